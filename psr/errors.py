@@ -1,0 +1,76 @@
+"""Every refusal is a `ShardkitError`."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from .source import Place, place_of, show
+
+
+class ShardkitError(Exception):
+    """The base of every error that shardkit raises on purpose."""
+
+
+class CheckpointError(ShardkitError):
+    """State that cannot be saved or restored."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One mistake: what is wrong, where it was written and which field it is in."""
+
+    message: str
+    place: Place | None = None
+    path: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        parts = (str(self.place or ""), ".".join(self.path), self.message)
+        return " ".join(": ".join(part for part in parts if part).splitlines())
+
+
+class SceneError(ShardkitError):
+    """A scene, or a value given to `spawn` or `set`, that is refused. One line per problem."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        super().__init__(*problems)
+        self.problems = [Problem(p) if isinstance(p, str) else p for p in problems]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+    @classmethod
+    def at(cls, value: object, message: str, *path: str) -> Self:
+        """An error that points at `value`, if that came from a file."""
+        return cls(Problem(message, place_of(value), path))
+
+    def within(self, key: object, *fallbacks: object) -> list[Problem]:
+        """The problems as the container of `key` reports them."""
+        place = place_of(key, *fallbacks)
+        return [replace(p, path=(str(key), *p.path), place=p.place or place) for p in self.problems]
+
+
+def expected(what: str, value: object, hint: str = "") -> SceneError:
+    return SceneError.at(value, f"expected {what}, got {show(value)}{hint}")
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest one, or the choices."""
+    choices = sorted(map(str, known))
+    folded = {choice.casefold(): choice for choice in choices[:2000]}
+    close = difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1)
+    if close:
+        return f"; did you mean '{folded[close[0]]}'?"
+    if not choices:
+        return ""
+    more = ", ..." if len(choices) > 16 else ""
+    return f"; choose from {', '.join(choices[:16])}{more}"
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> SceneError:
+    hint = suggest(name, known)
+    if isinstance(name, str) and ":" in name:
+        hint = "; put a space after the colon"
+    elif isinstance(name, str) and name.isdigit():
+        hint = "; decimals take a point, not a comma"
+    return SceneError.at(name, f"unknown {what} {show(name)}{hint}")

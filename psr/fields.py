@@ -1,0 +1,144 @@
+"""Field declarations: the one place from which reading, saving and inspection all follow."""
+
+import copy
+import dataclasses
+import enum
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass
+from operator import attrgetter
+from typing import Any, Generic, Self, TypedDict, TypeVar, Unpack, overload
+
+from .plain import imprint
+
+T = TypeVar("T")
+_KEY = "shardkit"
+
+
+class Role(enum.StrEnum):
+    PARAMETER = "parameter"
+    INPUT = "input"
+    OUTPUT = "output"
+    STATE = "state"
+    CACHE = "cache"
+    CREATES = "creates"
+    USES = "uses"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    role: Role = Role.PARAMETER
+    description: str = ""
+    unit: str = ""
+    min: float | None = None
+    max: float | None = None
+    above: float | None = None
+    requires: type | None = None
+    saved: bool = True
+    repository: str | None = None
+
+
+class Limits(TypedDict, total=False):
+    """What any field may state beside its default and description."""
+
+    unit: str
+    min: float
+    max: float
+    above: float
+    requires: type
+    saved: bool
+
+
+REQUIRED: Any = MISSING
+"""In place of a default: the field must be given."""
+
+
+def declaration_of(field: "dataclasses.Field[Any]") -> Declaration:
+    plain = Declaration() if field.init else Declaration(Role.STATE)
+    declared: Declaration = field.metadata.get(_KEY, plain)
+    return declared
+
+
+def _declare(default: Any, declaration: Declaration, **options: Any) -> Any:
+    metadata = {_KEY: declaration}
+    if default is not MISSING and type(default).__hash__ is None:
+        options["default_factory"] = lambda: copy.deepcopy(default)
+    else:
+        options["default"] = default
+    return dataclasses.field(metadata=metadata, **options)
+
+
+def param(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
+    """A field that a scene file may set. A list, dict or array default is copied per instance.
+
+    `min` and `max` are inclusive and `above` is exclusive; on a vector or list they bound each
+    number. `requires` names the component that a referenced entity must have. `saved=False`
+    leaves the field out of snapshots, for a view onto state that is saved elsewhere.
+    """
+    return _declare(default, Declaration(Role.PARAMETER, description, **limits))  # type: ignore[no-any-return]
+
+
+def input_port(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
+    """A signal that a part reads. A linked input rests at `default` while no source is active."""
+    return _declare(default, Declaration(Role.INPUT, description, **limits))  # type: ignore[no-any-return]
+
+
+def output_port(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
+    """A signal that a part writes."""
+    return _declare(default, Declaration(Role.OUTPUT, description, **limits))  # type: ignore[no-any-return]
+
+
+def state(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
+    """A field that is saved, but that only code writes: a scene file may not."""
+    return _declare(default, Declaration(Role.STATE, description, **limits))  # type: ignore[no-any-return]
+
+
+def cache(default: T) -> T:
+    """An attribute of any type that is never read from a file, saved or shown."""
+    hidden = {"init": False, "repr": False, "compare": False}
+    return _declare(default, Declaration(Role.CACHE), **hidden)  # type: ignore[no-any-return]
+
+
+def _repository(role: Role, name: str | None, description: str) -> Any:
+    declaration = Declaration(role, description, repository=name)
+    return _declare(None, declaration, init=False, repr=False, compare=False)
+
+
+def creates(name: str, description: str = "") -> Any:
+    """The repository that this part owns. A scene may give the field another name for it.
+
+    `weapon` is in the subsystem's manager, `../weapon` in the entity's, `/weapon` in the world's.
+    """
+    return _repository(Role.CREATES, name, description)
+
+
+def uses(name: str | None, description: str = "") -> Any:
+    """A repository that something else owns, by name or path. With None it is optional."""
+    return _repository(Role.USES, name, description)
+
+
+class Derived(Generic[T]):
+    """A read-only value that is computed again only when one of its sources has changed."""
+
+    def __init__(self, compute: Callable[[Any], T], sources: tuple[str, ...]) -> None:
+        self.compute = compute
+        self.sources = sources
+        self.__doc__ = compute.__doc__
+        self._memo = f"_derived_{compute.__name__}"
+
+    @overload
+    def __get__(self, owner: None, cls: type) -> Self: ...
+    @overload
+    def __get__(self, owner: object, cls: type) -> T: ...
+    def __get__(self, owner: object, cls: type) -> T | Self:
+        if owner is None:
+            return self
+        current = imprint([attrgetter(path)(owner) for path in self.sources])
+        memo: tuple[Any, T] | None = vars(owner).get(self._memo)
+        if memo is None or memo[0] != current:
+            memo = vars(owner)[self._memo] = (current, self.compute(owner))
+        return memo[1]
+
+
+def derived(*sources: str) -> Callable[[Callable[[Any], T]], Derived[T]]:
+    """Makes a method a field that can be read and linked to. `sources` are attribute paths."""
+    return lambda compute: Derived(compute, sources)

@@ -1,0 +1,66 @@
+"""A kind says how values of one declared type are read, saved and restored."""
+
+from collections.abc import Container
+from typing import Any
+
+from .errors import SceneError
+from .plain import Plain
+
+
+class Reading:
+    """What a value is read against. This base knows no world; the scene loader extends it."""
+
+    allows_links = False
+    """Whether `{from: path}` may stand for a field's value."""
+    partial = False
+    """Whether required fields may be missing, as in a prefab."""
+    saw_link = False
+
+    def entity(self, value: object, requires: type | None) -> Plain:
+        """The id that a name or id refers to."""
+        raise SceneError.at(value, "an entity cannot be named here")
+
+    def definition(self, section: str, name: str) -> str:
+        """Checks that `name` is defined in a section of the scene, such as `materials`."""
+        return str(name)
+
+    def file(self, path: str) -> str:
+        """The path as it is stored, after checking that the file is there."""
+        return str(path)
+
+
+class Kind:
+    """Subclass it, and annotate a field `Annotated[YourType, YourKind()]`, to add a value type."""
+
+    holds_entities = False
+    immutable = True
+
+    def describe(self) -> str:
+        """What is expected, for messages and the reference: "a number"."""
+        raise NotImplementedError
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        """Validates text from a file, a Python value or plain data, and gives plain data.
+
+        Raises `SceneError`.
+        """
+        raise NotImplementedError
+
+    def decode(self, data: Plain) -> Any:
+        """The value that valid plain data stands for. It shares nothing mutable with `data`."""
+        return data
+
+    def encode(self, value: Any) -> Plain:
+        """Plain data that shares nothing mutable with `value`."""
+        return value
+
+    def forget(self, value: Any, gone: Container[int]) -> Any:
+        """`value` with its references to despawned entities set to None, in place if it can."""
+        return value
+
+    def parse(self, value: Any, reading: Reading | None = None) -> Any:
+        """Validates and decodes in one go."""
+        return self.decode(self.read(value, reading or Reading()))
+
+    def copy(self, value: Any) -> Any:
+        return value if self.immutable else self.decode(self.encode(value))

@@ -1,0 +1,65 @@
+"""A manager keeps the process state repositories of one subsystem, entity or world, by name."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from .errors import SceneError, suggest
+
+R = TypeVar("R")
+
+
+class RepositoryManager(Mapping[str, Any]):
+    """A read-only mapping of its own repositories. `find` also searches the masters above it."""
+
+    __slots__ = ("_creators", "_repositories", "master")
+
+    def __init__(self, master: "RepositoryManager | None" = None) -> None:
+        self.master = master
+        self._repositories: dict[str, Any] = {}
+        self._creators: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._repositories[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._repositories)
+
+    def __len__(self) -> int:
+        return len(self._repositories)
+
+    def register(self, name: str, repository: object, creator: str) -> None:
+        """Raises `SceneError` if another creator has the name."""
+        if name in self._repositories:
+            raise SceneError(
+                f"the repository '{name}' has two creators: {self._creators[name]} and {creator}"
+            )
+        self._repositories[name] = repository
+        self._creators[name] = creator
+
+    def remove(self, name: str) -> None:
+        del self._repositories[name], self._creators[name]
+
+    def creator(self, name: str) -> str:
+        return self._creators[name]
+
+    def find(self, name: str, cls: type[R]) -> R:
+        """The nearest repository of that name. Raises `SceneError` if missing or not a `cls`."""
+        manager: RepositoryManager | None = self
+        seen: list[str] = []
+        while manager is not None:
+            if name in manager:
+                return check_type(name, manager[name], cls)
+            seen += manager
+            manager = manager.master
+        raise SceneError(f"no repository is named '{name}'{suggest(name, seen)}")
+
+    def of_type(self, cls: type[R]) -> dict[str, R]:
+        """This manager's own repositories of one type."""
+        return {name: found for name, found in self.items() if isinstance(found, cls)}
+
+
+def check_type(name: str, repository: object, cls: type[R]) -> R:
+    if not isinstance(repository, cls):
+        found = type(repository).__name__
+        raise SceneError(f"'{name}' is a {found}, where a {cls.__name__} is needed")
+    return repository

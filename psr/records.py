@@ -1,0 +1,260 @@
+"""The kind of a dataclass, and of each of its fields, worked out from their annotations."""
+
+import dataclasses
+import enum
+import functools
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Callable, Container, Mapping
+from dataclasses import MISSING, dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from .containers import Array, Fixed, Keyed, Many, Nullable, Vector
+from .errors import Problem, SceneError, ShardkitError, expected, unknown
+from .fields import Declaration, Derived, Role, declaration_of
+from .kinds import Kind, Reading
+from .plain import Plain
+from .scalars import Boolean, Choice, Integer, Number, Reference, String
+from .source import is_null, key_in, place_of
+from .vector import Vec2
+
+LINK_KEY = "from"
+_UNWRITABLE = {Role.OUTPUT: "an output", Role.STATE: "kept by the game"}
+
+
+def is_link(value: object) -> bool:
+    return isinstance(value, dict) and len(value) == 1 and LINK_KEY in value
+
+
+@dataclass(frozen=True)
+class Field:
+    """Everything that is known of one field."""
+
+    name: str
+    kind: Kind
+    declaration: Declaration
+    default: Plain = MISSING
+    """As plain data, or `MISSING` where the field is required."""
+
+
+class Record(Kind):
+    """A dataclass. Its plain data is a dict; a key that is left out takes the field's default."""
+
+    immutable = False
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+    def _hint(self, name: str) -> Any:
+        """One field at a time, so that the type of a cache need not be importable."""
+        base = next(each for each in self.cls.__mro__ if name in inspect.get_annotations(each))
+        holder = types.SimpleNamespace(__annotations__={name: inspect.get_annotations(base)[name]})
+        names = getattr(sys.modules.get(base.__module__), "__dict__", {})
+        try:
+            return typing.get_type_hints(holder, names, {base.__name__: base}, True)[name]
+        except NameError as error:
+            raise ShardkitError(f"its type cannot be found in its module: {error}") from None
+
+    @functools.cached_property
+    def fields(self) -> dict[str, Field]:
+        """The fields that hold values: not caches, repositories or derived values."""
+        found = {}
+        for field in dataclasses.fields(self.cls):
+            declared = declaration_of(field)
+            if declared.role in (Role.CACHE, Role.CREATES, Role.USES):
+                continue
+            try:
+                kind = kind_of(self._hint(field.name), declared)
+            except ShardkitError as error:
+                raise ShardkitError(f"{self.cls.__name__}.{field.name}: {error}") from None
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            if default is not MISSING:
+                default = kind.encode(default)
+            found[field.name] = Field(field.name, kind, declared, default)
+        return found
+
+    @functools.cached_property
+    def derived(self) -> dict[str, Field]:
+        return {
+            name: Field(
+                name,
+                kind_of(typing.get_type_hints(value.compute, include_extras=True).get("return")),
+                Declaration(Role.OUTPUT, inspect.getdoc(value.compute) or ""),
+            )
+            for name, value in inspect.getmembers_static(self.cls)
+            if isinstance(value, Derived)
+        }
+
+    @functools.cached_property
+    def repositories(self) -> dict[str, tuple[type, Declaration]]:
+        """The `creates` and `uses` fields, each with the class of its repository."""
+        return {
+            field.name: (_without_none(self._hint(field.name)), declared)
+            for field in dataclasses.fields(self.cls)
+            if (declared := declaration_of(field)).role in (Role.CREATES, Role.USES)
+        }
+
+    @functools.cached_property
+    def holds_entities(self) -> bool:  # type: ignore[override]
+        vars(self)["holds_entities"] = True  # the answer for a type that contains itself
+        return any(field.kind.holds_entities for field in self.fields.values())
+
+    @functools.cached_property
+    def _required(self) -> list[str]:
+        return [name for name, field in self.fields.items() if field.default is MISSING]
+
+    @functools.cached_property
+    def _saved(self) -> list[tuple[str, Any]]:
+        return [(n, f.kind.encode) for n, f in self.fields.items() if f.declaration.saved]
+
+    @functools.cached_property
+    def _after_init(self) -> list[str]:
+        return [f.name for f in dataclasses.fields(self.cls) if not f.init]
+
+    def describe(self) -> str:
+        return "a mapping of " + ", ".join(self.fields) if self.fields else "an empty mapping"
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        from_code = isinstance(value, self.cls)
+        if from_code:
+            value = {name: getattr(value, name) for name in self.fields}
+        elif is_null(value):
+            value = {}
+        elif not isinstance(value, Mapping):
+            raise expected(self.describe(), value)
+        data: dict[str, Plain] = {}
+        problems: list[Problem] = []
+        for key, item in value.items():
+            field = self.fields.get(key)
+            if field is None:
+                problems += unknown("field", key, [*self.fields, *self.repositories]).problems
+                continue
+            try:
+                data[field.name] = self._read_field(field, item, reading, from_code)
+            except SceneError as error:
+                problems += error.within(key)
+        if not reading.partial:
+            problems += [
+                Problem(f"'{name}' is required", place_of(value))
+                for name in self._required
+                if name not in value
+            ]
+        if problems:
+            raise SceneError(*problems)
+        return data
+
+    @staticmethod
+    def _read_field(field: Field, item: Any, reading: Reading, from_code: bool) -> Plain:
+        if not from_code and field.declaration.role in _UNWRITABLE:
+            raise SceneError(f"is {_UNWRITABLE[field.declaration.role]}, and cannot be set here")
+        if not (reading.allows_links and is_link(item)):
+            return field.kind.read(item, reading)
+        paths = item[LINK_KEY]
+        if not Many(String()).read(paths, reading):
+            raise expected("a path or a list of paths", paths)
+        if field.default is MISSING:
+            raise SceneError.at(item, "has no default, so it cannot follow another field")
+        reading.saw_link = True
+        # The paths stay as they came, so that a dangling one can still be pointed at.
+        return {LINK_KEY: [paths] if isinstance(paths, str) else list(paths)}
+
+    def decode(self, data: Plain) -> Any:
+        """Raises `SceneError` if the class's own `__post_init__` raises `ValueError`."""
+        values = {}
+        for name, item in data.items():
+            field = self.fields[name]
+            if isinstance(field.kind, Record) and field.default is not MISSING:
+                item = field.default | item
+            values[name] = field.kind.decode(item)
+        late = [(name, values.pop(name)) for name in self._after_init if name in values]
+        try:
+            made = self.cls(**values)
+        except ValueError as error:
+            raise SceneError(str(error)) from None
+        for name, item in late:
+            object.__setattr__(made, name, item)
+        return made
+
+    def encode(self, value: Any) -> Plain:
+        return {name: encode(getattr(value, name)) for name, encode in self._saved}
+
+    def forget(self, value: Any, gone: Container[int]) -> Any:
+        for name, field in self.fields.items():
+            if field.kind.holds_entities:
+                object.__setattr__(value, name, field.kind.forget(getattr(value, name), gone))
+        return value
+
+    def locate(self, error: SceneError, written: object) -> SceneError:
+        """An error from `decode`, pointed at the field that its message starts with."""
+        keys = written if isinstance(written, dict) else ()
+        word = str(error).split(maxsplit=1)[0].strip("':")
+        place = place_of(key_in(keys, word), written)
+        return SceneError(*(dataclasses.replace(p, place=p.place or place) for p in error.problems))
+
+
+record_of: Callable[[type], Record] = functools.cache(Record)
+"""The one `Record` of a dataclass."""
+
+
+def _without_none(annotation: Any) -> Any:
+    if typing.get_origin(annotation) in (types.UnionType, typing.Union):
+        others = [arg for arg in typing.get_args(annotation) if arg is not types.NoneType]
+        if len(others) == 1:
+            return others[0]
+    return annotation
+
+
+def kind_of(annotation: Any, limits: Declaration | None = None) -> Kind:
+    """Raises `ShardkitError` for a type that cannot be saved."""
+    limits = limits or Declaration()
+    origin, args = typing.get_origin(annotation), typing.get_args(annotation)
+    if hasattr(origin or annotation, "__value__"):  # made by a `type` statement
+        value = (origin or annotation).__value__
+        return kind_of(value[args] if args else value, limits)
+    if origin is Annotated:
+        own = next((extra for extra in args[1:] if isinstance(extra, Kind)), None)
+        if isinstance(own, Reference) and limits.requires:
+            return Reference(limits.requires)
+        return own or kind_of(args[0], limits)
+    if (inner := _without_none(annotation)) is not annotation:
+        return Nullable(kind_of(inner, limits))
+    if origin is Literal:
+        return Choice(args)
+    if origin is list or (origin is tuple and args[1:] == (...,)):
+        return Many(kind_of(args[0], limits), origin)
+    if origin is tuple:
+        return Fixed([kind_of(arg, limits) for arg in args])
+    if origin is dict and isinstance(key := kind_of(args[0]), String | Integer | Choice):
+        return Keyed(key, kind_of(args[1], limits))
+    if np.ndarray in (origin, annotation):
+        scalar = typing.get_args(args[1])[0] if args else Any
+        return Array(None if scalar is Any else np.dtype(scalar), Number(limits))
+    if origin is None and isinstance(annotation, type) and (kind := _of_class(annotation, limits)):
+        return kind
+    raise ShardkitError(
+        f"the type {getattr(annotation, '__name__', annotation)} cannot be saved; use numbers, "
+        "text, enums, Vec2, Color, EntityRef, dataclasses, arrays, or typed lists and dicts of "
+        "these, or declare the field with cache()"
+    )
+
+
+def _of_class(cls: type, limits: Declaration) -> Kind | None:
+    if isinstance(own := getattr(cls, "__shardkit_kind__", None), Kind):
+        return own
+    if issubclass(cls, enum.Enum):
+        return Choice(list(cls))
+    if dataclasses.is_dataclass(cls):
+        return record_of(cls)
+    number = Number(limits)
+    simple: dict[type, Kind] = {
+        bool: Boolean(),
+        int: Integer(limits),
+        float: number,
+        str: String(),
+        Vec2: Vector(number),
+    }
+    return simple.get(cls)

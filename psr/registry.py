@@ -1,0 +1,57 @@
+"""Types by string key. A file can name only what a program has registered."""
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .errors import ShardkitError, unknown
+from .records import Record, record_of
+
+
+@dataclass(frozen=True)
+class Registered:
+    name: str
+    cls: type
+    record: Record
+
+
+class TypeRegistry:
+    """The types of one category: components, parts or repositories."""
+
+    def __init__(self, category: str) -> None:
+        self.category = category
+        self._by_name: dict[str, Registered] = {}
+        self._by_class: dict[type, Registered] = {}
+
+    def add(self, name: str, cls: type) -> Registered:
+        """Raises `ShardkitError` if the name or class is taken, or a field cannot be saved."""
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise ShardkitError(f"a {self.category}'s name is one word, not {name!r}")
+        undeclared = [k for k, v in vars(cls).items() if isinstance(v, dataclasses.Field)]
+        if not isinstance(cls, type) or not dataclasses.is_dataclass(cls) or undeclared:
+            raise ShardkitError(f"the {self.category} '{name}' must be a class with @dataclass")
+        taken = self._by_name.get(name) or self._by_class.get(cls)
+        if taken and (taken.name, taken.cls) != (name, cls):
+            raise ShardkitError(
+                f"{taken.cls.__name__} is already registered as the {self.category} '{taken.name}'"
+            )
+        entry = Registered(name, cls, record_of(cls))
+        # Working the kinds out now refuses a bad declaration here, not at the first save.
+        _ = entry.record.fields, entry.record.derived, entry.record.holds_entities
+        self._by_name[name] = self._by_class[cls] = entry
+        return entry
+
+    def named(self, name: object) -> Registered:
+        """Raises `SceneError`, with a spelling suggestion."""
+        if not isinstance(name, str) or name not in self._by_name:
+            raise unknown(f"{self.category} type", name, self._by_name)
+        return self._by_name[name]
+
+    def get(self, name: str) -> Registered | None:
+        return self._by_name.get(name)
+
+    def of(self, cls: type) -> Registered | None:
+        return self._by_class.get(cls)
+
+    def __iter__(self) -> Iterator[Registered]:
+        return iter(self._by_name.values())

@@ -1,0 +1,65 @@
+"""The value of every point, size and velocity field."""
+
+import math
+from typing import NamedTuple, Protocol
+
+
+class Point(Protocol):
+    """Any pair of numbers: a tuple, a list, or a vector from pygame, pymunk or numpy."""
+
+    def __getitem__(self, index: int, /) -> float: ...
+
+
+class Vec2(NamedTuple):
+    """An immutable pair with arithmetic. Angles are degrees, from +x toward +y."""
+
+    x: float = 0.0
+    y: float = 0.0
+
+    def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
+        return Vec2(self.x + other[0], self.y + other[1])
+
+    def __radd__(self, other: Point) -> "Vec2":
+        return self + other
+
+    def __sub__(self, other: Point) -> "Vec2":
+        return Vec2(self.x - other[0], self.y - other[1])
+
+    def __rsub__(self, other: Point) -> "Vec2":
+        return Vec2(other[0] - self.x, other[1] - self.y)
+
+    def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
+        return Vec2(self.x * factor, self.y * factor)
+
+    def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
+        return self * factor
+
+    def __truediv__(self, divisor: float) -> "Vec2":
+        return Vec2(self.x / divisor, self.y / divisor)
+
+    def __neg__(self) -> "Vec2":
+        return Vec2(-self.x, -self.y)
+
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x, self.y)
+
+    @property
+    def angle(self) -> float:
+        return math.degrees(math.atan2(self.y, self.x))
+
+    def dot(self, other: Point) -> float:
+        return self.x * other[0] + self.y * other[1]
+
+    def cross(self, other: Point) -> float:
+        return self.x * other[1] - self.y * other[0]
+
+    def normalized(self) -> "Vec2":
+        """The same direction with length 1; zero stays zero."""
+        length = self.length
+        return self / length if length else self
+
+    def rotated(self, degrees: float) -> "Vec2":
+        radians = math.radians(degrees)
+        cos, sin = math.cos(radians), math.sin(radians)
+        return Vec2(self.x * cos - self.y * sin, self.x * sin + self.y * cos)
