@@ -1,0 +1,250 @@
+"""`App`: a world, the types that it knows, and the tick that moves it on."""
+
+import contextlib
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from ..psr import CheckpointError, SceneError, ShardkitError, record_of
+from . import lifecycle, snapshot, transform
+from .core import Core
+from .editing import write
+from .entities import Entities
+from .events import Handle
+from .links import connect
+from .observers import Change
+from .paths import Address
+from .plan import Plan
+from .poses import Poses
+from .registration import Registration
+from .scene.loading import plan_scene
+from .settings import Settings
+from .snapshot import Snapshot
+from .transform import Transform
+from .world import World
+
+E = TypeVar("E")
+
+
+class App(Registration, Entities):
+    """The entity-component-system with no plugins. `Engine` is an `App` with the stock ones."""
+
+    def __init__(
+        self,
+        *,
+        plugins: Iterable[Callable[[Any], object]] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`settings` are as in a scene file, whose own take precedence."""
+        self.max_catch_up = 5
+        """The most ticks that one `update` runs. Time beyond that is dropped."""
+        self._core = core = Core(self)
+        self._plugins = []
+        self._services = {}
+        self._unspent = 0.0
+        self._fraction = 1.0
+        try:
+            core.settings_in_code = record_of(Settings).read(settings or {}, self._plan().reading)
+        except SceneError as error:
+            raise SceneError(*error.within("settings")) from None
+        vars(core.settings).update(vars(record_of(Settings).decode(core.settings_in_code)))
+        self.register_repository("settings", Settings)
+        self.register_component("transform", Transform)
+        self.register_store("poses", core.poses)
+        self.register_store("random", core.random)
+        self.watch(
+            Transform,
+            added=lambda e, own: transform.bind(own, core.poses, e, self.parent(e)),
+            removed=lambda e, own: transform.unbind(own, core.poses, e),
+            order=-100,
+        )
+        self.add_system(
+            lambda _, dt: core.subsystems.run_controllers(dt), "controllers", name="controllers"
+        )
+        self.add_system(
+            lambda _, dt: core.subsystems.run_actuators(dt), "actuators", name="actuators"
+        )
+        for plugin in plugins:
+            self.add_plugin(plugin)
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have run since the scene was loaded."""
+        return self._core.tick
+
+    @property
+    def settings(self) -> Settings:
+        return self._core.settings
+
+    @property
+    def poses(self) -> Poses:
+        """For plugins that work on every pose at once."""
+        return self._core.poses
+
+    @property
+    def root(self) -> Path:
+        """The folder that file paths in fields are relative to: the loaded scene's."""
+        return self._core.definitions.root
+
+    @property
+    def restoring(self) -> bool:
+        """True while hooks run for a restore."""
+        return self._core.restoring
+
+    @property
+    def tick_fraction(self) -> float:
+        """How far `update` has come toward the next tick, from 0 to 1; 1 after `step`."""
+        return self._fraction
+
+    def random(self, stream: str = "game") -> np.random.Generator:
+        """A seeded generator that is saved with the world. Ask for it anew each tick."""
+        return self._core.random.stream(stream, self.settings.seed)
+
+    def step(self, n: int = 1) -> None:
+        """Runs exactly `n` ticks. An exception in user code comes out when its tick has ended."""
+        if not isinstance(n, int | np.integer) or n < 0:
+            raise ShardkitError(f"step takes a whole number of ticks from 0 up, not {n!r}")
+        for _ in range(n):
+            self._core.run_tick()
+            self._fraction = 1.0
+            if self._core.closed:
+                break
+
+    def update(self, dt: float) -> int:
+        """Lets `dt` seconds pass, and returns how many ticks that ran."""
+        if not (isinstance(dt, int | float | np.number) and math.isfinite(dt) and dt >= 0):
+            raise ShardkitError(f"update takes the seconds since the last call, not {dt!r}")
+        owed = self._unspent + dt * self.settings.tick_rate
+        due = math.floor(owed + 1e-9)
+        self._unspent = max(owed - due, 0.0)
+        ticks = min(due, self.max_catch_up)
+        self.step(ticks)
+        self._fraction = self._unspent
+        return ticks
+
+    def get(self, path: str) -> Any:
+        """The value at a path such as `tank/left_gun/weapon.ammo`. Raises `SceneError`."""
+        return self._core.read(self._core.resolver.resolve(path))
+
+    def set(self, path: str, value: Any) -> None:
+        """Changes a field at once. Raises `SceneError`, and then nothing has changed."""
+        with self._core.operation():
+            write(self._core, self._field(path), value)
+
+    def _field(self, path: str) -> Address:
+        address = self._core.resolver.resolve(path)
+        if not address.fields:
+            raise SceneError(f"'{path}' names no field; a path ends in owner.field")
+        return address
+
+    def link(self, path: str, *sources: str) -> None:
+        """As `{from: sources}` on that field in a scene file. With no sources, unlinks it."""
+        core, target = self._core, self._field(path)
+        with core.operation():
+            if sources:
+                core.links.add(target, connect(core.resolver, target, sources))
+                core.links.follow([target])
+            else:
+                core.links.remove(target)
+
+    def batch(self) -> contextlib.AbstractContextManager[None]:
+        """Listeners and observers hear of the changes in the `with` block once, at its end."""
+        return self._core.operation()
+
+    def observe(
+        self, path: str, observer: Callable[[Change], object], *, owner: int | None = None
+    ) -> Handle:
+        """Calls `observer` after a tick or a call that changed a field, or anything inside a
+        component, part, repository, subsystem or entity. It goes with that entity or `owner`."""
+        return self._core.observers.add(path, observer, owner)
+
+    def on(
+        self,
+        event_type: type[E],
+        listener: Callable[[E], object],
+        *,
+        order: int = 0,
+        tag: str | None = None,
+        entity: int | None = None,
+    ) -> Handle:
+        """Lower `order` hears first. `tag` and `entity` keep to events about such an entity."""
+        return self._core.events.listen(event_type, listener, order=order, tag=tag, entity=entity)
+
+    def is_heard(self, event_type: type) -> bool:
+        """Whether anything listens, so that a costly event need not be made for nobody."""
+        return self._core.events.is_heard(event_type)
+
+    def emit(self, event: object) -> None:
+        """Any object is an event. It is heard at the end of the tick, or at once between ticks."""
+        if self._core.phase is not None:
+            self._core.events.queue(event)
+            return
+        with self._core.operation():
+            self._core.events.queue(event)
+
+    def load_scene(self, path: str | os.PathLike[str]) -> None:
+        """Replaces the world. Raises `SceneError`, and then nothing has changed."""
+        self._core.when_idle(lambda: self._start_world(plan_scene(self._core, Path(path))))
+
+    def clear(self) -> None:
+        """Removes every entity. Listeners, settings and definitions stay."""
+
+        def clear() -> None:
+            core = self._core
+            plan = Plan(core, World(core.world.next_id), core.definitions)
+            plan.declare_repository(None, "settings", core.settings)
+            self._start_world(plan)
+
+        self._core.when_idle(clear)
+
+    def _start_world(self, plan: Plan) -> None:
+        core, before = self._core, None
+        if plan.new:
+            with contextlib.suppress(CheckpointError):
+                before = snapshot.take(core)
+        with core.operation():
+            core.replace_world(plan.world, plan.definitions)
+            try:
+                lifecycle.commit(core, plan)
+            except Exception:  # a part's own code refused, which no check could foresee
+                if before is not None:
+                    snapshot.restore(core, before)
+                raise
+
+    def snapshot(self) -> Snapshot:
+        """All simulated state, in memory. Taking it changes nothing."""
+        return snapshot.take(self._core)
+
+    def restore(self, source: Snapshot) -> None:
+        """Goes back to a snapshot. Raises `CheckpointError` if it does not fit."""
+        if not isinstance(source, Snapshot):
+            raise CheckpointError(f"restore takes a snapshot, not {type(source).__name__}")
+        self._core.when_idle(lambda: snapshot.restore(self._core, source))
+
+    def state_hash(self) -> str:
+        return self.snapshot().digest()
+
+    def close(self) -> None:
+        """Tears every part down and empties the world. Closing twice is harmless."""
+
+        def close() -> None:
+            core = self._core
+            if not core.closed:
+                core.events.close()
+                core.observers.close()
+                try:
+                    self.clear()
+                finally:
+                    core.closed = True
+
+        self._core.when_idle(close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

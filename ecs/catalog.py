@@ -1,0 +1,96 @@
+"""Everything that plugins have registered: types, hooks, scene sections and stores."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..psr import Plain, Record, ShardkitError, record_of
+from ..psr.registry import TypeRegistry
+from .parts import RESERVED_FIELDS, Actuator, Controller
+
+if TYPE_CHECKING:
+    from .plan import Draft
+
+RESERVED_KEYS = ("prefab", "tags", "children", "subsystems", "repositories", "remove")
+"""The keys of an entity that are not components."""
+CORE_SECTIONS = ("format", "include", "settings", "repositories", "subsystems", "prefabs")
+
+Box = tuple[float, float, float, float]
+"""The least x and y, then the greatest."""
+
+
+class Store(Protocol):
+    """State that a plugin keeps outside components, and that goes into every snapshot."""
+
+    def save(self) -> Plain:
+        """Plain data that no later tick changes."""
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        """Decodes without changing anything. The function that it returns puts the state in
+        place, after `clear` and before any component's `added` hook."""
+
+    def clear(self) -> None:
+        """Runs before the world is emptied, for a level change or a restore."""
+
+
+@dataclass(frozen=True)
+class Watch:
+    """One plugin's hooks on one component type. `App.watch` says when each runs."""
+
+    cls: type
+    order: int
+    check: "Callable[[Draft, Any], object] | None"
+    added: Callable[[int, Any], object] | None
+    edited: Callable[[int, Any, str], object] | None
+    removed: Callable[[int, Any], object] | None
+    despawned: Callable[[int, Any], object] | None
+    bounds: Callable[[int, Any], Box | None] | None
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.components = TypeRegistry("component")
+        self.parts = TypeRegistry("part")
+        self.repositories = TypeRegistry("repository")
+        self.implied: dict[type, tuple[type, ...]] = {}
+        self.alternatives: dict[str, tuple[str, ...]] = {}
+        self.unsaved: set[type] = set()
+        self.referring: list[type] = []
+        """The component types that hold entity references."""
+        self.watches: list[Watch] = []
+        self.sections: dict[str, Record] = {}
+        self.stores: dict[str, Store] = {}
+        self.unhashed: set[str] = set()
+
+    def add_component(
+        self, name: str, cls: type, implies: tuple[type, ...], one_of: tuple[str, ...]
+    ) -> None:
+        if name in (*RESERVED_KEYS, "name", "parent"):
+            raise ShardkitError(f"'{name}' is a reserved key, and cannot name a component")
+        entry = self.components.add(name, cls)
+        self.implied[cls] = implies
+        self.alternatives[name] = one_of
+        if entry.record.holds_entities and cls not in self.referring:
+            self.referring.append(cls)
+
+    def add_part(self, name: str, cls: type) -> None:
+        if not (isinstance(cls, type) and issubclass(cls, Controller | Actuator)):
+            raise ShardkitError(f"the part '{name}' must subclass Controller or Actuator")
+        if vars(cls).get("__annotations__") and "__dataclass_fields__" not in vars(cls):
+            raise ShardkitError(f"the part '{name}' must be a class with @dataclass")
+        record = record_of(cls)
+        if taken := RESERVED_FIELDS & {*record.fields, *record.repositories}:
+            raise ShardkitError(f"{cls.__name__}.{min(taken)}: every part has that name already")
+        for repository, _ in record.repositories.values():
+            if self.repositories.of(repository) is None:
+                words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", repository.__name__)
+                self.repositories.add(words.lower(), repository)
+        self.parts.add(name, cls)
+
+    def add_watch(self, watch: Watch) -> None:
+        self.watches = sorted([*self.watches, watch], key=lambda other: other.order)
+
+    def component_name(self, cls: type) -> str:
+        entry = self.components.of(cls)
+        return entry.name if entry else cls.__name__

@@ -1,0 +1,190 @@
+"""The pieces behind an `App`, and the tick that drives them."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..psr import Plain, SceneError, ShardkitError
+from .catalog import Catalog
+from .esper_context import EsperContext
+from .events import EventBus, TickBeginEvent, TickEndEvent
+from .foreign import Foreign
+from .lifecycle import despawn
+from .links import Links
+from .observers import Observers
+from .paths import Address, Resolver, descend
+from .plan import Plan
+from .poses import Poses
+from .randomness import RandomStreams
+from .repositories import DECLARED
+from .scene.definitions import Definitions
+from .schedule import Phase, Schedule
+from .settings import Settings
+from .storage import Storage
+from .subsystems import Subsystems
+from .world import World
+
+if TYPE_CHECKING:
+    from .app import App
+
+
+class Core:
+    def __init__(self, app: "App") -> None:
+        self.app = app
+        self.catalog = Catalog()
+        self.world = World()
+        self.world.repositories.register("settings", Settings(), DECLARED)
+        self.resolver = Resolver(self.world, self.catalog)
+        self.defined_in_code: dict[str, dict[str, Plain]] = {"prefabs": {}, "subsystems": {}}
+        self.settings_in_code: Plain = {}
+        self.definitions = Definitions(self.defined_in_code, Path.cwd())
+        self.esper = EsperContext(lambda: self.world.allocate_id())
+        self.storage = Storage(self.esper)
+        self.foreign = Foreign(self)
+        self.poses = Poses()
+        self.random = RandomStreams()
+        self.events = EventBus(self._tags_of, self.fail)
+        self.schedule = Schedule()
+        self.subsystems = Subsystems(self)
+        self.links = Links(self)
+        self.observers = Observers(self)
+        self.tick = 0
+        self.phase: Phase | None = None
+        """None between ticks."""
+        self.restoring = False
+        self.closed = False
+        self.dying: set[int] = set()
+        self._depth = 0
+        self._errors: list[Exception] = []
+        self._postponed: list[Callable[[], object]] = []
+
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self.world.repositories["settings"]
+        return settings
+
+    def _tags_of(self, entity: int) -> frozenset[str]:
+        record = self.world.records.get(entity)
+        return record.tags if record else frozenset()
+
+    def read(self, address: Address) -> Any:
+        if address.owner is None:
+            if address.entity is None or address.subsystem is None:
+                return address.entity
+            return self.app.subsystem(address.entity, address.subsystem)
+        owner = self.resolver.owner(address)
+        if owner is None:
+            raise SceneError(f"'{self.resolver.label(address)}' is not there")
+        try:
+            return descend(owner, address.fields)[1] if address.fields else owner
+        except SceneError as error:
+            label = self.resolver.label(address._replace(fields=()))
+            raise SceneError(*error.within(label)) from None
+
+    def fail(self, error: Exception) -> None:
+        """Keeps a user's exception until the work in hand is done and the world is whole."""
+        self._errors.append(error)
+
+    def guard(self, hook: Callable[..., object], *arguments: Any) -> None:
+        try:
+            hook(*arguments)
+        except Exception as error:
+            self.fail(error)
+
+    @contextlib.contextmanager
+    def planning(self, plan: Plan) -> Iterator[None]:
+        """Checks the plan at the end of the block, and abandons it if anything is wrong."""
+        try:
+            yield
+            plan.check()
+        except BaseException:
+            plan.abandon()
+            raise
+
+    @contextlib.contextmanager
+    def operation(self) -> Iterator[None]:
+        """Listeners and observers hear of a change when the outermost operation has ended."""
+        if self.closed:
+            raise ShardkitError("this engine is closed")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            try:
+                if self._depth == 1:
+                    self._announce()
+            finally:
+                self._depth -= 1
+        if not self._depth:
+            self._finish()
+
+    def _announce(self) -> None:
+        self.events.deliver()
+        self.observers.notify()
+        self.events.deliver()
+
+    def _finish(self) -> None:
+        errors, self._errors = self._errors, []
+        while self._postponed and not self.closed:
+            try:
+                self._postponed.pop(0)()
+            except Exception as error:
+                errors.append(error)
+        for later in errors[1:4]:
+            errors[0].add_note(f"and then: {type(later).__name__}: {later}")
+        if errors:
+            raise errors[0]
+
+    def when_idle(self, action: Callable[[], object]) -> None:
+        """Runs `action` now, or as soon as the running tick or call has ended."""
+        if self._depth:
+            self._postponed.append(action)
+        else:
+            action()
+
+    def run_tick(self) -> None:
+        if self._depth:
+            raise ShardkitError("step cannot be called from a listener, a system or a batch")
+        with self.operation():
+            try:
+                self._run_phases(1 / self.settings.tick_rate)
+            finally:
+                self.phase = None
+
+    def _run_phases(self, dt: float) -> None:
+        self.phase = Phase.INPUT
+        self.poses.remember()
+        self.events.queue(TickBeginEvent(self.tick))
+        self.events.deliver()
+        systems = self.schedule.systems
+        at = 0
+        for phase in Phase:
+            if phase is Phase.LISTENERS:
+                self.links.follow()
+                self.poses.carry_children()
+                self.tick += 1
+            self.phase = phase
+            while at < len(systems) and systems[at].phase is phase:
+                try:
+                    systems[at].run(self.app, dt)
+                except Exception as error:
+                    error.add_note(f"raised by the system '{systems[at].name}'")
+                    self.fail(error)
+                at += 1
+            if self.esper.processors:
+                self.foreign.run(phase, dt)
+        self._announce()
+        self.events.queue(TickEndEvent(self.tick))
+
+    def replace_world(self, world: World, definitions: Definitions) -> None:
+        """Tears everything down, without a word to listeners, and starts on another world."""
+        records = list(self.world.records.values())
+        self.subsystems.stop([sub for record in records for sub in record.subsystems.values()])
+        for store in reversed(self.catalog.stores.values()):
+            store.clear()
+        despawn(self, [record.id for record in records if record.parent is None], quietly=True)
+        self.world, self.definitions = world, definitions
+        self.resolver = Resolver(world, self.catalog)
+        self.subsystems, self.links = Subsystems(self), Links(self)
+        self.tick = 0

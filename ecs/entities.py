@@ -1,0 +1,275 @@
+"""The side of `App` that makes, finds and removes entities, components and subsystems."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, TypeVar, overload
+
+from ..psr import RepositoryManager, SceneError
+from ..psr.scalars import Choice, String
+from . import lifecycle, repositories
+from .catalog import Box
+from .core import Core
+from .parts import Part, Subsystem
+from .paths import Address
+from .plan import Plan
+from .scene.inheritance import Expander
+from .transform import Transform
+from .world import EntityRecord
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+
+
+class Entities:
+    _core: Core
+
+    def _plan(self) -> Plan:
+        return Plan(self._core, self._core.world, self._core.definitions)
+
+    def _expander(self) -> Expander:
+        return Expander(self._core.definitions.sections, self._core.catalog.alternatives)
+
+    def spawn(
+        self,
+        prefab: str | list[str] | None = None,
+        name: str | None = None,
+        *,
+        parent: int | None = None,
+        **components: Any,
+    ) -> int:
+        """A new entity's id. Values are as in a scene file, or component objects.
+
+        `tags`, `children`, `subsystems`, `repositories` and `remove` work as they do there.
+        Raises `SceneError`, and then nothing has changed.
+        """
+        core, plan = self._core, self._plan()
+        with core.operation():
+            with core.planning(plan):
+                written = components if prefab is None else {"prefab": prefab, **components}
+                plan.declare(name, written, parent, self._expander())
+                plan.read_declared()
+            lifecycle.commit(core, plan)
+        return plan.new[0].id
+
+    def spawn_built(self, batch: Iterable[Iterable[object]], tags: Iterable[str] = ()) -> list[int]:
+        """For plugins: an entity for each set of finished component objects, quickly.
+
+        Nothing is validated or implied, `check` hooks do not run, and there is no `reset`.
+        """
+        core, plan, tags = self._core, self._plan(), frozenset(tags)
+        with core.operation():
+            for components in batch:
+                record = plan.create(None, None)
+                core.world.set_tags(record, tags)
+                plan.components[record.id] = {type(each): each for each in components}
+            lifecycle.commit(core, plan)
+        return [record.id for record in plan.new]
+
+    def despawn(self, entity: int) -> None:
+        """With its children, subsystems and repositories. References to it become None."""
+        self.despawn_all([entity])
+
+    def despawn_all(self, entities: Iterable[int]) -> None:
+        """Quicker than one at a time. Raises `SceneError`, first, if one is gone already."""
+        with self._core.operation():
+            lifecycle.despawn(self._core, entities)
+
+    def reset(self, entity: int) -> None:
+        """Puts an entity and its children back as they were spawned, under the same ids."""
+        with self._core.operation():
+            lifecycle.reset(self._core, entity)
+
+    def entity(self, name: str) -> int:
+        """The id of a named entity; `parent/child` for a child. Raises `SceneError`."""
+        return self._core.resolver.entity(String().parse(name))
+
+    def exists(self, entity: int | None) -> bool:
+        return entity in self._core.world.records
+
+    def entities(self) -> list[int]:
+        return sorted(self._core.world.records)
+
+    def name(self, entity: int) -> str | None:
+        return self._core.world.record(entity).name
+
+    def path(self, entity: int) -> str:
+        """What `get` and `entity` know it by: its names, or ids where it has none."""
+        return self._core.world.label(self._core.world.record(entity).id)
+
+    def tags(self, entity: int) -> frozenset[str]:
+        return self._core.world.record(entity).tags
+
+    def set_tags(self, entity: int, tags: Iterable[str]) -> None:
+        checked = [String().parse(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
+        self._core.world.set_tags(self._core.world.record(entity), checked)
+
+    def tagged(self, tag: str) -> list[int]:
+        return self._core.world.tagged(tag)
+
+    def parent(self, entity: int) -> int | None:
+        return self._core.world.record(entity).parent
+
+    def children(self, entity: int) -> list[int]:
+        return sorted(self._core.world.record(entity).children)
+
+    def set_parent(self, entity: int, parent: int | None) -> None:
+        """The entity stays where it is in the world."""
+        core = self._core
+        record = core.world.record(entity)
+        before = record.parent
+        with core.operation():
+            core.world.move(record, parent)  # refuses a loop or a taken name before any change
+            core.world.move(record, before)
+            for end in (entity, parent):
+                if end is not None and not self.has(end, Transform):
+                    self.add_component(end, Transform())
+            core.world.move(record, parent)
+            core.poses.set_parent(entity, parent)
+
+    def search(
+        self,
+        entity: int,
+        having: type | None = None,
+        *,
+        tag: str | None = None,
+        where: Literal["local", "up", "down", "root"] = "down",
+    ) -> list[int]:
+        """The relatives, nearest first, that have a type of component, part or repository, and
+        a tag. `local` is the entity and its children; `root` is the whole tree that it is in."""
+        world = self._core.world
+        lineage = list(world.lineage(entity))
+        where = Choice(["local", "up", "down", "root"]).parse(where)
+        if where == "local":
+            records = [world.records[each] for each in (entity, *self.children(entity))]
+        elif where == "up":
+            records = lineage
+        else:
+            records = world.subtree(entity if where == "down" else lineage[-1].id)
+        return [
+            record.id
+            for record in records
+            if (tag is None or tag in record.tags) and (having is None or _has(record, having))
+        ]
+
+    def bounds(self, entity: int) -> Box | None:
+        """The box in the world around an entity and its descendants; None if none has a size."""
+        boxes = [
+            box
+            for record in self._core.world.subtree(entity)
+            for watch in self._core.catalog.watches
+            if watch.bounds and watch.cls in record.components
+            if (box := watch.bounds(record.id, record.components[watch.cls]))
+        ]
+        if not boxes:
+            return None
+        left, top, right, bottom = zip(*boxes, strict=True)
+        return min(left), min(top), max(right), max(bottom)
+
+    def component(self, entity: int, cls: type[A]) -> A:
+        """Raises `SceneError` if the entity has none."""
+        found: A | None = self._core.world.record(entity).components.get(cls)
+        if found is None:
+            name = self._core.catalog.component_name(cls)
+            raise SceneError(f"entity '{self.path(entity)}' has no {name}")
+        return found
+
+    def try_component(self, entity: int | None, cls: type[A]) -> A | None:
+        """None if the entity has none, or is gone."""
+        record = self._core.world.records.get(entity or 0)
+        return None if record is None else record.components.get(cls)
+
+    def has(self, entity: int | None, cls: type) -> bool:
+        return self.try_component(entity, cls) is not None
+
+    def components(self, entity: int) -> list[Any]:
+        return list(self._core.world.record(entity).components.values())
+
+    def add_component(self, entity: int, component: object) -> None:
+        """Raises `SceneError` if it is invalid, or if the entity has one of its type already."""
+        core, plan = self._core, self._plan()
+        cls = type(component)
+        if cls in core.world.record(entity).components:
+            name = core.catalog.component_name(cls)
+            raise SceneError(f"entity '{self.path(entity)}' has a {name} already")
+        with core.operation():
+            with core.planning(plan):
+                if entry := core.catalog.components.of(cls):
+                    plan.describe(entity, {entry.name: component})
+                else:
+                    plan.attach(entity, {cls: component})
+            lifecycle.commit(core, plan)
+
+    def remove_component(self, entity: int, cls: type) -> None:
+        """Raises `SceneError` if the entity has none, or another component needs it."""
+        with self._core.operation():
+            lifecycle.remove_component(self._core, entity, cls)
+
+    @overload
+    def query(self, a: type[A], /) -> Iterator[tuple[int, A]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> Iterator[tuple[int, A, B]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> Iterator[tuple[int, A, B, C, D]]: ...
+    @overload
+    def query(self, a: type, /, *more: type) -> Iterator[tuple[Any, ...]]: ...
+    def query(self, *types: type) -> Iterator[tuple[Any, ...]]:
+        """`(entity, components...)` for each entity with all the types, in order of id.
+
+        An entity despawned during the loop is skipped, and one spawned during it is not visited.
+        """
+        if not types or not all(isinstance(cls, type) for cls in types):
+            raise SceneError("query takes one or more component classes")
+        return self._core.storage.query(types, self._core.world.records)
+
+    def subsystem(self, entity: int, name: str) -> Subsystem:
+        return repositories.subsystem_of(self._core.world, entity, name)
+
+    def subsystems(self, entity: int) -> list[Subsystem]:
+        return list(self._core.world.record(entity).subsystems.values())
+
+    def parts(self) -> list[Part]:
+        """Every part that is running."""
+        return self._core.subsystems.running()
+
+    def add_subsystem(self, entity: int, name: str, parts: str | Mapping[str, Any]) -> Subsystem:
+        """`parts` is written as in a scene file, or names an entry of its `subsystems`."""
+        core, plan = self._core, self._plan()
+        core.world.record(entity)
+        with core.operation():
+            with core.planning(plan):
+                written = {"prefab": parts} if isinstance(parts, str) else parts
+                expanded = self._expander().expand("subsystems", written)
+                plan.describe(entity, {"subsystems": {name: expanded}})
+            lifecycle.commit(core, plan)
+        return plan.subsystems[0]
+
+    def remove_subsystem(self, entity: int, name: str) -> None:
+        """Parts elsewhere that use its repositories wait until such repositories are back."""
+        with self._core.operation():
+            self._core.subsystems.stop([self.subsystem(entity, name)])
+
+    def enable_subsystem(self, entity: int, name: str, enabled: bool = True) -> None:
+        """A disabled subsystem keeps its state, but neither updates, listens nor feeds inputs."""
+        with self._core.operation():
+            self._core.subsystems.enable(self.subsystem(entity, name), bool(enabled))
+
+    def repositories(self, entity: int | None = None) -> RepositoryManager:
+        """An entity's master manager, or the world's."""
+        return self._core.world.manager(entity)
+
+    def repository(self, path: str, cls: type[A]) -> A:
+        """A repository by path, such as `red_team/armoury`. Raises `SceneError`."""
+        found: A = repositories.find(self._core.resolver, path, cls, Address())
+        return found
+
+
+def _has(record: EntityRecord, cls: type) -> bool:
+    owners = [*record.components.values(), *(record.repositories or {}).values()]
+    for subsystem in record.subsystems.values():
+        owners += [*subsystem.parts.values(), *subsystem.repositories.values()]
+    return any(isinstance(owner, cls) for owner in owners)

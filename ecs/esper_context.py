@@ -1,0 +1,156 @@
+"""The one module that touches esper.
+
+An engine's components live in esper's own kind of tables. We write to them directly, and make
+them esper's current world only while foreign esper code runs, so that neither the host's world
+nor another engine's is ever disturbed.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import esper
+
+Processor = esper.Processor
+ABSENT: Any = object()
+
+
+@dataclass
+class ForeignChanges:
+    """What esper code did to the tables, undone again so that it can be redone properly."""
+
+    created: dict[int, dict[type, Any]] = field(default_factory=dict)
+    deleted: set[int] = field(default_factory=set)
+    components: dict[tuple[int, type], Any] = field(default_factory=dict)
+    """The component that an existing entity is to have, or `ABSENT`."""
+
+
+class _Components(dict[type, Any]):
+    """One entity's components. Only esper uses the two overridden methods."""
+
+    __slots__ = ("context", "entity")
+    context: "EsperContext"
+    entity: int
+
+    def __setitem__(self, cls: type, component: Any) -> None:
+        self.context.replaced.setdefault((self.entity, cls), self.get(cls, ABSENT))
+        super().__setitem__(cls, component)
+
+    def pop(self, cls: type, *default: Any) -> Any:
+        self.context.replaced.setdefault((self.entity, cls), self.get(cls, ABSENT))
+        return super().pop(cls, *default)
+
+
+class _Entities(dict[int, dict[type, Any]]):
+    context: "EsperContext"
+
+    def __setitem__(self, entity: int, components: dict[type, Any]) -> None:
+        self.context.created.add(entity)
+        super().__setitem__(entity, components)
+
+    def __delitem__(self, entity: int) -> None:
+        self.context.dead.add(entity)
+        super().__delitem__(entity)
+
+    def clear(self) -> None:
+        self.context.dead.update(self)
+        super().clear()
+        vars(esper)["_entity_count"] = self.context.ids  # clear_database would reuse ids
+
+
+class EsperContext:
+    def __init__(self, allocate_id: Callable[[], int]) -> None:
+        self.ids = iter(allocate_id, None)
+        self.created: set[int] = set()
+        self.replaced: dict[tuple[int, type], Any] = {}
+        self.dead: set[int] = set()
+        self.processors: list[Processor] = []
+        self._entities = _Entities()
+        self._entities.context = self
+        self._holders: dict[type, set[int]] = {}
+        self._delayed: set[int] = set()
+        self._caches: tuple[dict[Any, Any], ...] = ({}, {})
+        self._depth = 0
+        self._tables = {
+            "_entity_count": self.ids,
+            "_entities": self._entities,
+            "_components": self._holders,
+            "_dead_entities": self._delayed,
+            "_get_component_cache": self._caches[0],
+            "_get_components_cache": self._caches[1],
+            "_processors": self.processors,
+            "_processors_dict": {},
+            "event_registry": {},
+        }
+
+    def new_table(self, entity: int) -> dict[type, Any]:
+        table = _Components()
+        table.context, table.entity = self, entity
+        return table
+
+    def insert(self, entity: int, table: dict[type, Any]) -> None:
+        dict.__setitem__(self._entities, entity, table)
+
+    def put(self, entity: int, table: dict[type, Any], cls: type, component: Any) -> None:
+        dict.__setitem__(table, cls, component)
+        self._holders.setdefault(cls, set()).add(entity)
+        self._drop_caches()
+
+    def take(self, entity: int, table: dict[type, Any], cls: type) -> None:
+        dict.pop(table, cls, None)
+        self._holders.get(cls, set()).discard(entity)
+        self._drop_caches()
+
+    def delete(self, entity: int) -> None:
+        self._entities.pop(entity, None)
+
+    def holders(self, cls: type) -> set[int]:
+        return self._holders.get(cls) or set()
+
+    def _drop_caches(self) -> None:
+        for cache in self._caches:
+            cache.clear()
+
+    @contextlib.contextmanager
+    def current(self, reconcile: Callable[[ForeignChanges], None]) -> Iterator[None]:
+        """Makes these tables esper's current world, and puts the host's back whatever happens."""
+        self._depth += 1
+        host, name = esper.current_world, f"shardkit-{id(self)}-{self._depth}"
+        esper.switch_world(name)
+        vars(esper).update(self._tables)
+        try:
+            yield
+        finally:
+            if vars(esper)["_cache_dirty"]:
+                self._drop_caches()
+            esper.switch_world(host)
+            esper.delete_world(name)
+            self._depth -= 1
+            if not self._depth:
+                reconcile(self._undo_foreign_changes())
+
+    def _undo_foreign_changes(self) -> ForeignChanges:
+        gone = self.dead | self._delayed
+        changes = ForeignChanges(deleted=gone - self.created)
+        for entity in sorted(self.created):
+            table = self._entities.pop(entity, {})
+            for cls in table:
+                self._holders[cls].discard(entity)
+            if entity not in gone:
+                changes.created[entity] = table
+        for (entity, cls), before in self.replaced.items():
+            table = self._entities.get(entity, {})
+            if entity in self._entities and table.get(cls, ABSENT) is not before:
+                changes.components[entity, cls] = table.get(cls, ABSENT)
+                if before is ABSENT:
+                    self.take(entity, table, cls)
+                else:
+                    self.put(entity, table, cls, before)
+        for log in (self.created, self.replaced, self.dead, self._delayed):
+            log.clear()
+        return changes
+
+    def add_processor(self, processor: Processor, priority: int) -> None:
+        """Call it while these tables are current."""
+        esper.add_processor(processor, priority)

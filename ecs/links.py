@@ -1,0 +1,207 @@
+"""Links: an input or any other field that takes its value from other fields."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import MISSING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from ..psr import Field, Plain, Role, SceneError
+from ..psr.plain import imprint
+from .conversions import converter, fits
+from .editing import write
+from .ordering import sources_first
+from .parts import Controller, Part
+from .paths import Address, Resolver, assign, descend
+
+if TYPE_CHECKING:
+    from .core import Core
+
+Source = tuple[Controller | None, Callable[[], Any]]
+
+
+def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[Address, ...]:
+    """Resolves a link's paths from its target outward, and checks the types."""
+    wanted, _ = descend(resolver.owner(target), target.fields)
+    if wanted.declaration.role is Role.OUTPUT:
+        raise SceneError(f"'{resolver.label(target)}' is an output, and cannot follow anything")
+    if wanted.declaration.role is Role.INPUT and wanted.default is MISSING:
+        raise SceneError(f"'{resolver.label(target)}' has no default to rest at")
+    sources = []
+    for path in paths:
+        source = resolver.resolve(path, Address(target.entity, target.subsystem))
+        try:
+            if source.owner is None:
+                raise SceneError("it names no field; a path ends in owner.field")
+            given, _ = descend(resolver.owner(source), source.fields)
+        except SceneError as error:
+            raise SceneError.at(path, f"in '{path}': {error}") from None
+        if not fits(given.kind, wanted.kind):
+            message = f"'{path}' gives {given.kind.describe()}, not {wanted.kind.describe()}"
+            raise SceneError.at(path, message)
+        sources.append(source)
+    return tuple(sources)
+
+
+def _winner(sources: list[Source]) -> Callable[[], Any] | None:
+    best, best_priority = None, 0
+    for controller, read in sources:
+        if controller is None or controller.active:
+            priority = 0 if controller is None else controller.priority
+            if best is None or priority > best_priority:
+                best, best_priority = read, priority
+    return best
+
+
+class Links:
+    """Links are kept as addresses, so one outlasts the removal and return of either end."""
+
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+        self._sources: dict[Address, tuple[Address, ...]] = {}
+        self._of_owner: dict[Address, dict[Address, None]] = {}
+        self._involving: dict[int | None, set[Address]] = {}
+        self._compiled: dict[Address, Callable[[], None]] = {}
+        self._following: set[Address] = set()
+        self._followers: list[Address] | None = []
+
+    def add(self, target: Address, sources: tuple[Address, ...]) -> None:
+        self.remove(target)
+        self._sources[target] = sources
+        self._of_owner.setdefault(target._replace(fields=()), {})[target] = None
+        for address in (target, *sources):
+            self._involving.setdefault(address.entity, set()).add(target)
+        field, _ = descend(self._core.resolver.owner(target), target.fields[:1])
+        if field.declaration.role is not Role.INPUT or target.subsystem is None:
+            self._following.add(target)
+            self._followers = None
+        self._core.subsystems.rewire()
+
+    def remove(self, target: Address) -> bool:
+        sources = self._sources.pop(target, None)
+        if sources is None:
+            return False
+        owner = target._replace(fields=())
+        del self._of_owner[owner][target]
+        if not self._of_owner[owner]:
+            del self._of_owner[owner]
+        for address in (target, *sources):
+            self._involving.get(address.entity, set()).discard(target)
+        self._compiled.pop(target, None)
+        if target in self._following:
+            self._following.remove(target)
+            self._followers = None
+        self._core.subsystems.rewire()
+        return True
+
+    def sources(self, target: Address) -> tuple[Address, ...]:
+        return self._sources.get(target, ())
+
+    def entity_changed(self, entity: int | None) -> None:
+        """Something on the entity came, went, or was switched on or off."""
+        for target in list(self._involving.get(entity, ())):
+            if self._core.resolver.owner(target) is None:
+                self.remove(target)
+            self._compiled.pop(target, None)
+            self._core.subsystems.rewire()
+        if entity not in self._core.world.records:
+            self._involving.pop(entity, None)
+
+    def inputs_of(self, owner: Address) -> list[Address]:
+        return [t for t in self._of_owner.get(owner, ()) if t not in self._following]
+
+    def puller(self, target: Address) -> Callable[[], None]:
+        """A function that moves the link's value along once."""
+        if target not in self._compiled:
+            owner = self._core.resolver.owner(target)
+            field, _ = descend(owner, target.fields)
+            sources = [s for a in self._sources[target] if (s := self._source(a, field))]
+            build = self._follower if target in self._following else self._input
+            self._compiled[target] = build(target, owner, field, sources)
+        return self._compiled[target]
+
+    def _source(self, address: Address, wanted: Field) -> Source | None:
+        owner = self._core.resolver.owner(address)
+        if owner is None or (isinstance(owner, Part) and not owner._running):
+            return None
+        try:
+            field, _ = descend(owner, address.fields)
+        except SceneError:  # the owner came back as another type
+            return None
+        if not fits(field.kind, wanted.kind):
+            return None
+        convert = converter(field.kind, wanted.kind)
+        get: Callable[[Any], Any] = attrgetter(address.fields[0])
+        if len(address.fields) > 1:
+            get = lambda holder: descend(holder, address.fields)[1]  # noqa: E731
+        read = (lambda: get(owner)) if convert is None else (lambda: convert(get(owner)))
+        return owner if isinstance(owner, Controller) else None, read
+
+    @staticmethod
+    def _input(
+        target: Address, part: Any, field: Field, sources: list[Source]
+    ) -> Callable[[], None]:
+        name = target.fields[0]
+
+        def rest() -> Any:
+            return field.kind.decode(field.default)
+
+        if len(sources) == 1 and len(target.fields) == 1:
+            controller, read = sources[0]
+            if controller is None:
+                return lambda: setattr(part, name, read())
+            return lambda: setattr(part, name, read() if controller.active else rest())
+        return lambda: setattr(
+            part, name, assign(part, target.fields, (_winner(sources) or rest)())
+        )
+
+    def _follower(
+        self, target: Address, owner: Any, field: Field, sources: list[Source]
+    ) -> Callable[[], None]:
+        def follow() -> None:
+            if (read := _winner(sources)) is not None:
+                value = read()
+                if imprint(value) != imprint(descend(owner, target.fields)[1]):
+                    write(self._core, target, value)
+
+        return follow
+
+    def follow(self, only: Iterable[Address] | None = None) -> None:
+        """Brings the linked fields that are not inputs up to date, sources first."""
+        if self._followers is None and only is None:
+            self._followers = self._in_order(self._following)
+        due = self._followers if only is None else self._in_order(self._following & set(only))
+        for target in due or ():
+            try:
+                if target in self._sources:
+                    self.puller(target)()
+            except Exception as error:
+                error.add_note(f"while '{self._core.resolver.label(target)}' followed its source")
+                self._core.fail(error)
+
+    def _in_order(self, targets: set[Address]) -> list[Address]:
+        def upstream(target: Address) -> Iterable[Address]:
+            for source in self._sources[target]:
+                for other in self._of_owner.get(source._replace(fields=()), ()):
+                    if other in targets and other.fields[0] == source.fields[0]:
+                        yield other
+
+        return sources_first(sorted(targets, key=_sort_key), upstream)
+
+    def save(self) -> Plain:
+        return [
+            [_encode(address) for address in (target, *self._sources[target])]
+            for target in sorted(self._sources, key=_sort_key)
+        ]
+
+
+def _sort_key(address: Address) -> tuple[Any, ...]:
+    return address.entity or 0, address.subsystem or "", address.owner, address.fields
+
+
+def _encode(address: Address) -> Plain:
+    return [*address[:3], list(address.fields)]
+
+
+def decode_links(data: Plain) -> dict[Address, tuple[Address, ...]]:
+    rows = [[Address(e, s, owner, tuple(fields)) for e, s, owner, fields in row] for row in data]
+    return {row[0]: tuple(row[1:]) for row in rows}

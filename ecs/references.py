@@ -1,0 +1,52 @@
+"""Entity references are plain ids, so they are found and cleared when their entity goes."""
+
+import functools
+from collections.abc import Container
+from typing import TYPE_CHECKING, Any
+
+from ..psr import Record, record_of
+from ..psr.scalars import Reference
+from .parts import Part
+from .world import World
+
+if TYPE_CHECKING:
+    from .core import Core
+
+
+class Absent:
+    """Every id that is not in a world."""
+
+    def __init__(self, world: World) -> None:
+        self._records = world.records
+
+    def __contains__(self, entity: object) -> bool:
+        return entity not in self._records
+
+
+@functools.cache
+def _direct_references(record: Record) -> list[str] | None:
+    """The names of the reference fields, or None if some references lie deeper."""
+    holding = [field for field in record.fields.values() if field.kind.holds_entities]
+    if all(isinstance(field.kind, Reference) for field in holding):
+        return [field.name for field in holding]
+    return None
+
+
+def _forget(owner: Any, gone: Container[int]) -> None:
+    names = _direct_references(record_of(type(owner)))
+    if names is None:
+        record_of(type(owner)).forget(owner, gone)
+    for name in names or ():
+        if getattr(owner, name) in gone:
+            object.__setattr__(owner, name, None)
+    if isinstance(owner, Part):
+        for name, (_, port) in owner._ports.items():
+            setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
+
+
+def forget_everywhere(core: "Core", gone: Container[int]) -> None:
+    for cls in core.catalog.referring:
+        for _, component in core.storage.query((cls,), core.world.records):
+            _forget(component, gone)
+    for owner in core.subsystems.referring.values():
+        _forget(owner, gone)

@@ -1,0 +1,177 @@
+"""The side of `App` that plugins use to add types, systems, sections and state."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from ..psr import SceneError, ShardkitError, record_of
+from ..psr.errors import unknown
+from ..psr.registry import TypeRegistry
+from .catalog import CORE_SECTIONS, Box, Store, Watch
+from .core import Core
+from .esper_context import Processor
+from .events import Handle
+from .parts import Part
+from .plan import Draft
+from .scene.definitions import Definitions
+from .scene.document import Document
+from .scene.inheritance import Expander, as_mapping
+from .scene.loading import read_definitions
+from .schedule import Phase, System, phase_named
+
+T = TypeVar("T")
+
+
+class Registration:
+    _core: Core
+    _plugins: list[object]
+    _services: dict[type, Any]
+
+    def add_plugin(self, plugin: Callable[[Self], object]) -> None:
+        """Calls `plugin` with this app, unless it has been added before."""
+        if not callable(plugin):
+            raise ShardkitError(f"a plugin is a function that takes the app, not {plugin!r}")
+        if plugin not in self._plugins:
+            self._plugins.append(plugin)
+            plugin(self)
+
+    def register_component(
+        self,
+        name: str,
+        cls: type,
+        *,
+        implies: tuple[type, ...] = (),
+        one_of: tuple[str, ...] = (),
+    ) -> None:
+        """Lets scenes, paths and snapshots use a dataclass under `name`.
+
+        An entity with it gets a default of each type in `implies` that it lacks. Setting one of
+        the fields in `one_of` clears the others, inherited ones too.
+        """
+        self._core.catalog.add_component(name, cls, implies, one_of)
+
+    def leave_unsaved(self, cls: type) -> None:
+        """Lets snapshots skip components of any class. A restore does not bring them back."""
+        self._core.catalog.unsaved.add(cls)
+
+    def register_part(self, name: str, cls: type[Part]) -> None:
+        """Also registers the repositories that it declares, under their snake_case names."""
+        self._core.catalog.add_part(name, cls)
+
+    def register_repository(self, name: str, cls: type) -> None:
+        self._core.catalog.repositories.add(name, cls)
+
+    def register_section(self, name: str, cls: type) -> None:
+        """Adds a top-level scene key that maps names to instances of a dataclass."""
+        if name in (*CORE_SECTIONS, "entities", *self._core.catalog.sections):
+            raise ShardkitError(f"there is already a scene section named '{name}'")
+        self._core.catalog.sections[name] = record_of(cls)
+        self._core.defined_in_code[name] = {}
+        self._core.definitions.sections[name] = {}
+
+    def register_store(self, name: str, store: Store, *, hashed: bool = True) -> None:
+        """`hashed=False` is for state that is kept only while somebody listens or looks."""
+        if self._core.catalog.stores.setdefault(name, store) is not store:
+            raise ShardkitError(f"there is already a store named '{name}'")
+        if not hashed:
+            self._core.catalog.unhashed.add(name)
+
+    def registered(self) -> dict[str, TypeRegistry]:
+        """The registries of components, parts and repositories, and of scene sections."""
+        catalog, sections = self._core.catalog, TypeRegistry("section")
+        for name, record in catalog.sections.items():
+            sections.add(name, record.cls)
+        return {
+            "components": catalog.components,
+            "parts": catalog.parts,
+            "repositories": catalog.repositories,
+            "sections": sections,
+        }
+
+    def watch(
+        self,
+        cls: type[T],
+        *,
+        check: Callable[[Draft, T], object] | None = None,
+        added: Callable[[int, T], object] | None = None,
+        edited: Callable[[int, T, str], object] | None = None,
+        removed: Callable[[int, T], object] | None = None,
+        despawned: Callable[[int, T], object] | None = None,
+        bounds: Callable[[int, T], Box | None] | None = None,
+        order: int = 0,
+    ) -> None:
+        """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
+
+        `check` runs before anything has changed, and refuses by raising `SceneError`. `added` and
+        `removed` build and drop caches, also around a restore. `edited` follows a `set`, and may
+        refuse it. `despawned` comes before `removed` when the entity itself goes. `bounds` gives
+        the box that the component covers in the world.
+        """
+        watch = Watch(cls, order, check, added, edited, removed, despawned, bounds)
+        self._core.catalog.add_watch(watch)
+
+    def define(self, section: str, entries: Mapping[str, Any]) -> None:
+        """Adds prefabs, subsystems or materials, written as in a scene. They outlast a level."""
+        if section not in self._core.defined_in_code:
+            raise unknown("section", section, self._core.defined_in_code)
+        self._define({section: as_mapping(entries)})
+
+    def define_from(self, path: str | os.PathLike[str]) -> None:
+        """As `define`, for the sections of a file. Its entities and settings are not used."""
+        catalog = self._core.catalog
+        document = Document(Path(path), (*CORE_SECTIONS, *catalog.sections, "entities"))
+        if document.problems:
+            raise SceneError(*document.problems)
+        self._define(document.sections)
+
+    def _define(self, written: Mapping[str, Mapping[str, Any]]) -> None:
+        core = self._core
+        trial = Definitions(core.definitions.sections, core.definitions.root)
+        expander = Expander(core.definitions.sections, core.catalog.alternatives, written)
+        read_definitions(core.catalog, trial, expander, written)
+        core.definitions = trial
+        for section, known in core.defined_in_code.items():
+            known.update({str(n): trial.sections[section][n] for n in written.get(section, ())})
+
+    def definition(self, section: str, name: str) -> Any:
+        """An entry of a section that a plugin registered, such as a material."""
+        core = self._core
+        if section not in core.catalog.sections:
+            raise unknown("section", section, core.catalog.sections)
+        return core.definitions.decoded(section, name, core.catalog.sections[section])
+
+    def add_system(
+        self,
+        system: Callable[[Self, float], object],
+        phase: Phase | str = Phase.ACTUATORS,
+        *,
+        order: int = 0,
+        name: str | None = None,
+    ) -> Handle:
+        """Runs `system(app, dt)` every tick. Ours have order 0, and ties run as they were added."""
+        name = name or getattr(system, "__name__", type(system).__name__)
+        return self._core.schedule.add(System(str(name), system, phase_named(phase), order))
+
+    def add_processor(
+        self, processor: Processor, phase: Phase | str = Phase.ACTUATORS, *, priority: int = 0
+    ) -> None:
+        """Runs an `esper.Processor` on this world every tick, with `dt` if it takes an argument."""
+        self._core.foreign.add(processor, phase_named(phase), priority)
+
+    @contextmanager
+    def esper_world(self) -> Iterator[None]:
+        """Within the `with` block, esper's functions act on this app's entities."""
+        with self._core.operation(), self._core.foreign.world():
+            yield
+
+    def provide(self, service: object) -> None:
+        """Offers an object to other plugins and to parts, under its class."""
+        self._services[type(service)] = service
+
+    def service(self, cls: type[T]) -> T:
+        if cls not in self._services:
+            raise ShardkitError(f"no plugin provides {cls.__name__}")
+        service: T = self._services[cls]
+        return service

@@ -1,0 +1,80 @@
+"""How a part's `creates` and `uses` fields come to hold repositories."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..psr import RepositoryManager, Role, SceneError, record_of
+from ..psr.errors import suggest
+from ..psr.manager import check_type
+from .parts import Part, Subsystem, describe
+from .paths import Address, Resolver
+from .world import World, check_name
+
+DECLARED = "`repositories`"
+"""The creator of a repository that a scene declares by itself."""
+
+
+def repository_fields(part: Part, role: Role) -> Iterator[tuple[str, type]]:
+    for name, (cls, declared) in record_of(type(part)).repositories.items():
+        if declared.role is role:
+            yield name, cls
+
+
+def home(world: World, part: Part, field: str) -> tuple[RepositoryManager, str]:
+    """The manager and the name of a repository that `part` creates."""
+    path = part._repository_names[field] or ""
+    if path.startswith("../"):
+        return world.manager(part.entity), path[3:]
+    if path.startswith("/"):
+        return world.repositories, path[1:]
+    return part.subsystem.repositories, path
+
+
+def register(world: World, part: Part, field: str, repository: Any) -> None:
+    manager, name = home(world, part, field)
+    manager.register(check_name(name, "a created repository's", "/."), repository, describe(part))
+    setattr(part, field, repository)
+
+
+def unregister(world: World, part: Part) -> list[Any]:
+    """Removes what `part` created, and returns it."""
+    removed = []
+    for field, _ in repository_fields(part, Role.CREATES):
+        manager, name = home(world, part, field)
+        if name in manager and manager[name] is getattr(part, field):
+            removed.append(manager[name])
+            manager.remove(name)
+    return removed
+
+
+def find(resolver: Resolver, path: str, cls: type, scope: Address) -> Any:
+    """By name, in each manager from `scope` outward, or by path. Raises `SceneError`."""
+    if "/" in path:
+        address = resolver.resolve(path, scope)
+        if address.owner is None or address.fields:
+            raise SceneError.at(path, f"'{path}' does not name a repository")
+        return check_type(path, resolver.owner(address), cls)
+    world = resolver.world
+    managers = [record.repositories for record in world.lineage(scope.entity)]
+    if scope.entity is not None and scope.subsystem is not None:
+        managers.insert(0, subsystem_of(world, scope.entity, scope.subsystem).repositories)
+    known: list[str] = []
+    for manager in filter(None, (*managers, world.repositories)):
+        if path in manager:
+            return check_type(path, manager[path], cls)
+        known += manager
+    raise SceneError.at(path, f"no repository is named '{path}'{suggest(path, known)}")
+
+
+def look_up(resolver: Resolver, part: Part, field: str, cls: type) -> Any:
+    """What a `uses` field is to hold: None if it names nothing."""
+    path = part._repository_names[field]
+    return path and find(resolver, path, cls, Address(part.entity, part.subsystem.name))
+
+
+def subsystem_of(world: World, entity: int, name: str) -> Subsystem:
+    subsystems = world.record(entity).subsystems
+    if name not in subsystems:
+        hint = suggest(name, subsystems)
+        raise SceneError(f"entity '{world.label(entity)}' has no subsystem '{name}'{hint}")
+    return subsystems[name]

@@ -1,0 +1,1 @@
+"""Scene files: from YAML text to checked descriptions of entities."""

@@ -1,0 +1,23 @@
+"""The scene's `settings`: a repository of the world, so `settings.gravity` is a path."""
+
+from dataclasses import dataclass
+
+from ..psr import Vec2, param
+
+LARGEST = 1e9
+"""The bound on any coordinate or speed. Far beyond it, pymunk's arithmetic overflows."""
+
+
+@dataclass
+class Settings:
+    """What holds for the whole scene."""
+
+    gravity: Vec2 = param(
+        Vec2(0, 900), "A borrowed Space keeps its own.", unit="px/s²", min=-LARGEST, max=LARGEST
+    )
+    y_up: bool | None = param(
+        None, "Whether +y is up, for anchors, images and the camera. By default, if gravity is."
+    )
+    seed: int = param(0, "Seeds every random stream and fracture pattern.", min=0, max=2**63)
+    tick_rate: float = param(60.0, "Ticks in a simulated second.", unit="Hz", min=1, max=10_000)
+    substeps: int = param(1, "Physics steps in a tick.", min=1, max=64)

@@ -1,0 +1,172 @@
+"""The life of parts: starting them, running them in order, and tearing them down."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from ..psr import Role, SceneError
+from . import repositories
+from .ordering import sources_first
+from .parts import Actuator, Controller, Part, PartError, Subsystem, call, fields_of
+from .paths import Address
+
+if TYPE_CHECKING:
+    from .core import Core
+
+_Step = tuple[Part, list[Callable[[], None]]]
+
+
+def _address(part: Part) -> Address:
+    return Address(part.entity, part.subsystem.name, part._name)
+
+
+class Subsystems:
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+        self._parts: dict[Address, Part] = {}
+        self._steps: dict[type, list[_Step]] = {}
+        self._users: dict[int, set[Address]] = {}
+        """The parts that use each repository, by its `id`."""
+        self._waiting: set[Address] = set()
+        self.referring: dict[int, Any] = {}
+        """The parts and repositories that hold entity references, by `id`."""
+
+    def running(self) -> list[Part]:
+        return [part for part in self._parts.values() if part._running]
+
+    def rewire(self) -> None:
+        self._steps = {}
+
+    def enter(self, subsystems: list[Subsystem], declared: Iterable[Any]) -> list[Part]:
+        """Takes in new parts and repositories, and lets every part find what it uses."""
+        parts = [part for subsystem in subsystems for part in subsystem.parts.values()]
+        owners = [*parts, *declared]
+        for part in parts:
+            self._parts[_address(part)] = part
+            owners += [
+                getattr(part, f) for f, _ in repositories.repository_fields(part, Role.CREATES)
+            ]
+        for owner in owners:
+            if any(field.kind.holds_entities for field in fields_of(owner).values()):
+                self.referring[id(owner)] = owner
+        if owners:
+            self._bind_all({*self._waiting, *map(_address, parts)})
+        return parts
+
+    def start(self, parts: list[Part], seed: bool) -> None:
+        """`parts` come parents first."""
+        for part in parts if seed else ():
+            call(part, "seed")
+        for part in parts:
+            part._started = True
+            call(part, "init")
+        for part in sorted(parts, key=self._depth, reverse=True):
+            call(part, "post_init")
+
+    def _depth(self, part: Part) -> int:
+        world = self._core.world
+        return len(list(world.lineage(part.entity))) if part.entity in world.records else 0
+
+    def stop(self, subsystems: list[Subsystem]) -> None:
+        """Tears down in reverse order. A part's exception does not stop the others."""
+        parts = [part for subsystem in subsystems for part in subsystem.parts.values()]
+        for part in reversed(parts):
+            started, part._started = part._started, False
+            try:
+                if started:
+                    call(part, "teardown")
+            except PartError as error:
+                self._core.fail(error)
+        gone: list[Any] = []
+        for part in parts:
+            if self._parts.pop(_address(part), None) is None:
+                continue
+            part._running = False
+            for handle in part._handles:
+                handle.disconnect()
+            self._waiting.discard(_address(part))
+            for field, _ in repositories.repository_fields(part, Role.USES):
+                self._users.get(id(getattr(part, field)), set()).discard(_address(part))
+            gone += [part, *repositories.unregister(self._core.world, part)]
+        for subsystem in subsystems:
+            if record := self._core.world.records.get(subsystem.entity):
+                record.subsystems.pop(subsystem.name, None)
+            self._core.links.entity_changed(subsystem.entity)
+        if parts:
+            self._core.links.entity_changed(None)
+            self.rewire()
+        self.release(gone)
+
+    def release(self, owners: Iterable[Any]) -> None:
+        """Parts that used a repository which has gone wait until one of that name is back."""
+        users: set[Address] = set()
+        for owner in owners:
+            self.referring.pop(id(owner), None)
+            users |= self._users.pop(id(owner), set())
+        self._bind_all(users)
+
+    def enable(self, subsystem: Subsystem, enabled: bool) -> None:
+        subsystem._enabled = enabled
+        self._bind_all(set(map(_address, subsystem.parts.values())))
+
+    def _bind_all(self, addresses: set[Address]) -> None:
+        changed = set()
+        for address in addresses & self._parts.keys():
+            part = self._parts[address]
+            found_all = self._bind(address, part)
+            (self._waiting.discard if found_all else self._waiting.add)(address)
+            if part._running != (found_all and part.subsystem.enabled):
+                part._running = not part._running
+                changed.add(part.entity)
+        for entity in changed:
+            self._core.links.entity_changed(entity)
+            self.rewire()
+
+    def _bind(self, address: Address, part: Part) -> bool:
+        found_all = True
+        for field, cls in repositories.repository_fields(part, Role.USES):
+            try:
+                found = repositories.look_up(self._core.resolver, part, field, cls)
+            except SceneError:
+                found, found_all = None, False
+            if found is not None:
+                self._users.setdefault(id(found), set()).add(address)
+            setattr(part, field, found)
+        return found_all
+
+    def run_controllers(self, dt: float) -> None:
+        self._run(Controller, dt)
+
+    def run_actuators(self, dt: float) -> None:
+        self._run(Actuator, dt)
+
+    def _run(self, base: type, dt: float) -> None:
+        steps = self._steps.get(base)
+        if steps is None:
+            steps = self._steps[base] = self._order(base)
+        for part, pulls in steps:
+            try:
+                if part._running:
+                    for pull in pulls:
+                        pull()
+                    part.update(dt)
+            except Exception as error:
+                self._core.fail(PartError(part, "update", error))
+
+    def _order(self, base: type) -> list[_Step]:
+        links = self._core.links
+        inputs = {
+            address: links.inputs_of(address)
+            for address, part in sorted(self._parts.items(), key=lambda item: item[1].entity)
+            if isinstance(part, base)
+        }
+
+        def upstream(address: Address) -> Iterable[Address]:
+            for target in inputs[address]:
+                for source in links.sources(target):
+                    if (owner := Address(*source[:3])) in inputs:
+                        yield owner
+
+        return [
+            (self._parts[address], [links.puller(target) for target in inputs[address]])
+            for address in sources_first(inputs, upstream)
+        ]

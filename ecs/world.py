@@ -1,0 +1,147 @@
+"""Which entities there are: their ids, names, tags and parents."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from ..psr import Plain, RepositoryManager, SceneError
+from ..psr.source import show
+
+if TYPE_CHECKING:
+    from .parts import Subsystem
+
+
+class EntityRecord:
+    __slots__ = (
+        "children",
+        "components",
+        "id",
+        "name",
+        "origin",
+        "parent",
+        "repositories",
+        "subsystems",
+        "tags",
+    )
+
+    def __init__(self, entity: int, components: dict[type, Any], name: str | None) -> None:
+        self.id = entity
+        self.components = components
+        self.name = name
+        self.parent: int | None = None
+        self.children: dict[int, None] = {}
+        self.tags: frozenset[str] = frozenset()
+        self.subsystems: dict[str, Subsystem] = {}
+        self.repositories: RepositoryManager | None = None
+        self.origin: Plain = None
+        """The description that it was spawned from, which `reset` goes back to. Never mutated."""
+
+
+def check_name(name: object, what: str, forbidden: str = "/") -> str:
+    if not isinstance(name, str) or name.strip(". ") == "" or any(c in name for c in forbidden):
+        marks = " or ".join(f"'{mark}'" for mark in forbidden)
+        raise SceneError.at(name, f"{what} name is text with no {marks} in it, not {show(name)}")
+    return str(name)
+
+
+class World:
+    """A load builds a new one on the side, so that a failure leaves the running one alone."""
+
+    def __init__(self, next_id: int = 1) -> None:
+        self.records: dict[int, EntityRecord] = {}
+        self.repositories = RepositoryManager()
+        self.next_id = next_id
+        self._named: dict[tuple[int | None, str], int] = {}
+        self._tagged: dict[str, set[int]] = {}
+
+    def allocate_id(self) -> int:
+        self.next_id += 1
+        return self.next_id - 1
+
+    def record(self, entity: int) -> EntityRecord:
+        try:
+            return self.records[entity]
+        except (KeyError, TypeError):
+            if isinstance(entity, int) and 0 < entity < self.next_id:
+                raise SceneError(f"entity {entity} has been despawned") from None
+            hint = "; entity(name) gives a name's id" if isinstance(entity, str) else ""
+            raise SceneError(f"there is no entity with the id {show(entity)}{hint}") from None
+
+    def add(self, record: EntityRecord, parent: int | None) -> None:
+        self._enter(record, parent)
+        self.records[record.id] = record
+
+    def remove(self, record: EntityRecord) -> None:
+        self._leave(record)
+        self.set_tags(record, ())
+        del self.records[record.id]
+
+    def move(self, record: EntityRecord, parent: int | None) -> None:
+        if parent is not None and record in self.lineage(parent):
+            raise SceneError(f"{self.label(record.id)} cannot be a child of itself")
+        if parent != record.parent:
+            self._check_free(record, parent)
+            self._leave(record)
+            self._enter(record, parent)
+
+    def _check_free(self, record: EntityRecord, parent: int | None) -> None:
+        if record.name is not None and (parent, record.name) in self._named:
+            raise SceneError(f"there is already an entity named '{record.name}'")
+
+    def _enter(self, record: EntityRecord, parent: int | None) -> None:
+        self._check_free(record, parent)
+        if parent is not None:
+            self.record(parent).children[record.id] = None
+        if record.name is not None:
+            self._named[parent, record.name] = record.id
+        record.parent = parent
+
+    def _leave(self, record: EntityRecord) -> None:
+        if record.parent in self.records:
+            del self.records[record.parent].children[record.id]
+        if record.name is not None:
+            del self._named[record.parent, record.name]
+
+    def child(self, parent: int | None, name: str) -> int | None:
+        return self._named.get((parent, name))
+
+    def child_names(self, parent: int | None) -> list[str]:
+        return [name for owner, name in self._named if owner == parent]
+
+    def set_tags(self, record: EntityRecord, tags: Iterable[str]) -> None:
+        for tag in record.tags:
+            self._tagged[tag].discard(record.id)
+        record.tags = frozenset(tags)
+        for tag in record.tags:
+            self._tagged.setdefault(tag, set()).add(record.id)
+
+    def tagged(self, tag: str) -> list[int]:
+        return sorted(self._tagged.get(tag, ()))
+
+    def manager(self, entity: int | None) -> RepositoryManager:
+        """An entity's master manager, made on first use; the world's for None."""
+        if entity is None:
+            return self.repositories
+        record = self.record(entity)
+        if record.repositories is None:
+            record.repositories = RepositoryManager(self.repositories)
+        return record.repositories
+
+    def lineage(self, entity: int | None) -> Iterator[EntityRecord]:
+        """The entity, its parent, and so on up."""
+        while entity is not None:
+            record = self.record(entity)
+            yield record
+            entity = record.parent
+
+    def subtree(self, entity: int) -> list[EntityRecord]:
+        """The entity and its descendants, parents first."""
+        found = [self.record(entity)]
+        for record in found:
+            found += [self.records[child] for child in sorted(record.children)]
+        return found
+
+    def label(self, entity: int) -> str:
+        """Its path, with ids where there are no names."""
+        if entity not in self.records:
+            return str(entity)
+        return "/".join(reversed([r.name or str(r.id) for r in self.lineage(entity)]))
