@@ -1,0 +1,1 @@
+"""The stock features, a folder each. Importing one loads only what it needs."""

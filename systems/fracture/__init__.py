@@ -1,0 +1,65 @@
+"""The fracture toolkit: geometry and graphs, with no pygame, pymunk or engine."""
+
+from ..geometry import GeometryError, box, circle, polygon, trace, trace_labels
+from .actor import Actor
+from .asset import Asset, InternalJoint
+from .authoring import build_asset
+from .bonding import Bond
+from .damage import ActorGraph, DamageMaterial, DamageProgram
+from .errors import FractureError, ReleasedError
+from .events import FractureCommands, FractureResults, JointChange, JointEvent, SplitEvent
+from .family import Family
+from .family_data import load_family, save_family
+from .group import Group
+from .job import Job
+from .joint import Joint, JointEnd
+from .programs import Capsule, ImpactSpread, Radial, RingCutter, Segment, Shear
+from .recipe import Area, Pattern, Recipe, Region, Side
+from .registry import Registry
+from .tables import WORLD, Bonds, Chunks
+
+__all__ = [
+    "WORLD",
+    "Actor",
+    "ActorGraph",
+    "Area",
+    "Asset",
+    "Bond",
+    "Bonds",
+    "Capsule",
+    "Chunks",
+    "DamageMaterial",
+    "DamageProgram",
+    "Family",
+    "FractureCommands",
+    "FractureError",
+    "FractureResults",
+    "GeometryError",
+    "Group",
+    "ImpactSpread",
+    "InternalJoint",
+    "Job",
+    "Joint",
+    "JointChange",
+    "JointEnd",
+    "JointEvent",
+    "Pattern",
+    "Radial",
+    "Recipe",
+    "Region",
+    "Registry",
+    "ReleasedError",
+    "RingCutter",
+    "Segment",
+    "Shear",
+    "Side",
+    "SplitEvent",
+    "box",
+    "build_asset",
+    "circle",
+    "load_family",
+    "polygon",
+    "save_family",
+    "trace",
+    "trace_labels",
+]

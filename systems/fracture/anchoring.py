@@ -1,0 +1,53 @@
+"""Bonds to the world, from sides and areas."""
+
+import math
+
+import numpy as np
+import shapely
+
+from ..geometry import Polygons
+from .bonding import point_bonds
+from .errors import FractureError
+from .recipe import Area, Side
+from .tables import WORLD, Bonds, Chunks
+
+_OUTWARD = {Side.BOTTOM: (0, 1), Side.TOP: (0, -1), Side.LEFT: (-1, 0), Side.RIGHT: (1, 0)}
+
+
+def anchor_bonds(
+    polygons: Polygons, chunks: Chunks, anchors: tuple[Side | Area, ...], y_up: bool
+) -> Bonds:
+    """At most one for each of `polygons`, which are the first of `chunks`."""
+    bonds = point_bonds(chunks, np.empty(0, np.int64), np.empty(0, np.int64))
+    for index, anchor in enumerate(anchors):
+        if isinstance(anchor, Area):
+            shapes = polygons.geometries(range(len(polygons)))
+            area = anchor.geometry()
+            held = np.flatnonzero(shapely.intersects(area, shapes) & ~shapely.touches(area, shapes))
+            if not len(held):
+                raise FractureError(f"anchor {index} lies outside the outline, and holds nothing")
+            bonds = bonds.followed_by(point_bonds(chunks, held, np.full(len(held), WORLD)))
+        else:
+            x, y = _OUTWARD[anchor]
+            bonds = bonds.followed_by(_along_side(polygons, chunks, (x, -y if y_up else y)))
+    return bonds.rows(np.unique(bonds.a, return_index=True)[1])
+
+
+def _along_side(polygons: Polygons, chunks: Chunks, outward: tuple[int, int]) -> Bonds:
+    points, _, owners = polygons.edges()
+    normal, along = np.array(outward, float), np.abs(np.array(outward[::-1], float))
+    depth = points @ normal
+    # Some slack, since the foot of a traced sprite is seldom quite flat.
+    slack = min(0.02 * np.ptp(depth), 0.2 * math.sqrt(np.median(chunks.area[: len(polygons)])))
+    near = depth >= depth.max() - slack
+    held, firsts = np.unique(owners[near], return_index=True)
+    low, high = (f.reduceat(points[near] @ along, firsts) for f in (np.minimum, np.maximum))
+    reach = np.maximum.reduceat(depth[near], firsts)
+    return Bonds(
+        held,
+        np.full(len(held), WORLD),
+        reach[:, None] * normal + (low + high)[:, None] / 2 * along,
+        np.tile(normal, (len(held), 1)),
+        np.maximum(high - low, 0.1 * np.sqrt(chunks.area[held])),
+        np.ones(len(held), bool),
+    )

@@ -1,0 +1,130 @@
+"""From an outline and a recipe to an asset."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...psr import SceneError, record_of
+from ..geometry import Geometry, Ints, Polygons, polygon, polygons_in
+from ..geometry.outlines import checked
+from .anchoring import anchor_bonds
+from .asset import Asset, InternalJoint
+from .bonding import edge_bonds
+from .errors import FractureError
+from .patterns import Cells, Random, cells_for, voronoi
+from .recipe import MAX_PATTERN_CHUNKS, Pattern, Recipe, Region
+from .structure import measured
+from .tables import Bonds
+from .tiling import tile
+
+
+def build_asset(outline: Any, *, cells: Any = None, y_up: bool = False, **recipe: Any) -> Asset:
+    """Breaks up an outline: shapely geometry, or a list of points. See `Recipe` for the rest.
+
+    `cells` are polygons that take the place of a pattern, such as those of `trace_labels`.
+    With `y_up`, `bottom` is the side of least y. Raises `FractureError` or `GeometryError`.
+    """
+    try:
+        parsed = record_of(Recipe).parse(recipe)
+    except SceneError as error:
+        raise FractureError(str(error)) from None
+    shape = (
+        checked(outline, "the outline")
+        if isinstance(outline, shapely.Geometry)
+        else polygon(outline)
+    )
+    return follow_recipe(shape, parsed, cells, y_up)
+
+
+def follow_recipe(
+    outline: Geometry, recipe: Recipe, cells: Any = None, y_up: bool = False, salt: int = 0
+) -> Asset:
+    """`salt` is a second seed, for a scene's."""
+    random = np.random.default_rng([recipe.seed, salt])
+    if cells is not None:
+        cells = _covering(outline, cells)
+    elif recipe.pattern is Pattern.CUTOUT:
+        raise FractureError("the cutout pattern needs a label image, or `cells`")
+    else:
+        cells = cells_for(outline, recipe, random)
+    tiles = [tile(zone, cells) for zone in _zones(outline, recipe.regions)]
+    shapes = np.concatenate(tiles)
+    zone_of = np.repeat(np.arange(len(tiles)), [len(each) for each in tiles])
+    support = Polygons.from_geometries(shapes)
+    shapes, parents = _with_levels(shapes, recipe.levels, random)
+    names = ["", *(region.material or "" for region in recipe.regions)]
+    materials = list(dict.fromkeys(names))
+    material = np.resize(np.array([materials.index(name) for name in names])[zone_of], len(shapes))
+    for chunk in range(len(support), len(shapes)):
+        material[chunk] = material[parents[chunk]]
+    polygons = Polygons.from_geometries(shapes) if recipe.levels else support
+    chunks = measured(polygons, parents, parents < 0, material)
+    bonds, joints = _jointed(edge_bonds(support, np.arange(len(support))), zone_of, recipe.regions)
+    bonds = bonds.followed_by(anchor_bonds(support, chunks, recipe.anchor, y_up))
+    return Asset(polygons, chunks, bonds, joints, materials)
+
+
+def _covering(outline: Geometry, given: Any) -> Cells:
+    """The given cells, and whatever of the outline they leave out."""
+    if len(given) > MAX_PATTERN_CHUNKS:
+        raise FractureError(
+            f"{len(given):,} cells are more than the limit of {MAX_PATTERN_CHUNKS:,}"
+        )
+    cells = np.empty(len(given), object)
+    cells[:] = [
+        checked(cell, f"cell {index}") if isinstance(cell, shapely.Geometry) else polygon(cell)
+        for index, cell in enumerate(given)
+    ]
+    covered = shapely.union_all(cells)
+    if shapely.area(cells).sum() > covered.area * (1 + 1e-6):
+        raise FractureError("the cells overlap")
+    # One cell, so that its crumbs count as offcuts and join their neighbours.
+    return np.append(cells, shapely.envelope(outline) - covered)
+
+
+def _zones(outline: Geometry, regions: tuple[Region, ...]) -> list[Geometry]:
+    """What no region covers, and then each region's share."""
+    zones = []
+    for index, region in reversed(list(enumerate(regions))):
+        area = region.geometry()
+        zones.append(shapely.MultiPolygon(list(polygons_in(outline & area)[0])))
+        if zones[-1].is_empty:
+            raise FractureError(
+                f"regions: region {index} is outside the outline, or covered by a later one"
+            )
+        outline = shapely.MultiPolygon(list(polygons_in(outline - area)[0]))
+    return [outline, *reversed(zones)]
+
+
+def _with_levels(support: Cells, levels: tuple[int, ...], random: Random) -> tuple[Cells, Ints]:
+    shapes, parents, first = list(support), [-1] * len(support), 0
+    for count in levels:
+        level, first = range(first, len(shapes)), len(shapes)
+        for parent in level:
+            pieces = tile(shapes[parent], voronoi(shapes[parent], Recipe(chunks=count), random))
+            if len(pieces) > 1:
+                shapes += list(pieces)
+                parents += [parent] * len(pieces)
+    return np.array(shapes, object), np.array(parents, np.int64)
+
+
+def _jointed(
+    bonds: Bonds, zone_of: Ints, regions: tuple[Region, ...]
+) -> tuple[Bonds, list[InternalJoint]]:
+    """Swaps the bonds across each jointed border for one joint."""
+    low, high = np.sort([zone_of[bonds.a], zone_of[bonds.b]], axis=0)
+    kept, joints = np.ones(len(bonds), bool), []
+    for one, other in np.unique(np.column_stack([low, high])[low != high], axis=0).tolist():
+        region = next((regions[z - 1] for z in (other, one) if z and regions[z - 1].joint), None)
+        if region is None or region.joint is None:
+            continue
+        border = np.flatnonzero((low == one) & (high == other))
+        kept[border] = False
+        middle = np.average(bonds.centroid[border], axis=0, weights=bonds.length[border])
+        x, y = region.joint_at or middle.tolist()
+        nearest = border[np.hypot(*(bonds.centroid[border] - (x, y)).T).argmin()]
+        joints.append(
+            InternalJoint(int(bonds.a[nearest]), int(bonds.b[nearest]), (x, y), region.joint)
+        )
+    return bonds.rows(kept), joints

@@ -1,0 +1,105 @@
+"""The geometry and graph that an asset shares with its families, and that a family may grow."""
+
+import copy
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..geometry import BoxIndex, Floats, Ints, Polygons, convex_parts
+from ..geometry.convex import Ring, is_convex
+from .tables import WORLD, Bonds, Chunks, appended
+
+
+def measured(
+    polygons: Polygons, parent: Ints, support: NDArray[np.bool_], material: Ints
+) -> Chunks:
+    return Chunks(parent, support, material, *polygons.measure(), polygons.bounds())
+
+
+class Structure:
+    def __init__(self, polygons: Polygons, chunks: Chunks, bonds: Bonds) -> None:
+        self.polygons = polygons
+        self.chunks = chunks
+        self.bonds = bonds
+        self._bond_boxes = self._boxes_of(bonds)
+        self._bond_index = BoxIndex(self._bond_boxes)
+        self._chunk_index = BoxIndex(chunks.bounds)
+        self._shared_count = len(chunks)
+        ends, others = np.concatenate([bonds.a, bonds.b]), np.concatenate([bonds.b, bonds.a])
+        ids = np.tile(np.arange(len(bonds)), 2)
+        order = np.lexsort((ids, ends))
+        self._link_starts = np.searchsorted(ends[order], np.arange(len(chunks) + 1)).data
+        self._link_chunks, self._link_bonds = others[order].data, ids[order].data
+        self._grown_links: dict[int, list[tuple[int, int]]] = {}
+        by_parent = np.argsort(chunks.parent, kind="stable")
+        self._children = by_parent.data
+        self._child_starts = np.searchsorted(
+            chunks.parent[by_parent], np.arange(len(chunks) + 1)
+        ).data
+        self._convex: dict[int, list[Ring]] = {}
+        self._grown_convex: dict[int, list[Ring]] = {}
+
+    def _boxes_of(self, bonds: Bonds) -> Floats:
+        """Around each bond's centroid and the centroids that it joins."""
+        centroids = self.chunks.centroid
+        far = np.where((bonds.b == WORLD)[:, None], bonds.centroid, centroids[bonds.b])
+        points = np.stack([centroids[bonds.a], far, bonds.centroid])
+        return np.hstack([points.min(axis=0), points.max(axis=0)])
+
+    def links(self, chunk: int) -> Iterable[tuple[int, int]]:
+        """`(neighbour, bond)` for each of a chunk's bonds, broken or not."""
+        if chunk >= self._shared_count:
+            return self._grown_links.get(chunk, ())
+        start, stop = self._link_starts[chunk], self._link_starts[chunk + 1]
+        links = zip(self._link_chunks[start:stop], self._link_bonds[start:stop], strict=True)
+        return [*links, *self._grown_links[chunk]] if chunk in self._grown_links else links
+
+    def children(self, chunk: int) -> list[int]:
+        if chunk >= self._shared_count:
+            return []
+        return self._children[self._child_starts[chunk] : self._child_starts[chunk + 1]].tolist()
+
+    def chunks_in(self, box: Sequence[float]) -> Ints:
+        return self._chunk_index.query(self.chunks.bounds, box)
+
+    def bonds_in(self, box: Sequence[float]) -> Ints:
+        return self._bond_index.query(self._bond_boxes, box)
+
+    def convex_parts(self, chunk: int) -> list[Ring]:
+        known = self._convex if chunk < self._shared_count else self._grown_convex
+        if chunk not in known:
+            first, *more = self.polygons.rings(chunk)
+            ring = [(x, y) for x, y in first.tolist()]
+            simple = not more and is_convex(ring)
+            known[chunk] = [ring] if simple else convex_parts(self.polygons.geometry(chunk))
+        return known[chunk]
+
+    def fork(self) -> "Structure":
+        """One that can grow, and until then shares all its arrays with this one."""
+        forked = copy.copy(self)
+        forked._bond_index, forked._chunk_index = self._bond_index.fork(), self._chunk_index.fork()
+        forked._grown_links, forked._grown_convex = {}, {}
+        return forked
+
+    def add_chunks(self, polygons: Polygons, material: Ints) -> None:
+        """They are support chunks with neither parent nor children."""
+        own, count = self.polygons, len(self.chunks)
+        self.polygons = Polygons(
+            appended(own.points, polygons.points),
+            appended(own.ring_starts, polygons.ring_starts[1:] + len(own.points)),
+            appended(own.starts, polygons.starts[1:] + own.starts[-1]),
+        )
+        roots = np.full(len(polygons), -1)
+        self.chunks = self.chunks.followed_by(measured(polygons, roots, roots < 0, material))
+        self._chunk_index.extend(self.chunks.bounds, count)
+
+    def add_bonds(self, bonds: Bonds) -> None:
+        count = len(self.bonds)
+        self.bonds = self.bonds.followed_by(bonds)
+        self._bond_boxes = appended(self._bond_boxes, self._boxes_of(bonds))
+        self._bond_index.extend(self._bond_boxes, count)
+        for bond, (a, b) in enumerate(zip(bonds.a.tolist(), bonds.b.tolist(), strict=True), count):
+            self._grown_links.setdefault(a, []).append((b, bond))
+            if b != WORLD:
+                self._grown_links.setdefault(b, []).append((a, bond))

@@ -1,0 +1,107 @@
+"""Checked outlines, as shapely geometry."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from ...psr import ShardkitError
+
+Geometry: TypeAlias = Any
+"""A shapely Polygon or MultiPolygon."""
+
+MAX_VERTICES = 100_000
+"""In one outline."""
+MAX_COORDINATE = 1e9
+
+
+class GeometryError(ShardkitError, ValueError):
+    """An outline that is not a proper area."""
+
+
+def box(width: float, height: float) -> Geometry:
+    """Centred on the origin."""
+    x, y = _size("width", width) / 2, _size("height", height) / 2
+    return shapely.Polygon([(-x, -y), (x, -y), (x, y), (-x, y)])
+
+
+def circle(radius: float, sides: int = 32) -> Geometry:
+    """A regular polygon around the origin, with the circle's area."""
+    turn = 2 * math.pi / sides
+    angles = (np.arange(sides) + 0.5) * turn
+    reach = _size("radius", radius) * math.sqrt(turn / math.sin(turn))
+    return shapely.Polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * reach)
+
+
+def _size(name: str, value: float) -> float:
+    if not 0 < value <= MAX_COORDINATE:
+        raise GeometryError(f"{name} must be above 0 and at most {MAX_COORDINATE:g}, got {value}")
+    return value
+
+
+def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = ()) -> Geometry:
+    """In either winding. Raises `GeometryError`, saying what is wrong and where."""
+    shell = _ring(points, "polygon")
+    inner = [_ring(hole, f"holes[{index}]") for index, hole in enumerate(holes)]
+    return checked(shapely.Polygon(shell, inner))
+
+
+def _ring(points: ArrayLike, name: str) -> NDArray[np.float64]:
+    try:
+        ring = np.array(points, float)
+    except (TypeError, ValueError):
+        ring = np.empty(0)
+    if ring.ndim != 2 or ring.shape[1] != 2 or len(ring) < 3:
+        raise GeometryError(f"{name} needs three or more points, each [x, y]")
+    if len(ring) > MAX_VERTICES:
+        raise GeometryError(f"{name} has {len(ring):,} points; the limit is {MAX_VERTICES:,}")
+    wild = np.flatnonzero(~(np.abs(ring) <= MAX_COORDINATE).all(axis=1))
+    if len(wild):
+        raise GeometryError(
+            f"{name} has {ring[wild[0]].tolist()} as point {wild[0]}; "
+            f"coordinates are finite and at most {MAX_COORDINATE:g}"
+        )
+    if shapely.multipoints(ring).convex_hull.area <= 1e-12 * np.ptp(ring, axis=0).max() ** 2:
+        raise GeometryError(f"{name} has no area: its points lie on one line")
+    return ring
+
+
+_REASONS = {
+    "Self-intersection": "crosses itself",
+    "Ring Self-intersection": "touches itself",
+    "Hole lies outside shell": "has a hole outside it",
+    "Holes are nested": "has a hole inside a hole",
+    "Interior is disconnected": "is cut in two by its holes",
+    "Invalid Coordinate": "has a coordinate that is not finite",
+}
+
+
+def checked(geometry: Geometry, name: str = "polygon") -> Geometry:
+    """Raises `GeometryError` unless `geometry` is a valid area."""
+    if not isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
+        raise GeometryError(f"{name} must be a polygon, not a {type(geometry).__name__}")
+    found = re.fullmatch(r"(.+)\[(\S+) (\S+)\]", shapely.is_valid_reason(geometry))
+    if found:
+        reason = _REASONS.get(found[1], f"is invalid ({found[1].lower()})")
+        raise GeometryError(f"{name} {reason} at ({float(found[2]):g}, {float(found[3]):g})")
+    if not geometry.area > 0:
+        raise GeometryError(f"{name} has no area")
+    return geometry
+
+
+def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The single polygons in the results of set operations, and which result each came from."""
+    parts, owners = shapely.get_parts(geometries, return_index=True)
+    if (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+        parts, inner = shapely.get_parts(parts, return_index=True)
+        owners = owners[inner]
+    solid = shapely.area(parts) > 0
+    return parts[solid], owners[solid]
+
+
+def moved(geometry: Any, offset: ArrayLike) -> Any:
+    return shapely.transform(geometry, lambda points: points + np.asarray(offset))

@@ -1,0 +1,107 @@
+"""Outlines from pixels. Arrays are indexed `[y, x]`, and results are centred on the image."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from .outlines import MAX_VERTICES, Geometry, GeometryError, moved, polygons_in
+
+MAX_PIXELS = 8192 * 8192
+_MAX_CORNERS = 4 * MAX_VERTICES
+
+
+def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
+    """The true pixels of a mask, within `tolerance` pixels. Pixels that meet at a corner join."""
+    solid = _checked(np.asarray(mask), tolerance).astype(bool)
+    faces = _faces(solid)
+    if not len(faces):
+        raise GeometryError("the image is empty: it has no solid pixel")
+    falling = solid[:-1, :-1] & solid[1:, 1:] & ~solid[:-1, 1:] & ~solid[1:, :-1]
+    rising = solid[:-1, 1:] & solid[1:, :-1] & ~solid[:-1, :-1] & ~solid[1:, 1:]
+    corners = np.argwhere(falling | rising)[:, ::-1] + 1.0
+    if len(corners):
+        bridges = shapely.polygons(corners[:, None] + [[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
+        faces, _ = polygons_in(shapely.union_all(np.concatenate([faces, bridges])))
+    outline = shapely.multipolygons(_simplified(faces, tolerance))
+    if not outline.is_valid:  # neighbours that were simplified into each other
+        outline = shapely.union_all(
+            shapely.make_valid(shapely.get_parts(outline), method="structure")
+        )
+    islands, _ = polygons_in(_centred(outline, solid))
+    return islands[0] if len(islands) == 1 else shapely.multipolygons(islands)
+
+
+def trace_labels(labels: ArrayLike, tolerance: float = 1.0) -> NDArray[Any]:
+    """A polygon for each connected patch of one non-zero label. Neighbours still fit exactly."""
+    values = _checked(np.asarray(labels), tolerance)
+    faces = _faces(values, keep_empty=True)
+    if not values.any():
+        raise GeometryError("the label image is empty: it has no painted pixel")
+    painted = _values_at(values, faces) != 0
+    smooth = shapely.coverage_simplify(faces, tolerance * 1.5, simplify_boundary=False)
+    cells: NDArray[Any] = _centred(smooth[painted], values)
+    return cells
+
+
+def _checked(pixels: NDArray[Any], tolerance: float) -> NDArray[Any]:
+    if pixels.ndim != 2 or pixels.dtype.kind not in "biuf":
+        raise GeometryError(f"a mask is a 2D array of numbers, not one of shape {pixels.shape}")
+    if pixels.size > MAX_PIXELS:
+        raise GeometryError(f"the image has {pixels.size:,} pixels; the limit is {MAX_PIXELS:,}")
+    if pixels.dtype.kind == "f" and np.isnan(pixels).any():
+        y, x = np.argwhere(np.isnan(pixels))[0]
+        raise GeometryError(f"the mask has NaN at x={x}, y={y}")
+    if not 0 <= tolerance < np.inf:
+        raise GeometryError(f"tolerance must be 0 or more, got {tolerance}")
+    return pixels
+
+
+def _faces(values: NDArray[Any], keep_empty: bool = False) -> NDArray[Any]:
+    """Every patch of one value, exactly along the pixels' sides."""
+    padded = np.pad(values, 1)
+    across = padded[:-1] != padded[1:]  # the side above each pixel
+    down = padded[:, :-1] != padded[:, 1:]  # the side to its left
+    nodes = (across[:, :-1] | across[:, 1:]) & (down[:-1] | down[1:])
+    count = int(nodes.sum())
+    if count > _MAX_CORNERS:
+        raise GeometryError(
+            f"the image's outline has {count:,} corners; the limit is {_MAX_CORNERS:,}. "
+            "Is it noisy or dithered?"
+        )
+    if not count:
+        return np.empty(0, object)
+    lines = np.concatenate([_runs(nodes, across)[:, :, ::-1], _runs(nodes.T, down.T)])
+    faces: NDArray[Any] = shapely.get_parts(
+        shapely.polygonize(shapely.linestrings(lines.astype(float)))
+    )
+    return faces if keep_empty else faces[_values_at(values, faces) != 0]
+
+
+def _runs(nodes: NDArray[np.bool_], sides: NDArray[np.bool_]) -> NDArray[Any]:
+    """The stretches from each node to the next one in its row, where a side leads there."""
+    points = np.argwhere(nodes)
+    leads_on = np.flatnonzero(sides[points[:, 0], points[:, 1] + 1])
+    return np.stack([points[leads_on], points[leads_on + 1]], axis=1)
+
+
+def _values_at(values: NDArray[Any], faces: NDArray[Any]) -> NDArray[Any]:
+    x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
+    found: NDArray[Any] = values[y, x]
+    return found
+
+
+def _simplified(faces: NDArray[Any], tolerance: float) -> NDArray[Any]:
+    """Thin islands get a finer tolerance, or a line would lose half its area."""
+    result, todo = shapely.simplify(faces, 0), np.arange(len(faces))
+    for attempt in (tolerance, tolerance / 2, tolerance / 4):
+        simple = shapely.simplify(result[todo], attempt)
+        good = np.abs(shapely.area(simple) / shapely.area(faces[todo]) - 1) < 0.1
+        good &= shapely.is_valid(simple)
+        result[todo[good]], todo = simple[good], todo[~good]
+    return np.asarray(result)
+
+
+def _centred(geometry: Any, pixels: NDArray[Any]) -> Any:
+    return moved(geometry, np.array(pixels.shape[::-1]) / -2)
