@@ -1,0 +1,1 @@
+"""Data only: stock materials and the bundled scenes."""

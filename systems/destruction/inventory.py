@@ -1,0 +1,139 @@
+"""Which destructibles there are: their making, their end, and their place in snapshots."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...ecs import App, Draft
+from ...psr import Plain, SceneError, record_of
+from ..fracture import WORLD, Family, Registry, load_family, save_family
+from ..images import Images
+from ..materials import Material
+from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline
+from .assets import Assets
+from .breakable import Breakable, Moments, chunk_moments
+from .destructible import STRUCTURAL_FIELDS, Destructible, Piece
+from .joint_tracking import JointTracker
+
+
+class Inventory:
+    def __init__(self, app: App) -> None:
+        self.breakables: dict[int, Breakable] = {}
+        self.joints = JointTracker(app, self.breakables)
+        self._app = app
+        self._assets = Assets(app.service(Images))
+        self._registry = Registry()
+
+    def check(self, draft: Draft, own: Destructible) -> None:
+        body, shape = draft.get(Body) or Body(), draft.get(Shape)
+        if draft.get(Piece) is not None:
+            raise SceneError("this entity is a piece of a destructible already")
+        y_up = self._app.service(Physics).is_y_up(draft.settings)
+        own.built, outline = self._assets.build(draft, own, y_up)
+        own.material = own.material or body.material or "wood"
+        names = [name or own.material for name in own.built.materials]
+        densities = np.array([draft.definition("materials", name).density for name in names])
+        chunks = own.built.chunks
+        whole = Moments(*chunk_moments(chunks, densities, chunks.support).sum(axis=0).tolist())
+        if shape is not None and shape.circle and not shape.holes and own.asset is None:
+            collider = Collider(radius=shape.circle)  # it rolls until it breaks
+        else:
+            collider = collider_of_outline(outline)
+        collider.area, collider.center, collider.gyration = whole.area, whole.center, whole.gyration
+        draft.add(Piece(draft.entity, weight=whole.weight))
+        if (present := draft.get(Collider)) is None:
+            draft.add(collider)
+        elif not self._app.has(draft.entity, Body):
+            vars(present).update(vars(collider))
+        if not self._app.has(draft.entity, Body):
+            body.material = body.material or own.material
+            body.mass = body.mass or whole.weight
+
+    def add(self, entity: int, own: Destructible) -> None:
+        if self._app.restoring:
+            self.breakables[entity].settings = own
+            return
+        if before := self.breakables.get(entity):  # a reset
+            self._app.despawn_all(list(before.entities.values()))
+        if own.built is None:
+            raise SceneError("a destructible is added with spawn or add_component")
+        self.breakables[entity] = self._breakable(
+            entity, Family(own.built, registry=self._registry), own
+        )
+        self._app.service(Physics).use_collider(entity)
+        if (own.built.bonds.b == WORLD).any():
+            self._app.component(entity, Body).type = BodyType.STATIC
+
+    def _breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
+        names = [name or own.material or "" for name in family.asset.materials]
+        materials: list[Material] = [self._app.definition("materials", name) for name in names]
+        return Breakable(source, family, own, materials)
+
+    @staticmethod
+    def edit(_: int, __: Destructible, name: str) -> None:
+        if name in STRUCTURAL_FIELDS:
+            raise SceneError("shapes the chunks, and cannot change once they are made")
+
+    def edit_shape(self, entity: int, _: Shape, __: str) -> None:
+        if self._app.has(entity, Piece):
+            raise SceneError("the shape of a destructible cannot change")
+
+    def remove(self, entity: int, _: Destructible) -> None:
+        if self._app.has(entity, Piece):
+            self._app.remove_component(entity, Piece)
+
+    def add_piece(self, entity: int, piece: Piece) -> None:
+        self.breakables[piece.source].entities[piece.actor] = entity
+
+    def remove_piece(self, entity: int, piece: Piece) -> None:
+        breakable = self.breakables.get(piece.source)
+        if breakable is None or breakable.entities.get(piece.actor) != entity:
+            return
+        del breakable.entities[piece.actor]
+        for joint in self._app.service(Physics).joints.on(entity):
+            self.joints.untrack(joint)
+        if not breakable.entities:
+            del self.breakables[piece.source]
+            breakable.family.release()
+        elif (actor := breakable.family.try_actor(piece.actor)) is not None:
+            actor.release()
+
+    def save(self) -> Plain:
+        breakables = [each for _, each in sorted(self.breakables.items())]
+        return {
+            "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
+            "breakables": [
+                {
+                    "source": each.source,
+                    "asset": each.family.asset.id,
+                    "family": save_family(each.family),
+                    "settings": record_of(Destructible).encode(each.settings),
+                }
+                for each in breakables
+            ],
+            "joints": self.joints.save(),
+        }
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        registry = Registry()
+        assets = {key: self._assets.restored(key, own) for key, own in data["assets"].items()}
+        loaded = [
+            (
+                saved["source"],
+                load_family(assets[saved["asset"]], saved["family"], registry),
+                record_of(Destructible).decode(saved["settings"]),
+            )
+            for saved in data["breakables"]
+        ]
+
+        def commit() -> None:
+            self._registry = registry
+            self.breakables.update({row[0]: self._breakable(*row) for row in loaded})
+            self.joints.restored_chunks = dict(data["joints"])
+
+        return commit
+
+    def clear(self) -> None:
+        self.breakables.clear()
+        self.joints.clear()
+        self._registry = Registry()

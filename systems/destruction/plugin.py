@@ -1,0 +1,49 @@
+"""Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
+
+from ...ecs import App, Phase
+from ..physics import Body, Joint, Shape
+from ..physics.joint import PLACEMENT
+from .destructible import Destructible, Piece
+from .service import Destruction
+
+
+def destruction_plugin(app: App) -> None:
+    destruction = Destruction(app)
+    inventory = destruction._inventory
+    joints = inventory.joints
+
+    def join_up(entity: int, _: Destructible) -> None:
+        if not app.restoring:
+            joints.track_all_on(entity)
+        destruction.part_regions(entity)
+
+    def retrack(entity: int, joint: Joint, name: str) -> None:
+        if name in PLACEMENT:
+            joints.track(entity, joint)
+
+    app.provide(destruction)
+    app.register_component("destructible", Destructible, implies=(Body,))
+    app.register_component("piece", Piece, implies=(Body,))
+    app.register_store("destructibles", inventory)
+    app.register_store("destruction", destruction)
+    app.watch(Shape, edited=inventory.edit_shape, order=-41)
+    app.watch(
+        Destructible,
+        check=inventory.check,
+        added=inventory.add,
+        edited=inventory.edit,
+        removed=inventory.remove,
+        order=-30,
+    )
+    app.watch(Piece, added=inventory.add_piece, removed=inventory.remove_piece, order=-29)
+    app.watch(
+        Joint,
+        added=joints.track,
+        edited=retrack,
+        removed=lambda entity, _: joints.untrack(entity),
+        order=-9,
+    )
+    app.watch(Destructible, added=join_up, order=-8)
+    app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
+    app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")
+    app.add_system(destruction.make_pieces, Phase.BODIES, name="pieces")

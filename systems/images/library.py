@@ -1,0 +1,93 @@
+"""Loads each image once, with no display, and traces its outline."""
+
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pygame
+import shapely
+from numpy.typing import NDArray
+
+from ...psr import SceneError
+from ..geometry import Geometry, GeometryError, trace, trace_labels
+from ..geometry.tracing import MAX_PIXELS
+from .pixels import Pixels, rgba_of
+from .sprite import Sprite
+
+SOLID_ALPHA = 128
+"""A pixel at least this opaque is part of an outline; in a faint image, half its greatest."""
+
+
+def load_pixels(path: Path) -> Pixels:
+    """Raises `SceneError`, naming the file."""
+    try:
+        with path.open("rb") as file:
+            header = file.read(24)
+        if header.startswith(b"\x89PNG") and len(header) == 24:  # refused before it is unpacked
+            _check_size(path, *struct.unpack(">II", header[16:]))
+        surface = pygame.image.load(path)
+    except (OSError, pygame.error) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise SceneError(f"cannot read the image '{path}': {reason.lower()}") from None
+    _check_size(path, *surface.get_size())
+    return Pixels(rgba_of(surface))
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise SceneError(
+            f"the image '{path}' is {width}x{height}; the limit is {MAX_PIXELS:,} pixels"
+        )
+
+
+def solid_mask(rgba: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    alpha = rgba[..., 3]
+    return alpha >= max(1, min(SOLID_ALPHA, int(alpha.max(initial=0)) // 2))
+
+
+def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
+    """A cell for each patch of one colour. Transparent pixels are left to their neighbours."""
+    colours = rgba[..., :3].astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32) + 1
+    return trace_labels(np.where(solid_mask(rgba), colours, 0), tolerance)
+
+
+class Images:
+    def __init__(self) -> None:
+        self._files: dict[Path, Pixels] = {}
+        self._outlines: dict[tuple[Any, ...], Geometry] = {}
+
+    def pixels(self, image: Any, root: Path) -> Pixels:
+        if isinstance(image, Pixels):
+            return image
+        if isinstance(image, pygame.Surface):
+            return Pixels.of(image)
+        path = root / image
+        if path not in self._files:
+            self._files[path] = load_pixels(path)
+        return self._files[path]
+
+    def rgba(self, sprite: Sprite, root: Path) -> NDArray[np.uint8]:
+        """The sprite's image, flipped and keyed but not scaled."""
+        rgba = self.pixels(sprite.image, root).rgba
+        if sprite.color_key is not None:
+            rgba = rgba.copy()
+            rgba[(rgba[..., :3] == sprite.color_key[:3]).all(axis=2), 3] = 0
+        return rgba[:: -1 if sprite.flip_y else 1, :: -1 if sprite.flip_x else 1]
+
+    def key(self, sprite: Sprite, root: Path) -> tuple[Any, ...]:
+        """Equal for sprites whose images look the same."""
+        pixels = self.pixels(sprite.image, root)
+        return pixels.key, sprite.color_key, sprite.flip_x, sprite.flip_y, sprite.scale_xy
+
+    def outline(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
+        """In the entity's own frame. Raises `SceneError` for an empty image."""
+        key = (*self.key(sprite, root), tolerance, y_up)
+        if key not in self._outlines:
+            try:
+                traced = trace(solid_mask(self.rgba(sprite, root)), tolerance)
+            except GeometryError as error:
+                raise SceneError(f"'{sprite.image}' has no outline: {error}") from None
+            scale = np.multiply(sprite.scale_xy, (1, -1 if y_up else 1))
+            self._outlines[key] = shapely.transform(traced, lambda points: points * scale)
+        return self._outlines[key]

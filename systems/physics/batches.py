@@ -1,0 +1,77 @@
+"""Reads all of a Space's bodies or contacts in one call each."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+from pymunk import batch
+from pymunk.batch import ArbiterFields, BodyFields
+
+from ..geometry import Floats, Ints
+
+_STATE = (BodyFields.POSITION, BodyFields.ANGLE, BodyFields.VELOCITY, BodyFields.ANGULAR_VELOCITY)
+_CONTACT_INTS = (
+    ArbiterFields.BODY_A_ID,
+    ArbiterFields.BODY_B_ID,
+    ArbiterFields.IS_FIRST_CONTACT,
+    ArbiterFields.CONTACT_COUNT,
+)
+_CONTACT_FLOATS = (
+    ArbiterFields.TOTAL_IMPULSE,
+    ArbiterFields.NORMAL,
+    ArbiterFields.POINT_A_1,
+    ArbiterFields.POINT_A_2,
+)
+
+
+class Contacts(NamedTuple):
+    """A row for each pair of shapes that touched in the last step, in no stable order."""
+
+    ids: Ints
+    """The two `Body.id`s."""
+    first: NDArray[np.bool_]
+    impulse: Floats
+    """On the first body."""
+    normal: Floats
+    """From the first body toward the second."""
+    point: Floats
+
+
+def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
+    return [layout[field][0] + index for field in fields for index in range(layout[field][1])]
+
+
+class BatchReader:
+    def __init__(self) -> None:
+        self._buffer = batch.Buffer()
+        self._body_fields = BodyFields(sum(f.value for f in (BodyFields.BODY_ID, *_STATE)))
+        self._state_columns = _columns(batch.get_body_layout(self._body_fields), _STATE)
+        self._contact_fields = ArbiterFields(sum(f.value for f in _CONTACT_INTS + _CONTACT_FLOATS))
+        layout = batch.get_arbiter_layout(self._contact_fields)
+        self._int_columns = _columns(layout, _CONTACT_INTS)
+        self._float_columns = _columns(layout, _CONTACT_FLOATS)
+
+    def _arrays(self, ints: int, floats: int) -> tuple[Ints, Floats]:
+        return (
+            np.frombuffer(self._buffer.int_buf(), np.intp).reshape(-1, ints),
+            np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, floats),
+        )
+
+    def bodies(self, space: pymunk.Space) -> tuple[Ints, Floats]:
+        """Each `Body.id`, and its state in the layout of `Poses.world`."""
+        self._buffer.clear()
+        batch.get_space_bodies(space, self._body_fields, self._buffer)
+        ids, floats = self._arrays(1, len(self._state_columns))
+        return ids[:, 0].copy(), floats[:, self._state_columns]
+
+    def contacts(self, space: pymunk.Space, only_first: bool) -> Contacts:
+        self._buffer.clear()
+        batch.get_space_arbiters(space, self._contact_fields, self._buffer)
+        ints, floats = self._arrays(len(self._int_columns), len(self._float_columns))
+        a, b, first, count = self._int_columns
+        kept = np.flatnonzero(ints[:, count] * ints[:, first] if only_first else ints[:, count])
+        ints, floats = ints[kept], floats[kept][:, self._float_columns]
+        middle = (floats[:, 4:6] + floats[:, 6:8]) / 2
+        point = np.where(ints[:, count, None] > 1, middle, floats[:, 4:6])
+        return Contacts(ints[:, [a, b]], ints[:, first] > 0, floats[:, :2], floats[:, 2:4], point)

@@ -1,0 +1,291 @@
+"""The pymunk body and shapes of each entity, kept in step with its row of the poses."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pymunk
+
+from ...ecs import LARGEST, Poses
+from ...psr import Point
+from ..geometry import Floats
+from . import arguments
+from .batches import BatchReader
+from .body import Body, BodyType
+from .census import Census, state_of
+from .collider import Collider, Part
+
+_TYPES = {
+    BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
+    BodyType.STATIC: pymunk.Body.STATIC,
+    BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
+}
+
+
+def is_stepping(space: pymunk.Space) -> bool:
+    """True inside a collision callback, where most changes would abort. pymunk has no getter."""
+    return space._locked
+
+
+@dataclass(eq=False, slots=True)
+class Rigid:
+    """All that the physics holds for one entity."""
+
+    entity: int
+    row: int
+    component: Body
+    collider: Collider
+    body: pymunk.Body
+    shapes: dict[Part, pymunk.Shape]
+    """A circle is under the empty key."""
+    group: int = 0
+    """While not 0, instead of the component's."""
+    friction: float | None = None
+    """While not None, instead of the component's."""
+
+
+class Bodies:
+    def __init__(self, space: pymunk.Space, poses: Poses) -> None:
+        self.space = space
+        self.poses = poses
+        self.reader = BatchReader()
+        self.by_entity: dict[int, Rigid] = {}
+        self.by_body: dict[pymunk.Body, Rigid] = {}
+        self.by_row: dict[int, Rigid] = {}
+        self.part_of: dict[pymunk.Shape, Part] = {}
+        self.sensors: dict[int, Rigid] = {}
+        self.forces: dict[int, list[float]] = {}
+        """By entity: x, y and torque, for the next tick's physics."""
+        self.traits: Floats = np.zeros((0, 3))
+        """By row: the local centre of mass, and how far it can go in a step without a sweep."""
+        self._row_by_id: dict[int, int] = {}
+        self._reported: Floats = np.zeros((0, 6))
+        """What pymunk last said. It rounds what it is given, so a row is overwritten only when
+        pymunk says something new; that keeps a restored or written pose exact."""
+        self._census: Census | None = None
+        self._postponed: list[Callable[[], object]] = []
+        self._foreign: dict[int, pymunk.Body] = {}
+
+    def between_steps(self, change: Callable[..., object], *arguments: Any) -> None:
+        """Makes a change to the Space now, or after the step if a host's callback asked for it."""
+        if is_stepping(self.space):
+            self._postponed.append(lambda: change(*arguments))
+        else:
+            change(*arguments)
+
+    def catch_up(self) -> None:
+        while self._postponed:
+            self._postponed.pop(0)()
+
+    def add(self, entity: int, component: Body, collider: Collider, restoring: bool) -> Rigid:
+        row = self.poses.row_of[entity]
+        if len(self.traits) < len(self.poses.world):
+            room = ((0, len(self.poses.world) - len(self.traits)), (0, 0))
+            self.traits, self._reported = np.pad(self.traits, room), np.pad(self._reported, room)
+        if not restoring:
+            spin = math.radians(component.angular_velocity)
+            self.poses.world[row, 3:] = (*component.velocity, spin)
+        body = pymunk.Body(body_type=_TYPES[component.type])
+        rigid = Rigid(entity, row, component, collider, body, {})
+        self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
+        self._row_by_id[body.id] = row
+        self._census = None
+        vars(component).update(_row=row, _bodies=self)
+        self._weigh(rigid)
+        self._write(rigid)
+        self.space.add(body, *self._make_shapes(rigid, collider.parts))
+        if component.sensor:
+            self.sensors[entity] = rigid
+        return rigid
+
+    def remove(self, entity: int) -> None:
+        rigid = self.by_entity.pop(entity, None)
+        if rigid is None:
+            return
+        component = rigid.component
+        last = {"velocity": component.velocity, "angular_velocity": component.angular_velocity}
+        vars(component).update(last, _row=-1)
+        del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
+        self.sensors.pop(entity, None)
+        self.forces.pop(entity, None)
+        self.poses.world[rigid.row, 3:] = 0.0
+        self.poses.set_free(rigid.row, False)
+        self._census = None
+        for shape in rigid.shapes.values():
+            del self.part_of[shape]
+        if rigid.body.space is self.space:
+            self.between_steps(self._take_out, rigid.body)
+
+    def _take_out(self, body: pymunk.Body) -> None:
+        """With whatever a host has attached, or pymunk would be left holding a dangling body."""
+        space = self.space
+        space.remove(*[each for each in body.constraints if each in space.constraints])
+        space.remove(*[shape for shape in body.shapes if shape.space is space])
+        if body.space is space:
+            space.remove(body)
+
+    def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
+        made: dict[Part, pymunk.Shape] = {part: pymunk.Poly(rigid.body, part) for part in parts}
+        if rigid.collider.radius:
+            made[()] = pymunk.Circle(rigid.body, rigid.collider.radius)
+        rigid.shapes.update(made)
+        self.part_of.update({shape: part for part, shape in made.items()})
+        _dress(rigid, made.values())
+        return list(made.values())
+
+    def dress(self, rigid: Rigid) -> None:
+        """Applies friction, filter and the like again."""
+        _dress(rigid, rigid.shapes.values())
+        self.sensors.pop(rigid.entity, None)
+        if rigid.component.sensor:
+            self.sensors[rigid.entity] = rigid
+
+    def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
+        old = [rigid.shapes.pop(part) for part in removed]
+        for shape in old:
+            del self.part_of[shape]
+        self.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added))
+
+    def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
+        self.space.remove(*[shape for shape in old if shape.space is self.space])
+        for shape in old:
+            shape.body = None  # or the body would keep it alive
+        self.space.add(*[shape for shape in new if shape in self.part_of])
+
+    def reweigh(self, rigid: Rigid) -> None:
+        """Applies the type, the mass and the centre of mass again. No point of the body moves."""
+        self.pull(rigid.row)
+        if rigid.body.body_type != _TYPES[rigid.component.type]:
+            self._wake_neighbours(rigid)
+            rigid.body.body_type = _TYPES[rigid.component.type]
+        self._weigh(rigid)
+        self.push(rigid.row)
+
+    def _weigh(self, rigid: Rigid) -> None:
+        component, collider, body = rigid.component, rigid.collider, rigid.body
+        dynamic = component.type is BodyType.DYNAMIC
+        if dynamic:
+            body.mass = mass = component.mass or 1.0
+            body.moment = math.inf if component.fixed_rotation else mass * collider.gyration
+        if component.type is BodyType.STATIC:
+            self.poses.world[rigid.row, 3:] = 0.0
+        body.center_of_gravity = collider.center
+        # Half the width of a bar of this area and spread: a disc's radius, near enough.
+        reach = collider.area / math.sqrt(collider.gyration) / 5.5
+        swept = dynamic and collider.area > 0 and not component.sensor
+        self.traits[rigid.row] = (*collider.center, reach if swept else math.inf)
+        self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+
+    def _write(self, rigid: Rigid) -> None:
+        x, y, angle, vx, vy, spin = self.poses.world[rigid.row].tolist()
+        body = rigid.body
+        body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
+        body.position = x, y
+        body.velocity = vx, vy
+        body.angular_velocity = spin
+        self._reported[rigid.row] = (*body.position, angle, vx, vy, spin)
+
+    def _wake_neighbours(self, rigid: Rigid) -> None:
+        """pymunk does not wake what sleeps on a static body when that moves."""
+        if rigid.body.body_type == pymunk.Body.STATIC:
+            sleepers: list[pymunk.Body] = []
+            rigid.body.each_arbiter(lambda arbiter: sleepers.extend(arbiter.bodies))
+            for body in sleepers:
+                body.activate()
+
+    def _reindex(self, rigid: Rigid) -> None:
+        if rigid.body.space is self.space:
+            self._wake_neighbours(rigid)
+            self.space.reindex_shapes_for_body(rigid.body)
+
+    def push(self, row: int) -> None:
+        if (rigid := self.by_row.get(row)) is not None:
+            self._write(rigid)
+            self.between_steps(self._reindex, rigid)
+
+    def pull(self, row: int) -> None:
+        if (rigid := self.by_row.get(row)) is not None:
+            state = state_of(rigid.body)
+            if list(state) != self._reported[row].tolist():
+                self.poses.world[row] = self._reported[row] = state
+
+    def pull_all(self) -> None:
+        self.survey()
+
+    def survey(self) -> tuple[Census, Floats]:
+        """Fills the poses from pymunk in one batch, and returns that batch."""
+        ids, states = self.reader.bodies(self.space)
+        census = self._census
+        if census is None or not np.array_equal(census.ids, ids):
+            census = self._census = Census(ids, self._row_by_id)
+        ours, rows = states[census.ours], census.our_rows
+        changed = (ours != self._reported[rows]).any(axis=1)
+        self.poses.world[rows[changed]] = self._reported[rows[changed]] = ours[changed]
+        return census, states
+
+    def with_id(self, body_id: int) -> pymunk.Body | None:
+        """Ours or a host's. None if it has left the Space."""
+        if body_id in self._row_by_id:
+            return self.by_row[self._row_by_id[body_id]].body
+        known = self._foreign.get(body_id)
+        if known is None or known.space is not self.space:
+            foreign = (self.space.bodies - self.by_body.keys()) | {self.space.static_body}
+            self._foreign = {body.id: body for body in foreign}
+        return self._foreign.get(body_id)
+
+    def velocity(self, row: int) -> tuple[float, float, float]:
+        self.pull(row)
+        x, y, spin = self.poses.world[row, 3:].tolist()
+        return x, y, spin
+
+    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
+        rigid = self.by_row[row]
+        if rigid.component.type is not BodyType.STATIC:
+            self.pull(row)
+            velocity = tuple(min(max(each, -LARGEST), LARGEST) for each in velocity)  # type: ignore[assignment]
+            rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
+            self.poses.world[row, 3:] = self._reported[row, 3:] = velocity
+
+    def _torque_of(self, rigid: Rigid, push: Point, at: Point | None) -> float:
+        if at is None:
+            return 0.0
+        center = rigid.body.local_to_world(rigid.collider.center)
+        return (arguments.point("at", at) - center).cross(push)
+
+    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0.0) -> None:
+        rigid, force = self.by_row[row], arguments.strength("force", force)
+        torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
+        x, y, turning = self.forces.get(rigid.entity, (0.0, 0.0, 0.0))
+        self.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
+
+    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
+        rigid, impulse = self.by_row[row], arguments.strength("impulse", impulse)
+        turning = self._torque_of(rigid, impulse, at)
+        if rigid.component.type is BodyType.DYNAMIC:
+            (x, y, spin), mass = self.velocity(row), rigid.body.mass
+            spin += turning / rigid.body.moment
+            self.set_velocity(row, (x + impulse[0] / mass, y + impulse[1] / mass, spin))
+
+    def exert_forces(self) -> None:
+        """pymunk forgets forces after each step, so this runs before every substep."""
+        for entity, (x, y, torque) in self.forces.items():
+            body = self.by_entity[entity].body
+            if body.body_type == pymunk.Body.DYNAMIC:
+                body.force += (x, y)
+                body.torque += torque
+
+
+def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+    component = rigid.component
+    friction = component.friction if rigid.friction is None else rigid.friction
+    shape_filter = pymunk.ShapeFilter(
+        rigid.group or component.group, component.categories, component.mask
+    )
+    for shape in shapes:
+        shape.friction = friction or 0.0
+        shape.elasticity = component.elasticity or 0.0
+        shape.filter = shape_filter
+        shape.collision_type = component.collision_type
+        shape.sensor = component.sensor

@@ -1,0 +1,155 @@
+"""Registers `shape`, `body` and `joint`, and keeps pymunk in step with them."""
+
+from collections.abc import Callable
+
+import pymunk
+
+from ...ecs import App, Box, Draft, Phase, Transform
+from ...psr import SceneError
+from ..images import Images, Sprite, images_plugin
+from ..materials import Material, materials_plugin
+from .body import Body, fill_in
+from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
+from .joint import Joint, JointChange
+from .service import Physics
+from .shape import Shape
+
+_MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
+
+
+def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
+    """The plugin for a Space of the host's, or for one of our own."""
+
+    def plugin(app: App) -> None:
+        app.add_plugin(images_plugin)
+        app.add_plugin(materials_plugin)
+        physics = Physics(app, space)
+        hooks, joints = _BodyHooks(app, physics), physics.joints
+        app.provide(physics)
+        app.poses.driver = physics._bodies
+        app.register_component(
+            "shape", Shape, implies=(Transform,), one_of=("box", "circle", "polygon")
+        )
+        app.register_component("body", Body, implies=(Transform,))
+        app.register_component("collider", Collider)
+        app.register_component("joint", Joint)
+        app.register_store("physics", physics)
+        app.register_store("contacts", physics.collisions, hashed=False)
+        app.watch(
+            Shape,
+            check=hooks.check_shape,
+            added=lambda entity, _: hooks.refit(entity),
+            edited=lambda entity, _, __: hooks.refit(entity),
+            bounds=hooks.shape_bounds,
+            order=-40,
+        )
+        app.watch(Collider, bounds=hooks.collider_bounds)
+        app.watch(
+            Body,
+            check=hooks.check,
+            added=hooks.add,
+            edited=hooks.edit,
+            removed=hooks.remove,
+            despawned=hooks.despawn,
+            order=-20,
+        )
+        app.watch(
+            Joint,
+            check=joints.check,
+            added=joints.add,
+            edited=joints.edit,
+            removed=lambda entity, _: joints.remove(entity),
+            order=-10,
+        )
+        app.add_system(physics.run, Phase.PHYSICS, name="physics")
+
+    return plugin
+
+
+class _BodyHooks:
+    def __init__(self, app: App, physics: Physics) -> None:
+        self._app = app
+        self._physics = physics
+        self._bodies = physics._bodies
+        self._images = app.service(Images)
+
+    def check_shape(self, draft: Draft, shape: Shape) -> None:
+        if shape.is_traced:
+            outline_of(shape, draft.get(Sprite), self._images, draft.root, False)
+
+    def check(self, draft: Draft, body: Body) -> None:
+        shape, collider = draft.get(Shape), draft.get(Collider)
+        if collider is None and shape is not None and not shape.is_traced:
+            collider = collider_of_shape(shape)
+        elif collider is None:
+            y_up = self._physics.is_y_up(draft.settings)
+            if outline := outline_of(shape, draft.get(Sprite), self._images, draft.root, y_up):
+                draft.add(collider := collider_of_outline(outline))
+        material = draft.definition("materials", body.material) if body.material else Material()
+        fill_in(body, material, collider.area if collider else 0.0)
+
+    def add(self, entity: int, body: Body) -> None:
+        collider = self._app.try_component(entity, Collider)
+        if collider is None:
+            shape = self._app.try_component(entity, Shape)
+            collider = Collider() if shape is None else collider_of_shape(shape)
+        rigid = self._bodies.add(entity, body, collider, self._app.restoring)
+        if self._app.restoring:
+            self._physics._allowances.reapply(rigid)
+        for joint in self._physics.joints.on(entity):
+            self._physics.joints.rebuild(joint)
+
+    def edit(self, entity: int, body: Body, name: str) -> None:
+        if name in ("velocity", "angular_velocity"):
+            return
+        vars(body)["filled_in"] = tuple(each for each in body.filled_in if each != name)
+        self._apply(entity, weight=name in _MASS_FIELDS)
+
+    def _apply(self, entity: int, weight: bool) -> None:
+        rigid = self._bodies.by_entity[entity]
+        name = rigid.component.material
+        material = self._app.definition("materials", name) if name else Material()
+        fill_in(rigid.component, material, rigid.collider.area)
+        self._bodies.dress(rigid)
+        if weight:
+            self._bodies.between_steps(self._physics.reweigh, entity)
+
+    def refit(self, entity: int) -> None:
+        """A body that is already there takes on its new shape."""
+        rigid, app = self._bodies.by_entity.get(entity), self._app
+        if rigid is None:
+            return
+        shape, y_up = app.component(entity, Shape), self._physics.is_y_up(app.settings)
+        if shape.is_traced:
+            sprite = app.try_component(entity, Sprite)
+            fitted = collider_of_outline(outline_of(shape, sprite, self._images, app.root, y_up))
+            if not app.has(entity, Collider):
+                raise SceneError("a shape needs a box, a circle or a polygon")
+        else:
+            fitted = collider_of_shape(shape)
+        vars(rigid.collider).update(vars(fitted))
+        self._bodies.reshape(rigid, list(rigid.shapes), fitted.parts)
+        self._apply(entity, weight=True)
+
+    def despawn(self, entity: int, _: Body) -> None:
+        joints = self._physics.joints
+        for joint in joints.on(entity):
+            if self._app.has(joint, Joint):
+                joints.destroy(joint, JointChange.UNREFERENCED)
+
+    def remove(self, entity: int, _: Body) -> None:
+        self._physics.joints.release(entity)
+        self._bodies.remove(entity)
+
+    def shape_bounds(self, entity: int, shape: Shape) -> Box | None:
+        if shape.is_traced or self._app.has(entity, Collider):
+            return None
+        return self.collider_bounds(entity, collider_of_shape(shape))
+
+    def collider_bounds(self, entity: int, collider: Collider) -> Box | None:
+        transform = self._app.component(entity, Transform)
+        if radius := collider.radius:
+            x, y = transform.world_position
+            return x - radius, y - radius, x + radius, y + radius
+        points = [corner for part in collider.parts for corner in part]
+        return transform.box_around(points) if points else None
