@@ -1,0 +1,6 @@
+"""The demo. It uses public names only, as any game would."""
+
+from .sandbox import play
+from .stage import WINDOW_SIZE, draw_backdrop, frame_scene
+
+__all__ = ["WINDOW_SIZE", "draw_backdrop", "frame_scene", "play"]

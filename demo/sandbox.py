@@ -1,0 +1,74 @@
+"""A window on any scene, in which a click explodes."""
+
+from importlib import resources
+from pathlib import Path
+
+import pygame
+
+from shardkit import Engine, ShardkitError
+
+from .stage import WINDOW_SIZE, draw_backdrop, frame_scene
+
+_HELP = "click: explode    space: pause    R: restart    Esc: quit"
+
+
+def play(scene: Path | None = None) -> None:
+    """Returns when the window is closed. Raises `ShardkitError`."""
+    path = scene or Path(str(resources.files("shardkit.assets") / "scenes" / "outpost.yaml"))
+    with Engine.from_file(path) as engine:
+        try:
+            Sandbox(engine, _open_window(path.name)).run()
+        finally:
+            pygame.quit()
+
+
+def _open_window(title: str) -> pygame.Surface:
+    advice = "`shardkit run SCENE --screenshot out.png` needs none"
+    try:
+        pygame.display.init()
+        pygame.font.init()
+        # With no display SDL falls back on this driver, and would play unseen for ever.
+        if pygame.display.get_driver() == "offscreen":
+            raise ShardkitError(f"there is no display to open a window on; {advice}")
+        pygame.display.set_caption(f"shardkit: {title}")
+        return pygame.display.set_mode(WINDOW_SIZE)
+    except pygame.error as error:
+        raise ShardkitError(f"cannot open a window ({error}); {advice}") from None
+
+
+class Sandbox:
+    def __init__(self, engine: Engine, screen: pygame.Surface) -> None:
+        self.engine = engine
+        self.screen = screen
+        self.camera = frame_scene(engine, screen.get_size())
+        self.running = True
+        self.paused = False
+        self._start = engine.snapshot()
+        self._help = pygame.font.Font(None, 24).render(_HELP, True, "#26323c")
+
+    def run(self) -> None:
+        clock = pygame.time.Clock()
+        while self.running:
+            self.frame(clock.tick(60) / 1000)
+            pygame.display.flip()
+
+    def frame(self, dt: float) -> None:
+        for event in pygame.event.get():
+            if not self.engine.process_event(event):
+                self._handle(event)
+        if not self.paused:
+            self.engine.update(dt)
+        draw_backdrop(self.screen)
+        self.engine.draw(self.screen, self.camera)
+        self.screen.blit(self._help, (16, 14))
+
+    def _handle(self, event: pygame.event.Event) -> None:
+        key = event.key if event.type == pygame.KEYDOWN else None
+        if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
+            self.running = False
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.engine.destruction.explode(self.camera.to_world(event.pos), 70, impulse=600)
+        elif key == pygame.K_SPACE:
+            self.paused = not self.paused
+        elif key == pygame.K_r:
+            self.engine.restore(self._start)

@@ -1,0 +1,5 @@
+"""`python -m shardkit`."""
+
+from .cli import main
+
+raise SystemExit(main())

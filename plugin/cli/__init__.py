@@ -1,0 +1,5 @@
+"""The `shardkit` command."""
+
+from .main import main
+
+__all__ = ["main"]

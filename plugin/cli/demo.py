@@ -1,0 +1,10 @@
+"""`shardkit demo`."""
+
+import argparse
+
+from ..demo import play
+
+
+def run(arguments: argparse.Namespace) -> int:
+    play(arguments.scene)
+    return 0

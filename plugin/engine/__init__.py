@@ -1,0 +1,5 @@
+"""`Engine`: an `App` with the stock plugins."""
+
+from .engine import Engine
+
+__all__ = ["Engine"]

@@ -1,0 +1,63 @@
+"""The one object that a game holds."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+import pygame
+import pymunk
+
+from ..ecs import App
+from ..systems.control import control_plugin
+from ..systems.destruction import Destruction, destruction_plugin
+from ..systems.physics import Physics, physics_plugin
+from ..systems.render import Camera, Renderer, render_plugin
+
+
+class Engine(App):
+    """A world with physics, destruction, the stock parts and drawing."""
+
+    def __init__(
+        self,
+        *,
+        space: pymunk.Space | None = None,
+        plugins: Iterable[Callable[[Any], object]] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`space` is borrowed: its gravity, solver settings and handlers are never changed."""
+        stock = (physics_plugin(space), destruction_plugin, control_plugin, render_plugin)
+        super().__init__(plugins=stock, settings=settings)
+        self.physics = self.service(Physics)
+        self.destruction = self.service(Destruction)
+        for plugin in plugins:
+            self.add_plugin(plugin)
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        space: pymunk.Space | None = None,
+        plugins: Iterable[Callable[[Any], object]] = (),
+    ) -> Self:
+        """Raises `SceneError`."""
+        engine = cls(space=space, plugins=plugins)
+        engine.load_scene(path)
+        return engine
+
+    def after_step(self, dt: float) -> int:
+        """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""
+        return self.physics.after_step(dt)
+
+    def despawn(self, entity: int, pieces: bool = False) -> None:
+        """With its children, bodies, joints and repositories; with `pieces`, its rubble too."""
+        rubble = self.destruction.pieces(entity) if pieces else []
+        self.despawn_all(rubble or [entity])
+
+    def process_event(self, event: pygame.event.Event) -> bool:
+        """True if the engine used the event."""
+        return False
+
+    def draw(self, surface: pygame.Surface, camera: Camera | None = None) -> None:
+        """Draws over what is there: the host clears the Surface and flips the display."""
+        self.service(Renderer).draw(surface, camera or Camera())
