@@ -1,0 +1,63 @@
+import os
+import textwrap
+from pathlib import Path
+
+import pytest
+
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["SDL_AUDIODRIVER"] = "dummy"
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+
+import shardkit
+
+
+@pytest.fixture
+def repository():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def scenes(repository):
+    return repository / "tests" / "scenes"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="scene.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def load(write):
+    return lambda text, **options: shardkit.Engine.from_file(write(text), **options)
+
+
+@pytest.fixture
+def refusal(load):
+    """The message for a scene that must not load, without the folder."""
+
+    def refusal(text, **options):
+        with pytest.raises(shardkit.SceneError) as caught:
+            load(text, **options)
+        return "\n".join(
+            line.rpartition("/scene.yaml:")[2] for line in str(caught.value).split("\n")
+        )
+
+    return refusal
+
+
+@pytest.fixture
+def engine():
+    with shardkit.Engine() as engine:
+        yield engine
+
+
+@pytest.fixture
+def weightless():
+    with shardkit.Engine(settings={"gravity": (0, 0)}) as engine:
+        yield engine

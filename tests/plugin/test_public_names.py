@@ -1,0 +1,18 @@
+import subprocess
+import sys
+
+import pytest
+
+import shardkit
+
+
+def test_every_public_name_is_there():
+    assert all(hasattr(shardkit, name) for name in shardkit.__all__)
+    with pytest.raises(AttributeError, match="Engin"):
+        _ = shardkit.Engin
+
+
+def test_the_toolkit_loads_neither_pygame_nor_pymunk():
+    code = "import sys, shardkit.systems.fracture\n"
+    code += "print({'pygame', 'pymunk', 'esper'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

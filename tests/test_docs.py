@@ -1,0 +1,46 @@
+"""The code in the README and the docs runs, a page at a time, from top to bottom."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+QUIT_SOON = "import pygame; pygame.display.init(); pygame.time.set_timer(pygame.QUIT, 1200)\n"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if re.search("```(python|yaml)", p.read_text("utf-8"))],
+    ids=lambda page: page.name,
+)
+def test_a_pages_code_runs(page, tmp_path):
+    """A YAML block starts with a comment that names its file, which the page's Python may load."""
+    code, scenes = [], []
+    for language, text in BLOCK.findall(page.read_text("utf-8")):
+        if language == "yaml":
+            scenes.append(re.match(r"# (\S+\.yaml)\n", text)[1])
+            (tmp_path / scenes[-1]).write_text(text, "utf-8")
+        elif language == "python":
+            code.append(text)
+    script = "\n".join(code)
+    script += "".join(
+        f"\nimport shardkit; shardkit.Engine.from_file({name!r})"
+        for name in scenes
+        if name not in script
+    )
+    (tmp_path / "page.py").write_text(QUIT_SOON * ("pygame.QUIT" in script) + script, "utf-8")
+    run = subprocess.run(
+        [sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120
+    )
+    assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
