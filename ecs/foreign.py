@@ -1,8 +1,6 @@
 """Running esper code in our world, and redoing what it changed through the usual doors."""
 
-import functools
 import inspect
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +17,7 @@ class Foreign:
     def __init__(self, core: "Core") -> None:
         self._core = core
         self._phases: dict[int, Phase] = {}
+        self._with_dt: dict[type, bool] = {}
 
     def world(self) -> AbstractContextManager[None]:
         return self._core.esper.current(self._reconcile)
@@ -33,10 +32,16 @@ class Foreign:
             if self._phases.get(id(processor), Phase.ACTUATORS) is phase:
                 try:
                     with self.world():
-                        processor.process(*((dt,) if _takes_dt(type(processor).process) else ()))
+                        processor.process(*((dt,) if self._takes_dt(processor) else ()))
                 except Exception as error:
                     error.add_note(f"raised by the esper processor {type(processor).__name__}")
                     self._core.fail(error)
+
+    def _takes_dt(self, processor: Processor) -> bool:
+        cls = type(processor)
+        if cls not in self._with_dt:
+            self._with_dt[cls] = bool(inspect.signature(processor.process).parameters)
+        return self._with_dt[cls]
 
     def _reconcile(self, changes: ForeignChanges) -> None:
         core, records = self._core, self._core.world.records
@@ -58,8 +63,3 @@ class Foreign:
                     plan.create(None, None, entity)
                 plan.attach(entity, components)
         commit(core, plan)
-
-
-@functools.cache
-def _takes_dt(process: Callable[..., None]) -> bool:
-    return len(inspect.signature(process).parameters) > 1

@@ -1,11 +1,9 @@
 """Entity references are plain ids, so they are found and cleared when their entity goes."""
 
-import functools
 from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
-from ..psr import Record, record_of
-from ..psr.scalars import Reference
+from ..psr import record_of
 from .parts import Part
 from .world import World
 
@@ -23,17 +21,8 @@ class Absent:
         return entity not in self._records
 
 
-@functools.cache
-def _direct_references(record: Record) -> list[str] | None:
-    """The names of the reference fields, or None if some references lie deeper."""
-    holding = [field for field in record.fields.values() if field.kind.holds_entities]
-    if all(isinstance(field.kind, Reference) for field in holding):
-        return [field.name for field in holding]
-    return None
-
-
 def _forget(owner: Any, gone: Container[int]) -> None:
-    names = _direct_references(record_of(type(owner)))
+    names = record_of(type(owner)).direct_references
     if names is None:
         record_of(type(owner)).forget(owner, gone)
     for name in names or ():

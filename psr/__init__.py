@@ -1,6 +1,6 @@
 """Process state repositories, field declarations and the plain-data codec."""
 
-from .errors import CheckpointError, Problem, SceneError, ShardkitError
+from .errors import CheckpointError, Problem, SceneError, ShardkitError, unknown
 from .fields import (
     REQUIRED,
     Role,
@@ -46,5 +46,6 @@ __all__ = [
     "param",
     "record_of",
     "state",
+    "unknown",
     "uses",
 ]

@@ -68,6 +68,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> SceneError:
+    """An error that points at a name, and suggests the nearest known one."""
     hint = suggest(name, known)
     if isinstance(name, str) and ":" in name:
         hint = "; put a space after the colon"

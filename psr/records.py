@@ -7,7 +7,7 @@ import inspect
 import sys
 import types
 import typing
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Annotated, Any, Literal
 
@@ -37,7 +37,7 @@ class Field:
     name: str
     kind: Kind
     declaration: Declaration
-    default: Plain = MISSING
+    default: Plain
     """As plain data, or `MISSING` where the field is required."""
 
 
@@ -84,6 +84,7 @@ class Record(Kind):
                 name,
                 kind_of(typing.get_type_hints(value.compute, include_extras=True).get("return")),
                 Declaration(Role.OUTPUT, inspect.getdoc(value.compute) or ""),
+                MISSING,
             )
             for name, value in inspect.getmembers_static(self.cls)
             if isinstance(value, Derived)
@@ -102,6 +103,13 @@ class Record(Kind):
     def holds_entities(self) -> bool:  # type: ignore[override]
         vars(self)["holds_entities"] = True  # the answer for a type that contains itself
         return any(field.kind.holds_entities for field in self.fields.values())
+
+    @functools.cached_property
+    def direct_references(self) -> list[str] | None:
+        """The names of the entity reference fields, or None if some references lie deeper."""
+        holding = [field for field in self.fields.values() if field.kind.holds_entities]
+        direct = [field.name for field in holding if isinstance(field.kind, Reference)]
+        return direct if len(direct) == len(holding) else None
 
     @functools.cached_property
     def _required(self) -> list[str]:
@@ -196,8 +204,14 @@ class Record(Kind):
         return SceneError(*(dataclasses.replace(p, place=p.place or place) for p in error.problems))
 
 
-record_of: Callable[[type], Record] = functools.cache(Record)
-"""The one `Record` of a dataclass."""
+def record_of(cls: type) -> Record:
+    """The one `Record` of a dataclass."""
+    # Kept on the class: a global cache would keep the game's whole module alive past the point
+    # at which pymunk can still free a Space.
+    record: Record | None = vars(cls).get("__shardkit_record__")
+    if record is None:
+        record = cls.__shardkit_record__ = Record(cls)  # type: ignore[attr-defined]
+    return record
 
 
 def _without_none(annotation: Any) -> Any:

@@ -30,8 +30,10 @@ class Number(Kind):
         self.min, self.max, self.above = limits.min, limits.max, limits.above
 
     def describe(self) -> str:
-        words = (("above", self.above), ("at least", self.min), ("at most", self.max))
-        bounds = [f"{w} {v:g}" for w, v in words if v is not None and math.isfinite(v)]
+        low = ("at least", self.min) if self.above is None else ("above", self.above)
+        words = (low, ("at most", self.max))
+        # Bounds that only guard against overflow would be noise.
+        bounds = [f"{w} {v:g}" for w, v in words if v is not None and abs(v) < 1e9]
         return f"{self.noun} ({', '.join(bounds)})" if bounds else self.noun
 
     def read(self, value: Any, reading: Reading) -> Plain:

@@ -17,6 +17,7 @@ from .collider import Collider, Part
 from .collisions import Collisions
 from .impacts import Impact, find_impacts
 from .joints import Joints
+from .own_space import own_space
 from .sweeping import sweep
 
 IMPACT_SPEED = 120.0
@@ -30,13 +31,6 @@ class SpaceReplacedEvent:
     space: pymunk.Space
 
 
-def _own_space() -> pymunk.Space:
-    space = pymunk.Space()
-    space.solver_mode = pymunk.SolverMode.BASELINE  # the others depend on the CPU
-    space.sleep_time_threshold = 0.5
-    return space
-
-
 class Physics:
     def __init__(self, app: App, space: pymunk.Space | None) -> None:
         if space is not None and not isinstance(space, pymunk.Space):
@@ -45,7 +39,7 @@ class Physics:
         self.impacts: list[Impact] = []
         """Of the running tick, for systems in the damage phase."""
         self._app = app
-        self._bodies = Bodies(_own_space() if space is None else space, app.poses)
+        self._bodies = Bodies(own_space() if space is None else space, app.poses)
         self.joints = Joints(app, self._bodies)
         self.collisions = Collisions(app, self._bodies)
         self._allowances = Allowances(self._bodies)
@@ -91,6 +85,13 @@ class Physics:
                 nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
         rows = [(body, where, distance) for body, (distance, where) in nearest.items()]
         return sorted(rows, key=lambda row: (self.entity_of(row[0]) or 0, row[1]))
+
+    def overlapping(self, entity: int) -> list[int]:
+        """The entities whose bodies overlap this one's, sensors and sleepers too."""
+        body = self.body(entity)
+        hits = (hit for shape in body.shapes for hit in self._bodies.space.shape_query(shape))
+        found = {self.entity_of(hit.shape) for hit in hits}
+        return sorted(other for other in found if other is not None and other != entity)
 
     def parts_in(self, entity: int, box: tuple[float, float, float, float]) -> list[Part]:
         """At least those of its collider's parts that overlap a box in the world."""
@@ -234,7 +235,7 @@ class Physics:
         # A used Space has hidden state that changes how a scene runs. A new one is sure to give
         # the same run, so only a Space that the host may be holding outlasts a level.
         if not self.borrowed and (self._app.restoring or not self._shown):
-            self._bodies.space = _own_space()
+            self._bodies.space = own_space()
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         self._allowances = Allowances(self._bodies)

@@ -16,3 +16,17 @@ def test_the_toolkit_loads_neither_pygame_nor_pymunk():
     code = "import sys, shardkit.systems.fracture\n"
     code += "print({'pygame', 'pymunk', 'esper'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_python_exits_cleanly_though_a_cache_keeps_the_engine_alive():
+    code = """
+import typing, shardkit
+class Game:
+    def play(self): ...
+typing.Optional[Game]
+engine = shardkit.Engine()
+engine.spawn(shape={"circle": 3}, body={}, joint={})
+engine.step()
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
