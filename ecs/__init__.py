@@ -3,6 +3,7 @@
 from .app import App
 from .catalog import Box, Store
 from .events import DespawnEvent, Handle, RestoreEvent, SpawnEvent, TickBeginEvent, TickEndEvent
+from .inspection import FieldInfo
 from .observers import Change
 from .parts import Actuator, Canvas, Controller, Part, PartError, Subsystem
 from .plan import Draft
@@ -23,6 +24,7 @@ __all__ = [
     "Controller",
     "DespawnEvent",
     "Draft",
+    "FieldInfo",
     "Handle",
     "Live",
     "Part",

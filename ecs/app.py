@@ -15,6 +15,7 @@ from .core import Core
 from .editing import write
 from .entities import Entities
 from .events import Handle
+from .inspection import FieldInfo, inspect
 from .links import connect
 from .observers import Change
 from .paths import Address
@@ -134,6 +135,10 @@ class App(Registration, Entities):
         """Changes a field at once. Raises `SceneError`, and then nothing has changed."""
         with self._core.operation():
             write(self._core, self._field(path), value)
+
+    def inspect(self, path: str) -> list[FieldInfo]:
+        """Every field at or under a path, with its value, its declaration and its links."""
+        return inspect(self._core, self._core.resolver.resolve(path))
 
     def _field(self, path: str) -> Address:
         address = self._core.resolver.resolve(path)

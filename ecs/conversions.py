@@ -8,9 +8,22 @@ from ..psr.containers import Array, Fixed, Keyed, Many, Nullable
 from ..psr.scalars import Boolean, Choice, Defined, Integer, Number, Reference, String
 
 
+def _inner(kind: Kind) -> Kind:
+    return kind.inner if isinstance(kind, Nullable) else kind
+
+
+def may_be_silent(source: Kind, target: Kind) -> bool:
+    """A source that is None gives nothing to a field that cannot be."""
+    return isinstance(source, Nullable) and not isinstance(target, Nullable)
+
+
+def link_fits(source: Kind, target: Kind) -> bool:
+    return fits(_inner(source), _inner(target))
+
+
 def fits(source: Kind, target: Kind) -> bool:
     if isinstance(target, Nullable):
-        return fits(source.inner if isinstance(source, Nullable) else source, target.inner)
+        return fits(_inner(source), target.inner)
     if isinstance(target, Integer):
         return isinstance(source, Integer | Boolean)
     if isinstance(target, Number):
@@ -44,8 +57,9 @@ def fits(source: Kind, target: Kind) -> bool:
 
 def converter(source: Kind, target: Kind) -> Callable[[Any], Any] | None:
     """For kinds that fit. None where the value can be passed as it is."""
+    source = _inner(source)
     if isinstance(target, Nullable):
-        inner = converter(source.inner if isinstance(source, Nullable) else source, target.inner)
+        inner = converter(source, target.inner)
         return inner and (lambda value: None if value is None else inner(value))
     if isinstance(target, Number):
         cast = int if isinstance(target, Integer) else float

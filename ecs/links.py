@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ..psr import Field, Plain, Role, SceneError
+from ..psr import Field, Plain, Role, SceneError, record_of
 from ..psr.plain import imprint
-from .conversions import converter, fits
+from .conversions import converter, link_fits, may_be_silent
 from .editing import write
 from .ordering import sources_first
 from .parts import Controller, Part
@@ -16,7 +16,31 @@ from .paths import Address, Resolver, assign, descend
 if TYPE_CHECKING:
     from .core import Core
 
-Source = tuple[Controller | None, Callable[[], Any]]
+
+class _Gate(Protocol):
+    """What says whether a source counts just now. A controller is one."""
+
+    @property
+    def active(self) -> bool: ...
+    @property
+    def priority(self) -> int: ...
+
+
+class _UnlessNone:
+    def __init__(self, controller: Controller | None, read: Callable[[], Any]) -> None:
+        self._controller = controller
+        self._read = read
+
+    @property
+    def active(self) -> bool:
+        return getattr(self._controller, "active", True) and self._read() is not None
+
+    @property
+    def priority(self) -> int:
+        return getattr(self._controller, "priority", 0)
+
+
+Source = tuple[_Gate | None, Callable[[], Any]]
 
 
 def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[Address, ...]:
@@ -30,12 +54,12 @@ def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[
     for path in paths:
         source = resolver.resolve(path, Address(target.entity, target.subsystem))
         try:
-            if source.owner is None:
+            if not source.fields:
                 raise SceneError("it names no field; a path ends in owner.field")
             given, _ = descend(resolver.owner(source), source.fields)
         except SceneError as error:
             raise SceneError.at(path, f"in '{path}': {error}") from None
-        if not fits(given.kind, wanted.kind):
+        if not link_fits(given.kind, wanted.kind):
             message = f"'{path}' gives {given.kind.describe()}, not {wanted.kind.describe()}"
             raise SceneError.at(path, message)
         sources.append(source)
@@ -127,14 +151,17 @@ class Links:
             field, _ = descend(owner, address.fields)
         except SceneError:  # the owner came back as another type
             return None
-        if not fits(field.kind, wanted.kind):
+        if not link_fits(field.kind, wanted.kind):
             return None
         convert = converter(field.kind, wanted.kind)
         get: Callable[[Any], Any] = attrgetter(address.fields[0])
         if len(address.fields) > 1:
             get = lambda holder: descend(holder, address.fields)[1]  # noqa: E731
         read = (lambda: get(owner)) if convert is None else (lambda: convert(get(owner)))
-        return owner if isinstance(owner, Controller) else None, read
+        controller = owner if isinstance(owner, Controller) else None
+        if may_be_silent(field.kind, wanted.kind):
+            return _UnlessNone(controller, lambda: get(owner)), read
+        return controller, read
 
     @staticmethod
     def _input(
@@ -181,8 +208,10 @@ class Links:
     def _in_order(self, targets: set[Address]) -> list[Address]:
         def upstream(target: Address) -> Iterable[Address]:
             for source in self._sources[target]:
+                owner = self._core.resolver.owner(source)
+                derived = owner is not None and source.fields[0] in record_of(type(owner)).derived
                 for other in self._of_owner.get(source._replace(fields=()), ()):
-                    if other in targets and other.fields[0] == source.fields[0]:
+                    if other in targets and (derived or other.fields[0] == source.fields[0]):
                         yield other
 
         return sources_first(sorted(targets, key=_sort_key), upstream)

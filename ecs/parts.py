@@ -10,6 +10,7 @@ from ..psr import (
     Point,
     RepositoryManager,
     Role,
+    SceneError,
     ShardkitError,
     Vec2,
     kind_of,
@@ -190,10 +191,10 @@ def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declar
     if name in part._ports:
         known_type, known = part._ports[name]
         if (known_type, known.declaration.role) != (type_name, declared.role):
-            raise ShardkitError(f"there is already another kind of port named '{name}'")
+            raise SceneError(f"there is already another kind of port named '{name}'")
         return
     if not name.isidentifier() or name.startswith("_") or hasattr(part, name):
-        raise ShardkitError(f"'{name}' cannot name a port: it is taken, or not one word")
+        raise SceneError(f"'{name}' cannot name a port: it is taken, or not one word")
     kind = kind_of(carries)
     value = kind.parse(default)
     part._ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
@@ -219,5 +220,9 @@ def describe(part: Part) -> str:
 def call(part: Part, method: str, *arguments: Any) -> Any:
     try:
         return getattr(part, method)(*arguments)
+    except SceneError as error:
+        if method in ("declare_ports", "reinit"):  # a refusal of the descriptor, not a fault
+            raise
+        raise PartError(part, method, error) from error
     except Exception as error:
         raise PartError(part, method, error) from error

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
+from dataclasses import MISSING
 from typing import Any, NamedTuple
 
 from ..psr import Field, SceneError
@@ -185,7 +186,8 @@ def _member(field: Field | None, value: Any, name: str) -> tuple[Field, Any]:
         member = fields[name]
         if field is not None:  # a port group's members are ports too
             declared = dataclasses.replace(member.declaration, role=field.declaration.role)
-            default = field.default.get(name) if isinstance(field.default, dict) else member.default
+            inherited = field.default if isinstance(field.default, dict) else {}
+            default = inherited.get(name, member.default)
             member = Field(name, member.kind, declared, default)
         return member, getattr(value, name)
     if field is None:
@@ -197,7 +199,7 @@ def _member(field: Field | None, value: Any, name: str) -> tuple[Field, Any]:
             default = field.default[key] if isinstance(field.default, list) else 0
             return Field(name, kind.items[key], field.declaration, default), value[key]
         if isinstance(kind, Many | Keyed):
-            return Field(name, kind.item, Declaration(field.declaration.role)), value[key]
+            return Field(name, kind.item, Declaration(field.declaration.role), MISSING), value[key]
     except (LookupError, TypeError):
         pass
     raise SceneError(f"'{field.name}' has no '{name}' in it")

@@ -8,6 +8,8 @@ os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 
+from workshop import workshop
+
 import shardkit
 
 
@@ -34,7 +36,10 @@ def write(tmp_path):
 
 @pytest.fixture
 def load(write):
-    return lambda text, **options: shardkit.Engine.from_file(write(text), **options)
+    def load(text, plugins=(), **options):
+        return shardkit.Engine.from_file(write(text), plugins=[workshop, *plugins], **options)
+
+    return load
 
 
 @pytest.fixture
@@ -53,7 +58,7 @@ def refusal(load):
 
 @pytest.fixture
 def engine():
-    with shardkit.Engine() as engine:
+    with shardkit.Engine(plugins=[workshop]) as engine:
         yield engine
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from shardkit.cli import main
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
@@ -38,6 +40,12 @@ def test_a_pages_code_runs(page, tmp_path):
         [sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120
     )
     assert run.returncode == 0, run.stderr
+
+
+def test_the_reference_is_what_the_declarations_say(capsys):
+    assert main(["reference"]) == 0
+    written = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert capsys.readouterr().out == written, "run: shardkit reference > docs/reference.md"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -33,6 +33,8 @@ def _parser() -> argparse.ArgumentParser:
 
     check = commands.add_parser("check", help="validate scenes")
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+    commands.add_parser("reference", help="print every type and field, as Markdown")
     return parser
 
 

@@ -8,7 +8,8 @@ import pygame
 import pymunk
 
 from ..ecs import App
-from ..systems.control import control_plugin
+from ..systems.control import Input, control_plugin
+from ..systems.control.plugin import take_event
 from ..systems.destruction import Destruction, destruction_plugin
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Renderer, render_plugin
@@ -55,9 +56,11 @@ class Engine(App):
         self.despawn_all(rubble or [entity])
 
     def process_event(self, event: pygame.event.Event) -> bool:
-        """True if the engine used the event."""
-        return False
+        """Show it every event. True if a `keyboard` or `mouse` part is bound to this one."""
+        return take_event(self, event)
 
     def draw(self, surface: pygame.Surface, camera: Camera | None = None) -> None:
         """Draws over what is there: the host clears the Surface and flips the display."""
-        self.service(Renderer).draw(surface, camera or Camera())
+        camera = camera or Camera()
+        self.service(Input).to_world = camera.to_world
+        self.service(Renderer).draw(surface, camera)

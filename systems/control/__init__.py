@@ -1,7 +1,29 @@
 """Stock controllers and actuators, written with public names only."""
 
-from .gun import FireEvent, Gun, Weapon
-from .gunner import Gunner
+from .drive import DriveCommand, Drivetrain
+from .gun import Armoury, FireEvent, Weapon
+from .health import DeathEvent, HurtEvent, Vitals
+from .input import Input
 from .plugin import control_plugin
+from .spawner import Brood
+from .thruster import FuelTank
+from .timer import Clock
+from .trigger_zone import Occupancy, TriggerEvent
 
-__all__ = ["FireEvent", "Gun", "Gunner", "Weapon", "control_plugin"]
+__all__ = [
+    "Armoury",
+    "Brood",
+    "Clock",
+    "DeathEvent",
+    "DriveCommand",
+    "Drivetrain",
+    "FireEvent",
+    "FuelTank",
+    "HurtEvent",
+    "Input",
+    "Occupancy",
+    "TriggerEvent",
+    "Vitals",
+    "Weapon",
+    "control_plugin",
+]

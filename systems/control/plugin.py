@@ -1,10 +1,48 @@
-"""Registers the stock parts."""
+"""Registers the stock parts, and the input that some of them read."""
 
-from ...ecs import App
+import pygame
+
+from ...ecs import App, Phase
+from .devices import Device, Keyboard, Mouse
+from .drive import Drive
 from .gun import Gun
 from .gunner import Gunner
+from .health import Health
+from .input import Input
+from .joint_motor import JointMotor
+from .navigation import MoveAlongRoute, MoveTo
+from .spawner import Spawner
+from .thruster import Thruster
+from .timer import Timer
+from .trigger_zone import TriggerZone
+
+_PARTS = {
+    "keyboard": Keyboard,
+    "mouse": Mouse,
+    "gunner": Gunner,
+    "gun": Gun,
+    "drive": Drive,
+    "move_to": MoveTo,
+    "move_along_route": MoveAlongRoute,
+    "thruster": Thruster,
+    "joint_motor": JointMotor,
+    "timer": Timer,
+    "trigger_zone": TriggerZone,
+    "spawner": Spawner,
+    "health": Health,
+}
 
 
 def control_plugin(app: App) -> None:
-    app.register_part("gun", Gun)
-    app.register_part("gunner", Gunner)
+    devices = Input()
+    app.provide(devices)
+    app.register_store("input", devices)
+    app.add_system(devices.begin_tick, Phase.INPUT, name="input")
+    for name, cls in _PARTS.items():
+        app.register_part(name, cls)
+
+
+def take_event(app: App, event: pygame.event.Event) -> bool:
+    """True if a running part is bound to the event's key or button."""
+    code = app.service(Input).take(event)
+    return code is not None and any(isinstance(p, Device) and p.takes(code) for p in app.parts())

@@ -69,20 +69,21 @@ class Region(Area):
 
 
 class _Anchor(Kind):
-    _side = Choice(list(Side))
+    def __init__(self) -> None:
+        self._side, self._area = Choice(list(Side)), record_of(Area)
 
     def describe(self) -> str:
-        return "a side (bottom, top, left, right) or an area"
+        return "a side (bottom, top, left, right) or an Area"
 
     def read(self, value: Any, reading: Reading) -> Plain:
         is_area = isinstance(value, Mapping | Area)
-        return (record_of(Area) if is_area else self._side).read(value, reading)
+        return (self._area if is_area else self._side).read(value, reading)
 
     def decode(self, data: Plain) -> Any:
-        return (record_of(Area) if isinstance(data, dict) else self._side).decode(data)
+        return (self._area if isinstance(data, dict) else self._side).decode(data)
 
     def encode(self, value: Any) -> Plain:
-        return (record_of(Area) if isinstance(value, Area) else self._side).encode(value)
+        return (self._area if isinstance(value, Area) else self._side).encode(value)
 
 
 Anchor = Annotated[Side | Area, _Anchor()]

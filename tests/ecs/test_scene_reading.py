@@ -27,9 +27,12 @@ entities:
     ],
     ids=range(9),
 )
-def test_a_file_reads_the_same_however_it_was_saved_or_typed(raw, load, tmp_path):
+def test_a_file_reads_the_same_however_it_was_saved_or_typed(raw, write, tmp_path):
     (tmp_path / "other.yaml").write_bytes(raw)
-    assert Engine.from_file(tmp_path / "other.yaml").state_hash() == load(CLEAN).state_hash()
+    assert (
+        Engine.from_file(tmp_path / "other.yaml").state_hash()
+        == Engine.from_file(write(CLEAN)).state_hash()
+    )
 
 
 def test_the_declared_type_decides_what_text_means(load):

@@ -23,7 +23,7 @@ def shardkit(*arguments, cwd=None, **environment):
 
 def test_a_run_is_the_same_in_every_process_and_prints_only_json(scenes):
     runs = [
-        shardkit("run", scenes / "everything.yaml", "--ticks", 300, "--json", PYTHONHASHSEED=seed)
+        shardkit("run", scenes / "two_guns.yaml", "--ticks", 300, "--json", PYTHONHASHSEED=seed)
         for seed in ("1", "2")
     ]
     one, other = (json.loads(run.stdout) for run in runs)

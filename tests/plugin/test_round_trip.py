@@ -1,20 +1,27 @@
 """Every kind of state is in this one scene, and must survive a snapshot."""
 
+import pygame
 import pytest
 from props import hashes, heard
+from workshop import workshop
 
 from shardkit import Body, CheckpointError, Engine, RestoreEvent, SpaceReplacedEvent
 
 
 @pytest.fixture
 def collapsing(scenes):
-    engine = Engine.from_file(scenes / "everything.yaml")
+    engine = Engine.from_file(scenes / "everything.yaml", plugins=[workshop])
     engine.step(30)
     engine.destruction.explode((800, 600), 60, impulse=300)
     engine.step(12)
     engine.destruction.explode((800, 420), 40, impulse=300)  # still queued in the snapshot
     engine.destruction.shatter(engine.entity("boulder"))
     engine.component(engine.entity("lamp"), Body).apply_force((4000, 0))
+    engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_d))
+    engine.process_event(pygame.event.Event(pygame.MOUSEMOTION, pos=(30, 40)))
+    engine.add_subsystem(engine.entity("tank"), "added", {"adder": {"type": "adder", "start": 4}})
+    engine.link("tank/added/adder.amount", "bench/gear/tinkerer.late")
+    engine.enable_subsystem(engine.entity("tank"), "right_gun", False)
     assert engine.destruction.splits > 0
     assert sum(body.velocity.length > 50 for _, body in engine.query(Body)) > 10
     return engine
@@ -23,7 +30,7 @@ def collapsing(scenes):
 def test_two_restores_in_mid_collapse_agree_at_every_later_tick(collapsing):
     snapshot = collapsing.snapshot()
     runs = []
-    for engine in (collapsing, collapsing, Engine()):
+    for engine in (collapsing, collapsing, Engine(plugins=[workshop])):
         engine.restore(snapshot)
         runs.append(hashes(engine, 120))
     assert runs[0] == runs[1] == runs[2]
@@ -40,7 +47,7 @@ def test_a_restore_brings_back_exactly_what_was_saved(collapsing):
 
 
 def test_a_restored_run_stays_close_to_the_run_that_saved(collapsing):
-    other = Engine()
+    other = Engine(plugins=[workshop])
     other.restore(collapsing.snapshot())
     for engine in (collapsing, other):
         engine.step()
@@ -52,7 +59,9 @@ def test_a_restored_run_stays_close_to_the_run_that_saved(collapsing):
 
 
 def test_taking_snapshots_does_not_change_a_run(scenes):
-    watched, left_alone = (Engine.from_file(scenes / "everything.yaml") for _ in range(2))
+    watched, left_alone = (
+        Engine.from_file(scenes / "everything.yaml", plugins=[workshop]) for _ in range(2)
+    )
     last = hashes(watched, 90)[-1]
     left_alone.step(90)
     assert left_alone.state_hash() == last

@@ -10,3 +10,53 @@ entities:
     destructible: {material: marble, chunks: 10}
     children:
       moss: {transform: {position: [0, -30]}, shape: {circle: 4}}
+  team:
+    repositories:
+      stores: {type: armoury, ammo: 2}
+  bench:
+    transform: {position: [-400, 400]}
+    kit:
+      mood: angry
+      rival: lamp
+      crew: [boulder, tank]
+      scores: {a: [1, 2]}
+      by_mood: {calm: 0.5}
+      grid: [[1, 2], [3, 4]]
+      spot: {from: lamp/transform.position}
+    subsystems:
+      gear:
+        tinkerer: {type: tinkerer}
+        timer: {type: timer, interval: 0.4}
+        spawner: {type: spawner, prefab: round, interval: 0, scatter: [30, 0], spawn: {from: timer.rang}}
+        mouse: {type: mouse}
+        gun: {type: gun, projectile: round, ammo: 0, armoury: team/stores, spread: 5, aim: 200, fire: true}
+  pit:
+    transform: {position: [-400, 620]}
+    shape: {box: [200, 60]}
+    body: {type: static, sensor: true}
+    subsystems:
+      trap:
+        zone: {type: trigger_zone}
+        health: {type: health, damage: {from: zone.count}}
+  cart:
+    transform: {position: [-1200, 630]}
+    shape: {box: [70, 20]}
+    body: {mass: 6}
+    children:
+      front: {transform: {position: [25, 16]}, shape: {circle: 14}, body: {}, joint: {b: ..}}
+      back: {transform: {position: [-25, 16]}, shape: {circle: 14}, body: {}, joint: {b: ..}}
+    subsystems:
+      driving:
+        route: {type: move_along_route, points: [[-1150, 630], [-1400, 630]], then: loop, wait: 0.2}
+        keys: {type: keyboard, buttons: {boost: d}}
+        drive: {type: drive, command: {from: route.command}}
+        rocket: {type: thruster, fuel: 1, direction: 0, throttle: {from: keys.boost}}
+  mill:
+    transform: {position: [1600, 300]}
+    shape: {box: [100, 10]}
+    body: {}
+    joint: {}
+    subsystems:
+      sails: {motor: {type: joint_motor, throttle: 0.5}}
+repositories:
+  score: {type: tally, total: 3}
