@@ -18,6 +18,7 @@ from .errors import FractureError, ReleasedError
 from .events import Event, ListenerEvent
 from .job import Job, Orders
 from .joint import Joint, joint_end
+from .partition import joined
 from .processing import finish
 from .registry import Registry
 from .replacement import Replacement
@@ -303,8 +304,8 @@ class Family:
         self._next_index += len(islands)
         children = [Actor(self, index, island) for index, island in enumerate(islands, first)]
         if islands:
-            indices = np.repeat(np.arange(first, self._next_index), [c.size for c in children])
-            self._labels[np.concatenate(islands)] = indices
+            indices = np.arange(first, self._next_index).repeat([len(each) for each in islands])
+            self._labels[joined(islands)] = indices
         if remainder is None:
             del self._actors[parent.index]
         else:

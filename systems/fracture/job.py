@@ -12,7 +12,7 @@ from .actor import Actor
 from .damage import ActorGraph, DamageMaterial, DamageProgram
 from .errors import FractureError
 from .events import FractureCommands, FractureResults, ListenerEvent, SplitEvent
-from .partition import label_whole, search_outward
+from .partition import joined, label_whole, search_outward
 from .tables import WORLD
 
 _NO_IDS: Ints = np.empty(0, np.int64)
@@ -34,8 +34,8 @@ class Job:
         self.error: Exception | None = None
         """What a damage program raised. Its damage is left out, and the rest is applied."""
         self._orders = orders
-        self._claim = threading.Lock()
-        self._done = threading.Event()
+        self._running = threading.Lock()
+        self._has_run = False
         self._growth = replacement.Growth()
         if orders.replacements:
             self._growth = replacement.apply(actor, orders.replacements)
@@ -51,15 +51,13 @@ class Job:
             raise FractureError("this job has been run already")
 
     def _try_run(self) -> bool:
-        if not self._claim.acquire(blocking=False):
-            return False
-        try:
-            self._run_programs()
-            self._hurt_bonds = self._damage_bonds(self._damage_chunks())
-            self._find_islands()
-        finally:
-            self._done.set()
-        return True
+        with self._running:
+            first, self._has_run = not self._has_run, True
+            if first:
+                self._run_programs()
+                self._hurt_bonds = self._damage_bonds(self._damage_chunks())
+                self._find_islands()
+        return first
 
     def _members(self) -> Ints:
         members = self.actor.chunk_array
@@ -75,7 +73,9 @@ class Job:
                 if self._size > 1 or self._anchors:
                     ids, raw = program.damage_bonds(graph)
                     bonds = np.asarray(ids, np.int64)
-                    amounts = _scaled(np.broadcast_to(raw, bonds.shape), program, material)
+                    amounts = _scaled(raw, program, material)
+                    if amounts.shape != bonds.shape:
+                        amounts = np.broadcast_to(amounts, bonds.shape)
                     self._check_own(bonds, program)
                     self._orders.bonds.append((bonds, amounts))
                 else:
@@ -87,8 +87,9 @@ class Job:
 
     def _check_own(self, bonds: Ints, program: DamageProgram) -> None:
         family = self.actor.family
-        exist = not len(bonds) or (bonds.min() >= 0 and bonds.max() < len(family.bonds))
-        if not exist or (family._labels[family.bonds.a[bonds]] != self.actor.index).any():
+        owners = family._labels[family.bonds.a.take(bonds, mode="clip")]
+        foreign = (owners != self.actor.index) | (bonds.view(np.uint64) >= len(family.bonds.a))
+        if np.count_nonzero(foreign):
             raise FractureError(f"{type(program).__name__} damaged a bond of another actor")
 
     def _damage_chunks(self) -> list[int]:
@@ -125,7 +126,8 @@ class Job:
         felt = (amounts > 0) & (before > 0) & (before < np.inf)
         bonds = bonds[felt]
         np.subtract.at(health, bonds, amounts[felt])
-        bonds = np.unique(bonds)
+        if np.count_nonzero(bonds[1:] <= bonds[:-1]):
+            bonds = np.unique(bonds)
         health[bonds] = np.maximum(health[bonds], 0.0)
         return bonds
 
@@ -143,8 +145,8 @@ class Job:
         self._anchors -= int(np.count_nonzero(far_ends == WORLD))
         if self._size <= 1 or not (len(broken) or self._growth.seeds or family._unsorted):
             return
-        # A step of the search costs about as much as fifty chunks of the whole-array labelling.
-        budget = 400 + len(family.chunks) // 100
+        # A step of the search costs as much as some forty chunks of the whole-array labelling.
+        budget = 300 + len(family.chunks) // 150
         islands = None
         if len(broken) < budget and not family._unsorted:
             seeds = dict.fromkeys(
@@ -161,8 +163,7 @@ class Job:
 
     def _commit(self) -> list[ListenerEvent]:
         """Makes the new actors. Jobs are committed one at a time, in a fixed order."""
-        if not self._try_run():
-            self._done.wait()
+        self._try_run()
         events = self._reports() if self.actor.family._listeners else []
         self.actor.family._unsorted = False
         split = self._split()
@@ -199,7 +200,7 @@ class Job:
         if not (len(self._islands) or crumbled or growth.retired or came_free):
             return None
         islands = list(self._islands)
-        lost = np.concatenate([np.array(growth.retired, np.int64), *islands])
+        lost = joined([growth.retired, *islands])
         remainder: Actor | None = parent._remainder(lost, growth.added, self._anchors)
         if remainder is not None and remainder.size == 1 and remainder.chunks[0] in crumbled:
             islands.append(remainder.chunks)
@@ -223,6 +224,6 @@ class Job:
 
 def _scaled(raw: object, program: DamageProgram, material: DamageMaterial | None) -> Floats:
     amounts = np.asarray(raw, np.float64)
-    if amounts.size and not 0 <= amounts.min() <= amounts.max() < np.inf:
+    if np.count_nonzero((amounts >= 0) & (amounts < np.inf)) < amounts.size:
         raise FractureError(f"{type(program).__name__} dealt damage that is negative or not finite")
     return amounts if material is None else material.scale(amounts)

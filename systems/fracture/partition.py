@@ -1,11 +1,11 @@
 """Finds what came loose after bonds broke, at a cost that follows what broke."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import coo_matrix
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 
 from ..geometry import Floats, Ints
@@ -41,11 +41,19 @@ def search_outward(
     """
     intact = health.data
     world = _Search(WORLD)
-    owner = {seed: world if seed == WORLD else _Search(seed) for seed in seeds}
+    owner = {WORLD: world}
+    islands, held = [], False
+    for seed in seeds:
+        if seed == WORLD:
+            held = True
+        elif structure.is_bonded(seed, intact):
+            owner[seed] = _Search(seed)
+        else:
+            islands.append([seed])
     turns = deque(search for search in owner.values() if search is not world)
-    open_searches, held = len(turns), WORLD in owner
-    owner[WORLD] = world
-    islands = []
+    if not (turns or held):  # all has fallen apart, so one of the loose chunks is the remainder
+        return islands[1:]
+    open_searches = len(turns)
     while open_searches > (0 if held else 1):
         search = turns.popleft()
         if search.merged_into is not None:
@@ -87,17 +95,25 @@ def _merge(one: _Search, other: _Search, world: _Search) -> _Search:
 def component_labels(members: Ints, count: int, a: Ints, b: Ints) -> Ints:
     """A label for each of `members`, and then one for the world."""
     local = np.empty(count + 1, np.int32)
-    local[members] = np.arange(len(members))
+    local[members] = np.arange(len(members), dtype=np.int32)
     local[WORLD] = len(members)
-    graph = coo_matrix((np.ones(len(a)), (local[a], local[b])), shape=(len(members) + 1,) * 2)
-    labels: Ints = connected_components(graph.tocsr(), directed=False)[1]
+    rows, size = local.take(a), len(members) + 1
+    starts = np.zeros(size + 1, np.int32)
+    np.cumsum(np.bincount(rows, minlength=size), out=starts[1:])
+    columns = local.take(b).take(
+        np.argsort(rows, kind="stable")
+    )  # quick, since bonds are nearly in order
+    graph = csr_matrix((np.ones(len(rows)), columns, starts), shape=(size, size))
+    labels: Ints = connected_components(graph, directed=False)[1]
     return labels
 
 
 def label_whole(structure: "Structure", members: Ints, intact: Ints) -> list[Ints]:
     """As `search_outward`, by whole arrays. The anchored or else the largest part remains."""
     bonds = structure.bonds
-    labels = component_labels(members, len(structure.chunks), bonds.a[intact], bonds.b[intact])
+    labels = component_labels(
+        members, len(structure.chunks), bonds.a.take(intact), bonds.b.take(intact)
+    )
     labels, grounded = labels[:-1], labels[-1]
     sizes = np.bincount(labels, minlength=grounded + 1)
     loose = np.flatnonzero(labels != (grounded if sizes[grounded] else sizes.argmax()))
@@ -105,3 +121,10 @@ def label_whole(structure: "Structure", members: Ints, intact: Ints) -> list[Int
     ends = [0, *(np.flatnonzero(np.diff(labels[loose])) + 1).tolist(), len(loose)]
     chunks = members[loose]
     return [chunks[ends[at] : ends[at + 1]] for at in range(len(ends) - 1) if len(loose)]
+
+
+def joined(islands: Sequence[Sequence[int] | Ints]) -> Ints:
+    """All their chunks. The search gives short lists, which numpy is slow to concatenate."""
+    if isinstance(islands[-1], np.ndarray) or len(islands) > 1000:
+        return np.concatenate([island for island in islands if len(island)], dtype=np.int64)
+    return np.array([chunk for island in islands for chunk in island], np.int64)

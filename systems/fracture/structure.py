@@ -25,6 +25,7 @@ class Structure:
         self._bond_boxes = self._boxes_of(bonds)
         self._bond_index = BoxIndex(self._bond_boxes)
         self._chunk_index = BoxIndex(chunks.bounds)
+        self._last_bond_query: tuple[tuple[float, ...], Ints] = ((), bonds.a[:0])
         self._shared_count = len(chunks)
         ends, others = np.concatenate([bonds.a, bonds.b]), np.concatenate([bonds.b, bonds.a])
         ids = np.tile(np.arange(len(bonds)), 2)
@@ -55,6 +56,13 @@ class Structure:
         links = zip(self._link_chunks[start:stop], self._link_bonds[start:stop], strict=True)
         return [*links, *self._grown_links[chunk]] if chunk in self._grown_links else links
 
+    def is_bonded(self, chunk: int, health: Sequence[float]) -> bool:
+        if chunk < self._shared_count:
+            for bond in self._link_bonds[self._link_starts[chunk] : self._link_starts[chunk + 1]]:
+                if health[bond] > 0:
+                    return True
+        return any(health[bond] > 0 for _, bond in self._grown_links.get(chunk, ()))
+
     def children(self, chunk: int) -> list[int]:
         if chunk >= self._shared_count:
             return []
@@ -64,7 +72,12 @@ class Structure:
         return self._chunk_index.query(self.chunks.bounds, box)
 
     def bonds_in(self, box: Sequence[float]) -> Ints:
-        return self._bond_index.query(self._bond_boxes, box)
+        """Do not write to the result: a hit asks once to find its actors, and again for each."""
+        question, (asked, answer) = (*box, len(self._bond_boxes)), self._last_bond_query
+        if question != asked:
+            answer = self._bond_index.query(self._bond_boxes, box)
+            self._last_bond_query = question, answer
+        return answer
 
     def convex_parts(self, chunk: int) -> list[Ring]:
         known = self._convex if chunk < self._shared_count else self._grown_convex

@@ -34,9 +34,6 @@ class _Table:
     def columns(self) -> dict[str, NDArray[Any]]:
         return {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}  # type: ignore[arg-type]
 
-    def __len__(self) -> int:
-        return len(next(iter(vars(self).values())))
-
     def followed_by(self, more: Self) -> Self:
         return type(self)(
             **{n: appended(own, getattr(more, n)) for n, own in self.columns().items()}
@@ -61,6 +58,9 @@ class Chunks(_Table):
     """Of area, about the centroid."""
     bounds: Floats
 
+    def __len__(self) -> int:
+        return len(self.parent)
+
 
 @dataclass(frozen=True, eq=False)
 class Bonds(_Table):
@@ -75,3 +75,6 @@ class Bonds(_Table):
     length: Floats
     on_edge: NDArray[np.bool_]
     """False for a bond that is only a point, between chunks that do not touch."""
+
+    def __len__(self) -> int:
+        return len(self.a)

@@ -38,7 +38,7 @@ class BoxIndex:
 
     def _spread(self, boxes: Floats) -> tuple[Ints, Ints]:
         """Each box once for every cell that it touches."""
-        corners = (boxes.reshape(-1, 2, 2) - self._low) // self._cell
+        corners = (boxes.reshape(-1, 2, 2) - self._low) / self._cell
         corners = np.clip(corners, 0, np.array(self._counts) - 1).astype(np.int64)
         first, spans = corners[:, 0], corners[:, 1] - corners[:, 0] + 1
         counts = spans.prod(axis=1)
@@ -64,15 +64,15 @@ class BoxIndex:
         """Indices in ascending order."""
         left, top, right, bottom = box
         near = self._candidates(left, top, right, bottom) if self._size else None
-        found = boxes if near is None else boxes[near]
+        found = boxes if near is None else boxes.take(near, axis=0)
         hits = (found[:, 0] <= right) & (found[:, 1] <= bottom)
         hits &= (found[:, 2] >= left) & (found[:, 3] >= top)
-        return np.flatnonzero(hits) if near is None else near[hits]
+        return hits.nonzero()[0] if near is None else near[hits]
 
     def _candidates(self, left: float, top: float, right: float, bottom: float) -> Ints | None:
         (x, y), (width, height), (columns, rows) = self._low, self._cell, self._counts
-        x0, x1 = (int(min(max((side - x) // width, 0), columns - 1)) for side in (left, right))
-        y0, y1 = (int(min(max((side - y) // height, 0), rows - 1)) for side in (top, bottom))
+        x0, x1 = _cell((left - x) / width, columns), _cell((right - x) / width, columns)
+        y0, y1 = _cell((top - y) / height, rows), _cell((bottom - y) / height, rows)
         if (x1 - x0 + 1) * (y1 - y0 + 1) * 8 > columns * rows:
             return None
         firsts = range(y0 * columns + x0, y1 * columns + x0 + 1, columns)
@@ -84,6 +84,8 @@ class BoxIndex:
             runs.append(np.array(added, np.int64))
         found = np.concatenate(runs)
         found.sort()
-        fresh = np.ones(len(found), bool)
-        fresh[1:] = found[1:] != found[:-1]
-        return found[fresh]
+        return np.concatenate([found[:1], found[1:][found[1:] != found[:-1]]])
+
+
+def _cell(position: float, count: int) -> int:
+    return 0 if position < 0 else count - 1 if position >= count else int(position)

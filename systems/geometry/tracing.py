@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from .outlines import MAX_VERTICES, Geometry, GeometryError, moved, polygons_in
+from .polygons import Polygons
 
 MAX_PIXELS = 8192 * 8192
 _MAX_CORNERS = 4 * MAX_VERTICES
@@ -92,11 +93,28 @@ def _values_at(values: NDArray[Any], faces: NDArray[Any]) -> NDArray[Any]:
     return found
 
 
+def _without_stairs(faces: NDArray[Any]) -> NDArray[Any]:
+    """Cuts the corners of one-pixel steps, so that a slanted side simplifies to one edge."""
+    polygons = Polygons.from_geometries(faces)
+    corners, following, _ = polygons.edges()
+    onward = following - corners
+    earlier = np.arange(-1, len(corners) - 1)
+    earlier[polygons.ring_starts[:-1]] = polygons.ring_starts[1:] - 1
+    lengths = np.hypot(*onward.T)[:, None]
+    cut = np.where(np.minimum(lengths, lengths[earlier]) <= 1, 0.5, 0.0)
+    steps = onward / np.maximum(lengths, 1)
+    points = np.stack([corners - steps[earlier] * cut, corners + steps * cut], axis=1)
+    doubled = Polygons(points.reshape(-1, 2), polygons.ring_starts * 2, polygons.starts)
+    return doubled.geometries(range(len(faces)))
+
+
 def _simplified(faces: NDArray[Any], tolerance: float) -> NDArray[Any]:
     """Thin islands get a finer tolerance, or a line would lose half its area."""
     result, todo = shapely.simplify(faces, 0), np.arange(len(faces))
+    stairs = 0.36  # how far cutting a corner moves the outline
+    start = _without_stairs(result) if tolerance > stairs else result.copy()
     for attempt in (tolerance, tolerance / 2, tolerance / 4):
-        simple = shapely.simplify(result[todo], attempt)
+        simple = shapely.simplify(start[todo], attempt - stairs if attempt > stairs else attempt)
         good = np.abs(shapely.area(simple) / shapely.area(faces[todo]) - 1) < 0.1
         good &= shapely.is_valid(simple)
         result[todo[good]], todo = simple[good], todo[~good]
