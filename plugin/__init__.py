@@ -91,7 +91,7 @@ if TYPE_CHECKING:
         Shape,
         SpaceReplacedEvent,
     )
-    from .systems.render import Camera, Renderer
+    from .systems.render import Camera, Renderer, draw_asset
 
 __all__ = [
     "LARGEST",
@@ -170,6 +170,7 @@ __all__ = [
     "cache",
     "creates",
     "derived",
+    "draw_asset",
     "input_port",
     "output_port",
     "param",

@@ -1,11 +1,11 @@
 """Reading values against a world: its entities, its definitions and its files."""
 
+import difflib
 import os
 from pathlib import Path
 from typing import Any
 
 from ...psr import Plain, Problem, Reading, SceneError
-from ...psr.errors import suggest
 from ...psr.source import place_of
 from ..paths import Resolver
 from .definitions import Definitions
@@ -57,8 +57,8 @@ def _near(missing: Path) -> str:
     for name in names:
         if name.casefold() == missing.name.casefold():
             return f"; '{name}' differs only in letter case, which matters on Linux"
-    hint = suggest(missing.name, names)
-    return hint if hint.endswith("?") else f" (looked in {missing.parent})"
+    close = difflib.get_close_matches(missing.name, names[:2000], n=1, cutoff=0.8)
+    return f"; did you mean '{close[0]}'?" if close else f" (looked in {missing.parent})"
 
 
 class WorldReading(PrefabReading):

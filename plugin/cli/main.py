@@ -34,6 +34,24 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="validate scenes")
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
+    fracture = commands.add_parser("fracture", help="break an image into chunks, and show them")
+    fracture.add_argument("image", type=Path, metavar="IMAGE")
+    patterns = "voronoi (the default), radial, bricks, grid, slices, splinters or cutout"
+    fracture.add_argument("--pattern", metavar="P", help=patterns)
+    fracture.add_argument("--chunks", metavar="N", help="about how many (default: 12)")
+    fracture.add_argument("--seed", metavar="N")
+    fracture.add_argument("--anchor", action="append", metavar="SIDE", help="may be repeated")
+    fracture.add_argument(
+        "--levels", nargs="+", metavar="N", help="pieces that a chunk crumbles into"
+    )
+    fracture.add_argument("--clusters", metavar="N", help="voronoi: centres of small cells")
+    fracture.add_argument("--angle", metavar="DEGREES", help="turns rows, slices or the grain")
+    fracture.add_argument("--labels", type=Path, metavar="IMAGE", help="cutout: a colour a chunk")
+    fracture.add_argument("--color-key", metavar="COLOR", help="the colour that is transparent")
+    fracture.add_argument("--tolerance", default="1", metavar="PX", help="of the outline")
+    fracture.add_argument("--preview", type=Path, metavar="PNG", help="chunks, bonds and anchors")
+    fracture.add_argument("--save", type=Path, metavar="NPZ", help="for `destructible.asset`")
+
     commands.add_parser("reference", help="print every type and field, as Markdown")
     return parser
 

@@ -87,7 +87,7 @@ class Images:
             try:
                 traced = trace(solid_mask(self.rgba(sprite, root)), tolerance)
             except GeometryError as error:
-                raise SceneError(f"'{sprite.image}' has no outline: {error}") from None
+                raise SceneError(f"cannot trace '{sprite.image}': {error}") from None
             scale = np.multiply(sprite.scale_xy, (1, -1 if y_up else 1))
             self._outlines[key] = shapely.transform(traced, lambda points: points * scale)
         return self._outlines[key]

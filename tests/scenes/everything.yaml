@@ -7,9 +7,15 @@ entities:
     transform: {position: [1000, 100]}
     shape: {circle: 30}
     body: {velocity: [0, 300], angular_velocity: 200}
-    destructible: {material: marble, chunks: 10}
+    destructible: {material: marble, chunks: 10, levels: [3]}
     children:
       moss: {transform: {position: [0, -30]}, shape: {circle: 4}}
+  gate:
+    transform: {position: [1300, 610]}
+    shape: {box: [120, 100]}
+    destructible:
+      anchor: {box: [10, 100], at: [-55, 0]}
+      regions: [{box: [60, 100], at: [30, 0], material: metal, joint: pivot, joint_at: [0, -45]}]
   team:
     repositories:
       stores: {type: armoury, ammo: 2}

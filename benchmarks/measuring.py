@@ -1,0 +1,57 @@
+"""Timing two things fairly, and printing the result."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+Trial = Callable[[], Callable[[], object]]
+"""Sets up, untimed, and returns the work to time."""
+
+
+@dataclass(frozen=True)
+class Result:
+    case: str
+    baseline: str
+    ours: list[float]
+    theirs: list[float]
+    target: float | None = None
+    """The most that the ratio of the medians should be."""
+    unit: str = "ms"
+
+    def row(self) -> str:
+        ours, theirs = np.median(self.ours), np.median(self.theirs)
+        verdict = ""
+        if self.target is not None:
+            verdict = f"{self.target:g}" + ("" if ours / theirs <= self.target else ", missed")
+        cells = (
+            self.case,
+            f"{ours:.3g} {self.unit}",
+            f"{np.percentile(self.ours, 99):.3g}",
+            self.baseline,
+            f"{theirs:.3g} {self.unit}",
+            f"{ours / theirs:.2f}",
+            verdict,
+        )
+        return "| " + " | ".join(cells) + " |"
+
+
+HEADER = "| case | median | 99th | baseline | its median | ratio | target |\n" + "|---" * 7 + "|"
+
+
+def in_turn(rounds: int, *trials: Trial) -> list[list[float]]:
+    """Milliseconds for each trial. Taking turns spreads the machine's moods over all of them."""
+    times: list[list[float]] = [[] for _ in trials]
+    for _ in range(rounds):
+        for trial, own in zip(trials, times, strict=True):
+            work = trial()
+            start = time.perf_counter()
+            work()
+            own.append((time.perf_counter() - start) * 1000)
+    return times
+
+
+def require(agreed: bool, what: str) -> None:
+    if not agreed:
+        raise SystemExit(f"the two sides did not do the same work: {what}")

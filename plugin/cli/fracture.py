@@ -1,0 +1,54 @@
+"""`shardkit fracture`: breaks an image into an asset, and shows the result."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ..engine import Engine
+from ..psr import SceneError
+from ..systems.fracture import WORLD
+from ..systems.images import Images, Sprite
+from ..systems.render import draw_asset
+from .pictures import save_picture
+
+_RECIPE = ("pattern", "chunks", "seed", "anchor", "levels", "clusters", "angle", "labels")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Through an engine, so that the asset is the very one that a scene would get."""
+    recipe = {name: value for name in _RECIPE if (value := getattr(arguments, name)) is not None}
+    if arguments.labels is not None:
+        recipe.setdefault("pattern", "cutout")
+    with Engine() as engine:
+        try:
+            entity = engine.spawn(
+                sprite={"image": arguments.image, "color_key": arguments.color_key},
+                shape={"tolerance": arguments.tolerance},
+                destructible=recipe,
+            )
+        except SceneError as error:
+            raise _in_the_commands_words(error, arguments.image) from None
+        asset = engine.destruction.family(entity).asset
+        rgba = engine.service(Images).rgba(engine.component(entity, Sprite), engine.root)
+    if arguments.preview:
+        save_picture(draw_asset(asset, rgba), arguments.preview)
+    if arguments.save:
+        asset.save(arguments.save)
+    support, anchors = (
+        np.count_nonzero(asset.chunks.support),
+        np.count_nonzero(asset.bonds.b == WORLD),
+    )
+    below = f" ({len(asset.chunks) - support} more below them)" if arguments.levels else ""
+    print(f"{support} chunks{below}, {len(asset.bonds) - anchors} bonds, {anchors} anchors")
+    return 0
+
+
+def _in_the_commands_words(error: SceneError, image: Path) -> SceneError:
+    lines = []
+    for problem in error.problems:
+        option = next(
+            (key for key in problem.path if key in (*_RECIPE, "tolerance", "color_key")), None
+        )
+        lines.append(f"{'--' + option.replace('_', '-') if option else image}: {problem.message}")
+    return SceneError(*lines)
