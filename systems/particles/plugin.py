@@ -1,0 +1,46 @@
+"""Registers `emitter`, `particles` and the stock forces."""
+
+from pathlib import Path
+
+from ...ecs import App, Draft, Phase, Transform
+from ..images import Images, images_plugin
+from .emitter import Emitter
+from .forces import Attractor, Directional, Drag, Turbulence, Vortex
+from .service import Particles
+from .system import ParticleSystem
+
+_FORCES = {
+    "directional": Directional,
+    "drag": Drag,
+    "attractor": Attractor,
+    "vortex": Vortex,
+    "turbulence": Turbulence,
+}
+
+
+def particles_plugin(app: App) -> None:
+    app.add_plugin(images_plugin)
+    particles = Particles(app)
+
+    def give_a_system(draft: Draft, emitter: Emitter) -> None:
+        if emitter.system is None and draft.get(ParticleSystem) is None:
+            draft.add(ParticleSystem())
+
+    def load(system: ParticleSystem, root: Path) -> None:
+        app.service(Images).load(system.image, root, "image")
+
+    app.provide(particles)
+    app.register_component("emitter", Emitter, implies=(Transform,))
+    app.register_component("particles", ParticleSystem)
+    for name, cls in _FORCES.items():
+        app.register_component(name, cls, implies=(Transform,))
+    app.register_store("particles", particles)
+    app.watch(Emitter, check=give_a_system)
+    app.watch(
+        ParticleSystem,
+        check=lambda draft, system: load(system, draft.root),
+        edited=lambda _, system, __: load(system, app.root),
+        removed=particles.drop,
+    )
+    app.add_system(particles.move_thrown, Phase.INPUT, name="thrown particles")
+    app.add_system(particles.run, Phase.PARTICLES, name="particles")
