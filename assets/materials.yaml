@@ -1,16 +1,84 @@
 # Tuned for pixels, gravity near 900 and bodies of mass 1 to 10.
 materials:
-  glass: {density: 0.002, friction: 0.3, elasticity: 0.1, color: "#a9dbe6c0",
-          threshold: 1.5e4, toughness: 150, blast_resistance: 0.08}
-  ice: {density: 0.0015, friction: 0.05, elasticity: 0.05, color: "#c4e4f5",
-        threshold: 6e4, toughness: 600, blast_resistance: 0.15}
-  dirt: {density: 0.003, friction: 0.95, elasticity: 0, color: "#80593a",
-         threshold: 6e5, toughness: 6000, blast_resistance: 0.25}
-  wood: {density: 0.002, friction: 0.7, elasticity: 0.15, color: "#c2935a",
-         threshold: 4e5, toughness: 3000, blast_resistance: 0.25}
-  stone: {density: 0.005, friction: 0.8, elasticity: 0.05, color: "#9a968e",
-          threshold: 9e5, toughness: 11000, blast_resistance: 0.4}
-  concrete: {density: 0.0048, friction: 0.85, elasticity: 0.05, color: "#b1b3b0",
-             threshold: 1.4e6, toughness: 22000, blast_resistance: 0.5}
-  metal: {density: 0.012, friction: 0.5, elasticity: 0.2, color: "#7f8b99",
-          threshold: 5e6, toughness: 80000, blast_resistance: 0.8}
+  stone:
+    density: 0.005
+    friction: 0.8
+    elasticity: 0.05
+    color: "#9a968e"
+    look: stone
+    threshold: 9e5
+    toughness: 11000
+    blast_resistance: 0.4
+    debris: &rubble
+      - &dust {amount: 0.1, speed: 70, drag: 3.5, gravity: 0.03, lifetime: 1.1, lighten: 0.4,
+               sizes: [7, 17, 24], alphas: [0.45, 0.22, 0]}
+      - &grit {amount: 0.14, speed: 140, lifetime: 0.5, sizes: [2.5]}
+  concrete:
+    density: 0.0048
+    friction: 0.85
+    elasticity: 0.05
+    color: "#b1b3b0"
+    look: concrete
+    threshold: 1.4e6
+    toughness: 18000
+    blast_resistance: 0.5
+    debris: *rubble
+  dirt:
+    density: 0.003
+    friction: 0.95
+    elasticity: 0
+    color: "#80593a"
+    look: dirt
+    threshold: 6e5
+    toughness: 6000
+    blast_resistance: 0.25
+    debris:
+      - {<<: *dust, lighten: 0.15}
+      - {<<: *grit, amount: 0.25, speed: 170, sizes: [3.5]}
+  wood:
+    density: 0.002
+    friction: 0.7
+    elasticity: 0.15
+    color: "#c2935a"
+    look: wood
+    threshold: 4e5
+    toughness: 3000
+    blast_resistance: 0.25
+    debris:
+      - {<<: *dust, amount: 0.03, lifetime: 0.6}
+      - {draw: streaks, amount: 0.16, speed: 170, drag: 1, lifetime: 0.55, sizes: [8]}
+  glass:
+    density: 0.002
+    friction: 0.3
+    elasticity: 0.1
+    color: "#a9dbe6c0"
+    look: glass
+    threshold: 1.5e4
+    toughness: 150
+    blast_resistance: 0.08
+    debris:
+      - {draw: streaks, amount: 0.2, speed: 130, lifetime: 0.55, sizes: [3], lighten: 0.85}
+  ice:
+    density: 0.0015
+    friction: 0.05
+    elasticity: 0.05
+    color: "#c4e4f5"
+    look: ice
+    threshold: 6e4
+    toughness: 600
+    blast_resistance: 0.15
+    debris:
+      - {<<: *dust, amount: 0.05, lighten: 0.9, lifetime: 0.7}
+      - {<<: *grit, lighten: 0.7, sizes: [2]}
+  metal:
+    density: 0.012
+    friction: 0.5
+    elasticity: 0.2
+    color: "#7f8b99"
+    look: metal
+    threshold: 5e6
+    toughness: 80000
+    blast_resistance: 0.8
+    debris:
+      - {draw: streaks, amount: 0.35, speed: 280, drag: 1.5, lifetime: 0.4, sizes: [11, 3],
+         colors: ["#fff6c8", "#ffb030", "#d04010"]}

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pygame
 
-from shardkit import Engine, ShardkitError
+from shardkit import Engine, Overlay, ShardkitError
 
 from .stage import WINDOW_SIZE, draw_backdrop, frame_scene
 
-_HELP = "click: explode    space: pause    R: restart    Esc: quit"
+_HELP = (
+    "click: explode    wheel: zoom    right-drag: pan    Tab: overlays    "
+    "space: pause    R: restart    Esc: quit"
+)
 
 
 def play(scene: Path | None = None) -> None:
@@ -43,6 +46,7 @@ class Sandbox:
         self.camera = frame_scene(engine, screen.get_size())
         self.running = True
         self.paused = False
+        self._overlays: list[list[Overlay]] = [[], *([each] for each in Overlay)]
         self._start = engine.snapshot()
         self._help = pygame.font.Font(None, 24).render(_HELP, True, "#26323c")
 
@@ -59,7 +63,7 @@ class Sandbox:
         if not self.paused:
             self.engine.update(dt)
         draw_backdrop(self.screen)
-        self.engine.draw(self.screen, self.camera)
+        self.engine.draw(self.screen, self.camera, overlays=self._overlays[0])
         self.screen.blit(self._help, (16, 14))
 
     def _handle(self, event: pygame.event.Event) -> None:
@@ -67,7 +71,16 @@ class Sandbox:
         if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
             self.running = False
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self.engine.destruction.explode(self.camera.to_world(event.pos), 70, impulse=600)
+            self.engine.destruction.explode(self.camera.to_world(event.pos), 70, impulse=400)
+            self.camera.shake(5)
+        elif event.type == pygame.MOUSEWHEEL:
+            factor = 1.25**event.y
+            if 1e-3 < self.camera.zoom * factor < 1e3:
+                self.camera.zoom_at(pygame.mouse.get_pos(), factor)
+        elif event.type == pygame.MOUSEMOTION and event.buttons[2]:
+            self.camera.pan((-event.rel[0], -event.rel[1]))
+        elif key == pygame.K_TAB:
+            self._overlays.append(self._overlays.pop(0))
         elif key == pygame.K_SPACE:
             self.paused = not self.paused
         elif key == pygame.K_r:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..psr import Plain, Record, ShardkitError, record_of
@@ -55,11 +56,13 @@ class Catalog:
         self.repositories = TypeRegistry("repository")
         self.implied: dict[type, tuple[type, ...]] = {}
         self.alternatives: dict[str, tuple[str, ...]] = {}
+        self._derived: dict[type, list[Any]] = {}
         self.unsaved: set[type] = set()
         self.referring: list[type] = []
         """The component types that hold entity references."""
         self.watches: list[Watch] = []
         self.sections: dict[str, Record] = {}
+        self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
         self.stores: dict[str, Store] = {}
         self.unhashed: set[str] = set()
 
@@ -69,7 +72,8 @@ class Catalog:
         if name in (*RESERVED_KEYS, "name", "parent"):
             raise ShardkitError(f"'{name}' is a reserved key, and cannot name a component")
         entry = self.components.add(name, cls)
-        self.implied[cls] = implies
+        self._derived = {}
+        self.implied[cls] = implies or self.implied.get(cls.__mro__[1], ())
         self.alternatives[name] = one_of
         if entry.record.holds_entities and cls not in self.referring:
             self.referring.append(cls)
@@ -88,9 +92,14 @@ class Catalog:
                 self.repositories.add(words.lower(), repository)
         self.parts.add(name, cls)
 
+    def derived_from(self, base: type) -> list[Any]:
+        if base not in self._derived:
+            self._derived[base] = [e.cls for e in self.components if issubclass(e.cls, base)]
+        return self._derived[base]
+
     def add_watch(self, watch: Watch) -> None:
         self.watches = sorted([*self.watches, watch], key=lambda other: other.order)
 
     def component_name(self, cls: type) -> str:
         entry = self.components.of(cls)
-        return entry.name if entry else cls.__name__
+        return entry.name if entry else cls.__name__.lower()

@@ -150,10 +150,10 @@ class Core:
             try:
                 self._run_phases(1 / self.settings.tick_rate)
             finally:
-                self.phase = None
+                self.phase, self.poses.in_tick = None, False
 
     def _run_phases(self, dt: float) -> None:
-        self.phase = Phase.INPUT
+        self.phase, self.poses.in_tick = Phase.INPUT, True
         self.poses.remember()
         self.events.queue(TickBeginEvent(self.tick))
         self.events.deliver()

@@ -154,17 +154,18 @@ class Entities:
 
     def bounds(self, entity: int) -> Box | None:
         """The box in the world around an entity and its descendants; None if none has a size."""
-        boxes = [
-            box
-            for record in self._core.world.subtree(entity)
-            for watch in self._core.catalog.watches
-            if watch.bounds and watch.cls in record.components
-            if (box := watch.bounds(record.id, record.components[watch.cls]))
-        ]
+        boxes = list(filter(None, map(self._own_bounds, self._core.world.subtree(entity))))
         if not boxes:
             return None
         left, top, right, bottom = zip(*boxes, strict=True)
         return min(left), min(top), max(right), max(bottom)
+
+    def _own_bounds(self, record: EntityRecord) -> Box | None:
+        for watch in reversed(self._core.catalog.watches):
+            component = record.components.get(watch.cls)
+            if watch.bounds and component and (box := watch.bounds(record.id, component)):
+                return box
+        return None
 
     def component(self, entity: int, cls: type[A]) -> A:
         """Raises `SceneError` if the entity has none."""

@@ -238,13 +238,16 @@ class Plan:
     def _check_components(self) -> None:
         failed = set()
         for watch in self.core.catalog.watches:
-            for entity, pending in list(self.components.items()) if watch.check else ():
-                if watch.check and watch.cls in pending and entity not in failed:
+            if watch.check is None:
+                continue
+            for cls in self.core.catalog.derived_from(watch.cls) or [watch.cls]:
+                for entity, pending in list(self.components.items()):
                     try:
-                        watch.check(Draft(self, entity), pending[watch.cls])
+                        if cls in pending and entity not in failed:
+                            watch.check(Draft(self, entity), pending[cls])
                     except (ShardkitError, ValueError) as error:
                         failed.add(entity)
-                        self._report_check(error, entity, watch.cls)
+                        self._report_check(error, entity, cls)
 
     def _report_check(self, error: Exception, entity: int, cls: type) -> None:
         name = self.core.catalog.component_name(cls)

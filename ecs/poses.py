@@ -47,6 +47,7 @@ class Poses:
         """The pose a tick ago, for drawing between ticks. Not state."""
         self.entity: NDArray[np.int64] = np.zeros(64, np.int64)
         self.row_of: dict[int, int] = {}
+        self.in_tick = False
         self.driver: Driver | None = None
         self._local: NDArray[np.float64] = np.zeros((64, 3))
         self._spare = list(range(63, -1, -1))
@@ -143,6 +144,8 @@ class Poses:
                 self._local[moved] = pose
                 pose = compose(self.pose(self._parent[moved]), pose)
             self.world[moved, :3] = pose
+            if not self.in_tick:  # a jump, which is not to be drawn as a sweep
+                self.previous[moved] = pose
             if self.driver is not None:
                 self.driver.push(moved)
 
@@ -178,6 +181,13 @@ class Poses:
                     parents = [self._parent[row] for row in carried]
                     self._levels.append((np.array(carried), np.array(parents)))
         return self._levels
+
+    def share_past(self, entities: list[int], source: int) -> None:
+        """New entities were part of `source` a tick ago, and are drawn as having moved with it."""
+        row = self.row_of[source]
+        now, (x, y, angle) = self.pose(row), self.previous[row].tolist()
+        for own in map(self.row_of.__getitem__, entities) if now != (x, y, angle) else ():
+            self.previous[own] = compose((x, y, angle), relative(now, self.pose(own)))
 
     def remember(self) -> None:
         self.previous[:] = self.world[:, :3]

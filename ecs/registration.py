@@ -63,11 +63,18 @@ class Registration:
     def register_repository(self, name: str, cls: type) -> None:
         self._core.catalog.repositories.add(name, cls)
 
-    def register_section(self, name: str, cls: type) -> None:
-        """Adds a top-level scene key that maps names to instances of a dataclass."""
+    def register_section(
+        self, name: str, cls: type[T], check: Callable[[T, Path], object] | None = None
+    ) -> None:
+        """Adds a top-level scene key that maps names to instances of a dataclass.
+
+        `check` gets each, and the folder that its paths start from, and may raise `SceneError`.
+        """
         if name in (*CORE_SECTIONS, "entities", *self._core.catalog.sections):
             raise ShardkitError(f"there is already a scene section named '{name}'")
         self._core.catalog.sections[name] = record_of(cls)
+        if check is not None:
+            self._core.catalog.section_checks[name] = check
         self._core.defined_in_code[name] = {}
         self._core.definitions.sections[name] = {}
 
@@ -90,6 +97,10 @@ class Registration:
             "sections": sections,
         }
 
+    def component_types(self, base: type[T]) -> list[type[T]]:
+        """The registered component types that are, or derive from, `base`."""
+        return self._core.catalog.derived_from(base)
+
     def watch(
         self,
         cls: type[T],
@@ -104,10 +115,11 @@ class Registration:
     ) -> None:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
 
-        `check` runs before anything has changed, and refuses by raising `SceneError`. `added` and
+        `check` runs before anything has changed, for subclasses too, and refuses by raising
+        `SceneError`. `added` and
         `removed` build and drop caches, also around a restore. `edited` follows a `set`, and may
         refuse it. `despawned` comes before `removed` when the entity itself goes. `bounds` gives
-        the box that the component covers in the world.
+        the box that the component covers in the world; the highest `order` that has one counts.
         """
         watch = Watch(cls, order, check, added, edited, removed, despawned, bounds)
         self._core.catalog.add_watch(watch)

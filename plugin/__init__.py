@@ -77,6 +77,7 @@ if TYPE_CHECKING:
     from .systems.destruction import Cause, Destructible, Destruction, Piece, SplitEvent
     from .systems.images import Color, Sprite
     from .systems.materials import Material
+    from .systems.particles import Cloud, Emitter, Force, Particles, ParticleSystem
     from .systems.physics import (
         Body,
         BodyType,
@@ -91,7 +92,7 @@ if TYPE_CHECKING:
         Shape,
         SpaceReplacedEvent,
     )
-    from .systems.render import Camera, Renderer, draw_asset
+    from .systems.render import Camera, Overlay, Renderer
 
 __all__ = [
     "LARGEST",
@@ -108,6 +109,7 @@ __all__ = [
     "Change",
     "CheckpointError",
     "Clock",
+    "Cloud",
     "Collider",
     "CollisionBeginEvent",
     "CollisionEndEvent",
@@ -120,10 +122,12 @@ __all__ = [
     "Draft",
     "DriveCommand",
     "Drivetrain",
+    "Emitter",
     "Engine",
     "EntityRef",
     "FieldInfo",
     "FireEvent",
+    "Force",
     "FuelTank",
     "Handle",
     "HurtEvent",
@@ -136,8 +140,11 @@ __all__ = [
     "Live",
     "Material",
     "Occupancy",
+    "Overlay",
     "Part",
     "PartError",
+    "ParticleSystem",
+    "Particles",
     "Phase",
     "Physics",
     "Piece",
@@ -170,7 +177,6 @@ __all__ = [
     "cache",
     "creates",
     "derived",
-    "draw_asset",
     "input_port",
     "output_port",
     "param",
@@ -189,6 +195,7 @@ _HOMES = (
     ".systems.destruction",
     ".systems.control",
     ".systems.render",
+    ".systems.particles",
     ".engine",
 )
 

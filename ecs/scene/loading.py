@@ -76,7 +76,12 @@ def read_definitions(
             record = catalog.sections[section]
             reading.partial = reading.allows_links = False
             data = record.read(expanded, reading)
-            record.decode(data)
+            try:
+                made = record.decode(data)
+                if section in catalog.section_checks:
+                    catalog.section_checks[section](made, definitions.root)
+            except SceneError as error:
+                raise record.locate(error, expanded) from None
         else:
             reading.partial = reading.allows_links = True
             data = prefab(expanded) if section == "prefabs" else reader.subsystem(name, expanded)

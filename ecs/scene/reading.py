@@ -94,7 +94,7 @@ class WorldReading(PrefabReading):
         problems = [
             Problem(f"the entity '{value}' has no {name_of(cls)}", place_of(value))
             for value, entity, cls in self._requirements
-            if self._resolver.component(entity, cls) is None
+            if not any(issubclass(own, cls) for own in self._resolver.component_types(entity))
         ]
         if problems:
             raise SceneError(*problems)

@@ -9,7 +9,7 @@ from ..engine import Engine
 from ..psr import SceneError
 from ..systems.fracture import WORLD
 from ..systems.images import Images, Sprite
-from ..systems.render import draw_asset
+from ..systems.render.asset_preview import draw_asset
 from .pictures import save_picture
 
 _RECIPE = ("pattern", "chunks", "seed", "anchor", "levels", "clusters", "angle", "labels")

@@ -8,11 +8,13 @@ import pygame
 import pymunk
 
 from ..ecs import App
+from ..psr import Point
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
 from ..systems.destruction import Destruction, destruction_plugin
+from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
-from ..systems.render import Camera, Renderer, render_plugin
+from ..systems.render import Camera, Overlay, Renderer, render_plugin
 
 
 class Engine(App):
@@ -30,6 +32,9 @@ class Engine(App):
         super().__init__(plugins=stock, settings=settings)
         self.physics = self.service(Physics)
         self.destruction = self.service(Destruction)
+        self.particles = self.service(Particles)
+        self.renderer = self.service(Renderer)
+        self._own_camera = Camera()
         for plugin in plugins:
             self.add_plugin(plugin)
 
@@ -59,8 +64,21 @@ class Engine(App):
         """Show it every event. True if a `keyboard` or `mouse` part is bound to this one."""
         return take_event(self, event)
 
-    def draw(self, surface: pygame.Surface, camera: Camera | None = None) -> None:
-        """Draws over what is there: the host clears the Surface and flips the display."""
-        camera = camera or Camera()
+    def draw(
+        self,
+        surface: pygame.Surface,
+        camera: Camera | Point | None = None,
+        *,
+        overlays: Iterable[Overlay | str] | str = (),
+        layers: range | None = None,
+    ) -> None:
+        """Draws over what is there: the host clears the Surface and flips the display.
+
+        `camera` may be just a scroll offset. `layers` keeps to some, to draw between them.
+        """
+        if not isinstance(camera, Camera):
+            self._own_camera.offset = (0, 0) if camera is None else camera
+            self._own_camera.y_up = self.physics.is_y_up(self.settings)
+            camera = self._own_camera
         self.service(Input).to_world = camera.to_world
-        self.service(Renderer).draw(surface, camera)
+        self.renderer.draw(surface, camera, overlays, layers)

@@ -40,6 +40,7 @@ class Assets:
             raise SceneError("a destructible needs a shape, or a sprite with an image")
         if own.pattern is Pattern.CUTOUT and own.labels is None:
             raise SceneError.at(None, "cutout needs `labels`, an image of the chunks", "pattern")
+        self._images.load(own.labels, draft.root, "labels")
         labels = None if own.labels is None else self._images.pixels(own.labels, draft.root)
         sprite = draft.get(Sprite) or Sprite()
         placing = labels and (

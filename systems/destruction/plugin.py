@@ -1,6 +1,7 @@
 """Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
 
 from ...ecs import App, Phase
+from ..particles import particles_plugin
 from ..physics import Body, Joint, Shape
 from ..physics.joint import PLACEMENT
 from .destructible import Destructible, Piece
@@ -8,6 +9,7 @@ from .service import Destruction
 
 
 def destruction_plugin(app: App) -> None:
+    app.add_plugin(particles_plugin)
     destruction = Destruction(app)
     inventory = destruction._inventory
     joints = inventory.joints

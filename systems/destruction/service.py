@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ecs import App, Transform
+from ...ecs import App, Box, Transform
 from ...psr import Plain, Point, SceneError, Vec2, record_of
 from .. import fracture
 from ..fracture import ActorGraph, Family
@@ -19,6 +19,7 @@ from .events import Cause, SplitEvent
 from .inventory import Inventory
 from .scattering import Scatter, undo_bounce
 from .splitting import Splitter
+from .wounds import Wound, process
 
 
 class Destruction:
@@ -34,6 +35,13 @@ class Destruction:
         self._damaged: set[int] = set()
         self._pushes: list[Explosion] = []
         self._news: list[tuple[Breakable, Any]] = []
+        self._wounds: list[Wound] = []
+        self._watchers: list[Callable[[int, Breakable, Box, bool], object]] = []
+
+    def on_damage(self, watcher: Callable[[int, Breakable, Box, bool], object]) -> None:
+        """For drawing: tells of each piece that has cracked or lost chunks, the box in its asset's
+        frame where that was, and whether chunks were replaced there."""
+        self._watchers.append(watcher)
 
     def explode(
         self, point: Point, radius: float, damage: float = 1.0, impulse: float = 0.0
@@ -118,13 +126,21 @@ class Destruction:
     def fracture(self, _: App, __: float) -> None:
         damaged, self._damaged = sorted(self._damaged), set()
         for breakable in filter(None, map(self._inventory.breakables.get, damaged)):
-            self._news += [(breakable, event) for event in breakable.family.process()]
+            wounds, events = process(breakable)
+            self._wounds += wounds
+            self._news += [(breakable, event) for event in events]
 
     def make_pieces(self, _: App, __: float) -> None:
         news, self._news = self._news, []
         blows, self._blows = self._blows, Blows()
+        wounds, self._wounds = self._wounds, []
+        for wound in wounds:
+            wound.throw_debris(self._app)
         if news:
             self._apply(news, blows)
+        for wound in wounds:
+            for watcher in self._watchers:
+                watcher(wound.entity, wound.breakable, wound.box, wound.regrown)
         for explosion in self._pushes:
             if explosion.impulse:
                 push(explosion, self._physics)

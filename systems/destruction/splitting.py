@@ -70,6 +70,7 @@ class Splitter:
         del self._breakable.entities[self._split.parent.index]
         self._keep(keeper, removed, added)
         spawned = self._app.spawn_built(batch) if batch else []
+        self._app.poses.share_past(spawned, self.entity)
         self._hand_over_children(children)
         return [self.entity, *spawned]
 

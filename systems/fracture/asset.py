@@ -171,6 +171,12 @@ class Asset:
         return digest(self.to_data())[:16]
 
     @functools.cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The least x and y, then the greatest."""
+        boxes = self.chunks.bounds
+        return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+
+    @functools.cached_property
     def _support_counts(self) -> Counter[int]:
         return hierarchy.support_counts(self.chunks.parent, self.chunks.support)
 

@@ -118,11 +118,32 @@ class Family:
 
     def actor_of(self, chunk: int) -> Actor | None:
         """None for a chunk that has crumbled, been replaced or released, or is above support."""
-        parent = self.chunks.parent
-        chunk = self._checked(chunk)
-        while self._labels[chunk] < 0 and not self.chunks.support[chunk] and parent[chunk] >= 0:
-            chunk = int(parent[chunk])
-        return self._actor_at(chunk)
+        return self._actors.get(int(self.holders(np.array([self._checked(chunk)]))[0]))
+
+    def holders(self, chunks: NDArray[np.integer]) -> Ints:
+        """As `actor_of` for an array of chunks: each one's actor's `index`, or -1."""
+        found: Ints = self._labels[self._climb(chunks, until_held=True)]
+        return found
+
+    def supports(self, chunks: NDArray[np.integer]) -> NDArray[np.integer]:
+        """The support chunk that each lies in, or is."""
+        return self._climb(chunks, until_held=False)
+
+    def forebears(self, chunks: NDArray[np.integer]) -> Ints:
+        """The asset's support chunk that each was once part of, before any replacing."""
+        found: Ints = self.structure.forebear[self.supports(chunks)]
+        return found
+
+    def _climb(self, chunks: NDArray[np.integer], until_held: bool) -> NDArray[np.integer]:
+        table = self.chunks
+        while len(self.asset._support) < len(self.asset.chunks):
+            rising = ~table.support[chunks] & (table.parent[chunks] >= 0)
+            if until_held:
+                rising &= self._labels[chunks] < 0
+            if not rising.any():
+                break
+            chunks = np.where(rising, table.parent[chunks], chunks)
+        return chunks
 
     def polygon(self, chunk: int) -> Geometry:
         return self.structure.polygons.geometry(self._checked(chunk))
@@ -198,7 +219,9 @@ class Family:
         shapes, first = list(polygons), len(self.chunks)
         if shapes:
             added = as_polygons(shapes)
-            self._growable().add_chunks(added, np.full(len(added), self.chunks.material[chunk]))
+            self._growable().add_chunks(
+                added, np.repeat(self.forebears(np.array([chunk])), len(added))
+            )
             self._labels = appended(self._labels, np.full(len(added), -1))
             self._chunk_health = appended(self._chunk_health, np.ones(len(added)))
         pieces = range(first, first + len(shapes))

@@ -34,7 +34,7 @@ def save_family(family: Family) -> Plain:
         grown = np.arange(len(asset.chunks), len(structure.chunks))
         data["grown"] = {
             "polygons": dict(vars(structure.polygons.select(grown))),
-            "material": structure.chunks.material[grown],
+            "forebears": structure.forebear[grown],
             "bonds": structure.bonds.rows(
                 np.arange(len(asset.bonds), len(structure.bonds))
             ).columns(),
@@ -48,7 +48,7 @@ def load_family(asset: Asset, data: Plain, registry: Registry | None = None) -> 
     for joint in family.joints:
         joint.release()
     if grown := data.get("grown"):
-        family._growable().add_chunks(Polygons(**grown["polygons"]), grown["material"])
+        family._growable().add_chunks(Polygons(**grown["polygons"]), grown["forebears"])
         family._growable().add_bonds(Bonds(**grown["bonds"]))
     labels, health = np.array(data["actors"], np.int64), np.array(data["bond_health"], float)
     if (len(labels), len(health)) != (len(family.chunks), len(family.bonds)):

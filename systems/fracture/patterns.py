@@ -1,6 +1,5 @@
 """Fracture patterns. Each gives cells that cover an outline; clipping them comes later."""
 
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -9,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ..geometry import Floats, Geometry, convex_parts
+from ..geometry import Floats, Geometry, Scatterer
 from .errors import FractureError
 from .recipe import MAX_PATTERN_CHUNKS, Pattern, Recipe
 
@@ -59,20 +58,6 @@ def _frame(outline: Geometry) -> Geometry:
     return shapely.box(left - margin, top - margin, right + margin, bottom + margin)
 
 
-def _scatter(outline: Geometry, count: int, random: Random) -> Floats:
-    """Points spread uniformly over the outline."""
-    fans = [
-        (ring[0], *pair) for ring in convex_parts(outline) for pair in itertools.pairwise(ring[1:])
-    ]
-    if not fans:
-        raise FractureError("the outline is too thin to break into chunks")
-    corners = np.array(fans)
-    areas = shapely.area(shapely.polygons(corners))
-    chosen = corners[random.choice(len(corners), count, p=areas / areas.sum())]
-    points: Floats = (chosen * random.dirichlet((1, 1, 1), count)[:, :, None]).sum(axis=1)
-    return points
-
-
 def _cells_around(sites: Floats, outline: Geometry) -> Cells:
     frame = _frame(outline)
     step = math.sqrt(frame.area) * 1e-7
@@ -87,11 +72,12 @@ def voronoi(outline: Geometry, recipe: Recipe, random: Random) -> Cells:
     if recipe.sites:
         return _cells_around(np.array(recipe.sites), outline)
     # Choosing among spare points keeps sites apart, and so keeps needle-thin cells rare.
-    spare = _scatter(outline, recipe.chunks * (16 if recipe.clusters else 4), random)
+    scatterer = Scatterer(outline)
+    spare = scatterer.points(recipe.chunks * (16 if recipe.clusters else 4), random)
     spacing = math.sqrt(outline.area / recipe.chunks)
     if recipe.clusters:
         nearest = np.full(len(spare), np.inf)
-        for center in _scatter(outline, recipe.clusters, random):
+        for center in scatterer.points(recipe.clusters, random):
             nearest = np.minimum(nearest, np.hypot(*(spare - center).T))
         reach = math.sqrt(outline.area / recipe.clusters) / 7
         weights = 0.015 + np.exp(-((nearest / reach) ** 2))

@@ -22,6 +22,8 @@ class Structure:
         self.polygons = polygons
         self.chunks = chunks
         self.bonds = bonds
+        self.forebear: Ints = np.arange(len(chunks))
+        """For a chunk that replaced another, the asset's chunk that it comes from."""
         self._bond_boxes = self._boxes_of(bonds)
         self._bond_index = BoxIndex(self._bond_boxes)
         self._chunk_index = BoxIndex(chunks.bounds)
@@ -95,7 +97,7 @@ class Structure:
         forked._grown_links, forked._grown_convex = {}, {}
         return forked
 
-    def add_chunks(self, polygons: Polygons, material: Ints) -> None:
+    def add_chunks(self, polygons: Polygons, forebears: Ints) -> None:
         """They are support chunks with neither parent nor children."""
         own, count = self.polygons, len(self.chunks)
         self.polygons = Polygons(
@@ -103,7 +105,8 @@ class Structure:
             appended(own.ring_starts, polygons.ring_starts[1:] + len(own.points)),
             appended(own.starts, polygons.starts[1:] + own.starts[-1]),
         )
-        roots = np.full(len(polygons), -1)
+        roots, material = np.full(len(polygons), -1), self.chunks.material[forebears]
+        self.forebear = appended(self.forebear, forebears)
         self.chunks = self.chunks.followed_by(measured(polygons, roots, roots < 0, material))
         self._chunk_index.extend(self.chunks.bounds, count)
 

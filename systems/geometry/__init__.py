@@ -5,16 +5,21 @@ from .convex import convex_parts
 from .edges import SharedEdges, shared_edges
 from .outlines import Geometry, GeometryError, box, circle, moved, polygon, polygons_in
 from .polygons import Floats, Ints, Polygons, ranges
+from .raster import PIXEL_CENTER, Window, rasterize
+from .sampling import Scatterer
 from .tracing import trace, trace_labels
 
 __all__ = [
+    "PIXEL_CENTER",
     "BoxIndex",
     "Floats",
     "Geometry",
     "GeometryError",
     "Ints",
     "Polygons",
+    "Scatterer",
     "SharedEdges",
+    "Window",
     "box",
     "circle",
     "convex_parts",
@@ -22,6 +27,7 @@ __all__ = [
     "polygon",
     "polygons_in",
     "ranges",
+    "rasterize",
     "shared_edges",
     "trace",
     "trace_labels",

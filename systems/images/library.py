@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...psr import SceneError
 from ..geometry import Geometry, GeometryError, trace, trace_labels
 from ..geometry.tracing import MAX_PIXELS
+from .color import Color
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
 
@@ -55,6 +56,7 @@ def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
 class Images:
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
+        self._colors: dict[tuple[Any, ...], Color] = {}
         self._outlines: dict[tuple[Any, ...], Geometry] = {}
 
     def pixels(self, image: Any, root: Path) -> Pixels:
@@ -66,6 +68,14 @@ class Images:
         if path not in self._files:
             self._files[path] = load_pixels(path)
         return self._files[path]
+
+    def load(self, image: Any, root: Path, field: str) -> None:
+        """Reads it now, if there is one, so that a bad file is an error at its field."""
+        try:
+            if image is not None:
+                self.pixels(image, root)
+        except SceneError as error:
+            raise SceneError(*error.within(field)) from None
 
     def rgba(self, sprite: Sprite, root: Path) -> NDArray[np.uint8]:
         """The sprite's image, flipped and keyed but not scaled."""
@@ -79,6 +89,18 @@ class Images:
         """Equal for sprites whose images look the same."""
         pixels = self.pixels(sprite.image, root)
         return pixels.key, sprite.color_key, sprite.flip_x, sprite.flip_y, sprite.scale_xy
+
+    def color(self, sprite: Sprite, root: Path) -> Color | None:
+        """Its own, or the average of its image."""
+        if sprite.image is None:
+            return sprite.color
+        key = self.key(sprite, root)
+        if key not in self._colors:
+            rgba = self.rgba(sprite, root)
+            sample = rgba[:: len(rgba) // 64 + 1, :: rgba.shape[1] // 64 + 1].reshape(-1, 4)
+            mean = np.average(sample[:, :3], axis=0, weights=sample[:, 3] + 1e-6)
+            self._colors[key] = Color(*mean.round().astype(int).tolist())
+        return self._colors[key]
 
     def outline(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
         """In the entity's own frame. Raises `SceneError` for an empty image."""

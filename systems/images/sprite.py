@@ -40,6 +40,7 @@ class Sprite(Live):
     flip_x: bool = param(False)
     flip_y: bool = param(False)
     color_key: Color | None = param(None, "The image's pixels of this colour are transparent.")
+    tile: bool = param(False, "Repeats the image to fill the shape.")
     layer: int = param(0, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
     visible: bool = param(True)
 

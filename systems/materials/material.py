@@ -2,13 +2,34 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from ...psr import param
 from ...psr.scalars import Defined
-from ..images import Color
+from ..images import Color, Image
 
 MaterialName = Annotated[str, Defined("materials")]
+
+
+@dataclass(frozen=True)
+class Debris:
+    """Particles that a material throws where it breaks."""
+
+    draw: Literal["points", "streaks", "discs"] = param("discs")
+    amount: float = param(0.15, "For each unit of broken length.", unit="1/px", min=0, max=1e6)
+    speed: float = param(50.0, "The standard deviation.", unit="px/s", min=0, max=1e6)
+    drag: float = param(0.0, unit="1/s", min=0)
+    gravity: float = param(1.0, "A multiple of the world's.", min=-1e3, max=1e3)
+    lifetime: float = param(0.7, unit="s", min=1e-3, max=60)
+    sizes: tuple[float, ...] = param((3.0,), "Over life.", unit="px", min=0, max=1e3)
+    alphas: tuple[float, ...] = param((1.0, 1.0, 0.0), "Over life.", min=0, max=1)
+    colors: tuple[Color, ...] = param((), "Over life; by default that of the thing that broke.")
+    lighten: float = param(0.0, "Moves that default toward white.", min=0, max=1)
+    additive: bool = param(False)
+
+    def __post_init__(self) -> None:
+        if not (self.sizes and self.alphas):
+            raise ValueError("sizes and alphas each need at least one value")
 
 
 @dataclass(frozen=True)
@@ -19,6 +40,11 @@ class Material:
     friction: float = param(0.7, min=0, max=100)
     elasticity: float = param(0.1, "How much it bounces.", min=0, max=1)
     color: Color = param(Color(160, 160, 160), "For things with no colour or image of their own.")
+    look: Literal["plain", "wood", "stone", "concrete", "dirt", "metal", "glass", "ice"] = param(
+        "plain", "The pattern that shades the colour."
+    )
+    texture: Image | None = param(None, "An image to repeat, instead of the colour and look.")
+    debris: tuple[Debris, ...] = param((), "What it throws where it breaks.")
     threshold: float = param(4e5, "An impact of less energy does no damage.", min=0, max=math.inf)
     toughness: float = param(
         3000.0, "The impact energy that breaks a unit length of bond.", above=0, max=math.inf

@@ -142,7 +142,7 @@ class _BodyHooks:
         self._bodies.remove(entity)
 
     def shape_bounds(self, entity: int, shape: Shape) -> Box | None:
-        if shape.is_traced or self._app.has(entity, Collider):
+        if shape.is_traced:
             return None
         return self.collider_bounds(entity, collider_of_shape(shape))
 

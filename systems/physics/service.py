@@ -86,6 +86,12 @@ class Physics:
         rows = [(body, where, distance) for body, (distance, where) in nearest.items()]
         return sorted(rows, key=lambda row: (self.entity_of(row[0]) or 0, row[1]))
 
+    def entities_in(self, box: tuple[float, float, float, float]) -> list[int]:
+        """Those with a shape whose bounding box overlaps the box: least x and y, then greatest."""
+        corners = (*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
+        shapes = self._bodies.space.bb_query(pymunk.BB(*corners), pymunk.ShapeFilter())
+        return sorted(filter(None, set(map(self.entity_of, shapes))))
+
     def overlapping(self, entity: int) -> list[int]:
         """The entities whose bodies overlap this one's, sensors and sleepers too."""
         body = self.body(entity)

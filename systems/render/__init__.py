@@ -1,7 +1,7 @@
 """Drawing, onto any Surface."""
 
-from .asset_preview import draw_asset
 from .camera import Camera
+from .overlays import Overlay
 from .renderer import Renderer, render_plugin
 
-__all__ = ["Camera", "Renderer", "draw_asset", "render_plugin"]
+__all__ = ["Camera", "Overlay", "Renderer", "render_plugin"]

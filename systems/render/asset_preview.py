@@ -15,7 +15,7 @@ def draw_asset(asset: Asset, rgba: NDArray[np.uint8] | None = None) -> pygame.Su
     """Chunks are outlined in white and their children in black, over the centred image if there
     is one. Bonds are green, anchors red and joints yellow."""
     chunks, bonds = asset.chunks, asset.bonds
-    low, high = chunks.bounds[:, :2].min(axis=0), chunks.bounds[:, 2:].max(axis=0)
+    low, high = np.reshape(asset.bounds, (2, 2))
     if rgba is not None:
         half = np.array(rgba.shape[1::-1]) / 2
         low, high = np.minimum(low, -half), np.maximum(high, half)

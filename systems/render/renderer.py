@@ -1,35 +1,87 @@
-"""Draws each body's outline in its colour, and each joint as a line."""
+"""Draws a world, layer by layer."""
+
+import functools
+from collections.abc import Callable, Iterable
 
 import pygame
 
 from ...ecs import App, Transform
+from ...psr import ShardkitError
+from ...psr.containers import Many
+from ...psr.scalars import Choice
+from ..destruction import Destruction, Piece
 from ..images import Sprite
-from ..physics import Body, Joint, Physics
+from ..particles import Particles
+from ..physics import Body, Shape
 from .camera import Camera
+from .gallery import Gallery
+from .joint_painter import draw_joint, drawn_joints
+from .overlays import PAINTERS, Overlay
+from .particle_painter import ParticlePainter
+from .view import View
+
+_TRIM_EVERY = 15
+"""Frames between checks of the memory limit."""
 
 
 class Renderer:
     def __init__(self, app: App) -> None:
+        self.memory_limit = 64 * 2**20
+        """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
         self._app = app
-        self._physics = app.service(Physics)
+        self._gallery = Gallery(app)
+        self._particles = ParticlePainter(app)
 
-    def draw(self, surface: pygame.Surface, camera: Camera) -> None:
-        app = self._app
-        for entity, transform, body in app.query(Transform, Body):
-            sprite = app.try_component(entity, Sprite) or Sprite()
-            color = sprite.color or app.definition("materials", body.material or "stone").color
-            collider = self._physics.collider(entity)
-            if collider.radius:
-                center = camera.to_screen(transform.world_position)
-                pygame.draw.circle(surface, color, center, collider.radius * camera.zoom)
-            for part in collider.parts:
-                corners = [camera.to_screen(transform.to_world(corner)) for corner in part]
-                pygame.draw.polygon(surface, color, corners)
-                pygame.draw.polygon(surface, pygame.Color(*color).lerp("black", 0.3), corners, 1)
-        for _, joint in app.query(Joint):
-            start, end = map(camera.to_screen, self._physics.joints.ends(joint))
-            pygame.draw.line(surface, "#3a3a40", start, end, 2)
+    @property
+    def memory_used(self) -> int:
+        return self._gallery.held_bytes()
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        camera: Camera,
+        overlays: Iterable[Overlay | str] | str = (),
+        layers: range | None = None,
+    ) -> None:
+        if not isinstance(surface, pygame.Surface):
+            raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
+        wanted = Many(Choice(list(Overlay))).parse(
+            overlays if isinstance(overlays, str) else list(overlays)
+        )
+        app, view = self._app, View.of(self._app, surface, camera)
+        jobs: list[tuple[int, Callable[[], object]]] = [
+            (layer, functools.partial(surface.blits, blits, False))
+            for layer, blits in self._gallery.blits(view)
+        ]
+        jobs += [
+            (layer, functools.partial(draw_joint, app, view, joint, color))
+            for layer, joint, color in drawn_joints(app)
+        ]
+        jobs += [
+            (system.layer, functools.partial(self._particles.draw, view, system, pool.cloud))
+            for system, pool in app.service(Particles).pools()
+            if pool.count
+        ]
+        for layer, job in sorted(jobs, key=lambda each: each[0]):
+            if layers is None or layer in layers:
+                job()
+        for overlay in wanted:
+            PAINTERS[overlay](app, view)
+        if self._gallery.frame % _TRIM_EVERY == 0:
+            self._gallery.trim(self.memory_limit)
 
 
 def render_plugin(app: App) -> None:
-    app.provide(Renderer(app))
+    renderer = Renderer(app)
+    gallery = renderer._gallery
+
+    def body_edited(entity: int, _: Body, name: str) -> None:
+        if name in ("type", "material", "sensor"):
+            gallery.touch(entity)
+
+    app.provide(renderer)
+    for cls in (Sprite, Shape, Piece):
+        app.watch(cls, added=gallery.touch, edited=gallery.touch, removed=gallery.touch)
+    app.watch(Body, edited=body_edited)
+    app.watch(Transform, removed=gallery.remove, order=-99)
+    app.service(Destruction).on_damage(gallery.damaged)

@@ -16,6 +16,11 @@ entities:
     destructible:
       anchor: {box: [10, 100], at: [-55, 0]}
       regions: [{box: [60, 100], at: [30, 0], material: metal, joint: pivot, joint_at: [0, -45]}]
+  breeze: {turbulence: {}, drag: {}}
+  chimney:
+    transform: {position: [300, 300]}
+    emitter: {shape: disc, rate: 70, burst: 20, burst_every: 0.3, velocity_spread: [40, 40]}
+    particles: {lifetime: 0.5, lifetime_spread: 0.5, forces: breeze, cap: 50}
   team:
     repositories:
       stores: {type: armoury, ammo: 2}

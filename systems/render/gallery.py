@@ -1,0 +1,262 @@
+"""Everything that has art, in arrays by row of the poses, so that a frame is culled, placed and
+sorted at once. Python runs only for what has turned, or is new."""
+
+import math
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pygame
+
+from ...ecs import App, Box
+from ..destruction.breakable import Breakable
+from ..geometry import Floats, Ints
+from ..images import Sprite
+from ..physics import Body
+from .art import Art, PieceArt
+from .chunk_map import TILE
+from .mosaic import Mosaic
+from .stamp import Placing, Stamp
+from .view import Detail, View
+from .wardrobe import Wardrobe
+
+_LARGEST_MOVING = 8 * TILE
+"""Texels across. Art that is larger is tiled, as is static art larger than a tile."""
+_TURN = math.radians(2)
+"""A turned copy is kept until it is out by this, or by a pixel at its corner."""
+_EXACT_PIXELS = 300_000
+"""What a frame may spend on exact copies; the rest wait for a later frame."""
+
+_ROW = np.dtype(
+    [
+        ("shown", bool),
+        ("tiled", bool),
+        ("fresh", bool),  # not yet moved since it was cut
+        ("settles", bool),  # wants an exact copy when it comes to rest
+        ("layer", np.int64),
+        ("middle", float, 2),  # of its art, from its origin, in texels
+        ("radius", float),
+        ("turned", float),  # of the copy that is being shown; NaN for none
+        ("corner", float, 2),  # of that copy, from the middle, in pixels
+        ("pose", float, 3),  # on the screen in the last frame
+        ("exact_at", float, 3),
+        ("bytes", np.int64),
+        ("seen", np.int64),
+    ]
+)
+
+
+class Gallery:
+    def __init__(self, app: App) -> None:
+        self.frame = 0
+        self.mosaics: dict[int, Mosaic] = {}
+        self._app = app
+        self._wardrobe: Wardrobe | None = None
+        self._zoom = 1.0
+        self._changed: set[int] = set()
+        self._row_of: dict[int, int] = {}
+        self._rows = {name: np.zeros(0, _ROW[name]) for name in _ROW.names or ()}
+        self._arts: dict[int, Art] = {}
+        self._stamps: dict[int, Stamp] = {}
+        self._surfaces = np.empty(0, object)
+        self._shared: weakref.WeakKeyDictionary[Art, Stamp] = weakref.WeakKeyDictionary()
+        self._order: Ints | None = None
+
+    def touch(self, entity: int, *_: object) -> None:
+        """Its art is looked up again at the next draw."""
+        self._drop(entity)
+        self._changed.add(entity)
+
+    def remove(self, entity: int, *_: object) -> None:
+        self._drop(entity)
+        self._changed.discard(entity)
+
+    def _drop(self, entity: int) -> None:
+        if (row := self._row_of.pop(entity, None)) is not None:
+            self._release(row)
+            del self._arts[row]
+            self.mosaics.pop(row, None)
+            self._rows["shown"][row], self._order = False, None
+
+    def _release(self, row: int) -> None:
+        self._stamps.pop(row, None)
+        self._surfaces[row] = None
+        self._rows["turned"][row], self._rows["bytes"][row] = np.nan, 0
+
+    def damaged(self, entity: int, breakable: Breakable, box: Box, regrown: bool) -> None:
+        """A mosaic remakes only the tiles there."""
+        if self._wardrobe is None:
+            return
+        window = self._wardrobe.detail.window(box)
+        if regrown:
+            self._wardrobe.forget(breakable, window)
+        mosaic, body = (
+            self.mosaics.get(self._row_of.get(entity, -1)),
+            self._app.try_component(entity, Body),
+        )
+        if body is None:
+            return
+        art = self._wardrobe.art(entity) if mosaic and body.type == "static" else None
+        if mosaic is None or not isinstance(art, PieceArt):
+            self.touch(entity)
+        else:
+            mosaic.art = self._arts[self._row_of[entity]] = art
+            mosaic.forget(window.grown(art.skin.fringe))
+
+    def _refresh(self, view: View) -> None:
+        if self._wardrobe is None or self._wardrobe.detail != view.detail:
+            self._wardrobe = Wardrobe(self._app, view.detail)
+            for entity in list(self._row_of):
+                self.touch(entity)
+        if missing := len(view.poses) - len(self._surfaces):
+            self._rows = {
+                n: np.concatenate([own, np.zeros(missing, _ROW[n])])
+                for n, own in self._rows.items()
+            }
+            self._surfaces = np.concatenate([self._surfaces, np.empty(missing, object)])
+        if view.zoom != self._zoom:
+            self._zoom, self._rows["turned"][:] = view.zoom, np.nan
+        for entity in self._changed & self._app.poses.row_of.keys():
+            art = self._wardrobe.art(entity)
+            if art is not None and not art.window.is_empty:
+                self._hang(entity, art, view.detail)
+        self._changed.clear()
+
+    def _hang(self, entity: int, art: Art, detail: Detail) -> None:
+        app, rows = self._app, self._rows
+        row = self._row_of[entity] = app.poses.row_of[entity]
+        sprite, body = app.try_component(entity, Sprite), app.try_component(entity, Body)
+        left, top, right, bottom = art.window
+        moves = body is not None and body.type != "static"
+        tiled = max(art.window.shape) > (_LARGEST_MOVING if moves else TILE)
+        if tiled:
+            self.mosaics[row] = Mosaic(art)
+        self._arts[row], self._order = art, None
+        rows["shown"][row], rows["fresh"][row], rows["tiled"][row] = True, True, tiled
+        rows["settles"][row] = isinstance(art, PieceArt)
+        rows["layer"][row] = sprite.layer if sprite else 0
+        rows["middle"][row] = ((left + right) / 2, (top + bottom) / 2) - art.origin
+        rows["radius"][row] = math.hypot(*art.window.shape) / 2 + 1
+        rows["turned"][row] = rows["pose"][row] = np.nan
+
+    def blits(self, view: View) -> Iterator[tuple[int, Any]]:
+        """Each layer that has something in view, and what to blit for it, lowest first."""
+        self.frame += 1
+        self._refresh(view)
+        rows, zoom = self._rows, view.zoom / view.detail.texels
+        if self._order is None:
+            shown = np.flatnonzero(rows["shown"])
+            self._order = shown[np.lexsort((self._app.poses.entity[shown], rows["layer"][shown]))]
+        order = self._order
+        poses = view.poses[order] * (*view.scale, math.copysign(1, view.scale.y))
+        cos, sin, (u, v) = np.cos(poses[:, 2]), np.sin(poses[:, 2]), rows["middle"][order].T * zoom
+        middles = poses[:, :2] + np.column_stack([u * cos - v * sin, u * sin + v * cos])
+        reach, (x, y) = rows["radius"][order] * zoom, (middles + view.shift).T
+        left, top, right, bottom = view.clip
+        seen = (x + reach > left) & (x - reach < right) & (y + reach > top) & (y - reach < bottom)
+        order, poses, middles = order[seen], poses[seen], middles[seen]
+        self._renew(order, poses, middles, zoom)
+        corners = np.floor(middles + rows["corner"][order] + 0.5) + view.shift
+        tiled, layers = rows["tiled"][order], rows["layer"][order]
+        cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
+        surfaces, places = self._surfaces[order].tolist(), corners.tolist()
+        for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
+            if start < stop and tiled[start]:
+                row = int(order[start])
+                placing = self._placing(row, poses[start].tolist(), zoom)
+                yield int(layers[start]), self.mosaics[row].blits(placing, view, self.frame)
+            elif start < stop:
+                yield int(layers[start]), zip(surfaces[start:stop], places[start:stop], strict=True)
+
+    def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
+        x, y, angle = pose
+        return Placing(*Placing(x, y, angle, zoom).at(*-self._arts[row].origin), angle, zoom)
+
+    def _renew(self, order: Ints, poses: Floats, middles: Floats, zoom: float) -> None:
+        rows = self._rows
+        before, own = rows["pose"][order], ~rows["tiled"][order]
+        rows["pose"][order], rows["seen"][order] = poses, self.frame
+        new, still = np.isnan(before[:, 0]), (before == poses).all(axis=1)
+        reach = rows["radius"][order] * zoom
+        astray = (
+            np.abs(poses - rows["exact_at"][order]) @ [1, 1, 0]
+            + np.abs(poses[:, 2] - rows["exact_at"][order, 2]) * reach
+        )
+        exact = own & (
+            new
+            | (
+                still
+                & (np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6)))
+            )
+        )
+        upright = (poses[:, 2] == 0) & (zoom == 1)  # shown as it is, at no cost
+        cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
+        exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS)
+        loosened = (
+            own & rows["fresh"][order] & ~new & (astray > 1.5) & ~np.isnan(rows["turned"][order])
+        )
+        for row in order[loosened].tolist():
+            self._loosen(row)
+        turned = ~(np.abs(poses[:, 2] - rows["turned"][order]) <= np.minimum(_TURN, 1 / reach))
+        rows["exact_at"][order[exact | new]] = poses[exact | new]
+        for at in np.flatnonzero(exact).tolist():
+            row = int(order[at])
+            surface, left, top = self._stamp(row).exactly(
+                self._placing(row, poses[at].tolist(), zoom)
+            )
+            self._surfaces[row], rows["corner"][row] = surface, (left, top) - middles[at]
+        quick = own & turned & ~exact
+        due, angles = order[quick].tolist(), poses[quick, 2].tolist()
+        made = [
+            self._stamp(row).quickly(angle, zoom) for row, angle in zip(due, angles, strict=True)
+        ]
+        for row, surface in zip(due, made, strict=True):
+            self._surfaces[row] = surface
+        if made:
+            rows["corner"][due] = np.array(list(map(pygame.Surface.get_size, made))) / -2
+        renewed = order[quick | exact]
+        rows["turned"][renewed] = poses[quick | exact, 2]
+        rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
+
+    def _loosen(self, row: int) -> None:
+        self._rows["fresh"][row] = False
+        art = self._arts[row]
+        if isinstance(art, PieceArt) and art.skin.procedural:
+            self._release(row)
+
+    def _stamp(self, row: int) -> Stamp:
+        stamp = self._stamps.get(row)
+        if stamp is None:
+            art = self._arts[row]
+            stamp = self._shared.get(art) or Stamp(
+                art.cut(art.window, not self._rows["fresh"][row]), art.window
+            )
+            self._stamps[row] = stamp
+            if not isinstance(art, PieceArt):
+                self._shared[art] = stamp
+        return stamp
+
+    def held_bytes(self) -> int:
+        """At most this much is held in stamps, turned copies, tiles and maps of chunks."""
+        tiles = sum(
+            tile.bytes for mosaic in self.mosaics.values() for tile in mosaic.tiles.values()
+        )
+        maps = self._wardrobe.chunk_maps if self._wardrobe else []
+        return (
+            int(self._rows["bytes"].sum())
+            + tiles
+            + sum(t.nbytes for m in maps for t in m.tiles.values())
+        )
+
+    def trim(self, limit: int) -> None:
+        """Over the limit, all that the last frame did not show is dropped."""
+        if self.held_bytes() <= limit or self._wardrobe is None:
+            return
+        rows = self._rows
+        for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self.frame)).tolist():
+            self._release(row)
+        for mosaic in self.mosaics.values():
+            mosaic.tiles = {key: t for key, t in mosaic.tiles.items() if t.seen == self.frame}
+        for chunk_map in self._wardrobe.chunk_maps:
+            chunk_map.tiles.clear()

@@ -1,0 +1,74 @@
+"""A stamp is a window of art, and the one turned and zoomed copy of it that is being shown."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from ...psr import Vec2
+from ..geometry import PIXEL_CENTER, Window
+from .textures import Argb, as_surface
+
+
+class Placing(NamedTuple):
+    """From texels to the screen, before the camera's shift."""
+
+    x: float
+    y: float
+    """Where texel (0, 0) goes."""
+    angle: float
+    zoom: float
+    """Pixels for each texel."""
+
+    def at(self, u: float, v: float) -> Vec2:
+        cos, sin = math.cos(self.angle) * self.zoom, math.sin(self.angle) * self.zoom
+        return Vec2(self.x + u * cos - v * sin, self.y + u * sin + v * cos)
+
+
+class Imprint(NamedTuple):
+    surface: pygame.Surface
+    left: int
+    top: int
+
+
+class Stamp:
+    __slots__ = ("__weakref__", "_pixels", "_surface", "center", "is_blank", "window")
+
+    def __init__(self, pixels: Argb, window: Window) -> None:
+        self.window = window
+        self.center = Vec2(window.left + window.right, window.top + window.bottom) / 2
+        self.is_blank = not pixels.any()
+        self._pixels = pixels
+        self._surface = as_surface(pixels)
+
+    @property
+    def bytes(self) -> int:
+        return self._pixels.nbytes
+
+    def exactly(self, placing: Placing) -> Imprint:
+        """Each pixel shows the texel under its centre. So stamps cut from one thing, and placed
+        alike, meet with no seam and show just what the whole showed."""
+        left, top, right, bottom = self.window
+        if abs(placing.angle) < 1e-9 and placing.zoom == 1:
+            x, y = (math.ceil(each - PIXEL_CENTER) for each in placing[:2])
+            return Imprint(self._surface, left + x, top + y)
+        xs, ys = zip(*(placing.at(u, v) for u in (left, right) for v in (top, bottom)), strict=True)
+        x, y = math.floor(min(xs)), math.floor(min(ys))
+        across = np.arange(x, math.ceil(max(xs)) + 1) + (PIXEL_CENTER - placing.x)
+        down = np.arange(y, math.ceil(max(ys)) + 1)[:, None] + (PIXEL_CENTER - placing.y)
+        cos, sin = math.cos(placing.angle) / placing.zoom, math.sin(placing.angle) / placing.zoom
+        height, width = self._pixels.shape
+        framed = np.zeros((height + 2, width + 2), np.uint32)
+        framed[1:-1, 1:-1] = self._pixels
+        u = (across * cos + (down * sin + (1 - left))).clip(0, width + 1).astype(np.intp)
+        v = (down * cos + (1 - top) - across * sin).clip(0, height + 1).astype(np.intp)
+        return Imprint(as_surface(framed.take(v * (width + 2) + u)), x, y)
+
+    def quickly(self, angle: float, zoom: float, overlap: int = 0) -> pygame.Surface:
+        """Turned about its middle by pygame, which may be a pixel out. For what is moving."""
+        surface = self._surface
+        if zoom != 1 or overlap:
+            size = [max(round(side * zoom), 1) + overlap for side in surface.get_size()]
+            surface = pygame.transform.scale(surface, size)
+        return pygame.transform.rotate(surface, -math.degrees(angle)) if angle else surface
