@@ -21,3 +21,15 @@ class Settings:
     seed: int = param(0, "Seeds every random stream and fracture pattern.", min=0, max=2**63)
     tick_rate: float = param(60.0, "Ticks in a simulated second.", unit="Hz", min=1, max=10_000)
     substeps: int = param(1, "Physics steps in a tick.", min=1, max=64)
+    bounds: tuple[float, float, float, float] | None = param(
+        None,
+        "The least x and y, then the greatest. A dynamic body that leaves is despawned.",
+        unit="px",
+    )
+    max_pieces: int = param(5000, "Beyond this much loose rubble, the small and old goes.", min=0)
+
+    def __post_init__(self) -> None:
+        if self.bounds and not (
+            self.bounds[0] < self.bounds[2] and self.bounds[1] < self.bounds[3]
+        ):
+            raise ValueError("bounds are the least x and y, and then the greatest")

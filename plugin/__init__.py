@@ -74,7 +74,17 @@ if TYPE_CHECKING:
         Vitals,
         Weapon,
     )
-    from .systems.destruction import Cause, Destructible, Destruction, Piece, SplitEvent
+    from .systems.destruction import (
+        Cause,
+        CutEvent,
+        DestroyedEvent,
+        Destructible,
+        Destruction,
+        Piece,
+        Rubble,
+        SplitEvent,
+        Stress,
+    )
     from .systems.images import Color, Sprite
     from .systems.materials import Material
     from .systems.particles import Cloud, Emitter, Force, Particles, ParticleSystem
@@ -115,8 +125,10 @@ __all__ = [
     "CollisionEndEvent",
     "Color",
     "Controller",
+    "CutEvent",
     "DeathEvent",
     "DespawnEvent",
+    "DestroyedEvent",
     "Destructible",
     "Destruction",
     "Draft",
@@ -156,6 +168,7 @@ __all__ = [
     "RepositoryManager",
     "RestoreEvent",
     "Role",
+    "Rubble",
     "SceneError",
     "Settings",
     "Shape",
@@ -166,6 +179,7 @@ __all__ = [
     "SplitEvent",
     "Sprite",
     "Store",
+    "Stress",
     "Subsystem",
     "TickBeginEvent",
     "TickEndEvent",

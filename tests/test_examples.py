@@ -1,3 +1,4 @@
+import itertools
 import runpy
 from pathlib import Path
 
@@ -10,10 +11,15 @@ FOLDER = Path(__file__).parent.parent / "examples"
 
 
 @pytest.mark.parametrize("example", sorted(FOLDER.glob("*.py")), ids=lambda path: path.stem)
-def test_an_example_is_indexed_and_draws_until_it_is_closed(example):
+def test_an_example_is_indexed_and_draws_until_it_is_closed(example, monkeypatch):
     assert f"]({example.name})" in (FOLDER / "README.md").read_text()
     pygame.display.init()
-    pygame.time.set_timer(pygame.QUIT, 500)
+    frames = itertools.count()
+    monkeypatch.setattr(
+        pygame.display,
+        "flip",
+        lambda: next(frames) > 20 and pygame.event.post(pygame.event.Event(pygame.QUIT)),
+    )
     try:
         runpy.run_path(str(example), run_name="__main__")
         pixels = pygame.surfarray.array2d(pygame.display.get_surface())

@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 
 from ..engine import Engine
 from ..psr import ShardkitError
+from ..systems.destruction import Destructible
 from .main import BAD_INPUT
 
 
@@ -14,8 +16,25 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             with Engine.from_file(path) as engine:
                 count = len(engine.entities())
+                for warning in _unsound(engine):
+                    print(f"{path}: warning: {warning}", file=sys.stderr)
             print(f"{path}: ok, {count} {'entity' if count == 1 else 'entities'}")
         except ShardkitError as error:
             print(error, file=sys.stderr)
             status = BAD_INPUT
     return status
+
+
+def _unsound(engine: Engine) -> Iterator[str]:
+    for entity, own in engine.query(Destructible):
+        if not own.stress:
+            continue
+        stress, name = engine.destruction.stress(entity), engine.path(entity)
+        if stress is None:
+            yield f"'{name}' has stress but no anchor, so nothing is solved for it"
+        elif (worst := stress.strain.max()) > 1:
+            x, y = stress.positions[stress.strain.argmax()]
+            yield (
+                f"'{name}' cannot carry itself: near ({x:.0f}, {y:.0f}) it is at {worst:.2f} times "
+                "its elastic limit; thicken it, raise `strength`, or say what it `holds`"
+            )

@@ -1,20 +1,22 @@
 """Explosions: damage and a push that fall off with distance."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
 import pymunk
 
-from ...ecs import LARGEST
-from ...psr import Vec2, param
+from ...ecs import App
+from ...psr import Vec2
 from ..fracture import WORLD, ActorGraph
 from ..fracture.programs import falloff
+from ..geometry import Floats
 from ..physics import Physics
-from .blows import Blow
+from ..physics.census import world_points
 from .breakable import Breakable
+from .cover import Cover
 from .destructible import Piece
-from .events import Cause
+from .orders import Explosion
 
 _CORE = 0.25
 """The share of the radius within which a blast has its full effect."""
@@ -22,64 +24,76 @@ MAX_PUSH_SPEED = 1500.0
 """A push adds at most this, in px/s, or specks would leave faster than anything can stop them."""
 
 
-@dataclass
-class Explosion:
-    point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
-    radius: float = param(1.0, above=0, max=LARGEST)
-    damage: float = param(1.0, min=0, max=1e18)
-    impulse: float = param(0.0, min=-1e18, max=1e18)
+def _share(explosion: Explosion, distance: Floats | float) -> Floats:
+    return falloff(distance, explosion.radius * _CORE, explosion.radius)
 
-    def share_at(self, distance: object) -> np.ndarray:
-        return falloff(distance, self.radius * _CORE, self.radius)
+
+def _is_sheltered(cover: Cover | None, body: pymunk.Body, *points: Vec2) -> bool:
+    return cover is not None and not cover.exposed(body, np.array(points)).any()
 
 
 def blast(
-    explosion: Explosion, breakable: Breakable, piece: Piece, body: pymunk.Body, nearest: Vec2
-) -> Blow | None:
-    """Queues the damage to one piece, whose point nearest to the centre is `nearest`."""
+    explosion: Explosion,
+    cover: Cover | None,
+    breakable: Breakable,
+    piece: Piece,
+    body: pymunk.Body,
+    nearest: Vec2,
+) -> float | None:
+    """Queues the damage to one piece, whose point nearest to the centre is `nearest`.
+
+    Returns the energy of what it breaks, or None if it does nothing.
+    """
     family = breakable.family
     actor = family.actor(piece.actor)
+    if breakable.is_final(actor):
+        return None
     graph = ActorGraph(actor)
     center, touched = (
         Vec2(*body.world_to_local(p)) + piece.origin for p in (explosion.point, nearest)
     )
-    chunk, gap = graph.nearest_chunk(touched), (touched - center).length
+    chunk = graph.nearest_chunk(touched)
+    gap = math.inf if _is_sheltered(cover, body, nearest) else (touched - center).length
     if actor.size == 1 and not actor.anchored:
-        material, strength = breakable.material(chunk), breakable.settings.strength
-        dealt = (
-            explosion.damage
-            * float(explosion.share_at(gap))
-            / (material.blast_resistance * strength)
-        )
+        resistance = breakable.material(chunk).blast_resistance * breakable.settings.strength
+        dealt = explosion.damage * float(_share(explosion, gap)) / resistance
+        if not dealt:
+            return None
         family.damage_chunk(chunk, dealt)
-        energy = (
-            material.toughness * strength * 2 * math.sqrt(family.chunks.area[chunk]) * min(dealt, 1)
-        )
-        return Blow(Cause.EXPLOSION, nearest, energy) if dealt else None
+        return min(dealt, 1) * breakable.chunk_energy(chunk)
     x, y, reach = *center, explosion.radius
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
     bonds = np.union1d(graph.intact_bonds((x - reach, y - reach, x + reach, y + reach)), own)
     a, b = family.bonds.a[bonds], family.bonds.b[bonds]
     # The nearer chunk counts, so that the blast frees whole chunks, however large they are.
-    places = np.stack(
-        [family.chunks.centroid[a], family.chunks.centroid[np.where(b == WORLD, a, b)]]
-    )
-    distances = np.hypot(*(places - center).T).min(axis=1)
-    distances[(a == chunk) | (b == chunk)] = gap
-    amounts = explosion.damage * explosion.share_at(distances) / breakable.blast_resistances(bonds)
-    bonds, amounts = bonds[amounts > 0], amounts[amounts > 0]
-    energies = breakable.bond_energies(bonds) * np.minimum(amounts, family.bond_healths[bonds])
-    family.damage_bonds(bonds, amounts)
-    return Blow(Cause.EXPLOSION, nearest, float(energies[np.isfinite(energies)].sum()))
+    ends = np.concatenate([a, np.where(b == WORLD, a, b)])
+    places = family.chunks.centroid[ends]
+    distances = np.hypot(*(places - center).T)
+    if cover is not None:
+        distances[~cover.exposed(body, world_points(body, places - piece.origin))] = np.inf
+    distances[ends == chunk] = gap
+    shares = _share(explosion, np.minimum(distances.reshape(2, -1).min(axis=0), 2 * reach))
+    amounts = explosion.damage * shares / breakable.blast_resistances(bonds)
+    family.separate()
+    return breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])
 
 
-def push(explosion: Explosion, physics: Physics) -> None:
+def push(app: App, explosion: Explosion, cover: Cover | None, ways_out: Mapping[int, Vec2]) -> None:
     """After the splits, so that each piece flies its own way."""
+    physics = app.service(Physics)
     for body, nearest, distance in physics.near(explosion.point, explosion.radius):
-        if body.body_type == pymunk.Body.DYNAMIC:
-            center = Vec2(*body.local_to_world(body.center_of_gravity))
-            size = explosion.impulse * float(explosion.share_at(distance))
+        if body.body_type != pymunk.Body.DYNAMIC or not explosion.reaches(
+            app, physics.entity_of(body)
+        ):
+            continue
+        center = Vec2(*body.local_to_world(body.center_of_gravity))
+        if not _is_sheltered(cover, body, nearest, center):
+            size = explosion.impulse * float(_share(explosion, distance))
             size = math.copysign(min(abs(size), MAX_PUSH_SPEED * body.mass), size)
+            way = (center - explosion.point).normalized()
+            if (out := ways_out.get(physics.entity_of(body) or 0, Vec2())).length > 0.1:
+                # Out of its crater, rather than deeper into the wall behind it.
+                way = (way * 0.8 + out.normalized()).normalized()
             # A little toward the near side, which sets it tumbling.
             at = center + (nearest - center) * 0.3
-            body.apply_impulse_at_world_point((center - explosion.point).normalized() * size, at)
+            body.apply_impulse_at_world_point(way * size, at)

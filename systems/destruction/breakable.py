@@ -1,14 +1,16 @@
 """All that is kept for one original destructible, however many pieces it is in."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...ecs import App
 from ...psr import Vec2
-from ..fracture import WORLD, Chunks, Family
+from ..fracture import WORLD, Actor, Chunks, Family
 from ..geometry import Floats, Ints
 from ..materials import Material
-from .destructible import Destructible
+from .destructible import Destructible, Piece
 
 
 class Moments(NamedTuple):
@@ -61,8 +63,63 @@ class Breakable:
         self.densities = np.array([material.density for material in materials])
         self._toughness = np.array([material.toughness for material in materials])
         self._resistance = np.array([material.blast_resistance for material in materials])
+        self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+        self.whole = (1.0, 1.0)
+        """The area and the bonding that it started with."""
         asset = family.asset
         self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
+
+    def take_as_whole(self, actor: int, area: float) -> None:
+        """Integrity is measured against this."""
+        self.whole = (area, self._bonding(actor))
+
+    def soundness(self, actor: int, area: float) -> float:
+        """The lesser of the shares of area and of bond health that an actor has of the whole."""
+        whole_area, whole_bonding = self.whole
+        bonding = self._bonding(actor) / whole_bonding if whole_bonding else 1.0
+        return min(area / whole_area, bonding, 1.0)
+
+    def _bonding(self, actor: int) -> float:
+        family = self.family
+        healths = np.minimum(family.bond_healths, 1) * family.bonds.length
+        return float(healths.sum(where=family.actor_indices[family.bonds.a] == actor))
+
+    def accepts(self, app: App, by: int | None) -> bool:
+        """Whether `damaged_by` lets an entity do damage. The game itself, None, always may."""
+        tags = self.settings.damaged_by
+        if tags is None or by is None:
+            return True
+        piece = app.try_component(by, Piece)
+        names = (by, piece.source) if piece else (by,)
+        return any(app.exists(each) and not app.tags(each).isdisjoint(tags) for each in names)
+
+    @property
+    def thresholds(self) -> list[float]:
+        """By material."""
+        own = self.settings.threshold
+        if own is None and self.settings.break_speed is not None:
+            own = 0.0
+        return [material.threshold if own is None else own for material in self.materials]
+
+    def is_final(self, actor: Actor) -> bool:
+        """Whether it is a free chunk that cannot crumble."""
+        lone = actor.size == 1 and not actor.anchored
+        return lone and not self.family.structure.children(actor.chunks[0])
+
+    def chunk_energy(self, chunk: int) -> float:
+        """What it takes to crumble a lone chunk."""
+        toughness = min(self.material(chunk).toughness * self.settings.strength, 1e300)
+        return toughness * 2 * math.sqrt(self.family.chunks.area[chunk])
+
+    def damage_bonds(self, bonds: Ints, amounts: Floats | float) -> float:
+        """Queues it, and returns the energy that it stands for."""
+        energies = self.bond_energies(bonds) * np.minimum(amounts, self.family.bond_healths[bonds])
+        self.family.damage_bonds(bonds, amounts)
+        return float(energies[np.isfinite(energies)].sum())
+
+    def stress_limits(self, bonds: Ints) -> Floats:
+        """For each bond, in tension, compression and shear: the elastic and the fatal limit."""
+        return self._weaker(self._limits, bonds) * np.array(self.settings.stress_scale)[:, None]
 
     def material_name(self, chunk: int) -> str:
         named = self.family.asset.materials[self.family.chunks.material[chunk]]

@@ -9,7 +9,7 @@ import shapely
 
 from ...psr import Vec2
 from ..fracture.structure import Structure
-from ..geometry import Geometry, Ints, convex_parts
+from ..geometry import Geometry, Ints, convex_parts, mended
 from ..physics import Part
 
 
@@ -18,13 +18,13 @@ def hairline(structure: Structure) -> float:
     return math.sqrt(structure.chunks.area[0]) * 1e-6
 
 
-def _grown(shapes: Any, by: float) -> Geometry:
-    return shapely.buffer(shapely.geometrycollections(shapes), by, join_style="mitre")
+def grown(shapes: Any, by: float) -> Geometry:
+    return mended(shapely.buffer(shapely.geometrycollections(shapes), by, join_style="mitre"))
 
 
 def _closed(shapes: Any, gap: float) -> Geometry:
-    merged = shapely.buffer(_grown(shapes, gap), -gap, join_style="mitre")
-    return shapely.simplify(merged, gap * 4)
+    merged = shapely.buffer(grown(shapes, gap), -gap, join_style="mitre")
+    return mended(shapely.simplify(merged, gap * 4))
 
 
 def fused(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
@@ -53,7 +53,7 @@ def as_polygons(parts: Sequence[Part]) -> Any:
 
 def without(parts: Sequence[Part], hole: Geometry, gap: float) -> tuple[list[Part], list[Part]]:
     """The parts that `hole` touches, and the parts that cover what it leaves of those."""
-    hole = _grown([hole], gap * 8)
+    hole = grown([hole], gap * 8)
     shapely.prepare(hole)
     polygons = as_polygons(parts)
     touched = np.flatnonzero(shapely.intersects(hole, polygons))

@@ -7,56 +7,89 @@ import numpy as np
 from ...psr import Vec2
 from ..fracture import WORLD, ActorGraph
 from ..geometry import Floats, Ints
-from ..physics import Impact
-from .blows import Blow, Strike
 from .breakable import Breakable
 from .destructible import Piece
-from .events import Cause
 
 _SPENT = 0.6
 """The share of the energy above the threshold that goes into breaking."""
+_BREAKING = 0.65
+"""The share of that which breaks bonds outright. The rest cracks those that come next."""
+_SNAPPING = 0.6
+"""The most of it that may go into breaking a long thing across."""
 _DEPTH = 0.7
 """Distance along the blow counts for this much, so that damage goes deeper than wide."""
 
 
 def crush(
-    breakable: Breakable, piece: Piece, impact: Impact, side: int, energy: float
-) -> Blow | None:
-    """Queues the damage. None if there is none."""
-    family, settings = breakable.family, breakable.settings
-    thresholds = [
-        m.threshold if settings.threshold is None else settings.threshold
-        for m in breakable.materials
-    ]
+    breakable: Breakable, piece: Piece, point: Vec2, heading: Vec2, energy: float
+) -> tuple[int, float] | None:
+    """Queues the damage of a blow in the piece's own frame.
+
+    Returns the chunk that was struck and the energy spent, or None if there is no damage.
+    """
+    family, thresholds = breakable.family, breakable.thresholds
     actor = family.actor(piece.actor)
-    lone = actor.size == 1 and not actor.anchored
-    if energy <= min(thresholds) or (lone and not family.structure.children(actor.chunks[0])):
+    if energy <= min(thresholds) or breakable.is_final(actor):
         return None
     graph = ActorGraph(actor)
-    point = impact.local_points[side] + piece.origin
+    point += piece.origin
     chunk = graph.nearest_chunk(point)
     budget = (energy - thresholds[family.chunks.material[chunk]]) * _SPENT
-    toughness = breakable.material(chunk).toughness * settings.strength
+    toughness = breakable.material(chunk).toughness * breakable.settings.strength
     if budget <= 0 or math.isinf(toughness):
         return None
-    if lone:
-        whole = toughness * 2 * math.sqrt(family.chunks.area[chunk])
-        family.damage_chunk(chunk, budget / whole)
-        cost = min(budget, whole)
-    else:
-        size = breakable.chunk_size
-        reach = (math.sqrt(budget / toughness * size / math.pi) + 2 * size) / _DEPTH
-        heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
-        bonds = _nearest_first(graph, chunk, point, heading, reach)
-        cost = _spend(breakable, bonds, budget)
-    strike = Strike(impact, side, chunk, cost)
-    return Blow(Cause.IMPACT, impact.point, cost, impact.entities[1 - side], [strike])
+    own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
+    if breakable.settings.break_speed is not None:  # which promises that something breaks
+        needed = breakable.bond_energies(own).sum() if len(own) else breakable.chunk_energy(chunk)
+        budget = max(budget, min(needed / _BREAKING, 1e300))
+    if not len(own) and actor.size == 1:
+        family.damage_chunk(chunk, budget / breakable.chunk_energy(chunk))
+        return chunk, min(budget, breakable.chunk_energy(chunk))
+    snapped = (
+        0.0
+        if actor.anchored
+        else _snap(breakable, graph, actor.chunk_array, heading, budget * _SNAPPING)
+    )
+    size, budget = breakable.chunk_size, budget - snapped
+    reach = (math.sqrt(budget / toughness * size / math.pi) + 2 * size) / _DEPTH
+    family.separate()
+    return chunk, snapped + _spend(
+        breakable, _nearest_first(graph, chunk, own, point, heading, reach), budget
+    )
 
 
-def _nearest_first(graph: ActorGraph, chunk: int, point: Vec2, heading: Vec2, reach: float) -> Ints:
+def _snap(
+    breakable: Breakable, graph: ActorGraph, chunks: Ints, heading: Vec2, budget: float
+) -> float:
+    """A long, loose thing that is struck side on also breaks across, as a felled chimney does."""
+    if len(chunks) < 8:
+        return 0.0
+    middle = graph.chunks.centroid[chunks].mean(axis=0)
+    spreads, axes = np.linalg.eigh(np.cov(graph.chunks.centroid[chunks].T))
+    width, length = np.sqrt(12 * np.maximum(spreads, 0) + breakable.chunk_size**2)
+    axis = axes[:, 1]
+    if length < 3 * width or abs(heading.dot(axis)) > 0.7:
+        return 0.0
+    bonds = graph.intact_bonds()
+    a, b = (
+        (graph.chunks.centroid[ends[bonds]] - middle) @ axis
+        for ends in (graph.bonds.a, graph.bonds.b)
+    )
+    costs = breakable.bond_energies(bonds) * graph.bond_health[bonds]
+    spent = 0.0
+    for share in (0.03, -0.22, 0.27)[: int(length / width / 1.4)]:
+        across = (a > share * length) != (b > share * length)
+        if spent + costs[across].sum() <= budget:
+            spent += breakable.damage_bonds(bonds[across], np.inf)
+    return spent
+
+
+def _nearest_first(
+    graph: ActorGraph, chunk: int, own: Ints, point: Vec2, heading: Vec2, reach: float
+) -> Ints:
     """Chunk by chunk, so that the energy frees whole chunks and does not just scar many."""
     near = graph.intact_bonds((point.x - reach, point.y - reach, point.x + reach, point.y + reach))
-    bonds = np.union1d(near, np.array([bond for _, bond in graph.links(chunk)], np.int64))
+    bonds = np.union1d(near, own)
 
     def distance(points: Floats) -> Floats:
         x, y = (points - point).T
@@ -75,13 +108,12 @@ def _nearest_first(graph: ActorGraph, chunk: int, point: Vec2, heading: Vec2, re
 
 
 def _spend(breakable: Breakable, bonds: Ints, budget: float) -> float:
-    """The first two thirds of the budget break bonds, and the rest cracks those that come next."""
     health = breakable.family.bond_healths[bonds]
     costs = breakable.bond_energies(bonds) * health
     can_break = np.isfinite(costs)
     bonds, health, costs = bonds[can_break], health[can_break], costs[can_break]
     spent_before = np.cumsum(costs) - costs
-    shares = np.clip((1.35 - spent_before / budget) / 0.7, 0, 1)
-    shares = np.minimum(shares, np.maximum(budget * 1.35 - spent_before, 0) / costs)
-    breakable.family.damage_bonds(bonds[shares > 0], (health * shares)[shares > 0])
-    return float((costs * shares).sum())
+    last = 2 - _BREAKING
+    shares = np.clip((last - spent_before / budget) / (last - _BREAKING), 0, 1)
+    shares = np.minimum(shares, np.maximum(budget * last - spent_before, 0) / costs)
+    return breakable.damage_bonds(bonds[shares > 0], (health * shares)[shares > 0])

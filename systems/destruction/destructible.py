@@ -3,13 +3,42 @@
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
+from ...ecs import App
 from ...psr import Vec2, cache, param, state
 from ...psr.scalars import File
 from ..fracture import Asset, Recipe
 from ..images import Image
 from ..materials import MaterialName
+from ..physics import Layers
+
+
+@dataclass(frozen=True)
+class Rubble:
+    """What becomes of the pieces that break off, and of a destroyed thing that is loose."""
+
+    lifetime: float | None = param(None, "By default they stay.", unit="s", above=0, max=1e6)
+    fade: float = param(1.0, "At the end of the lifetime.", unit="s", min=0)
+    smallest: float | None = param(
+        None,
+        "A piece of less area becomes particles. By default 4, or 1% of a chunk if that is less.",
+        unit="px²",
+        min=0,
+    )
+    categories: Layers | None = param(None, "Instead of the body's.")
+    mask: Layers | None = param(None, "Instead of the body's.")
+
+    @property
+    def layers(self) -> dict[str, int]:
+        given = {"categories": self.categories, "mask": self.mask}
+        return {name: bits for name, bits in given.items() if bits is not None}
+
+    def expiry(self, app: App) -> int | None:
+        """The tick at which rubble that is made now goes."""
+        if self.lifetime is None:
+            return None
+        return app.tick + round(self.lifetime * app.settings.tick_rate)
 
 
 @dataclass
@@ -26,6 +55,34 @@ class Destructible(Recipe):
     threshold: float | None = param(None, "Instead of the material's.", min=0, max=math.inf)
     strength: float = param(
         1.0, "Multiplies the damage that its bonds can take.", above=0, max=math.inf
+    )
+    break_speed: float | None = param(
+        None,
+        "A slower impact does nothing, and a faster one always breaks something off.",
+        unit="px/s",
+        min=0,
+    )
+    damaged_by: tuple[str, ...] | None = param(
+        None, "Only entities with one of these tags damage it."
+    )
+    islands: Literal["drop", "stay"] = param(
+        "drop", "What a cut parts from the anchors falls, or hangs where it is."
+    )
+    stress: bool = param(False, "While it is anchored, its own weight and its loads can break it.")
+    holds: float | None = param(
+        None,
+        "A mass that it is to be just strong enough to carry, anywhere on it. Implies `stress`.",
+        min=0,
+        max=1e18,
+    )
+    destroyed_at: float = param(0.5, "It counts as destroyed at this integrity.", min=0, max=1)
+    rubble: Rubble = param(Rubble())
+    integrity: float = state(
+        1.0, "The share of its area, or of its bonds' health if less, that its entity still has."
+    )
+    destroyed: bool = state(False)
+    stress_scale: tuple[float, float, float] = state(
+        (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."
     )
     built: Asset | None = cache(None)
 
@@ -44,3 +101,5 @@ class Piece:
     actor: int = state(0, "Its actor's index in the family.")
     origin: Vec2 = state(Vec2(), "Where its own origin lies in the original's frame.", unit="px")
     weight: float = state(0.0, "Its mass at its materials' densities.")
+    born: int = state(0, "The tick at which it broke off.")
+    expires: int | None = state(None, "The tick at which it goes.")

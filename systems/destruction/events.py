@@ -10,8 +10,11 @@ class Cause(enum.StrEnum):
     IMPACT = "impact"
     EXPLOSION = "explosion"
     SHATTER = "shatter"
-    OTHER = "other"
-    """Damage that was dealt to the family directly."""
+    SLICE = "slice"
+    CARVE = "carve"
+    STRESS = "stress"
+    LOST = "lost"
+    """It left the world's bounds."""
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,31 @@ class SplitEvent:
     @property
     def entities(self) -> tuple[int, ...]:
         return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class CutEvent:
+    """A slice or a crater has gone into something, whether or not that parted it."""
+
+    source: int
+    entity: int
+    position: Vec2
+    material: str
+    cause: Cause
+    strength: float
+    by: int | None = None
+
+    @property
+    def entities(self) -> tuple[int, ...]:
+        return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class DestroyedEvent:
+    """An original's integrity has fallen to its `destroyed_at`. It is sent once."""
+
+    entity: int
+    position: Vec2
+    material: str
+    cause: Cause
+    by: int | None = None

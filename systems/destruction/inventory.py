@@ -14,12 +14,16 @@ from .assets import Assets
 from .breakable import Breakable, Moments, chunk_moments
 from .destructible import STRUCTURAL_FIELDS, Destructible, Piece
 from .joint_tracking import JointTracker
+from .straining import Straining
+from .tidying import Tidying
 
 
 class Inventory:
     def __init__(self, app: App) -> None:
         self.breakables: dict[int, Breakable] = {}
         self.joints = JointTracker(app, self.breakables)
+        self.straining = Straining(app, self.breakables)
+        self.tidying = Tidying(app)
         self._app = app
         self._assets = Assets(app.service(Images))
         self._registry = Registry()
@@ -30,6 +34,7 @@ class Inventory:
             raise SceneError("this entity is a piece of a destructible already")
         y_up = self._app.service(Physics).is_y_up(draft.settings)
         own.built, outline = self._assets.build(draft, own, y_up)
+        own.stress |= own.holds is not None
         own.material = own.material or body.material or "wood"
         names = [name or own.material for name in own.built.materials]
         densities = np.array([draft.definition("materials", name).density for name in names])
@@ -69,10 +74,14 @@ class Inventory:
         materials: list[Material] = [self._app.definition("materials", name) for name in names]
         return Breakable(source, family, own, materials)
 
-    @staticmethod
-    def edit(_: int, __: Destructible, name: str) -> None:
+    def edit(self, entity: int, own: Destructible, name: str) -> None:
         if name in STRUCTURAL_FIELDS:
             raise SceneError("shapes the chunks, and cannot change once they are made")
+        if name == "holds":
+            own.stress |= own.holds is not None
+            self.straining.fit_strength(entity)
+        if name in ("stress", "holds", "strength"):
+            self.straining.watch(entity)
 
     def edit_shape(self, entity: int, _: Shape, __: str) -> None:
         if self._app.has(entity, Piece):
@@ -84,8 +93,10 @@ class Inventory:
 
     def add_piece(self, entity: int, piece: Piece) -> None:
         self.breakables[piece.source].entities[piece.actor] = entity
+        self.tidying.add(entity, piece)
 
     def remove_piece(self, entity: int, piece: Piece) -> None:
+        self.tidying.remove(entity, piece)
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return
@@ -106,6 +117,7 @@ class Inventory:
                 {
                     "source": each.source,
                     "asset": each.family.asset.id,
+                    "whole": list(each.whole),
                     "family": save_family(each.family),
                     "settings": record_of(Destructible).encode(each.settings),
                 }
@@ -129,11 +141,14 @@ class Inventory:
         def commit() -> None:
             self._registry = registry
             self.breakables.update({row[0]: self._breakable(*row) for row in loaded})
+            for saved in data["breakables"]:
+                self.breakables[saved["source"]].whole = tuple(saved["whole"])
             self.joints.restored_chunks = dict(data["joints"])
 
         return commit
 
     def clear(self) -> None:
         self.breakables.clear()
-        self.joints.clear()
+        for part in (self.joints, self.straining, self.tidying):
+            part.clear()
         self._registry = Registry()

@@ -58,10 +58,10 @@ class JointTracker:
         latest = {event.joint: (breakable, event.kind) for breakable, event in events}
         for twin, (breakable, kind) in latest.items():
             if twin.internal is not None:
-                entity = None if twin.released else self._realize(breakable, twin, twin.internal)
+                entity = None if _is_lost(twin) else self._realize(breakable, twin, twin.internal)
             elif twin not in self._owners:
                 continue
-            elif twin.released:
+            elif _is_lost(twin):
                 self._joints.destroy(self._owners[twin][0], JointChange.UNREFERENCED)
                 continue
             else:
@@ -73,7 +73,7 @@ class JointTracker:
         """The toolkit is silent on a joint within one piece, but that piece may have changed."""
         for entity in self._joints.on(holder):
             twin = self._twins.get(entity)
-            if twin is not None and twin.released:
+            if twin is not None and _is_lost(twin):
                 self._joints.destroy(entity, JointChange.UNREFERENCED)
             elif twin is not None and not twin.active:
                 self._move(twin)
@@ -114,3 +114,10 @@ class JointTracker:
 
     def clear(self) -> None:
         self._twins, self._owners = {}, {}
+
+
+def _is_lost(twin: fracture.Joint) -> bool:
+    """The toolkit has not heard yet if an end was on a speck, which is dropped after the split."""
+    return twin.released or any(
+        end.family and not actor for end, actor in zip(twin.ends, twin.actors, strict=True)
+    )

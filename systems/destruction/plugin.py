@@ -14,11 +14,6 @@ def destruction_plugin(app: App) -> None:
     inventory = destruction._inventory
     joints = inventory.joints
 
-    def join_up(entity: int, _: Destructible) -> None:
-        if not app.restoring:
-            joints.track_all_on(entity)
-        destruction.part_regions(entity)
-
     def retrack(entity: int, joint: Joint, name: str) -> None:
         if name in PLACEMENT:
             joints.track(entity, joint)
@@ -45,7 +40,7 @@ def destruction_plugin(app: App) -> None:
         removed=lambda entity, _: joints.untrack(entity),
         order=-9,
     )
-    app.watch(Destructible, added=join_up, order=-8)
+    app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")
     app.add_system(destruction.make_pieces, Phase.BODIES, name="pieces")

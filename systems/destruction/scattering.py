@@ -50,9 +50,12 @@ class Scatter:
         self._app = app
         self._physics = app.service(Physics)
         self._breakable = breakable
-        self._keeper, *self._freed = pieces
+        self._keeper = pieces[0]
+        self._freed = [
+            e for e in pieces[1:] if self._physics.body(e).body_type == pymunk.Body.DYNAMIC
+        ]
         self._held = self._physics.body(self._keeper).body_type != pymunk.Body.DYNAMIC
-        self._way_out = self._find_way_out() if self._held and self._freed else Vec2()
+        self.way_out = self._find_way_out() if self._held and self._freed else Vec2()
 
     def _find_way_out(self) -> Vec2:
         """Away from the walls of the hole: length 1 off a flat side, 0 in a hole right through."""
@@ -81,7 +84,7 @@ class Scatter:
         striker = impact.bodies[1 - strike.side]
         heading = impact.normal * (1 if strike.side else -1)
         movable = striker.body_type == pymunk.Body.DYNAMIC
-        is_crater = self._way_out.dot(heading) < -0.2
+        is_crater = self.way_out.dot(heading) < -0.2
         size = self._breakable.chunk_size
         bodies = [self._physics.body(entity) for entity in self._freed]
         offsets = [_center(body) - impact.point for body in bodies]
@@ -113,6 +116,6 @@ class Scatter:
             if self._physics.collider(e).area < 6 * self._breakable.chunk_size**2
         ]
         self._physics.lubricate(small, 0.1, _SLIPPERY)
-        way = self._way_out.normalized()
-        for body in map(self._physics.body, small if self._way_out.length > 0.1 else ()):
+        way = self.way_out.normalized()
+        for body in map(self._physics.body, small if self.way_out.length > 0.1 else ()):
             body.velocity += way * max(_KICK - abs(way.dot(body.velocity)), 0)

@@ -40,6 +40,7 @@ class _Child:
     moments: Moments
     parts: list[Part] | None = None
     """In the parent's frame, if they had to be taken from the parent's."""
+    stays: bool = False
 
 
 class Splitter:
@@ -57,22 +58,50 @@ class Splitter:
         self._collider = app.component(self.entity, Collider)
         self._rigid = self._physics.body(self.entity)
 
-    def apply(self) -> list[int]:
+    def apply(self, is_cut: bool) -> list[int]:
         """The pieces, the one that keeps the entity first. None are left if all was removed."""
         children = self._weighed()
-        if not children:
-            self._app.despawn(self.entity)
+        keeper = max(
+            children, key=lambda child: (child.actor.anchored, child.moments.weight), default=None
+        )
+        if keeper is None or (is_cut and self._is_speck(keeper) and not keeper.actor.anchored):
+            self._remove_all(children)
             return []
-        keeper = max(children, key=lambda child: (child.actor.anchored, child.moments.weight))
         others = [child for child in children if child is not keeper]
         removed, added = self._share_parts(keeper, others)
+        specks = [child for child in others if self._is_speck(child)]
+        others = [child for child in others if not self._is_speck(child)]
+        for child in (keeper, *others):
+            child.stays = self._stays(child, is_cut)
         batch = self._components(others)
         del self._breakable.entities[self._split.parent.index]
         self._keep(keeper, removed, added)
+        for speck in specks:
+            speck.actor.release()
         spawned = self._app.spawn_built(batch) if batch else []
         self._app.poses.share_past(spawned, self.entity)
-        self._hand_over_children(children)
+        self._hand_over_children([keeper, *others])
         return [self.entity, *spawned]
+
+    def _remove_all(self, children: list[_Child]) -> None:
+        for child in children:
+            child.actor.release()
+        self._app.despawn(self.entity)
+
+    def _is_speck(self, child: _Child) -> bool:
+        """Too small to be worth a body. The dust of its bonds stands for it."""
+        smallest = self._breakable.settings.rubble.smallest
+        if smallest is None:
+            smallest = min(4.0, 0.01 * self._breakable.chunk_size**2)
+        return (
+            child.moments.area < smallest
+            or not child.moments.area > self._breakable.chunk_size**2 * 1e-8
+        )
+
+    def _stays(self, child: _Child, is_cut: bool) -> bool:
+        """With `islands: stay`, only what a blow knocks off as rubble falls."""
+        can_stay = self._breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC
+        return can_stay and (is_cut or child.moments.area > 12 * self._breakable.chunk_size**2)
 
     def _weighed(self) -> list[_Child]:
         split, chunks, densities = self._split, self._structure.chunks, self._breakable.densities
@@ -143,10 +172,7 @@ class Splitter:
             before, after = (
                 colliders.fused(structure, list(c)) for c in (split.retired, split.added)
             )
-            shapes.append(
-                before
-                - shapely.buffer(after, colliders.hairline(structure) * 4, join_style="mitre")
-            )
+            shapes.append(before - colliders.grown([after], colliders.hairline(structure) * 4))
         hole = moved(
             shapely.geometrycollections(shapes or [shapely.Polygon()]), -self._piece.origin
         )
@@ -187,6 +213,8 @@ class Splitter:
         parent, rigid = self._piece, self._rigid
         body = dataclasses.replace(self._body, type=BodyType.DYNAMIC, fixed_rotation=False)
         body.filled_in = tuple(name for name in body.filled_in if name != "mass")
+        rubble = self._breakable.settings.rubble
+        loose, island = _clone(body, **rubble.layers), _clone(body, type=BodyType.STATIC)
         transform = _clone(Transform(), angle=math.degrees(rigid.angle))
         sprite = self._app.try_component(self.entity, Sprite)
         sprite = sprite and dataclasses.replace(sprite)
@@ -199,11 +227,24 @@ class Splitter:
             else:
                 parts = colliders.shifted(child.parts, local)
             velocity = Vec2(*rigid.velocity_at_local_point(local))
+            expires = None if child.stays else parent.expires or rubble.expiry(self._app)
             components: list[object] = [
                 _clone(transform, position=Vec2(*rigid.local_to_world(local))),
-                _clone(body, mass=self._mass(child), velocity=velocity, **self._surface(child)),
+                _clone(
+                    island if child.stays else loose,
+                    mass=self._mass(child),
+                    velocity=velocity,
+                    **self._surface(child),
+                ),
                 Collider(dict.fromkeys(parts), moments.area, Vec2(), moments.gyration),
-                Piece(parent.source, child.actor.index, center, moments.weight),
+                Piece(
+                    parent.source,
+                    child.actor.index,
+                    center,
+                    moments.weight,
+                    self._app.tick,
+                    expires,
+                ),
             ]
             batch.append([*components, copy.copy(sprite)] if sprite else components)
         return batch
@@ -221,7 +262,7 @@ class Splitter:
         piece, collider, moments = self._piece, self._collider, keeper.moments
         center = moments.center - piece.origin
         velocity = self._rigid.velocity_at_local_point(center)
-        came_free = self._split.parent.anchored and not keeper.actor.anchored
+        came_free = self._split.parent.anchored and not (keeper.actor.anchored or keeper.stays)
         vars(self._body).update(
             mass=self._mass(keeper),
             type=BodyType.DYNAMIC if came_free else self._body.type,

@@ -9,10 +9,7 @@ from .. import fracture
 from ..fracture import WORLD
 from ..fracture.events import Event, ListenerEvent
 from ..geometry import Ints
-from ..images import Images, Sprite
-from ..physics import Physics
 from .breakable import Breakable
-from .destructible import Piece
 from .dust import throw_along_bonds
 
 
@@ -24,22 +21,17 @@ class Wound:
     """Those that have cracked, left or been replaced."""
     broken: Ints | None = None
     regrown: bool = False
+    box: Box = (0, 0, 0, 0)
+    """Around `chunks`, in the asset's frame."""
 
     @property
-    def box(self) -> Box:
-        bounds = self.breakable.family.chunks.bounds[np.concatenate(self.chunks)]
-        return (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
+    def changes_graph(self) -> bool:
+        return self.regrown or self.broken is None or len(self.broken) > 0
 
     def throw_debris(self, app: App) -> None:
         """Before the split is applied, while the piece's frame is still the bonds'."""
-        piece, sprite = (
-            app.try_component(self.entity, Piece),
-            app.try_component(self.entity, Sprite),
-        )
-        if piece is not None and self.broken is not None and len(self.broken):
-            body = app.service(Physics).body(self.entity)
-            color = app.service(Images).color(sprite, app.root) if sprite else None
-            throw_along_bonds(app, self.breakable, self.broken, body, piece.origin, color)
+        if self.broken is not None and len(self.broken):
+            throw_along_bonds(app, self.breakable, self.broken, self.entity)
 
 
 def process(breakable: Breakable) -> tuple[list[Wound], list[Event]]:
@@ -65,4 +57,8 @@ def process(breakable: Breakable) -> tuple[list[Wound], list[Event]]:
         events = family.process()
     finally:
         family.remove_listener(hear)
-    return [wound for wound in wounds.values() if any(map(len, wound.chunks))], events
+    real = [wound for wound in wounds.values() if any(map(len, wound.chunks))]
+    for wound in real:
+        bounds = family.chunks.bounds[np.concatenate(wound.chunks)]
+        wound.box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
+    return real, events

@@ -16,6 +16,7 @@ from .joint import Joint, JointEnd
 from .programs import Capsule, ImpactSpread, Radial, RingCutter, Segment, Shear
 from .recipe import Area, Pattern, Recipe, Region, Side
 from .registry import Registry
+from .stress import BondForces, StressSolver
 from .tables import WORLD, Bonds, Chunks
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Area",
     "Asset",
     "Bond",
+    "BondForces",
     "Bonds",
     "Capsule",
     "Chunks",
@@ -54,6 +56,7 @@ __all__ = [
     "Shear",
     "Side",
     "SplitEvent",
+    "StressSolver",
     "box",
     "build_asset",
     "circle",

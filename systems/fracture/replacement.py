@@ -97,13 +97,15 @@ def _along_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     """Each piece holds on by the stretch of the anchored side that it has."""
     polygons, origin, normal = family.structure.polygons, anchor.centroid[0], anchor.normal[0]
     along, half = normal[::-1] * [-1, 1], anchor.length[0] / 2
-    depth = 0.1 * np.sqrt(family.chunks.area[anchor.a[0]])
+    depth = 1e-4 * np.sqrt(family.chunks.area[anchor.a[0]])
     rows = []
     for piece in pieces:
         offsets = np.concatenate(polygons.rings(piece)) - origin
         stretch = np.clip(offsets[offsets @ normal >= -depth] @ along, -half, half)
-        if len(stretch) and np.ptp(stretch) > 1e-6 * half:
+        if len(stretch):
             rows.append((piece, (stretch.min() + stretch.max()) / 2, np.ptp(stretch)))
+    # Touching at a point is enough only where that is all there is, as on an uneven foot.
+    rows = [row for row in rows if row[2] > depth] or [(*row[:2], half) for row in rows[:1]]
     table = np.array(rows).reshape(-1, 3)
     return dataclasses.replace(
         anchor.rows([0] * len(rows)),

@@ -3,7 +3,7 @@
 from .box_index import BoxIndex
 from .convex import convex_parts
 from .edges import SharedEdges, shared_edges
-from .outlines import Geometry, GeometryError, box, circle, moved, polygon, polygons_in
+from .outlines import Geometry, GeometryError, box, circle, mended, moved, polygon, polygons_in
 from .polygons import Floats, Ints, Polygons, ranges
 from .raster import PIXEL_CENTER, Window, rasterize
 from .sampling import Scatterer
@@ -23,6 +23,7 @@ __all__ = [
     "box",
     "circle",
     "convex_parts",
+    "mended",
     "moved",
     "polygon",
     "polygons_in",

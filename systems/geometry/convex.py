@@ -6,7 +6,7 @@ import math
 import numpy as np
 import shapely
 
-from .outlines import Geometry, polygons_in
+from .outlines import Geometry, mended, polygons_in
 
 Corner = tuple[float, float]
 Ring = list[Corner]
@@ -15,9 +15,8 @@ Ring = list[Corner]
 def convex_parts(geometry: Geometry) -> list[Ring]:
     """They add no vertex, so a straight side always belongs to one part and has no seam."""
     parts: list[Ring] = []
-    for island in polygons_in(geometry)[0]:
-        size = math.sqrt(island.area)
-        island = shapely.orient_polygons(shapely.simplify(island, size * 1e-7))
+    simple = shapely.simplify(geometry, math.sqrt(geometry.area) * 1e-7)
+    for island in shapely.orient_polygons(polygons_in(mended(simple))[0]):
         ring = _corners(island)
         if not shapely.get_num_interior_rings(island) and is_convex(ring):
             parts.append(ring)

@@ -85,7 +85,8 @@ def _by_pair(
     )
 
     def total(values: Floats) -> Floats:
-        return np.column_stack([np.bincount(pair, column, len(keys)) for column in values.T])
+        sums = [np.bincount(pair, column, len(keys)) for column in values.T]
+        return np.column_stack(sums).astype(np.float64)  # of nothing, bincount gives integers
 
     length = total(lengths[:, None])[:, 0]
     normal = total(outward)

@@ -103,5 +103,12 @@ def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     return parts[solid], owners[solid]
 
 
+def mended(geometry: Geometry) -> Geometry:
+    """Buffering and simplifying now and then leave a ring that touches or crosses itself."""
+    if geometry.is_valid:
+        return geometry
+    return shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+
+
 def moved(geometry: Any, offset: ArrayLike) -> Any:
     return shapely.transform(geometry, lambda points: points + np.asarray(offset))

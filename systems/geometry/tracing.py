@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from .outlines import MAX_VERTICES, Geometry, GeometryError, moved, polygons_in
+from .outlines import MAX_VERTICES, Geometry, GeometryError, mended, moved, polygons_in
 from .polygons import Polygons
 
 MAX_PIXELS = 8192 * 8192
@@ -25,11 +25,7 @@ def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
     if len(corners):
         bridges = shapely.polygons(corners[:, None] + [[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
         faces, _ = polygons_in(shapely.union_all(np.concatenate([faces, bridges])))
-    outline = shapely.multipolygons(_simplified(faces, tolerance))
-    if not outline.is_valid:  # neighbours that were simplified into each other
-        outline = shapely.union_all(
-            shapely.make_valid(shapely.get_parts(outline), method="structure")
-        )
+    outline = mended(shapely.multipolygons(_simplified(faces, tolerance)))
     islands, _ = polygons_in(_centred(outline, solid))
     return islands[0] if len(islands) == 1 else shapely.multipolygons(islands)
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from ...psr import param
+from ...psr import Vec2, param
 from ...psr.scalars import Defined
 from ..images import Color, Image
 
@@ -52,3 +52,20 @@ class Material:
     blast_resistance: float = param(
         0.25, "The explosion damage that breaks a bond.", above=0, max=math.inf
     )
+    tension: Vec2 = param(
+        Vec2(3e4, 5e4),
+        "Force for each unit of bond: nothing happens under the first; it breaks at the second.",
+        unit="1/px",
+        above=0,
+        max=1e30,
+    )
+    compression: Vec2 = param(Vec2(4e4, 7e4), "As `tension`.", unit="1/px", above=0, max=1e30)
+    shear: Vec2 = param(Vec2(1.5e4, 2.5e4), "As `tension`.", unit="1/px", above=0, max=1e30)
+
+    def __post_init__(self) -> None:
+        for name in ("tension", "compression", "shear"):
+            elastic, fatal = getattr(self, name)
+            if fatal <= elastic:
+                raise ValueError(
+                    f"{name} is [elastic, fatal], and the fatal limit must be the higher"
+                )

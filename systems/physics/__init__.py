@@ -5,6 +5,7 @@ from .collider import Collider, Part, collider_of_outline, outline_of
 from .collisions import CollisionBeginEvent, CollisionEndEvent
 from .impacts import Impact
 from .joint import Joint, JointChange, JointEvent, JointType
+from .layers import Layers
 from .plugin import physics_plugin
 from .service import Physics, SpaceReplacedEvent
 from .shape import Shape
@@ -20,6 +21,7 @@ __all__ = [
     "JointChange",
     "JointEvent",
     "JointType",
+    "Layers",
     "Part",
     "Physics",
     "Shape",

@@ -35,7 +35,8 @@ class Contacts(NamedTuple):
     """On the first body."""
     normal: Floats
     """From the first body toward the second."""
-    point: Floats
+    points: Floats
+    """Two for each; the same one twice where they touch at a point."""
 
 
 def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
@@ -65,13 +66,20 @@ class BatchReader:
         ids, floats = self._arrays(1, len(self._state_columns))
         return ids[:, 0].copy(), floats[:, self._state_columns]
 
-    def contacts(self, space: pymunk.Space, only_first: bool) -> Contacts:
+    def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
+        """All of them, or at least those of the bodies with the given ids."""
         self._buffer.clear()
-        batch.get_space_arbiters(space, self._contact_fields, self._buffer)
+        if among is None or len(among):
+            batch.get_space_arbiters(space, self._contact_fields, self._buffer)
         ints, floats = self._arrays(len(self._int_columns), len(self._float_columns))
         a, b, first, count = self._int_columns
-        kept = np.flatnonzero(ints[:, count] * ints[:, first] if only_first else ints[:, count])
-        ints, floats = ints[kept], floats[kept][:, self._float_columns]
-        middle = (floats[:, 4:6] + floats[:, 6:8]) / 2
-        point = np.where(ints[:, count, None] > 1, middle, floats[:, 4:6])
-        return Contacts(ints[:, [a, b]], ints[:, first] > 0, floats[:, :2], floats[:, 2:4], point)
+        wanted = ints[:, count] > 0
+        if among is not None and len(ints) > 200:
+            # A sieve of the addresses' middle bits: it lets a few others through, and is quick.
+            sieve = np.zeros(1 << 16, bool)
+            sieve[among >> 4 & 0xFFFF] = True
+            wanted &= sieve[ints[:, a] >> 4 & 0xFFFF] | sieve[ints[:, b] >> 4 & 0xFFFF]
+        ints, floats = ints[wanted], floats[wanted][:, self._float_columns]
+        points = floats[:, 4:].reshape(-1, 2, 2)
+        points = np.where(ints[:, count, None, None] > 1, points, points[:, :1])
+        return Contacts(ints[:, [a, b]], ints[:, first] > 0, floats[:, :2], floats[:, 2:4], points)

@@ -58,8 +58,10 @@ class Bodies:
         self.sensors: dict[int, Rigid] = {}
         self.forces: dict[int, list[float]] = {}
         """By entity: x, y and torque, for the next tick's physics."""
-        self.traits: Floats = np.zeros((0, 3))
-        """By row: the local centre of mass, and how far it can go in a step without a sweep."""
+        self.traits: Floats = np.zeros((0, 4))
+        """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
+        self.changes = 0
+        """Counts bodies that came, went or were moved by hand."""
         self._row_by_id: dict[int, int] = {}
         self._reported: Floats = np.zeros((0, 6))
         """What pymunk last said. It rounds what it is given, so a row is overwritten only when
@@ -92,6 +94,7 @@ class Bodies:
         self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
         self._row_by_id[body.id] = row
         self._census = None
+        self.changes += 1
         vars(component).update(_row=row, _bodies=self)
         self._weigh(rigid)
         self._write(rigid)
@@ -113,6 +116,7 @@ class Bodies:
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._census = None
+        self.changes += 1
         for shape in rigid.shapes.values():
             del self.part_of[shape]
         if rigid.body.space is self.space:
@@ -159,6 +163,7 @@ class Bodies:
         self.pull(rigid.row)
         if rigid.body.body_type != _TYPES[rigid.component.type]:
             self._wake_neighbours(rigid)
+            rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             rigid.body.body_type = _TYPES[rigid.component.type]
         self._weigh(rigid)
         self.push(rigid.row)
@@ -175,7 +180,11 @@ class Bodies:
         # Half the width of a bar of this area and spread: a disc's radius, near enough.
         reach = collider.area / math.sqrt(collider.gyration) / 5.5
         swept = dynamic and collider.area > 0 and not component.sensor
-        self.traits[rigid.row] = (*collider.center, reach if swept else math.inf)
+        self.traits[rigid.row] = (
+            *collider.center,
+            reach if swept else math.inf,
+            3 * math.sqrt(collider.gyration),
+        )
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
 
     def _write(self, rigid: Rigid) -> None:
@@ -202,6 +211,7 @@ class Bodies:
 
     def push(self, row: int) -> None:
         if (rigid := self.by_row.get(row)) is not None:
+            self.changes += 1
             self._write(rigid)
             self.between_steps(self._reindex, rigid)
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, cast
 from ...ecs import LARGEST, Live, columns
 from ...psr import Point, SceneError, Vec2, param, state
 from ..materials import Material, MaterialName
+from .layers import ALL_LAYERS, Layers
 
 if TYPE_CHECKING:
     from .bodies import Bodies
 
 LIGHTEST, HEAVIEST = 1e-12, 1e18
-ALL_CATEGORIES = 0xFFFFFFFF
 
 
 class BodyType(enum.StrEnum):
@@ -48,8 +48,8 @@ class Body(Live):
     group: int = param(
         0, "Bodies in one group, other than 0, pass through each other.", min=0, max=2**63
     )
-    categories: int = param(ALL_CATEGORIES, "Bits: what it is.", min=0, max=ALL_CATEGORIES)
-    mask: int = param(ALL_CATEGORIES, "Bits: what it collides with.", min=0, max=ALL_CATEGORIES)
+    categories: Layers = param(ALL_LAYERS, "The collision layers that it is on.")
+    mask: Layers = param(ALL_LAYERS, "The layers that it collides with.")
     filled_in: tuple[str, ...] = state((), "The fields that follow the material and the shape.")
 
     _row = -1

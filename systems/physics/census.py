@@ -42,3 +42,9 @@ def point_velocities(states: Floats, centers: Floats, points: Floats, elapsed: f
     arms = points - (states[:, :2] + turned + states[:, 3:5] * elapsed)
     velocities: Floats = states[:, 3:5] + states[:, 5:] * arms[:, ::-1] * [-1, 1]
     return velocities
+
+
+def world_points(body: pymunk.Body, points: Floats) -> Floats:
+    """Rows of points in a body's own frame, in the world."""
+    cos, sin = body.rotation_vector
+    return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]) + body.position)

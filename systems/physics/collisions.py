@@ -101,7 +101,7 @@ class Collisions:
         entities[flipped] = entities[flipped, ::-1]
         normal = np.where(flipped[:, None], -contacts.normal, contacts.normal)
         table = np.column_stack(
-            [np.hypot(*contacts.impulse.T), contacts.point, normal, contacts.first]
+            [np.hypot(*contacts.impulse.T), contacts.points.mean(axis=1), normal, contacts.first]
         )
         ours = entities[:, 0] > 0
         return list(zip(*entities[ours].T.tolist(), strict=True)), table[ours].astype(float)

@@ -30,24 +30,41 @@ class Impact:
     """Half of impulse times closing speed: what stopping each other cost them."""
     local_points: tuple[Vec2, Vec2]
     """`point` in each body's own frame, which a later substep does not change."""
+    through: int | None = None
+    """The entity that was really struck, if it passed the blow on; 0 for a host's body."""
+
+
+def fast_ids(bodies: Bodies, before: tuple[Census, Floats], gate: float) -> Ints:
+    """The bodies with a point that moves at half of `gate`. Every impact has one."""
+    census, states = before
+    reach = np.full(len(states), 1e4)
+    reach[census.ours] = bodies.traits[census.our_rows, 3]
+    speeds = np.hypot(states[:, 3], states[:, 4]) + np.abs(states[:, 5]) * reach
+    return census.ids.compress(speeds >= gate / 2)
 
 
 def find_impacts(
     bodies: Bodies, contacts: Contacts, before: tuple[Census, Floats], dt: float, gate: float
 ) -> list[Impact]:
     """In an order that is the same in every process, as the batch's own is not."""
-    fresh = np.flatnonzero(contacts.first)
-    if not len(fresh):
+    if not len(contacts.ids):
         return []
-    ids, normal, point = contacts.ids[fresh], contacts.normal[fresh], contacts.point[fresh]
-    impulse = contacts.impulse[fresh]
+    ids, first, impulse, normal, points = contacts
     one, other = (
-        _velocities(bodies, before, ids[:, side], point, impulse * sign, dt)
+        _velocities(bodies, before, ids[:, side], points, impulse * sign, dt)
         for side, sign in ((0, 1), (1, -1))
     )
-    speed = ((one - other) * normal).sum(axis=1)
+    speeds = ((one - other) * normal).sum(axis=2)
+    slow, fast = speeds.min(axis=0), speeds.max(axis=0)
+    # A thing that topples keeps the contact of the corner that it turns on, and slams down its
+    # other end. Any other old contact is a push, however fast a game drives it.
+    slams = slow < fast / 3
+    speed = np.where(first, (np.maximum(slow, 0) + fast) / 2, fast / 2)
+    point = np.where(
+        slams[:, None], points[np.arange(len(ids)), speeds.argmax(axis=0)], points.mean(axis=1)
+    )
     pressed = -(impulse * normal).sum(axis=1)
-    hard = np.flatnonzero((speed >= gate) & (pressed > 0))
+    hard = np.flatnonzero((first | slams) & (speed >= gate) & (pressed > 0))
     by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[tuple[float, ...]]] = {}
     table = np.column_stack([pressed * speed / 2, speed, point, normal, -impulse])[hard]
     for (a_id, b_id), row in zip(ids[hard].tolist(), table.tolist(), strict=True):
@@ -80,7 +97,7 @@ def _velocities(
             if not known[at]:  # a host added it since: undo the contact to get what it came with
                 states[at] = state_of(body)
                 states[at, 3:5] -= got[at] / body.mass
-    return point_velocities(states, centers, points, dt)
+    return np.stack([point_velocities(states, centers, points[:, end], dt) for end in (0, 1)])
 
 
 def _summed(

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pymunk
 
 from ...ecs import App, Settings
-from ...psr import Plain, SceneError, ShardkitError, Vec2
+from ...psr import Plain, Point, SceneError, ShardkitError, Vec2
 from ..geometry import Floats
 from . import arguments
 from .allowances import Allowances
@@ -15,9 +16,11 @@ from .body import Body
 from .census import Census
 from .collider import Collider, Part
 from .collisions import Collisions
-from .impacts import Impact, find_impacts
+from .impacts import Impact, fast_ids, find_impacts
 from .joints import Joints
+from .loads import Load, loads_on
 from .own_space import own_space
+from .relay import relayed
 from .sweeping import sweep
 
 IMPACT_SPEED = 120.0
@@ -38,6 +41,9 @@ class Physics:
         self.borrowed = space is not None
         self.impacts: list[Impact] = []
         """Of the running tick, for systems in the damage phase."""
+        self.stirred = False
+        """Whether any body moved, came or went in the running tick."""
+        self._changes = 0
         self._app = app
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
         self.joints = Joints(app, self._bodies)
@@ -76,8 +82,9 @@ class Physics:
         self._app.component(entity, Body)
         return self._bodies.by_entity[entity].collider
 
-    def near(self, point: Vec2, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
+    def near(self, point: Point, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
         """Each solid body within `radius`, its nearest point, and the distance (0 inside it)."""
+        point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
         nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
         for hit in self._bodies.space.point_query(point, radius, pymunk.ShapeFilter()):
             if hit.shape.body is not None and not hit.shape.sensor:
@@ -85,6 +92,19 @@ class Physics:
                 nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
         rows = [(body, where, distance) for body, (distance, where) in nearest.items()]
         return sorted(rows, key=lambda row: (self.entity_of(row[0]) or 0, row[1]))
+
+    def along(self, start: Vec2, end: Vec2) -> list[tuple[pymunk.Body, float]]:
+        """Each solid body that a segment meets, nearest first, and how far along (0 inside it)."""
+        hits = self._bodies.space.segment_query(start, end, 0, pymunk.ShapeFilter())
+        length = (end - start).length
+        found = [
+            (h.shape.body, h.alpha * length) for h in hits if h.shape.body and not h.shape.sensor
+        ]
+        return sorted(found, key=lambda row: (row[1], self.entity_of(row[0]) or 0))
+
+    def loads_on(self, entity: int) -> list[Load]:
+        """What rests on a static body or hangs from it, asleep or awake."""
+        return loads_on(self.body(entity), self._bodies.space)
 
     def entities_in(self, box: tuple[float, float, float, float]) -> list[int]:
         """Those with a shape whose bounding box overlaps the box: least x and y, then greatest."""
@@ -177,7 +197,7 @@ class Physics:
         self.agree_on_gravity()
         self._allowances.expire(self._app.tick)
         if not self._host_steps:
-            self.impacts = []
+            self.impacts, self.stirred = [], False
             for _substep in range(substeps):
                 bodies.poses.carry_children()
                 bodies.exert_forces()
@@ -191,8 +211,19 @@ class Physics:
         bodies = self._bodies
         bodies.catch_up()
         after = bodies.survey()
-        contacts = bodies.reader.contacts(bodies.space, only_first=not self.collisions.wanted)
-        self.impacts += find_impacts(bodies, contacts, self._before or after, dt, IMPACT_SPEED)
+        before = self._before or after
+        same_bodies = before[0] is after[0]
+        self.stirred |= self._changes != bodies.changes or not (
+            same_bodies and np.array_equal(before[1], after[1])
+        )
+        self._changes = bodies.changes
+        # A host may have set a velocity since we last looked, so there every contact is read.
+        everything = self.collisions.wanted or self._host_steps
+        contacts = bodies.reader.contacts(
+            bodies.space, None if everything else fast_ids(bodies, before, IMPACT_SPEED)
+        )
+        impacts = find_impacts(bodies, contacts, before, dt, IMPACT_SPEED)
+        self.impacts += impacts + relayed(bodies, impacts)
         self.collisions.update(contacts, after[0])
         self.joints.break_overloaded(dt)
 
@@ -201,17 +232,17 @@ class Physics:
         dt = arguments.number("dt", dt, above=0)
         if is_stepping(self._bodies.space):
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
-        with self._app.batch():
-            self._collect(dt)
         self._host_time += dt * self._app.settings.tick_rate
         due = int(self._host_time + 1e-6)
         self._host_time -= due
         self._host_steps = True
         try:
+            with self._app.batch():
+                self._collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
                 self._bodies.forces.clear()
                 self._app.step()
-                self.impacts = []
+                self.impacts, self.stirred = [], False
         finally:
             self._host_steps = False
         self._bodies.exert_forces()

@@ -29,7 +29,8 @@ def sweep(bodies: Bodies, census: Census, states: Floats, dt: float) -> None:
 def _setback(bodies: Bodies, rigid: Rigid, dt: float) -> float:
     """The share of the step's travel that lies beyond the first thing in the way."""
     body = rigid.body
-    if not rigid.shapes or body.constraints:
+    # `body.constraints` also has removed ones, until the garbage collector gets round to them.
+    if not rigid.shapes or any(each in bodies.space.constraints for each in body.constraints):
         return 0.0
     reach = rigid.collider.radius or float(bodies.traits[rigid.row, 2])
     start, velocity = body.local_to_world(body.center_of_gravity), body.velocity

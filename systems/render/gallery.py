@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 
 from ...ecs import App, Box
+from ..destruction import Destruction, Piece
 from ..destruction.breakable import Breakable
 from ..geometry import Floats, Ints
 from ..images import Sprite
@@ -34,6 +35,7 @@ _ROW = np.dtype(
         ("tiled", bool),
         ("fresh", bool),  # not yet moved since it was cut
         ("settles", bool),  # wants an exact copy when it comes to rest
+        ("fading", float, 2),  # the tick at which it goes, and for how many before it fades
         ("layer", np.int64),
         ("middle", float, 2),  # of its art, from its origin, in texels
         ("radius", float),
@@ -86,7 +88,7 @@ class Gallery:
 
     def damaged(self, entity: int, breakable: Breakable, box: Box, regrown: bool) -> None:
         """A mosaic remakes only the tiles there."""
-        if self._wardrobe is None:
+        if self._wardrobe is None or breakable.family.released:
             return
         window = self._wardrobe.detail.window(box)
         if regrown:
@@ -135,10 +137,30 @@ class Gallery:
         self._arts[row], self._order = art, None
         rows["shown"][row], rows["fresh"][row], rows["tiled"][row] = True, True, tiled
         rows["settles"][row] = isinstance(art, PieceArt)
+        rows["fading"][row] = self._fading(entity)
         rows["layer"][row] = sprite.layer if sprite else 0
         rows["middle"][row] = ((left + right) / 2, (top + bottom) / 2) - art.origin
         rows["radius"][row] = math.hypot(*art.window.shape) / 2 + 1
         rows["turned"][row] = rows["pose"][row] = np.nan
+
+    def _fading(self, entity: int) -> tuple[float, float]:
+        piece = self._app.try_component(entity, Piece)
+        if piece is None or piece.expires is None:
+            return math.inf, 1.0
+        fade = self._app.service(Destruction).breakable(entity).settings.rubble.fade
+        return piece.expires + 1, max(fade * self._app.settings.tick_rate, 1e-9)
+
+    def _fade(self, order: Ints) -> None:
+        ends, spans = self._rows["fading"][order].T
+        opacity = (ends - self._app.tick) / spans
+        for row, share in zip(
+            order[opacity < 1].tolist(), opacity[opacity < 1].tolist(), strict=True
+        ):
+            alpha = round(255 * max(share, 0))
+            if row in self.mosaics:
+                self.mosaics[row].alpha = alpha
+            else:
+                self._surfaces[row].set_alpha(alpha)
 
     def blits(self, view: View) -> Iterator[tuple[int, Any]]:
         """Each layer that has something in view, and what to blit for it, lowest first."""
@@ -157,6 +179,7 @@ class Gallery:
         seen = (x + reach > left) & (x - reach < right) & (y + reach > top) & (y - reach < bottom)
         order, poses, middles = order[seen], poses[seen], middles[seen]
         self._renew(order, poses, middles, zoom)
+        self._fade(order)
         corners = np.floor(middles + rows["corner"][order] + 0.5) + view.shift
         tiled, layers = rows["tiled"][order], rows["layer"][order]
         cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1

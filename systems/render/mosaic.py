@@ -33,6 +33,7 @@ class Mosaic:
         self.art = art
         self.tiles: dict[Window, _Tile] = {}
         self.tiles_made = 0
+        self.alpha = 255
         self._grid = art.window
         self._last: Placing | None = None
 
@@ -61,6 +62,8 @@ class Mosaic:
             if tile.imprint is None or tile.placing != placing:
                 tile.imprint, tile.placing = tile.stamp.exactly(placing), placing
             blits.append((tile.imprint.surface, view.shift + tile.imprint[1:]))
+        for surface, _ in blits if self.alpha < 255 else ():
+            surface.set_alpha(self.alpha)
         return blits
 
     def _in_view(self, placing: Placing, view: View) -> Window:

@@ -22,6 +22,8 @@ class Overlay(enum.StrEnum):
     """Static ones in blue, sleeping in grey, sensors in yellow, and the rest in green."""
     BONDS = "bonds"
     """From green at full health to red."""
+    STRESS = "stress"
+    """From green, unloaded, to red at the elastic limit."""
     JOINTS = "joints"
     BOUNDS = "bounds"
     PARTS = "parts"
@@ -77,7 +79,7 @@ def _shapes(app: App, view: View) -> None:
             _loop(view, color, view.place(row, part))
 
 
-def draw_bonds(app: App, view: View, badness: Any) -> None:
+def _draw_bonds(app: App, view: View, badness: Any) -> None:
     """`badness(entity, bonds)` gives from 0, green, to 1, red, for each; or None to skip them."""
     left, top, right, bottom = view.box
     for entity in _in_view(app, view):
@@ -112,7 +114,22 @@ def _bonds(app: App, view: View) -> None:
     def damage(entity: int, bonds: Ints) -> Floats:
         return 1 - app.service(Destruction).family(entity).bond_healths[bonds]
 
-    draw_bonds(app, view, damage)
+    _draw_bonds(app, view, damage)
+
+
+def _stress(app: App, view: View) -> None:
+    destruction = app.service(Destruction)
+
+    def strain(entity: int, bonds: Ints) -> Floats | None:
+        breakable = destruction.breakable(entity)
+        stress = destruction.stress(entity) if breakable.settings.stress else None
+        if stress is None:
+            return None
+        by_bond = np.zeros(len(breakable.family.bonds))
+        by_bond[stress.bonds] = stress.strain
+        return by_bond[bonds]
+
+    _draw_bonds(app, view, strain)
 
 
 def _joints(app: App, view: View) -> None:
@@ -146,6 +163,7 @@ def _parts(app: App, view: View) -> None:
 PAINTERS = {
     Overlay.SHAPES: _shapes,
     Overlay.BONDS: _bonds,
+    Overlay.STRESS: _stress,
     Overlay.JOINTS: _joints,
     Overlay.BOUNDS: _bounds,
     Overlay.PARTS: _parts,

@@ -13,7 +13,12 @@ def collapsing(scenes):
     engine = Engine.from_file(scenes / "everything.yaml", plugins=[workshop])
     engine.step(30)
     engine.destruction.explode((800, 600), 60, impulse=300)
+    engine.destruction.carve((2700, 560), 30)
+    engine.destruction.slice((2500, 600), (2600, 530))
     engine.step(12)
+    engine.destruction.carve((2730, 570), 30, only=engine.entity("hill"))
+    engine.destruction.slice((2900, 600), (2800, 530))
+    engine.destruction.hit((2200, 400), 2e6)
     engine.destruction.explode((800, 420), 40, impulse=300)  # still queued in the snapshot
     engine.destruction.shatter(engine.entity("boulder"))
     engine.component(engine.entity("lamp"), Body).apply_force((4000, 0))

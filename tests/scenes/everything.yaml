@@ -21,6 +21,15 @@ entities:
     transform: {position: [300, 300]}
     emitter: {shape: disc, rate: 70, burst: 20, burst_every: 0.3, velocity_spread: [40, 40]}
     particles: {lifetime: 0.5, lifetime_spread: 0.5, forces: breeze, cap: 50}
+  bridge:
+    transform: {position: [2200, 400]}
+    shape: {box: [300, 20]}
+    destructible: {pattern: bricks, chunks: 30, anchor: [left, right], holds: 6, rubble: {lifetime: 0.8}}
+  truck: {transform: {position: [2200, 330]}, shape: {box: [50, 30]}, body: {mass: 12}}
+  hill:
+    transform: {position: [2700, 600]}
+    shape: {box: [400, 120]}
+    destructible: {material: dirt, anchor: bottom, islands: stay}
   team:
     repositories:
       stores: {type: armoury, ammo: 2}

@@ -1,5 +1,8 @@
 """Things that many tests put into a world."""
 
+import pymunk
+import shapely
+
 
 def ground(engine, top=500, **body):
     return engine.spawn(
@@ -41,3 +44,32 @@ def hashes(engine, ticks):
         engine.step()
         found.append(engine.state_hash())
     return found
+
+
+def outline(engine, entity):
+    """What it collides with, in the world."""
+    body = engine.physics.body(entity)
+    parts = [[body.local_to_world(v) for v in shape.get_vertices()] for shape in body.shapes]
+    return shapely.union_all([shapely.Polygon(part) for part in parts])
+
+
+def moving_bodies(engine):
+    return [body for body in engine.physics.space.bodies if body.body_type == pymunk.Body.DYNAMIC]
+
+
+def totals(engine):
+    """Mass, momentum, and angular momentum about the origin."""
+    rows = [
+        (
+            b.mass,
+            *(b.velocity * b.mass),
+            b.moment * b.angular_velocity
+            + b.mass * b.local_to_world(b.center_of_gravity).cross(b.velocity),
+        )
+        for b in moving_bodies(engine)
+    ]
+    return [sum(column) for column in zip(*rows, strict=True)]
+
+
+def energy(engine):
+    return sum(body.kinetic_energy for body in moving_bodies(engine)) / 2

@@ -60,6 +60,7 @@ def assert_tiles(shapes, outline):
 @pytest.mark.parametrize("outline", OUTLINES.values(), ids=OUTLINES)
 def test_chunks_tile_the_outline_and_every_inner_edge_is_a_bond(outline, recipe, chunks):
     asset = build_asset(outline, chunks=chunks, **recipe)
+    assert Asset.from_data(asset.to_data()).id == asset.id
     shapes = shapes_of(asset)
     assert_tiles(shapes, outline)
     assert chunks * 0.5 <= len(shapes) <= chunks * 1.7 + 4

@@ -1,0 +1,54 @@
+"""What is in the way of a blast."""
+
+import math
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+
+from ...ecs import App
+from ...psr import Vec2
+from ..geometry import Floats
+from ..physics import Physics
+from .destructible import Piece
+
+_RAYS = 180
+
+
+class Cover:
+    """Taken before anything breaks, so that a wall shelters even from the blast that fells it."""
+
+    def __init__(self, app: App, center: Vec2, radius: float) -> None:
+        self._app = app
+        self._physics = app.service(Physics)
+        self._center = center
+        self._hits = [
+            [
+                (distance, self._whole_of(body))
+                for body, distance in self._physics.along(
+                    center, center + Vec2(radius, 0).rotated(ray * 360 / _RAYS)
+                )
+                if distance > 0
+            ]
+            for ray in range(_RAYS)
+        ]
+
+    def _whole_of(self, body: pymunk.Body) -> object:
+        """Nothing hides behind itself, or behind its own pieces."""
+        piece = self._app.try_component(self._physics.entity_of(body), Piece)
+        return body if piece is None else piece.source
+
+    def exposed(self, body: pymunk.Body, points: Floats) -> NDArray[np.bool_]:
+        """For world points on a body."""
+        own, offsets = self._whole_of(body), points - self._center
+        rays = (
+            np.rint(np.arctan2(offsets[:, 1], offsets[:, 0]) * _RAYS / math.tau).astype(int) % _RAYS
+        )
+        clear = {
+            ray: next((distance for distance, whole in self._hits[ray] if whole != own), math.inf)
+            for ray in set(rays.tolist())
+        }
+        exposed: NDArray[np.bool_] = (
+            np.hypot(*offsets.T) <= np.array([clear[r] for r in rays.tolist()]) * 1.02
+        )
+        return exposed

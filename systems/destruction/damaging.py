@@ -1,0 +1,91 @@
+"""A tick's impacts and orders, as damage queued on families."""
+
+import math
+
+import numpy as np
+
+from ...ecs import App, Transform
+from ...psr import Vec2
+from ..fracture import ActorGraph
+from ..physics import Impact, Physics
+from .blasting import blast
+from .blows import Blow, Blows, Strike
+from .breakable import Breakable
+from .cover import Cover
+from .crushing import crush
+from .destructible import Piece
+from .events import Cause
+from .orders import Explosion, Hit, Order, Shatter
+
+_HIT_REACH = 2.0
+"""A `hit` finds a thing this near, so that a point from a ray query is enough."""
+
+
+class Damager:
+    def __init__(self, app: App, breakables: dict[int, Breakable]) -> None:
+        self.blows = Blows()
+        self._app = app
+        self._physics = app.service(Physics)
+        self._breakables = breakables
+
+    def _target(self, entity: int | None, order: Order) -> tuple[int, Piece, Breakable] | None:
+        piece = self._app.try_component(entity, Piece)
+        if entity is None or piece is None or not order.reaches(self._app, entity):
+            return None
+        breakable = self._breakables[piece.source]
+        return (entity, piece, breakable) if breakable.accepts(self._app, order.by) else None
+
+    def impact(self, impact: Impact) -> None:
+        if impact.through in self.blows:  # which gave way, and so passed nothing on
+            return
+        pieces = [self._app.try_component(entity, Piece) for entity in impact.entities]
+        energy = impact.energy / (2 if all(pieces) else 1)
+        for side, (entity, piece) in enumerate(zip(impact.entities, pieces, strict=True)):
+            if entity is None or piece is None:
+                continue
+            breakable, by = self._breakables[piece.source], impact.entities[1 - side]
+            if impact.speed < (breakable.settings.break_speed or 0) or not breakable.accepts(
+                self._app, by or 0
+            ):
+                continue
+            heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
+            if crushed := crush(breakable, piece, impact.local_points[side], heading, energy):
+                strike = Strike(impact, side, *crushed)
+                self.blows.record(
+                    entity, Blow(Cause.IMPACT, impact.point, strike.cost, by, [strike])
+                )
+
+    def hit(self, order: Hit) -> None:
+        reach = _HIT_REACH
+        for body, nearest, _ in sorted(
+            self._physics.near(order.point, reach), key=lambda row: row[2]
+        ):
+            if target := self._target(self._physics.entity_of(body), order):
+                entity, piece, breakable = target
+                own = self._app.component(entity, Transform)
+                heading = (
+                    order.direction.normalized() if any(order.direction) else Vec2(0, 1)
+                ).rotated(-own.world_angle)
+                if crushed := crush(breakable, piece, own.to_local(nearest), heading, order.energy):
+                    self.blows.record(entity, Blow(Cause.IMPACT, nearest, crushed[1], order.by))
+                return
+
+    def explode(self, order: Explosion, cover: Cover | None) -> None:
+        for body, nearest, _ in (
+            self._physics.near(order.point, order.radius) if order.damage else ()
+        ):
+            if target := self._target(self._physics.entity_of(body), order):
+                entity, piece, breakable = target
+                if (energy := blast(order, cover, breakable, piece, body, nearest)) is not None:
+                    self.blows.record(entity, Blow(Cause.EXPLOSION, nearest, energy, order.by))
+
+    def shatter(self, order: Shatter, middle: Vec2) -> None:
+        piece = self._app.component(order.entity, Piece)
+        breakable = self._breakables[piece.source]
+        family = breakable.family
+        actor = family.actor(piece.actor)
+        energy = breakable.damage_bonds(ActorGraph(actor).intact_bonds(), np.inf)
+        family.separate()
+        if actor.size == 1 and not actor.anchored:
+            family.damage_chunk(actor.chunks[0], family.chunk_health(actor.chunks[0]))
+        self.blows.record(order.entity, Blow(Cause.SHATTER, middle, energy, order.by))

@@ -1,0 +1,123 @@
+"""Exact cuts and craters, as replacements of chunks. Points are in the asset's coordinates."""
+
+import math
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...psr import Point
+from ..geometry import Geometry, Ints, circle, moved, polygons_in
+from .actor import Actor
+from .damage import ActorGraph
+from .tables import WORLD
+
+_CRATER_ERROR = 0.004
+"""How far a crater's sides may stray from its circle, as a share of its radius."""
+_CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
+_MOST_CORNERS = 48
+
+
+def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
+    parts, _ = polygons_in(shapes)
+    return list(parts[shapely.area(parts) > whole.area * 1e-10])
+
+
+def _touched(actor: Actor, tool: Geometry) -> list[tuple[int, Geometry]]:
+    chunks = ActorGraph(actor).chunks_in(tool.bounds)
+    shapes = actor.family.structure.polygons.geometries(chunks)
+    shapely.prepare(tool)
+    hit = shapely.intersects(tool, shapes)
+    return list(zip(chunks[hit].tolist(), shapes[hit], strict=True))
+
+
+def crater(center: Point, radius: float) -> Geometry:
+    return moved(circle(radius, _CRATER_SIDES), (center[0], center[1]))
+
+
+def carve(actor: Actor, hole: Geometry) -> bool:
+    """Queues the removal of all that lies in `hole`. False if that is nothing."""
+    changed = False
+    for chunk, shape in _touched(actor, hole):
+        left = _pieces([part - hole for part in _diced(shape, hole)], shape)
+        if sum(piece.area for piece in left) < shape.area * (1 - 1e-10):
+            actor.family.replace_chunk(chunk, left, bonded=True)
+            changed = True
+    return changed
+
+
+def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
+    """A chunk that is far larger than the hole, or has grown intricate, is halved around it.
+
+    Or it would collect the corners of every crater, and each would cost more than the last.
+    """
+    left, top, right, bottom = shape.bounds
+    extent, reach = max(right - left, bottom - top), math.sqrt(hole.area)
+    intricate = shapely.get_num_coordinates(shape) > _MOST_CORNERS and extent > reach
+    if not (extent > 8 * reach or intricate) or not hole.intersects(shape):
+        return [shape]
+    x, y = (left + right) / 2, (top + bottom) / 2
+    wide = right - left >= bottom - top
+    far = left - extent, top - extent, right + extent, bottom + extent
+    halves = (
+        ((*far[:2], x, far[3]), (x, *far[1:])) if wide else ((*far[:3], y), (far[0], y, *far[2:]))
+    )
+    parts = _pieces([shape & shapely.box(*half) for half in halves], shape)
+    return [piece for part in parts for piece in _diced(part, hole)]
+
+
+def score(actor: Actor, start: Point, end: Point) -> bool:
+    """Queues the parting of every chunk along a segment, into pieces that are still bonded.
+
+    Once that is processed, `bonds_along` gives the bonds to break. False if no chunk is crossed.
+    """
+    origin, along, across, length = _frame(start, end)
+    changed = False
+    for chunk, shape in _touched(actor, shapely.LineString([origin, origin + along * length])):
+        offsets = shapely.get_coordinates(shape) - origin
+        sides, places = offsets @ across, offsets @ along
+        slack = math.sqrt(shape.area) * 1e-7
+        if sides.min() > -slack or sides.max() < slack:
+            continue
+        # The sides of the cut, and what lies before its start and beyond its end.
+        wide, low, high = (
+            np.abs(sides).max() * 2,
+            places.min() - slack * 1e6,
+            places.max() + slack * 1e6,
+        )
+        near, far = max(low, 0), min(high, length)
+        spans = [
+            (near, far, -wide, 0),
+            (near, far, 0, wide),
+            (low, near, -wide, wide),
+            (far, high, -wide, wide),
+        ]
+        corners = np.array([[(a, c), (b, c), (b, d), (a, d)] for a, b, c, d in spans if b > a])
+        zones = shapely.polygons(origin + corners[..., :1] * along + corners[..., 1:] * across)
+        if len(pieces := _pieces(shapely.intersection(shape, zones), shape)) > 1:
+            actor.family.replace_chunk(chunk, pieces, bonded=True)
+            changed = True
+    return changed
+
+
+def bonds_along(actor: Actor, start: Point, end: Point) -> Ints:
+    """Those that a segment parts: lying on it, or a mere point between chunks on either side."""
+    origin, along, across, length = _frame(start, end)
+    graph = ActorGraph(actor)
+    slack = math.sqrt(graph.chunks.area[0]) * 1e-5
+    ends = np.array([origin, origin + along * length])
+    near = graph.intact_bonds((*(ends.min(axis=0) - slack), *(ends.max(axis=0) + slack)))
+    bonds = graph.bonds.rows(near)
+    offsets = bonds.centroid - origin
+    a, b = ((graph.chunks.centroid[chunks] - origin) @ across for chunks in (bonds.a, bonds.b))
+    on_line = (np.abs(offsets @ across) < slack) & (np.abs(bonds.normal @ along) < 1e-4)
+    parted = np.where(bonds.on_edge, on_line, (a * b < 0) & (bonds.b != WORLD))
+    found: Ints = near[parted & (offsets @ along >= 0) & (offsets @ along <= length)]
+    return found
+
+
+def _frame(start: Point, end: Point) -> tuple[Any, Any, Any, float]:
+    origin = np.array([start[0], start[1]], float)
+    span = np.array([end[0], end[1]], float) - origin
+    length = math.hypot(*span)
+    return origin, span / length, np.array([-span[1], span[0]]) / length, length

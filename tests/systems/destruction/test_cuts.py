@@ -1,0 +1,155 @@
+import math
+import random
+
+import numpy as np
+import pygame
+import pytest
+import shapely
+import shapely.ops
+from props import block, heard, outline
+
+from shardkit import CutEvent, DestroyedEvent, SplitEvent
+
+
+@pytest.mark.parametrize("pattern", ["voronoi", "grid", "bricks", "radial"])
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [((-90, -33), (90, 41)), ((0, -90), (0, 90)), ((-60, -40), (60, 40)), ((-90, 10), (90, 10))],
+)
+@pytest.mark.parametrize("chunks", [1, 96])
+def test_a_slice_is_exact_whatever_the_pattern(weightless, pattern, start, end, chunks):
+    slab, splits = (
+        block(weightless, (0, 0), (120, 80), pattern=pattern, chunks=chunks),
+        heard(weightless, SplitEvent),
+    )
+    weightless.destruction.slice(start, end)
+    weightless.step()
+    halves = shapely.ops.split(
+        shapely.box(-60, -40, 60, 40), shapely.LineString([start, end])
+    ).geoms
+    found = [outline(weightless, piece) for piece in weightless.destruction.pieces(slab)]
+    assert (len(found), [split.cause for split in splits]) == (2, ["slice"])
+    assert all(
+        min(half.symmetric_difference(piece).area for piece in found) < 0.2 for half in halves
+    )
+
+
+def test_a_slice_cuts_a_moving_turning_piece_where_it_is_then(weightless):
+    slab = block(
+        weightless, (0, 0), (120, 80), body={"velocity": (300, 0), "angular_velocity": 400}
+    )
+    weightless.step(9)
+    weightless.destruction.slice((60, -200), (60, 200))
+    weightless.step()
+    left, right = sorted(
+        outline(weightless, piece).bounds for piece in weightless.destruction.pieces(slab)
+    )
+    assert (left[2], right[0]) == pytest.approx((60, 60), abs=1e-3)
+
+
+def test_two_slices_that_each_go_part_of_the_way_sever_together(weightless):
+    slab, cuts = block(weightless, (0, 0), (120, 80), chunks=3), heard(weightless, CutEvent)
+    counts = []
+    for start, end in (((7, -90), (7, 3)), ((7, 3), (7, 90)), ((200, 0), (300, 0))):
+        weightless.destruction.slice(start, end)
+        weightless.step()
+        counts.append(len(weightless.destruction.pieces(slab)))
+    assert (counts, len(cuts)) == ([1, 2, 2], 2)
+
+
+@pytest.mark.parametrize("center", [(0, 0), (55, -35), (0, 40)])
+@pytest.mark.parametrize("chunks", [1, 200])
+def test_a_crater_is_round_and_takes_its_share_of_the_mass(weightless, center, chunks):
+    slab = block(weightless, (0, 0), (120, 80), chunks=chunks, body={"mass": 96})
+    weightless.destruction.carve(center, 25)
+    weightless.step()
+    expected = shapely.box(-60, -40, 60, 40) - shapely.Point(center).buffer(25, quad_segs=64)
+    assert (
+        shapely.hausdorff_distance(
+            outline(weightless, slab).buffer(1e-3).boundary, expected.boundary
+        )
+        < 0.15
+    )
+    assert weightless.get(f"{slab}/body.mass") == pytest.approx(expected.area / 100, rel=1e-3)
+
+
+def test_cuts_leave_the_texture_in_place(weightless):
+    image = pygame.surfarray.make_surface(np.random.default_rng(0).integers(1, 255, (120, 80, 3)))
+    weightless.spawn(transform={"position": (60, 40)}, sprite={"image": image}, destructible={})
+    frames = []
+    for _ in range(2):
+        surface = pygame.Surface((120, 80))
+        weightless.draw(surface)
+        frames.append(pygame.surfarray.array3d(surface))
+        weightless.destruction.slice((0, 3), (120, 70))
+        weightless.destruction.carve((80, 30), 15)
+        weightless.step()
+    distance = np.hypot(*(np.indices((120, 80)).T + 0.5 - (80, 30)).T)
+    assert (frames[1][distance > 15.2] == frames[0][distance > 15.2]).all()
+    assert not frames[1][distance < 14.8].any()
+
+
+def test_what_is_carved_away_entirely_is_destroyed_and_gone(weightless):
+    crate, destroyed = block(weightless, (0, 0)), heard(weightless, DestroyedEvent)
+    weightless.destruction.carve((0, 0), 99)
+    weightless.step()
+    assert ([event.entity for event in destroyed], weightless.entities()) == ([crate], [])
+
+
+@pytest.mark.parametrize("islands", ["drop", "stay"])
+def test_terrain_has_caves_overhangs_and_islands_that_drop_or_stay(engine, islands):
+    land = block(
+        engine, (2000, 500), (4000, 1000), material="dirt", anchor="bottom", islands=islands
+    )
+    engine.destruction.carve((500, 500), 80)
+    for x in range(1000, 1300, 30):
+        engine.destruction.carve((x, 20 if x == 1000 else 60), 30)
+    engine.step()
+    assert engine.destruction.pieces(land) == [land]
+    solid = outline(engine, land)
+    assert [
+        solid.intersects(shapely.Point(p)) for p in ((500, 500), (500, 400), (1200, 60), (1200, 10))
+    ] == [False, True, False, True]
+    for degrees in range(0, 360, 15):
+        engine.destruction.carve(
+            (
+                3000 + 100 * math.cos(math.radians(degrees)),
+                400 + 100 * math.sin(math.radians(degrees)),
+            ),
+            25,
+        )
+    engine.step(40)
+    _, island = engine.destruction.pieces(land)
+    assert (engine.get(f"{island}/transform.position.y") > 430) == (islands == "drop")
+
+
+def test_many_craters_leave_exactly_the_rest_in_small_parts(engine):
+    land, chance = (
+        block(
+            engine,
+            (1000, 250),
+            (2000, 500),
+            material="dirt",
+            anchor="bottom",
+            islands="stay",
+            rubble={"smallest": 0},
+        ),
+        random.Random(3),
+    )
+    centers = [(chance.uniform(0, 2000), chance.uniform(0, 500)) for _ in range(200)]
+    for center in centers:
+        engine.destruction.carve(center, 28)
+        engine.step()
+    expected = shapely.box(0, 0, 2000, 500) - shapely.union_all(
+        shapely.buffer(shapely.points(centers), 28, quad_segs=32)
+    )
+    found = shapely.union_all([outline(engine, piece) for piece in engine.destruction.pieces(land)])
+    assert found.symmetric_difference(expected).area < expected.length * 0.08
+    family = engine.destruction.family(land)
+    assert (
+        max(
+            len(family.structure.polygons.rings(chunk)[0])
+            for chunk in family.actor_of(family.actors[0].chunks[0]).chunks
+        )
+        < 120
+    )
