@@ -65,5 +65,5 @@ def run(quick: bool) -> Iterator[Result]:
                 fresh.append(fresh[0])
             return fresh[0].crater()
 
-        case = f"a crater, ticked and drawn, after {craters:,} in {size[0]} x {size[1]} of {chunks:,} chunks"
+        case = f"a crater, ticked and drawn, after {craters:,} in terrain of {chunks:,} chunks"
         yield Result(case, "after 1 to 5", *in_turn(rounds, worn.crater, after_one), 2)

@@ -1,10 +1,10 @@
 # A cannon and a mortar shell an outpost. Click anywhere to help.
-settings: {seed: 3}
+settings: {seed: 3, bounds: [-1500, -2000, 2800, 1200]}
 
 prefabs:
   shell:
     shape: {circle: 6}
-    body: {mass: 7}
+    body: {mass: 10}
     sprite: {color: "#2b2f3a"}
   crate:
     shape: {box: [44, 44]}
@@ -32,7 +32,7 @@ entities:
                 [-14, -350], [-14, -370], [14, -370], [14, -350], [42, -350], [42, -370],
                 [70, -370], [70, -320], [50, -300], [50, 0]]
       holes: [[[-12, -230], [-12, -270], [0, -282], [12, -270], [12, -230]]]
-    destructible: {material: stone, pattern: bricks, chunks: 170, anchor: bottom}
+    destructible: {material: stone, pattern: bricks, chunks: 170, anchor: bottom, stress: true}
   lantern:
     transform: {position: [975, 440]}
     shape: {circle: 11}
@@ -40,9 +40,9 @@ entities:
     sprite: {color: "#f2b134"}
   rope:
     joint: {type: slide, a: tower, at: [945, 355], b: lantern}
-  crate_1: {prefab: crate, transform: {position: [1060, 658]}}
-  crate_2: {prefab: crate, transform: {position: [1108, 658]}}
-  crate_3: {prefab: crate, transform: {position: [1084, 614]}}
+  crate_1: {prefab: crate, transform: {position: [1140, 658]}}
+  crate_2: {prefab: crate, transform: {position: [1188, 658]}}
+  crate_3: {prefab: crate, transform: {position: [1164, 614]}}
   emplacement:
     transform: {position: [150, 660]}
     shape: {polygon: [[-55, 20], [-35, -20], [35, -20], [55, 20]]}
@@ -55,4 +55,4 @@ entities:
       mortar:
         prefab: battery
         gunner: {target: crate_3, high_arc: true}
-        gun: {speed: 1050, reload: 3, ammo: 3}
+        gun: {speed: 1150, reload: 3, ammo: 3}

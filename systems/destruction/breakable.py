@@ -119,7 +119,8 @@ class Breakable:
 
     def stress_limits(self, bonds: Ints) -> Floats:
         """For each bond, in tension, compression and shear: the elastic and the fatal limit."""
-        return self._weaker(self._limits, bonds) * np.array(self.settings.stress_scale)[:, None]
+        scales: Floats = np.array(self.settings.stress_scale)[:, None]
+        return self._weaker(self._limits, bonds) * scales
 
     def material_name(self, chunk: int) -> str:
         named = self.family.asset.materials[self.family.chunks.material[chunk]]

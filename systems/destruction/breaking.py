@@ -11,7 +11,7 @@ from .breakable import Breakable
 from .destructible import Piece
 from .events import Cause, DestroyedEvent, SplitEvent
 from .inventory import Inventory
-from .scattering import Scatter, undo_bounce
+from .scattering import Scatter, tip_over, undo_bounce
 from .splitting import Splitter
 from .wounds import Wound, process
 
@@ -19,7 +19,7 @@ from .wounds import Wound, process
 class Breaker:
     def __init__(self, app: App, inventory: Inventory) -> None:
         self.splits = 0
-        self.watchers: list[Callable[[int, Breakable, Box, bool], object]] = []
+        self.watchers: list[Callable[[Wound], object]] = []
         self.ways_out: dict[int, Vec2] = {}
         """For each piece that a blow has just freed, the way out of the hole that it lies in."""
         self._app = app
@@ -29,8 +29,8 @@ class Breaker:
         self._joint_news: list[tuple[Breakable, fracture.JointEvent]] = []
         self._parted: list[int] = []
 
-    def process(self, breakable: Breakable) -> None:
-        wounds, events = process(breakable)
+    def process(self, breakable: Breakable, cut: Box | None = None) -> None:
+        wounds, events = process(breakable, cut)
         self._wounds += wounds
         for event in events:
             if isinstance(event, fracture.SplitEvent):
@@ -61,6 +61,9 @@ class Breaker:
             self._parted.append(splitter.entity)
             if blow is not None:
                 self._scatter(breakable, pieces, blow, strikes)
+                if blow.cause is Cause.STRESS and pieces:
+                    broken = next(wound.broken for wound in wounds if wound.entity == pieces[0])
+                    tip_over(self._app, breakable, pieces, broken)
                 self._announce(breakable, split, splitter.entity, pieces, blow)
         for wound in wounds:
             breakable = wound.breakable
@@ -68,7 +71,7 @@ class Breaker:
             if wound.entity == breakable.source and wound.entity in blows:
                 self._assess(breakable, blows[wound.entity])
             for watcher in self.watchers:
-                watcher(wound.entity, breakable, wound.box, wound.regrown)
+                watcher(wound)
 
     def move_joints(self, quietly: bool = False) -> None:
         """Once all of a tick's splits have their entities."""

@@ -9,13 +9,13 @@ import shapely
 
 from ...psr import Vec2
 from ..fracture.structure import Structure
-from ..geometry import Geometry, Ints, convex_parts, mended
+from ..geometry import Geometry, Ints, convex_parts, mended, polygons_in
 from ..physics import Part
 
 
 def hairline(structure: Structure) -> float:
     """Wider than the gaps that rounding leaves at T-junctions, and far too thin to matter."""
-    return math.sqrt(structure.chunks.area[0]) * 1e-6
+    return math.sqrt(structure.chunks.area[0]) * 2e-7
 
 
 def grown(shapes: Any, by: float) -> Geometry:
@@ -53,11 +53,13 @@ def as_polygons(parts: Sequence[Part]) -> Any:
 
 def without(parts: Sequence[Part], hole: Geometry, gap: float) -> tuple[list[Part], list[Part]]:
     """The parts that `hole` touches, and the parts that cover what it leaves of those."""
-    hole = grown([hole], gap * 8)
+    hole = grown([hole], gap * 32)  # more than simplifying can have let the parts stray
     shapely.prepare(hole)
     polygons = as_polygons(parts)
     touched = np.flatnonzero(shapely.intersects(hole, polygons))
-    left = shapely.simplify(_closed(polygons[touched], gap) - hole, gap * 32)
+    islands, _ = polygons_in(_closed(polygons[touched], gap) - hole)
+    islands = islands[shapely.area(islands) > shapely.length(islands) * gap * 16]
+    left = shapely.simplify(shapely.multipolygons(islands) or shapely.Polygon(), gap * 4)
     return [parts[at] for at in touched.tolist()], [tuple(ring) for ring in convex_parts(left)]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ...ecs import App, Transform
+from ...ecs import App, Box, Transform
 from ...psr import Vec2
 from ..fracture import ActorGraph, cutting
 from ..geometry import Polygons, polygons_in
@@ -47,7 +47,7 @@ class Cutter:
         family = breakable.family
         start, end = (self._local(entity, piece, point) for point in (order.start, order.end))
         if cutting.score(family.actor(piece.actor), start, end):
-            self._breaker.process(breakable)
+            self._breaker.process(breakable, (*start, *start))
             self._breaker.apply(Blows())
         if not self._app.exists(entity):
             return
@@ -80,14 +80,18 @@ class Cutter:
             length = float(shapely.length(removed).sum()) / 2
             throw_along(self._app, breakable, chunk, starts, ends, entity)
         energy = length * min(breakable.material(chunk).toughness, 1e18)
-        self._finish(entity, breakable, Blow(Cause.CARVE, order.point, energy, order.by), chunk)
+        self._finish(
+            entity, breakable, Blow(Cause.CARVE, order.point, energy, order.by), chunk, hole.bounds
+        )
 
-    def _finish(self, entity: int, breakable: Breakable, blow: Blow, chunk: int) -> None:
+    def _finish(
+        self, entity: int, breakable: Breakable, blow: Blow, chunk: int, hole: Box | None = None
+    ) -> None:
         material = breakable.material_name(chunk)
         self._app.emit(
             CutEvent(
                 breakable.source, entity, blow.position, material, blow.cause, blow.energy, blow.by
             )
         )
-        self._breaker.process(breakable)
+        self._breaker.process(breakable, hole)
         self._breaker.apply(Blows({entity: blow}))

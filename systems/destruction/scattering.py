@@ -8,6 +8,7 @@ import pymunk
 from ...ecs import App
 from ...psr import Vec2
 from ..fracture import WORLD
+from ..geometry import Ints
 from ..physics import Physics
 from .blows import Strike
 from .breakable import Breakable
@@ -19,6 +20,8 @@ _SLIPPERY = 0.5
 _SPRAY = 0.35
 """In a crater, the share of the speed that a piece would have had with which it flies back out."""
 _KICK = 90.0
+_TIPPING = 0.12
+"""Seconds."""
 
 
 def _center(body: pymunk.Body) -> Vec2:
@@ -41,6 +44,32 @@ def undo_bounce(strike: Strike) -> None:
         ):
             if body.body_type == pymunk.Body.DYNAMIC:
                 body.apply_impulse_at_world_point(impulse, body.local_to_world(local))
+
+
+def tip_over(app: App, breakable: Breakable, pieces: list[int], broken: Ints | None) -> None:
+    """What gives way under load swings about its last bonds before they part.
+
+    The solver knows only static structures, so that moment's turning is given here. Without it
+    the two halves of a bridge would drop level.
+    """
+    family, physics = breakable.family, app.service(Physics)
+    bonds = family.bonds.rows([] if broken is None else broken)
+    holders = family.actor_indices[
+        np.stack([bonds.a, np.where(bonds.b == WORLD, bonds.a, bonds.b)])
+    ]
+    for entity in pieces:
+        body, piece = physics.body(entity), app.component(entity, Piece)
+        own = (holders == piece.actor).any(axis=0)
+        if body.body_type == pymunk.Body.DYNAMIC and own.any():
+            hinge = body.local_to_world(tuple(bonds.centroid[own].mean(axis=0) - piece.origin))
+            arm = _center(body) - hinge
+            spin = (
+                arm.cross(app.settings.gravity)
+                * _TIPPING
+                / (physics.collider(entity).gyration + arm.dot(arm))
+            )
+            body.angular_velocity += spin
+            body.velocity += arm.rotated(90) * spin
 
 
 class Scatter:

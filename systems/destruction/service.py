@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...ecs import App, Box
+from ...ecs import App
 from ...psr import Plain, Point, SceneError, record_of
 from ..fracture import Family
 from ..physics import Physics
@@ -19,6 +19,7 @@ from .events import Cause
 from .inventory import Inventory
 from .orders import ORDERS, Carve, Explosion, Hit, Order, Shatter, Slice
 from .straining import Stress
+from .wounds import Wound
 
 
 class Destruction:
@@ -145,9 +146,8 @@ class Destruction:
             raise SceneError(f"entity '{self._app.path(entity)}' is not destructible")
         return piece
 
-    def on_damage(self, watcher: Callable[[int, Breakable, Box, bool], object]) -> None:
-        """For drawing: tells of each piece that has cracked or lost chunks, the box in its asset's
-        frame where that was, and whether chunks were replaced there."""
+    def on_damage(self, watcher: Callable[[Wound], object]) -> None:
+        """For drawing: tells of each piece that has cracked or lost chunks, and where."""
         self._breaker.watchers.append(watcher)
 
     def deal_damage(self, app: App, dt: float) -> None:

@@ -8,7 +8,7 @@ from ...ecs import App, Box
 from .. import fracture
 from ..fracture import WORLD
 from ..fracture.events import Event, ListenerEvent
-from ..geometry import Ints
+from ..geometry import Floats, Ints
 from .breakable import Breakable
 from .dust import throw_along_bonds
 
@@ -18,15 +18,16 @@ class Wound:
     entity: int
     breakable: Breakable
     chunks: list[Ints] = field(default_factory=list)
-    """Those that have cracked, left or been replaced."""
+    """Those that have cracked or left."""
     broken: Ints | None = None
-    regrown: bool = False
-    box: Box = (0, 0, 0, 0)
-    """Around `chunks`, in the asset's frame."""
+    regrown: Box | None = None
+    """Around the chunks that were replaced, in the asset's frame."""
+    box: Box | None = None
+    """Around all that looks different."""
 
     @property
     def changes_graph(self) -> bool:
-        return self.regrown or self.broken is None or len(self.broken) > 0
+        return self.regrown is not None or self.broken is None or len(self.broken) > 0
 
     def throw_debris(self, app: App) -> None:
         """Before the split is applied, while the piece's frame is still the bonds'."""
@@ -34,7 +35,16 @@ class Wound:
             throw_along_bonds(app, self.breakable, self.broken, self.entity)
 
 
-def process(breakable: Breakable) -> tuple[list[Wound], list[Event]]:
+def _around(boxes: Floats) -> Box | None:
+    return (
+        (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+        if len(boxes)
+        else None
+    )
+
+
+def process(breakable: Breakable, cut: Box | None) -> tuple[list[Wound], list[Event]]:
+    """`cut` is around what a cut took away, which may be far less than the chunks it was in."""
     family = breakable.family
     wounds: dict[int, Wound] = {}
 
@@ -49,16 +59,16 @@ def process(breakable: Breakable) -> tuple[list[Wound], list[Event]]:
         elif isinstance(event, fracture.SplitEvent):
             wound = wound_of(event.parent)
             left = event.children if event.remainder is None else event.children[1:]
-            wound.chunks += [np.array(event.retired, np.int64), *(a.chunk_array for a in left)]
-            wound.regrown = bool(event.retired)
+            wound.chunks += [actor.chunk_array for actor in left]
+            wound.regrown = _around(family.chunks.bounds[list(event.retired)])
 
     family.add_listener(hear)
     try:
         events = family.process()
     finally:
         family.remove_listener(hear)
-    real = [wound for wound in wounds.values() if any(map(len, wound.chunks))]
-    for wound in real:
-        bounds = family.chunks.bounds[np.concatenate(wound.chunks)]
-        wound.box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
-    return real, events
+    for wound in wounds.values():
+        boxes = [family.chunks.bounds[chunks] for chunks in wound.chunks]
+        removed = [cut or wound.regrown] if wound.regrown else []
+        wound.box = _around(np.concatenate([np.reshape(removed, (-1, 4)), *boxes]))
+    return list(wounds.values()), events

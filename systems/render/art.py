@@ -104,7 +104,10 @@ class PieceArt:
         shades = self._cracks(window, padded, own)
         if skin.procedural:
             shades = self._relief(padded, own, loose) * (1 if shades is None else shades)
-        return pixels if shades is None else shaded(pixels, shades)
+        if shades is not None:
+            changed = shades != 1
+            pixels[changed] = shaded(pixels[changed], shades[changed])
+        return pixels
 
     def _relief(
         self, padded: NDArray[np.int32], own: NDArray[np.bool_], loose: bool

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ...ecs import App, Box
+from ...ecs import App
 from ..destruction import Destruction, Piece
-from ..destruction.breakable import Breakable
+from ..destruction.wounds import Wound
 from ..geometry import Floats, Ints
 from ..images import Sprite
 from ..physics import Body
@@ -86,25 +86,23 @@ class Gallery:
         self._surfaces[row] = None
         self._rows["turned"][row], self._rows["bytes"][row] = np.nan, 0
 
-    def damaged(self, entity: int, breakable: Breakable, box: Box, regrown: bool) -> None:
+    def damaged(self, wound: Wound) -> None:
         """A mosaic remakes only the tiles there."""
-        if self._wardrobe is None or breakable.family.released:
+        entity, wardrobe = wound.entity, self._wardrobe
+        if wardrobe is None or wound.breakable.family.released:
             return
-        window = self._wardrobe.detail.window(box)
-        if regrown:
-            self._wardrobe.forget(breakable, window)
-        mosaic, body = (
-            self.mosaics.get(self._row_of.get(entity, -1)),
-            self._app.try_component(entity, Body),
+        if wound.regrown:
+            wardrobe.forget(wound.breakable, wardrobe.detail.window(wound.regrown))
+        body, row = self._app.try_component(entity, Body), self._row_of.get(entity, -1)
+        art = (
+            wardrobe.art(entity) if row in self.mosaics and body and body.type == "static" else None
         )
-        if body is None:
-            return
-        art = self._wardrobe.art(entity) if mosaic and body.type == "static" else None
-        if mosaic is None or not isinstance(art, PieceArt):
+        if not isinstance(art, PieceArt):
             self.touch(entity)
-        else:
-            mosaic.art = self._arts[self._row_of[entity]] = art
-            mosaic.forget(window.grown(art.skin.fringe))
+            return
+        self.mosaics[row].art = self._arts[row] = art
+        if wound.box:
+            self.mosaics[row].forget(wardrobe.detail.window(wound.box).grown(art.skin.fringe))
 
     def _refresh(self, view: View) -> None:
         if self._wardrobe is None or self._wardrobe.detail != view.detail:

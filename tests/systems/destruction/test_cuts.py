@@ -140,6 +140,7 @@ def test_many_craters_leave_exactly_the_rest_in_small_parts(engine):
     for center in centers:
         engine.destruction.carve(center, 28)
         engine.step()
+    assert not any(engine.physics.near(center, 27.8) for center in centers)
     expected = shapely.box(0, 0, 2000, 500) - shapely.union_all(
         shapely.buffer(shapely.points(centers), 28, quad_segs=32)
     )
