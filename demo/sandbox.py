@@ -1,5 +1,6 @@
 """A window on any scene, in which a click explodes."""
 
+import contextlib
 from importlib import resources
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def _open_window(title: str) -> pygame.Surface:
         # With no display SDL falls back on this driver, and would play unseen for ever.
         if pygame.display.get_driver() == "offscreen":
             raise ShardkitError(f"there is no display to open a window on; {advice}")
+        with contextlib.suppress(pygame.error, NotImplementedError):  # then it plays in silence
+            pygame.mixer.init()
         pygame.display.set_caption(f"shardkit: {title}")
         return pygame.display.set_mode(WINDOW_SIZE)
     except pygame.error as error:
@@ -45,7 +48,6 @@ class Sandbox:
         self.screen = screen
         self.camera = frame_scene(engine, screen.get_size())
         self.running = True
-        self.paused = False
         self._overlays: list[list[Overlay]] = [[], *([each] for each in Overlay)]
         self._start = engine.snapshot()
         self._help = pygame.font.Font(None, 24).render(_HELP, True, "#26323c")
@@ -60,8 +62,7 @@ class Sandbox:
         for event in pygame.event.get():
             if not self.engine.process_event(event):
                 self._handle(event)
-        if not self.paused:
-            self.engine.update(dt)
+        self.engine.update(dt)
         draw_backdrop(self.screen)
         self.engine.draw(self.screen, self.camera, overlays=self._overlays[0])
         self.screen.blit(self._help, (16, 14))
@@ -71,7 +72,10 @@ class Sandbox:
         if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
             self.running = False
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self.engine.destruction.explode(self.camera.to_world(event.pos), 70, impulse=400)
+            unit = self.engine.physics.pixels_per_unit
+            self.engine.destruction.explode(
+                self.camera.to_world(event.pos), 70 / unit, impulse=400 / unit
+            )
             self.camera.shake(5)
         elif event.type == pygame.MOUSEWHEEL:
             factor = 1.25**event.y
@@ -82,6 +86,6 @@ class Sandbox:
         elif key == pygame.K_TAB:
             self._overlays.append(self._overlays.pop(0))
         elif key == pygame.K_SPACE:
-            self.paused = not self.paused
+            self.engine.paused = not self.engine.paused
         elif key == pygame.K_r:
             self.engine.restore(self._start)

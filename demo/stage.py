@@ -16,14 +16,17 @@ def draw_backdrop(surface: pygame.Surface) -> None:
 
 def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
     """As the scene's own pixels if its things are in that view, or else zoomed to show them."""
-    camera = Camera(y_up=engine.physics.is_y_up(engine.settings), size=size)
+    camera = Camera(
+        zoom=engine.physics.pixels_per_unit, y_up=engine.physics.is_y_up(engine.settings), size=size
+    )
     boxes = [box for entity in engine.entities() if (box := engine.bounds(entity))]
     # Ground and walls may run far beyond what matters.
-    boxes = [b for b in boxes if b[2] - b[0] <= size[0] and b[3] - b[1] <= size[1]] or boxes
+    _, _, width, height = camera.view
+    boxes = [b for b in boxes if b[2] - b[0] <= width and b[3] - b[1] <= height] or boxes
     if boxes:
         left, top, right, bottom = zip(*boxes, strict=True)
         box = min(left), min(top), max(right), max(bottom)
-        if min(box[:2]) < 0 or box[2] > size[0] or box[3] > size[1]:
+        if min(box[:2]) < 0 or box[2] > width or box[3] > height:
             camera.frame(box, margin=80)
-            camera.zoom = min(camera.zoom, 1.0) if box[2] - box[0] > 40 else camera.zoom
+            camera.zoom = min(camera.zoom, engine.physics.pixels_per_unit)
     return camera

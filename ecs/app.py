@@ -43,6 +43,10 @@ class App(Registration, Entities):
         """`settings` are as in a scene file, whose own take precedence."""
         self.max_catch_up = 5
         """The most ticks that one `update` runs. Time beyond that is dropped."""
+        self.paused = False
+        """While true, `update` lets no time pass. `step` still steps."""
+        self.time_scale = 1.0
+        """Simulated seconds for each second that `update` is given."""
         self._core = core = Core(self)
         self._plugins = []
         self._services = {}
@@ -119,7 +123,11 @@ class App(Registration, Entities):
         """Lets `dt` seconds pass, and returns how many ticks that ran."""
         if not (isinstance(dt, int | float | np.number) and math.isfinite(dt) and dt >= 0):
             raise ShardkitError(f"update takes the seconds since the last call, not {dt!r}")
-        owed = self._unspent + dt * self.settings.tick_rate
+        if not 0 <= self.time_scale < math.inf:
+            raise ShardkitError(f"time_scale is a number from 0 up, not {self.time_scale!r}")
+        if self.paused:
+            return 0
+        owed = self._unspent + dt * self.time_scale * self.settings.tick_rate
         due = math.floor(owed + 1e-9)
         self._unspent = max(owed - due, 0.0)
         ticks = min(due, self.max_catch_up)

@@ -18,6 +18,13 @@ class Settings:
     y_up: bool | None = param(
         None, "Whether +y is up, for anchors, images and the camera. By default, if gravity is."
     )
+    pixels_per_unit: float | None = param(
+        None,
+        "Scales materials and speeds for a world that is not in pixels. By default 1, or with "
+        "gravity between 3 and 40, what makes that 900 px/s².",
+        min=1e-3,
+        max=1e4,
+    )
     seed: int = param(0, "Seeds every random stream and fracture pattern.", min=0, max=2**63)
     tick_rate: float = param(60.0, "Ticks in a simulated second.", unit="Hz", min=1, max=10_000)
     substeps: int = param(1, "Physics steps in a tick.", min=1, max=64)

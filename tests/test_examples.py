@@ -5,7 +5,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from shardkit import Engine
+from shardkit import DestroyedEvent, Engine
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -44,3 +44,68 @@ def test_the_esper_games_hail_breaks_the_roof_and_melts():
     engine.step(400)
     assert engine.destruction.splits > 0
     assert 12 <= len(list(engine.query(game["Lifetime"]))) <= 16
+
+
+def example(name):
+    return runpy.run_path(str(FOLDER / f"{name}.py"))
+
+
+def test_the_readmes_crate_is_the_example_and_it_breaks():
+    source = (FOLDER / "crate.py").read_text()
+    assert source.split("\n", 2)[2] in (FOLDER.parent / "README.md").read_text("utf-8")
+    names = {}
+    exec(source.split("while not")[0], names)
+    names["engine"].step(120)
+    pygame.quit()
+    assert len(names["engine"].destruction.pieces(1)) > 4
+
+
+def test_the_platformers_player_runs_and_jumps_on_the_floor_without_snagging_or_breaking_it():
+    game = example("platformer")["Game"]()
+    game.engine.destruction.explode((600, 470), 35)
+    heights = []
+    for _ in range(240):
+        game.update(1, jump=False)
+        heights.append(game.player.position.y)
+    assert game.player.position.x == pytest.approx(60 + 260 * 4, abs=0.1)
+    assert (max(heights) - min(heights) < 0.5, game.score, game.engine.destruction.splits) == (
+        True,
+        3,
+        1,
+    )
+    before = game.engine.destruction.integrity(game.floor)
+    for _ in range(240):
+        game.update(0, jump=True)
+        heights.append(game.player.position.y)
+    assert (min(heights) < 280, game.engine.destruction.integrity(game.floor)) == (True, before)
+
+
+def test_the_slingshot_scores_each_beam_once_and_reloads_when_all_has_settled():
+    names = example("slingshot")
+    game, destroyed = names["Game"](), []
+    game.engine.on(DestroyedEvent, lambda event: destroyed.append(event.entity))
+    game.engine.step(60)
+    assert game.score == 0
+    game.launch(names["SLING"] - (120, 15))
+    game.engine.step(600)
+    assert game.ready
+    for beam in game.engine.tagged("beam"):
+        game.engine.destruction.shatter(beam)
+    assert 0 < game.score == 500 * len(destroyed)
+    game.engine.step()
+    assert game.score == 500 * 9
+
+
+def test_an_artillery_shell_digs_and_hurts_and_names_its_shooter():
+    engine = example("artillery")["build"]()
+    red = engine.entity("red")
+    engine.step(30)
+    engine.set("red/play/crank.angle", -55)
+    engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
+    engine.step(130)
+    assert engine.destruction.integrity(engine.entity("land")) < 1
+    assert (engine.get("blue/vitals.points") < 100, engine.get("blue/vitals.hurt_by")) == (
+        True,
+        red,
+    )
+    assert engine.get("red/vitals.points") == 100

@@ -7,14 +7,18 @@ from typing import Any, Self
 import pygame
 import pymunk
 
-from ..ecs import App
+from ..ecs import App, Handle
 from ..psr import Point
+from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
 from ..systems.destruction import Destruction, destruction_plugin
 from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
+from ..systems.render.masks import solid_mask
+from .adopting import adopt
+from .pygame_check import warn_of_two_pygames
 
 
 class Engine(App):
@@ -28,12 +32,20 @@ class Engine(App):
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         """`space` is borrowed: its gravity, solver settings and handlers are never changed."""
-        stock = (physics_plugin(space), destruction_plugin, control_plugin, render_plugin)
+        stock = (
+            physics_plugin(space),
+            destruction_plugin,
+            control_plugin,
+            render_plugin,
+            audio_plugin,
+        )
+        warn_of_two_pygames()
         super().__init__(plugins=stock, settings=settings)
         self.physics = self.service(Physics)
         self.destruction = self.service(Destruction)
         self.particles = self.service(Particles)
         self.renderer = self.service(Renderer)
+        self.audio = self.service(Audio)
         self._own_camera = Camera()
         for plugin in plugins:
             self.add_plugin(plugin)
@@ -54,6 +66,52 @@ class Engine(App):
     def after_step(self, dt: float) -> int:
         """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""
         return self.physics.after_step(dt)
+
+    def adopt(
+        self,
+        body: pymunk.Body,
+        image: pygame.Surface | None = None,
+        *,
+        name: str | None = None,
+        tags: Iterable[str] | str = (),
+        sprite: Mapping[str, Any] | None = None,
+        **destructible: Any,
+    ) -> int:
+        """Makes a host's body breakable, and returns its entity. Raises `SceneError`.
+
+        `image` is centred on the body. Other keywords are the fields of `destructible`.
+        """
+        keys: dict[str, Any] = {"name": name, "tags": tags if isinstance(tags, str) else list(tags)}
+        return adopt(
+            self, body, image, keys | ({"sprite": dict(sprite)} if sprite else {}), destructible
+        )
+
+    def fill_group(self, group: Any) -> Handle:
+        """Keeps a pygame Sprite for each thing that `draw` would draw in a group, after each tick.
+
+        Each has `image`, `rect` in world pixels, `layer` and `entity`.
+        """
+        return self.renderer.fill_group(group)
+
+    def mask(self, entity: int, area: pygame.Rect | None = None) -> tuple[pygame.Mask, pygame.Rect]:
+        """What is solid of an entity and its static pieces, and the world pixels that it covers."""
+        return solid_mask(self, entity, area)
+
+    def post_events(self, event_class: type, pygame_type: int | None = None) -> int:
+        """Also posts our events of a class to pygame's queue, and returns the type that they have.
+
+        Each has our event's fields, and the event itself as `event`.
+        """
+        number = pygame.event.custom_type() if pygame_type is None else pygame_type
+
+        def post(event: object) -> None:
+            if pygame.display.get_init():  # or there is no queue
+                pygame.event.post(
+                    pygame.event.Event(number, getattr(event, "__dict__", {}) | {"event": event})
+                )
+
+        self.on(event_class, post)
+        return number
 
     def despawn(self, entity: int, pieces: bool = False) -> None:
         """With its children, bodies, joints and repositories; with `pieces`, its rubble too."""
@@ -78,6 +136,7 @@ class Engine(App):
         """
         if not isinstance(camera, Camera):
             self._own_camera.offset = (0, 0) if camera is None else camera
+            self._own_camera.zoom = self.physics.pixels_per_unit
             self._own_camera.y_up = self.physics.is_y_up(self.settings)
             camera = self._own_camera
         self.service(Input).to_world = camera.to_world

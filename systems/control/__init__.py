@@ -1,6 +1,8 @@
 """Stock controllers and actuators, written with public names only."""
 
 from .drive import DriveCommand, Drivetrain
+from .drop import Drop
+from .explosive import Explosive
 from .gun import Armoury, FireEvent, Weapon
 from .health import DeathEvent, HurtEvent, Vitals
 from .input import Input
@@ -9,6 +11,7 @@ from .spawner import Brood
 from .thruster import FuelTank
 from .timer import Clock
 from .trigger_zone import Occupancy, TriggerEvent
+from .walker import Footing
 
 __all__ = [
     "Armoury",
@@ -17,7 +20,10 @@ __all__ = [
     "DeathEvent",
     "DriveCommand",
     "Drivetrain",
+    "Drop",
+    "Explosive",
     "FireEvent",
+    "Footing",
     "FuelTank",
     "HurtEvent",
     "Input",

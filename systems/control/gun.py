@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...ecs import LARGEST, Actuator, Canvas, Transform
 from ...psr import REQUIRED, PrefabName, Vec2, creates, input_port, output_port, param, uses
 from ..physics import Body, Physics
+from .explosive import Explosive
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Gun(Actuator):
     spread: float = param(0.0, "The most that a shot strays, either way.", unit="°", min=0, max=180)
     aim: float = input_port(0.0, "In the world, from +x toward +y.", unit="°")
     fire: bool = input_port(False)
+    power: float = input_port(1.0, "A share of `speed`.", min=0, max=1)
     fired: bool = output_port(False, "True for the tick of each shot.")
     weapon: Weapon = creates("weapon")
     armoury: Armoury | None = uses(None, "Drawn on when its own ammunition is gone.")
@@ -77,12 +79,14 @@ class Gun(Actuator):
         if self.spread:
             aim += app.random("guns").uniform(-self.spread, self.spread)
         heading = Vec2(1, 0).rotated(aim)
-        position, velocity = self.pivot + heading * self.barrel, heading * self.speed
+        position, velocity = self.pivot + heading * self.barrel, heading * (self.speed * self.power)
         shot = app.spawn(
             self.projectile,
             transform={"position": position, "angle": aim},
             body={"velocity": velocity},
         )
+        if explosive := app.try_component(shot, Explosive):
+            explosive.shooter = self.entity
         # It starts inside its shooter, or beside it, and must get clear.
         carriers = app.search(self.entity, Body, where="root")
         left, top, right, bottom = (carriers and app.bounds(carriers[0])) or (0, 0, 0, 0)

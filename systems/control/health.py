@@ -1,9 +1,12 @@
 """Hit points."""
 
+import math
 from dataclasses import dataclass
 
 from ...ecs import Actuator
 from ...psr import EntityRef, creates, derived, input_port, output_port, param
+from ..destruction import BlastEvent
+from ..physics import Impact, Physics
 
 
 @dataclass
@@ -38,10 +41,15 @@ class DeathEvent:
 
 @dataclass
 class Health(Actuator):
-    """Loses points to `damage` and to each `HurtEvent`, and dies once when they are gone."""
+    """Loses points to blasts, falls, blows, `damage` and each `HurtEvent`. It dies once."""
 
     maximum: float = param(100.0, above=0)
     despawn: bool = param(False, "The entity goes in the tick after its death.")
+    blast_harm: float = param(100.0, "Lost in the middle of an explosion of damage 1.", min=0)
+    safe_speed: float = param(
+        600.0, "A fall or blow that changes its speed less does no harm.", unit="px/s", above=0
+    )
+    fall_harm: float = param(100.0, "Lost at twice the safe speed.", min=0)
     damage: float = input_port(0.0, unit="1/s", min=0)
     heal: float = input_port(0.0, unit="1/s", min=0)
     alive: bool = output_port(True)
@@ -52,6 +60,22 @@ class Health(Actuator):
 
     def init(self) -> None:
         self.listen(HurtEvent, lambda hurt: self._change(-hurt.amount, hurt.by), entity=self.entity)
+        self.listen(
+            BlastEvent,
+            lambda hit: self._change(-hit.damage * self.blast_harm, hit.by),
+            entity=self.entity,
+        )
+        self.listen(Impact, self._struck, entity=self.entity)
+
+    def _struck(self, impact: Impact) -> None:
+        side = impact.entities.index(self.entity)
+        own, other = impact.bodies[side], impact.bodies[1 - side]
+        jolt = min(impact.speed, impact.impulse.length / own.mass)
+        safe = self.safe_speed / self.app.service(Physics).pixels_per_unit
+        if jolt > safe:
+            # The ground is not to blame for a fall; whoever hurt it last, and so threw it, is.
+            by = impact.entities[1 - side] if other.mass < math.inf else self.vitals.hurt_by
+            self._change(-self.fall_harm * (jolt / safe - 1), by)
 
     def reinit(self, field: str) -> None:
         self.vitals.maximum = self.maximum

@@ -2,9 +2,11 @@
 
 import pygame
 
-from ...ecs import App, Phase
+from ...ecs import App, Phase, Transform
 from .devices import Device, Keyboard, Mouse
 from .drive import Drive
+from .drop import Drop, add_dropping
+from .explosive import Explosive, Explosives
 from .gun import Gun
 from .gunner import Gunner
 from .health import Health
@@ -15,6 +17,7 @@ from .spawner import Spawner
 from .thruster import Thruster
 from .timer import Timer
 from .trigger_zone import TriggerZone
+from .walker import Walker
 
 _PARTS = {
     "keyboard": Keyboard,
@@ -30,6 +33,7 @@ _PARTS = {
     "trigger_zone": TriggerZone,
     "spawner": Spawner,
     "health": Health,
+    "walker": Walker,
 }
 
 
@@ -40,6 +44,10 @@ def control_plugin(app: App) -> None:
     app.add_system(devices.begin_tick, Phase.INPUT, name="input")
     for name, cls in _PARTS.items():
         app.register_part(name, cls)
+    app.register_component("explosive", Explosive, implies=(Transform,))
+    app.register_component("drop", Drop, implies=(Transform,))
+    Explosives(app)
+    add_dropping(app)
 
 
 def take_event(app: App, event: pygame.event.Event) -> bool:

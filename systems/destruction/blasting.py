@@ -24,11 +24,11 @@ MAX_PUSH_SPEED = 1500.0
 """A push adds at most this, in px/s, or specks would leave faster than anything can stop them."""
 
 
-def _share(explosion: Explosion, distance: Floats | float) -> Floats:
+def share_of(explosion: Explosion, distance: Floats | float) -> Floats:
     return falloff(distance, explosion.radius * _CORE, explosion.radius)
 
 
-def _is_sheltered(cover: Cover | None, body: pymunk.Body, *points: Vec2) -> bool:
+def is_sheltered(cover: Cover | None, body: pymunk.Body, *points: Vec2) -> bool:
     return cover is not None and not cover.exposed(body, np.array(points)).any()
 
 
@@ -53,10 +53,10 @@ def blast(
         Vec2(*body.world_to_local(p)) + piece.origin for p in (explosion.point, nearest)
     )
     chunk = graph.nearest_chunk(touched)
-    gap = math.inf if _is_sheltered(cover, body, nearest) else (touched - center).length
+    gap = math.inf if is_sheltered(cover, body, nearest) else (touched - center).length
     if actor.size == 1 and not actor.anchored:
         resistance = breakable.material(chunk).blast_resistance * breakable.settings.strength
-        dealt = explosion.damage * float(_share(explosion, gap)) / resistance
+        dealt = explosion.damage * float(share_of(explosion, gap)) / resistance
         if not dealt:
             return None
         family.damage_chunk(chunk, dealt)
@@ -72,7 +72,7 @@ def blast(
     if cover is not None:
         distances[~cover.exposed(body, world_points(body, places - piece.origin))] = np.inf
     distances[ends == chunk] = gap
-    shares = _share(explosion, np.minimum(distances.reshape(2, -1).min(axis=0), 2 * reach))
+    shares = share_of(explosion, np.minimum(distances.reshape(2, -1).min(axis=0), 2 * reach))
     amounts = explosion.damage * shares / breakable.blast_resistances(bonds)
     family.separate()
     return breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])
@@ -87,9 +87,11 @@ def push(app: App, explosion: Explosion, cover: Cover | None, ways_out: Mapping[
         ):
             continue
         center = Vec2(*body.local_to_world(body.center_of_gravity))
-        if not _is_sheltered(cover, body, nearest, center):
-            size = explosion.impulse * float(_share(explosion, distance))
-            size = math.copysign(min(abs(size), MAX_PUSH_SPEED * body.mass), size)
+        if not is_sheltered(cover, body, nearest, center):
+            size = explosion.impulse * float(share_of(explosion, distance))
+            size = math.copysign(
+                min(abs(size), MAX_PUSH_SPEED / physics.pixels_per_unit * body.mass), size
+            )
             way = (center - explosion.point).normalized()
             if (out := ways_out.get(physics.entity_of(body) or 0, Vec2())).length > 0.1:
                 # Out of its crater, rather than deeper into the wall behind it.

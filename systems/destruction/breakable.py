@@ -99,17 +99,22 @@ class Breakable:
         own = self.settings.threshold
         if own is None and self.settings.break_speed is not None:
             own = 0.0
-        return [material.threshold if own is None else own for material in self.materials]
+        return [
+            material.threshold * self.settings.heft if own is None else own
+            for material in self.materials
+        ]
 
     def is_final(self, actor: Actor) -> bool:
         """Whether it is a free chunk that cannot crumble."""
         lone = actor.size == 1 and not actor.anchored
         return lone and not self.family.structure.children(actor.chunks[0])
 
+    def toughness(self, chunk: int) -> float:
+        return self.material(chunk).toughness * self.settings.strength * self.settings.heft
+
     def chunk_energy(self, chunk: int) -> float:
         """What it takes to crumble a lone chunk."""
-        toughness = min(self.material(chunk).toughness * self.settings.strength, 1e300)
-        return toughness * 2 * math.sqrt(self.family.chunks.area[chunk])
+        return min(self.toughness(chunk), 1e300) * 2 * math.sqrt(self.family.chunks.area[chunk])
 
     def damage_bonds(self, bonds: Ints, amounts: Floats | float) -> float:
         """Queues it, and returns the energy that it stands for."""
@@ -134,7 +139,11 @@ class Breakable:
 
     def bond_energies(self, bonds: Ints) -> Floats:
         """What it takes to break each, from full health."""
-        return self._weaker(self._toughness, bonds) * self.family.bonds.length[bonds]
+        return (
+            self._weaker(self._toughness, bonds)
+            * self.settings.heft
+            * self.family.bonds.length[bonds]
+        )
 
     def blast_resistances(self, bonds: Ints) -> Floats:
         return self._weaker(self._resistance, bonds)

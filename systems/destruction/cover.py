@@ -24,11 +24,11 @@ class Cover:
         self._center = center
         self._hits = [
             [
-                (distance, self._whole_of(body))
-                for body, distance in self._physics.along(
+                (hit.distance, self._whole_of(hit.body))
+                for hit in self._physics.ray(
                     center, center + Vec2(radius, 0).rotated(ray * 360 / _RAYS)
                 )
-                if distance > 0
+                if hit.distance > 0
             ]
             for ray in range(_RAYS)
         ]

@@ -35,7 +35,7 @@ def crush(
     point += piece.origin
     chunk = graph.nearest_chunk(point)
     budget = (energy - thresholds[family.chunks.material[chunk]]) * _SPENT
-    toughness = breakable.material(chunk).toughness * breakable.settings.strength
+    toughness = breakable.toughness(chunk)
     if budget <= 0 or math.isinf(toughness):
         return None
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)

@@ -30,7 +30,7 @@ class Cutter:
         else:
             reach = (order.radius * 1.01,) * 2
             left, top, right, bottom = *(order.point - reach), *(order.point + reach)
-        for entity in self._physics.entities_in((left, top, right, bottom)):
+        for entity in self._physics.entities_in((left, top, right, bottom), exact=False):
             piece = self._app.try_component(entity, Piece)
             if piece is not None and order.reaches(self._app, entity):
                 breakable = self._breakables[piece.source]

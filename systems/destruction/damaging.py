@@ -3,18 +3,19 @@
 import math
 
 import numpy as np
+import pymunk
 
 from ...ecs import App, Transform
 from ...psr import Vec2
 from ..fracture import ActorGraph
 from ..physics import Impact, Physics
-from .blasting import blast
+from .blasting import blast, is_sheltered, share_of
 from .blows import Blow, Blows, Strike
 from .breakable import Breakable
 from .cover import Cover
 from .crushing import crush
 from .destructible import Piece
-from .events import Cause
+from .events import BlastEvent, Cause, ExplosionEvent
 from .orders import Explosion, Hit, Order, Shatter
 
 _HIT_REACH = 2.0
@@ -56,7 +57,7 @@ class Damager:
                 )
 
     def hit(self, order: Hit) -> None:
-        reach = _HIT_REACH
+        reach = _HIT_REACH / self._physics.pixels_per_unit
         for body, nearest, _ in sorted(
             self._physics.near(order.point, reach), key=lambda row: row[2]
         ):
@@ -71,13 +72,29 @@ class Damager:
                 return
 
     def explode(self, order: Explosion, cover: Cover | None) -> None:
-        for body, nearest, _ in (
+        self._app.emit(ExplosionEvent(order.point, order.radius, order.by))
+        for body, nearest, gap in (
             self._physics.near(order.point, order.radius) if order.damage else ()
         ):
+            self._report_blast(order, cover, body, nearest, gap)
             if target := self._target(self._physics.entity_of(body), order):
                 entity, piece, breakable = target
                 if (energy := blast(order, cover, breakable, piece, body, nearest)) is not None:
                     self.blows.record(entity, Blow(Cause.EXPLOSION, nearest, energy, order.by))
+
+    def _report_blast(
+        self, order: Explosion, cover: Cover | None, body: pymunk.Body, nearest: Vec2, gap: float
+    ) -> None:
+        entity = self._physics.entity_of(body)
+        piece = self._app.try_component(entity, Piece)
+        is_rubble = piece is not None and piece.source != entity
+        if (
+            entity
+            and not is_rubble
+            and order.reaches(self._app, entity)
+            and not is_sheltered(cover, body, nearest)
+        ):
+            self._app.emit(BlastEvent(entity, order.damage * float(share_of(order, gap)), order.by))
 
     def shatter(self, order: Shatter, middle: Vec2) -> None:
         piece = self._app.component(order.entity, Piece)

@@ -80,6 +80,9 @@ class Destructible(Recipe):
     integrity: float = state(
         1.0, "The share of its area, or of its bonds' health if less, that its entity still has."
     )
+    heft: float = state(
+        1.0, "An adopted body's mass against its material's. Impacts scale with it."
+    )
     destroyed: bool = state(False)
     stress_scale: tuple[float, float, float] = state(
         (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."

@@ -66,3 +66,20 @@ class DestroyedEvent:
     material: str
     cause: Cause
     by: int | None = None
+
+
+@dataclass(frozen=True)
+class ExplosionEvent:
+    position: Vec2
+    radius: float
+    by: int | None
+
+
+@dataclass(frozen=True)
+class BlastEvent:
+    """An explosion has reached an entity that has a body and is not rubble."""
+
+    entity: int
+    damage: float
+    """The explosion's, after falloff."""
+    by: int | None

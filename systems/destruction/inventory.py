@@ -8,7 +8,6 @@ from ...ecs import App, Draft
 from ...psr import Plain, SceneError, record_of
 from ..fracture import WORLD, Family, Registry, load_family, save_family
 from ..images import Images
-from ..materials import Material
 from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline
 from .assets import Assets
 from .breakable import Breakable, Moments, chunk_moments
@@ -37,7 +36,9 @@ class Inventory:
         own.stress |= own.holds is not None
         own.material = own.material or body.material or "wood"
         names = [name or own.material for name in own.built.materials]
-        densities = np.array([draft.definition("materials", name).density for name in names])
+        densities = np.array(
+            [self._app.service(Physics).material(name, draft).density for name in names]
+        )
         chunks = own.built.chunks
         whole = Moments(*chunk_moments(chunks, densities, chunks.support).sum(axis=0).tolist())
         if shape is not None and shape.circle and not shape.holes and own.asset is None:
@@ -45,6 +46,8 @@ class Inventory:
         else:
             collider = collider_of_outline(outline)
         collider.area, collider.center, collider.gyration = whole.area, whole.center, whole.gyration
+        if body.adopted and body.mass:
+            own.heft = body.mass / whole.weight
         draft.add(Piece(draft.entity, weight=whole.weight))
         if (present := draft.get(Collider)) is None:
             draft.add(collider)
@@ -71,7 +74,7 @@ class Inventory:
 
     def _breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
         names = [name or own.material or "" for name in family.asset.materials]
-        materials: list[Material] = [self._app.definition("materials", name) for name in names]
+        materials = [self._app.service(Physics).material(name) for name in names]
         return Breakable(source, family, own, materials)
 
     def edit(self, entity: int, own: Destructible, name: str) -> None:

@@ -147,4 +147,6 @@ class Scatter:
         self._physics.lubricate(small, 0.1, _SLIPPERY)
         way = self.way_out.normalized()
         for body in map(self._physics.body, small if self.way_out.length > 0.1 else ()):
-            body.velocity += way * max(_KICK - abs(way.dot(body.velocity)), 0)
+            body.velocity += way * max(
+                _KICK / self._physics.pixels_per_unit - abs(way.dot(body.velocity)), 0
+            )

@@ -53,6 +53,7 @@ class Splitter:
         self._split = split
         self._structure = breakable.family.structure
         self.entity = breakable.entities[split.parent.index]
+        self._physics.take_over(self.entity)
         self._piece = app.component(self.entity, Piece)
         self._body = app.component(self.entity, Body)
         self._collider = app.component(self.entity, Collider)
@@ -80,7 +81,7 @@ class Splitter:
             speck.actor.release()
         spawned = self._app.spawn_built(batch) if batch else []
         self._app.poses.share_past(spawned, self.entity)
-        self._hand_over_children([keeper, *others])
+        self._hand_over([keeper, *others])
         return [self.entity, *spawned]
 
     def _remove_all(self, children: list[_Child]) -> None:
@@ -92,7 +93,9 @@ class Splitter:
         """Too small to be worth a body. The dust of its bonds stands for it."""
         smallest = self._breakable.settings.rubble.smallest
         if smallest is None:
-            smallest = min(4.0, 0.01 * self._breakable.chunk_size**2)
+            smallest = min(
+                4 / self._physics.pixels_per_unit**2, 0.01 * self._breakable.chunk_size**2
+            )
         return (
             child.moments.area < smallest
             or not child.moments.area > self._breakable.chunk_size**2 * 1e-8
@@ -276,20 +279,28 @@ class Splitter:
             self._physics.reweigh(self.entity)
             self._rigid.velocity = velocity
 
-    def _hand_over_children(self, pieces: list[_Child]) -> None:
-        """A torch on a wall goes with the piece that is nearest to it."""
-        app, structure = self._app, self._structure
-        for child in app.children(self.entity) if len(pieces) > 1 else ():
-            if app.has(child, Joint) and not app.has(child, Body):
-                continue
-            point = app.component(child, Transform).position + self._piece.origin
-            chunks = [
-                ActorGraph(piece.actor).nearest_chunk(point) for piece in self._near(pieces, point)
-            ]
-            distances = shapely.distance(
-                structure.polygons.geometries(chunks), shapely.Point(point)
-            )
-            app.set_parent(child, self._breakable.entity_of(chunks[distances.argmin()]))
+    def _hand_over(self, pieces: list[_Child]) -> None:
+        """A torch on a wall, or a host's rope, goes with the piece that is nearest to it."""
+        app = self._app
+        if len(pieces) < 2:
+            return
+        for child in app.children(self.entity):
+            if app.has(child, Body) or not app.has(child, Joint):
+                app.set_parent(
+                    child, self._piece_at(pieces, app.component(child, Transform).position)
+                )
+        self._physics.hand_over_constraints(
+            self.entity, lambda point: self._piece_at(pieces, point)
+        )
+
+    def _piece_at(self, pieces: list[_Child], local: Vec2) -> int:
+        point = local + self._piece.origin
+        near = self._near(pieces, point)
+        chunks = [ActorGraph(piece.actor).nearest_chunk(point) for piece in near]
+        distances = shapely.distance(
+            self._structure.polygons.geometries(chunks), shapely.Point(point)
+        )
+        return self._breakable.entities[near[distances.argmin()].actor.index]
 
     def _near(self, pieces: list[_Child], point: Vec2) -> list[_Child]:
         """The few pieces worth measuring exactly."""

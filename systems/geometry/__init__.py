@@ -3,7 +3,17 @@
 from .box_index import BoxIndex
 from .convex import convex_parts
 from .edges import SharedEdges, shared_edges
-from .outlines import Geometry, GeometryError, box, circle, mended, moved, polygon, polygons_in
+from .outlines import (
+    Geometry,
+    GeometryError,
+    box,
+    capsule,
+    circle,
+    mended,
+    moved,
+    polygon,
+    polygons_in,
+)
 from .polygons import Floats, Ints, Polygons, ranges
 from .raster import PIXEL_CENTER, Window, rasterize
 from .sampling import Scatterer
@@ -21,6 +31,7 @@ __all__ = [
     "SharedEdges",
     "Window",
     "box",
+    "capsule",
     "circle",
     "convex_parts",
     "mended",

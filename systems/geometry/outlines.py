@@ -37,6 +37,12 @@ def circle(radius: float, sides: int = 32) -> Geometry:
     return shapely.Polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * reach)
 
 
+def capsule(width: float, height: float) -> Geometry:
+    """Upright, and centred on the origin."""
+    stem = (_size("height", height) - _size("width", width)) / 2
+    return shapely.LineString([(0, -stem), (0, stem)]).buffer(width / 2, quad_segs=8)
+
+
 def _size(name: str, value: float) -> float:
     if not 0 < value <= MAX_COORDINATE:
         raise GeometryError(f"{name} must be above 0 and at most {MAX_COORDINATE:g}, got {value}")

@@ -1,11 +1,11 @@
 """What a thing is made of."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from ...psr import Vec2, param
-from ...psr.scalars import Defined
+from ...psr.scalars import Defined, File
 from ..images import Color, Image
 
 MaterialName = Annotated[str, Defined("materials")]
@@ -61,6 +61,31 @@ class Material:
     )
     compression: Vec2 = param(Vec2(4e4, 7e4), "As `tension`.", unit="1/px", above=0, max=1e30)
     shear: Vec2 = param(Vec2(1.5e4, 2.5e4), "As `tension`.", unit="1/px", above=0, max=1e30)
+    break_sound: Annotated[str, File()] | None = param(
+        None, "A file, instead of the sound of its look."
+    )
+    impact_sound: Annotated[str, File()] | None = param(None, "Likewise.")
+
+    def in_units(self, pixels: float) -> "Material":
+        """For a world whose unit is that many pixels. Stress is the same in any unit of length."""
+        if pixels == 1:
+            return self
+        debris = tuple(
+            replace(
+                each,
+                amount=each.amount * pixels,
+                speed=each.speed / pixels,
+                sizes=tuple(size / pixels for size in each.sizes),
+            )
+            for each in self.debris
+        )
+        return replace(
+            self,
+            density=self.density * pixels**2,
+            threshold=self.threshold / pixels**2,
+            toughness=self.toughness / pixels,
+            debris=debris,
+        )
 
     def __post_init__(self) -> None:
         for name in ("tension", "compression", "shear"):

@@ -9,9 +9,10 @@ import numpy as np
 import pymunk
 
 from ...ecs import LARGEST, Poses
-from ...psr import Point
-from ..geometry import Floats
+from ...psr import Point, record_of
+from ..geometry import Floats, Ints
 from . import arguments
+from .adoption import Loan, body_fields
 from .batches import BatchReader
 from .body import Body, BodyType
 from .census import Census, state_of
@@ -44,6 +45,8 @@ class Rigid:
     """While not 0, instead of the component's."""
     friction: float | None = None
     """While not None, instead of the component's."""
+    loan: Loan | None = None
+    """While it is a host's unbroken body, whose shapes are not in `shapes`."""
 
 
 class Bodies:
@@ -58,6 +61,11 @@ class Bodies:
         self.sensors: dict[int, Rigid] = {}
         self.forces: dict[int, list[float]] = {}
         """By entity: x, y and torque, for the next tick's physics."""
+        self.acting: dict[int, list[float]] = {}
+        """Those of this tick's."""
+        self.on_offer: Loan | None = None
+        self.loans: dict[int, Loan] = {}
+        """By entity. They outlast a break, so that a reset or a restore can go back to them."""
         self.traits: Floats = np.zeros((0, 4))
         """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
         self.changes = 0
@@ -89,19 +97,48 @@ class Bodies:
         if not restoring:
             spin = math.radians(component.angular_velocity)
             self.poses.world[row, 3:] = (*component.velocity, spin)
-        body = pymunk.Body(body_type=_TYPES[component.type])
-        rigid = Rigid(entity, row, component, collider, body, {})
+        loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
+        body = loan.body if loan else pymunk.Body(body_type=_TYPES[component.type])
+        rigid = Rigid(entity, row, component, collider, body, {}, loan=loan)
         self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
         self._row_by_id[body.id] = row
         self._census = None
         self.changes += 1
         vars(component).update(_row=row, _bodies=self)
+        if loan is not None:
+            self._borrow(rigid, loan)
+            return rigid
         self._weigh(rigid)
         self._write(rigid)
         self.space.add(body, *self._make_shapes(rigid, collider.parts))
         if component.sensor:
             self.sensors[entity] = rigid
         return rigid
+
+    def _borrow(self, rigid: Rigid, loan: Loan) -> None:
+        self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
+        loan.put_into(self.space)
+        self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
+        self.poses.set_free(rigid.row, True)
+        if is_new:
+            self.poses.world[rigid.row] = self._reported[rigid.row] = state_of(loan.body)
+        else:
+            self.push(rigid.row)
+
+    def take_over(self, rigid: Rigid) -> None:
+        if (loan := rigid.loan) is None:
+            return
+        now = record_of(Body).parse(body_fields(loan))  # the host may have changed them
+        vars(rigid.component).update(
+            {name: getattr(now, name) for name in body_fields(loan)}, adopted=False
+        )
+        rigid.loan, body = None, loan.body
+        mass, moment, center = body.mass, body.moment, body.center_of_gravity
+        state = state_of(body)
+        self._swap_shapes(loan.shapes, self._make_shapes(rigid, rigid.collider.parts))
+        if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
+            body.mass, body.moment, body.center_of_gravity = mass, moment, center
+            body.position = state[0], state[1]
 
     def remove(self, entity: int) -> None:
         rigid = self.by_entity.pop(entity, None)
@@ -113,13 +150,14 @@ class Bodies:
         del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
         self.sensors.pop(entity, None)
         self.forces.pop(entity, None)
+        self.acting.pop(entity, None)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._census = None
         self.changes += 1
         for shape in rigid.shapes.values():
             del self.part_of[shape]
-        if rigid.body.space is self.space:
+        if rigid.loan is None:  # a level change leaves the host its own unbroken body
             self.between_steps(self._take_out, rigid.body)
 
     def _take_out(self, body: pymunk.Body) -> None:
@@ -132,8 +170,13 @@ class Bodies:
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
         made: dict[Part, pymunk.Shape] = {part: pymunk.Poly(rigid.body, part) for part in parts}
-        if rigid.collider.radius:
-            made[()] = pymunk.Circle(rigid.body, rigid.collider.radius)
+        radius, stem = rigid.collider.radius, rigid.collider.stem
+        if radius:
+            made[()] = (
+                pymunk.Segment(rigid.body, (0, -stem), (0, stem), radius)
+                if stem
+                else pymunk.Circle(rigid.body, radius)
+            )
         rigid.shapes.update(made)
         self.part_of.update({shape: part for part, shape in made.items()})
         _dress(rigid, made.values())
@@ -235,6 +278,15 @@ class Bodies:
         self.poses.world[rows[changed]] = self._reported[rows[changed]] = ours[changed]
         return census, states
 
+    def fast_ids(self, batch: tuple[Census, Floats], speed: float, foreign_reach: float) -> Ints:
+        """The bodies that have a point which moves at `speed`."""
+        census, states = batch
+        reach = np.full(len(states), foreign_reach)
+        reach[census.ours] = self.traits[census.our_rows, 3]
+        return census.ids.compress(
+            np.hypot(states[:, 3], states[:, 4]) + np.abs(states[:, 5]) * reach >= speed
+        )
+
     def with_id(self, body_id: int) -> pymunk.Body | None:
         """Ours or a host's. None if it has left the Space."""
         if body_id in self._row_by_id:
@@ -280,7 +332,7 @@ class Bodies:
 
     def exert_forces(self) -> None:
         """pymunk forgets forces after each step, so this runs before every substep."""
-        for entity, (x, y, torque) in self.forces.items():
+        for entity, (x, y, torque) in self.acting.items():
             body = self.by_entity[entity].body
             if body.body_type == pymunk.Body.DYNAMIC:
                 body.force += (x, y)

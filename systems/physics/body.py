@@ -50,6 +50,7 @@ class Body(Live):
     )
     categories: Layers = param(ALL_LAYERS, "The collision layers that it is on.")
     mask: Layers = param(ALL_LAYERS, "The layers that it collides with.")
+    adopted: bool = state(False, "True while it is a host's own body, unbroken.")
     filled_in: tuple[str, ...] = state((), "The fields that follow the material and the shape.")
 
     _row = -1

@@ -49,6 +49,9 @@ class Collider:
     center: Vec2 = state(Vec2(), "Of mass.", unit="px")
     gyration: float = state(100.0, "The moment of inertia of a unit of mass.", unit="px²", above=0)
     radius: float = state(0.0, "Above 0 while it is a circle, and has no parts.", unit="px", min=0)
+    stem: float = state(
+        0.0, "Half the straight length of a capsule of that radius.", unit="px", min=0
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -68,6 +71,9 @@ def collider_of_outline(outline: Geometry) -> Collider:
 def collider_of_shape(shape: Shape) -> Collider:
     if shape.holes or shape.polygon is not None:
         return collider_of_outline(shape.geometry())
+    if shape.capsule is not None:
+        solid, (width, height) = _of_outline(shape.geometry()), shape.capsule
+        return Collider({}, solid.area, Vec2(), solid.gyration, width / 2, (height - width) / 2)
     if shape.box is not None:
         x, y = shape.box[0] / 2, shape.box[1] / 2
         corners = (-x, -y), (x, -y), (x, y), (-x, y)

@@ -14,7 +14,7 @@ from .census import Census, point_velocities, state_of
 
 @dataclass(frozen=True)
 class Impact:
-    """Two bodies that met at speed in one physics step."""
+    """Two bodies that met at speed in one physics step. It can be listened to, as an event."""
 
     entities: tuple[int | None, int | None]
     """None for a host's body. The first is never None."""
@@ -32,15 +32,6 @@ class Impact:
     """`point` in each body's own frame, which a later substep does not change."""
     through: int | None = None
     """The entity that was really struck, if it passed the blow on; 0 for a host's body."""
-
-
-def fast_ids(bodies: Bodies, before: tuple[Census, Floats], gate: float) -> Ints:
-    """The bodies with a point that moves at half of `gate`. Every impact has one."""
-    census, states = before
-    reach = np.full(len(states), 1e4)
-    reach[census.ours] = bodies.traits[census.our_rows, 3]
-    speeds = np.hypot(states[:, 3], states[:, 4]) + np.abs(states[:, 5]) * reach
-    return census.ids.compress(speeds >= gate / 2)
 
 
 def find_impacts(

@@ -7,12 +7,12 @@ import pymunk
 from ...ecs import App, Box, Draft, Phase, Transform
 from ...psr import SceneError
 from ..images import Images, Sprite, images_plugin
-from ..materials import Material, materials_plugin
+from ..materials import materials_plugin
 from .body import Body, fill_in
 from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
 from .joint import Joint, JointChange
 from .service import Physics
-from .shape import Shape
+from .shape import OUTLINES, Shape
 
 _MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
 
@@ -27,9 +27,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         hooks, joints = _BodyHooks(app, physics), physics.joints
         app.provide(physics)
         app.poses.driver = physics._bodies
-        app.register_component(
-            "shape", Shape, implies=(Transform,), one_of=("box", "circle", "polygon")
-        )
+        app.register_component("shape", Shape, implies=(Transform,), one_of=OUTLINES)
         app.register_component("body", Body, implies=(Transform,))
         app.register_component("collider", Collider)
         app.register_component("joint", Joint)
@@ -85,7 +83,7 @@ class _BodyHooks:
             y_up = self._physics.is_y_up(draft.settings)
             if outline := outline_of(shape, draft.get(Sprite), self._images, draft.root, y_up):
                 draft.add(collider := collider_of_outline(outline))
-        material = draft.definition("materials", body.material) if body.material else Material()
+        material = self._physics.material(body.material, draft)
         fill_in(body, material, collider.area if collider else 0.0)
 
     def add(self, entity: int, body: Body) -> None:
@@ -93,23 +91,30 @@ class _BodyHooks:
         if collider is None:
             shape = self._app.try_component(entity, Shape)
             collider = Collider() if shape is None else collider_of_shape(shape)
+        settings = self._app.settings
+        settings.pixels_per_unit = self._physics.pixels_per_unit  # a guess must not change later
         rigid = self._bodies.add(entity, body, collider, self._app.restoring)
         if self._app.restoring:
             self._physics._allowances.reapply(rigid)
+        if rigid.loan and body.type == "static" and rigid.body.body_type != pymunk.Body.STATIC:
+            self.edit(entity, body, "type")  # it has been given an anchor
         for joint in self._physics.joints.on(entity):
             self._physics.joints.rebuild(joint)
 
     def edit(self, entity: int, body: Body, name: str) -> None:
         if name in ("velocity", "angular_velocity"):
             return
+        value = getattr(body, name)
+        self._physics.take_over(entity)  # a game that edits an adopted body has handed it over
+        vars(body)[name] = value
         vars(body)["filled_in"] = tuple(each for each in body.filled_in if each != name)
         self._apply(entity, weight=name in _MASS_FIELDS)
 
     def _apply(self, entity: int, weight: bool) -> None:
         rigid = self._bodies.by_entity[entity]
-        name = rigid.component.material
-        material = self._app.definition("materials", name) if name else Material()
-        fill_in(rigid.component, material, rigid.collider.area)
+        fill_in(
+            rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
+        )
         self._bodies.dress(rigid)
         if weight:
             self._bodies.between_steps(self._physics.reweigh, entity)
@@ -133,6 +138,8 @@ class _BodyHooks:
 
     def despawn(self, entity: int, _: Body) -> None:
         joints = self._physics.joints
+        self._bodies.by_entity[entity].loan = None
+        self._bodies.loans.pop(entity, None)
         for joint in joints.on(entity):
             if self._app.has(joint, Joint):
                 joints.destroy(joint, JointChange.UNREFERENCED)
@@ -149,7 +156,9 @@ class _BodyHooks:
     def collider_bounds(self, entity: int, collider: Collider) -> Box | None:
         transform = self._app.component(entity, Transform)
         if radius := collider.radius:
-            x, y = transform.world_position
-            return x - radius, y - radius, x + radius, y + radius
+            left, top, right, bottom = transform.box_around(
+                [(0, -collider.stem), (0, collider.stem)]
+            )
+            return left - radius, top - radius, right + radius, bottom + radius
         points = [corner for part in collider.parts for corner in part]
         return transform.box_around(points) if points else None

@@ -1,26 +1,33 @@
 """`engine.physics`: the Space, and its step."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pymunk
 
-from ...ecs import App, Settings
-from ...psr import Plain, Point, SceneError, ShardkitError, Vec2
+from ...ecs import App, Draft, Settings
+from ...psr import Plain, SceneError, ShardkitError, Vec2
 from ..geometry import Floats
+from ..materials import Material
 from . import arguments
+from .adoption import Loan
 from .allowances import Allowances
 from .bodies import Bodies, is_stepping
 from .body import Body
 from .census import Census
 from .collider import Collider, Part
 from .collisions import Collisions
-from .impacts import Impact, fast_ids, find_impacts
+from .host_constraints import hand_over
+from .impacts import Impact, find_impacts
 from .joints import Joints
 from .loads import Load, loads_on
 from .own_space import own_space
+from .queries import Queries
 from .relay import relayed
+from .settling import CALM_SPEED, CALM_TIME, SettledEvent, is_anything_moving
 from .sweeping import sweep
 
 IMPACT_SPEED = 120.0
@@ -34,7 +41,7 @@ class SpaceReplacedEvent:
     space: pymunk.Space
 
 
-class Physics:
+class Physics(Queries):
     def __init__(self, app: App, space: pymunk.Space | None) -> None:
         if space is not None and not isinstance(space, pymunk.Space):
             raise ShardkitError(f"space must be a pymunk.Space, not {type(space).__name__}")
@@ -52,6 +59,8 @@ class Physics:
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
         self._before: tuple[Census, Floats] | None = None
+        self._after: tuple[Census, Floats] | None = None
+        self._until_settled: float | None = None
         self._host_time = 0.0
         self._host_steps = False
         self.agree_on_gravity()
@@ -62,17 +71,6 @@ class Physics:
         self.agree_on_gravity()
         return self._bodies.space
 
-    def body(self, entity: int) -> pymunk.Body:
-        """Raises `SceneError` if the entity has none."""
-        self._app.component(entity, Body)
-        return self._bodies.by_entity[entity].body
-
-    def entity_of(self, body_or_shape: pymunk.Body | pymunk.Shape) -> int | None:
-        """None for a host's own."""
-        body = body_or_shape.body if isinstance(body_or_shape, pymunk.Shape) else body_or_shape
-        rigid = None if body is None else self._bodies.by_body.get(body)
-        return rigid.entity if rigid else None
-
     @property
     def body_count(self) -> int:
         return len(self._bodies.by_entity)
@@ -82,42 +80,9 @@ class Physics:
         self._app.component(entity, Body)
         return self._bodies.by_entity[entity].collider
 
-    def near(self, point: Point, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
-        """Each solid body within `radius`, its nearest point, and the distance (0 inside it)."""
-        point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
-        nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
-        for hit in self._bodies.space.point_query(point, radius, pymunk.ShapeFilter()):
-            if hit.shape.body is not None and not hit.shape.sensor:
-                found = (hit.distance, Vec2(*hit.point)) if hit.distance > 0 else (0.0, point)
-                nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
-        rows = [(body, where, distance) for body, (distance, where) in nearest.items()]
-        return sorted(rows, key=lambda row: (self.entity_of(row[0]) or 0, row[1]))
-
-    def along(self, start: Vec2, end: Vec2) -> list[tuple[pymunk.Body, float]]:
-        """Each solid body that a segment meets, nearest first, and how far along (0 inside it)."""
-        hits = self._bodies.space.segment_query(start, end, 0, pymunk.ShapeFilter())
-        length = (end - start).length
-        found = [
-            (h.shape.body, h.alpha * length) for h in hits if h.shape.body and not h.shape.sensor
-        ]
-        return sorted(found, key=lambda row: (row[1], self.entity_of(row[0]) or 0))
-
     def loads_on(self, entity: int) -> list[Load]:
         """What rests on a static body or hangs from it, asleep or awake."""
         return loads_on(self.body(entity), self._bodies.space)
-
-    def entities_in(self, box: tuple[float, float, float, float]) -> list[int]:
-        """Those with a shape whose bounding box overlaps the box: least x and y, then greatest."""
-        corners = (*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
-        shapes = self._bodies.space.bb_query(pymunk.BB(*corners), pymunk.ShapeFilter())
-        return sorted(filter(None, set(map(self.entity_of, shapes))))
-
-    def overlapping(self, entity: int) -> list[int]:
-        """The entities whose bodies overlap this one's, sensors and sleepers too."""
-        body = self.body(entity)
-        hits = (hit for shape in body.shapes for hit in self._bodies.space.shape_query(shape))
-        found = {self.entity_of(hit.shape) for hit in hits}
-        return sorted(other for other in found if other is not None and other != entity)
 
     def parts_in(self, entity: int, box: tuple[float, float, float, float]) -> list[Part]:
         """At least those of its collider's parts that overlap a box in the world."""
@@ -141,7 +106,7 @@ class Physics:
             del collider.parts[part]
         collider.parts.update(dict.fromkeys(fresh))
         if collider.radius:
-            gone, collider.radius = [(), *gone], 0.0
+            gone, collider.radius, collider.stem = [(), *gone], 0.0, 0.0
         self._bodies.reshape(rigid, gone, fresh)
 
     def use_collider(self, entity: int) -> None:
@@ -186,7 +151,46 @@ class Physics:
         settings, space = self._app.settings, self._bodies.space
         if not self.borrowed and settings.gravity != self._gravity:
             space.gravity = arguments.point("gravity", settings.gravity)
+            space.collision_slop = 0.1 / self.pixels_per_unit
         self._gravity = settings.gravity = Vec2(*space.gravity)
+
+    @property
+    def pixels_per_unit(self) -> float:
+        return self.scale_for(self._app.settings)
+
+    def scale_for(self, settings: Settings) -> float:
+        """Its `pixels_per_unit`, given or guessed."""
+        if settings.pixels_per_unit is not None:
+            return settings.pixels_per_unit
+        pull = math.hypot(*(self._bodies.space.gravity if self.borrowed else settings.gravity))
+        return 900 / pull if 3 <= pull <= 40 else 1.0
+
+    def material(self, name: str | None, draft: Draft | None = None) -> Material:
+        """In the world's own units: that of the running scene, or of one that is being loaded."""
+        source = draft or self._app
+        found = source.definition("materials", name) if name else Material()
+        return found.in_units(self.scale_for(source.settings))
+
+    @contextlib.contextmanager
+    def borrowing(self, loan: Loan) -> Iterator[None]:
+        """The adopted `Body` that is spawned in the block takes over this pymunk body."""
+        self._bodies.on_offer = loan
+        try:
+            yield
+        finally:
+            self._bodies.on_offer = None
+
+    def take_over(self, entity: int) -> None:
+        """An adopted body is about to break, and from now on its shapes and mass are ours."""
+        self._bodies.take_over(self._bodies.by_entity[entity])
+
+    def hand_over_constraints(self, entity: int, piece_at: Callable[[Vec2], int]) -> None:
+        """The host's constraints on a body go to the piece at each one's point in its frame."""
+        ours = {each for joint in self.joints.on(entity) for each in self.joints.constraints(joint)}
+        for event in hand_over(
+            self.body(entity), self._bodies.space, ours, lambda point: self.body(piece_at(point))
+        ):
+            self._app.emit(event)
 
     def is_y_up(self, settings: Settings) -> bool:
         gravity = self._bodies.space.gravity if self.borrowed else settings.gravity
@@ -196,21 +200,47 @@ class Physics:
         bodies, substeps = self._bodies, self._app.settings.substeps
         self.agree_on_gravity()
         self._allowances.expire(self._app.tick)
-        if not self._host_steps:
+        bodies.acting, bodies.forces = bodies.forces, {}
+        if not self._host_steps:  # whose steps are yet to come, so that the forces wait for them
             self.impacts, self.stirred = [], False
             for _substep in range(substeps):
                 bodies.poses.carry_children()
-                bodies.exert_forces()
-                self._before = bodies.survey()
-                sweep(bodies, *self._before, dt / substeps)
+                self._prepare_step(dt / substeps)
                 bodies.space.step(dt / substeps)
                 self._collect(dt / substeps)
-            bodies.forces.clear()
+            bodies.acting = {}
+        self._notice_settling(dt)
+
+    def _prepare_step(self, dt: float) -> None:
+        self._before = self._survey()
+        self._bodies.exert_forces()
+        sweep(self._bodies, *self._before, dt)
+
+    def _survey(self) -> tuple[Census, Floats]:
+        """An entity whose body the host has taken out of the Space goes too."""
+        bodies = self._bodies
+        batch = bodies.survey()
+        if len(batch[0].ours) < len(bodies.by_entity):
+            self._app.despawn_all(
+                [e for e, rigid in bodies.by_entity.items() if rigid.body.space is not bodies.space]
+            )
+            batch = bodies.survey()
+        return batch
+
+    def _notice_settling(self, dt: float) -> None:
+        speed = CALM_SPEED / self.pixels_per_unit
+        if self.stirred and self._after and is_anything_moving(self._bodies, self._after, speed):
+            self._until_settled = CALM_TIME
+        elif self._until_settled is not None:
+            self._until_settled -= dt
+            if self._until_settled < 1e-9:
+                self._until_settled = None
+                self._app.emit(SettledEvent(self._app.tick + 1))
 
     def _collect(self, dt: float) -> None:
         bodies = self._bodies
         bodies.catch_up()
-        after = bodies.survey()
+        after = self._after = self._survey()
         before = self._before or after
         same_bodies = before[0] is after[0]
         self.stirred |= self._changes != bodies.changes or not (
@@ -218,12 +248,16 @@ class Physics:
         )
         self._changes = bodies.changes
         # A host may have set a velocity since we last looked, so there every contact is read.
+        gate = IMPACT_SPEED / self.pixels_per_unit
         everything = self.collisions.wanted or self._host_steps
         contacts = bodies.reader.contacts(
-            bodies.space, None if everything else fast_ids(bodies, before, IMPACT_SPEED)
+            bodies.space,
+            None if everything else bodies.fast_ids(before, gate / 2, foreign_reach=1e4),
         )
-        impacts = find_impacts(bodies, contacts, before, dt, IMPACT_SPEED)
+        impacts = find_impacts(bodies, contacts, before, dt, gate)
         self.impacts += impacts + relayed(bodies, impacts)
+        for impact in impacts if self._app.is_heard(Impact) else ():
+            self._app.emit(impact)
         self.collisions.update(contacts, after[0])
         self.joints.break_overloaded(dt)
 
@@ -240,29 +274,31 @@ class Physics:
             with self._app.batch():
                 self._collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
-                self._bodies.forces.clear()
                 self._app.step()
                 self.impacts, self.stirred = [], False
         finally:
             self._host_steps = False
-        self._bodies.exert_forces()
-        self._before = self._bodies.survey()
+        self._prepare_step(dt)
         return min(due, self._app.max_catch_up)
 
     def save(self) -> Plain:
         self.agree_on_gravity()
         return {
             "forces": [[entity, *force] for entity, force in self._bodies.forces.items()],
+            "acting": [[entity, *force] for entity, force in self._bodies.acting.items()],
+            "until_settled": self._until_settled,
             "allowances": self._allowances.save(),
             "joint_events": self.joints.events_sent,
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         forces = {entity: force for entity, *force in data["forces"]}
+        acting = {entity: force for entity, *force in data["acting"]}
         allowances, joint_events = data["allowances"], data["joint_events"]
 
         def commit() -> None:
-            self._bodies.forces = forces
+            self._bodies.forces, self._bodies.acting = forces, acting
+            self._until_settled = data["until_settled"]
             self._allowances.load(allowances)
             self.joints.events_sent = joint_events
 
@@ -276,5 +312,7 @@ class Physics:
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         self._allowances = Allowances(self._bodies)
-        self._gravity = self._before = None
+        self._gravity = self._before = self._after = self._until_settled = None
+        if not self._app.restoring:
+            self._bodies.loans.clear()
         self.impacts, self.joints.events_sent = [], 0

@@ -65,12 +65,12 @@ class Gallery:
         self._shared: weakref.WeakKeyDictionary[Art, Stamp] = weakref.WeakKeyDictionary()
         self._order: Ints | None = None
 
-    def touch(self, entity: int, *_: object) -> None:
+    def touch(self, entity: int) -> None:
         """Its art is looked up again at the next draw."""
         self._drop(entity)
         self._changed.add(entity)
 
-    def remove(self, entity: int, *_: object) -> None:
+    def remove(self, entity: int) -> None:
         self._drop(entity)
         self._changed.discard(entity)
 
@@ -160,8 +160,8 @@ class Gallery:
             else:
                 self._surfaces[row].set_alpha(alpha)
 
-    def blits(self, view: View) -> Iterator[tuple[int, Any]]:
-        """Each layer that has something in view, and what to blit for it, lowest first."""
+    def blits(self, view: View) -> Iterator[tuple[int, list[int], Any]]:
+        """Runs of what is in view, lowest first: the layer, the entities, and their blits."""
         self.frame += 1
         self._refresh(view)
         rows, zoom = self._rows, view.zoom / view.detail.texels
@@ -183,12 +183,21 @@ class Gallery:
         cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
         surfaces, places = self._surfaces[order].tolist(), corners.tolist()
         for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
+            entities = self._app.poses.entity[order[start:stop]].tolist()
             if start < stop and tiled[start]:
                 row = int(order[start])
                 placing = self._placing(row, poses[start].tolist(), zoom)
-                yield int(layers[start]), self.mosaics[row].blits(placing, view, self.frame)
+                yield (
+                    int(layers[start]),
+                    entities,
+                    self.mosaics[row].blits(placing, view, self.frame),
+                )
             elif start < stop:
-                yield int(layers[start]), zip(surfaces[start:stop], places[start:stop], strict=True)
+                yield (
+                    int(layers[start]),
+                    entities,
+                    zip(surfaces[start:stop], places[start:stop], strict=True),
+                )
 
     def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
         x, y, angle = pose

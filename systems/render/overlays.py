@@ -62,7 +62,7 @@ def _ring(view: View, color: Any, center: Point, radius: float) -> None:
 
 
 def _in_view(app: App, view: View) -> list[int]:
-    return app.service(Physics).entities_in(view.box)
+    return app.service(Physics).entities_in(view.box, exact=False)
 
 
 def _shapes(app: App, view: View) -> None:

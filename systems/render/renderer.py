@@ -2,14 +2,16 @@
 
 import functools
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import pygame
 
-from ...ecs import App, Transform
+from ...ecs import App, Handle, TickEndEvent, Transform
 from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
 from ..destruction import Destruction, Piece
+from ..destruction.wounds import Wound
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
@@ -18,6 +20,7 @@ from .gallery import Gallery
 from .joint_painter import draw_joint, drawn_joints
 from .overlays import PAINTERS, Overlay
 from .particle_painter import ParticlePainter
+from .sprite_sync import SpriteSync
 from .view import View
 
 _TRIM_EVERY = 15
@@ -30,11 +33,29 @@ class Renderer:
         """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
         self._app = app
         self._gallery = Gallery(app)
+        self._galleries = [self._gallery]
         self._particles = ParticlePainter(app)
 
     @property
     def memory_used(self) -> int:
         return self._gallery.held_bytes()
+
+    def fill_group(self, group: Any) -> Handle:
+        """See `Engine.fill_group`."""
+        app, gallery = self._app, Gallery(self._app)
+        sync = SpriteSync(app, gallery, group)
+        for entity, _ in app.query(Transform):
+            gallery.touch(entity)
+        self._galleries.append(gallery)
+        sync.refresh()
+        handle = app.on(TickEndEvent, sync.refresh, order=-1)
+
+        def stop() -> None:
+            handle.disconnect()
+            self._galleries.remove(gallery)
+            sync.close()
+
+        return Handle(stop)
 
     def draw(
         self,
@@ -51,7 +72,7 @@ class Renderer:
         app, view = self._app, View.of(self._app, surface, camera)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
-            for layer, blits in self._gallery.blits(view)
+            for layer, _, blits in self._gallery.blits(view)
         ]
         jobs += [
             (layer, functools.partial(draw_joint, app, view, joint, color))
@@ -73,15 +94,27 @@ class Renderer:
 
 def render_plugin(app: App) -> None:
     renderer = Renderer(app)
-    gallery = renderer._gallery
+    galleries = renderer._galleries
+
+    def touch(entity: int, *_: object) -> None:
+        for gallery in galleries:
+            gallery.touch(entity)
+
+    def remove(entity: int, _: Transform) -> None:
+        for gallery in galleries:
+            gallery.remove(entity)
+
+    def damaged(wound: Wound) -> None:
+        for gallery in galleries:
+            gallery.damaged(wound)
 
     def body_edited(entity: int, _: Body, name: str) -> None:
         if name in ("type", "material", "sensor"):
-            gallery.touch(entity)
+            touch(entity)
 
     app.provide(renderer)
     for cls in (Sprite, Shape, Piece):
-        app.watch(cls, added=gallery.touch, edited=gallery.touch, removed=gallery.touch)
+        app.watch(cls, added=touch, edited=touch, removed=touch)
     app.watch(Body, edited=body_edited)
-    app.watch(Transform, removed=gallery.remove, order=-99)
-    app.service(Destruction).on_damage(gallery.damaged)
+    app.watch(Transform, removed=remove, order=-99)
+    app.service(Destruction).on_damage(damaged)

@@ -96,8 +96,8 @@ def _averaged(pixels: Argb, size: list[int]) -> Argb:
 
 
 @functools.lru_cache(maxsize=64)
-def material_look(look: str, color: Color, upright: bool) -> Picture:
+def material_look(look: str, color: Color, upright: bool, scale: float) -> Picture:
     """`upright` turns the grain, for a thing that is higher than wide."""
     shades = looks.brightness(look)
     flat = np.full(shades.shape, packed(np.array([[color]], np.uint8))[0, 0])
-    return Picture(shaded(flat, shades.T if upright else shades), Vec2(1, 1), repeats=True)
+    return Picture(shaded(flat, shades.T if upright else shades), Vec2(scale, scale), repeats=True)

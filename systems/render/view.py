@@ -10,6 +10,7 @@ import pygame
 from ...ecs import App, Box
 from ...psr import Point, Vec2
 from ..geometry import Floats, Ints, Polygons, Window, rasterize
+from ..physics import Physics
 from .camera import Camera
 
 
@@ -23,6 +24,10 @@ class Detail:
 
     phase: Vec2 = Vec2()
     """Where the origin lies in its texel: in the middle, for an image of an odd size."""
+
+    @classmethod
+    def for_zoom(cls, zoom: float, y_up: bool, pixels_per_unit: float) -> Self:
+        return cls(pixels_per_unit * 2.0 ** round(math.log2(zoom / pixels_per_unit)), y_up)
 
     @property
     def scale(self) -> tuple[float, float]:
@@ -85,7 +90,7 @@ class View:
             surface,
             camera.scale,
             Vec2(*(math.floor(each + 0.5) for each in camera.shift)),
-            Detail(2.0 ** round(math.log2(camera.zoom)), camera.y_up),
+            Detail.for_zoom(camera.zoom, camera.y_up, app.service(Physics).pixels_per_unit),
             Window(clip.left, clip.top, clip.right, clip.bottom),
             between,
             (1 - fraction) * dt,

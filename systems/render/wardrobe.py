@@ -14,7 +14,7 @@ from ..destruction.breakable import Breakable
 from ..geometry import Polygons, Window
 from ..images import Images, Sprite
 from ..materials import Material
-from ..physics import Body, Shape
+from ..physics import Body, Physics, Shape
 from .art import Art, PieceArt, Skin, WholeArt
 from .chunk_map import ChunkMap
 from .textures import Picture, Texture, material_look, packed
@@ -85,7 +85,10 @@ class Wardrobe:
         if sprite.image is None:
             upright = bounds[3] - bounds[1] > (bounds[2] - bounds[0]) * 1.01
             return material_look(
-                material.look, sprite.color or material.color, upright and material.look == "wood"
+                material.look,
+                sprite.color or material.color,
+                upright and material.look == "wood",
+                1 / self._app.service(Physics).pixels_per_unit,
             )
         repeats = bool(sprite.tile and bounds)
         texture: Texture = self._once(

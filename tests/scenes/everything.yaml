@@ -30,6 +30,18 @@ entities:
     transform: {position: [2700, 600]}
     shape: {box: [400, 120]}
     destructible: {material: dirt, anchor: bottom, islands: stay}
+  keg:
+    transform: {position: [3200, 640]}
+    shape: {box: [30, 40]}
+    destructible: {chunks: 5}
+    explosive: {fuse: 0.9, carve: 10}
+    drop: {prefab: round, count: 3, chance: 0.7, speed: 200}
+  runner:
+    transform: {position: [3150, 600]}
+    shape: {capsule: [16, 36]}
+    body: {}
+    subsystems:
+      legs: {walker: {type: walker, move: 0.1, jump: {from: bench/gear/timer.rang}}, health: {type: health}}
   team:
     repositories:
       stores: {type: armoury, ammo: 2}

@@ -1,0 +1,121 @@
+"""Plays the loudest of each tick's sounds, if the host has started pygame's mixer."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import pygame
+
+from ...ecs import App, TickEndEvent
+from ...psr import SceneError
+from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
+from ..materials import Material
+from ..physics import Body, Physics
+from .synthesis import synthesize
+
+if TYPE_CHECKING:
+    from pygame.mixer import Channel, Sound
+
+_VARIANTS = 3
+_SILENT_ENERGY, _LOUDEST_ENERGY = 8e3, 8e6
+"""At pixel scale. Between them, volume goes with the logarithm."""
+
+
+def _mixer_format() -> Any:
+    try:
+        return pygame.mixer.get_init()
+    except NotImplementedError:  # a pygame that was built without one
+        return None
+
+
+class Audio:
+    """It is no part of the simulation, and it never starts the mixer or takes a busy channel."""
+
+    def __init__(self, app: App) -> None:
+        self.volume = 0.7
+        """From 0, silent, to 1."""
+        self.voices = 4
+        """The most that play at once. A louder sound takes the place of the quietest."""
+        self._app = app
+        self._physics = app.service(Physics)
+        self._format: Any = None
+        self._sounds: dict[Any, Sound] = {}
+        self._playing: list[tuple[float, Channel, Sound]] = []
+        self._wanted: dict[tuple[str, bool, str | None], float] = {}
+
+    @property
+    def playing(self) -> list[float]:
+        """The volume of each voice that is sounding."""
+        if _mixer_format() != self._format:
+            self._format, self._sounds, self._playing = _mixer_format(), {}, []
+        self._playing = [
+            row for row in self._playing if row[1].get_busy() and row[1].get_sound() is row[2]
+        ]
+        return [volume for volume, _, _ in self._playing]
+
+    def _want(self, look: str, breaking: bool, file: str | None, loudness: float) -> None:
+        key = (look, breaking, file)
+        self._wanted[key] = max(self._wanted.get(key, 0.0), min(loudness, 1.0))
+
+    def _loudness(self, energy: float) -> float:
+        energy = max(energy * self._physics.pixels_per_unit**2, _SILENT_ENERGY)
+        return math.log(energy / _SILENT_ENERGY) / math.log(_LOUDEST_ENERGY / _SILENT_ENERGY)
+
+    def hear_break(self, event: SplitEvent | CutEvent) -> None:
+        material: Material = self._app.definition("materials", event.material)
+        # By the length that broke, or glass would break in silence.
+        energy = event.strength * Material().toughness / min(material.toughness, 1e18)
+        self._want(material.look, True, material.break_sound, max(self._loudness(energy), 0.2))
+
+    def hear_blast(self, event: ExplosionEvent) -> None:
+        self._want("blast", True, None, 0.3 + event.radius * self._physics.pixels_per_unit / 150)
+
+    def end_tick(self, _: TickEndEvent) -> None:
+        if self.volume > 0 and _mixer_format():
+            for impact in sorted(self._physics.impacts, key=lambda each: -each.energy)[
+                : self.voices
+            ]:
+                for body in (self._app.try_component(entity, Body) for entity in impact.entities):
+                    if body is not None and body.material is not None:
+                        material = self._app.definition("materials", body.material)
+                        self._want(
+                            material.look,
+                            False,
+                            material.impact_sound,
+                            self._loudness(impact.energy) * 0.6,
+                        )
+            for key, loudness in sorted(self._wanted.items(), key=lambda item: -item[1]):
+                self._play(key, loudness * min(self.volume, 1.0))
+        self._wanted.clear()
+
+    def _play(self, key: tuple[str, bool, str | None], volume: float) -> None:
+        playing = self.playing
+        if volume < 0.02 or self.voices < 1:
+            return
+        if len(playing) >= self.voices:
+            if min(playing) >= volume:
+                return
+            self._playing.pop(playing.index(min(playing)))[1].stop()
+        sound = self._sound(*key)
+        if (channel := sound.play()) is not None:
+            channel.set_volume(volume)
+            self._playing.append((volume, channel, sound))
+
+    def _sound(self, look: str, breaking: bool, file: str | None) -> "Sound":
+        key: Any = self._app.root / file if file else (look, breaking, self._app.tick % _VARIANTS)
+        if key not in self._sounds:
+            try:
+                self._sounds[key] = pygame.mixer.Sound(str(key) if file else synthesize(*key))
+            except (pygame.error, OSError) as error:
+                self._sounds[key] = pygame.mixer.Sound(synthesize(look, breaking, 0))  # said once
+                raise SceneError(f"cannot read the sound '{key}': {error}") from None
+        return self._sounds[key]
+
+
+def audio_plugin(app: App) -> None:
+    app.service(Destruction)  # refuses an app without it
+    audio = Audio(app)
+    app.provide(audio)
+    app.on(SplitEvent, audio.hear_break)
+    app.on(CutEvent, audio.hear_break)
+    app.on(ExplosionEvent, audio.hear_blast)
+    app.on(TickEndEvent, audio.end_tick)

@@ -1,0 +1,66 @@
+"""Our things as `pygame.sprite.Sprite`s in a host's group, for it to draw as it draws its own."""
+
+from typing import Any
+
+import pygame
+
+from ...ecs import App
+from ...psr import Vec2
+from ..geometry import Window
+from ..physics import Physics
+from .gallery import Gallery
+from .view import Detail, View
+
+_REACH = 50_000
+"""Pixels from the origin within which things have sprites."""
+
+
+class EntitySprite(pygame.sprite.Sprite):
+    """A large thing has one for each of its tiles."""
+
+    def __init__(self, entity: int, layer: int) -> None:
+        super().__init__()
+        self.entity = entity
+        self._layer = layer
+
+
+class SpriteSync:
+    def __init__(self, app: App, gallery: Gallery, group: Any) -> None:
+        self._app = app
+        self._gallery = gallery
+        self._group = group
+        self._sprites: dict[tuple[int, int, int], EntitySprite] = {}
+        self._nowhere = pygame.Surface((1, 1))
+
+    def refresh(self, *_: object) -> None:
+        app, physics = self._app, self._app.service(Physics)
+        zoom, y_up = physics.pixels_per_unit, physics.is_y_up(app.settings)
+        view = View(
+            self._nowhere,
+            Vec2(zoom, -zoom if y_up else zoom),
+            Vec2(),
+            Detail.for_zoom(zoom, y_up, zoom),
+            Window(-_REACH, -_REACH, _REACH, _REACH),
+            app.poses.world[:, :3],
+            0.0,
+        )
+        before, self._sprites = self._sprites, {}
+        for layer, entities, blits in self._gallery.blits(view):
+            for index, (image, corner) in enumerate(blits):
+                tiled = len(entities) == 1
+                key = (entities[0 if tiled else index], index if tiled else 0, layer)
+                sprite: Any = before.pop(key, None) or EntitySprite(key[0], layer)
+                sprite.image, sprite.rect = (
+                    image,
+                    image.get_rect(topleft=(round(corner[0]), round(corner[1]))),
+                )
+                if not sprite.alive():
+                    self._group.add(sprite)
+                self._sprites[key] = sprite
+        for sprite in before.values():
+            sprite.kill()
+
+    def close(self) -> None:
+        for sprite in self._sprites.values():
+            sprite.kill()
+        self._sprites = {}
