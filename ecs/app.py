@@ -73,8 +73,7 @@ class App(Registration, Entities):
         self.add_system(
             lambda _, dt: core.subsystems.run_actuators(dt), "actuators", name="actuators"
         )
-        for plugin in plugins:
-            self.add_plugin(plugin)
+        self._add_plugins(plugins)
 
     @property
     def tick(self) -> int:

@@ -20,6 +20,8 @@ def write(core: "Core", address: Address, value: Any) -> None:
         name = address.fields[0]
         if name in record_of(type(owner)).derived:
             raise SceneError("is derived from other fields, and cannot be set")
+        if field.declaration.role is Role.STATE:
+            raise SceneError("is kept by the game, and cannot be set")
         reading = WorldReading(core.resolver, core.definitions, address.entity)
         decoded = field.kind.parse(value, reading)
         reading.check_requirements()
@@ -42,7 +44,6 @@ def _check_together(owner: Any, changes: dict[str, Any]) -> None:
     """Gives the class's own `__post_init__` a say, on a copy."""
     if hasattr(owner, "__post_init__"):
         trial = copy.copy(owner)
-        getattr(trial, "__dict__", {}).update(_edit=None, _row=-1)
         for name, value in changes.items():
             object.__setattr__(trial, name, value)
         try:

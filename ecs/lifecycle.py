@@ -13,7 +13,7 @@ from .plan import Plan
 from .references import Absent, forget_everywhere
 from .repositories import DECLARED
 from .transform import Transform
-from .views import Live
+from .views import Live, refuse_stale_write
 from .world import EntityRecord
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def detach(
         for cls in types[entity]:
             by_type.setdefault(cls, []).append(entity)
             if isinstance(component := records[entity].components.get(cls), Live):
-                vars(component).pop("_edit", None)
+                vars(component)["_edit"] = refuse_stale_write
     for watch in reversed(core.catalog.watches):
         for entity in by_type.get(watch.cls, ()) if watch.removed else ():
             component = records[entity].components.get(watch.cls) if entity in records else None
@@ -148,11 +148,27 @@ def remove_component(core: "Core", entity: int, cls: type) -> None:
     detach(core, {entity: [cls]})
 
 
+def _gather_children(core: "Core", parent: EntityRecord) -> None:
+    """One that left with a piece is fetched back, and one that has gone gets an empty record."""
+    for entity, name, origin in parent.origin.get("children", ()):
+        if core.world.child(parent.id, name) not in (None, entity):
+            continue  # another has taken its place
+        if entity in core.world.records:
+            core.app.set_parent(entity, parent.id)
+        else:
+            record = EntityRecord(entity, core.esper.new_table(entity), name)
+            record.origin = origin
+            core.world.add(record, parent.id)
+            core.events.queue(SpawnEvent(entity))
+        _gather_children(core, core.world.records[entity])
+
+
 def reset(core: "Core", entity: int) -> None:
-    """Builds the entity and its living descendants again, under the ids that they have."""
+    """Builds the entity and the children that it was declared with again, under their own ids."""
     if core.world.record(entity).origin is None:
         label = core.world.label(entity)
         raise SceneError(f"entity '{label}' was not spawned from a description to go back to")
+    _gather_children(core, core.world.records[entity])
     records = core.world.subtree(entity)
     despawn(core, [record.id for record in records if record.origin is None])
     records = [record for record in records if record.id in core.world.records]

@@ -80,11 +80,14 @@ class Plan:
         self.forgives_absence = False
         """Whether what another entity should provide may be missing."""
         self._first_id = world.next_id
+        self._ids_taken = 0
         self._written: dict[int | None, Mapping[str, Any]] = {}
         self._wanted_links: list[tuple[Address, list[str]]] = []
 
     def create(self, name: str | None, parent: int | None, entity: int = 0) -> EntityRecord:
-        entity = entity or self.world.allocate_id()
+        if not entity:
+            entity = self.world.allocate_id()
+            self._ids_taken += 1
         record = EntityRecord(entity, self.core.esper.new_table(entity), name)
         self.world.add(record, parent)
         self.new.append(record)
@@ -109,6 +112,13 @@ class Plan:
         for record in self.new:
             if record.id in self._written:
                 record.origin = self.describe(record.id, self._written[record.id])
+        new = {record.id for record in self.new}
+        for record in self.new:
+            if (
+                record.parent in new
+                and (origin := self.world.records[record.parent].origin) is not None
+            ):
+                origin.setdefault("children", []).append([record.id, record.name, record.origin])
 
     def describe(self, entity: int | None, written: Mapping[str, Any]) -> Plain:
         """Reads and builds what is written of one entity, and returns it as plain data."""
@@ -341,7 +351,7 @@ class Plan:
         for record in reversed(self.new):
             if record.id in self.world.records:
                 self.world.remove(record)
-        if next(reversed(self.world.records), 0) < self._first_id:
+        if self.world.next_id == self._first_id + self._ids_taken:
             self.world.next_id = self._first_id
 
 

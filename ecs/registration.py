@@ -1,7 +1,7 @@
 """The side of `App` that plugins use to add types, systems, sections and state."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -36,6 +36,12 @@ class Registration:
         if plugin not in self._plugins:
             self._plugins.append(plugin)
             plugin(self)
+
+    def _add_plugins(self, plugins: Iterable[Callable[[Self], object]]) -> None:
+        if not isinstance(plugins, Iterable):
+            raise ShardkitError("plugins is a list of functions: write plugins=[yours]")
+        for plugin in plugins:
+            self.add_plugin(plugin)
 
     def register_component(
         self,

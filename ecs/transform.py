@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..psr import Point, Vec2, param, record_of
 from .poses import Pose, Poses, compose, relative
 from .settings import LARGEST
-from .views import columns
+from .views import View, columns, refuse_stale_write
 
 
 def _degrees(radians: float) -> float:
@@ -17,7 +17,7 @@ def _degrees(radians: float) -> float:
 
 @columns("position", "angle")
 @dataclass
-class Transform:
+class Transform(View):
     """A position and an angle, relative to the parent entity if there is one."""
 
     position: Vec2 = param(Vec2(), unit="px", min=-LARGEST, max=LARGEST, saved=False)
@@ -87,5 +87,5 @@ def unbind(transform: Transform, poses: Poses, entity: int) -> None:
     """A transform that is kept after its entity has gone still tells where that was."""
     if transform._row >= 0:
         vars(transform).update(position=transform.world_position, angle=transform.world_angle)
-        transform._row = -1
+        transform._row, transform._edit = -1, refuse_stale_write
         poses.remove(entity)

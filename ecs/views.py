@@ -1,11 +1,35 @@
 """Components that are more than data: a write to one takes effect, or is refused, at once."""
 
+import copy
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 
-from ..psr import SceneError, record_of
+from ..psr import SceneError, record_of, unknown
 
 C = TypeVar("C", bound=type)
+
+
+def refuse_stale_write(name: str, _: object) -> NoReturn:
+    raise SceneError(
+        f"cannot set '{name}': this component has left its entity, by a despawn, a reset, a level "
+        "change or a restore; ask the engine for it again"
+    )
+
+
+class View:
+    """A copy of one is a plain value that belongs to no entity."""
+
+    _edit: Callable[[str, Any], None] | None = None
+
+    def __copy__(self) -> Self:
+        copied = object.__new__(type(self))
+        vars(copied).update({name: getattr(self, name) for name in record_of(type(self)).fields})
+        return copied
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        copied = self.__copy__()
+        vars(copied).update(copy.deepcopy(vars(copied), memo))
+        return copied
 
 
 class Column:
@@ -32,6 +56,8 @@ class Column:
             raise SceneError(*error.within(self._name)) from None
         if view._row >= 0:
             self._set(view, value)
+        elif view._edit is refuse_stale_write:
+            refuse_stale_write(self._name, value)
         else:
             vars(view)[self._name] = value
 
@@ -47,13 +73,14 @@ def columns(*names: str) -> Callable[[C], C]:
     return install
 
 
-class Live:
+class Live(View):
     """A base for components: assigning to a field is the same as `set` on its path."""
 
-    _edit: Callable[[str, Any], None] | None = None
-
     def __setattr__(self, name: str, value: Any) -> None:
-        if self._edit is None or name not in record_of(type(self)).fields:
+        fields = record_of(type(self)).fields
+        if self._edit is not None and name in fields:
+            self._edit(name, value)
+        elif self._edit is None or name.startswith("_") or hasattr(self, name):
             super().__setattr__(name, value)
         else:
-            self._edit(name, value)
+            raise unknown("field", name, fields)

@@ -1,7 +1,7 @@
 """The one object that a game holds."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, Self
 
 import pygame
@@ -47,8 +47,7 @@ class Engine(App):
         self.renderer = self.service(Renderer)
         self.audio = self.service(Audio)
         self._own_camera = Camera()
-        for plugin in plugins:
-            self.add_plugin(plugin)
+        self._add_plugins(plugins)
 
     @classmethod
     def from_file(
@@ -128,7 +127,7 @@ class Engine(App):
         camera: Camera | Point | None = None,
         *,
         overlays: Iterable[Overlay | str] | str = (),
-        layers: range | None = None,
+        layers: Container[int] | None = None,
     ) -> None:
         """Draws over what is there: the host clears the Surface and flips the display.
 

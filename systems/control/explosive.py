@@ -119,6 +119,7 @@ class Explosives:
             return
         explosive.spent, by = True, explosive.shooter or by or entity
         destruction = self._app.service(Destruction)
+        tags = self._app.tags(entity) if self._app.exists(entity) else ()
         destruction.explode(
             point,
             explosive.radius,
@@ -126,9 +127,10 @@ class Explosives:
             explosive.impulse,
             shielded=explosive.shielded,
             by=by,
+            tags=tags,
         )
         if explosive.carve:
-            destruction.carve(point, explosive.carve, by=by)
+            destruction.carve(point, explosive.carve, by=by, tags=tags)
         self._flash(point, explosive.radius)
         if self._app.exists(entity) and entity in destruction.pieces(entity):
             destruction.shatter(entity, by=by)

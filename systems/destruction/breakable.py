@@ -1,16 +1,16 @@
 """All that is kept for one original destructible, however many pieces it is in."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...ecs import App
 from ...psr import Vec2
 from ..fracture import WORLD, Actor, Chunks, Family
 from ..geometry import Floats, Ints
 from ..materials import Material
-from .destructible import Destructible, Piece
+from .destructible import Destructible
 
 
 class Moments(NamedTuple):
@@ -84,14 +84,10 @@ class Breakable:
         healths = np.minimum(family.bond_healths, 1) * family.bonds.length
         return float(healths.sum(where=family.actor_indices[family.bonds.a] == actor))
 
-    def accepts(self, app: App, by: int | None) -> bool:
-        """Whether `damaged_by` lets an entity do damage. The game itself, None, always may."""
-        tags = self.settings.damaged_by
-        if tags is None or by is None:
-            return True
-        piece = app.try_component(by, Piece)
-        names = (by, piece.source) if piece else (by,)
-        return any(app.exists(each) and not app.tags(each).isdisjoint(tags) for each in names)
+    def accepts(self, tags: Iterable[str] | None) -> bool:
+        """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
+        allowed = self.settings.damaged_by
+        return allowed is None or tags is None or not set(allowed).isdisjoint(tags)
 
     @property
     def thresholds(self) -> list[float]:

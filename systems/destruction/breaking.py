@@ -28,6 +28,7 @@ class Breaker:
         self._splits: list[tuple[Breakable, fracture.SplitEvent]] = []
         self._joint_news: list[tuple[Breakable, fracture.JointEvent]] = []
         self._parted: list[int] = []
+        self._announced: list[SplitEvent] = []
 
     def process(self, breakable: Breakable, cut: Box | None = None) -> None:
         wounds, events = process(breakable, cut)
@@ -104,18 +105,24 @@ class Breaker:
         if len(split.children) > 1 or (pieces and came_free):
             self.splits += 1
             material = breakable.material_name(int(split.children[-1].chunk_array[0]))
-            self._app.emit(
-                SplitEvent(
-                    breakable.source,
-                    entity,
-                    tuple(pieces),
-                    blow.position,
-                    material,
-                    blow.cause,
-                    blow.energy,
-                    blow.by,
-                )
+            event = SplitEvent(
+                breakable.source,
+                entity,
+                tuple(pieces),
+                blow.position,
+                material,
+                blow.cause,
+                blow.energy,
+                blow.by,
             )
+            self._announced.append(event)
+            self._app.emit(event)
+
+    def strike_the_gone(self) -> None:
+        """A crater or the cap may have taken pieces since, and nobody has heard the events yet."""
+        while self._announced:
+            event = self._announced.pop()
+            object.__setattr__(event, "pieces", tuple(filter(self._app.exists, event.pieces)))
 
     def _assess(self, breakable: Breakable, blow: Blow) -> None:
         app, own = self._app, breakable.settings

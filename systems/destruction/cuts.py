@@ -34,7 +34,7 @@ class Cutter:
             piece = self._app.try_component(entity, Piece)
             if piece is not None and order.reaches(self._app, entity):
                 breakable = self._breakables[piece.source]
-                if breakable.accepts(self._app, order.by):
+                if breakable.accepts(order.tags):
                     if isinstance(order, Slice):
                         self._slice(order, entity, piece, breakable)
                     else:

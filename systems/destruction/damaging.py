@@ -16,7 +16,7 @@ from .cover import Cover
 from .crushing import crush
 from .destructible import Piece
 from .events import BlastEvent, Cause, ExplosionEvent
-from .orders import Explosion, Hit, Order, Shatter
+from .orders import Explosion, Hit, Order, Shatter, tags_of
 
 _HIT_REACH = 2.0
 """A `hit` finds a thing this near, so that a point from a ray query is enough."""
@@ -34,7 +34,7 @@ class Damager:
         if entity is None or piece is None or not order.reaches(self._app, entity):
             return None
         breakable = self._breakables[piece.source]
-        return (entity, piece, breakable) if breakable.accepts(self._app, order.by) else None
+        return (entity, piece, breakable) if breakable.accepts(order.tags) else None
 
     def impact(self, impact: Impact) -> None:
         if impact.through in self.blows:  # which gave way, and so passed nothing on
@@ -46,7 +46,7 @@ class Damager:
                 continue
             breakable, by = self._breakables[piece.source], impact.entities[1 - side]
             if impact.speed < (breakable.settings.break_speed or 0) or not breakable.accepts(
-                self._app, by or 0
+                tags_of(self._app, by)
             ):
                 continue
             heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))

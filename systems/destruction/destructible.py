@@ -63,7 +63,7 @@ class Destructible(Recipe):
         min=0,
     )
     damaged_by: tuple[str, ...] | None = param(
-        None, "Only entities with one of these tags damage it."
+        None, "Only entities with one of these tags damage it, and calls that name no culprit."
     )
     islands: Literal["drop", "stay"] = param(
         "drop", "What a cut parts from the anchors falls, or hangs where it is."

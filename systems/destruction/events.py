@@ -26,7 +26,7 @@ class SplitEvent:
     entity: int
     """The piece that split. Its anchored or heaviest part is still that entity."""
     pieces: tuple[int, ...]
-    """Every part, `entity` first."""
+    """Every part that is still there at the end of the tick, `entity` first."""
     position: Vec2
     material: str
     cause: Cause

@@ -13,6 +13,8 @@ class Order:
     """An id, not a reference: aiming at something that has gone must not hit everything."""
     only_tag: str | None = None
     by: int | None = None
+    tags: tuple[str, ...] | None = None
+    """Of the culprit, as they were at the call. None for the game itself."""
 
     def reaches(self, app: App, entity: int | None) -> bool:
         """A piece counts as its original too."""
@@ -20,8 +22,9 @@ class Order:
             return True
         piece = app.try_component(entity, Piece)
         names = [each for each in (entity, piece.source if piece else None) if each is not None]
+        living = filter(app.exists, names)
         return self.only_entity in names or any(
-            app.exists(e) and self.only_tag in app.tags(e) for e in names
+            self.only_tag in {app.name(e), *app.tags(e)} - {None} for e in living
         )
 
 
@@ -65,3 +68,10 @@ class Shatter(Order):
 ORDERS: dict[str, type[Order]] = {
     cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter)
 }
+
+
+def tags_of(app: App, entity: int | None) -> frozenset[str]:
+    """A piece has its original's too."""
+    piece = app.try_component(entity, Piece)
+    living = filter(app.exists, (entity, piece.source if piece else None))
+    return frozenset(tag for each in living if each for tag in app.tags(each))

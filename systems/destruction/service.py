@@ -1,6 +1,6 @@
 """`engine.destruction`: queued damage, and the three phases that turn it into pieces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...ecs import App
@@ -17,7 +17,7 @@ from .damaging import Damager
 from .destructible import Piece
 from .events import Cause
 from .inventory import Inventory
-from .orders import ORDERS, Carve, Explosion, Hit, Order, Shatter, Slice
+from .orders import ORDERS, Carve, Explosion, Hit, Order, Shatter, Slice, tags_of
 from .straining import Stress
 from .wounds import Wound
 
@@ -25,8 +25,9 @@ from .wounds import Wound
 class Destruction:
     """Its calls are checked at once, raising `SceneError`, and carried out in the next tick.
 
-    `only` is an entity or a tag: just that, and its pieces, are affected. `by` is the entity that
-    events name as the cause, and whose tags `damaged_by` asks for.
+    `only` is an id, a name or a tag: just that, and its pieces, are affected. `by` is the entity
+    that events name as the cause. `damaged_by` asks for its tags, and for any `tags` given; with
+    neither, the damage is the game's own and always counts.
     """
 
     def __init__(self, app: App) -> None:
@@ -59,6 +60,7 @@ class Destruction:
         shielded: bool = False,
         only: int | str | None = None,
         by: int | None = None,
+        tags: Iterable[str] = (),
     ) -> None:
         """Damage and a push, in full within a quarter of `radius` and fading to none at it.
 
@@ -68,6 +70,7 @@ class Destruction:
             Explosion,
             only,
             by,
+            tags,
             point=point,
             radius=radius,
             damage=damage,
@@ -94,10 +97,16 @@ class Destruction:
         self._queue(Slice, only, by, start=start, end=end)
 
     def carve(
-        self, point: Point, radius: float, *, only: int | str | None = None, by: int | None = None
+        self,
+        point: Point,
+        radius: float,
+        *,
+        only: int | str | None = None,
+        by: int | None = None,
+        tags: Iterable[str] = (),
     ) -> None:
         """A round crater."""
-        self._queue(Carve, only, by, point=point, radius=radius)
+        self._queue(Carve, only, by, tags, point=point, radius=radius)
 
     def shatter(self, entity: int, *, by: int | None = None) -> None:
         """Breaks every bond of a destructible or a piece. A lone chunk crumbles by one level."""
@@ -105,12 +114,20 @@ class Destruction:
         self._queue(Shatter, None, by, entity=entity)
 
     def _queue(
-        self, cls: type[Order], only: int | str | None, by: int | None, **fields: Any
+        self,
+        cls: type[Order],
+        only: int | str | None,
+        by: int | None,
+        tags: Iterable[str] = (),
+        **fields: Any,
     ) -> None:
         if only is not None and not isinstance(only, str):
             self._app.path(only)  # refuses an entity that is not there
         fields["only_tag" if isinstance(only, str) else "only_entity"] = only
-        self._queued.append(record_of(cls).parse(fields | {"by": by}))
+        order: Order = record_of(cls).parse(fields | {"by": by, "tags": tags})
+        blamed = tags_of(self._app, order.by).union(order.tags or ())
+        order.tags = tuple(sorted(blamed)) if blamed or by is not None else None
+        self._queued.append(order)
 
     def pieces(self, entity: int) -> list[int]:
         """The living entities that came from the same destructible, that one included."""
@@ -192,6 +209,7 @@ class Destruction:
                     breakable, Blow(Cause.LOST, self._breaker.middle(breakable.source), 0.0)
                 )
             app.despawn_all(due)
+        self._breaker.strike_the_gone()
 
     def settle_in(self, entity: int) -> None:
         """For a destructible that has just got its body and its joints."""

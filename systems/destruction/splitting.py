@@ -29,8 +29,8 @@ _FEW = 32
 
 def _clone(template: T, **fields: Any) -> T:
     """Skips the checks of a constructor: the template has passed them."""
-    clone = copy.copy(template)
-    vars(clone).update(fields)
+    clone = object.__new__(type(template))
+    vars(clone).update(vars(template), **fields)
     return clone
 
 
@@ -214,7 +214,7 @@ class Splitter:
 
     def _components(self, children: list[_Child]) -> list[list[object]]:
         parent, rigid = self._piece, self._rigid
-        body = dataclasses.replace(self._body, type=BodyType.DYNAMIC, fixed_rotation=False)
+        body = _clone(copy.copy(self._body), type=BodyType.DYNAMIC, fixed_rotation=False)
         body.filled_in = tuple(name for name in body.filled_in if name != "mass")
         rubble = self._breakable.settings.rubble
         loose, island = _clone(body, **rubble.layers), _clone(body, type=BodyType.STATIC)
@@ -249,7 +249,7 @@ class Splitter:
                     expires,
                 ),
             ]
-            batch.append([*components, copy.copy(sprite)] if sprite else components)
+            batch.append([*components, _clone(sprite)] if sprite else components)
         return batch
 
     def _surface(self, child: _Child) -> dict[str, Any]:

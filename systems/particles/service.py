@@ -47,6 +47,10 @@ class Particles:
         self, style: ParticleSystem, positions: ArrayLike, velocities: ArrayLike, drag: float = 0.0
     ) -> None:
         """A puff of particles with no emitter, from rows of world x and y. They show next tick."""
+        if not isinstance(style, ParticleSystem):
+            raise SceneError(
+                f"throw takes a ParticleSystem as its style, not {type(style).__name__}"
+            )
         places, speeds = _rows(positions, velocities, "throw")
         if self.enabled and len(places):
             data = record_of(ParticleSystem).encode(style)

@@ -205,7 +205,7 @@ class Bodies:
         """Applies the type, the mass and the centre of mass again. No point of the body moves."""
         self.pull(rigid.row)
         if rigid.body.body_type != _TYPES[rigid.component.type]:
-            self._wake_neighbours(rigid)
+            self.wake(rigid)
             rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             rigid.body.body_type = _TYPES[rigid.component.type]
         self._weigh(rigid)
@@ -239,17 +239,19 @@ class Bodies:
         body.angular_velocity = spin
         self._reported[rigid.row] = (*body.position, angle, vx, vy, spin)
 
-    def _wake_neighbours(self, rigid: Rigid) -> None:
-        """pymunk does not wake what sleeps on a static body when that moves."""
+    def wake(self, rigid: Rigid) -> None:
+        """pymunk does not wake what sleeps on a static body when that moves or changes."""
         if rigid.body.body_type == pymunk.Body.STATIC:
             sleepers: list[pymunk.Body] = []
             rigid.body.each_arbiter(lambda arbiter: sleepers.extend(arbiter.bodies))
             for body in sleepers:
                 body.activate()
+        else:
+            rigid.body.activate()
 
     def _reindex(self, rigid: Rigid) -> None:
         if rigid.body.space is self.space:
-            self._wake_neighbours(rigid)
+            self.wake(rigid)
             self.space.reindex_shapes_for_body(rigid.body)
 
     def push(self, row: int) -> None:

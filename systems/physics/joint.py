@@ -70,7 +70,12 @@ class Joint(Live):
         max=LARGEST,
     )
     min_length: float = param(0.0, "slide: the least.", unit="px", min=0, max=LARGEST)
-    stiffness: float = param(200.0, "spring: force for each unit of stretch.", min=0, max=1e18)
+    stiffness: float = param(
+        200.0,
+        "spring: force for each unit of stretch, kept to what the step can simulate.",
+        min=0,
+        max=1e18,
+    )
     damping: float = param(5.0, "spring: force for each unit of speed.", min=0, max=1e18)
     limits: Vec2 | None = param(
         None,

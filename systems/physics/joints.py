@@ -131,7 +131,8 @@ class Joints:
             or pymunk.Body.DYNAMIC not in (a.body_type, b.body_type)
         ):
             return
-        rigged.constraints = _constraints(joint, a, b)
+        settings = self._app.settings
+        rigged.constraints = _constraints(joint, a, b, 1 / (settings.tick_rate * settings.substeps))
         if joint.motor_torque > 0 and _can_turn(a, b):
             rigged.motor = pymunk.SimpleMotor(b, a, 0)
             _drive(rigged.motor, joint)
@@ -188,14 +189,25 @@ def _can_turn(a: pymunk.Body, b: pymunk.Body) -> bool:
     return min(a.moment, b.moment) < math.inf
 
 
-def _constraints(joint: Joint, a: pymunk.Body, b: pymunk.Body) -> list[pymunk.Constraint]:
+def _stiffest(ends: list[tuple[pymunk.Body, Vec2]], dt: float) -> float:
+    """pymunk's springs fly apart if they swing through more than about a radian in a step."""
+    give = sum(
+        1 / body.mass + (at - body.center_of_gravity).length ** 2 / body.moment for body, at in ends
+    )
+    return 1 / (give * dt * dt)
+
+
+def _constraints(
+    joint: Joint, a: pymunk.Body, b: pymunk.Body, dt: float
+) -> list[pymunk.Constraint]:
     on_a, on_b = joint.anchors or (Vec2(), Vec2())
     length = joint.length or 0.0
     made: list[pymunk.Constraint]
     if joint.is_point or (joint.type is JointType.PIN and length == 0):
         made = [pymunk.PivotJoint(a, b, on_a, on_b)]
     elif joint.type is JointType.SPRING:
-        made = [pymunk.DampedSpring(a, b, on_a, on_b, length, joint.stiffness, joint.damping)]
+        stiffness = min(joint.stiffness, _stiffest([(a, on_a), (b, on_b)], dt))
+        made = [pymunk.DampedSpring(a, b, on_a, on_b, length, stiffness, joint.damping)]
     elif joint.type is JointType.SLIDE:
         made = [pymunk.SlideJoint(a, b, on_a, on_b, joint.min_length, length)]
     else:

@@ -116,6 +116,7 @@ class _BodyHooks:
             rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
         )
         self._bodies.dress(rigid)
+        self._bodies.between_steps(self._bodies.wake, rigid)
         if weight:
             self._bodies.between_steps(self._physics.reweigh, entity)
 

@@ -227,6 +227,22 @@ class Physics(Queries):
             batch = bodies.survey()
         return batch
 
+    def _drop_runaways(self, census: Census, states: Floats) -> None:
+        """NaN would spread to all that they touch, and into every save."""
+        rows = census.our_rows[~np.isfinite(states[census.ours]).all(axis=1)]
+        entities = sorted(self._bodies.poses.entity[rows].tolist())
+        if entities:
+            name = self._app.path(entities[0])
+            self._bodies.poses.world[rows, :3] = self._bodies.poses.previous[rows]
+            self._bodies.poses.world[rows, 3:] = 0.0
+            for row in rows.tolist():
+                self._bodies.push(row)
+            self._app.despawn_all(entities)
+            raise ShardkitError(
+                f"entity '{name}' was despawned: its motion overflowed. "
+                "Are its joints or forces extreme?"
+            )
+
     def _notice_settling(self, dt: float) -> None:
         speed = CALM_SPEED / self.pixels_per_unit
         if self.stirred and self._after and is_anything_moving(self._bodies, self._after, speed):
@@ -241,6 +257,8 @@ class Physics(Queries):
         bodies = self._bodies
         bodies.catch_up()
         after = self._after = self._survey()
+        if not np.isfinite(after[1]).all():
+            self._drop_runaways(*after)
         before = self._before or after
         same_bodies = before[0] is after[0]
         self.stirred |= self._changes != bodies.changes or not (

@@ -115,6 +115,10 @@ class Camera:
 
     def follow(self, entity: int | None, lag: float = 0.15, lead: Point = (0, 0)) -> None:
         """Keeps `lead` ahead of an entity, catching up in about `lag` simulated seconds."""
+        if entity is not None and not isinstance(entity, int):
+            raise ShardkitError(
+                f"follow takes an id, not {entity!r}; entity(name) gives a name's id"
+            )
         self.following, self._lag, self._lead = entity, lag, _finite("lead", lead)
 
     def shake(self, pixels: float = 8.0, seconds: float = 0.4) -> None:

@@ -1,7 +1,7 @@
 """Draws a world, layer by layer."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import pygame
@@ -62,10 +62,12 @@ class Renderer:
         surface: pygame.Surface,
         camera: Camera,
         overlays: Iterable[Overlay | str] | str = (),
-        layers: range | None = None,
+        layers: Container[int] | None = None,
     ) -> None:
         if not isinstance(surface, pygame.Surface):
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
+        if not isinstance(layers, Container | None):
+            raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
         wanted = Many(Choice(list(Overlay))).parse(
             overlays if isinstance(overlays, str) else list(overlays)
         )

@@ -225,3 +225,14 @@ def test_an_impact_in_any_substep_counts():
         shell = ball(engine, (-60 - offset * 5, 0), (1200, 0))
         engine.step(8)
         assert (splits[0].cause, splits[0].by) == ("impact", shell)
+
+
+@pytest.mark.parametrize(("tags", "breaks"), [("fire", True), ("water", False)])
+def test_a_culprits_tags_count_though_it_is_gone_by_the_next_tick(engine, tags, breaks):
+    wall, bomb = block(engine, (0, 0), name="wall", damaged_by="fire"), engine.spawn(tags=tags)
+    engine.destruction.explode((0, 0), 60, by=bomb, only="wall")
+    engine.despawn(bomb)
+    engine.step()
+    assert (engine.destruction.integrity(wall) < 1) == breaks
+    with pytest.raises(SceneError, match="is kept by the game"):
+        engine.set("wall/destructible.integrity", 1)

@@ -284,3 +284,52 @@ def test_a_system_may_despawn_a_thing_between_its_fracture_and_its_pieces(engine
     engine.add_system(lambda app, dt: app.despawn(crate), "fracture")
     engine.step()
     assert (engine.entities(), engine.destruction.pieces(crate)) == ([], [])
+
+
+@pytest.mark.parametrize("stiffness", [3000, 1e12])
+def test_a_spring_stays_stable_however_stiff_and_however_light_its_piece(engine, stiffness):
+    crate = block(engine, (0, 100), chunks=40)
+    joint = engine.component(
+        engine.spawn(
+            joint={
+                "type": "spring",
+                "a": crate,
+                "at": (0, 80),
+                "b_at": (0, 0),
+                "stiffness": stiffness,
+            }
+        ),
+        Joint,
+    )
+    engine.step(60)
+    engine.destruction.shatter(crate)
+    lengths = [
+        math.dist(*engine.physics.joints.ends(joint)) for _ in range(200) if not engine.step()
+    ]
+    assert 75 < min(lengths) <= max(lengths) < 90
+
+
+def test_reset_fetches_back_and_remakes_the_children_that_a_thing_was_declared_with(engine):
+    children = {
+        "flag": {"transform": {"position": (0, -140)}},
+        "bell": {"body": {}, "joint": {"b": ".."}},
+    }
+    wall = engine.spawn(
+        name="wall", shape={"box": (80, 300)}, destructible={"anchor": "bottom"}, children=children
+    )
+    before = engine.entities()
+    engine.despawn(engine.entity("wall/bell"))
+    engine.destruction.slice((-90, -60), (90, -20))
+    engine.step(30)
+    engine.restore(engine.snapshot())
+    engine.reset(wall)
+    assert (engine.entities(), engine.get("wall/flag/transform.position")) == (before, (0, -140))
+    assert (engine.get("wall/bell/joint.b"), len(engine.physics.space.constraints)) == (wall, 1)
+
+
+def test_a_split_lists_only_pieces_that_are_still_there(engine):
+    engine.set("settings.max_pieces", 3)
+    splits = heard(engine, SplitEvent)
+    engine.destruction.shatter(block(engine, (0, 0)))
+    engine.step()
+    assert sorted(splits[0].pieces) == engine.entities()

@@ -1,10 +1,11 @@
+import copy
 import math
 
 import pymunk
 import pytest
 from props import ball, ground
 
-from shardkit import Body, Engine, SceneError, Transform
+from shardkit import Body, Engine, SceneError, ShardkitError, Transform
 
 
 def test_views_are_current_and_writes_reach_pymunk(weightless):
@@ -76,12 +77,15 @@ def test_a_force_acts_for_the_whole_tick_however_many_substeps():
     assert body.velocity == pytest.approx((1, 0))
 
 
-def test_what_slept_on_a_moved_floor_wakes(engine):
+@pytest.mark.parametrize(
+    ("path", "value"), [("transform.position.y", 700), ("body.mask", 0), ("body.sensor", True)]
+)
+def test_what_slept_on_a_floor_that_changes_wakes(engine, path, value):
     ground(engine)
     sleeper = ball(engine, (0, 494))
     engine.step(90)
     assert engine.physics.body(sleeper).is_sleeping
-    engine.set("ground/transform.position.y", 700)
+    engine.set(f"ground/{path}", value)
     engine.step(60)
     assert engine.get(f"{sleeper}/transform.position.y") > 600
 
@@ -109,3 +113,26 @@ def test_gravity_can_be_set_on_either_side(engine):
     engine.physics.space.gravity = (3, 0)
     engine.step()
     assert engine.get("settings.gravity") == (3, 0)
+
+
+def test_a_copy_is_detached_and_a_stale_or_misspelled_write_is_refused(engine):
+    entity = ball(engine, (1, 2))
+    transform, body = (engine.component(entity, cls) for cls in (Transform, Body))
+    for duplicate in (copy.copy, copy.deepcopy):
+        duplicate(transform).position, duplicate(body).mass = (9, 9), 1
+    assert (transform.position, body.mass) == ((1, 2), 8)
+    with pytest.raises(SceneError, match="did you mean 'velocity'"):
+        body.velocty = (1, 0)
+    engine.restore(engine.snapshot())
+    for component, name in ((transform, "angle"), (body, "mass")):
+        with pytest.raises(SceneError, match="has left its entity"):
+            setattr(component, name, 1)
+
+
+def test_a_body_whose_motion_overflows_is_named_and_removed(engine):
+    engine.physics.body(ball(engine, (0, 0), name="wild")).velocity = (math.inf, math.nan)
+    tame = ball(engine, (500, 0))
+    with pytest.raises(ShardkitError, match="'wild' was despawned"):
+        engine.step()
+    engine.step()
+    assert engine.entities() == [tame]
