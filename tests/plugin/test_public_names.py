@@ -18,7 +18,7 @@ def test_the_toolkit_loads_neither_pygame_nor_pymunk():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_python_exits_cleanly_though_a_cache_keeps_the_engine_alive():
+def test_python_exits_cleanly_though_a_cache_keeps_the_engine_alive(tmp_path):
     code = """
 import typing, shardkit
 class Game:
@@ -28,5 +28,5 @@ engine = shardkit.Engine()
 engine.spawn(shape={"circle": 3}, body={}, joint={})
 engine.step()
 """
-    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
