@@ -8,12 +8,12 @@ import pymunk
 
 from ...ecs import App
 from ...psr import Vec2
-from ..fracture import WORLD, ActorGraph
+from ..fracture import ActorGraph
 from ..fracture.programs import falloff
 from ..geometry import Floats
 from ..physics import Physics
-from ..physics.census import world_points
-from .breakable import Breakable
+from ..physics.census import center_of_mass, world_points
+from .breakable import Breakable, bond_ends
 from .cover import Cover
 from .destructible import Piece
 from .orders import Explosion
@@ -64,9 +64,8 @@ def blast(
     x, y, reach = *center, explosion.radius
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
     bonds = np.union1d(graph.intact_bonds((x - reach, y - reach, x + reach, y + reach)), own)
-    a, b = family.bonds.a[bonds], family.bonds.b[bonds]
     # The nearer chunk counts, so that the blast frees whole chunks, however large they are.
-    ends = np.concatenate([a, np.where(b == WORLD, a, b)])
+    ends = bond_ends(family.bonds, bonds).ravel()
     places = family.chunks.centroid[ends]
     distances = np.hypot(*(places - center).T)
     if cover is not None:
@@ -86,7 +85,7 @@ def push(app: App, explosion: Explosion, cover: Cover | None, ways_out: Mapping[
             app, physics.entity_of(body)
         ):
             continue
-        center = Vec2(*body.local_to_world(body.center_of_gravity))
+        center = center_of_mass(body)
         if not is_sheltered(cover, body, nearest, center):
             size = explosion.impulse * float(share_of(explosion, distance))
             size = math.copysign(

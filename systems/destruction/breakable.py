@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...psr import Vec2
-from ..fracture import WORLD, Actor, Chunks, Family
+from ..fracture import WORLD, Actor, Bonds, Chunks, Family
 from ..geometry import Floats, Ints
 from ..materials import Material
 from .destructible import Destructible
@@ -47,6 +47,12 @@ def chunk_moments(chunks: Chunks, densities: Floats, which: Any) -> Floats:
     weight = area * density
     spread = chunks.second_moment[which] * density + weight * (centroid**2).sum(axis=1)
     return np.column_stack([area, weight, centroid * weight[:, None], spread])
+
+
+def bond_ends(table: Bonds, bonds: Ints) -> Ints:
+    """Two rows of chunks. An anchor has its one chunk at both ends."""
+    a, b = table.a[bonds], table.b[bonds]
+    return np.stack([a, np.where(b == WORLD, a, b)])
 
 
 class Breakable:
@@ -145,7 +151,6 @@ class Breakable:
         return self._weaker(self._resistance, bonds)
 
     def _weaker(self, by_material: Floats, bonds: Ints) -> Floats:
-        a, b = self.family.bonds.a[bonds], self.family.bonds.b[bonds]
-        values = by_material[self.family.chunks.material[np.stack([a, np.where(b == WORLD, a, b)])]]
+        values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
         weaker: Floats = values.min(axis=0) * self.settings.strength
         return weaker

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ...psr import Vec2
-from ..fracture import WORLD, ActorGraph
+from ..fracture import ActorGraph
 from ..geometry import Floats, Ints
-from .breakable import Breakable
+from .breakable import Breakable, bond_ends
 from .destructible import Piece
 
 _SPENT = 0.6
@@ -98,8 +98,7 @@ def _nearest_first(
         )
         return found
 
-    a, b = graph.bonds.a[bonds], graph.bonds.b[bonds]
-    b = np.where(b == WORLD, a, b)
+    a, b = bond_ends(graph.bonds, bonds)
     rank = np.minimum(distance(graph.chunks.centroid[a]), distance(graph.chunks.centroid[b]))
     rank[(a == chunk) | (b == chunk)] = -1
     order = np.lexsort((distance(graph.bonds.centroid[bonds]), rank))

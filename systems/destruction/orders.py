@@ -20,8 +20,7 @@ class Order:
         """A piece counts as its original too."""
         if self.only_entity is None and self.only_tag is None:
             return True
-        piece = app.try_component(entity, Piece)
-        names = [each for each in (entity, piece.source if piece else None) if each is not None]
+        names = _with_original(app, entity)
         living = filter(app.exists, names)
         return self.only_entity in names or any(
             self.only_tag in {app.name(e), *app.tags(e)} - {None} for e in living
@@ -72,6 +71,10 @@ ORDERS: dict[str, type[Order]] = {
 
 def tags_of(app: App, entity: int | None) -> frozenset[str]:
     """A piece has its original's too."""
+    living = filter(app.exists, _with_original(app, entity))
+    return frozenset(tag for each in living for tag in app.tags(each))
+
+
+def _with_original(app: App, entity: int | None) -> list[int]:
     piece = app.try_component(entity, Piece)
-    living = filter(app.exists, (entity, piece.source if piece else None))
-    return frozenset(tag for each in living if each for tag in app.tags(each))
+    return [each for each in (entity, piece.source if piece else None) if each is not None]

@@ -10,8 +10,9 @@ from ...psr import Vec2
 from ..fracture import WORLD
 from ..geometry import Ints
 from ..physics import Physics
+from ..physics.census import center_of_mass
 from .blows import Strike
-from .breakable import Breakable
+from .breakable import Breakable, bond_ends
 from .destructible import Piece
 
 _PASSING = 0.1
@@ -22,10 +23,6 @@ _SPRAY = 0.35
 _KICK = 90.0
 _TIPPING = 0.12
 """Seconds."""
-
-
-def _center(body: pymunk.Body) -> Vec2:
-    return Vec2(*body.local_to_world(body.center_of_gravity))
 
 
 def undo_bounce(strike: Strike) -> None:
@@ -53,16 +50,15 @@ def tip_over(app: App, breakable: Breakable, pieces: list[int], broken: Ints | N
     the two halves of a bridge would drop level.
     """
     family, physics = breakable.family, app.service(Physics)
-    bonds = family.bonds.rows([] if broken is None else broken)
-    holders = family.actor_indices[
-        np.stack([bonds.a, np.where(bonds.b == WORLD, bonds.a, bonds.b)])
-    ]
+    bonds = np.empty(0, np.int64) if broken is None else broken
+    holders = family.actor_indices[bond_ends(family.bonds, bonds)]
     for entity in pieces:
         body, piece = physics.body(entity), app.component(entity, Piece)
         own = (holders == piece.actor).any(axis=0)
         if body.body_type == pymunk.Body.DYNAMIC and own.any():
-            hinge = body.local_to_world(tuple(bonds.centroid[own].mean(axis=0) - piece.origin))
-            arm = _center(body) - hinge
+            middle = family.bonds.centroid[bonds[own]].mean(axis=0)
+            hinge = body.local_to_world(tuple(middle - piece.origin))
+            arm = center_of_mass(body) - hinge
             spin = (
                 arm.cross(app.settings.gravity)
                 * _TIPPING
@@ -83,6 +79,8 @@ class Scatter:
         self._freed = [
             e for e in pieces[1:] if self._physics.body(e).body_type == pymunk.Body.DYNAMIC
         ]
+        size = breakable.chunk_size
+        self._small = [e for e in self._freed if self._physics.collider(e).area < 6 * size * size]
         self._held = self._physics.body(self._keeper).body_type != pymunk.Body.DYNAMIC
         self.way_out = self._find_way_out() if self._held and self._freed else Vec2()
 
@@ -116,7 +114,7 @@ class Scatter:
         is_crater = self.way_out.dot(heading) < -0.2
         size = self._breakable.chunk_size
         bodies = [self._physics.body(entity) for entity in self._freed]
-        offsets = [_center(body) - impact.point for body in bodies]
+        offsets = [center_of_mass(body) - impact.point for body in bodies]
         for offset, body in sorted(
             zip(offsets, bodies, strict=True), key=lambda pair: pair[0].length
         ):
@@ -131,22 +129,18 @@ class Scatter:
                 impulse = (impulse - heading * (2 * impulse.dot(heading))) * _SPRAY
             body.velocity += impulse / body.mass
             body.angular_velocity += math.copysign(impulse.length / body.mass / size, aside) * 0.3
-        small = [e for e in self._freed if self._physics.collider(e).area < 6 * size * size]
         other = impact.entities[1 - strike.side]
-        self._physics.let_pass([*small, other] if movable and other else small, _PASSING)
+        self._physics.let_pass(
+            [*self._small, other] if movable and other else self._small, _PASSING
+        )
 
     def unwedge(self) -> None:
         """Chunks jam in the holes that they fitted, unless they are nudged and slippery."""
         if not self._held:
             return
-        small = [
-            e
-            for e in self._freed
-            if self._physics.collider(e).area < 6 * self._breakable.chunk_size**2
-        ]
-        self._physics.lubricate(small, 0.1, _SLIPPERY)
+        self._physics.lubricate(self._small, 0.1, _SLIPPERY)
         way = self.way_out.normalized()
-        for body in map(self._physics.body, small if self.way_out.length > 0.1 else ()):
+        for body in map(self._physics.body, self._small if self.way_out.length > 0.1 else ()):
             body.velocity += way * max(
                 _KICK / self._physics.pixels_per_unit - abs(way.dot(body.velocity)), 0
             )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pymunk
 
+from ...psr import Vec2
 from ..geometry import Floats, Ints
 
 
@@ -31,6 +32,11 @@ class Census:
 def state_of(body: pymunk.Body) -> tuple[float, ...]:
     """In the layout of `Poses.world`."""
     return (*body.position, body.angle, *body.velocity, body.angular_velocity)
+
+
+def center_of_mass(body: pymunk.Body) -> Vec2:
+    """In the world."""
+    return Vec2(*body.local_to_world(body.center_of_gravity))
 
 
 def point_velocities(states: Floats, centers: Floats, points: Floats, elapsed: float) -> Floats:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pymunk
 
 from ...psr import Vec2
+from .census import center_of_mass
 
 
 class Load(NamedTuple):
@@ -38,7 +39,7 @@ def loads_on(body: pymunk.Body, space: pymunk.Space) -> list[Load]:
 def _center_of_pressure(points: list[pymunk.Vec2d], other: pymunk.Body, force: Vec2) -> Vec2:
     """pymunk gives one impulse for two points; it acts as nearly under the other body as it can."""
     first, last = Vec2(*points[0]), Vec2(*points[-1])
-    center = Vec2(*other.local_to_world(other.center_of_gravity))
+    center = center_of_mass(other)
     across = (last - first).cross(force)
     share = (center - first).cross(force) / across if abs(across) > 1e-9 else 0.5
     return first + (last - first) * max(0.0, min(share, 1.0))
@@ -52,7 +53,7 @@ def _of_constraint(
     other = constraint.b if constraint.a is body else constraint.a
     down, center = (
         Vec2(*space.gravity).normalized(),
-        Vec2(*other.local_to_world(other.center_of_gravity)),
+        center_of_mass(other),
     )
     if not hasattr(constraint, "anchor_a"):
         shared = (c for c in other.constraints if c in space.constraints and body in (c.a, c.b))
