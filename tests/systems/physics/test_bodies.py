@@ -77,6 +77,13 @@ def test_a_force_acts_for_the_whole_tick_however_many_substeps():
     assert body.velocity == pytest.approx((1, 0))
 
 
+def test_a_torque_turns_a_body_for_one_tick(weightless):
+    body = weightless.component(weightless.spawn(shape={"circle": 10}, body={"mass": 2}), Body)
+    body.apply_torque(6000)  # against a moment of 100
+    weightless.step(2)
+    assert body.angular_velocity == pytest.approx(math.degrees(1))
+
+
 @pytest.mark.parametrize(
     ("path", "value"), [("transform.position.y", 700), ("body.mask", 0), ("body.sensor", True)]
 )
