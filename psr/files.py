@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves either the old one or the new one."""
+"""Paths, and writing a file so that a crash leaves either the old one or the new one."""
 
 import contextlib
 import os
@@ -6,6 +6,22 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
+
+
+def tidy(path: Path) -> Path:
+    """Absolute and without `..`, but with its links kept: they may move with the game."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def relative_to(root: Path, path: Path) -> str:
+    return Path(os.path.relpath(path, root) if path.drive == root.drive else path).as_posix()
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
 
 
 @contextlib.contextmanager

@@ -26,6 +26,16 @@ class _ColorKind(Kind):
     def describe(self) -> str:
         return 'a colour: a name, "#rrggbb" or [r, g, b]'
 
+    def schema(self) -> dict[str, Any]:
+        channels = {"type": "array", "items": self._channels.item.schema()}
+        names = [name for name in pygame.color.THECOLORS if name.isalpha()]
+        return {
+            "anyOf": [
+                {"type": "string", "examples": names},
+                channels | {"minItems": 3, "maxItems": 4},
+            ]
+        }
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if is_sequence(value) and len(value) in (3, 4):
             return [*self._channels.read(value, reading), 255][:4]

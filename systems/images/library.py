@@ -1,6 +1,8 @@
 """Loads each image once, with no display, and traces its outline."""
 
 import struct
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,14 @@ import pygame
 import shapely
 from numpy.typing import NDArray
 
-from ...psr import SceneError
+from ...psr import Problem, SceneError
+from ...psr.files import tidy
+from ...psr.plain import digest
+from ...psr.source import Place
 from ..geometry import Geometry, GeometryError, trace, trace_labels
 from ..geometry.tracing import MAX_PIXELS
 from .color import Color
+from .patchwork import Patchwork
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
 
@@ -56,6 +62,8 @@ def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
 class Images:
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
+        self._patchworks: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
+        self._paths: dict[tuple[Path, str], Path] = {}
         self._colors: dict[tuple[Any, ...], Color] = {}
         self._outlines: dict[tuple[Any, ...], Geometry] = {}
 
@@ -64,10 +72,47 @@ class Images:
             return image
         if isinstance(image, pygame.Surface):
             return Pixels.of(image)
-        path = root / image
+        if isinstance(image, Patchwork):
+            return self._composed(image, root)
+        if (root, image) not in self._paths:
+            self._paths[root, image] = tidy(root / image)
+        path = self._paths[root, image]
         if path not in self._files:
             self._files[path] = load_pixels(path)
         return self._files[path]
+
+    def _composed(self, patchwork: Patchwork, root: Path) -> Pixels:
+        sheets = [self.pixels(tile[0], root) for tile in patchwork.tiles]
+        key = digest([patchwork.key, [sheet.key for sheet in sheets]])
+        if patchwork.pixels is None or patchwork.pixels.key != key:
+            patchwork.pixels = self._patchworks.get(key) or Pixels(
+                patchwork.compose([sheet.rgba for sheet in sheets]), key
+            )
+            self._patchworks[key] = patchwork.pixels
+        pixels: Pixels = patchwork.pixels
+        return pixels
+
+    def refresh(self, path: Path) -> Callable[[], None] | None:
+        if (before := self._files.get(path)) is None:
+            return None
+        try:
+            self._files[path] = load_pixels(path)
+        except SceneError as error:
+            raise SceneError(Problem(str(error), Place(str(path)))) from None
+        return lambda: self._files.update({path: before})
+
+    def check(self, sprite: Sprite, root: Path) -> None:
+        self.load(sprite.image, root, "image")
+        if sprite.image is not None and sprite.region is not None:
+            left, top, width, height = sprite.region
+            high, wide, _ = self.pixels(sprite.image, root).rgba.shape
+            if left + width > wide or top + height > high:
+                raise SceneError.at(None, f"reaches outside the image of {wide}x{high}", "region")
+
+    def size(self, sprite: Sprite, root: Path) -> tuple[int, int]:
+        """Of its image or its region, unscaled."""
+        height, width, _ = self.pixels(sprite.image, root).rgba.shape
+        return sprite.region[2:] if sprite.region else (width, height)
 
     def load(self, image: Any, root: Path, field: str) -> None:
         """Reads it now, if there is one, so that a bad file is an error at its field."""
@@ -78,17 +123,23 @@ class Images:
             raise SceneError(*error.within(field)) from None
 
     def rgba(self, sprite: Sprite, root: Path) -> NDArray[np.uint8]:
-        """The sprite's image, flipped and keyed but not scaled."""
+        """The sprite's image, cut out, keyed, tinted and flipped, but not scaled."""
         rgba = self.pixels(sprite.image, root).rgba
+        if sprite.region is not None:
+            left, top, width, height = sprite.region
+            rgba = rgba[top : top + height, left : left + width]
         if sprite.color_key is not None:
             rgba = rgba.copy()
             rgba[(rgba[..., :3] == sprite.color_key[:3]).all(axis=2), 3] = 0
+        if sprite.tint is not None:
+            rgba = ((rgba * np.array(sprite.tint, np.uint16) + 127) // 255).astype(np.uint8)
         return rgba[:: -1 if sprite.flip_y else 1, :: -1 if sprite.flip_x else 1]
 
     def key(self, sprite: Sprite, root: Path) -> tuple[Any, ...]:
         """Equal for sprites whose images look the same."""
         pixels = self.pixels(sprite.image, root)
-        return pixels.key, sprite.color_key, sprite.flip_x, sprite.flip_y, sprite.scale_xy
+        colors = sprite.color_key, sprite.tint
+        return pixels.key, sprite.region, colors, sprite.flip_x, sprite.flip_y, sprite.scale_xy
 
     def color(self, sprite: Sprite, root: Path) -> Color | None:
         """Its own, or the average of its image."""

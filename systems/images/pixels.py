@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...psr import Plain, Reading
 from ...psr.errors import expected
 from ...psr.scalars import File
+from .patchwork import Patchwork
 
 
 def rgba_of(surface: pygame.Surface) -> NDArray[np.uint8]:
@@ -57,6 +58,11 @@ class _ImageKind(File):
     def read(self, value: Any, reading: Reading) -> Plain:
         if isinstance(value, pygame.Surface | Pixels):
             return self.encode(value)
+        if isinstance(value, Patchwork) or (isinstance(value, dict) and "placed" in value):
+            data = self.encode(value) if isinstance(value, Patchwork) else value
+            if not isinstance(data["placed"], np.ndarray):  # which a file cannot give
+                raise expected(self.describe(), value)
+            return data | {"tiles": [[reading.file(file), *rest] for file, *rest in data["tiles"]]}
         if not isinstance(value, dict):
             return super().read(value, reading)
         rgba = value.get("rgba")
@@ -65,12 +71,16 @@ class _ImageKind(File):
         return {"key": str(value.get("key") or Pixels(rgba).key), "rgba": rgba}
 
     def decode(self, data: Plain) -> Any:
-        return Pixels(data["rgba"], data["key"]) if isinstance(data, dict) else data
+        if not isinstance(data, dict):
+            return data
+        return Patchwork(**data) if "placed" in data else Pixels(data["rgba"], data["key"])
 
     def encode(self, value: Any) -> Plain:
+        if isinstance(value, Patchwork):
+            return {"size": value.size, "tiles": value.tiles, "placed": value.placed}
         if isinstance(value, pygame.Surface):
             value = Pixels.of(value)
         return {"key": value.key, "rgba": value.rgba} if isinstance(value, Pixels) else str(value)
 
 
-Image = Annotated[str | Pixels | pygame.Surface, _ImageKind()]
+Image = Annotated[str | Pixels | Patchwork | pygame.Surface, _ImageKind()]

@@ -11,16 +11,17 @@ def images_plugin(app: App) -> None:
     def bounds(entity: int, sprite: Sprite) -> Box | None:
         if sprite.image is None or sprite.tile:
             return None
-        height, width, _ = images.pixels(sprite.image, app.root).rgba.shape
+        width, height = images.size(sprite, app.root)
         x, y = sprite.scale_xy.x * width / 2, sprite.scale_xy.y * height / 2
         return app.component(entity, Transform).box_around([(-x, -y), (x, -y), (x, y), (-x, y)])
 
     app.provide(images)
+    app.on_file_saved(images.refresh)
     app.register_component("sprite", Sprite, implies=(Transform,), one_of=("image", "color"))
     app.watch(
         Sprite,
-        check=lambda draft, sprite: images.load(sprite.image, draft.root, "image"),
-        edited=lambda _, sprite, __: images.load(sprite.image, app.root, "image"),
+        check=lambda draft, sprite: images.check(sprite, draft.root),
+        edited=lambda _, sprite, __: images.check(sprite, app.root),
         bounds=bounds,
         order=-50,
     )

@@ -18,6 +18,9 @@ class _Scale(Kind):
     def describe(self) -> str:
         return "a number above 0, or [x, y]"
 
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self._number.schema(), Vector(self._number).schema()]}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         return (Vector(self._number) if is_sequence(value) else self._number).read(value, reading)
 
@@ -40,6 +43,10 @@ class Sprite(Live):
     flip_x: bool = param(False)
     flip_y: bool = param(False)
     color_key: Color | None = param(None, "The image's pixels of this colour are transparent.")
+    region: tuple[int, int, int, int] | None = param(
+        None, "The part of the image to use: left, top, width and height.", min=0
+    )
+    tint: Color | None = param(None, "Multiplies the image's colours, and its opacity.")
     tile: bool = param(False, "Repeats the image to fill the shape.")
     layer: int = param(0, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
     visible: bool = param(True)
@@ -47,6 +54,8 @@ class Sprite(Live):
     def __post_init__(self) -> None:
         if self.image is not None and self.color is not None:
             raise ValueError("color and image exclude each other: give one")
+        if self.region is not None and not all(self.region[2:]):
+            raise ValueError("region is [left, top, width, height], and cannot be empty")
 
     @property
     def scale_xy(self) -> Vec2:

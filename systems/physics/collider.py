@@ -10,7 +10,7 @@ import numpy as np
 
 from ...psr import Kind, Plain, Reading, SceneError, Vec2, state
 from ...psr.errors import expected
-from ..geometry import Geometry, Polygons, convex_parts
+from ..geometry import Geometry, Polygons, capsule, circle, convex_parts
 from ..images import Images, Sprite
 from .shape import Shape
 
@@ -52,6 +52,15 @@ class Collider:
     stem: float = state(
         0.0, "Half the straight length of a capsule of that radius.", unit="px", min=0
     )
+
+    def round_outline(self) -> Part:
+        """The corners of a fine polygon around its circle or capsule."""
+        solid = (
+            capsule(2 * self.radius, 2 * (self.radius + self.stem))
+            if self.stem
+            else circle(self.radius, 64)
+        )
+        return tuple(solid.exterior.coords[:-1])
 
 
 @functools.lru_cache(maxsize=256)

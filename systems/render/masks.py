@@ -6,7 +6,7 @@ import pygame
 from ...ecs import App
 from ...psr import SceneError
 from ..destruction import Destruction
-from ..geometry import Polygons, Window, circle
+from ..geometry import Polygons, Window
 from ..geometry.tracing import MAX_PIXELS
 from ..physics import Body, Physics
 from ..physics.census import world_points
@@ -36,10 +36,10 @@ def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.
         )
     rings = []
     for each in entities:
-        radius = physics.collider(each).radius
+        collider = physics.collider(each)
         parts = (
-            [circle(radius, 64).exterior.coords[:-1]]
-            if radius
+            [collider.round_outline()]
+            if collider.radius
             else physics.parts_in(each, detail.box(window))
         )
         rings += [world_points(physics.body(each), np.array(part)) for part in parts]

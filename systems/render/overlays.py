@@ -71,10 +71,9 @@ def _shapes(app: App, view: View) -> None:
         body, row = app.component(entity, Body), app.poses.row_of[entity]
         color = "gray70" if physics.body(entity).is_sleeping else "green2"
         color = "yellow" if body.sensor else "dodgerblue" if body.type == "static" else color
-        if radius := physics.collider(entity).radius:
-            center, rim = view.place(row, [(0, 0), (radius, 0)]).tolist()
-            _ring(view, color, center, radius * view.zoom)
-            view.line(color, center, rim)
+        if (collider := physics.collider(entity)).radius:
+            _loop(view, color, view.place(row, collider.round_outline()))
+            view.line(color, *view.place(row, [(0, 0), (collider.radius, 0)]).tolist())
         for part in physics.parts_in(entity, view.box):
             _loop(view, color, view.place(row, part))
 

@@ -324,3 +324,8 @@ def test_the_camera_follows_within_limits_and_a_shake_dies_down(weightless):
         weightless.step()
         jolts.append((camera.to_screen(camera.center) - (160, 160)).length)
     assert (camera.view, max(jolts) > 5, jolts[-1]) == ((880, 0, 1200, 320), True, 0)
+
+
+def test_the_mask_of_a_capsule_is_a_capsule(engine):
+    mask, _ = engine.mask(engine.spawn(shape={"capsule": (20, 60)}, body={}))
+    assert mask.count() == pytest.approx(20 * 40 + 314, rel=0.02)
