@@ -1,8 +1,10 @@
 """A window on any scene, in which a click explodes."""
 
 import contextlib
+from collections.abc import Callable, Iterable
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import pygame
 
@@ -16,12 +18,13 @@ _HELP = (
 )
 
 
-def play(scene: Path | None = None) -> None:
+def play(scene: Path | None = None, plugins: Iterable[Callable[[Any], object]] = ()) -> None:
     """Returns when the window is closed. Raises `ShardkitError`."""
     path = scene or Path(str(resources.files("shardkit.assets") / "scenes" / "outpost.yaml"))
-    with Engine.from_file(path) as engine:
+    with Engine.from_file(path, plugins=plugins) as engine:
+        engine.hot_reload()
         try:
-            Sandbox(engine, _open_window(path.name)).run()
+            Sandbox(engine, _open_window(path.name), path).run()
         finally:
             pygame.quit()
 
@@ -43,13 +46,13 @@ def _open_window(title: str) -> pygame.Surface:
 
 
 class Sandbox:
-    def __init__(self, engine: Engine, screen: pygame.Surface) -> None:
+    def __init__(self, engine: Engine, screen: pygame.Surface, path: Path) -> None:
         self.engine = engine
         self.screen = screen
         self.camera = frame_scene(engine, screen.get_size())
         self.running = True
         self._overlays: list[list[Overlay]] = [[], *([each] for each in Overlay)]
-        self._start = engine.snapshot()
+        self._path = path
         self._help = pygame.font.Font(None, 24).render(_HELP, True, "#26323c")
 
     def run(self) -> None:
@@ -87,5 +90,5 @@ class Sandbox:
             self._overlays.append(self._overlays.pop(0))
         elif key == pygame.K_SPACE:
             self.engine.paused = not self.engine.paused
-        elif key == pygame.K_r:
-            self.engine.restore(self._start)
+        elif key == pygame.K_r and self.engine.reload_error is None:
+            self.engine.load_scene(self._path)

@@ -2,12 +2,13 @@
 
 from .app import App
 from .catalog import Box, Store
+from .draft import Draft
 from .events import DespawnEvent, Handle, RestoreEvent, SpawnEvent, TickBeginEvent, TickEndEvent
 from .inspection import FieldInfo
 from .observers import Change
 from .parts import Actuator, Canvas, Controller, Part, PartError, Subsystem
-from .plan import Draft
 from .poses import Poses
+from .reload.events import ReloadEvent, ReloadFailedEvent
 from .schedule import Phase
 from .settings import LARGEST, Settings
 from .snapshot import Snapshot
@@ -31,6 +32,8 @@ __all__ = [
     "PartError",
     "Phase",
     "Poses",
+    "ReloadEvent",
+    "ReloadFailedEvent",
     "RestoreEvent",
     "Settings",
     "Snapshot",

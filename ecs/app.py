@@ -9,8 +9,9 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ..psr import CheckpointError, SceneError, ShardkitError, record_of
+from ..psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
 from . import lifecycle, snapshot, transform
+from .collector import collector_paused
 from .core import Core
 from .editing import write
 from .entities import Entities
@@ -22,7 +23,9 @@ from .paths import Address
 from .plan import Plan
 from .poses import Poses
 from .registration import Registration
+from .reload.watcher import Watcher
 from .scene.loading import plan_scene
+from .scene.sources import Sources
 from .settings import Settings
 from .snapshot import Snapshot
 from .transform import Transform
@@ -51,6 +54,7 @@ class App(Registration, Entities):
         self._plugins = []
         self._services = {}
         self._unspent = 0.0
+        self._watcher = Watcher(core)
         self._fraction = 1.0
         try:
             core.settings_in_code = record_of(Settings).read(settings or {}, self._plan().reading)
@@ -61,6 +65,7 @@ class App(Registration, Entities):
         self.register_component("transform", Transform)
         self.register_store("poses", core.poses)
         self.register_store("random", core.random)
+        self.register_store("scene", core.origin, hashed=False)
         self.watch(
             Transform,
             added=lambda e, own: transform.bind(own, core.poses, e, self.parent(e)),
@@ -112,6 +117,7 @@ class App(Registration, Entities):
         """Runs exactly `n` ticks. An exception in user code comes out when its tick has ended."""
         if not isinstance(n, int | np.integer) or n < 0:
             raise ShardkitError(f"step takes a whole number of ticks from 0 up, not {n!r}")
+        self._watcher.poll()
         for _ in range(n):
             self._core.run_tick()
             self._fraction = 1.0
@@ -125,6 +131,7 @@ class App(Registration, Entities):
         if not 0 <= self.time_scale < math.inf:
             raise ShardkitError(f"time_scale is a number from 0 up, not {self.time_scale!r}")
         if self.paused:
+            self._watcher.poll()
             return 0
         owed = self._unspent + dt * self.time_scale * self.settings.tick_rate
         due = math.floor(owed + 1e-9)
@@ -200,7 +207,35 @@ class App(Registration, Entities):
 
     def load_scene(self, path: str | os.PathLike[str]) -> None:
         """Replaces the world. Raises `SceneError`, and then nothing has changed."""
-        self._core.when_idle(lambda: self._start_world(plan_scene(self._core, Path(path))))
+
+        def load() -> None:
+            core, sources = self._core, Sources()
+            with collector_paused(), core.origin.reading_afresh(sources) as verify:
+                plan, origin = plan_scene(core, Path(path), sources)
+                verify()
+                self._start_world(plan, origin)
+            self._watcher.forget_failure()
+
+        self._core.when_idle(load)
+
+    def reload_scene(self) -> None:
+        """Changes in the running world what has changed in its scene's files.
+
+        Raises `SceneError`, and then nothing has changed.
+        """
+        self._core.when_idle(self._watcher.reload)
+
+    def hot_reload(self) -> Handle:
+        """From now on, saving one of the scene's files reloads it, within `update` or `step`.
+
+        A mistake is printed to stderr, heard as `ReloadFailedEvent` and kept as `reload_error`.
+        """
+        return self._watcher.start()
+
+    @property
+    def reload_error(self) -> ShardkitError | None:
+        """Why the files as they are now could not be reloaded."""
+        return self._watcher.error
 
     def clear(self) -> None:
         """Removes every entity. Listeners, settings and definitions stay."""
@@ -213,13 +248,14 @@ class App(Registration, Entities):
 
         self._core.when_idle(clear)
 
-    def _start_world(self, plan: Plan) -> None:
+    def _start_world(self, plan: Plan, origin: Plain = None) -> None:
         core, before = self._core, None
         if plan.new:
             with contextlib.suppress(CheckpointError):
                 before = snapshot.take(core)
         with core.operation():
             core.replace_world(plan.world, plan.definitions)
+            core.origin.data = origin
             try:
                 lifecycle.commit(core, plan)
             except Exception:  # a part's own code refused, which no check could foresee

@@ -1,7 +1,7 @@
 """Everything that plugins have registered: types, hooks, scene sections and stores."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ..psr import Plain, Record, ShardkitError, record_of
 from ..psr.registry import TypeRegistry
 from .parts import RESERVED_FIELDS, Actuator, Controller
+from .scene.sources import Sources
 
 if TYPE_CHECKING:
-    from .plan import Draft
+    from .draft import Draft
 
-RESERVED_KEYS = ("prefab", "tags", "children", "subsystems", "repositories", "remove")
+RESERVED_KEYS = ("prefab", "tags", "children", "subsystems", "repositories", "remove", "repeat")
 """The keys of an entity that are not components."""
 CORE_SECTIONS = ("format", "include", "settings", "repositories", "subsystems", "prefabs")
 
@@ -47,6 +48,7 @@ class Watch:
     removed: Callable[[int, Any], object] | None
     despawned: Callable[[int, Any], object] | None
     bounds: Callable[[int, Any], Box | None] | None
+    built_from: Callable[[int, Any], object] | None
 
 
 class Catalog:
@@ -65,6 +67,9 @@ class Catalog:
         self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
         self.stores: dict[str, Store] = {}
         self.unhashed: set[str] = set()
+        self.libraries: dict[str, Path] = {}
+        self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
+        self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
 
     def add_component(
         self, name: str, cls: type, implies: tuple[type, ...], one_of: tuple[str, ...]

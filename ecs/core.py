@@ -19,6 +19,7 @@ from .poses import Poses
 from .randomness import RandomStreams
 from .repositories import DECLARED
 from .scene.definitions import Definitions
+from .scene.origin import SceneOrigin
 from .schedule import Phase, Schedule
 from .settings import Settings
 from .storage import Storage
@@ -37,6 +38,9 @@ class Core:
         self.world.repositories.register("settings", Settings(), DECLARED)
         self.resolver = Resolver(self.world, self.catalog)
         self.defined_in_code: dict[str, dict[str, Plain]] = {"prefabs": {}, "subsystems": {}}
+        self.folders_in_code: dict[tuple[str, str], Path] = {}
+        """For each of those that may name files, where their paths start."""
+        self.origin = SceneOrigin(self.catalog)
         self.settings_in_code: Plain = {}
         self.definitions = Definitions(self.defined_in_code, Path.cwd())
         self.esper = EsperContext(lambda: self.world.allocate_id())
@@ -135,6 +139,10 @@ class Core:
             errors[0].add_note(f"and then: {type(later).__name__}: {later}")
         if errors:
             raise errors[0]
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._depth
 
     def when_idle(self, action: Callable[[], object]) -> None:
         """Runs `action` now, or as soon as the running tick or call has ended."""

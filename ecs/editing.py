@@ -24,7 +24,8 @@ def write(core: "Core", address: Address, value: Any) -> None:
             raise SceneError("is kept by the game, and cannot be set")
         reading = WorldReading(core.resolver, core.definitions, address.entity)
         decoded = field.kind.parse(value, reading)
-        reading.check_requirements()
+        for _, _, problem in reading.unmet_requirements():
+            raise SceneError(problem)
         changes = {name: assign(owner, address.fields, decoded)}
         alternatives = core.catalog.alternatives.get(address.owner or "", ())
         if address.subsystem is None and name in alternatives and decoded is not None:

@@ -11,6 +11,7 @@ from .core import Core
 from .parts import Part, Subsystem
 from .paths import Address
 from .plan import Plan
+from .reload.overrides import overrides_of
 from .scene.inheritance import Expander
 from .transform import Transform
 from .world import EntityRecord
@@ -40,7 +41,7 @@ class Entities:
     ) -> int:
         """A new entity's id. Values are as in a scene file, or component objects.
 
-        `tags`, `children`, `subsystems`, `repositories` and `remove` work as they do there.
+        `tags`, `children`, `subsystems`, `repositories`, `remove` and `repeat` work as there.
         Raises `SceneError`, and then nothing has changed.
         """
         core, plan = self._core, self._plan()
@@ -49,6 +50,8 @@ class Entities:
                 written = components if prefab is None else {"prefab": prefab, **components}
                 plan.declare(name, written, parent, self._expander())
                 plan.read_declared()
+            if prefab is not None or "children" in components:
+                plan.new[0].origin["prefab"] = overrides_of(written)
             lifecycle.commit(core, plan)
         return plan.new[0].id
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..psr import SceneError, record_of
+from ..psr import SceneError
 from .catalog import Watch
 from .editing import write
 from .events import DespawnEvent, SpawnEvent
@@ -185,10 +185,6 @@ def reset(core: "Core", entity: int) -> None:
     plan.forgives_absence = True
     for record in records:
         plan.build(record.id, record.origin)
-    owners = [c for components in plan.components.values() for c in components.values()]
-    owners += [part for subsystem in plan.subsystems for part in subsystem.parts.values()]
-    owners += [manager[name] for manager, name in plan.declared]
-    for owner in owners:
-        record_of(type(owner)).forget(owner, Absent(core.world))
+    plan.forget(Absent(core.world))
     plan.check()
     commit(core, plan)

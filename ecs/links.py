@@ -5,9 +5,11 @@ from dataclasses import MISSING
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..psr import Field, Plain, Role, SceneError, record_of
+from ..psr import Field, Plain, Record, Role, SceneError, record_of
 from ..psr.plain import imprint
+from ..psr.records import LINK_KEY, is_link
 from .conversions import converter, link_fits, may_be_silent
+from .doubts import moot
 from .editing import write
 from .ordering import sources_first
 from .parts import Controller, Part
@@ -58,12 +60,32 @@ def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[
                 raise SceneError("it names no field; a path ends in owner.field")
             given, _ = descend(resolver.owner(source), source.fields)
         except SceneError as error:
+            if resolver.doubts.about(source[:2], source.owner):  # its ports may be missing
+                raise SceneError(*map(moot, error.problems)) from None
             raise SceneError.at(path, f"in '{path}': {error}") from None
         if not link_fits(given.kind, wanted.kind):
             message = f"'{path}' gives {given.kind.describe()}, not {wanted.kind.describe()}"
             raise SceneError.at(path, message)
         sources.append(source)
     return tuple(sources)
+
+
+def without_links(
+    record: Record, data: Plain, owner: Address, links: dict[Address, list[str]]
+) -> Plain:
+    """A description's own values. Its links, as the paths that were written, go into `links`."""
+    values = {}
+    for name, value in data.items():
+        if type(value) is dict:
+            kind = record.fields[name].kind
+            target = owner._replace(fields=(*owner.fields, name))
+            if is_link(value):
+                links[target] = value[LINK_KEY]
+                continue
+            if isinstance(kind := getattr(kind, "inner", kind), Record):
+                value = without_links(kind, value, target, links)
+        values[name] = value
+    return values
 
 
 def _winner(sources: list[Source]) -> Callable[[], Any] | None:

@@ -1,16 +1,17 @@
 """Paths: `entity[/child...][/subsystem]/owner.field`, resolved from the innermost scope out."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING
 from typing import Any, NamedTuple
 
 from ..psr import Field, SceneError
 from ..psr.containers import Fixed, Keyed, Many, Nullable, Vector
-from ..psr.errors import suggest, unknown
+from ..psr.errors import Moot, suggest, unknown
 from ..psr.fields import Declaration
 from ..psr.source import show
 from .catalog import Catalog
+from .doubts import Doubts
 from .parts import fields_of
 from .world import World
 
@@ -26,12 +27,13 @@ class Address(NamedTuple):
 
 class Resolver:
     def __init__(
-        self, world: World, catalog: Catalog, pending: dict[int, dict[type, Any]] | None = None
+        self, world: World, catalog: Catalog, pending: Mapping[int, dict[type, Any]] | None = None
     ) -> None:
         self.world = world
         self.catalog = catalog
         self._pending = {} if pending is None else pending
         """Components that a plan is about to attach."""
+        self.doubts = Doubts(catalog.components.get)
 
     def component(self, entity: int, cls: type) -> Any:
         found = self._pending.get(entity, {}).get(cls)
@@ -92,7 +94,7 @@ class Resolver:
         """An entity's name may have dots in it."""
         if "." not in path:
             return False
-        for outer in self._outward(Address(scope.entity)):
+        for outer in self.outward(Address(scope.entity)):
             entity = outer.entity
             if all(entity := self.world.child(entity, name) for name in path.split("/")):
                 return True
@@ -106,7 +108,7 @@ class Resolver:
         entities_only: bool,
         to_owner: bool = False,
     ) -> Address:
-        scopes = list(self._outward(scope))
+        scopes = list(self.outward(scope))
         if segments[0] == "" and len(segments) > 1:
             scopes, segments = [Address()], segments[1:]
         for index, name in enumerate(segments):
@@ -120,7 +122,7 @@ class Resolver:
             scopes = [found]
         return scopes[0]
 
-    def _outward(self, scope: Address) -> Iterator[Address]:
+    def outward(self, scope: Address) -> Iterator[Address]:
         if scope.subsystem is not None:
             yield scope
         for record in self.world.lineage(scope.entity):
@@ -129,7 +131,7 @@ class Resolver:
 
     def _step(self, scope: Address, name: str, last: bool, entities_only: bool) -> Address | None:
         if name in (".", ".."):
-            return [*self._outward(scope), None][len(name) - 1]
+            return [*self.outward(scope), None][len(name) - 1]
         if last and not entities_only and self.owner(scope._replace(owner=name)) is not None:
             return scope._replace(owner=str(name))
         if scope.subsystem is not None:
@@ -150,6 +152,8 @@ class Resolver:
     def _dead_end(
         self, path: str, name: str, scopes: list[Address], entities_only: bool
     ) -> SceneError:
+        if error := self.doubted(name, scopes):
+            return error
         known: list[str] = []
         for scope in scopes:
             if scope.subsystem is None:
@@ -160,7 +164,14 @@ class Resolver:
                     known += self.world.record(scope.entity).subsystems
         what = "no entity is" if entities_only else "nothing is"
         where = "" if name == path else f" in {show(path)}"
-        return SceneError.at(path, f"{what} named {show(name)}{where}{suggest(name, set(known))}")
+        message = f"{what} named {show(name)}{where}{suggest(name, set(known))}"
+        return SceneError.at(path, message).dangling()
+
+    def doubted(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
+        """A silent error, if a name may be missing only because of another mistake."""
+        if any(self.doubts.may_lack(scope[:2], missing) for scope in scopes):
+            return SceneError(Moot(f"'{missing}' has a mistake in it"))
+        return None
 
     def label(self, address: Address) -> str:
         entity = None if address.entity is None else self.world.label(address.entity)

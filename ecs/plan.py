@@ -1,70 +1,44 @@
 """A plan builds and checks new things off to the side. Until it is committed, nothing runs."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections import ChainMap
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from ..psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
-from ..psr.records import LINK_KEY, is_link, record_of
-from ..psr.source import key_in, place_of
+from ..psr.errors import LimitError, Moot
+from ..psr.records import record_of
 from . import repositories
-from .links import connect
+from .catalog import RESERVED_KEYS
+from .draft import Draft
+from .links import connect, without_links
 from .parts import Part, Subsystem, call
 from .paths import Address, Resolver
+from .problems import Problems
 from .scene.definitions import Definitions
 from .scene.description import DescriptionReader, bare
 from .scene.inheritance import Expander
-from .scene.reading import WorldReading
-from .settings import Settings
+from .scene.reading import PrefabReading, WorldReading
+from .scene.repeat import lay_out
+from .scene.sources import Sources
 from .transform import Transform
 from .world import EntityRecord, World, check_name
 
 if TYPE_CHECKING:
     from .core import Core
 
-T = TypeVar("T")
-
-MAX_ENTITIES = 200_000
-"""In one scene or one spawn."""
-MAX_PROBLEMS = 100
-
-
-class Draft:
-    """An entity that is about to be spawned, or to get a component, as a `check` hook sees it."""
-
-    def __init__(self, plan: "Plan", entity: int) -> None:
-        self._plan = plan
-        self.entity = entity
-
-    @property
-    def parent(self) -> int | None:
-        return self._plan.world.record(self.entity).parent
-
-    @property
-    def settings(self) -> Settings:
-        return self._plan.world.repositories.find("settings", Settings)
-
-    @property
-    def root(self) -> Path:
-        """The folder that file paths in fields are relative to."""
-        return self._plan.definitions.root
-
-    def get(self, cls: type[T], entity: int | None = None) -> T | None:
-        """A component of this entity or another, whether it is new or already there."""
-        found: T | None = self._plan.resolver.component(entity or self.entity, cls)
-        return found
-
-    def add(self, component: object) -> None:
-        self._plan.attach(self.entity, {type(component): component})
-
-    def definition(self, section: str, name: str) -> Any:
-        record = self._plan.core.catalog.sections[section]
-        return self._plan.definitions.decoded(section, name, record)
-
 
 class Plan:
-    def __init__(self, core: "Core", world: World, definitions: Definitions) -> None:
+    def __init__(
+        self,
+        core: "Core",
+        world: World,
+        definitions: Definitions,
+        sources: Sources | None = None,
+        after: "Plan | None" = None,
+    ) -> None:
+        """It sees the components of `after`, a plan for the same world, as being there."""
         self.core = core
         self.world = world
         self.definitions = definitions
@@ -74,15 +48,23 @@ class Plan:
         self.subsystems: list[Subsystem] = []
         self.declared: list[tuple[RepositoryManager, str]] = []
         self.links: dict[Address, tuple[Address, ...]] = {}
-        self.problems: list[Problem] = []
-        self.resolver = Resolver(world, core.catalog, self.components)
-        self.reading = WorldReading(self.resolver, definitions)
+        pending = ChainMap(self.components, after.components) if after else self.components
+        self.resolver = Resolver(world, core.catalog, pending)
+        if after:
+            self.resolver.doubts = after.resolver.doubts.copy()
+        self.doubts = self.resolver.doubts
+        self.problems = Problems(world, self.doubts)
+        self.reading = WorldReading(self.resolver, definitions, None, sources)
         self.forgives_absence = False
         """Whether what another entity should provide may be missing."""
+        self.ids: dict[tuple[int | None, str | None], int] = {}
+        """Those that entities are to keep, by parent and name."""
+        self.tallies: dict[str, int] = {}
+        self.wanted_links: dict[Address, list[str]] = {}
+        self._reader = DescriptionReader(core.catalog, self.reading)
         self._first_id = world.next_id
         self._ids_taken = 0
-        self._written: dict[int | None, Mapping[str, Any]] = {}
-        self._wanted_links: list[tuple[Address, list[str]]] = []
+        self._written = self.problems.written
 
     def create(self, name: str | None, parent: int | None, entity: int = 0) -> EntityRecord:
         if not entity:
@@ -95,18 +77,41 @@ class Plan:
 
     def declare(self, name: Any, written: Any, parent: int | None, expander: Expander) -> None:
         """Gives an entity and its children their ids, so that anything can name them."""
+        self._declare(name, written, parent, expander, is_expanded=False)
+
+    def _declare(
+        self, name: Any, written: Any, parent: int | None, expander: Expander, is_expanded: bool
+    ) -> None:
+        record = None
         try:
-            if len(self.new) >= MAX_ENTITIES:
-                raise _TooManyError(f"there are more entities than the limit of {MAX_ENTITIES:,}")
-            record = self.create(None if name is None else check_name(name, "an entity's"), parent)
-            expanded = self._written[record.id] = expander.expand("prefabs", written)
-        except _TooManyError:
-            raise
+            checked = None if name is None else check_name(name, "an entity's")
+            record = self.create(checked, parent, self.ids.get((parent, checked), 0))
+            expanded = written if is_expanded else expander.expand("prefabs", written)
+            if "repeat" in expanded:
+                expanded = lay_out(expanded, expander.budget)
+            expander.budget.entities(expanded, written, len(self.new) - 1)
         except SceneError as error:
-            self.report(error.problems if name is None else error.within(name, written))
+            path = (self.world.label(record.id) if record else str(name),) * (name is not None)
+            problems = error.within(name, written) if path else error.problems
+            problems = [replace(p, path=path + p.path[len(path) :]) for p in problems]
+            if isinstance(error, LimitError):
+                raise LimitError(*problems) from None
+            self.problems.add(problems)
+            if record:
+                self._check_unexpanded(record.id, written)
             return
+        self._written[record.id] = expanded
         for child, described in expanded.get("children", {}).items():
-            self.declare(child, described, record.id, expander)
+            self._declare(child, described, record.id, expander, is_expanded=True)
+
+    def _check_unexpanded(self, entity: int, written: Any) -> None:
+        """What it inherits is not known, but its own components may have mistakes too."""
+        self.doubts.add(entity, ())
+        if isinstance(written, Mapping):
+            own = {key: value for key, value in written.items() if key not in RESERVED_KEYS}
+            reading = PrefabReading(self.definitions, self.reading.sources)
+            with self.problems.blame(entity):
+                DescriptionReader(self.core.catalog, reading).entity(own)
 
     def read_declared(self) -> None:
         for record in self.new:
@@ -125,16 +130,19 @@ class Plan:
         self._written[entity] = written
         reading = self.reading
         reading.inside, reading.allows_links, reading.saw_link = entity, True, False
-        with self._blame(entity):
-            description = DescriptionReader(self.core.catalog, reading).entity(written)
-            self.build(entity, description)
-            return bare(description) if reading.saw_link else description
-        return None
+        try:
+            description = self._reader.entity(written)
+        except SceneError as error:
+            self.problems.add_at(error, entity)
+            description = error.salvaged or {}
+        self.build(entity, description)
+        return bare(description) if reading.saw_link else description
 
     def build(self, entity: int | None, description: Plain) -> None:
-        written = self._written.get(entity, {})
+        written, blame = self._written.get(entity, {}), self.problems.blame
         for name, data in description.get("repositories", {}).items():
-            with self._blame(entity, "repositories", name):
+            quiet = self.doubts.about((entity, None), name)
+            with blame(entity, "repositories", name, quiet=quiet):
                 fields = {key: value for key, value in data.items() if key != "type"}
                 record = self.core.catalog.repositories.named(data["type"]).record
                 repository = self._decode(record, fields, Address(entity, None, name))
@@ -150,11 +158,12 @@ class Plan:
                     made = self._decode(entry.record, data, Address(entity, None, name))
                     components[entry.cls] = _kept_or_made(written.get(name), made)
                 except SceneError as error:
-                    located = entry.record.locate(error, written.get(name))
-                    self._report_at(located, entity, name)
+                    if not self.doubts.about((entity, None), name):
+                        located = entry.record.locate(error, written.get(name))
+                        self.problems.add_at(located, entity, name)
         self.attach(entity, components)
         for name, parts in description.get("subsystems", {}).items():
-            with self._blame(entity, "subsystems", name):
+            with blame(entity, "subsystems", name):
                 self._build_subsystem(entity, name, parts)
 
     def attach(self, entity: int, components: dict[type, Any]) -> None:
@@ -201,78 +210,91 @@ class Plan:
         for part_name, data in parts.items():
             if part_name == "enabled":
                 continue
-            with self._blame(entity, "subsystems", name, part_name):
+            quiet = self.doubts.about((entity, name), part_name)
+            with self.problems.blame(entity, "subsystems", name, part_name, quiet=quiet):
                 record = self.core.catalog.parts.named(data["type"]).record
                 fields = {key: value for key, value in data.items() if key in record.fields}
                 part = self._decode(record, fields, Address(entity, name, part_name))
                 self.add_part(subsystem, part_name, part, data)
-                call(part, "declare_ports")
                 for field, cls in repositories.repository_fields(part, Role.CREATES):
                     repositories.register(self.world, part, field, cls())
+                call(part, "declare_ports")
+        if self.doubts:
+            written = self._written.get(entity, {}).get("subsystems", {}).get(name, ())
+            if set(written) - {"enabled", *subsystem.parts}:
+                self.doubts.lost_a_part(entity, name)
 
     def _decode(self, record: Record, data: Plain, owner: Address) -> Any:
-        return record.decode(self._without_links(record, data, owner))
+        return record.decode(without_links(record, data, owner, self.wanted_links))
 
-    def _without_links(self, record: Record, data: Plain, owner: Address) -> Plain:
-        values = {}
-        for name, value in data.items():
-            if type(value) is dict:
-                kind = record.fields[name].kind
-                target = owner._replace(fields=(*owner.fields, name))
-                if is_link(value):
-                    self._wanted_links.append((target, value[LINK_KEY]))
-                    continue
-                if isinstance(kind := getattr(kind, "inner", kind), Record):
-                    value = self._without_links(kind, value, target)
-            values[name] = value
-        return values
+    def forget(self, gone: Container[int]) -> None:
+        """For descriptions from the past, which may name entities that have gone since."""
+        owners = [c for components in self.components.values() for c in components.values()]
+        owners += [part for subsystem in self.subsystems for part in subsystem.parts.values()]
+        owners += [manager[name] for manager, name in self.declared]
+        for owner in owners:
+            record_of(type(owner)).forget(owner, gone)
 
     def check(self) -> None:
-        """Everything that needs all the entities to be there. Raises for all the problems."""
-        self._raise_problems()
-        with self._blame(None):
-            self.reading.check_requirements()
-        self._raise_problems()
+        """Raises `SceneError` for all the problems."""
+        self.find_problems()
+        self.problems.raise_all()
+
+    def find_problems(self) -> None:
+        """Everything that needs all the entities to be there."""
+        for inside, value, problem in self.reading.unmet_requirements():
+            self.problems.add_at(SceneError(problem), inside, *self.problems.path_to(inside, value))
         self._check_components()
         for subsystem in self.subsystems:
             for part in subsystem.parts.values():
                 self._check_part(part)
         self._check_namespaces()
-        for target, paths in self._wanted_links:
+        for target, paths in self.wanted_links.items():
+            if self.resolver.owner(target) is None:  # it could not be built
+                continue
             scope = ("subsystems", target.subsystem) if target.subsystem else ()
             where = (*scope, target.owner or "", *target.fields)
-            with self._blame(target.entity, *where), self._unless_absent(paths):
+            with self.problems.blame(target.entity, *where), self._unless_absent(paths):
                 self.links[target] = connect(self.resolver, target, paths)
-        self._raise_problems()
 
     def _check_components(self) -> None:
-        failed = set()
+        holders = {cls for pending in self.components.values() for cls in pending}
         for watch in self.core.catalog.watches:
             if watch.check is None:
                 continue
             for cls in self.core.catalog.derived_from(watch.cls) or [watch.cls]:
-                for entity, pending in list(self.components.items()):
+                for entity, pending in list(self.components.items()) if cls in holders else ():
+                    if cls not in pending:
+                        continue
+                    draft = Draft(self, entity)
                     try:
-                        if cls in pending and entity not in failed:
-                            watch.check(Draft(self, entity), pending[cls])
+                        if not self.doubts or draft.get(cls) is not None:
+                            watch.check(draft, pending[cls])
                     except (ShardkitError, ValueError) as error:
-                        failed.add(entity)
                         self._report_check(error, entity, cls)
+                    holders.update(pending)
 
     def _report_check(self, error: Exception, entity: int, cls: type) -> None:
         name = self.core.catalog.component_name(cls)
         problems = error.problems if isinstance(error, SceneError) else [Problem(str(error))]
+        kind = LimitError if isinstance(error, LimitError) else SceneError
         for problem in problems:
-            self._report_at(SceneError(problem.message), entity, name, *problem.path)
+            bare_problem = replace(problem, place=None, path=())
+            self.problems.add_at(kind(bare_problem), entity, name, *problem.path)
 
     def _check_part(self, part: Part) -> None:
         where = ("subsystems", part.subsystem.name, part._name)
-        with self._blame(part.entity, *where):
+        quiet = self.doubts.about((part.entity, part.subsystem.name), part._name)
+        try:
             if reason := call(part, "can_create", self.resolver.component_types(part.entity)):
                 raise SceneError(reason)
+        except ShardkitError as error:
+            is_moot = quiet or self.doubts.about_components(part.entity)
+            problem = (Moot if is_moot else Problem)(str(error))
+            self.problems.add_at(SceneError(problem), part.entity, *where)
         for field, cls in repositories.repository_fields(part, Role.USES):
             with (
-                self._blame(part.entity, *where, field),
+                self.problems.blame(part.entity, *where, field),
                 self._unless_absent([part._repository_names[field] or ""]),
             ):
                 repositories.look_up(self.resolver, part, field, cls)
@@ -287,7 +309,7 @@ class Plan:
                 other = "part" if scope.subsystem else "component"
                 where = ("subsystems", scope.subsystem) if scope.subsystem else ()
                 error = SceneError(f"'{name}' names both a {other} and a repository")
-                self._report_at(error, scope.entity, *where, name)
+                self.problems.add_at(error, scope.entity, *where, name)
 
     @contextlib.contextmanager
     def _unless_absent(self, paths: list[str]) -> Iterator[None]:
@@ -296,47 +318,6 @@ class Plan:
         except SceneError:
             if not (self.forgives_absence and any("/" in path for path in paths)):
                 raise
-
-    @contextlib.contextmanager
-    def _blame(self, entity: int | None, *keys: str) -> Iterator[None]:
-        try:
-            yield
-        except _TooManyError:
-            raise
-        except ShardkitError as error:
-            own = error if isinstance(error, SceneError) else SceneError(str(error))
-            self._report_at(own, entity, *keys)
-
-    def _report_at(self, error: SceneError, entity: int | None, *keys: str) -> None:
-        node: Any = self._written.get(entity, {})
-        marks: list[Any] = [node]
-        for key in keys:
-            if isinstance(node, Mapping) and key in node:
-                marks = [key_in(node, key), node[key], *marks]
-                node = node[key]
-        named = entity is not None and any(r.name for r in self.world.lineage(entity))
-        prefix = (self.world.label(entity), *keys) if entity is not None and named else keys
-        self.report(
-            [
-                Problem(p.message, p.place or place_of(*marks), prefix + p.path)
-                for p in error.problems
-            ]
-        )
-
-    def report(self, problems: list[Problem]) -> None:
-        known = {(problem.place, problem.message) for problem in self.problems if problem.place}
-        self.problems += [p for p in problems if (p.place, p.message) not in known]
-        if len(self.problems) >= MAX_PROBLEMS:
-            stop = f"stopped after the first {MAX_PROBLEMS} problems"
-            raise _TooManyError(*self.problems[:MAX_PROBLEMS], stop)
-
-    def _raise_problems(self) -> None:
-        def position(problem: Problem) -> tuple[str, int, int]:
-            place = problem.place
-            return (place.file, place.line, place.column) if place else ("", 0, 0)
-
-        if self.problems:
-            raise SceneError(*sorted(self.problems, key=position))
 
     def abandon(self) -> None:
         """Takes back all that was put into the world."""
@@ -355,14 +336,11 @@ class Plan:
             self.world.next_id = self._first_id
 
 
-class _TooManyError(SceneError):
-    """Stops the reading at once."""
-
-
 def _kept_or_made(given: Any, made: Any) -> Any:
     """A component object from the caller is kept, unless another entity has it already."""
-    in_use = getattr(given, "_edit", None) is not None or getattr(given, "_row", -1) >= 0
-    if type(given) is not type(made) or in_use:
+    if type(given) is not type(made):
+        return made
+    if getattr(given, "_edit", None) is not None or getattr(given, "_row", -1) >= 0:
         return made
     for name, field in record_of(type(made)).fields.items():
         if field.kind.immutable:  # a tuple becomes a Vec2, a name an id

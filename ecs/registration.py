@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..psr import SceneError, ShardkitError, record_of
-from ..psr.errors import unknown
+from ..psr.errors import Moot, unknown
 from ..psr.registry import TypeRegistry
 from .catalog import CORE_SECTIONS, Box, Store, Watch
 from .core import Core
+from .draft import Draft
 from .esper_context import Processor
 from .events import Handle
 from .parts import Part
-from .plan import Draft
-from .scene.definitions import Definitions
 from .scene.document import Document
 from .scene.inheritance import Expander, as_mapping
 from .scene.loading import read_definitions
+from .scene.reading import PrefabReading
+from .scene.schema import scene_schema
+from .scene.sources import Sources
 from .schedule import Phase, System, phase_named
 
 T = TypeVar("T")
@@ -103,6 +105,10 @@ class Registration:
             "sections": sections,
         }
 
+    def scene_schema(self) -> dict[str, Any]:
+        """The JSON Schema of scene files for this app's types."""
+        return scene_schema(self._core.catalog, self._core.definitions)
+
     def component_types(self, base: type[T]) -> list[type[T]]:
         """The registered component types that are, or derive from, `base`."""
         return self._core.catalog.derived_from(base)
@@ -117,6 +123,7 @@ class Registration:
         removed: Callable[[int, T], object] | None = None,
         despawned: Callable[[int, T], object] | None = None,
         bounds: Callable[[int, T], Box | None] | None = None,
+        built_from: Callable[[int, T], object] | None = None,
         order: int = 0,
     ) -> None:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
@@ -126,8 +133,10 @@ class Registration:
         `removed` build and drop caches, also around a restore. `edited` follows a `set`, and may
         refuse it. `despawned` comes before `removed` when the entity itself goes. `bounds` gives
         the box that the component covers in the world; the highest `order` that has one counts.
+        `built_from` gives what `added` relied on and `edited` does not follow: an entity is reset
+        when a hot reload changes that.
         """
-        watch = Watch(cls, order, check, added, edited, removed, despawned, bounds)
+        watch = Watch(cls, order, check, added, edited, removed, despawned, bounds, built_from)
         self._core.catalog.add_watch(watch)
 
     def define(self, section: str, entries: Mapping[str, Any]) -> None:
@@ -138,20 +147,48 @@ class Registration:
 
     def define_from(self, path: str | os.PathLike[str]) -> None:
         """As `define`, for the sections of a file. Its entities and settings are not used."""
-        catalog = self._core.catalog
-        document = Document(Path(path), (*CORE_SECTIONS, *catalog.sections, "entities"))
+        document = Document(Path(path), self._core.catalog, Sources())
         if document.problems:
             raise SceneError(*document.problems)
         self._define(document.sections)
 
     def _define(self, written: Mapping[str, Mapping[str, Any]]) -> None:
         core = self._core
-        trial = Definitions(core.definitions.sections, core.definitions.root)
+        reading = PrefabReading(core.definitions.copy())
         expander = Expander(core.definitions.sections, core.catalog.alternatives, written)
-        read_definitions(core.catalog, trial, expander, written)
-        core.definitions = trial
+        try:
+            read_definitions(core.catalog, reading, expander, written)
+        except SceneError as error:
+            raise SceneError(*(p for p in error.problems if not isinstance(p, Moot))) from None
+        core.definitions = reading.definitions
         for section, known in core.defined_in_code.items():
-            known.update({str(n): trial.sections[section][n] for n in written.get(section, ())})
+            for name in map(str, written.get(section, ())):
+                known[name] = core.definitions.sections[section][name]
+                if reading.named_a_file:
+                    core.folders_in_code[section, name] = core.definitions.root
+
+    def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
+        """Lets any scene `include` a file of definitions by one word."""
+        if not name.isidentifier() or name.lower() in self._core.catalog.libraries:
+            raise ShardkitError(f"a library's name is one word that no other has, not {name!r}")
+        self._core.catalog.libraries[name.lower()] = Path(path).absolute()
+
+    def register_format(
+        self, suffix: str, read: Callable[[Path, Sources], Mapping[str, Any]]
+    ) -> None:
+        """Lets files with another ending, such as `.tmx`, be loaded and included as scenes.
+
+        `read` gives what a YAML file would hold, and tells `sources.note` of each other file.
+        """
+        self._core.catalog.formats[suffix.lower()] = read
+
+    def on_file_saved(self, refresh: Callable[[Path], Callable[[], object] | None]) -> None:
+        """For a plugin that keeps what it reads from a scene's files.
+
+        Before a load or a reload, `refresh` gets each file that has changed since. It may raise
+        `SceneError`, and may return a function that undoes it, for when the load fails.
+        """
+        self._core.catalog.file_caches.append(refresh)
 
     def definition(self, section: str, name: str) -> Any:
         """An entry of a section that a plugin registered, such as a material."""

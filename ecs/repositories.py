@@ -63,7 +63,8 @@ def find(resolver: Resolver, path: str, cls: type, scope: Address) -> Any:
         if path in manager:
             return check_type(path, manager[path], cls)
         known += manager
-    raise SceneError.at(path, f"no repository is named '{path}'{suggest(path, known)}")
+    message = f"no repository is named '{path}'{suggest(path, known)}"
+    raise resolver.doubted(path, resolver.outward(scope)) or SceneError.at(path, message).dangling()
 
 
 def look_up(resolver: Resolver, part: Part, field: str, cls: type) -> Any:

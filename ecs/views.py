@@ -19,6 +19,7 @@ def refuse_stale_write(name: str, _: object) -> NoReturn:
 class View:
     """A copy of one is a plain value that belongs to no entity."""
 
+    __shardkit_view__ = True
     _edit: Callable[[str, Any], None] | None = None
 
     def __copy__(self) -> Self:

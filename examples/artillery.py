@@ -23,9 +23,13 @@ class Crank(sk.Controller):
         self.angle += self.turn * 45 * dt
 
 
+def plugin(app: sk.App) -> None:
+    app.register_part("crank", Crank)
+
+
 def build() -> sk.Engine:
     scene = Path(__file__).with_suffix(".yaml")
-    return sk.Engine.from_file(scene, plugins=[lambda app: app.register_part("crank", Crank)])
+    return sk.Engine.from_file(scene, plugins=[plugin])
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import Problem, SceneError, expected
+from .errors import MAX_PROBLEMS, Problem, SceneError, expected
 from .kinds import Kind, Reading
 from .plain import Plain
 from .scalars import Boolean, Integer, Number
@@ -32,6 +32,8 @@ def _read_each(pairs: Iterable[tuple[Kind, Any]], owner: object, reading: Readin
             data.append(kind.read(item, reading))
         except SceneError as error:
             problems += error.within(index, item, owner)
+            if len(problems) >= MAX_PROBLEMS:
+                break
     reading.allows_links = links
     if problems:
         raise SceneError(*problems)
@@ -46,6 +48,9 @@ class Nullable(Kind):
 
     def describe(self) -> str:
         return self.inner.describe()
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self.inner.schema(), {"type": "null"}]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         if is_null(value) and value != "":  # an empty value is a slip, or a `#` comment
@@ -73,6 +78,10 @@ class Fixed(Kind):
     def describe(self) -> str:
         return "[" + ", ".join(item.describe() for item in self.items) + "]"
 
+    def schema(self) -> dict[str, Any]:
+        items = [item.schema() for item in self.items]
+        return {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if not is_sequence(value) or len(value) != len(self.items):
             too_long = is_sequence(value) and len(value) > len(self.items)
@@ -97,6 +106,15 @@ class Vector(Fixed):
     def describe(self) -> str:
         return "[x, y]"
 
+    def read(self, value: Any, reading: Reading) -> Plain:
+        if isinstance(value, list | tuple) and len(value) == 2:
+            try:  # the usual case, quickly
+                read = self.items[0].read
+                return [read(value[0], reading), read(value[1], reading)]
+            except SceneError:
+                pass
+        return super().read(value, reading)
+
     def decode(self, data: Plain) -> Any:
         return Vec2(*data)
 
@@ -116,6 +134,11 @@ class Many(Kind):
 
     def describe(self) -> str:
         return f"a list, each {self.item.describe()}"
+
+    def schema(self) -> dict[str, Any]:
+        listed = {"type": "array", "items": self.item.schema()}
+        lone = not isinstance(self.item, Fixed | Many)
+        return {"anyOf": [listed, self.item.schema()]} if lone else listed
 
     def read(self, value: Any, reading: Reading) -> Plain:
         if isinstance(value, set | frozenset):
@@ -157,6 +180,9 @@ class Keyed(Kind):
     def describe(self) -> str:
         return f"a mapping, each value {self.item.describe()}"
 
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object", "additionalProperties": self.item.schema()}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if not isinstance(value, Mapping):
             raise expected(self.describe(), value)
@@ -167,6 +193,8 @@ class Keyed(Kind):
                 data[str(self.key.read(key, reading))] = self.item.read(item, reading)
             except SceneError as error:
                 problems += error.within(key)
+                if len(problems) >= MAX_PROBLEMS:
+                    break
         reading.allows_links = links
         if problems:
             raise SceneError(*problems)
@@ -194,6 +222,9 @@ class Array(Kind):
 
     def describe(self) -> str:
         return "an array of numbers"
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array"}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         if not is_sequence(value):

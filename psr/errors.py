@@ -1,11 +1,14 @@
 """Every refusal is a `ShardkitError`."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from .source import Place, place_of, show
+
+MAX_PROBLEMS = 100
 
 
 class ShardkitError(Exception):
@@ -29,8 +32,19 @@ class Problem:
         return " ".join(": ".join(part for part in parts if part).splitlines())
 
 
+class Dangling(Problem):
+    """A name of nothing. It is not reported while a file that might define it is unreadable."""
+
+
+class Moot(Problem):
+    """Follows from another problem, and so is not reported."""
+
+
 class SceneError(ShardkitError):
     """A scene, or a value given to `spawn` or `set`, that is refused. One line per problem."""
+
+    salvaged: Any = None
+    """The plain data of what could be read all the same, so that it can be checked further."""
 
     def __init__(self, *problems: Problem | str) -> None:
         super().__init__(*problems)
@@ -44,10 +58,23 @@ class SceneError(ShardkitError):
         """An error that points at `value`, if that came from a file."""
         return cls(Problem(message, place_of(value), path))
 
+    @classmethod
+    def salvaging(cls, data: Any, problems: Iterable[Problem]) -> Self:
+        error = cls(*problems)
+        error.salvaged = data
+        return error
+
+    def dangling(self) -> Self:
+        return type(self)(*(Dangling(p.message, p.place, p.path) for p in self.problems))
+
     def within(self, key: object, *fallbacks: object) -> list[Problem]:
         """The problems as the container of `key` reports them."""
         place = place_of(key, *fallbacks)
         return [replace(p, path=(str(key), *p.path), place=p.place or place) for p in self.problems]
+
+
+class LimitError(SceneError):
+    """Input past a stated limit. Reading stops at once."""
 
 
 def expected(what: str, value: object, hint: str = "") -> SceneError:
@@ -58,7 +85,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest one, or the choices."""
     choices = sorted(map(str, known))
     folded = {choice.casefold(): choice for choice in choices[:2000]}
-    close = difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1)
+    close = difflib.get_close_matches(_plain(name), folded, n=1)
     if close:
         return f"; did you mean '{folded[close[0]]}'?"
     if not choices:
@@ -67,10 +94,16 @@ def suggest(name: object, known: Iterable[str]) -> str:
     return f"; choose from {', '.join(choices[:16])}{more}"
 
 
+def _plain(name: object) -> str:
+    return unicodedata.normalize("NFKC", str(name)[:100]).casefold()
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> SceneError:
     """An error that points at a name, and suggests the nearest known one."""
     hint = suggest(name, known)
-    if isinstance(name, str) and ":" in name:
+    if isinstance(name, str) and "\N{NO-BREAK SPACE}" in name:
+        hint = "; it has a no-break space in it: retype that as a plain one"
+    elif isinstance(name, str) and ":" in name:
         hint = "; put a space after the colon"
     elif isinstance(name, str) and name.isdigit():
         hint = "; decimals take a point, not a comma"

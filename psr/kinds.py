@@ -39,6 +39,10 @@ class Kind:
         """What is expected, for messages and the reference: "a number"."""
         raise NotImplementedError
 
+    def schema(self) -> dict[str, Any]:
+        """JSON Schema of how it is written in a file. By default anything passes."""
+        return {}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         """Validates text from a file, a Python value or plain data, and gives plain data.
 

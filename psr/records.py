@@ -7,14 +7,14 @@ import inspect
 import sys
 import types
 import typing
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from .containers import Array, Fixed, Keyed, Many, Nullable, Vector
-from .errors import Problem, SceneError, ShardkitError, expected, unknown
+from .errors import MAX_PROBLEMS, Problem, SceneError, ShardkitError, expected, unknown
 from .fields import Declaration, Derived, Role, declaration_of
 from .kinds import Kind, Reading
 from .plain import Plain
@@ -119,25 +119,33 @@ class Record(Kind):
     def _saved(self) -> list[tuple[str, Any]]:
         return [(n, f.kind.encode) for n, f in self.fields.items() if f.declaration.saved]
 
-    @functools.cached_property
-    def _after_init(self) -> list[str]:
-        return [f.name for f in dataclasses.fields(self.cls) if not f.init]
-
     def describe(self) -> str:
         return "a mapping of " + ", ".join(self.fields) if self.fields else "an empty mapping"
+
+    @property
+    def about(self) -> str:
+        """Its docstring, unless dataclasses made that up."""
+        text = inspect.getdoc(self.cls) or ""
+        return "" if text.startswith(f"{self.cls.__name__}(") else text
+
+    def schema(self) -> dict[str, Any]:
+        """A reference, since a type may contain itself. The scene's schema defines it."""
+        return {"$ref": self}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         from_code = isinstance(value, self.cls)
         if from_code:
             value = {name: getattr(value, name) for name in self.fields}
-        elif is_null(value):
+        elif not isinstance(value, dict | Mapping):
+            if not is_null(value):
+                raise expected(self.describe(), value)
             value = {}
-        elif not isinstance(value, Mapping):
-            raise expected(self.describe(), value)
         data: dict[str, Plain] = {}
         problems: list[Problem] = []
         for key, item in value.items():
             field = self.fields.get(key)
+            if len(problems) >= MAX_PROBLEMS:
+                break
             if field is None:
                 problems += unknown("field", key, [*self.fields, *self.repositories]).problems
                 continue
@@ -152,7 +160,8 @@ class Record(Kind):
                 if name not in value
             ]
         if problems:
-            raise SceneError(*problems)
+            is_whole = all(name in data for name in self._required)
+            raise SceneError.salvaging(data if is_whole else None, problems)
         return data
 
     @staticmethod
@@ -172,20 +181,51 @@ class Record(Kind):
 
     def decode(self, data: Plain) -> Any:
         """Raises `SceneError` if the class's own `__post_init__` raises `ValueError`."""
-        values = {}
-        for name, item in data.items():
-            field = self.fields[name]
-            if isinstance(field.kind, Record) and field.default is not MISSING:
-                item = field.default | item
-            values[name] = field.kind.decode(item)
-        late = [(name, values.pop(name)) for name in self._after_init if name in values]
+        decoders = self._decoders
+        values = {name: decoders[name](item) for name, item in data.items()}
         try:
-            made = self.cls(**values)
+            return self._construct(values)
         except ValueError as error:
             raise SceneError(str(error)) from None
-        for name, item in late:
-            object.__setattr__(made, name, item)
-        return made
+
+    @functools.cached_property
+    def _decoders(self) -> dict[str, Callable[[Plain], Any]]:
+        def over_default(field: Field) -> Callable[[Plain], Any]:
+            return lambda item: field.kind.decode(field.default | item)
+
+        return {
+            name: over_default(field)
+            if isinstance(field.kind, Record) and field.default is not MISSING
+            else field.kind.decode
+            for name, field in self.fields.items()
+        }
+
+    @functools.cached_property
+    def _construct(self) -> Callable[[dict[str, Any]], Any]:
+        cls, fields = self.cls, dataclasses.fields(self.cls)
+        late = [field.name for field in fields if not field.init]
+        defaults = {field.name: field.default for field in fields}
+        post_init = getattr(cls, "__post_init__", None)
+
+        def by_init(values: dict[str, Any]) -> Any:
+            rest = [(name, values.pop(name)) for name in late if name in values]
+            made = cls(**values)
+            for name, item in rest:
+                object.__setattr__(made, name, item)
+            return made
+
+        def directly(values: dict[str, Any]) -> Any:
+            made: Any = object.__new__(cls)
+            made.__dict__.update(defaults | values)
+            if post_init:
+                post_init(made)
+            return made
+
+        # A class that checks each assignment would check again all that has just been read.
+        is_view = getattr(cls, "__shardkit_view__", False) and "__slots__" not in vars(cls)
+        is_generated = inspect.getfile(cls.__init__).startswith("<") if is_view else False  # type: ignore[misc]
+        has_defaults = all(default is not MISSING for default in defaults.values())
+        return directly if is_generated and has_defaults and not late else by_init
 
     def encode(self, value: Any) -> Plain:
         return {name: encode(getattr(value, name)) for name, encode in self._saved}

@@ -5,7 +5,7 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -18,12 +18,26 @@ from .source import is_null, show
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NUMBER_PATTERN = r"^\s*[-+]?((\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|\.?[iI][nN][fF])\s*$"
+_TEXT = {"type": ["string", "number", "boolean"]}
+"""YAML tools take `007` or `no` for a number or a truth, where we want a name."""
+
+
+def any_case(words: Iterable[str]) -> dict[str, Any]:
+    """JSON Schema of the words in any letter case. Its patterns have no flag for that."""
+
+    def letter(c: str) -> str:
+        return f"[{c.lower()}{c.upper()}]" if c.isalpha() else c if c.isalnum() else f"[{c}]"
+
+    spelled = "|".join("".join(map(letter, word)) for word in words)
+    return {"type": "string", "pattern": f"^({spelled})$"}
 
 
 class Number(Kind):
     """Finite, unless the declared range itself includes infinity."""
 
     noun = "a number"
+    json_type = "number"
 
     def __init__(self, limits: Declaration | None = None) -> None:
         limits = limits or Declaration()
@@ -35,6 +49,11 @@ class Number(Kind):
         # Bounds that only guard against overflow would be noise.
         bounds = [f"{w} {v:g}" for w, v in words if v is not None and abs(v) < 1e9]
         return f"{self.noun} ({', '.join(bounds)})" if bounds else self.noun
+
+    def schema(self) -> dict[str, Any]:
+        bounds = {"minimum": self.min, "exclusiveMinimum": self.above, "maximum": self.max}
+        finite = {word: v for word, v in bounds.items() if v is not None and math.isfinite(v)}
+        return {"type": [self.json_type, "string"], "pattern": _NUMBER_PATTERN, **finite}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         number = self._number(value)
@@ -75,6 +94,7 @@ class Number(Kind):
 
 class Integer(Number):
     noun = "a whole number"
+    json_type = "integer"
 
     def _number(self, value: Any) -> float:
         number = super()._number(value)
@@ -93,6 +113,9 @@ class Boolean(Kind):
     def describe(self) -> str:
         return "true or false"
 
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [{"type": "boolean"}, any_case(_TRUTHS)]}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if isinstance(value, bool | np.bool_):
             return bool(value)
@@ -107,6 +130,9 @@ class Boolean(Kind):
 class String(Kind):
     def describe(self) -> str:
         return "text"
+
+    def schema(self) -> dict[str, Any]:
+        return dict(_TEXT)
 
     def read(self, value: Any, reading: Reading) -> Plain:
         if not isinstance(value, str) or (value == "" and is_null(value)):
@@ -128,6 +154,11 @@ class Choice(Kind):
 
     def describe(self) -> str:
         return "one of " + ", ".join(self.options)
+
+    def schema(self) -> dict[str, Any]:
+        numbers = [int(word) for word in self.options if word.isdecimal()]
+        truths = sorted({_TRUTHS[word] for word in self._spellings if word in _TRUTHS})
+        return {"anyOf": [{"enum": [*self.options, *numbers, *truths]}, any_case(self.options)]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         word = self._spellings.get(self.encode(value).strip().casefold())
@@ -156,6 +187,9 @@ class Reference(Kind):
     def describe(self) -> str:
         return "an entity" + (f" with a {self.requires.__name__}" if self.requires else "")
 
+    def schema(self) -> dict[str, Any]:
+        return {"type": [*_TEXT["type"], "null"]}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if is_null(value):
             return None
@@ -178,6 +212,9 @@ class Defined(String):
 
     def describe(self) -> str:
         return f"a name from `{self.section}`"
+
+    def schema(self) -> dict[str, Any]:
+        return {"$ref": f"#/definitions/name_in_{self.section}"}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         super().read(value, reading)

@@ -1,6 +1,6 @@
 """Values as a file gave them: still text, and knowing where they were written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -54,6 +54,16 @@ def place_of(*values: object) -> Place | None:
         if mark is not None:
             return Place(mark.name, mark.line + 1, mark.column + 1)
     return None
+
+
+def marked_like(mapping: Mapping[str, Any], *models: object) -> Table:
+    """A copy that is placed at the first of `models` that has a place, or else at its own."""
+    table = Table(mapping)
+    for model in (*models, mapping):
+        if hasattr(model, "mark"):
+            table.mark = model.mark
+            break
+    return table
 
 
 def key_in(mapping: Iterable[str], key: str) -> str:

@@ -16,10 +16,13 @@ class Definitions:
         """The folder that stored file paths are relative to. Not state: a game may move."""
         self._decoded: dict[tuple[str, str], tuple[Plain, Any]] = {}
 
+    def copy(self) -> "Definitions":
+        return Definitions(self.sections, self.root)
+
     def entry(self, section: str, name: str) -> Plain:
         entries = self.sections.get(section, {})
         if name not in entries:
-            raise unknown(section.removesuffix("s"), name, entries)
+            raise unknown(section.removesuffix("s"), name, entries).dangling()
         return entries[name]
 
     def decoded(self, section: str, name: str, record: Record) -> Any:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...psr import SceneError
-from ...psr.errors import expected, suggest, unknown
+from ...psr import Problem, SceneError
+from ...psr.errors import MAX_PROBLEMS, LimitError, Moot, expected, suggest, unknown
 from ...psr.records import is_link
-from ...psr.source import Table, is_null
-
-MAX_INHERITANCE = 64
-"""How deep prefabs may build on prefabs, and children nest."""
+from ...psr.source import Table, is_null, marked_like
+from .budget import MAX_NESTING, Budget
 
 _NESTED = {"children": "prefabs", "subsystems": "subsystems"}
 
 
 def as_mapping(value: Any, what: str = "a mapping") -> Mapping[str, Any]:
+    if isinstance(value, dict):
+        return value
     if is_null(value):
         return {}
     if not isinstance(value, Mapping):
@@ -31,24 +31,15 @@ def as_names(value: Any) -> list[Any]:
     return names
 
 
-def _copy(mapping: Mapping[str, Any], *marked: Any) -> Table:
-    table = Table(mapping)
-    for source in (*marked, mapping):
-        if hasattr(source, "mark"):
-            table.mark = source.mark
-            break
-    return table
-
-
 def merge(base: Any, own: Any, alternatives: tuple[str, ...] = ()) -> Any:
     """Neither argument is changed. Giving one of `alternatives` drops the inherited others."""
-    if not isinstance(base, Mapping) or is_link(base):
+    if base is None or not isinstance(base, Mapping) or is_link(base):
         return own
     if is_null(own) and own == "":  # `body:` with nothing after it changes nothing
         return base
     if not isinstance(own, Mapping) or is_link(own):
         return own
-    merged = _copy(base, own)
+    merged = marked_like(base, own)
     if any(key in own for key in alternatives):
         for key in alternatives:
             merged.pop(key, None)
@@ -61,7 +52,7 @@ def _without(mapping: Any, path: list[str], written: str) -> Table:
     if not isinstance(mapping, Mapping) or path[0] not in mapping:
         hint = suggest(path[0], mapping if isinstance(mapping, Mapping) else ())
         raise SceneError.at(written, f"cannot remove '{written}', which is not inherited{hint}")
-    rest = _copy(mapping)
+    rest = marked_like(mapping)
     if len(path) == 1:
         del rest[path[0]]
     else:
@@ -79,11 +70,16 @@ class Expander:
         written: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         self._known = sections
-        self._alternatives = alternatives
+        self.alternatives = alternatives
         self._written = written or {}
         """Entries as a file gave them. They hide the known ones, and may build on them."""
         self._expanded: dict[tuple[str, str], Mapping[str, Any]] = {}
         self._open: list[tuple[str, str]] = []
+        self._failed: set[tuple[str, str]] = set()
+        self.budget = Budget()
+
+    def names(self, section: str) -> set[str]:
+        return {*self._written.get(section, ()), *self._known.get(section, ())}
 
     def entry(self, section: str, name: str) -> Mapping[str, Any]:
         key = (section, str(name))
@@ -93,16 +89,21 @@ class Expander:
             return as_mapping(known[name])
         if name not in written:
             noun = "prefab" if section == "prefabs" else f"entry of `{section}`"
-            raise unknown(noun, name, {*written, *known})
+            raise unknown(noun, name, self.names(section)).dangling()
         if key in self._open:
             cycle = " -> ".join(other for _, other in (*self._open[self._open.index(key) :], key))
             raise SceneError.at(name, f"a prefab cannot build on itself: {cycle}")
+        if key in self._failed:
+            raise SceneError(Moot(f"'{name}' has a mistake in it"))
         if key not in self._expanded:
             self._open.append(key)
             try:
                 # A material named as a stock one only changes it; a prefab starts afresh.
                 stock = None if section in _NESTED.values() else known.get(name)
                 self._expanded[key] = self.expand(section, written[name], stock)
+            except SceneError:
+                self._failed.add(key)
+                raise
             finally:
                 self._open.pop()
         return self._expanded[key]
@@ -111,21 +112,25 @@ class Expander:
         self, section: str, written: Any, inherited: Any = None, depth: int = 0
     ) -> Mapping[str, Any]:
         own = as_mapping(written)
-        if depth + len(self._open) > MAX_INHERITANCE:
-            raise SceneError.at(
-                own, f"prefabs and children nest past the limit of {MAX_INHERITANCE}"
-            )
+        if depth + len(self._open) > MAX_NESTING:
+            raise LimitError.at(own, f"prefabs and children nest past the limit of {MAX_NESTING}")
         if not inherited and own.keys().isdisjoint(("prefab", "remove", *_NESTED)):
             return own
-        base = _copy(inherited or {}, own)
-        for parent in as_names(own.get("prefab")):
-            base = self._layer(section, base, self.entry(section, parent), depth)
+        base = marked_like(inherited or {}, own)
+        for name in as_names(own.get("prefab")):
+            parent = self.entry(section, name)
+            if self._written:  # what is known has been counted before
+                self.budget.copy(parent, name)
+            base = self._layer(section, base, parent, depth) if base else marked_like(parent, own)
         for path in as_names(own.get("remove")):
             base = _without(base, path.split("."), path)
-        return self._layer(section, base, own, depth)
+        expanded = self._layer(section, base, own, depth)
+        if section == "prefabs" and "children" in expanded:
+            self.budget.entities(expanded, own)
+        return expanded
 
     def _layer(self, section: str, base: Table, own: Mapping[str, Any], depth: int) -> Table:
-        merged = _copy(base)
+        merged = marked_like(base)
         for key, value in own.items():
             if key in ("prefab", "remove"):
                 continue
@@ -134,10 +139,10 @@ class Expander:
                 merged[key] = dict(self._nested(key, below or {}, value, depth))
             elif section == "prefabs" and key == "tags":
                 merged[key] = list(dict.fromkeys(as_names(below) + as_names(value)))
-            elif section == "subsystems" and _changes_type(below, value):
+            elif below is None or (section == "subsystems" and _changes_type(below, value)):
                 merged[key] = value
             else:
-                alternatives = self._alternatives.get(key, ()) if section == "prefabs" else ()
+                alternatives = self.alternatives.get(key, ()) if section == "prefabs" else ()
                 merged[key] = merge(below, value, alternatives)
         return merged
 
@@ -145,11 +150,18 @@ class Expander:
         self, key: str, base: Mapping[str, Any], own: Any, depth: int
     ) -> Iterator[tuple[str, Any]]:
         yield from base.items()
+        problems: list[Problem] = []
         for name, value in as_mapping(own, f"a mapping of names to {key}").items():
             try:
                 yield name, self.expand(_NESTED[key], value, base.get(name), depth + 1)
+            except LimitError:
+                raise
             except SceneError as error:
-                raise SceneError(*SceneError(*error.within(name)).within(key)) from None
+                problems += SceneError(*error.within(name)).within(key)
+                if len(problems) >= MAX_PROBLEMS:
+                    break
+        if problems:
+            raise SceneError(*problems)
 
 
 def _changes_type(below: Any, part: Any) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...psr import Plain, SceneError, record_of
-from ..catalog import CORE_SECTIONS, Catalog
+from ...psr import Plain, Problem, SceneError, record_of
+from ...psr.errors import LimitError
+from ...psr.files import relative_to, tidy
+from ..catalog import Catalog
 from ..plan import Plan
 from ..settings import Settings
 from ..world import World, check_name
@@ -15,86 +17,135 @@ from .description import DescriptionReader, bare, read_each
 from .document import Document
 from .inheritance import Expander, merge
 from .reading import PrefabReading
+from .sources import Sources
 
 if TYPE_CHECKING:
     from ..core import Core
 
 
-def plan_scene(core: "Core", path: Path) -> Plan:
-    """Raises `SceneError`. The running world is not touched."""
+def plan_scene(
+    core: "Core", path: Path, sources: Sources, earlier: Plain = None
+) -> tuple[Plan, Plain]:
+    """The plan, and the `SceneOrigin` data of its world. The running world is not touched.
+
+    Entities that were in the `earlier` origin keep their ids. Raises `SceneError`.
+    """
     catalog = core.catalog
-    document = Document(path, (*CORE_SECTIONS, *catalog.sections, "entities"))
-    definitions = Definitions(core.defined_in_code, path.absolute().parent)
-    plan = Plan(core, World(core.world.next_id), definitions)
-    plan.report(document.problems)
-    _read_settings(plan, merge(core.settings_in_code, document.settings))
-    expander = Expander(core.defined_in_code, catalog.alternatives, document.sections)
+    document = Document(path, catalog, sources)
+    definitions = _defined_in_code(core, tidy(path).parent)
+    plan = Plan(core, World(core.world.next_id), definitions, sources)
+    plan.ids = {(parent, name): e for e, parent, name in earlier["entities"]} if earlier else {}
+    plan.problems.knows_all_names = document.is_whole
+    plan.problems.add(document.problems)
+    settings = _read_settings(plan, merge(core.settings_in_code, document.settings))
+    expander = Expander(definitions.copy().sections, catalog.alternatives, document.sections)
     try:
-        read_definitions(catalog, definitions, expander, document.sections)
+        read_definitions(catalog, PrefabReading(definitions, sources), expander, document.sections)
+    except LimitError:
+        raise
     except SceneError as error:
-        plan.report(error.problems)
-    for name, written in document.sections.get("entities", {}).items():
+        plan.problems.add(error.problems)
+    for name, written in _entities(plan, document, expander).items():
         plan.declare(name, written, None, expander)
-    plan.describe(None, {"repositories": document.sections.get("repositories", {})})
+    own = plan.describe(None, {"repositories": document.sections.get("repositories", {})})
     plan.read_declared()
-    plan.check()
+    plan.find_problems()
     _try_prefabs(plan, expander)
-    return plan
+    plan.problems.raise_all()
+    return plan, {
+        "file": path.name,
+        "files": sorted(relative_to(definitions.root, each) for each in sources.stamps),
+        "entities": [[record.id, record.parent, record.name] for record in plan.new],
+        "repositories": own["repositories"] | {"settings": {"type": "settings", **settings}},
+    }
 
 
-def _read_settings(plan: Plan, written: Any) -> None:
+def _defined_in_code(core: "Core", root: Path) -> Definitions:
+    """Their file paths started from the folder of whatever scene was loaded at the time."""
+    definitions = Definitions(core.defined_in_code, root)
+    for (section, name), folder in core.folders_in_code.items():
+        reading = PrefabReading(definitions)
+        reading.folders = [folder]
+        written = {section: {name: core.defined_in_code[section][name]}}
+        read_definitions(core.catalog, reading, Expander({}, {}, written), written)
+    return definitions
+
+
+def _read_settings(plan: Plan, written: Any) -> Plain:
+    record, data, settings = record_of(Settings), {}, Settings()
     try:
-        settings = record_of(Settings).parse(written)
+        data = record.read(written, plan.reading)
+        settings = record.decode(data)
     except SceneError as error:
-        plan.report(error.within("settings", written))
-        settings = Settings()
+        plan.problems.add(record.locate(error, written).within("settings", written))
     plan.declare_repository(None, "settings", settings)
+    return data
+
+
+def _entities(plan: Plan, document: Document, expander: Expander) -> Mapping[str, Any]:
+    entities: dict[str, Any] = {}
+    problems: list[Problem] = []
+    for place in document.placers:
+        entities |= place(expander, plan.world.repositories["settings"], problems)
+    plan.problems.add(problems)
+    return entities | document.sections.get("entities", {})
 
 
 def read_definitions(
     catalog: Catalog,
-    definitions: Definitions,
+    reading: PrefabReading,
     expander: Expander,
     written: Mapping[str, Mapping[str, Any]],
 ) -> None:
-    """Checks the written prefabs, subsystems and plugins' sections into `definitions`."""
+    """Checks the written prefabs, subsystems and plugins' sections into `reading.definitions`."""
+    definitions, reader = reading.definitions, DescriptionReader(catalog, reading)
     sections = {s: written[s] for s in (*catalog.sections, "subsystems", "prefabs") if s in written}
     for section, entries in sections.items():  # so that they can name each other in any order
         definitions.sections.setdefault(section, {}).update({str(name): {} for name in entries})
-    reading = PrefabReading(definitions)
-    reader = DescriptionReader(catalog, reading)
+    prefabs: dict[int, Plain] = {}
 
     def prefab(expanded: Mapping[str, Any]) -> Plain:
-        children = {"children": expanded.get("children")}
-        read = read_each(children, lambda _, each: read_each(each, lambda _, child: prefab(child)))
-        return reader.entity(expanded) | (read if read["children"] else {})
+        def read(key: str, value: Any) -> Plain:
+            if key == "children":
+                return read_each(value, lambda _, child: prefab(child))
+            return bare(reader.entry(key, value))
+
+        if id(expanded) not in prefabs:  # the expander keeps it alive
+            prefabs[id(expanded)] = read_each(expanded, read)
+        return prefabs[id(expanded)]
 
     def entry(section: str, name: str, _: Any) -> None:
         expanded = expander.entry(section, name)
         check_name(name, "a definition's", "/")
-        if section in catalog.sections:
-            record = catalog.sections[section]
-            reading.partial = reading.allows_links = False
-            data = record.read(expanded, reading)
-            try:
-                made = record.decode(data)
-                if section in catalog.section_checks:
-                    catalog.section_checks[section](made, definitions.root)
-            except SceneError as error:
-                raise record.locate(error, expanded) from None
+        reading.partial = reading.allows_links = section not in catalog.sections
+        if section == "prefabs":
+            data = prefab(expanded)
+        elif section == "subsystems":
+            data = bare(reader.subsystem(name, expanded))
         else:
-            reading.partial = reading.allows_links = True
-            data = prefab(expanded) if section == "prefabs" else reader.subsystem(name, expanded)
-        definitions.sections[section][str(name)] = bare(data)
+            data = bare(_read_entry(catalog, section, expanded, reading))
+        definitions.sections[section][str(name)] = data
 
     read_each(sections, lambda name, entries: read_each(entries, functools.partial(entry, name)))
+
+
+def _read_entry(catalog: Catalog, section: str, written: Any, reading: PrefabReading) -> Plain:
+    record = catalog.sections[section]
+    data = record.read(written, reading)
+    try:
+        made = record.decode(data)
+        if section in catalog.section_checks:
+            catalog.section_checks[section](made, reading.definitions.root)
+    except SceneError as error:
+        raise record.locate(error, written) from None
+    return data
 
 
 def _try_prefabs(loaded: Plan, expander: Expander) -> None:
     """Plans a spawn of each prefab that a field names, so that it cannot fail in mid-game."""
     names = list(loaded.reading.prefabs_named)
     for name in names:
-        trial = Plan(loaded.core, loaded.world, loaded.definitions)
+        trial = Plan(loaded.core, loaded.world, loaded.definitions, loaded.reading.sources, loaded)
         trial.forgives_absence = True
         try:
             trial.declare(None, {"prefab": name}, None, expander)
@@ -102,7 +153,7 @@ def _try_prefabs(loaded: Plan, expander: Expander) -> None:
             trial.check()
         except SceneError as error:
             if not trial.reading.missed_an_entity:  # which may be spawned before it is needed
-                raise SceneError(*SceneError(*error.within(name)).within("prefabs")) from None
+                loaded.problems.add(SceneError(*error.within(name)).within("prefabs"))
         finally:
             trial.abandon()
         names += [other for other in trial.reading.prefabs_named if other not in names]

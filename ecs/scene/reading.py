@@ -1,14 +1,15 @@
 """Reading values against a world: its entities, its definitions and its files."""
 
-import difflib
-import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...psr import Plain, Problem, Reading, SceneError
+from ...psr.files import is_file, relative_to, tidy
 from ...psr.source import place_of
 from ..paths import Resolver
 from .definitions import Definitions
+from .sources import Sources
 
 
 class PrefabReading(Reading):
@@ -17,9 +18,17 @@ class PrefabReading(Reading):
     allows_links = True
     partial = True
 
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, sources: Sources | None = None) -> None:
         self.definitions = definitions
+        self.sources = sources or Sources()
         self.prefabs_named: dict[str, None] = {}
+        self.folders = [definitions.root]
+        """Where a path that is not from a file is looked for, before the working folder."""
+        self._found: dict[tuple[str, str], str] = {}
+
+    @property
+    def named_a_file(self) -> bool:
+        return bool(self._found)
 
     def entity(self, value: object, requires: type | None) -> Plain:
         return str(value)
@@ -31,34 +40,14 @@ class PrefabReading(Reading):
         return str(name)
 
     def file(self, path: str) -> str:
-        root, place = self.definitions.root, place_of(path)
-        relative = path.replace("\\", "/")
-        folders = [Path(place.file).parent] if place else [root, Path.cwd()]
-        for folder in folders:
-            if _is_file(folder / relative):
-                found = Path(os.path.normpath((folder / relative).absolute()))
-                same_drive = found.drive == root.drive
-                return Path(os.path.relpath(found, root) if same_drive else found).as_posix()
-        raise SceneError.at(path, f"there is no file '{path}'{_near(folders[0] / relative)}")
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
-
-
-def _near(missing: Path) -> str:
-    try:
-        names = [entry.name for entry in missing.parent.iterdir()]
-    except (OSError, ValueError):
-        return f" (looked in {missing.parent})"
-    for name in names:
-        if name.casefold() == missing.name.casefold():
-            return f"; '{name}' differs only in letter case, which matters on Linux"
-    close = difflib.get_close_matches(missing.name, names[:2000], n=1, cutoff=0.8)
-    return f"; did you mean '{close[0]}'?" if close else f" (looked in {missing.parent})"
+        place = place_of(path)
+        key = (place.file if place else "", path)
+        if place is None or key not in self._found:
+            folders = [Path(place.file).parent] if place else [*self.folders, Path.cwd()]
+            trusted = () if place else (folder / path.replace("\\", "/") for folder in folders)
+            found = next(filter(is_file, trusted), None) or self.sources.find(folders[0], path)
+            self._found[key] = relative_to(self.definitions.root, tidy(found))
+        return self._found[key]
 
 
 class WorldReading(PrefabReading):
@@ -67,13 +56,18 @@ class WorldReading(PrefabReading):
     missed_an_entity = False
 
     def __init__(
-        self, resolver: Resolver, definitions: Definitions, inside: int | None = None
+        self,
+        resolver: Resolver,
+        definitions: Definitions,
+        inside: int | None = None,
+        sources: Sources | None = None,
     ) -> None:
-        super().__init__(definitions)
+        super().__init__(definitions, sources)
         self.inside = inside
         """The entity from which names are looked up."""
+        self.requirements: list[tuple[int | None, Any, int, type]] = []
+        """Who asked, by what name, for which entity to have which component."""
         self._resolver = resolver
-        self._requirements: list[tuple[Any, int, type]] = []
 
     def entity(self, value: Any, requires: type | None) -> Plain:
         if isinstance(value, str):
@@ -85,16 +79,14 @@ class WorldReading(PrefabReading):
         else:
             entity = self._resolver.world.record(int(value)).id
         if requires is not None:
-            self._requirements.append((value, entity, requires))
+            self.requirements.append((self.inside, value, entity, requires))
         return entity
 
-    def check_requirements(self) -> None:
+    def unmet_requirements(self) -> Iterator[tuple[int | None, Any, Problem]]:
         """Left until every entity has its components, so that their order does not matter."""
-        name_of = self._resolver.catalog.component_name
-        problems = [
-            Problem(f"the entity '{value}' has no {name_of(cls)}", place_of(value))
-            for value, entity, cls in self._requirements
-            if not any(issubclass(own, cls) for own in self._resolver.component_types(entity))
-        ]
-        if problems:
-            raise SceneError(*problems)
+        resolver = self._resolver
+        for inside, value, entity, cls in self.requirements:
+            if not any(issubclass(own, cls) for own in resolver.component_types(entity)):
+                name = resolver.catalog.component_name(cls)
+                problem = Problem(f"the entity '{value}' has no {name}", place_of(value))
+                yield inside, value, resolver.doubts.temper(problem, (entity, None), name)

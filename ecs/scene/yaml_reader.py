@@ -1,8 +1,8 @@
 """Reads YAML from the parser's events, so that every value keeps its text and its position."""
 
-import codecs
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,10 @@ from typing import Any
 import yaml
 
 from ...psr import Problem, SceneError
+from ...psr.errors import MAX_PROBLEMS, LimitError, suggest
 from ...psr.source import Items, Place, Table, Text, is_null, key_in, place_of
+from .text_files import place_after, read_text
 
-MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 3_000_000
 """In one file, counting what aliases expand to."""
@@ -22,19 +23,15 @@ _PLAIN_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")
 }
 _BARE_COLOR = re.compile(r"[:,\[]\s+#[0-9a-fA-F]{3,8}\s*[],}]")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_yaml(path: Path, problems: list[Problem]) -> Any:
     """The file's one document. Raises `SceneError` if there is no reading on; mistakes that
     leave the rest readable are appended to `problems`."""
-    name = str(path)
-    text = _decode(_read_bytes(path), name)
+    return parse_yaml(read_text(path), str(path), problems)
+
+
+def parse_yaml(text: str, name: str, problems: list[Problem]) -> Any:
     stream = io.StringIO(text, newline=None)
     stream.name = name
     try:
@@ -43,40 +40,8 @@ def read_yaml(path: Path, problems: list[Problem]) -> Any:
         raise SceneError(_syntax_problem(error, text, name)) from None
     except yaml.reader.ReaderError as error:
         code = error.character if isinstance(error.character, int) else ord(error.character)
-        place = _place_after(text.partition(chr(max(code, 0)))[0], name)
+        place = place_after(text.partition(chr(max(code, 0)))[0], name)
         raise SceneError(Problem(f"the character U+{code:04X} is not allowed", place)) from None
-
-
-def _read_bytes(path: Path) -> bytes:
-    place = Place(str(path))
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        raise SceneError(Problem(f"cannot read the file: {reason.lower()}", place)) from None
-    if len(raw) > MAX_BYTES:
-        raise SceneError(Problem(f"the file is over the limit of {MAX_BYTES >> 20} MB", place))
-    return raw
-
-
-def _decode(raw: bytes, name: str) -> str:
-    encoding = next((codec for mark, codec in _MARKS if raw.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and raw[:2].count(0) == 1:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        return raw.decode(encoding).lstrip("\N{BYTE ORDER MARK}")
-    except UnicodeDecodeError as error:
-        place = _place_after(raw[: error.start].decode(encoding, "replace"), name)
-        message = (
-            f"the byte 0x{raw[error.start]:02x} is not {encoding.upper()}: the file is in a "
-            "legacy encoding or is not text; save it as UTF-8"
-        )
-        raise SceneError(Problem(message, place)) from None
-
-
-def _place_after(text: str, name: str) -> Place:
-    return Place(name, text.count("\n") + 1, len(text.rpartition("\n")[2]) + 1)
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> Problem:
@@ -89,6 +54,10 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, name: str) -> Proble
         message += f", {error.context} that starts on line {start + 1}"
     if "\t" in "".join(lines[line : line + 1])[: column + 1]:
         message = "YAML is indented with spaces, not tabs"
+    elif "".join(lines[line : line + 1]).startswith("```"):
+        message = "this is a Markdown fence, not YAML: delete the line"
+    elif any("\N{NO-BREAK SPACE}" in near for near in lines[max(line - 1, 0) : line + 1]):
+        message += "; there is a no-break space here or just above: retype it as a plain one"
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
         message += "; put a path with backslashes in single quotes"
     elif "flow" in str(error.context):
@@ -117,12 +86,12 @@ class _TreeBuilder:
         self._problems = problems
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._count = 0
+        self._stack: list[_Open] = []
 
     def build(self, stream: io.StringIO) -> Any:
         documents = Items()
-        stack = [_Open(documents, None, 0)]
-        event: Any
-        for event in yaml.parse(stream, _LOADER):
+        stack = self._stack = [_Open(documents, None, 0)]
+        for event in _events(stream):
             kind, height = type(event), 0
             if kind is yaml.ScalarEvent:
                 node = self._scalar(event)
@@ -146,8 +115,11 @@ class _TreeBuilder:
 
     def _scalar(self, event: Any) -> Any:
         node = Text(event.value)
-        node.quoted = bool(event.style) or event.tag == "tag:yaml.org,2002:str"
-        self._start(node, event, 0)
+        node.mark, node.quoted = event.start_mark, bool(event.style)
+        self._count += 1
+        if event.tag or self._count > MAX_VALUES:
+            node.quoted |= event.tag == "tag:yaml.org,2002:str"
+            self._start(node, event, 0)
         if event.anchor:
             self._anchors[event.anchor] = (node, 1, 0)
         return node
@@ -167,7 +139,8 @@ class _TreeBuilder:
 
     def _alias(self, event: Any, depth: int) -> tuple[Any, int]:
         if event.anchor not in self._anchors:
-            raise _refusal(event, f"no finished value above has the anchor &{event.anchor}")
+            hint = suggest(event.anchor, self._anchors)
+            raise _refusal(event, f"no finished value above has the anchor &{event.anchor}{hint}")
         node, size, height = self._anchors[event.anchor]
         self._grow(event, size, depth + height - 1)
         return node, height
@@ -196,14 +169,23 @@ class _TreeBuilder:
             key, parent.key = parent.key, None
             if key == "<<" and not key.quoted:
                 parent.merged = (parent.merged or []) + (node if type(node) is Items else [node])
-            elif key in parent.node:
+            elif key not in parent.node:
+                parent.node[key] = node
+            elif len(self._problems) < MAX_PROBLEMS:
                 first = place_of(key_in(parent.node, key))
                 message = f"'{key}' is given twice; the first is on line {first and first.line}"
-                self._problems.append(Problem(message, place_of(key)))
-            else:
-                parent.node[key] = node
+                path = tuple(str(each.key) for each in self._stack if each.key is not None)
+                inner = path[1:] if path[:1] == ("entities",) else path
+                self._problems.append(Problem(message, place_of(key), inner))
+
+
+def _events(stream: io.StringIO) -> Iterator[Any]:
+    """As `yaml.parse`, with half the calls."""
+    loader = _LOADER(stream)
+    while (event := loader.get_event()) is not None:
+        yield event
 
 
 def _refusal(event: Any, message: str) -> SceneError:
     mark = event.start_mark
-    return SceneError(Problem(message, Place(mark.name, mark.line + 1, mark.column + 1)))
+    return LimitError(Problem(message, Place(mark.name, mark.line + 1, mark.column + 1)))

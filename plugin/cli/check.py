@@ -14,11 +14,14 @@ def run(arguments: argparse.Namespace) -> int:
     status = 0
     for path in arguments.files:
         try:
-            with Engine.from_file(path) as engine:
+            with Engine.from_file(path, plugins=arguments.plugins) as engine:
                 count = len(engine.entities())
                 for warning in _unsound(engine):
                     print(f"{path}: warning: {warning}", file=sys.stderr)
-            print(f"{path}: ok, {count} {'entity' if count == 1 else 'entities'}")
+            print(
+                f"{path}: ok, {count} {'entity' if count == 1 else 'entities'}",
+                file=arguments.output,
+            )
         except ShardkitError as error:
             print(error, file=sys.stderr)
             status = BAD_INPUT

@@ -6,5 +6,5 @@ from ..demo import play
 
 
 def run(arguments: argparse.Namespace) -> int:
-    play(arguments.scene)
+    play(arguments.scene, arguments.plugins)
     return 0

@@ -40,7 +40,10 @@ def run(arguments: argparse.Namespace) -> int:
         np.count_nonzero(asset.bonds.b == WORLD),
     )
     below = f" ({len(asset.chunks) - support} more below them)" if arguments.levels else ""
-    print(f"{support} chunks{below}, {len(asset.bonds) - anchors} bonds, {anchors} anchors")
+    print(
+        f"{support} chunks{below}, {len(asset.bonds) - anchors} bonds, {anchors} anchors",
+        file=arguments.output,
+    )
     return 0
 
 

@@ -1,6 +1,7 @@
 """Parses the command line. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import contextlib
 import importlib
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..psr import ShardkitError
+from .plugins import load_plugin
 
 BAD_INPUT = 2
 
@@ -22,16 +24,22 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="shardkit", description="2D destruction for pygame.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    demo = commands.add_parser("demo", help="play the bundled scene, or yours")
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        about = "a module or .py file whose `plugin(app)` adds your types; or MODULE:FUNCTION"
+        own.add_argument("--plugin", action="append", metavar="MODULE", help=about)
+        return own
+
+    demo = command("demo", "play the bundled scene, or yours, which is reloaded when it is saved")
     demo.add_argument("scene", nargs="?", type=Path, metavar="SCENE")
 
-    run = commands.add_parser("run", help="simulate a scene with no window")
+    run = command("run", "simulate a scene with no window")
     run.add_argument("file", type=Path, metavar="FILE")
     run.add_argument("--ticks", type=_count, default=600, metavar="N", help="default: 600")
     run.add_argument("--json", action="store_true", help="print the report as one JSON object")
     run.add_argument("--screenshot", type=Path, metavar="PNG", help="draw the last tick")
 
-    check = commands.add_parser("check", help="validate scenes")
+    check = command("check", "validate scenes")
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
     fracture = commands.add_parser("fracture", help="break an image into chunks, and show them")
@@ -52,15 +60,20 @@ def _parser() -> argparse.ArgumentParser:
     fracture.add_argument("--preview", type=Path, metavar="PNG", help="chunks, bonds and anchors")
     fracture.add_argument("--save", type=Path, metavar="NPZ", help="for `destructible.asset`")
 
-    commands.add_parser("reference", help="print every type and field, as Markdown")
+    command("schema", "print the JSON Schema of scene files, for an editor")
+    command("reference", "print every type and field, as Markdown")
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # stdout is for the report alone
+    arguments.output = sys.stdout
     try:
-        status: int = importlib.import_module(f".{arguments.command}", __package__).run(arguments)
+        with contextlib.redirect_stdout(sys.stderr):  # whatever a plugin prints
+            arguments.plugins = list(map(load_plugin, getattr(arguments, "plugin", None) or ()))
+            command = importlib.import_module(f".{arguments.command}", __package__)
+            status: int = command.run(arguments)
     except ShardkitError as error:
         print(error, file=sys.stderr)
         return BAD_INPUT

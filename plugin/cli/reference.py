@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import enum
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,8 +18,8 @@ a scene, or linked with `{from: path}`. An **output** or **state** is written by
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with Engine() as engine:
-        print(reference(engine), end="")
+    with Engine(plugins=arguments.plugins) as engine:
+        print(reference(engine), end="", file=arguments.output)
     return 0
 
 
@@ -54,9 +53,8 @@ def _section(title: str, record: Record) -> Iterator[str]:
     if issubclass(record.cls, Part):
         title += " (controller)" if issubclass(record.cls, Controller) else " (actuator)"
     yield f"### {title}\n"
-    about = inspect.getdoc(record.cls) or ""
-    if not about.startswith(f"{record.cls.__name__}("):  # as dataclasses makes one up
-        yield about + "\n"
+    if record.about:
+        yield record.about + "\n"
     yield "| field | role | value | default | meaning |\n|---|---|---|---|---|"
     for field in (record.fields | record.derived).values():
         declared = field.declaration

@@ -11,7 +11,7 @@ from .pictures import save_picture
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with Engine.from_file(arguments.file) as engine:
+    with Engine.from_file(arguments.file, plugins=arguments.plugins) as engine:
         camera = frame_scene(engine, WINDOW_SIZE)
         engine.step(arguments.ticks)
         if arguments.screenshot:
@@ -28,5 +28,5 @@ def run(arguments: argparse.Namespace) -> int:
             "joint_events": engine.physics.joints.events_sent,
         }
     lines = (f"{key}: {value}" for key, value in report.items())
-    print(json.dumps(report) if arguments.json else "\n".join(lines))
+    print(json.dumps(report) if arguments.json else "\n".join(lines), file=arguments.output)
     return 0

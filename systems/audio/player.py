@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pygame
 
-from ...ecs import App, TickEndEvent
+from ...ecs import App, ReloadEvent, TickEndEvent
 from ...psr import SceneError
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
 from ..materials import Material
@@ -100,6 +100,9 @@ class Audio:
             channel.set_volume(volume)
             self._playing.append((volume, channel, sound))
 
+    def forget_sounds(self, _: ReloadEvent) -> None:
+        self._sounds = {}
+
     def _sound(self, look: str, breaking: bool, file: str | None) -> "Sound":
         key: Any = self._app.root / file if file else (look, breaking, self._app.tick % _VARIANTS)
         if key not in self._sounds:
@@ -118,4 +121,5 @@ def audio_plugin(app: App) -> None:
     app.on(SplitEvent, audio.hear_break)
     app.on(CutEvent, audio.hear_break)
     app.on(ExplosionEvent, audio.hear_blast)
+    app.on(ReloadEvent, audio.forget_sounds)
     app.on(TickEndEvent, audio.end_tick)

@@ -18,6 +18,9 @@ class _KeyName(Kind):
     def describe(self) -> str:
         return "a key: pygame's name without K_, such as a, space, left or lshift"
 
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["string", "integer"], "examples": sorted(_CODES)}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         name = str(value).strip().lower().removeprefix("k_")
         if name not in _CODES:

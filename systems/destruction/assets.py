@@ -3,6 +3,8 @@
 import dataclasses
 import weakref
 from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import shapely
 
 from ...ecs import Draft
 from ...psr import Plain, SceneError
+from ...psr.files import tidy
 from ..fracture import Asset, FractureError, Pattern, Recipe
 from ..fracture.authoring import follow_recipe
 from ..geometry import Geometry, GeometryError
@@ -24,6 +27,8 @@ _KEPT = 256
 
 class Assets:
     def __init__(self, images: Images) -> None:
+        self.saves: dict[Path, int] = {}
+        """How often each file has been saved while the game ran."""
         self._images = images
         self._built: OrderedDict[tuple[Any, ...], tuple[Asset, Geometry]] = OrderedDict()
         self._by_id: weakref.WeakValueDictionary[str, Asset] = weakref.WeakValueDictionary()
@@ -31,7 +36,7 @@ class Assets:
     def build(self, draft: Draft, own: Destructible, y_up: bool) -> tuple[Asset, Geometry]:
         """The asset and its outline. Raises `SceneError`, `GeometryError` or `FractureError`."""
         if own.asset is not None:
-            key: tuple[Any, ...] = (draft.root / own.asset,)
+            key: tuple[Any, ...] = (tidy(draft.root / own.asset),)
             if key not in self._built:
                 self._remember(key, *_loaded(key[0]))
             return self._built[key]
@@ -75,6 +80,11 @@ class Assets:
         self._built[key] = (self._by_id.setdefault(asset.id, asset), outline)
         if len(self._built) > _KEPT:
             self._built.popitem(last=False)
+
+    def refresh(self, path: Path) -> Callable[[], None]:
+        self.saves[path] = self.saves.get(path, 0) + 1
+        self._built.pop((path,), None)
+        return lambda: self.saves.update({path: self.saves[path] - 1})
 
     def restored(self, asset_id: str, data: Plain) -> Asset:
         asset = self._by_id.get(asset_id) or Asset.from_data(data)

@@ -62,18 +62,21 @@ class Breakable:
         self.source = source
         self.family = family
         self.settings = settings
-        self.materials = materials
-        """By `family.chunks.material`."""
         self.entities: dict[int, int] = {}
         """By actor index."""
-        self.densities = np.array([material.density for material in materials])
-        self._toughness = np.array([material.toughness for material in materials])
-        self._resistance = np.array([material.blast_resistance for material in materials])
-        self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+        self.use(materials)
         self.whole = (1.0, 1.0)
         """The area and the bonding that it started with."""
         asset = family.asset
         self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
+
+    def use(self, materials: list[Material]) -> None:
+        self.materials = materials
+        """By `family.chunks.material`."""
+        self.densities = np.array([material.density for material in materials])
+        self._toughness = np.array([material.toughness for material in materials])
+        self._resistance = np.array([material.blast_resistance for material in materials])
+        self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
 
     def take_as_whole(self, actor: int, area: float) -> None:
         """Integrity is measured against this."""

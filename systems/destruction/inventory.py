@@ -1,20 +1,26 @@
 """Which destructibles there are: their making, their end, and their place in snapshots."""
 
+import copy
 from collections.abc import Callable
 
 import numpy as np
 
-from ...ecs import App, Draft
+from ...ecs import App, Draft, ReloadEvent
 from ...psr import Plain, SceneError, record_of
+from ...psr.files import tidy
 from ..fracture import WORLD, Family, Registry, load_family, save_family
-from ..images import Images
-from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline
+from ..images import Images, Sprite
+from ..materials import Material
+from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
 from .assets import Assets
 from .breakable import Breakable, Moments, chunk_moments
 from .destructible import STRUCTURAL_FIELDS, Destructible, Piece
 from .joint_tracking import JointTracker
 from .straining import Straining
 from .tidying import Tidying
+
+MAX_CHUNKS = 2_000_000
+"""In one scene or one spawn."""
 
 
 class Inventory:
@@ -24,15 +30,23 @@ class Inventory:
         self.straining = Straining(app, self.breakables)
         self.tidying = Tidying(app)
         self._app = app
-        self._assets = Assets(app.service(Images))
+        self.assets = Assets(app.service(Images))
         self._registry = Registry()
+
+    @staticmethod
+    def count_chunks(draft: Draft, own: Destructible) -> None:
+        """For all of a scene's, before any is built."""
+        if own.asset is None:
+            draft.tally("chunks", own.chunks_in_all(), MAX_CHUNKS)
 
     def check(self, draft: Draft, own: Destructible) -> None:
         body, shape = draft.get(Body) or Body(), draft.get(Shape)
         if draft.get(Piece) is not None:
             raise SceneError("this entity is a piece of a destructible already")
         y_up = self._app.service(Physics).is_y_up(draft.settings)
-        own.built, outline = self._assets.build(draft, own, y_up)
+        own.built, outline = self.assets.build(draft, own, y_up)
+        if own.asset is not None:
+            draft.tally("chunks", len(own.built.chunks), MAX_CHUNKS)
         own.stress |= own.holds is not None
         own.material = own.material or body.material or "wood"
         names = [name or own.material for name in own.built.materials]
@@ -73,9 +87,39 @@ class Inventory:
             self._app.component(entity, Body).type = BodyType.STATIC
 
     def _breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
+        return Breakable(source, family, own, self._materials(family, own))
+
+    def _materials(self, family: Family, own: Destructible) -> list[Material]:
         names = [name or own.material or "" for name in family.asset.materials]
-        materials = [self._app.service(Physics).material(name) for name in names]
-        return Breakable(source, family, own, materials)
+        return [self._app.service(Physics).material(name) for name in names]
+
+    def built_from(self, entity: int, own: Destructible) -> object:
+        app, images = self._app, self._app.service(Images)
+        y_up, body = app.service(Physics).is_y_up(app.settings), app.component(entity, Body)
+        densities = [m.density for m in self._materials(self.breakables[entity].family, own)]
+        weight = densities, body.material, "mass" in body.filled_in
+        if own.asset is not None:
+            return weight, self.assets.saves.get(tidy(app.root / own.asset), 0)
+        shape, sprite = app.try_component(entity, Shape), app.try_component(entity, Sprite)
+        outline = outline_of(shape, sprite, images, app.root, y_up)
+        labels = own.labels and images.pixels(own.labels, app.root)
+        return weight, outline, labels, app.settings.seed, y_up
+
+    def follow_reload(self, event: ReloadEvent) -> None:
+        """Rubble goes with its source, and takes on its looks."""
+        app = self._app
+        for gone in filter(None, map(self.breakables.get, event.removed)):
+            app.despawn_all(list(gone.entities.values()))
+        for source in {entity for entity, owner, _ in event.edited if owner == "sprite"}:
+            sprite, broken = app.try_component(source, Sprite), self.breakables.get(source or 0)
+            for piece in set(broken.entities.values()) - {source} if broken and sprite else ():
+                if app.has(piece, Sprite):
+                    app.remove_component(piece, Sprite)
+                app.add_component(piece, copy.copy(sprite))
+        if any(section == "materials" for section, _ in event.definitions):
+            for source, breakable in self.breakables.items():
+                breakable.use(self._materials(breakable.family, breakable.settings))
+                self.straining.hurt(source, graph_changed=False)
 
     def edit(self, entity: int, own: Destructible, name: str) -> None:
         if name in STRUCTURAL_FIELDS:
@@ -131,7 +175,7 @@ class Inventory:
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         registry = Registry()
-        assets = {key: self._assets.restored(key, own) for key, own in data["assets"].items()}
+        assets = {key: self.assets.restored(key, own) for key, own in data["assets"].items()}
         loaded = [
             (
                 saved["source"],

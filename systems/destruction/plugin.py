@@ -1,6 +1,6 @@
 """Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
 
-from ...ecs import App, Phase
+from ...ecs import App, Phase, ReloadEvent
 from ..particles import particles_plugin
 from ..physics import Body, Joint, Shape
 from ..physics.joint import PLACEMENT
@@ -23,6 +23,9 @@ def destruction_plugin(app: App) -> None:
     app.register_component("piece", Piece, implies=(Body,))
     app.register_store("destructibles", inventory)
     app.register_store("destruction", destruction)
+    app.on_file_saved(inventory.assets.refresh)
+    app.on(ReloadEvent, inventory.follow_reload, order=-100)
+    app.watch(Destructible, check=inventory.count_chunks, order=-60)
     app.watch(Shape, edited=inventory.edit_shape, order=-41)
     app.watch(
         Destructible,
@@ -30,6 +33,7 @@ def destruction_plugin(app: App) -> None:
         added=inventory.add,
         edited=inventory.edit,
         removed=inventory.remove,
+        built_from=inventory.built_from,
         order=-30,
     )
     app.watch(Piece, added=inventory.add_piece, removed=inventory.remove_piece, order=-29)

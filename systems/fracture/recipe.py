@@ -75,6 +75,9 @@ class _Anchor(Kind):
     def describe(self) -> str:
         return "a side (bottom, top, left, right) or an Area"
 
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self._side.schema(), self._area.schema()]}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         is_area = isinstance(value, Mapping | Area)
         return (self._area if is_area else self._side).read(value, reading)
@@ -130,14 +133,18 @@ class Recipe:
     )
     jitter: float = param(0.5, "radial and slices: how irregular.", min=0, max=1)
 
-    def __post_init__(self) -> None:
+    def chunks_in_all(self) -> int:
+        """About how many it asks for, at all levels. The count stops once it is past the limit."""
         count = total = len(self.sites) or self.chunks
         for pieces in self.levels:
             count *= pieces
             total += count
             if total > MAX_PATTERN_CHUNKS:
                 break
-        if total > MAX_PATTERN_CHUNKS:
+        return total
+
+    def __post_init__(self) -> None:
+        if self.chunks_in_all() > MAX_PATTERN_CHUNKS:
             field = "levels" if self.levels else "sites"
             raise ValueError(
                 f"{field} ask for more chunks than the limit of {MAX_PATTERN_CHUNKS:,}"

@@ -23,6 +23,9 @@ _TYPES = {
     BodyType.STATIC: pymunk.Body.STATIC,
     BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
 }
+_AS_IS = pymunk.Transform.identity()
+_UNDRESSED = (pymunk.ShapeFilter(), 0, False)
+"""The filter, the collision type and the sensor flag of a new shape."""
 
 
 def is_stepping(space: pymunk.Space) -> bool:
@@ -108,8 +111,8 @@ class Bodies:
         if loan is not None:
             self._borrow(rigid, loan)
             return rigid
-        self._weigh(rigid)
-        self._write(rigid)
+        self._weigh(rigid, is_new=True)
+        self._write(rigid, is_new=True)
         self.space.add(body, *self._make_shapes(rigid, collider.parts))
         if component.sensor:
             self.sensors[entity] = rigid
@@ -169,7 +172,9 @@ class Bodies:
             space.remove(body)
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
-        made: dict[Part, pymunk.Shape] = {part: pymunk.Poly(rigid.body, part) for part in parts}
+        made: dict[Part, pymunk.Shape] = {
+            part: pymunk.Poly(rigid.body, part, _AS_IS) for part in parts
+        }
         radius, stem = rigid.collider.radius, rigid.collider.stem
         if radius:
             made[()] = (
@@ -179,7 +184,7 @@ class Bodies:
             )
         rigid.shapes.update(made)
         self.part_of.update({shape: part for part, shape in made.items()})
-        _dress(rigid, made.values())
+        _dress(rigid, made.values(), are_new=True)
         return list(made.values())
 
     def dress(self, rigid: Rigid) -> None:
@@ -211,7 +216,7 @@ class Bodies:
         self._weigh(rigid)
         self.push(rigid.row)
 
-    def _weigh(self, rigid: Rigid) -> None:
+    def _weigh(self, rigid: Rigid, is_new: bool = False) -> None:
         component, collider, body = rigid.component, rigid.collider, rigid.body
         dynamic = component.type is BodyType.DYNAMIC
         if dynamic:
@@ -219,7 +224,8 @@ class Bodies:
             body.moment = math.inf if component.fixed_rotation else mass * collider.gyration
         if component.type is BodyType.STATIC:
             self.poses.world[rigid.row, 3:] = 0.0
-        body.center_of_gravity = collider.center
+        if collider.center != (0, 0) or not is_new:
+            body.center_of_gravity = collider.center
         # Half the width of a bar of this area and spread: a disc's radius, near enough.
         reach = collider.area / math.sqrt(collider.gyration) / 5.5
         swept = dynamic and collider.area > 0 and not component.sensor
@@ -230,14 +236,18 @@ class Bodies:
         )
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
 
-    def _write(self, rigid: Rigid) -> None:
-        x, y, angle, vx, vy, spin = self.poses.world[rigid.row].tolist()
+    def _write(self, rigid: Rigid, is_new: bool = False) -> None:
+        """Each call to pymunk costs, so a new body is told only what is not so already."""
+        state = x, y, angle, vx, vy, spin = self.poses.world[rigid.row].tolist()
         body = rigid.body
-        body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
+        if angle or not is_new:
+            body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
         body.position = x, y
-        body.velocity = vx, vy
-        body.angular_velocity = spin
-        self._reported[rigid.row] = (*body.position, angle, vx, vy, spin)
+        if vx or vy or spin or not is_new:
+            body.velocity, body.angular_velocity = (vx, vy), spin
+        if rigid.collider.center != (0, 0) or not is_new:
+            state[:2] = body.position
+        self._reported[rigid.row] = state
 
     def wake(self, rigid: Rigid) -> None:
         """pymunk does not wake what sleeps on a static body when that moves or changes."""
@@ -341,15 +351,17 @@ class Bodies:
                 body.torque += torque
 
 
-def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
     component = rigid.component
     friction = component.friction if rigid.friction is None else rigid.friction
-    shape_filter = pymunk.ShapeFilter(
-        rigid.group or component.group, component.categories, component.mask
+    rest = (
+        (rigid.group or component.group, component.categories, component.mask),
+        component.collision_type,
+        component.sensor,
     )
     for shape in shapes:
         shape.friction = friction or 0.0
         shape.elasticity = component.elasticity or 0.0
-        shape.filter = shape_filter
-        shape.collision_type = component.collision_type
-        shape.sensor = component.sensor
+        if not are_new or rest != _UNDRESSED:
+            shape.filter = pymunk.ShapeFilter(*rest[0])
+            shape.collision_type, shape.sensor = rest[1:]

@@ -90,6 +90,13 @@ class Body(Live):
 
 def fill_in(body: Body, material: Material, area: float) -> None:
     mass = min(max(material.density * area, LIGHTEST), HEAVIEST) if area else 1.0
-    defaults = {"mass": mass, "friction": material.friction, "elasticity": material.elasticity}
-    names = tuple(n for n in defaults if getattr(body, n) is None or n in body.filled_in)
-    vars(body).update({name: defaults[name] for name in names}, filled_in=names)
+    own, names = body.__dict__, []
+    for name, value in (
+        ("mass", mass),
+        ("friction", material.friction),
+        ("elasticity", material.elasticity),
+    ):
+        if own[name] is None or name in body.filled_in:
+            own[name] = value
+            names.append(name)
+    own["filled_in"] = tuple(names)

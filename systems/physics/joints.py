@@ -70,6 +70,12 @@ class Joints:
         on_a, on_b = joint.anchors or (Vec2(), Vec2())
         return self._frame(joint.a).to_world(on_a), self._frame(joint.b).to_world(on_b)
 
+    def placing(self, joint: Joint) -> tuple[float, ...]:
+        """Where `a` is as `b` sees it, give or take rounding."""
+        a, b = self._frame(joint.a), self._frame(joint.b)
+        pose = (*b.to_local(a.world_position), a.world_angle - b.world_angle)
+        return tuple(round(each, 4) for each in pose)
+
     def _frame(self, entity: int | None) -> Transform:
         return self._app.try_component(entity, Transform) or Transform()
 

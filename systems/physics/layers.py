@@ -18,6 +18,11 @@ class _Layers(Kind):
     def describe(self) -> str:
         return "layers from 0 to 31 as [1, 2] or {except: [1]}, or their bits as one number"
 
+    def schema(self) -> dict[str, Any]:
+        layers = self._layers.schema()
+        others = {"type": "object", "properties": {"except": layers}, "additionalProperties": False}
+        return {"anyOf": [Integer().schema(), layers, others]}
+
     def read(self, value: Any, reading: Reading) -> Plain:
         if isinstance(value, Mapping):
             if list(value) != ["except"]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pymunk
 
-from ...ecs import App, Box, Draft, Phase, Transform
+from ...ecs import App, Box, Draft, Phase, ReloadEvent, Transform
 from ...psr import SceneError
 from ..images import Images, Sprite, images_plugin
 from ..materials import materials_plugin
@@ -49,6 +49,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             edited=hooks.edit,
             removed=hooks.remove,
             despawned=hooks.despawn,
+            built_from=hooks.traced_outline,
             order=-20,
         )
         app.watch(
@@ -57,9 +58,11 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             added=joints.add,
             edited=joints.edit,
             removed=lambda entity, _: joints.remove(entity),
+            built_from=lambda _, joint: joints.placing(joint),
             order=-10,
         )
         app.add_system(physics.run, Phase.PHYSICS, name="physics")
+        app.on(ReloadEvent, hooks.follow_materials, order=-100)
 
     return plugin
 
@@ -136,6 +139,20 @@ class _BodyHooks:
         vars(rigid.collider).update(vars(fitted))
         self._bodies.reshape(rigid, list(rigid.shapes), fitted.parts)
         self._apply(entity, weight=True)
+
+    def traced_outline(self, entity: int, _: Body) -> object:
+        """Or whether it has a shape at all, since `refit` follows any other."""
+        app, shape = self._app, self._app.try_component(entity, Shape)
+        if shape is not None and not shape.is_traced:
+            return True
+        sprite, y_up = app.try_component(entity, Sprite), self._physics.is_y_up(app.settings)
+        return outline_of(shape, sprite, self._images, app.root, y_up)
+
+    def follow_materials(self, event: ReloadEvent) -> None:
+        changed = {name for section, name in event.definitions if section == "materials"}
+        for entity, rigid in sorted(self._bodies.by_entity.items()) if changed else ():
+            if rigid.component.material in changed and rigid.loan is None:
+                self._apply(entity, weight=True)
 
     def despawn(self, entity: int, _: Body) -> None:
         joints = self._physics.joints

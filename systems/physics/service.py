@@ -32,6 +32,7 @@ from .sweeping import sweep
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
+_NO_MATERIAL = Material()
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,7 @@ class Physics(Queries):
     def material(self, name: str | None, draft: Draft | None = None) -> Material:
         """In the world's own units: that of the running scene, or of one that is being loaded."""
         source = draft or self._app
-        found = source.definition("materials", name) if name else Material()
+        found = source.definition("materials", name) if name else _NO_MATERIAL
         return found.in_units(self.scale_for(source.settings))
 
     @contextlib.contextmanager

@@ -40,7 +40,7 @@ class Shape(Live):
 
     @property
     def is_traced(self) -> bool:
-        return all(getattr(self, name) is None for name in OUTLINES)
+        return self.polygon is None and not (self.box or self.circle or self.capsule)
 
     def geometry(self) -> geometry.Geometry:
         """As a shapely polygon, in the entity's own frame. Not for a traced shape."""

@@ -70,6 +70,10 @@ class Gallery:
         self._drop(entity)
         self._changed.add(entity)
 
+    def touch_all(self) -> None:
+        for entity in list(self._row_of):
+            self.touch(entity)
+
     def remove(self, entity: int) -> None:
         self._drop(entity)
         self._changed.discard(entity)
@@ -106,9 +110,8 @@ class Gallery:
 
     def _refresh(self, view: View) -> None:
         if self._wardrobe is None or self._wardrobe.detail != view.detail:
+            self.touch_all()
             self._wardrobe = Wardrobe(self._app, view.detail)
-            for entity in list(self._row_of):
-                self.touch(entity)
         if missing := len(view.poses) - len(self._surfaces):
             self._rows = {
                 n: np.concatenate([own, np.zeros(missing, _ROW[n])])

@@ -6,7 +6,7 @@ from typing import Any
 
 import pygame
 
-from ...ecs import App, Handle, TickEndEvent, Transform
+from ...ecs import App, Handle, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
@@ -18,6 +18,7 @@ from ..physics import Body, Shape
 from .camera import Camera
 from .gallery import Gallery
 from .joint_painter import draw_joint, drawn_joints
+from .notice import draw_notice
 from .overlays import PAINTERS, Overlay
 from .particle_painter import ParticlePainter
 from .sprite_sync import SpriteSync
@@ -90,6 +91,8 @@ class Renderer:
                 job()
         for overlay in wanted:
             PAINTERS[overlay](app, view)
+        if app.reload_error is not None:
+            draw_notice(surface, str(app.reload_error))
         if self._gallery.frame % _TRIM_EVERY == 0:
             self._gallery.trim(self.memory_limit)
 
@@ -114,7 +117,12 @@ def render_plugin(app: App) -> None:
         if name in ("type", "material", "sensor"):
             touch(entity)
 
+    def reloaded(_: ReloadEvent) -> None:
+        for gallery in galleries:  # an image or a material may have changed
+            gallery.touch_all()
+
     app.provide(renderer)
+    app.on(ReloadEvent, reloaded, order=-99)
     for cls in (Sprite, Shape, Piece):
         app.watch(cls, added=touch, edited=touch, removed=touch)
     app.watch(Body, edited=body_edited)

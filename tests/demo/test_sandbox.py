@@ -16,7 +16,7 @@ def window():
 
 def test_a_click_explodes_and_r_restarts(window, scenes):
     engine = Engine.from_file(scenes / "two_guns.yaml")
-    sandbox = Sandbox(engine, window)
+    sandbox = Sandbox(engine, window, scenes / "two_guns.yaml")
     pygame.event.post(pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1, pos=(800, 500)))
     sandbox.frame(1 / 60)
     assert len(engine.destruction.pieces(engine.entity("wall"))) > 10

@@ -47,7 +47,11 @@ def test_the_declared_type_decides_what_text_means(load):
         ("{body: {mass: .nan}}", "2:20: a.body.mass: expected a number, got '.nan'"),
         ("{body: {mass: inf}}", "2:20: a.body.mass: expected a finite number, got 'inf'"),
         ("{body: {mass: yes}}", "2:20: a.body.mass: expected a number, got 'yes'"),
-        ("{body: {mass: 1, mass: 2}}", "2:23: 'mass' is given twice; the first is on line 2"),
+        (
+            "{body: {mass: 1, mass: 2}}",
+            "2:23: a.body: 'mass' is given twice; the first is on line 2",
+        ),
+        ("{body: {mass:\xa01}}", "it has a no-break space in it"),
         ("{body: {mass:1}}", "2:14: a.body: unknown field 'mass:1'; put a space after the colon"),
         (
             "{body: {mass: 1,5}}",
@@ -60,7 +64,7 @@ def test_the_declared_type_decides_what_text_means(load):
             "2:24: a.body.material: unknown material 'wod'; did you mean 'wood'?",
         ),
         ("{joint: {a: b}}", "2:18: a.joint.a: no entity is named 'b'"),
-        ("{joint: {a: a}}", "2:18: the entity 'a' has no body"),
+        ("{joint: {a: a}}", "2:18: a.joint.a: the entity 'a' has no body"),
         ("{shape: {box: [1, 2], circle: 3}}", "2:28: a.shape: circle and box exclude each other"),
         (
             "{shape: {polygon: [[0, 0], [4, 4], [4, 0], [0, 4]]}}",

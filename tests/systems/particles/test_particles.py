@@ -150,8 +150,8 @@ def test_a_reference_to_the_wrong_kind_of_thing_is_a_load_error(refusal):
           b: {emitter: {system: rock}}
     """
     assert refusal(text).split("\n") == [
-        "3:28: the entity 'rock' has no force",
-        "4:25: the entity 'rock' has no particles",
+        "3:28: a.particles.forces: the entity 'rock' has no force",
+        "4:25: b.emitter.system: the entity 'rock' has no particles",
     ]
 
 

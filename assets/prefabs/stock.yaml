@@ -1,0 +1,2 @@
+# Every stock prefab.
+include: [props, weapons, vehicles]
