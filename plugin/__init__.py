@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         Part,
         PartError,
         Phase,
+        ReloadEvent,
+        ReloadFailedEvent,
         RestoreEvent,
         Settings,
         Snapshot,
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
         TickEndEvent,
         Transform,
     )
-    from .engine import Engine
+    from .engine import Engine, MapProperties
     from .psr import (
         REQUIRED,
         CheckpointError,
@@ -168,6 +170,7 @@ __all__ = [
     "JointType",
     "Kind",
     "Live",
+    "MapProperties",
     "Material",
     "Occupancy",
     "Overlay",
@@ -183,6 +186,8 @@ __all__ = [
     "PrefabName",
     "RayHit",
     "Reading",
+    "ReloadEvent",
+    "ReloadFailedEvent",
     "Renderer",
     "RepositoryManager",
     "RestoreEvent",

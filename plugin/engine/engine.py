@@ -19,6 +19,8 @@ from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.masks import solid_mask
 from .adopting import adopt
 from .pygame_check import warn_of_two_pygames
+from .stock import stock_prefabs_plugin
+from .tiled import tiled_plugin
 
 
 class Engine(App):
@@ -38,6 +40,8 @@ class Engine(App):
             control_plugin,
             render_plugin,
             audio_plugin,
+            stock_prefabs_plugin,
+            tiled_plugin,
         )
         warn_of_two_pygames()
         super().__init__(plugins=stock, settings=settings)
