@@ -27,14 +27,18 @@ class Result:
             verdict = f"{self.target:g}" + ("" if ours / theirs <= self.target else ", missed")
         cells = (
             self.case,
-            f"{ours:.3g} {self.unit}",
-            f"{np.percentile(self.ours, 99):.3g}",
+            f"{_figure(ours)} {self.unit}",
+            _figure(np.percentile(self.ours, 99)),
             self.baseline,
-            f"{theirs:.3g} {self.unit}",
+            f"{_figure(theirs)} {self.unit}",
             f"{ours / theirs:.2f}",
             verdict,
         )
         return "| " + " | ".join(cells) + " |"
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3g}" if value < 999 else f"{float(f'{value:.3g}'):,.0f}"
 
 
 HEADER = "| case | median | 99th | baseline | its median | ratio | target |\n" + "|---" * 7 + "|"
@@ -47,8 +51,9 @@ def in_turn(rounds: int, *trials: Trial) -> list[list[float]]:
         for trial, own in zip(trials, times, strict=True):
             work = trial()
             start = time.perf_counter()
-            work()
+            made = work()  # kept, so that freeing it is not timed
             own.append((time.perf_counter() - start) * 1000)
+            del made, work
     return times
 
 
