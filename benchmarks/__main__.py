@@ -6,7 +6,7 @@ import os
 
 from .measuring import HEADER
 
-SUITES = ("fracture", "particles", "terrain", "stress", "scenes")
+SUITES = ("fracture", "particles", "terrain", "stress", "scenes", "checkpoints")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="NAME", help=", ".join(SUITES))

@@ -1,6 +1,5 @@
 """A window on any scene, in which a click explodes."""
 
-import contextlib
 from collections.abc import Callable, Iterable
 from importlib import resources
 from pathlib import Path
@@ -8,9 +7,10 @@ from typing import Any
 
 import pygame
 
-from shardkit import Engine, Overlay, ShardkitError
+from shardkit import Engine, Overlay
 
-from .stage import WINDOW_SIZE, draw_backdrop, frame_scene
+from .stage import draw_backdrop, frame_scene, move_view
+from .window import window
 
 _HELP = (
     "click: explode    wheel: zoom    right-drag: pan    Tab: overlays    "
@@ -23,26 +23,8 @@ def play(scene: Path | None = None, plugins: Iterable[Callable[[Any], object]] =
     path = scene or Path(str(resources.files("shardkit.assets") / "scenes" / "outpost.yaml"))
     with Engine.from_file(path, plugins=plugins) as engine:
         engine.hot_reload()
-        try:
-            Sandbox(engine, _open_window(path.name), path).run()
-        finally:
-            pygame.quit()
-
-
-def _open_window(title: str) -> pygame.Surface:
-    advice = "`shardkit run SCENE --screenshot out.png` needs none"
-    try:
-        pygame.display.init()
-        pygame.font.init()
-        # With no display SDL falls back on this driver, and would play unseen for ever.
-        if pygame.display.get_driver() == "offscreen":
-            raise ShardkitError(f"there is no display to open a window on; {advice}")
-        with contextlib.suppress(pygame.error, NotImplementedError):  # then it plays in silence
-            pygame.mixer.init()
-        pygame.display.set_caption(f"shardkit: {title}")
-        return pygame.display.set_mode(WINDOW_SIZE)
-    except pygame.error as error:
-        raise ShardkitError(f"cannot open a window ({error}); {advice}") from None
+        with window(f"shardkit: {path.name}"):
+            Sandbox(engine, pygame.display.get_surface(), path).run()
 
 
 class Sandbox:
@@ -80,15 +62,11 @@ class Sandbox:
                 self.camera.to_world(event.pos), 70 / unit, impulse=400 / unit
             )
             self.camera.shake(5)
-        elif event.type == pygame.MOUSEWHEEL:
-            factor = 1.25**event.y
-            if 1e-3 < self.camera.zoom * factor < 1e3:
-                self.camera.zoom_at(pygame.mouse.get_pos(), factor)
-        elif event.type == pygame.MOUSEMOTION and event.buttons[2]:
-            self.camera.pan((-event.rel[0], -event.rel[1]))
         elif key == pygame.K_TAB:
             self._overlays.append(self._overlays.pop(0))
         elif key == pygame.K_SPACE:
             self.engine.paused = not self.engine.paused
         elif key == pygame.K_r and self.engine.reload_error is None:
             self.engine.load_scene(self._path)
+        else:
+            move_view(self.camera, event)

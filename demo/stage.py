@@ -30,3 +30,11 @@ def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
             camera.frame(box, margin=80)
             camera.zoom = min(camera.zoom, engine.physics.pixels_per_unit)
     return camera
+
+
+def move_view(camera: Camera, event: pygame.event.Event, button: int = pygame.BUTTON_RIGHT) -> None:
+    """The wheel zooms, and a drag with the button pans."""
+    if event.type == pygame.MOUSEWHEEL and 1e-3 < camera.zoom * 1.25**event.y < 1e3:
+        camera.zoom_at(pygame.mouse.get_pos(), 1.25**event.y)
+    elif event.type == pygame.MOUSEMOTION and event.buttons[button - 1]:
+        camera.pan((-event.rel[0], -event.rel[1]))

@@ -2,6 +2,7 @@
 
 from .app import App
 from .catalog import Box, Store
+from .checkpoint.files import CheckpointInfo
 from .draft import Draft
 from .events import DespawnEvent, Handle, RestoreEvent, SpawnEvent, TickBeginEvent, TickEndEvent
 from .inspection import FieldInfo
@@ -12,6 +13,7 @@ from .reload.events import ReloadEvent, ReloadFailedEvent
 from .schedule import Phase
 from .settings import LARGEST, Settings
 from .snapshot import Snapshot
+from .timeline import Timeline
 from .transform import Transform
 from .views import Live, columns
 
@@ -22,6 +24,7 @@ __all__ = [
     "Box",
     "Canvas",
     "Change",
+    "CheckpointInfo",
     "Controller",
     "DespawnEvent",
     "Draft",
@@ -42,6 +45,7 @@ __all__ = [
     "Subsystem",
     "TickBeginEvent",
     "TickEndEvent",
+    "Timeline",
     "Transform",
     "columns",
 ]

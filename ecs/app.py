@@ -10,13 +10,14 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from ..psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
-from . import lifecycle, snapshot, transform
+from . import lifecycle, restoring, snapshot, transform
 from .collector import collector_paused
 from .core import Core
 from .editing import write
 from .entities import Entities
 from .events import Handle
 from .inspection import FieldInfo, inspect
+from .journal import recorded
 from .links import connect
 from .observers import Change
 from .paths import Address
@@ -24,17 +25,17 @@ from .plan import Plan
 from .poses import Poses
 from .registration import Registration
 from .reload.watcher import Watcher
+from .saving import Saving
 from .scene.loading import plan_scene
 from .scene.sources import Sources
 from .settings import Settings
-from .snapshot import Snapshot
 from .transform import Transform
 from .world import World
 
 E = TypeVar("E")
 
 
-class App(Registration, Entities):
+class App(Registration, Entities, Saving):
     """The entity-component-system with no plugins. `Engine` is an `App` with the stock ones."""
 
     def __init__(
@@ -51,6 +52,7 @@ class App(Registration, Entities):
         self.time_scale = 1.0
         """Simulated seconds for each second that `update` is given."""
         self._core = core = Core(self)
+        self._journal = core.journal
         self._plugins = []
         self._services = {}
         self._unspent = 0.0
@@ -111,6 +113,8 @@ class App(Registration, Entities):
 
     def random(self, stream: str = "game") -> np.random.Generator:
         """A seeded generator that is saved with the world. Ask for it anew each tick."""
+        if self._journal.outside:
+            self._core.random.lent.add(stream)
         return self._core.random.stream(stream, self.settings.seed)
 
     def step(self, n: int = 1) -> None:
@@ -119,7 +123,14 @@ class App(Registration, Entities):
             raise ShardkitError(f"step takes a whole number of ticks from 0 up, not {n!r}")
         self._watcher.poll()
         for _ in range(n):
-            self._core.run_tick()
+            log = self._journal.log if self._core.is_idle else None
+            if log is not None:
+                log.before_tick()
+            try:
+                self._core.run_tick()
+            finally:
+                if log is not None:
+                    log.after_tick()
             self._fraction = 1.0
             if self._core.closed:
                 break
@@ -145,6 +156,7 @@ class App(Registration, Entities):
         """The value at a path such as `tank/left_gun/weapon.ammo`. Raises `SceneError`."""
         return self._core.read(self._core.resolver.resolve(path))
 
+    @recorded
     def set(self, path: str, value: Any) -> None:
         """Changes a field at once. Raises `SceneError`, and then nothing has changed."""
         with self._core.operation():
@@ -160,6 +172,7 @@ class App(Registration, Entities):
             raise SceneError(f"'{path}' names no field; a path ends in owner.field")
         return address
 
+    @recorded
     def link(self, path: str, *sources: str) -> None:
         """As `{from: sources}` on that field in a scene file. With no sources, unlinks it."""
         core, target = self._core, self._field(path)
@@ -172,7 +185,7 @@ class App(Registration, Entities):
 
     def batch(self) -> contextlib.AbstractContextManager[None]:
         """Listeners and observers hear of the changes in the `with` block once, at its end."""
-        return self._core.operation()
+        return self._core.operation(is_hosts=True)
 
     def observe(
         self, path: str, observer: Callable[[Change], object], *, owner: int | None = None
@@ -197,6 +210,7 @@ class App(Registration, Entities):
         """Whether anything listens, so that a costly event need not be made for nobody."""
         return self._core.events.is_heard(event_type)
 
+    @recorded
     def emit(self, event: object) -> None:
         """Any object is an event. It is heard at the end of the tick, or at once between ticks."""
         if self._core.phase is not None:
@@ -260,21 +274,8 @@ class App(Registration, Entities):
                 lifecycle.commit(core, plan)
             except Exception:  # a part's own code refused, which no check could foresee
                 if before is not None:
-                    snapshot.restore(core, before)
+                    restoring.restore(core, before)
                 raise
-
-    def snapshot(self) -> Snapshot:
-        """All simulated state, in memory. Taking it changes nothing."""
-        return snapshot.take(self._core)
-
-    def restore(self, source: Snapshot) -> None:
-        """Goes back to a snapshot. Raises `CheckpointError` if it does not fit."""
-        if not isinstance(source, Snapshot):
-            raise CheckpointError(f"restore takes a snapshot, not {type(source).__name__}")
-        self._core.when_idle(lambda: snapshot.restore(self._core, source))
-
-    def state_hash(self) -> str:
-        return self.snapshot().digest()
 
     def close(self) -> None:
         """Tears every part down and empties the world. Closing twice is harmless."""
@@ -282,6 +283,8 @@ class App(Registration, Entities):
         def close() -> None:
             core = self._core
             if not core.closed:
+                if core.journal.log is not None:
+                    core.journal.log.close()
                 core.events.close()
                 core.observers.close()
                 try:

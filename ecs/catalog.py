@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ..psr import Plain, Record, ShardkitError, record_of
 from ..psr.registry import TypeRegistry
+from .checkpoint.migrations import Migrations
 from .parts import RESERVED_FIELDS, Actuator, Controller
 from .scene.sources import Sources
 
@@ -49,6 +50,7 @@ class Watch:
     despawned: Callable[[int, Any], object] | None
     bounds: Callable[[int, Any], Box | None] | None
     built_from: Callable[[int, Any], object] | None
+    loaded: "Callable[[Draft, Any], object] | None"
 
 
 class Catalog:
@@ -67,6 +69,7 @@ class Catalog:
         self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
         self.stores: dict[str, Store] = {}
         self.unhashed: set[str] = set()
+        self.migrations = Migrations()
         self.libraries: dict[str, Path] = {}
         self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
         self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []

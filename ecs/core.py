@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..psr import Plain, SceneError, ShardkitError
+from ..psr import CheckpointError, Plain, SceneError, ShardkitError
 from .catalog import Catalog
 from .esper_context import EsperContext
 from .events import EventBus, TickBeginEvent, TickEndEvent
 from .foreign import Foreign
+from .journal import Journal
 from .lifecycle import despawn
 from .links import Links
 from .observers import Observers
@@ -34,6 +35,7 @@ class Core:
     def __init__(self, app: "App") -> None:
         self.app = app
         self.catalog = Catalog()
+        self.journal = Journal()
         self.world = World()
         self.world.repositories.register("settings", Settings(), DECLARED)
         self.resolver = Resolver(self.world, self.catalog)
@@ -46,9 +48,9 @@ class Core:
         self.esper = EsperContext(lambda: self.world.allocate_id())
         self.storage = Storage(self.esper)
         self.foreign = Foreign(self)
-        self.poses = Poses()
+        self.poses = Poses(self.journal)
         self.random = RandomStreams()
-        self.events = EventBus(self._tags_of, self.fail)
+        self.events = EventBus(self._tags_of, self.fail, self.journal)
         self.schedule = Schedule()
         self.subsystems = Subsystems(self)
         self.links = Links(self)
@@ -107,10 +109,19 @@ class Core:
             raise
 
     @contextlib.contextmanager
-    def operation(self) -> Iterator[None]:
+    def ignoring_failures(self) -> Iterator[None]:
+        """Of hooks that are given a half-built world to tear down."""
+        count = len(self._errors)
+        yield
+        del self._errors[count:]
+
+    @contextlib.contextmanager
+    def operation(self, is_hosts: bool = False) -> Iterator[None]:
         """Listeners and observers hear of a change when the outermost operation has ended."""
         if self.closed:
             raise ShardkitError("this engine is closed")
+        journal, was_outside = self.journal, self.journal.outside
+        journal.outside &= is_hosts
         self._depth += 1
         try:
             yield
@@ -120,6 +131,7 @@ class Core:
                     self._announce()
             finally:
                 self._depth -= 1
+                journal.outside = was_outside
         if not self._depth:
             self._finish()
 
@@ -163,8 +175,10 @@ class Core:
     def _run_phases(self, dt: float) -> None:
         self.phase, self.poses.in_tick = Phase.INPUT, True
         self.poses.remember()
+        self.journal.stage = 0
         self.events.queue(TickBeginEvent(self.tick))
         self.events.deliver()
+        self.journal.stage = 1
         systems = self.schedule.systems
         at = 0
         for phase in Phase:
@@ -183,10 +197,25 @@ class Core:
             if self.esper.processors:
                 self.foreign.run(phase, dt)
         self._announce()
+        self.journal.stage = 2
         self.events.queue(TickEndEvent(self.tick))
+
+    def note_cut(self) -> None:
+        if self.journal.log is not None:
+            self.journal.log.cut()
+
+    def reasons_unrepeatable(self) -> Iterator[str]:
+        for store in self.catalog.stores.values():
+            if reason := getattr(store, "why_unrepeatable", lambda: None)():
+                yield reason
+
+    def refuse_unless_syncable(self) -> None:
+        for reason in self.reasons_unrepeatable():
+            raise CheckpointError(f"this run cannot be made to repeat: {reason}")
 
     def replace_world(self, world: World, definitions: Definitions) -> None:
         """Tears everything down, without a word to listeners, and starts on another world."""
+        self.note_cut()
         records = list(self.world.records.values())
         self.subsystems.stop([sub for record in records for sub in record.subsystems.values()])
         for store in reversed(self.catalog.stores.values()):

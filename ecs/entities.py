@@ -8,6 +8,7 @@ from ..psr.scalars import Choice, String
 from . import lifecycle, repositories
 from .catalog import Box
 from .core import Core
+from .journal import Journal, recorded
 from .parts import Part, Subsystem
 from .paths import Address
 from .plan import Plan
@@ -24,6 +25,7 @@ D = TypeVar("D")
 
 class Entities:
     _core: Core
+    _journal: Journal
 
     def _plan(self) -> Plan:
         return Plan(self._core, self._core.world, self._core.definitions)
@@ -31,6 +33,7 @@ class Entities:
     def _expander(self) -> Expander:
         return Expander(self._core.definitions.sections, self._core.catalog.alternatives)
 
+    @recorded
     def spawn(
         self,
         prefab: str | list[str] | None = None,
@@ -60,6 +63,7 @@ class Entities:
 
         Nothing is validated or implied, `check` hooks do not run, and there is no `reset`.
         """
+        self._journal.cut()
         core, plan, tags = self._core, self._plan(), frozenset(tags)
         with core.operation():
             for components in batch:
@@ -73,11 +77,13 @@ class Entities:
         """With its children, subsystems and repositories. References to it become None."""
         self.despawn_all([entity])
 
+    @recorded
     def despawn_all(self, entities: Iterable[int]) -> None:
         """Quicker than one at a time. Raises `SceneError`, first, if one is gone already."""
         with self._core.operation():
             lifecycle.despawn(self._core, entities)
 
+    @recorded
     def reset(self, entity: int) -> None:
         """Puts an entity and its children back as they were spawned, under the same ids."""
         with self._core.operation():
@@ -103,6 +109,7 @@ class Entities:
     def tags(self, entity: int) -> frozenset[str]:
         return self._core.world.record(entity).tags
 
+    @recorded
     def set_tags(self, entity: int, tags: Iterable[str]) -> None:
         checked = [String().parse(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
         self._core.world.set_tags(self._core.world.record(entity), checked)
@@ -116,6 +123,7 @@ class Entities:
     def children(self, entity: int) -> list[int]:
         return sorted(self._core.world.record(entity).children)
 
+    @recorded
     def set_parent(self, entity: int, parent: int | None) -> None:
         """The entity stays where it is in the world."""
         core = self._core
@@ -189,6 +197,7 @@ class Entities:
     def components(self, entity: int) -> list[Any]:
         return list(self._core.world.record(entity).components.values())
 
+    @recorded
     def add_component(self, entity: int, component: object) -> None:
         """Raises `SceneError` if it is invalid, or if the entity has one of its type already."""
         core, plan = self._core, self._plan()
@@ -204,6 +213,7 @@ class Entities:
                     plan.attach(entity, {cls: component})
             lifecycle.commit(core, plan)
 
+    @recorded
     def remove_component(self, entity: int, cls: type) -> None:
         """Raises `SceneError` if the entity has none, or another component needs it."""
         with self._core.operation():
@@ -240,6 +250,7 @@ class Entities:
         """Every part that is running."""
         return self._core.subsystems.running()
 
+    @recorded
     def add_subsystem(self, entity: int, name: str, parts: str | Mapping[str, Any]) -> Subsystem:
         """`parts` is written as in a scene file, or names an entry of its `subsystems`."""
         core, plan = self._core, self._plan()
@@ -252,11 +263,13 @@ class Entities:
             lifecycle.commit(core, plan)
         return plan.subsystems[0]
 
+    @recorded
     def remove_subsystem(self, entity: int, name: str) -> None:
         """Parts elsewhere that use its repositories wait until such repositories are back."""
         with self._core.operation():
             self._core.subsystems.stop([self.subsystem(entity, name)])
 
+    @recorded
     def enable_subsystem(self, entity: int, name: str, enabled: bool = True) -> None:
         """A disabled subsystem keeps its state, but neither updates, listens nor feeds inputs."""
         with self._core.operation():

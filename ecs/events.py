@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..psr import ShardkitError
+from .journal import Journal
 
 MAX_CASCADE = 1000
 """How many rounds of events that listeners emit in answer to events are delivered in one go."""
@@ -46,6 +47,8 @@ class RestoreEvent:
     """The world was replaced by a snapshot's. Component objects held from before are stale."""
 
     tick: int
+    data: Any = None
+    """What the host gave to `save`, if it was a checkpoint."""
 
 
 class Handle:
@@ -70,6 +73,7 @@ class _Listener:
     rank: tuple[int, bool, int]
     tag: str | None
     entity: int | None
+    outside: bool
     connected: bool = True
 
 
@@ -79,8 +83,12 @@ def _entities_of(event: object) -> Iterable[int | None]:
 
 class EventBus:
     def __init__(
-        self, tags_of: Callable[[int], frozenset[str]], fail: Callable[[Exception], None]
+        self,
+        tags_of: Callable[[int], frozenset[str]],
+        fail: Callable[[Exception], None],
+        journal: Journal,
     ) -> None:
+        self._journal = journal
         self.delivering = False
         self._tags_of = tags_of
         self._fail = fail
@@ -102,7 +110,8 @@ class EventBus:
         if not isinstance(event_type, type) or not callable(call):
             raise ShardkitError("listening takes an event class and a function of one event")
         # Parts listen anew after a restore; ranking them first keeps the order as it was.
-        listener = _Listener(call, (order, not of_part, next(self._serial)), tag, entity)
+        rank = (order, not of_part, next(self._serial))
+        listener = _Listener(call, rank, tag, entity, self._journal.outside and not of_part)
         listeners = self._listeners.setdefault((event_type, entity), [])
         bisect.insort(listeners, listener, key=lambda other: other.rank)
         self._counts[event_type] = self._counts.get(event_type, 0) + 1
@@ -118,6 +127,15 @@ class EventBus:
 
     def is_heard(self, event_type: type) -> bool:
         return any(self._counts.get(cls) for cls in event_type.__mro__)
+
+    def heard_inside(self) -> list[type]:
+        """The classes that a plugin or a part listens to."""
+        inside = (
+            cls
+            for (cls, _), own in self._listeners.items()
+            if not all(each.outside for each in own)
+        )
+        return list(dict.fromkeys(inside))
 
     def queue(self, event: object) -> None:
         """Filters are applied now, while the event's entities still have their tags."""
@@ -139,13 +157,16 @@ class EventBus:
         return any(listener.tag in self._tags_of(entity) for entity in entities)
 
     def deliver(self) -> None:
-        if self.delivering or not self._queue:
+        log = self._journal.log
+        if self.delivering or not (self._queue or log):
             return
         self.delivering = True
         try:
             for _ in range(MAX_CASCADE):
                 for _ in range(len(self._queue)):
                     self._tell(*self._queue.popleft())
+                if log is not None and not self._queue:
+                    log.after_listeners()
                 if not self._queue:
                     return
             name = type(self._queue[0][0]).__name__
@@ -158,7 +179,7 @@ class EventBus:
         for listener in listeners:
             try:
                 if listener.connected:
-                    listener.call(event)
+                    self._journal.tell(listener.outside, listener.call, event)
             except Exception as error:
                 error.add_note(f"raised by a listener of {type(event).__name__}")
                 self._fail(error)

@@ -56,7 +56,8 @@ def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
         if issubclass(cls, Live):
             name = core.catalog.component_name(cls)
             for entity, component in holders:
-                vars(component)["_edit"] = functools.partial(_edit, core, entity, name)
+                edit = functools.partial(_edit, core, entity, name)
+                vars(component).update(_edit=edit, _journal=core.journal, _entity=entity)
 
     if not core.restoring:
         for record in plan.new:
@@ -74,7 +75,7 @@ def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
 
 
 def _edit(core: "Core", entity: int, owner: str, name: str, value: Any) -> None:
-    write(core, Address(entity, None, owner, (name,)), value)
+    core.journal.within(False, write, core, Address(entity, None, owner, (name,)), value)
 
 
 def detach(

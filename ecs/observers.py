@@ -34,6 +34,7 @@ class _Observer:
     address: Address
     call: Callable[[Change], object]
     owner: int | None
+    outside: bool
     seen: object = None
     previous: Any = None
     due: bool = False
@@ -55,7 +56,8 @@ class Observers:
         scope = Address(owner, subsystem) if subsystem else Address()
         if owner is not None:
             self._core.world.record(owner)
-        observer = _Observer(path, self._core.resolver.resolve(path, scope), call, owner)
+        address = self._core.resolver.resolve(path, scope)
+        observer = _Observer(path, address, call, owner, self._core.journal.outside)
         self._core.read(observer.address)
         self._look(observer)
         handle = self._observers[observer] = Handle(lambda: self._observers.pop(observer))
@@ -83,7 +85,7 @@ class Observers:
 
     def _tell(self, observer: _Observer, change: Change) -> None:
         try:
-            observer.call(change)
+            self._core.journal.tell(observer.outside, observer.call, change)
         except Exception as error:
             error.add_note(f"raised by an observer of '{observer.path}'")
             self._core.fail(error)

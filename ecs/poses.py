@@ -7,7 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..psr import Plain
+from ..psr import CheckpointError, Plain
+from .journal import Journal
 
 Pose = tuple[float, float, float]
 """x, y, and the angle in radians."""
@@ -40,7 +41,8 @@ class Driver(Protocol):
 class Poses:
     """Rows are reused, so nothing may depend on their order: sort by `entity`."""
 
-    def __init__(self) -> None:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
         self.world: NDArray[np.float64] = np.zeros((64, 6))
         """x, y, angle, then the centre of mass's vx, vy and angular velocity. Radians."""
         self.previous: NDArray[np.float64] = np.zeros((64, 3))
@@ -118,6 +120,10 @@ class Poses:
             if not free:
                 self._local[row] = self.local(row)
         self._free ^= {row}
+
+    @property
+    def free_count(self) -> int:
+        return len(self._free)
 
     def pose(self, row: int) -> Pose:
         if self.driver is not None:
@@ -204,7 +210,14 @@ class Poses:
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        count = len(data["entities"])
+        for rows, width in ((data["world"], 6), (data["local"], 3)):
+            if rows.shape != (count, width) or not np.isfinite(rows).all():
+                raise CheckpointError("a pose is missing, or is not a number")
+
         def commit() -> None:
+            for entity in list(self.row_of):  # left by a restore that failed half way
+                self.remove(entity)
             rows = [self._allocate(entity) for entity in data["entities"].tolist()]
             self.world[rows] = data["world"]
             self._local[rows] = data["local"]

@@ -11,6 +11,8 @@ from ..psr import Plain
 class RandomStreams:
     def __init__(self) -> None:
         self._streams: dict[str, np.random.Generator] = {}
+        self.lent: set[str] = set()
+        """Those that the host has asked for, and so may have drawn from."""
 
     def stream(self, name: str, seed: int) -> np.random.Generator:
         if name not in self._streams:

@@ -37,7 +37,7 @@ class Registration:
             raise ShardkitError(f"a plugin is a function that takes the app, not {plugin!r}")
         if plugin not in self._plugins:
             self._plugins.append(plugin)
-            plugin(self)
+            self._core.journal.within(False, plugin, self)
 
     def _add_plugins(self, plugins: Iterable[Callable[[Self], object]]) -> None:
         if not isinstance(plugins, Iterable):
@@ -124,6 +124,7 @@ class Registration:
         despawned: Callable[[int, T], object] | None = None,
         bounds: Callable[[int, T], Box | None] | None = None,
         built_from: Callable[[int, T], object] | None = None,
+        loaded: Callable[[Draft, T], object] | None = None,
         order: int = 0,
     ) -> None:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
@@ -134,9 +135,12 @@ class Registration:
         refuse it. `despawned` comes before `removed` when the entity itself goes. `bounds` gives
         the box that the component covers in the world; the highest `order` that has one counts.
         `built_from` gives what `added` relied on and `edited` does not follow: an entity is reset
-        when a hot reload changes that.
+        when a hot reload changes that. `loaded` is `check` for one from a checkpoint: it may
+        refuse, and must change nothing.
         """
-        watch = Watch(cls, order, check, added, edited, removed, despawned, bounds, built_from)
+        watch = Watch(
+            cls, order, check, added, edited, removed, despawned, bounds, built_from, loaded
+        )
         self._core.catalog.add_watch(watch)
 
     def define(self, section: str, entries: Mapping[str, Any]) -> None:
@@ -161,6 +165,7 @@ class Registration:
         except SceneError as error:
             raise SceneError(*(p for p in error.problems if not isinstance(p, Moot))) from None
         core.definitions = reading.definitions
+        core.journal.cut()
         for section, known in core.defined_in_code.items():
             for name in map(str, written.get(section, ())):
                 known[name] = core.definitions.sections[section][name]
@@ -218,6 +223,7 @@ class Registration:
     @contextmanager
     def esper_world(self) -> Iterator[None]:
         """Within the `with` block, esper's functions act on this app's entities."""
+        self._core.journal.cut()
         with self._core.operation(), self._core.foreign.world():
             yield
 

@@ -12,6 +12,8 @@ LARGEST = 1e9
 class Settings:
     """What holds for the whole scene."""
 
+    __shardkit_checked__ = True
+
     gravity: Vec2 = param(
         Vec2(0, 900), "A borrowed Space keeps its own.", unit="px/s²", min=-LARGEST, max=LARGEST
     )

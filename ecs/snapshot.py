@@ -1,26 +1,25 @@
 """A snapshot is all simulated state as plain data."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..psr import CheckpointError, Plain, RepositoryManager, Role, ShardkitError, record_of
-from ..psr.fields import Declaration
+from ..psr import CheckpointError, Plain, RepositoryManager, Role
+from ..psr.packing import pack, unpack
 from ..psr.plain import digest
 from ..psr.registry import TypeRegistry
 from . import repositories
-from .events import RestoreEvent
-from .lifecycle import commit
-from .links import decode_links
-from .parts import PORT_TYPES, Part, PartError, Subsystem, add_port
-from .plan import Plan
-from .scene.definitions import Definitions
+from .parts import Part, Subsystem
 from .schedule import Phase
-from .world import World
 
 if TYPE_CHECKING:
     from .core import Core
+
+
+PRIVATE = "$private"
+"""The key of what a type's own `save_private` gave."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Snapshot:
         return int(self.data["tick"])
 
     def digest(self) -> str:
-        return digest(self.data | {"unhashed": None})
+        return digest(self.data | {"unhashed": None, "files": None})
 
 
 def take(core: "Core") -> Snapshot:
@@ -45,20 +44,26 @@ def take(core: "Core") -> Snapshot:
         raise CheckpointError("a snapshot cannot be taken in mid-tick; take it in a listener")
     stores = {name: store.save() for name, store in core.catalog.stores.items()}
     records = [core.world.records[entity] for entity in sorted(core.world.records)]
-    components: dict[str, Plain] = {}
+    by_type: dict[type, tuple[list[int], list[Any]]] = {}
     for record in records:
         for cls, component in record.components.items():
-            if cls not in core.catalog.unsaved:
-                name, data = _encode(core, core.catalog.components, record.id, component)
-                column = components.setdefault(name, {"entities": [], "values": []})
-                column["entities"].append(record.id)
-                column["values"].append(data)
+            if cls not in by_type:
+                by_type[cls] = [], []
+            by_type[cls][0].append(record.id)
+            by_type[cls][1].append(component)
+    components: dict[str, Plain] = {}
+    for cls in by_type.keys() - core.catalog.unsaved:
+        name, values = _encode_all(core, core.catalog.components, *by_type[cls])
+        components[name] = {"entities": by_type[cls][0], "values": values}
     data = {
         "tick": core.tick,
         "next_entity": core.world.next_id,
         "definitions": {name: dict(own) for name, own in core.definitions.sections.items()},
         "entities": [[r.id, r.name, r.parent, sorted(r.tags), r.origin] for r in records],
-        "components": components,
+        "components": {
+            e.name: components[e.name] for e in core.catalog.components if e.name in components
+        },
+        "files": sorted(core.definitions.files),
         "repositories": [
             *_save_declared(core, None, core.world.repositories),
             *(
@@ -76,18 +81,30 @@ def take(core: "Core") -> Snapshot:
     return Snapshot(data, core.definitions.root)
 
 
-def _encode(
-    core: "Core", registry: TypeRegistry, entity: int | None, owner: Any
-) -> tuple[str, Plain]:
-    entry = registry.of(type(owner))
+def _encode_all(
+    core: "Core", registry: TypeRegistry, entities: Sequence[int | None], owners: list[Any]
+) -> tuple[str, list[Plain]]:
+    """Of things of one type."""
+    cls, values = type(owners[0]), []
+    entry, has_private = registry.of(cls), hasattr(cls, "save_private")
     try:
         if entry is None:
             raise TypeError(f"it is not registered; call register_{registry.category} first")
-        return entry.name, entry.record.encode(owner)
+        for owner in owners:
+            fields = entry.record.encode(owner)
+            if has_private:
+                fields[PRIVATE] = copy.deepcopy(unpack(pack(owner.save_private())))
+            values.append(fields)
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        entity = entities[len(values)]
         holder = "the world" if entity is None else f"entity '{core.world.label(entity)}'"
-        message = f"the {type(owner).__name__} of {holder} cannot be saved: {error}"
-        raise CheckpointError(message) from error
+        raise CheckpointError(f"the {cls.__name__} of {holder} cannot be saved: {error}") from error
+    return entry.name, values
+
+
+def _encode(core: "Core", registry: TypeRegistry, entity: int | None, owner: Any) -> list[Plain]:
+    name, (fields,) = _encode_all(core, registry, [entity], [owner])
+    return [name, fields]
 
 
 def _save_declared(core: "Core", entity: int | None, manager: RepositoryManager) -> list[Plain]:
@@ -115,7 +132,7 @@ def _save_part(core: "Core", part: Part) -> Plain:
         "fields": fields,
         "repository_names": dict(part._repository_names),
         "created": {
-            field: _encode(core, core.catalog.repositories, part.entity, getattr(part, field))[1]
+            field: _encode(core, core.catalog.repositories, part.entity, getattr(part, field))
             for field, _ in repositories.repository_fields(part, Role.CREATES)
         },
         "ports": {
@@ -129,70 +146,3 @@ def _save_part(core: "Core", part: Part) -> Plain:
             for name, (carried, port) in part._ports.items()
         },
     }
-
-
-def restore(core: "Core", snapshot: Snapshot) -> None:
-    """Everything is decoded first, so a snapshot that does not fit changes nothing."""
-    try:
-        plan, store_commits = _prepare(core, snapshot)
-    except (ShardkitError, LookupError, TypeError, ValueError) as error:
-        raise CheckpointError(f"the snapshot does not fit this engine: {error}") from error
-    with core.operation():
-        core.observers.all_due()
-        core.restoring = True
-        try:
-            core.replace_world(plan.world, plan.definitions)
-            core.tick = snapshot.tick
-            for store_commit in store_commits:
-                store_commit()
-            commit(core, plan)
-        except PartError as error:
-            core.fail(error)
-        finally:
-            core.restoring = False
-        core.events.queue(RestoreEvent(core.tick))
-
-
-def _prepare(core: "Core", snapshot: Snapshot) -> tuple[Plan, list[Callable[[], None]]]:
-    data, catalog = snapshot.data, core.catalog
-    plan = Plan(core, World(data["next_entity"]), Definitions(data["definitions"], snapshot.root))
-    rows = {row[0]: row for row in data["entities"]}
-    for entity in rows:
-        lineage = []
-        while entity is not None and entity not in plan.world.records:  # a parent may be younger
-            lineage.append(rows[entity])
-            entity = rows[entity][2]
-        for own_id, name, parent, tags, origin in reversed(lineage):
-            record = plan.create(name, parent, own_id)
-            record.origin = origin
-            plan.world.set_tags(record, tags)
-            plan.components[own_id] = {}
-    for name, column in data["components"].items():
-        entry = catalog.components.named(name)
-        for entity, values in zip(column["entities"], column["values"], strict=True):
-            plan.components[entity][entry.cls] = entry.record.decode(values)
-    for entity, name, type_name, values in data["repositories"]:
-        record_kind = catalog.repositories.named(type_name).record
-        plan.declare_repository(entity, name, record_kind.decode(values))
-    for saved in data["subsystems"]:
-        subsystem = plan.add_subsystem(saved["entity"], saved["name"], saved["enabled"])
-        for saved_part in saved["parts"]:
-            _restore_part(plan, subsystem, saved_part)
-    plan.links = decode_links(data["links"])
-    kept = data["stores"] | data["unhashed"]
-    if extra := kept.keys() - catalog.stores.keys():
-        raise CheckpointError(f"no plugin keeps the state '{min(extra)}'")
-    stores = [(store, kept.get(name)) for name, store in catalog.stores.items()]
-    return plan, [store.prepare(saved) for store, saved in stores if saved is not None]
-
-
-def _restore_part(plan: Plan, subsystem: Subsystem, saved: Plain) -> None:
-    part = plan.core.catalog.parts.named(saved["type"]).record.decode(saved["fields"])
-    plan.add_part(subsystem, saved["name"], part, saved["repository_names"])
-    for field, cls in repositories.repository_fields(part, Role.CREATES):
-        repository = record_of(cls).decode(saved["created"][field])
-        repositories.register(plan.world, part, field, repository)
-    for name, port in saved["ports"].items():
-        declared = Declaration(Role(port["role"]), port["description"])
-        add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
-        setattr(part, name, part._ports[name][1].kind.decode(port["value"]))

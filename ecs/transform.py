@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..psr import Point, Vec2, param, record_of
+from .journal import recorded
 from .poses import Pose, Poses, compose, relative
 from .settings import LARGEST
 from .views import View, columns, refuse_stale_write
@@ -27,7 +28,7 @@ class Transform(View):
 
     _row = -1
     if TYPE_CHECKING:
-        _poses = Poses()
+        _poses = cast(Poses, None)
 
     @property
     def world_position(self) -> Vec2:
@@ -35,6 +36,10 @@ class Transform(View):
 
     @world_position.setter
     def world_position(self, position: Point) -> None:
+        self._place_in_world(position)
+
+    @recorded
+    def _place_in_world(self, position: Point) -> None:
         x, y = record_of(Transform).fields["position"].kind.parse(position)
         if self._row < 0:
             self.position = Vec2(x, y)
@@ -80,7 +85,7 @@ class Transform(View):
 
 def bind(transform: Transform, poses: Poses, entity: int, parent: int | None) -> None:
     transform._row = poses.add(entity, transform._world_pose(), parent)
-    transform._poses = poses
+    vars(transform).update(_poses=poses, _journal=poses.journal, _entity=entity)
 
 
 def unbind(transform: Transform, poses: Poses, entity: int) -> None:

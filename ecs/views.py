@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
 
 from ..psr import SceneError, record_of, unknown
+from .journal import Journal, recorded
 
 C = TypeVar("C", bound=type)
 
@@ -20,7 +21,22 @@ class View:
     """A copy of one is a plain value that belongs to no entity."""
 
     __shardkit_view__ = True
+    __shardkit_checked__ = True
+    """A checkpoint's values for it are held to their ranges."""
     _edit: Callable[[str, Any], None] | None = None
+    _journal: Journal | None = None
+    _entity = 0
+
+    @recorded
+    def _assign(self, name: str, value: Any) -> None:
+        """An assignment to a field, in the form that a recording logs."""
+        if name not in record_of(type(self)).fields:
+            raise unknown("field", name, record_of(type(self)).fields)
+        setattr(self, name, value)
+
+    def _is_logged(self) -> bool:
+        journal = self._journal
+        return journal is not None and journal.log is not None and journal.outside
 
     def __copy__(self) -> Self:
         copied = object.__new__(type(self))
@@ -51,6 +67,9 @@ class Column:
         return self._get(view) if view._row >= 0 else vars(view)[self._name]
 
     def __set__(self, view: Any, value: Any) -> None:
+        if view._is_logged():
+            view._assign(self._name, value)
+            return
         try:
             value = self._kind.parse(value)
         except SceneError as error:
@@ -80,7 +99,7 @@ class Live(View):
     def __setattr__(self, name: str, value: Any) -> None:
         fields = record_of(type(self)).fields
         if self._edit is not None and name in fields:
-            self._edit(name, value)
+            (self._assign if self._is_logged() else self._edit)(name, value)
         elif self._edit is None or name.startswith("_") or hasattr(self, name):
             super().__setattr__(name, value)
         else:

@@ -50,8 +50,13 @@ class World:
         self.records: dict[int, EntityRecord] = {}
         self.repositories = RepositoryManager()
         self.next_id = next_id
+        self.history = object()
+        """Shared with the world that this one was re-seated from."""
         self._named: dict[tuple[int | None, str], int] = {}
         self._tagged: dict[str, set[int]] = {}
+
+    def continues(self, other: "World") -> bool:
+        return self.history is other.history
 
     def allocate_id(self) -> int:
         self.next_id += 1

@@ -60,6 +60,9 @@ class Nullable(Kind):
     def decode(self, data: Plain) -> Any:
         return None if data is None else self.inner.decode(data)
 
+    def restore(self, data: Plain) -> Any:
+        return None if data is None else self.inner.restore(data)
+
     def encode(self, value: Any) -> Plain:
         return None if value is None else self.inner.encode(value)
 
@@ -92,6 +95,9 @@ class Fixed(Kind):
     def decode(self, data: Plain) -> Any:
         return tuple(kind.decode(item) for kind, item in zip(self.items, data, strict=True))
 
+    def restore(self, data: Plain) -> Any:
+        return tuple(kind.restore(item) for kind, item in zip(self.items, data, strict=True))
+
     def encode(self, value: Any) -> Plain:
         return [kind.encode(item) for kind, item in zip(self.items, value, strict=True)]
 
@@ -117,6 +123,8 @@ class Vector(Fixed):
 
     def decode(self, data: Plain) -> Any:
         return Vec2(*data)
+
+    restore = decode
 
     def encode(self, value: Any) -> Plain:
         x, y = value
@@ -155,6 +163,9 @@ class Many(Kind):
 
     def decode(self, data: Plain) -> Any:
         return self.container(map(self.item.decode, data))
+
+    def restore(self, data: Plain) -> Any:
+        return self.container(map(self.item.restore, data))
 
     def encode(self, value: Any) -> Plain:
         return [self.item.encode(item) for item in value]
@@ -202,6 +213,9 @@ class Keyed(Kind):
 
     def decode(self, data: Plain) -> Any:
         return {self.key.parse(key): self.item.decode(item) for key, item in data.items()}
+
+    def restore(self, data: Plain) -> Any:
+        return {self.key.parse(key): self.item.restore(item) for key, item in data.items()}
 
     def encode(self, value: Any) -> Plain:
         return {str(self.key.encode(key)): self.item.encode(item) for key, item in value.items()}

@@ -14,6 +14,8 @@ class Reading:
     """Whether `{from: path}` may stand for a field's value."""
     partial = False
     """Whether required fields may be missing, as in a prefab."""
+    allows_state = False
+    """Whether outputs and state may be given, as in a checkpoint."""
     saw_link = False
 
     def entity(self, value: object, requires: type | None) -> Plain:
@@ -53,6 +55,10 @@ class Kind:
     def decode(self, data: Plain) -> Any:
         """The value that valid plain data stands for. It shares nothing mutable with `data`."""
         return data
+
+    def restore(self, data: Plain) -> Any:
+        """As `decode`, for what `encode` gave: no constructor may change or refuse it."""
+        return self.decode(data)
 
     def encode(self, value: Any) -> Plain:
         """Plain data that shares nothing mutable with `value`."""

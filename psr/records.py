@@ -49,7 +49,7 @@ class Record(Kind):
     def __init__(self, cls: type) -> None:
         self.cls = cls
 
-    def _hint(self, name: str) -> Any:
+    def hint(self, name: str) -> Any:
         """One field at a time, so that the type of a cache need not be importable."""
         base = next(each for each in self.cls.__mro__ if name in inspect.get_annotations(each))
         holder = types.SimpleNamespace(__annotations__={name: inspect.get_annotations(base)[name]})
@@ -68,7 +68,7 @@ class Record(Kind):
             if declared.role in (Role.CACHE, Role.CREATES, Role.USES):
                 continue
             try:
-                kind = kind_of(self._hint(field.name), declared)
+                kind = kind_of(self.hint(field.name), declared)
             except ShardkitError as error:
                 raise ShardkitError(f"{self.cls.__name__}.{field.name}: {error}") from None
             default = field.default if field.default_factory is MISSING else field.default_factory()
@@ -94,7 +94,7 @@ class Record(Kind):
     def repositories(self) -> dict[str, tuple[type, Declaration]]:
         """The `creates` and `uses` fields, each with the class of its repository."""
         return {
-            field.name: (_without_none(self._hint(field.name)), declared)
+            field.name: (_without_none(self.hint(field.name)), declared)
             for field in dataclasses.fields(self.cls)
             if (declared := declaration_of(field)).role in (Role.CREATES, Role.USES)
         }
@@ -166,7 +166,7 @@ class Record(Kind):
 
     @staticmethod
     def _read_field(field: Field, item: Any, reading: Reading, from_code: bool) -> Plain:
-        if not from_code and field.declaration.role in _UNWRITABLE:
+        if not (from_code or reading.allows_state) and field.declaration.role in _UNWRITABLE:
             raise SceneError(f"is {_UNWRITABLE[field.declaration.role]}, and cannot be set here")
         if not (reading.allows_links and is_link(item)):
             return field.kind.read(item, reading)
@@ -187,6 +187,29 @@ class Record(Kind):
             return self._construct(values)
         except ValueError as error:
             raise SceneError(str(error)) from None
+
+    def restore(self, data: Plain) -> Any:
+        restorers = self._restorers
+        values = {name: restorers[name](item) for name, item in data.items()}
+        if not self._has_own_say:
+            return self._construct(values)
+        try:
+            made = self._construct(dict(values))
+        except ValueError:
+            made = object.__new__(self.cls)
+            values = _defaults(self.cls) | values
+        for name, item in values.items():
+            object.__setattr__(made, name, item)
+        return made
+
+    @functools.cached_property
+    def _has_own_say(self) -> bool:
+        is_checked = getattr(self.cls, "__shardkit_checked__", False)
+        return hasattr(self.cls, "__post_init__") and not is_checked
+
+    @functools.cached_property
+    def _restorers(self) -> dict[str, Callable[[Plain], Any]]:
+        return {name: field.kind.restore for name, field in self.fields.items()}
 
     @functools.cached_property
     def _decoders(self) -> dict[str, Callable[[Plain], Any]]:
@@ -242,6 +265,13 @@ class Record(Kind):
         word = str(error).split(maxsplit=1)[0].strip("':")
         place = place_of(key_in(keys, word), written)
         return SceneError(*(dataclasses.replace(p, place=p.place or place) for p in error.problems))
+
+
+def _defaults(cls: type) -> dict[str, Any]:
+    return {
+        field.name: field.default if field.default_factory is MISSING else field.default_factory()
+        for field in dataclasses.fields(cls)
+    }
 
 
 def record_of(cls: type) -> Record:

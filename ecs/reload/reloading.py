@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...psr import Plain, SceneError
-from .. import lifecycle, snapshot
+from .. import lifecycle, restoring, snapshot
 from ..plan import Plan
 from ..scene.definitions import Definitions
 from ..scene.loading import plan_scene
@@ -35,7 +35,7 @@ def reload(core: "Core", sources: Sources) -> None:
         except Exception:
             if before is not None:  # a refusal that only the running world could show
                 core.events.drop_since(mark)
-                snapshot.restore(core, before)
+                restoring.restore(core, before)
             raise
 
 
@@ -45,6 +45,8 @@ def _apply(core: "Core", plan: Plan, origin: Plain, bases: dict[int, object]) ->
     gone_in_play = known - records.keys()
     removed = sorted(known - plan.world.records.keys())
     core.world.next_id = plan.world.next_id
+    plan.definitions.files |= definitions.files
+    core.note_cut()
     core.definitions, core.origin.data = plan.definitions, origin
     lifecycle.despawn(core, [entity for entity in removed if entity in records])
     patch = Patch(core)

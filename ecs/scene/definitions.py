@@ -10,14 +10,18 @@ from ...psr.errors import unknown
 class Definitions:
     """Entries are checked plain data, and are never changed in place."""
 
-    def __init__(self, sections: dict[str, dict[str, Plain]], root: Path) -> None:
+    def __init__(
+        self, sections: dict[str, dict[str, Plain]], root: Path, files: set[str] | None = None
+    ) -> None:
         self.sections = {name: dict(entries) for name, entries in sections.items()}
         self.root = root
         """The folder that stored file paths are relative to. Not state: a game may move."""
+        self.files = files or set()
+        """Every such path that has been read, by which to know the folder again."""
         self._decoded: dict[tuple[str, str], tuple[Plain, Any]] = {}
 
     def copy(self) -> "Definitions":
-        return Definitions(self.sections, self.root)
+        return Definitions(self.sections, self.root, set(self.files))
 
     def entry(self, section: str, name: str) -> Plain:
         entries = self.sections.get(section, {})

@@ -47,6 +47,7 @@ class PrefabReading(Reading):
             trusted = () if place else (folder / path.replace("\\", "/") for folder in folders)
             found = next(filter(is_file, trusted), None) or self.sources.find(folders[0], path)
             self._found[key] = relative_to(self.definitions.root, tidy(found))
+            self.definitions.files.add(self._found[key])
         return self._found[key]
 
 

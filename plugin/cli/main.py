@@ -33,11 +33,20 @@ def _parser() -> argparse.ArgumentParser:
     demo = command("demo", "play the bundled scene, or yours, which is reloaded when it is saved")
     demo.add_argument("scene", nargs="?", type=Path, metavar="SCENE")
 
-    run = command("run", "simulate a scene with no window")
+    run = command("run", "simulate a scene or a checkpoint with no window")
     run.add_argument("file", type=Path, metavar="FILE")
     run.add_argument("--ticks", type=_count, default=600, metavar="N", help="default: 600")
     run.add_argument("--json", action="store_true", help="print the report as one JSON object")
     run.add_argument("--screenshot", type=Path, metavar="PNG", help="draw the last tick")
+    run.add_argument("--save", type=Path, metavar="FILE", help="write a checkpoint at the end")
+
+    replay = command("replay", "play a recording, with pause and seek")
+    replay.add_argument("file", type=Path, metavar="FILE")
+    about = "with no window, name the first tick and field that differ, and then exit 1"
+    replay.add_argument("--verify", action="store_true", help=about)
+    for own in (run, replay):
+        own.add_argument("--gif", type=Path, metavar="FILE", help="export it as an animation")
+        own.add_argument("--npz", type=Path, metavar="FILE", help="export poses and particles")
 
     check = command("check", "validate scenes")
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")

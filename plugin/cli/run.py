@@ -3,22 +3,22 @@
 import argparse
 import json
 
-import pygame
-
-from ..demo import WINDOW_SIZE, draw_backdrop, frame_scene
+from ..demo import WINDOW_SIZE, frame_scene
+from ..ecs.checkpoint.archive import is_archive
 from ..engine import Engine
+from .exporting import picture_of, run_ticks
 from .pictures import save_picture
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with Engine.from_file(arguments.file, plugins=arguments.plugins) as engine:
+    opener = Engine.from_checkpoint if is_archive(arguments.file) else Engine.from_file
+    with opener(arguments.file, plugins=arguments.plugins) as engine:
         camera = frame_scene(engine, WINDOW_SIZE)
-        engine.step(arguments.ticks)
+        run_ticks(arguments, engine, camera, arguments.ticks, engine.step)
         if arguments.screenshot:
-            surface = pygame.Surface(WINDOW_SIZE)
-            draw_backdrop(surface)
-            engine.draw(surface, camera)
-            save_picture(surface, arguments.screenshot)
+            save_picture(picture_of(engine, camera), arguments.screenshot)
+        if arguments.save:
+            engine.save(arguments.save)
         report = {
             "tick": engine.tick,
             "state_hash": engine.state_hash(),

@@ -8,7 +8,7 @@ import pygame
 import pymunk
 
 from ..ecs import App, Handle
-from ..psr import Point
+from ..psr import Plain, Point
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
@@ -19,7 +19,9 @@ from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.masks import solid_mask
 from .adopting import adopt
 from .pygame_check import warn_of_two_pygames
+from .recording.recorder import Recorder
 from .stock import stock_prefabs_plugin
+from .thumbnails import shrunk
 from .tiled import tiled_plugin
 
 
@@ -65,6 +67,43 @@ class Engine(App):
         engine = cls(space=space, plugins=plugins)
         engine.load_scene(path)
         return engine
+
+    @classmethod
+    def from_checkpoint(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        space: pymunk.Space | None = None,
+        plugins: Iterable[Callable[[Any], object]] = (),
+        root: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Raises `CheckpointError`. `root` is as for `restore`."""
+        engine = cls(space=space, plugins=plugins)
+        engine.restore(path, root=root)
+        return engine
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        sync: bool = False,
+        *,
+        data: Plain = None,
+        thumbnail: pygame.Surface | None = None,
+    ) -> None:
+        """Writes a checkpoint. Raises `CheckpointError`, and then an earlier file is as it was.
+
+        `data` is the host's own plain data, and `checkpoint_info` gives it and `thumbnail` back.
+        With `sync`, this run goes on exactly as a load of the file will. In a listener, it waits
+        for the tick's end.
+        """
+        self._save(path, sync, data, None if thumbnail is None else shrunk(thumbnail))
+
+    def record(self, path: str | os.PathLike[str], *, check_every: int = 1) -> Recorder:
+        """Records from the next tick on, for `Replay`. Raises `CheckpointError`.
+
+        A fingerprint, which costs a snapshot, is taken every so many ticks; with 0, never.
+        """
+        return Recorder(self, path, check_every)
 
     def after_step(self, dt: float) -> int:
         """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""

@@ -62,6 +62,20 @@ class Input:
         self.held = self.pressed.union(devices.held)
         self.pointer = devices.pointer and self.to_world(devices.pointer)
 
+    def coming(self) -> Plain:
+        """What the next tick will see: keys held, keys pressed, and the pointer twice over."""
+        devices = self._devices
+        held = devices.held if self._really_held is None else sorted(self._really_held)
+        pointers = devices.pointer and [*devices.pointer, *self.to_world(devices.pointer)]
+        return [held, devices.pressed, pointers]
+
+    def dictate(self, coming: Plain) -> None:
+        """Makes the next tick see what `coming` gave, whatever the real devices say."""
+        held, pressed, pointers = coming
+        self._really_held = None
+        self._devices = _Devices(held, pressed, pointers and Vec2(*pointers[:2]))
+        self.to_world = lambda _: Vec2(*pointers[2:])
+
     def save(self) -> Plain:
         return record_of(_Devices).encode(self._devices)
 

@@ -100,9 +100,11 @@ STRUCTURAL_FIELDS = frozenset(
 class Piece:
     """One connected part of a destructible. The original has one too."""
 
+    __shardkit_checked__ = True
+
     source: int = state(0, "The original's id, which stays when that entity has gone.")
     actor: int = state(0, "Its actor's index in the family.")
     origin: Vec2 = state(Vec2(), "Where its own origin lies in the original's frame.", unit="px")
-    weight: float = state(0.0, "Its mass at its materials' densities.")
+    weight: float = state(1.0, "Its mass at its materials' densities.", above=0)
     born: int = state(0, "The tick at which it broke off.")
     expires: int | None = state(None, "The tick at which it goes.")

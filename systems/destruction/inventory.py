@@ -196,6 +196,6 @@ class Inventory:
 
     def clear(self) -> None:
         self.breakables.clear()
-        for part in (self.joints, self.straining, self.tidying):
+        for part in (self.joints, self.tidying):
             part.clear()
         self._registry = Registry()

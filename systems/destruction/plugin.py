@@ -23,6 +23,7 @@ def destruction_plugin(app: App) -> None:
     app.register_component("piece", Piece, implies=(Body,))
     app.register_store("destructibles", inventory)
     app.register_store("destruction", destruction)
+    app.register_store("stress", inventory.straining)
     app.on_file_saved(inventory.assets.refresh)
     app.on(ReloadEvent, inventory.follow_reload, order=-100)
     app.watch(Destructible, check=inventory.count_chunks, order=-60)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...ecs import App
+from ...ecs.journal import recorded
 from ...psr import Plain, Point, SceneError, record_of
 from ..fracture import Family
 from ..physics import Physics
@@ -32,6 +33,7 @@ class Destruction:
 
     def __init__(self, app: App) -> None:
         self._app = app
+        self._journal = app.poses.journal
         self._physics = app.service(Physics)
         self._inventory = Inventory(app)
         self._breaker = Breaker(app, self._inventory)
@@ -50,6 +52,7 @@ class Destruction:
         """How often the stress solver has worked. It stands still while nothing changes."""
         return self._inventory.straining.solves
 
+    @recorded
     def explode(
         self,
         point: Point,
@@ -78,6 +81,7 @@ class Destruction:
             shielded=shielded,
         )
 
+    @recorded
     def hit(
         self,
         point: Point,
@@ -90,12 +94,14 @@ class Destruction:
         """The damage of an impact with no body behind it, such as a hitscan bullet's."""
         self._queue(Hit, only, by, point=point, energy=energy, direction=direction)
 
+    @recorded
     def slice(
         self, start: Point, end: Point, *, only: int | str | None = None, by: int | None = None
     ) -> None:
         """An exact cut. What it does not go right through still holds by the rest."""
         self._queue(Slice, only, by, start=start, end=end)
 
+    @recorded
     def carve(
         self,
         point: Point,
@@ -108,6 +114,7 @@ class Destruction:
         """A round crater."""
         self._queue(Carve, only, by, tags, point=point, radius=radius)
 
+    @recorded
     def shatter(self, entity: int, *, by: int | None = None) -> None:
         """Breaks every bond of a destructible or a piece. A lone chunk crumbles by one level."""
         self._piece(entity)
@@ -225,7 +232,7 @@ class Destruction:
                 self._breaker.move_joints(quietly=True)
             breakable.take_as_whole(self._piece(entity).actor, self._physics.collider(entity).area)
             self._inventory.straining.fit_strength(entity)
-        self._inventory.straining.watch(entity)
+            self._inventory.straining.watch(entity)
 
     def save(self) -> Plain:
         orders = [

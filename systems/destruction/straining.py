@@ -1,5 +1,6 @@
 """Structures with `stress`: their loads, and the bonds that give way under them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Transform
-from ...psr import Vec2
+from ...psr import Plain, Vec2
 from ..fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ..geometry import Floats, Ints
 from ..physics import Body, Physics
@@ -60,9 +61,11 @@ class _Overload(NamedTuple):
 
 @dataclass
 class _Structure:
-    """All of it can be worked out again, as pymunk's contacts are after a restore."""
+    """The solver and what it gave are worked out again after a restore. The rest is saved."""
 
     solver: StressSolver | None = None
+    healths: Floats | None = None
+    """Those that the solver was made with. Its stiffnesses do not follow later cracks."""
     weight: Floats | None = None
     loads: Floats = field(default_factory=lambda: np.empty((0, 5)))
     """x, y, force and torque, in the asset's frame."""
@@ -73,6 +76,9 @@ class _Structure:
     overloaded: bool = False
     samples_due: int = 3
     busy_until: int = 0
+
+    def drop_solver(self) -> None:
+        self.solver = self.healths = self.forces = None
 
 
 class Straining:
@@ -94,7 +100,37 @@ class Straining:
         if structure := self._structures.get(source):
             structure.overloaded = True  # weaker bonds may now be
             if graph_changed:
-                structure.solver = structure.forces = None
+                structure.drop_solver()
+
+    def save(self) -> Plain:
+        return [
+            {
+                "source": source,
+                "healths": own.healths,
+                "loads": own.loads,
+                "sizes": {name: size for name, size in own.sizes.items() if isinstance(name, str)},
+                "gravity": list(own.gravity),
+                "samples_due": own.samples_due,
+                "busy_until": own.busy_until,
+            }
+            for source, own in sorted(self._structures.items())
+        ]
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        structures = {
+            int(saved["source"]): _Structure(
+                healths=None
+                if saved["healths"] is None
+                else np.asarray_chkfinite(saved["healths"]),
+                loads=np.asarray_chkfinite(saved["loads"], float).reshape(-1, 5),
+                sizes={name: float(size) for name, size in saved["sizes"].items()},
+                gravity=Vec2(*saved["gravity"]),
+                samples_due=int(saved["samples_due"]),
+                busy_until=int(saved["busy_until"]),
+            )
+            for saved in data
+        }
+        return lambda: self._structures.update(structures)
 
     def clear(self) -> None:
         self._structures = {}
@@ -113,7 +149,7 @@ class Straining:
                 del self._structures[source]
                 continue
             changed = self._sample(source, structure)
-            if structure.solver is None and self._app.tick < structure.busy_until:
+            if structure.healths is None and self._app.tick < structure.busy_until:
                 continue
             if changed or structure.forces is None:
                 self._solve(source, actor, structure)
@@ -157,12 +193,11 @@ class Straining:
 
     def _solve(self, source: int, actor: Actor, structure: _Structure) -> None:
         if structure.solver is None:
-            structure.solver, structure.weight, structure.solved_for = (
-                StressSolver(actor),
-                None,
-                None,
-            )
-            structure.busy_until = self._app.tick + 2 * actor.size // _BONDS_A_TICK
+            if structure.healths is None:
+                structure.busy_until = self._app.tick + 2 * actor.size // _BONDS_A_TICK
+            structure.solver = StressSolver(actor, structure.healths)
+            structure.healths = structure.solver.healths
+            structure.weight = structure.solved_for = None
             self.solves += 1
         if structure.weight is None:
             structure.weight = self._weight(source, structure.solver)
@@ -202,7 +237,7 @@ class Straining:
             health = family.bond_healths[forces.bonds[at]]
             hinges = (health > 2 * _HINGE) & (load.straight[at] < 1)
             amounts = np.where(hinges, health - _HINGE, health)
-            structure.solver = structure.forces = None
+            structure.drop_solver()
             self._crush(source, forces, load.bearing)
         else:
             at = np.flatnonzero(load.elastic > 1)

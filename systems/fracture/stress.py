@@ -36,10 +36,12 @@ class StressSolver:
     and in bending, as stiff as a bar of its length and span. A cracked one bends more easily.
     """
 
-    def __init__(self, actor: Actor) -> None:
+    def __init__(self, actor: Actor, healths: Floats | None = None) -> None:
+        """`healths` stand in for the family's own, to make again a solver of an earlier time."""
         if not actor.anchored:
             raise FractureError("only an anchored actor has stresses to solve for")
         graph = ActorGraph(actor)
+        self.healths = graph.bond_health.copy() if healths is None else healths
         self.chunks = actor.chunk_array
         intact = graph.intact_bonds()
         self._node = np.full(len(graph.chunks) + 1, -1)
@@ -51,7 +53,7 @@ class StressSolver:
         self.bonds: Ints = intact[ends[0] != ends[1]]
         self._unit = math.sqrt(areas.mean())  # lengths near 1 keep the matrix well conditioned
         strain = self._strain_matrix(graph)
-        self._forces_of = diags(self._stiffnesses(graph)) @ strain
+        self._forces_of = diags(self._stiffnesses(graph, self.healths)) @ strain
         stiffness = (strain.T @ self._forces_of).tocsc()
         # A trace of ground stiffness, for islands that were never bonded.
         self._factors = splu(
@@ -61,14 +63,14 @@ class StressSolver:
             options={"SymmetricMode": True},
         )
 
-    def _stiffnesses(self, graph: ActorGraph) -> Floats:
+    def _stiffnesses(self, graph: ActorGraph, healths: Floats) -> Floats:
         bonds = graph.bonds.rows(self.bonds)
         far = np.where(
             (bonds.b == WORLD)[:, None], bonds.centroid, self._centers[self._node[bonds.b]]
         )
         span = np.hypot(*(far - self._centers[self._node[bonds.a]]).T)
         normal = bonds.length / np.maximum(span, 0.25 * self._unit)
-        depth = bonds.length * np.clip(graph.bond_health[self.bonds], 0.05, 1) ** 1.5 / self._unit
+        depth = bonds.length * np.clip(healths[self.bonds], 0.05, 1) ** 1.5 / self._unit
         return np.concatenate([normal, normal * _SHEAR_STIFFNESS, normal * depth**2 / 12])
 
     def _strain_matrix(self, graph: ActorGraph) -> csr_matrix:

@@ -22,6 +22,7 @@ def images_plugin(app: App) -> None:
         Sprite,
         check=lambda draft, sprite: images.check(sprite, draft.root),
         edited=lambda _, sprite, __: images.check(sprite, app.root),
+        loaded=lambda draft, sprite: images.check(sprite, draft.root),
         bounds=bounds,
         order=-50,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...ecs import App, Transform
+from ...ecs.journal import recorded
 from ...psr import Plain, SceneError, record_of
 from ..geometry import Floats
 from .emitter import Emitter
@@ -23,6 +24,7 @@ class Particles:
         self.enabled = True
         """While false, none are born and those that there were are dropped."""
         self._app = app
+        self._journal = app.poses.journal
         self._pools: dict[int, Pool] = {}
         self._loose: dict[str, tuple[ParticleSystem, float, Pool]] = {}
         """Thrown particles, which belong to no entity, by their style and drag."""
@@ -43,6 +45,7 @@ class Particles:
         for system, _, pool in self._loose.values():
             yield system, pool
 
+    @recorded
     def throw(
         self, style: ParticleSystem, positions: ArrayLike, velocities: ArrayLike, drag: float = 0.0
     ) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...psr import Plain
+from ...psr import Plain, record_of
 from .bodies import Bodies, Rigid
+from .body import Body
 
 _FIRST_GROUP = 0x5AD0_0000
 """Far from the small numbers that a host's own groups have."""
@@ -56,5 +57,10 @@ class Allowances:
         return [self._groups_made, [[*key, *value] for key, value in self._active.items()]]
 
     def load(self, data: Plain) -> None:
-        self._groups_made, rows = data
-        self._active = {(entity, name): (value, until) for entity, name, value, until in rows}
+        count, rows = data
+        kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
+        self._groups_made = int(count)
+        self._active = {
+            (int(entity), name): (kinds[name].parse(value), int(until))
+            for entity, name, value, until in rows
+        }

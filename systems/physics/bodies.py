@@ -69,6 +69,7 @@ class Bodies:
         self.on_offer: Loan | None = None
         self.loans: dict[int, Loan] = {}
         """By entity. They outlast a break, so that a reset or a restore can go back to them."""
+        self.ever_adopted: set[int] = set()
         self.traits: Floats = np.zeros((0, 4))
         """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
         self.changes = 0
@@ -120,6 +121,7 @@ class Bodies:
 
     def _borrow(self, rigid: Rigid, loan: Loan) -> None:
         self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
+        self.ever_adopted.add(rigid.entity)
         loan.put_into(self.space)
         self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
         self.poses.set_free(rigid.row, True)
@@ -127,6 +129,12 @@ class Bodies:
             self.poses.world[rigid.row] = self._reported[rigid.row] = state_of(loan.body)
         else:
             self.push(rigid.row)
+
+    def take_loans_out(self, only_spent: bool = False) -> None:
+        """`only_spent` keeps to those that, in the restored world, have broken or gone."""
+        for entity, loan in self.loans.items():
+            if not only_spent or (entity in self.ever_adopted and loan.body not in self.by_body):
+                self._take_out(loan.body)
 
     def take_over(self, rigid: Rigid) -> None:
         if (loan := rigid.loan) is None:
@@ -345,10 +353,10 @@ class Bodies:
     def exert_forces(self) -> None:
         """pymunk forgets forces after each step, so this runs before every substep."""
         for entity, (x, y, torque) in self.acting.items():
-            body = self.by_entity[entity].body
-            if body.body_type == pymunk.Body.DYNAMIC:
-                body.force += (x, y)
-                body.torque += torque
+            rigid = self.by_entity.get(entity)
+            if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
+                rigid.body.force += (x, y)
+                rigid.body.torque += torque
 
 
 def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 from ...ecs import LARGEST, Live, columns
+from ...ecs.journal import recorded
 from ...psr import Point, SceneError, Vec2, param, state
 from ..materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
@@ -57,14 +58,17 @@ class Body(Live):
     if TYPE_CHECKING:
         _bodies = cast("Bodies", None)
 
+    @recorded
     def apply_force(self, force: Point, at: Point | None = None) -> None:
         """For the next tick's physics. `at` is a world point; by default the centre of mass."""
         self._live().apply_force(self._row, force, at)
 
+    @recorded
     def apply_torque(self, torque: float) -> None:
         """For the next tick's physics. Positive turns from +x toward +y."""
         self._live().apply_force(self._row, (0, 0), None, torque)
 
+    @recorded
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
         """Changes the velocity at once."""
         self._live().apply_impulse(self._row, impulse, at)

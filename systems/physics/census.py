@@ -28,6 +28,14 @@ class Census:
         at = np.minimum(np.searchsorted(self._sorted, ids), len(self.ids) - 1)
         return np.where(self._sorted[at] == ids, self._by_id[at], -1)
 
+    def entities(self, ids: Ints, entity_by_row: Ints) -> Ints:
+        """The entity of each id, or 0 for a host's body."""
+        if not len(self.ids):
+            return np.zeros(ids.shape, np.int64)
+        places = self.places(ids)
+        rows = np.where(places >= 0, self.rows[places], -1)
+        return np.where(rows >= 0, entity_by_row[rows], 0)
+
 
 def state_of(body: pymunk.Body) -> tuple[float, ...]:
     """In the layout of `Poses.world`."""

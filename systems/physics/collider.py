@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-import numpy as np
+import shapely
 
 from ...psr import Kind, Plain, Reading, SceneError, Vec2, state
 from ...psr.errors import expected
@@ -29,7 +29,8 @@ class _Parts(Kind):
             parts = [tuple((float(x), float(y)) for x, y in part) for part in value]
         except (TypeError, ValueError):
             parts = [()]
-        if not all(len(part) > 2 and np.isfinite(part).all() for part in parts):
+        is_near = all(abs(x) + abs(y) < 1e12 for part in parts for x, y in part)
+        if not (is_near and all(len(part) > 2 for part in parts)):
             raise expected(self.describe(), value)
         return parts
 
@@ -43,6 +44,8 @@ class _Parts(Kind):
 @dataclass
 class Collider:
     """Takes the place of the `shape` once a thing has been traced or broken."""
+
+    __shardkit_checked__ = True
 
     parts: Annotated[dict[Part, None], _Parts()] = state({}, "Convex polygons.")
     area: float = state(0.0, unit="px²", min=0)
@@ -60,7 +63,7 @@ class Collider:
             if self.stem
             else circle(self.radius, 64)
         )
-        return tuple(solid.exterior.coords[:-1])
+        return tuple(shapely.orient_polygons(solid).exterior.coords[:-1])
 
 
 @functools.lru_cache(maxsize=256)

@@ -92,9 +92,7 @@ class Collisions:
         self._touching = now
 
     def _solid_pairs(self, contacts: Contacts, census: Census) -> tuple[list[Pair], Floats]:
-        places = census.places(contacts.ids)
-        rows = np.where(places >= 0, census.rows[places], -1) if len(places) else places
-        entities = np.where(rows >= 0, self._bodies.poses.entity[rows], 0)
+        entities = census.entities(contacts.ids, self._bodies.poses.entity)
         flipped = (entities[:, 0] == 0) | (
             (entities[:, 1] != 0) & (entities[:, 1] < entities[:, 0])
         )

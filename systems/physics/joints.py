@@ -58,6 +58,10 @@ class Joints:
         if rigged := self._rigged.pop(entity, None):
             self._unrig(entity, rigged)
 
+    @property
+    def constraint_count(self) -> int:
+        return sum(len(rigged.constraints) for rigged in self._rigged.values())
+
     def on(self, body_entity: int) -> list[int]:
         return sorted(self._on_body.get(body_entity, ()))
 

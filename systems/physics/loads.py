@@ -1,6 +1,6 @@
 """The steady forces that other bodies put on one, asleep or awake."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pymunk
 
@@ -12,11 +12,11 @@ class Load(NamedTuple):
     point: Vec2
     force: Vec2
     torque: float
-    source: object
-    """The body or constraint that it comes from."""
+    source: Any
+    """The body or constraint that it comes from. `Physics` puts a text for one of ours."""
 
 
-def loads_on(body: pymunk.Body, space: pymunk.Space) -> list[Load]:
+def loads_on(body: pymunk.Body, space: pymunk.Space, none_is_new: bool) -> list[Load]:
     """In a repeatable order. Batches leave sleepers out, but a static body's own list keeps their
     contacts, with the impulses that they fell asleep with."""
     dt = space.current_time_step
@@ -24,7 +24,7 @@ def loads_on(body: pymunk.Body, space: pymunk.Space) -> list[Load]:
 
     def add_contact(arbiter: pymunk.Arbiter) -> None:
         points = [touch.point_a for touch in arbiter.contact_point_set.points]
-        if points and not arbiter.is_first_contact:  # which is a blow, not a load
+        if points and (none_is_new or not arbiter.is_first_contact):  # or it is a blow
             other = arbiter.bodies[1]
             force = Vec2(*arbiter.total_impulse) / dt
             loads.append(Load(_center_of_pressure(points, other, force), force, 0.0, other))

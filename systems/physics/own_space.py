@@ -19,3 +19,13 @@ def _outlive_python(reference: weakref.ref[pymunk.Space]) -> None:
     still leads to. So a Space that is alive at exit is left for the system to free."""
     if (space := reference()) is not None and hasattr(ctypes, "pythonapi"):
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(space))
+
+
+def forget_contacts(space: pymunk.Space) -> None:
+    """For a Space that is given up. Freeing each of its shapes would scan all of its contacts."""
+    if len(space.shapes) > 300:
+        nothing = pymunk.ShapeFilter(mask=0)
+        for shape in space.shapes:
+            shape.filter = nothing
+        space.collision_persistence = 0
+        space.step(1e-12)

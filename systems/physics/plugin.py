@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pymunk
 
-from ...ecs import App, Box, Draft, Phase, ReloadEvent, Transform
+from ...ecs import App, Box, Draft, Phase, ReloadEvent, RestoreEvent, Transform
 from ...psr import SceneError
 from ..images import Images, Sprite, images_plugin
 from ..materials import materials_plugin
@@ -33,6 +33,8 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.register_component("joint", Joint)
         app.register_store("physics", physics)
         app.register_store("contacts", physics.collisions, hashed=False)
+        app.register_store("touching", physics._resumption, hashed=False)
+        app.on(RestoreEvent, lambda _: physics._bodies.take_loans_out(only_spent=True), order=-100)
         app.watch(
             Shape,
             check=hooks.check_shape,

@@ -9,12 +9,14 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Draft, Settings
+from ...ecs.journal import recorded
 from ...psr import Plain, SceneError, ShardkitError, Vec2
 from ..geometry import Floats
 from ..materials import Material
 from . import arguments
 from .adoption import Loan
 from .allowances import Allowances
+from .bedding import Bedding
 from .bodies import Bodies, is_stepping
 from .body import Body
 from .census import Census
@@ -24,9 +26,10 @@ from .host_constraints import hand_over
 from .impacts import Impact, find_impacts
 from .joints import Joints
 from .loads import Load, loads_on
-from .own_space import own_space
+from .own_space import forget_contacts, own_space
 from .queries import Queries
 from .relay import relayed
+from .resuming import Resumption
 from .settling import CALM_SPEED, CALM_TIME, SettledEvent, is_anything_moving
 from .sweeping import sweep
 
@@ -53,9 +56,13 @@ class Physics(Queries):
         """Whether any body moved, came or went in the running tick."""
         self._changes = 0
         self._app = app
+        self._journal = app.poses.journal
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
         self.joints = Joints(app, self._bodies)
         self.collisions = Collisions(app, self._bodies)
+        self._resumption = Resumption(self._bodies)
+        self._has_just_resumed = False
+        self._bedding = Bedding()
         self._allowances = Allowances(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
@@ -83,7 +90,15 @@ class Physics(Queries):
 
     def loads_on(self, entity: int) -> list[Load]:
         """What rests on a static body or hangs from it, asleep or awake."""
-        return loads_on(self.body(entity), self._bodies.space)
+        names: dict[object, object] = {
+            constraint: f"{joint}/{index}"
+            for joint in self.joints.on(entity)
+            for index, constraint in enumerate(self.joints.constraints(joint))
+        }
+        found = loads_on(self.body(entity), self._bodies.space, self._has_just_resumed)
+        for rigid in filter(None, (self._bodies.by_body.get(load.source) for load in found)):
+            names[rigid.body] = str(rigid.entity)
+        return [load._replace(source=names.get(load.source, load.source)) for load in found]
 
     def parts_in(self, entity: int, box: tuple[float, float, float, float]) -> list[Part]:
         """At least those of its collider's parts that overlap a box in the world."""
@@ -134,10 +149,12 @@ class Physics(Queries):
         for joint in self.joints.on(entity):
             self.joints.rebuild(joint)
 
+    @recorded
     def let_pass(self, entities: Iterable[int], seconds: float) -> None:
         """For a while these bodies do not collide with each other."""
         self._allowances.let_pass(entities, self._tick_after(seconds))
 
+    @recorded
     def lubricate(self, entities: Iterable[int], friction: float, seconds: float) -> None:
         """For a while these bodies have at most this friction."""
         friction = arguments.number("friction", friction, min=0)
@@ -175,6 +192,7 @@ class Physics(Queries):
     @contextlib.contextmanager
     def borrowing(self, loan: Loan) -> Iterator[None]:
         """The adopted `Body` that is spawned in the block takes over this pymunk body."""
+        self._journal.cut()
         self._bodies.on_offer = loan
         try:
             yield
@@ -207,10 +225,17 @@ class Physics(Queries):
             for _substep in range(substeps):
                 bodies.poses.carry_children()
                 self._prepare_step(dt / substeps)
-                bodies.space.step(dt / substeps)
+                self._step(dt / substeps)
                 self._collect(dt / substeps)
             bodies.acting = {}
         self._notice_settling(dt)
+
+    def _step(self, dt: float) -> None:
+        bodies = self._bodies
+        if self.borrowed:
+            bodies.space.step(dt)
+        else:
+            self._bedding.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
 
     def _prepare_step(self, dt: float) -> None:
         self._before = self._survey()
@@ -274,6 +299,9 @@ class Physics(Queries):
             None if everything else bodies.fast_ids(before, gate / 2, foreign_reach=1e4),
         )
         impacts = find_impacts(bodies, contacts, before, dt, gate)
+        self._has_just_resumed = self._resumption.is_due
+        if self._has_just_resumed:
+            impacts = self._resumption.finish(impacts)
         self.impacts += impacts + relayed(bodies, impacts)
         for impact in impacts if self._app.is_heard(Impact) else ():
             self._app.emit(impact)
@@ -300,6 +328,17 @@ class Physics(Queries):
         self._prepare_step(dt)
         return min(due, self._app.max_catch_up)
 
+    def why_unrepeatable(self) -> str | None:
+        """Why a restore would not bring back all that moves."""
+        bodies, space = self._bodies, self._bodies.space
+        if self.borrowed:
+            return "its Space is borrowed, and only the host could rebuild that"
+        ours = [rigid for rigid in bodies.by_entity.values() if rigid.loan is None]
+        counts = (len(ours), sum(len(rigid.shapes) for rigid in ours), self.joints.constraint_count)
+        if counts != (len(space.bodies), len(space.shapes), len(space.constraints)):
+            return "its Space holds bodies, shapes or constraints that the host made"
+        return None
+
     def save(self) -> Plain:
         self.agree_on_gravity()
         return {
@@ -308,18 +347,29 @@ class Physics(Queries):
             "until_settled": self._until_settled,
             "allowances": self._allowances.save(),
             "joint_events": self.joints.events_sent,
+            "host_time": self._host_time,
+            "adopted": sorted(self._bodies.ever_adopted),
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        forces = {entity: force for entity, *force in data["forces"]}
-        acting = {entity: force for entity, *force in data["acting"]}
-        allowances, joint_events = data["allowances"], data["joint_events"]
+        forces, acting = (
+            {
+                entity: [arguments.number("force", each) for each in (x, y, torque)]
+                for entity, x, y, torque in rows
+            }
+            for rows in (data["forces"], data["acting"])
+        )
+        allowances = Allowances(self._bodies)
+        allowances.load(data["allowances"])
+        joint_events, adopted = int(data["joint_events"]), set(map(int, data["adopted"]))
+        host_time = arguments.number("host_time", data["host_time"], min=-1, max=1)
+        until_settled = data["until_settled"] and float(data["until_settled"])
 
         def commit() -> None:
-            self._bodies.forces, self._bodies.acting = forces, acting
-            self._until_settled = data["until_settled"]
-            self._allowances.load(allowances)
-            self.joints.events_sent = joint_events
+            bodies = self._bodies
+            bodies.forces, bodies.acting, bodies.ever_adopted = forces, acting, adopted
+            self._until_settled, self._host_time = until_settled, host_time
+            self._allowances, self.joints.events_sent = allowances, joint_events
 
         return commit
 
@@ -327,6 +377,8 @@ class Physics(Queries):
         # A used Space has hidden state that changes how a scene runs. A new one is sure to give
         # the same run, so only a Space that the host may be holding outlasts a level.
         if not self.borrowed and (self._app.restoring or not self._shown):
+            self._bodies.take_loans_out()
+            forget_contacts(self._bodies.space)
             self._bodies.space = own_space()
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
@@ -334,4 +386,5 @@ class Physics(Queries):
         self._gravity = self._before = self._after = self._until_settled = None
         if not self._app.restoring:
             self._bodies.loans.clear()
+        self._bodies.ever_adopted, self._bedding = set(), Bedding()
         self.impacts, self.joints.events_sent = [], 0

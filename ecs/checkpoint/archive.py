@@ -1,0 +1,110 @@
+"""The zip file that a checkpoint or a recording is. Each of its parts is JSON and arrays."""
+
+import contextlib
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ...psr import CheckpointError, Plain
+from ...psr.files import replacing
+from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
+
+FORMAT = 1
+MAX_BYTES = 512 * 2**20
+"""Unpacked."""
+_HEADER = "header.json"
+DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+"""What code that trusts its data raises for data that is not as it should be."""
+
+
+def is_archive(path: str | os.PathLike[str]) -> bool:
+    """As against a scene file."""
+    with contextlib.suppress(OSError, ValueError), Path(path).open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+    return False
+
+
+def write_archive(path: Path, kind: str, header: Plain, parts: Mapping[str, Plain]) -> None:
+    """Equal contents give equal bytes. Raises `CheckpointError`, and then the old file stands."""
+    members = {}
+    header = {"shardkit": kind, "format": FORMAT, **header, "parts": {}}
+    for name, data in parts.items():
+        try:
+            text, marker, arrays = data if isinstance(data, Packed) else pack(data)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise CheckpointError(f"{path}: its {name} cannot be saved: {error}") from None
+        index, raw = join_arrays(arrays)
+        header["parts"][name] = {"marker": marker, "has_arrays": bool(index)}
+        members[f"{name}.json"] = text.encode()
+        if index:
+            members |= {f"{name}.arrays.json": json.dumps(index).encode(), f"{name}.bin": raw}
+    members = {_HEADER: json.dumps(header, indent=1).encode(), **members}
+    if sum(map(len, members.values())) > MAX_BYTES:
+        raise CheckpointError(f"{path}: it would be over the limit of {MAX_BYTES >> 20} MB")
+    try:
+        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+    except (OSError, ValueError) as error:
+        raise CheckpointError(f"{path}: cannot write the file: {_reason(error)}") from None
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).lower()
+
+
+class Archive:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise CheckpointError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
+        self.header: Plain = _HEADER in archive.namelist() and json.loads(self._read(_HEADER))
+        if not isinstance(self.header, dict) or "shardkit" not in self.header:
+            raise CheckpointError("it is a zip file, but not one that shardkit saved")
+        if (version := self.header["format"]) not in range(1, FORMAT + 1):
+            raise CheckpointError(
+                f"it has format {version}, and this shardkit reads up to {FORMAT}: "
+                "it was saved by a newer version"
+            )
+
+    def _read(self, name: str) -> bytes:
+        member = self._archive.getinfo(name)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise CheckpointError("it is packed in a way that shardkit does not use")
+        with self._archive.open(member) as file:
+            return file.read(member.file_size + 1)  # which bounds what a false size can unpack
+
+    def part(self, name: str) -> Plain:
+        about, arrays = self.header["parts"][name], []
+        if about["has_arrays"]:
+            index = json.loads(self._read(f"{name}.arrays.json"))
+            arrays = split_arrays(index, self._read(f"{name}.bin"))
+        return unpack(Packed(self._read(f"{name}.json").decode(), about["marker"], arrays))
+
+
+@contextlib.contextmanager
+def reading_archive(path: Path, kind: str | None) -> Iterator[Archive]:
+    """Whatever is wrong with the file comes out of the block as a `CheckpointError`."""
+    try:
+        with path.open("rb") as file, zipfile.ZipFile(file) as opened:
+            archive = Archive(opened)
+            if kind not in (None, found := archive.header["shardkit"]):
+                raise CheckpointError(f"it is a {found}, not a {kind}")
+            yield archive
+    except CheckpointError as error:
+        raise CheckpointError(f"{path}: {error}") from error.__cause__
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, *DAMAGE) as error:
+        if isinstance(error, OSError) and error.filename:
+            cause = f"cannot read the file: {_reason(error)}"
+        elif is_archive(path):
+            cause = f"it is damaged or cut short ({describe(error)})"
+        else:
+            cause = f"it is not a shardkit {kind or 'file'}"
+        raise CheckpointError(f"{path}: {cause}") from None
+
+
+def describe(error: Exception) -> str:
+    return f"{error} is missing" if isinstance(error, KeyError) else str(error)[:300]

@@ -1,0 +1,87 @@
+"""Writing a snapshot to a file, and reading one back for the game as it is now."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...psr import CheckpointError, Plain, ShardkitError
+from ..snapshot import Snapshot
+from .archive import DAMAGE, describe, reading_archive, write_archive
+from .migrating import migrate
+from .upgrading import describe_types
+from .vetting import vet
+from .whereabouts import directions_to, find_root
+
+if TYPE_CHECKING:
+    from ..core import Core
+
+KIND = "checkpoint"
+
+
+@dataclass(frozen=True)
+class CheckpointInfo:
+    """What a save menu shows."""
+
+    tick: int
+    seconds: float
+    """Of simulated time."""
+    data: Plain
+    """What the host gave to `save`."""
+    thumbnail: NDArray[np.uint8] | None
+    """For `pygame.surfarray.make_surface`."""
+
+
+def read_info(path: str | os.PathLike[str]) -> CheckpointInfo:
+    with reading_archive(Path(path), KIND) as archive:
+        tick, seconds = int(archive.header["tick"]), float(archive.header["seconds"])
+        return CheckpointInfo(tick, seconds, archive.part("data"), archive.part("thumbnail"))
+
+
+def stored(core: "Core", snapshot: Snapshot, path: Path) -> Plain:
+    """A snapshot with all that it takes to open it in another process."""
+    root = directions_to(snapshot.root, path)
+    return {"root": root, "types": describe_types(core.catalog), "world": snapshot.data}
+
+
+def opened(core: "Core", state: Plain, path: Path, root: Path | None) -> Snapshot:
+    """The reverse of `stored`, through migrations and checks. Use it within `refusing`."""
+    data = migrate(core.catalog, state["world"], state["types"])
+    sections = {name: dict(own) for name, own in data["definitions"].items()}
+    for name, own in core.defined_in_code.items():  # the game may have gained some since
+        known = sections.setdefault(name, {})
+        known.update({key: entry for key, entry in own.items() if key not in known})
+    data = data | {"definitions": sections}
+    vet(core.catalog, data)
+    scene = data["unhashed"].get("scene")
+    files = {*data["files"], *(scene["files"] if scene else ())}
+    return Snapshot(data, root or find_root(state["root"], path, files, core.definitions.root))
+
+
+@contextlib.contextmanager
+def refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ShardkitError as error:
+        raise CheckpointError(f"{path}: {error}") from error.__cause__
+    except DAMAGE as error:
+        raise CheckpointError(f"{path}: it is damaged ({describe(error)})") from error
+
+
+def write(core: "Core", snapshot: Snapshot, path: Path, data: Plain, thumbnail: Plain) -> None:
+    header = {"tick": snapshot.tick, "seconds": snapshot.tick / core.settings.tick_rate}
+    parts = {"data": data, "thumbnail": thumbnail, "state": stored(core, snapshot, path)}
+    write_archive(path, KIND, header, parts)
+
+
+def read(core: "Core", path: Path, root: Path | None) -> tuple[Snapshot, Plain]:
+    """The snapshot, and the host's data."""
+    with reading_archive(path, KIND) as archive:
+        state, data = archive.part("state"), archive.part("data")
+    with refusing(path):
+        return opened(core, state, path, root), data

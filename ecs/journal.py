@@ -1,0 +1,63 @@
+"""Tells what a host does from what the systems do, so that a recording can log the first."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Log(Protocol):
+    """A recorder or a player."""
+
+    def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
+        """Makes a host's call to a `recorded` method, whose first argument is its object."""
+
+    def cut(self) -> None:
+        """The world has changed in a way that no call can stand for."""
+
+    def before_tick(self) -> None: ...
+    def after_tick(self) -> None: ...
+    def before_listener(self) -> None: ...
+    def after_listeners(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.outside = True
+        """True in the host's own code, listeners too, which a replay will not have."""
+        self.stage = 0
+        """In a tick: 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
+        self.log: Log | None = None
+
+    def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        before, self.outside = self.outside, outside
+        try:
+            return call(*arguments)
+        finally:
+            self.outside = before
+
+    def tell(self, outside: bool, listener: Callable[[Any], object], news: object) -> None:
+        """`outside` is as it was when the listener was added."""
+        if self.log is not None and not outside:
+            self.log.before_listener()
+        self.within(outside, listener, news)
+
+    def cut(self) -> None:
+        if self.log is not None and self.outside:
+            self.log.cut()
+
+
+def recorded(method: F) -> F:
+    """For a method that changes the world. Its object has a `_journal`."""
+
+    @functools.wraps(method)
+    def wrapper(*arguments: Any, **keywords: Any) -> Any:
+        journal = arguments[0]._journal
+        if journal is None or journal.log is None or not journal.outside:
+            return method(*arguments, **keywords)
+        return journal.log.call(method, arguments, keywords)
+
+    vars(wrapper)["is_recorded"] = True
+    return cast(F, wrapper)

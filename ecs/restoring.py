@@ -1,0 +1,211 @@
+"""Makes a snapshot the running world. All of it is decoded first, off to the side."""
+
+import contextlib
+import copy
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ..psr import CheckpointError, Plain, Record, Role, SceneError, ShardkitError, record_of
+from ..psr.fields import Declaration
+from . import repositories
+from .draft import Draft
+from .events import RestoreEvent
+from .lifecycle import commit
+from .links import decode_links
+from .parts import PORT_TYPES, PartError, Subsystem, add_port
+from .plan import Plan
+from .scene.definitions import Definitions
+from .snapshot import PRIVATE, Snapshot, take
+from .views import View
+from .world import World
+
+if TYPE_CHECKING:
+    from .core import Core
+
+
+def restore(core: "Core", snapshot: Snapshot) -> None:
+    try:
+        rebuilt = _Rebuilt(core, snapshot)
+    except (ShardkitError, LookupError, TypeError, ValueError) as error:
+        raise CheckpointError(f"the snapshot does not fit this engine: {error}") from error
+    with core.operation():
+        try:
+            rebuilt.install()
+        except PartError as error:
+            core.fail(error)
+        _announce(core, None)
+
+
+def restore_untrusted(
+    core: "Core",
+    snapshot: Snapshot,
+    data: Plain,
+    refusing: Callable[[], contextlib.AbstractContextManager[None]],
+    quietly: bool = False,
+) -> None:
+    """For a file. If it fails in a way that no check foresaw, the old world is put back."""
+    with refusing():
+        rebuilt = _Rebuilt(core, snapshot)
+        rebuilt.check_files()
+    before = None
+    with contextlib.suppress(CheckpointError):
+        before = take(core), _Held(core)
+    with core.operation():
+        mark = core.events.mark()
+        try:
+            with refusing():
+                rebuilt.install()
+        except Exception:
+            core.events.drop_since(mark)
+            if before is not None:
+                with core.ignoring_failures():
+                    _Rebuilt(core, *before).install()
+            raise
+        if not quietly:
+            _announce(core, data)
+
+
+def reseat(core: "Core", snapshot: Snapshot) -> None:
+    """Restores the present moment, so that hidden state is as after any other restore of it.
+
+    Components and repositories stay the objects that they are.
+    """
+    rebuilt = _Rebuilt(core, snapshot, _Held(core))
+    with core.operation():
+        rebuilt.install()
+
+
+def _announce(core: "Core", data: Plain) -> None:
+    core.observers.all_due()
+    core.events.queue(RestoreEvent(core.tick, data))
+
+
+class _Held:
+    """The objects of the running world, which a host may be holding."""
+
+    def __init__(self, core: "Core") -> None:
+        records = core.world.records
+        self.history = core.world.history
+        self.components = {entity: dict(own.components) for entity, own in records.items()}
+        self.repositories: dict[tuple[Any, ...], Any] = {
+            (entity, name): repository
+            for entity in (None, *(e for e, own in records.items() if own.repositories))
+            for name, repository in core.world.manager(entity).items()
+        }
+        self.repositories |= {
+            (entity, subsystem.name, name, field): getattr(part, field)
+            for entity, record in records.items()
+            for subsystem in record.subsystems.values()
+            for name, part in subsystem.parts.items()
+            for field, _ in repositories.repository_fields(part, Role.CREATES)
+        }
+
+
+class _Rebuilt:
+    def __init__(self, core: "Core", snapshot: Snapshot, held: _Held | None = None) -> None:
+        data, catalog = snapshot.data, core.catalog
+        definitions = Definitions(data["definitions"], snapshot.root, set(data["files"]))
+        self._core, self._tick, self._held = core, snapshot.tick, held
+        self._plan = plan = Plan(core, World(data["next_entity"]), definitions)
+        self._create_entities(data["entities"])
+        for name, column in data["components"].items():
+            entry = catalog.components.named(name)
+            for entity, values in zip(column["entities"], column["values"], strict=True):
+                kept = held and held.components[entity][entry.cls]
+                plan.components[entity][entry.cls] = (
+                    _restored(entry.record, values) if kept is None else kept
+                )
+        if held:
+            plan.world.history = held.history
+            for entity, own in held.components.items():
+                plan.components[entity] |= {c: own[c] for c in own if c in catalog.unsaved}
+        for entity, name, type_name, values in data["repositories"]:
+            record = catalog.repositories.named(type_name).record
+            plan.declare_repository(entity, name, self._repository((entity, name), record, values))
+        if "settings" not in plan.world.repositories:
+            raise CheckpointError("it has no settings")
+        for saved in data["subsystems"]:
+            subsystem = plan.add_subsystem(saved["entity"], saved["name"], saved["enabled"])
+            for saved_part in saved["parts"]:
+                self._add_part(subsystem, saved_part)
+        plan.links = decode_links(data["links"])
+        kept = data["stores"] | data["unhashed"]
+        if extra := kept.keys() - catalog.stores.keys():
+            raise CheckpointError(f"no plugin keeps the state '{min(extra)}'")
+        stores = [(store, kept.get(name)) for name, store in catalog.stores.items()]
+        self._stores = [store.prepare(saved) for store, saved in stores if saved is not None]
+
+    def _create_entities(self, entities: Plain) -> None:
+        plan, rows = self._plan, {row[0]: row for row in entities}
+        for entity in rows:
+            lineage = []
+            while (
+                entity is not None and entity not in plan.world.records
+            ):  # a parent may be younger
+                lineage.append(rows[entity])
+                entity = rows[entity][2]
+                if len(lineage) > len(rows):
+                    raise CheckpointError("an entity is its own ancestor")
+            for own_id, name, parent, tags, origin in reversed(lineage):
+                record = plan.create(name, parent, own_id)
+                record.origin = origin
+                if tags:
+                    plan.world.set_tags(record, tags)
+                plan.components[own_id] = {}
+
+    def _repository(self, key: tuple[Any, ...], record: Record, values: Plain) -> Any:
+        return self._held.repositories[key] if self._held else _restored(record, values)
+
+    def _add_part(self, subsystem: Subsystem, saved: Plain) -> None:
+        plan = self._plan
+        part = _restored(plan.core.catalog.parts.named(saved["type"]).record, saved["fields"])
+        plan.add_part(subsystem, saved["name"], part, saved["repository_names"])
+        for field, cls in repositories.repository_fields(part, Role.CREATES):
+            _, values = saved["created"].get(field, (None, {}))
+            key = (subsystem.entity, subsystem.name, saved["name"], field)
+            repository = self._repository(key, record_of(cls), values)
+            repositories.register(plan.world, part, field, repository)
+        for name, port in saved["ports"].items():
+            declared = Declaration(Role(port["role"]), port["description"])
+            add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
+            setattr(part, name, part._ports[name][1].kind.decode(port["value"]))
+
+    def check_files(self) -> None:
+        """Reads now what would otherwise be missed in mid-game."""
+        plan, catalog = self._plan, self._core.catalog
+        try:
+            for section, check in catalog.section_checks.items():
+                for name in plan.definitions.sections[section]:
+                    entry = plan.definitions.decoded(section, name, catalog.sections[section])
+                    check(entry, plan.definitions.root)
+            for watch in catalog.watches:
+                for entity, own in plan.components.items() if watch.loaded else ():
+                    if watch.loaded and watch.cls in own:
+                        watch.loaded(Draft(plan, entity), own[watch.cls])
+        except SceneError as error:
+            advice = "; if the game's files have moved, pass root="
+            raise CheckpointError(f"{error}{advice * ('no such file' in str(error))}") from None
+
+    def install(self) -> None:
+        core, plan = self._core, self._plan
+        core.restoring = True
+        try:
+            core.replace_world(plan.world, plan.definitions)
+            core.tick = self._tick
+            for own in plan.components.values() if self._held else ():
+                for component in own.values():
+                    if isinstance(component, View):  # which has just been told that it is stale
+                        vars(component).pop("_edit", None)
+            for put_in_place in self._stores:
+                put_in_place()
+            commit(core, plan)
+        finally:
+            core.restoring = False
+
+
+def _restored(record: Record, values: Plain) -> Any:
+    if PRIVATE not in values:
+        return record.restore(values)
+    made = record.restore({name: value for name, value in values.items() if name != PRIVATE})
+    made.load_private(copy.deepcopy(values[PRIVATE]))
+    return made

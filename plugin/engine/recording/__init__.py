@@ -1,0 +1,1 @@
+"""Recordings of a run, their replay, and exports of what a run looked like."""
