@@ -16,7 +16,7 @@ FORMAT = 1
 MAX_BYTES = 512 * 2**20
 """Unpacked."""
 _HEADER = "header.json"
-DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 """What code that trusts its data raises for data that is not as it should be."""
 
 
@@ -96,7 +96,7 @@ def reading_archive(path: Path, kind: str | None) -> Iterator[Archive]:
             yield archive
     except CheckpointError as error:
         raise CheckpointError(f"{path}: {error}") from error.__cause__
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, *DAMAGE) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, *_DAMAGE) as error:
         if isinstance(error, OSError) and error.filename:
             cause = f"cannot read the file: {_reason(error)}"
         elif is_archive(path):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...psr import CheckpointError, Plain, ShardkitError
 from ..snapshot import Snapshot
-from .archive import DAMAGE, describe, reading_archive, write_archive
+from .archive import describe, reading_archive, write_archive
 from .migrating import migrate
 from .upgrading import describe_types
 from .vetting import vet
@@ -69,7 +69,7 @@ def refusing(path: Path) -> Iterator[None]:
         yield
     except ShardkitError as error:
         raise CheckpointError(f"{path}: {error}") from error.__cause__
-    except DAMAGE as error:
+    except Exception as error:  # from whichever library was handed the data
         raise CheckpointError(f"{path}: it is damaged ({describe(error)})") from error
 
 

@@ -38,6 +38,9 @@ def vet(catalog: Catalog, data: Plain) -> None:
         raise CheckpointError("a tick or an entity's id is not a whole number")
     if len(set(ids)) < len(ids) or max(ids, default=0) >= data["next_entity"]:
         raise CheckpointError("its entities' ids do not add up")
+    texts = (each for _, name, _, tags, _ in data["entities"] for each in (name or "", *tags))
+    if not all(isinstance(each, str) for each in texts):
+        raise CheckpointError("an entity's name or tag is not text")
     reading = _SavedReading(data)
     holders = {name: set(column["entities"]) for name, column in data["components"].items()}
     for name, column in data["components"].items():

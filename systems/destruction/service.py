@@ -242,9 +242,10 @@ class Destruction:
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         orders = [record_of(ORDERS[name]).decode(fields) for name, fields in data["orders"]]
+        splits = int(data["splits"])
 
         def commit() -> None:
-            self._breaker.splits, self._queued = data["splits"], orders
+            self._breaker.splits, self._queued = splits, orders
 
         return commit
 

@@ -130,7 +130,15 @@ class Straining:
             )
             for saved in data
         }
-        return lambda: self._structures.update(structures)
+
+        def commit() -> None:
+            for source, own in structures.items():
+                shape = self._breakables[source].family.bond_healths.shape
+                if own.healths is not None and own.healths.shape != shape:
+                    own.drop_solver()
+            self._structures = structures
+
+        return commit
 
     def clear(self) -> None:
         self._structures = {}

@@ -32,7 +32,7 @@ class Pool:
 
     def __init__(self, rows: Column | None = None) -> None:
         self._rows = np.empty((7, 0), np.float32) if rows is None else np.array(rows, np.float32)
-        self._start, self._stop = 0, self._rows.shape[1]
+        self._start, self._stop = 0, len(Cloud(*self._rows).x)
         self.count = self._stop
         """Of the living."""
 

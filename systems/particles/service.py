@@ -126,7 +126,7 @@ class Particles:
     def prepare(self, data: Plain) -> Callable[[], None]:
         pools = {entity: Pool(rows) for entity, rows in data["systems"]}
         loose = {
-            key: (record_of(ParticleSystem).decode(style), drag, Pool(rows))
+            key: (_saved_style(style), float(drag), Pool(rows))
             for key, style, drag, rows in data["loose"]
         }
 
@@ -137,6 +137,12 @@ class Particles:
 
     def clear(self) -> None:
         self._pools, self._loose = {}, {}
+
+
+def _saved_style(data: Plain) -> ParticleSystem:
+    style: ParticleSystem = record_of(ParticleSystem).decode(data)
+    record_of(ParticleSystem).encode(style)  # which raises for a value of another type
+    return style
 
 
 def _rows(positions: ArrayLike, velocities: ArrayLike, source: str) -> tuple[Floats, Floats]:

@@ -133,7 +133,7 @@ class Collisions:
         return sorted([*pair, sensor] for pair, sensor in self._touching.items())
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        touching = {(a, b): sensor for a, b, sensor in data}
+        touching = {(int(a), int(b)): bool(sensor) for a, b, sensor in data}
         return lambda: self._touching.update(touching)
 
     def clear(self) -> None:

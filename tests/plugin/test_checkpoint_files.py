@@ -228,7 +228,7 @@ def _places(data):
             yield from _places(item)
 
 
-def test_any_edit_of_a_file_is_refused_or_gives_a_world_that_runs(saved, tmp_path):
+def test_edited_files_are_refused_or_give_a_world_that_runs(saved, tmp_path):
     chance, engine = random.Random(7), Engine(plugins=[workshop])
     junk = [None, -1, 0, 3, 1e300, float("nan"), "x", [], {}, [[1]], True, 10**30]
     outcomes = set()
