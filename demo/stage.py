@@ -1,17 +1,57 @@
 """The sky behind a scene, and where the camera starts."""
 
+import functools
+
+import numpy as np
 import pygame
 
-from shardkit import Camera, Engine
+from shardkit import Camera, Engine, Vec2
+
+from .palette import RIDGES, SKY, SUN
 
 WINDOW_SIZE = (1280, 720)
-_SKY = pygame.Color("#8fb8d8"), pygame.Color("#e9e4d4")
+
+
+@functools.lru_cache(maxsize=1)
+def _backdrop(width: int, height: int) -> pygame.Surface:
+    picture, depth = pygame.Surface((width, height)), np.linspace(0, 1, height)
+    stops = np.array([pygame.Color(each)[:3] for each in SKY]).T
+    column = np.column_stack([np.interp(depth, (0, 0.3, 0.56, 0.76), own) for own in stops])
+    pygame.surfarray.blit_array(
+        picture, np.broadcast_to(column.astype(np.uint8), (width, height, 3))
+    )
+    random = np.random.default_rng(4)
+    for x, y, light in random.random((70, 3)):
+        spot = int(x * width), int(y * y * height * 0.3)
+        picture.set_at(spot, picture.get_at(spot).lerp(SUN, 0.25 + light / 2))
+    for radius, alpha in ((0.2, 14), (0.14, 20), (0.1, 34), (0.07, 255)):
+        halo = pygame.Surface((width, height), pygame.SRCALPHA)
+        pygame.draw.circle(
+            halo, (*pygame.Color(SUN)[:3], alpha), (0.27 * width, 0.56 * height), radius * height
+        )
+        picture.blit(halo, (0, 0))
+    xs = np.linspace(0, width, 161)
+    for rank, color in enumerate(RIDGES):
+        knots = [
+            (size, random.uniform(-1, 1, count))
+            for size, count in ((0.07, 7), (0.022, 23), (0.006, 71))
+        ]
+        ridge = np.sum([size * np.interp(xs, np.linspace(0, width, len(ys)), ys) for size, ys in knots], axis=0)
+        tops = (0.63 + 0.075 * rank + ridge * (1 - 0.25 * rank)) * height
+        pygame.draw.polygon(
+            picture, color, [*zip(xs, tops, strict=True), (width, height), (0, height)]
+        )
+    return picture
 
 
 def draw_backdrop(surface: pygame.Surface) -> None:
-    width, height = surface.get_size()
-    for top in range(0, height, 8):
-        surface.fill(_SKY[0].lerp(_SKY[1], top / height), (0, top, width, 8))
+    surface.blit(_backdrop(*surface.get_size()), (0, 0))
+
+
+def fit_stage(camera: Camera, window: pygame.Rect, area: pygame.Rect) -> None:
+    """Shows a level, which is `WINDOW_SIZE` large, in a part of the window."""
+    camera.zoom = max(min(area.width / WINDOW_SIZE[0], area.height / WINDOW_SIZE[1]), 0.01)
+    camera.center = Vec2(*WINDOW_SIZE) / 2 + (Vec2(*window.center) - area.center) / camera.zoom
 
 
 def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:

@@ -152,6 +152,13 @@ class App(Registration, Entities, Saving):
         self._fraction = self._unspent
         return ticks
 
+    def time_systems(self, on: bool = True) -> Mapping[str, float]:
+        """Starts or stops timing. It keeps each system's milliseconds a tick, smoothed, by name."""
+        schedule = self._core.schedule
+        times = {} if schedule.times is None else schedule.times
+        schedule.times = times if on else None
+        return times
+
     def get(self, path: str) -> Any:
         """The value at a path such as `tank/left_gun/weapon.ammo`. Raises `SceneError`."""
         return self._core.read(self._core.resolver.resolve(path))

@@ -189,7 +189,7 @@ class Core:
             self.phase = phase
             while at < len(systems) and systems[at].phase is phase:
                 try:
-                    systems[at].run(self.app, dt)
+                    self.schedule.run(systems[at], self.app, dt)
                 except Exception as error:
                     error.add_note(f"raised by the system '{systems[at].name}'")
                     self.fail(error)

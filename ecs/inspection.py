@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import MISSING, dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..psr import Role
+from ..psr import Kind, Role
 from .parts import fields_of
 from .paths import Address, descend
 
@@ -27,6 +27,7 @@ class FieldInfo:
     max: float | None
     sources: tuple[str, ...]
     """The paths that it is linked to."""
+    kind: Kind
 
 
 def inspect(core: "Core", address: Address) -> list[FieldInfo]:
@@ -57,5 +58,6 @@ def inspect(core: "Core", address: Address) -> list[FieldInfo]:
             declared.above if declared.min is None else declared.min,
             declared.max,
             tuple(map(resolver.label, core.links.sources(address))),
+            field.kind,
         )
     ]

@@ -1,6 +1,7 @@
 """The named phases of a tick, and the systems that run in them."""
 
 import enum
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +39,16 @@ class Schedule:
     def __init__(self) -> None:
         self.systems: tuple[System, ...] = ()
         """In running order. Replaced, not mutated, so that a system may add another."""
+        self.times: dict[str, float] | None = None
+
+    def run(self, system: System, app: object, dt: float) -> None:
+        if self.times is None:
+            system.run(app, dt)
+            return
+        start = time.perf_counter()
+        system.run(app, dt)
+        took = (time.perf_counter() - start) * 1000
+        self.times[system.name] = 0.95 * self.times.get(system.name, took) + 0.05 * took
 
     def add(self, system: System) -> Handle:
         phases = list(Phase)

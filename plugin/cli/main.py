@@ -30,7 +30,9 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--plugin", action="append", metavar="MODULE", help=about)
         return own
 
-    demo = command("demo", "play the bundled scene, or yours, which is reloaded when it is saved")
+    demo = command(
+        "demo", "play the game; or your scene with the sandbox tools, reloaded when it is saved"
+    )
     demo.add_argument("scene", nargs="?", type=Path, metavar="SCENE")
 
     run = command("run", "simulate a scene or a checkpoint with no window")

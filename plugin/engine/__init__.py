@@ -1,10 +1,20 @@
 """`Engine`: an `App` with the stock plugins, and what a pygame host needs."""
 
 from .engine import Engine
+from .inspector import Inspector
 from .recording.exports import GifWriter, PoseWriter
 from .recording.fingerprints import Difference
 from .recording.recorder import Recorder
 from .recording.replay import Replay
 from .tiled import MapProperties
 
-__all__ = ["Difference", "Engine", "GifWriter", "MapProperties", "PoseWriter", "Recorder", "Replay"]
+__all__ = [
+    "Difference",
+    "Engine",
+    "GifWriter",
+    "Inspector",
+    "MapProperties",
+    "PoseWriter",
+    "Recorder",
+    "Replay",
+]

@@ -7,7 +7,7 @@ from typing import Any, Self
 import pygame
 import pymunk
 
-from ..ecs import App, Handle
+from ..ecs import App, Handle, Timeline
 from ..psr import Plain, Point
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
@@ -18,6 +18,7 @@ from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.masks import solid_mask
 from .adopting import adopt
+from .inspector import Inspector
 from .pygame_check import warn_of_two_pygames
 from .recording.recorder import Recorder
 from .stock import stock_prefabs_plugin
@@ -53,6 +54,7 @@ class Engine(App):
         self.renderer = self.service(Renderer)
         self.audio = self.service(Audio)
         self._own_camera = Camera()
+        self._inspector: Inspector | None = None
         self._add_plugins(plugins)
 
     @classmethod
@@ -104,6 +106,14 @@ class Engine(App):
         A fingerprint, which costs a snapshot, is taken every so many ticks; with 0, never.
         """
         return Recorder(self, path, check_every)
+
+    def inspector(
+        self, key: int | None = pygame.K_F1, visible: bool = True, timeline: Timeline | None = None
+    ) -> Inspector:
+        """Switches the inspector on; later calls give the same one. It keeps keyframes of its
+        own unless it is given a `timeline`."""
+        self._inspector = self._inspector or Inspector(self, key, visible, timeline)
+        return self._inspector
 
     def after_step(self, dt: float) -> int:
         """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""
@@ -161,7 +171,9 @@ class Engine(App):
         self.despawn_all(rubble or [entity])
 
     def process_event(self, event: pygame.event.Event) -> bool:
-        """Show it every event. True if a `keyboard` or `mouse` part is bound to this one."""
+        """Show it every event. True if a `keyboard` or `mouse` part, or the inspector, uses it."""
+        if self._inspector is not None and self._inspector.process_event(event):
+            return True
         return take_event(self, event)
 
     def draw(
@@ -182,4 +194,10 @@ class Engine(App):
             self._own_camera.y_up = self.physics.is_y_up(self.settings)
             camera = self._own_camera
         self.service(Input).to_world = camera.to_world
+        inspector = self._inspector if layers is None else None
+        if inspector is not None and inspector.visible:
+            own = [overlays] if isinstance(overlays, str) else overlays
+            overlays = [*own, *sorted(inspector.overlays)]
         self.renderer.draw(surface, camera, overlays, layers)
+        if inspector is not None:
+            inspector.draw(surface, camera)

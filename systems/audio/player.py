@@ -1,5 +1,6 @@
 """Plays the loudest of each tick's sounds, if the host has started pygame's mixer."""
 
+import itertools
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -7,10 +8,11 @@ import pygame
 
 from ...ecs import App, ReloadEvent, TickEndEvent
 from ...psr import SceneError
+from ..control import BeamEvent, FireEvent
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
 from ..materials import Material
 from ..physics import Body, Physics
-from .synthesis import synthesize
+from .synthesis import VOICES, synthesize
 
 if TYPE_CHECKING:
     from pygame.mixer import Channel, Sound
@@ -45,12 +47,15 @@ class Audio:
     @property
     def playing(self) -> list[float]:
         """The volume of each voice that is sounding."""
-        if _mixer_format() != self._format:
-            self._format, self._sounds, self._playing = _mixer_format(), {}, []
+        self._follow_mixer()
         self._playing = [
             row for row in self._playing if row[1].get_busy() and row[1].get_sound() is row[2]
         ]
         return [volume for volume, _, _ in self._playing]
+
+    def _follow_mixer(self) -> None:
+        if _mixer_format() != self._format:
+            self._format, self._sounds, self._playing = _mixer_format(), {}, []
 
     def _want(self, look: str, breaking: bool, file: str | None, loudness: float) -> None:
         key = (look, breaking, file)
@@ -68,6 +73,16 @@ class Audio:
 
     def hear_blast(self, event: ExplosionEvent) -> None:
         self._want("blast", True, None, 0.3 + event.radius * self._physics.pixels_per_unit / 150)
+
+    def hear_shot(self, event: FireEvent | BeamEvent) -> None:
+        self._want("shot" if isinstance(event, FireEvent) else "beam", False, None, 0.55)
+
+    def prepare(self) -> None:
+        """Makes all the stock sounds now, rather than each in the frame that first needs it."""
+        self._follow_mixer()
+        if self._format:
+            for key in itertools.product(VOICES, (False, True), range(_VARIANTS)):
+                self._sounds.setdefault(key, pygame.mixer.Sound(synthesize(*key)))
 
     def end_tick(self, _: TickEndEvent) -> None:
         if self.volume > 0 and _mixer_format():
@@ -121,5 +136,7 @@ def audio_plugin(app: App) -> None:
     app.on(SplitEvent, audio.hear_break)
     app.on(CutEvent, audio.hear_break)
     app.on(ExplosionEvent, audio.hear_blast)
+    app.on(FireEvent, audio.hear_shot)
+    app.on(BeamEvent, audio.hear_shot)
     app.on(ReloadEvent, audio.forget_sounds)
     app.on(TickEndEvent, audio.end_tick)

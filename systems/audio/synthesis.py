@@ -1,5 +1,6 @@
 """The stock sounds: bursts of shaped noise with a few ringing tones, made when first needed."""
 
+import functools
 import io
 import wave
 from typing import NamedTuple
@@ -19,7 +20,7 @@ class _Voice(NamedTuple):
     """Seconds in which its tones fade."""
 
 
-_VOICES = {
+VOICES = {
     "plain": _Voice((150, 1800), (210,), 0.03),
     "wood": _Voice((250, 3200), (190, 410, 730), 0.035),
     "stone": _Voice((70, 1700), (110,), 0.03),
@@ -29,6 +30,8 @@ _VOICES = {
     "glass": _Voice((3000, 9500), (2650, 4100, 6300), 0.07),
     "ice": _Voice((1500, 7000), (1500, 2700), 0.03),
     "blast": _Voice((25, 420), (48,), 0.16),
+    "shot": _Voice((60, 900), (72, 140), 0.07),
+    "beam": _Voice((2500, 7000), (880, 1320, 1333), 0.12),
 }
 
 
@@ -47,7 +50,12 @@ def _knock(voice: _Voice, seconds: float, decay: float, random: np.random.Genera
 
 def synthesize(look: str, breaking: bool, variant: int) -> io.BytesIO:
     """A WAV file, which the mixer converts to whatever format the host has chosen."""
-    voice, random = _VOICES[look], np.random.default_rng(variant)
+    return io.BytesIO(_wav(look, breaking, variant))
+
+
+@functools.cache
+def _wav(look: str, breaking: bool, variant: int) -> bytes:
+    voice, random = VOICES[look], np.random.default_rng(variant)
     if look == "blast":
         sound = _knock(voice, 0.9, 0.17, random)
     elif not breaking:
@@ -61,5 +69,4 @@ def synthesize(look: str, breaking: bool, variant: int) -> io.BytesIO:
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, _RATE, 0, "NONE", ""))
         writer.writeframes((sound / np.abs(sound).max() * 28_000).astype("<i2").tobytes())
-    file.seek(0)
-    return file
+    return file.getvalue()

@@ -1,12 +1,15 @@
 """Stock controllers and actuators, written with public names only."""
 
+from .armament import Armoury, Weapon
+from .cutter import BeamEvent, Cutter
 from .drive import DriveCommand, Drivetrain
 from .drop import Drop
 from .explosive import Explosive
-from .gun import Armoury, FireEvent, Weapon
+from .gun import FireEvent, Gun
 from .health import DeathEvent, HurtEvent, Vitals
 from .input import Input
 from .plugin import control_plugin
+from .referee import Match, MatchEvent, Referee
 from .spawner import Brood
 from .thruster import FuelTank
 from .timer import Clock
@@ -15,8 +18,10 @@ from .walker import Footing
 
 __all__ = [
     "Armoury",
+    "BeamEvent",
     "Brood",
     "Clock",
+    "Cutter",
     "DeathEvent",
     "DriveCommand",
     "Drivetrain",
@@ -25,9 +30,13 @@ __all__ = [
     "FireEvent",
     "Footing",
     "FuelTank",
+    "Gun",
     "HurtEvent",
     "Input",
+    "Match",
+    "MatchEvent",
     "Occupancy",
+    "Referee",
     "TriggerEvent",
     "Vitals",
     "Weapon",

@@ -2,9 +2,9 @@
 
 from typing import Generic, TypeVar
 
-from ...ecs import App, Phase, Transform
+from ...ecs import App, Phase
 from ...psr import Vec2
-from ..physics import Collider
+from ..physics import Physics
 
 C = TypeVar("C")
 
@@ -13,16 +13,13 @@ class Departed(Generic[C]):
     def __init__(self, app: App, cls: type[C]) -> None:
         self._app = app
         self._cls = cls
+        self._middle = app.service(Physics).middle
         self._gone: dict[int, tuple[C, Vec2]] = {}
         app.watch(
             cls,
             despawned=lambda entity, own: self._gone.update({entity: (own, self._middle(entity))}),
         )
         app.add_system(lambda *_: self._gone.clear(), Phase.INPUT, name=f"departed {cls.__name__}")
-
-    def _middle(self, entity: int) -> Vec2:
-        collider = self._app.try_component(entity, Collider) or Collider()
-        return self._app.component(entity, Transform).to_world(collider.center)
 
     def find(self, entity: int) -> tuple[C, Vec2] | None:
         """The component, and where its entity is or last was."""

@@ -53,6 +53,7 @@ class Drive(Actuator):
     )
     shift_time: float = param(0.1, "Without drive at each change.", unit="s", min=0)
     turn_rate: float = param(150.0, "At full steering.", unit="°/s", min=0, max=1e4)
+    parks: bool = param(False, "It brakes while there is no throttle.")
     command: DriveCommand = input_port(DriveCommand())
     gear: int = input_port(0, "Holds this gear; with 0 it changes by itself.", min=0)
     drivetrain: Drivetrain = creates("drivetrain")
@@ -83,7 +84,7 @@ class Drive(Actuator):
         share = self._shift(dt)
         wanted = max(-share, min(command.throttle, share)) * self.top_speed
         pull = self.acceleration / share
-        if command.brake:
+        if command.brake or (self.parks and not command.throttle):
             wanted, pull = 0.0, self.acceleration / self.gears[0] * 2
         elif not command.throttle or state.shifting:
             pull = self.acceleration * _ROLLING

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...ecs import Canvas, Controller, Transform
-from ...psr import EntityRef, Vec2, output_port, param
+from ...psr import EntityRef, Vec2, input_port, output_port, param
 from ..physics import Body, Physics
+from .armament import Armament
 from .ballistics import launch_angle
 from .gun import Gun
 
@@ -22,6 +23,10 @@ class Gunner(Controller):
         None, "Of the shot; by default that of the gun beside it.", unit="px/s", above=0
     )
     high_arc: bool = param(False, "Lobs, as a mortar does.")
+    point: Vec2 | None = input_port(
+        None, "A place to aim at instead, such as the pointer's.", unit="px"
+    )
+    hold: bool = input_port(False, "While true it aims, but does not fire.")
     aim: float = output_port(0.0, "In the world, from +x toward +y.", unit="°")
     fire: bool = output_port(False)
     acquired: EntityRef = output_port(None, "What it is aiming at.")
@@ -30,39 +35,39 @@ class Gunner(Controller):
         return None if Transform in components else "a gunner needs an entity with a transform"
 
     def update(self, dt: float) -> None:
-        gun = next((part for part in self.subsystem.parts.values() if isinstance(part, Gun)), None)
+        gun = next((p for p in self.subsystem.parts.values() if isinstance(p, Armament)), None)
         start = gun.pivot if gun else self.component(Transform).world_position
-        self.acquired = self._acquire(start)
+        speed = self.speed or (gun.speed if isinstance(gun, Gun) else None)
+        self.acquired = self._acquire(start) if self.point is None else None
         angle = None
-        if self.acquired is not None:
-            angle = self._solve(
-                start, self.acquired, self.speed or (gun.speed if gun else None), dt
-            )
-        self.active = self.fire = angle is not None
+        if self.point is not None:
+            angle = self._solve(self.point - start, Vec2(), speed, dt)
+        elif self.acquired is not None:
+            body = self.app.try_component(self.acquired, Body)
+            offset = self.app.service(Physics).middle(self.acquired) - start
+            angle = self._solve(offset, body.velocity if body else Vec2(), speed, dt)
+        self.fire = angle is not None and not self.hold
+        if angle is None and self.point is not None:  # out of reach: as far as it can, that way
+            angle = (
+                (self.point - start).normalized() - self.app.settings.gravity.normalized()
+            ).angle
+        self.active = angle is not None
         if angle is not None:
             self.aim = angle
 
     def _acquire(self, start: Vec2) -> int | None:
         candidates = [self.target] if self.target is not None else self.app.tagged(self.tag or "")
         distances = [
-            ((self._middle(entity) - start).length, entity)
+            ((self.app.service(Physics).middle(entity) - start).length, entity)
             for entity in candidates
             if entity != self.entity and self.app.has(entity, Transform)
         ]
         return min((pair for pair in distances if pair[0] <= self.range), default=(0, None))[1]
 
-    def _middle(self, entity: int) -> Vec2:
-        """The centre of mass, since what is left of a wall may be far from its origin."""
-        has_body = self.app.has(entity, Body)
-        center = self.app.service(Physics).collider(entity).center if has_body else Vec2()
-        return self.app.component(entity, Transform).to_world(center)
-
-    def _solve(self, start: Vec2, target: int, speed: float | None, dt: float) -> float | None:
-        offset = self._middle(target) - start
+    def _solve(self, offset: Vec2, drift: Vec2, speed: float | None, dt: float) -> float | None:
         if speed is None:
             return offset.angle
-        body, gravity = self.app.try_component(target, Body), self.app.settings.gravity
-        drift = body.velocity if body else Vec2()
+        gravity = self.app.settings.gravity
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         drift += gravity * (dt / self.app.settings.substeps / 2)
         angle, flight = None, 0.0
@@ -78,4 +83,4 @@ class Gunner(Controller):
 
     def debug_draw(self, canvas: Canvas) -> None:
         if self.acquired is not None:
-            canvas.circle(self._middle(self.acquired), 8)
+            canvas.circle(self.app.service(Physics).middle(self.acquired), 8)

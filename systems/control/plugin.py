@@ -3,6 +3,7 @@
 import pygame
 
 from ...ecs import App, Phase, Transform
+from .cutter import Cutter
 from .devices import Device, Keyboard, Mouse
 from .drive import Drive
 from .drop import Drop, add_dropping
@@ -13,6 +14,7 @@ from .health import Health
 from .input import Input
 from .joint_motor import JointMotor
 from .navigation import MoveAlongRoute, MoveTo
+from .referee import Referee
 from .spawner import Spawner
 from .thruster import Thruster
 from .timer import Timer
@@ -24,6 +26,7 @@ _PARTS = {
     "mouse": Mouse,
     "gunner": Gunner,
     "gun": Gun,
+    "cutter": Cutter,
     "drive": Drive,
     "move_to": MoveTo,
     "move_along_route": MoveAlongRoute,
@@ -34,6 +37,7 @@ _PARTS = {
     "spawner": Spawner,
     "health": Health,
     "walker": Walker,
+    "referee": Referee,
 }
 
 

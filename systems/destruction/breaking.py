@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...ecs import App, Box, Transform
+from ...ecs import App, Box
 from ...psr import Vec2
 from .. import fracture
 from ..physics import Body, Collider
@@ -147,10 +147,6 @@ class Breaker:
                 setattr(body, name, bits)
             piece.expires = own.rubble.expiry(app)
             self._inventory.tidying.add(source, piece)
-
-    def middle(self, entity: int) -> Vec2:
-        center = self._app.component(entity, Collider).center
-        return self._app.component(entity, Transform).to_world(center)
 
 
 def _gave_way(breakable: Breakable, split: fracture.SplitEvent, chunk: int) -> bool:

@@ -187,7 +187,7 @@ class Destruction:
             elif isinstance(order, Hit):
                 damager.hit(order)
             elif isinstance(order, Shatter) and app.has(order.entity, Piece):
-                damager.shatter(order, self._breaker.middle(order.entity))
+                damager.shatter(order, self._physics.middle(order.entity))
             self._in_hand.append((order, cover))
         for entity, blow in self._inventory.straining.run(dt):
             damager.blows.record(entity, blow)
@@ -213,7 +213,7 @@ class Destruction:
         if due := self._inventory.tidying.due():
             for breakable in filter(None, map(self._inventory.breakables.get, due)):
                 self._breaker.destroy(
-                    breakable, Blow(Cause.LOST, self._breaker.middle(breakable.source), 0.0)
+                    breakable, Blow(Cause.LOST, self._physics.middle(breakable.source), 0.0)
                 )
             app.despawn_all(due)
         self._breaker.strike_the_gone()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pymunk
 
-from ...ecs import App, Box
+from ...ecs import App, Box, Transform
 from ...psr import Point, Vec2
 from . import arguments
 from .bodies import Bodies
@@ -31,6 +31,12 @@ class Queries:
         """Raises `SceneError` if the entity has none."""
         self._app.component(entity, Body)
         return self._bodies.by_entity[entity].body
+
+    def middle(self, entity: int) -> Vec2:
+        """Its centre of mass in the world, or its position if it has no body."""
+        rigid = self._bodies.by_entity.get(entity)
+        center = rigid.collider.center if rigid else Vec2()
+        return self._app.component(entity, Transform).to_world(center)
 
     def entity_of(self, body_or_shape: pymunk.Body | pymunk.Shape) -> int | None:
         """None for a host's own."""

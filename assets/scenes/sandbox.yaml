@@ -1,0 +1,34 @@
+# One of everything, to try the tools on.
+include: kit.yaml
+settings: {max_pieces: 600}
+entities:
+  ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
+  grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
+  mound:
+    transform: {position: [130, 620]}
+    shape: {polygon: [[-170, 0], [-150, -90], [-80, -170], [0, -190], [70, -150], [120, -70], [150, 0]]}
+    destructible: {material: dirt, chunks: 30, anchor: bottom, islands: stay}
+  crates: {prefab: crate, transform: {position: [340, 602]}, repeat: {count: [3, 3], step: [38, -36], taper: 1}}
+  pane:
+    transform: {position: [510, 510]}
+    shape: {box: [16, 220]}
+    destructible: {material: glass, chunks: 30, anchor: bottom}
+  aqueduct:
+    transform: {position: [750, 620]}
+    shape:
+      polygon: [[-160, 0], [-160, -200], [160, -200], [160, 0], [124, 0], [124, -110], [104, -146], [71, -160],
+                [38, -146], [18, -110], [18, 0], [-18, 0], [-18, -110], [-38, -146], [-71, -160],
+                [-104, -146], [-124, -110], [-124, 0]]
+    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true}
+  powder: {prefab: keg, transform: {position: [820, 604]}}
+  ice: {transform: {position: [700, 392]}, shape: {box: [56, 56]}, destructible: {material: ice, chunks: 14}}
+  tower:
+    transform: {position: [1120, 620]}
+    shape:
+      polygon: [[-50, 0], [-50, -300], [-70, -320], [-70, -370], [-42, -370], [-42, -350],
+                [-14, -350], [-14, -370], [14, -370], [14, -350], [42, -350], [42, -370],
+                [70, -370], [70, -320], [50, -300], [50, 0]]
+      holes: [[[-12, -230], [-12, -270], [0, -282], [12, -270], [12, -230]]]
+    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true}
+  lantern: {transform: {position: [1054, 380]}, shape: {circle: 11}, body: {mass: 2}, sprite: {color: "#f2b84b"}}
+  rope: {joint: {type: slide, a: tower, at: [1054, 296], b: lantern}}

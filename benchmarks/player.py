@@ -1,0 +1,145 @@
+"""Plays the demo's levels as a person would: through pygame's event queue."""
+
+from collections.abc import Callable, Iterator
+
+import pygame
+
+from shardkit import Point, SceneError, Vec2
+from shardkit.demo.game import Game
+from shardkit.demo.levels import LEVELS
+from shardkit.demo.mission import Mission
+
+Script = Iterator[None]
+"""It yields once a frame."""
+
+
+def post(kind: int, **fields: object) -> None:
+    pygame.event.post(pygame.event.Event(kind, **fields))
+
+
+class Player:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._pointer = Vec2(640, 360)
+
+    @property
+    def mission(self) -> Mission:
+        assert isinstance(self._game.screen, Mission)
+        return self._game.screen
+
+    def place(self, name: str) -> Vec2:
+        """The middle of the stage, for what has gone."""
+        engine = self.mission.engine
+        try:
+            return engine.physics.middle(engine.entity(name))
+        except SceneError:
+            return Vec2(640, 360)
+
+    def wait(self, seconds: float, until: Callable[[], object] = lambda: False) -> Script:
+        for _ in range(round(seconds * 60)):
+            if until():
+                return
+            yield
+
+    def tap(
+        self, key: int, seconds: float = 0.05, until: Callable[[], object] = lambda: False
+    ) -> Script:
+        post(pygame.KEYDOWN, key=key, mod=0, unicode="")
+        yield from self.wait(seconds, until)
+        post(pygame.KEYUP, key=key, mod=0)
+        yield
+
+    def aim(self, point: Point) -> Script:
+        start, end = self._pointer, self.mission.camera.to_screen(point)
+        for frame in range(1, 19):
+            self._pointer = start + (end - start) * (1 - (1 - frame / 18) ** 2)
+            post(
+                pygame.MOUSEMOTION,
+                pos=tuple(map(round, self._pointer)),
+                rel=(0, 0),
+                buttons=(0, 0, 0),
+            )
+            yield
+
+    def fire(self, point: Point, button: int = pygame.BUTTON_LEFT, then: float = 0.45) -> Script:
+        yield from self.aim(point)
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            post(kind, pos=tuple(map(round, self._pointer)), button=button)
+            yield
+        yield from self.wait(then)
+
+    def cut(self, point: Point) -> Script:
+        yield from self.aim(point)
+        yield from self.tap(pygame.K_SPACE)
+
+    def drive_to(self, x: float, seconds: float = 8) -> Script:
+        yield from self.tap(
+            pygame.K_d, seconds, lambda: self.place("tank").x >= x or self.is_over()
+        )
+
+    def is_over(self) -> bool:
+        return self.mission.match.outcome != "playing"
+
+    def finish_off(self) -> Script:
+        """Shoots at what is left, and lobs at what shells have not reached."""
+        engine = self.mission.engine
+        while not self.is_over():
+            targets = engine.tagged("target")
+            button = (
+                pygame.BUTTON_RIGHT if engine.get("tank/mortar/weapon.ammo") else pygame.BUTTON_LEFT
+            )
+            if targets:
+                yield from self.fire(engine.physics.middle(targets[-1]), button, 0)
+            yield from self.wait(3, self.is_over)
+
+    def play(self, level: str) -> Script:
+        """From the menu until the result is shown."""
+        yield from self.tap(pygame.K_1 + list(LEVELS).index(level))
+        yield from self.tap(pygame.K_RETURN)
+        yield from getattr(self, f"_{level}")()
+        yield from self.wait(20, self.is_over)
+        yield from self.wait(2)
+
+    def _castle(self) -> Script:
+        yield from self.fire(self.place("keep_gun"), pygame.BUTTON_RIGHT, 0)
+        yield from self.fire((775, 322))
+        yield from self.fire((790, 305))
+        yield from self.cut((700, 436))
+        yield from self.wait(1.3)
+        yield from self.cut((720, 432))
+        yield from self.drive_to(380)
+        for height in (590, 545, 570):
+            yield from self.fire((785, height))
+        yield from self.drive_to(1000, 14)
+
+    def _bridge(self) -> Script:
+        yield from self.fire((552, 520))
+        yield from self.fire((772, 520))
+        yield from self.wait(16, self.is_over)
+
+    def _tower(self) -> Script:
+        for point in ((805, 570), (900, 570), (995, 570)):
+            yield from self.fire(point)
+        yield from self.wait(5, self.is_over)
+        yield from self.finish_off()
+
+    def _hill(self) -> Script:
+        physics = self.mission.engine.physics
+        yield from self.fire(self.place("lookout"), pygame.BUTTON_RIGHT, 0)
+        while faces := [
+            hit.point
+            for height in (586, 612, 562)
+            for hit in physics.ray((self.place("tank").x + 55, height), (900, height))
+            if hit.body.mass == float("inf")
+        ]:
+            yield from self.drive_to(min(faces).x - 190, 2)
+            is_stump = max(faces).x - min(faces).x < 1 or min(faces).x < faces[0].x - 30
+            yield from self.fire((min(faces) if is_stump else faces[0]) + Vec2(4, 0), then=0.4)
+            if self.is_over():
+                return
+        yield from self.drive_to(1000)
+
+    def _crane(self) -> Script:
+        yield from self.fire(self.place("latch"))
+        yield from self.wait(9, self.is_over)
+        yield from self.finish_off()

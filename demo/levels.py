@@ -1,0 +1,41 @@
+"""Which levels there are, and what the player has kept of them."""
+
+import contextlib
+import json
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+LEVELS = {
+    "castle": "The Drawbridge",
+    "bridge": "The Convoy",
+    "tower": "The Glass Tower",
+    "hill": "The Hill",
+    "crane": "The Crane",
+}
+
+
+def scene_of(name: str) -> Path:
+    return Path(str(resources.files("shardkit.assets") / "scenes" / f"{name}.yaml"))
+
+
+def data_folder() -> Path:
+    """Raises `OSError` if it cannot be made."""
+    return platformdirs.user_data_path("shardkit", appauthor=False, ensure_exists=True)
+
+
+def best_scores() -> dict[str, int]:
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        saved = json.loads((data_folder() / "scores.json").read_bytes())
+        return {name: score for name, score in saved.items() if isinstance(score, int)}
+    return {}
+
+
+def note_score(level: str, score: int) -> None:
+    """Raises `OSError`."""
+    scores = best_scores()
+    if score > scores.get(level, -1):
+        draft = data_folder() / "scores.tmp"
+        draft.write_text(json.dumps(scores | {level: score}))
+        draft.replace(draft.with_suffix(".json"))

@@ -1,0 +1,78 @@
+"""The first screen, with a siege going on behind it."""
+
+import functools
+from collections.abc import Callable
+
+import pygame
+
+from shardkit import Camera, Engine
+
+from .effects import Effects
+from .levels import LEVELS, best_scores, scene_of
+from .palette import GOLD, INK, MIST, PAPER
+from .stage import draw_backdrop, fit_stage
+from .widgets import Widgets
+
+_LOOP_TICKS = 1100
+
+
+class Menu:
+    def __init__(self, go_to: Callable[[str], object]) -> None:
+        self.engine = Engine.from_file(scene_of("outpost"))
+        self.engine.audio.volume = 0.25
+        self.widgets = Widgets()
+        self._camera = Camera()
+        self._effects = Effects(self.engine, self._camera)
+        self._go_to = go_to
+        self._scores = best_scores()
+        self._entries = LEVELS | {"sandbox": "Sandbox", "quit": "Quit"}
+        self._chosen = next((n for n, name in enumerate(LEVELS) if name not in self._scores), 0)
+
+    def close(self) -> None:
+        self.engine.close()
+
+    def handle(self, event: pygame.event.Event) -> None:
+        names = list(self._entries)
+        if self.widgets.handle(event) or event.type != pygame.KEYDOWN:
+            return
+        if event.key in (pygame.K_UP, pygame.K_DOWN):
+            self._chosen = (self._chosen + (1 if event.key == pygame.K_DOWN else -1)) % len(names)
+        elif event.key in (pygame.K_RETURN, pygame.K_SPACE):
+            self._go_to(names[self._chosen])
+        elif 0 <= event.key - pygame.K_1 < len(names) - 1:
+            self._go_to(names[event.key - pygame.K_1])
+        elif event.key == pygame.K_ESCAPE:
+            self._go_to("quit")
+
+    def update(self, dt: float) -> None:
+        self.engine.update(dt)
+        if self.engine.tick > _LOOP_TICKS:
+            self.engine.load_scene(scene_of("outpost"))
+
+    def draw(self, surface: pygame.Surface) -> None:
+        area, widgets = surface.get_rect(), self.widgets
+        fit_stage(self._camera, area, area)
+        draw_backdrop(surface)
+        self.engine.draw(surface, self._camera)
+        widgets.begin(surface)
+        step = max(min((area.height - 150) // len(self._entries), 52), 20)
+        card = pygame.Rect(area.width // 20, 0, 390, 140 + step * len(self._entries))
+        card.top = max((area.height - card.height) // 3, 0)
+        widgets.plate(card, INK, 235)
+        widgets.text("shardkit", 76, PAPER, topleft=(card.left + 24, card.top + 24))
+        widgets.text(
+            "A small siege, in which things break.",
+            22,
+            MIST,
+            topleft=(card.left + 26, card.top + 84),
+        )
+        for index, (name, title) in enumerate(self._entries.items()):
+            rect = pygame.Rect(card.left + 24, card.top + 124 + index * step, 270, step - 8)
+            key = "Esc" if name == "quit" else str(index + 1)
+            widgets.button(
+                title, key, rect, functools.partial(self._go_to, name), index == self._chosen
+            )
+            if name in self._scores:
+                widgets.text(
+                    f"{self._scores[name]:,}", 24, GOLD, midright=(card.right - 24, rect.centery)
+                )

@@ -1,0 +1,119 @@
+"""One level of the game: its briefing, its play, and its result."""
+
+from collections.abc import Callable
+
+import pygame
+
+from shardkit import Match, MatchEvent
+
+from . import hud
+from .levels import LEVELS, note_score, scene_of
+from .palette import GOLD, INK, MIST, PAPER, RED
+from .session import Plugins, Session
+from .stage import fit_stage
+
+_LOSSES = {
+    "hero": "Your tank is lost.",
+    "time": "Time ran out.",
+    "ammunition": "You are out of rounds.",
+    "input": "They got through.",
+}
+_RESULT_DELAY = 1.6
+"""Seconds in which to watch things fall before the result covers them."""
+
+
+class Mission(Session):
+    def __init__(self, level: str, plugins: Plugins, go_to: Callable[[str], object]) -> None:
+        super().__init__(scene_of(level), plugins, lambda: go_to("menu"))
+        self.level = level
+        self.is_briefing = True
+        self._go_to = go_to
+        self._decided_for = 0.0
+        self.engine.on(MatchEvent, self._note_result)
+        self.engine.step()  # so that the referee has counted the targets
+
+    @property
+    def match(self) -> Match:
+        return self.engine.repository("match", Match)
+
+    @property
+    def tank(self) -> int | None:
+        hero: int | None = self.engine.get("rules/game/referee.hero")
+        return hero
+
+    def _note_result(self, event: MatchEvent) -> None:
+        try:
+            if event.won:
+                note_score(self.level, event.score)
+        except OSError as error:
+            self.notify(f"The score could not be kept: {error}")
+        if self.tank is not None:
+            self.engine.enable_subsystem(self.tank, "crew", False)
+
+    def _begin(self) -> None:
+        self.is_briefing = False
+
+    def _go_on(self) -> None:
+        order = [*LEVELS, "menu"]
+        self._go_to(
+            order[order.index(self.level) + 1]
+        ) if self.match.outcome == "won" else self.restart()
+
+    def _is_taken(self, event: pygame.event.Event) -> bool:
+        is_press = event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
+        if self.is_briefing and is_press:
+            self._begin()
+            if event.type == pygame.MOUSEBUTTONDOWN or event.key == pygame.K_SPACE:
+                return True  # or it would cost a round
+        return super()._is_taken(event)
+
+    def _handle_own(self, event: pygame.event.Event) -> None:
+        if event.type == pygame.KEYDOWN and event.key == pygame.K_RETURN and self._decided_for:
+            self._go_on()
+
+    def update(self, dt: float) -> None:
+        if not self.is_briefing:
+            super().update(dt)
+        self._decided_for = 0.0 if self.match.outcome == "playing" else self._decided_for + dt
+
+    def _aim_camera(self, window: pygame.Rect, area: pygame.Rect) -> None:
+        fit_stage(self.camera, window, area)
+
+    def _draw_own(self, area: pygame.Rect) -> None:
+        tank = self.tank
+        if tank is not None and not (self.is_briefing or self._decided_for):
+            hud.draw_sights(self.widgets.surface, self.engine, self.camera, tank)
+        hud.draw_status(self.widgets, area, self.engine, tank)
+        if self.is_briefing:
+            referee = self.engine.get("rules/game/referee")
+            row = self._card(area, referee.title, PAPER, referee.goal)
+            self.widgets.button(
+                "Start", "any key", self.widgets.row(row, 1, 200)[0], self._begin, True
+            )
+        elif self._decided_for > _RESULT_DELAY:
+            self._draw_result(area)
+
+    def _draw_result(self, area: pygame.Rect) -> None:
+        match, widgets = self.match, self.widgets
+        if match.outcome == "won":
+            row = self._card(
+                area, "Victory", GOLD, f"{match.score:,} points in {match.seconds:.0f} s"
+            )
+        else:
+            row = self._card(
+                area, "Defeat", RED, f"{_LOSSES.get(match.reason, '')} Hold Z to rewind."
+            )
+        first, second = widgets.row(row, 2, 200)
+        widgets.button(
+            "Go on" if match.outcome == "won" else "Try again", "Enter", first, self._go_on, True
+        )
+        widgets.button("Menu", "Esc", second, lambda: self._go_to("menu"))
+
+    def _card(self, area: pygame.Rect, title: str, color: str, line: str) -> pygame.Rect:
+        """Returns the room for its buttons."""
+        card = pygame.Rect(0, 0, min(660, area.width), 176)
+        card.midtop = area.centerx, area.top + max(area.height // 9, 54)
+        self.widgets.plate(card, INK, 235)
+        self.widgets.text(title, 54, color, midtop=(card.centerx, card.top + 24))
+        self.widgets.text(line, 23, MIST, midtop=(card.centerx, card.top + 78))
+        return pygame.Rect(card.left, card.bottom - 60, card.width, 40)

@@ -1,0 +1,90 @@
+"""Text, panels and buttons."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import pygame
+
+from .palette import GOLD, INK, MIST, PAPER, SLATE
+
+
+@functools.lru_cache(maxsize=32)
+def _plate(size: tuple[int, int], color: str, alpha: int) -> pygame.Surface:
+    plate = pygame.Surface(size, pygame.SRCALPHA)
+    pygame.draw.rect(plate, (*pygame.Color(color)[:3], alpha), plate.get_rect(), border_radius=6)
+    return plate
+
+
+class Widgets:
+    """Buttons are declared as they are drawn, and pressed by the next frame's events."""
+
+    def __init__(self) -> None:
+        self.surface = pygame.Surface((1, 1))
+        self.buttons: dict[str, tuple[pygame.Rect, Callable[[], object]]] = {}
+        self.pressed: str | None = None
+        """The button that the mouse is holding down."""
+        self.pointer = (-1, -1)
+        self._font = functools.cache(lambda size: pygame.font.Font(None, size))
+        self._label = functools.lru_cache(256)(self._render)
+
+    def begin(self, surface: pygame.Surface) -> None:
+        self.surface, self.buttons = surface, {}
+
+    def handle(self, event: pygame.event.Event) -> bool:
+        """True if it pressed a button."""
+        if event.type == pygame.MOUSEMOTION:
+            self.pointer = event.pos
+        elif event.type in (pygame.MOUSEBUTTONUP, pygame.WINDOWFOCUSLOST):
+            self.pressed = None
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            for name, (rect, act) in reversed(self.buttons.items()):
+                if rect.collidepoint(event.pos):
+                    self.pressed = name
+                    act()
+                    return True
+        return False
+
+    def _render(self, text: str, size: int, color: str) -> pygame.Surface:
+        label: pygame.Surface = self._font(size).render(text.replace("\0", "") or " ", True, color)
+        return label
+
+    def text(self, text: str, size: int = 22, color: str = PAPER, **place: Any) -> pygame.Rect:
+        """`place` is as for `get_rect`."""
+        label = self._label(text, size, color)
+        rect: pygame.Rect = label.get_rect(**place)
+        self.surface.blit(label, rect)
+        return rect
+
+    def plate(self, rect: pygame.Rect, color: str = INK, alpha: int = 255) -> None:
+        if alpha == 255:
+            pygame.draw.rect(self.surface, color, rect, border_radius=6)
+        else:
+            self.surface.blit(_plate(rect.size, color, alpha), rect)
+
+    def button(
+        self, label: str, key: str, rect: pygame.Rect, act: Callable[[], object], lit: bool = False
+    ) -> None:
+        """`key` names its shortcut."""
+        is_hovered = rect.collidepoint(self.pointer)
+        self.plate(rect, GOLD if lit else "#50567a" if is_hovered else SLATE)
+        size = 26 if rect.height > 34 else 19
+        width = self._label(label, size, PAPER).get_width()
+        extra = self._label(key, size - 2, MIST).get_width() + 6
+        is_roomy = bool(key) and width + extra + 6 < rect.width
+        left = rect.centerx - (width + extra * is_roomy) // 2
+        own = self.text(label, size, INK if lit else PAPER, midleft=(left, rect.centery + 1))
+        if is_roomy:
+            self.text(
+                key, size - 2, SLATE if lit else MIST, midleft=(own.right + 6, rect.centery + 1)
+            )
+        self.buttons[label] = rect, act
+
+    def row(self, area: pygame.Rect, count: int, widest: int) -> list[pygame.Rect]:
+        """Places for buttons side by side, in the middle of an area."""
+        step = min(area.width // count, widest)
+        left = area.centerx - step * count // 2 + 3
+        return [
+            pygame.Rect(left + n * step, area.top, max(step - 6, 1), area.height)
+            for n in range(count)
+        ]
