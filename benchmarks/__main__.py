@@ -1,22 +1,30 @@
-"""`python -m benchmarks [--quick] [NAME...]`, from the project's root."""
+"""`python -m benchmarks [--scale N | --quick] [NAME...]`, from the project's root."""
 
 import argparse
 import importlib
 import os
 
-from .measuring import HEADER
+from .measuring import HEADER, Size
 
-SUITES = ("fracture", "particles", "terrain", "stress", "scenes", "checkpoints")
+SUITES = (
+    *("ticks", "breaking", "particles", "entities", "fracture", "terrain", "stress"),
+    *("scenes", "checkpoints", "memory", "demo"),
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="NAME", help=", ".join(SUITES))
+parser.add_argument("--scale", type=int, choices=(1, 10), help="by default both, in turn")
 parser.add_argument("--quick", action="store_true", help="small sizes: only checks that they run")
 arguments = parser.parse_args()
 if unknown := set(arguments.suites) - set(SUITES):
     parser.error(f"no benchmark is named {min(unknown)}")
+os.environ |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
-print(HEADER)
-for suite in arguments.suites or SUITES:
-    for result in importlib.import_module(f".{suite}", __package__).run(arguments.quick):
-        print(result.row(), flush=True)
+for scale in [1] if arguments.quick else [arguments.scale] if arguments.scale else [1, 10]:
+    print(f"\n{HEADER}")
+    for suite in arguments.suites or SUITES:
+        for result in importlib.import_module(f".{suite}", __package__).run(
+            Size(scale, arguments.quick)
+        ):
+            print(result.row(), flush=True)

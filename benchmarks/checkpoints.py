@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shardkit import Engine
 
-from .measuring import Result, in_turn, require
+from .measuring import Result, Size, in_turn, require
 from .scenery import pile
 
 
@@ -27,16 +27,18 @@ def pickling(engine: Engine) -> Callable[[], object]:
     return lambda: pickle.loads(pickle.dumps(engine.physics.space))
 
 
-def run(quick: bool) -> Iterator[Result]:
-    count, rounds = (50, 1) if quick else (2000, 5)
+def run(size: Size) -> Iterator[Result]:
+    count = size.of(2000, 50)
     with tempfile.TemporaryDirectory() as folder:
-        path, small, large = Path(folder) / "save", pile(count), pile(10 * count)
-        ours, theirs = in_turn(rounds, lambda: round_trip(small, path), lambda: pickling(small))
-        require(Engine.from_checkpoint(path).state_hash() == small.state_hash(), "the loaded pile")
-        case = f"saving and loading a pile of {count:,}"
-        yield Result(case, "pickling and unpickling its Space", ours, theirs, 0.25)
-        many, few = in_turn(
-            rounds, lambda: round_trip(large, path), lambda: round_trip(small, path)
+        path, usual = Path(folder) / "save", pile(count // size.scale)
+        ours = usual if size.scale == 1 else pile(count)
+        baseline = pickling if size.scale == 1 else lambda own: round_trip(own, path.with_name("b"))
+        times = in_turn(size.rounds(5), lambda: round_trip(ours, path), lambda: baseline(usual))
+        require(Engine.from_checkpoint(path).state_hash() == ours.state_hash(), "the loaded pile")
+    case = f"saving and loading a settled, awake pile of {count:,}"
+    if size.scale == 1:
+        yield Result(case, "pickling and unpickling its Space", *times, 0.25)
+    else:  # which pickle would take minutes over
+        yield Result(
+            case, f"ten times that of {count // 10:,}", times[0], [10 * t for t in times[1]]
         )
-        each = [[ms * 1000 / n for ms in own] for own, n in ((many, 10 * count), (few, count))]
-        yield Result(f"that for {10 * count:,}, per body", f"for {count:,}", *each, 1.2, "µs")

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from shardkit.systems.fracture import WORLD, Asset, Family, Radial, Segment
 
-from .measuring import Result, Trial, in_turn, require
+from .measuring import Result, Size, Trial, in_turn, require
 
 
 def squares(count: int) -> np.ndarray:
@@ -88,9 +88,9 @@ def bytes_per_chunk(count: int) -> float:
     return peak / len(shapes)
 
 
-def run(quick: bool) -> Iterator[Result]:
-    sizes = (400, 900, 2500) if quick else (1000, 10_000, 100_000)
-    rounds = 3 if quick else 30
+def run(size: Size) -> Iterator[Result]:
+    sizes = (400, 900, 2500) if size.quick else (1000, size.of(10_000, 0), size.of(100_000, 0))
+    rounds = size.rounds(30)
     small, medium, large = map(grid, sizes)
     least, most = f"the same on {sizes[0]:,}", f"{sizes[2]:,} chunks"
     whole, side = f"one scipy labelling of {sizes[2]:,}", math.sqrt(len(large.chunks))

@@ -11,6 +11,18 @@ Trial = Callable[[], Callable[[], object]]
 
 
 @dataclass(frozen=True)
+class Size:
+    scale: int
+    quick: bool
+
+    def of(self, usual: int, quick: int) -> int:
+        return quick if self.quick else usual * self.scale
+
+    def rounds(self, usual: int) -> int:
+        return 2 if self.quick else max(usual // self.scale, 3)
+
+
+@dataclass(frozen=True)
 class Result:
     case: str
     baseline: str
@@ -60,3 +72,8 @@ def in_turn(rounds: int, *trials: Trial) -> list[list[float]]:
 def require(agreed: bool, what: str) -> None:
     if not agreed:
         raise SystemExit(f"the two sides did not do the same work: {what}")
+
+
+def repeated(*works: Callable[[], object]) -> list[Trial]:
+    """Trials that need no setting up."""
+    return [lambda work=work: work for work in works]

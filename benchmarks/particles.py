@@ -7,7 +7,7 @@ import pygame
 
 from shardkit import Engine
 
-from .measuring import Result, in_turn, require
+from .measuring import Result, Size, in_turn, require
 
 SIZE, DT, LIFE = (1280, 720), 1 / 60, 2.0
 ORIGIN, VELOCITY, SPREAD, GRAVITY = (640, 700), (0, -800), (120, 80), 900
@@ -71,8 +71,8 @@ def compare(count: int, name: str, target: float | None, rounds: int, **look: ob
     return Result(f"{count:,} particles, a tick and {name}", "bare numpy, opaque", *times, target)
 
 
-def run(quick: bool) -> Iterator[Result]:
-    count, rounds = (5000, 3) if quick else (100_000, 300)
+def run(size: Size) -> Iterator[Result]:
+    count, rounds = size.of(100_000, 5000), size.rounds(300)
     yield compare(count, "opaque points", 2, rounds)
     yield compare(count, "points that fade", None, rounds, alphas=(1, 0.3))
     yield compare(count, "additive points", None, rounds, additive=True)

@@ -2,14 +2,16 @@
 
 from typing import Any
 
+import pymunk
+
 from shardkit import Engine
 
 SIDE = 12
-_ROWS = 10
+_ROWS = 20
 
 
 def pile(count: int, awake: bool = True, **fields: Any) -> Engine:
-    """Boxes laid like bricks, ten deep, in a pit. They have settled."""
+    """Boxes laid like bricks, twenty deep, in a pit. They have settled."""
     engine, columns = Engine(), count // _ROWS
     if awake:
         engine.physics.space.sleep_time_threshold = float("inf")
@@ -29,3 +31,29 @@ def pile(count: int, awake: bool = True, **fields: Any) -> Engine:
             )
     engine.step(90)
     return engine
+
+
+def twin(engine: Engine) -> pymunk.Space:
+    """The same bodies, shapes and settings in bare pymunk."""
+    ours, space = engine.physics.space, pymunk.Space()
+    for name in ("gravity", "iterations", "solver_mode", "sleep_time_threshold", "collision_slop"):
+        setattr(space, name, getattr(ours, name))
+    for body in ours.bodies:
+        add_copy(space, describe(body))
+    return space
+
+
+def describe(body: pymunk.Body) -> tuple[Any, ...]:
+    shapes = [(own.get_vertices(), own.friction, own.elasticity) for own in body.shapes]
+    motion = body.position, body.angle, body.velocity, body.angular_velocity
+    return body.body_type, body.mass, body.moment, motion, shapes
+
+
+def add_copy(space: pymunk.Space, description: tuple[Any, ...]) -> None:
+    body_type, mass, moment, motion, shapes = description
+    body, made = pymunk.Body(mass, moment, body_type), []
+    body.position, body.angle, body.velocity, body.angular_velocity = motion
+    for corners, friction, elasticity in shapes:
+        made.append(shape := pymunk.Poly(body, corners))
+        shape.friction, shape.elasticity = friction, elasticity
+    space.add(body, *made)

@@ -9,7 +9,7 @@ import yaml
 
 from shardkit import Engine
 
-from .measuring import Result, in_turn, require
+from .measuring import Result, Size, in_turn, require
 
 _PREFAB = "prefabs:\n  box: {shape: {box: [20, 20]}, body: {}, sprite: {color: red}}\n"
 _STYLES = {
@@ -45,8 +45,8 @@ def compare(path: Path, count: int, rounds: int) -> list[list[float]]:
     return in_turn(rounds, load, parse)
 
 
-def run(quick: bool) -> Iterator[Result]:
-    count, rounds = (100, 1) if quick else (10_000, 5)
+def run(size: Size) -> Iterator[Result]:
+    count, rounds = size.of(10_000, 100), size.rounds(5)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "scene.yaml"
         for style, fields in _STYLES.items():

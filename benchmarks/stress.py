@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from shardkit import Engine
 
-from .measuring import Result, in_turn, require
+from .measuring import Result, Size, in_turn, require
 
 
 def tower(chunks: int, stress: bool) -> Engine:
@@ -42,8 +42,8 @@ def worst_tick_of_a_collapse(chunks: int) -> float:
     return worst
 
 
-def run(quick: bool) -> Iterator[Result]:
-    small, large, rounds = (100, 500, 1) if quick else (1000, 10_000, 3)
+def run(size: Size) -> Iterator[Result]:
+    small, large, rounds = size.of(1000, 100), size.of(10_000, 500), 1 if size.quick else 3
     stressed, plain = tower(large, stress=True), tower(large, stress=False)
     times = in_turn(rounds * 100, lambda: stressed.step, lambda: plain.step)
     yield Result(f"a tick of {large:,} chunks at rest under stress", "without stress", *times)

@@ -7,7 +7,7 @@ import pygame
 
 from shardkit import Camera, Engine
 
-from .measuring import Result, in_turn, require
+from .measuring import Result, Size, in_turn, require
 
 RADIUS = 25
 
@@ -50,20 +50,20 @@ class Terrain:
             self.engine.step()
 
 
-def run(quick: bool) -> Iterator[Result]:
-    size, craters, rounds = ((800, 300), 10, 2) if quick else ((4000, 1000), 1000, 60)
-    for chunks in (12,) if quick else (12, 2000):
-        worn = Terrain(*size, chunks)
+def run(size: Size) -> Iterator[Result]:
+    extent, craters = (size.of(4000, 800), 300 if size.quick else 1000), 10 if size.quick else 1000
+    for chunks in (12,) if size.quick else (size.of(12, 0), size.of(2000, 0)):
+        worn = Terrain(*extent, chunks)
         worn.dig(craters)
         fresh: list[Terrain] = []
 
         def after_one(fresh: list[Terrain] = fresh, chunks: int = chunks) -> Callable[[], object]:
             if len(fresh) % 5 == 0:
-                fresh[:] = [Terrain(*size, chunks)]
+                fresh[:] = [Terrain(*extent, chunks)]
                 fresh[0].dig(1)
             else:
                 fresh.append(fresh[0])
             return fresh[0].crater()
 
         case = f"a crater, ticked and drawn, after {craters:,} in terrain of {chunks:,} chunks"
-        yield Result(case, "after 1 to 5", *in_turn(rounds, worn.crater, after_one), 2)
+        yield Result(case, "after 1 to 5", *in_turn(size.rounds(60) * 2, worn.crater, after_one), 2)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from importlib import resources
 from pathlib import Path
 
@@ -22,6 +23,9 @@ def scene_of(name: str) -> Path:
 
 def data_folder() -> Path:
     """Raises `OSError` if it cannot be made."""
+    if chosen := os.environ.get("SHARDKIT_DATA"):
+        Path(chosen).mkdir(parents=True, exist_ok=True)
+        return Path(chosen)
     return platformdirs.user_data_path("shardkit", appauthor=False, ensure_exists=True)
 
 

@@ -36,7 +36,9 @@ def _backdrop(width: int, height: int) -> pygame.Surface:
             (size, random.uniform(-1, 1, count))
             for size, count in ((0.07, 7), (0.022, 23), (0.006, 71))
         ]
-        ridge = np.sum([size * np.interp(xs, np.linspace(0, width, len(ys)), ys) for size, ys in knots], axis=0)
+        ridge = np.sum(
+            [size * np.interp(xs, np.linspace(0, width, len(ys)), ys) for size, ys in knots], axis=0
+        )
         tops = (0.63 + 0.075 * rank + ridge * (1 - 0.25 * rank)) * height
         pygame.draw.polygon(
             picture, color, [*zip(xs, tops, strict=True), (width, height), (0, height)]

@@ -1,17 +1,18 @@
 """Python's cycle collector, during work that makes a great many objects and no garbage."""
 
-import contextlib
 import gc
-from collections.abc import Iterator
 
 
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """It would walk all the new objects again and again, for half of a large load's time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
+class _Pause:
+    def __enter__(self) -> None:
+        self._was_on = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_on:
             gc.enable()
+
+
+def collector_paused() -> _Pause:
+    """It would walk all the new objects again and again, for half of a large load's time."""
+    return _Pause()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..psr import CheckpointError, Plain, SceneError, ShardkitError
 from .catalog import Catalog
+from .collector import collector_paused
 from .esper_context import EsperContext
 from .events import EventBus, TickBeginEvent, TickEndEvent
 from .foreign import Foreign
@@ -115,25 +116,9 @@ class Core:
         yield
         del self._errors[count:]
 
-    @contextlib.contextmanager
-    def operation(self, is_hosts: bool = False) -> Iterator[None]:
+    def operation(self, is_hosts: bool = False) -> "_Operation":
         """Listeners and observers hear of a change when the outermost operation has ended."""
-        if self.closed:
-            raise ShardkitError("this engine is closed")
-        journal, was_outside = self.journal, self.journal.outside
-        journal.outside &= is_hosts
-        self._depth += 1
-        try:
-            yield
-        finally:
-            try:
-                if self._depth == 1:
-                    self._announce()
-            finally:
-                self._depth -= 1
-                journal.outside = was_outside
-        if not self._depth:
-            self._finish()
+        return _Operation(self, is_hosts)
 
     def _announce(self) -> None:
         self.events.deliver()
@@ -166,7 +151,7 @@ class Core:
     def run_tick(self) -> None:
         if self._depth:
             raise ShardkitError("step cannot be called from a listener, a system or a batch")
-        with self.operation():
+        with self.operation(), collector_paused():
             try:
                 self._run_phases(1 / self.settings.tick_rate)
             finally:
@@ -179,21 +164,19 @@ class Core:
         self.events.queue(TickBeginEvent(self.tick))
         self.events.deliver()
         self.journal.stage = 1
-        systems = self.schedule.systems
-        at = 0
-        for phase in Phase:
+        app, timed = self.app, self.schedule.times is not None
+        for phase, systems in self.schedule.phases:
             if phase is Phase.LISTENERS:
                 self.links.follow()
                 self.poses.carry_children()
                 self.tick += 1
             self.phase = phase
-            while at < len(systems) and systems[at].phase is phase:
+            for system in systems:
                 try:
-                    self.schedule.run(systems[at], self.app, dt)
+                    self.schedule.run_timed(system, app, dt) if timed else system.run(app, dt)
                 except Exception as error:
-                    error.add_note(f"raised by the system '{systems[at].name}'")
+                    error.add_note(f"raised by the system '{system.name}'")
                     self.fail(error)
-                at += 1
             if self.esper.processors:
                 self.foreign.run(phase, dt)
         self._announce()
@@ -225,3 +208,31 @@ class Core:
         self.resolver = Resolver(world, self.catalog)
         self.subsystems, self.links = Subsystems(self), Links(self)
         self.tick = 0
+
+
+class _Operation:
+    """A class, since a generator would cost as much as a small spawn does."""
+
+    __slots__ = ("_core", "_is_hosts", "_was_outside")
+
+    def __init__(self, core: Core, is_hosts: bool) -> None:
+        self._core, self._is_hosts = core, is_hosts
+
+    def __enter__(self) -> None:
+        core = self._core
+        if core.closed:
+            raise ShardkitError("this engine is closed")
+        self._was_outside = core.journal.outside
+        core.journal.outside &= self._is_hosts
+        core._depth += 1
+
+    def __exit__(self, raised: object, *_: object) -> None:
+        core = self._core
+        try:
+            if core._depth == 1:
+                core._announce()
+        finally:
+            core._depth -= 1
+            core.journal.outside = self._was_outside
+        if raised is None and not core._depth and (core._errors or core._postponed):
+            core._finish()

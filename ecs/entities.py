@@ -236,8 +236,6 @@ class Entities:
 
         An entity despawned during the loop is skipped, and one spawned during it is not visited.
         """
-        if not types or not all(isinstance(cls, type) for cls in types):
-            raise SceneError("query takes one or more component classes")
         return self._core.storage.query(types, self._core.world.records)
 
     def subsystem(self, entity: int, name: str) -> Subsystem:

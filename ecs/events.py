@@ -126,7 +126,7 @@ class EventBus:
         return Handle(undo)
 
     def is_heard(self, event_type: type) -> bool:
-        return any(self._counts.get(cls) for cls in event_type.__mro__)
+        return any(map(self._counts.get, event_type.__mro__))
 
     def heard_inside(self) -> list[type]:
         """The classes that a plugin or a part listens to."""
@@ -139,8 +139,11 @@ class EventBus:
 
     def queue(self, event: object) -> None:
         """Filters are applied now, while the event's entities still have their tags."""
-        classes = [cls for cls in type(event).__mro__ if self._counts.get(cls)]
+        classes = [*filter(self._counts.get, type(event).__mro__)]
         if not classes:
+            return
+        if len(classes) == 1 and (general := self._general_only(classes[0])):
+            self._queue.append((event, general))
             return
         entities = dict.fromkeys(e for e in _entities_of(event) if e is not None)
         hearers = [
@@ -152,6 +155,12 @@ class EventBus:
         ]
         if hearers:
             self._queue.append((event, sorted(hearers, key=lambda hearer: hearer.rank)))
+
+    def _general_only(self, cls: type) -> list[_Listener] | None:
+        """Its listeners, if none of them has a filter."""
+        general = self._listeners.get((cls, None), [])
+        unfiltered = [each for each in general if each.tag is None]
+        return unfiltered if len(unfiltered) == self._counts[cls] else None
 
     def _is_tagged(self, listener: _Listener, entities: Iterable[int]) -> bool:
         return any(listener.tag in self._tags_of(entity) for entity in entities)

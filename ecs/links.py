@@ -1,5 +1,6 @@
 """Links: an input or any other field that takes its value from other fields."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from operator import attrgetter
@@ -8,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ..psr import Field, Plain, Record, Role, SceneError, record_of
 from ..psr.plain import imprint
 from ..psr.records import LINK_KEY, is_link
+from ..psr.scalars import Boolean, Number
 from .conversions import converter, link_fits, may_be_silent
 from .doubts import moot
 from .editing import write
 from .ordering import sources_first
-from .parts import Controller, Part
+from .parts import Controller, Part, fields_of
 from .paths import Address, Resolver, assign, descend
 
 if TYPE_CHECKING:
@@ -144,7 +146,9 @@ class Links:
 
     def entity_changed(self, entity: int | None) -> None:
         """Something on the entity came, went, or was switched on or off."""
-        for target in list(self._involving.get(entity, ())):
+        if entity not in self._involving:
+            return
+        for target in list(self._involving[entity]):
             if self._core.resolver.owner(target) is None:
                 self.remove(target)
             self._compiled.pop(target, None)
@@ -164,6 +168,25 @@ class Links:
             build = self._follower if target in self._following else self._input
             self._compiled[target] = build(target, owner, field, sources)
         return self._compiled[target]
+
+    def plain_wire(self, target: Address) -> tuple[Controller, str, str, Any] | None:
+        """For an input that takes one controller's output as it is, which needs no function."""
+        (source, *others), resolver = self._sources[target], self._core.resolver
+        owner = resolver.owner(source)
+        if others or len(target.fields + source.fields) > 2 or not isinstance(owner, Controller):
+            return None
+        wanted = fields_of(resolver.owner(target))[target.fields[0]]
+        given = fields_of(owner).get(source.fields[0])
+        if given is None or not owner._running or type(given.kind) is not type(wanted.kind):
+            return None
+        if type(wanted.kind) not in (Number, Boolean) or converter(given.kind, wanted.kind):
+            return None
+        return (
+            owner,
+            sys.intern(given.name),
+            sys.intern(wanted.name),
+            wanted.kind.decode(wanted.default),
+        )
 
     def _source(self, address: Address, wanted: Field) -> Source | None:
         owner = self._core.resolver.owner(address)
@@ -216,6 +239,8 @@ class Links:
 
     def follow(self, only: Iterable[Address] | None = None) -> None:
         """Brings the linked fields that are not inputs up to date, sources first."""
+        if not self._following:
+            return
         if self._followers is None and only is None:
             self._followers = self._in_order(self._following)
         due = self._followers if only is None else self._in_order(self._following & set(only))

@@ -49,6 +49,9 @@ class Poses:
         """The pose a tick ago, for drawing between ticks. Not state."""
         self.entity: NDArray[np.int64] = np.zeros(64, np.int64)
         self.row_of: dict[int, int] = {}
+        self.revision = 0
+        """Whoever changes a pose in `world` raises it."""
+        self._remembered = self._carried = -1
         self.in_tick = False
         self.driver: Driver | None = None
         self._local: NDArray[np.float64] = np.zeros((64, 3))
@@ -61,6 +64,7 @@ class Poses:
     def add(self, entity: int, local: Pose, parent: int | None) -> int:
         row = self.row_of.get(entity)
         restored = row is not None
+        self.revision += 1
         if row is None:
             row = self._allocate(entity)
         if parent is not None:
@@ -141,6 +145,7 @@ class Poses:
 
     def place(self, row: int, local: Pose) -> None:
         """Moves a row, and all its descendants with it."""
+        self.revision += 1
         moves = [(row, local)]
         for parent, _ in moves:
             moves += [(child, self.local(child)) for child in self._children.get(parent, ())]
@@ -161,21 +166,20 @@ class Poses:
 
     def carry_children(self) -> None:
         """Brings carried children along, after the driver has moved their parents."""
+        if self._carried == self.revision:
+            return
         for rows, parents in self._carried_levels():
-            above, local = self.world[parents], self._local[rows]
-            cos, sin = np.cos(above[:, 2]), np.sin(above[:, 2])
-            poses = np.column_stack(
-                [
-                    above[:, 0] + local[:, 0] * cos - local[:, 1] * sin,
-                    above[:, 1] + local[:, 0] * sin + local[:, 1] * cos,
-                    above[:, 2] + local[:, 2],
-                ]
-            )
-            moved = (np.abs(poses - self.world[rows, :3]) > 1e-9).any(axis=1)
-            self.world[rows[moved], :3] = poses[moved]
-            if self.driver is not None:
-                for row in rows[moved].tolist():
-                    self.driver.push(row)
+            poses, local = self.world.take(parents, axis=0), self._local.take(rows, axis=0)
+            poses.view(complex)[:, 0] += (local[:, 0] + 1j * local[:, 1]) * np.exp(1j * poses[:, 2])
+            poses[:, 2] += local[:, 2]
+            gaps = np.abs(poses - self.world.take(rows, axis=0))
+            moved = np.flatnonzero(gaps[:, 0] + gaps[:, 1] + gaps[:, 2] > 1e-9)
+            if len(moved):
+                self.world[rows[moved], :3] = poses[moved, :3]
+                self.revision += 1
+                for row in rows[moved].tolist() if self.driver else ():
+                    self.driver.push(row)  # type: ignore[union-attr]
+        self._carried = self.revision
 
     def _carried_levels(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         if self._levels is None:
@@ -196,7 +200,9 @@ class Poses:
             self.previous[own] = compose((x, y, angle), relative(now, self.pose(own)))
 
     def remember(self) -> None:
-        self.previous[:] = self.world[:, :3]
+        if self._remembered != self.revision:
+            self._remembered = self.revision
+            self.previous[:] = self.world[:, :3]
 
     def save(self) -> Plain:
         if self.driver is not None:
@@ -221,6 +227,7 @@ class Poses:
             rows = [self._allocate(entity) for entity in data["entities"].tolist()]
             self.world[rows] = data["world"]
             self._local[rows] = data["local"]
+            self.revision += 1
             self.remember()
 
         return commit

@@ -37,26 +37,24 @@ class System:
 
 class Schedule:
     def __init__(self) -> None:
-        self.systems: tuple[System, ...] = ()
+        self.phases: list[tuple[Phase, list[System]]] = [(phase, []) for phase in Phase]
         """In running order. Replaced, not mutated, so that a system may add another."""
         self.times: dict[str, float] | None = None
 
-    def run(self, system: System, app: object, dt: float) -> None:
-        if self.times is None:
-            system.run(app, dt)
-            return
+    def run_timed(self, system: System, app: object, dt: float) -> None:
         start = time.perf_counter()
         system.run(app, dt)
         took = (time.perf_counter() - start) * 1000
-        self.times[system.name] = 0.95 * self.times.get(system.name, took) + 0.05 * took
+        if self.times is not None:
+            self.times[system.name] = 0.95 * self.times.get(system.name, took) + 0.05 * took
 
     def add(self, system: System) -> Handle:
-        phases = list(Phase)
-        self.systems = tuple(
-            sorted((*self.systems, system), key=lambda s: (phases.index(s.phase), s.order))
-        )
+        self.phases = [
+            (phase, sorted([*own, system], key=lambda s: s.order) if phase is system.phase else own)
+            for phase, own in self.phases
+        ]
 
         def undo() -> None:
-            self.systems = tuple(other for other in self.systems if other is not system)
+            self.phases = [(p, [s for s in own if s is not system]) for p, own in self.phases]
 
         return Handle(undo)

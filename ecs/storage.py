@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
+from ..psr import SceneError
 from .esper_context import EsperContext
 from .world import EntityRecord
 
@@ -79,8 +80,11 @@ class Storage:
     def query(
         self, types: tuple[type, ...], records: dict[int, EntityRecord]
     ) -> Iterator[tuple[Any, ...]]:
-        index = self._indexes.get(types)
-        if index is None:
+        try:
+            index = self._indexes[types]
+        except (KeyError, TypeError):
+            if not types or not all(isinstance(cls, type) for cls in types):
+                raise SceneError("query takes one or more component classes") from None
             index = self._indexes[types] = _Index(types)
             for cls in dict.fromkeys(types):
                 self._indexes_by_type.setdefault(cls, []).append(index)

@@ -1,6 +1,6 @@
 """The life of parts: starting them, running them in order, and tearing them down."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..psr import Role, SceneError
@@ -12,7 +12,9 @@ from .paths import Address
 if TYPE_CHECKING:
     from .core import Core
 
-_Step = tuple[Part, list[Callable[[], None]]]
+_Step = tuple[Part, Any, str, str, Any]
+"""A part, and its one plain link: the controller, its output, the input, and that input's rest.
+Or the part, None, two blanks, and a function for each of its links."""
 
 
 def _address(part: Part) -> Address:
@@ -143,11 +145,14 @@ class Subsystems:
         steps = self._steps.get(base)
         if steps is None:
             steps = self._steps[base] = self._order(base)
-        for part, pulls in steps:
+        for part, source, output, name, rest in steps:
             try:
                 if part._running:
-                    for pull in pulls:
-                        pull()
+                    if source is not None:
+                        setattr(part, name, getattr(source, output) if source.active else rest)
+                    elif rest:
+                        for pull in rest:
+                            pull()
                     part.update(dt)
             except Exception as error:
                 self._core.fail(PartError(part, "update", error))
@@ -166,7 +171,9 @@ class Subsystems:
                     if (owner := Address(*source[:3])) in inputs:
                         yield owner
 
-        return [
-            (self._parts[address], [links.puller(target) for target in inputs[address]])
-            for address in sources_first(inputs, upstream)
-        ]
+        def step(part: Part, targets: list[Address]) -> _Step:
+            if len(targets) == 1 and (wire := links.plain_wire(targets[0])):
+                return part, *wire
+            return part, None, "", "", [links.puller(target) for target in targets]
+
+        return [step(self._parts[own], inputs[own]) for own in sources_first(inputs, upstream)]

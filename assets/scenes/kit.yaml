@@ -74,7 +74,7 @@ prefabs:
     tags: target
     body: {material: metal, mass: 8}
     sprite: {color: "#c8473f", layer: 2}
-    explosive: {radius: 40, damage: 0.3, impulse: 200, on: broken}
+    explosive: {radius: 40, damage: 0.3, impulse: 200, "on": broken}
     drop: {prefab: scrap, count: 4, speed: 220}
     subsystems:
       life: {health: {type: health, despawn: true, blast_harm: 170, safe_speed: 110, fall_harm: 130}}

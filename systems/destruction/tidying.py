@@ -20,6 +20,7 @@ class Tidying:
         self._physics = app.service(Physics)
         self._rubble: dict[int, Piece] = {}
         self._expiries: list[tuple[int, int]] = []
+        self._looked_at: object = None
 
     def add(self, entity: int, piece: Piece) -> None:
         if entity != piece.source:
@@ -64,6 +65,9 @@ class Tidying:
         app = self._app
         bounds = app.settings.bounds
         if app.tick % _BOUNDS_EVERY or not (bounds or self._rubble):
+            return []
+        before, self._looked_at = self._looked_at, (app.poses.revision, bounds)
+        if before == self._looked_at:
             return []
         left, top, right, bottom = bounds or (-_FAR, -_FAR, _FAR, _FAR)
         x, y = app.poses.world[:, :2].T

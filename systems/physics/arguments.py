@@ -9,6 +9,8 @@ from ...psr.fields import Declaration
 from ...psr.scalars import Number
 
 _STRONGEST = 1e24
+_POINT = Vector(Number(Declaration(min=-LARGEST, max=LARGEST)))
+_STRENGTH = Vector(Number(Declaration(min=-_STRONGEST, max=_STRONGEST)))
 
 
 def _checked(kind: Kind, name: str, value: Any) -> Any:
@@ -19,14 +21,19 @@ def _checked(kind: Kind, name: str, value: Any) -> Any:
 
 
 def point(name: str, value: Any) -> Vec2:
-    checked: Vec2 = _checked(Vector(Number(Declaration(min=-LARGEST, max=LARGEST))), name, value)
+    if (
+        type(value) is Vec2
+        and type(value.x) is type(value.y) is float
+        and abs(value.x) + abs(value.y) <= LARGEST
+    ):
+        return value
+    checked: Vec2 = _checked(_POINT, name, value)
     return checked
 
 
 def strength(name: str, value: Any) -> Vec2:
     """A force or an impulse."""
-    limits = Declaration(min=-_STRONGEST, max=_STRONGEST)
-    checked: Vec2 = _checked(Vector(Number(limits)), name, value)
+    checked: Vec2 = _checked(_STRENGTH, name, value)
     return checked
 
 

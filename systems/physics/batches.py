@@ -25,18 +25,31 @@ _CONTACT_FLOATS = (
 )
 
 
+Points = NDArray[np.complex128]
+"""x and y as one complex number, with which numpy turns and adds in one call."""
+
+
 class Contacts(NamedTuple):
     """A row for each pair of shapes that touched in the last step, in no stable order."""
 
     ids: Ints
     """The two `Body.id`s."""
     first: NDArray[np.bool_]
-    impulse: Floats
+    impulse: Points
     """On the first body."""
-    normal: Floats
+    normal: Points
     """From the first body toward the second."""
-    points: Floats
+    points: Points
     """Two for each; the same one twice where they touch at a point."""
+
+
+NO_CONTACTS = Contacts(
+    np.empty((0, 2), np.intp),
+    np.empty(0, bool),
+    np.empty(0, complex),
+    np.empty(0, complex),
+    np.empty((0, 2), complex),
+)
 
 
 def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
@@ -46,8 +59,10 @@ def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
 class BatchReader:
     def __init__(self) -> None:
         self._buffer = batch.Buffer()
+        self._sieve = np.zeros(1 << 16, bool)
         self._body_fields = BodyFields(sum(f.value for f in (BodyFields.BODY_ID, *_STATE)))
         self._state_columns = _columns(batch.get_body_layout(self._body_fields), _STATE)
+        self._is_in_order = self._state_columns == sorted(self._state_columns)
         self._contact_fields = ArbiterFields(sum(f.value for f in _CONTACT_INTS + _CONTACT_FLOATS))
         layout = batch.get_arbiter_layout(self._contact_fields)
         self._int_columns = _columns(layout, _CONTACT_INTS)
@@ -60,26 +75,31 @@ class BatchReader:
         )
 
     def bodies(self, space: pymunk.Space) -> tuple[Ints, Floats]:
-        """Each `Body.id`, and its state in the layout of `Poses.world`."""
+        """Each `Body.id`, and its state as in `Poses.world`. Good until the next read."""
         self._buffer.clear()
         batch.get_space_bodies(space, self._body_fields, self._buffer)
         ids, floats = self._arrays(1, len(self._state_columns))
-        return ids[:, 0].copy(), floats[:, self._state_columns]
+        return ids[:, 0], floats if self._is_in_order else floats.take(self._state_columns, axis=1)
 
     def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
         """All of them, or at least those of the bodies with the given ids."""
+        if among is not None and not len(among):
+            return NO_CONTACTS
         self._buffer.clear()
-        if among is None or len(among):
-            batch.get_space_arbiters(space, self._contact_fields, self._buffer)
+        batch.get_space_arbiters(space, self._contact_fields, self._buffer)
         ints, floats = self._arrays(len(self._int_columns), len(self._float_columns))
-        a, b, first, count = self._int_columns
+        a, b, _, count = self._int_columns
         wanted = ints[:, count] > 0
-        if among is not None and len(ints) > 200:
+        if among is not None:
             # A sieve of the addresses' middle bits: it lets a few others through, and is quick.
-            sieve = np.zeros(1 << 16, bool)
-            sieve[among >> 4 & 0xFFFF] = True
-            wanted &= sieve[ints[:, a] >> 4 & 0xFFFF] | sieve[ints[:, b] >> 4 & 0xFFFF]
-        ints, floats = ints[wanted], floats[wanted][:, self._float_columns]
-        points = floats[:, 4:].reshape(-1, 2, 2)
-        points = np.where(ints[:, count, None, None] > 1, points, points[:, :1])
-        return Contacts(ints[:, [a, b]], ints[:, first] > 0, floats[:, :2], floats[:, 2:4], points)
+            self._sieve[marks := among >> 4 & 0xFFFF] = True
+            wanted &= self._sieve.take(ints[:, a] >> 4 & 0xFFFF) | self._sieve.take(
+                ints[:, b] >> 4 & 0xFFFF
+            )
+            self._sieve[marks] = False
+        if not len(rows := np.flatnonzero(wanted)):
+            return NO_CONTACTS
+        ints = ints.take(rows, axis=0).take(self._int_columns, axis=1)
+        pairs = floats.take(rows, axis=0).take(self._float_columns, axis=1).view(np.complex128)
+        np.copyto(pairs[:, 3], pairs[:, 2], where=ints[:, 3] < 2)
+        return Contacts(ints[:, :2], ints[:, 2] > 0, pairs[:, 0], pairs[:, 1], pairs[:, 2:])

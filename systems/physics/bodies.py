@@ -10,12 +10,12 @@ import pymunk
 
 from ...ecs import LARGEST, Poses
 from ...psr import Point, record_of
-from ..geometry import Floats, Ints
+from ..geometry import Floats
 from . import arguments
 from .adoption import Loan, body_fields
 from .batches import BatchReader
 from .body import Body, BodyType
-from .census import Census, state_of
+from .census import Census, Survey, state_of
 from .collider import Collider, Part
 
 _TYPES = {
@@ -79,6 +79,8 @@ class Bodies:
         """What pymunk last said. It rounds what it is given, so a row is overwritten only when
         pymunk says something new; that keeps a restored or written pose exact."""
         self._census: Census | None = None
+        self._survey: Survey | None = None
+        self._raw = b""
         self._postponed: list[Callable[[], object]] = []
         self._foreign: dict[int, pymunk.Body] = {}
 
@@ -275,6 +277,7 @@ class Bodies:
     def push(self, row: int) -> None:
         if (rigid := self.by_row.get(row)) is not None:
             self.changes += 1
+            self._raw = b""
             self._write(rigid)
             self.between_steps(self._reindex, rigid)
 
@@ -283,29 +286,32 @@ class Bodies:
             state = state_of(rigid.body)
             if list(state) != self._reported[row].tolist():
                 self.poses.world[row] = self._reported[row] = state
+                self.poses.revision += 1
+                self._raw = b""
 
     def pull_all(self) -> None:
         self.survey()
 
-    def survey(self) -> tuple[Census, Floats]:
+    def survey(self) -> Survey:
         """Fills the poses from pymunk in one batch, and returns that batch."""
         ids, states = self.reader.bodies(self.space)
-        census = self._census
-        if census is None or not np.array_equal(census.ids, ids):
-            census = self._census = Census(ids, self._row_by_id)
-        ours, rows = states[census.ours], census.our_rows
-        changed = (ours != self._reported[rows]).any(axis=1)
-        self.poses.world[rows[changed]] = self._reported[rows[changed]] = ours[changed]
-        return census, states
-
-    def fast_ids(self, batch: tuple[Census, Floats], speed: float, foreign_reach: float) -> Ints:
-        """The bodies that have a point which moves at `speed`."""
-        census, states = batch
-        reach = np.full(len(states), foreign_reach)
-        reach[census.ours] = self.traits[census.our_rows, 3]
-        return census.ids.compress(
-            np.hypot(states[:, 3], states[:, 4]) + np.abs(states[:, 5]) * reach >= speed
-        )
+        census, last = self._census, self._survey
+        if census is None or census.key != ids.tobytes():
+            census = self._census = Census(ids.copy(), self._row_by_id)
+        raw = states.tobytes()
+        if last is not None and last.census is census and raw == self._raw:
+            return last
+        ours, rows = states, census.our_rows
+        if len(rows) < len(states):
+            ours = states.take(census.ours, axis=0)
+        a, b, c = (ours != self._reported.take(rows, axis=0)).view(np.uint16).T
+        if len(changed := np.flatnonzero(a | b | c)) < len(rows):
+            ours, rows = ours.take(changed, axis=0), rows.take(changed)
+        if len(rows):
+            self.poses.world[rows] = self._reported[rows] = ours
+            self.poses.revision += 1
+        self._survey, self._raw = Survey(census, states.copy(), self.traits), raw
+        return self._survey
 
     def with_id(self, body_id: int) -> pymunk.Body | None:
         """Ours or a host's. None if it has left the Space."""
@@ -329,6 +335,7 @@ class Bodies:
             velocity = tuple(min(max(each, -LARGEST), LARGEST) for each in velocity)  # type: ignore[assignment]
             rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
             self.poses.world[row, 3:] = self._reported[row, 3:] = velocity
+            self._raw = b""
 
     def _torque_of(self, rigid: Rigid, push: Point, at: Point | None) -> float:
         if at is None:

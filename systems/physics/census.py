@@ -1,6 +1,8 @@
 """Who is in a Space: our bodies and a host's, in the order that batches list them."""
 
+import functools
 from collections.abc import Mapping
+from itertools import repeat
 
 import numpy as np
 import pymunk
@@ -14,19 +16,26 @@ class Census:
 
     def __init__(self, ids: Ints, row_by_id: Mapping[int, int]) -> None:
         self.ids = ids
-        self.rows: Ints = np.array([row_by_id.get(each, -1) for each in ids.tolist()], np.int64)
+        self.key = ids.tobytes()
+        self.rows: Ints = np.fromiter(
+            map(row_by_id.get, ids.tolist(), repeat(-1)), np.int64, len(ids)
+        )
         """Each body's row in the poses, or -1 for a host's."""
         self.ours = np.flatnonzero(self.rows >= 0)
         self.our_rows = self.rows[self.ours]
-        self._by_id = np.argsort(ids)
-        self._sorted = ids[self._by_id]
+
+    @functools.cached_property
+    def _order(self) -> tuple[Ints, Ints]:
+        by_id = np.argsort(self.ids)
+        return by_id, self.ids[by_id]
 
     def places(self, ids: Ints) -> Ints:
         """Where each id is in the batch, or -1 for a body that has come since."""
         if not len(self.ids):
             return np.full(ids.shape, -1)
-        at = np.minimum(np.searchsorted(self._sorted, ids), len(self.ids) - 1)
-        return np.where(self._sorted[at] == ids, self._by_id[at], -1)
+        by_id, ordered = self._order
+        at = np.minimum(ordered.searchsorted(ids), len(self.ids) - 1)
+        return np.where(ordered[at] == ids, by_id[at], -1)
 
     def entities(self, ids: Ints, entity_by_row: Ints) -> Ints:
         """The entity of each id, or 0 for a host's body."""
@@ -37,6 +46,34 @@ class Census:
         return np.where(rows >= 0, entity_by_row[rows], 0)
 
 
+class Survey:
+    """One batch of every body's state. The same object stands for as long as nothing changes."""
+
+    def __init__(self, census: Census, states: Floats, traits: Floats) -> None:
+        self.census = census
+        self.states = states
+        """In the layout of `Poses.world`."""
+        self._traits = traits
+
+    def trait(self, column: int, foreign: float) -> Floats:
+        """A column of `Bodies.traits`, for each body."""
+        census = self.census
+        if len(census.ours) == len(census.ids):
+            return self._traits[:, column].take(census.rows)
+        values = np.full(len(census.ids), foreign)
+        values[census.ours] = self._traits[census.our_rows, column]
+        return values
+
+    @functools.cached_property
+    def speeds(self) -> Floats:
+        vx, vy = self.states[:, 3], self.states[:, 4]
+        return np.sqrt(vx * vx + vy * vy)
+
+    def point_speeds(self, foreign_reach: float) -> Floats:
+        """The most at which any point of each body moves."""
+        return self.speeds + np.abs(self.states[:, 5]) * self.trait(3, foreign_reach)
+
+
 def state_of(body: pymunk.Body) -> tuple[float, ...]:
     """In the layout of `Poses.world`."""
     return (*body.position, body.angle, *body.velocity, body.angular_velocity)
@@ -45,17 +82,6 @@ def state_of(body: pymunk.Body) -> tuple[float, ...]:
 def center_of_mass(body: pymunk.Body) -> Vec2:
     """In the world."""
     return Vec2(*body.local_to_world(body.center_of_gravity))
-
-
-def point_velocities(states: Floats, centers: Floats, points: Floats, elapsed: float) -> Floats:
-    """Of world points on bodies that have gone on for `elapsed` seconds since `states`."""
-    cos, sin = np.cos(states[:, 2]), np.sin(states[:, 2])
-    turned = np.column_stack(
-        [centers[:, 0] * cos - centers[:, 1] * sin, centers[:, 0] * sin + centers[:, 1] * cos]
-    )
-    arms = points - (states[:, :2] + turned + states[:, 3:5] * elapsed)
-    velocities: Floats = states[:, 3:5] + states[:, 5:] * arms[:, ::-1] * [-1, 1]
-    return velocities
 
 
 def world_points(body: pymunk.Body, points: Floats) -> Floats:

@@ -4,17 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pymunk
 
 from ...ecs import App
 from ...psr import Plain, Vec2
-from ..geometry import Floats
 from .batches import Contacts
 from .bodies import Bodies
 from .census import Census
 
 Pair = tuple[int, int]
 """Two entities, the lower first; or an entity and 0, for any of a host's bodies."""
+_ASK_SLEEPERS_EVERY = 16
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,12 @@ class Collisions:
     def __init__(self, app: App, bodies: Bodies) -> None:
         self._app = app
         self._bodies = bodies
-        self._touching: dict[Pair, bool] = {}
-        """Whether each pair is a sensor's."""
+        self._solid: set[int] = set()
+        """The pairs that touched in the last step, each as one number."""
+        self._asleep: set[int] = set()
+        """Sleeping bodies report no contacts, and have not parted for that."""
+        self._sensed: set[int] = set()
+        self._census: Census | None = None
 
     @property
     def wanted(self) -> bool:
@@ -65,49 +68,67 @@ class Collisions:
 
     def update(self, contacts: Contacts, census: Census) -> None:
         if not self.wanted:
-            self._touching = {}
+            self.clear()
             return
-        pairs, rows = self._solid_pairs(contacts, census)
-        now: dict[Pair, bool] = dict.fromkeys(pairs, False)
-        begun: dict[Pair, list[tuple[float, ...]]] = {}
-        for at in np.flatnonzero(rows[:, 5]).tolist():
-            if pairs[at] not in self._touching:
-                begun.setdefault(pairs[at], []).append(tuple(rows[at, :5].tolist()))
-        for pair, overlap in self._sensor_overlaps():
-            now[pair] = True
-            if pair not in self._touching:
-                begun.setdefault(pair, []).append(overlap)
-        for pair in sorted(self._touching.keys() - now.keys()):
-            if not self._touching[pair] and self._is_asleep(pair):
-                now[pair] = False
-            else:
-                self._app.emit(CollisionEndEvent(pair[0], pair[1] or None, self._touching[pair]))
-        for (a, b), touches in sorted(begun.items()):
+        entities = census.entities(contacts.ids, self._bodies.poses.entity)
+        low, high = np.minimum(*entities.T), np.maximum(*entities.T)
+        keys = np.where(low, low << 32 | high, high << 32)
+        solid = set(keys.tolist()) - {0}
+        known = (
+            self._solid | self._asleep | self._sensed
+            if solid - self._solid or self._bodies.sensors
+            else solid
+        )
+        begun: dict[int, list[tuple[float, ...]]] = {}
+        for at in np.flatnonzero(contacts.first).tolist() if solid - known else ():
+            if (key := int(keys[at])) and key not in known:
+                normal = complex(contacts.normal[at]) * (1 if entities[at, 0] == key >> 32 else -1)
+                point, impulse = (
+                    complex(contacts.points[at].sum()) / 2,
+                    abs(complex(contacts.impulse[at])),
+                )
+                begun.setdefault(key, []).append(
+                    (impulse, point.real, point.imag, normal.real, normal.imag)
+                )
+        sensed = set()
+        for (a, b), overlap in self._sensor_overlaps():
+            sensed.add(key := a << 32 | b)
+            if key not in known:
+                begun.setdefault(key, []).append(overlap)
+        self._end(solid | sensed, census)
+        for key, touches in sorted(begun.items()):
             _, x, y, normal_x, normal_y = max(touches)
             impulse = sum(sorted(touch[0] for touch in touches))
-            normal = Vec2(normal_x, normal_y)
-            self._app.emit(
-                CollisionBeginEvent(a, b or None, now[a, b], Vec2(x, y), normal, impulse)
-            )
-        self._touching = now
+            place, way = Vec2(x, y), Vec2(normal_x, normal_y)
+            self._app.emit(CollisionBeginEvent(*_ends(key), key in sensed, place, way, impulse))
+        self._solid, self._sensed = solid - sensed, sensed
 
-    def _solid_pairs(self, contacts: Contacts, census: Census) -> tuple[list[Pair], Floats]:
-        entities = census.entities(contacts.ids, self._bodies.poses.entity)
-        flipped = (entities[:, 0] == 0) | (
-            (entities[:, 1] != 0) & (entities[:, 1] < entities[:, 0])
-        )
-        entities[flipped] = entities[flipped, ::-1]
-        normal = np.where(flipped[:, None], -contacts.normal, contacts.normal)
-        table = np.column_stack(
-            [np.hypot(*contacts.impulse.T), contacts.points.mean(axis=1), normal, contacts.first]
-        )
-        ours = entities[:, 0] > 0
-        return list(zip(*entities[ours].T.tolist(), strict=True)), table[ours].astype(float)
+    def _end(self, touching: set[int], census: Census) -> None:
+        """Waking nearly always changes the census, so sleepers are seldom asked."""
+        doubtful = self._solid - touching
+        self._asleep -= touching
+        if census is not self._census or self._app.tick % _ASK_SLEEPERS_EVERY == 0:
+            doubtful |= self._asleep
+        self._census, by_entity = census, self._bodies.by_entity
+        entities = {each for key in doubtful for each in _ends(key)} & by_entity.keys()
+        sleepers = {each for each in entities if each and by_entity[each].body.is_sleeping}
+        ended = self._sensed - touching
+        for key in doubtful:
+            a, b = _ends(key)
+            if (a in sleepers or b in sleepers) and a in entities and (b is None or b in entities):
+                self._asleep.add(key)
+            else:
+                ended.add(key)
+        self._asleep -= ended
+        for key in sorted(ended):
+            self._app.emit(CollisionEndEvent(*_ends(key), key in self._sensed))
 
     def _sensor_overlaps(self) -> list[tuple[Pair, tuple[float, ...]]]:
         """A batch cannot tell a sensor's contact from a stale one, so each sensor asks."""
         found: list[tuple[Pair, tuple[float, ...]]] = []
         for entity, rigid in self._bodies.sensors.items():
+            if not rigid.component.mask:
+                continue
             hits = [
                 hit for own in rigid.shapes.values() for hit in self._bodies.space.shape_query(own)
             ]
@@ -123,18 +144,20 @@ class Collisions:
                 )
         return found
 
-    def _is_asleep(self, pair: Pair) -> bool:
-        """Sleeping bodies report no contacts, and have not parted for that."""
-        rigids = [self._bodies.by_entity.get(entity) for entity in pair if entity]
-        bodies: list[pymunk.Body] = [rigid.body for rigid in rigids if rigid]
-        return len(bodies) == len(rigids) and any(body.is_sleeping for body in bodies)
-
     def save(self) -> Plain:
-        return sorted([*pair, sensor] for pair, sensor in self._touching.items())
+        keys = sorted(self._solid | self._asleep | self._sensed)
+        return [[key >> 32, key & 0xFFFFFFFF, key in self._sensed] for key in keys]
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        touching = {(int(a), int(b)): bool(sensor) for a, b, sensor in data}
-        return lambda: self._touching.update(touching)
+        solid, sensed = (
+            {int(a) << 32 | int(b) for a, b, own in data if bool(own) is kind}
+            for kind in (False, True)
+        )
+        return lambda: vars(self).update(_solid=solid, _sensed=sensed)
 
     def clear(self) -> None:
-        self._touching = {}
+        self._solid, self._asleep, self._sensed = set(), set(), set()
+
+
+def _ends(key: int) -> tuple[int, int | None]:
+    return key >> 32, key & 0xFFFFFFFF or None

@@ -6,10 +6,9 @@ import numpy as np
 import pymunk
 
 from ...psr import Vec2
-from ..geometry import Floats, Ints
-from .batches import Contacts
+from .batches import Contacts, Points
 from .bodies import Bodies
-from .census import Census, point_velocities, state_of
+from .census import Survey, state_of
 
 
 @dataclass(frozen=True)
@@ -35,29 +34,28 @@ class Impact:
 
 
 def find_impacts(
-    bodies: Bodies, contacts: Contacts, before: tuple[Census, Floats], dt: float, gate: float
+    bodies: Bodies, contacts: Contacts, before: Survey, dt: float, gate: float
 ) -> list[Impact]:
     """In an order that is the same in every process, as the batch's own is not."""
     if not len(contacts.ids):
         return []
     ids, first, impulse, normal, points = contacts
-    one, other = (
-        _velocities(bodies, before, ids[:, side], points, impulse * sign, dt)
-        for side, sign in ((0, 1), (1, -1))
-    )
-    speeds = ((one - other) * normal).sum(axis=2)
-    slow, fast = speeds.min(axis=0), speeds.max(axis=0)
+    facing = normal.conj()
+    speeds = (_closing(bodies, before, contacts, dt) * facing[:, None]).real
+    slow, fast = np.minimum(*speeds.T), np.maximum(*speeds.T)
     # A thing that topples keeps the contact of the corner that it turns on, and slams down its
     # other end. Any other old contact is a push, however fast a game drives it.
     slams = slow < fast / 3
-    speed = np.where(first, (np.maximum(slow, 0) + fast) / 2, fast / 2)
-    point = np.where(
-        slams[:, None], points[np.arange(len(ids)), speeds.argmax(axis=0)], points.mean(axis=1)
-    )
-    pressed = -(impulse * normal).sum(axis=1)
+    speed = (np.maximum(slow, 0) * first + fast) / 2
+    pressed = -(impulse * facing).real
     hard = np.flatnonzero((first | slams) & (speed >= gate) & (pressed > 0))
+    if not len(hard):
+        return []
+    point = np.where(slams, np.where(speeds[:, 0] == fast, *points.T), points.sum(axis=1) / 2)
     by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[tuple[float, ...]]] = {}
-    table = np.column_stack([pressed * speed / 2, speed, point, normal, -impulse])[hard]
+    table = np.column_stack([pressed * speed / 2 + 1j * speed, point, normal, -impulse])[hard].view(
+        float
+    )
     for (a_id, b_id), row in zip(ids[hard].tolist(), table.tolist(), strict=True):
         a, b = bodies.with_id(a_id), bodies.with_id(b_id)
         if a is None or b is None or min(_rank(bodies, a), _rank(bodies, b)) == np.inf:
@@ -73,22 +71,31 @@ def _rank(bodies: Bodies, body: pymunk.Body) -> float:
     return bodies.by_body[body].entity if body in bodies.by_body else np.inf
 
 
-def _velocities(
-    bodies: Bodies, before: tuple[Census, Floats], ids: Ints, points: Floats, got: Floats, dt: float
-) -> Floats:
-    census, batch = before
-    places = census.places(ids)
-    known = places >= 0
-    states, rows = np.zeros((len(ids), 6)), np.full(len(ids), -1)
-    states[known], rows[known] = batch[places[known]], census.rows[places[known]]
-    centers = bodies.traits[rows, :2] if len(bodies.traits) else np.zeros((len(ids), 2))
-    for at in np.flatnonzero(rows < 0).tolist():
-        if (body := bodies.with_id(int(ids[at]))) is not None:
-            centers[at] = body.center_of_gravity
-            if not known[at]:  # a host added it since: undo the contact to get what it came with
-                states[at] = state_of(body)
-                states[at, 3:5] -= got[at] / body.mass
-    return np.stack([point_velocities(states, centers, points[:, end], dt) for end in (0, 1)])
+def _closing(bodies: Bodies, before: Survey, contacts: Contacts, dt: float) -> Points:
+    """At both points of each contact: the first body's velocity less the second's, as they came."""
+    places = before.census.places(contacts.ids).ravel()
+    if not len(before.states):
+        states, rows = np.zeros((len(places), 6)), places
+    else:
+        states, rows = before.states.take(places, axis=0), before.census.rows.take(places)
+    centers = bodies.traits.take(rows, axis=0) if len(bodies.traits) else np.zeros((len(rows), 4))
+    for at in np.flatnonzero((rows < 0) | (places < 0)).tolist():
+        body = bodies.with_id(int(contacts.ids[at // 2, at % 2]))
+        centers[at, :2] = (0, 0) if body is None else body.center_of_gravity
+        if places[at] < 0:
+            states[at] = 0.0 if body is None else state_of(body)
+        if places[at] < 0 and body is not None:  # a host added it since: undo the contact
+            got = contacts.impulse[at // 2] * (-1 if at % 2 else 1) / body.mass
+            states[at, 3:5] -= got.real, got.imag
+    velocity = states[:, 3] + 1j * states[:, 4]
+    middle = states.view(complex)[:, 0] + centers.view(complex)[:, 0] * np.exp(1j * states[:, 2])
+    spin = 1j * states[:, 5]
+    # A point p of a body moves at `drift + spin * p`.
+    drift = velocity - spin * (middle + velocity * dt)
+    closing: Points = (drift[::2] - drift[1::2])[:, None] + (spin[::2] - spin[1::2])[
+        :, None
+    ] * contacts.points
+    return closing
 
 
 def _summed(

@@ -57,6 +57,8 @@ class Queries:
                 hits.append(
                     RayHit(self.entity_of(shape), shape.body, point, Vec2(*normal), share * length)
                 )
+        if len(hits) < 2:
+            return hits
         first: dict[pymunk.Body, RayHit] = {}
         for hit in sorted(hits, key=lambda each: (each.distance, each.entity or 0, each.normal)):
             first.setdefault(hit.body, hit)

@@ -32,7 +32,7 @@ class Resumption:
         if self._touched is not None:
             return self._touched
         bodies = self._bodies
-        census, _ = bodies.survey()
+        census = bodies.survey().census
         ids = bodies.reader.contacts(bodies.space, None).ids
         pairs = np.sort(census.entities(ids, bodies.poses.entity), axis=1)
         return pairs[np.lexsort(pairs.T)]

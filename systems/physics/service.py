@@ -11,17 +11,18 @@ import pymunk
 from ...ecs import App, Draft, Settings
 from ...ecs.journal import recorded
 from ...psr import Plain, SceneError, ShardkitError, Vec2
-from ..geometry import Floats
 from ..materials import Material
 from . import arguments
 from .adoption import Loan
 from .allowances import Allowances
+from .batches import NO_CONTACTS
 from .bedding import Bedding
 from .bodies import Bodies, is_stepping
 from .body import Body
-from .census import Census
+from .census import Survey
 from .collider import Collider, Part
 from .collisions import Collisions
+from .dormancy import Dormancy
 from .host_constraints import hand_over
 from .impacts import Impact, find_impacts
 from .joints import Joints
@@ -63,11 +64,12 @@ class Physics(Queries):
         self._resumption = Resumption(self._bodies)
         self._has_just_resumed = False
         self._bedding = Bedding()
+        self._dormancy = Dormancy(self._bodies)
         self._allowances = Allowances(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
-        self._before: tuple[Census, Floats] | None = None
-        self._after: tuple[Census, Floats] | None = None
+        self._before: Survey | None = None
+        self._after: Survey | None = None
         self._until_settled: float | None = None
         self._host_time = 0.0
         self._host_steps = False
@@ -238,24 +240,26 @@ class Physics(Queries):
             self._bedding.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
 
     def _prepare_step(self, dt: float) -> None:
-        self._before = self._survey()
         self._bodies.exert_forces()
-        sweep(self._bodies, *self._before, dt)
+        if self._before is None or not self._dormancy.holds:
+            self._before = self._survey()
+            sweep(self._bodies, self._before, dt)
 
-    def _survey(self) -> tuple[Census, Floats]:
+    def _survey(self) -> Survey:
         """An entity whose body the host has taken out of the Space goes too."""
         bodies = self._bodies
-        batch = bodies.survey()
-        if len(batch[0].ours) < len(bodies.by_entity):
+        survey = bodies.survey()
+        if len(survey.census.ours) < len(bodies.by_entity):
             self._app.despawn_all(
                 [e for e, rigid in bodies.by_entity.items() if rigid.body.space is not bodies.space]
             )
-            batch = bodies.survey()
-        return batch
+            survey = bodies.survey()
+        return survey
 
-    def _drop_runaways(self, census: Census, states: Floats) -> None:
+    def _drop_runaways(self, survey: Survey) -> None:
         """NaN would spread to all that they touch, and into every save."""
-        rows = census.our_rows[~np.isfinite(states[census.ours]).all(axis=1)]
+        census = survey.census
+        rows = census.our_rows[~np.isfinite(survey.states[census.ours]).all(axis=1)]
         entities = sorted(self._bodies.poses.entity[rows].tolist())
         if entities:
             name = self._app.path(entities[0])
@@ -282,30 +286,31 @@ class Physics(Queries):
     def _collect(self, dt: float) -> None:
         bodies = self._bodies
         bodies.catch_up()
+        if self._dormancy.holds and not self.collisions.wanted:
+            return
         after = self._after = self._survey()
-        if not np.isfinite(after[1]).all():
-            self._drop_runaways(*after)
         before = self._before or after
-        same_bodies = before[0] is after[0]
-        self.stirred |= self._changes != bodies.changes or not (
-            same_bodies and np.array_equal(before[1], after[1])
-        )
+        if after is not before and not math.isfinite(after.states.sum()):
+            self._drop_runaways(after)
+        is_still = before is after and self._changes == bodies.changes
+        self.stirred |= not is_still
         self._changes = bodies.changes
-        # A host may have set a velocity since we last looked, so there every contact is read.
-        gate = IMPACT_SPEED / self.pixels_per_unit
-        everything = self.collisions.wanted or self._host_steps
-        contacts = bodies.reader.contacts(
-            bodies.space,
-            None if everything else bodies.fast_ids(before, gate / 2, foreign_reach=1e4),
-        )
-        impacts = find_impacts(bodies, contacts, before, dt, gate)
+        self._dormancy.note(is_still)
+        gate, fast = IMPACT_SPEED / self.pixels_per_unit, None
+        if not self._host_steps:  # who may have set a velocity since we last looked
+            fast = before.census.ids[before.point_speeds(foreign_reach=1e4) >= gate / 2]
+        is_heard = self.collisions.wanted
+        contacts = bodies.reader.contacts(bodies.space, None if is_heard else fast)
+        could_hit = contacts if fast is None or len(fast) else NO_CONTACTS
+        impacts = find_impacts(bodies, could_hit, before, dt, gate)
         self._has_just_resumed = self._resumption.is_due
         if self._has_just_resumed:
             impacts = self._resumption.finish(impacts)
-        self.impacts += impacts + relayed(bodies, impacts)
-        for impact in impacts if self._app.is_heard(Impact) else ():
-            self._app.emit(impact)
-        self.collisions.update(contacts, after[0])
+        if impacts:
+            self.impacts += impacts + relayed(bodies, impacts)
+            for impact in impacts if self._app.is_heard(Impact) else ():
+                self._app.emit(impact)
+        self.collisions.update(contacts, after.census)
         self.joints.break_overloaded(dt)
 
     def after_step(self, dt: float) -> int:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import pymunk
 
-from ..geometry import Floats
 from .bodies import Bodies
-from .census import Census
+from .census import Survey
 
 CALM_SPEED = 20.0
 """In px/s. pymunk puts a body to sleep at up to about 15."""
@@ -20,9 +19,9 @@ class SettledEvent:
     tick: int
 
 
-def is_anything_moving(bodies: Bodies, batch: tuple[Census, Floats], calm_speed: float) -> bool:
-    for body_id in bodies.fast_ids(batch, calm_speed, foreign_reach=calm_speed * 2).tolist():
-        body = bodies.with_id(body_id)
+def is_anything_moving(bodies: Bodies, survey: Survey, calm_speed: float) -> bool:
+    for body_id in survey.census.ids[survey.point_speeds(calm_speed * 2) >= calm_speed].flat:
+        body = bodies.with_id(int(body_id))
         if body is not None and body.body_type == pymunk.Body.DYNAMIC and not body.is_sleeping:
             return True
     return False

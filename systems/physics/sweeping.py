@@ -3,18 +3,19 @@
 import numpy as np
 import pymunk
 
-from ..geometry import Floats
 from .bodies import Bodies, Rigid
-from .census import Census
+from .census import Survey
 
 MAX_SWEEPS = 128
 """In one step. Beyond that the bodies with the most momentum are swept, and light debris is not."""
 
 
-def sweep(bodies: Bodies, census: Census, states: Floats, dt: float) -> None:
+def sweep(bodies: Bodies, survey: Survey, dt: float) -> None:
     """Moves a body that is about to overshoot back, so that the step ends at the contact."""
-    travel = np.hypot(states[census.ours, 3], states[census.ours, 4]) * dt
-    fast = census.our_rows[travel > bodies.traits[census.our_rows, 2] * 1.5]
+    census, states = survey.census, survey.states
+    fast = census.rows[survey.speeds * (dt / 1.5) > survey.trait(2, np.inf)]
+    if not len(fast):
+        return
     rigids = [bodies.by_row[row] for row in fast.tolist()]
     if len(rigids) > MAX_SWEEPS:
         rigids.sort(key=lambda rigid: (-rigid.body.mass * rigid.body.velocity.length, rigid.entity))

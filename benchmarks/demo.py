@@ -1,0 +1,57 @@
+"""The demo's frames while a scripted player wins each level, and its start."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import pygame
+
+from shardkit.demo.game import Game
+from shardkit.demo.levels import LEVELS
+from shardkit.demo.window import window
+
+from .measuring import Result, Size, in_turn, require
+from .player import Player
+
+_FRAME = 1000 / 60
+_FIRST_FLIP = "import os, pygame; pygame.display.flip = lambda: os._exit(0); "
+_OURS = _FIRST_FLIP + "from shardkit.cli import main; main(['demo'])"
+_BARE = _FIRST_FLIP + "import numpy, pymunk; d = pygame.display; d.set_mode((1280, 720)); d.flip()"
+
+
+def frames(level: str) -> list[float]:
+    """From the first after the level has been opened."""
+    game, times = Game(), []
+    player = Player(game)
+    for _ in player.play(level):
+        start = time.perf_counter()
+        game.frame(1 / 60)
+        pygame.display.flip()
+        times.append((time.perf_counter() - start) * 1000)
+    require(player.mission.match.outcome == "won", f"the player wins '{level}'")
+    game.screen.close()
+    return times[1:]
+
+
+def run(size: Size) -> Iterator[Result]:
+    if size.scale > 1:
+        return
+    with tempfile.TemporaryDirectory() as folder, window("benchmark"):
+        os.environ["SHARDKIT_DATA"] = folder  # the script's scores are not the player's
+        for level in ["crane"] if size.quick else LEVELS:
+            times = np.array(frames(level))
+            share, worst = np.mean(times <= _FRAME), times.max()
+            case = f"a frame of `{level}`: {share:.1%} in time, the worst {worst:.0f} ms"
+            yield Result(case, "60 Hz", times.tolist(), [_FRAME])
+    starts = [
+        lambda code=code: lambda: subprocess.run([sys.executable, "-c", code], check=True)
+        for code in (_OURS, _BARE)
+    ]
+    baseline = "a window with pygame, pymunk and numpy"
+    yield Result(
+        "from `shardkit demo` to its first frame", baseline, *in_turn(size.rounds(7), *starts)
+    )

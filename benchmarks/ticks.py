@@ -1,0 +1,140 @@
+"""What a tick and a frame add to pymunk's own step."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import pygame
+import pymunk
+
+from shardkit import Body, Camera, Engine
+
+from .measuring import Result, Size, in_turn, repeated, require
+from .scenery import SIDE, pile, twin
+
+DT = 1 / 60
+_BREAKABLE = {"destructible": {"material": "wood", "chunks": 4}}
+
+
+def middle(space: pymunk.Space) -> np.ndarray:
+    return np.mean([body.position for body in space.bodies], axis=0)
+
+
+class BareGame:
+    """Impacts by a `post_solve` callback, and a rotated copy of the texture for each piece."""
+
+    def __init__(self, space: pymunk.Space, texture: pygame.Surface, camera: Camera) -> None:
+        self.space, self.texture, self.shift = space, texture, camera.shift
+        self.surface = pygame.Surface(camera.size, depth=32)
+        self.pieces = [body for body in space.bodies if body.body_type == pymunk.Body.DYNAMIC]
+        self.blows: list[float] = []
+        space.on_collision(post_solve=self.note)
+
+    def note(self, arbiter: pymunk.Arbiter, *_: object) -> None:
+        if arbiter.is_first_contact and arbiter.total_ke > 4e5:
+            self.blows.append(arbiter.total_ke)
+
+    def frame(self) -> None:
+        self.space.step(DT)
+        (left, top), (width, height), blits = self.shift, self.surface.get_size(), []
+        for body in self.pieces:
+            x, y = body.position
+            if -SIDE < x + left < width + SIDE and -SIDE < y + top < height + SIDE:
+                image = pygame.transform.rotate(self.texture, -math.degrees(body.angle))
+                blits.append((image, image.get_rect(center=(x + left, y + top))))
+        self.surface.blits(blits, False)
+
+
+def drawn(
+    case: str, engine: Engine, texture: pygame.Surface, rounds: int, target: float | None
+) -> Result:
+    camera = Camera((650, -200), size=(1300, 720))
+    bare, surface = BareGame(twin(engine), texture, camera), pygame.Surface(camera.size, depth=32)
+
+    def frame() -> None:
+        engine.step()
+        engine.draw(surface, camera)
+
+    trials = lambda: (surface.fill(0), frame)[1], lambda: (bare.surface.fill(0), bare.frame)[1]
+    in_turn(min(rounds * 5, 60), *trials)
+    times = in_turn(rounds, *trials)
+    ours, theirs = (
+        np.count_nonzero(pygame.surfarray.array_blue(s) == 7) for s in (surface, bare.surface)
+    )
+    require(abs(ours / theirs - 1) < 0.1, "as many pixels are drawn")
+    return Result(case, "`post_solve`, and rotate-and-blit", *times, target)
+
+
+def whirl(count: int, **fields: object) -> Engine:
+    engine = Engine(settings={"gravity": (0, 0)})
+    for index in range(count):
+        place = index // 36 * 19 + 10, index % 36 * 19 - 540
+        body = {"angular_velocity": 360}
+        engine.spawn(
+            transform={"position": place}, shape={"box": (SIDE, SIDE)}, body=body, **fields
+        )
+    engine.step(61)
+    return engine
+
+
+def idle_world(count: int) -> Engine:
+    """Static slabs, with a sleeping crate on each."""
+    engine = Engine()
+    for index in range(count // 2):
+        x, y = index % 300 * 40, index // 300 * 80
+        engine.spawn(
+            transform={"position": (x, y)}, shape={"box": (30, 10)}, body={"type": "static"}
+        )
+        engine.spawn(transform={"position": (x, y - 11)}, shape={"box": (SIDE, SIDE)}, **_BREAKABLE)
+    engine.step(100 + count // 300)
+    require(all(engine.physics.body(e).is_sleeping for e in engine.entities()[1::2]), "all sleep")
+    return engine
+
+
+def overheads(engines: list[Engine], rounds: int) -> list[list[float]]:
+    """Each tick's time without that of a step of its Space."""
+    times: list[list[float]] = [[] for _ in engines]
+    for _ in range(rounds):
+        for engine, own in zip(engines, times, strict=True):
+            space, start = engine.physics.space, time.perf_counter()
+            engine.step()
+            between = time.perf_counter()
+            space.step(DT)
+            own.append((2 * between - start - time.perf_counter()) * 1000)
+    return times
+
+
+def run(size: Size) -> Iterator[Result]:
+    count, rounds = size.of(2000, 100), size.rounds(300)
+    texture = pygame.Surface((SIDE, SIDE), pygame.SRCALPHA)
+    for x, y in np.ndindex(SIDE, SIDE):
+        texture.set_at((x, y), (150 + 8 * x, 90 + 8 * y, 7))
+    fields = _BREAKABLE | {"sprite": {"image": texture}}
+    engine = pile(count, **fields)
+    space = twin(engine)
+    trials = repeated(engine.step, lambda: space.step(DT))
+    in_turn(min(rounds * 5, 120), *trials)
+    times = in_turn(rounds, *trials)
+    require(np.abs(middle(space) - middle(engine.physics.space)).max() < 3, "the piles lie alike")
+    require(not any(body.is_sleeping for body in engine.physics.space.bodies), "all are awake")
+    yield Result(
+        f"a tick of {count:,} awake breakable pieces in a pile", "bare `space.step`", *times, 1.3
+    )
+    yield drawn("that tick and its drawing, textured", engine, texture, rounds, 0.5)
+    yield drawn(
+        "the same with every piece spinning, apart", whirl(count, **fields), texture, rounds, None
+    )
+
+    many, few = size.of(10_000, 400), 100
+    engines = [idle_world(many), idle_world(few)]
+    case = f"an idle tick of {many:,} static or sleeping, less `space.step`"
+    yield Result(case, f"the same of {few}", *overheads(engines, rounds), 2)
+    for each in engines:
+        each.component(each.spawn(transform={"position": (-99, 0)}, body={}), Body).velocity = (
+            0,
+            -9e3,
+        )
+    yield Result(
+        "that tick with one more in flight", f"the same of {few}", *overheads(engines, rounds)
+    )
