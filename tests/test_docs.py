@@ -52,3 +52,7 @@ def test_the_reference_is_what_the_declarations_say(capsys):
 def test_a_pages_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_gif_is_under_3_mb():
+    assert (ROOT / "docs" / "play.gif").stat().st_size < 3e6
