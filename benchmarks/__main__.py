@@ -1,10 +1,10 @@
 """`python -m benchmarks [--scale N | --quick] [NAME...]`, from the project's root."""
 
 import argparse
-import importlib
+import multiprocessing
 import os
 
-from .measuring import HEADER, Size
+from .measuring import HEADER, Size, print_suite
 
 SUITES = (
     *("ticks", "breaking", "particles", "entities", "fracture", "terrain", "stress"),
@@ -20,11 +20,14 @@ if unknown := set(arguments.suites) - set(SUITES):
     parser.error(f"no benchmark is named {min(unknown)}")
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-
 for scale in [1] if arguments.quick else [arguments.scale] if arguments.scale else [1, 10]:
-    print(f"\n{HEADER}")
+    print(f"\n{HEADER}", flush=True)
     for suite in arguments.suites or SUITES:
-        for result in importlib.import_module(f".{suite}", __package__).run(
-            Size(scale, arguments.quick)
-        ):
-            print(result.row(), flush=True)
+        # A process for each, or whichever side is built first gets the holes in a used heap.
+        process = multiprocessing.Process(
+            target=print_suite, args=(suite, Size(scale, arguments.quick))
+        )
+        process.start()
+        process.join()
+        if process.exitcode:
+            raise SystemExit(f"the suite '{suite}' failed")

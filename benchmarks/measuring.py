@@ -1,5 +1,6 @@
 """Timing two things fairly, and printing the result."""
 
+import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -77,3 +78,8 @@ def require(agreed: bool, what: str) -> None:
 def repeated(*works: Callable[[], object]) -> list[Trial]:
     """Trials that need no setting up."""
     return [lambda work=work: work for work in works]
+
+
+def print_suite(name: str, size: Size) -> None:
+    for result in importlib.import_module(f".{name}", __package__).run(size):
+        print(result.row(), flush=True)

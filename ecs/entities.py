@@ -22,6 +22,8 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 
+_WHERE = Choice(["local", "up", "down", "root"])
+
 
 class Entities:
     _core: Core
@@ -68,7 +70,8 @@ class Entities:
         with core.operation():
             for components in batch:
                 record = plan.create(None, None)
-                core.world.set_tags(record, tags)
+                if tags:
+                    core.world.set_tags(record, tags)
                 plan.components[record.id] = {type(each): each for each in components}
             lifecycle.commit(core, plan)
         return [record.id for record in plan.new]
@@ -150,7 +153,7 @@ class Entities:
         a tag. `local` is the entity and its children; `root` is the whole tree that it is in."""
         world = self._core.world
         lineage = list(world.lineage(entity))
-        where = Choice(["local", "up", "down", "root"]).parse(where)
+        where = _WHERE.parse(where)
         if where == "local":
             records = [world.records[each] for each in (entity, *self.children(entity))]
         elif where == "up":
@@ -284,6 +287,8 @@ class Entities:
 
 
 def _has(record: EntityRecord, cls: type) -> bool:
+    if cls in record.components:
+        return True
     owners = [*record.components.values(), *(record.repositories or {}).values()]
     for subsystem in record.subsystems.values():
         owners += [*subsystem.parts.values(), *subsystem.repositories.values()]

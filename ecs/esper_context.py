@@ -92,9 +92,13 @@ class EsperContext:
     def insert(self, entity: int, table: dict[type, Any]) -> None:
         dict.__setitem__(self._entities, entity, table)
 
-    def put(self, entity: int, table: dict[type, Any], cls: type, component: Any) -> None:
-        dict.__setitem__(table, cls, component)
-        self._holders.setdefault(cls, set()).add(entity)
+    def put(self, entity: int, table: dict[type, Any], components: dict[type, Any]) -> None:
+        table.update(components)
+        for cls in components:
+            if cls in self._holders:
+                self._holders[cls].add(entity)
+            else:
+                self._holders[cls] = {entity}
         self._drop_caches()
 
     def take(self, entity: int, table: dict[type, Any], cls: type) -> None:
@@ -146,7 +150,7 @@ class EsperContext:
                 if before is ABSENT:
                     self.take(entity, table, cls)
                 else:
-                    self.put(entity, table, cls, before)
+                    self.put(entity, table, {cls: before})
         for log in (self.created, self.replaced, self.dead, self._delayed):
             log.clear()
         return changes

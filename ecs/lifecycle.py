@@ -59,7 +59,7 @@ def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
                 edit = functools.partial(_edit, core, entity, name)
                 vars(component).update(_edit=edit, _journal=core.journal, _entity=entity)
 
-    if not core.restoring:
+    if not core.restoring and core.events.is_heard(SpawnEvent):
         for record in plan.new:
             core.events.queue(SpawnEvent(record.id))
     parts = core.subsystems.enter(plan.subsystems, [own[name] for own, name in plan.declared])

@@ -1,6 +1,5 @@
 """Links: an input or any other field that takes its value from other fields."""
 
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from operator import attrgetter
@@ -181,12 +180,7 @@ class Links:
             return None
         if type(wanted.kind) not in (Number, Boolean) or converter(given.kind, wanted.kind):
             return None
-        return (
-            owner,
-            sys.intern(given.name),
-            sys.intern(wanted.name),
-            wanted.kind.decode(wanted.default),
-        )
+        return owner, given.name, wanted.name, wanted.kind.decode(wanted.default)
 
     def _source(self, address: Address, wanted: Field) -> Source | None:
         owner = self._core.resolver.owner(address)

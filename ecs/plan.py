@@ -192,7 +192,7 @@ class Plan:
             raise SceneError(f"the entity already has a subsystem or a child named '{name}'")
         subsystem = Subsystem(name, entity, self.world.label(entity), self.world.manager(entity))
         subsystem._enabled = enabled
-        record.subsystems[name] = subsystem
+        record.subsystems = record.subsystems | {name: subsystem}
         self.subsystems.append(subsystem)
         return subsystem
 

@@ -65,11 +65,8 @@ class Storage:
 
     def attach(self, record: EntityRecord, components: dict[type, Any]) -> None:
         self.esper.insert(record.id, record.components)
-        touched: dict[_Index, None] = {}
-        for cls, component in components.items():
-            self.esper.put(record.id, record.components, cls, component)
-            touched.update(dict.fromkeys(self._indexes_by_type.get(cls, ())))
-        for index in touched:
+        self.esper.put(record.id, record.components, components)
+        for index in {own for cls in components for own in self._indexes_by_type.get(cls, ())}:
             index.offer(record.id, record.components)
 
     def detach(self, record: EntityRecord, cls: type) -> None:

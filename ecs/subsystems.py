@@ -1,6 +1,8 @@
 """The life of parts: starting them, running them in order, and tearing them down."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ..psr import Role, SceneError
@@ -8,13 +10,13 @@ from . import repositories
 from .ordering import sources_first
 from .parts import Actuator, Controller, Part, PartError, Subsystem, call, fields_of
 from .paths import Address
+from .stepping import Loop, update_linked, update_unlinked, update_wired
 
 if TYPE_CHECKING:
     from .core import Core
 
-_Step = tuple[Part, Any, str, str, Any]
-"""A part, and its one plain link: the controller, its output, the input, and that input's rest.
-Or the part, None, two blanks, and a function for each of its links."""
+_Run = tuple[Loop, list[Any]]
+"""Parts that are next to each other in the order, and that one loop serves."""
 
 
 def _address(part: Part) -> Address:
@@ -25,7 +27,7 @@ class Subsystems:
     def __init__(self, core: "Core") -> None:
         self._core = core
         self._parts: dict[Address, Part] = {}
-        self._steps: dict[type, list[_Step]] = {}
+        self._runs: dict[type, list[_Run]] = {}
         self._users: dict[int, set[Address]] = {}
         """The parts that use each repository, by its `id`."""
         self._waiting: set[Address] = set()
@@ -36,7 +38,7 @@ class Subsystems:
         return [part for part in self._parts.values() if part._running]
 
     def rewire(self) -> None:
-        self._steps = {}
+        self._runs = {}
 
     def enter(self, subsystems: list[Subsystem], declared: Iterable[Any]) -> list[Part]:
         """Takes in new parts and repositories, and lets every part find what it uses."""
@@ -142,22 +144,13 @@ class Subsystems:
         self._run(Actuator, dt)
 
     def _run(self, base: type, dt: float) -> None:
-        steps = self._steps.get(base)
-        if steps is None:
-            steps = self._steps[base] = self._order(base)
-        for part, source, output, name, rest in steps:
-            try:
-                if part._running:
-                    if source is not None:
-                        setattr(part, name, getattr(source, output) if source.active else rest)
-                    elif rest:
-                        for pull in rest:
-                            pull()
-                    part.update(dt)
-            except Exception as error:
-                self._core.fail(PartError(part, "update", error))
+        runs = self._runs.get(base)
+        if runs is None:
+            runs = self._runs[base] = self._order(base)
+        for loop, steps in runs:
+            loop(steps, dt, self._core.fail)
 
-    def _order(self, base: type) -> list[_Step]:
+    def _order(self, base: type) -> list[_Run]:
         links = self._core.links
         inputs = {
             address: links.inputs_of(address)
@@ -171,9 +164,13 @@ class Subsystems:
                     if (owner := Address(*source[:3])) in inputs:
                         yield owner
 
-        def step(part: Part, targets: list[Address]) -> _Step:
+        def step(part: Part, targets: list[Address]) -> tuple[Loop, Any]:
+            if not targets:
+                return update_unlinked, part
             if len(targets) == 1 and (wire := links.plain_wire(targets[0])):
-                return part, *wire
-            return part, None, "", "", [links.puller(target) for target in targets]
+                source, output, name, rest = wire
+                return update_wired(output, name), (part, source, rest)
+            return update_linked, (part, [links.puller(target) for target in targets])
 
-        return [step(self._parts[own], inputs[own]) for own in sources_first(inputs, upstream)]
+        steps = [step(self._parts[own], inputs[own]) for own in sources_first(inputs, upstream)]
+        return [(loop, [own for _, own in run]) for loop, run in groupby(steps, itemgetter(0))]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..psr import CheckpointError, Plain, ShardkitError
-from ..psr.packing import Packed, pack, unpack
 from .collector import collector_paused
 from .events import TickBeginEvent, TickEndEvent
+from .freezing import Frozen, freeze, thaw
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ _ARRAY_OVERHEAD = 130
 
 @dataclass
 class _Keyframe:
-    """Packed, since as objects a ring of them would give the collector much to walk."""
+    """Frozen, since as objects a ring of them would give the collector much to walk."""
 
     tick: int
-    packed: Packed
+    frozen: Frozen
     root: Path
     shared: Plain
     """What a world keeps anyway: definitions, the scene's origin, and each entity's."""
@@ -66,7 +66,7 @@ class Timeline:
         def go() -> None:
             with collector_paused():
                 try:
-                    self._app.restore(_unpacked(frame))
+                    self._app.restore(_snapshot(frame))
                 finally:
                     self._world = self._app._core.world
 
@@ -102,7 +102,7 @@ class Timeline:
         if self._frames and self._frames[-1].tick >= self._app.tick:
             return
         with collector_paused():
-            self._frames.append(_packed(self._app.snapshot()))
+            self._frames.append(_keyframe(self._app.snapshot()))
         self._count(self._frames[-1], 1)
         while self._frames and self.bytes > self.budget:
             self._drop(1, 0)
@@ -112,8 +112,8 @@ class Timeline:
             self._count(self._frames.pop(end), -1)
 
     def _count(self, frame: _Keyframe, sign: int) -> None:
-        size = len(frame.packed.text) + 8 * (len(frame.packed.arrays) + len(frame.shared[2]))
-        for key, array in {id(each): each for each in frame.packed.arrays}.items():
+        size = len(frame.frozen.rest) + 8 * (len(frame.frozen.arrays) + len(frame.shared[2]))
+        for key, array in {id(each): each for each in frame.frozen.arrays}.items():
             self._users[key] += sign
             if self._users[key] == (sign > 0):
                 size += array.nbytes + _ARRAY_OVERHEAD
@@ -122,7 +122,7 @@ class Timeline:
         self.bytes += sign * size
 
 
-def _packed(snapshot: Snapshot) -> _Keyframe:
+def _keyframe(snapshot: Snapshot) -> _Keyframe:
     data = snapshot.data
     shared = data["definitions"], data["unhashed"]["scene"], [row[4] for row in data["entities"]]
     rest: dict[str, Any] = {
@@ -130,11 +130,11 @@ def _packed(snapshot: Snapshot) -> _Keyframe:
         "entities": [row[:4] for row in data["entities"]],
         "unhashed": data["unhashed"] | {"scene": None},
     }
-    return _Keyframe(snapshot.tick, pack(data | rest), snapshot.root, shared)
+    return _Keyframe(snapshot.tick, freeze(data | rest), snapshot.root, shared)
 
 
-def _unpacked(frame: _Keyframe) -> Snapshot:
-    data = unpack(frame.packed)
+def _snapshot(frame: _Keyframe) -> Snapshot:
+    data = thaw(frame.frozen)
     data["definitions"], data["unhashed"]["scene"], origins = frame.shared
     for row, origin in zip(data["entities"], origins, strict=True):
         row.append(origin)

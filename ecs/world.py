@@ -9,6 +9,10 @@ from ..psr.source import show
 if TYPE_CHECKING:
     from .parts import Subsystem
 
+_NO_TAGS: frozenset[str] = frozenset()
+_NONE_YET: dict[Any, Any] = {}
+"""Shared until there is a first. Empty dicts between components would slow every query."""
+
 
 class EntityRecord:
     __slots__ = (
@@ -28,9 +32,9 @@ class EntityRecord:
         self.components = components
         self.name = name
         self.parent: int | None = None
-        self.children: dict[int, None] = {}
-        self.tags: frozenset[str] = frozenset()
-        self.subsystems: dict[str, Subsystem] = {}
+        self.children: dict[int, None] = _NONE_YET
+        self.tags = _NO_TAGS
+        self.subsystems: dict[str, Subsystem] = _NONE_YET
         self.repositories: RepositoryManager | None = None
         self.origin: Plain = None
         """The description that it was spawned from, which `reset` goes back to. Never mutated."""
@@ -95,7 +99,9 @@ class World:
     def _enter(self, record: EntityRecord, parent: int | None) -> None:
         self._check_free(record, parent)
         if parent is not None:
-            self.record(parent).children[record.id] = None
+            above = self.record(parent)
+            above.children = above.children or {}
+            above.children[record.id] = None
         if record.name is not None:
             self._named[parent, record.name] = record.id
         record.parent = parent
@@ -115,7 +121,7 @@ class World:
     def set_tags(self, record: EntityRecord, tags: Iterable[str]) -> None:
         for tag in record.tags:
             self._tagged[tag].discard(record.id)
-        record.tags = frozenset(tags)
+        record.tags = frozenset(tags) or _NO_TAGS
         for tag in record.tags:
             self._tagged.setdefault(tag, set()).add(record.id)
 
@@ -142,7 +148,8 @@ class World:
         """The entity and its descendants, parents first."""
         found = [self.record(entity)]
         for record in found:
-            found += [self.records[child] for child in sorted(record.children)]
+            if record.children:
+                found += [self.records[child] for child in sorted(record.children)]
         return found
 
     def label(self, entity: int) -> str:

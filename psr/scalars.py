@@ -81,8 +81,7 @@ class Number(Kind):
         hint = "; write decimals with a point, and thousands with no comma" if comma else ""
         raise expected(self.noun, value, hint)
 
-    def encode(self, value: Any) -> Plain:
-        return float(value)
+    encode = staticmethod(float)
 
     def clamp(self, value: float) -> float:
         if self.min is not None and value < self.min:
@@ -123,8 +122,7 @@ class Boolean(Kind):
             return _TRUTHS[word]
         raise expected(self.describe(), value)
 
-    def encode(self, value: Any) -> Plain:
-        return bool(value)
+    encode = staticmethod(bool)
 
 
 class String(Kind):
@@ -172,7 +170,7 @@ class Choice(Kind):
 
     def encode(self, value: Any) -> str:
         if isinstance(value, enum.Enum):
-            return value.value if isinstance(value.value, str) else value.name.lower()
+            return value._value_ if isinstance(value._value_, str) else value.name.lower()
         return str(value)
 
 

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple, Protocol
 
+_new = tuple.__new__  # a third of the time of `Vec2(x, y)`
+
 
 class Point(Protocol):
     """Any pair of numbers: a tuple, a list, or a vector from pygame, pymunk or numpy."""
@@ -17,28 +19,28 @@ class Vec2(NamedTuple):
     y: float = 0.0
 
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
-        return Vec2(self.x + other[0], self.y + other[1])
+        return _new(Vec2, (self.x + other[0], self.y + other[1]))
 
     def __radd__(self, other: Point) -> "Vec2":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec2":
-        return Vec2(self.x - other[0], self.y - other[1])
+        return _new(Vec2, (self.x - other[0], self.y - other[1]))
 
     def __rsub__(self, other: Point) -> "Vec2":
-        return Vec2(other[0] - self.x, other[1] - self.y)
+        return _new(Vec2, (other[0] - self.x, other[1] - self.y))
 
     def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
-        return Vec2(self.x * factor, self.y * factor)
+        return _new(Vec2, (self.x * factor, self.y * factor))
 
     def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
         return self * factor
 
     def __truediv__(self, divisor: float) -> "Vec2":
-        return Vec2(self.x / divisor, self.y / divisor)
+        return _new(Vec2, (self.x / divisor, self.y / divisor))
 
     def __neg__(self) -> "Vec2":
-        return Vec2(-self.x, -self.y)
+        return _new(Vec2, (-self.x, -self.y))
 
     @property
     def length(self) -> float:
@@ -62,4 +64,4 @@ class Vec2(NamedTuple):
     def rotated(self, degrees: float) -> "Vec2":
         radians = math.radians(degrees)
         cos, sin = math.cos(radians), math.sin(radians)
-        return Vec2(self.x * cos - self.y * sin, self.x * sin + self.y * cos)
+        return _new(Vec2, (self.x * cos - self.y * sin, self.x * sin + self.y * cos))

@@ -31,15 +31,15 @@ class Gun(Armament):
     def arc(self, seconds: float = 4.0, every: float = 0.05) -> list[Vec2]:
         """Where a shot would be after each `every` seconds, up to the first body in its way."""
         app, heading = self.app, Vec2(1, 0).rotated(self.aim)
-        gravity, own = app.settings.gravity, app.search(self.entity, Body, where="root")
+        gravity, own = app.settings.gravity, app.search(self.entity, where="root")
         start = self.pivot + heading * self.barrel
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
-        x, y = heading * (self.speed * self.power) - lift
+        pace, ray = heading * (self.speed * self.power) - lift, app.service(Physics).ray
         points = [start]
         for time in (every * n for n in range(1, int(seconds / every) + 1)):
-            points.append(start + (x * time, y * time) + gravity * (time * time / 2))
-            for hit in app.service(Physics).ray(*points[-2:]):
+            points.append(start + (gravity * (time / 2) + pace) * time)
+            for hit in ray(*points[-2:]):
                 if hit.entity not in own and not app.has(hit.entity, Explosive):
                     return [*points[:-1], hit.point]
         return points

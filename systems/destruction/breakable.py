@@ -32,9 +32,9 @@ class Moments(NamedTuple):
 
     @property
     def gyration(self) -> float:
-        center = self.center
+        area, weight, x, y, spread = self
         # No shape is more compact than a disc, whatever rounding says.
-        return max(self.spread / self.weight - center.dot(center), self.area / 50)
+        return max((spread - (x * x + y * y) / weight) / weight, area / 50)
 
 
 def chunk_moments(chunks: Chunks, densities: Floats, which: Any) -> Floats:
@@ -52,7 +52,7 @@ def chunk_moments(chunks: Chunks, densities: Floats, which: Any) -> Floats:
 def bond_ends(table: Bonds, bonds: Ints) -> Ints:
     """Two rows of chunks. An anchor has its one chunk at both ends."""
     a, b = table.a[bonds], table.b[bonds]
-    return np.stack([a, np.where(b == WORLD, a, b)])
+    return np.array([a, np.where(b == WORLD, a, b)])
 
 
 class Breakable:
@@ -154,6 +154,8 @@ class Breakable:
         return self._weaker(self._resistance, bonds)
 
     def _weaker(self, by_material: Floats, bonds: Ints) -> Floats:
+        if len(by_material) == 1:
+            return by_material.repeat(len(bonds), axis=0) * self.settings.strength
         values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
         weaker: Floats = values.min(axis=0) * self.settings.strength
         return weaker

@@ -46,7 +46,7 @@ class Breaker:
         splits = [pair for pair in self._splits if _is_still_there(*pair)]
         self._wounds, self._splits = [], []
         for wound in wounds:
-            wound.throw_debris(self._app)
+            wound.throw_debris(self._inventory.dust)
         splitters = [(own, split, Splitter(self._app, own, split)) for own, split in splits]
         strikes: dict[int, Strike] = {}
         for breakable, split, splitter in splitters:

@@ -12,16 +12,17 @@ from .blows import Blow, Blows
 from .breakable import Breakable
 from .breaking import Breaker
 from .destructible import Piece
-from .dust import throw_along
 from .events import Cause, CutEvent
+from .inventory import Inventory
 from .orders import Carve, Slice
 
 
 class Cutter:
-    def __init__(self, app: App, breakables: dict[int, Breakable], breaker: Breaker) -> None:
+    def __init__(self, app: App, inventory: Inventory, breaker: Breaker) -> None:
         self._app = app
         self._physics = app.service(Physics)
-        self._breakables = breakables
+        self._breakables = inventory.breakables
+        self._dust = inventory.dust
         self._breaker = breaker
 
     def cut(self, order: Slice | Carve) -> None:
@@ -78,7 +79,7 @@ class Cutter:
         if len(removed):
             starts, ends, _ = Polygons.from_geometries(removed).edges()
             length = float(shapely.length(removed).sum()) / 2
-            throw_along(self._app, breakable, chunk, starts, ends, entity)
+            self._dust.along(breakable, chunk, starts, ends, entity)
         energy = length * min(breakable.material(chunk).toughness, 1e18)
         self._finish(
             entity, breakable, Blow(Cause.CARVE, order.point, energy, order.by), chunk, hole.bounds

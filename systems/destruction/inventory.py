@@ -15,6 +15,7 @@ from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outl
 from .assets import Assets
 from .breakable import Breakable, Moments, chunk_moments
 from .destructible import STRUCTURAL_FIELDS, Destructible, Piece
+from .dust import Dust
 from .joint_tracking import JointTracker
 from .straining import Straining
 from .tidying import Tidying
@@ -27,7 +28,8 @@ class Inventory:
     def __init__(self, app: App) -> None:
         self.breakables: dict[int, Breakable] = {}
         self.joints = JointTracker(app, self.breakables)
-        self.straining = Straining(app, self.breakables)
+        self.dust = Dust(app)
+        self.straining = Straining(app, self.breakables, self.dust)
         self.tidying = Tidying(app)
         self._app = app
         self.assets = Assets(app.service(Images))

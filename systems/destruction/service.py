@@ -38,7 +38,7 @@ class Destruction:
         self._inventory = Inventory(app)
         self._breaker = Breaker(app, self._inventory)
         self._damager = Damager(app, self._inventory.breakables)
-        self._cutter = Cutter(app, self._inventory.breakables, self._breaker)
+        self._cutter = Cutter(app, self._inventory, self._breaker)
         self._queued: list[Order] = []
         self._in_hand: list[tuple[Order, Cover | None]] = []
 
@@ -217,6 +217,7 @@ class Destruction:
                 )
             app.despawn_all(due)
         self._breaker.strike_the_gone()
+        self._inventory.dust.throw()
 
     def settle_in(self, entity: int) -> None:
         """For a destructible that has just got its body and its joints."""

@@ -30,7 +30,7 @@ _FEW = 32
 def _clone(template: T, **fields: Any) -> T:
     """Skips the checks of a constructor: the template has passed them."""
     clone = object.__new__(type(template))
-    vars(clone).update(vars(template), **fields)
+    object.__setattr__(clone, "__dict__", template.__dict__ | fields)
     return clone
 
 
@@ -58,6 +58,10 @@ class Splitter:
         self._body = app.component(self.entity, Body)
         self._collider = app.component(self.entity, Collider)
         self._rigid = self._physics.body(self.entity)
+        smallest, chunk_area = breakable.settings.rubble.smallest, breakable.chunk_size**2
+        if smallest is None:
+            smallest = min(4 / self._physics.pixels_per_unit**2, 0.01 * chunk_area)
+        self._smallest = max(smallest, chunk_area * 1e-8)
 
     def apply(self, is_cut: bool) -> list[int]:
         """The pieces, the one that keeps the entity first. None are left if all was removed."""
@@ -91,15 +95,7 @@ class Splitter:
 
     def _is_speck(self, child: _Child) -> bool:
         """Too small to be worth a body. The dust of its bonds stands for it."""
-        smallest = self._breakable.settings.rubble.smallest
-        if smallest is None:
-            smallest = min(
-                4 / self._physics.pixels_per_unit**2, 0.01 * self._breakable.chunk_size**2
-            )
-        return (
-            child.moments.area < smallest
-            or not child.moments.area > self._breakable.chunk_size**2 * 1e-8
-        )
+        return child.moments.area < self._smallest or not child.moments.area > 0
 
     def _stays(self, child: _Child, is_cut: bool) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
@@ -215,12 +211,15 @@ class Splitter:
     def _components(self, children: list[_Child]) -> list[list[object]]:
         parent, rigid = self._piece, self._rigid
         body = _clone(copy.copy(self._body), type=BodyType.DYNAMIC, fixed_rotation=False)
-        body.filled_in = tuple(name for name in body.filled_in if name != "mass")
+        vars(body)["filled_in"] = tuple(name for name in body.filled_in if name != "mass")
         rubble = self._breakable.settings.rubble
         loose, island = _clone(body, **rubble.layers), _clone(body, type=BodyType.STATIC)
         transform = _clone(Transform(), angle=math.degrees(rigid.angle))
         sprite = self._app.try_component(self.entity, Sprite)
         sprite = sprite and dataclasses.replace(sprite)
+        place, turn = complex(*rigid.position), complex(*rigid.rotation_vector)
+        drift, spin = complex(*rigid.velocity_at_local_point((0, 0))), rigid.angular_velocity * 1j
+        tick, expires = self._app.tick, parent.expires or rubble.expiry(self._app)
         batch = []
         for child in children:
             moments, center = child.moments, child.moments.center
@@ -229,14 +228,14 @@ class Splitter:
                 parts = colliders.parts_of(self._structure, child.actor.chunk_array, center)
             else:
                 parts = colliders.shifted(child.parts, local)
-            velocity = Vec2(*rigid.velocity_at_local_point(local))
-            expires = None if child.stays else parent.expires or rubble.expiry(self._app)
+            arm = complex(*local) * turn
+            position, velocity = place + arm, drift + spin * arm
             components: list[object] = [
-                _clone(transform, position=Vec2(*rigid.local_to_world(local))),
+                _clone(transform, position=Vec2(position.real, position.imag)),
                 _clone(
                     island if child.stays else loose,
                     mass=self._mass(child),
-                    velocity=velocity,
+                    velocity=Vec2(velocity.real, velocity.imag),
                     **self._surface(child),
                 ),
                 Collider(dict.fromkeys(parts), moments.area, Vec2(), moments.gyration),
@@ -245,8 +244,8 @@ class Splitter:
                     child.actor.index,
                     center,
                     moments.weight,
-                    self._app.tick,
-                    expires,
+                    tick,
+                    None if child.stays else expires,
                 ),
             ]
             batch.append([*components, _clone(sprite)] if sprite else components)

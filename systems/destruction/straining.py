@@ -16,7 +16,7 @@ from ..physics.census import world_points
 from .blows import Blow
 from .breakable import Breakable
 from .destructible import Piece
-from .dust import throw_along_bonds
+from .dust import Dust
 from .events import Cause
 
 _SAMPLE_EVERY = 4
@@ -82,12 +82,13 @@ class _Structure:
 
 
 class Straining:
-    def __init__(self, app: App, breakables: dict[int, Breakable]) -> None:
+    def __init__(self, app: App, breakables: dict[int, Breakable], dust: Dust) -> None:
         self.solves = 0
         """Factorisations and back-substitutions so far."""
         self._app = app
         self._physics = app.service(Physics)
         self._breakables = breakables
+        self._dust = dust
         self._structures: dict[int, _Structure] = {}
 
     def watch(self, source: int) -> None:
@@ -271,7 +272,7 @@ class Straining:
         ends = [int(end) for end in (family.bonds.a[bond], family.bonds.b[bond]) if end != WORLD]
         chunk = min(ends, key=family.chunks.area.__getitem__)
         bonds = np.array([each for _, each in family.structure.links(chunk)])
-        throw_along_bonds(self._app, breakable, bonds, source)
+        self._dust.along_bonds(breakable, bonds, source)
         family.replace_chunk(chunk, [])
 
     def _in_world(self, source: int, points: Floats) -> Floats:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...ecs import App, Box
+from ...ecs import Box
 from .. import fracture
 from ..fracture import WORLD
 from ..fracture.events import Event, ListenerEvent
 from ..geometry import Floats, Ints
 from .breakable import Breakable
-from .dust import throw_along_bonds
+from .dust import Dust
 
 
 @dataclass
@@ -29,10 +29,10 @@ class Wound:
     def changes_graph(self) -> bool:
         return self.regrown is not None or self.broken is None or len(self.broken) > 0
 
-    def throw_debris(self, app: App) -> None:
+    def throw_debris(self, dust: Dust) -> None:
         """Before the split is applied, while the piece's frame is still the bonds'."""
         if self.broken is not None and len(self.broken):
-            throw_along_bonds(app, self.breakable, self.broken, self.entity)
+            dust.along_bonds(self.breakable, self.broken, self.entity)
 
 
 def _around(boxes: Floats) -> Box | None:

@@ -58,7 +58,9 @@ class Actor:
         chunks = members[0]
         if lost:
             chunks = np.concatenate(members)
-            chunks = np.sort(chunks[~np.isin(chunks, np.concatenate(lost))], kind="stable")
+            is_kept = np.ones(len(self.family._labels), bool)
+            is_kept[np.concatenate(lost)] = False
+            chunks = np.sort(chunks[is_kept[chunks]], kind="stable")
         self._base, self._pending = chunks, 0
         return chunks
 

@@ -188,7 +188,9 @@ class Family:
         dealt = np.broadcast_to(_amounts(amounts), ids.shape)
         owners = np.where(self._bond_health[ids] > 0, self._labels[self.bonds.a[ids]], -1)
         order = np.argsort(owners, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+        is_one_actor = len(ids) and owners[order[0]] == owners[order[-1]]
+        cuts = None if is_one_actor else np.flatnonzero(np.diff(owners[order])) + 1
+        for rows in [order] if cuts is None else np.split(order, cuts):
             if len(rows) and owners[rows[0]] >= 0:
                 self._orders_for(int(owners[rows[0]])).bonds.append((ids[rows], dealt[rows]))
 

@@ -104,7 +104,8 @@ class Bodies:
             spin = math.radians(component.angular_velocity)
             self.poses.world[row, 3:] = (*component.velocity, spin)
         loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
-        body = loan.body if loan else pymunk.Body(body_type=_TYPES[component.type])
+        body_type = _TYPES[component.type]
+        body = loan.body if loan else pymunk.Body(*_inertia(component, collider), body_type)
         rigid = Rigid(entity, row, component, collider, body, {}, loan=loan)
         self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
         self._row_by_id[body.id] = row
@@ -229,9 +230,8 @@ class Bodies:
     def _weigh(self, rigid: Rigid, is_new: bool = False) -> None:
         component, collider, body = rigid.component, rigid.collider, rigid.body
         dynamic = component.type is BodyType.DYNAMIC
-        if dynamic:
-            body.mass = mass = component.mass or 1.0
-            body.moment = math.inf if component.fixed_rotation else mass * collider.gyration
+        if dynamic and not is_new:
+            body.mass, body.moment = _inertia(component, collider)
         if component.type is BodyType.STATIC:
             self.poses.world[rigid.row, 3:] = 0.0
         if collider.center != (0, 0) or not is_new:
@@ -253,8 +253,10 @@ class Bodies:
         if angle or not is_new:
             body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
         body.position = x, y
-        if vx or vy or spin or not is_new:
-            body.velocity, body.angular_velocity = (vx, vy), spin
+        if vx or vy or not is_new:
+            body.velocity = vx, vy
+        if spin or not is_new:
+            body.angular_velocity = spin
         if rigid.collider.center != (0, 0) or not is_new:
             state[:2] = body.position
         self._reported[rigid.row] = state
@@ -364,6 +366,11 @@ class Bodies:
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)
                 rigid.body.torque += torque
+
+
+def _inertia(component: Body, collider: Collider) -> tuple[float, float]:
+    mass = component.mass or 1.0
+    return mass, math.inf if component.fixed_rotation else mass * collider.gyration
 
 
 def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:

@@ -73,6 +73,15 @@ class Survey:
         """The most at which any point of each body moves."""
         return self.speeds + np.abs(self.states[:, 5]) * self.trait(3, foreign_reach)
 
+    def could_close_at(self, speed: float) -> Ints:
+        """The ids of bodies, of which any two that approach each other that fast include one."""
+        speeds = self.point_speeds(foreign_reach=1e4)
+        fast = speeds >= speed / 2
+        if np.count_nonzero(fast) == 1 and np.sort(speeds)[-2:].sum() < speed:
+            return self.census.ids[:0]
+        ids: Ints = self.census.ids[fast]
+        return ids
+
 
 def state_of(body: pymunk.Body) -> tuple[float, ...]:
     """In the layout of `Poses.world`."""

@@ -34,7 +34,7 @@ class Dormancy:
     def note(self, is_still: bool) -> None:
         """After each step that was surveyed."""
         bodies = self._bodies
-        if not is_still or len(bodies.by_entity) < _FEWEST_BODIES:
+        if not is_still or 0 < len(bodies.space.bodies) < _FEWEST_BODIES:
             self._unarmed = None
         elif self._unarmed is None or self._counts() != self._seen or self._wire.tripped:
             self._unarmed, self._seen = list(bodies.space.bodies), self._counts()

@@ -298,7 +298,7 @@ class Physics(Queries):
         self._dormancy.note(is_still)
         gate, fast = IMPACT_SPEED / self.pixels_per_unit, None
         if not self._host_steps:  # who may have set a velocity since we last looked
-            fast = before.census.ids[before.point_speeds(foreign_reach=1e4) >= gate / 2]
+            fast = before.could_close_at(gate)
         is_heard = self.collisions.wanted
         contacts = bodies.reader.contacts(bodies.space, None if is_heard else fast)
         could_hit = contacts if fast is None or len(fast) else NO_CONTACTS

@@ -16,6 +16,9 @@ from .view import Detail
 
 _RIM, _MORTAR, _FRESH_EDGE = 0.68, 0.74, 0.76
 
+_TONES = (0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)).astype(np.float32)
+"""Of a wall's stones."""
+
 
 class Art(Protocol):
     window: Window
@@ -104,10 +107,7 @@ class PieceArt:
         shades = self._cracks(window, padded, own)
         if skin.procedural:
             shades = self._relief(padded, own, loose) * (1 if shades is None else shades)
-        if shades is not None:
-            changed = shades != 1
-            pixels[changed] = shaded(pixels[changed], shades[changed])
-        return pixels
+        return pixels if shades is None else shaded(pixels, shades)
 
     def _relief(
         self, padded: NDArray[np.int32], own: NDArray[np.bool_], loose: bool
@@ -116,10 +116,11 @@ class PieceArt:
         if self.skin.mortared.any():
             stones = self._family.forebears(padded)
             here = stones[1:-1, 1:-1]
-            shades = (0.93 + (here * 2654435761 % 97) * (0.14 / 97)).astype(np.float32)
+            shades = _TONES.take(here & len(_TONES) - 1)
             shades[(here != stones[:-2, 1:-1]) | (here != stones[1:-1, :-2])] *= 1.08
             shades[(here != stones[2:, 1:-1]) | (here != stones[1:-1, 2:])] = _MORTAR
-            shades[~self.skin.mortared[self._family.chunks.material[here]]] = 1
+            if not self.skin.mortared.all():
+                shades[~self.skin.mortared[self._family.chunks.material[here]]] = 1
         if loose:
             shades[_border(own)] = _FRESH_EDGE
         shades[_border(padded >= 0)] = _RIM
@@ -147,7 +148,8 @@ class PieceArt:
         supports = family.supports(padded)
         here, shades = supports[1:-1, 1:-1], np.ones(window.shape, np.float32)
         for beside in (np.s_[2:, 1:-1], np.s_[1:-1, 2:]):
-            seam = np.nonzero((here != supports[beside]) & own[beside] & own[1:-1, 1:-1])
+            is_seam = (here != supports[beside]) & own[beside] & own[1:-1, 1:-1]
+            seam = np.divmod(np.flatnonzero(is_seam), window.shape[1])
             wanted = _pair_keys(here[seam], supports[beside][seam], count)
             at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
             shades[seam] = np.minimum(shades[seam], np.where(keys[at] == wanted, darkness[at], 1))

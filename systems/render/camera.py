@@ -88,7 +88,8 @@ class Camera:
         return (*self.offset, *(self.offset + self._half * 2))
 
     def to_screen(self, point: Point) -> Vec2:
-        return self.shift + Vec2(point[0] * self.scale.x, point[1] * self.scale.y)
+        x, y = self.scale
+        return Vec2(point[0] * x, point[1] * y) + self.shift
 
     def to_world(self, point: Point) -> Vec2:
         x, y = point - self.shift

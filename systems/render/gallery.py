@@ -1,6 +1,7 @@
 """Everything that has art, in arrays by row of the poses, so that a frame is culled, placed and
 sorted at once. Python runs only for what has turned, or is new."""
 
+import itertools
 import math
 import weakref
 from collections.abc import Iterator
@@ -37,10 +38,10 @@ _ROW = np.dtype(
         ("settles", bool),  # wants an exact copy when it comes to rest
         ("fading", float, 2),  # the tick at which it goes, and for how many before it fades
         ("layer", np.int64),
-        ("middle", float, 2),  # of its art, from its origin, in texels
+        ("middle", complex),  # of its art, from its origin, in texels
         ("radius", float),
         ("turned", float),  # of the copy that is being shown; NaN for none
-        ("corner", float, 2),  # of that copy, from the middle, in pixels
+        ("corner", complex),  # of that copy, from the middle, in pixels
         ("pose", float, 3),  # on the screen in the last frame
         ("exact_at", float, 3),
         ("bytes", np.int64),
@@ -140,7 +141,7 @@ class Gallery:
         rows["settles"][row] = isinstance(art, PieceArt)
         rows["fading"][row] = self._fading(entity)
         rows["layer"][row] = sprite.layer if sprite else 0
-        rows["middle"][row] = ((left + right) / 2, (top + bottom) / 2) - art.origin
+        rows["middle"][row] = complex(left + right, top + bottom) / 2 - complex(*art.origin)
         rows["radius"][row] = math.hypot(*art.window.shape) / 2 + 1
         rows["turned"][row] = rows["pose"][row] = np.nan
 
@@ -152,7 +153,7 @@ class Gallery:
         return piece.expires + 1, max(fade * self._app.settings.tick_rate, 1e-9)
 
     def _fade(self, order: Ints) -> None:
-        ends, spans = self._rows["fading"][order].T
+        ends, spans = self._rows["fading"].take(order, axis=0).T
         opacity = (ends - self._app.tick) / spans
         for row, share in zip(
             order[opacity < 1].tolist(), opacity[opacity < 1].tolist(), strict=True
@@ -172,21 +173,28 @@ class Gallery:
             shown = np.flatnonzero(rows["shown"])
             self._order = shown[np.lexsort((self._app.poses.entity[shown], rows["layer"][shown]))]
         order = self._order
-        poses = view.poses[order] * (*view.scale, math.copysign(1, view.scale.y))
-        cos, sin, (u, v) = np.cos(poses[:, 2]), np.sin(poses[:, 2]), rows["middle"][order].T * zoom
-        middles = poses[:, :2] + np.column_stack([u * cos - v * sin, u * sin + v * cos])
-        reach, (x, y) = rows["radius"][order] * zoom, (middles + view.shift).T
+        poses = view.poses.take(order, axis=0) * (*view.scale, math.copysign(1, view.scale.y))
+        middles = rows["middle"].take(order) * zoom * np.exp(1j * poses[:, 2])
+        middles += poses[:, 0] + 1j * poses[:, 1]
+        reach, (x, y) = rows["radius"].take(order) * zoom, view.shift
+        x, y = middles.real + x, middles.imag + y
         left, top, right, bottom = view.clip
         seen = (x + reach > left) & (x - reach < right) & (y + reach > top) & (y - reach < bottom)
-        order, poses, middles = order[seen], poses[seen], middles[seen]
+        if not seen.all():
+            order, poses, middles = (own.compress(seen, axis=0) for own in (order, poses, middles))
         self._renew(order, poses, middles, zoom)
         self._fade(order)
-        corners = np.floor(middles + rows["corner"][order] + 0.5) + view.shift
+        corners = middles + rows["corner"].take(order)
+        xs, ys = (
+            (np.floor(own + 0.5) + shift).clip(-1e9, 1e9).astype(int).tolist()
+            for own, shift in zip((corners.real, corners.imag), view.shift, strict=True)
+        )
         tiled, layers = rows["tiled"][order], rows["layer"][order]
         cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
-        surfaces, places = self._surfaces[order].tolist(), corners.tolist()
+        surfaces, places = self._surfaces.take(order).tolist(), list(zip(xs, ys, strict=True))
+        holders = self._app.poses.entity.take(order).tolist()
         for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
-            entities = self._app.poses.entity[order[start:stop]].tolist()
+            entities = holders[start:stop]
             if start < stop and tiled[start]:
                 row = int(order[start])
                 placing = self._placing(row, poses[start].tolist(), zoom)
@@ -206,16 +214,15 @@ class Gallery:
         x, y, angle = pose
         return Placing(*Placing(x, y, angle, zoom).at(*-self._arts[row].origin), angle, zoom)
 
-    def _renew(self, order: Ints, poses: Floats, middles: Floats, zoom: float) -> None:
+    def _renew(self, order: Ints, poses: Floats, middles: Any, zoom: float) -> None:
         rows = self._rows
-        before, own = rows["pose"][order], ~rows["tiled"][order]
+        before, own = rows["pose"].take(order, axis=0), ~rows["tiled"].take(order)
         rows["pose"][order], rows["seen"][order] = poses, self.frame
-        new, still = np.isnan(before[:, 0]), (before == poses).all(axis=1)
-        reach = rows["radius"][order] * zoom
-        astray = (
-            np.abs(poses - rows["exact_at"][order]) @ [1, 1, 0]
-            + np.abs(poses[:, 2] - rows["exact_at"][order, 2]) * reach
-        )
+        same_x, same_y, same_angle = (before == poses).T
+        new, still = np.isnan(before[:, 0]), same_x & same_y & same_angle
+        reach = rows["radius"].take(order) * zoom
+        off_x, off_y, off_angle = np.abs(poses - rows["exact_at"].take(order, axis=0)).T
+        astray = off_x + off_y + off_angle * reach
         exact = own & (
             new
             | (
@@ -238,7 +245,7 @@ class Gallery:
             surface, left, top = self._stamp(row).exactly(
                 self._placing(row, poses[at].tolist(), zoom)
             )
-            self._surfaces[row], rows["corner"][row] = surface, (left, top) - middles[at]
+            self._surfaces[row], rows["corner"][row] = surface, complex(left, top) - middles[at]
         quick = own & turned & ~exact
         due, angles = order[quick].tolist(), poses[quick, 2].tolist()
         made = [
@@ -247,7 +254,8 @@ class Gallery:
         for row, surface in zip(due, made, strict=True):
             self._surfaces[row] = surface
         if made:
-            rows["corner"][due] = np.array(list(map(pygame.Surface.get_size, made))) / -2
+            sizes = itertools.starmap(complex, map(pygame.Surface.get_size, made))
+            rows["corner"][due] = np.fromiter(sizes, complex, len(made)) / -2
         renewed = order[quick | exact]
         rows["turned"][renewed] = poses[quick | exact, 2]
         rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
@@ -290,6 +298,6 @@ class Gallery:
         for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self.frame)).tolist():
             self._release(row)
         for mosaic in self.mosaics.values():
-            mosaic.tiles = {key: t for key, t in mosaic.tiles.items() if t.seen == self.frame}
+            mosaic.keep_only(self.frame)
         for chunk_map in self._wardrobe.chunk_maps:
             chunk_map.tiles.clear()

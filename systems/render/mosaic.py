@@ -11,15 +11,19 @@ from .chunk_map import tiles_over
 from .stamp import Imprint, Placing, Stamp
 from .view import View
 
+_Blits = list[tuple[pygame.Surface, Vec2]]
+
 
 class _Tile:
-    __slots__ = ("imprint", "placing", "seen", "stamp")
+    __slots__ = ("imprint", "placing", "seen", "stale", "stamp")
 
     def __init__(self, stamp: Stamp) -> None:
         self.stamp = stamp
         self.placing: Placing | None = None
         self.imprint: Imprint | None = None
         self.seen = 0
+        self.stale: Window | None = None
+        """The part of it that is to be cut again."""
 
     @property
     def bytes(self) -> int:
@@ -36,22 +40,44 @@ class Mosaic:
         self.alpha = 255
         self._grid = art.window
         self._last: Placing | None = None
+        self._shown: tuple[object, list[_Tile], _Blits] | None = None
+        """While nothing moves: what the last frame depended on, its tiles, and their blits."""
 
     def forget(self, window: Window) -> None:
-        for tile in tiles_over(window.grown(2).within(self._grid), self._grid):
-            self.tiles.pop(tile, None)
+        self._shown = None
+        window = window.grown(2).within(self._grid)
+        for tile in filter(None, map(self.tiles.get, tiles_over(window, self._grid))):
+            new = window.within(tile.stamp.window)
+            old = tile.stale or new
+            tile.stale = Window(*map(min, old[:2], new[:2]), *map(max, old[2:], new[2:]))
 
-    def blits(self, placing: Placing, view: View, frame: int) -> list[tuple[pygame.Surface, Vec2]]:
+    def keep_only(self, frame: int) -> None:
+        self.tiles = {key: tile for key, tile in self.tiles.items() if tile.seen == frame}
+        self._shown = None
+
+    def blits(self, placing: Placing, view: View, frame: int) -> _Blits:
         still, self._last = self._last in (None, placing), placing
         exact = still or placing[2:] == (0, 1)
-        blits = []
+        sight = placing, view.shift, view.clip, exact, self.alpha
+        if self._shown is None or self._shown[0] != sight:
+            self._shown = sight, *self._lay_out(placing, view, exact)
+        for tile in self._shown[1]:
+            tile.seen = frame
+        return self._shown[2]
+
+    def _lay_out(self, placing: Placing, view: View, exact: bool) -> tuple[list[_Tile], _Blits]:
+        tiles, blits = [], []
         for key in tiles_over(self._in_view(placing, view), self._grid):
             tile = self.tiles.get(key)
             if tile is None:
                 window = key.within(self._grid)
                 tile = self.tiles[key] = _Tile(Stamp(self.art.cut(window, False), window))
                 self.tiles_made += 1
-            tile.seen = frame
+            elif tile.stale is not None:
+                patch = self.art.cut(tile.stale, False)
+                tile = self.tiles[key] = _Tile(tile.stamp.patched(patch, tile.stale))
+                self.tiles_made += 1
+            tiles.append(tile)
             if tile.stamp.is_blank:
                 continue
             if not exact:  # a little too large, to cover the seams
@@ -64,7 +90,7 @@ class Mosaic:
             blits.append((tile.imprint.surface, view.shift + tile.imprint[1:]))
         for surface, _ in blits if self.alpha < 255 else ():
             surface.set_alpha(self.alpha)
-        return blits
+        return tiles, blits
 
     def _in_view(self, placing: Placing, view: View) -> Window:
         left, top, right, bottom = view.clip

@@ -1,5 +1,6 @@
 """Draws particles: points and streaks straight into the pixels, discs and sprites as blits."""
 
+import functools
 import itertools
 from typing import Any
 
@@ -20,7 +21,6 @@ _STEPS = 32
 _LARGEST = 512
 """Pixels across a disc or sprite, however far the camera zooms in."""
 _STYLES_KEPT = 64
-_LOOK_FIELDS = ("colors", "color_spread", "alphas", "sizes", "size_spread", "additive", "draw")
 _LOW = np.uint32(0x00FF00FF)
 
 
@@ -43,8 +43,27 @@ class _Style:
         self.rgba = np.clip(rgba, 0, 255).round().astype(np.uint32).reshape(-1, 4)
         self.sizes = (over_life(system.sizes) * (1 + system.size_spread * strays[..., 4])).ravel()
         self.opaque = bool((self.rgba[:, 3] == 255).all())
-        self.stamps: dict[int, pygame.Surface] = {}
-        self.stamps_zoom = 0.0
+        self.largest = float(self.sizes.max())
+        self.forget_stamps(0.0)
+
+    def forget_stamps(self, zoom: float) -> None:
+        self.stamps_zoom = zoom
+        self.stamps = np.empty(len(self.sizes), object)
+        self.corners = np.full((2, len(self.sizes)), np.nan, np.float32)
+        """Of each stamp, from its particle. NaN for one that is yet to be made."""
+
+
+def _look_of(system: ParticleSystem) -> tuple[Any, ...]:
+    over_life = (*map(tuple, system.colors),), tuple(system.alphas), tuple(system.sizes)
+    spreads = system.color_spread, system.size_spread
+    return over_life, spreads, system.additive, system.draw, system.image
+
+
+@functools.lru_cache(maxsize=128)
+def _disc(width: int) -> pygame.Surface:
+    offsets = np.arange(width) - (width - 1) / 2
+    cover = (width / 2 - np.hypot(offsets, offsets[:, None])) / max(width / 5, 1) + 0.5
+    return as_surface((cover.clip(0, 1) * 255).astype(np.uint32) << 24 | np.uint32(0xFFFFFF))
 
 
 class ParticlePainter:
@@ -53,7 +72,7 @@ class ParticlePainter:
         self._styles: dict[tuple[Any, ...], _Style] = {}
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
-        key = (*(repr(getattr(system, name)) for name in _LOOK_FIELDS), system.image)
+        key = _look_of(system)
         if (style := self._styles.get(key)) is None:
             if len(self._styles) >= _STYLES_KEPT:
                 self._styles.clear()
@@ -64,7 +83,7 @@ class ParticlePainter:
                 cloud[:2], cloud[2:4], view.scale, view.shift, strict=True
             )
         )
-        margin = 0 if system.draw == "points" else min(style.sizes.max() * view.zoom, _LARGEST)
+        margin = 0 if system.draw == "points" else min(style.largest * view.zoom, _LARGEST)
         left, top, right, bottom = view.clip
         seen = (x >= left - margin) & (x < right + margin) & (cloud.age < 1)
         seen &= (y >= top - margin) & (y < bottom + margin) & (cloud.age > 0)
@@ -88,19 +107,14 @@ class ParticlePainter:
         looks: NDArray[np.intp],
     ) -> None:
         if style.stamps_zoom != view.zoom:
-            style.stamps, style.stamps_zoom = {}, view.zoom
-        widths = np.clip((style.sizes * view.zoom).round(), 1, _LARGEST).astype(int)
-        for look in set(np.unique(looks).tolist()) - style.stamps.keys():
-            style.stamps[look] = self._new_stamp(
-                system, int(widths[look]), style.rgba[look].tolist()
-            )
-        halves = np.zeros((len(widths), 2))
-        halves[list(style.stamps)] = (
-            np.reshape([s.get_size() for s in style.stamps.values()], (-1, 2)) / 2
-        )
-        places = np.floor(np.column_stack([x, y]) - halves[looks] + 0.5).tolist()
+            style.forget_stamps(view.zoom)
+        for look in set(looks[np.isnan(style.corners[0].take(looks))].tolist()):
+            width = min(max(round(style.sizes[look] * view.zoom), 1), _LARGEST)
+            stamp = style.stamps[look] = self._new_stamp(system, width, style.rgba[look].tolist())
+            style.corners[:, look] = [0.5 - side / 2 for side in stamp.get_size()]
+        left, top = np.floor(np.add(style.corners.take(looks, axis=1), (x, y))).astype(int).tolist()
+        places, stamps = zip(left, top, strict=True), style.stamps.take(looks).tolist()
         flags = pygame.BLEND_RGB_ADD if system.additive else 0
-        stamps = map(style.stamps.__getitem__, looks.tolist())
         blits: Any = zip(stamps, places, itertools.repeat(None), itertools.repeat(flags))
         view.surface.blits(blits, False)
 
@@ -110,11 +124,7 @@ class ParticlePainter:
             height = max(round(width * pixels.shape[0] / pixels.shape[1]), 1)
             stamp = pygame.transform.smoothscale(as_surface(pixels), (width, min(height, _LARGEST)))
         else:
-            offsets = np.arange(width) - (width - 1) / 2
-            cover = np.clip(
-                (width / 2 - np.hypot(offsets, offsets[:, None])) / max(width / 5, 1) + 0.5, 0, 1
-            )
-            stamp = as_surface((cover * 255).astype(np.uint32) << 24 | np.uint32(0xFFFFFF))
+            stamp = _disc(width).copy()
         if system.additive:
             stamp = stamp.premul_alpha()
         stamp.fill(color, special_flags=pygame.BLEND_RGBA_MULT)

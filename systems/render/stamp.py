@@ -10,6 +10,9 @@ from ...psr import Vec2
 from ..geometry import PIXEL_CENTER, Window
 from .textures import Argb, as_surface
 
+_OPAQUE = 0xFF000000
+_WORTH_COPYING = 4000
+
 
 class Placing(NamedTuple):
     """From texels to the screen, before the camera's shift."""
@@ -46,13 +49,18 @@ class Stamp:
     def bytes(self) -> int:
         return self._pixels.nbytes
 
+    def patched(self, pixels: Argb, window: Window) -> "Stamp":
+        whole = self._pixels.copy()
+        whole[window.slices_in(self.window)] = pixels
+        return Stamp(whole, self.window)
+
     def exactly(self, placing: Placing) -> Imprint:
         """Each pixel shows the texel under its centre. So stamps cut from one thing, and placed
         alike, meet with no seam and show just what the whole showed."""
         left, top, right, bottom = self.window
         if abs(placing.angle) < 1e-9 and placing.zoom == 1:
             x, y = (math.ceil(each - PIXEL_CENTER) for each in placing[:2])
-            return Imprint(self._surface, left + x, top + y)
+            return Imprint(self._upright(), left + x, top + y)
         xs, ys = zip(*(placing.at(u, v) for u in (left, right) for v in (top, bottom)), strict=True)
         x, y = math.floor(min(xs)), math.floor(min(ys))
         across = np.arange(x, math.ceil(max(xs)) + 1) + (PIXEL_CENTER - placing.x)
@@ -64,6 +72,13 @@ class Stamp:
         u = (across * cos + (down * sin + (1 - left))).clip(0, width + 1).astype(np.intp)
         v = (down * cos + (1 - top) - across * sin).clip(0, height + 1).astype(np.intp)
         return Imprint(as_surface(framed.take(v * (width + 2) + u)), x, y)
+
+    def _upright(self) -> pygame.Surface:
+        if self._pixels.size < _WORTH_COPYING or self._pixels.min() < _OPAQUE:
+            return self._surface
+        surface = as_surface(self._pixels)
+        surface.set_alpha(None)  # copied rather than blended, which is several times as quick
+        return surface
 
     def quickly(self, angle: float, zoom: float, overlap: int = 0) -> pygame.Surface:
         """Turned about its middle by pygame, which may be a pixel out. For what is moving."""

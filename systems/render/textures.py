@@ -28,9 +28,11 @@ def as_surface(pixels: Argb) -> pygame.Surface:
 
 def shaded(pixels: Argb, shades: NDArray[np.floating]) -> Argb:
     """Each pixel's colour times its shade. Alpha stays."""
-    channels = np.ascontiguousarray(pixels).view(np.uint8).reshape(*pixels.shape, 4).copy()
-    channels[..., :3] = np.minimum(channels[..., :3] * shades[..., None], 255)
-    return channels.view("<u4")[..., 0]
+    result: Argb = pixels & np.uint32(0xFF000000)
+    for shift in (0, 8, 16):  # numpy is slow over an innermost axis of three
+        channel = (pixels >> shift).astype(np.uint8)
+        result |= np.minimum(channel * shades, 255).astype(np.uint32) << shift
+    return result
 
 
 class Texture(Protocol):
