@@ -8,7 +8,7 @@ from .measuring import HEADER, Size, print_suite
 
 SUITES = (
     *("ticks", "breaking", "particles", "entities", "fracture", "terrain", "stress"),
-    *("scenes", "checkpoints", "memory", "demo"),
+    *("scenes", "checkpoints", "mirrors", "memory", "demo"),
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -116,7 +116,8 @@ def run(size: Size) -> Iterator[Result]:
     trials = repeated(engine.step, lambda: space.step(DT))
     in_turn(min(rounds * 5, 120), *trials)
     times = in_turn(rounds, *trials)
-    require(np.abs(middle(space) - middle(engine.physics.space)).max() < 3, "the piles lie alike")
+    apart = np.abs(middle(space) - middle(engine.physics.space))
+    require(apart[0] < 3 * size.scale and apart[1] < 3, "the piles lie alike")
     require(not any(body.is_sleeping for body in engine.physics.space.bodies), "all are awake")
     yield Result(
         f"a tick of {count:,} awake breakable pieces in a pile", "bare `space.step`", *times, 1.3

@@ -38,6 +38,9 @@ E = TypeVar("E")
 class App(Registration, Entities, Saving):
     """The entity-component-system with no plugins. `Engine` is an `App` with the stock ones."""
 
+    simulates = True
+    """False on a mirror."""
+
     def __init__(
         self,
         *,
@@ -64,10 +67,10 @@ class App(Registration, Entities, Saving):
             raise SceneError(*error.within("settings")) from None
         vars(core.settings).update(vars(record_of(Settings).decode(core.settings_in_code)))
         self.register_repository("settings", Settings)
-        self.register_component("transform", Transform)
-        self.register_store("poses", core.poses)
-        self.register_store("random", core.random)
-        self.register_store("scene", core.origin, hashed=False)
+        self.register_component("transform", Transform, announced=True)
+        self.register_store("poses", core.poses, local=True)
+        self.register_store("random", core.random, local=True)
+        self.register_store("scene", core.origin, hashed=False, local=True)
         self.watch(
             Transform,
             added=lambda e, own: transform.bind(own, core.poses, e, self.parent(e)),
@@ -75,10 +78,16 @@ class App(Registration, Entities, Saving):
             order=-100,
         )
         self.add_system(
-            lambda _, dt: core.subsystems.run_controllers(dt), "controllers", name="controllers"
+            lambda _, dt: core.subsystems.run_controllers(dt),
+            "controllers",
+            name="controllers",
+            local=False,
         )
         self.add_system(
-            lambda _, dt: core.subsystems.run_actuators(dt), "actuators", name="actuators"
+            lambda _, dt: core.subsystems.run_actuators(dt),
+            "actuators",
+            name="actuators",
+            local=False,
         )
         self._add_plugins(plugins)
 
@@ -169,6 +178,10 @@ class App(Registration, Entities, Saving):
         with self._core.operation():
             write(self._core, self._field(path), value)
 
+    def mark_changed(self, entity: int) -> None:
+        """For a plugin that has written to an `announced` component behind the engine's back."""
+        self._core.mark((entity,))
+
     def inspect(self, path: str) -> list[FieldInfo]:
         """Every field at or under a path, with its value, its declaration and its links."""
         return inspect(self._core, self._core.resolver.resolve(path))
@@ -209,8 +222,14 @@ class App(Registration, Entities, Saving):
         order: int = 0,
         tag: str | None = None,
         entity: int | None = None,
+        local: bool | None = None,
     ) -> Handle:
-        """Lower `order` hears first. `tag` and `entity` keep to events about such an entity."""
+        """Lower `order` hears first. `tag` and `entity` keep to events about such an entity.
+
+        On a mirror only `local` listeners hear: by default the host's own, and not a plugin's.
+        """
+        if self._core.leaves_out(local):
+            return Handle(lambda: None)
         return self._core.events.listen(event_type, listener, order=order, tag=tag, entity=entity)
 
     def is_heard(self, event_type: type) -> bool:

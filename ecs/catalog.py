@@ -58,6 +58,11 @@ class Catalog:
         self.components = TypeRegistry("component")
         self.parts = TypeRegistry("part")
         self.repositories = TypeRegistry("repository")
+        self.events = TypeRegistry("event")
+        self.on_request: set[type] = set()
+        self.local: set[type | str] = set()
+        """The component types and the stores that mirrors are not sent."""
+        self.announced: set[type] = set()
         self.implied: dict[type, tuple[type, ...]] = {}
         self.alternatives: dict[str, tuple[str, ...]] = {}
         self._derived: dict[type, list[Any]] = {}

@@ -1,7 +1,7 @@
 """The pieces behind an `App`, and the tick that drives them."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +62,8 @@ class Core:
         self.restoring = False
         self.closed = False
         self.dying: set[int] = set()
+        self.changed: set[int] | None = None
+        """While there are mirrors: the entities to look at again, with 0 for the world."""
         self._depth = 0
         self._errors: list[Exception] = []
         self._postponed: list[Callable[[], object]] = []
@@ -74,6 +76,14 @@ class Core:
     def _tags_of(self, entity: int) -> frozenset[str]:
         record = self.world.records.get(entity)
         return record.tags if record else frozenset()
+
+    def mark(self, entities: Iterable[int | None]) -> None:
+        if self.changed is not None:
+            self.changed.update(entity or 0 for entity in entities)
+
+    def leaves_out(self, local: bool | None) -> bool:
+        """Whether this is a mirror, and what is being added belongs to the simulation."""
+        return not (self.app.simulates or (self.journal.outside if local is None else local))
 
     def read(self, address: Address) -> Any:
         if address.owner is None:

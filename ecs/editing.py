@@ -55,6 +55,8 @@ def _check_together(owner: Any, changes: dict[str, Any]) -> None:
 
 def _apply(core: "Core", address: Address, owner: Any, changes: dict[str, Any]) -> None:
     name = address.fields[0]
+    if type(owner) in core.catalog.announced:
+        core.mark((address.entity,))
     for key, value in changes.items():
         object.__setattr__(owner, key, value)
     if isinstance(owner, Part):

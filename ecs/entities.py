@@ -116,6 +116,7 @@ class Entities:
     def set_tags(self, entity: int, tags: Iterable[str]) -> None:
         checked = [String().parse(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
         self._core.world.set_tags(self._core.world.record(entity), checked)
+        self._core.mark((entity,))
 
     def tagged(self, tag: str) -> list[int]:
         return self._core.world.tagged(tag)
@@ -140,6 +141,7 @@ class Entities:
                     self.add_component(end, Transform())
             core.world.move(record, parent)
             core.poses.set_parent(entity, parent)
+            core.mark((entity,))
 
     def search(
         self,

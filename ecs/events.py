@@ -137,7 +137,7 @@ class EventBus:
         )
         return list(dict.fromkeys(inside))
 
-    def queue(self, event: object) -> None:
+    def queue(self, event: object, tags_of: Callable[[int], Iterable[str]] | None = None) -> None:
         """Filters are applied now, while the event's entities still have their tags."""
         classes = [*filter(self._counts.get, type(event).__mro__)]
         if not classes:
@@ -151,7 +151,8 @@ class EventBus:
             for cls in classes
             for entity in (None, *entities)
             for listener in self._listeners.get((cls, entity), ())
-            if listener.tag is None or self._is_tagged(listener, entities)
+            if listener.tag is None
+            or any(listener.tag in (tags_of or self._tags_of)(each) for each in entities)
         ]
         if hearers:
             self._queue.append((event, sorted(hearers, key=lambda hearer: hearer.rank)))
@@ -161,9 +162,6 @@ class EventBus:
         general = self._listeners.get((cls, None), [])
         unfiltered = [each for each in general if each.tag is None]
         return unfiltered if len(unfiltered) == self._counts[cls] else None
-
-    def _is_tagged(self, listener: _Listener, entities: Iterable[int]) -> bool:
-        return any(listener.tag in self._tags_of(entity) for entity in entities)
 
     def deliver(self) -> None:
         log = self._journal.log

@@ -41,6 +41,8 @@ def commit(core: "Core", plan: Plan) -> None:
 
 def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
     by_type: dict[type, list[tuple[int, Any]]] = {}
+    core.mark(plan.components)
+    core.mark(subsystem.entity for subsystem in plan.subsystems)
     for entity, components in plan.components.items():
         core.storage.attach(core.world.records[entity], components)
         for cls, component in components.items():
@@ -84,6 +86,7 @@ def detach(
     """Removes components, running `removed` hooks in the reverse of the order of `added`."""
     records = core.world.records
     by_type: dict[type, list[int]] = {}
+    core.mark(types)
     for entity in reversed(types):
         for cls in types[entity]:
             by_type.setdefault(cls, []).append(entity)
@@ -121,6 +124,7 @@ def despawn(core: "Core", entities: Iterable[int], quietly: bool = False) -> Non
 
 def _erase(core: "Core", records: list[EntityRecord]) -> None:
     gone = {record.id for record in records}
+    core.mark(gone)
     adopted = [child for record in records for child in record.children if child not in gone]
     if adopted:  # spawned under a doomed parent by a teardown
         despawn(core, adopted)

@@ -53,6 +53,8 @@ class Observers:
         owner: int | None,
         subsystem: str | None = None,
     ) -> Handle:
+        if self._core.leaves_out(None):
+            return Handle(lambda: None)
         scope = Address(owner, subsystem) if subsystem else Address()
         if owner is not None:
             self._core.world.record(owner)

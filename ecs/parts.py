@@ -130,6 +130,8 @@ class Part:
         entity: int | None = None,
     ) -> Handle:
         """As `App.on`, but deaf while the subsystem is disabled, and dropped at teardown."""
+        if not self.app.simulates:
+            return Handle(lambda: None)
         call = self._guarded(listener, f"its listener of {event_type.__name__}")
         handle = self.app._core.events.listen(
             event_type, call, order=order, tag=tag, entity=entity, of_part=True
@@ -199,6 +201,8 @@ def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declar
     value = kind.parse(default)
     part._ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
     setattr(part, name, value)
+    if part._started:
+        part.app.mark_changed(part.entity)
     if kind.holds_entities and part._started:
         part.app._core.subsystems.referring[id(part)] = part
 

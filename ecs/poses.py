@@ -192,6 +192,23 @@ class Poses:
                     self._levels.append((np.array(carried), np.array(parents)))
         return self._levels
 
+    def reserve(self, entity: int, pose: Pose) -> None:
+        """Gives an entity its row ahead of its transform, as a restore does."""
+        row = self._allocate(entity)
+        self.world[row], self.previous[row], self._local[row] = (*pose, 0, 0, 0), pose, 0.0
+
+    def dictate(self, rows: NDArray[np.intp], poses: NDArray[np.float64], below: int) -> None:
+        """Sets world poses behind the driver's back. Entities with an id `below` that stay where
+        they are put, and other children are carried."""
+        self.world[rows, :3] = poses
+        self.revision += 1
+        for children, parents in self._carried_levels():
+            is_put = self.entity[children] < below
+            own, above = self.world[children[is_put], :3], self.world[parents[is_put], :3]
+            offsets = ((own - above)[:, :2] @ (1, 1j)) * np.exp(-1j * above[:, 2])
+            turns = own[:, 2] - above[:, 2]
+            self._local[children[is_put]] = np.column_stack([offsets.real, offsets.imag, turns])
+
     def share_past(self, entities: list[int], source: int) -> None:
         """New entities were part of `source` a tick ago, and are drawn as having moved with it."""
         row = self.row_of[source]

@@ -52,13 +52,28 @@ class Registration:
         *,
         implies: tuple[type, ...] = (),
         one_of: tuple[str, ...] = (),
+        local: bool = False,
+        announced: bool = False,
     ) -> None:
         """Lets scenes, paths and snapshots use a dataclass under `name`.
 
         An entity with it gets a default of each type in `implies` that it lacks. Setting one of
-        the fields in `one_of` clears the others, inherited ones too.
+        the fields in `one_of` clears the others, inherited ones too. A `local` one is never sent
+        to mirrors. An `announced` one is not searched for changes: it changes only by `set`, or
+        with a call of `mark_changed`.
         """
-        self._core.catalog.add_component(name, cls, implies, one_of)
+        catalog = self._core.catalog
+        catalog.add_component(name, cls, implies, one_of)
+        if local:
+            catalog.local.add(cls)
+        if announced:
+            catalog.announced.add(cls)
+
+    def register_event(self, name: str, cls: type, *, on_request: bool = False) -> None:
+        """Lets mirrors hear a dataclass event; with `on_request`, only while one listens to it."""
+        self._core.catalog.events.add(name, cls)
+        if on_request:
+            self._core.catalog.on_request.add(cls)
 
     def leave_unsaved(self, cls: type) -> None:
         """Lets snapshots skip components of any class. A restore does not bring them back."""
@@ -86,12 +101,19 @@ class Registration:
         self._core.defined_in_code[name] = {}
         self._core.definitions.sections[name] = {}
 
-    def register_store(self, name: str, store: Store, *, hashed: bool = True) -> None:
-        """`hashed=False` is for state that is kept only while somebody listens or looks."""
+    def register_store(
+        self, name: str, store: Store, *, hashed: bool = True, local: bool = False
+    ) -> None:
+        """`hashed=False` is for state that is kept only while somebody listens or looks.
+
+        Unless it is `local`, it is saved for each update of mirrors, and what changed is sent.
+        """
         if self._core.catalog.stores.setdefault(name, store) is not store:
             raise ShardkitError(f"there is already a store named '{name}'")
         if not hashed:
             self._core.catalog.unhashed.add(name)
+        if local:
+            self._core.catalog.local.add(name)
 
     def registered(self) -> dict[str, TypeRegistry]:
         """The registries of components, parts and repositories, and of scene sections."""
@@ -209,8 +231,14 @@ class Registration:
         *,
         order: int = 0,
         name: str | None = None,
+        local: bool | None = None,
     ) -> Handle:
-        """Runs `system(app, dt)` every tick. Ours have order 0, and ties run as they were added."""
+        """Runs `system(app, dt)` every tick. Ours have order 0, and ties run as they were added.
+
+        A mirror runs only `local` ones: by default the host's own, and not a plugin's.
+        """
+        if self._core.leaves_out(local):
+            return Handle(lambda: None)
         name = name or getattr(system, "__name__", type(system).__name__)
         return self._core.schedule.add(System(str(name), system, phase_named(phase), order))
 
@@ -218,7 +246,8 @@ class Registration:
         self, processor: Processor, phase: Phase | str = Phase.ACTUATORS, *, priority: int = 0
     ) -> None:
         """Runs an `esper.Processor` on this world every tick, with `dt` if it takes an argument."""
-        self._core.foreign.add(processor, phase_named(phase), priority)
+        if not self._core.leaves_out(None):
+            self._core.foreign.add(processor, phase_named(phase), priority)
 
     @contextmanager
     def esper_world(self) -> Iterator[None]:

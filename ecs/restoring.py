@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..psr import CheckpointError, Plain, Record, Role, SceneError, ShardkitError, record_of
 from ..psr.fields import Declaration
 from . import repositories
+from .catalog import Catalog
 from .draft import Draft
 from .events import RestoreEvent
 from .lifecycle import commit
@@ -113,7 +114,7 @@ class _Rebuilt:
             for entity, values in zip(column["entities"], column["values"], strict=True):
                 kept = held and held.components[entity][entry.cls]
                 plan.components[entity][entry.cls] = (
-                    _restored(entry.record, values) if kept is None else kept
+                    restored(entry.record, values) if kept is None else kept
                 )
         if held:
             plan.world.history = held.history
@@ -154,34 +155,20 @@ class _Rebuilt:
                 plan.components[own_id] = {}
 
     def _repository(self, key: tuple[Any, ...], record: Record, values: Plain) -> Any:
-        return self._held.repositories[key] if self._held else _restored(record, values)
+        return self._held.repositories[key] if self._held else restored(record, values)
 
     def _add_part(self, subsystem: Subsystem, saved: Plain) -> None:
-        plan = self._plan
-        part = _restored(plan.core.catalog.parts.named(saved["type"]).record, saved["fields"])
-        plan.add_part(subsystem, saved["name"], part, saved["repository_names"])
-        for field, cls in repositories.repository_fields(part, Role.CREATES):
-            _, values = saved["created"].get(field, (None, {}))
+        def repository(field: str, record: Record) -> Any:
             key = (subsystem.entity, subsystem.name, saved["name"], field)
-            repository = self._repository(key, record_of(cls), values)
-            repositories.register(plan.world, part, field, repository)
-        for name, port in saved["ports"].items():
-            declared = Declaration(Role(port["role"]), port["description"])
-            add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
-            setattr(part, name, part._ports[name][1].kind.decode(port["value"]))
+            return self._repository(key, record, saved["created"].get(field, (None, {}))[1])
+
+        plan_part(self._plan, subsystem, saved, repository)
 
     def check_files(self) -> None:
         """Reads now what would otherwise be missed in mid-game."""
-        plan, catalog = self._plan, self._core.catalog
         try:
-            for section, check in catalog.section_checks.items():
-                for name in plan.definitions.sections[section]:
-                    entry = plan.definitions.decoded(section, name, catalog.sections[section])
-                    check(entry, plan.definitions.root)
-            for watch in catalog.watches:
-                for entity, own in plan.components.items() if watch.loaded else ():
-                    if watch.loaded and watch.cls in own:
-                        watch.loaded(Draft(plan, entity), own[watch.cls])
+            check_definitions(self._core.catalog, self._plan.definitions)
+            check_loaded(self._plan)
         except SceneError as error:
             advice = "; if the game's files have moved, pass root="
             raise CheckpointError(f"{error}{advice * ('no such file' in str(error))}") from None
@@ -203,9 +190,36 @@ class _Rebuilt:
             core.restoring = False
 
 
-def _restored(record: Record, values: Plain) -> Any:
+def restored(record: Record, values: Plain) -> Any:
     if PRIVATE not in values:
         return record.restore(values)
     made = record.restore({name: value for name, value in values.items() if name != PRIVATE})
     made.load_private(copy.deepcopy(values[PRIVATE]))
     return made
+
+
+def plan_part(
+    plan: Plan, subsystem: Subsystem, saved: Plain, repository: Callable[[str, Record], Any]
+) -> None:
+    """`repository` gives what the part creates, for each such field."""
+    part = restored(plan.core.catalog.parts.named(saved["type"]).record, saved["fields"])
+    plan.add_part(subsystem, saved["name"], part, saved["repository_names"])
+    for field, cls in repositories.repository_fields(part, Role.CREATES):
+        repositories.register(plan.world, part, field, repository(field, record_of(cls)))
+    for name, port in saved["ports"].items():
+        declared = Declaration(Role(port["role"]), port["description"])
+        add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
+        setattr(part, name, part._ports[name][1].kind.decode(port["value"]))
+
+
+def check_definitions(catalog: Catalog, definitions: Definitions) -> None:
+    for section, check in catalog.section_checks.items():
+        for name in definitions.sections[section]:
+            check(definitions.decoded(section, name, catalog.sections[section]), definitions.root)
+
+
+def check_loaded(plan: Plan) -> None:
+    for watch in plan.core.catalog.watches:
+        for entity, own in plan.components.items() if watch.loaded else ():
+            if watch.loaded and watch.cls in own:
+                watch.loaded(Draft(plan, entity), own[watch.cls])

@@ -102,14 +102,16 @@ def _encode_all(
     return entry.name, values
 
 
-def _encode(core: "Core", registry: TypeRegistry, entity: int | None, owner: Any) -> list[Plain]:
+def encode_owner(
+    core: "Core", registry: TypeRegistry, entity: int | None, owner: Any
+) -> list[Plain]:
     name, (fields,) = _encode_all(core, registry, [entity], [owner])
     return [name, fields]
 
 
 def _save_declared(core: "Core", entity: int | None, manager: RepositoryManager) -> list[Plain]:
     return [
-        [entity, name, *_encode(core, core.catalog.repositories, entity, repository)]
+        [entity, name, *encode_owner(core, core.catalog.repositories, entity, repository)]
         for name, repository in manager.items()
         if manager.creator(name) == repositories.DECLARED
     ]
@@ -120,19 +122,19 @@ def _save_subsystem(core: "Core", subsystem: Subsystem) -> Plain:
         "entity": subsystem.entity,
         "name": subsystem.name,
         "enabled": subsystem.enabled,
-        "parts": [_save_part(core, part) for part in subsystem.parts.values()],
+        "parts": [save_part(core, part) for part in subsystem.parts.values()],
     }
 
 
-def _save_part(core: "Core", part: Part) -> Plain:
-    type_name, fields = _encode(core, core.catalog.parts, part.entity, part)
+def save_part(core: "Core", part: Part) -> Plain:
+    type_name, fields = encode_owner(core, core.catalog.parts, part.entity, part)
     return {
         "name": part._name,
         "type": type_name,
         "fields": fields,
         "repository_names": dict(part._repository_names),
         "created": {
-            field: _encode(core, core.catalog.repositories, part.entity, getattr(part, field))
+            field: encode_owner(core, core.catalog.repositories, part.entity, getattr(part, field))
             for field, _ in repositories.repository_fields(part, Role.CREATES)
         },
         "ports": {

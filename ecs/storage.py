@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..psr import SceneError
+from .collector import collector_paused
 from .esper_context import EsperContext
 from .world import EntityRecord
 
@@ -85,6 +86,7 @@ class Storage:
             index = self._indexes[types] = _Index(types)
             for cls in dict.fromkeys(types):
                 self._indexes_by_type.setdefault(cls, []).append(index)
-            for entity in sorted(self.esper.holders(types[0]) & records.keys()):
-                index.offer(entity, records[entity].components)
+            with collector_paused():
+                for entity in sorted(self.esper.holders(types[0]) & records.keys()):
+                    index.offer(entity, records[entity].components)
         return filter(None, index.rows())

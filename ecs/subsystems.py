@@ -95,6 +95,7 @@ class Subsystems:
             if record := self._core.world.records.get(subsystem.entity):
                 record.subsystems.pop(subsystem.name, None)
             self._core.links.entity_changed(subsystem.entity)
+            self._core.mark((subsystem.entity,))
         if parts:
             self._core.links.entity_changed(None)
             self.rewire()
@@ -110,6 +111,7 @@ class Subsystems:
 
     def enable(self, subsystem: Subsystem, enabled: bool) -> None:
         subsystem._enabled = enabled
+        self._core.mark((subsystem.entity,))
         self._bind_all(set(map(_address, subsystem.parts.values())))
 
     def _bind_all(self, addresses: set[Address]) -> None:

@@ -92,6 +92,11 @@ class World:
             self._leave(record)
             self._enter(record, parent)
 
+    def rename(self, record: EntityRecord, name: str | None) -> None:
+        self._leave(record)
+        record.name = name
+        self._enter(record, record.parent)
+
     def _check_free(self, record: EntityRecord, parent: int | None) -> None:
         if record.name is not None and (parent, record.name) in self._named:
             raise SceneError(f"there is already an entity named '{record.name}'")

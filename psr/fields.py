@@ -34,6 +34,7 @@ class Declaration:
     above: float | None = None
     requires: type | None = None
     saved: bool = True
+    local: bool = False
     repository: str | None = None
 
 
@@ -46,6 +47,7 @@ class Limits(TypedDict, total=False):
     above: float
     requires: type
     saved: bool
+    local: bool
 
 
 REQUIRED: Any = MISSING
@@ -73,6 +75,7 @@ def param(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
     `min` and `max` are inclusive and `above` is exclusive; on a vector or list they bound each
     number. `requires` names the component that a referenced entity must have. `saved=False`
     leaves the field out of snapshots, for a view onto state that is saved elsewhere.
+    `local=True` keeps it from mirrors, where it starts at its default.
     """
     return _declare(default, Declaration(Role.PARAMETER, description, **limits))  # type: ignore[no-any-return]
 

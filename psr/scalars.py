@@ -81,7 +81,7 @@ class Number(Kind):
         hint = "; write decimals with a point, and thousands with no comma" if comma else ""
         raise expected(self.noun, value, hint)
 
-    encode = staticmethod(float)
+    encode: Any = staticmethod(float)
 
     def clamp(self, value: float) -> float:
         if self.min is not None and value < self.min:
@@ -122,7 +122,7 @@ class Boolean(Kind):
             return _TRUTHS[word]
         raise expected(self.describe(), value)
 
-    encode = staticmethod(bool)
+    encode: Any = staticmethod(bool)
 
 
 class String(Kind):

@@ -1,5 +1,8 @@
 import itertools
+import json
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pygame
@@ -13,6 +16,8 @@ FOLDER = Path(__file__).parent.parent / "examples"
 @pytest.mark.parametrize("example", sorted(FOLDER.glob("*.py")), ids=lambda path: path.stem)
 def test_an_example_is_indexed_and_draws_until_it_is_closed(example, monkeypatch):
     assert f"]({example.name})" in (FOLDER / "README.md").read_text()
+    if example.stem == "two_tanks":  # which is run in processes of its own, below
+        return
     pygame.display.init()
     frames = itertools.count()
     monkeypatch.setattr(
@@ -109,3 +114,24 @@ def test_an_artillery_shell_digs_and_hurts_and_names_its_shooter():
         red,
     )
     assert engine.get("red/vitals.points") == 100
+
+
+def test_two_processes_play_one_world_over_websockets():
+    command = [
+        sys.executable,
+        str(FOLDER.parent / "tests" / "support" / "two_players.py"),
+        "--port",
+    ]
+    with subprocess.Popen([*command, "0"], stdout=subprocess.PIPE, text=True) as host:
+        try:
+            port = host.stdout.readline().split()[-1]
+            guest = subprocess.run(
+                [*command, port, "--join"], capture_output=True, text=True, timeout=60
+            )
+            assert (guest.returncode, guest.stderr) == (0, "")
+            theirs, ours = json.loads(guest.stdout), json.loads(host.communicate(timeout=20)[0])
+        finally:
+            host.kill()
+    assert (ours["shots"], len(ours["pieces"]) > 5, ours["blue"] < 1000) == ([0, 3], True, True)
+    assert (theirs["shots"], theirs["pieces"]) == (ours["shots"], ours["pieces"])
+    assert theirs["poses"] == {e: pytest.approx(at, abs=0.1) for e, at in ours["poses"].items()}

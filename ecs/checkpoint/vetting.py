@@ -1,5 +1,6 @@
 """A file may hold anything, so what would be trusted from memory is checked first."""
 
+from collections.abc import Container
 from typing import Any
 
 from ...psr import CheckpointError, Plain, Reading, Record, SceneError
@@ -8,12 +9,12 @@ from ..catalog import Catalog
 from ..snapshot import PRIVATE
 
 
-class _SavedReading(Reading):
+class SavedReading(Reading):
     allows_state = True
 
-    def __init__(self, data: Plain) -> None:
-        self._entities = {row[0] for row in data["entities"]}
-        self._definitions = data["definitions"]
+    def __init__(self, entities: Container[object], definitions: Plain) -> None:
+        self._entities = entities
+        self._definitions = definitions
 
     def entity(self, value: object, requires: type | None) -> Plain:
         if value not in self._entities:
@@ -41,7 +42,7 @@ def vet(catalog: Catalog, data: Plain) -> None:
     texts = (each for _, name, _, tags, _ in data["entities"] for each in (name or "", *tags))
     if not all(isinstance(each, str) for each in texts):
         raise CheckpointError("an entity's name or tag is not text")
-    reading = _SavedReading(data)
+    reading = SavedReading(set(ids), data["definitions"])
     holders = {name: set(column["entities"]) for name, column in data["components"].items()}
     for name, column in data["components"].items():
         entry = catalog.components.named(name)
@@ -60,8 +61,12 @@ def vet(catalog: Catalog, data: Plain) -> None:
         _vet_rows(
             f"repository '{kind}'", catalog.repositories.named(kind).record, [fields], reading
         )
+    vet_definitions(catalog, data["definitions"], reading)
+
+
+def vet_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> None:
     for section, record in catalog.sections.items():
-        for name, fields in data["definitions"][section].items():
+        for name, fields in definitions[section].items():
             try:
                 record.decode(record.read(fields, reading))
             except SceneError as error:
@@ -85,12 +90,12 @@ def _vet_rows(what: str, record: Record, rows: list[Plain], reading: Reading) ->
                 )
             try:
                 if name != PRIVATE:
-                    _vet_value(fields[name].kind, value, reading if is_checked else None)
+                    vet_value(fields[name].kind, value, reading if is_checked else None)
             except (SceneError, TypeError, ValueError, LookupError, AttributeError) as error:
                 raise CheckpointError(f"in the {what}, '{name}' is not valid: {error}") from None
 
 
-def _vet_value(kind: Any, value: Plain, reading: Reading | None) -> None:
+def vet_value(kind: Any, value: Plain, reading: Reading | None) -> None:
     if reading is not None:
         kind.read(value, reading)
     if isinstance(value, str) and not isinstance(kind.encode(kind.restore(value)), str):

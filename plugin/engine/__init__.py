@@ -2,6 +2,7 @@
 
 from .engine import Engine
 from .inspector import Inspector
+from .mirroring import Authority, Mirror, MirrorError
 from .recording.exports import GifWriter, PoseWriter
 from .recording.fingerprints import Difference
 from .recording.recorder import Recorder
@@ -9,11 +10,14 @@ from .recording.replay import Replay
 from .tiled import MapProperties
 
 __all__ = [
+    "Authority",
     "Difference",
     "Engine",
     "GifWriter",
     "Inspector",
     "MapProperties",
+    "Mirror",
+    "MirrorError",
     "PoseWriter",
     "Recorder",
     "Replay",

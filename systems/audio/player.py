@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pygame
@@ -27,6 +29,14 @@ def _mixer_format() -> Any:
         return pygame.mixer.get_init()
     except NotImplementedError:  # a pygame that was built without one
         return None
+
+
+@dataclass(frozen=True)
+class _Knock:
+    """The sound of an impact, as mirrors are told of it."""
+
+    material: str
+    loudness: float
 
 
 class Audio:
@@ -84,20 +94,24 @@ class Audio:
             for key in itertools.product(VOICES, (False, True), range(_VARIANTS)):
                 self._sounds.setdefault(key, pygame.mixer.Sound(synthesize(*key)))
 
+    def hear_knock(self, knock: _Knock) -> None:
+        material = self._app.definition("materials", knock.material)
+        self._want(material.look, False, material.impact_sound, knock.loudness * 0.6)
+
+    def _knocks(self) -> Iterator[_Knock]:
+        for impact in sorted(self._physics.impacts, key=lambda each: -each.energy)[: self.voices]:
+            loudness = round(self._loudness(impact.energy), 2)
+            for body in (self._app.try_component(entity, Body) for entity in impact.entities):
+                if loudness and body is not None and body.material is not None:
+                    yield _Knock(body.material, loudness)
+
     def end_tick(self, _: TickEndEvent) -> None:
-        if self.volume > 0 and _mixer_format():
-            for impact in sorted(self._physics.impacts, key=lambda each: -each.energy)[
-                : self.voices
-            ]:
-                for body in (self._app.try_component(entity, Body) for entity in impact.entities):
-                    if body is not None and body.material is not None:
-                        material = self._app.definition("materials", body.material)
-                        self._want(
-                            material.look,
-                            False,
-                            material.impact_sound,
-                            self._loudness(impact.energy) * 0.6,
-                        )
+        if self._physics.impacts and self._app.is_heard(_Knock):
+            for knock in self._knocks():
+                self._app.emit(knock)
+        if (self._wanted or self._physics.impacts) and self.volume > 0 and _mixer_format():
+            for knock in self._knocks():
+                self.hear_knock(knock)
             for key, loudness in sorted(self._wanted.items(), key=lambda item: -item[1]):
                 self._play(key, loudness * min(self.volume, 1.0))
         self._wanted.clear()
@@ -133,10 +147,13 @@ def audio_plugin(app: App) -> None:
     app.service(Destruction)  # refuses an app without it
     audio = Audio(app)
     app.provide(audio)
-    app.on(SplitEvent, audio.hear_break)
-    app.on(CutEvent, audio.hear_break)
-    app.on(ExplosionEvent, audio.hear_blast)
-    app.on(FireEvent, audio.hear_shot)
-    app.on(BeamEvent, audio.hear_shot)
+    app.on(SplitEvent, audio.hear_break, local=True)
+    app.on(CutEvent, audio.hear_break, local=True)
+    app.on(ExplosionEvent, audio.hear_blast, local=True)
+    app.on(FireEvent, audio.hear_shot, local=True)
+    app.on(BeamEvent, audio.hear_shot, local=True)
     app.on(ReloadEvent, audio.forget_sounds)
-    app.on(TickEndEvent, audio.end_tick)
+    app.on(TickEndEvent, audio.end_tick, local=True)
+    app.register_event("knock", _Knock)
+    if not app.simulates:
+        app.on(_Knock, audio.hear_knock, local=True)

@@ -40,6 +40,12 @@ class Explosive:
     spent: bool = state(False)
 
 
+@dataclass(frozen=True)
+class _Fireball:
+    point: Vec2
+    radius: float
+
+
 class Explosives:
     def __init__(self, app: App) -> None:
         self._app = app
@@ -51,6 +57,8 @@ class Explosives:
         app.on(DestroyedEvent, self._broken)
         app.on(DeathEvent, self._died)
         app.on(BlastEvent, self._blasted)
+        app.register_event("fireball", _Fireball)
+        app.on(_Fireball, lambda event: self._flash(event.point, event.radius), local=True)
 
     def _added(self, *_: object) -> None:
         self._count += 1
@@ -131,7 +139,7 @@ class Explosives:
         )
         if explosive.carve:
             destruction.carve(point, explosive.carve, by=by, tags=tags)
-        self._flash(point, explosive.radius)
+        self._app.emit(_Fireball(point, explosive.radius))
         if self._app.exists(entity) and entity in destruction.pieces(entity):
             destruction.shatter(entity, by=by)
         elif self._app.exists(entity):

@@ -3,22 +3,22 @@
 import pygame
 
 from ...ecs import App, Phase, Transform
-from .cutter import Cutter
+from .cutter import BeamEvent, Cutter
 from .devices import Device, Keyboard, Mouse
 from .drive import Drive
 from .drop import Drop, add_dropping
 from .explosive import Explosive, Explosives
-from .gun import Gun
+from .gun import FireEvent, Gun
 from .gunner import Gunner
-from .health import Health
+from .health import DeathEvent, Health, HurtEvent
 from .input import Input
 from .joint_motor import JointMotor
 from .navigation import MoveAlongRoute, MoveTo
-from .referee import Referee
+from .referee import MatchEvent, Referee
 from .spawner import Spawner
 from .thruster import Thruster
 from .timer import Timer
-from .trigger_zone import TriggerZone
+from .trigger_zone import TriggerEvent, TriggerZone
 from .walker import Walker
 
 _PARTS = {
@@ -39,15 +39,25 @@ _PARTS = {
     "walker": Walker,
     "referee": Referee,
 }
+_EVENTS = {
+    "fire": FireEvent,
+    "beam": BeamEvent,
+    "hurt": HurtEvent,
+    "death": DeathEvent,
+    "trigger": TriggerEvent,
+    "match": MatchEvent,
+}
 
 
 def control_plugin(app: App) -> None:
     devices = Input()
     app.provide(devices)
-    app.register_store("input", devices)
+    app.register_store("input", devices, local=True)
     app.add_system(devices.begin_tick, Phase.INPUT, name="input")
     for name, cls in _PARTS.items():
         app.register_part(name, cls)
+    for name, event in _EVENTS.items():
+        app.register_event(name, event)
     app.register_component("explosive", Explosive, implies=(Transform,))
     app.register_component("drop", Drop, implies=(Transform,))
     Explosives(app)

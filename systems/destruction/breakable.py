@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...psr import Vec2
-from ..fracture import WORLD, Actor, Bonds, Chunks, Family
+from ...psr import Plain, Vec2, record_of
+from ..fracture import WORLD, Actor, Bonds, Chunks, Family, save_family
 from ..geometry import Floats, Ints
 from ..materials import Material
 from .destructible import Destructible
@@ -77,6 +77,15 @@ class Breakable:
         self._toughness = np.array([material.toughness for material in materials])
         self._resistance = np.array([material.blast_resistance for material in materials])
         self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+
+    def save(self) -> Plain:
+        return {
+            "source": self.source,
+            "asset": self.family.asset.id,
+            "whole": list(self.whole),
+            "family": save_family(self.family),
+            "settings": record_of(Destructible).encode(self.settings),
+        }
 
     def take_as_whole(self, actor: int, area: float) -> None:
         """Integrity is measured against this."""

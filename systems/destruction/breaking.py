@@ -31,6 +31,7 @@ class Breaker:
         self._announced: list[SplitEvent] = []
 
     def process(self, breakable: Breakable, cut: Box | None = None) -> None:
+        self._app.mark_changed(breakable.source)
         wounds, events = process(breakable, cut)
         self._wounds += wounds
         for event in events:
@@ -140,6 +141,7 @@ class Breaker:
         if own.destroyed:
             return
         own.destroyed = True
+        app.mark_changed(source)
         app.emit(DestroyedEvent(source, blow.position, own.material or "", blow.cause, blow.by))
         body, piece = app.try_component(source, Body), app.try_component(source, Piece)
         if body and piece and body.type == "dynamic":  # what is left of it is rubble too

@@ -60,8 +60,8 @@ class Dust:
         self,
         breakable: Breakable,
         chunk: int,
-        starts: NDArray[np.complex128],
-        ways: NDArray[np.complex128],
+        starts: NDArray[np.complexfloating],
+        ways: NDArray[np.complexfloating],
         entity: int,
     ) -> None:
         app, body = self._app, self._physics.body(entity)
@@ -72,7 +72,8 @@ class Dust:
         segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)
         segments[:, 1] = ways * turn
         name = breakable.material_name(chunk)
-        self.add(Puff(name, color, segments.view(np.float32), Vec2(*body.velocity)))
+        self.add(puff := Puff(name, color, segments.view(np.float32), Vec2(*body.velocity)))
+        app.emit(puff)  # for mirrors
 
     def add(self, puff: Puff) -> None:
         self._puffs.append(puff)

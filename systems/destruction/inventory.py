@@ -8,7 +8,7 @@ import numpy as np
 from ...ecs import App, Draft, ReloadEvent
 from ...psr import Plain, SceneError, record_of
 from ...psr.files import tidy
-from ..fracture import WORLD, Family, Registry, load_family, save_family
+from ..fracture import WORLD, Family, Registry, load_family
 from ..images import Images, Sprite
 from ..materials import Material
 from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
@@ -33,7 +33,7 @@ class Inventory:
         self.tidying = Tidying(app)
         self._app = app
         self.assets = Assets(app.service(Images))
-        self._registry = Registry()
+        self.registry = Registry()
 
     @staticmethod
     def count_chunks(draft: Draft, own: Destructible) -> None:
@@ -81,14 +81,14 @@ class Inventory:
             self._app.despawn_all(list(before.entities.values()))
         if own.built is None:
             raise SceneError("a destructible is added with spawn or add_component")
-        self.breakables[entity] = self._breakable(
-            entity, Family(own.built, registry=self._registry), own
+        self.breakables[entity] = self.breakable(
+            entity, Family(own.built, registry=self.registry), own
         )
         self._app.service(Physics).use_collider(entity)
         if (own.built.bonds.b == WORLD).any():
             self._app.component(entity, Body).type = BodyType.STATIC
 
-    def _breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
+    def breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
         return Breakable(source, family, own, self._materials(family, own))
 
     def _materials(self, family: Family, own: Destructible) -> list[Material]:
@@ -162,16 +162,7 @@ class Inventory:
         breakables = [each for _, each in sorted(self.breakables.items())]
         return {
             "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
-            "breakables": [
-                {
-                    "source": each.source,
-                    "asset": each.family.asset.id,
-                    "whole": list(each.whole),
-                    "family": save_family(each.family),
-                    "settings": record_of(Destructible).encode(each.settings),
-                }
-                for each in breakables
-            ],
+            "breakables": [each.save() for each in breakables],
             "joints": self.joints.save(),
         }
 
@@ -188,8 +179,8 @@ class Inventory:
         ]
 
         def commit() -> None:
-            self._registry = registry
-            self.breakables.update({row[0]: self._breakable(*row) for row in loaded})
+            self.registry = registry
+            self.breakables.update({row[0]: self.breakable(*row) for row in loaded})
             for saved in data["breakables"]:
                 self.breakables[saved["source"]].whole = tuple(saved["whole"])
             self.joints.restored_chunks = dict(data["joints"])
@@ -200,4 +191,4 @@ class Inventory:
         self.breakables.clear()
         for part in (self.joints, self.tidying):
             part.clear()
-        self._registry = Registry()
+        self.registry = Registry()

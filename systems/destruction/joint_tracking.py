@@ -22,6 +22,8 @@ class JointTracker:
         """The joint's entity, and for each end that can break, its side and what it is on."""
 
     def track(self, entity: int, joint: Joint) -> None:
+        if not self._app.simulates:
+            return
         self.untrack(entity)
         saved = iter(self.restored_chunks.pop(entity, ()))
         sides, ends = [], []

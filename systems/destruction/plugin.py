@@ -5,7 +5,17 @@ from ..particles import particles_plugin
 from ..physics import Body, Joint, Shape
 from ..physics.joint import PLACEMENT
 from .destructible import Destructible, Piece
+from .events import BlastEvent, CutEvent, DestroyedEvent, ExplosionEvent, SplitEvent
+from .mirrored import MirroredFamilies
 from .service import Destruction
+
+_EVENTS = {
+    "split": SplitEvent,
+    "cut": CutEvent,
+    "destroyed": DestroyedEvent,
+    "explosion": ExplosionEvent,
+    "blast": BlastEvent,
+}
 
 
 def destruction_plugin(app: App) -> None:
@@ -19,11 +29,14 @@ def destruction_plugin(app: App) -> None:
             joints.track(entity, joint)
 
     app.provide(destruction)
-    app.register_component("destructible", Destructible, implies=(Body,))
-    app.register_component("piece", Piece, implies=(Body,))
-    app.register_store("destructibles", inventory)
-    app.register_store("destruction", destruction)
-    app.register_store("stress", inventory.straining)
+    app.register_component("destructible", Destructible, implies=(Body,), announced=True)
+    app.register_component("piece", Piece, implies=(Body,), announced=True)
+    app.register_store("destructibles", inventory, local=True)
+    app.register_store("destruction", destruction, local=True)
+    app.register_store("stress", inventory.straining, local=True)
+    for name, event in _EVENTS.items():
+        app.register_event(name, event)
+    app.provide(MirroredFamilies(app, inventory, destruction._breaker.watchers))
     app.on_file_saved(inventory.assets.refresh)
     app.on(ReloadEvent, inventory.follow_reload, order=-100)
     app.watch(Destructible, check=inventory.count_chunks, order=-60)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...ecs import App
 from ...ecs.journal import recorded
-from ...psr import Plain, Point, SceneError, record_of
+from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
 from ..physics import Physics
 from .blasting import push
@@ -128,6 +128,8 @@ class Destruction:
         tags: Iterable[str] = (),
         **fields: Any,
     ) -> None:
+        if not self._app.simulates:
+            raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
         if only is not None and not isinstance(only, str):
             self._app.path(only)  # refuses an entity that is not there
         fields["only_tag" if isinstance(only, str) else "only_entity"] = only

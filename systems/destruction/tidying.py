@@ -25,7 +25,7 @@ class Tidying:
     def add(self, entity: int, piece: Piece) -> None:
         if entity != piece.source:
             self._rubble[entity] = piece
-        if piece.expires is not None:
+        if piece.expires is not None and self._app.simulates:
             heapq.heappush(self._expiries, (piece.expires, entity))
 
     def remove(self, entity: int, _: Piece) -> None:

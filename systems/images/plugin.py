@@ -17,7 +17,9 @@ def images_plugin(app: App) -> None:
 
     app.provide(images)
     app.on_file_saved(images.refresh)
-    app.register_component("sprite", Sprite, implies=(Transform,), one_of=("image", "color"))
+    app.register_component(
+        "sprite", Sprite, implies=(Transform,), one_of=("image", "color"), announced=True
+    )
     app.watch(
         Sprite,
         check=lambda draft, sprite: images.check(sprite, draft.root),

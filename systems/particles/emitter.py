@@ -42,9 +42,11 @@ class Emitter:
     )
     enabled: bool = param(True)
     seed: int | None = param(None, "By default its entity's id.", min=0, max=2**63)
-    emitted: int = state(0, "So far.")
-    owed: float = state(0.0, "The fraction of a particle that the rate has left over.")
-    until_burst: float | None = state(0.0, "None when the only burst is over.", unit="s")
+    emitted: int = state(0, "So far.", local=True)
+    owed: float = state(0.0, "The fraction of a particle that the rate has left over.", local=True)
+    until_burst: float | None = state(
+        0.0, "None when the only burst is over.", unit="s", local=True
+    )
 
     def __post_init__(self) -> None:
         if self.shape == "polygon":

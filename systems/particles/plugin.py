@@ -34,7 +34,7 @@ def particles_plugin(app: App) -> None:
     app.register_component("particles", ParticleSystem)
     for name, cls in _FORCES.items():
         app.register_component(name, cls, implies=(Transform,))
-    app.register_store("particles", particles)
+    app.register_store("particles", particles, local=True)
     app.watch(Emitter, check=give_a_system)
     app.watch(
         ParticleSystem,
@@ -42,5 +42,5 @@ def particles_plugin(app: App) -> None:
         edited=lambda _, system, __: load(system, app.root),
         removed=particles.drop,
     )
-    app.add_system(particles.move_thrown, Phase.INPUT, name="thrown particles")
-    app.add_system(particles.run, Phase.PARTICLES, name="particles")
+    app.add_system(particles.move_thrown, Phase.INPUT, name="thrown particles", local=True)
+    app.add_system(particles.run, Phase.PARTICLES, name="particles", local=True)

@@ -74,6 +74,8 @@ class Bodies:
         """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
+        self.outdated: set[int] = set()
+        """On a mirror: rows that have moved, of which pymunk is told only if it is asked."""
         self._row_by_id: dict[int, int] = {}
         self._reported: Floats = np.zeros((0, 6))
         """What pymunk last said. It rounds what it is given, so a row is overwritten only when
@@ -282,6 +284,10 @@ class Bodies:
             self._raw = b""
             self._write(rigid)
             self.between_steps(self._reindex, rigid)
+
+    def push_outdated(self) -> None:
+        while self.outdated:
+            self.push(self.outdated.pop())
 
     def pull(self, row: int) -> None:
         if (rigid := self.by_row.get(row)) is not None:

@@ -1,14 +1,22 @@
 """Tells a blow from a load: by how fast two bodies closed, not by the impulse between them."""
 
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 import pymunk
 
-from ...psr import Vec2
+from ...psr import Kind, Plain, Vec2
 from .batches import Contacts, Points
 from .bodies import Bodies
 from .census import Survey, state_of
+
+
+class _Unsent(Kind):
+    """A mirror puts in its own."""
+
+    def encode(self, value: Any) -> Plain:
+        return None
 
 
 @dataclass(frozen=True)
@@ -17,7 +25,7 @@ class Impact:
 
     entities: tuple[int | None, int | None]
     """None for a host's body. The first is never None."""
-    bodies: tuple[pymunk.Body, pymunk.Body]
+    bodies: Annotated[tuple[pymunk.Body, pymunk.Body], _Unsent()]
     point: Vec2
     normal: Vec2
     """From the first body toward the second."""

@@ -127,6 +127,7 @@ class Joints:
     def rebuild(self, entity: int) -> None:
         rigged = self._rigged[entity]
         joint = rigged.joint
+        self._app.mark_changed(entity)
         self._unrig(entity, rigged)
         rigged.ends = (joint.a, joint.b)
         for end in rigged.ends:

@@ -10,8 +10,11 @@ from ..images import Images, Sprite, images_plugin
 from ..materials import materials_plugin
 from .body import Body, fill_in
 from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
-from .joint import Joint, JointChange
+from .collisions import CollisionBeginEvent, CollisionEndEvent
+from .impacts import Impact
+from .joint import Joint, JointChange, JointEvent
 from .service import Physics
+from .settling import SettledEvent
 from .shape import OUTLINES, Shape
 
 _MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
@@ -27,13 +30,20 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         hooks, joints = _BodyHooks(app, physics), physics.joints
         app.provide(physics)
         app.poses.driver = physics._bodies
-        app.register_component("shape", Shape, implies=(Transform,), one_of=OUTLINES)
-        app.register_component("body", Body, implies=(Transform,))
-        app.register_component("collider", Collider)
-        app.register_component("joint", Joint)
-        app.register_store("physics", physics)
-        app.register_store("contacts", physics.collisions, hashed=False)
-        app.register_store("touching", physics._resumption, hashed=False)
+        app.register_component(
+            "shape", Shape, implies=(Transform,), one_of=OUTLINES, announced=True
+        )
+        app.register_component("body", Body, implies=(Transform,), announced=True)
+        app.register_component("collider", Collider, announced=True)
+        app.register_component("joint", Joint, announced=True)
+        app.register_event("joint", JointEvent)
+        app.register_event("settled", SettledEvent)
+        app.register_event("impact", Impact, on_request=True)
+        app.register_event("collision_begin", CollisionBeginEvent, on_request=True)
+        app.register_event("collision_end", CollisionEndEvent, on_request=True)
+        app.register_store("physics", physics, local=True)
+        app.register_store("contacts", physics.collisions, hashed=False, local=True)
+        app.register_store("touching", physics._resumption, hashed=False, local=True)
         app.on(RestoreEvent, lambda _: physics._bodies.take_loans_out(only_spent=True), order=-100)
         app.watch(
             Shape,

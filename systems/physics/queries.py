@@ -27,9 +27,15 @@ class Queries:
     _app: App
     _bodies: Bodies
 
+    @property
+    def _space(self) -> pymunk.Space:
+        self._bodies.push_outdated()
+        return self._bodies.space
+
     def body(self, entity: int) -> pymunk.Body:
         """Raises `SceneError` if the entity has none."""
         self._app.component(entity, Body)
+        self._bodies.push_outdated()
         return self._bodies.by_entity[entity].body
 
     def middle(self, entity: int) -> Vec2:
@@ -51,7 +57,7 @@ class Queries:
         """Each solid body that a segment meets, the host's too, nearest first."""
         origin, goal = arguments.point("start", start), arguments.point("end", end)
         length, hits = (goal - origin).length, []
-        for shape, _, normal, share in self._bodies.space.segment_query(origin, goal, 0, _ANY):
+        for shape, _, normal, share in self._space.segment_query(origin, goal, 0, _ANY):
             if shape.body is not None and not shape.sensor:
                 point = origin + (goal - origin) * share
                 hits.append(
@@ -67,9 +73,7 @@ class Queries:
     def entities_at(self, point: Point, radius: float = 0.0) -> list[int]:
         """Those that cover a point, or come within `radius` of it. Sensors count."""
         point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
-        return self._entities(
-            [hit.shape for hit in self._bodies.space.point_query(point, radius, _ANY)]
-        )
+        return self._entities([hit.shape for hit in self._space.point_query(point, radius, _ANY)])
 
     def entities_in(self, box: Box, exact: bool = True) -> list[int]:
         """Those that overlap a box: its least x and y, then its greatest. Sensors count.
@@ -77,16 +81,16 @@ class Queries:
         Without `exact` it is quicker, and goes by their shapes' bounding boxes.
         """
         area = pymunk.BB(*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
-        shapes = self._bodies.space.bb_query(area, _ANY)
+        shapes = self._space.bb_query(area, _ANY)
         if exact and area.area() > 0:
             holder = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
             probe = pymunk.Poly.create_box_bb(holder, area)
-            shapes = [hit.shape for hit in self._bodies.space.shape_query(probe)]
+            shapes = [hit.shape for hit in self._space.shape_query(probe)]
         return self._entities(shapes)
 
     def overlapping(self, entity: int) -> list[int]:
         """The entities whose bodies overlap this one's, sensors and sleepers too."""
-        space = self._bodies.space
+        space = self._space
         hits = [hit.shape for shape in self.body(entity).shapes for hit in space.shape_query(shape)]
         return [other for other in self._entities(hits) if other != entity]
 
@@ -94,7 +98,7 @@ class Queries:
         """Each solid body within `radius`, its nearest point, and the distance (0 inside it)."""
         point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
         nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
-        for hit in self._bodies.space.point_query(point, radius, _ANY):
+        for hit in self._space.point_query(point, radius, _ANY):
             if hit.shape.body is not None and not hit.shape.sensor:
                 found = (hit.distance, Vec2(*hit.point)) if hit.distance > 0 else (0.0, point)
                 nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))

@@ -79,7 +79,7 @@ class Physics(Queries):
     def space(self) -> pymunk.Space:
         self._shown = True
         self.agree_on_gravity()
-        return self._bodies.space
+        return self._space
 
     @property
     def body_count(self) -> int:
@@ -203,6 +203,7 @@ class Physics(Queries):
 
     def take_over(self, entity: int) -> None:
         """An adopted body is about to break, and from now on its shapes and mass are ours."""
+        self._app.mark_changed(entity)
         self._bodies.take_over(self._bodies.by_entity[entity])
 
     def hand_over_constraints(self, entity: int, piece_at: Callable[[Vec2], int]) -> None:

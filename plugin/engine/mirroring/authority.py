@@ -1,0 +1,169 @@
+"""The side that simulates."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...ecs import App, Phase, TickBeginEvent
+from ...ecs.collector import collector_paused
+from ...psr import CheckpointError
+from .errors import MirrorError, refusing_malformed
+from .ports import Seat
+from .scribe import Scribe
+from .wire import (
+    HEARTBEAT,
+    REPLY_LIMIT,
+    STATE_LIMIT,
+    Topic,
+    opened,
+    pack_body,
+    sealed,
+    unpack_body,
+)
+
+
+@dataclass
+class _Peer:
+    seat: Seat
+    sent: int = 0
+    heard: int = 0
+    hears: frozenset[str] = frozenset()
+    knows_grants: bool = True
+    full_due: int | None = 0
+    """The round from which it is to get a full state."""
+    full_serial: int = 0
+    full_round: int = 0
+
+    def seal(self, topic: Topic, body: bytes) -> bytes:
+        self.sent += 1
+        return sealed(topic, self.sent, body)
+
+
+class Authority:
+    """Turns an engine's world into messages for its mirrors. With no peers it costs nothing.
+
+    A peer is whatever the host knows a mirror by, such as its connection.
+    """
+
+    def __init__(self, engine: App, *, limit: int = STATE_LIMIT) -> None:
+        """`limit` is the most bytes that a message may unpack to. Give mirrors the same."""
+        if not isinstance(engine, App) or not engine.simulates:
+            raise MirrorError("misuse", "an authority takes an Engine that is not a mirror")
+        self._app, self._limit = engine, limit
+        self._peers: dict[Any, _Peer] = {}
+        self._scribe: Scribe | None = None
+        self._round = self._spoke = 0
+        self._writing = engine.on(TickBeginEvent, self._write_inputs)
+
+    @property
+    def peers(self) -> list[Any]:
+        return list(self._peers)
+
+    def connect(self, peer: Hashable, grants: Iterable[str] = ()) -> None:
+        """Its first message will be a full state. `grants` are as for `grant`."""
+        if peer in self._peers:
+            raise MirrorError("misuse", f"{peer!r} is connected already")
+        if not self._peers and self._app._core.changed is not None:
+            raise MirrorError("misuse", "this engine has another authority, with peers")
+        seat = Seat(self._app)
+        seat.grant(grants)
+        self._peers[peer] = _Peer(seat, knows_grants=not seat.grants)
+
+    def grant(self, peer: Hashable, ports: Iterable[str]) -> None:
+        """From now on it may write these input ports, and no others. Raises `SceneError`.
+
+        A port that it wrote and no longer may goes back to its default.
+        """
+        own = self._peer(peer)
+        own.seat.grant(ports)
+        own.knows_grants = False
+
+    def disconnect(self, peer: Hashable) -> None:
+        """The ports that it wrote go back to their defaults. Disconnecting twice is harmless."""
+        if peer in self._peers and not self._app._core.closed:
+            self.grant(peer, ())
+        self._peers.pop(peer, None)
+        if not self._peers:
+            self._drop_scribe()
+
+    def close(self) -> None:
+        for peer in self.peers:
+            self.disconnect(peer)
+        self._writing.disconnect()
+
+    def _peer(self, peer: Hashable) -> _Peer:
+        if peer not in self._peers:
+            raise MirrorError("misuse", f"{peer!r} is not connected")
+        return self._peers[peer]
+
+    def _write_inputs(self, _: TickBeginEvent) -> None:
+        for peer in self._peers.values():
+            peer.seat.write()
+
+    def _drop_scribe(self) -> None:
+        if self._scribe is not None:
+            self._scribe.close()
+        self._scribe = None
+        for peer in self._peers.values():
+            peer.full_due = 0
+
+    def outgoing(self) -> list[tuple[Any, bytes]]:
+        """Each peer and a message for it, in order: all that has changed since the last call.
+
+        Call it after `update`, as often as you want to send. Raises `MirrorError`.
+        """
+        if self._app._core.phase not in (None, Phase.LISTENERS):
+            raise MirrorError("misuse", "outgoing cannot be called in mid-tick")
+        try:
+            with collector_paused():
+                return self._messages() if self._peers else []
+        except Exception as error:
+            self._drop_scribe()
+            self._app._core.changed = None
+            if isinstance(error, CheckpointError):
+                raise MirrorError(
+                    "misuse", f"what cannot be saved cannot be sent: {error}"
+                ) from error
+            raise
+
+    def _messages(self) -> list[tuple[Any, bytes]]:
+        self._round += 1
+        if self._scribe is not None and self._scribe.is_stale:
+            self._drop_scribe()
+        update = None
+        if self._scribe is None:
+            self._scribe, self._spoke = Scribe(self._app), self._round
+        elif len(news := self._scribe.update()) > 1 or self._round - self._spoke >= HEARTBEAT:
+            update, self._spoke = pack_body(news, self._limit), self._round
+        peers = self._peers.values()
+        self._scribe.listen({name for peer in peers for name in peer.hears})
+        is_due = [peer.full_due is not None and peer.full_due <= self._round for peer in peers]
+        full = pack_body(self._scribe.full(), self._limit) if any(is_due) else b""
+        messages = []
+        for (key, peer), gets_full in zip(self._peers.items(), is_due, strict=True):
+            if gets_full:
+                messages.append((key, peer.seal(Topic.FULL, full)))
+                peer.full_due, peer.full_serial, peer.full_round = None, peer.sent, self._round
+                peer.knows_grants &= not peer.seat.grants and peer.sent == 1
+            elif update and peer.full_due is None:
+                messages.append((key, peer.seal(Topic.UPDATE, update)))
+            if not peer.knows_grants and peer.full_due is None:
+                grants = pack_body(peer.seat.grants, self._limit)
+                messages.append((key, peer.seal(Topic.GRANTS, grants)))
+                peer.knows_grants = True
+        return messages
+
+    def receive(self, peer: Hashable, message: bytes) -> None:
+        """Takes what that peer's mirror sent. Raises `MirrorError`, and then nothing changed."""
+        own = self._peer(peer)
+        topic, serial, body = opened(message, REPLY_LIMIT, own.heard)
+        if topic is not Topic.REPLY:
+            raise MirrorError("malformed", "it is an authority's message, not a mirror's")
+        reply = unpack_body(body, REPLY_LIMIT)
+        with refusing_malformed():
+            inputs, hears = own.seat.read(reply["inputs"]), frozenset(map(str, reply["hears"]))
+            is_lost = reply["lost_at"] is not None and reply["lost_at"] >= own.full_serial
+        own.heard, own.hears = serial, hears
+        own.seat.hold(inputs)
+        if is_lost and own.full_due is None:  # not at once, or one mirror could stall the game
+            own.full_due = own.full_round + HEARTBEAT

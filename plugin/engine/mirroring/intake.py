@@ -1,0 +1,254 @@
+"""Reads and checks an authority's messages. None of this touches the world."""
+
+import math
+from collections.abc import Container
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from ...ecs.catalog import Catalog
+from ...ecs.checkpoint.vetting import SavedReading, vet_definitions, vet_value
+from ...ecs.parts import PORT_TYPES
+from ...ecs.restoring import check_definitions
+from ...ecs.scene.definitions import Definitions
+from ...ecs.snapshot import PRIVATE
+from ...ecs.world import check_name
+from ...psr import Plain, Record, Role, SceneError, kind_of, record_of
+from ...psr.containers import Fixed
+from ...systems.fracture import Asset
+from ...systems.fracture.family_data import check_family
+from ...systems.geometry import Ints
+from .deltas import LONG, patched
+from .pose_table import PoseTable, steps_per_unit
+from .replica import (
+    FIRST_LOCAL_ID,
+    KEY_TYPES,
+    NO_ENTITY,
+    WORLD,
+    Replica,
+    Tables,
+    no_tables,
+    source_of,
+)
+from .rows import sent_fields
+
+
+@dataclass
+class Update:
+    tick: int
+    since: int
+    """Up to this tick, nothing had moved since the update before."""
+    changes: Tables
+    poses: PoseTable
+    moved: Ints
+    """Places in `poses`."""
+    pace: float | None = None
+    assets: dict[str, Asset] = field(default_factory=dict)
+    events: list[object] = field(default_factory=list)
+
+
+class _Reading(SavedReading):
+    def file(self, path: str) -> str:
+        if PureWindowsPath(path).anchor:
+            raise SceneError(f"'{path}' is not relative to the game's folder")
+        return str(path)
+
+
+class _After:
+    """A table as it would be after some changes."""
+
+    def __init__(self, table: dict[Any, Plain], changes: dict[Any, Plain]) -> None:
+        self._table, self._changes = table, changes
+
+    def get(self, key: Any) -> Plain:
+        return self._changes[key] if key in self._changes else self._table.get(key)
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None
+
+
+def _whole(value: Plain, what: str) -> int:
+    if type(value) is not int or not 0 <= value < FIRST_LOCAL_ID:
+        raise ValueError(f"{what} is not a whole number in range")
+    return value
+
+
+def _number(value: Plain, what: str) -> float:
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{what} is out of range")
+    return float(value)
+
+
+class Intake:
+    """From one full state on. It raises whatever bad data leads to, and then has not changed."""
+
+    def __init__(self, catalog: Catalog, full: Plain, root: Path) -> None:
+        self.definitions = Definitions(full["definitions"], root)
+        self.scale = steps_per_unit(max(_number(full["scale"], "its scale"), 1e-9))
+        self._catalog = catalog
+        self._replica = Replica()
+        self._tick = 0
+        self._assets: dict[str, Asset] = {}
+        self._parents: set[int] = set()
+        self._names: dict[type, set[str]] = {}
+        vet_definitions(catalog, self.definitions.sections, _Reading((), self.definitions.sections))
+        check_definitions(catalog, self.definitions)
+
+    def read(self, data: Plain) -> Update:
+        tick = _whole(data["tick"], "its tick")
+        since = _whole(data.get("since", max(tick - 1, 0)), "its tick")
+        if not max(since, self._tick) <= tick:
+            raise ValueError(f"its tick, {tick}, has passed")
+        changes, bases = self._changes(data)
+        after = {name: _After(own, changes[name]) for name, own in self._replica.tables.items()}
+        assets = {key: Asset.from_data(row) for key, row in changes["assets"].items() if row}
+        self._check_entities(changes["entities"], bases, after)
+        for row in filter(None, changes["families"].values()):
+            check_family(assets.get(row["asset"]) or self._assets[row["asset"]], row["family"])
+        for name, row in changes["stores"].items():
+            if name in self._catalog.local or name not in self._catalog.stores:
+                raise ValueError(f"no plugin here keeps the state '{name}'")
+            self._catalog.stores[name].prepare(row["saved"])
+        holders = self._holders(changes["entities"])
+        update = Update(
+            tick, since, changes, *self._replica.poses.patched(holders, data.get("poses"))
+        )
+        update.pace = _number(data["pace"], "its pace") if "pace" in data else None
+        update.events = [self._event(name, values) for name, *values in data.get("events", ())]
+        update.assets = assets
+        self._take(update)
+        return update
+
+    def _take(self, update: Update) -> None:
+        entities = update.changes["entities"]
+        self._replica.take(update.changes)
+        self._replica.poses, self._tick = update.poses, update.tick
+        self._parents |= {row["parent"] for row in entities.values() if row}
+        self._parents -= {entity for entity, row in entities.items() if row is None}
+        for key in update.changes["assets"]:
+            self._assets.pop(key, None)
+        self._assets |= update.assets
+
+    def _changes(self, data: Plain) -> tuple[Tables, dict[int, Plain]]:
+        """And for each entity, the row that its new one was made from."""
+        changes, bases = no_tables(), {}
+        for name, key_type in KEY_TYPES.items():
+            table = _After(self._replica.tables[name], changes[name])
+            for key, like, row in data.get(name, ()):
+                if type(key) is not key_type or key in changes[name]:
+                    raise ValueError(f"a key of its {name} is wrong, or comes twice")
+                base = None if like is None else table.get(like)
+                if (row is None and key not in table) or (like is not None and base is None):
+                    raise ValueError(f"it changes one of the {name} that is not there")
+                changes[name][key] = row if base is None else patched(base, row)
+                if name == "entities":
+                    bases[_whole(key, "an id")] = base or NO_ENTITY
+        return changes, bases
+
+    def _holders(self, entities: dict[int, Plain]) -> Ints:
+        """The entities that will have a transform."""
+        known, holders = self._replica.tables["entities"], self._replica.poses.entities
+        flipped = [
+            entity
+            for entity, row in entities.items()
+            if _has_transform(row) != _has_transform(known.get(entity))
+        ]
+        return np.setxor1d(holders, flipped, assume_unique=True) if flipped else holders
+
+    def _check_entities(
+        self, rows: dict[int, Plain], bases: dict[int, Plain], after: dict[str, _After]
+    ) -> None:
+        entities = after["entities"]
+        if entities.get(WORLD)["repositories"]["settings"]["type"] != "settings":
+            raise ValueError("it has no settings")
+        gone = {entity for entity, row in rows.items() if row is None}
+        for entity in self._replica.tables["entities"] if gone & self._parents else ():
+            if (row := entities.get(entity)) and row["parent"] in gone:
+                raise ValueError(f"entity {entity} would outlast its parent")
+        for entity, row in rows.items():
+            if row is not None:
+                try:
+                    _check_place(entity, row, entities)
+                    self._check_owners(row, bases[entity], entities)
+                    if (source := source_of(row)) is not None and source not in after["families"]:
+                        raise ValueError("it is a piece of nothing")
+                except (SceneError, ValueError) as error:
+                    raise ValueError(f"entity {entity}: {error}") from None
+
+    def _check_owners(self, row: Plain, base: Plain, entities: Container[object]) -> None:
+        catalog, reading = self._catalog, _Reading(entities, self.definitions.sections)
+        for name, values in row["components"].items():
+            entry = catalog.components.named(name)
+            self._check_fields(entry.record, values, base["components"].get(name), reading)
+            for needed in map(catalog.component_name, catalog.implied[entry.cls]):
+                if needed not in row["components"]:
+                    raise ValueError(f"it has a {name}, and lacks the {needed} for it")
+        for name, own in row["repositories"].items():
+            if own is not base["repositories"].get(name):
+                record = catalog.repositories.named(own["type"]).record
+                self._check_fields(record, own["fields"], None, reading)
+        for name, subsystem in row["subsystems"].items():
+            known = base["subsystems"].get(name, {"parts": {}})["parts"]
+            for key, part in subsystem["parts"].items():
+                if part is not known.get(key):
+                    self._check_part(part, known.get(key), reading)
+
+    def _check_part(self, part: Plain, known: Plain, reading: _Reading) -> None:
+        record = self._catalog.parts.named(part["type"]).record
+        base = known["fields"] if known and known["type"] == part["type"] else None
+        self._check_fields(record, part["fields"], base, reading)
+        for name, (cls, declared) in record.repositories.items():
+            if declared.role is Role.CREATES:
+                self._check_fields(record_of(cls), part["created"][name], None, reading)
+        for port in part["ports"].values():
+            vet_value(kind_of(PORT_TYPES[port["type"]]), port["value"], None)
+
+    def _check_fields(self, record: Record, values: Plain, known: Plain, reading: _Reading) -> None:
+        """Those that are in `known` too have been checked."""
+        if values is known:
+            return
+        cls, known = record.cls, known or {}
+        if cls not in self._names:
+            self._names[cls] = {each.name for each in sent_fields(record)}
+        if odd := (values.keys() ^ self._names[cls]) - {PRIVATE}:
+            raise ValueError(f"the two sides' {cls.__name__} differ in the field '{min(odd)}'")
+        is_checked = getattr(cls, "__shardkit_checked__", False)
+        for name in self._names[cls]:
+            kind, value, old = record.fields[name].kind, values[name], known.get(name, values)
+            if value is old:
+                continue
+            if type(old) is list and len(old) > LONG and not isinstance(kind, Fixed):
+                seen = set(map(id, old))
+                value = [item for item in value if id(item) not in seen]
+            try:
+                vet_value(kind, value, reading if is_checked else None)
+            except (SceneError, TypeError, ValueError) as error:
+                raise ValueError(f"{cls.__name__}.{name}: {error}") from None
+        if is_checked and hasattr(cls, "__post_init__"):
+            record.restore(values)
+
+    def _event(self, name: Plain, values: list[Plain]) -> object:
+        record = self._catalog.events.named(name).record
+        fields = dict(zip(record.fields, values, strict=True))
+        for key, value in fields.items():
+            vet_value(record.fields[key].kind, value, None)
+        return record.restore(fields)
+
+
+def _has_transform(row: Plain) -> bool:
+    return row is not None and "transform" in row["components"]
+
+
+def _check_place(entity: int, row: Plain, entities: _After) -> None:
+    if row.keys() != NO_ENTITY.keys() or not all(isinstance(tag, str) for tag in row["tags"]):
+        raise ValueError("it is not described as an entity is")
+    if row["name"] is not None:
+        check_name(row["name"], "an entity's")
+    lineage = {entity, WORLD}
+    while (parent := row["parent"]) is not None:
+        if parent in lineage or not _has_transform(row) or not _has_transform(entities.get(parent)):
+            raise ValueError(f"it cannot be below entity {parent}")
+        lineage.add(parent)
+        row = entities.get(parent)

@@ -1,0 +1,243 @@
+"""The side that shows a world without simulating it."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ...ecs import App, Phase, RestoreEvent
+from ...ecs.collector import collector_paused
+from ...psr import Plain
+from ...psr.files import tidy
+from ..engine import Engine
+from .clock import Clock
+from .errors import MirrorError, refusing_malformed
+from .intake import Intake, Update
+from .ports import Signal, grant_for, is_there, read_input
+from .pose_table import steps_per_unit
+from .replica import FIRST_LOCAL_ID
+from .stage import Locals, Stage
+from .wire import (
+    HEARTBEAT,
+    REPLY_LIMIT,
+    STATE_LIMIT,
+    Topic,
+    opened,
+    pack_body,
+    sealed,
+    unpack_body,
+)
+
+_MOST_WAITING = 300
+
+
+class Mirror(Engine):
+    """An engine whose world is an `Authority`'s. Give it the same plugins."""
+
+    simulates = False
+
+    def __init__(
+        self,
+        *,
+        plugins: Iterable[Callable[[Any], object]] = (),
+        root: str | os.PathLike[str] = ".",
+        delay: float = 0.05,
+        limit: int = STATE_LIMIT,
+    ) -> None:
+        """`root` is this machine's folder of the authority's scene, for its images and sounds.
+
+        Updates are held for `delay` seconds, so that one which is that late causes no stutter.
+        """
+        if not (isinstance(delay, int | float) and 0 <= delay <= 4):
+            raise MirrorError("misuse", f"delay is in seconds, from 0 to 4, not {delay!r}")
+        super().__init__(plugins=plugins)
+        self.delay = delay
+        self._root, self._limit = tidy(Path(root)), limit
+        self._core.world.next_id = max(self._core.world.next_id, FIRST_LOCAL_ID)
+        self._stage = Stage(self, self._core.definitions, steps_per_unit(1))
+        self._waiting: deque[Update] = deque()
+        self._clock = Clock()
+        self._was_moving = False
+        self.start_over()
+        self.add_system(self._play, Phase.INPUT, order=-(10**9), name="mirror", local=True)
+
+    def start_over(self) -> None:
+        """For a new connection. The world stays until that one's full state comes."""
+        self._intake: Intake | None = None
+        self._heard = self._seen = self._sent = self._silence = 0
+        self._is_lost = False
+        self._grants: list[str] = []
+        self._signals: dict[str, Signal] = {}
+        self._last_reply: Plain = [False, []]
+
+    @property
+    def synced(self) -> bool:
+        """False before the first full state, and from a gap until the next."""
+        return self._intake is not None and not self._is_lost
+
+    @property
+    def granted(self) -> list[str]:
+        """The ports that `send` may write."""
+        return list(self._grants)
+
+    def receive(self, message: bytes) -> None:
+        """Takes the authority's next message. Raises `MirrorError`, and then nothing changed.
+
+        A full state is shown at once, and an update when `update` has come to its tick.
+        """
+        if not self._core.is_idle or self._core.closed:
+            raise MirrorError("misuse", "receive goes between updates, on a mirror that is open")
+        topic, serial, body = opened(message, self._limit, self._heard)
+        if topic is Topic.REPLY:
+            raise MirrorError("malformed", "it is a mirror's message, not an authority's")
+        self._seen = max(self._seen, serial)
+        if topic is not Topic.FULL and (self._intake is None or serial != self._heard + 1):
+            self._is_lost = True
+            missing = f"message {self._heard + 1}" if self._intake else "a full state"
+            raise MirrorError("out_of_order", f"message {serial} has come before {missing}")
+        with collector_paused():
+            data = unpack_body(body, self._limit)
+            if topic is Topic.FULL:
+                self._open(data, serial)
+                return
+            with refusing_malformed():
+                self._take_grants(data) if topic is Topic.GRANTS else self._take_update(data)
+        self._heard = serial
+        self._is_lost &= serial < self._seen
+        if len(self._waiting) > _MOST_WAITING:
+            self.catch_up()
+
+    def _take_grants(self, grants: Plain) -> None:
+        if type(grants) is not list or not all(isinstance(path, str) for path in grants):
+            raise ValueError("its grants are not a list of paths")
+        self._grants = grants
+        for path in list(self._signals):
+            try:
+                grant_for(path, grants)
+            except MirrorError:
+                del self._signals[path]
+
+    def _take_update(self, data: Plain) -> None:
+        assert self._intake is not None
+        update, rate = self._intake.read(data), self.settings.tick_rate
+        self._waiting.append(update)
+        if update.pace is not None:
+            self._clock.pace = update.pace
+        lead = (update.since - self.tick - self._unspent) / rate
+        leap = round(self._clock.note(lead - self.delay * self._clock.pace) * rate)
+        self._core.tick = max(self.tick + leap, 0)
+
+    def _open(self, data: Plain, serial: int) -> None:
+        core = self._core
+        with refusing_malformed():
+            intake = Intake(core.catalog, data, self._root)
+            full = intake.read(data)
+        stage = Stage(self, intake.definitions, intake.scale)
+        with core.operation():
+            local = self._stage.local_components()
+            self._attempt(lambda: stage.open(full, local), local)
+            self._stage, self._intake, self._heard = stage, intake, serial
+            self._is_lost, self._clock = False, Clock()
+            self._clock.pace = 1.0 if full.pace is None else full.pace
+            self._waiting.clear()
+            core.observers.all_due()
+            core.events.queue(RestoreEvent(self.tick))
+
+    def _attempt(self, change: Callable[[], object], local: Locals | None = None) -> None:
+        """What no check foresaw may fail half way. Then the world is built again as it was."""
+        core, mark, tick = self._core, self._core.events.mark(), self.tick
+        try:
+            with refusing_malformed():
+                change()
+        except MirrorError:
+            with core.ignoring_failures():
+                self._stage.reopen(tick, local or self._stage.local_components())
+            core.events.drop_since(mark)
+            raise
+
+    def _apply_due(self, tick: float) -> None:
+        while self._waiting and self._waiting[0].tick <= tick:
+            try:
+                self._attempt(lambda: self._stage.apply(self._waiting.popleft()))
+            except MirrorError:
+                self._waiting.clear()
+                self._intake, self._is_lost = None, True
+                raise
+
+    def _play(self, _: App, dt: float) -> None:
+        now, poses = self.tick + 1, self.poses
+        revision = poses.revision
+        self._apply_due(now)
+        if self._waiting and (coming := self._waiting[0]).since < now:
+            self._stage.glide(coming, 1 / (coming.tick - now + 1))
+        if poses.revision != revision or self._was_moving:
+            poses.world[:, 3:] = (poses.world[:, :3] - poses.previous) / dt
+        self._was_moving = poses.revision != revision
+
+    def update(self, dt: float) -> int:
+        """Lets time pass at the authority's pace, and shows what is due. Raises `MirrorError`."""
+        is_time = isinstance(dt, int | float) and 0 <= dt < math.inf
+        ticks = super().update(self._clock.bend(dt) if is_time else dt)
+        if not self._clock.pace:
+            self.catch_up()
+        return ticks
+
+    def catch_up(self) -> None:
+        """Shows all that has been received, at once. Raises `MirrorError`."""
+        if self._waiting:
+            with self._core.operation(), collector_paused():
+                self._core.tick = self._waiting[-1].tick
+                self._apply_due(math.inf)
+                self.poses.carry_children()
+                self.poses.remember()
+
+    def send(self, path: str, value: Any) -> None:
+        """Holds a granted port at a value. Raises `MirrorError`, or `SceneError` for the value."""
+        if is_there(self, grant_for(path, self._grants)):
+            data = read_input(self, path, value)
+            self._signals.setdefault(path, Signal()).put(data)
+
+    def outgoing(self) -> list[bytes]:
+        """Messages for the authority: what `send` has set, and any request for a full state."""
+        catalog = self._core.catalog
+        hears = [
+            e.name for e in catalog.events if e.cls in catalog.on_request and self.is_heard(e.cls)
+        ]
+        reply = [self._is_lost, hears]
+        self._silence += 1
+        is_news = reply != self._last_reply or any(own.waiting for own in self._signals.values())
+        if not is_news and not (self._silence >= HEARTBEAT and (any(reply) or self._signals)):
+            return []
+        inputs = {
+            path: [own.take() for _ in range(len(own.waiting) or 1)]
+            for path, own in self._signals.items()
+        }
+        data = {"inputs": inputs, "hears": hears, "lost_at": self._seen if self._is_lost else None}
+        body = pack_body(data, REPLY_LIMIT)
+        self._last_reply, self._silence, self._sent = reply, 0, self._sent + 1
+        return [sealed(Topic.REPLY, self._sent, body)]
+
+    def set(self, path: str, value: Any) -> None:
+        """Only for what is local."""
+        address = self._field(path)
+        is_local = type(self._core.resolver.owner(address)) in self._core.catalog.local
+        if not is_local and (address.entity or 0) < FIRST_LOCAL_ID:
+            raise MirrorError(
+                "misuse", f"'{path}' is the authority's; `send` writes a granted port"
+            )
+        super().set(path, value)
+
+    def despawn_all(self, entities: Iterable[int]) -> None:
+        """Only those that the mirror spawned."""
+        entities = list(entities)
+        for entity in entities:
+            if self._core.world.record(entity).id < FIRST_LOCAL_ID:
+                raise MirrorError("misuse", f"entity '{self.path(entity)}' is the authority's")
+        super().despawn_all(entities)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise MirrorError("misuse", "only the authority loads, saves, records and adopts")
+
+    load_scene = restore = save = record = adopt = _refuse
