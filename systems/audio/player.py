@@ -12,7 +12,7 @@ from ...ecs import App, ReloadEvent, TickEndEvent
 from ...psr import SceneError
 from ..control import BeamEvent, FireEvent
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
-from ..materials import Material
+from ..materials import Material, MaterialName
 from ..physics import Body, Physics
 from .synthesis import VOICES, synthesize
 
@@ -35,7 +35,9 @@ def _mixer_format() -> Any:
 class _Knock:
     """The sound of an impact, as mirrors are told of it."""
 
-    material: str
+    __shardkit_checked__ = True
+
+    material: MaterialName
     loudness: float
 
 

@@ -23,11 +23,17 @@ _CAP = 4000
 
 @dataclass(frozen=True)
 class Puff:
+    __shardkit_checked__ = True
+
     material: MaterialName
     color: Color | None
     segments: NDArray[np.float32]
     """Rows of a start's x and y, in the world, and of those of the way to its end."""
     velocity: Vec2
+
+    def __post_init__(self) -> None:
+        if self.segments.shape[1:] != (4,):
+            raise ValueError("segments are rows of four numbers")
 
 
 class Dust:

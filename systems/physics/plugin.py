@@ -168,7 +168,8 @@ class _BodyHooks:
 
     def despawn(self, entity: int, _: Body) -> None:
         joints = self._physics.joints
-        self._bodies.by_entity[entity].loan = None
+        if rigid := self._bodies.by_entity.get(entity):  # or it goes while it is being built
+            rigid.loan = None
         self._bodies.loans.pop(entity, None)
         for joint in joints.on(entity):
             if self._app.has(joint, Joint):

@@ -86,7 +86,7 @@ def test_a_mirror_is_in_step_after_every_update(every, party):
         assert_in_step(party.engine, mirror)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 30, 64])
 def test_a_mirror_follows_whatever_a_host_does(seed, party):
     engine, mirror, rng = party.engine, party.join(), random.Random(seed)
 

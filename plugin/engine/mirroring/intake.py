@@ -232,8 +232,10 @@ class Intake:
     def _event(self, name: Plain, values: list[Plain]) -> object:
         record = self._catalog.events.named(name).record
         fields = dict(zip(record.fields, values, strict=True))
+        is_checked = getattr(record.cls, "__shardkit_checked__", False)
+        reading = _Reading((), self.definitions.sections) if is_checked else None
         for key, value in fields.items():
-            vet_value(record.fields[key].kind, value, None)
+            vet_value(record.fields[key].kind, value, reading)
         return record.restore(fields)
 
 

@@ -143,7 +143,8 @@ class Stage:
 
     def _restructure(self, update: Update) -> None:
         core, known = self._core, self._shown.tables["entities"]
-        rows = update.changes["entities"]
+        sources = update.changes["families"].keys() & known.keys()  # a reset may not show in them
+        rows = {entity: known[entity] for entity in sorted(sources)} | update.changes["entities"]
         kept = [(e, known[e], row) for e, row in rows.items() if row and e in known]
         new = [(e, NO_ENTITY, row) for e, row in rows.items() if row and e not in known]
         moved = [(e, row) for e, old, row in kept if old["parent"] != row["parent"]]
@@ -159,7 +160,7 @@ class Stage:
         self._create(plan, {entity: row for entity, _, row in new if entity != WORLD})
         for pair in sorted(kept + new, key=lambda each: each[0]):
             self._add(plan, update, *pair)
-        sources = self._follow_families(update)
+        followed = self._follow_families(update)
         for name, row in update.changes["stores"].items():
             put_in_place = core.catalog.stores[name].prepare(row["saved"])
             core.catalog.stores[name].clear()
@@ -170,7 +171,7 @@ class Stage:
         for entity, row in moved:
             self._move(entity, row["parent"])
             core.world.rename(core.world.records[entity], row["name"])
-        for source in sources:
+        for source in followed:
             self._app.service(MirroredFamilies).check(source)
 
     def _move(self, entity: int, parent: int | None) -> None:
