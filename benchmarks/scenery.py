@@ -11,8 +11,8 @@ _ROWS = 20
 
 
 def pile(count: int, awake: bool = True, **fields: Any) -> Engine:
-    """Boxes laid like bricks, twenty deep, in a pit. They have settled."""
-    engine, columns = Engine(), count // _ROWS
+    """Boxes laid like bricks, up to twenty deep, in a pit. They have settled."""
+    engine, columns = Engine(), max(count // _ROWS, 25)
     if awake:
         engine.physics.space.sleep_time_threshold = float("inf")
     width = (columns + 1) * (SIDE + 1)

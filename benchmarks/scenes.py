@@ -46,7 +46,7 @@ def compare(path: Path, count: int, rounds: int) -> list[list[float]]:
 
 
 def run(size: Size) -> Iterator[Result]:
-    count, rounds = size.of(10_000, 100), size.rounds(5)
+    count, rounds = size.of(10_000, 100), size.rounds(5) if size.scale == 1 else 1
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "scene.yaml"
         for style, fields in _STYLES.items():

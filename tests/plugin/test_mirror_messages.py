@@ -53,6 +53,7 @@ def reply(inputs, serial=50):
     )
 
 
+ENDLESS = {"inputs": {}, "lost_at": None, "hears": np.empty((10**12, 0))}
 DAMAGE = {
     "malformed": [
         lambda message: b"",
@@ -63,6 +64,7 @@ DAMAGE = {
         lambda message: message[:4] + bytes([message[4] ^ 8]) + message[5:],
         lambda message: sealed(message[3], message[4], b"=\n[\n"),
         lambda message: sealed(message[3], message[4], b"=\n" + b"[" * 9000 + b"\n"),
+        lambda message: sealed(message[3], message[4], pack_body(ENDLESS, 999)),
         lambda message: sealed(9, message[4], message[12:]),
     ],
     "version": [lambda message: message[:2] + b"\x02" + message[3:]],

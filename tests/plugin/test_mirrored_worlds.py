@@ -395,8 +395,11 @@ def test_a_mirror_refuses_to_change_what_is_the_authoritys(misdeed, party):
 def test_a_mirror_that_was_meddled_with_is_mended(party):
     mirror = party.join()
     mirror.remove_subsystem(mirror.entity("tank"), "left_gun")
+    party.engine.step()
+    party.exchange(catch_up=False)
     with pytest.raises(MirrorError, match="left_gun"):
-        party.step()
+        mirror.update(1 / 30)
+    assert mirror.get("tank/left_gun/weapon.ammo") == 10
     assert party.recover(mirror) <= {"out_of_order"}
     assert_in_step(party.engine, mirror)
 

@@ -2,6 +2,7 @@
 
 import enum
 import json
+import math
 import struct
 import zlib
 from typing import NamedTuple
@@ -57,7 +58,10 @@ def unpack_body(body: bytes, limit: int) -> Plain:
                 raise MirrorError("oversized", f"it unpacks to over the limit of {limit:,} bytes")
         about, text, raw = body.split(b"\n", 2)
         marker, index = json.loads(about) if about else ("", [])
-        return unpack(Packed(text.decode(), marker, split_arrays(index, raw)))
+        arrays = split_arrays(index, raw)
+        if any(math.prod(filter(None, array.shape)) > limit for array in arrays):
+            raise ValueError("an array has endless empty rows")
+        return unpack(Packed(text.decode(), marker, arrays))
 
 
 def _check_size(size: int, limit: int) -> None:
