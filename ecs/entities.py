@@ -57,6 +57,8 @@ class Entities:
                 plan.read_declared()
             if prefab is not None or "children" in components:
                 plan.new[0].origin["prefab"] = overrides_of(written)
+            else:
+                plan.new[0].shelve_origin()
             lifecycle.commit(core, plan)
         return plan.new[0].id
 

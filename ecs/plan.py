@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
 from ..psr.errors import LimitError, Moot
 from ..psr.records import record_of
+from ..psr.registry import Registered
 from . import repositories
 from .catalog import RESERVED_KEYS
 from .draft import Draft
@@ -62,6 +63,7 @@ class Plan:
         self.tallies: dict[str, int] = {}
         self.wanted_links: dict[Address, list[str]] = {}
         self._reader = DescriptionReader(core.catalog, self.reading)
+        self._decoded: dict[tuple[str, int], tuple[Plain, dict[str, Any]]] = {}
         self._first_id = world.next_id
         self._ids_taken = 0
         self._written = self.problems.written
@@ -155,7 +157,7 @@ class Plan:
         for name, data in description.items():
             if entry := self.core.catalog.components.get(name):
                 try:
-                    made = self._decode(entry.record, data, Address(entity, None, name))
+                    made = self._component(entry, data, entity)
                     components[entry.cls] = _kept_or_made(written.get(name), made)
                 except SceneError as error:
                     if not self.doubts.about((entity, None), name):
@@ -223,6 +225,18 @@ class Plan:
             written = self._written.get(entity, {}).get("subsystems", {}).get(name, ())
             if set(written) - {"enabled", *subsystem.parts}:
                 self.doubts.lost_a_part(entity, name)
+
+    def _component(self, entry: Registered, data: Plain, entity: int) -> Any:
+        """What many entities inherit is decoded once, if copies of it can share their values."""
+        if (known := self._decoded.get((entry.name, id(data)))) is not None:
+            made: Any = object.__new__(entry.cls)
+            vars(made).update(known[1])
+            return made
+        links = len(self.wanted_links)
+        made = self._decode(entry.record, data, Address(entity, None, entry.name))
+        if entry.record.is_shareable and links == len(self.wanted_links):
+            self._decoded[entry.name, id(data)] = data, dict(vars(made))
+        return made
 
     def _decode(self, record: Record, data: Plain, owner: Address) -> Any:
         return record.decode(without_links(record, data, owner, self.wanted_links))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..psr import Plain, RepositoryManager, SceneError
 from ..psr.source import show
+from .freezing import Frozen, freeze, thaw
 
 if TYPE_CHECKING:
     from .parts import Subsystem
@@ -16,11 +17,11 @@ _NONE_YET: dict[Any, Any] = {}
 
 class EntityRecord:
     __slots__ = (
+        "_origin",
         "children",
         "components",
         "id",
         "name",
-        "origin",
         "parent",
         "repositories",
         "subsystems",
@@ -36,8 +37,23 @@ class EntityRecord:
         self.tags = _NO_TAGS
         self.subsystems: dict[str, Subsystem] = _NONE_YET
         self.repositories: RepositoryManager | None = None
-        self.origin: Plain = None
+        self._origin: Plain = None
+
+    @property
+    def origin(self) -> Plain:
         """The description that it was spawned from, which `reset` goes back to. Never mutated."""
+        if type(self._origin) is bytes:
+            self._origin = thaw(Frozen(self._origin, []))
+        return self._origin
+
+    @origin.setter
+    def origin(self, origin: Plain) -> None:
+        self._origin = origin
+
+    def shelve_origin(self) -> None:
+        """Until it is needed. Its dicts would lie between the components, and slow each query."""
+        if not (frozen := freeze(self._origin)).arrays:
+            self._origin = frozen.rest
 
 
 def check_name(name: object, what: str, forbidden: str = "/") -> str:

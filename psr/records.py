@@ -112,6 +112,15 @@ class Record(Kind):
         return direct if len(direct) == len(holding) else None
 
     @functools.cached_property
+    def is_shareable(self) -> bool:
+        """Whether a copy of a new one's attributes is as good as another new one."""
+        is_view = getattr(self.cls, "__shardkit_view__", False) and not hasattr(
+            self.cls, "__slots__"
+        )
+        has_no_cache = len(self.fields) == len(dataclasses.fields(self.cls))
+        return is_view and has_no_cache and all(f.kind.immutable for f in self.fields.values())
+
+    @functools.cached_property
     def _required(self) -> list[str]:
         return [name for name, field in self.fields.items() if field.default is MISSING]
 

@@ -17,6 +17,8 @@ from .shape import Shape
 Part: TypeAlias = tuple[tuple[float, float], ...]
 """A convex polygon in the entity's own frame."""
 
+_MIDDLE = Vec2()
+
 
 class _Parts(Kind):
     immutable = False
@@ -75,6 +77,12 @@ def _of_outline(outline: Geometry) -> Collider:
     return Collider(parts, area, Vec2(*center), second / area)
 
 
+@functools.lru_cache(maxsize=256)
+def _of_box(width: float, height: float) -> tuple[Part, float, float]:
+    x, y = width / 2, height / 2
+    return ((-x, -y), (x, -y), (x, y), (-x, y)), 4 * x * y, (x * x + y * y) / 3
+
+
 def collider_of_outline(outline: Geometry) -> Collider:
     shared = _of_outline(outline)
     return Collider(dict(shared.parts), shared.area, shared.center, shared.gyration)
@@ -87,9 +95,8 @@ def collider_of_shape(shape: Shape) -> Collider:
         solid, (width, height) = _of_outline(shape.geometry()), shape.capsule
         return Collider({}, solid.area, Vec2(), solid.gyration, width / 2, (height - width) / 2)
     if shape.box is not None:
-        x, y = shape.box[0] / 2, shape.box[1] / 2
-        corners = (-x, -y), (x, -y), (x, y), (-x, y)
-        return Collider({corners: None}, 4 * x * y, Vec2(), (x * x + y * y) / 3)
+        corners, area, gyration = _of_box(*shape.box)
+        return Collider({corners: None}, area, _MIDDLE, gyration)
     radius = shape.circle or 0.0
     return Collider({}, math.pi * radius**2, Vec2(), radius**2 / 2, radius)
 
