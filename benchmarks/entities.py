@@ -126,7 +126,7 @@ class Heater(Actuator):
         self.heat += self.power * dt
 
 
-def subsystems(count: int, rounds: int) -> Result:
+def subsystems(count: int, rounds: int) -> Iterator[Result]:
     engine = Engine()
     engine.register_part("thermostat", Thermostat)
     engine.register_part("heater", Heater)
@@ -145,11 +145,19 @@ def subsystems(count: int, rounds: int) -> Result:
 
     times = in_turn(rounds, *repeated(engine.step, loop))
     require(engine.get(f"{last}/stove/coil.heat") == pairs[-1][1].heat, "both are as hot")
-    return Result(f"a tick of {count:,} linked subsystems of two parts", "a plain loop", *times, 2)
+    yield Result(f"a tick of {count:,} linked subsystems of two parts", "a plain loop", *times, 2)
+
+    def with_a_newcomer() -> None:
+        entity = engine.spawn(subsystems={"stove": parts})
+        engine.step()
+        engine.despawn(entity)
+
+    times = in_turn(rounds // 5 + 1, *repeated(with_a_newcomer, loop))
+    yield Result("that tick with one more spawned and despawned", "a plain loop", *times)
 
 
 def run(size: Size) -> Iterator[Result]:
     count, churn, rounds = size.of(10_000, 100), size.of(10, 10), size.rounds(300)
     yield from queries(f"a two-component query over {count:,}, moving them", count, 0, rounds, 1.05)
     yield from queries(f"the same with {churn} spawns and despawns", count, churn, rounds, 0.5)
-    yield subsystems(size.of(1000, 10), rounds)
+    yield from subsystems(size.of(1000, 10), rounds)

@@ -10,11 +10,10 @@ SIDE = 12
 _ROWS = 20
 
 
-def pile(count: int, awake: bool = True, **fields: Any) -> Engine:
-    """Boxes laid like bricks, up to twenty deep, in a pit. They have settled."""
+def pile(count: int, ticks: int = 90, **fields: Any) -> Engine:
+    """Boxes laid like bricks, up to twenty deep, in a pit, so many ticks later. None sleeps."""
     engine, columns = Engine(), max(count // _ROWS, 25)
-    if awake:
-        engine.physics.space.sleep_time_threshold = float("inf")
+    engine.physics.space.sleep_time_threshold = float("inf")
     width = (columns + 1) * (SIDE + 1)
     for x, y, size in (
         (width / 2, 20, (width + 80, 40)),
@@ -29,7 +28,7 @@ def pile(count: int, awake: bool = True, **fields: Any) -> Engine:
             engine.spawn(
                 transform={"position": place}, shape={"box": (SIDE, SIDE)}, body={}, **fields
             )
-    engine.step(90)
+    engine.step(ticks)
     return engine
 
 

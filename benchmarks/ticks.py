@@ -47,10 +47,15 @@ class BareGame:
 
 
 def drawn(
-    case: str, engine: Engine, texture: pygame.Surface, rounds: int, target: float | None
+    case: str,
+    engine: Engine,
+    space: pymunk.Space,
+    texture: pygame.Surface,
+    rounds: int,
+    target: float | None,
 ) -> Result:
     camera = Camera((650, -200), size=(1300, 720))
-    bare, surface = BareGame(twin(engine), texture, camera), pygame.Surface(camera.size, depth=32)
+    bare, surface = BareGame(space, texture, camera), pygame.Surface(camera.size, depth=32)
 
     def frame() -> None:
         engine.step()
@@ -111,10 +116,10 @@ def run(size: Size) -> Iterator[Result]:
     for x, y in np.ndindex(SIDE, SIDE):
         texture.set_at((x, y), (150 + 8 * x, 90 + 8 * y, 7))
     fields = _BREAKABLE | {"sprite": {"image": texture}}
-    engine = pile(count, **fields)
+    engine = pile(count, ticks=0, **fields)  # so that both Spaces have the same past
     space = twin(engine)
     trials = repeated(engine.step, lambda: space.step(DT))
-    in_turn(min(rounds * 5, 120), *trials)
+    in_turn(120, *trials)
     times = in_turn(rounds, *trials)
     apart = np.abs(middle(space) - middle(engine.physics.space))
     require(apart[0] < 3 * size.scale and apart[1] < 3, "the piles lie alike")
@@ -122,9 +127,10 @@ def run(size: Size) -> Iterator[Result]:
     yield Result(
         f"a tick of {count:,} awake breakable pieces in a pile", "bare `space.step`", *times, 1.3
     )
-    yield drawn("that tick and its drawing, textured", engine, texture, rounds, 0.5)
+    yield drawn("that tick and its drawing, textured", engine, space, texture, rounds, 0.5)
+    engine = whirl(count, **fields)
     yield drawn(
-        "the same with every piece spinning, apart", whirl(count, **fields), texture, rounds, None
+        "the same with every piece spinning, apart", engine, twin(engine), texture, rounds, None
     )
 
     many, few = size.of(10_000, 400), 100

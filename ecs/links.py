@@ -121,7 +121,7 @@ class Links:
         if field.declaration.role is not Role.INPUT or target.subsystem is None:
             self._following.add(target)
             self._followers = None
-        self._core.subsystems.rewire()
+        self._core.subsystems.rewire(target.entity)
 
     def remove(self, target: Address) -> bool:
         sources = self._sources.pop(target, None)
@@ -137,7 +137,7 @@ class Links:
         if target in self._following:
             self._following.remove(target)
             self._followers = None
-        self._core.subsystems.rewire()
+        self._core.subsystems.rewire(target.entity)
         return True
 
     def sources(self, target: Address) -> tuple[Address, ...]:
@@ -151,7 +151,7 @@ class Links:
             if self._core.resolver.owner(target) is None:
                 self.remove(target)
             self._compiled.pop(target, None)
-            self._core.subsystems.rewire()
+            self._core.subsystems.rewire(target.entity)
         if entity not in self._core.world.records:
             self._involving.pop(entity, None)
 

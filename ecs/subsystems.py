@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..psr import Role, SceneError
 from . import repositories
@@ -19,6 +19,18 @@ _Run = tuple[Loop, list[Any]]
 """Parts that are next to each other in the order, and that one loop serves."""
 
 
+class _Wiring(NamedTuple):
+    loop: Loop
+    step: Any
+    """What that loop takes for the part."""
+    upstream: tuple[Address, ...]
+    """Its sources that run in the same phase."""
+
+
+def _base_of(part: Part) -> type:
+    return Controller if isinstance(part, Controller) else Actuator
+
+
 def _address(part: Part) -> Address:
     return Address(part.entity, part.subsystem.name, part._name)
 
@@ -28,6 +40,8 @@ class Subsystems:
         self._core = core
         self._parts: dict[Address, Part] = {}
         self._runs: dict[type, list[_Run]] = {}
+        self._wirings: dict[int, dict[Address, _Wiring]] = {}
+        """By entity, so that a spawn does not have every other part wired again."""
         self._users: dict[int, set[Address]] = {}
         """The parts that use each repository, by its `id`."""
         self._waiting: set[Address] = set()
@@ -37,8 +51,10 @@ class Subsystems:
     def running(self) -> list[Part]:
         return [part for part in self._parts.values() if part._running]
 
-    def rewire(self) -> None:
+    def rewire(self, entity: int | None) -> None:
+        """The parts of an entity, or their links, have changed."""
         self._runs = {}
+        self._wirings.pop(entity or 0, None)
 
     def enter(self, subsystems: list[Subsystem], declared: Iterable[Any]) -> list[Part]:
         """Takes in new parts and repositories, and lets every part find what it uses."""
@@ -46,6 +62,7 @@ class Subsystems:
         owners = [*parts, *declared]
         for part in parts:
             self._parts[_address(part)] = part
+            self.rewire(part.entity)
             owners += [
                 getattr(part, f) for f, _ in repositories.repository_fields(part, Role.CREATES)
             ]
@@ -96,9 +113,9 @@ class Subsystems:
                 record.subsystems.pop(subsystem.name, None)
             self._core.links.entity_changed(subsystem.entity)
             self._core.mark((subsystem.entity,))
+            self.rewire(subsystem.entity)
         if parts:
             self._core.links.entity_changed(None)
-            self.rewire()
         self.release(gone)
 
     def release(self, owners: Iterable[Any]) -> None:
@@ -125,7 +142,7 @@ class Subsystems:
                 changed.add(part.entity)
         for entity in changed:
             self._core.links.entity_changed(entity)
-            self.rewire()
+            self.rewire(entity)
 
     def _bind(self, address: Address, part: Part) -> bool:
         found_all = True
@@ -153,26 +170,28 @@ class Subsystems:
             loop(steps, dt, self._core.fail)
 
     def _order(self, base: type) -> list[_Run]:
-        links = self._core.links
-        inputs = {
-            address: links.inputs_of(address)
-            for address, part in sorted(self._parts.items(), key=lambda item: item[1].entity)
-            if isinstance(part, base)
+        wirings = {
+            address: self._wirings.get(address.entity or 0, {}).get(address) or self._wire(address)
+            for address in sorted(self._parts, key=itemgetter(0))
+            if isinstance(self._parts[address], base)
         }
+        order: Iterable[Address] = wirings
+        if any(own.upstream for own in wirings.values()):
+            order = sources_first(wirings, lambda address: wirings[address].upstream)
+        runs = groupby(map(wirings.__getitem__, order), attrgetter("loop"))
+        return [(loop, [own.step for own in run]) for loop, run in runs]
 
-        def upstream(address: Address) -> Iterable[Address]:
-            for target in inputs[address]:
-                for source in links.sources(target):
-                    if (owner := Address(*source[:3])) in inputs:
-                        yield owner
-
-        def step(part: Part, targets: list[Address]) -> tuple[Loop, Any]:
-            if not targets:
-                return update_unlinked, part
-            if len(targets) == 1 and (wire := links.plain_wire(targets[0])):
-                source, output, name, rest = wire
-                return update_wired(output, name), (part, source, rest)
-            return update_linked, (part, [links.puller(target) for target in targets])
-
-        steps = [step(self._parts[own], inputs[own]) for own in sources_first(inputs, upstream)]
-        return [(loop, [own for _, own in run]) for loop, run in groupby(steps, itemgetter(0))]
+    def _wire(self, address: Address) -> _Wiring:
+        links, part = self._core.links, self._parts[address]
+        targets, base = links.inputs_of(address), _base_of(part)
+        owners = (Address(*source[:3]) for target in targets for source in links.sources(target))
+        upstream = tuple(own for own in owners if isinstance(self._parts.get(own), base))
+        if not targets:
+            wiring = _Wiring(update_unlinked, part, upstream)
+        elif len(targets) == 1 and (wire := links.plain_wire(targets[0])):
+            source, output, name, rest = wire
+            wiring = _Wiring(update_wired(output, name), (part, source, rest), upstream)
+        else:
+            wiring = _Wiring(update_linked, (part, list(map(links.puller, targets))), upstream)
+        self._wirings.setdefault(part.entity, {})[address] = wiring
+        return wiring

@@ -191,7 +191,7 @@ class Gallery:
         )
         tiled, layers = rows["tiled"][order], rows["layer"][order]
         cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
-        surfaces, places = self._surfaces.take(order).tolist(), list(zip(xs, ys, strict=True))
+        surfaces = self._surfaces.take(order).tolist()
         holders = self._app.poses.entity.take(order).tolist()
         for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
             entities = holders[start:stop]
@@ -204,11 +204,8 @@ class Gallery:
                     self.mosaics[row].blits(placing, view, self.frame),
                 )
             elif start < stop:
-                yield (
-                    int(layers[start]),
-                    entities,
-                    zip(surfaces[start:stop], places[start:stop], strict=True),
-                )
+                places = zip(xs[start:stop], ys[start:stop], strict=True)
+                yield int(layers[start]), entities, zip(surfaces[start:stop], places, strict=True)
 
     def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
         x, y, angle = pose

@@ -24,6 +24,7 @@ from .particle_painter import ParticlePainter
 from .sprite_sync import SpriteSync
 from .view import View
 
+_OVERLAYS = Many(Choice(list(Overlay)))
 _TRIM_EVERY = 15
 """Frames between checks of the memory limit."""
 
@@ -69,9 +70,7 @@ class Renderer:
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
         if not isinstance(layers, Container | None):
             raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
-        wanted = Many(Choice(list(Overlay))).parse(
-            overlays if isinstance(overlays, str) else list(overlays)
-        )
+        wanted = _OVERLAYS.parse(overlays if isinstance(overlays, str) else list(overlays))
         app, view = self._app, View.of(self._app, surface, camera)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
