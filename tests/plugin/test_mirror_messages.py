@@ -161,6 +161,17 @@ def test_a_world_over_the_limit_is_refused_by_the_authority(party):
     assert reason_for(authority.outgoing) == "oversized"
 
 
+def test_an_engine_has_one_authority_at_a_time(party, mirror):
+    rival = Authority(party.engine)
+    rival.connect("guest")
+    assert reason_for(rival.outgoing) == "misuse"
+    party.engine.despawn(party.engine.entity("red"))
+    party.step()
+    assert_in_step(party.engine, mirror)
+    party.authority.close()
+    assert len(rival.outgoing()) == 1
+
+
 def test_a_granted_port_follows_the_mirror_until_it_leaves(party, mirror):
     mirror.send(AIM, -45)
     mirror.send(f"{STICK}.throttle", 0.5)

@@ -63,8 +63,6 @@ class Authority:
         """Its first message will be a full state. `grants` are as for `grant`."""
         if peer in self._peers:
             raise MirrorError("misuse", f"{peer!r} is connected already")
-        if not self._peers and self._app._core.changed is not None:
-            raise MirrorError("misuse", "this engine has another authority, with peers")
         seat = Seat(self._app)
         seat.grant(grants)
         self._peers[peer] = _Peer(seat, knows_grants=not seat.grants)
@@ -114,6 +112,8 @@ class Authority:
         """
         if self._app._core.phase not in (None, Phase.LISTENERS):
             raise MirrorError("misuse", "outgoing cannot be called in mid-tick")
+        if self._peers and self._scribe is None and self._app._core.changed is not None:
+            raise MirrorError("misuse", "this engine has another authority, with peers")
         try:
             with collector_paused():
                 return self._messages() if self._peers else []
