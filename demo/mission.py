@@ -54,10 +54,11 @@ class Mission(Session):
         self.is_briefing = False
 
     def _go_on(self) -> None:
-        order = [*LEVELS, "menu"]
-        self._go_to(
-            order[order.index(self.level) + 1]
-        ) if self.match.outcome == "won" else self.restart()
+        if self.match.outcome == "won":
+            order = [*LEVELS, "menu"]
+            self._go_to(order[order.index(self.level) + 1])
+        else:
+            self.restart()
 
     def _is_taken(self, event: pygame.event.Event) -> bool:
         is_press = event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)

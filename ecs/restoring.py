@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..psr import CheckpointError, Plain, Record, Role, SceneError, ShardkitError, record_of
@@ -138,21 +138,13 @@ class _Rebuilt:
 
     def _create_entities(self, entities: Plain) -> None:
         plan, rows = self._plan, {row[0]: row for row in entities}
-        for entity in rows:
-            lineage = []
-            while (
-                entity is not None and entity not in plan.world.records
-            ):  # a parent may be younger
-                lineage.append(rows[entity])
-                entity = rows[entity][2]
-                if len(lineage) > len(rows):
-                    raise CheckpointError("an entity is its own ancestor")
-            for own_id, name, parent, tags, origin in reversed(lineage):
-                record = plan.create(name, parent, own_id)
-                record.origin = origin
-                if tags:
-                    plan.world.set_tags(record, tags)
-                plan.components[own_id] = {}
+        for entity in parents_first({entity: row[2] for entity, row in rows.items()}):
+            _, name, parent, tags, origin = rows[entity]
+            record = plan.create(name, parent, entity)
+            record.origin = origin
+            if tags:
+                plan.world.set_tags(record, tags)
+            plan.components[entity] = {}
 
     def _repository(self, key: tuple[Any, ...], record: Record, values: Plain) -> Any:
         return self._held.repositories[key] if self._held else restored(record, values)
@@ -188,6 +180,20 @@ class _Rebuilt:
             commit(core, plan)
         finally:
             core.restoring = False
+
+
+def parents_first(parents: dict[int, int | None]) -> Iterator[int]:
+    """The keys in their order, except that a parent, which may be younger, precedes its child."""
+    left = dict(parents)
+    for first in parents:
+        lineage: list[int] = []
+        entity: int | None = first
+        while entity in left:
+            lineage.append(entity)
+            entity = left.pop(entity)
+        if entity in lineage:
+            raise CheckpointError("an entity is its own ancestor")
+        yield from reversed(lineage)
 
 
 def restored(record: Record, values: Plain) -> Any:

@@ -122,21 +122,28 @@ def _save_subsystem(core: "Core", subsystem: Subsystem) -> Plain:
         "entity": subsystem.entity,
         "name": subsystem.name,
         "enabled": subsystem.enabled,
-        "parts": [save_part(core, part) for part in subsystem.parts.values()],
+        "parts": [
+            save_part(core, part) | {"created": _save_created(core, part)}
+            for part in subsystem.parts.values()
+        ],
+    }
+
+
+def _save_created(core: "Core", part: Part) -> Plain:
+    return {
+        field: encode_owner(core, core.catalog.repositories, part.entity, getattr(part, field))
+        for field, _ in repositories.repository_fields(part, Role.CREATES)
     }
 
 
 def save_part(core: "Core", part: Part) -> Plain:
+    """Without the repositories that it creates."""
     type_name, fields = encode_owner(core, core.catalog.parts, part.entity, part)
     return {
         "name": part._name,
         "type": type_name,
         "fields": fields,
         "repository_names": dict(part._repository_names),
-        "created": {
-            field: encode_owner(core, core.catalog.repositories, part.entity, getattr(part, field))
-            for field, _ in repositories.repository_fields(part, Role.CREATES)
-        },
         "ports": {
             name: {
                 "type": carried,

@@ -212,9 +212,13 @@ class Record(Kind):
         return made
 
     @functools.cached_property
+    def is_checked(self) -> bool:
+        """Whether its values always obey its declarations, so that saved ones must too."""
+        return bool(getattr(self.cls, "__shardkit_checked__", False))
+
+    @functools.cached_property
     def _has_own_say(self) -> bool:
-        is_checked = getattr(self.cls, "__shardkit_checked__", False)
-        return hasattr(self.cls, "__post_init__") and not is_checked
+        return hasattr(self.cls, "__post_init__") and not self.is_checked
 
     @functools.cached_property
     def _restorers(self) -> dict[str, Callable[[Plain], Any]]:

@@ -74,7 +74,6 @@ def vet_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> N
 
 
 def _vet_rows(what: str, record: Record, rows: list[Plain], reading: Reading) -> None:
-    is_checked = getattr(record.cls, "__shardkit_checked__", False)
     fields = record.fields
     last: dict[str, Any] = {}
     for row in rows:
@@ -90,7 +89,7 @@ def _vet_rows(what: str, record: Record, rows: list[Plain], reading: Reading) ->
                 )
             try:
                 if name != PRIVATE:
-                    vet_value(fields[name].kind, value, reading if is_checked else None)
+                    vet_value(fields[name].kind, value, reading if record.is_checked else None)
             except (SceneError, TypeError, ValueError, LookupError, AttributeError) as error:
                 raise CheckpointError(f"in the {what}, '{name}' is not valid: {error}") from None
 

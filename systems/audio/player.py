@@ -94,7 +94,8 @@ class Audio:
         self._follow_mixer()
         if self._format:
             for key in itertools.product(VOICES, (False, True), range(_VARIANTS)):
-                self._sounds.setdefault(key, pygame.mixer.Sound(synthesize(*key)))
+                if key not in self._sounds:
+                    self._sounds[key] = pygame.mixer.Sound(synthesize(*key))
 
     def hear_knock(self, knock: _Knock) -> None:
         material = self._app.definition("materials", knock.material)

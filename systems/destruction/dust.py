@@ -70,6 +70,8 @@ class Dust:
         ways: NDArray[np.complexfloating],
         entity: int,
     ) -> None:
+        if not self._particles.enabled and not self._app.is_heard(Puff):
+            return
         app, body = self._app, self._physics.body(entity)
         sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin
         in_region = breakable.family.chunks.material[chunk] > 0 and sprite and sprite.image is None

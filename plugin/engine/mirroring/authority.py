@@ -119,7 +119,6 @@ class Authority:
                 return self._messages() if self._peers else []
         except Exception as error:
             self._drop_scribe()
-            self._app._core.changed = None
             if isinstance(error, CheckpointError):
                 raise MirrorError(
                     "misuse", f"what cannot be saved cannot be sent: {error}"

@@ -90,7 +90,6 @@ class Intake:
         self._catalog = catalog
         self._replica = Replica()
         self._tick = 0
-        self._assets: dict[str, Asset] = {}
         self._parents: set[int] = set()
         self._names: dict[type, set[str]] = {}
         vet_definitions(catalog, self.definitions.sections, _Reading((), self.definitions.sections))
@@ -106,7 +105,8 @@ class Intake:
         assets = {key: Asset.from_data(row) for key, row in changes["assets"].items() if row}
         self._check_entities(changes["entities"], bases, after)
         for row in filter(None, changes["families"].values()):
-            check_family(assets.get(row["asset"]) or self._assets[row["asset"]], row["family"])
+            asset = assets.get(row["asset"]) or self._replica.assets[row["asset"]]
+            check_family(asset, row["family"])
         for name, row in changes["stores"].items():
             if name in self._catalog.local or name not in self._catalog.stores:
                 raise ValueError(f"no plugin here keeps the state '{name}'")
@@ -123,13 +123,10 @@ class Intake:
 
     def _take(self, update: Update) -> None:
         entities = update.changes["entities"]
-        self._replica.take(update.changes)
-        self._replica.poses, self._tick = update.poses, update.tick
+        self._replica.follow(update.changes, update.poses, update.assets)
+        self._tick = update.tick
         self._parents |= {row["parent"] for row in entities.values() if row}
         self._parents -= {entity for entity, row in entities.items() if row is None}
-        for key in update.changes["assets"]:
-            self._assets.pop(key, None)
-        self._assets |= update.assets
 
     def _changes(self, data: Plain) -> tuple[Tables, dict[int, Plain]]:
         """And for each entity, the row that its new one was made from."""
@@ -214,7 +211,6 @@ class Intake:
             self._names[cls] = {each.name for each in sent_fields(record)}
         if odd := (values.keys() ^ self._names[cls]) - {PRIVATE}:
             raise ValueError(f"the two sides' {cls.__name__} differ in the field '{min(odd)}'")
-        is_checked = getattr(cls, "__shardkit_checked__", False)
         for name in self._names[cls]:
             kind, value, old = record.fields[name].kind, values[name], known.get(name, values)
             if value is old:
@@ -223,17 +219,16 @@ class Intake:
                 seen = set(map(id, old))
                 value = [item for item in value if id(item) not in seen]
             try:
-                vet_value(kind, value, reading if is_checked else None)
+                vet_value(kind, value, reading if record.is_checked else None)
             except (SceneError, TypeError, ValueError) as error:
                 raise ValueError(f"{cls.__name__}.{name}: {error}") from None
-        if is_checked and hasattr(cls, "__post_init__"):
+        if record.is_checked and hasattr(cls, "__post_init__"):
             record.restore(values)
 
     def _event(self, name: Plain, values: list[Plain]) -> object:
         record = self._catalog.events.named(name).record
         fields = dict(zip(record.fields, values, strict=True))
-        is_checked = getattr(record.cls, "__shardkit_checked__", False)
-        reading = _Reading((), self.definitions.sections) if is_checked else None
+        reading = _Reading((), self.definitions.sections) if record.is_checked else None
         for key, value in fields.items():
             vet_value(record.fields[key].kind, value, reading)
         return record.restore(fields)

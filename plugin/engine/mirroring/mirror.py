@@ -15,7 +15,7 @@ from ..engine import Engine
 from .clock import Clock
 from .errors import MirrorError, refusing_malformed
 from .intake import Intake, Update
-from .ports import Signal, grant_for, is_there, read_input
+from .ports import Signal, grant_for, is_there, read_input, ungranted
 from .pose_table import steps_per_unit
 from .replica import FIRST_LOCAL_ID
 from .stage import Locals, Stage
@@ -103,7 +103,10 @@ class Mirror(Engine):
                 self._open(data, serial)
                 return
             with refusing_malformed():
-                self._take_grants(data) if topic is Topic.GRANTS else self._take_update(data)
+                if topic is Topic.GRANTS:
+                    self._take_grants(data)
+                else:
+                    self._take_update(data)
         self._heard = serial
         self._is_lost &= serial < self._seen
         if len(self._waiting) > _MOST_WAITING:
@@ -113,11 +116,8 @@ class Mirror(Engine):
         if type(grants) is not list or not all(isinstance(path, str) for path in grants):
             raise ValueError("its grants are not a list of paths")
         self._grants = grants
-        for path in list(self._signals):
-            try:
-                grant_for(path, grants)
-            except MirrorError:
-                del self._signals[path]
+        for path in ungranted(self._signals, grants):
+            del self._signals[path]
 
     def _take_update(self, data: Plain) -> None:
         assert self._intake is not None

@@ -27,12 +27,21 @@ class _InputReading(SavedReading):
         raise SceneError("a mirror cannot name a file")
 
 
-def grant_for(path: object, grants: Iterable[str]) -> str:
+def _covers(grant: str, path: object) -> bool:
     """A grant of a group of ports covers its members."""
-    for grant in grants if isinstance(path, str) else ():
-        if f"{path}.".startswith(f"{grant}.") and "/" not in str(path)[len(grant) :]:
+    is_within = isinstance(path, str) and f"{path}.".startswith(f"{grant}.")
+    return is_within and "/" not in str(path)[len(grant) :]
+
+
+def grant_for(path: object, grants: Iterable[str]) -> str:
+    for grant in grants:
+        if _covers(grant, path):
             return grant
     raise MirrorError("ungranted", f"the port {show(path)} has not been granted")
+
+
+def ungranted(paths: Iterable[str], grants: list[str]) -> list[str]:
+    return [path for path in paths if not any(_covers(grant, path) for grant in grants)]
 
 
 def port_at(app: App, path: str) -> Field:
@@ -109,11 +118,8 @@ class Seat:
             if path not in self.grants:
                 self._check_free(path)
         self.grants = paths
-        for path in list(self._held):
-            try:
-                grant_for(path, paths)
-            except MirrorError:
-                self._let_go(path)
+        for path in ungranted(self._held, paths):
+            self._let_go(path)
 
     def _check_free(self, path: str) -> None:
         port_at(self._app, path)

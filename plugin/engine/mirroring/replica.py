@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...psr import Plain
+from ...systems.fracture import Asset
 from .pose_table import PoseTable
 
 WORLD = 0
@@ -34,6 +35,15 @@ class Replica:
 
     tables: Tables = field(default_factory=no_tables)
     poses: PoseTable = field(default_factory=PoseTable)
+    assets: dict[str, Asset] = field(default_factory=dict)
+    """On a mirror, what the rows of that table were built into."""
+
+    def follow(self, changes: Tables, poses: PoseTable, assets: dict[str, Asset]) -> None:
+        self.take(changes)
+        self.poses = poses
+        for key in changes["assets"]:
+            self.assets.pop(key, None)
+        self.assets |= assets
 
     def take(self, changes: Tables) -> None:
         for name, rows in changes.items():

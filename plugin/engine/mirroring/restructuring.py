@@ -4,10 +4,9 @@ from typing import Any
 
 from ...ecs import App, Transform, lifecycle
 from ...ecs.plan import Plan
-from ...ecs.restoring import check_loaded, plan_part, restored
+from ...ecs.restoring import check_loaded, parents_first, plan_part, restored
 from ...psr import Plain
 from ...systems.destruction.mirrored import MirroredFamilies
-from ...systems.fracture import Asset
 from ...systems.geometry import Floats
 from .editing import edit_component, edit_fields, edit_part
 from .intake import Update
@@ -15,12 +14,11 @@ from .replica import NO_ENTITY, WORLD, Replica, source_of
 
 
 class Restructuring:
-    """For one update. `shown` and `assets` are as they were before it."""
+    """For one update. `shown` is as it was before it."""
 
-    def __init__(self, app: App, shown: Replica, assets: dict[str, Asset], scale: Floats) -> None:
+    def __init__(self, app: App, shown: Replica, scale: Floats) -> None:
         self._app, self._core = app, app._core
         self._shown = shown
-        self._assets = assets
         self._scale = scale
 
     def apply(self, update: Update) -> None:
@@ -118,14 +116,9 @@ class Restructuring:
                 self._core.subsystems.enable(subsystem, bool(wanted["enabled"]))
 
     def _create(self, plan: Plan, rows: dict[int, Plain]) -> None:
-        for entity in sorted(rows):
-            lineage = []
-            while entity in rows and entity not in plan.world.records:  # a parent may be younger
-                lineage.append(entity)
-                entity = rows[entity]["parent"]
-            for each in reversed(lineage):
-                plan.create(rows[each]["name"], rows[each]["parent"], each)
-                plan.components[each] = {}
+        for entity in parents_first({entity: rows[entity]["parent"] for entity in sorted(rows)}):
+            plan.create(rows[entity]["name"], rows[entity]["parent"], entity)
+            plan.components[entity] = {}
 
     def _add(self, plan: Plan, update: Update, entity: int, old: Plain, new: Plain) -> None:
         catalog = self._core.catalog
@@ -158,7 +151,7 @@ class Restructuring:
         families = {key: known["families"].get(key) for key in filter(None, sources)} | changed
         for source, row in sorted(families.items()):
             if row is not None:
-                asset = update.assets.get(row["asset"]) or self._assets[row["asset"]]
+                asset = update.assets.get(row["asset"]) or self._shown.assets[row["asset"]]
                 self._app.service(MirroredFamilies).follow(source, row, asset)
         return [source for source, row in families.items() if row is not None]
 

@@ -69,8 +69,9 @@ class EntityRows:
         for name, owner in manager.items():
             if manager.creator(name) == DECLARED:
                 fields = self._owner(entity, ("repositories", name, "fields"), owner, registry)
-                rows[name] = {"type": encode_owner(self._core, registry, entity, owner)[0]}
-                rows[name]["fields"] = fields
+                entry = registry.of(type(owner))
+                assert entry is not None  # or it could not have been encoded
+                rows[name] = {"type": entry.name, "fields": fields}
         return rows
 
     def _part(self, part: Part) -> Plain:
@@ -92,7 +93,6 @@ class EntityRows:
     ) -> Plain:
         if isinstance(owner, Part):
             saved = save_part(self._core, owner)
-            del saved["created"]
             values, ports = saved["fields"], [port for _, port in owner._ports.values()]
         else:
             saved = values = encode_owner(self._core, registry, entity or None, owner)[1]

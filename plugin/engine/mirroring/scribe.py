@@ -36,11 +36,12 @@ class Scribe:
         self._tick, self._pace = app.tick, self._present_pace()
         self._revision = -1
         self._holders = self._order = np.empty(0, np.int64)
-        self._marks = self._core.changed = {WORLD, *self._core.world.records}
+        self._marks = {WORLD, *self._core.world.records}
         self._marks.update(app.service(MirroredFamilies).sources)
         self._replica.take(self._changes())
         self._replica.poses = self._poses()
         self._reloads = app.on(ReloadEvent, self._spoil)
+        self._core.changed = self._marks  # last, since what is above may raise
 
     def close(self) -> None:
         self._core.changed = None

@@ -11,7 +11,6 @@ from ...ecs.scene.definitions import Definitions
 from ...ecs.world import World
 from ...psr import SceneError
 from ...systems.destruction import SplitEvent
-from ...systems.fracture import Asset
 from ...systems.geometry import Floats
 from ...systems.particles import Emitter
 from ...systems.physics import Impact, Physics
@@ -30,7 +29,6 @@ class Stage:
         self._definitions = definitions
         self._scale = scale
         self._shown = Replica()
-        self._assets: dict[str, Asset] = {}
 
     def local_components(self) -> Locals:
         catalog = self._core.catalog
@@ -68,7 +66,7 @@ class Stage:
     def reopen(self, tick: int, local: Locals) -> None:
         """Builds the world again, as the last update that was applied whole left it."""
         shown, moved = self._shown, np.arange(len(self._shown.poses.entities))
-        self.open(Update(tick, tick, shown.tables, shown.poses, moved, assets=self._assets), local)
+        self.open(Update(tick, tick, shown.tables, shown.poses, moved, assets=shown.assets), local)
 
     @contextlib.contextmanager
     def _restoring(self) -> Iterator[None]:
@@ -128,11 +126,7 @@ class Stage:
     def _change(self, update: Update) -> None:
         if any(update.changes.values()):
             with self._restoring():
-                Restructuring(self._app, self._shown, self._assets, self._scale).apply(update)
+                Restructuring(self._app, self._shown, self._scale).apply(update)
         if len(update.moved) or update.changes["entities"]:
             self.glide(update, 1.0)
-        self._shown.take(update.changes)
-        self._shown.poses = update.poses
-        for key in update.changes["assets"].keys() - update.assets.keys():
-            self._assets.pop(key, None)
-        self._assets |= update.assets
+        self._shown.follow(update.changes, update.poses, update.assets)
