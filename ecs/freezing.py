@@ -1,5 +1,5 @@
-"""Plain data as one run of bytes, beside its arrays. It is five times as quick as JSON, and is
-only for what never leaves this process."""
+"""Plain data as one run of bytes, beside its arrays. It is quicker than JSON, and is only for
+what never leaves this process."""
 
 import io
 import pickle

@@ -48,7 +48,7 @@ def update_wired(output: str, input_: str) -> Loop:
     """For parts whose one link takes a controller's output as it is. A step is the part, that
     controller, and the input's resting value.
 
-    The two names are put into a copy of the loop: `getattr` and `setattr` would double its time.
+    The two names are put into a copy of the loop: `getattr` and `setattr` would slow it.
     """
     code, names = _update_wired.__code__, {"the_output": output, "the_input": input_}
     renamed = tuple(sys.intern(str(names.get(name, name))) for name in code.co_names)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
-_new = tuple.__new__  # a third of the time of `Vec2(x, y)`
+_new = tuple.__new__  # quicker than `Vec2(x, y)`
 
 
 class Point(Protocol):

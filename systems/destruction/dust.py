@@ -37,7 +37,7 @@ class Puff:
 
 
 class Dust:
-    """A tick's puffs are thrown together, since each throw costs as much as a hundred specks."""
+    """A tick's puffs are thrown together, since a throw costs far more than a speck."""
 
     def __init__(self, app: App) -> None:
         self._app = app

@@ -77,7 +77,7 @@ class Stamp:
         if self._pixels.size < _WORTH_COPYING or self._pixels.min() < _OPAQUE:
             return self._surface
         surface = as_surface(self._pixels)
-        surface.set_alpha(None)  # copied rather than blended, which is several times as quick
+        surface.set_alpha(None)  # copied rather than blended, which is quicker
         return surface
 
     def quickly(self, angle: float, zoom: float, overlap: int = 0) -> pygame.Surface:

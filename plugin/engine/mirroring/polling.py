@@ -14,7 +14,7 @@ _IMMUTABLE = (float, int, str, type(None), Vec2, enum.Enum)
 
 
 class Poller(Generic[K]):
-    """The comparing runs no Python, which would cost ten times as much."""
+    """The comparing runs no Python, which would be slow."""
 
     def __init__(self) -> None:
         self._owners: dict[K, Any] = {}
