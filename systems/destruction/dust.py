@@ -86,6 +86,9 @@ class Dust:
     def add(self, puff: Puff) -> None:
         self._puffs.append(puff)
 
+    def clear(self) -> None:
+        self._puffs.clear()
+
     def throw(self) -> None:
         if not self._puffs:
             return

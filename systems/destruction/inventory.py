@@ -189,6 +189,6 @@ class Inventory:
 
     def clear(self) -> None:
         self.breakables.clear()
-        for part in (self.joints, self.tidying):
+        for part in (self.joints, self.tidying, self.dust):
             part.clear()
         self.registry = Registry()

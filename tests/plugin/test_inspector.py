@@ -165,3 +165,11 @@ def test_any_text_in_any_field_of_any_entity_leaves_a_world_that_saves(scenes, t
     desk.engine.save(tmp_path / "save")
     assert edits > 10
     assert yaml.safe_load(desk.inspector.tuned())["entities"]
+
+
+def test_a_hidden_inspector_leaves_the_hosts_own_timing_on(desk):
+    desk.inspector.visible = False
+    desk.wait()
+    assert not desk.engine.time_systems()
+    desk.wait()
+    assert desk.engine.time_systems()["physics"] > 0

@@ -144,6 +144,19 @@ def test_a_mirror_follows_whatever_a_host_does(seed, party):
     assert done > 90
 
 
+def test_a_reset_that_changes_only_the_other_pieces_reaches_a_mirror(party):
+    engine, gate = party.engine, party.engine.entity("gate")
+    mirror = party.join()
+    (door,) = set(engine.destruction.pieces(gate)) - {gate}
+    engine.destruction.carve(spot := engine.physics.middle(door), 8, only=door)
+    party.step()
+    assert mirror.physics.entities_at(spot) == []
+    engine.reset(gate)
+    party.exchange()
+    assert_in_step(engine, mirror)
+    assert mirror.physics.entities_at(spot) != []
+
+
 def test_a_mirror_hears_the_same_events_and_throws_its_own_dust(party):
     mirror, heard = party.join(), {}
     names = ("Split", "Cut", "Destroyed", "Explosion", "Joint", "Fire", "Trigger", "Despawn")
@@ -410,3 +423,13 @@ def test_being_mirrored_changes_nothing_in_the_run(party):
     party.step(90)
     alone.step(90)
     assert party.engine.state_hash() == alone.state_hash()
+
+
+def test_dust_of_the_old_world_is_not_thrown_in_a_new_one(party, write):
+    mirror = party.join()
+    party.engine.destruction.shatter(party.engine.entity("boulder"))
+    party.step()
+    party.engine.load_scene(write("entities: {}"))
+    party.exchange()
+    mirror.step()
+    assert mirror.particles.count == 0

@@ -39,7 +39,7 @@ class Inspector:
         self._sheet = Sheet(app, self._painter, self._edits)
         self._tree = Tree(app, self._painter, self.select)
         self._handles = Handles(app, self._edits)
-        self._shows_debug = False
+        self._shows_debug = self._is_timing = False
         self._dragged: Region | None = None
         self._message = ("", DIM)
 
@@ -154,7 +154,9 @@ class Inspector:
         """`Engine.draw` calls it, unless that is given `layers`."""
         self._painter.begin(surface)
         if not self.visible:
-            self._app.time_systems(False)
+            if self._is_timing:  # only once, since the host may start timing for itself
+                self._app.time_systems(False)
+                self._is_timing = False
             return
         if self.selected is not None and not self._app.exists(self.selected):
             self.select(None)
@@ -226,7 +228,7 @@ class Inspector:
             toggle = functools.partial(self.overlays.symmetric_difference_update, {overlay})
             painter.region(overlay.value, row, lambda _, toggle=toggle: toggle())  # type: ignore[misc]
             row = row.move(0, ROW)
-        times = self._app.time_systems()
+        times, self._is_timing = self._app.time_systems(), True
         painter.text(f"{sum(times.values()):.2f} ms a tick in systems", row.move(0, 8), ACCENT)
         row = row.move(0, ROW + 10)
         for name, took in list(times.items())[: max((area.bottom - row.top) // ROW, 0)]:
