@@ -52,6 +52,8 @@ def _reshape(app: App, entity: int, collider: Collider, old: Plain, new: Plain) 
     removed = [part for part in lost if part in collider.parts]
     if removed or gained.keys() - collider.parts.keys():
         app.service(Physics).reshape(entity, removed, gained)
+    for part in gained:  # one that it had already goes to the end, as the authority's did
+        collider.parts[part] = collider.parts.pop(part, None)
 
 
 def edit_part(part: Any, old: Plain, new: Plain) -> None:
