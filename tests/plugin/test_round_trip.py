@@ -28,6 +28,8 @@ def collapsing(scenes):
     engine.link("tank/added/adder.amount", "bench/gear/tinkerer.late")
     engine.enable_subsystem(engine.entity("tank"), "right_gun", False)
     assert engine.destruction.splits > 0
+    assert engine.get("bench/laser/weapon.cooldown") > 0
+    assert engine.get("match.seconds") > 0
     assert sum(body.velocity.length > 50 for _, body in engine.query(Body)) > 10
     return engine
 

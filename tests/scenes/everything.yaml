@@ -62,6 +62,10 @@ entities:
         spawner: {type: spawner, prefab: round, interval: 0, scatter: [30, 0], spawn: {from: timer.rang}}
         mouse: {type: mouse}
         gun: {type: gun, projectile: round, ammo: 0, armoury: team/stores, spread: 5, aim: 200, fire: true}
+      laser:
+        beam: {type: cutter, reload: 0.5, aim: 270, fire: true}
+      rules:
+        referee: {type: referee, hero: /runner, time_limit: 1.5}
   pit:
     transform: {position: [-400, 620]}
     shape: {box: [200, 60]}
