@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,33 +10,38 @@ import shapely
 
 from ...psr import Vec2
 from ..fracture.structure import Structure
-from ..geometry import Geometry, Ints, convex_parts, mended, polygons_in
+from ..geometry import Geometry, Ints, convex_parts, subtracted, united
 from ..physics import Part
 
 
-def hairline(structure: Structure) -> float:
-    """Wider than the gaps that rounding leaves at T-junctions, and far too thin to matter."""
-    return math.sqrt(structure.chunks.area[0]) * 2e-7
+def grid_of(structure: Structure) -> float:
+    """Wider than the gaps that rounding leaves at T-junctions, and far too fine to matter.
 
-
-def grown(shapes: Any, by: float) -> Geometry:
-    return mended(shapely.buffer(shapely.geometrycollections(shapes), by, join_style="mitre"))
-
-
-def _closed(shapes: Any, gap: float) -> Geometry:
-    merged = shapely.buffer(grown(shapes, gap), -gap, join_style="mitre")
-    return mended(shapely.simplify(merged, gap * 4))
+    A power of two, so that round coordinates stay as they are.
+    """
+    return float(2.0 ** round(math.log2(math.sqrt(structure.chunks.area[0]) * 2e-7)))
 
 
 def fused(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
-    return _closed(structure.polygons.geometries(chunks), hairline(structure))
+    return united(structure.polygons.geometries(chunks), grid_of(structure))
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
     """In the frame whose origin lies at `origin` in the asset's."""
-    if len(chunks) == 1:
-        return shifted(structure.convex_parts(int(chunks[0])), origin)
-    return shifted(convex_parts(fused(structure, chunks)), origin)
+    if len(chunks) > 1:
+        merged = shifted(convex_parts(fused(structure, chunks)), origin)
+        if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
+            return merged
+    return shifted([part for each in chunks for part in structure.convex_parts(int(each))], origin)
+
+
+def area_of(parts: Sequence[Part]) -> float:
+    return float(shapely.area(as_polygons(parts)).sum())
+
+
+def is_same_area(structure: Structure, found: float, wanted: float) -> bool:
+    """GEOS can go wrong in silence, so whatever it gives is measured."""
+    return math.isclose(found, wanted, rel_tol=1e-6, abs_tol=(grid_of(structure) * 1e5) ** 2)
 
 
 def shifted(parts: Any, origin: Vec2) -> list[Part]:
@@ -51,22 +57,30 @@ def as_polygons(parts: Sequence[Part]) -> Any:
     return shapely.polygons(shapely.linearrings(corners, indices=owners))
 
 
-def without(parts: Sequence[Part], hole: Geometry, gap: float) -> tuple[list[Part], list[Part]]:
-    """The parts that `hole` touches, and the parts that cover what it leaves of those."""
-    hole = grown([hole], gap * 32)  # more than simplifying can have let the parts stray
-    shapely.prepare(hole)
+def without(parts: Sequence[Part], holes: Any, grid: float) -> tuple[list[Part], list[Part]]:
+    """The parts that the holes touch, and the parts that cover what they leave of those."""
     polygons = as_polygons(parts)
-    touched = np.flatnonzero(shapely.intersects(hole, polygons))
-    islands, _ = polygons_in(_closed(polygons[touched], gap) - hole)
-    islands = islands[shapely.area(islands) > shapely.length(islands) * gap * 16]
-    left = shapely.simplify(shapely.multipolygons(islands) or shapely.Polygon(), gap * 4)
-    return [parts[at] for at in touched.tolist()], [tuple(ring) for ring in convex_parts(left)]
+    touched = _touched(polygons, holes, grid)
+    left = _thick_parts(subtracted(polygons[touched], holes, grid), grid)
+    return [parts[at] for at in np.flatnonzero(touched)], left
 
 
-def joined(parts: Sequence[Part], patch: Geometry, gap: float) -> list[Part]:
+def joined(parts: Sequence[Part], patch: Geometry, grid: float) -> list[Part]:
     """`parts` with `patch` merged into those that it touches."""
     polygons = as_polygons(parts)
-    touched = shapely.dwithin(patch, polygons, gap * 64)
-    merged = _closed([patch, *polygons[touched]], gap * 64)
+    touched = _touched(polygons, [patch], grid)
     kept = [part for part, hit in zip(parts, touched, strict=True) if not hit]
-    return kept + [tuple(ring) for ring in convex_parts(merged)]
+    return kept + _thick_parts(united([patch, *polygons[touched]], grid), grid)
+
+
+def _thick_parts(area: Geometry, grid: float) -> list[Part]:
+    """A hole that runs along the outline can leave a hairline there, attached at both ends."""
+    parts = list(map(tuple, convex_parts(area)))
+    polygons = as_polygons(parts)
+    return list(compress(parts, shapely.area(polygons) > shapely.length(polygons) * grid * 8))
+
+
+def _touched(polygons: Any, shapes: Any, grid: float) -> Any:
+    whole = shapely.geometrycollections(shapes)
+    shapely.prepare(whole)
+    return shapely.dwithin(whole, polygons, grid * 32)

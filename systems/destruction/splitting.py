@@ -13,7 +13,7 @@ from ...ecs import App, Transform
 from ...psr import Vec2
 from .. import fracture
 from ..fracture import WORLD, Actor, ActorGraph
-from ..geometry import Ints, moved
+from ..geometry import Ints, moved, subtracted
 from ..images import Sprite
 from ..physics import Body, BodyType, Collider, Joint, Part, Physics
 from ..physics.body import LIGHTEST
@@ -126,32 +126,39 @@ class Splitter:
 
     def _share_parts(self, keeper: _Child, others: list[_Child]) -> tuple[list[Part], list[Part]]:
         """The parts that the keeper loses and gains. Large pieces get theirs from it."""
-        origin, own = self._piece.origin, self._collider.parts
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
-        if not large or self._collider.radius:
-            return list(own), colliders.parts_of(self._structure, keeper.actor.chunk_array, origin)
-        small = [child.actor.chunk_array for child in (keeper, *others) if child.actor.size <= _FEW]
-        rims = {
-            child.actor.index: self._rim(child.actor) for child in large if child is not large[0]
-        }
-        removed, added = self._cut_out([*small, *rims.values()])
-        if large == [keeper]:
-            return removed, added
-        gone = set(removed)
+        if large and not self._collider.radius:
+            small = [c.actor.chunk_array for c in (keeper, *others) if c.actor.size <= _FEW]
+            rims = {child.actor.index: self._rim(child.actor) for child in large[1:]}
+            removed, added = self._cut_out([*small, *rims.values()])
+            if large != [keeper]:
+                self._deal_out(large, rims, removed, added)
+            elif colliders.is_same_area(
+                self._structure,
+                colliders.area_of(removed) - colliders.area_of(added),
+                self._collider.area - keeper.moments.area,
+            ):
+                return removed, added
+        return list(self._collider.parts), keeper.parts or colliders.parts_of(
+            self._structure, keeper.actor.chunk_array, self._piece.origin
+        )
+
+    def _deal_out(
+        self, large: list[_Child], rims: dict[int, Ints], removed: list[Part], added: list[Part]
+    ) -> None:
+        """Gives each its share of the parts that are left, if that comes to its area."""
+        structure, gone = self._structure, set(removed)
         shares: dict[int, list[Part]] = {child.actor.index: [] for child in large}
-        left = [part for part in own if part not in gone] + added
+        left = [part for part in self._collider.parts if part not in gone] + added
         for part, index in zip(left, self._owners(left, large), strict=True):
             shares[index].append(part)
         for child in large:
-            child.parts = shares[child.actor.index]
+            parts = shares[child.actor.index]
             if len(rim := rims.get(child.actor.index, ())):
-                patch = moved(colliders.fused(self._structure, rim), -origin)
-                child.parts = colliders.joined(
-                    child.parts, patch, colliders.hairline(self._structure)
-                )
-        if keeper.parts is None:
-            return list(own), colliders.parts_of(self._structure, keeper.actor.chunk_array, origin)
-        return list(own), keeper.parts
+                patch = moved(colliders.fused(structure, rim), -self._piece.origin)
+                parts = colliders.joined(parts, patch, colliders.grid_of(structure))
+            if colliders.is_same_area(structure, colliders.area_of(parts), child.moments.area):
+                child.parts = parts
 
     def _rim(self, actor: Actor) -> Ints:
         """Its chunks that lie against another actor's. Cutting these out parts the two."""
@@ -166,23 +173,17 @@ class Splitter:
     def _cut_out(self, groups: list[Ints]) -> tuple[list[Part], list[Part]]:
         split, structure = self._split, self._structure
         chunks = np.concatenate([np.empty(0, np.int64), *groups])
-        shapes = list(structure.polygons.geometries(chunks))
+        shapes, grid = list(structure.polygons.geometries(chunks)), colliders.grid_of(structure)
         if split.retired:
-            before, after = (
-                colliders.fused(structure, list(c)) for c in (split.retired, split.added)
-            )
-            shapes.append(before - colliders.grown([after], colliders.hairline(structure) * 4))
-        hole = moved(
-            shapely.geometrycollections(shapes or [shapely.Polygon()]), -self._piece.origin
-        )
-        if hole.is_empty:
+            before, after = (structure.polygons.geometries(c) for c in (split.retired, split.added))
+            shapes.append(subtracted(before, after, grid))
+        holes = moved([shape for shape in shapes if not shape.is_empty], -self._piece.origin)
+        if not len(holes):
             return [], []
-        left, top, right, bottom = hole.bounds
+        left, top, right, bottom = shapely.total_bounds(holes).tolist()
         corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
         box = self._app.component(self.entity, Transform).box_around(corners)
-        return colliders.without(
-            self._physics.parts_in(self.entity, box), hole, colliders.hairline(structure)
-        )
+        return colliders.without(self._physics.parts_in(self.entity, box), holes, grid)
 
     def _owners(self, parts: list[Part], large: list[_Child]) -> list[int]:
         """Which actor's chunk lies under the middle of each part."""

@@ -3,6 +3,7 @@
 from .box_index import BoxIndex
 from .convex import convex_parts
 from .edges import SharedEdges, shared_edges
+from .merging import subtracted, united
 from .outlines import (
     Geometry,
     GeometryError,
@@ -41,6 +42,8 @@ __all__ = [
     "ranges",
     "rasterize",
     "shared_edges",
+    "subtracted",
     "trace",
     "trace_labels",
+    "united",
 ]
