@@ -8,7 +8,7 @@ from .measuring import HEADER, Size, print_suite
 
 SUITES = (
     *("ticks", "breaking", "particles", "entities", "fracture", "terrain", "stress"),
-    *("scenes", "checkpoints", "mirrors", "memory", "demo"),
+    *("scenes", "checkpoints", "mirrors", "recordings", "memory", "demo"),
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -85,3 +85,7 @@ class Cinema:
         screen.blit(self._font.render(_HELP, True, "#f3ead8"), (bar.left, bar.top - 22))
         label = self._font.render(place, True, "#f3ead8")
         screen.blit(label, label.get_rect(topright=(bar.right, bar.top - 22)))
+        if replay.warning is not None:
+            notice = self._font.render(replay.warning[:200], True, "#fff3ea")
+            screen.fill("#7a1f24", (0, 0, screen.get_width(), notice.get_height() + 20))
+            screen.blit(notice, (bar.left, 10))

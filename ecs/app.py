@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from ..psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
+from ..psr.scalars import String
 from . import lifecycle, restoring, snapshot, transform
 from .collector import collector_paused
 from .core import Core
@@ -122,6 +123,8 @@ class App(Registration, Entities, Saving):
 
     def random(self, stream: str = "game") -> np.random.Generator:
         """A seeded generator that is saved with the world. Ask for it anew each tick."""
+        if not isinstance(stream, str):
+            raise ShardkitError(f"a random stream's name is text, not {stream!r}")
         if self._journal.outside:
             self._core.random.lent.add(stream)
         return self._core.random.stream(stream, self.settings.seed)
@@ -198,8 +201,8 @@ class App(Registration, Entities, Saving):
         core, target = self._core, self._field(path)
         with core.operation():
             if sources:
-                core.links.add(target, connect(core.resolver, target, sources))
-                core.links.follow([target])
+                sources = tuple(map(String().parse, sources))
+                core.links.add_and_follow(target, connect(core.resolver, target, sources))
             else:
                 core.links.remove(target)
 

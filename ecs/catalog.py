@@ -45,6 +45,7 @@ class Watch:
     order: int
     check: "Callable[[Draft, Any], object] | None"
     added: Callable[[int, Any], object] | None
+    check_edit: Callable[[int, Any, str], object] | None
     edited: Callable[[int, Any, str], object] | None
     removed: Callable[[int, Any], object] | None
     despawned: Callable[[int, Any], object] | None
@@ -64,6 +65,8 @@ class Catalog:
         """The component types and the stores that mirrors are not sent."""
         self.announced: set[type] = set()
         self.implied: dict[type, tuple[type, ...]] = {}
+        self.needed: dict[type, tuple[type, ...]] = {}
+        """Like `implied`, of types that a `check` hook adds, since they have no use as defaults."""
         self.alternatives: dict[str, tuple[str, ...]] = {}
         self._derived: dict[type, list[Any]] = {}
         self.unsaved: set[type] = set()
@@ -105,6 +108,10 @@ class Catalog:
                 self.repositories.add(words.lower(), repository)
         self.parts.add(name, cls)
 
+    def needs_of(self, cls: type) -> tuple[type, ...]:
+        """The components that an entity with this one cannot be without."""
+        return self.implied.get(cls, ()) + self.needed.get(cls, ())
+
     def derived_from(self, base: type) -> list[Any]:
         if base not in self._derived:
             self._derived[base] = [e.cls for e in self.components if issubclass(e.cls, base)]
@@ -115,4 +122,4 @@ class Catalog:
 
     def component_name(self, cls: type) -> str:
         entry = self.components.of(cls)
-        return entry.name if entry else cls.__name__.lower()
+        return entry.name if entry else str(getattr(cls, "__name__", cls)).lower()

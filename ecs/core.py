@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..psr import CheckpointError, Plain, SceneError, ShardkitError
+from ..psr.errors import GoneError, warn
 from .catalog import Catalog
 from .collector import collector_paused
 from .esper_context import EsperContext
@@ -62,8 +63,10 @@ class Core:
         self.restoring = False
         self.closed = False
         self.dying: set[int] = set()
-        self.changed: set[int] | None = None
-        """While there are mirrors: the entities to look at again, with 0 for the world."""
+        self.detaching: list[dict[int, list[type]]] = []
+        """The components whose `removed` hooks are running."""
+        self.changed: list[set[int]] = []
+        """For each authority and recorder: the entities to look at again; 0 is the world."""
         self._depth = 0
         self._errors: list[Exception] = []
         self._postponed: list[Callable[[], object]] = []
@@ -78,8 +81,10 @@ class Core:
         return record.tags if record else frozenset()
 
     def mark(self, entities: Iterable[int | None]) -> None:
-        if self.changed is not None:
-            self.changed.update(entity or 0 for entity in entities)
+        if self.changed:
+            marked = [entity or 0 for entity in entities]
+            for own in self.changed:
+                own.update(marked)
 
     def leaves_out(self, local: bool | None) -> bool:
         """Whether this is a mirror, and what is being added belongs to the simulation."""
@@ -120,6 +125,15 @@ class Core:
             raise
 
     @contextlib.contextmanager
+    def restoring_as(self, restoring: bool) -> Iterator[None]:
+        """While it is restoring, hooks build their caches and work out no state."""
+        before, self.restoring = self.restoring, restoring
+        try:
+            yield
+        finally:
+            self.restoring = before
+
+    @contextlib.contextmanager
     def ignoring_failures(self) -> Iterator[None]:
         """Of hooks that are given a half-built world to tear down."""
         count = len(self._errors)
@@ -131,13 +145,26 @@ class Core:
         return _Operation(self, is_hosts)
 
     def _announce(self) -> None:
+        self._catch_up()
         self.events.deliver()
         self.observers.notify()
         self.events.deliver()
+        if self.journal.put_off:
+            self._announce()
+
+    def _catch_up(self) -> None:
+        """A call that was put off has no caller left to hear that it is refused."""
+        while self.journal.put_off:
+            try:
+                self.journal.within(False, self.journal.put_off.pop(0))
+            except GoneError:
+                pass
+            except ShardkitError as error:
+                self.guard(warn, f"a call from a `separate` handler was refused: {error}")
 
     def _finish(self) -> None:
         errors, self._errors = self._errors, []
-        while self._postponed and not self.closed:
+        while self._postponed and self.is_idle and not self.closed:
             try:
                 self._postponed.pop(0)()
             except Exception as error:
@@ -149,18 +176,20 @@ class Core:
 
     @property
     def is_idle(self) -> bool:
-        return not self._depth
+        return not (self._depth or (self.poses.driver and self.poses.driver.is_stepping))
 
     def when_idle(self, action: Callable[[], object]) -> None:
-        """Runs `action` now, or as soon as the running tick or call has ended."""
-        if self._depth:
-            self._postponed.append(action)
-        else:
+        """Runs `action` now, or as soon as the running tick, call or step has ended."""
+        if self.is_idle:
             action()
+        else:
+            self._postponed.append(action)
 
     def run_tick(self) -> None:
-        if self._depth:
-            raise ShardkitError("step cannot be called from a listener, a system or a batch")
+        if not self.is_idle:
+            raise ShardkitError(
+                "step cannot be called from a listener, a system, a batch or a collision handler"
+            )
         with self.operation(), collector_paused():
             try:
                 self._run_phases(1 / self.settings.tick_rate)
@@ -193,6 +222,11 @@ class Core:
         self.journal.stage = 2
         self.events.queue(TickEndEvent(self.tick))
 
+    def files_read(self) -> list[Path]:
+        """The scene's files, and the images, sounds and assets that the world names."""
+        scene = self.origin.data["files"] if self.origin.data else ()
+        return [self.definitions.root / name for name in {*self.definitions.files, *scene}]
+
     def note_cut(self) -> None:
         if self.journal.log is not None:
             self.journal.log.cut()
@@ -209,11 +243,13 @@ class Core:
     def replace_world(self, world: World, definitions: Definitions) -> None:
         """Tears everything down, without a word to listeners, and starts on another world."""
         self.note_cut()
-        records = list(self.world.records.values())
+        records = self.world.records.values()
         self.subsystems.stop([sub for record in records for sub in record.subsystems.values()])
         for store in reversed(self.catalog.stores.values()):
             store.clear()
-        despawn(self, [record.id for record in records if record.parent is None], quietly=True)
+        while records:  # a teardown or a host's handler may spawn more
+            despawn(self, [record.id for record in records if record.parent is None], quietly=True)
+        self.journal.put_off.clear()  # they were meant for the old world
         self.world, self.definitions = world, definitions
         self.resolver = Resolver(world, self.catalog)
         self.subsystems, self.links = Subsystems(self), Links(self)

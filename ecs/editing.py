@@ -1,9 +1,11 @@
 """Writing one field of a running world: checked first, and undone if a hook refuses it."""
 
+import contextlib
 import copy
 from typing import TYPE_CHECKING, Any
 
 from ..psr import Role, SceneError, record_of
+from .catalog import Watch
 from .parts import Part, call, fields_of
 from .paths import Address, assign, descend
 from .scene.reading import WorldReading
@@ -30,41 +32,80 @@ def write(core: "Core", address: Address, value: Any) -> None:
         alternatives = core.catalog.alternatives.get(address.owner or "", ())
         if address.subsystem is None and name in alternatives and decoded is not None:
             changes = dict.fromkeys(alternatives) | changes
-        _check_together(owner, changes)
-        before = {key: getattr(owner, key) for key in changes}
+        watches = _watches(core, address, owner)
+        _check_together(address, owner, changes, watches)
+        fields = record_of(type(owner)).fields
+        before = {
+            key: getattr(owner, key)
+            for key, own in fields.items()
+            if key in changes or (watches and own.declaration.saved)
+        } | {name: getattr(owner, name)}
+        ports = set(owner._ports) if isinstance(owner, Part) else set()
         try:
-            _apply(core, address, owner, changes)
+            _apply(core, address, owner, changes, watches)
         except Exception:
-            _apply(core, address, owner, before)
+            _undo(core, address, owner, before, watches, ports)
             raise
     except SceneError as error:
         raise SceneError(*error.within(core.resolver.label(address))) from None
 
 
-def _check_together(owner: Any, changes: dict[str, Any]) -> None:
-    """Gives the class's own `__post_init__` a say, on a copy."""
-    if hasattr(owner, "__post_init__"):
+def _watches(core: "Core", address: Address, owner: Any) -> list[Watch]:
+    if address.entity is None or address.subsystem is not None:
+        return []
+    return [watch for watch in core.catalog.watches if watch.cls is type(owner)]
+
+
+def _check_together(
+    address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]
+) -> None:
+    """Gives the class's own `__post_init__` and the `check_edit` hooks a say, on a copy."""
+    checks = [watch.check_edit for watch in watches if watch.check_edit]
+    if checks or hasattr(owner, "__post_init__"):
         trial = copy.copy(owner)
-        for name, value in changes.items():
-            object.__setattr__(trial, name, value)
+        _assign(trial, changes)
         try:
-            trial.__post_init__()
+            if hasattr(trial, "__post_init__"):
+                trial.__post_init__()
         except ValueError as error:
             raise SceneError(str(error)) from None
+        for check in checks:
+            check(address.entity or 0, trial, address.fields[0])
 
 
-def _apply(core: "Core", address: Address, owner: Any, changes: dict[str, Any]) -> None:
+def _assign(owner: Any, values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        object.__setattr__(owner, key, value)
+
+
+def _apply(
+    core: "Core", address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]
+) -> None:
     name = address.fields[0]
     if type(owner) in core.catalog.announced:
         core.mark((address.entity,))
-    for key, value in changes.items():
-        object.__setattr__(owner, key, value)
-    if isinstance(owner, Part):
-        if fields_of(owner)[name].declaration.role is Role.PARAMETER:
-            call(owner, "declare_ports")
-            if owner._started:
-                call(owner, "reinit", name)
-    elif address.entity is not None and address.subsystem is None:
-        for watch in core.catalog.watches:
-            if watch.edited and watch.cls is type(owner):
-                watch.edited(address.entity, owner, name)
+    _assign(owner, changes)
+    if isinstance(owner, Part) and fields_of(owner)[name].declaration.role is Role.PARAMETER:
+        call(owner, "declare_ports")
+        if owner._started:
+            call(owner, "reinit", name)
+    for watch in watches:
+        if watch.edited:
+            watch.edited(address.entity or 0, owner, name)
+
+
+def _undo(
+    core: "Core",
+    address: Address,
+    owner: Any,
+    before: dict[str, Any],
+    watches: list[Watch],
+    ports: set[str],
+) -> None:
+    """The hooks run as for a restore, so that they work out no state afresh."""
+    for added in owner._ports.keys() - ports if isinstance(owner, Part) else ():
+        del owner._ports[added]
+        delattr(owner, added)
+    with core.restoring_as(True), contextlib.suppress(SceneError):  # it may refuse any edit
+        _apply(core, address, owner, before, watches)
+    _assign(owner, before)

@@ -1,11 +1,14 @@
 """The side of `App` that makes, finds and removes entities, components and subsystems."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TypeVar, overload
 
 from ..psr import RepositoryManager, SceneError
 from ..psr.scalars import Choice, String
-from . import lifecycle, repositories
+from . import lifecycle, repositories, resetting
+from .arguments import check_instance, listed
 from .catalog import Box
 from .core import Core
 from .journal import Journal, recorded
@@ -22,6 +25,7 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 
+_AS_IT_IS = nullcontext()
 _WHERE = Choice(["local", "up", "down", "root"])
 
 
@@ -50,7 +54,7 @@ class Entities:
         Raises `SceneError`, and then nothing has changed.
         """
         core, plan = self._core, self._plan()
-        with core.operation():
+        with core.operation(), _apart_from_restoring(core):
             with core.planning(plan):
                 written = components if prefab is None else {"prefab": prefab, **components}
                 plan.declare(name, written, parent, self._expander())
@@ -68,7 +72,10 @@ class Entities:
         Nothing is validated or implied, `check` hooks do not run, and there is no `reset`.
         """
         self._journal.cut()
-        core, plan, tags = self._core, self._plan(), frozenset(tags)
+        core, plan, tags = self._core, self._plan(), frozenset(_tags(tags))
+        batch = [listed(components, "components") for components in listed(batch, "such lists")]
+        for component in itertools.chain.from_iterable(batch):
+            check_instance(component, "a component")
         with core.operation():
             for components in batch:
                 record = plan.create(None, None)
@@ -86,13 +93,17 @@ class Entities:
     def despawn_all(self, entities: Iterable[int]) -> None:
         """Quicker than one at a time. Raises `SceneError`, first, if one is gone already."""
         with self._core.operation():
-            lifecycle.despawn(self._core, entities)
+            lifecycle.despawn(self._core, listed(entities, "entities"))
 
     @recorded
     def reset(self, entity: int) -> None:
-        """Puts an entity and its children back as they were spawned, under the same ids."""
+        """Puts an entity and its children back as they were spawned, under the same ids.
+
+        Raises `SceneError`, and then nothing has changed.
+        """
         with self._core.operation():
-            lifecycle.reset(self._core, entity)
+            resetting.rehearse(self._core, entity)
+            resetting.reset(self._core, entity)
 
     def entity(self, name: str) -> int:
         """The id of a named entity; `parent/child` for a child. Raises `SceneError`."""
@@ -116,9 +127,9 @@ class Entities:
 
     @recorded
     def set_tags(self, entity: int, tags: Iterable[str]) -> None:
-        checked = [String().parse(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
-        self._core.world.set_tags(self._core.world.record(entity), checked)
-        self._core.mark((entity,))
+        with self._core.operation():
+            self._core.world.set_tags(self._core.world.record(entity), _tags(tags))
+            self._core.mark((entity,))
 
     def tagged(self, tag: str) -> list[int]:
         return self._core.world.tagged(tag)
@@ -288,6 +299,18 @@ class Entities:
         """A repository by path, such as `red_team/armoury`. Raises `SceneError`."""
         found: A = repositories.find(self._core.resolver, path, cls, Address())
         return found
+
+
+def _tags(given: Iterable[str]) -> list[str]:
+    return [
+        String().parse(tag)
+        for tag in ([given] if isinstance(given, str) else listed(given, "tags"))
+    ]
+
+
+def _apart_from_restoring(core: Core) -> AbstractContextManager[None]:
+    """A teardown or a host's handler may spawn while a restore empties the old world."""
+    return core.restoring_as(False) if core.restoring else _AS_IT_IS
 
 
 def _has(record: EntityRecord, cls: type) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..psr import ShardkitError
+from .arguments import check_order
 from .journal import Journal
 
 MAX_CASCADE = 1000
@@ -109,6 +110,7 @@ class EventBus:
     ) -> Handle:
         if not isinstance(event_type, type) or not callable(call):
             raise ShardkitError("listening takes an event class and a function of one event")
+        check_order(order)
         # Parts listen anew after a restore; ranking them first keeps the order as it was.
         rank = (order, not of_part, next(self._serial))
         listener = _Listener(call, rank, tag, entity, self._journal.outside and not of_part)
@@ -127,6 +129,13 @@ class EventBus:
 
     def is_heard(self, event_type: type) -> bool:
         return any(map(self._counts.get, event_type.__mro__))
+
+    def count_outside(self, event_type: type) -> int:
+        """How many of the host's own listeners it has."""
+        if not self._counts.get(event_type):
+            return 0
+        lists = (own for (cls, _), own in self._listeners.items() if cls is event_type)
+        return sum(each.outside for own in lists for each in own)
 
     def heard_inside(self) -> list[type]:
         """The classes that a plugin or a part listens to."""

@@ -4,8 +4,11 @@ import inspect
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
+from ..psr import Role, SceneError, record_of
+from .editing import write
 from .esper_context import ABSENT, ForeignChanges, Processor
-from .lifecycle import commit, despawn, detach
+from .lifecycle import commit, despawn, detach, refuse_if_needed
+from .paths import Address
 from .plan import Plan
 from .schedule import Phase
 
@@ -47,9 +50,19 @@ class Foreign:
         core, records = self._core, self._core.world.records
         despawn(core, sorted(changes.deleted & records.keys()))
         edits = {key: new for key, new in changes.components.items() if key[0] in records}
-        for (entity, cls), _ in edits.items():
+        leaving: dict[int, list[type]] = {}
+        for entity, cls in edits:
             if cls in records[entity].components:
-                detach(core, {entity: [cls]})
+                leaving.setdefault(entity, []).append(cls)
+        for entity, cls in [(entity, cls) for entity, own in leaving.items() for cls in own]:
+            try:
+                refuse_if_needed(core, entity, cls, along=leaving[entity])
+            except SceneError:
+                if edits[entity, cls] is ABSENT or not core.catalog.components.of(cls):
+                    raise
+                leaving[entity].remove(cls)
+                self._overwrite(entity, edits.pop((entity, cls)))
+        detach(core, leaving)
         added: dict[int, dict[type, Any]] = dict(changes.created)
         for (entity, cls), component in edits.items():
             if component is not ABSENT:
@@ -62,4 +75,14 @@ class Foreign:
                 if entity in changes.created:
                     plan.create(None, None, entity)
                 plan.attach(entity, components)
+                plan.check_values(entity, components.values())
         commit(core, plan)
+
+    def _overwrite(self, entity: int, component: object) -> None:
+        """One that others rest on stays the object that it is, and takes the new one's values."""
+        core, cls = self._core, type(component)
+        present = core.world.records[entity].components[cls]
+        for name, field in record_of(cls).fields.items():
+            value = getattr(component, name)
+            if field.declaration.role is Role.PARAMETER and value != getattr(present, name):
+                write(core, Address(entity, None, core.catalog.component_name(cls), (name,)), value)

@@ -1,4 +1,4 @@
-"""Tells what a host does from what the systems do, so that a recording can log the first."""
+"""Tells what a host does from what the systems do, to log it or to put it off."""
 
 import functools
 from collections.abc import Callable
@@ -30,6 +30,21 @@ class Journal:
         self.stage = 0
         """In a tick: 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
         self.log: Log | None = None
+        self.interrupted = False
+        """True while a library may call the host's code in the middle of a change of ours."""
+        self.put_off: list[Callable[[], object]] = []
+        """The calls that came then, for when the world is whole again."""
+
+    @property
+    def intercepts(self) -> bool:
+        return self.interrupted or (self.outside and self.log is not None)
+
+    def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        before, self.interrupted = self.interrupted, is_so
+        try:
+            return call(*arguments)
+        finally:
+            self.interrupted = before
 
     def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
         before, self.outside = self.outside, outside
@@ -51,13 +66,17 @@ class Journal:
 
 def recorded(method: F) -> F:
     """For a method that changes the world. Its object has a `_journal`."""
+    can_wait = method.__annotations__["return"] is None
 
     @functools.wraps(method)
     def wrapper(*arguments: Any, **keywords: Any) -> Any:
         journal = arguments[0]._journal
-        if journal is None or journal.log is None or not journal.outside:
+        if journal is None or not journal.intercepts:
             return method(*arguments, **keywords)
-        return journal.log.call(method, arguments, keywords)
+        if not journal.interrupted:
+            return journal.log.call(method, arguments, keywords)
+        call = functools.partial(method, *arguments, **keywords)
+        return journal.put_off.append(call) if can_wait else journal.interrupting(False, call)
 
     vars(wrapper)["is_recorded"] = True
     return cast(F, wrapper)

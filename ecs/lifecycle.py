@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..psr import SceneError
+from ..psr.source import show
 from .catalog import Watch
 from .editing import write
 from .events import DespawnEvent, SpawnEvent
 from .paths import Address
 from .plan import Plan
-from .references import Absent, forget_everywhere
-from .repositories import DECLARED
+from .references import forget_everywhere
 from .transform import Transform
 from .views import Live, refuse_stale_write
 from .world import EntityRecord
@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from .core import Core
 
 
-def commit(core: "Core", plan: Plan) -> None:
-    """If a hook or a part raises, what the plan added is taken out again."""
+def commit(core: "Core", plan: Plan, carries_on: bool = False) -> None:
+    """If a hook or a part raises, what the plan added is taken out again.
+
+    With `carries_on`, which is for when there is nothing left to go back to, the rest is built and
+    the exception comes out when the operation ends.
+    """
     unhooked: set[tuple[Watch, int]] = set()
     mark = core.events.mark()
     try:
-        _start(core, plan, unhooked)
+        _start(core, plan, unhooked, carries_on)
     except BaseException:
         if not core.restoring:
             core.subsystems.stop(plan.subsystems)
@@ -39,7 +43,7 @@ def commit(core: "Core", plan: Plan) -> None:
         raise
 
 
-def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
+def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]], carries_on: bool) -> None:
     by_type: dict[type, list[tuple[int, Any]]] = {}
     core.mark(plan.components)
     core.mark(subsystem.entity for subsystem in plan.subsystems)
@@ -51,7 +55,10 @@ def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
     for index, (watch, entity, component) in enumerate(due):
         try:
             watch.added(entity, component)  # type: ignore[misc]
-        except BaseException:
+        except BaseException as error:
+            if carries_on and isinstance(error, Exception):
+                core.fail(error)
+                continue
             unhooked.update((later, other) for later, other, _ in due[index:])
             raise
     for cls, holders in by_type.items():
@@ -71,9 +78,9 @@ def _start(core: "Core", plan: Plan, unhooked: set[tuple[Watch, int]]) -> None:
         core.links.add(target, sources)
     # Once so that descriptors are right for seeding, and once for what follows the seeds.
     fresh_links = () if core.restoring else plan.links
-    core.links.follow(fresh_links)
-    core.subsystems.start(parts, seed=not core.restoring)
-    core.links.follow(fresh_links)
+    core.links.follow(fresh_links, is_strict=not carries_on)
+    core.subsystems.start(parts, seed=not core.restoring, carries_on=carries_on)
+    core.links.follow(fresh_links, is_strict=not carries_on)
 
 
 def _edit(core: "Core", entity: int, owner: str, name: str, value: Any) -> None:
@@ -92,11 +99,15 @@ def detach(
             by_type.setdefault(cls, []).append(entity)
             if isinstance(component := records[entity].components.get(cls), Live):
                 vars(component)["_edit"] = refuse_stale_write
-    for watch in reversed(core.catalog.watches):
-        for entity in by_type.get(watch.cls, ()) if watch.removed else ():
-            component = records[entity].components.get(watch.cls) if entity in records else None
-            if watch.removed and component is not None and (watch, entity) not in unhooked:
-                core.guard(watch.removed, entity, component)
+    core.detaching.append(types)
+    try:
+        for watch in reversed(core.catalog.watches):
+            for entity in by_type.get(watch.cls, ()) if watch.removed else ():
+                component = records[entity].components.get(watch.cls) if entity in records else None
+                if watch.removed and component is not None and (watch, entity) not in unhooked:
+                    core.guard(watch.removed, entity, component)
+    finally:
+        core.detaching.pop()
     for entity in types.keys() & records.keys():
         for cls in types[entity]:
             core.storage.detach(records[entity], cls)
@@ -139,57 +150,26 @@ def _erase(core: "Core", records: list[EntityRecord]) -> None:
 
 
 def remove_component(core: "Core", entity: int, cls: type) -> None:
+    if not isinstance(cls, type):
+        raise SceneError(f"remove_component takes a component's class, not {show(cls)}")
+    if cls not in core.world.record(entity).components:
+        label = core.world.label(entity)
+        raise SceneError(f"entity '{label}' has no {core.catalog.component_name(cls)}")
+    refuse_if_needed(core, entity, cls)
+    detach(core, {entity: [cls]})
+
+
+def refuse_if_needed(core: "Core", entity: int, cls: type, along: Collection[type] = ()) -> None:
+    """Raises `SceneError` if the entity cannot do without it. Those `along` go too."""
     record, name = core.world.record(entity), core.catalog.component_name
-    label = core.world.label(entity)
-    if cls not in record.components:
-        raise SceneError(f"entity '{label}' has no {name(cls)}")
+    leaving = [*along, *(each for types in core.detaching for each in types.get(entity, ()))]
     users = [
-        name(other) for other in record.components if cls in core.catalog.implied.get(other, ())
+        name(other)
+        for other in record.components
+        if cls in core.catalog.needs_of(other) and other not in leaving
     ]
     if cls is Transform and (record.parent is not None or record.children):
         users.append("place among parents and children")
     if users:
-        raise SceneError(f"entity '{label}' needs its {name(cls)} for its {users[0]}")
-    detach(core, {entity: [cls]})
-
-
-def _gather_children(core: "Core", parent: EntityRecord) -> None:
-    """One that left with a piece is fetched back, and one that has gone gets an empty record."""
-    for entity, name, origin in parent.origin.get("children", ()):
-        if core.world.child(parent.id, name) not in (None, entity):
-            continue  # another has taken its place
-        if entity in core.world.records:
-            core.app.set_parent(entity, parent.id)
-        else:
-            record = EntityRecord(entity, core.esper.new_table(entity), name)
-            record.origin = origin
-            core.world.add(record, parent.id)
-            core.events.queue(SpawnEvent(entity))
-        _gather_children(core, core.world.records[entity])
-
-
-def reset(core: "Core", entity: int) -> None:
-    """Builds the entity and the children that it was declared with again, under their own ids."""
-    if core.world.record(entity).origin is None:
         label = core.world.label(entity)
-        raise SceneError(f"entity '{label}' was not spawned from a description to go back to")
-    _gather_children(core, core.world.records[entity])
-    records = core.world.subtree(entity)
-    despawn(core, [record.id for record in records if record.origin is None])
-    records = [record for record in records if record.id in core.world.records]
-    core.subsystems.stop([sub for record in records for sub in record.subsystems.values()])
-    for record in records:
-        manager = core.world.manager(record.id)
-        declared = {name: manager[name] for name in manager if manager.creator(name) == DECLARED}
-        for name in declared:
-            manager.remove(name)
-        core.subsystems.release(declared.values())
-        core.world.set_tags(record, ())
-    detach(core, {record.id: list(record.components) for record in records})
-    plan = Plan(core, core.world, core.definitions)
-    plan.forgives_absence = True
-    for record in records:
-        plan.build(record.id, record.origin)
-    plan.forget(Absent(core.world))
-    plan.check()
-    commit(core, plan)
+        raise SceneError(f"entity '{label}' needs its {name(cls)} for its {users[0]}")

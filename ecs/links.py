@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..psr import Field, Plain, Record, Role, SceneError, record_of
+from ..psr.errors import warn
 from ..psr.plain import imprint
 from ..psr.records import LINK_KEY, is_link
 from ..psr.scalars import Boolean, Number
@@ -109,6 +110,8 @@ class Links:
         self._involving: dict[int | None, set[Address]] = {}
         self._compiled: dict[Address, Callable[[], None]] = {}
         self._following: set[Address] = set()
+        self._refusing: set[Address] = set()
+        """Those that have been warned of."""
         self._followers: list[Address] | None = []
 
     def add(self, target: Address, sources: tuple[Address, ...]) -> None:
@@ -123,6 +126,17 @@ class Links:
             self._followers = None
         self._core.subsystems.rewire(target.entity)
 
+    def add_and_follow(self, target: Address, sources: tuple[Address, ...]) -> None:
+        """Raises `SceneError` if the field refuses their value, and then is linked as it was."""
+        before = self.sources(target)
+        self.add(target, sources)
+        try:
+            if target in self._following:
+                self.puller(target)()
+        except SceneError:
+            self.add(target, before) if before else self.remove(target)
+            raise
+
     def remove(self, target: Address) -> bool:
         sources = self._sources.pop(target, None)
         if sources is None:
@@ -134,6 +148,7 @@ class Links:
         for address in (target, *sources):
             self._involving.get(address.entity, set()).discard(target)
         self._compiled.pop(target, None)
+        self._refusing.discard(target)
         if target in self._following:
             self._following.remove(target)
             self._followers = None
@@ -231,8 +246,11 @@ class Links:
 
         return follow
 
-    def follow(self, only: Iterable[Address] | None = None) -> None:
-        """Brings the linked fields that are not inputs up to date, sources first."""
+    def follow(self, only: Iterable[Address] | None = None, is_strict: bool = False) -> None:
+        """Brings the linked fields that are not inputs up to date, sources first.
+
+        One that refuses its value keeps the old one, with a warning; or, if strict, raises.
+        """
         if not self._following:
             return
         if self._followers is None and only is None:
@@ -242,8 +260,15 @@ class Links:
             try:
                 if target in self._sources:
                     self.puller(target)()
+                    self._refusing.discard(target)
+            except SceneError as error:
+                if is_strict:
+                    raise
+                if target not in self._refusing:
+                    self._refusing.add(target)
+                    self._core.guard(warn, f"a linked field keeps its value: {error}")
             except Exception as error:
-                error.add_note(f"while '{self._core.resolver.label(target)}' followed its source")
+                error.add_note(f"while {self._core.resolver.label(target)!r} followed its source")
                 self._core.fail(error)
 
     def _in_order(self, targets: set[Address]) -> list[Address]:

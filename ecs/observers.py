@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..psr import SceneError
 from ..psr.plain import imprint
+from .arguments import check_function
 from .events import Handle
 from .parts import fields_of
 from .paths import Address, descend
@@ -53,6 +54,7 @@ class Observers:
         owner: int | None,
         subsystem: str | None = None,
     ) -> Handle:
+        check_function(call, "an observer")
         if self._core.leaves_out(None):
             return Handle(lambda: None)
         scope = Address(owner, subsystem) if subsystem else Address()
@@ -89,7 +91,7 @@ class Observers:
         try:
             self._core.journal.tell(observer.outside, observer.call, change)
         except Exception as error:
-            error.add_note(f"raised by an observer of '{observer.path}'")
+            error.add_note(f"raised by an observer of {observer.path!r}")
             self._core.fail(error)
 
     def _look(self, observer: _Observer) -> Change | None:

@@ -19,6 +19,7 @@ from ..psr import (
     record_of,
 )
 from ..psr.fields import Declaration
+from .arguments import check_function
 from .events import Handle
 
 if TYPE_CHECKING:
@@ -132,6 +133,7 @@ class Part:
         """As `App.on`, but deaf while the subsystem is disabled, and dropped at teardown."""
         if not self.app.simulates:
             return Handle(lambda: None)
+        check_function(listener, "a listener")
         call = self._guarded(listener, f"its listener of {event_type.__name__}")
         handle = self.app._core.events.listen(
             event_type, call, order=order, tag=tag, entity=entity, of_part=True
@@ -141,6 +143,7 @@ class Part:
 
     def observe(self, path: str, observer: "Callable[[Change], object]") -> Handle:
         """As `App.observe`, with the path resolved from this subsystem outward."""
+        check_function(observer, "an observer")
         call = self._guarded(observer, f"its observer of '{path}'")
         handle = self.app._core.observers.add(path, call, self.entity, self.subsystem.name)
         self._handles.append(handle)
@@ -163,7 +166,8 @@ class Part:
                 if self._running:
                     call(argument)
             except Exception as error:
-                raise PartError(self, what, error) from error
+                if not is_idle_for_want(self, error):
+                    raise PartError(self, what, error) from error
 
         return guarded
 
@@ -219,6 +223,16 @@ def fields_of(owner: Any) -> dict[str, Field]:
 def describe(part: Part) -> str:
     subsystem = part.subsystem
     return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{part._name}'"
+
+
+def is_idle_for_want(part: Part, error: Exception) -> bool:
+    """Whether it stopped short because a component that `can_create` asked for has been removed.
+
+    That is no fault: it carries on when the component is back.
+    """
+    if not isinstance(error, SceneError) or not part.app.exists(part.entity):
+        return False
+    return bool(call(part, "can_create", list(map(type, part.app.components(part.entity)))))
 
 
 def call(part: Part, method: str, *arguments: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import ChainMap
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from ..psr.errors import LimitError, Moot
 from ..psr.records import record_of
 from ..psr.registry import Registered
 from . import repositories
+from .arguments import check_instance
 from .catalog import RESERVED_KEYS
 from .draft import Draft
 from .links import connect, without_links
@@ -171,6 +172,8 @@ class Plan:
     def attach(self, entity: int, components: dict[type, Any]) -> None:
         """Adds the components, and a default one of each type that they imply."""
         record = self.world.records[entity]
+        for component in components.values():
+            check_instance(component, "a component")
         if record.parent is not None and not self.resolver.component(record.parent, Transform):
             self.components.setdefault(record.parent, {})[Transform] = Transform()
         pending = self.components.setdefault(entity, {})
@@ -183,6 +186,14 @@ class Plan:
                 pending[cls] = cls()
                 needed += self.core.catalog.implied.get(cls, ())
 
+    def check_values(self, entity: int, components: Iterable[object]) -> None:
+        """For objects that were not read from a description, and whose numbers reach a library."""
+        for component in components:
+            entry = self.core.catalog.components.of(type(component))
+            if entry and entry.record.is_checked:
+                with self.problems.blame(entity, entry.name):
+                    entry.record.read(component, self.reading)
+
     def declare_repository(self, entity: int | None, name: str, repository: object) -> None:
         manager = self.world.manager(entity)
         manager.register(name, repository, repositories.DECLARED)
@@ -190,8 +201,8 @@ class Plan:
 
     def add_subsystem(self, entity: int, name: str, enabled: bool) -> Subsystem:
         record = self.world.records[entity]
-        if name in record.subsystems or self.world.child(entity, name) is not None:
-            raise SceneError(f"the entity already has a subsystem or a child named '{name}'")
+        if name in record.subsystems:
+            raise SceneError(f"the entity already has a subsystem named '{name}'")
         subsystem = Subsystem(name, entity, self.world.label(entity), self.world.manager(entity))
         subsystem._enabled = enabled
         record.subsystems = record.subsystems | {name: subsystem}
@@ -208,6 +219,8 @@ class Plan:
         subsystem.parts[name] = part
 
     def _build_subsystem(self, entity: int, name: str, parts: Plain) -> None:
+        if self.world.child(entity, name) is not None:
+            raise SceneError(f"the entity already has a child named '{name}'")
         subsystem = self.add_subsystem(entity, name, parts.get("enabled", True))
         for part_name, data in parts.items():
             if part_name == "enabled":
@@ -287,6 +300,12 @@ class Plan:
                     except (ShardkitError, ValueError) as error:
                         self._report_check(error, entity, cls)
                     holders.update(pending)
+        for cls in holders:
+            for needed in () if self.doubts else self.core.catalog.needed.get(cls, ()):
+                for entity, pending in self.components.items():
+                    if cls in pending and self.resolver.component(entity, needed) is None:
+                        name = self.core.catalog.component_name(needed)
+                        self._report_check(SceneError(f"needs a {name}"), entity, cls)
 
     def _report_check(self, error: Exception, entity: int, cls: type) -> None:
         name = self.core.catalog.component_name(cls)

@@ -14,6 +14,10 @@ Pose = tuple[float, float, float]
 """x, y, and the angle in radians."""
 
 
+OVERFLOWING = 1e18
+"""A coordinate or a speed of this size comes from a simulation that has blown up."""
+
+
 def compose(parent: Pose, local: Pose) -> Pose:
     cos, sin = math.cos(parent[2]), math.sin(parent[2])
     x, y, angle = local
@@ -28,6 +32,10 @@ def relative(parent: Pose, world: Pose) -> Pose:
 
 class Driver(Protocol):
     """What moves rows by itself: the physics."""
+
+    @property
+    def is_stepping(self) -> bool:
+        """Whether it is in the middle of a step, and has called the host's code."""
 
     def pull(self, row: int) -> None:
         """Brings one row up to date."""

@@ -12,13 +12,14 @@ if TYPE_CHECKING:
 
 
 class Absent:
-    """Every id that is not in a world."""
+    """Every id that is not in a world, or is about to leave it."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, leaving: Container[object] = ()) -> None:
         self._records = world.records
+        self._leaving = leaving
 
     def __contains__(self, entity: object) -> bool:
-        return entity not in self._records
+        return entity not in self._records or entity in self._leaving
 
 
 def _forget(owner: Any, gone: Container[int]) -> None:

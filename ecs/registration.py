@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ..psr import SceneError, ShardkitError, record_of
+from ..psr import SceneError, ShardkitError
 from ..psr.errors import Moot, unknown
 from ..psr.registry import TypeRegistry
+from .arguments import check_function, check_instance, check_order, listed
 from .catalog import CORE_SECTIONS, Box, Store, Watch
 from .core import Core
 from .draft import Draft
@@ -51,19 +52,25 @@ class Registration:
         cls: type,
         *,
         implies: tuple[type, ...] = (),
+        needs: tuple[type, ...] = (),
         one_of: tuple[str, ...] = (),
         local: bool = False,
         announced: bool = False,
     ) -> None:
         """Lets scenes, paths and snapshots use a dataclass under `name`.
 
-        An entity with it gets a default of each type in `implies` that it lacks. Setting one of
-        the fields in `one_of` clears the others, inherited ones too. A `local` one is never sent
-        to mirrors. An `announced` one is not searched for changes: it changes only by `set`, or
-        with a call of `mark_changed`.
+        An entity with it gets a default of each type in `implies` that it lacks. It must be
+        given those in `needs`, by the scene or by a `check` hook. Neither kind can be removed
+        while this one is there. Setting one of the fields in `one_of` clears the others, inherited
+        ones too. A `local` one is never sent to mirrors. An `announced` one is not searched for
+        changes: it changes only by `set`, or with a call of `mark_changed`.
         """
         catalog = self._core.catalog
+        implies, needs = (tuple(listed(own, "component classes")) for own in (implies, needs))
+        if not all(isinstance(each, type) for each in implies + needs):
+            raise ShardkitError("implies and needs are tuples of component classes")
         catalog.add_component(name, cls, implies, one_of)
+        catalog.needed[cls] = needs
         if local:
             catalog.local.add(cls)
         if announced:
@@ -95,9 +102,11 @@ class Registration:
         """
         if name in (*CORE_SECTIONS, "entities", *self._core.catalog.sections):
             raise ShardkitError(f"there is already a scene section named '{name}'")
-        self._core.catalog.sections[name] = record_of(cls)
+        record = TypeRegistry("section").add("entry", cls).record  # which refuses a bad class
         if check is not None:
+            check_function(check, "a section's check")
             self._core.catalog.section_checks[name] = check
+        self._core.catalog.sections[name] = record
         self._core.defined_in_code[name] = {}
         self._core.definitions.sections[name] = {}
 
@@ -108,6 +117,9 @@ class Registration:
 
         Unless it is `local`, it is saved for each update of mirrors, and what changed is sent.
         """
+        check_instance(store, "a store")
+        for method in ("save", "prepare", "clear"):
+            check_function(getattr(store, method, None), f"a store's `{method}`")
         if self._core.catalog.stores.setdefault(name, store) is not store:
             raise ShardkitError(f"there is already a store named '{name}'")
         if not hashed:
@@ -141,6 +153,7 @@ class Registration:
         *,
         check: Callable[[Draft, T], object] | None = None,
         added: Callable[[int, T], object] | None = None,
+        check_edit: Callable[[int, T, str], object] | None = None,
         edited: Callable[[int, T, str], object] | None = None,
         removed: Callable[[int, T], object] | None = None,
         despawned: Callable[[int, T], object] | None = None,
@@ -152,18 +165,22 @@ class Registration:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
 
         `check` runs before anything has changed, for subclasses too, and refuses by raising
-        `SceneError`. `added` and
-        `removed` build and drop caches, also around a restore. `edited` follows a `set`, and may
-        refuse it. `despawned` comes before `removed` when the entity itself goes. `bounds` gives
+        `SceneError`. `added` and `removed` build and drop caches, also around a restore.
+        `check_edit` gets a copy as a `set` would leave it, and may refuse that. `edited` follows
+        the `set`; if it refuses, it is called again with the old value.
+        `despawned` comes before `removed` when the entity itself goes. `bounds` gives
         the box that the component covers in the world; the highest `order` that has one counts.
         `built_from` gives what `added` relied on and `edited` does not follow: an entity is reset
         when a hot reload changes that. `loaded` is `check` for one from a checkpoint: it may
         refuse, and must change nothing.
         """
-        watch = Watch(
-            cls, order, check, added, edited, removed, despawned, bounds, built_from, loaded
-        )
-        self._core.catalog.add_watch(watch)
+        hooks = (check, added, check_edit, edited, removed, despawned, bounds, built_from, loaded)
+        if not isinstance(cls, type):
+            raise ShardkitError(f"watch takes a component's class, not {cls!r}")
+        check_order(order)
+        for hook in filter(None, hooks):
+            check_function(hook, "a hook")
+        self._core.catalog.add_watch(Watch(cls, order, *hooks))
 
     def define(self, section: str, entries: Mapping[str, Any]) -> None:
         """Adds prefabs, subsystems or materials, written as in a scene. They outlast a level."""
@@ -207,6 +224,7 @@ class Registration:
 
         `read` gives what a YAML file would hold, and tells `sources.note` of each other file.
         """
+        check_function(read, "a format's reader")
         self._core.catalog.formats[suffix.lower()] = read
 
     def on_file_saved(self, refresh: Callable[[Path], Callable[[], object] | None]) -> None:
@@ -215,6 +233,7 @@ class Registration:
         Before a load or a reload, `refresh` gets each file that has changed since. It may raise
         `SceneError`, and may return a function that undoes it, for when the load fails.
         """
+        check_function(refresh, "what on_file_saved takes")
         self._core.catalog.file_caches.append(refresh)
 
     def definition(self, section: str, name: str) -> Any:
@@ -237,6 +256,8 @@ class Registration:
 
         A mirror runs only `local` ones: by default the host's own, and not a plugin's.
         """
+        check_function(system, "a system")
+        check_order(order)
         if self._core.leaves_out(local):
             return Handle(lambda: None)
         name = name or getattr(system, "__name__", type(system).__name__)
@@ -246,6 +267,9 @@ class Registration:
         self, processor: Processor, phase: Phase | str = Phase.ACTUATORS, *, priority: int = 0
     ) -> None:
         """Runs an `esper.Processor` on this world every tick, with `dt` if it takes an argument."""
+        check_instance(processor, "a processor")
+        check_function(getattr(processor, "process", None), "a processor's `process`")
+        check_order(priority, "priority")
         if not self._core.leaves_out(None):
             self._core.foreign.add(processor, phase_named(phase), priority)
 
@@ -258,6 +282,7 @@ class Registration:
 
     def provide(self, service: object) -> None:
         """Offers an object to other plugins and to parts, under its class."""
+        check_instance(service, "a service")
         self._services[type(service)] = service
 
     def service(self, cls: type[T]) -> T:

@@ -36,6 +36,10 @@ def register(world: World, part: Part, field: str, repository: Any) -> None:
     setattr(part, field, repository)
 
 
+def created_by(part: Part) -> list[Any]:
+    return [getattr(part, field) for field, _ in repository_fields(part, Role.CREATES)]
+
+
 def unregister(world: World, part: Part) -> list[Any]:
     """Removes what `part` created, and returns it."""
     removed = []

@@ -13,7 +13,8 @@ from .draft import Draft
 from .events import RestoreEvent
 from .lifecycle import commit
 from .links import decode_links
-from .parts import PORT_TYPES, PartError, Subsystem, add_port
+from .parts import PORT_TYPES, Subsystem, add_port
+from .paths import descend
 from .plan import Plan
 from .scene.definitions import Definitions
 from .snapshot import PRIVATE, Snapshot, take
@@ -30,10 +31,7 @@ def restore(core: "Core", snapshot: Snapshot) -> None:
     except (ShardkitError, LookupError, TypeError, ValueError) as error:
         raise CheckpointError(f"the snapshot does not fit this engine: {error}") from error
     with core.operation():
-        try:
-            rebuilt.install()
-        except PartError as error:
-            core.fail(error)
+        rebuilt.install()
         _announce(core, None)
 
 
@@ -55,7 +53,7 @@ def restore_untrusted(
         mark = core.events.mark()
         try:
             with refusing():
-                rebuilt.install()
+                rebuilt.install(stops_at_fault=True)
         except Exception:
             core.events.drop_since(mark)
             if before is not None:
@@ -64,6 +62,11 @@ def restore_untrusted(
             raise
         if not quietly:
             _announce(core, data)
+
+
+def rehearse(core: "Core", snapshot: Snapshot) -> None:
+    """Raises as loading it would, and changes nothing."""
+    _Rebuilt(core, snapshot).check_files()
 
 
 def reseat(core: "Core", snapshot: Snapshot) -> None:
@@ -130,6 +133,8 @@ class _Rebuilt:
             for saved_part in saved["parts"]:
                 self._add_part(subsystem, saved_part)
         plan.links = decode_links(data["links"])
+        for target in plan.links:
+            descend(plan.resolver.owner(target), target.fields[:1])
         kept = data["stores"] | data["unhashed"]
         if extra := kept.keys() - catalog.stores.keys():
             raise CheckpointError(f"no plugin keeps the state '{min(extra)}'")
@@ -165,10 +170,10 @@ class _Rebuilt:
             advice = "; if the game's files have moved, pass root="
             raise CheckpointError(f"{error}{advice * ('no such file' in str(error))}") from None
 
-    def install(self) -> None:
+    def install(self, stops_at_fault: bool = False) -> None:
+        """Unless it stops, what a hook or a part raises comes out once the rest is built."""
         core, plan = self._core, self._plan
-        core.restoring = True
-        try:
+        with core.restoring_as(True):
             core.replace_world(plan.world, plan.definitions)
             core.tick = self._tick
             for own in plan.components.values() if self._held else ():
@@ -176,10 +181,8 @@ class _Rebuilt:
                     if isinstance(component, View):  # which has just been told that it is stale
                         vars(component).pop("_edit", None)
             for put_in_place in self._stores:
-                put_in_place()
-            commit(core, plan)
-        finally:
-            core.restoring = False
+                put_in_place() if stops_at_fault else core.guard(put_in_place)
+            commit(core, plan, carries_on=not stops_at_fault)
 
 
 def parents_first(parents: dict[int, int | None]) -> Iterator[int]:

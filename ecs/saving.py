@@ -4,7 +4,6 @@ import contextlib
 import copy
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ..psr import CheckpointError, Plain, ShardkitError
@@ -42,7 +41,7 @@ class Saving:
         self._save(path, sync, data, None)
 
     def _save(self, path: object, sync: bool, data: Plain, thumbnail: Plain) -> None:
-        core, file = self._core, _path(path)
+        core, file = self._core, files.as_path(path)
         with contextlib.suppress(Exception):  # which writing it will say more clearly
             data = data if core.is_idle else copy.deepcopy(data)
 
@@ -70,8 +69,8 @@ class Saving:
 
         `root` is the folder of the saved scene, if that cannot be found again by itself.
         """
-        core, folder = self._core, None if root is None else tidy(_path(root))
-        file = None if isinstance(source, Snapshot) else _path(source)
+        core, folder = self._core, None if root is None else tidy(files.as_path(root))
+        file = None if isinstance(source, Snapshot) else files.as_path(source)
 
         def restore() -> None:
             with collector_paused():
@@ -86,7 +85,7 @@ class Saving:
     @staticmethod
     def checkpoint_info(path: str | os.PathLike[str]) -> files.CheckpointInfo:
         """A checkpoint's time and the host's data, without its world. Raises `CheckpointError`."""
-        return files.read_info(_path(path))
+        return files.read_info(files.as_path(path))
 
     def keep_keyframes(self, every: int = 15, budget: int = 64 * 2**20) -> Timeline:
         """Keeps one `every` so many ticks from now on. Past `budget` bytes, the oldest go."""
@@ -133,9 +132,3 @@ class Saving:
 
         hook = renamed if isinstance(by, str) else by
         self._core.catalog.migrations.replacements[category, name] = Replacement(hook, moves)
-
-
-def _path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise CheckpointError(f"expected a file's path, not {type(path).__name__}")
-    return Path(path)

@@ -6,9 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .parts import PartError
-
-Fail = Callable[[Exception], None]
+Fail = Callable[[Any, Exception], None]
 Loop = Callable[[list[Any], float, Fail], None]
 
 
@@ -18,7 +16,7 @@ def update_unlinked(parts: list[Any], dt: float, fail: Fail) -> None:
             if part._running:
                 part.update(dt)
         except Exception as error:
-            fail(PartError(part, "update", error))
+            fail(part, error)
 
 
 def update_linked(steps: list[Any], dt: float, fail: Fail) -> None:
@@ -30,7 +28,7 @@ def update_linked(steps: list[Any], dt: float, fail: Fail) -> None:
                     pull()
                 part.update(dt)
         except Exception as error:
-            fail(PartError(part, "update", error))
+            fail(part, error)
 
 
 def _update_wired(steps: list[Any], dt: float, fail: Fail) -> None:
@@ -40,7 +38,7 @@ def _update_wired(steps: list[Any], dt: float, fail: Fail) -> None:
                 part.the_input = source.the_output if source.active else rest
                 part.update(dt)
         except Exception as error:
-            fail(PartError(part, "update", error))
+            fail(part, error)
 
 
 @functools.lru_cache(maxsize=256)

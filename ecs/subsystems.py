@@ -1,5 +1,6 @@
 """The life of parts: starting them, running them in order, and tearing them down."""
 
+import functools
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter, itemgetter
@@ -8,7 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..psr import Role, SceneError
 from . import repositories
 from .ordering import sources_first
-from .parts import Actuator, Controller, Part, PartError, Subsystem, call, fields_of
+from .parts import (
+    Actuator,
+    Controller,
+    Part,
+    PartError,
+    Subsystem,
+    call,
+    fields_of,
+    is_idle_for_want,
+)
 from .paths import Address
 from .stepping import Loop, update_linked, update_unlinked, update_wired
 
@@ -63,9 +73,7 @@ class Subsystems:
         for part in parts:
             self._parts[_address(part)] = part
             self.rewire(part.entity)
-            owners += [
-                getattr(part, f) for f, _ in repositories.repository_fields(part, Role.CREATES)
-            ]
+            owners += repositories.created_by(part)
         for owner in owners:
             if any(field.kind.holds_entities for field in fields_of(owner).values()):
                 self.referring[id(owner)] = owner
@@ -73,15 +81,16 @@ class Subsystems:
             self._bind_all({*self._waiting, *map(_address, parts)})
         return parts
 
-    def start(self, parts: list[Part], seed: bool) -> None:
+    def start(self, parts: list[Part], seed: bool, carries_on: bool) -> None:
         """`parts` come parents first."""
+        run = functools.partial(self._core.guard, call) if carries_on else call
         for part in parts if seed else ():
-            call(part, "seed")
+            run(part, "seed")
         for part in parts:
             part._started = True
-            call(part, "init")
+            run(part, "init")
         for part in sorted(parts, key=self._depth, reverse=True):
-            call(part, "post_init")
+            run(part, "post_init")
 
     def _depth(self, part: Part) -> int:
         world = self._core.world
@@ -167,7 +176,11 @@ class Subsystems:
         if runs is None:
             runs = self._runs[base] = self._order(base)
         for loop, steps in runs:
-            loop(steps, dt, self._core.fail)
+            loop(steps, dt, self._fail)
+
+    def _fail(self, part: Part, error: Exception) -> None:
+        if not is_idle_for_want(part, error):
+            self._core.fail(PartError(part, "update", error))
 
     def _order(self, base: type) -> list[_Run]:
         wirings = {

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
 
 from ..psr import SceneError, record_of, unknown
+from ..psr.errors import GoneError
 from .journal import Journal, recorded
 
 C = TypeVar("C", bound=type)
 
 
 def refuse_stale_write(name: str, _: object) -> NoReturn:
-    raise SceneError(
+    raise GoneError(
         f"cannot set '{name}': this component has left its entity, by a despawn, a reset, a level "
         "change or a restore; ask the engine for it again"
     )
@@ -29,14 +30,13 @@ class View:
 
     @recorded
     def _assign(self, name: str, value: Any) -> None:
-        """An assignment to a field, in the form that a recording logs."""
+        """An assignment to a field, in the form that the journal can log or put off."""
         if name not in record_of(type(self)).fields:
             raise unknown("field", name, record_of(type(self)).fields)
         setattr(self, name, value)
 
-    def _is_logged(self) -> bool:
-        journal = self._journal
-        return journal is not None and journal.log is not None and journal.outside
+    def _is_intercepted(self) -> bool:
+        return self._journal is not None and self._journal.intercepts
 
     def __copy__(self) -> Self:
         copied = object.__new__(type(self))
@@ -67,7 +67,7 @@ class Column:
         return self._get(view) if view._row >= 0 else vars(view)[self._name]
 
     def __set__(self, view: Any, value: Any) -> None:
-        if view._is_logged():
+        if view._is_intercepted():
             view._assign(self._name, value)
             return
         try:
@@ -99,7 +99,7 @@ class Live(View):
     def __setattr__(self, name: str, value: Any) -> None:
         fields = record_of(type(self)).fields
         if self._edit is not None and name in fields:
-            (self._assign if self._is_logged() else self._edit)(name, value)
+            (self._assign if self._is_intercepted() else self._edit)(name, value)
         elif self._edit is None or name.startswith("_") or hasattr(self, name):
             super().__setattr__(name, value)
         else:

@@ -1,9 +1,11 @@
 """Which entities there are: their ids, names, tags and parents."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..psr import Plain, RepositoryManager, SceneError
+from ..psr.errors import GoneError
 from ..psr.source import show
 from .freezing import Frozen, freeze, thaw
 
@@ -78,6 +80,24 @@ class World:
     def continues(self, other: "World") -> bool:
         return self.history is other.history
 
+    def overlay(self, hiding: Iterable[object]) -> "World":
+        """A world for a trial, which shows this one less some of its own repositories."""
+        trial, hidden = World(self.next_id), set(map(id, hiding))
+        vars(trial).update(records=ChainMap({}, self.records), _named=ChainMap({}, self._named))
+        for name, repository in self.repositories.items():
+            if id(repository) not in hidden:
+                trial.repositories.register(name, repository, self.repositories.creator(name))
+        return trial
+
+    def stand_in(self, record: EntityRecord, parent: int | None) -> None:
+        """In an overlay, it hides the record of its id. Parents come first."""
+        record.parent = parent
+        self.records[record.id] = record
+        if record.name is not None:
+            self._named[parent, record.name] = record.id
+        if parent is not None and record.id not in (above := self.records[parent]).children:
+            above.children = above.children | {record.id: None}
+
     def allocate_id(self) -> int:
         self.next_id += 1
         return self.next_id - 1
@@ -87,7 +107,7 @@ class World:
             return self.records[entity]
         except (KeyError, TypeError):
             if isinstance(entity, int) and 0 < entity < self.next_id:
-                raise SceneError(f"entity {entity} has been despawned") from None
+                raise GoneError(f"entity {entity} has been despawned") from None
             hint = "; entity(name) gives a name's id" if isinstance(entity, str) else ""
             raise SceneError(f"there is no entity with the id {show(entity)}{hint}") from None
 

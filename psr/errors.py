@@ -1,7 +1,9 @@
 """Every refusal is a `ShardkitError`."""
 
 import difflib
+import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -11,8 +13,24 @@ from .source import Place, place_of, show
 MAX_PROBLEMS = 100
 
 
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """With escapes in place of what would steer a terminal. Only line breaks stay."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def warn(message: str) -> None:
+    """For what goes wrong in a tick through no fault of code, where raising would end the game."""
+    warnings.warn(printable(message), RuntimeWarning, stacklevel=2)
+
+
 class ShardkitError(Exception):
     """The base of every error that shardkit raises on purpose."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class CheckpointError(ShardkitError):
@@ -29,7 +47,7 @@ class Problem:
 
     def __str__(self) -> str:
         parts = (str(self.place or ""), ".".join(self.path), self.message)
-        return " ".join(": ".join(part for part in parts if part).splitlines())
+        return printable(" ".join(": ".join(part for part in parts if part).splitlines()))
 
 
 class Dangling(Problem):
@@ -75,6 +93,10 @@ class SceneError(ShardkitError):
 
 class LimitError(SceneError):
     """Input past a stated limit. Reading stops at once."""
+
+
+class GoneError(SceneError):
+    """A call on an entity or a component that has left the world."""
 
 
 def expected(what: str, value: object, hint: str = "") -> SceneError:

@@ -27,8 +27,8 @@ class TypeRegistry:
         """Raises `ShardkitError` if the name or class is taken, or a field cannot be saved."""
         if not (isinstance(name, str) and name.isidentifier()):
             raise ShardkitError(f"a {self.category}'s name is one word, not {name!r}")
-        undeclared = [k for k, v in vars(cls).items() if isinstance(v, dataclasses.Field)]
-        if not isinstance(cls, type) or not dataclasses.is_dataclass(cls) or undeclared:
+        is_dataclass = isinstance(cls, type) and dataclasses.is_dataclass(cls)
+        if not is_dataclass or any(isinstance(v, dataclasses.Field) for v in vars(cls).values()):
             raise ShardkitError(f"the {self.category} '{name}' must be a class with @dataclass")
         taken = self._by_name.get(name) or self._by_class.get(cls)
         if taken and (taken.name, taken.cls) != (name, cls):

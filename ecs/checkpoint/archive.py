@@ -5,14 +5,15 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ...psr import CheckpointError, Plain
 from ...psr.files import replacing
 from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
 
-FORMAT = 1
+FORMATS = {"checkpoint": 1, "recording": 2}
+"""The latest of each kind, which is what is written."""
 MAX_BYTES = 512 * 2**20
 """Unpacked."""
 _HEADER = "header.json"
@@ -27,27 +28,42 @@ def is_archive(path: str | os.PathLike[str]) -> bool:
     return False
 
 
-def write_archive(path: Path, kind: str, header: Plain, parts: Mapping[str, Plain]) -> None:
-    """Equal contents give equal bytes. Raises `CheckpointError`, and then the old file stands."""
-    members = {}
-    header = {"shardkit": kind, "format": FORMAT, **header, "parts": {}}
+def write_archive(
+    path: Path,
+    kind: str,
+    header: Plain,
+    parts: Mapping[str, Plain],
+    verify: "Callable[[Archive], object] | None" = None,
+) -> None:
+    """Equal contents give equal bytes. Raises `CheckpointError`, and then the old file stands.
+
+    `verify` reads the new file before that takes the old one's place.
+    """
+    members: dict[str, bytes] = {}
+    header = {"shardkit": kind, "format": FORMATS[kind], **header, "parts": {}}
     for name, data in parts.items():
         try:
             text, marker, arrays = data if isinstance(data, Packed) else pack(data)
         except (TypeError, ValueError, RecursionError) as error:
             raise CheckpointError(f"{path}: its {name} cannot be saved: {error}") from None
         index, raw = join_arrays(arrays)
-        header["parts"][name] = {"marker": marker, "has_arrays": bool(index)}
-        members[f"{name}.json"] = text.encode()
+        own = {f"{name}.json": text.encode()}
         if index:
-            members |= {f"{name}.arrays.json": json.dumps(index).encode(), f"{name}.bin": raw}
+            own |= {f"{name}.arrays.json": json.dumps(index).encode(), f"{name}.bin": raw}
+        sums = {member: zlib.crc32(content) for member, content in own.items()}
+        header["parts"][name] = {"marker": marker, "has_arrays": bool(index), "checksums": sums}
+        members |= own
     members = {_HEADER: json.dumps(header, indent=1).encode(), **members}
     if sum(map(len, members.values())) > MAX_BYTES:
         raise CheckpointError(f"{path}: it would be over the limit of {MAX_BYTES >> 20} MB")
     try:
-        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-            for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+        with replacing(path) as file:
+            with zipfile.ZipFile(file, "w") as archive:
+                for name, content in members.items():
+                    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+            if verify is not None:
+                with zipfile.ZipFile(file) as archive:
+                    verify(Archive(archive))
     except (OSError, ValueError) as error:
         raise CheckpointError(f"{path}: cannot write the file: {_reason(error)}") from None
 
@@ -64,9 +80,10 @@ class Archive:
         self.header: Plain = _HEADER in archive.namelist() and json.loads(self._read(_HEADER))
         if not isinstance(self.header, dict) or "shardkit" not in self.header:
             raise CheckpointError("it is a zip file, but not one that shardkit saved")
-        if (version := self.header["format"]) not in range(1, FORMAT + 1):
+        latest = FORMATS.get(self.header["shardkit"], 1)
+        if (version := self.header["format"]) not in range(1, latest + 1):
             raise CheckpointError(
-                f"it has format {version}, and this shardkit reads up to {FORMAT}: "
+                f"it has format {version}, and this shardkit reads up to {latest}: "
                 "it was saved by a newer version"
             )
 
@@ -76,6 +93,11 @@ class Archive:
             raise CheckpointError("it is packed in a way that shardkit does not use")
         with self._archive.open(member) as file:
             return file.read(member.file_size + 1)  # which bounds what a false size can unpack
+
+    def is_edited(self, name: str) -> bool:
+        """Whether a part is known not to be as it was written. The first release kept no sums."""
+        sums = self.header["parts"][name].get("checksums", {})
+        return any(own != self._archive.getinfo(member).CRC for member, own in sums.items())
 
     def part(self, name: str) -> Plain:
         about, arrays = self.header["parts"][name], []

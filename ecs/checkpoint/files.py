@@ -11,8 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...psr import CheckpointError, Plain, ShardkitError
+from ...psr.files import is_same_file
+from ...psr.source import show
+from ..restoring import rehearse
 from ..snapshot import Snapshot
-from .archive import describe, reading_archive, write_archive
+from .archive import Archive, describe, reading_archive, write_archive
 from .migrating import migrate
 from .upgrading import describe_types
 from .vetting import vet
@@ -37,6 +40,12 @@ class CheckpointInfo:
     """For `pygame.surfarray.make_surface`."""
 
 
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not Path(path).name:
+        raise CheckpointError(f"expected a file's path, not {show(path)}")
+    return Path(path)
+
+
 def read_info(path: str | os.PathLike[str]) -> CheckpointInfo:
     with reading_archive(Path(path), KIND) as archive:
         tick, seconds = int(archive.header["tick"]), float(archive.header["seconds"])
@@ -49,7 +58,7 @@ def stored(core: "Core", snapshot: Snapshot, path: Path) -> Plain:
     return {"root": root, "types": describe_types(core.catalog), "world": snapshot.data}
 
 
-def opened(core: "Core", state: Plain, path: Path, root: Path | None) -> Snapshot:
+def opened(core: "Core", state: Plain, path: Path, root: Path | None, is_edited: bool) -> Snapshot:
     """The reverse of `stored`, through migrations and checks. Use it within `refusing`."""
     data = migrate(core.catalog, state["world"], state["types"])
     sections = {name: dict(own) for name, own in data["definitions"].items()}
@@ -57,14 +66,14 @@ def opened(core: "Core", state: Plain, path: Path, root: Path | None) -> Snapsho
         known = sections.setdefault(name, {})
         known.update({key: entry for key, entry in own.items() if key not in known})
     data = data | {"definitions": sections}
-    vet(core.catalog, data)
+    vet(core.catalog, data, is_edited)
     scene = data["unhashed"].get("scene")
     files = {*data["files"], *(scene["files"] if scene else ())}
     return Snapshot(data, root or find_root(state["root"], path, files, core.definitions.root))
 
 
 @contextlib.contextmanager
-def refusing(path: Path) -> Iterator[None]:
+def refusing(path: Path | str) -> Iterator[None]:
     try:
         yield
     except ShardkitError as error:
@@ -74,14 +83,29 @@ def refusing(path: Path) -> Iterator[None]:
 
 
 def write(core: "Core", snapshot: Snapshot, path: Path, data: Plain, thumbnail: Plain) -> None:
-    header = {"tick": snapshot.tick, "seconds": snapshot.tick / core.settings.tick_rate}
+    """A file that this game could not load never takes the place of another."""
+
+    def verify(archive: Archive) -> None:
+        with refusing(f"{path}: it was not saved, because it would not load"):
+            rehearse(core, opened(core, archive.part("state"), path, snapshot.root, False))
+
+    refuse_own_file(core, path)
+    with refusing(path):
+        header = {"tick": snapshot.tick, "seconds": snapshot.tick / core.settings.tick_rate}
     parts = {"data": data, "thumbnail": thumbnail, "state": stored(core, snapshot, path)}
-    write_archive(path, KIND, header, parts)
+    write_archive(path, KIND, header, parts, verify)
+
+
+def refuse_own_file(core: "Core", path: Path) -> None:
+    """Raises `CheckpointError` for the world's scene, or for any file that it reads."""
+    if any(is_same_file(path, own) for own in core.files_read()):
+        raise CheckpointError(f"{path}: the world was read from this file; choose another name")
 
 
 def read(core: "Core", path: Path, root: Path | None) -> tuple[Snapshot, Plain]:
     """The snapshot, and the host's data."""
     with reading_archive(path, KIND) as archive:
         state, data = archive.part("state"), archive.part("data")
+        is_edited = archive.is_edited("state")
     with refusing(path):
-        return opened(core, state, path, root), data
+        return opened(core, state, path, root, is_edited), data

@@ -14,6 +14,7 @@ from ..paths import Address
 from ..plan import Plan
 from ..references import Absent
 from ..repositories import repository_fields
+from ..resetting import reset
 from ..transform import Transform
 
 if TYPE_CHECKING:
@@ -159,7 +160,7 @@ class Patch:
             for entity in due:
                 self.rebuilt.append(entity)
                 if entity in core.world.records:
-                    lifecycle.reset(core, entity)
+                    reset(core, entity)
 
     def _outdated(self, bases: dict[int, object]) -> set[int]:
         now = built_from(self._core, bases)

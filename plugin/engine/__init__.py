@@ -2,7 +2,9 @@
 
 from .engine import Engine
 from .inspector import Inspector
-from .mirroring import Authority, Mirror, MirrorError
+from .mirroring.authority import Authority
+from .mirroring.errors import MirrorError
+from .mirroring.mirror import Mirror
 from .recording.exports import GifWriter, PoseWriter
 from .recording.fingerprints import Difference
 from .recording.recorder import Recorder

@@ -103,7 +103,8 @@ class Engine(App):
     def record(self, path: str | os.PathLike[str], *, check_every: int = 1) -> Recorder:
         """Records from the next tick on, for `Replay`. Raises `CheckpointError`.
 
-        A fingerprint, which costs a snapshot, is taken every so many ticks; with 0, never.
+        For `Replay.verify`, a fingerprint is taken every so many ticks; with 0, never. Each costs a
+        snapshot.
         """
         return Recorder(self, path, check_every)
 

@@ -9,6 +9,7 @@ from ..destruction import DestroyedEvent
 from ..physics import Body
 from .departed import Departed
 from .health import DeathEvent
+from .spawning import spawn_or_warn
 
 
 @dataclass
@@ -36,7 +37,7 @@ def add_dropping(app: App) -> None:
         for roll, turn in random.random((loot.count, 2)).tolist():
             if roll < loot.chance:
                 placing: dict[str, Any] = {"transform": {"position": position}}
-                body = app.try_component(app.spawn(loot.prefab, **placing), Body)
+                body = app.try_component(spawn_or_warn(app, loot.prefab, **placing), Body)
                 if body is not None:
                     body.velocity += Vec2(loot.speed, 0).rotated(turn * 360)
 

@@ -127,6 +127,7 @@ class Explosives:
             return
         explosive.spent, by = True, explosive.shooter or by or entity
         destruction = self._app.service(Destruction)
+        point = Vec2(*np.clip(point, -LARGEST, LARGEST).tolist())
         tags = self._app.tags(entity) if self._app.exists(entity) else ()
         destruction.explode(
             point,
@@ -161,4 +162,4 @@ class Explosives:
                 cap=1000,
             )
             speeds = self._app.random("particles").standard_normal((28, 2)) * radius * 3.2
-            particles.throw(style, np.tile(point, (28, 1)), speeds, drag=9)
+            particles._throw(style, np.tile(point, (28, 1)), speeds, drag=9)

@@ -73,14 +73,16 @@ class Input:
         """Makes the next tick see what `coming` gave, whatever the real devices say."""
         held, pressed, pointers = coming
         self._really_held = None
-        self._devices = _Devices(held, pressed, pointers and Vec2(*pointers[:2]))
-        self.to_world = lambda _: Vec2(*pointers[2:])
+        given = {"held": held, "pressed": pressed, "pointer": pointers and pointers[:2]}
+        self._devices = record_of(_Devices).parse(given)
+        in_world = Vec2(*map(float, pointers[2:])) if pointers else Vec2()
+        self.to_world = lambda _: in_world
 
     def save(self) -> Plain:
         return record_of(_Devices).encode(self._devices)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        devices = record_of(_Devices).decode(data)
+        devices = record_of(_Devices).parse(data)
         return lambda: vars(self._devices).update(vars(devices))
 
     def clear(self) -> None:

@@ -12,12 +12,13 @@ import shapely
 
 from ...ecs import Draft
 from ...psr import Plain, SceneError
+from ...psr.errors import suggest
 from ...psr.files import tidy
 from ..fracture import Asset, FractureError, Pattern, Recipe
 from ..fracture.authoring import follow_recipe
 from ..geometry import Geometry, GeometryError
 from ..images import Images, Sprite, label_cells
-from ..physics import Shape, outline_of
+from ..physics import JointType, Shape, outline_of
 from .colliders import fused
 from .destructible import Destructible
 
@@ -88,12 +89,21 @@ class Assets:
 
     def restored(self, asset_id: str, data: Plain) -> Asset:
         asset = self._by_id.get(asset_id) or Asset.from_data(data)
-        return self._by_id.setdefault(asset_id, asset)
+        return self._by_id.setdefault(asset.id, asset)
+
+
+def check_joint_types(asset: Asset) -> None:
+    """The toolkit takes any word for one."""
+    for index, joint in enumerate(asset.joints):
+        if joint.type not in list(JointType):
+            hint = suggest(joint.type, JointType)
+            raise FractureError(f"joint {index} has the unknown type {joint.type!r}{hint}")
 
 
 def _loaded(path: Any) -> tuple[Asset, Geometry]:
     try:
         asset = Asset.load(path)
+        check_joint_types(asset)
     except FractureError as error:
         raise SceneError.at(None, str(error), "asset") from None
     return asset, fused(asset.structure, np.flatnonzero(asset.chunks.support))

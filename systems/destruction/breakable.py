@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...psr import Plain, Vec2, record_of
-from ..fracture import WORLD, Actor, Bonds, Chunks, Family, save_family
+from ..fracture import WORLD, Actor, Bonds, Chunks, Family
 from ..geometry import Floats, Ints
 from ..materials import Material
 from .destructible import Destructible
@@ -78,12 +78,12 @@ class Breakable:
         self._resistance = np.array([material.blast_resistance for material in materials])
         self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
 
-    def save(self) -> Plain:
+    def save(self, family: Plain) -> Plain:
         return {
             "source": self.source,
             "asset": self.family.asset.id,
             "whole": list(self.whole),
-            "family": save_family(self.family),
+            "family": family,
             "settings": record_of(Destructible).encode(self.settings),
         }
 

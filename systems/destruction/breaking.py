@@ -57,6 +57,9 @@ class Breaker:
                     undo_bounce(strike)
         for breakable, split, splitter in splitters:
             blow = blows.get(splitter.entity)
+            # Asked first, since the family is released if nothing is left of it.
+            last = int(split.children[-1].chunk_array[0]) if split.children else 0
+            material = breakable.material_name(last)
             pieces = splitter.apply(
                 is_cut=blow is not None and blow.cause in (Cause.SLICE, Cause.CARVE)
             )
@@ -66,7 +69,7 @@ class Breaker:
                 if blow.cause is Cause.STRESS and pieces:
                     broken = next(wound.broken for wound in wounds if wound.entity == pieces[0])
                     tip_over(self._app, breakable, pieces, broken)
-                self._announce(breakable, split, splitter.entity, pieces, blow)
+                self._announce(breakable, split, splitter.entity, pieces, blow, material)
         for wound in wounds:
             breakable = wound.breakable
             self._inventory.straining.hurt(breakable.source, wound.changes_graph)
@@ -101,11 +104,11 @@ class Breaker:
         entity: int,
         pieces: list[int],
         blow: Blow,
+        material: str,
     ) -> None:
         came_free = split.parent.anchored and not any(child.anchored for child in split.children)
         if len(split.children) > 1 or (pieces and came_free):
             self.splits += 1
-            material = breakable.material_name(int(split.children[-1].chunk_array[0]))
             event = SplitEvent(
                 breakable.source,
                 entity,

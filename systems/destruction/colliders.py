@@ -62,7 +62,7 @@ def without(parts: Sequence[Part], holes: Any, grid: float) -> tuple[list[Part],
     polygons = as_polygons(parts)
     touched = _touched(polygons, holes, grid)
     left = _thick_parts(subtracted(polygons[touched], holes, grid), grid)
-    return [parts[at] for at in np.flatnonzero(touched)], left
+    return list(compress(parts, touched)), left
 
 
 def joined(parts: Sequence[Part], patch: Geometry, grid: float) -> list[Part]:

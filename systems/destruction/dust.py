@@ -126,4 +126,4 @@ class Dust:
                 gravity=debris.gravity,
                 cap=_CAP,
             )
-            self._particles.throw(style, places, speeds, debris.drag)
+            self._particles._throw(style, places, speeds, debris.drag)

@@ -6,9 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...ecs import App, Draft, ReloadEvent
+from ...ecs.checkpoint.vetting import SavedWorld
 from ...psr import Plain, SceneError, record_of
 from ...psr.files import tidy
 from ..fracture import WORLD, Family, Registry, load_family
+from ..fracture.family_data import Living
 from ..images import Images, Sprite
 from ..materials import Material
 from ..physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
@@ -19,6 +21,7 @@ from .dust import Dust
 from .joint_tracking import JointTracker
 from .straining import Straining
 from .tidying import Tidying
+from .vetting import vet_destructibles
 
 MAX_CHUNKS = 2_000_000
 """In one scene or one spawn."""
@@ -45,10 +48,13 @@ class Inventory:
         body, shape = draft.get(Body) or Body(), draft.get(Shape)
         if draft.get(Piece) is not None:
             raise SceneError("this entity is a piece of a destructible already")
+        has_body = self._app.try_component(draft.entity, Body) is body
         y_up = self._app.service(Physics).is_y_up(draft.settings)
         own.built, outline = self.assets.build(draft, own, y_up)
         if own.asset is not None:
             draft.tally("chunks", len(own.built.chunks), MAX_CHUNKS)
+        if (own.built.bonds.b == WORLD).any():
+            self._app.service(Physics).joints.check_may_be_fixed(draft.entity, body)
         own.stress |= own.holds is not None
         own.material = own.material or body.material or "wood"
         names = [name or own.material for name in own.built.materials]
@@ -67,9 +73,11 @@ class Inventory:
         draft.add(Piece(draft.entity, weight=whole.weight))
         if (present := draft.get(Collider)) is None:
             draft.add(collider)
-        elif not self._app.has(draft.entity, Body):
+        elif has_body:
+            own._refit = collider
+        else:
             vars(present).update(vars(collider))
-        if not self._app.has(draft.entity, Body):
+        if not has_body:
             body.material = body.material or own.material
             body.mass = body.mass or whole.weight
 
@@ -84,7 +92,10 @@ class Inventory:
         self.breakables[entity] = self.breakable(
             entity, Family(own.built, registry=self.registry), own
         )
-        self._app.service(Physics).use_collider(entity)
+        if (collider := own._refit) is not None:
+            own._refit = None
+            vars(self._app.component(entity, Collider)).update(vars(collider))
+            self._app.service(Physics).use_collider(entity)
         if (own.built.bonds.b == WORLD).any():
             self._app.component(entity, Body).type = BodyType.STATIC
 
@@ -123,16 +134,30 @@ class Inventory:
                 breakable.use(self._materials(breakable.family, breakable.settings))
                 self.straining.hurt(source, graph_changed=False)
 
-    def edit(self, entity: int, own: Destructible, name: str) -> None:
+    @staticmethod
+    def check_edit(_: int, __: Destructible, name: str) -> None:
         if name in STRUCTURAL_FIELDS:
             raise SceneError("shapes the chunks, and cannot change once they are made")
+
+    def edit(self, entity: int, own: Destructible, name: str) -> None:
+        if self._app.restoring:
+            return
         if name == "holds":
             own.stress |= own.holds is not None
             self.straining.fit_strength(entity)
         if name in ("stress", "holds", "strength"):
             self.straining.watch(entity)
 
-    def edit_shape(self, entity: int, _: Shape, __: str) -> None:
+    @staticmethod
+    def check_piece(_: Draft, __: Piece) -> None:
+        """It runs before a destructible adds its own."""
+        raise SceneError("a piece is made by breaking a `destructible`, and cannot be added")
+
+    def check_shape(self, draft: Draft, shape: Shape) -> None:
+        if draft.get(Piece) is not None:
+            self.check_shape_edit(draft.entity, shape, "")
+
+    def check_shape_edit(self, entity: int, _: Shape, __: str) -> None:
         if self._app.has(entity, Piece):
             raise SceneError("the shape of a destructible cannot change")
 
@@ -146,6 +171,7 @@ class Inventory:
 
     def remove_piece(self, entity: int, piece: Piece) -> None:
         self.tidying.remove(entity, piece)
+        self.straining.forget(entity)
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return
@@ -160,11 +186,15 @@ class Inventory:
 
     def save(self) -> Plain:
         breakables = [each for _, each in sorted(self.breakables.items())]
+        living = {each.source: Living(each.family) for each in breakables}
         return {
             "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
-            "breakables": [each.save() for each in breakables],
-            "joints": self.joints.save(),
+            "breakables": [each.save(living[each.source].save()) for each in breakables],
+            "joints": self.joints.save(living),
         }
+
+    def _vet(self, data: Plain, saved: SavedWorld) -> None:
+        vet_destructibles(data, saved, self.assets)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         registry = Registry()

@@ -6,6 +6,7 @@ from ...ecs import App
 from ...psr import Plain, Vec2
 from .. import fracture
 from ..fracture import ActorGraph
+from ..fracture.family_data import Living
 from ..physics import Joint, JointChange, JointType, Physics
 from .breakable import Breakable
 from .destructible import Piece
@@ -32,8 +33,8 @@ class JointTracker:
             if piece is not None and joint.anchors is not None:
                 breakable = self._breakables[piece.source]
                 point = joint.anchors[side] + piece.origin
-                chunk = next(saved, None)
-                if chunk is None:
+                chunk, labels = next(saved, -1), breakable.family.actor_indices
+                if not (0 <= chunk < len(labels) and labels[chunk] == piece.actor):
                     chunk = ActorGraph(breakable.family.actor(piece.actor)).nearest_chunk(point)
                 sides.append((side, breakable))
                 ends.append((breakable.family, chunk, point))
@@ -108,14 +109,20 @@ class JointTracker:
         self.track(entity, joint)
         return entity
 
-    def save(self) -> Plain:
+    def save(self, living: Mapping[int, Living]) -> Plain:
         return [
-            [entity, [end.chunk for end in twin.ends if end.family is not None]]
+            [
+                entity,
+                [
+                    living[breakable.source].chunk(end.chunk)
+                    for (_, breakable), end in zip(self._owners[twin][1], twin.ends, strict=False)
+                ],
+            ]
             for entity, twin in sorted(self._twins.items())
         ]
 
     def clear(self) -> None:
-        self._twins, self._owners = {}, {}
+        self._twins, self._owners, self.restored_chunks = {}, {}, {}
 
 
 def _is_lost(twin: fracture.Joint) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...ecs import App, Box, Phase
 from ...psr import Plain, record_of
-from ..fracture import Asset, load_family
+from ..fracture import Asset, load_family, save_family
 from ..fracture.family_data import advance_family
 from .destructible import Destructible, Piece
 from .dust import Puff
@@ -59,7 +59,7 @@ class MirroredFamilies:
         breakable = self._inventory.breakables.get(source)
         if breakable is None:
             return None
-        saved = breakable.save() | {"serial": breakable.family.id}
+        saved = breakable.save(save_family(breakable.family)) | {"serial": breakable.family.id}
         saved["family"]["joints"] = []  # a mirror needs only those that have become entities
         return saved, breakable.family.asset
 

@@ -2,7 +2,7 @@
 
 from ...ecs import App, Phase, ReloadEvent
 from ..particles import particles_plugin
-from ..physics import Body, Joint, Shape
+from ..physics import Body, Collider, Joint, Shape
 from ..physics.joint import PLACEMENT
 from .destructible import Destructible, Piece
 from .events import BlastEvent, CutEvent, DestroyedEvent, ExplosionEvent, SplitEvent
@@ -29,8 +29,10 @@ def destruction_plugin(app: App) -> None:
             joints.track(entity, joint)
 
     app.provide(destruction)
-    app.register_component("destructible", Destructible, implies=(Body,), announced=True)
-    app.register_component("piece", Piece, implies=(Body,), announced=True)
+    app.register_component(
+        "destructible", Destructible, implies=(Body,), needs=(Piece,), announced=True
+    )
+    app.register_component("piece", Piece, implies=(Body,), needs=(Collider,), announced=True)
     app.register_store("destructibles", inventory, local=True)
     app.register_store("destruction", destruction, local=True)
     app.register_store("stress", inventory.straining, local=True)
@@ -40,11 +42,13 @@ def destruction_plugin(app: App) -> None:
     app.on_file_saved(inventory.assets.refresh)
     app.on(ReloadEvent, inventory.follow_reload, order=-100)
     app.watch(Destructible, check=inventory.count_chunks, order=-60)
-    app.watch(Shape, edited=inventory.edit_shape, order=-41)
+    app.watch(Shape, check=inventory.check_shape, check_edit=inventory.check_shape_edit, order=-41)
+    app.watch(Piece, check=inventory.check_piece, order=-31)
     app.watch(
         Destructible,
         check=inventory.check,
         added=inventory.add,
+        check_edit=inventory.check_edit,
         edited=inventory.edit,
         removed=inventory.remove,
         built_from=inventory.built_from,

@@ -244,7 +244,7 @@ class Destruction:
         return {"splits": self.splits, "orders": orders}
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        orders = [record_of(ORDERS[name]).decode(fields) for name, fields in data["orders"]]
+        orders = [record_of(ORDERS[name]).parse(fields) for name, fields in data["orders"]]
         splits = int(data["splits"])
 
         def commit() -> None:

@@ -8,8 +8,10 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Transform
+from ...ecs.checkpoint.vetting import SavedWorld
 from ...psr import Plain, Vec2
 from ..fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
+from ..fracture.family_data import Living
 from ..geometry import Floats, Ints
 from ..physics import Body, Physics
 from ..physics.census import world_points
@@ -93,9 +95,12 @@ class Straining:
 
     def watch(self, source: int) -> None:
         """Starts, stops or restarts, as its settings now say."""
-        self._structures.pop(source, None)
+        self.forget(source)
         if source in self._breakables and self._breakables[source].settings.stress:
             self._structures[source] = _Structure()
+
+    def forget(self, source: int) -> None:
+        self._structures.pop(source, None)
 
     def hurt(self, source: int, graph_changed: bool) -> None:
         if structure := self._structures.get(source):
@@ -107,7 +112,7 @@ class Straining:
         return [
             {
                 "source": source,
-                "healths": own.healths,
+                "healths": None if own.healths is None else self._of_living(source, own.healths),
                 "loads": own.loads,
                 "sizes": {name: size for name, size in own.sizes.items() if isinstance(name, str)},
                 "gravity": list(own.gravity),
@@ -117,15 +122,23 @@ class Straining:
             for source, own in sorted(self._structures.items())
         ]
 
+    def _of_living(self, source: int, by_bond: Floats) -> Floats:
+        return by_bond[Living(self._breakables[source].family).bonds]
+
+    @staticmethod
+    def _vet(data: Plain, _: SavedWorld) -> None:
+        if not all((np.abs(saved["loads"]) < 1e100).all() for saved in data):
+            raise ValueError("a load is out of range")
+
     def prepare(self, data: Plain) -> Callable[[], None]:
         structures = {
             int(saved["source"]): _Structure(
                 healths=None
                 if saved["healths"] is None
-                else np.asarray_chkfinite(saved["healths"]),
+                else np.asarray_chkfinite(saved["healths"], float),
                 loads=np.asarray_chkfinite(saved["loads"], float).reshape(-1, 5),
                 sizes={name: float(size) for name, size in saved["sizes"].items()},
-                gravity=Vec2(*saved["gravity"]),
+                gravity=Vec2(*map(float, saved["gravity"])),
                 samples_due=int(saved["samples_due"]),
                 busy_until=int(saved["busy_until"]),
             )
@@ -133,11 +146,12 @@ class Straining:
         }
 
         def commit() -> None:
-            for source, own in structures.items():
-                shape = self._breakables[source].family.bond_healths.shape
-                if own.healths is not None and own.healths.shape != shape:
+            # The first release could save that of a structure which had gone.
+            self._structures = {s: own for s, own in structures.items() if s in self._breakables}
+            for source, own in self._structures.items():
+                intact = self._breakables[source].family.bond_healths > 0
+                if own.healths is not None and not np.array_equal(own.healths > 0, intact):
                     own.drop_solver()
-            self._structures = structures
 
         return commit
 

@@ -90,7 +90,7 @@ class Asset:
         """The names that `chunks.material` indexes. Empty text where none was given."""
         for index, (a, b, point, _) in enumerate(self.joints):
             ends_exist = all(0 <= end < len(chunks) and chunks.support[end] for end in (a, b))
-            if a == b or not ends_exist or not np.isfinite(point).all():
+            if a == b or not ends_exist or not (np.abs(point) <= MAX_COORDINATE).all():
                 raise FractureError(f"joint {index} needs two support chunks and a finite point")
         for table in (vars(polygons), chunks.columns(), bonds.columns()):
             for array in table.values():
@@ -222,10 +222,12 @@ class Asset:
                 InternalJoint(int(a), int(b), (float(x), float(y)), str(t))
                 for a, b, (x, y), t in data["joints"]
             ]
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise FractureError(f"not an asset's data: {error}") from None
         if not (chunks.area > 0).all() or not np.isin(chunks.material, range(len(materials))).all():
             raise FractureError("not an asset's data: a chunk has no area or no material")
+        if not (bonds.length > 0).all():
+            raise FractureError("not an asset's data: a bond has no length")
         hierarchy.check_forest(chunks.parent, chunks.support)
         check_ends(bonds.a, bonds.b, chunks)
         return cls(polygons, chunks, bonds, joints, materials)
@@ -238,6 +240,8 @@ class Asset:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises `FractureError`, naming the file."""
         try:
-            return cls.from_data(asset_file.read(Path(path)))
+            asset = cls.from_data(asset_file.read(Path(path)))
+            asset_file.check_geometry(asset.structure.polygons)
+            return asset
         except FractureError as error:
             raise FractureError(f"{path}: {error}") from None

@@ -4,9 +4,11 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from ...psr import Plain
@@ -17,6 +19,7 @@ from .errors import FractureError
 FORMAT = 1
 MAX_BYTES = 2**30
 """Unpacked."""
+_LARGEST = 1e12
 _TABLES = ("polygons", "chunks", "bonds")
 _COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     **dict.fromkeys(("parent", "material", "a", "b", "ring_starts", "starts"), (np.int64, ())),
@@ -33,8 +36,9 @@ def write(path: Path, data: Plain) -> None:
     try:
         with replacing(path) as file:
             np.savez_compressed(file, **arrays)
-    except OSError as error:
-        raise FractureError(f"{path}: cannot write the file: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FractureError(f"{path}: cannot write the file: {reason}") from None
 
 
 def read(path: Path) -> Plain:
@@ -45,6 +49,10 @@ def read(path: Path) -> Plain:
             arrays = {n.removesuffix(".npy"): _array(archive, n) for n in archive.namelist()}
         data = json.loads(arrays.pop("header").tobytes())
         version = int(data["shardkit_asset"])
+        for key, array in arrays.items():
+            table, _, name = key.partition(".")
+            if table in _TABLES:
+                data.setdefault(table, {})[name] = array
     except FractureError:
         raise
     except OSError as error:
@@ -58,14 +66,14 @@ def read(path: Path) -> Plain:
         ValueError,
         RuntimeError,
         MemoryError,
+        ArithmeticError,
+        AttributeError,
+        SyntaxError,
+        TokenError,
     ):
         raise FractureError("it is not a shardkit asset, or it is damaged") from None
     if version > FORMAT:
         raise FractureError(f"it has format {version}, and this shardkit reads up to {FORMAT}")
-    for key, array in arrays.items():
-        table, _, name = key.partition(".")
-        if table in _TABLES:
-            data.setdefault(table, {})[name] = array
     return data
 
 
@@ -79,7 +87,7 @@ def checked_columns(columns: Plain, count: int | None = None) -> dict[str, Any]:
     for name, array in columns.items():
         dtype, row = _COLUMNS[name]
         fits = array.dtype == dtype and array.ndim and array.shape[1:] == row
-        if not fits or count not in (None, len(array)) or not np.isfinite(array).all():
+        if not fits or count not in (None, len(array)) or not (np.abs(array) <= _LARGEST).all():
             raise ValueError(f"the array '{name}' has the wrong type, size or values")
     return dict(columns)
 
@@ -93,3 +101,10 @@ def checked_polygons(columns: Plain) -> Polygons:
         if len(starts) < 2 or starts[0] or starts[-1] != total or np.diff(starts).min() < least:
             raise ValueError("its polygons do not add up")
     return polygons
+
+
+def check_geometry(polygons: Polygons) -> None:
+    """Raises `FractureError` for one that crosses itself, on which a cut would fail."""
+    invalid = np.flatnonzero(~shapely.is_valid(polygons.geometries(range(len(polygons)))))
+    if len(invalid):
+        raise FractureError(f"chunk {invalid[0]} crosses itself")

@@ -16,29 +16,57 @@ from .tables import WORLD, Bonds
 
 def save_family(family: Family) -> Plain:
     """Raises `FractureError` while damage is queued."""
+    return _save(family, np.arange(len(family.chunks)), np.arange(len(family.bonds)))
+
+
+class Living:
+    """A family less the chunks that cuts have made and retired, and less those chunks' bonds.
+
+    The rest are numbered anew, in the same order. The asset's own keep their numbers.
+    """
+
+    def __init__(self, family: Family) -> None:
+        self._family = family
+        is_held, table = np.append(family._labels >= 0, True), family.bonds  # the last is WORLD
+        kept_chunks, kept_bonds = is_held[:-1].copy(), is_held[table.a] & is_held[table.b]
+        kept_chunks[: len(family.asset.chunks)] = kept_bonds[: len(family.asset.bonds)] = True
+        self.chunks: Ints = np.flatnonzero(kept_chunks)
+        self.bonds: Ints = np.flatnonzero(kept_bonds)
+
+    def chunk(self, chunk: int) -> int:
+        """Its new number."""
+        return int(self.chunks.searchsorted(chunk))
+
+    def save(self) -> Plain:
+        """As `save_family`."""
+        return _save(self._family, self.chunks, self.bonds)
+
+
+def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
     if family._orders or family._busy:
         raise FractureError("a family cannot be saved with damage queued; call process first")
     asset, structure = family.asset, family.structure
     data = {
-        "bond_health": family._bond_health.copy(),
-        "chunk_health": family._chunk_health.copy(),
-        "actors": family._labels.copy(),
+        "bond_health": family._bond_health[bonds],
+        "chunk_health": family._chunk_health[chunks],
+        "actors": family._labels[chunks],
         "next_actor": family._next_index,
         "unsorted": family._unsorted,
         "joints": [
-            [joint.internal, *(end.chunk for end in joint.ends)]
+            [joint.internal, *(int(chunks.searchsorted(end.chunk)) for end in joint.ends)]
             for joint in family.joints
             if joint.internal is not None and all(joint.actors)
         ],
     }
-    if len(structure.chunks) > len(asset.chunks):
-        grown = np.arange(len(asset.chunks), len(structure.chunks))
+    if len(grown := chunks[len(asset.chunks) :]):
+        added = structure.bonds.rows(bonds[len(asset.bonds) :])
+        a, b = (
+            np.where(end == WORLD, WORLD, chunks.searchsorted(end)) for end in (added.a, added.b)
+        )
         data["grown"] = {
             "polygons": dict(vars(structure.polygons.select(grown))),
             "forebears": structure.forebear[grown],
-            "bonds": structure.bonds.rows(
-                np.arange(len(asset.bonds), len(structure.bonds))
-            ).columns(),
+            "bonds": added.columns() | {"a": a, "b": b},
         }
     return data
 
@@ -85,22 +113,40 @@ def advance_family(family: Family, data: Plain) -> None:
 
 def check_family(asset: Asset, data: Plain) -> None:
     """For data from outside. Raises `ValueError`, or what data of the wrong form leads to."""
-    chunks, bonds = len(asset.chunks), len(asset.bonds)
-    if grown := data.get("grown"):
-        count, forebears = len(checked_polygons(grown["polygons"])), grown["forebears"]
+    support, a, b = asset.chunks.support, asset.bonds.a, asset.bonds.b
+    if "grown" in data:
+        grown = data["grown"]
+        polygons, forebears = checked_polygons(grown["polygons"]), grown["forebears"]
         added = Bonds(**checked_columns(grown["bonds"], len(grown["bonds"]["a"])))
-        if forebears.shape != (count,) or not (
-            _are_below(forebears, 0, chunks)
-            and _are_below(added.a, 0, chunks + count)
-            and _are_below(added.b, WORLD, chunks + count)
+        if forebears.shape != (len(polygons),) or not (
+            _are_below(forebears, 0, len(support))
+            and _are_below(added.a, 0, len(support) + len(polygons))
+            and _are_below(added.b, WORLD, len(support) + len(polygons))
+            and (added.length > 0).all()
+            and (polygons.measure()[0] > 0).all()
         ):
             raise ValueError("a family's new chunks and bonds do not add up")
-        chunks, bonds = chunks + count, bonds + len(added)
-    shapes = [data[name].shape for name in ("actors", "chunk_health", "bond_health")]
-    if shapes != [(chunks,), (chunks,), (bonds,)] or not (
-        _are_below(data["actors"], -1, data["next_actor"]) and (data["bond_health"] >= 0).all()
+        support = np.append(support, np.ones(len(polygons), bool))
+        a, b = np.append(a, added.a), np.append(b, added.b)
+    labels, health, end = data["actors"], data["bond_health"], data["next_actor"]
+    shapes = labels.shape, data["chunk_health"].shape, health.shape
+    if shapes != (support.shape, support.shape, a.shape) or not (
+        type(end) is int
+        and end < 2**48
+        and type(data["unsorted"]) is bool
+        and _are_below(labels, -1, end)
+        and (health >= 0).all()
+        and (data["chunk_health"] >= 0).all()
     ):
         raise ValueError("a family does not fit its asset")
+    across = (health > 0) & (b != WORLD) & (labels[a] != labels[b])
+    fragments = labels[~support & (labels >= 0)]
+    if across.any() or np.count_nonzero(np.isin(labels, fragments)) > len(set(fragments.tolist())):
+        raise ValueError("a family's pieces do not follow its bonds")
+    for internal, *ends in data["joints"]:
+        is_held = all(type(at) is int and at >= 0 and labels[at] >= 0 for at in ends)
+        if not (is_held and len(ends) == 2 and internal in range(len(asset.joints))):
+            raise ValueError("a family's joints are not its asset's")
 
 
 def _are_below(indices: Ints, least: int, end: int) -> bool:

@@ -23,7 +23,7 @@ def images_plugin(app: App) -> None:
     app.watch(
         Sprite,
         check=lambda draft, sprite: images.check(sprite, draft.root),
-        edited=lambda _, sprite, __: images.check(sprite, app.root),
+        check_edit=lambda _, sprite, __: images.check(sprite, app.root),
         loaded=lambda draft, sprite: images.check(sprite, draft.root),
         bounds=bounds,
         order=-50,

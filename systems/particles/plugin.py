@@ -6,7 +6,7 @@ from ...ecs import App, Draft, Phase, Transform
 from ..images import Images, images_plugin
 from .emitter import Emitter
 from .forces import Attractor, Directional, Drag, Turbulence, Vortex
-from .service import Particles
+from .service import Particles, Thrown
 from .system import ParticleSystem
 
 _FORCES = {
@@ -35,11 +35,13 @@ def particles_plugin(app: App) -> None:
     for name, cls in _FORCES.items():
         app.register_component(name, cls, implies=(Transform,))
     app.register_store("particles", particles, local=True)
+    app.register_event("thrown", Thrown, on_request=True)
     app.watch(Emitter, check=give_a_system)
     app.watch(
         ParticleSystem,
         check=lambda draft, system: load(system, draft.root),
-        edited=lambda _, system, __: load(system, app.root),
+        check_edit=lambda _, system, __: load(system, app.root),
+        loaded=lambda draft, system: load(system, draft.root),
         removed=particles.drop,
     )
     app.add_system(particles.move_thrown, Phase.INPUT, name="thrown particles", local=True)

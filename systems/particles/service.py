@@ -1,20 +1,51 @@
 """`engine.particles`: every system's pool, and the phase that moves them."""
 
-import copy
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ...ecs import App, Transform
+from ...ecs import LARGEST, App, Transform
+from ...ecs.checkpoint.vetting import SavedWorld
 from ...ecs.journal import recorded
-from ...psr import Plain, SceneError, record_of
+from ...ecs.poses import OVERFLOWING
+from ...psr import Plain, Reading, SceneError, param, record_of
+from ...psr.fields import Declaration
+from ...psr.scalars import Number, String
 from ..geometry import Floats
+from ..images import Images
 from .emitter import Emitter
 from .forces import Drag, Force
 from .pool import VARIANTS, Cloud, Pool
 from .system import ParticleSystem
+
+_STYLE = record_of(ParticleSystem)
+_LEAST_DRAG = -10.0
+_DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
+
+
+class _StyleReading(Reading):
+    def entity(self, value: object, requires: type | None) -> Plain:
+        return None  # no force acts on thrown particles
+
+
+@dataclass(frozen=True)
+class Thrown:
+    """A game's own `throw`, for a recording."""
+
+    __shardkit_checked__ = True
+
+    style: ParticleSystem
+    motions: NDArray[np.float32]
+    """Rows of x, y and the two velocities."""
+    drag: float = param(0.0, min=_LEAST_DRAG, max=LARGEST)
+
+    def __post_init__(self) -> None:
+        if self.motions.shape[1:] != (4,):
+            raise ValueError("motions are rows of four numbers")
 
 
 class Particles:
@@ -24,6 +55,7 @@ class Particles:
         self.enabled = True
         """While false, none are born and those that there were are dropped."""
         self._app = app
+        self._is_replaying = False
         self._journal = app.poses.journal
         self._pools: dict[int, Pool] = {}
         self._loose: dict[str, tuple[ParticleSystem, float, Pool]] = {}
@@ -49,18 +81,46 @@ class Particles:
     def throw(
         self, style: ParticleSystem, positions: ArrayLike, velocities: ArrayLike, drag: float = 0.0
     ) -> None:
-        """A puff of particles with no emitter, from rows of world x and y. They show next tick."""
+        """A puff of particles with no emitter, from rows of world x and y. They show next tick.
+
+        Raises `SceneError`.
+        """
         if not isinstance(style, ParticleSystem):
             raise SceneError(
                 f"throw takes a ParticleSystem as its style, not {type(style).__name__}"
             )
         places, speeds = _rows(positions, velocities, "throw")
+        try:
+            checked = _STYLE.parse(style, _StyleReading())
+            self._app.service(Images).load(checked.image, self._app.root, "image")
+        except SceneError as error:
+            raise SceneError(*error.within("style")) from None
+        try:
+            drag = _DRAG.parse(drag)
+        except SceneError as error:
+            raise SceneError(*error.within("drag")) from None
+        if self._app.is_heard(Thrown):
+            self._app.emit(Thrown(checked, np.hstack([places, speeds], dtype=np.float32), drag))
+        if not self._is_replaying or self._journal.outside:
+            self._throw(checked, places, speeds, drag)
+
+    def _throw(self, style: ParticleSystem, places: Any, speeds: Any, drag: float) -> None:
+        """For the stock effects, which a mirror or a replay makes again from their events."""
         if self.enabled and len(places):
-            data = record_of(ParticleSystem).encode(style)
+            data = _STYLE.encode(style)
             key = json.dumps([drag, data], default=lambda _: None)  # pixels have their own key
             if key not in self._loose:
-                self._loose[key] = (copy.deepcopy(style), float(drag), Pool())
+                self._loose[key] = (style, float(drag), Pool())
             _give_birth(self._loose[key][2], style, places, speeds, self._app.random("particles"))
+
+    def _replay_throws(self) -> None:
+        """From now on a plugin's throws come from the recording, and not from its calls."""
+        self._is_replaying = True
+        self._app.on(
+            Thrown,
+            lambda own: self._throw(own.style, own.motions[:, :2], own.motions[:, 2:], own.drag),
+            local=True,
+        )
 
     def drop(self, entity: int, _: ParticleSystem) -> None:
         self._pools.pop(entity, None)
@@ -123,10 +183,27 @@ class Particles:
             ],
         }
 
+    @staticmethod
+    def _vet(data: Plain, saved: SavedWorld) -> None:
+        if not {entity for entity, _ in data["systems"]} <= saved.components(ParticleSystem).keys():
+            raise ValueError("it has particles of a system that is not there")
+        styles = [style for _, style, _, _ in data["loose"]]
+        saved.vet_rows("style of thrown particles", record_of(ParticleSystem), styles)
+        for key, _, drag, _ in data["loose"]:
+            String().parse(key)
+            _DRAG.parse(drag)
+        for *_, rows in (*data["systems"], *data["loose"]):
+            *_, age, aging, variant = cloud = Cloud(*rows)
+            is_in_range = (
+                (age >= 0) & (age < 1) & (aging >= 0) & (variant >= 0) & (variant < VARIANTS)
+            )
+            if cloud.x.ndim != 1 or not is_in_range.all():
+                raise ValueError("a particle's age is out of range")
+
     def prepare(self, data: Plain) -> Callable[[], None]:
         pools = {entity: Pool(rows) for entity, rows in data["systems"]}
         loose = {
-            key: (_saved_style(style), float(drag), Pool(rows))
+            key: (record_of(ParticleSystem).restore(style), float(drag), Pool(rows))
             for key, style, drag, rows in data["loose"]
         }
 
@@ -139,19 +216,13 @@ class Particles:
         self._pools, self._loose = {}, {}
 
 
-def _saved_style(data: Plain) -> ParticleSystem:
-    style: ParticleSystem = record_of(ParticleSystem).decode(data)
-    record_of(ParticleSystem).encode(style)  # which raises for a value of another type
-    return style
-
-
 def _rows(positions: ArrayLike, velocities: ArrayLike, source: str) -> tuple[Floats, Floats]:
     try:
         places = np.array(positions, float).reshape(-1, 2)
         speeds = np.broadcast_to(np.asarray(velocities, float), places.shape)
     except (TypeError, ValueError):
         places = speeds = np.full((1, 2), np.nan)
-    if not (np.isfinite(places).all() and np.isfinite(speeds).all()):
+    if not (np.abs([places, speeds]) < OVERFLOWING).all():
         raise SceneError(f"{source}: positions and velocities are rows of two finite numbers")
     return places, speeds
 

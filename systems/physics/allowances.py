@@ -19,7 +19,7 @@ class Allowances:
         """For an entity and an attribute of its `Rigid`: the value, and the tick that it ends."""
 
     def let_pass(self, entities: Iterable[int], until: int) -> None:
-        rigids = [self._bodies.by_entity[e] for e in entities if e in self._bodies.by_entity]
+        rigids = [self._bodies.by_entity[e] for e in entities]
         group = next(filter(None, (rigid.component.group or rigid.group for rigid in rigids)), 0)
         if not group:
             self._groups_made += 1

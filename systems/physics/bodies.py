@@ -1,9 +1,8 @@
 """The pymunk body and shapes of each entity, kept in step with its row of the poses."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pymunk
@@ -17,6 +16,7 @@ from .batches import BatchReader
 from .body import Body, BodyType
 from .census import Census, Survey, state_of
 from .collider import Collider, Part
+from .space_changes import SpaceChanger
 
 _TYPES = {
     BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
@@ -26,11 +26,6 @@ _TYPES = {
 _AS_IS = pymunk.Transform.identity()
 _UNDRESSED = (pymunk.ShapeFilter(), 0, False)
 """The filter, the collision type and the sensor flag of a new shape."""
-
-
-def is_stepping(space: pymunk.Space) -> bool:
-    """True inside a collision callback, where most changes would abort. pymunk has no getter."""
-    return space._locked
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +50,7 @@ class Rigid:
 class Bodies:
     def __init__(self, space: pymunk.Space, poses: Poses) -> None:
         self.space = space
+        self.changer = SpaceChanger(lambda: self.space, poses.journal)
         self.poses = poses
         self.reader = BatchReader()
         self.by_entity: dict[int, Rigid] = {}
@@ -83,19 +79,11 @@ class Bodies:
         self._census: Census | None = None
         self._survey: Survey | None = None
         self._raw = b""
-        self._postponed: list[Callable[[], object]] = []
         self._foreign: dict[int, pymunk.Body] = {}
 
-    def between_steps(self, change: Callable[..., object], *arguments: Any) -> None:
-        """Makes a change to the Space now, or after the step if a host's callback asked for it."""
-        if is_stepping(self.space):
-            self._postponed.append(lambda: change(*arguments))
-        else:
-            change(*arguments)
-
-    def catch_up(self) -> None:
-        while self._postponed:
-            self._postponed.pop(0)()
+    @property
+    def is_stepping(self) -> bool:
+        return self.changer.is_stepping
 
     def add(self, entity: int, component: Body, collider: Collider, restoring: bool) -> Rigid:
         row = self.poses.row_of[entity]
@@ -119,27 +107,41 @@ class Bodies:
             return rigid
         self._weigh(rigid, is_new=True)
         self._write(rigid, is_new=True)
-        self.space.add(body, *self._make_shapes(rigid, collider.parts))
+        self._make_shapes(rigid, collider.parts)
+        self.changer.between_steps(self._put_in, rigid)
         if component.sensor:
             self.sensors[entity] = rigid
         return rigid
 
+    def is_current(self, rigid: Rigid) -> bool:
+        """One that a change has waited for may have gone since."""
+        return self.by_entity.get(rigid.entity) is rigid
+
+    def _put_in(self, rigid: Rigid) -> None:
+        if self.is_current(rigid):
+            self.space.add(rigid.body, *rigid.shapes.values())
+
     def _borrow(self, rigid: Rigid, loan: Loan) -> None:
         self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
         self.ever_adopted.add(rigid.entity)
-        loan.put_into(self.space)
         self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
         self.poses.set_free(rigid.row, True)
+        self._reported[rigid.row] = state_of(loan.body)
         if is_new:
-            self.poses.world[rigid.row] = self._reported[rigid.row] = state_of(loan.body)
-        else:
-            self.push(rigid.row)
+            self.poses.world[rigid.row] = self._reported[rigid.row]
+        self.changer.between_steps(self._put_loan_in, rigid, loan, is_new)
+
+    def _put_loan_in(self, rigid: Rigid, loan: Loan, is_new: bool) -> None:
+        if self.is_current(rigid):
+            loan.put_into(self.space)
+            if not is_new:
+                self.push(rigid.row)
 
     def take_loans_out(self, only_spent: bool = False) -> None:
         """`only_spent` keeps to those that, in the restored world, have broken or gone."""
         for entity, loan in self.loans.items():
             if not only_spent or (entity in self.ever_adopted and loan.body not in self.by_body):
-                self._take_out(loan.body)
+                self.changer.between_steps(self.changer.take_out, loan.body)
 
     def take_over(self, rigid: Rigid) -> None:
         if (loan := rigid.loan) is None:
@@ -148,10 +150,15 @@ class Bodies:
         vars(rigid.component).update(
             {name: getattr(now, name) for name in body_fields(loan)}, adopted=False
         )
-        rigid.loan, body = None, loan.body
+        rigid.loan = None
+        shapes = self._make_shapes(rigid, rigid.collider.parts)
+        self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
+
+    def _swap_loaned_shapes(self, loan: Loan, ours: list[pymunk.Shape]) -> None:
+        body = loan.body
         mass, moment, center = body.mass, body.moment, body.center_of_gravity
         state = state_of(body)
-        self._swap_shapes(loan.shapes, self._make_shapes(rigid, rigid.collider.parts))
+        self._swap_shapes(loan.shapes, ours)
         if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
             body.mass, body.moment, body.center_of_gravity = mass, moment, center
             body.position = state[0], state[1]
@@ -174,15 +181,7 @@ class Bodies:
         for shape in rigid.shapes.values():
             del self.part_of[shape]
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
-            self.between_steps(self._take_out, rigid.body)
-
-    def _take_out(self, body: pymunk.Body) -> None:
-        """With whatever a host has attached, or pymunk would be left holding a dangling body."""
-        space = self.space
-        space.remove(*[each for each in body.constraints if each in space.constraints])
-        space.remove(*[shape for shape in body.shapes if shape.space is space])
-        if body.space is space:
-            space.remove(body)
+            self.changer.between_steps(self.changer.take_out, rigid.body)
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
         made: dict[Part, pymunk.Shape] = {
@@ -207,17 +206,25 @@ class Bodies:
         if rigid.component.sensor:
             self.sensors[rigid.entity] = rigid
 
+    def refit(self, rigid: Rigid, collider: Collider) -> None:
+        """All of its shapes are made anew. An adopted body is handed over by that."""
+        rigid.collider = collider
+        if rigid.loan is None:
+            self.reshape(rigid, list(rigid.shapes), collider.parts)
+        self.take_over(rigid)
+
     def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
         old = [rigid.shapes.pop(part) for part in removed]
         for shape in old:
             del self.part_of[shape]
-        self.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added))
+        self.changer.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added))
 
     def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
-        self.space.remove(*[shape for shape in old if shape.space is self.space])
+        self.changer.remove([shape for shape in old if shape.space is self.space])
         for shape in old:
             shape.body = None  # or the body would keep it alive
-        self.space.add(*[shape for shape in new if shape in self.part_of])
+        wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
+        self.space.add(*[each for each in wanted if each.body and each.body.space is self.space])
 
     def reweigh(self, rigid: Rigid) -> None:
         """Applies the type, the mass and the centre of mass again. No point of the body moves."""
@@ -283,7 +290,7 @@ class Bodies:
             self.changes += 1
             self._raw = b""
             self._write(rigid)
-            self.between_steps(self._reindex, rigid)
+            self.changer.between_steps(self._reindex, rigid)
 
     def push_outdated(self) -> None:
         while self.outdated:

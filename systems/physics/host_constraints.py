@@ -46,16 +46,16 @@ def _points_on(constraint: pymunk.Constraint, body: pymunk.Body) -> list[str]:
     return [name for name in names if hasattr(constraint, name)]
 
 
-def hand_over(
+def holders(
     body: pymunk.Body,
     space: pymunk.Space,
     ours: Collection[pymunk.Constraint],
     holder_at: Callable[[Vec2], pymunk.Body],
-) -> list[ConstraintMovedEvent]:
-    """`holder_at` gives the piece's body for a point in the frame of `body`."""
+) -> list[tuple[pymunk.Constraint, pymunk.Body]]:
+    """Each that is to leave `body`, and where to. `holder_at` takes a point in its frame."""
     theirs = [each for each in body.constraints if each in space.constraints and each not in ours]
     by_partner: dict[frozenset[pymunk.Body], pymunk.Body] = {}
-    events = []
+    leaving = []
     # A motor or a limit has no point, and goes with the pivot between the same two bodies.
     for old in sorted(theirs, key=lambda each: not _points_on(each, body)):
         pair, points = frozenset((old.a, old.b)), [getattr(old, n) for n in _points_on(old, body)]
@@ -64,12 +64,18 @@ def hand_over(
             holder = holder_at(sum(points, Vec2()) / len(points))
             by_partner.setdefault(pair, holder)
         if holder is not body:
-            new = _remade(old, body, holder)
-            space.remove(old)
-            if new is not None:
-                space.add(new)
-            events.append(ConstraintMovedEvent(old, new))
-    return events
+            leaving.append((old, holder))
+    return leaving
+
+
+def moved(
+    old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body, space: pymunk.Space
+) -> ConstraintMovedEvent:
+    new = _remade(old, body, holder) if holder.space is space else None
+    space.remove(old)
+    if new is not None:
+        space.add(new)
+    return ConstraintMovedEvent(old, new)
 
 
 def _remade(

@@ -44,10 +44,37 @@ class Joints:
             self._place(entity, joint)
         self.rebuild(entity)
 
-    def edit(self, entity: int, joint: Joint, name: str) -> None:
-        motor = self._rigged[entity].motor
+    @staticmethod
+    def check_edit(_: int, joint: Joint, name: str) -> None:
         if name in PLACEMENT:
             _check_ends(joint)
+
+    def check_may_be_fixed(self, entity: int, body: Body) -> None:
+        """pymunk aborts on a constraint with no dynamic end. Ours wait, but a host's cannot."""
+        bodies, rigid = self._bodies, self._bodies.by_entity.get(entity)
+        if rigid is not None and rigid.component is body:
+            own = rigid.body
+        elif body.adopted and (loan := bodies.on_offer or bodies.loans.get(entity)):
+            own = loan.body
+        else:
+            return
+        if any(self.needing_it_dynamic(entity, own)):
+            raise SceneError("a constraint of the host's needs this body to be dynamic")
+
+    def needing_it_dynamic(self, entity: int, body: pymunk.Body) -> list[pymunk.Constraint]:
+        """The host's constraints on a body whose other ends cannot move."""
+        ours = {each for joint in self.on(entity) for each in self._rigged[joint].constraints}
+        return [
+            each
+            for each in body.constraints
+            if each in self._bodies.space.constraints
+            and each not in ours
+            and (each.b if each.a is body else each.a).body_type != pymunk.Body.DYNAMIC
+        ]
+
+    def edit(self, entity: int, joint: Joint, name: str) -> None:
+        motor = self._rigged[entity].motor
+        if name in PLACEMENT and not self._app.restoring:
             self._place(entity, joint)
         if name.startswith("motor_") and motor is not None:
             _drive(motor, joint)
@@ -115,8 +142,9 @@ class Joints:
                 del self._on_body[end]
 
     def _take_out(self, rigged: _Rigged) -> None:
-        space = self._bodies.space
-        space.remove(*[each for each in rigged.constraints if each in space.constraints])
+        changer = self._bodies.changer
+        if rigged.constraints:
+            changer.between_steps(changer.remove_constraints, rigged.constraints)
         rigged.constraints, rigged.motor = [], None
 
     def release(self, body_entity: int) -> None:
@@ -134,6 +162,12 @@ class Joints:
             self._on_body.setdefault(end, {})[entity] = None
         if joint.length is None and not joint.is_point:
             vars(joint)["length"] = max(math.dist(*self.ends(joint)), joint.min_length)
+        self._bodies.changer.between_steps(self._constrain, entity, rigged)
+
+    def _constrain(self, entity: int, rigged: _Rigged) -> None:
+        if self._rigged.get(entity) is not rigged or rigged.constraints:
+            return  # which can be, once it has waited for a step's end
+        joint = rigged.joint
         a, b = map(self._body, rigged.ends)
         if (
             a is None
@@ -159,7 +193,7 @@ class Joints:
         if entity is None:
             return self._bodies.space.static_body
         rigid = self._bodies.by_entity.get(entity)
-        return rigid.body if rigid else None
+        return rigid.body if rigid and rigid.body.space is self._bodies.space else None
 
     def break_overloaded(self, dt: float) -> None:
         for entity, rigged in sorted(self._breakable.items()):

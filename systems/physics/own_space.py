@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from collections.abc import Iterable
 
 import pymunk
 
@@ -21,11 +22,11 @@ def _outlive_python(reference: weakref.ref[pymunk.Space]) -> None:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(space))
 
 
-def forget_contacts(space: pymunk.Space) -> None:
-    """For a Space that is given up. Freeing each of its shapes would scan all of its contacts."""
-    if len(space.shapes) > 300:
-        nothing = pymunk.ShapeFilter(mask=0)
-        for shape in space.shapes:
-            shape.filter = nothing
-        space.collision_persistence = 0
-        space.step(1e-12)
+def forget_contacts(space: pymunk.Space, ours: Iterable[pymunk.Shape]) -> None:
+    """For a Space that is given up. Freeing each of its shapes would scan all of its contacts, and
+    run a host's `separate` handlers at whatever moment the collector chose."""
+    nothing = pymunk.ShapeFilter(mask=0)
+    for shape in ours:
+        shape.filter = nothing
+    space.collision_persistence = 0
+    space.step(1e-12)

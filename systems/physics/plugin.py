@@ -4,20 +4,18 @@ from collections.abc import Callable
 
 import pymunk
 
-from ...ecs import App, Box, Draft, Phase, ReloadEvent, RestoreEvent, Transform
-from ...psr import SceneError
-from ..images import Images, Sprite, images_plugin
+from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
+from ..images import images_plugin
 from ..materials import materials_plugin
-from .body import Body, fill_in
-from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
+from .body import Body
+from .body_hooks import BodyHooks
+from .collider import Collider
 from .collisions import CollisionBeginEvent, CollisionEndEvent
 from .impacts import Impact
-from .joint import Joint, JointChange, JointEvent
+from .joint import Joint, JointEvent
 from .service import Physics
 from .settling import SettledEvent
 from .shape import OUTLINES, Shape
-
-_MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
 
 
 def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
@@ -27,7 +25,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.add_plugin(images_plugin)
         app.add_plugin(materials_plugin)
         physics = Physics(app, space)
-        hooks, joints = _BodyHooks(app, physics), physics.joints
+        hooks, joints = BodyHooks(app, physics), physics.joints
         app.provide(physics)
         app.poses.driver = physics._bodies
         app.register_component(
@@ -49,15 +47,19 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             Shape,
             check=hooks.check_shape,
             added=lambda entity, _: hooks.refit(entity),
+            check_edit=hooks.check_shape_edit,
             edited=lambda entity, _, __: hooks.refit(entity),
+            removed=hooks.remove_shape,
             bounds=hooks.shape_bounds,
             order=-40,
         )
+        app.watch(Collider, added=hooks.add_collider, removed=hooks.remove_collider, order=-35)
         app.watch(Collider, bounds=hooks.collider_bounds)
         app.watch(
             Body,
             check=hooks.check,
             added=hooks.add,
+            check_edit=hooks.check_edit,
             edited=hooks.edit,
             removed=hooks.remove,
             despawned=hooks.despawn,
@@ -68,6 +70,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             Joint,
             check=joints.check,
             added=joints.add,
+            check_edit=joints.check_edit,
             edited=joints.edit,
             removed=lambda entity, _: joints.remove(entity),
             built_from=lambda _, joint: joints.placing(joint),
@@ -77,119 +80,3 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.on(ReloadEvent, hooks.follow_materials, order=-100)
 
     return plugin
-
-
-class _BodyHooks:
-    def __init__(self, app: App, physics: Physics) -> None:
-        self._app = app
-        self._physics = physics
-        self._bodies = physics._bodies
-        self._images = app.service(Images)
-
-    def check_shape(self, draft: Draft, shape: Shape) -> None:
-        if shape.is_traced:
-            outline_of(shape, draft.get(Sprite), self._images, draft.root, False)
-
-    def check(self, draft: Draft, body: Body) -> None:
-        shape, collider = draft.get(Shape), draft.get(Collider)
-        if collider is None and shape is not None and not shape.is_traced:
-            collider = collider_of_shape(shape)
-        elif collider is None:
-            y_up = self._physics.is_y_up(draft.settings)
-            if outline := outline_of(shape, draft.get(Sprite), self._images, draft.root, y_up):
-                draft.add(collider := collider_of_outline(outline))
-        material = self._physics.material(body.material, draft)
-        fill_in(body, material, collider.area if collider else 0.0)
-
-    def add(self, entity: int, body: Body) -> None:
-        collider = self._app.try_component(entity, Collider)
-        if collider is None:
-            shape = self._app.try_component(entity, Shape)
-            collider = Collider() if shape is None else collider_of_shape(shape)
-        settings = self._app.settings
-        settings.pixels_per_unit = self._physics.pixels_per_unit  # a guess must not change later
-        rigid = self._bodies.add(entity, body, collider, self._app.restoring)
-        if self._app.restoring:
-            self._physics._allowances.reapply(rigid)
-        if rigid.loan and body.type == "static" and rigid.body.body_type != pymunk.Body.STATIC:
-            self.edit(entity, body, "type")  # it has been given an anchor
-        for joint in self._physics.joints.on(entity):
-            self._physics.joints.rebuild(joint)
-
-    def edit(self, entity: int, body: Body, name: str) -> None:
-        if name in ("velocity", "angular_velocity"):
-            return
-        value = getattr(body, name)
-        self._physics.take_over(entity)  # a game that edits an adopted body has handed it over
-        vars(body)[name] = value
-        vars(body)["filled_in"] = tuple(each for each in body.filled_in if each != name)
-        self._apply(entity, weight=name in _MASS_FIELDS)
-
-    def _apply(self, entity: int, weight: bool) -> None:
-        rigid = self._bodies.by_entity[entity]
-        fill_in(
-            rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
-        )
-        self._bodies.dress(rigid)
-        self._bodies.between_steps(self._bodies.wake, rigid)
-        if weight:
-            self._bodies.between_steps(self._physics.reweigh, entity)
-
-    def refit(self, entity: int) -> None:
-        """A body that is already there takes on its new shape."""
-        rigid, app = self._bodies.by_entity.get(entity), self._app
-        if rigid is None:
-            return
-        shape, y_up = app.component(entity, Shape), self._physics.is_y_up(app.settings)
-        if shape.is_traced:
-            sprite = app.try_component(entity, Sprite)
-            fitted = collider_of_outline(outline_of(shape, sprite, self._images, app.root, y_up))
-            if not app.has(entity, Collider):
-                raise SceneError("a shape needs a box, a circle or a polygon")
-        else:
-            fitted = collider_of_shape(shape)
-        vars(rigid.collider).update(vars(fitted))
-        self._bodies.reshape(rigid, list(rigid.shapes), fitted.parts)
-        self._apply(entity, weight=True)
-
-    def traced_outline(self, entity: int, _: Body) -> object:
-        """Or whether it has a shape at all, since `refit` follows any other."""
-        app, shape = self._app, self._app.try_component(entity, Shape)
-        if shape is not None and not shape.is_traced:
-            return True
-        sprite, y_up = app.try_component(entity, Sprite), self._physics.is_y_up(app.settings)
-        return outline_of(shape, sprite, self._images, app.root, y_up)
-
-    def follow_materials(self, event: ReloadEvent) -> None:
-        changed = {name for section, name in event.definitions if section == "materials"}
-        for entity, rigid in sorted(self._bodies.by_entity.items()) if changed else ():
-            if rigid.component.material in changed and rigid.loan is None:
-                self._apply(entity, weight=True)
-
-    def despawn(self, entity: int, _: Body) -> None:
-        joints = self._physics.joints
-        if rigid := self._bodies.by_entity.get(entity):  # or it goes while it is being built
-            rigid.loan = None
-        self._bodies.loans.pop(entity, None)
-        for joint in joints.on(entity):
-            if self._app.has(joint, Joint):
-                joints.destroy(joint, JointChange.UNREFERENCED)
-
-    def remove(self, entity: int, _: Body) -> None:
-        self._physics.joints.release(entity)
-        self._bodies.remove(entity)
-
-    def shape_bounds(self, entity: int, shape: Shape) -> Box | None:
-        if shape.is_traced:
-            return None
-        return self.collider_bounds(entity, collider_of_shape(shape))
-
-    def collider_bounds(self, entity: int, collider: Collider) -> Box | None:
-        transform = self._app.component(entity, Transform)
-        if radius := collider.radius:
-            left, top, right, bottom = transform.box_around(
-                [(0, -collider.stem), (0, collider.stem)]
-            )
-            return left - radius, top - radius, right + radius, bottom + radius
-        points = [corner for part in collider.parts for corner in part]
-        return transform.box_around(points) if points else None

@@ -7,7 +7,7 @@ import pymunk
 from ...ecs import App, Box, Transform
 from ...psr import Point, Vec2
 from . import arguments
-from .bodies import Bodies
+from .bodies import Bodies, Rigid
 from .body import Body
 
 _ANY = pymunk.ShapeFilter()
@@ -29,14 +29,19 @@ class Queries:
 
     @property
     def _space(self) -> pymunk.Space:
+        self._bodies.changer.catch_up()
         self._bodies.push_outdated()
         return self._bodies.space
 
+    def _rigid(self, entity: int) -> Rigid:
+        self._app.component(entity, Body)
+        return self._bodies.by_entity[entity]
+
     def body(self, entity: int) -> pymunk.Body:
         """Raises `SceneError` if the entity has none."""
-        self._app.component(entity, Body)
+        self._bodies.changer.catch_up()
         self._bodies.push_outdated()
-        return self._bodies.by_entity[entity].body
+        return self._rigid(entity).body
 
     def middle(self, entity: int) -> Vec2:
         """Its centre of mass in the world, or its position if it has no body."""

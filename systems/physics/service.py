@@ -2,28 +2,30 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pymunk
 
 from ...ecs import App, Draft, Settings
+from ...ecs.arguments import listed
 from ...ecs.journal import recorded
-from ...psr import Plain, SceneError, ShardkitError, Vec2
+from ...ecs.poses import OVERFLOWING
+from ...psr import Plain, ShardkitError, Vec2
+from ...psr.errors import warn
 from ..materials import Material
 from . import arguments
 from .adoption import Loan
 from .allowances import Allowances
 from .batches import NO_CONTACTS
 from .bedding import Bedding
-from .bodies import Bodies, is_stepping
-from .body import Body
+from .bodies import Bodies, Rigid
 from .census import Survey
 from .collider import Collider, Part
 from .collisions import Collisions
 from .dormancy import Dormancy
-from .host_constraints import hand_over
+from .host_constraints import holders, moved
 from .impacts import Impact, find_impacts
 from .joints import Joints
 from .loads import Load, loads_on
@@ -36,6 +38,7 @@ from .sweeping import sweep
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
+_MANY_SHAPES = 300
 _NO_MATERIAL = Material()
 
 
@@ -74,6 +77,11 @@ class Physics(Queries):
         self._host_time = 0.0
         self._host_steps = False
         self.agree_on_gravity()
+        self._make_static_body()
+
+    def _make_static_body(self) -> None:
+        """pymunk makes it on first use, and aborts if that is in a handler."""
+        self._bodies.changer.between_steps(getattr, self._bodies.space, "static_body")
 
     @property
     def space(self) -> pymunk.Space:
@@ -87,8 +95,7 @@ class Physics(Queries):
 
     def collider(self, entity: int) -> Collider:
         """What it collides with, whether that comes from its shape or is a component."""
-        self._app.component(entity, Body)
-        return self._bodies.by_entity[entity].collider
+        return self._rigid(entity).collider
 
     def loads_on(self, entity: int) -> list[Load]:
         """What rests on a static body or hangs from it, asleep or awake."""
@@ -105,7 +112,7 @@ class Physics(Queries):
     def parts_in(self, entity: int, box: tuple[float, float, float, float]) -> list[Part]:
         """At least those of its collider's parts that overlap a box in the world."""
         rigid = self._bodies.by_entity[entity]
-        if len(rigid.shapes) < 32:
+        if len(rigid.shapes) < 32 or self._bodies.changer.is_behind:
             return list(rigid.collider.parts)
         near = self._bodies.space.bb_query(pymunk.BB(*box), pymunk.ShapeFilter())
         return sorted(
@@ -116,7 +123,8 @@ class Physics(Queries):
 
     def reshape(self, entity: int, removed: Iterable[Part], added: Iterable[Part]) -> None:
         """Swaps parts of an entity's `Collider`. The shapes of the others keep their contacts."""
-        rigid = self._bodies.by_entity[entity]
+        rigid = self._rigid(entity)
+        self._app.mark_changed(entity)
         collider, new = rigid.collider, dict.fromkeys(added)
         gone = [part for part in removed if part not in new]
         fresh = [part for part in new if part not in collider.parts]
@@ -128,39 +136,46 @@ class Physics(Queries):
         self._bodies.reshape(rigid, gone, fresh)
 
     def use_collider(self, entity: int) -> None:
-        """A body that is already there goes over to its entity's new `Collider`."""
+        """A body that is already there goes over to its entity's `Collider`, as that is now."""
         rigid, given = self._bodies.by_entity.get(entity), self._app.component(entity, Collider)
-        if rigid is not None and rigid.collider is not given:
-            rigid.collider = given
-            self._bodies.reshape(rigid, list(rigid.shapes), given.parts)
+        if rigid is not None:
+            self._bodies.refit(rigid, given)
             self.reweigh(entity)
 
     def reweigh(self, entity: int) -> None:
         """Applies a changed type, mass or centre of mass."""
-        rigid = self._bodies.by_entity[entity]
-        self.joints.release(entity)
+        rigid = self._rigid(entity)
         if rigid.component.type != "dynamic":
-            for constraint in list(rigid.body.constraints):
-                other = constraint.b if constraint.a is rigid.body else constraint.a
-                if (
-                    other.body_type != pymunk.Body.DYNAMIC
-                    and constraint in self._bodies.space.constraints
-                ):
-                    raise SceneError("a constraint of the host's needs this body to be dynamic")
+            self.joints.check_may_be_fixed(entity, rigid.component)
+        self._bodies.changer.between_steps(self._reweigh, rigid)
+
+    def _reweigh(self, rigid: Rigid) -> None:
+        if not self._bodies.is_current(rigid):
+            return
+        self.joints.release(rigid.entity)
+        if rigid.component.type != "dynamic":  # a handler may have added one since the check
+            self._bodies.changer.remove_constraints(
+                self.joints.needing_it_dynamic(rigid.entity, rigid.body)
+            )
         self._bodies.reweigh(rigid)
-        for joint in self.joints.on(entity):
+        for joint in self.joints.on(rigid.entity):
             self.joints.rebuild(joint)
 
     @recorded
     def let_pass(self, entities: Iterable[int], seconds: float) -> None:
         """For a while these bodies do not collide with each other."""
-        self._allowances.let_pass(entities, self._tick_after(seconds))
+        self._allowances.let_pass(self._with_bodies(entities), self._tick_after(seconds))
 
     @recorded
     def lubricate(self, entities: Iterable[int], friction: float, seconds: float) -> None:
         """For a while these bodies have at most this friction."""
-        friction = arguments.number("friction", friction, min=0)
-        self._allowances.lubricate(entities, friction, self._tick_after(seconds))
+        friction = arguments.number("friction", friction, min=0, max=1e6)
+        self._allowances.lubricate(self._with_bodies(entities), friction, self._tick_after(seconds))
+
+    def _with_bodies(self, entities: Iterable[int]) -> list[int]:
+        known = self._bodies.by_entity
+        given = listed(entities, "entities")
+        return [int(each) for each in given if isinstance(each, Hashable) and each in known]
 
     def _tick_after(self, seconds: float) -> int:
         seconds = arguments.number("seconds", seconds, min=0)
@@ -195,24 +210,38 @@ class Physics(Queries):
     def borrowing(self, loan: Loan) -> Iterator[None]:
         """The adopted `Body` that is spawned in the block takes over this pymunk body."""
         self._journal.cut()
-        self._bodies.on_offer = loan
+        bodies = self._bodies
+        bodies.on_offer, was_in_space = loan, loan.body.space is not None
         try:
             yield
+        except BaseException:
+            if loan.body not in bodies.by_body:
+                for entity in [each for each, own in bodies.loans.items() if own is loan]:
+                    del bodies.loans[entity]
+                    bodies.ever_adopted.discard(entity)
+                if not was_in_space and loan.body.space is not None:
+                    bodies.changer.between_steps(bodies.changer.take_out, loan.body)
+            raise
         finally:
             self._bodies.on_offer = None
 
     def take_over(self, entity: int) -> None:
         """An adopted body is about to break, and from now on its shapes and mass are ours."""
         self._app.mark_changed(entity)
-        self._bodies.take_over(self._bodies.by_entity[entity])
+        self._bodies.take_over(self._rigid(entity))
 
     def hand_over_constraints(self, entity: int, piece_at: Callable[[Vec2], int]) -> None:
         """The host's constraints on a body go to the piece at each one's point in its frame."""
         ours = {each for joint in self.joints.on(entity) for each in self.joints.constraints(joint)}
-        for event in hand_over(
-            self.body(entity), self._bodies.space, ours, lambda point: self.body(piece_at(point))
-        ):
-            self._app.emit(event)
+        body, space = self.body(entity), self._bodies.space
+        for old, holder in holders(body, space, ours, lambda point: self.body(piece_at(point))):
+            self._bodies.changer.between_steps(self._move_constraint, old, body, holder)
+
+    def _move_constraint(
+        self, old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
+    ) -> None:
+        if old in self._bodies.space.constraints:
+            self._app.emit(moved(old, body, holder, self._bodies.space))
 
     def is_y_up(self, settings: Settings) -> bool:
         gravity = self._bodies.space.gravity if self.borrowed else settings.gravity
@@ -241,6 +270,7 @@ class Physics(Queries):
             self._bedding.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
 
     def _prepare_step(self, dt: float) -> None:
+        self._bodies.changer.catch_up()
         self._bodies.exert_forces()
         if self._before is None or not self._dormancy.holds:
             self._before = self._survey()
@@ -254,13 +284,14 @@ class Physics(Queries):
             self._app.despawn_all(
                 [e for e, rigid in bodies.by_entity.items() if rigid.body.space is not bodies.space]
             )
+            bodies.changer.catch_up()
             survey = bodies.survey()
         return survey
 
     def _drop_runaways(self, survey: Survey) -> None:
         """NaN would spread to all that they touch, and into every save."""
         census = survey.census
-        rows = census.our_rows[~np.isfinite(survey.states[census.ours]).all(axis=1)]
+        rows = census.our_rows[~(np.abs(survey.states[census.ours]) < OVERFLOWING).all(axis=1)]
         entities = sorted(self._bodies.poses.entity[rows].tolist())
         if entities:
             name = self._app.path(entities[0])
@@ -269,10 +300,8 @@ class Physics(Queries):
             for row in rows.tolist():
                 self._bodies.push(row)
             self._app.despawn_all(entities)
-            raise ShardkitError(
-                f"entity '{name}' was despawned: its motion overflowed. "
-                "Are its joints or forces extreme?"
-            )
+            advice = "Are its joints or forces extreme?"
+            warn(f"entity '{name}' was despawned: its motion overflowed. {advice}")
 
     def _notice_settling(self, dt: float) -> None:
         speed = CALM_SPEED / self.pixels_per_unit
@@ -286,13 +315,14 @@ class Physics(Queries):
 
     def _collect(self, dt: float) -> None:
         bodies = self._bodies
-        bodies.catch_up()
+        bodies.changer.catch_up()
         if self._dormancy.holds and not self.collisions.wanted:
             return
         after = self._after = self._survey()
         before = self._before or after
-        if after is not before and not math.isfinite(after.states.sum()):
+        if after is not before and not np.abs(after.states).max(initial=0) < OVERFLOWING:
             self._drop_runaways(after)
+            after = self._after = self._survey()
         is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
@@ -317,7 +347,7 @@ class Physics(Queries):
     def after_step(self, dt: float) -> int:
         """Takes in a step that the host made, and runs the ticks that have come due."""
         dt = arguments.number("dt", dt, above=0)
-        if is_stepping(self._bodies.space):
+        if self._bodies.is_stepping:
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
         self._host_time += dt * self._app.settings.tick_rate
         due = int(self._host_time + 1e-6)
@@ -336,7 +366,7 @@ class Physics(Queries):
 
     def why_unrepeatable(self) -> str | None:
         """Why a restore would not bring back all that moves."""
-        bodies, space = self._bodies, self._bodies.space
+        bodies, space = self._bodies, self._space
         if self.borrowed:
             return "its Space is borrowed, and only the host could rebuild that"
         ours = [rigid for rigid in bodies.by_entity.values() if rigid.loan is None]
@@ -369,7 +399,7 @@ class Physics(Queries):
         allowances.load(data["allowances"])
         joint_events, adopted = int(data["joint_events"]), set(map(int, data["adopted"]))
         host_time = arguments.number("host_time", data["host_time"], min=-1, max=1)
-        until_settled = data["until_settled"] and float(data["until_settled"])
+        until_settled = None if data["until_settled"] is None else float(data["until_settled"])
 
         def commit() -> None:
             bodies = self._bodies
@@ -380,12 +410,15 @@ class Physics(Queries):
         return commit
 
     def clear(self) -> None:
+        self._bodies.changer.catch_up()
         # A used Space has hidden state that changes how a scene runs. A new one is sure to give
         # the same run, so only a Space that the host may be holding outlasts a level.
         if not self.borrowed and (self._app.restoring or not self._shown):
             self._bodies.take_loans_out()
-            forget_contacts(self._bodies.space)
-            self._bodies.space = own_space()
+            old, self._bodies.space = self._bodies.space, own_space()
+            if self._shown or len(old.shapes) > _MANY_SHAPES:
+                self._journal.interrupting(True, forget_contacts, old, self._bodies.part_of)
+            self._make_static_body()
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         self._allowances = Allowances(self._bodies)

@@ -8,7 +8,9 @@ import numpy as np
 import pygame
 
 from ...ecs import App, PartError, Transform
+from ...ecs.parts import is_idle_for_want
 from ...psr import Point
+from ...psr.errors import printable
 from ..destruction import Destruction, Piece
 from ..fracture import WORLD, ActorGraph
 from ..geometry import Floats, Ints
@@ -42,7 +44,7 @@ class _Canvas:
 
     def text(self, position: Point, text: str, color: Any = "magenta") -> None:
         pygame.font.init()
-        label = pygame.font.Font(None, 18).render(text, True, color)
+        label = pygame.font.Font(None, 18).render(printable(text), True, color)
         self._view.surface.blit(label, self._view.to_screen(position))
 
 
@@ -156,7 +158,8 @@ def _parts(app: App, view: View) -> None:
         try:
             part.debug_draw(_Canvas(view))
         except Exception as error:
-            raise PartError(part, "debug_draw", error) from error
+            if not is_idle_for_want(part, error):
+                raise PartError(part, "debug_draw", error) from error
 
 
 PAINTERS = {

@@ -161,15 +161,14 @@ def test_a_world_over_the_limit_is_refused_by_the_authority(party):
     assert reason_for(authority.outgoing) == "oversized"
 
 
-def test_an_engine_has_one_authority_at_a_time(party, mirror):
-    rival = Authority(party.engine)
-    rival.connect("guest")
-    assert reason_for(rival.outgoing) == "misuse"
+def test_two_authorities_of_one_engine_each_keep_their_mirrors_in_step(party, mirror):
+    rivals = Party(party.engine, [workshop])
+    other = rivals.join()
     party.engine.despawn(party.engine.entity("red"))
     party.step()
-    assert_in_step(party.engine, mirror)
-    party.authority.close()
-    assert len(rival.outgoing()) == 1
+    rivals.exchange()
+    for each in (mirror, other):
+        assert_in_step(party.engine, each)
 
 
 def test_a_granted_port_follows_the_mirror_until_it_leaves(party, mirror):

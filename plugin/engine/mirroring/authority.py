@@ -112,8 +112,6 @@ class Authority:
         """
         if self._app._core.phase not in (None, Phase.LISTENERS):
             raise MirrorError("misuse", "outgoing cannot be called in mid-tick")
-        if self._peers and self._scribe is None and self._app._core.changed is not None:
-            raise MirrorError("misuse", "this engine has another authority, with peers")
         try:
             with collector_paused():
                 return self._messages() if self._peers else []

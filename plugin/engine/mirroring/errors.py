@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...ecs.checkpoint.archive import describe
 from ...psr import ShardkitError
+from ...psr.errors import printable
 
 Reason = Literal[
     "malformed", "oversized", "repeated", "out_of_order", "version", "ungranted", "misuse"
@@ -20,7 +21,7 @@ class MirrorError(ShardkitError):
         self.reason = reason
 
     def __str__(self) -> str:
-        return f"{self.reason.replace('_', ' ')}: {self.args[1]}"
+        return printable(f"{self.reason.replace('_', ' ')}: {self.args[1]}")
 
 
 @contextlib.contextmanager

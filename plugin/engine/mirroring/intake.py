@@ -1,12 +1,9 @@
 """Reads and checks an authority's messages. None of this touches the world."""
 
 import math
-from collections.abc import Container
-from dataclasses import dataclass, field
+from collections.abc import Container, MutableMapping
+from dataclasses import MISSING, dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any
-
-import numpy as np
 
 from ...ecs.catalog import Catalog
 from ...ecs.checkpoint.vetting import SavedReading, vet_definitions, vet_value
@@ -20,17 +17,17 @@ from ...psr.containers import Fixed
 from ...systems.fracture import Asset
 from ...systems.fracture.family_data import check_family
 from ...systems.geometry import Ints
-from .deltas import LONG, patched
+from .deltas import LONG
 from .pose_table import PoseTable, steps_per_unit
 from .replica import (
-    FIRST_LOCAL_ID,
-    KEY_TYPES,
     NO_ENTITY,
     WORLD,
+    After,
     Replica,
     Tables,
-    no_tables,
+    has_transform,
     source_of,
+    whole_number,
 )
 from .rows import sent_fields
 
@@ -56,25 +53,6 @@ class _Reading(SavedReading):
         return str(path)
 
 
-class _After:
-    """A table as it would be after some changes."""
-
-    def __init__(self, table: dict[Any, Plain], changes: dict[Any, Plain]) -> None:
-        self._table, self._changes = table, changes
-
-    def get(self, key: Any) -> Plain:
-        return self._changes[key] if key in self._changes else self._table.get(key)
-
-    def __contains__(self, key: object) -> bool:
-        return self.get(key) is not None
-
-
-def _whole(value: Plain, what: str) -> int:
-    if type(value) is not int or not 0 <= value < FIRST_LOCAL_ID:
-        raise ValueError(f"{what} is not a whole number in range")
-    return value
-
-
 def _number(value: Plain, what: str) -> float:
     if not 0 <= value < math.inf:
         raise ValueError(f"{what} is out of range")
@@ -84,8 +62,13 @@ def _number(value: Plain, what: str) -> float:
 class Intake:
     """From one full state on. It raises whatever bad data leads to, and then has not changed."""
 
-    def __init__(self, catalog: Catalog, full: Plain, root: Path) -> None:
-        self.definitions = Definitions(full["definitions"], root)
+    def __init__(
+        self, catalog: Catalog, full: Plain, root: Path, assets: MutableMapping[str, Asset]
+    ) -> None:
+        """`assets` are those that have been built before, by id."""
+        sections = {name: {} for name in catalog.sections} | full["definitions"]
+        self.definitions = Definitions(sections, root)
+        self._assets = assets
         self.scale = steps_per_unit(max(_number(full["scale"], "its scale"), 1e-9))
         self._catalog = catalog
         self._replica = Replica()
@@ -96,13 +79,13 @@ class Intake:
         check_definitions(catalog, self.definitions)
 
     def read(self, data: Plain) -> Update:
-        tick = _whole(data["tick"], "its tick")
-        since = _whole(data.get("since", max(tick - 1, 0)), "its tick")
+        tick = whole_number(data["tick"], "its tick")
+        since = whole_number(data.get("since", max(tick - 1, 0)), "its tick")
         if not max(since, self._tick) <= tick:
             raise ValueError(f"its tick, {tick}, has passed")
-        changes, bases = self._changes(data)
-        after = {name: _After(own, changes[name]) for name, own in self._replica.tables.items()}
-        assets = {key: Asset.from_data(row) for key, row in changes["assets"].items() if row}
+        changes, bases = self._replica.changes_in(data)
+        after = {name: After(own, changes[name]) for name, own in self._replica.tables.items()}
+        assets = {key: self._asset(key, row) for key, row in changes["assets"].items() if row}
         self._check_entities(changes["entities"], bases, after)
         for row in filter(None, changes["families"].values()):
             asset = assets.get(row["asset"]) or self._replica.assets[row["asset"]]
@@ -111,7 +94,7 @@ class Intake:
             if name in self._catalog.local or name not in self._catalog.stores:
                 raise ValueError(f"no plugin here keeps the state '{name}'")
             self._catalog.stores[name].prepare(row["saved"])
-        holders = self._holders(changes["entities"])
+        holders = self._replica.holders_after(changes["entities"])
         update = Update(
             tick, since, changes, *self._replica.poses.patched(holders, data.get("poses"))
         )
@@ -121,6 +104,10 @@ class Intake:
         self._take(update)
         return update
 
+    def _asset(self, key: str, row: Plain) -> Asset:
+        asset = self._assets.get(key) or Asset.from_data(row)
+        return self._assets.setdefault(asset.id, asset)
+
     def _take(self, update: Update) -> None:
         entities = update.changes["entities"]
         self._replica.follow(update.changes, update.poses, update.assets)
@@ -128,34 +115,8 @@ class Intake:
         self._parents |= {row["parent"] for row in entities.values() if row}
         self._parents -= {entity for entity, row in entities.items() if row is None}
 
-    def _changes(self, data: Plain) -> tuple[Tables, dict[int, Plain]]:
-        """And for each entity, the row that its new one was made from."""
-        changes, bases = no_tables(), {}
-        for name, key_type in KEY_TYPES.items():
-            table = _After(self._replica.tables[name], changes[name])
-            for key, like, row in data.get(name, ()):
-                if type(key) is not key_type or key in changes[name]:
-                    raise ValueError(f"a key of its {name} is wrong, or comes twice")
-                base = None if like is None else table.get(like)
-                if (row is None and key not in table) or (like is not None and base is None):
-                    raise ValueError(f"it changes one of the {name} that is not there")
-                changes[name][key] = row if base is None else patched(base, row)
-                if name == "entities":
-                    bases[_whole(key, "an id")] = base or NO_ENTITY
-        return changes, bases
-
-    def _holders(self, entities: dict[int, Plain]) -> Ints:
-        """The entities that will have a transform."""
-        known, holders = self._replica.tables["entities"], self._replica.poses.entities
-        flipped = [
-            entity
-            for entity, row in entities.items()
-            if _has_transform(row) != _has_transform(known.get(entity))
-        ]
-        return np.setxor1d(holders, flipped, assume_unique=True) if flipped else holders
-
     def _check_entities(
-        self, rows: dict[int, Plain], bases: dict[int, Plain], after: dict[str, _After]
+        self, rows: dict[int, Plain], bases: dict[int, Plain], after: dict[str, After]
     ) -> None:
         entities = after["entities"]
         if entities.get(WORLD)["repositories"]["settings"]["type"] != "settings":
@@ -179,7 +140,7 @@ class Intake:
         for name, values in row["components"].items():
             entry = catalog.components.named(name)
             self._check_fields(entry.record, values, base["components"].get(name), reading)
-            for needed in map(catalog.component_name, catalog.implied[entry.cls]):
+            for needed in map(catalog.component_name, catalog.needs_of(entry.cls)):
                 if needed not in row["components"]:
                     raise ValueError(f"it has a {name}, and lacks the {needed} for it")
         for name, own in row["repositories"].items():
@@ -209,13 +170,17 @@ class Intake:
         cls, known = record.cls, known or {}
         if cls not in self._names:
             self._names[cls] = {each.name for each in sent_fields(record)}
-        if odd := (values.keys() ^ self._names[cls]) - {PRIVATE}:
+        # One that is left out is a later version's, and takes its default.
+        lacking = (
+            n for n in self._names[cls] - values.keys() if record.fields[n].default is MISSING
+        )
+        if odd := {*(values.keys() - self._names[cls]), *lacking} - {PRIVATE}:
             raise ValueError(f"the two sides' {cls.__name__} differ in the field '{min(odd)}'")
-        for name in self._names[cls]:
+        for name in self._names[cls] & values.keys():
             kind, value, old = record.fields[name].kind, values[name], known.get(name, values)
             if value is old:
                 continue
-            if type(old) is list and len(old) > LONG and not isinstance(kind, Fixed):
+            if type(old) is type(value) is list and len(old) > LONG and not isinstance(kind, Fixed):
                 seen = set(map(id, old))
                 value = [item for item in value if id(item) not in seen]
             try:
@@ -227,25 +192,21 @@ class Intake:
 
     def _event(self, name: Plain, values: list[Plain]) -> object:
         record = self._catalog.events.named(name).record
-        fields = dict(zip(record.fields, values, strict=True))
+        fields = dict(zip(list(record.fields)[: len(values)], values, strict=True))
         reading = _Reading((), self.definitions.sections) if record.is_checked else None
         for key, value in fields.items():
             vet_value(record.fields[key].kind, value, reading)
         return record.restore(fields)
 
 
-def _has_transform(row: Plain) -> bool:
-    return row is not None and "transform" in row["components"]
-
-
-def _check_place(entity: int, row: Plain, entities: _After) -> None:
+def _check_place(entity: int, row: Plain, entities: After) -> None:
     if row.keys() != NO_ENTITY.keys() or not all(isinstance(tag, str) for tag in row["tags"]):
         raise ValueError("it is not described as an entity is")
     if row["name"] is not None:
         check_name(row["name"], "an entity's")
     lineage = {entity, WORLD}
     while (parent := row["parent"]) is not None:
-        if parent in lineage or not _has_transform(row) or not _has_transform(entities.get(parent)):
+        if parent in lineage or not has_transform(row) or not has_transform(entities.get(parent)):
             raise ValueError(f"it cannot be below entity {parent}")
         lineage.add(parent)
         row = entities.get(parent)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -130,15 +131,20 @@ class Mirror(Engine):
         self._core.tick = max(self.tick + leap, 0)
 
     def _open(self, data: Plain, serial: int) -> None:
-        core = self._core
         with refusing_malformed():
-            intake = Intake(core.catalog, data, self._root)
+            intake = Intake(self._core.catalog, data, self._root, weakref.WeakValueDictionary())
             full = intake.read(data)
+        with self._core.operation():
+            self._show_full(intake, full)
+            self._heard = serial
+
+    def _show_full(self, intake: Intake, full: Update) -> None:
+        core = self._core
         stage = Stage(self, intake.definitions, intake.scale)
         with core.operation():
             local = self._stage.local_components()
             self._attempt(lambda: stage.open(full, local), local)
-            self._stage, self._intake, self._heard = stage, intake, serial
+            self._stage, self._intake = stage, intake
             self._is_lost, self._clock = False, Clock()
             self._clock.pace = 1.0 if full.pace is None else full.pace
             self._waiting.clear()

@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ...psr import Plain
 from ...systems.fracture import Asset
+from ...systems.geometry import Ints
+from .deltas import patched
 from .pose_table import PoseTable
 
 WORLD = 0
@@ -29,6 +33,29 @@ def no_tables() -> Tables:
     return {name: {} for name in KEY_TYPES}
 
 
+class After:
+    """A table as it would be after some changes."""
+
+    def __init__(self, table: dict[Any, Plain], changes: dict[Any, Plain]) -> None:
+        self._table, self._changes = table, changes
+
+    def get(self, key: Any) -> Plain:
+        return self._changes[key] if key in self._changes else self._table.get(key)
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None
+
+
+def whole_number(value: Plain, what: str) -> int:
+    if type(value) is not int or not 0 <= value < FIRST_LOCAL_ID:
+        raise ValueError(f"{what} is not a whole number in range")
+    return value
+
+
+def has_transform(row: Plain) -> bool:
+    return row is not None and "transform" in row["components"]
+
+
 @dataclass
 class Replica:
     """Rows are never changed in place."""
@@ -37,6 +64,40 @@ class Replica:
     poses: PoseTable = field(default_factory=PoseTable)
     assets: dict[str, Asset] = field(default_factory=dict)
     """On a mirror, what the rows of that table were built into."""
+
+    def as_message(self) -> Plain:
+        """The tables and the poses of a full state."""
+        rows = {
+            name: [[key, None, row] for key, row in own.items()]
+            for name, own in self.tables.items()
+        }
+        return rows | {"poses": PoseTable().delta_to(self.poses)}
+
+    def changes_in(self, data: Plain) -> tuple[Tables, dict[int, Plain]]:
+        """What a message changes; and for each entity, the row that its new one was made from."""
+        changes, bases = no_tables(), {}
+        for name, key_type in KEY_TYPES.items():
+            table = After(self.tables[name], changes[name])
+            for key, like, row in data.get(name, ()):
+                if type(key) is not key_type or key in changes[name]:
+                    raise ValueError(f"a key of its {name} is wrong, or comes twice")
+                base = None if like is None else table.get(like)
+                if (row is None and key not in table) or (like is not None and base is None):
+                    raise ValueError(f"it changes one of the {name} that is not there")
+                changes[name][key] = row if base is None else patched(base, row)
+                if name == "entities":
+                    bases[whole_number(key, "an id")] = base or NO_ENTITY
+        return changes, bases
+
+    def holders_after(self, entities: dict[int, Plain]) -> Ints:
+        """The entities that will have a transform."""
+        known, holders = self.tables["entities"], self.poses.entities
+        flipped = [
+            entity
+            for entity, row in entities.items()
+            if has_transform(row) != has_transform(known.get(entity))
+        ]
+        return np.setxor1d(holders, flipped, assume_unique=True) if flipped else holders
 
     def follow(self, changes: Tables, poses: PoseTable, assets: dict[str, Asset]) -> None:
         self.take(changes)

@@ -10,6 +10,7 @@ from ...ecs import App, Handle, ReloadEvent
 from ...psr import Plain
 from ...psr.registry import Registered
 from ...systems.destruction.mirrored import MirroredFamilies
+from ...systems.geometry import Floats, Ints
 from ...systems.physics import Physics
 from .deltas import delta, is_same
 from .pose_table import FARTHEST, PoseTable, steps_per_unit
@@ -41,10 +42,10 @@ class Scribe:
         self._replica.take(self._changes())
         self._replica.poses = self._poses()
         self._reloads = app.on(ReloadEvent, self._spoil)
-        self._core.changed = self._marks  # last, since what is above may raise
+        self._core.changed.append(self._marks)  # last, since what is above may raise
 
     def close(self) -> None:
-        self._core.changed = None
+        self._core.changed = [own for own in self._core.changed if own is not self._marks]
         for handle in (self._reloads, *self._listening.values()):
             handle.disconnect()
 
@@ -73,6 +74,9 @@ class Scribe:
             elif not is_wanted and entry.cls in self._listening:
                 self._listening.pop(entry.cls).disconnect()
 
+    def hears(self, cls: type) -> bool:
+        return cls in self._listening
+
     def _note(self, entry: Registered, event: object) -> None:
         if len(self._events) < _MOST_EVENTS:
             self._events.append([entry.name, *entry.record.encode(event).values()])
@@ -82,7 +86,7 @@ class Scribe:
     def full(self) -> Plain:
         """As of the last update."""
         sections = self._core.definitions.sections
-        data = {
+        return self._replica.as_message() | {
             "tick": self._tick,
             "pace": self._pace,
             "scale": self._basis[2],
@@ -91,11 +95,7 @@ class Scribe:
                 name: own if name in self._core.catalog.sections else {key: {} for key in own}
                 for name, own in sections.items()
             },
-            "poses": PoseTable().delta_to(self._replica.poses),
         }
-        for name, table in self._replica.tables.items():
-            data[name] = [[key, None, row] for key, row in table.items()]
-        return data
 
     def update(self) -> Plain:
         """What has changed since the last. With no news, it has only the `tick`."""
@@ -174,5 +174,13 @@ class Scribe:
         elif poses.revision == self._revision:
             return table
         self._revision = poses.revision
-        steps = np.rint(poses.world.take(self._order, axis=0)[:, :3] * self._scale)
+        return self._in_steps(entities, poses.world.take(self._order, axis=0)[:, :3])
+
+    def speeds(self) -> PoseTable:
+        """The velocities of the entities of the last update."""
+        rows = self._core.poses.world.take(self._order, axis=0)
+        return self._in_steps(self._replica.poses.entities, rows[:, 3:])
+
+    def _in_steps(self, entities: Ints, rows: Floats) -> PoseTable:
+        steps = np.rint(rows * self._scale)
         return PoseTable(entities, np.fmax(np.fmin(steps, FARTHEST), -FARTHEST).astype(np.int64))

@@ -1,7 +1,7 @@
 """Makes a mirror's world what the updates say."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Stage:
             known |= {key: entry for key, entry in own.items() if not known.get(key)}
         world = World(max(core.world.next_id, FIRST_LOCAL_ID))
         world.repositories.register("settings", Settings(), DECLARED)
-        with self._restoring():
+        with core.restoring_as(True):
             core.replace_world(world, definitions)
         for entity in list(core.poses.row_of):  # reserved by a change that failed half way
             core.poses.remove(entity)
@@ -67,15 +67,6 @@ class Stage:
         """Builds the world again, as the last update that was applied whole left it."""
         shown, moved = self._shown, np.arange(len(self._shown.poses.entities))
         self.open(Update(tick, tick, shown.tables, shown.poses, moved, assets=shown.assets), local)
-
-    @contextlib.contextmanager
-    def _restoring(self) -> Iterator[None]:
-        """Hooks then build their caches, and work out no state."""
-        self._core.restoring = True
-        try:
-            yield
-        finally:
-            self._core.restoring = False
 
     def apply(self, update: Update) -> None:
         """If it raises, the world is in pieces, and must be opened again."""
@@ -125,7 +116,7 @@ class Stage:
 
     def _change(self, update: Update) -> None:
         if any(update.changes.values()):
-            with self._restoring():
+            with self._core.restoring_as(True):
                 Restructuring(self._app, self._shown, self._scale).apply(update)
         if len(update.moved) or update.changes["entities"]:
             self.glide(update, 1.0)

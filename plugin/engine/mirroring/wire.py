@@ -38,13 +38,13 @@ class Message(NamedTuple):
     body: bytes
 
 
-def pack_body(data: Plain, limit: int) -> bytes:
+def pack_body(data: Plain, limit: int, deflate: bool = True) -> bytes:
     text, marker, arrays = pack(data)
     index, raw = join_arrays(arrays)
     about = json.dumps([marker, index], separators=(",", ":")) if index else ""
     body = f"{about}\n{text}\n".encode() + raw
     _check_size(len(body) + _HEADER.size + 1, limit)
-    if len(text) > 400 and len(deflated := zlib.compress(body, 1)) < len(body):
+    if deflate and len(text) > 400 and len(deflated := zlib.compress(body, 1)) < len(body):
         return _DEFLATED + deflated
     return _PLAIN + body
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ...ecs import App
 from ...psr import Plain
+from ...psr.errors import printable
 
 _PRIME = 2**31 - 1
 _BUCKETS = 8
@@ -44,7 +45,7 @@ class Difference:
     def __str__(self) -> str:
         more = f" and {len(self.fields) - 4} more" * (len(self.fields) > 4)
         place = f" ({self.position} ticks in)" * (self.position != self.tick)
-        return f"tick {self.tick}{place} differs in {', '.join(self.fields[:4])}{more}"
+        return printable(f"tick {self.tick}{place} differs in {', '.join(self.fields[:4])}{more}")
 
 
 def _summary(array: Any) -> object:
@@ -88,6 +89,28 @@ def _owners(data: Plain) -> Iterator[tuple[tuple[int, str], dict[str, Plain]]]:
             yield (0, name), store if isinstance(store, dict) else {"state": store}
 
 
+class RecordedPrints:
+    """Rows of a field, a bucket and its two sums, for each that changed in a tick."""
+
+    def __init__(self, fields: list[str], rows: NDArray[np.uint32], is_old: bool) -> None:
+        self._fields, self._rows = fields, rows
+        self._known = set(fields) if is_old else None
+        self._sums: Sums = {}
+        self._read = 0
+
+    def covers(self, field: str) -> bool:
+        """A field that an older version did not have cannot differ from it."""
+        return self._known is None or field in self._known
+
+    def sums_after(self, end: int) -> Sums:
+        if end < self._read:
+            self._sums, self._read = {}, 0
+        for field, bucket, plain, weighted in self._rows[self._read : end].tolist():
+            self._sums[self._fields[field], bucket] = plain, weighted
+        self._read = end
+        return self._sums
+
+
 class Fingerprinter:
     """Hashes only what has changed since it last looked."""
 
@@ -118,9 +141,10 @@ class Fingerprinter:
             plain, weighted = plain + sign * value, weighted + sign * value * entity
             self._sums[place] = plain % _PRIME, weighted % _PRIME
 
-    def differing(self, recorded: Sums) -> tuple[str, ...]:
-        """Of the world as it is now."""
-        ours = self.take()
+    def differing(self, prints: RecordedPrints, end: int) -> tuple[str, ...]:
+        """Of the world as it is now, from the recorded one after the rows up to `end`."""
+        recorded = prints.sums_after(end)
+        ours = {place: own for place, own in self.take().items() if prints.covers(place[0])}
         found: dict[str, None] = {}
         for place in sorted(ours.keys() | recorded.keys(), key=_likeliest_cause_first):
             (a, b), (c, d) = ours.get(place, (0, 0)), recorded.get(place, (0, 0))

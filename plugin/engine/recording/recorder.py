@@ -1,37 +1,19 @@
-"""Writes down all that reaches a world from outside its systems.
+"""Records a run twice over: as frames to show, and as calls to simulate it again from."""
 
-The log is a list of entries, each `[kind, content, calls]`:
-
-- `cut`: the number of a checkpoint, from which the run went on in sync.
-- `tick`: what changed in its surroundings, and the end of its rows of fingerprints, or None.
-- `call`: a call between ticks. `batch`: none, since all of its calls are inner ones.
-
-`calls` are those that the host's listeners made meanwhile. Each has the tick's stage and a count of
-the plugins' and parts' listeners that had run, which say when to make it again.
-"""
-
-import array
 import atexit
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-
-from ...ecs import App, Phase, restoring
+from ...ecs import App
 from ...ecs.checkpoint import files
 from ...ecs.checkpoint.archive import write_archive
 from ...ecs.collector import collector_paused
-from ...psr import CheckpointError, Plain, ShardkitError
-from ...psr.packing import Packed, pack
-from . import surroundings
-from .calls import Calls, UnwritableError
-from .fingerprints import Fingerprinter, Sums
-
-KIND = "recording"
-FIRST = -(10**9)
-"""The order of a system that runs before any other."""
+from ...psr import CheckpointError, ShardkitError
+from ...psr.errors import warn
+from .call_log import KIND, CallLog
+from .frames import FrameWriter
 
 
 class Recorder:
@@ -43,29 +25,31 @@ class Recorder:
             raise ShardkitError(f"check_every is a number of ticks from 0 up, not {check_every!r}")
         if core.journal.log is not None:
             raise CheckpointError("this engine is being recorded or replayed already")
-        self.path = Path(path).absolute()
-        self._app = app
-        self._log = _Log(app, self.path, check_every, self.close)
-        with files.refusing(self.path):
-            core.refuse_unless_syncable()
+        self.path = files.as_path(path).absolute()
+        files.refuse_own_file(core, self.path)
         if not os.access(self.path.parent, os.W_OK) or self.path.is_dir():
             raise CheckpointError(f"{self.path}: cannot write a file there")
+        self._app = app
         self._is_written = False
+        self._log = _Log(app, self.path, check_every, self.close)
         self._log.start()
         atexit.register(self.close)  # a crash is just what one wants to see again
 
     @property
     def ticks(self) -> int:
+        """How many have been recorded."""
         return self._log.ticks
 
     def close(self, path: str | os.PathLike[str] | None = None) -> None:
         """Stops, and writes the file. After a `CheckpointError`, try again with another path."""
+        file = self.path if path is None else files.as_path(path)
 
         def close() -> None:
             atexit.unregister(self.close)
             self._log.stop()
             if path is not None or not self._is_written:
-                self._log.write(Path(path or self.path))
+                files.refuse_own_file(self._app._core, file)
+                self._log.write(file)
                 self._is_written = True
 
         self._app._core.when_idle(close)
@@ -77,155 +61,53 @@ class Recorder:
         self.close()
 
 
-class _Log:
+class _Log(CallLog):
+    """Takes a frame before each tick, so that a frame has the calls which followed the last."""
+
     def __init__(self, app: App, path: Path, check_every: int, close: Callable[[], None]) -> None:
-        self.ticks = 0
-        self._app, self._core = app, app._core
-        self._path = path
-        self._check_every = check_every
+        super().__init__(app, path, check_every)
         self._close = close
-        self._calls = Calls(app)
-        self._entries: list[Plain] = []
-        self._checkpoints: list[Packed] = []
-        self._open: Plain = None
-        """The entry that is being carried out."""
-        self._listeners_run = 0
-        self._is_cut = True
-        """True while the next tick will start from a checkpoint, so that calls do not matter."""
-        self._surroundings: dict[str, Plain] = {}
-        self._fingerprinter = Fingerprinter(app)
-        self._sums: Sums = {}
-        self._fields: dict[str, int] = {}
-        self._prints = array.array("I")
-        """Rows of a field, a bucket and its two sums, for each that changed."""
-
-    def start(self) -> None:
-        self._system = self._app.add_system(self._look, Phase.INPUT, order=FIRST, name="recording")
-        self._core.journal.log = self
-
-    def stop(self) -> None:
-        if self._core.journal.log is self:
-            self._core.journal.log = None
-            self._system.disconnect()
-            self._note_drift()
-            if self._is_cut and not any(self._core.reasons_unrepeatable()):
-                self._keep_checkpoint()
+        self._frames = FrameWriter(app)
+        self._fault: CheckpointError | None = None
 
     def close(self) -> None:
         self._close()
 
-    def write(self, path: Path) -> None:
-        log = {"entries": self._entries, "fields": list(self._fields)}
-        parts = {
-            "log": log | {"prints": np.array(self._prints, np.uint32).reshape(-1, 4)},
-            **{f"checkpoint{n}": own for n, own in enumerate(self._checkpoints)},
-        }
-        write_archive(path, KIND, {"ticks": self.ticks}, parts)
-
-    def cut(self) -> None:
-        self._is_cut = True
-
-    def _keep_checkpoint(self) -> Any:
-        taken = self._app.snapshot()
-        self._entries.append(["cut", len(self._checkpoints), []])
-        self._checkpoints.append(pack(files.stored(self._core, taken, self._path)))
-        self._surroundings = {}
-        return taken
-
-    def _sync(self) -> None:
-        try:
-            self._core.refuse_unless_syncable()
-        except CheckpointError as error:
-            self.close()
-            raise CheckpointError(f"{self._path}: the recording ends here; {error}") from None
-        with collector_paused(), self._app.batch():
-            restoring.reseat(self._core, self._keep_checkpoint())
-            self._is_cut = False  # before the host hears of its new Space
-
-    def _begin(self, kind: str, content: Plain) -> Plain:
-        self._open, self._listeners_run = [kind, content, []], 0
-        self._entries.append(self._open)
-        return self._open
-
     def before_tick(self) -> None:
-        if self._is_cut:
-            self._sync()
-        self._begin("tick", [{}, None])
-
-    def _look(self, *_: object) -> None:
-        if self._open is not None:
-            self._open[1][0] = self._changes_in(surroundings.observe(self._app))
+        try:
+            if self._frames.is_current and self.needs_sync:
+                self._capture()  # with the last tick's events, which a full state has not
+                super().before_tick()
+                if not self._frames.is_current:
+                    self._capture()
+            else:
+                super().before_tick()
+                self._capture()
+        except CheckpointError as error:
+            self._fault = error
+            self.stop()
+            warn(f"{self._path}: the recording ends here; {error}")
 
     def after_tick(self) -> None:
-        self._note_drift()
-        entry, self._open = self._open, None
-        self.ticks += 1
-        is_due = self._check_every and self.ticks % self._check_every == 0
-        if is_due and not self._is_cut and self._core.journal.log is self:
-            with collector_paused():
-                sums = self._fingerprinter.take()
-            for (field, bucket), own in sums.items() - self._sums.items():
-                self._prints.extend(
-                    (self._fields.setdefault(field, len(self._fields)), bucket, *own)
-                )
-            self._sums, entry[1][1] = sums, len(self._prints) // 4
+        if self._fault is None:
+            super().after_tick()
 
-    def before_listener(self) -> None:
-        self._listeners_run += 1
+    def _capture(self) -> None:
+        with collector_paused():
+            self._frames.capture(self.ticks)
 
-    def after_listeners(self) -> None:
-        if self._open is not None and self._open[0] == "batch":
-            self._open = None
-
-    def _note_drift(self) -> None:
-        seen = {} if self._is_cut else surroundings.observe_state(self._app)
-        changed = self._changes_in(seen)
-        if changed and self._write_down(changed):
-            self._open = None
-
-    def _changes_in(self, seen: dict[str, Plain]) -> dict[str, Plain]:
-        changed = {key: own for key, own in seen.items() if own != self._surroundings.get(key)}
-        self._surroundings |= changed
-        return changed
-
-    def _write_down(self, call: Plain) -> bool:
-        """Whether that began an entry of its own."""
-        if self._open is None and self._core.is_idle:
-            self._begin("call", call)
-            return True
-        entry = self._open or self._begin("batch", None)
-        entry[2].append([self._core.journal.stage, self._listeners_run, call])
-        return False
-
-    def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
-        arguments = [_kept(each) for each in arguments]
-        keywords = {name: _kept(each) for name, each in keywords.items()}
-        call, is_outermost = {}, False
-        if self._matters(function, arguments):
+    def stop(self) -> None:
+        if self._core.journal.log is self:
             try:
-                call["call"] = self._calls.encode(function, arguments, keywords)
-            except (UnwritableError, RecursionError):
-                self.cut()
-            else:
-                self._note_drift()
-                is_outermost = self._write_down(call)
-        try:
-            return self._core.journal.within(False, lambda: function(*arguments, **keywords))
-        except Exception:
-            call["raised"] = True
-            raise
-        finally:
-            if is_outermost:
-                self._open = None
+                if self._fault is None:
+                    self._capture()
+            except CheckpointError as error:  # the ticks up to the last frame are good
+                self._fault = error
+            self._frames.stop()
+            super().stop()
 
-    def _matters(self, function: Callable[..., Any], arguments: Any) -> bool:
-        if self._is_cut or self._calls.is_stale(arguments[0]):
-            return False
-        if function.__name__ != "emit" or len(arguments) < 2:
-            return True
-        return isinstance(arguments[1], tuple(self._core.events.heard_inside()))
-
-
-def _kept(argument: object) -> object:
-    """A generator can be read only once."""
-    return list(argument) if isinstance(argument, Iterator) else argument
+    def write(self, path: Path) -> None:
+        frames = self._frames.saved(path)
+        if not frames["segments"]:
+            raise CheckpointError(f"{path}: nothing could be recorded; {self._fault}")
+        write_archive(path, KIND, {"ticks": self.ticks}, self.parts() | {"frames": frames})

@@ -1,28 +1,27 @@
-"""Plays a recording: its checkpoints are restored, and the ticks between are simulated."""
+"""Plays a recording."""
 
-import bisect
-import math
 import os
-from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from ...ecs import Phase, restoring
-from ...ecs.checkpoint import files
 from ...ecs.checkpoint.archive import reading_archive
-from ...ecs.collector import collector_paused
-from ...psr import CheckpointError, Plain, ShardkitError
+from ...psr import CheckpointError
 from ...psr.files import tidy
 from ..engine import Engine
-from . import surroundings
-from .calls import Calls
-from .fingerprints import Difference, Fingerprinter, Sums
-from .recorder import FIRST, KIND
+from .call_log import KIND
+from .fingerprints import Difference
+from .frames import FrameReader
+from .playback import Playback
+from .simulation import Simulation
 
 
 class Replay:
-    """Draw its `engine` and listen to it, but move it on only through `step` and `seek`."""
+    """Draw its `engine` and listen to it, but move it on only through `step` and `seek`.
+
+    It shows the frames that were recorded, as a `Mirror` would. A recording of format 1 has none,
+    and is simulated.
+    """
 
     def __init__(
         self,
@@ -30,183 +29,85 @@ class Replay:
         *,
         plugins: Iterable[Callable[[Any], object]] = (),
         root: str | os.PathLike[str] | None = None,
+        simulate: bool = False,
     ) -> None:
-        """Give it the plugins that the game had. Raises `CheckpointError`."""
+        """Raises `CheckpointError`. Without the game's `plugins`, their types are left out.
+
+        With `simulate`, the run is made again from the game's calls, which takes the plugins.
+        """
         self._path = Path(path).absolute()
         self._root = None if root is None else tidy(Path(root))
+        self._plugins = list(plugins) if isinstance(plugins, Iterable) else plugins
+        self._simulation: Simulation | None = None
+        with reading_archive(self._path, KIND) as archive:
+            is_shown = archive.header["format"] > 1 and not simulate
+            reader = FrameReader(archive.part("frames")) if is_shown else None
+        self._player: Playback | Simulation
+        if reader is None:
+            self._player = self._simulated()
+            self._player.refuse_unless_whole()
+        else:
+            self._player = Playback(self._path, reader, self._plugins, self._root, self._exact)
+        self.engine: Engine = self._player.engine
         self.position = 0
         """How many of the recording's ticks have been played."""
-        self.length = 0
+        self.length = self._player.length
         """In ticks."""
-        self._cuts: list[tuple[int, int]] = []
-        """The position of each checkpoint, and its entry."""
-        with reading_archive(self._path, KIND) as archive:
-            self._log = archive.part("log")
-            for index, (kind, _, _) in enumerate(self._log["entries"]):
-                self.length += kind == "tick"
-                if kind == "cut":
-                    self._cuts.append((self.length, index))
-            if self._cuts[:1] != [(0, 0)]:
-                raise CheckpointError("it does not start from a checkpoint")
-        self.engine = Engine(plugins=plugins)
-        self._player = _Player(self.engine, self._path)
-        self._next = 0
-        self._run_up_to_a_tick()
+
+    @property
+    def warning(self) -> str | None:
+        """Why what is being simulated may not be the game that was played, once that is known."""
+        return self._player.warning if isinstance(self._player, Simulation) else None
 
     def step(self, n: int = 1) -> int:
-        """Plays up to `n` ticks, and returns how many there were."""
+        """Plays up to `n` ticks, and returns how many there were. Raises `CheckpointError`."""
         count = max(min(n, self.length - self.position), 0)
-        for _ in range(count):
-            self._play_tick()
-            self._run_up_to_a_tick()
+        self._move(self._player.step, count)
         return count
 
-    def checkpoint_before(self, position: int) -> int:
-        """The position from which a seek there simulates."""
-        return self._cut_before(position)[0]
-
-    def _cut_before(self, position: int) -> tuple[int, int]:
-        return self._cuts[bisect.bisect_right(self._cuts, (max(position, 0), math.inf)) - 1]
-
     def seek(self, position: int) -> None:
-        """Simulates on from the last checkpoint before it, or from here if that is nearer."""
-        position = max(min(int(position), self.length), 0)
-        start, entry = self._cut_before(position)
-        if not start <= self.position <= position:
-            self.position, self._next = start, entry
-            self._run_up_to_a_tick()
-        self.step(position - self.position)
+        """Goes to that many ticks from the start. Raises `CheckpointError`."""
+        self._move(self._player.seek, max(min(int(position), self.length), 0))
+
+    def _move(self, move: Callable[[int], object], number: int) -> None:
+        try:
+            move(number)
+        finally:
+            self.position = self._player.position
+
+    def checkpoint_before(self, position: int) -> int:
+        """The position from which a seek there simulates: itself, if nothing is simulated."""
+        return self._player.checkpoint_before(position)
 
     def verify(self, progress: Callable[[int], object] | None = None) -> Difference | None:
-        """Plays from the start, up to the first difference. `progress` is told each position."""
-        entries, fingerprinter, read = self._log["entries"], Fingerprinter(self.engine), 0
-        if (
-            all(content[1] is None for kind, content, _ in entries if kind == "tick")
-            and self.length
-        ):
-            raise CheckpointError(
-                f"{self._path}: it has no fingerprints; record with check_every=1"
-            )
-        recorded: Sums = {}
-        self.position = self._next = 0
-        self._run_up_to_a_tick()
-        while self.position < self.length:
-            if (end := self._play_tick()) is not None:
-                with files.refusing(self._path):
-                    for field, bucket, plain, weighted in self._log["prints"][read:end].tolist():
-                        recorded[self._log["fields"][field], bucket] = plain, weighted
-                read = end
-                if fields := fingerprinter.differing(recorded):
-                    return Difference(self.engine.tick, self.position, fields)
-            self._run_up_to_a_tick()
-            if progress:
-                progress(self.position)
-        return None
+        """Simulates from the start, and stops at the first difference from the recorded run.
 
-    def _play_tick(self) -> int | None:
-        entry = self._log["entries"][self._next]
-        self._next += 1
-        self.position += 1
-        self._player.play(entry)
-        end: int | None = entry[1][1]
-        return end
+        `progress` is told each position. Raises `CheckpointError` if it cannot be simulated.
+        """
+        simulation = self._simulated()
+        difference = simulation.verify(progress)
+        self.seek(simulation.position)
+        return difference
 
-    def _run_up_to_a_tick(self) -> None:
-        entries = self._log["entries"]
-        while self._next < len(entries) and (entry := entries[self._next])[0] != "tick":
-            self._next += 1
-            if entry[0] == "cut":
-                self._restore(entry[1])
-            else:
-                self._player.play(entry)
+    def _simulated(self) -> Simulation:
+        if self._simulation is None:
+            self._simulation = Simulation(self._path, self._plugins, self._root)
+        return self._simulation
 
-    def _restore(self, number: int) -> None:
-        core, path = self.engine._core, self._path
-        with collector_paused():
-            with reading_archive(path, KIND) as archive:
-                state = archive.part(f"checkpoint{number}")
-            with files.refusing(path):
-                taken = files.opened(core, state, path, self._root)
-            restoring.restore_untrusted(core, taken, None, lambda: files.refusing(path), True)
+    def _exact(self) -> Engine | None:
+        """An engine with the whole state of this position, if simulating gives that."""
+        try:
+            return self._simulated().engine_at(self._player.position)
+        except CheckpointError:
+            return None
 
     def close(self) -> None:
-        self.engine.close()
+        """Closes its engine."""
+        for player in filter(None, (self._player, self._simulation)):
+            player.engine.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-class _Player:
-    """Stands in for the host, and for its listeners."""
-
-    def __init__(self, engine: Engine, path: Path) -> None:
-        self._engine = engine
-        self._path = path
-        self._journal = engine._core.journal
-        self._calls = Calls(engine)
-        self._waiting: deque[tuple[int, int, Plain]] = deque()
-        self._listeners_run = 0
-        self._is_tick = False
-        self._input: Plain = {}
-        self._changed: Plain = {}
-        self._journal.log = self
-        engine.add_system(self._impose, Phase.INPUT, order=FIRST, name="replay")
-
-    def play(self, entry: Plain) -> None:
-        with files.refusing(self._path):
-            kind, content, inner = entry
-            self._waiting = deque((int(stage), int(count), call) for stage, count, call in inner)
-            self._listeners_run, self._is_tick = 0, kind == "tick"
-            if self._is_tick:
-                self._changed, _ = content
-        if self._is_tick:
-            self._engine.step()
-        elif kind == "call":
-            self._make(content)
-        else:
-            with self._engine.batch():
-                self._make_those_due()
-        while self._waiting:
-            self._make(self._waiting.popleft()[2])
-
-    def _impose(self, *_: object) -> None:
-        with files.refusing(self._path):
-            self._input = self._changed.get("input", self._input)
-            surroundings.impose(self._engine, self._changed | {"input": self._input})
-
-    def _make(self, call: Plain) -> None:
-        try:
-            with files.refusing(self._path):
-                if "call" not in call:
-                    surroundings.impose(self._engine, call)
-                else:
-                    self._journal.within(False, self._calls.decode(call["call"]))
-        except ShardkitError:
-            if not (isinstance(call, dict) and call.get("raised")):
-                raise
-
-    def _make_those_due(self) -> None:
-        while self._waiting:
-            stage, count, call = self._waiting[0]
-            if count > self._listeners_run or (self._is_tick and stage > self._journal.stage):
-                return
-            self._waiting.popleft()
-            self._engine._core.guard(self._make, call)
-
-    def before_listener(self) -> None:
-        self._make_those_due()
-        self._listeners_run += 1
-
-    def after_listeners(self) -> None:
-        self._make_those_due()
-
-    def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
-        return function(*arguments, **keywords)
-
-    def cut(self) -> None: ...
-    def before_tick(self) -> None: ...
-    def after_tick(self) -> None: ...
-    def close(self) -> None: ...

@@ -156,6 +156,7 @@ def soak(engine, seed, ticks):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.filterwarnings("ignore:.*its motion overflowed")  # a weld far from a crumb
 def test_a_soak_never_fails_and_leaves_an_empty_space(seed):
     engine = Engine(settings={"max_pieces": 150, "bounds": (-2000, -2000, 2000, 2000)})
     soak(engine, seed, 150)

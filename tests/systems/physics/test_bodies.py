@@ -5,7 +5,7 @@ import pymunk
 import pytest
 from props import ball, ground
 
-from shardkit import Body, Engine, SceneError, ShardkitError, Transform
+from shardkit import Body, Engine, SceneError, Transform
 
 
 def test_views_are_current_and_writes_reach_pymunk(weightless):
@@ -139,7 +139,7 @@ def test_a_copy_is_detached_and_a_stale_or_misspelled_write_is_refused(engine):
 def test_a_body_whose_motion_overflows_is_named_and_removed(engine):
     engine.physics.body(ball(engine, (0, 0), name="wild")).velocity = (math.inf, math.nan)
     tame = ball(engine, (500, 0))
-    with pytest.raises(ShardkitError, match="'wild' was despawned"):
+    with pytest.warns(RuntimeWarning, match="'wild' was despawned"):
         engine.step()
     engine.step()
     assert engine.entities() == [tame]

@@ -1,0 +1,160 @@
+"""Keeps each pymunk body in step with its entity's body, shape and collider."""
+
+import pymunk
+
+from ...ecs import App, Box, Draft, ReloadEvent, Transform
+from ...psr import SceneError
+from ..images import Images, Sprite
+from .bodies import Rigid
+from .body import Body, fill_in
+from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
+from .joint import Joint, JointChange
+from .service import Physics
+from .shape import Shape
+
+_MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
+
+
+class BodyHooks:
+    def __init__(self, app: App, physics: Physics) -> None:
+        self._app = app
+        self._physics = physics
+        self._bodies = physics._bodies
+        self._images = app.service(Images)
+
+    def check_shape(self, draft: Draft, shape: Shape) -> None:
+        if shape.is_traced:
+            outline_of(shape, draft.get(Sprite), self._images, draft.root, False)
+            if self._app.try_component(draft.entity, Body) is (draft.get(Body) or False):
+                self.check_shape_edit(draft.entity, shape, "")
+
+    def check_shape_edit(self, entity: int, shape: Shape, _: str) -> None:
+        app = self._app
+        if shape.is_traced and app.has(entity, Body):
+            outline_of(shape, app.try_component(entity, Sprite), self._images, app.root, False)
+            if not app.has(entity, Collider):
+                raise SceneError("a shape needs a box, a circle or a polygon")
+
+    def check_edit(self, entity: int, body: Body, name: str) -> None:
+        if name == "type" and body.type != "dynamic":
+            self._physics.joints.check_may_be_fixed(entity, self._app.component(entity, Body))
+
+    def check(self, draft: Draft, body: Body) -> None:
+        shape, collider = draft.get(Shape), draft.get(Collider)
+        if collider is None and shape is not None and not shape.is_traced:
+            collider = collider_of_shape(shape)
+        elif collider is None:
+            y_up = self._physics.is_y_up(draft.settings)
+            if outline := outline_of(shape, draft.get(Sprite), self._images, draft.root, y_up):
+                draft.add(collider := collider_of_outline(outline))
+        material = self._physics.material(body.material, draft)
+        fill_in(body, material, collider.area if collider else 0.0)
+
+    def add(self, entity: int, body: Body) -> None:
+        collider = self._app.try_component(entity, Collider)
+        collider = collider or self._collider_without_component(entity)
+        settings = self._app.settings
+        settings.pixels_per_unit = self._physics.pixels_per_unit  # a guess must not change later
+        rigid = self._bodies.add(entity, body, collider, self._app.restoring)
+        if self._app.restoring:
+            self._physics._allowances.reapply(rigid)
+        if rigid.loan and body.type == "static" and rigid.loan.body_type != pymunk.Body.STATIC:
+            self.edit(entity, body, "type")  # it has been given an anchor
+        for joint in self._physics.joints.on(entity):
+            self._physics.joints.rebuild(joint)
+
+    def edit(self, entity: int, body: Body, name: str) -> None:
+        if name in ("velocity", "angular_velocity"):
+            return
+        value = getattr(body, name)
+        self._physics.take_over(entity)  # a game that edits an adopted body has handed it over
+        vars(body)[name] = value
+        vars(body)["filled_in"] = tuple(each for each in body.filled_in if each != name)
+        self._apply(entity, weight=name in _MASS_FIELDS)
+
+    def _apply(self, entity: int, weight: bool) -> None:
+        rigid = self._bodies.by_entity[entity]
+        fill_in(
+            rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
+        )
+        self._bodies.dress(rigid)
+        self._bodies.changer.between_steps(self._bodies.wake, rigid)
+        if weight:
+            self._physics.reweigh(entity)
+
+    def refit(self, entity: int) -> None:
+        """A body that is already there takes on its new shape."""
+        rigid, app = self._bodies.by_entity.get(entity), self._app
+        if rigid is None:
+            return
+        shape, y_up = app.component(entity, Shape), self._physics.is_y_up(app.settings)
+        if shape.is_traced:
+            sprite = app.try_component(entity, Sprite)
+            fitted = collider_of_outline(outline_of(shape, sprite, self._images, app.root, y_up))
+        else:
+            fitted = collider_of_shape(shape)
+        vars(rigid.collider).update(vars(fitted))
+        self._fit(rigid, rigid.collider)
+
+    def _fit(self, rigid: Rigid, collider: Collider) -> None:
+        """As a restore would build it."""
+        self._bodies.refit(rigid, collider)
+        self._apply(rigid.entity, weight=True)
+
+    def remove_shape(self, entity: int, _: Shape) -> None:
+        if (rigid := self._bodies.by_entity.get(entity)) and not self._app.has(entity, Collider):
+            self._fit(rigid, Collider())
+
+    def add_collider(self, entity: int, collider: Collider) -> None:
+        if (rigid := self._bodies.by_entity.get(entity)) and rigid.collider is not collider:
+            self._fit(rigid, collider)
+
+    def remove_collider(self, entity: int, _: Collider) -> None:
+        if rigid := self._bodies.by_entity.get(entity):
+            self._fit(rigid, self._collider_without_component(entity))
+
+    def _collider_without_component(self, entity: int) -> Collider:
+        shape = self._app.try_component(entity, Shape)
+        return Collider() if shape is None or shape.is_traced else collider_of_shape(shape)
+
+    def traced_outline(self, entity: int, _: Body) -> object:
+        """Or whether it has a shape at all, since `refit` follows any other."""
+        app, shape = self._app, self._app.try_component(entity, Shape)
+        if shape is not None and not shape.is_traced:
+            return True
+        sprite, y_up = app.try_component(entity, Sprite), self._physics.is_y_up(app.settings)
+        return outline_of(shape, sprite, self._images, app.root, y_up)
+
+    def follow_materials(self, event: ReloadEvent) -> None:
+        changed = {name for section, name in event.definitions if section == "materials"}
+        for entity, rigid in sorted(self._bodies.by_entity.items()) if changed else ():
+            if rigid.component.material in changed and rigid.loan is None:
+                self._apply(entity, weight=True)
+
+    def despawn(self, entity: int, _: Body) -> None:
+        joints = self._physics.joints
+        if rigid := self._bodies.by_entity.get(entity):  # or it goes while it is being built
+            rigid.loan = None
+        self._bodies.loans.pop(entity, None)
+        for joint in joints.on(entity):
+            if self._app.has(joint, Joint):
+                joints.destroy(joint, JointChange.UNREFERENCED)
+
+    def remove(self, entity: int, _: Body) -> None:
+        self._physics.joints.release(entity)
+        self._bodies.remove(entity)
+
+    def shape_bounds(self, entity: int, shape: Shape) -> Box | None:
+        if shape.is_traced:
+            return None
+        return self.collider_bounds(entity, collider_of_shape(shape))
+
+    def collider_bounds(self, entity: int, collider: Collider) -> Box | None:
+        transform = self._app.try_component(entity, Transform) or Transform()
+        if radius := collider.radius:
+            left, top, right, bottom = transform.box_around(
+                [(0, -collider.stem), (0, collider.stem)]
+            )
+            return left - radius, top - radius, right + radius, bottom + radius
+        points = [corner for part in collider.parts for corner in part]
+        return transform.box_around(points) if points else None

@@ -1,0 +1,333 @@
+"""An engine with a host, a mirror and a recording, in which calls are made and the laws checked."""
+
+import math
+import random
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+
+import pygame
+import pymunk
+from mirrors import Party, shared_state
+from solidity import assert_colliders_cover_chunks
+from workshop import workshop
+
+import shardkit as sk
+from shardkit.engine.mirroring.deltas import delta
+from shardkit.psr.plain import imprint
+
+from . import values
+from .calls import describe
+
+HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
+PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
+"""Where a call is made from, and how often."""
+_SCENE = Path(__file__).with_name("scene.yaml").read_text()
+_EDITS = (
+    ("chunks: 8", "chunks: 11"),
+    ("mass: 2", "mass: 5"),
+    ("mass: 2", "mass: -5"),
+    ("  lamp:", "  lantern:"),
+    ("  crate: {", "  extra: {prefab: crate}\n  crate: {"),
+    ("radius: 30", "radius: 45"),
+    ("  keg:", "  #keg:"),
+)
+
+
+class Game:
+    PREFABS = ("crate", "keg", "shell", "cannonball", "chain", "turret", "odd")
+
+    def __init__(self, hosting):
+        self.hosting, self.log, self.snapshots = hosting, [], []
+        self.is_in_handler = False
+        self.folder = Path(tempfile.mkdtemp())
+        self._waiting, self._errors, self._seen, self._host_bodies = {}, [], [], []
+        pygame.image.save(values.picture(random.Random(0)), self.folder / "dot.png")
+        (self.folder / "scene.yaml").write_text(_SCENE)
+        self._space = None if hosting.startswith("own") else pymunk.Space()
+        if self._space is not None:
+            self._space.gravity = (0, 900)
+        self.engine = engine = sk.Engine(space=self._space, plugins=[workshop])
+        engine.load_scene(self.folder / "scene.yaml")
+        if hosting != "own":
+            self._add_handlers(engine.physics.space)
+            engine.on(sk.SpaceReplacedEvent, lambda event: self._add_handlers(event.space))
+        engine.on(sk.TickEndEvent, lambda _: self._run_waiting("listener"))
+        engine.on(sk.TickBeginEvent, self._note_frame, order=-(10**12))
+        for phase in ("actuators", "fracture"):
+            engine.add_system(lambda *_, own=phase: self._run_waiting(own), phase, order=1)
+        self.timeline = engine.keep_keyframes(every=7)
+        self._party = Party(engine, [workshop])
+        self._mirror = self._party.join()
+        self._recorder = engine.record(self.folder / "run", check_every=3 * (hosting == "own"))
+        self._can_verify = hosting == "own"
+        self._screen = pygame.Surface((160, 100))
+
+    def __enter__(self):
+        self._warnings = warnings.catch_warnings()
+        self._warnings.__enter__()
+        warnings.simplefilter("ignore", RuntimeWarning)
+        return self
+
+    def __exit__(self, error, *_):
+        try:
+            self.engine.close()
+        except Exception:
+            if error is None:
+                raise
+        finally:
+            self._warnings.__exit__()
+            shutil.rmtree(self.folder)
+
+    def exists(self, entity):
+        return type(entity) is int and self.engine.exists(entity)
+
+    def living(self, chance, having=None):
+        engine = self.engine
+        found = [row[0] for row in engine.query(having)] if having else engine.entities()
+        # Rubble would crowd out the rest.
+        whole = [
+            each
+            for each in found
+            if getattr(engine.try_component(each, sk.Piece), "source", each) == each
+        ]
+        return chance.choice(whole if whole and chance.random() < 0.7 else found or [None])
+
+    def entity(self, chance, having=None):
+        """Now and then one that has gone, lacks the component, or is no id at all."""
+        if chance.random() < 0.1:
+            return values.or_junk(chance, chance.randrange(1, 40), 0.3)
+        return self.living(chance, having)
+
+    def on_component(self, chance, cls, method, *arguments):
+        entity = self.living(chance, cls)
+        return method, (self.engine.component(entity, cls) if entity else cls()), *arguments
+
+    def host_body(self, chance):
+        if self._host_bodies and chance.random() < 0.2:
+            return chance.choice(self._host_bodies)[0]
+        space, body = self.engine.physics.space, pymunk.Body(3, 900)
+        body.position = values.point(chance)
+        things = [body, pymunk.Poly.create_box(body, (30, 24))]
+        if chance.random() < 0.3:
+            things.append(pymunk.PivotJoint(space.static_body, body, body.position))
+        if chance.random() < 0.8:
+            space.add(*things)
+        self._host_bodies.append(things)
+        return body
+
+    def remove_from_space(self, body):
+        for shape in list(body.shapes):
+            if shape.space is not None:
+                shape.space.remove(shape)
+        if body.space is not None:
+            body.space.remove(body)
+
+    def edit_scene(self, chance):
+        (self.folder / "scene.yaml").write_text(_SCENE.replace(*chance.choice(_EDITS)))
+
+    def draw(self, chance):
+        camera = sk.Camera((0, 0), zoom=chance.choice((0.3, 0.3, 0.3, 1)))
+        overlays = list(sk.Overlay) if chance.random() < 0.4 else []
+        self.engine.draw(self._screen, camera, overlays=overlays)
+        self._mirror.draw(self._screen, camera)
+
+    def _add_handlers(self, space):
+        def handler(place):
+            def handle(*_):
+                before, self.is_in_handler = self.is_in_handler, True
+                self._run_waiting(place)
+                self.is_in_handler = before
+
+            return handle
+
+        names = ("pre_solve", "post_solve", "separate")
+        space.on_collision(**{name: handler(name) for name in names})
+
+    def _run_waiting(self, place):
+        if (action := self._waiting.pop(place, None)) is not None:
+            try:
+                action()
+            except Exception as error:  # which pymunk would swallow
+                self._errors.append(error)
+
+    def _note_frame(self, _):
+        del self._seen[self._recorder.ticks :]
+        self._seen.append(_sight(self.engine))
+
+    def _tick(self):
+        if self.hosting == "stepped by the host":
+            dt = 1 / self.engine.settings.tick_rate
+            self._space.step(dt)
+            self.engine.after_step(dt)
+        else:
+            self.engine.step()
+
+    def make(self, call, place, chance):
+        def attempt():
+            function, *arguments = call.prepare(self, chance)
+            keywords = arguments.pop() if arguments and _is_keywords(function, arguments) else {}
+            self.log.append(f"{place}: {describe(function, *arguments, keywords)}")
+            before = self._state() if place == "top" and not call.is_partial else None
+            try:
+                function(*arguments, **keywords)
+            except sk.ShardkitError as error:
+                self.log.append(f"   refused: {str(error)[:150]}")
+                is_fault = isinstance(error, sk.PartError) or hasattr(error, "__notes__")
+                if is_fault:
+                    raise
+                if before is not None:
+                    after = self._state()
+                    assert after == before, f"a refusal changed {delta(before, after)}"
+
+        if self.hosting == "own" and place in ("handler", "separate"):
+            place = "top"
+        try:
+            self._make_from(place, attempt, chance)
+        except (sk.CheckpointError, sk.SceneError) as error:
+            if place == "top" or not call.waits or hasattr(error, "__notes__"):
+                raise
+        self._waiting.clear()
+        self._check(chance)
+
+    def _make_from(self, place, attempt, chance):
+        if place == "top":
+            attempt()
+        elif place == "batch":
+            with self.engine.batch():
+                attempt()
+        elif place == "separate":
+            self._waiting[place] = attempt
+            if (entity := self.living(chance, sk.Body)) is not None:
+                self.log.append(f"taking away {entity}")
+                is_broken = self.engine.has(entity, sk.Piece) and chance.random() < 0.5
+                (self.engine.destruction.shatter if is_broken else self.engine.despawn)(entity)
+            self._tick()
+        else:
+            inner = {"system": ("actuators", "fracture"), "handler": ("pre_solve", "post_solve")}
+            self._can_verify &= place != "system"  # which a simulation would need as a plugin
+            self._waiting[chance.choice(inner.get(place, (place,)))] = attempt
+            self._tick()
+
+    def _state(self):
+        space = self.engine.physics._space
+        in_space = {"space": [len(space.bodies), len(space.shapes), len(space.constraints)]}
+        return imprint(self.engine.snapshot().data | in_space | {"files": None})
+
+    def _check(self, chance):
+        """Sometimes before the next tick, which could hide what was left half done."""
+        if self._errors:
+            raise self._errors[0]
+        if chance.random() < 0.3:
+            self._check_world(chance)
+        for _ in range(chance.choice((0, 0, 1, 1, 4))):
+            self._tick()
+        if chance.random() < 0.15:
+            self.draw(chance)
+
+    def _check_world(self, chance):
+        engine = self.engine
+        _assert_references_live(engine)
+        self._party.exchange()
+        ours, theirs = shared_state(engine), shared_state(self._mirror)
+        assert theirs == ours, f"the mirror lacks {delta(theirs, ours)}"
+        if chance.random() < 0.5:
+            self._check_save()
+
+    def _check_save(self):
+        engine, path = self.engine, self.folder / "check"
+        engine.save(path)
+        self.snapshots.append(engine.snapshot())
+        with sk.Engine.from_checkpoint(path, plugins=[workshop]) as loaded:
+            ours, theirs = (imprint(own.snapshot().data | _UNHASHED) for own in (engine, loaded))
+            assert theirs == ours, f"the load lacks {delta(theirs, ours)}"
+            assert _shapes(loaded) == _shapes(engine), "the load collides otherwise"
+            loaded.step()
+
+    def finish(self):
+        self._tick()
+        self._check_world(random.Random(1))
+        assert_colliders_cover_chunks(self.engine)
+        del self._seen[self._recorder.ticks :]
+        self._seen.append(_sight(self.engine))
+        self._recorder.close()
+        plugins = [workshop] * (len(self.log) % 2)
+        with sk.Replay(self.folder / "run", plugins=plugins) as replay:
+            assert replay.length == len(self._seen) - 1
+            places = [*range(len(self._seen)), len(self._seen) // 2, 1]
+            for position in places:
+                replay.seek(position)
+                _assert_same_sight(_sight(replay.engine), self._seen[position], position)
+            replay.engine.draw(self._screen)
+        if self._can_verify and replay.length >= 30:
+            with sk.Replay(self.folder / "run", plugins=[workshop], simulate=True) as simulated:
+                simulated.step(simulated.length)
+                assert simulated.warning is None, simulated.warning
+
+
+_UNHASHED = {"unhashed": None, "files": None}
+
+
+def _is_keywords(function, arguments):
+    """A last argument that is a dict holds the keywords, for the calls that take some."""
+    takes = (
+        "spawn",
+        "adopt",
+        "explode",
+        "carve",
+        "slice",
+        "hit",
+        "shatter",
+        "add_system",
+        "on",
+        "watch",
+    )
+    return getattr(function, "__name__", "") in takes and type(arguments[-1]) is dict
+
+
+def _shapes(engine):
+    return {
+        entity: (len(body.shapes), body.body_type)
+        for entity, own in engine.query(sk.Body)
+        if not own.adopted and (body := engine.physics.body(entity))
+    }
+
+
+def _assert_references_live(engine):
+    def references(kind, value):
+        found = set()
+        kind.forget(kind.copy(value), _Collector(found))
+        return found - {None}
+
+    for entity in engine.entities():
+        if engine.subsystems(entity) or not engine.has(entity, sk.Piece):
+            for field in engine.inspect(str(entity)):
+                if field.kind.holds_entities:
+                    gone = [
+                        each
+                        for each in references(field.kind, field.value)
+                        if not engine.exists(each)
+                    ]
+                    assert not gone, f"{field.path} still names {gone}"
+
+
+class _Collector:
+    def __init__(self, found):
+        self._found = found
+
+    def __contains__(self, entity):
+        self._found.add(entity)
+        return False
+
+
+def _sight(engine):
+    places = {entity: own.world_position for entity, own in engine.query(sk.Transform)}
+    return engine.tick, engine.entities(), places
+
+
+def _assert_same_sight(shown, seen, position):
+    assert shown[:2] == seen[:2], f"the replay has other entities at {position}"
+    for entity, place in seen[2].items():
+        is_near = math.dist(place, shown[2][entity]) < 20 or not place.length < 1e8
+        assert is_near, f"the replay has {entity} at {shown[2][entity]}, not {place}, at {position}"

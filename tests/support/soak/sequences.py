@@ -1,0 +1,66 @@
+"""Makes a seed's sequence of calls, and shrinks one that fails."""
+
+import random
+import traceback
+from typing import NamedTuple
+
+from .calls import CALLS
+from .game import HOSTINGS, PLACES, Game
+
+LENGTH = 100
+
+
+class Failure(NamedTuple):
+    place: tuple
+    report: str
+    steps_taken: int
+
+
+def sequence(seed):
+    """Each step has its own seed, so that the others can be left out."""
+    chance = random.Random(seed)
+    # A run that favours a few calls finds what they do to each other.
+    weights = [call.weight * chance.choice((0.3, 1, 1, 6)) for call in CALLS.values()]
+    names = chance.choices(list(CALLS), weights, k=LENGTH)
+    places = chance.choices(list(PLACES), list(PLACES.values()), k=LENGTH)
+    steps = [(*pair, chance.randrange(10**6)) for pair in zip(names, places, strict=True)]
+    return HOSTINGS[seed % len(HOSTINGS)], steps
+
+
+def play(hosting, steps, taken=None):
+    with Game(hosting) as game:
+        for name, place, seed in steps:
+            if taken is not None:
+                taken.append(game.log)
+            game.make(CALLS[name], place, random.Random(seed))
+        game.finish()
+
+
+def failure_of(hosting, steps):
+    taken = []
+    try:
+        play(hosting, steps, taken)
+    except Exception as error:
+        cause = error
+        while cause.__cause__ is not None:
+            cause = cause.__cause__
+        frames = traceback.extract_tb(cause.__traceback__)
+        lines = [f"  {line}" for line in (taken[-1][-12:] if taken else ())]
+        lines += [
+            f"  {own.filename.rpartition('/')[2]}:{own.lineno} {own.name}" for own in frames[-7:]
+        ]
+        report = "\n".join([*lines, f"  {type(error).__name__}: {str(error)[:500]}"])
+        return Failure((type(cause), frames[-1].filename, frames[-1].lineno), report, len(taken))
+    return None
+
+
+def shrunk(hosting, steps, failure):
+    """Leaves out ever shorter stretches, for as long as it still fails in the same place."""
+    steps = steps[: failure.steps_taken]
+    size = len(steps)
+    while size := size // 2:
+        for start in reversed(range(0, len(steps), size)):
+            trial = steps[:start] + steps[start + size :]
+            if (again := failure_of(hosting, trial)) and again.place == failure.place:
+                steps, failure = trial, again
+    return steps, failure
