@@ -79,6 +79,11 @@ class Catalog:
         self.unhashed: set[str] = set()
         self.migrations = Migrations()
         self.libraries: dict[str, Path] = {}
+        self.stock_libraries: set[Path] = set()
+        self.yielding_entries: dict[tuple[str, str], Plain] = {}
+        """Stock definitions, by section and name, that a game's namesake replaces whole."""
+        self.first_entries: set[tuple[str, str]] = set()
+        """Those of the first release, which a scene changes, or an include replaces, instead."""
         self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
         self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
 
@@ -90,6 +95,8 @@ class Catalog:
         entry = self.components.add(name, cls)
         self._derived = {}
         self.implied[cls] = implies or self.implied.get(cls.__mro__[1], ())
+        if (aside := self.components.stock_name(name)) not in self.alternatives:
+            self.alternatives[aside] = self.alternatives.get(name, ())
         self.alternatives[name] = one_of
         if entry.record.holds_entities and cls not in self.referring:
             self.referring.append(cls)

@@ -222,10 +222,13 @@ class Core:
         self.journal.stage = 2
         self.events.queue(TickEndEvent(self.tick))
 
-    def files_read(self) -> list[Path]:
-        """The scene's files, and the images, sounds and assets that the world names."""
+    def file_names(self) -> list[str]:
+        """From the root: the scene's files, and the images, sounds and assets that it names."""
         scene = self.origin.data["files"] if self.origin.data else ()
-        return [self.definitions.root / name for name in {*self.definitions.files, *scene}]
+        return sorted({*self.definitions.files, *scene})
+
+    def files_read(self) -> list[Path]:
+        return [self.definitions.root / name for name in self.file_names()]
 
     def note_cut(self) -> None:
         if self.journal.log is not None:

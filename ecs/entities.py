@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TypeVar, overload
 
 from ..psr import RepositoryManager, SceneError
+from ..psr.names import spellings
 from ..psr.scalars import Choice, String
 from . import lifecycle, repositories, resetting
 from .arguments import check_instance, listed
@@ -18,7 +19,7 @@ from .plan import Plan
 from .reload.overrides import overrides_of
 from .scene.inheritance import Expander
 from .transform import Transform
-from .world import EntityRecord
+from .world import EntityRecord, check_name
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -35,6 +36,10 @@ class Entities:
 
     def _plan(self) -> Plan:
         return Plan(self._core, self._core.world, self._core.definitions)
+
+    def _id(self, entity: int) -> int:
+        """As a plain int. Raises `SceneError` unless it is there."""
+        return self._core.world.record(entity).id
 
     def _expander(self) -> Expander:
         return Expander(self._core.definitions.sections, self._core.catalog.alternatives)
@@ -102,8 +107,8 @@ class Entities:
         Raises `SceneError`, and then nothing has changed.
         """
         with self._core.operation():
-            resetting.rehearse(self._core, entity)
-            resetting.reset(self._core, entity)
+            resetting.rehearse(self._core, self._id(entity))
+            resetting.reset(self._core, self._id(entity))
 
     def entity(self, name: str) -> int:
         """The id of a named entity; `parent/child` for a child. Raises `SceneError`."""
@@ -129,7 +134,7 @@ class Entities:
     def set_tags(self, entity: int, tags: Iterable[str]) -> None:
         with self._core.operation():
             self._core.world.set_tags(self._core.world.record(entity), _tags(tags))
-            self._core.mark((entity,))
+            self._core.mark((self._id(entity),))
 
     def tagged(self, tag: str) -> list[int]:
         return self._core.world.tagged(tag)
@@ -145,7 +150,8 @@ class Entities:
         """The entity stays where it is in the world."""
         core = self._core
         record = core.world.record(entity)
-        before = record.parent
+        entity, before = record.id, record.parent
+        parent = None if parent is None else self._id(parent)
         with core.operation():
             core.world.move(record, parent)  # refuses a loop or a taken name before any change
             core.world.move(record, before)
@@ -178,7 +184,8 @@ class Entities:
         return [
             record.id
             for record in records
-            if (tag is None or tag in record.tags) and (having is None or _has(record, having))
+            if (tag is None or not record.tags.isdisjoint(spellings(tag)))
+            and (having is None or _has(record, having))
         ]
 
     def bounds(self, entity: int) -> Box | None:
@@ -206,7 +213,10 @@ class Entities:
 
     def try_component(self, entity: int | None, cls: type[A]) -> A | None:
         """None if the entity has none, or is gone."""
-        record = self._core.world.records.get(entity or 0)
+        try:
+            record = self._core.world.records.get(entity or 0)
+        except TypeError:  # which no id is
+            return None
         return None if record is None else record.components.get(cls)
 
     def has(self, entity: int | None, cls: type) -> bool:
@@ -219,7 +229,7 @@ class Entities:
     def add_component(self, entity: int, component: object) -> None:
         """Raises `SceneError` if it is invalid, or if the entity has one of its type already."""
         core, plan = self._core, self._plan()
-        cls = type(component)
+        entity, cls = self._id(entity), type(component)
         if cls in core.world.record(entity).components:
             name = core.catalog.component_name(cls)
             raise SceneError(f"entity '{self.path(entity)}' has a {name} already")
@@ -235,7 +245,7 @@ class Entities:
     def remove_component(self, entity: int, cls: type) -> None:
         """Raises `SceneError` if the entity has none, or another component needs it."""
         with self._core.operation():
-            lifecycle.remove_component(self._core, entity, cls)
+            lifecycle.remove_component(self._core, self._id(entity), cls)
 
     @overload
     def query(self, a: type[A], /) -> Iterator[tuple[int, A]]: ...
@@ -270,7 +280,7 @@ class Entities:
     def add_subsystem(self, entity: int, name: str, parts: str | Mapping[str, Any]) -> Subsystem:
         """`parts` is written as in a scene file, or names an entry of its `subsystems`."""
         core, plan = self._core, self._plan()
-        core.world.record(entity)
+        entity, name = self._id(entity), check_name(name, "a subsystem's", "/.")
         with core.operation():
             with core.planning(plan):
                 written = {"prefab": parts} if isinstance(parts, str) else parts

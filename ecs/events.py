@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..psr import ShardkitError
+from ..psr.names import spellings
 from .arguments import check_order
 from .journal import Journal
 
@@ -161,7 +162,11 @@ class EventBus:
             for entity in (None, *entities)
             for listener in self._listeners.get((cls, entity), ())
             if listener.tag is None
-            or any(listener.tag in (tags_of or self._tags_of)(each) for each in entities)
+            or any(
+                tag in (tags_of or self._tags_of)(each)
+                for each in entities
+                for tag in spellings(listener.tag)
+            )
         ]
         if hearers:
             self._queue.append((event, sorted(hearers, key=lambda hearer: hearer.rank)))

@@ -9,6 +9,7 @@ from ..psr import Field, SceneError
 from ..psr.containers import Fixed, Keyed, Many, Nullable, Vector
 from ..psr.errors import Moot, suggest, unknown
 from ..psr.fields import Declaration
+from ..psr.names import spellings
 from ..psr.source import show
 from .catalog import Catalog
 from .doubts import Doubts
@@ -114,7 +115,8 @@ class Resolver:
         for index, name in enumerate(segments):
             last = index == len(segments) - 1
             for outer in scopes:
-                found = self._step(outer, name, last, entities_only)
+                steps = (self._step(outer, each, last, entities_only) for each in spellings(name))
+                found = next((step for step in steps if step is not None), None)
                 if found is not None and not (last and to_owner and found.owner is None):
                     break
             else:

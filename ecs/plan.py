@@ -88,6 +88,8 @@ class Plan:
         record = None
         try:
             checked = None if name is None else check_name(name, "an entity's")
+            if checked and (twin := self.world.child(parent, checked)):
+                checked = self.world.records[twin].name  # perhaps in another Unicode form: taken
             record = self.create(checked, parent, self.ids.get((parent, checked), 0))
             expanded = written if is_expanded else expander.expand("prefabs", written)
             if "repeat" in expanded:
@@ -187,12 +189,12 @@ class Plan:
                 needed += self.core.catalog.implied.get(cls, ())
 
     def check_values(self, entity: int, components: Iterable[object]) -> None:
-        """For objects that were not read from a description, and whose numbers reach a library."""
+        """For objects that no description gave. A game's plain ones may hold what they like."""
         for component in components:
             entry = self.core.catalog.components.of(type(component))
-            if entry and entry.record.is_checked:
+            if entry and (entry.record.is_checked or entry.cls.__module__.startswith("shardkit.")):
                 with self.problems.blame(entity, entry.name):
-                    entry.record.read(component, self.reading)
+                    _kept_or_made(component, entry.record.parse(component, self.reading))
 
     def declare_repository(self, entity: int | None, name: str, repository: object) -> None:
         manager = self.world.manager(entity)

@@ -17,8 +17,8 @@ from .esper_context import Processor
 from .events import Handle
 from .parts import Part
 from .scene.document import Document
-from .scene.inheritance import Expander, as_mapping
-from .scene.loading import read_definitions
+from .scene.inheritance import as_mapping
+from .scene.loading import expander_over, read_definitions
 from .scene.reading import PrefabReading
 from .scene.schema import scene_schema
 from .scene.sources import Sources
@@ -184,13 +184,13 @@ class Registration:
 
     def define(self, section: str, entries: Mapping[str, Any]) -> None:
         """Adds prefabs, subsystems or materials, written as in a scene. They outlast a level."""
-        if section not in self._core.defined_in_code:
+        if not isinstance(section, str) or section not in self._core.defined_in_code:
             raise unknown("section", section, self._core.defined_in_code)
         self._define({section: as_mapping(entries)})
 
     def define_from(self, path: str | os.PathLike[str]) -> None:
         """As `define`, for the sections of a file. Its entities and settings are not used."""
-        document = Document(Path(path), self._core.catalog, Sources())
+        document = Document(Path(path), self._core.catalog, Sources(), self._core.defined_in_code)
         if document.problems:
             raise SceneError(*document.problems)
         self._define(document.sections)
@@ -198,7 +198,7 @@ class Registration:
     def _define(self, written: Mapping[str, Mapping[str, Any]]) -> None:
         core = self._core
         reading = PrefabReading(core.definitions.copy())
-        expander = Expander(core.definitions.sections, core.catalog.alternatives, written)
+        expander = expander_over(core.catalog, core.definitions.sections, written)
         try:
             read_definitions(core.catalog, reading, expander, written)
         except SceneError as error:
@@ -213,9 +213,11 @@ class Registration:
 
     def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
         """Lets any scene `include` a file of definitions by one word."""
-        if not name.isidentifier() or name.lower() in self._core.catalog.libraries:
+        catalog = self._core.catalog
+        taken = catalog.libraries.get(name.lower())
+        if not name.isidentifier() or (taken and taken not in catalog.stock_libraries):
             raise ShardkitError(f"a library's name is one word that no other has, not {name!r}")
-        self._core.catalog.libraries[name.lower()] = Path(path).absolute()
+        catalog.libraries[name.lower()] = Path(path).absolute()
 
     def register_format(
         self, suffix: str, read: Callable[[Path, Sources], Mapping[str, Any]]

@@ -6,6 +6,7 @@ from typing import Any
 from ..psr import RepositoryManager, Role, SceneError, record_of
 from ..psr.errors import suggest
 from ..psr.manager import check_type
+from ..psr.names import spelled
 from .parts import Part, Subsystem, describe
 from .paths import Address, Resolver
 from .world import World, check_name
@@ -64,8 +65,8 @@ def find(resolver: Resolver, path: str, cls: type, scope: Address) -> Any:
         managers.insert(0, subsystem_of(world, scope.entity, scope.subsystem).repositories)
     known: list[str] = []
     for manager in filter(None, (*managers, world.repositories)):
-        if path in manager:
-            return check_type(path, manager[path], cls)
+        if (name := spelled(path, manager)) in manager:
+            return check_type(path, manager[name], cls)
         known += manager
     message = f"no repository is named '{path}'{suggest(path, known)}"
     raise resolver.doubted(path, resolver.outward(scope)) or SceneError.at(path, message).dangling()
@@ -79,7 +80,7 @@ def look_up(resolver: Resolver, part: Part, field: str, cls: type) -> Any:
 
 def subsystem_of(world: World, entity: int, name: str) -> Subsystem:
     subsystems = world.record(entity).subsystems
-    if name not in subsystems:
+    if not isinstance(name, str) or (name := spelled(name, subsystems)) not in subsystems:
         hint = suggest(name, subsystems)
         raise SceneError(f"entity '{world.label(entity)}' has no subsystem '{name}'{hint}")
     return subsystems[name]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..psr import Plain, RepositoryManager, SceneError
 from ..psr.errors import GoneError
+from ..psr.names import spellings
 from ..psr.source import show
 from .freezing import Frozen, freeze, thaw
 
@@ -141,6 +142,7 @@ class World:
         self._check_free(record, parent)
         if parent is not None:
             above = self.record(parent)
+            parent = above.id  # which may have been given as numpy's kind of integer
             above.children = above.children or {}
             above.children[record.id] = None
         if record.name is not None:
@@ -154,7 +156,8 @@ class World:
             del self._named[record.parent, record.name]
 
     def child(self, parent: int | None, name: str) -> int | None:
-        return self._named.get((parent, name))
+        found = (self._named.get((parent, each)) for each in spellings(name))
+        return self._named.get((parent, name)) or next(filter(None, found), None)
 
     def child_names(self, parent: int | None) -> list[str]:
         return [name for owner, name in self._named if owner == parent]
@@ -167,7 +170,7 @@ class World:
             self._tagged.setdefault(tag, set()).add(record.id)
 
     def tagged(self, tag: str) -> list[int]:
-        return sorted(self._tagged.get(tag, ()))
+        return sorted({entity for each in spellings(tag) for entity in self._tagged.get(each, ())})
 
     def manager(self, entity: int | None) -> RepositoryManager:
         """An entity's master manager, made on first use; the world's for None."""

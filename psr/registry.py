@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from .errors import ShardkitError, unknown
 from .records import Record, record_of
 
+STOCK_PREFIX = "shardkit_"
+
 
 @dataclass(frozen=True)
 class Registered:
@@ -22,6 +24,8 @@ class TypeRegistry:
         self.category = category
         self._by_name: dict[str, Registered] = {}
         self._by_class: dict[type, Registered] = {}
+        self.stock: set[type] = set()
+        """Types that give their names up to a game's own, and then take `STOCK_PREFIX`."""
 
     def add(self, name: str, cls: type) -> Registered:
         """Raises `ShardkitError` if the name or class is taken, or a field cannot be saved."""
@@ -30,7 +34,9 @@ class TypeRegistry:
         is_dataclass = isinstance(cls, type) and dataclasses.is_dataclass(cls)
         if not is_dataclass or any(isinstance(v, dataclasses.Field) for v in vars(cls).values()):
             raise ShardkitError(f"the {self.category} '{name}' must be a class with @dataclass")
-        taken = self._by_name.get(name) or self._by_class.get(cls)
+        namesake = self._by_name.get(name)
+        yielding = namesake if namesake and namesake.cls in self.stock - {cls} else None
+        taken = (None if yielding else namesake) or self._by_class.get(cls)
         if taken and (taken.name, taken.cls) != (name, cls):
             raise ShardkitError(
                 f"{taken.cls.__name__} is already registered as the {self.category} '{taken.name}'"
@@ -38,6 +44,9 @@ class TypeRegistry:
         entry = Registered(name, cls, record_of(cls))
         # Working the kinds out now refuses a bad declaration here, not at the first save.
         _ = entry.record.fields, entry.record.derived, entry.record.holds_entities
+        if yielding:
+            aside = dataclasses.replace(yielding, name=STOCK_PREFIX + name)
+            self._by_name[aside.name] = self._by_class[aside.cls] = aside
         self._by_name[name] = self._by_class[cls] = entry
         return entry
 
@@ -49,6 +58,10 @@ class TypeRegistry:
 
     def get(self, name: str) -> Registered | None:
         return self._by_name.get(name)
+
+    def stock_name(self, name: str) -> str:
+        """What the stock type that had this name is called now."""
+        return STOCK_PREFIX + name if STOCK_PREFIX + name in self._by_name else name
 
     def of(self, cls: type) -> Registered | None:
         return self._by_class.get(cls)

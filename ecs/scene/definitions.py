@@ -5,6 +5,7 @@ from typing import Any
 
 from ...psr import Plain, Record
 from ...psr.errors import unknown
+from ...psr.names import spelled
 
 
 class Definitions:
@@ -25,7 +26,7 @@ class Definitions:
 
     def entry(self, section: str, name: str) -> Plain:
         entries = self.sections.get(section, {})
-        if name not in entries:
+        if name not in entries and (name := spelled(name, entries)) not in entries:
             raise unknown(section.removesuffix("s"), name, entries).dangling()
         return entries[name]
 

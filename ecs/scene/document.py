@@ -1,16 +1,18 @@
 """A scene file and the files that it includes, gathered into one mapping of sections."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...psr import Problem, SceneError
 from ...psr.errors import LimitError, suggest, unknown
 from ...psr.files import is_file
+from ...psr.names import spelled
 from ...psr.source import Place, is_null
 from ..catalog import CORE_SECTIONS, Catalog
 from .inheritance import Expander, as_mapping, as_names, merge
 from .sources import Sources
+from .stock_names import in_stock_terms
 from .yaml_reader import read_yaml
 
 if TYPE_CHECKING:
@@ -25,8 +27,14 @@ Placer = Callable[[Expander, "Settings", list[Problem]], Mapping[str, Any]]
 
 
 class Document:
-    def __init__(self, path: Path, catalog: Catalog, sources: Sources) -> None:
-        """Raises `SceneError` if the file itself is unreadable; the rest are `problems`."""
+    def __init__(
+        self, path: Path, catalog: Catalog, sources: Sources, known: Mapping[str, Container[str]]
+    ) -> None:
+        """Raises `SceneError` if the file itself is unreadable; the rest are `problems`.
+
+        `known` has the names, by section, that the game has defined in code.
+        """
+        self._known = known
         self.sections: dict[str, dict[str, Any]] = {}
         self.settings: Any = {}
         self.placers: list[Placer] = []
@@ -51,6 +59,8 @@ class Document:
             raise SceneError(Problem(message, Place(str(path))))
         top = as_mapping(read, "a scene: a mapping with `entities`")
         self._included.add(path.resolve())
+        if path.absolute() in self._catalog.stock_libraries:
+            top = self._less_the_games_names(in_stock_terms(self._catalog, top))
         if "format" in top and top["format"] not in (str(FORMAT), f"{FORMAT}.0"):
             message = f"this version of shardkit reads scenes of format {FORMAT}"
             raise SceneError.at(top["format"], message, "format")
@@ -62,6 +72,20 @@ class Document:
             except SceneError as error:
                 self.problems += error.within(key)
                 self.is_whole = False
+
+    def _less_the_games_names(self, library: Mapping[str, Any]) -> Mapping[str, Any]:
+        def is_kept(section: str, name: str) -> bool:
+            is_taken = name in self.sections.get(section, ()) or name in self._known.get(
+                section, ()
+            )
+            return not is_taken or (section, name) in self._catalog.first_entries
+
+        return {
+            key: {name: own[name] for name in own if is_kept(key, name)}
+            if isinstance(own, Mapping)
+            else own
+            for key, own in library.items()
+        }
 
     def _add_section(self, key: str, value: Any, including: tuple[Path, ...]) -> None:
         if key == "include":
@@ -77,7 +101,9 @@ class Document:
         elif key != "format":
             section = self.sections.setdefault(str(key), {})
             for name, entry in as_mapping(value, "a mapping of names to entries").items():
-                section.pop(name, None)  # so that the key, too, is the later file's
+                section.pop(
+                    spelled(name, section), None
+                )  # so that the key, too, is the later file's
                 section[name] = entry
 
     def _include(self, name: str, including: tuple[Path, ...]) -> None:

@@ -1,10 +1,12 @@
 """Prefabs: mappings merge key by key, and anything else, a list too, is replaced whole."""
 
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from ...psr import Problem, SceneError
 from ...psr.errors import MAX_PROBLEMS, LimitError, Moot, expected, suggest, unknown
+from ...psr.names import spelled
 from ...psr.records import is_link
 from ...psr.source import Table, is_null, marked_like
 from .budget import MAX_NESTING, Budget
@@ -44,6 +46,7 @@ def merge(base: Any, own: Any, alternatives: tuple[str, ...] = ()) -> Any:
         for key in alternatives:
             merged.pop(key, None)
     for key, value in own.items():
+        key = spelled(key, merged)
         merged[key] = merge(merged.get(key), value)
     return merged
 
@@ -68,7 +71,9 @@ class Expander:
         sections: Mapping[str, Mapping[str, Any]],
         alternatives: Mapping[str, tuple[str, ...]],
         written: Mapping[str, Mapping[str, Any]] | None = None,
+        afresh: Container[tuple[str, str]] = (),
     ) -> None:
+        self._afresh = afresh
         self._known = sections
         self.alternatives = alternatives
         self._written = written or {}
@@ -82,8 +87,9 @@ class Expander:
         return {*self._written.get(section, ()), *self._known.get(section, ())}
 
     def entry(self, section: str, name: str) -> Mapping[str, Any]:
-        key = (section, str(name))
         written, known = self._written.get(section, {}), self._known.get(section, {})
+        name = spelled(name, ChainMap(written, known))  # type: ignore[arg-type]
+        key = (section, str(name))
         builds_on_its_namesake = self._open[-1:] == [key]
         if name in known and (name not in written or builds_on_its_namesake):
             return as_mapping(known[name])
@@ -99,7 +105,8 @@ class Expander:
             self._open.append(key)
             try:
                 # A material named as a stock one only changes it; a prefab starts afresh.
-                stock = None if section in _NESTED.values() else known.get(name)
+                is_new = section in _NESTED.values() or key in self._afresh
+                stock = None if is_new else known.get(name)
                 self._expanded[key] = self.expand(section, written[name], stock)
             except SceneError:
                 self._failed.add(key)
@@ -152,6 +159,7 @@ class Expander:
         yield from base.items()
         problems: list[Problem] = []
         for name, value in as_mapping(own, f"a mapping of names to {key}").items():
+            name = spelled(name, base)
             try:
                 yield name, self.expand(_NESTED[key], value, base.get(name), depth + 1)
             except LimitError:

@@ -31,14 +31,14 @@ def plan_scene(
     Entities that were in the `earlier` origin keep their ids. Raises `SceneError`.
     """
     catalog = core.catalog
-    document = Document(path, catalog, sources)
+    document = Document(path, catalog, sources, core.defined_in_code)
     definitions = _defined_in_code(core, tidy(path).parent)
     plan = Plan(core, World(core.world.next_id), definitions, sources)
     plan.ids = {(parent, name): e for e, parent, name in earlier["entities"]} if earlier else {}
     plan.problems.knows_all_names = document.is_whole
     plan.problems.add(document.problems)
     settings = _read_settings(plan, merge(core.settings_in_code, document.settings))
-    expander = Expander(definitions.copy().sections, catalog.alternatives, document.sections)
+    expander = expander_over(catalog, definitions.sections, document.sections)
     try:
         read_definitions(catalog, PrefabReading(definitions, sources), expander, document.sections)
     except LimitError:
@@ -89,6 +89,21 @@ def _entities(plan: Plan, document: Document, expander: Expander) -> Mapping[str
         entities |= place(expander, plan.world.repositories["settings"], problems)
     plan.problems.add(problems)
     return entities | document.sections.get("entities", {})
+
+
+def expander_over(
+    catalog: Catalog,
+    known: Mapping[str, Mapping[str, Any]],
+    written: Mapping[str, Mapping[str, Any]],
+) -> Expander:
+    """A written entry builds on no stock namesake that is younger than the game may be."""
+    afresh = {
+        (section, name)
+        for (section, name), entry in catalog.yielding_entries.items()
+        if known.get(section, {}).get(name) == entry
+    }
+    sections = {section: dict(own) for section, own in known.items()}
+    return Expander(sections, catalog.alternatives, written, afresh)
 
 
 def read_definitions(

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...psr import Plain, Problem, Reading, SceneError
 from ...psr.files import is_file, relative_to, tidy
+from ...psr.names import spelled
 from ...psr.source import place_of
 from ..paths import Resolver
 from .definitions import Definitions
@@ -35,6 +36,7 @@ class PrefabReading(Reading):
 
     def definition(self, section: str, name: str) -> str:
         self.definitions.entry(section, name)
+        name = spelled(name, self.definitions.sections[section])
         if section == "prefabs":
             self.prefabs_named[name] = None
         return str(name)

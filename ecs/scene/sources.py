@@ -1,12 +1,12 @@
 """The files that a scene is made of: finding them, and knowing when one has been saved."""
 
 import difflib
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
 from ...psr import SceneError
 from ...psr.files import is_file, tidy
+from ...psr.names import composed
 
 Stamp = tuple[int, int, int] | None
 """Differs after a file has been saved. None while there is no such file."""
@@ -43,10 +43,10 @@ class Sources:
         found = folder / relative.anchor
         for name in relative.parts[bool(relative.anchor) :]:
             listing = None if name == ".." else self._listing(found)
-            if listing is not None and _composed(name) not in listing:
+            if listing is not None and composed(name) not in listing:
                 hint = _near(name, list(listing.values())) or f" (looked in {found})"
                 raise SceneError.at(written, f"there is no file '{written}'{hint}")
-            found /= name if listing is None else listing[_composed(name)]
+            found /= name if listing is None else listing[composed(name)]
         if not is_file(found):
             raise SceneError.at(written, f"there is no file '{written}' (looked in {folder})")
         self.note(found)
@@ -55,15 +55,10 @@ class Sources:
     def _listing(self, folder: Path) -> dict[str, str] | None:
         if folder not in self._listings:
             try:
-                self._listings[folder] = {_composed(e.name): e.name for e in folder.iterdir()}
+                self._listings[folder] = {composed(e.name): e.name for e in folder.iterdir()}
             except (OSError, ValueError):
                 self._listings[folder] = None
         return self._listings[folder]
-
-
-def _composed(name: str) -> str:
-    """macOS may store an accent apart from its letter."""
-    return unicodedata.normalize("NFC", name)
 
 
 def _near(missing: str, names: list[str]) -> str:

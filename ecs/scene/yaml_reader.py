@@ -11,6 +11,7 @@ import yaml
 
 from ...psr import Problem, SceneError
 from ...psr.errors import MAX_PROBLEMS, LimitError, suggest
+from ...psr.names import spelled
 from ...psr.source import Items, Place, Table, Text, is_null, key_in, place_of
 from .text_files import place_after, read_text
 
@@ -169,10 +170,10 @@ class _TreeBuilder:
             key, parent.key = parent.key, None
             if key == "<<" and not key.quoted:
                 parent.merged = (parent.merged or []) + (node if type(node) is Items else [node])
-            elif key not in parent.node:
+            elif (known := key if key.isascii() else spelled(key, parent.node)) not in parent.node:
                 parent.node[key] = node
             elif len(self._problems) < MAX_PROBLEMS:
-                first = place_of(key_in(parent.node, key))
+                first = place_of(key_in(parent.node, known))
                 message = f"'{key}' is given twice; the first is on line {first and first.line}"
                 path = tuple(str(each.key) for each in self._stack if each.key is not None)
                 inner = path[1:] if path[:1] == ("entities",) else path

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..engine import Engine
 from ..psr import ShardkitError
+from ..psr.errors import printable
 from ..systems.destruction import Destructible
 from .main import BAD_INPUT
 
@@ -17,9 +18,9 @@ def run(arguments: argparse.Namespace) -> int:
             with Engine.from_file(path, plugins=arguments.plugins) as engine:
                 count = len(engine.entities())
                 for warning in _unsound(engine):
-                    print(f"{path}: warning: {warning}", file=sys.stderr)
+                    print(printable(f"{path}: warning: {warning}"), file=sys.stderr)
             print(
-                f"{path}: ok, {count} {'entity' if count == 1 else 'entities'}",
+                printable(f"{path}: ok, {count} {'entity' if count == 1 else 'entities'}"),
                 file=arguments.output,
             )
         except ShardkitError as error:

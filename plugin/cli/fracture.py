@@ -10,6 +10,7 @@ from ..psr import SceneError
 from ..systems.fracture import WORLD
 from ..systems.images import Images, Sprite
 from ..systems.render.asset_preview import draw_asset
+from .outputs import refuse_overwriting
 from .pictures import save_picture
 
 _RECIPE = ("pattern", "chunks", "seed", "anchor", "levels", "clusters", "angle", "labels")
@@ -18,6 +19,7 @@ _RECIPE = ("pattern", "chunks", "seed", "anchor", "levels", "clusters", "angle",
 def run(arguments: argparse.Namespace) -> int:
     """Through an engine, so that the asset is the very one that a scene would get."""
     recipe = {name: value for name in _RECIPE if (value := getattr(arguments, name)) is not None}
+    refuse_overwriting(arguments, ("preview", "save"), [arguments.image, arguments.labels])
     if arguments.labels is not None:
         recipe.setdefault("pattern", "cutout")
     with Engine() as engine:

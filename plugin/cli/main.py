@@ -2,16 +2,22 @@
 
 import argparse
 import contextlib
+import errno
 import importlib
+import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..psr import ShardkitError
+from ..psr.errors import printable
 from .plugins import load_plugin
 
 BAD_INPUT = 2
+_CLOSED_PIPE = 141
+"""As a shell reports it."""
 
 
 def _count(text: str) -> int:
@@ -44,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
 
     replay = command("replay", "play a recording, with pause and seek")
     replay.add_argument("file", type=Path, metavar="FILE")
-    about = "with no window, name the first tick and field that differ, and then exit 1"
+    about = "simulate it with no window; name the first tick and field that differ, and exit 1"
     replay.add_argument("--verify", action="store_true", help=about)
     for own in (run, replay):
         own.add_argument("--gif", type=Path, metavar="FILE", help="export it as an animation")
@@ -77,17 +83,40 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # whose code page may lack a character
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _run(_parser().parse_args(argv))
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL, errno.ENOSPC) or error.filename:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again
+        if error.errno != errno.ENOSPC:  # the reader has had enough; Windows says EINVAL
+            return _CLOSED_PIPE
+        print(f"cannot write the output: {error.strerror}", file=sys.stderr)
+        return BAD_INPUT
+
+
+def _run(arguments: argparse.Namespace) -> int:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # stdout is for the report alone
     arguments.output = sys.stdout
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # whatever a plugin prints
+        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():  # a plugin's prints
+            warnings.showwarning = _show_warning
             arguments.plugins = list(map(load_plugin, getattr(arguments, "plugin", None) or ()))
             command = importlib.import_module(f".{arguments.command}", __package__)
             status: int = command.run(arguments)
     except ShardkitError as error:
         print(error, file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        return 130
     return status
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    print(printable(f"warning: {message}"), file=sys.stderr)

@@ -27,6 +27,7 @@ def load_plugin(spec: str) -> Callable[[Any], object]:
         with _blaming(spec):
             function(app)
 
+    plugin.__module__ = module.__name__  # so that its file is known to be an input
     return plugin
 
 

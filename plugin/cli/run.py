@@ -7,12 +7,16 @@ from ..demo import WINDOW_SIZE, frame_scene
 from ..ecs.checkpoint.archive import is_archive
 from ..engine import Engine
 from .exporting import picture_of, run_ticks
+from .outputs import refuse_overwriting
 from .pictures import save_picture
 
 
 def run(arguments: argparse.Namespace) -> int:
     opener = Engine.from_checkpoint if is_archive(arguments.file) else Engine.from_file
     with opener(arguments.file, plugins=arguments.plugins) as engine:
+        inputs, pictures = engine._core.files_read(), ("gif", "npz", "screenshot")
+        refuse_overwriting(arguments, pictures, [arguments.file])
+        refuse_overwriting(arguments, (*pictures, "save"), inputs)  # a checkpoint may be moved on
         camera = frame_scene(engine, WINDOW_SIZE)
         run_ticks(arguments, engine, camera, arguments.ticks, engine.step)
         if arguments.screenshot:

@@ -21,7 +21,7 @@ from .adopting import adopt
 from .inspector import Inspector
 from .pygame_check import warn_of_two_pygames
 from .recording.recorder import Recorder
-from .stock import stock_prefabs_plugin
+from .stock import let_the_game_take_names, stock_prefabs_plugin
 from .thumbnails import shrunk
 from .tiled import tiled_plugin
 
@@ -55,6 +55,7 @@ class Engine(App):
         self.audio = self.service(Audio)
         self._own_camera = Camera()
         self._inspector: Inspector | None = None
+        let_the_game_take_names(self)
         self._add_plugins(plugins)
 
     @classmethod

@@ -46,7 +46,7 @@ class TriggerZone(Controller):
 
     def _counts(self, entity: int) -> bool:
         if self.tag is not None:
-            return self.tag in self.app.tags(entity)
+            return entity in self.app.search(entity, tag=self.tag, where="up")
         return self.app.component(entity, Body).type != "static"
 
     def update(self, dt: float) -> None:

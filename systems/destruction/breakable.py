@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...psr import Plain, Vec2, record_of
+from ...psr.names import composed
 from ..fracture import WORLD, Actor, Bonds, Chunks, Family
 from ..geometry import Floats, Ints
 from ..materials import Material
@@ -105,7 +106,11 @@ class Breakable:
     def accepts(self, tags: Iterable[str] | None) -> bool:
         """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
         allowed = self.settings.damaged_by
-        return allowed is None or tags is None or not set(allowed).isdisjoint(tags)
+        return (
+            allowed is None
+            or tags is None
+            or bool({*map(composed, allowed)} & {*map(composed, tags)})
+        )
 
     @property
     def thresholds(self) -> list[float]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...ecs import LARGEST, App
 from ...psr import Vec2, param
+from ...psr.names import spellings
 from .destructible import Piece
 
 
@@ -22,8 +23,9 @@ class Order:
             return True
         names = _with_original(app, entity)
         living = filter(app.exists, names)
+        wanted = () if self.only_tag is None else spellings(self.only_tag)
         return self.only_entity in names or any(
-            self.only_tag in {app.name(e), *app.tags(e)} - {None} for e in living
+            tag in (app.name(e), *app.tags(e)) for e in living for tag in wanted
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pymunk
 
-from ...ecs import App, Draft, Transform
+from ...ecs import LARGEST, App, Draft, Transform
 from ...psr import SceneError, Vec2
 from .bodies import Bodies
 from .body import Body
@@ -29,6 +29,8 @@ class Joints:
         self._rigged: dict[int, _Rigged] = {}
         self._on_body: dict[int | None, dict[int, None]] = {}
         self._breakable: dict[int, _Rigged] = {}
+        self._shapeless: dict[int, pymunk.Body] = {}
+        """For each joint whose moving ends have no shapes, one of those."""
 
     @staticmethod
     def check(draft: Draft, joint: Joint) -> None:
@@ -136,6 +138,7 @@ class Joints:
     def _unrig(self, entity: int, rigged: _Rigged) -> None:
         self._take_out(rigged)
         self._breakable.pop(entity, None)
+        self._shapeless.pop(entity, None)
         for end in set(rigged.ends):
             del self._on_body[end][entity]
             if not self._on_body[end]:
@@ -161,7 +164,9 @@ class Joints:
         for end in rigged.ends:
             self._on_body.setdefault(end, {})[entity] = None
         if joint.length is None and not joint.is_point:
-            vars(joint)["length"] = max(math.dist(*self.ends(joint)), joint.min_length)
+            vars(joint)["length"] = min(
+                max(math.dist(*self.ends(joint)), joint.min_length), LARGEST
+            )
         self._bodies.changer.between_steps(self._constrain, entity, rigged)
 
     def _constrain(self, entity: int, rigged: _Rigged) -> None:
@@ -188,6 +193,14 @@ class Joints:
         self._bodies.space.add(*rigged.constraints)
         if joint.break_force < math.inf:
             self._breakable[entity] = rigged
+        moving = [body for body in (a, b) if body.body_type == pymunk.Body.DYNAMIC]
+        if not any(body.shapes for body in moving):
+            self._shapeless[entity] = moving[0]
+
+    def wake_shapeless(self) -> None:
+        """pymunk wakes by their shapes what it must free with a Space, and crashes on the rest."""
+        for body in self._shapeless.values():
+            body.activate()
 
     def _body(self, entity: int | None) -> pymunk.Body | None:
         if entity is None:

@@ -316,6 +316,7 @@ class Physics(Queries):
     def _collect(self, dt: float) -> None:
         bodies = self._bodies
         bodies.changer.catch_up()
+        self.joints.wake_shapeless()
         if self._dormancy.holds and not self.collisions.wanted:
             return
         after = self._after = self._survey()

@@ -35,7 +35,7 @@ class Shape(Live):
             raise ValueError("capsule is [width, height], and stands upright: it cannot be wider")
         if self.holes and not given:
             raise ValueError("holes need a box, a circle or a polygon to be in")
-        if self.polygon is not None or self.holes:
+        if self.polygon is not None or self.capsule is not None or self.holes:
             self.geometry()
 
     @property

@@ -1,6 +1,7 @@
 """Which chunk each texel of a destructible belongs to. Pieces are cut along this map."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,23 @@ _MARGIN = 24
 """How far from the outline, at the least, an image's fringe is given to the nearest chunk."""
 
 
-def tiles_over(window: Window, origin: Window) -> Iterator[Window]:
+def tiles_over(window: Window, origin: Window, size: int = TILE) -> Iterator[Window]:
     """The tiles that `window` touches, on a grid that starts at the corner of `origin`."""
     if window.is_empty:
         return
-    left = origin.left + (window.left - origin.left) // TILE * TILE
-    top = origin.top + (window.top - origin.top) // TILE * TILE
-    for y in range(top, window.bottom, TILE):
-        for x in range(left, window.right, TILE):
-            yield Window(x, y, x + TILE, y + TILE)
+    left = origin.left + (window.left - origin.left) // size * size
+    top = origin.top + (window.top - origin.top) // size * size
+    for y in range(top, window.bottom, size):
+        for x in range(left, window.right, size):
+            yield Window(x, y, x + size, y + size)
+
+
+def made_tiles_over(made: Collection[Window], window: Window, origin: Window) -> list[Window]:
+    """Those of `made` that `window` touches, whose cost follows the fewer of the two."""
+    if math.prod(window.shape) > len(made) * TILE**2:
+        return [tile for tile in made if not tile.within(window).is_empty]
+    tiles = (each for tile in tiles_over(window, origin) for each in {tile, tile.within(origin)})
+    return [tile for tile in tiles if tile in made]
 
 
 class ChunkMap:
@@ -51,8 +60,8 @@ class ChunkMap:
     def forget(self, window: Window) -> None:
         """Chunks there have been replaced."""
         reach = window.grown(_MARGIN if self._with_fringe else 1).within(self._extent)
-        for tile in tiles_over(reach, self._extent):
-            self.tiles.pop(tile.within(self._extent), None)
+        for tile in made_tiles_over(self.tiles, reach, self._extent):
+            del self.tiles[tile]
 
     def _make(self, tile: Window, family: Family) -> NDArray[np.int32]:
         window = tile.grown(_MARGIN if self._with_fringe else 0)

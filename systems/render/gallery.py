@@ -18,6 +18,7 @@ from ..images import Sprite
 from ..physics import Body
 from .art import Art, PieceArt
 from .chunk_map import TILE
+from .lazy_mosaic import LARGEST_EAGER, LazyMosaic
 from .mosaic import Mosaic
 from .stamp import Placing, Stamp
 from .view import Detail, View
@@ -51,7 +52,9 @@ _ROW = np.dtype(
 
 
 class Gallery:
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, is_lazy: bool = False) -> None:
+        """`is_lazy` is for a view of the whole world, of which the host may show little."""
+        self._is_lazy = is_lazy
         self.frame = 0
         self.mosaics: dict[int, Mosaic] = {}
         self._app = app
@@ -135,7 +138,8 @@ class Gallery:
         moves = body is not None and body.type != "static"
         tiled = max(art.window.shape) > (_LARGEST_MOVING if moves else TILE)
         if tiled:
-            self.mosaics[row] = Mosaic(art)
+            is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
+            self.mosaics[row] = LazyMosaic(art) if is_lazy else Mosaic(art)
         self._arts[row], self._order = art, None
         rows["shown"][row], rows["fresh"][row], rows["tiled"][row] = True, True, tiled
         rows["settles"][row] = isinstance(art, PieceArt)
@@ -277,9 +281,7 @@ class Gallery:
 
     def held_bytes(self) -> int:
         """At most this much is held in stamps, turned copies, tiles and maps of chunks."""
-        tiles = sum(
-            tile.bytes for mosaic in self.mosaics.values() for tile in mosaic.tiles.values()
-        )
+        tiles = sum(mosaic.bytes for mosaic in self.mosaics.values())
         maps = self._wardrobe.chunk_maps if self._wardrobe else []
         return (
             int(self._rows["bytes"].sum())

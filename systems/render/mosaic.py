@@ -7,7 +7,7 @@ import pygame
 from ...psr import Vec2
 from ..geometry import Window
 from .art import Art
-from .chunk_map import tiles_over
+from .chunk_map import made_tiles_over, tiles_over
 from .stamp import Imprint, Placing, Stamp
 from .view import View
 
@@ -43,10 +43,14 @@ class Mosaic:
         self._shown: tuple[object, list[_Tile], _Blits] | None = None
         """While nothing moves: what the last frame depended on, its tiles, and their blits."""
 
+    @property
+    def bytes(self) -> int:
+        return sum(tile.bytes for tile in self.tiles.values())
+
     def forget(self, window: Window) -> None:
         self._shown = None
         window = window.grown(2).within(self._grid)
-        for tile in filter(None, map(self.tiles.get, tiles_over(window, self._grid))):
+        for tile in map(self.tiles.__getitem__, made_tiles_over(self.tiles, window, self._grid)):
             new = window.within(tile.stamp.window)
             old = tile.stale or new
             tile.stale = Window(*map(min, old[:2], new[:2]), *map(max, old[2:], new[2:]))
@@ -67,7 +71,7 @@ class Mosaic:
 
     def _lay_out(self, placing: Placing, view: View, exact: bool) -> tuple[list[_Tile], _Blits]:
         tiles, blits = [], []
-        for key in tiles_over(self._in_view(placing, view), self._grid):
+        for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
             tile = self.tiles.get(key)
             if tile is None:
                 window = key.within(self._grid)
@@ -92,13 +96,13 @@ class Mosaic:
             surface.set_alpha(self.alpha)
         return tiles, blits
 
-    def _in_view(self, placing: Placing, view: View) -> Window:
-        left, top, right, bottom = view.clip
-        origin = view.shift + placing[:2]
-        corners = [Vec2(x, y) - origin for x in (left, right) for y in (top, bottom)]
-        us, vs = zip(
-            *(c.rotated(-math.degrees(placing.angle)) / placing.zoom for c in corners), strict=True
-        )
-        return Window(
-            math.floor(min(us)), math.floor(min(vs)), math.ceil(max(us)), math.ceil(max(vs))
-        ).within(self._grid)
+
+def in_view(placing: Placing, view: View) -> Window:
+    """The texels that the view may show."""
+    left, top, right, bottom = view.clip
+    origin = view.shift + placing[:2]
+    corners = [Vec2(x, y) - origin for x in (left, right) for y in (top, bottom)]
+    us, vs = zip(
+        *(c.rotated(-math.degrees(placing.angle)) / placing.zoom for c in corners), strict=True
+    )
+    return Window(math.floor(min(us)), math.floor(min(vs)), math.ceil(max(us)), math.ceil(max(vs)))

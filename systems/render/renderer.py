@@ -44,13 +44,21 @@ class Renderer:
 
     def fill_group(self, group: Any) -> Handle:
         """See `Engine.fill_group`."""
-        app, gallery = self._app, Gallery(self._app)
+        if not hasattr(group, "add"):
+            raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
+        app, gallery = self._app, Gallery(self._app, is_lazy=True)
         sync = SpriteSync(app, gallery, group)
         for entity, _ in app.query(Transform):
             gallery.touch(entity)
         self._galleries.append(gallery)
-        sync.refresh()
-        handle = app.on(TickEndEvent, sync.refresh, order=-1)
+
+        def refresh(*_: object) -> None:
+            sync.refresh()
+            if gallery.frame % _TRIM_EVERY == 0:
+                gallery.trim(self.memory_limit)
+
+        refresh()
+        handle = app.on(TickEndEvent, refresh, order=-1)
 
         def stop() -> None:
             handle.disconnect()

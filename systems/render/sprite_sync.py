@@ -9,6 +9,7 @@ from ...psr import Vec2
 from ..geometry import Window
 from ..physics import Physics
 from .gallery import Gallery
+from .lazy_mosaic import LazyPicture
 from .view import Detail, View
 
 _REACH = 50_000
@@ -24,6 +25,18 @@ class EntitySprite(pygame.sprite.Sprite):
         self._layer = layer
 
 
+class _LazySprite(EntitySprite):
+    picture: LazyPicture
+
+    @property
+    def image(self) -> pygame.Surface:
+        return self.picture.surface()
+
+    @image.setter
+    def image(self, picture: LazyPicture) -> None:
+        self.picture = picture
+
+
 class SpriteSync:
     def __init__(self, app: App, gallery: Gallery, group: Any) -> None:
         self._app = app
@@ -32,7 +45,7 @@ class SpriteSync:
         self._sprites: dict[tuple[int, int, int], EntitySprite] = {}
         self._nowhere = pygame.Surface((1, 1))
 
-    def refresh(self, *_: object) -> None:
+    def refresh(self) -> None:
         app, physics = self._app, self._app.service(Physics)
         zoom, y_up = physics.pixels_per_unit, physics.is_y_up(app.settings)
         view = View(
@@ -49,7 +62,10 @@ class SpriteSync:
             for index, (image, corner) in enumerate(blits):
                 tiled = len(entities) == 1
                 key = (entities[0 if tiled else index], index if tiled else 0, layer)
-                sprite: Any = before.pop(key, None) or EntitySprite(key[0], layer)
+                cls = _LazySprite if isinstance(image, LazyPicture) else EntitySprite
+                sprite: Any = (
+                    before.pop(key) if type(before.get(key)) is cls else cls(key[0], layer)
+                )
                 sprite.image, sprite.rect = (
                     image,
                     image.get_rect(topleft=(round(corner[0]), round(corner[1]))),

@@ -24,6 +24,10 @@ class Placing(NamedTuple):
     zoom: float
     """Pixels for each texel."""
 
+    @property
+    def is_upright(self) -> bool:
+        return abs(self.angle) < 1e-9 and self.zoom == 1
+
     def at(self, u: float, v: float) -> Vec2:
         cos, sin = math.cos(self.angle) * self.zoom, math.sin(self.angle) * self.zoom
         return Vec2(self.x + u * cos - v * sin, self.y + u * sin + v * cos)
@@ -54,17 +58,26 @@ class Stamp:
         whole[window.slices_in(self.window)] = pixels
         return Stamp(whole, self.window)
 
+    @staticmethod
+    def covering(window: Window, placing: Placing) -> Window:
+        """The pixels of the copy that `exactly` gives."""
+        left, top, right, bottom = window
+        if placing.is_upright:
+            x, y = (math.ceil(each - PIXEL_CENTER) for each in placing[:2])
+            return Window(left + x, top + y, right + x, bottom + y)
+        xs, ys = zip(*(placing.at(u, v) for u in (left, right) for v in (top, bottom)), strict=True)
+        low = math.floor(min(xs)), math.floor(min(ys))
+        return Window(*low, math.ceil(max(xs)) + 1, math.ceil(max(ys)) + 1)
+
     def exactly(self, placing: Placing) -> Imprint:
         """Each pixel shows the texel under its centre. So stamps cut from one thing, and placed
         alike, meet with no seam and show just what the whole showed."""
-        left, top, right, bottom = self.window
-        if abs(placing.angle) < 1e-9 and placing.zoom == 1:
-            x, y = (math.ceil(each - PIXEL_CENTER) for each in placing[:2])
-            return Imprint(self._upright(), left + x, top + y)
-        xs, ys = zip(*(placing.at(u, v) for u in (left, right) for v in (top, bottom)), strict=True)
-        x, y = math.floor(min(xs)), math.floor(min(ys))
-        across = np.arange(x, math.ceil(max(xs)) + 1) + (PIXEL_CENTER - placing.x)
-        down = np.arange(y, math.ceil(max(ys)) + 1)[:, None] + (PIXEL_CENTER - placing.y)
+        left, top, _, _ = self.window
+        x, y, right, bottom = self.covering(self.window, placing)
+        if placing.is_upright:
+            return Imprint(self._upright(), x, y)
+        across = np.arange(x, right) + (PIXEL_CENTER - placing.x)
+        down = np.arange(y, bottom)[:, None] + (PIXEL_CENTER - placing.y)
         cos, sin = math.cos(placing.angle) / placing.zoom, math.sin(placing.angle) / placing.zoom
         height, width = self._pixels.shape
         framed = np.zeros((height + 2, width + 2), np.uint32)

@@ -24,18 +24,21 @@ class Region(NamedTuple):
 
 class Painter:
     def __init__(self) -> None:
-        pygame.font.init()
         self.surface = pygame.Surface((1, 1))
         self.regions: list[Region] = []
         self.pointer: Spot = (-1, -1)
-        self._font = pygame.font.Font(None, 19)
+        self._font: pygame.font.Font | None = None
+        """For one frame: a font that outlasts `pygame.quit` crashes the process."""
         self._label = functools.lru_cache(600)(self._render)
 
     def begin(self, surface: pygame.Surface) -> None:
-        self.surface, self.regions = surface, []
+        self.surface, self.regions, self._font = surface, [], None
 
     def _render(self, text: str, color: str) -> pygame.Surface:
         printable = "".join(c if c.isprintable() and ord(c) < 0x10000 else "?" for c in text[:200])
+        if self._font is None:
+            pygame.font.init()
+            self._font = pygame.font.Font(None, 19)
         return self._font.render(printable or " ", True, color)
 
     def text(self, text: str, rect: pygame.Rect, color: str = TEXT, tail: bool = False) -> None:

@@ -107,15 +107,14 @@ class FrameWriter:
         text, marker, arrays = pack(scribe.full() | {"speeds": PoseTable().delta_to(self._speeds)})
         self._pooled = {id(each): self._pooled.get(id(each)) or self._add(each) for each in arrays}
         history, self._history = self._history, self._core.world.history
-        definitions = self._core.definitions
         self._segments.append(
             {
                 "start": position,
                 "ticks": 0,
                 "is_break": is_break,
                 "is_same_world": history is self._history,
-                "root": definitions.root,
-                "files": sorted(definitions.files),
+                "root": self._core.definitions.root,
+                "files": self._core.file_names(),
                 "text": _as_array(zlib.compress(text.encode(), _PACKING)),
                 "marker": marker,
                 "arrays": np.array([self._pooled[id(each)][1] for each in arrays], np.int32),

@@ -64,6 +64,18 @@ class Playback:
             self._fitter = Fitter(self.engine._core.catalog, reader.types)
         self._enter(0)
 
+    def files_read(self) -> list[Path]:
+        with files.refusing(self._path):
+            return [
+                self._root_of(own) / name
+                for own in self._reader.segments
+                if own["is_break"]
+                for name in own["files"]
+            ]
+
+    def _root_of(self, segment: Plain) -> Path:
+        return self._root or find_root(segment["root"], self._path, segment["files"], Path.cwd())
+
     def checkpoint_before(self, position: int) -> int:
         return max(min(position, self.length), 0)
 
@@ -106,11 +118,8 @@ class Playback:
                 frame = Frame(self._reader.full(number))
                 for update in itertools.islice(updates, position - segment["start"]):
                     frame.advance(update)
-                root = self._root or find_root(
-                    segment["root"], self._path, segment["files"], engine.root
-                )
                 full = self._fitter.full(frame.full())
-                intake = Intake(engine._core.catalog, full, root, self._assets)
+                intake = Intake(engine._core.catalog, full, self._root_of(segment), self._assets)
                 engine._show_full(intake, intake.read(full))
             self._frame, self._segment, self._updates = frame, number, updates
             self.position = position

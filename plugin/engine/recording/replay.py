@@ -89,6 +89,9 @@ class Replay:
         self.seek(simulation.position)
         return difference
 
+    def _files_read(self) -> list[Path]:
+        return self._player.files_read()
+
     def _simulated(self) -> Simulation:
         if self._simulation is None:
             self._simulation = Simulation(self._path, self._plugins, self._root)

@@ -85,6 +85,9 @@ class Simulation:
         self._run_up_to_a_tick()
         return difference
 
+    def files_read(self) -> list[Path]:
+        return self.engine._core.files_read()
+
     def checkpoint_before(self, position: int) -> int:
         return self._cut_before(position)[0]
 

@@ -17,17 +17,19 @@ from pytiled_parser import Tileset
 from pytiled_parser.tiled_object import Rectangle, TiledObject
 from pytiled_parser.tiled_object import Tile as TileObject
 
+from ...ecs import LARGEST
 from ...ecs.scene.sources import Sources
 from ...psr import Problem, SceneError
 from ...psr.errors import LimitError
-from ...psr.source import Place, Text
-from .dialects import Dialect, Json, Mark, load
+from ...psr.source import Place, Text, show
+from .dialects import Dialect, Json, Mark, Xml, load
 from .properties import flattened, text
 
 MAX_CELLS = 4_000_000
 """In all of a map's tile layers."""
 _KEY = "notes"
 _OBJECT_DEFAULTS = {"id": 0, "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "name": ""}
+_NUMBERS = {"x", "y", "width", "height", "rotation", "opacity", "offsetx", "offsety"}
 _OVERRIDABLE = {
     "name": "name",
     "type": "class_",
@@ -67,7 +69,7 @@ class ParsedMap:
         self._templates: dict[Path, Placed] = {}
         self._cells = 0
         dialect, root = load(path)
-        with _reading(path, root):
+        with reading(path, root):
             values = dialect.values(root)
             if values["orientation"] != "orthogonal":
                 message = f"only orthogonal maps are read, and this one is {values['orientation']}"
@@ -80,7 +82,7 @@ class ParsedMap:
             self._annotate_layers(dialect, root, path.parent)
             self.layers = []
             for layer in dialect.inside(root, "layer"):
-                with _reading(path, layer):
+                with reading(path, layer):
                     self.layers.append(dialect.layer.parse(layer, "utf-8", path.parent))
 
     def notes(self, parsed: Any) -> Notes:
@@ -88,6 +90,7 @@ class ParsedMap:
         return self._notes[int(parsed.properties[_KEY])]
 
     def _annotate(self, dialect: Dialect, node: Any) -> Notes:
+        _check_numbers(node, dialect)
         notes = Notes(
             node.mark, flattened(dialect.properties(node)), frozenset(dialect.values(node))
         )
@@ -135,7 +138,7 @@ class ParsedMap:
             if "source" in values:
                 path = self._sources.find(folder, text(values["source"], node.mark))
                 (own, node), home = load(path), path.parent
-            with _reading(Path(node.mark.name), node):
+            with reading(Path(node.mark.name), node):
                 for tile in own.inside(node, "tile"):
                     self._annotate(own, tile)
                     self._annotate_layers(own, tile, home)
@@ -162,7 +165,7 @@ class ParsedMap:
     def _template(self, path: Path) -> Placed:
         if path not in self._templates:
             dialect, root = load(path)
-            with _reading(path, root):
+            with reading(path, root):
                 (node,) = dialect.inside(root, "object")
                 self._annotate_object(dialect, node, path.parent)
                 own = dialect.tiled_object.parse(node, "utf-8")
@@ -171,9 +174,18 @@ class ParsedMap:
         return self._templates[path]
 
 
+def _check_numbers(node: Any, dialect: Dialect) -> None:
+    """The parser passes JSON's values on as they are, and takes `nan` for a number."""
+    for name, value in dialect.values(node).items():
+        if name in _NUMBERS and not (
+            (dialect is Xml or type(value) in (int, float)) and abs(float(value)) <= LARGEST
+        ):
+            raise SceneError.at(text("", node.mark), f"'{name}' is a number, not {show(value)}")
+
+
 @contextlib.contextmanager
-def _reading(path: Path, node: Any) -> Iterator[None]:
-    """The parser trusts its input, and fails on anything else with whatever Python raises."""
+def reading(path: Path, node: Any) -> Iterator[None]:
+    """The parser trusts its input, so that anything else leads to whatever Python raises."""
     try:
         yield
     except SceneError:

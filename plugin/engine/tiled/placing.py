@@ -15,6 +15,7 @@ from ...ecs import App, Settings
 from ...ecs.scene.inheritance import Expander, as_mapping, as_names, merge
 from ...ecs.scene.sources import Sources
 from ...psr import Problem, SceneError, Vec2
+from ...psr.names import composed, spelled
 from ...psr.scalars import Boolean
 from ...psr.source import Text
 from ...systems.geometry import Geometry, moved
@@ -22,7 +23,7 @@ from ...systems.images import Images
 from ...systems.images.patchwork import FLIP_X, FLIP_Y
 from ...systems.physics import Physics
 from .figures import Tiles, flags_of, outline
-from .parsing import Notes, ParsedMap, Placed
+from .parsing import Notes, ParsedMap, Placed, reading
 from .properties import as_written, near_miss, overrides, table, text
 from .tile_layers import TileGrid
 
@@ -49,7 +50,8 @@ def _place(
     settings: Settings,
     problems: list[Problem],
 ) -> Mapping[str, Any]:
-    return _Placer(app, parsed, sources, expander, settings, problems).entities()
+    with reading(parsed.path, None):
+        return _Placer(app, parsed, sources, expander, settings, problems).entities()
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ class _Placer:
         for name, (layer, placed) in zip(self._name_all(things), things, strict=True):
             notes = placed.notes if placed else self._map.notes(layer.own)
             try:
-                written = self._object(layer, placed) if placed else self._layer(layer, notes)
+                with reading(self._map.path, notes):
+                    written = self._object(layer, placed) if placed else self._layer(layer, notes)
                 entities[text(name, notes.mark)] = table(written, notes.mark)
             except SceneError as error:
                 self._problems += error.within(name, text("", notes.mark))
@@ -108,16 +111,18 @@ class _Placer:
 
     def _flattened(self, layers: list[Any], outer: _Layer) -> Iterator[_Layer]:
         for own in layers:
-            tint = np.divide(own.tint_color or (255,) * 4, 255) * (1, 1, 1, own.opacity)
-            layer = _Layer(
-                own,
-                outer.offset + own.offset,
-                tuple(tint * outer.tint),
-                outer.visible and own.visible,
-                outer.scrolls or tuple(own.parallax_factor) != (1, 1),
-                own.class_ or outer.class_,
-                outer.properties | self._map.notes(own).properties,
-            )
+            notes = self._map.notes(own)
+            with reading(self._map.path, notes):
+                tint = np.divide(own.tint_color or (255,) * 4, 255) * (1, 1, 1, own.opacity)
+                layer = _Layer(
+                    own,
+                    outer.offset + own.offset,
+                    tuple(tint * outer.tint),
+                    outer.visible and own.visible,
+                    outer.scrolls or tuple(own.parallax_factor) != (1, 1),
+                    own.class_ or outer.class_,
+                    outer.properties | notes.properties,
+                )
             is_group = isinstance(own, LayerGroup)
             yield from self._flattened(own.layers or [], layer) if is_group else [layer]
 
@@ -132,6 +137,8 @@ class _Placer:
         """A name that is missing, or that several share, gets Tiled's id."""
         owns = [placed.own if placed else layer.own for layer, placed in things]
         wanted = [own.name.replace("/", "_").strip(". ") for own in owns]
+        first_spellings = {composed(name): name for name in reversed(wanted)}
+        wanted = [first_spellings[composed(name)] for name in wanted]
         counts = Counter(wanted)
         names: dict[str, None] = {}
         for own, name, (_, placed) in zip(owns, wanted, things, strict=True):
@@ -167,7 +174,7 @@ class _Placer:
         """What its class and its properties say, and all that it then inherits or is given."""
         written: dict[str, Any] = {}
         prefabs = self._expander.names("prefabs")
-        if class_ in prefabs or (class_ and near_miss(class_, prefabs)):
+        if spelled(class_, prefabs) in prefabs or (class_ and near_miss(class_, prefabs)):
             written["prefab"] = text(class_, notes.mark)
         inherited = self._expander.expand("prefabs", written)
         written |= overrides(properties, inherited, self._components, self._names)

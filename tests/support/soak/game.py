@@ -283,7 +283,11 @@ def _is_keywords(function, arguments):
         "on",
         "watch",
     )
-    return getattr(function, "__name__", "") in takes and type(arguments[-1]) is dict
+    return (
+        getattr(function, "__name__", "") in takes
+        and type(arguments[-1]) is dict
+        and len(arguments) > (function.__name__ == "adopt")
+    )
 
 
 def _shapes(engine):

@@ -1,5 +1,6 @@
 """Makes a seed's sequence of calls, and shrinks one that fails."""
 
+import multiprocessing
 import random
 import traceback
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from .calls import CALLS
 from .game import HOSTINGS, PLACES, Game
 
 LENGTH = 100
+_PATIENCE = 90
+"""Seconds."""
 
 
 class Failure(NamedTuple):
@@ -50,17 +53,32 @@ def failure_of(hosting, steps):
             f"  {own.filename.rpartition('/')[2]}:{own.lineno} {own.name}" for own in frames[-7:]
         ]
         report = "\n".join([*lines, f"  {type(error).__name__}: {str(error)[:500]}"])
-        return Failure((type(cause), frames[-1].filename, frames[-1].lineno), report, len(taken))
+        return Failure(
+            (type(cause).__name__, frames[-1].filename, frames[-1].lineno), report, len(taken)
+        )
     return None
 
 
-def shrunk(hosting, steps, failure):
+def failure_apart(hosting, steps):
+    """In a process of its own, so that an abort or a hang is a failure like any other."""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.Process(target=lambda: theirs.send(failure_of(hosting, steps)))
+    process.start()
+    process.join(_PATIENCE)
+    if process.exitcode == 0:
+        return ours.recv()
+    process.kill()
+    cause = "it hangs" if process.exitcode is None else f"it ends with {process.exitcode}"
+    return Failure((cause,), f"  {cause}", len(steps))
+
+
+def shrunk(hosting, steps, failure, run=failure_of):
     """Leaves out ever shorter stretches, for as long as it still fails in the same place."""
     steps = steps[: failure.steps_taken]
     size = len(steps)
     while size := size // 2:
         for start in reversed(range(0, len(steps), size)):
             trial = steps[:start] + steps[start + size :]
-            if (again := failure_of(hosting, trial)) and again.place == failure.place:
+            if (again := run(hosting, trial)) and again.place == failure.place:
                 steps, failure = trial, again
     return steps, failure
