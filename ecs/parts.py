@@ -18,6 +18,7 @@ from ..psr import (
     param,
     record_of,
 )
+from ..psr.errors import warn
 from ..psr.fields import Declaration
 from .arguments import check_function
 from .events import Handle
@@ -166,7 +167,7 @@ class Part:
                 if self._running:
                     call(argument)
             except Exception as error:
-                if not is_idle_for_want(self, error):
+                if not is_excused(self, error):
                     raise PartError(self, what, error) from error
 
         return guarded
@@ -225,14 +226,19 @@ def describe(part: Part) -> str:
     return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{part._name}'"
 
 
-def is_idle_for_want(part: Part, error: Exception) -> bool:
-    """Whether it stopped short because a component that `can_create` asked for has been removed.
+def is_excused(part: Part, error: Exception) -> bool:
+    """Whether a refusal that stopped a part is no fault of its code, and so must not end the game.
 
-    That is no fault: it carries on when the component is back.
+    One that has lost a component which `can_create` asked for carries on when that is back. What a
+    stock part is refused, such as a prefab that names an entity which has gone, is a warning.
     """
     if not isinstance(error, SceneError) or not part.app.exists(part.entity):
         return False
-    return bool(call(part, "can_create", list(map(type, part.app.components(part.entity)))))
+    if call(part, "can_create", list(map(type, part.app.components(part.entity)))):
+        return True
+    if is_stock := type(part).__module__.startswith("shardkit."):
+        part.app._core.guard(warn, f"{describe(part)}: {error}")
+    return is_stock
 
 
 def call(part: Part, method: str, *arguments: Any) -> Any:

@@ -17,7 +17,7 @@ from .parts import (
     Subsystem,
     call,
     fields_of,
-    is_idle_for_want,
+    is_excused,
 )
 from .paths import Address
 from .stepping import Loop, update_linked, update_unlinked, update_wired
@@ -179,7 +179,7 @@ class Subsystems:
             loop(steps, dt, self._fail)
 
     def _fail(self, part: Part, error: Exception) -> None:
-        if not is_idle_for_want(part, error):
+        if not is_excused(part, error):
             self._core.fail(PartError(part, "update", error))
 
     def _order(self, base: type) -> list[_Run]:

@@ -1,15 +1,14 @@
 """The `drop` component: loot."""
 
+import warnings
 from dataclasses import dataclass
-from typing import Any
 
 from ...ecs import LARGEST, App
-from ...psr import REQUIRED, PrefabName, Vec2, param, state
+from ...psr import REQUIRED, PrefabName, SceneError, Vec2, param, state
 from ..destruction import DestroyedEvent
 from ..physics import Body
 from .departed import Departed
 from .health import DeathEvent
-from .spawning import spawn_or_warn
 
 
 @dataclass
@@ -36,10 +35,13 @@ def add_dropping(app: App) -> None:
         loot.dropped = True
         for roll, turn in random.random((loot.count, 2)).tolist():
             if roll < loot.chance:
-                placing: dict[str, Any] = {"transform": {"position": position}}
-                body = app.try_component(spawn_or_warn(app, loot.prefab, **placing), Body)
-                if body is not None:
-                    body.velocity += Vec2(loot.speed, 0).rotated(turn * 360)
+                try:
+                    spawned = app.spawn(loot.prefab, transform={"position": position})
+                    if (body := app.try_component(spawned, Body)) is not None:
+                        body.velocity += Vec2(loot.speed, 0).rotated(turn * 360)
+                except SceneError as error:  # it may name an entity that has gone
+                    message = f"{loot.prefab!r} could not be dropped: {error}"
+                    warnings.warn(message, RuntimeWarning, stacklevel=1)
 
     app.on(DestroyedEvent, drop)
     app.on(DeathEvent, drop)

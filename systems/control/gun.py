@@ -8,7 +8,6 @@ from ...psr import REQUIRED, PrefabName, Vec2, input_port, param
 from ..physics import Body, Physics
 from .armament import Armament
 from .explosive import Explosive
-from .spawning import spawn_or_warn
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,11 @@ class Gun(Armament):
             aim += app.random("guns").uniform(-self.spread, self.spread)
         heading = Vec2(1, 0).rotated(aim)
         position, velocity = self.pivot + heading * self.barrel, heading * (self.speed * self.power)
-        shot = spawn_or_warn(
-            app,
+        shot = app.spawn(
             self.projectile,
             transform={"position": position, "angle": aim},
             body={"velocity": velocity},
         )
-        if shot is None:
-            return
         if explosive := app.try_component(shot, Explosive):
             explosive.shooter = self.entity
         # It starts inside its shooter, or beside it, and must get clear.

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...ecs import Actuator, Transform
 from ...psr import REQUIRED, EntityRef, PrefabName, Vec2, creates, input_port, output_port, param
-from .spawning import spawn_or_warn
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Spawner(Actuator):
             self.limit is None or brood.total < self.limit
         )
         if self.spawn and brood.cooldown < 1e-9 and has_room:
-            self.latest = spawn_or_warn(self.app, self.prefab, **self._placing())
+            self.latest = self.app.spawn(self.prefab, **self._placing())
             brood.alive.append(self.latest)
             brood.cooldown, brood.total = self.interval, brood.total + 1
 

@@ -6,7 +6,7 @@ import numpy as np
 import pymunk
 from numpy.typing import NDArray
 
-from ...ecs import App
+from ...ecs import LARGEST, App
 from ...psr import Vec2
 from ..geometry import Floats
 from ..physics import Physics
@@ -22,15 +22,14 @@ class Cover:
         self._app = app
         self._physics = app.service(Physics)
         self._center = center
+        ends = np.array([center + Vec2(radius, 0).rotated(n * 360 / _RAYS) for n in range(_RAYS)])
         self._hits = [
             [
                 (hit.distance, self._whole_of(hit.body))
-                for hit in self._physics.ray(
-                    center, center + Vec2(radius, 0).rotated(ray * 360 / _RAYS)
-                )
+                for hit in self._physics.ray(center, end)
                 if hit.distance > 0
             ]
-            for ray in range(_RAYS)
+            for end in ends.clip(-LARGEST, LARGEST).tolist()
         ]
 
     def _whole_of(self, body: pymunk.Body) -> object:

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ...ecs import App, Box, Transform
+from ...ecs import LARGEST, App, Box, Transform
 from ...psr import Vec2
 from ..fracture import ActorGraph, cutting
 from ..geometry import Polygons, polygons_in
@@ -31,7 +31,8 @@ class Cutter:
         else:
             reach = (order.radius * 1.01,) * 2
             left, top, right, bottom = *(order.point - reach), *(order.point + reach)
-        for entity in self._physics.entities_in((left, top, right, bottom), exact=False):
+        box = np.clip((left, top, right, bottom), -LARGEST, LARGEST).tolist()
+        for entity in self._physics.entities_in(box, exact=False):
             piece = self._app.try_component(entity, Piece)
             if piece is not None and order.reaches(self._app, entity):
                 breakable = self._breakables[piece.source]

@@ -86,6 +86,8 @@ class Inventory:
             self.breakables[entity].settings = own
             return
         if before := self.breakables.get(entity):  # a reset
+            for above in set(self._app.search(entity, where="up")) & {*before.entities.values()}:
+                self._app.remove_component(above, Piece)  # which must not take its child along
             self._app.despawn_all(list(before.entities.values()))
         if own.built is None:
             raise SceneError("a destructible is added with spawn or add_component")
@@ -176,8 +178,7 @@ class Inventory:
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return
         del breakable.entities[piece.actor]
-        for joint in self._app.service(Physics).joints.on(entity):
-            self.joints.untrack(joint)
+        self.joints.track_all_on(entity)  # by their other ends alone
         if not breakable.entities:
             del self.breakables[piece.source]
             breakable.family.release()

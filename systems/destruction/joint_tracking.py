@@ -30,8 +30,9 @@ class JointTracker:
         sides, ends = [], []
         for side, holder in enumerate((joint.a, joint.b)):
             piece = self._app.try_component(holder, Piece)
-            if piece is not None and joint.anchors is not None:
-                breakable = self._breakables[piece.source]
+            breakable = piece and self._breakables.get(piece.source)
+            is_held = piece and breakable and breakable.entities.get(piece.actor) == holder
+            if piece and breakable and is_held and joint.anchors is not None:
                 point = joint.anchors[side] + piece.origin
                 chunk, labels = next(saved, -1), breakable.family.actor_indices
                 if not (0 <= chunk < len(labels) and labels[chunk] == piece.actor):

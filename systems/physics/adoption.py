@@ -39,6 +39,7 @@ class Loan:
             if self.body_type == pymunk.Body.DYNAMIC:
                 body.mass, body.moment = self.mass, self.moment
             body.center_of_gravity = self.center
+        space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
         if body.space is None:
             space.add(body)
         space.add(*[shape for shape in body.shapes if shape.space is None])

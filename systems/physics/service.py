@@ -391,7 +391,10 @@ class Physics(Queries):
     def prepare(self, data: Plain) -> Callable[[], None]:
         forces, acting = (
             {
-                entity: [arguments.number("force", each) for each in (x, y, torque)]
+                entity: [
+                    arguments.number("force", each, min=-1e100, max=1e100)
+                    for each in (x, y, torque)
+                ]
                 for entity, x, y, torque in rows
             }
             for rows in (data["forces"], data["acting"])

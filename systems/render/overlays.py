@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from ...ecs import App, PartError, Transform
-from ...ecs.parts import is_idle_for_want
+from ...ecs.parts import is_excused
 from ...psr import Point
 from ...psr.errors import printable
 from ..destruction import Destruction, Piece
@@ -158,7 +158,7 @@ def _parts(app: App, view: View) -> None:
         try:
             part.debug_draw(_Canvas(view))
         except Exception as error:
-            if not is_idle_for_want(part, error):
+            if not is_excused(part, error):
                 raise PartError(part, "debug_draw", error) from error
 
 

@@ -147,7 +147,9 @@ class Restructuring:
         """Those that changed, or that a piece has left: which releases its actor."""
         known, changed = self._shown.tables, update.changes["families"]
         rows = update.changes["entities"]
-        sources = {source_of(row or known["entities"][entity]) for entity, row in rows.items()}
+        sources = {
+            source_of(own.get(entity)) for entity in rows for own in (rows, known["entities"])
+        }
         families = {key: known["families"].get(key) for key in filter(None, sources)} | changed
         for source, row in sorted(families.items()):
             if row is not None:

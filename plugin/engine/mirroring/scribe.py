@@ -122,7 +122,7 @@ class Scribe:
         self._marks.clear()
         rows = {entity: self._rows.row(entity) for entity in marked}
         changes["entities"] = self._rows.poll(tables["entities"], fresh=rows) | rows
-        sources = {source_of(rows[e] or tables["entities"].get(e)) or e for e in marked}
+        sources = {source_of(own.get(e)) or e for e in marked for own in (rows, tables["entities"])}
         for source in sorted(sources):
             if described := self._app.service(MirroredFamilies).describe(source):
                 changes["families"][source], asset = described

@@ -10,6 +10,7 @@ from .sequences import failure_apart, sequence, shrunk
 
 faulthandler.enable(all_threads=False)
 first, last = map(int, sys.argv[1:3])
+shrinks = "--no-shrinking" not in sys.argv
 calls, seen = 0, set()
 for seed in range(first, last + 1):
     print(f"seed {seed}, after {calls:,} calls", end="\r", file=sys.stderr, flush=True)
@@ -17,7 +18,7 @@ for seed in range(first, last + 1):
     calls += len(steps)
     if (failure := failure_apart(hosting, steps)) and failure.place not in seen:
         seen.add(failure.place)
-        if failure.place != ("it hangs",):
+        if shrinks and failure.place != ("it hangs",):
             steps, failure = shrunk(hosting, steps, failure, failure_apart)
         print(f"\nseed {seed}: play({hosting!r}, {steps})\n{failure.report}", flush=True)
 print(f"\n{calls:,} calls, {len(seen)} kinds of failure")

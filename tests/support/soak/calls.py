@@ -26,6 +26,10 @@ class Call(NamedTuple):
     """It stands for several calls, of which some may be refused and the rest not."""
 
 
+class Keywords(dict):
+    """As the last of a call's arguments."""
+
+
 CALLS = {}
 
 
@@ -77,13 +81,13 @@ def spawn(game, chance):
         keys["children"] = {chance.choice(NAMES): _description(game, chance)}
     name = chance.choice(NAMES) if chance.random() < 0.3 else None
     parent = game.entity(chance) if chance.random() < 0.2 else None
-    return game.engine.spawn, None, name, keys | {"parent": parent}
+    return game.engine.spawn, None, name, Keywords(keys, parent=parent)
 
 
 @call(2)
 def spawn_prefab(game, chance):
     prefab = or_junk(chance, chance.choice(game.PREFABS))
-    return game.engine.spawn, prefab, {"transform": {"position": point(chance)}}
+    return game.engine.spawn, prefab, Keywords(transform={"position": point(chance)})
 
 
 @call(3)
@@ -91,7 +95,7 @@ def spawn_joint(game, chance):
     joint = values.fields(game, chance, sk.record_of(sk.Joint), 0.12)
     joint |= {"type": chance.choice(list(sk.JointType)), "a": game.entity(chance, sk.Body)}
     joint |= {"b": game.entity(chance, sk.Body)} if chance.random() < 0.6 else {}
-    return game.engine.spawn, {"joint": joint}
+    return game.engine.spawn, Keywords(joint=joint)
 
 
 @call(0.3)
@@ -106,7 +110,7 @@ def adopt(game, chance):
         return game.engine.adopt, chance.choice(values.JUNK)
     body = game.host_body(chance)
     image = values.picture(chance) if chance.random() < 0.5 else None
-    return game.engine.adopt, body, image, values.destructible(chance)
+    return game.engine.adopt, body, image, Keywords(values.destructible(chance))
 
 
 @call(3)
@@ -263,15 +267,15 @@ def damage(game, chance):
     entity, destruction = game.living(chance, sk.Piece), game.engine.destruction
     at = game.engine.physics.middle(entity) + sk.Vec2(*point(chance)) / 12 if entity else sk.Vec2()
     size, way = or_junk(chance, chance.choice((3, 15, 40, 120))), sk.Vec2(*point(chance))
-    keys = {"only": or_junk(chance, chance.choice((None, None, None, entity, "enemy")))}
+    keys = Keywords(only=or_junk(chance, chance.choice((None, None, None, entity, "enemy"))))
     keys["by"] = game.entity(chance) if chance.random() < 0.3 else None
     return chance.choice(
         (
-            (destruction.explode, at, size, 2, 300, keys | {"shielded": chance.random() < 0.3}),
+            (destruction.explode, at, size, 2, 300, Keywords(keys, shielded=chance.random() < 0.3)),
             (destruction.carve, or_junk(chance, at), size, keys),
             (destruction.slice, at - way, or_junk(chance, at + way), keys),
             (destruction.hit, at, or_junk(chance, 2e6), way, keys),
-            (destruction.shatter, game.entity(chance, sk.Piece), {"by": keys["by"]}),
+            (destruction.shatter, game.entity(chance, sk.Piece), Keywords(by=keys["by"])),
         )
     )
 
@@ -322,12 +326,12 @@ def register(game, chance):
     return chance.choice(
         (
             (engine.add_system, junk),
-            (engine.add_system, lambda *_: None, "physics", {"order": junk}),
+            (engine.add_system, lambda *_: None, "physics", Keywords(order=junk)),
             (engine.add_processor, chance.choice((junk, esper.Processor))),
-            (engine.on, sk.SpawnEvent, lambda _: None, {"order": junk}),
+            (engine.on, sk.SpawnEvent, lambda _: None, Keywords(order=junk)),
             (engine.on, chance.choice((sk.Impact, sk.CollisionEndEvent)), lambda _: None),
             (engine.observe, _field(game, chance).path, chance.choice((junk, lambda _: None))),
-            (engine.watch, sk.Body, {"added": junk}),
+            (engine.watch, sk.Body, Keywords(added=junk)),
             (engine.register_store, "odd", chance.choice((junk, sk.Store))),
             (engine.register_section, "odd", junk),
             (engine.register_component, "odd", junk),

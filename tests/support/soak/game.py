@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pygame
 import pymunk
+from archives import edited
 from mirrors import Party, shared_state
 from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
 import shardkit as sk
 from shardkit.engine.mirroring.deltas import delta
-from shardkit.psr.plain import imprint
+from shardkit.psr.plain import digest, imprint
 
 from . import values
-from .calls import describe
+from .calls import Keywords, describe
 
 HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
@@ -167,7 +168,7 @@ class Game:
     def make(self, call, place, chance):
         def attempt():
             function, *arguments = call.prepare(self, chance)
-            keywords = arguments.pop() if arguments and _is_keywords(function, arguments) else {}
+            keywords = arguments.pop() if arguments and type(arguments[-1]) is Keywords else {}
             self.log.append(f"{place}: {describe(function, *arguments, keywords)}")
             before = self._state() if place == "top" and not call.is_partial else None
             try:
@@ -178,8 +179,7 @@ class Game:
                 if is_fault:
                     raise
                 if before is not None:
-                    after = self._state()
-                    assert after == before, f"a refusal changed {delta(before, after)}"
+                    _assert_same(before, self._state(), "a refusal changed")
 
         if self.hosting == "own" and place in ("handler", "separate"):
             place = "top"
@@ -213,7 +213,7 @@ class Game:
     def _state(self):
         space = self.engine.physics._space
         in_space = {"space": [len(space.bodies), len(space.shapes), len(space.constraints)]}
-        return imprint(self.engine.snapshot().data | in_space | {"files": None})
+        return self.engine.snapshot().data | in_space | {"files": None}
 
     def _check(self, chance):
         """Sometimes before the next tick, which could hide what was left half done."""
@@ -229,19 +229,23 @@ class Game:
     def _check_world(self, chance):
         engine = self.engine
         _assert_references_live(engine)
+        ours = shared_state(engine)
         self._party.exchange()
-        ours, theirs = shared_state(engine), shared_state(self._mirror)
+        theirs = shared_state(self._mirror)
         assert theirs == ours, f"the mirror lacks {delta(theirs, ours)}"
         if chance.random() < 0.5:
-            self._check_save()
+            self._check_save(is_edited=chance.random() < 0.2)
 
-    def _check_save(self):
+    def _check_save(self, is_edited):
         engine, path = self.engine, self.folder / "check"
         engine.save(path)
         self.snapshots.append(engine.snapshot())
+        if is_edited:  # in its layout alone, which holds it to the stricter checks
+            path = edited(path, self.folder / "edited", lambda _: None)
         with sk.Engine.from_checkpoint(path, plugins=[workshop]) as loaded:
-            ours, theirs = (imprint(own.snapshot().data | _UNHASHED) for own in (engine, loaded))
-            assert theirs == ours, f"the load lacks {delta(theirs, ours)}"
+            ours, theirs = self.snapshots[-1].data, loaded.snapshot().data
+            if not is_edited:
+                _assert_same(theirs | _UNHASHED, ours | _UNHASHED, "the load lacks")
             assert _shapes(loaded) == _shapes(engine), "the load collides otherwise"
             loaded.step()
 
@@ -269,25 +273,8 @@ class Game:
 _UNHASHED = {"unhashed": None, "files": None}
 
 
-def _is_keywords(function, arguments):
-    """A last argument that is a dict holds the keywords, for the calls that take some."""
-    takes = (
-        "spawn",
-        "adopt",
-        "explode",
-        "carve",
-        "slice",
-        "hit",
-        "shatter",
-        "add_system",
-        "on",
-        "watch",
-    )
-    return (
-        getattr(function, "__name__", "") in takes
-        and type(arguments[-1]) is dict
-        and len(arguments) > (function.__name__ == "adopt")
-    )
+def _assert_same(old, new, what):
+    assert digest(old) == digest(new), f"{what} {delta(imprint(old), imprint(new))}"
 
 
 def _shapes(engine):

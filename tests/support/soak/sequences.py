@@ -48,7 +48,7 @@ def failure_of(hosting, steps):
         while cause.__cause__ is not None:
             cause = cause.__cause__
         frames = traceback.extract_tb(cause.__traceback__)
-        lines = [f"  {line}" for line in (taken[-1][-12:] if taken else ())]
+        lines = [f"  {line}" for line in (taken[-1][-6:] if taken else ())]
         lines += [
             f"  {own.filename.rpartition('/')[2]}:{own.lineno} {own.name}" for own in frames[-7:]
         ]
