@@ -59,6 +59,7 @@ class Entities:
         Raises `SceneError`, and then nothing has changed.
         """
         core, plan = self._core, self._plan()
+        parent = None if parent is None else self._id(parent)
         with core.operation(), _apart_from_restoring(core):
             with core.planning(plan):
                 written = components if prefab is None else {"prefab": prefab, **components}

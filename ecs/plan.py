@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
 from ..psr.errors import LimitError, Moot
+from ..psr.plain import imprint
 from ..psr.records import record_of
 from ..psr.registry import Registered
 from . import repositories
@@ -378,6 +379,8 @@ def _kept_or_made(given: Any, made: Any) -> Any:
     if getattr(given, "_edit", None) is not None or getattr(given, "_row", -1) >= 0:
         return made
     for name, field in record_of(type(made)).fields.items():
-        if field.kind.immutable:  # a tuple becomes a Vec2, a name an id
-            object.__setattr__(given, name, getattr(made, name))
+        own, read = getattr(given, name), getattr(made, name)
+        # A tuple becomes a Vec2, a name an id, and a mapping its dataclass.
+        if field.kind.immutable or type(own) is not type(read) or imprint(own) != imprint(read):
+            object.__setattr__(given, name, read)
     return given

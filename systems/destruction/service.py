@@ -1,6 +1,6 @@
 """`engine.destruction`: queued damage, and the three phases that turn it into pieces."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from ...ecs import App
@@ -141,7 +141,8 @@ class Destruction:
     def pieces(self, entity: int) -> list[int]:
         """The living entities that came from the same destructible, that one included."""
         piece = self._app.try_component(entity, Piece)
-        breakable = self._inventory.breakables.get(entity if piece is None else piece.source)
+        source = entity if piece is None else piece.source
+        breakable = self._inventory.breakables.get(source) if isinstance(source, Hashable) else None
         return sorted(breakable.entities.values()) if breakable else []
 
     def integrity(self, entity: int) -> float:

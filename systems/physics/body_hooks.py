@@ -53,8 +53,8 @@ class BodyHooks:
     def add(self, entity: int, body: Body) -> None:
         collider = self._app.try_component(entity, Collider)
         collider = collider or self._collider_without_component(entity)
-        settings = self._app.settings
-        settings.pixels_per_unit = self._physics.pixels_per_unit  # a guess must not change later
+        if not self._app.restoring:  # a guess must not change later
+            self._app.settings.pixels_per_unit = self._physics.pixels_per_unit
         rigid = self._bodies.add(entity, body, collider, self._app.restoring)
         if self._app.restoring:
             self._physics._allowances.reapply(rigid)
@@ -100,6 +100,10 @@ class BodyHooks:
         """As a restore would build it."""
         self._bodies.refit(rigid, collider)
         self._apply(rigid.entity, weight=True)
+
+    def add_shape(self, entity: int, _: Shape) -> None:
+        if not (self._app.restoring and self._app.has(entity, Collider)):  # as a mirror is told it
+            self.refit(entity)
 
     def remove_shape(self, entity: int, _: Shape) -> None:
         if (rigid := self._bodies.by_entity.get(entity)) and not self._app.has(entity, Collider):

@@ -46,7 +46,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.watch(
             Shape,
             check=hooks.check_shape,
-            added=lambda entity, _: hooks.refit(entity),
+            added=hooks.add_shape,
             check_edit=hooks.check_shape_edit,
             edited=lambda entity, _, __: hooks.refit(entity),
             removed=hooks.remove_shape,

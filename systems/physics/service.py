@@ -99,12 +99,13 @@ class Physics(Queries):
 
     def loads_on(self, entity: int) -> list[Load]:
         """What rests on a static body or hangs from it, asleep or awake."""
+        body = self.body(entity)
         names: dict[object, object] = {
             constraint: f"{joint}/{index}"
             for joint in self.joints.on(entity)
             for index, constraint in enumerate(self.joints.constraints(joint))
         }
-        found = loads_on(self.body(entity), self._bodies.space, self._has_just_resumed)
+        found = loads_on(body, self._bodies.space, self._has_just_resumed)
         for rigid in filter(None, (self._bodies.by_body.get(load.source) for load in found)):
             names[rigid.body] = str(rigid.entity)
         return [load._replace(source=names.get(load.source, load.source)) for load in found]

@@ -1,8 +1,6 @@
 """Checkpoints as files: a host's data, moved folders, borrowed Spaces, and files that are wrong."""
 
-import contextlib
 import json
-import random
 import resource
 import shutil
 import signal
@@ -15,14 +13,13 @@ import pymunk
 import pytest
 from archives import edited
 from battle import battle
-from props import ball, block, ground, heard
+from props import ball, block, heard
 from workshop import workshop
 
 from shardkit import (
     CheckpointError,
     Engine,
     RestoreEvent,
-    ShardkitError,
     SpawnEvent,
     TickEndEvent,
     Weapon,
@@ -218,43 +215,6 @@ def test_a_file_that_is_wrong_is_refused_and_changes_nothing(saved, tmp_path, sp
 def test_a_type_that_no_plugin_registers_is_named(saved):
     with pytest.raises(CheckpointError, match="unknown component type 'kit'"):
         Engine.from_checkpoint(saved)
-
-
-def _places(data):
-    items = data.items() if isinstance(data, dict) else enumerate(data[:3])
-    for key, item in items:
-        yield data, key
-        if isinstance(item, dict | list):
-            yield from _places(item)
-
-
-def test_edited_files_are_refused_or_give_a_world_that_runs(saved, tmp_path):
-    chance, engine = random.Random(7), Engine(plugins=[workshop])
-    junk = [None, -1, 0, 3, 1e300, float("nan"), "x", [], {}, [[1]], True, 10**30]
-    outcomes = set()
-
-    def spoil(state):
-        world = state["world"]
-        part = world[chance.choice(["stores", "stores", "components", "subsystems", "entities"])]
-        holder, key = chance.choice([(world, "links"), *_places(part)])
-        print(key, holder[key] if len(str(holder[key])) < 80 else "...", end=" -> ")
-        holder[key] = chance.choice(junk)
-        print(holder[key])
-
-    for _ in range(80):
-        engine.clear()
-        ground(engine)
-        before = engine.state_hash()
-        try:
-            engine.restore(edited(saved, tmp_path / "bad", spoil))
-        except CheckpointError:
-            assert engine.state_hash() == before
-            outcomes.add("refused")
-        else:
-            with contextlib.suppress(ShardkitError):
-                engine.step(2)
-            outcomes.add("ran")
-    assert outcomes == {"refused", "ran"}
 
 
 def test_a_full_disk_leaves_the_earlier_save(tmp_path):

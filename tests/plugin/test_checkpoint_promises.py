@@ -76,6 +76,8 @@ def test_a_process_that_is_killed_while_saving_leaves_a_whole_file(start, tmp_pa
             process.kill()
         engine = Engine.from_checkpoint(tmp_path / "save", plugins=[workshop])
         assert engine.checkpoint_info(tmp_path / "save").data == engine.tick
+    engine.save(tmp_path / "another")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["another", "save"]
 
 
 @pytest.mark.parametrize(

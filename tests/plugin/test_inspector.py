@@ -173,3 +173,12 @@ def test_a_hidden_inspector_leaves_the_hosts_own_timing_on(desk):
     assert not desk.engine.time_systems()
     desk.wait()
     assert desk.engine.time_systems()["physics"] > 0
+
+
+def test_it_draws_again_after_pygame_has_been_quit(engine):
+    engine.inspector()
+    for name in ("first", "second"):
+        engine.spawn(name=name)
+        engine.draw(screen := pygame.Surface((800, 600)))
+        pygame.quit()
+    assert engine.inspector().widget("entity second").colliderect(screen.get_rect())

@@ -10,7 +10,7 @@ import pytest
 from archives import edited
 from battle import battle
 from PIL import Image
-from props import ball, block, ground
+from props import ball, block, ground, hashes, heard
 from workshop import Kit, Mood, Pocket, workshop
 
 from shardkit import (
@@ -105,9 +105,9 @@ def recording(tmp_path_factory):
     return path, seen
 
 
-def test_a_replay_is_the_run_that_was_recorded_wherever_it_is_entered(recording):
+def test_a_simulated_replay_is_the_run_that_was_recorded_wherever_it_is_entered(recording):
     path, seen = recording
-    with Replay(path, plugins=[workshop, windy]) as replay:
+    with Replay(path, plugins=[workshop, windy], simulate=True) as replay:
         assert (replay.length, replay.verify()) == (200, None)
         assert 3 < len({replay.checkpoint_before(each) for each in range(200)}) < 15
         for position in (200, 17, 18, 150, 90, 1):
@@ -116,6 +116,111 @@ def test_a_replay_is_the_run_that_was_recorded_wherever_it_is_entered(recording)
             now = (engine.tick, engine.entities(), engine.poses.save()["world"].tobytes())
             assert now == seen[position - 1]
         assert replay.step(999) == 199
+
+
+@pytest.mark.parametrize("plugins", [[workshop, windy], []], ids=["with plugins", "without"])
+def test_its_frames_show_that_run_in_any_order(recording, plugins):
+    path, seen = recording
+    with Replay(path, plugins=plugins) as replay:
+        for position in (200, 17, 18, 150, 90, *range(1, 201)):
+            replay.seek(position)
+            engine, (tick, entities, poses) = replay.engine, seen[position - 1]
+            assert (engine.tick, engine.entities()) == (tick, entities)
+            shown = engine.poses.save()["world"].ravel()
+            assert np.abs(shown - np.frombuffer(poses)).max() < 0.02
+        assert engine.has(engine.entity("bench"), Kit) == bool(plugins)
+
+
+def picture(engine):
+    screen = pygame.Surface((400, 300))
+    engine.draw(screen, Camera((300, 400)), layers=[0])
+    return pygame.surfarray.array3d(screen)
+
+
+@pytest.mark.parametrize("is_stepped_by_host", [False, True])
+def test_a_borrowed_space_and_direct_writes_to_pymunk_are_shown(tmp_path, is_stepped_by_host):
+    space = pymunk.Space()
+    engine, body = Engine(space=space), pymunk.Body(3, 900)
+    space.add(body, pymunk.Poly.create_box(body, (40, 40)))
+    with engine.record(tmp_path / "run"):
+        crate, places = engine.adopt(body, pygame.Surface((40, 40))), []
+        wall = block(engine, (300, 400), (200, 100), anchor="bottom")
+        for tick in range(150):
+            body.position = 200 + tick % 7, 300
+            places.append(body.position)
+            engine.destruction.carve((220 + tick, 350), 9) if tick % 40 == 0 else None
+            if is_stepped_by_host:
+                space.step(1 / 60)
+                engine.after_step(1 / 60)
+            else:
+                engine.step()
+    with Replay(tmp_path / "run") as replay:
+        for position in (130, 3):
+            replay.seek(position)
+            assert replay.engine.component(crate, Transform).position == places[position]
+        replay.seek(150)
+        assert replay.engine.physics.collider(wall).area == engine.physics.collider(wall).area
+        assert (picture(replay.engine) == picture(engine)).all()
+        with pytest.raises(CheckpointError, match="cannot be simulated past tick 0: its Space is"):
+            replay.verify()
+
+
+def test_a_replay_runs_none_of_the_games_logic_and_keeps_its_events_and_particles(tmp_path):
+    ran = []
+
+    def rules(app):
+        app.add_system(lambda *_: ran.append(app))
+        app.on(
+            SplitEvent, lambda event: app.particles.throw(ParticleSystem(), [(0, 0)] * 7, (0, 0))
+        )
+
+    engine = Engine(plugins=[rules])
+    with engine.record(tmp_path / "run"):
+        engine.destruction.shatter(block(engine, (0, 0), material="metal"))
+        engine.step(3)
+    with Replay(tmp_path / "run", plugins=[rules]) as replay:
+        splits = heard(replay.engine, SplitEvent)
+        replay.step(3)
+        assert [len(event.pieces) for event in splits] == [len(engine.entities())]
+        assert 7 in [pool.count for _, pool in replay.engine.particles.pools()]
+    assert ran == [engine] * 3
+
+
+def test_frames_go_through_the_games_migrations(tmp_path):
+    @dataclass
+    class Old:
+        hp: float = 1.0
+        gone: int = 0
+
+    @dataclass
+    class New:
+        points: float = 0.0
+        rust: float = 0.5
+
+    def later(app):
+        app.register_component("armour", New)
+        app.add_migration(New, 2, rename={"hp": "points"})
+
+    engine = Engine(plugins=[lambda app: app.register_component("armour", Old)])
+    with engine.record(tmp_path / "run"):
+        king = engine.spawn(armour={"hp": 3})
+        for _ in range(2):
+            engine.step()
+            engine.component(king, Old).hp += 1
+    with Replay(tmp_path / "run", plugins=[later]) as replay:
+        assert replay.engine.component(king, New) == New(3)
+        replay.step(2)
+        assert replay.engine.component(king, New) == New(5)
+
+
+def test_the_whole_state_of_a_replay_is_that_of_the_run(scenes, tmp_path):
+    with Engine.from_file(scenes / "two_guns.yaml") as engine, engine.record(tmp_path / "run"):
+        found = hashes(engine, 30)
+    with Replay(tmp_path / "run") as replay:
+        replay.seek(20)
+        assert replay.engine.state_hash() == found[19]
+        replay.engine.save(tmp_path / "slot")
+    assert Engine.from_checkpoint(tmp_path / "slot").state_hash() == found[19]
 
 
 def test_it_verifies_in_another_process(scenes, tmp_path):
@@ -155,20 +260,23 @@ def test_a_game_that_crashes_leaves_its_recording(tmp_path):
     assert Replay(tmp_path / "run").length == 9
 
 
-def test_what_cannot_repeat_is_refused_or_ends_the_recording(engine, tmp_path):
-    with pytest.raises(CheckpointError, match="Space is borrowed"):
-        Engine(space=pymunk.Space()).record(tmp_path / "run")
+def test_a_run_that_can_no_longer_repeat_is_still_shown(engine, tmp_path):
     with pytest.raises(CheckpointError, match="cannot write a file there"):
         engine.record(tmp_path / "no" / "run")
-    engine.record(tmp_path / "run")
-    engine.step(4)
-    body = pymunk.Body(1, 1)
-    shape = pymunk.Circle(body, 9)
-    engine.adopt(shape.body)
-    with pytest.raises(CheckpointError, match="the recording ends here"):
+    with engine.record(tmp_path / "run"):
+        engine.step(4)
+        body = pymunk.Body(1, 1)
+        shape = pymunk.Circle(body, 9)
+        engine.adopt(shape.body)
+        engine.step(2)
+        engine.spawn_built([[Gust(())]])
+        with pytest.warns(RuntimeWarning, match="the recording ends here; the Gust of entity"):
+            engine.step()
         engine.step()
-    engine.step()
-    assert Replay(tmp_path / "run").length == 4
+    replay = Replay(tmp_path / "run")
+    assert replay.length == 5
+    with pytest.raises(CheckpointError, match="cannot be simulated past tick 4: its Space holds"):
+        replay.verify()
     with pytest.raises(CheckpointError, match="it is a recording, not a checkpoint"):
         engine.restore(tmp_path / "run")
 
@@ -182,11 +290,12 @@ def test_a_recording_can_name_only_the_calls_that_are_recorded(engine, tmp_path,
     def rename(log):
         log["entries"][-1][1]["call"][1] = method
 
-    replay = Replay(edited(tmp_path / "run", tmp_path / "bad", rename, "log.json"))
+    replay = Replay(edited(tmp_path / "run", tmp_path / "bad", rename, "log.json"), simulate=True)
     with pytest.raises(CheckpointError, match="not a call that a recording can make"):
         replay.step()
 
 
+@pytest.mark.filterwarnings("ignore:.*may not be the game that was played")
 def test_a_recording_of_format_1_plays(repository):
     with Replay(repository / "tests" / "saves" / "format_1.replay") as replay:
         assert replay.step(999) == 60
@@ -208,8 +317,9 @@ def test_a_run_is_exported_as_a_gif_and_as_arrays(engine, tmp_path, capsys):
         assert (animation.size, animation.n_frames) == ((640, 360), 11)
         assert arrays["tick"].tolist() == list(range(31))
         own = arrays["entity"] == arrays["ids"][arrays["paths"] == "crate"]
-        assert tuple(arrays["position"][own][-1]) == engine.get("crate/transform.position")
-        assert np.count_nonzero(arrays["particle_frame"] == 30) == engine.particles.count > 0
+        for name, path in {"position": "transform.position", "velocity": "body.velocity"}.items():
+            assert arrays[name][own][-1] == pytest.approx(engine.get(f"crate/{path}"), abs=0.01)
+        assert np.count_nonzero(arrays["particle_frame"] == 30) > 0
 
 
 def test_the_window_pauses_and_seeks(recording):

@@ -37,9 +37,10 @@ def assert_holds(engine, known, slack=0.0, without=()):
     for entity, row in known["entities"].items():
         assert found["entities"][entity].keys() == row.keys()
         for key in row.keys() - set(without):
-            assert found["entities"][entity][key] == pytest.approx(row[key], abs=slack, rel=1e-9), (
-                key
+            close = (
+                row[key] if key in ("name", "tags") else [_near(each, slack) for each in row[key]]
             )
+            assert found["entities"][entity][key] == close, (entity, key)
 
 
 def colors_of_the_flag(engine):

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from shardkit import Piece
+from shardkit import Body, Piece
 
 
 def _uncovered(shapes, cover, slack):
@@ -19,14 +19,14 @@ def assert_colliders_cover_chunks(engine, unit=1.0):
     """`unit` is the size of a pixel."""
     for entity, piece in engine.query(Piece):
         collider, family = engine.physics.collider(entity), engine.destruction.family(entity)
-        if collider.radius or engine.get(f"{entity}/body.adopted"):
+        if collider.radius or engine.component(entity, Body).adopted:
             continue
         chunks = family.structure.polygons.geometries(family.actor(piece.actor).chunks)
         solid = [shape for shape in engine.physics.body(entity).shapes if not shape.sensor]
         rings = [np.array(shape.get_vertices()) + piece.origin for shape in solid]
         parts = np.array([shapely.Polygon(ring) for ring in rings], object)
         wanted, found = shapely.area(chunks).sum(), shapely.area(parts).sum()
-        if engine.get(f"{entity}/body.sensor") or wanted < unit**2 / 100:
+        if engine.component(entity, Body).sensor or wanted < unit**2 / 100:
             continue
         assert abs(found - wanted) < unit**2 + wanted * 1e-5, (entity, found, wanted)
         assert not len(_uncovered(parts, chunks, unit / 10)), f"{entity} is solid in thin air"

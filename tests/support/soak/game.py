@@ -246,7 +246,7 @@ class Game:
             ours, theirs = self.snapshots[-1].data, loaded.snapshot().data
             if not is_edited:
                 _assert_same(theirs | _UNHASHED, ours | _UNHASHED, "the load lacks")
-            assert _shapes(loaded) == _shapes(engine), "the load collides otherwise"
+            _assert_same(_shapes(loaded), _shapes(engine), "the load collides otherwise:")
             loaded.step()
 
     def finish(self):
@@ -279,7 +279,7 @@ def _assert_same(old, new, what):
 
 def _shapes(engine):
     return {
-        entity: (len(body.shapes), body.body_type)
+        str(entity): (len(body.shapes), body.body_type)
         for entity, own in engine.query(sk.Body)
         if not own.adopted and (body := engine.physics.body(entity))
     }
