@@ -1,6 +1,7 @@
 """A host's body as one of ours. It is left exactly as the host made it until it breaks."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,11 +28,12 @@ class Loan:
         solid = [shape for shape in body.shapes if not shape.sensor]
         return cls(body, solid, body.body_type, body.mass, body.moment, body.center_of_gravity)
 
-    def put_into(self, space: pymunk.Space) -> None:
+    def put_into(self, space: pymunk.Space, ours: Container[pymunk.Shape]) -> None:
+        """`ours` are shapes that were made for it while this waited for a step's end."""
         body = self.body
         if any(shape.body is not body for shape in self.shapes):  # it has been broken since
             for shape in list(body.shapes):
-                if shape.space is None and not shape.sensor:
+                if shape.space is None and not shape.sensor and shape not in ours:
                     shape.body = None
             for shape in self.shapes:
                 shape.body = body
@@ -42,7 +44,7 @@ class Loan:
         space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
         if body.space is None:
             space.add(body)
-        space.add(*[shape for shape in body.shapes if shape.space is None])
+        space.add(*[shape for shape in body.shapes if shape.space is None and shape not in ours])
 
 
 def body_fields(loan: Loan) -> dict[str, Any]:

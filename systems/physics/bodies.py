@@ -133,7 +133,7 @@ class Bodies:
 
     def _put_loan_in(self, rigid: Rigid, loan: Loan, is_new: bool) -> None:
         if self.is_current(rigid):
-            loan.put_into(self.space)
+            loan.put_into(self.space, self.part_of)
             if not is_new:
                 self.push(rigid.row)
 
