@@ -128,6 +128,10 @@ def despawn(core: "Core", entities: Iterable[int], quietly: bool = False) -> Non
         for record in () if quietly else doomed:
             core.events.queue(DespawnEvent(record.id, record.name, record.tags))
         detach(core, {record.id: list(record.components) for record in doomed})
+        # A hook or a host's handler may have given them more on their way out.
+        while left := [record for record in doomed if record.components or record.subsystems]:
+            core.subsystems.stop([sub for record in left for sub in record.subsystems.values()])
+            detach(core, {record.id: list(record.components) for record in left})
         _erase(core, doomed)
     finally:
         core.dying.difference_update(record.id for record in doomed)

@@ -169,7 +169,7 @@ class Destruction:
 
     def _piece(self, entity: int) -> Piece:
         piece = self._app.try_component(entity, Piece)
-        if piece is None:
+        if piece is None or piece.source not in self._inventory.breakables:
             raise SceneError(f"entity '{self._app.path(entity)}' is not destructible")
         return piece
 

@@ -6,6 +6,7 @@ import pymunk
 
 from ...ecs import App, Box, Transform
 from ...psr import Point, Vec2
+from ...psr.errors import GoneError
 from . import arguments
 from .bodies import Bodies, Rigid
 from .body import Body
@@ -35,6 +36,8 @@ class Queries:
 
     def _rigid(self, entity: int) -> Rigid:
         self._app.component(entity, Body)
+        if entity not in self._bodies.by_entity:  # asked by a handler that its going set off
+            raise GoneError(f"the body of entity '{self._app.path(entity)}' is being removed")
         return self._bodies.by_entity[entity]
 
     def body(self, entity: int) -> pymunk.Body:

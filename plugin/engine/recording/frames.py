@@ -1,11 +1,12 @@
 """What a mirror would receive, a frame for each tick, in segments that can be entered directly.
 
 A segment is a full state, and an update for each tick after it. The arrays of all full states are
-in one pool, since most of them are assets and pictures that never change.
+in one pool of blocks, since most are assets and pictures, which never change, or tables that grow.
 """
 
 import bisect
 import hashlib
+import json
 import struct
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from ...ecs.checkpoint.archive import MAX_BYTES
 from ...ecs.checkpoint.upgrading import describe_types
 from ...ecs.checkpoint.whereabouts import directions_to
 from ...psr import Plain
-from ...psr.packing import Packed, pack, unpack
+from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
 from ...systems.particles.service import Thrown
 from ..mirroring.pose_table import PoseTable
 from ..mirroring.replica import Replica
@@ -30,6 +31,8 @@ from ..mirroring.wire import pack_body, unpack_body
 _MOST_TICKS = 120
 _MOST_BYTES = 400_000
 """Of a segment's updates. Together they bound what a seek has to read."""
+_BLOCK = 16_384
+"""Bytes."""
 _LENGTH = struct.Struct("<I")
 _PACKING = 3
 """zlib's level."""
@@ -39,9 +42,13 @@ def _as_array(raw: bytes) -> NDArray[np.uint8]:
     return np.frombuffer(raw, np.uint8)
 
 
-def _unpacked(packed: NDArray[np.uint8]) -> bytes:
+def _packed(raw: bytes) -> NDArray[np.uint8]:
+    return _as_array(zlib.compress(raw, _PACKING))
+
+
+def _unpacked(packed: NDArray[np.uint8], limit: int = MAX_BYTES) -> bytes:
     reader = zlib.decompressobj()
-    raw = reader.decompress(packed.tobytes(), MAX_BYTES)
+    raw = reader.decompress(packed.tobytes(), limit + 1)
     if not reader.eof:
         raise ValueError("its frames are cut short, or over the limit")
     return raw
@@ -53,13 +60,13 @@ class FrameWriter:
         self._scribe: Scribe | None = None
         self._segments: list[Plain] = []
         self._packer = zlib.compressobj(_PACKING)
-        self._packed: list[bytes] = []
+        self._updates: list[bytes] = []
         self._bytes = 0
         self._speeds = PoseTable()
         self._history: object = None
         self._pool: dict[bytes, tuple[int, NDArray[np.uint8]]] = {}
-        self._pooled: dict[int, tuple[NDArray[Any], int]] = {}
-        """By `id`, the arrays of the last full state, with their places in the pool."""
+        self._pooled: dict[int, tuple[NDArray[Any], Plain]] = {}
+        """By `id`, the arrays of the last full state, each with its type, shape and blocks."""
 
     @property
     def is_current(self) -> bool:
@@ -98,7 +105,7 @@ class FrameWriter:
         if (changes := self._speeds.delta_to(speeds)) is not None:
             update["speeds"] = changes
         body = pack_body(update, MAX_BYTES, deflate=False)
-        self._packed.append(self._packer.compress(_LENGTH.pack(len(body)) + body))
+        self._updates.append(self._packer.compress(_LENGTH.pack(len(body)) + body))
         self._speeds = speeds
         self._bytes += len(body)
         self._segments[-1]["ticks"] += 1
@@ -107,6 +114,7 @@ class FrameWriter:
         text, marker, arrays = pack(scribe.full() | {"speeds": PoseTable().delta_to(self._speeds)})
         self._pooled = {id(each): self._pooled.get(id(each)) or self._add(each) for each in arrays}
         history, self._history = self._history, self._core.world.history
+        index = [self._pooled[id(each)][1] for each in arrays]
         self._segments.append(
             {
                 "start": position,
@@ -115,22 +123,24 @@ class FrameWriter:
                 "is_same_world": history is self._history,
                 "root": self._core.definitions.root,
                 "files": self._core.file_names(),
-                "text": _as_array(zlib.compress(text.encode(), _PACKING)),
-                "marker": marker,
-                "arrays": np.array([self._pooled[id(each)][1] for each in arrays], np.int32),
+                "full": _packed(f"{json.dumps([marker, index])}\n{text}".encode()),
                 "updates": None,
             }
         )
 
-    def _add(self, array: NDArray[Any]) -> tuple[NDArray[Any], int]:
-        body = pack_body(array, MAX_BYTES, deflate=False)
-        if (key := hashlib.sha256(body).digest()) not in self._pool:
-            self._pool[key] = len(self._pool), _as_array(zlib.compress(body, _PACKING))
-        return array, self._pool[key][0]
+    def _add(self, array: NDArray[Any]) -> tuple[NDArray[Any], Plain]:
+        ((kind, shape, _),), raw = join_arrays([array])
+        blocks = []
+        for start in range(0, len(raw), _BLOCK):
+            block = raw[start : start + _BLOCK]
+            if (key := hashlib.sha256(block).digest()) not in self._pool:
+                self._pool[key] = len(self._pool), _packed(block)
+            blocks.append(self._pool[key][0])
+        return array, [kind, shape, blocks]
 
     def _end_segment(self) -> None:
-        self._segments[-1]["updates"] = _as_array(b"".join([*self._packed, self._packer.flush()]))
-        self._packer, self._packed, self._bytes = zlib.compressobj(_PACKING), [], 0
+        self._segments[-1]["updates"] = _as_array(b"".join([*self._updates, self._packer.flush()]))
+        self._packer, self._updates, self._bytes = zlib.compressobj(_PACKING), [], 0
 
     def stop(self) -> None:
         if self._scribe is not None:
@@ -156,7 +166,6 @@ class FrameReader:
         self.segments: list[Plain] = saved["segments"]
         self.types: Plain = saved["types"]
         self._pool = saved["pool"]
-        self._unpooled: dict[int, NDArray[Any]] = {}
         self._starts: list[int] = []
         self.length = 0
         for own in self.segments:
@@ -171,14 +180,16 @@ class FrameReader:
         return bisect.bisect_right(self._starts, position) - 1
 
     def full(self, number: int) -> Plain:
-        own, known = self.segments[number], self._unpooled
-        places = own["arrays"].tolist()
-        self._unpooled = {
-            at: known[at] if at in known else unpack_body(_unpacked(self._pool[at]), MAX_BYTES)
-            for at in set(places)
-        }
-        arrays = [self._unpooled[at] for at in places]
-        return unpack(Packed(_unpacked(own["text"]).decode(), own["marker"], arrays))
+        about, text = _unpacked(self.segments[number]["full"]).decode().split("\n", 1)
+        marker, index = json.loads(about)
+        arrays: dict[str, NDArray[Any]] = {}
+        for kind, shape, blocks in index:
+            if (key := f"{kind}{shape}{blocks}") not in arrays:
+                if len(blocks) * _BLOCK > MAX_BYTES:
+                    raise ValueError("an array is over the limit")
+                raw = b"".join(_unpacked(self._pool[at], _BLOCK) for at in blocks)
+                (arrays[key],) = split_arrays([[kind, shape, 0]], raw)
+        return unpack(Packed(text, marker, [arrays[f"{a}{b}{c}"] for a, b, c in index]))
 
     def updates(self, number: int) -> Iterator[Plain]:
         raw, at = _unpacked(self.segments[number]["updates"]), 0

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import esper
 import pygame
 import pymunk
+from workshop import Kit
 
 import shardkit as sk
 
@@ -174,6 +175,7 @@ def remove_component(game, chance):
 @call(is_partial=True)
 def esper_world(game, chance):
     entity, component = game.living(chance), _component(game, chance)
+    component = Kit() if isinstance(component, Kit) else component  # esper's are taken as they are
     cls = _own_type(game, chance, entity)
     change = chance.choice(
         (
