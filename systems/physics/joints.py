@@ -69,7 +69,7 @@ class Joints:
         return [
             each
             for each in body.constraints
-            if each in self._bodies.space.constraints
+            if self._bodies.changer.has(each)
             and each not in ours
             and (each.b if each.a is body else each.a).body_type != pymunk.Body.DYNAMIC
         ]

@@ -49,8 +49,13 @@ class SpaceChanger:
         self._journal.interrupting(True, self._space().remove, *things)
 
     def remove_constraints(self, constraints: Iterable[pymunk.Constraint]) -> None:
-        space = self._space()
+        space, constraints = self._space(), list(constraints)
+        space._add_later.difference_update(constraints)
         space.remove(*[each for each in constraints if each in space.constraints])
+
+    def has(self, constraint: pymunk.Constraint) -> bool:
+        """Also one that the host has added in a handler, which pymunk adds after the next step."""
+        return constraint in self._space().constraints or constraint in self._space()._add_later
 
     def take_out(self, body: pymunk.Body) -> None:
         """With whatever a host has attached, or pymunk would be left holding a dangling body."""
