@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from ..psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
 from ..psr.scalars import String
+from ..psr.source import show
 from . import lifecycle, restoring, snapshot, transform
 from .collector import collector_paused
 from .core import Core
@@ -151,8 +153,10 @@ class App(Registration, Entities, Saving):
         """Lets `dt` seconds pass, and returns how many ticks that ran."""
         if not (isinstance(dt, int | float | np.number) and math.isfinite(dt) and dt >= 0):
             raise ShardkitError(f"update takes the seconds since the last call, not {dt!r}")
-        if not 0 <= self.time_scale < math.inf:
+        if not (isinstance(self.time_scale, Real) and 0 <= self.time_scale < math.inf):
             raise ShardkitError(f"time_scale is a number from 0 up, not {self.time_scale!r}")
+        if not isinstance(self.max_catch_up, Real):
+            raise ShardkitError(f"max_catch_up is a number of ticks, not {self.max_catch_up!r}")
         if self.paused:
             self._watcher.poll()
             return 0
@@ -250,6 +254,8 @@ class App(Registration, Entities, Saving):
 
     def load_scene(self, path: str | os.PathLike[str]) -> None:
         """Replaces the world. Raises `SceneError`, and then nothing has changed."""
+        if not isinstance(path, str | os.PathLike):
+            raise SceneError(f"load_scene takes a file's path, not {show(path)}")
 
         def load() -> None:
             core, sources = self._core, Sources()

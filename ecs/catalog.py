@@ -83,7 +83,7 @@ class Catalog:
         self.yielding_entries: dict[tuple[str, str], Plain] = {}
         """Stock definitions, by section and name, that a game's namesake replaces whole."""
         self.first_entries: set[tuple[str, str]] = set()
-        """Those of the first release, which a scene changes, or an include replaces, instead."""
+        """The stock definitions and types of the first release, by section or category."""
         self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
         self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
 
@@ -114,6 +114,10 @@ class Catalog:
                 words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", repository.__name__)
                 self.repositories.add(words.lower(), repository)
         self.parts.add(name, cls)
+
+    def registry(self, category: str) -> TypeRegistry | None:
+        registries = (self.components, self.parts, self.repositories)
+        return next((each for each in registries if each.category == category), None)
 
     def needs_of(self, cls: type) -> tuple[type, ...]:
         """The components that an entity with this one cannot be without."""

@@ -16,6 +16,9 @@ class Log(Protocol):
     def cut(self) -> None:
         """The world has changed in a way that no call can stand for."""
 
+    def after_hosts_step(self) -> None:
+        """The host has stepped its Space, and we have yet to read the result."""
+
     def before_tick(self) -> None: ...
     def after_tick(self) -> None: ...
     def before_listener(self) -> None: ...

@@ -9,6 +9,7 @@ from ...psr import CheckpointError, Plain, Record, Role
 from ...psr.errors import suggest
 from ...psr.plain import imprint
 from ...psr.records import is_link
+from ...psr.registry import STOCK_PREFIX
 from ..catalog import Catalog
 from ..snapshot import PRIVATE
 from .migrations import Step
@@ -36,8 +37,9 @@ def owners_by_category(catalog: Catalog) -> dict[str, dict[str, Any]]:
 def record_in(catalog: Catalog, category: str, name: str) -> Record:
     if category == "section":
         return catalog.sections[name]
-    registries = (catalog.components, catalog.parts, catalog.repositories)
-    return next(each for each in registries if each.category == category).named(name).record
+    registry = catalog.registry(category)
+    assert registry is not None
+    return registry.named(name).record
 
 
 def describe_types(catalog: Catalog) -> Plain:
@@ -46,7 +48,12 @@ def describe_types(catalog: Catalog) -> Plain:
     def describe(category: str, name: str, owner: object) -> Plain:
         fields = {} if category == "store" else record_in(catalog, category, name).fields
         defaults = {n: own.default for n, own in fields.items() if own.default is not MISSING}
-        return {"version": catalog.migrations.version(owner), "defaults": defaults}
+        is_stock = owner in getattr(catalog.registry(category), "stock", [])
+        return {
+            "version": catalog.migrations.version(owner),
+            "defaults": defaults,
+            "stock": is_stock,
+        }
 
     return {
         category: {name: describe(category, name, owners[name]) for name in sorted(owners)}
@@ -60,9 +67,20 @@ class Upgrader:
         self._saved = saved_types
         self._owners = owners_by_category(catalog)
 
+    def name_now(self, category: str, name: str) -> str | None:
+        """Of a saved type, or None if we lack it. A stock type and a game's may share a name."""
+        if (registry := self._catalog.registry(category)) is None:
+            return name if name in self._owners[category] else None
+        was_first = (category, name) in self._catalog.first_entries
+        if self._saved[category].get(name, {}).get("stock", was_first):
+            entry = registry.get(registry.stock_name(name.removeprefix(STOCK_PREFIX)))
+        elif (entry := registry.get(name)) and entry.cls in registry.stock:
+            return None
+        return entry.name if entry else None
+
     def has_work(self) -> bool:
         return any(
-            name not in self._owners[category]
+            self.name_now(category, name) != name
             or self._catalog.migrations.version(self._owners[category][name]) != about["version"]
             or (category, name) in self._catalog.migrations.replacements
             for category, types in self._saved.items()
@@ -72,17 +90,17 @@ class Upgrader:
     def steps(self, category: str, name: str) -> list[Step]:
         """Raises `CheckpointError` for a type that is unknown, or newer than ours."""
         known, migrations = self._owners[category], self._catalog.migrations
-        if name not in known:
-            hint = suggest(name, known)
+        if (now := self.name_now(category, name)) is None:
+            hint = suggest(name, known.keys() - {name})
             advice = hint if hint.endswith("?") else "; add its plugin, or call replace_type"
             raise CheckpointError(f"unknown {category} type '{name}'{advice}")
         saved = self._saved[category].get(name, {"version": 1})["version"]
-        if saved > (ours := migrations.version(known[name])):
+        if saved > (ours := migrations.version(known[now])):
             raise CheckpointError(
                 f"its {category} '{name}' has version {saved}, and this game knows only {ours}: "
                 "it was saved by a newer version"
             )
-        return migrations.since(known[name], saved)
+        return migrations.since(known[now], saved)
 
     def store(self, name: str, data: Plain) -> Plain:
         for step in self.steps("store", name):
@@ -106,7 +124,14 @@ class Upgrader:
                         moves[first] = None if new is None else (name, new)
                 data = _renamed(data, step)
                 data = _hooked(step.hook, what, copy.deepcopy(data)) if step.hook else data
-            return Upgraded({name: (type_name, data)}, moves)
+            kind = self.name_now(category, type_name) or type_name
+            if category == "component" and kind != name:  # which is its owner's name too
+                declared = record_in(self._catalog, category, kind).fields
+                moves = {own: (kind, own) for own in declared} | {
+                    old: new and (kind, new[1]) for old, new in moves.items()
+                }
+                name = kind
+            return Upgraded({name: (kind, data)}, moves)
         owners = {}
         for own, fields in _hooked(replacement.hook, what, name, copy.deepcopy(data)).items():
             fields = dict(fields)
@@ -127,7 +152,8 @@ class Upgrader:
     def description(self, category: str, type_name: str, name: str, data: Plain) -> Upgraded:
         """Of a prefab or an origin. A hook sees the defaults of its time for what is left out."""
         is_replaced = (category, type_name) in self._catalog.migrations.replacements
-        if not is_replaced and not self.steps(category, type_name):
+        is_renamed = self.name_now(category, type_name) != type_name
+        if not (is_replaced or is_renamed or self.steps(category, type_name)):
             return Upgraded({name: (type_name, data)}, {})
         links = {key: value for key, value in data.items() if is_link(value)}
         given = {key: value for key, value in data.items() if key not in links}

@@ -17,12 +17,18 @@ _FIXED_NAMES = {
 }
 """Our own code and file formats know these types by name."""
 _FIRST_ENTRIES = {
+    "component": "transform sprite shape body collider joint emitter particles directional drag "
+    "attractor vortex turbulence destructible piece explosive drop map_properties",
+    "part": "keyboard mouse gunner gun cutter drive move_to move_along_route thruster "
+    "joint_motor timer trigger_zone spawner health walker referee",
+    "repository": "settings weapon armoury drivetrain fuel_tank clock occupancy brood vitals "
+    "footing match",
     "materials": "stone concrete dirt wood glass ice metal",
     "prefabs": "ground terrain crate plank block pane wall boulder ball keg chain "
     "wheel cart buggy cannonball shell bomb turret",
     "subsystems": "battery",
 }
-"""A game that has one of these names has always known that it was ours too. Never add to it."""
+"""The stock names of the first release, whose files do not say which are ours. Never add to it."""
 
 
 def let_the_game_take_names(app: App) -> None:

@@ -231,9 +231,11 @@ class Destruction:
                 breakable.family.asset.joints
             ):  # jointed regions are bodies of their own from the start
                 breakable.family.separate()
-                self._breaker.process(breakable)
-                self._breaker.apply(Blows())
-                self._breaker.move_joints(quietly=True)
+                breaker = Breaker(self._app, self._inventory)  # ours may be in mid-round
+                breaker.watchers = self._breaker.watchers
+                breaker.process(breakable)
+                breaker.apply(Blows())
+                breaker.move_joints(quietly=True)
             breakable.take_as_whole(self._piece(entity).actor, self._physics.collider(entity).area)
             self._inventory.straining.fit_strength(entity)
             self._inventory.straining.watch(entity)

@@ -351,6 +351,8 @@ class Physics(Queries):
         dt = arguments.number("dt", dt, above=0)
         if self._bodies.is_stepping:
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
+        if self._journal.log is not None:
+            self._journal.log.after_hosts_step()
         self._host_time += dt * self._app.settings.tick_rate
         due = int(self._host_time + 1e-6)
         self._host_time -= due
@@ -359,6 +361,8 @@ class Physics(Queries):
             with self._app.batch():
                 self._collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
+                if self._app._core.closed:  # by a handler or a listener
+                    return 0
                 self._app.step()
                 self.impacts, self.stirred = [], False
         finally:

@@ -102,7 +102,7 @@ def test_a_recording(scenes, tmp_path, part):
         ),
         load,
         lambda _: None,
-    ) == {"refused", "ran"}
+    ) >= {"refused", *["ran"] * (part == "log")}
 
 
 def test_an_asset(tmp_path):

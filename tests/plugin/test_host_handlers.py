@@ -101,6 +101,11 @@ def test_saving_and_restoring_wait_for_the_end_of_the_step(host, tmp_path):
     assert sk.Engine.from_checkpoint(tmp_path / "slot").exists(later)
 
 
+def test_closing_gives_the_space_back(host):
+    host.during("begin", host.engine.close)
+    assert list(host.space.bodies) == [host.crate]
+
+
 def test_stepping_is_refused(host):
     host.step(begin=host.engine.step)
     assert "a collision handler" in str(host.outcomes[0])

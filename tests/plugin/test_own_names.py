@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 from mirrors import Party, assert_in_step
 
-from shardkit import Actuator, Engine, ExplosionEvent, Explosive, Material, ShardkitError
+from shardkit import Actuator, Engine, ExplosionEvent, Explosive, Material, Replay, ShardkitError
 from shardkit.engine import engine as engine_module
 from shardkit.engine import stock
 
@@ -116,6 +116,25 @@ def test_every_stock_type_gives_way_but_for_those_of_the_first_release_that_code
             except ShardkitError:
                 refused.add(entry.name)
     assert refused == first | {"map_properties", "settings"}
+
+
+def test_files_say_whose_a_name_was(repository, tmp_path):
+    def takes_names(app):
+        app.register_component("explosive", Fuse)
+        app.register_part("gun", Popgun)
+
+    released = repository / "tests" / "released" / "54cd9ad" / "collapse.save"
+    engine = Engine.from_checkpoint(released, plugins=[takes_names])
+    assert engine.get("turret/cannon/weapon.ammo") == 7
+    assert engine.has(shell := engine.spawn("shell"), Explosive)
+    with engine.record(tmp_path / "run"):
+        toy = engine.spawn(explosive={"length": 8})
+    engine.save(tmp_path / "slot")
+    shown = Replay(tmp_path / "run").engine
+    assert (shown.components(toy), shown.has(shell, Explosive)) == ([], True)
+    assert shown.get("turret/cannon/weapon.ammo") == 7
+    with pytest.raises(ShardkitError, match="unknown component type 'explosive'; add its plugin"):
+        Engine.from_checkpoint(tmp_path / "slot")
 
 
 def test_a_game_cannot_register_one_of_its_own_names_twice(engine):

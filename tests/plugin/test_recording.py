@@ -147,17 +147,18 @@ def test_a_borrowed_space_and_direct_writes_to_pymunk_are_shown(tmp_path, is_ste
         wall = block(engine, (300, 400), (200, 100), anchor="bottom")
         for tick in range(150):
             body.position = 200 + tick % 7, 300
-            places.append(body.position)
+            body.velocity = 0, 60
             engine.destruction.carve((220 + tick, 350), 9) if tick % 40 == 0 else None
             if is_stepped_by_host:
                 space.step(1 / 60)
                 engine.after_step(1 / 60)
             else:
                 engine.step()
+            places.append(body.position)
     with Replay(tmp_path / "run") as replay:
         for position in (130, 3):
             replay.seek(position)
-            assert replay.engine.component(crate, Transform).position == places[position]
+            assert replay.engine.component(crate, Transform).position == places[position - 1]
         replay.seek(150)
         assert replay.engine.physics.collider(wall).area == engine.physics.collider(wall).area
         assert (picture(replay.engine) == picture(engine)).all()

@@ -106,6 +106,8 @@ class CallLog:
         self._entries.append(self._open)
         return self._open
 
+    def after_hosts_step(self) -> None: ...
+
     def before_tick(self) -> None:
         if self.needs_sync:
             self._sync()

@@ -7,7 +7,7 @@ run takes none of its logic.
 from collections.abc import Iterator
 
 from ...ecs.catalog import Catalog
-from ...ecs.checkpoint.upgrading import Upgrader, owners_by_category, record_in
+from ...ecs.checkpoint.upgrading import Upgrader, record_in
 from ...ecs.snapshot import PRIVATE
 from ...psr import Plain, Role
 from ..mirroring.deltas import delta, is_same
@@ -18,7 +18,9 @@ class Fitter:
     def __init__(self, catalog: Catalog, saved_types: Plain) -> None:
         self._catalog = catalog
         self._upgrader = Upgrader(catalog, saved_types)
-        self._known = owners_by_category(catalog)
+        self._saved_repositories = {
+            self._upgrader.name_now("repository", name): name for name in saved_types["repository"]
+        }
         self._rows: dict[int, Plain] = {}
         self._has_work = self._upgrader.has_work() or any(
             own["defaults"].keys() - record_in(catalog, category, name).fields.keys()
@@ -47,7 +49,9 @@ class Fitter:
         return entry is not None and len(values) <= len(entry.record.fields)
 
     def _is_current(self, category: str, name: str) -> bool:
-        return name in self._known[category] and not self._upgrader.steps(category, name)
+        return self._upgrader.name_now(category, name) is not None and not self._upgrader.steps(
+            category, name
+        )
 
     def _entries(self, rows: dict[int, Plain]) -> Iterator[Plain]:
         for entity, row in rows.items():
@@ -85,22 +89,24 @@ class Fitter:
         """One that another type has replaced is left out too."""
         for name, part in parts.items():
             for new, kind, fields in self._owners("part", part["type"], name, part["fields"]):
-                if (new, kind) == (name, part["type"]):
-                    yield name, part | {"fields": fields, "created": dict(self._created(part))}
+                if (new, kind) == (name, self._upgrader.name_now("part", part["type"])):
+                    fitted = part | {"type": kind, "fields": fields}
+                    yield name, fitted | {"created": dict(self._created(fitted))}
 
     def _created(self, part: Plain) -> Iterator[tuple[str, Plain]]:
         catalog = self._catalog
         for field, (cls, own) in catalog.parts.named(part["type"]).record.repositories.items():
             if own.role is Role.CREATES and (entry := catalog.repositories.of(cls)):
                 recorded = part["created"].get(field)
-                made = recorded and self._owners("repository", entry.name, field, recorded)
+                kind = self._saved_repositories.get(entry.name)
+                made = recorded and kind and self._owners("repository", kind, field, recorded)
                 yield field, next((row[2] for row in made or () if row[1] == entry.name), {})
 
     def _owners(
         self, category: str, kind: str, name: str, fields: Plain
     ) -> list[tuple[str, str, Plain]]:
         is_replaced = (category, kind) in self._catalog.migrations.replacements
-        if kind not in self._known[category] and not is_replaced:
+        if self._upgrader.name_now(category, kind) is None and not is_replaced:
             return []
         owners = []
         for new, (own, data) in self._upgrader.state(category, kind, name, fields).owners.items():

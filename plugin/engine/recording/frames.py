@@ -75,8 +75,6 @@ class FrameWriter:
 
     def capture(self, position: int) -> None:
         """The world as it is now. Raises `CheckpointError` for what cannot be saved."""
-        if self._core.poses.driver is not None:
-            self._core.poses.driver.pull_all()  # the host may have written to pymunk
         self._core.poses.carry_children()
         if self._scribe is None or self._scribe.is_stale:
             self.stop()

@@ -1,8 +1,9 @@
 """Records a run twice over: as frames to show, and as calls to simulate it again from."""
 
 import atexit
+import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -68,33 +69,41 @@ class _Log(CallLog):
         super().__init__(app, path, check_every)
         self._close = close
         self._frames = FrameWriter(app)
+        self._captured = -1
         self._fault: CheckpointError | None = None
 
     def close(self) -> None:
         self._close()
 
+    def after_hosts_step(self) -> None:
+        with self._ending_on_faults():
+            self._capture()
+
     def before_tick(self) -> None:
-        try:
-            if self._frames.is_current and self.needs_sync:
-                self._capture()  # with the last tick's events, which a full state has not
-                super().before_tick()
-                if not self._frames.is_current:
-                    self._capture()
-            else:
-                super().before_tick()
-                self._capture()
-        except CheckpointError as error:
-            self._fault = error
-            self.stop()
-            warn(f"{self._path}: the recording ends here; {error}")
+        with self._ending_on_faults():
+            if self._frames.is_current:
+                self._capture()  # with the last tick's events, which a sync would lose
+            super().before_tick()
+            self._capture()
 
     def after_tick(self) -> None:
         if self._fault is None:
             super().after_tick()
 
+    @contextlib.contextmanager
+    def _ending_on_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except CheckpointError as error:
+            self._fault = error
+            self.stop()
+            warn(f"{self._path}: the recording ends here; {error}")
+
     def _capture(self) -> None:
-        with collector_paused():
-            self._frames.capture(self.ticks)
+        if self._captured != self.ticks or not self._frames.is_current:
+            self._captured = self.ticks
+            with collector_paused():
+                self._frames.capture(self.ticks)
 
     def stop(self) -> None:
         if self._core.journal.log is self:

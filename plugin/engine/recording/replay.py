@@ -41,6 +41,8 @@ class Replay:
         self._simulation: Simulation | None = None
         with reading_archive(self._path, KIND) as archive:
             is_shown = archive.header["format"] > 1 and not simulate
+            if is_shown and archive.is_edited("frames"):
+                raise CheckpointError("its frames have been edited, or are damaged")
             reader = FrameReader(archive.part("frames")) if is_shown else None
         self._player: Playback | Simulation
         if reader is None:

@@ -250,7 +250,7 @@ class Game:
             loaded.step()
 
     def finish(self):
-        self._tick()
+        self.engine.step()
         self._check_world(random.Random(1))
         assert_colliders_cover_chunks(self.engine)
         del self._seen[self._recorder.ticks :]
@@ -262,7 +262,9 @@ class Game:
             places = [*range(len(self._seen)), len(self._seen) // 2, 1]
             for position in places:
                 replay.seek(position)
-                _assert_same_sight(_sight(replay.engine), self._seen[position], position)
+                # A host's own step, and its handlers' calls, come between a frame and our tick.
+                if self.hosting != "stepped by the host" or position == replay.length:
+                    _assert_same_sight(_sight(replay.engine), self._seen[position], position)
             replay.engine.draw(self._screen)
         if self._can_verify and replay.length >= 30:
             with sk.Replay(self.folder / "run", plugins=[workshop], simulate=True) as simulated:
