@@ -1,21 +1,34 @@
 """The entity-component-system: entities, subsystems, events, scenes and snapshots."""
 
-from .app import App
-from .catalog import Box, Store
-from .checkpoint.files import CheckpointInfo
-from .draft import Draft
-from .events import DespawnEvent, Handle, RestoreEvent, SpawnEvent, TickBeginEvent, TickEndEvent
-from .inspection import FieldInfo
-from .observers import Change
-from .parts import Actuator, Canvas, Controller, Part, PartError, Subsystem
-from .poses import Poses
-from .reload.events import ReloadEvent, ReloadFailedEvent
-from .schedule import Phase
-from .settings import LARGEST, Settings
-from .snapshot import Snapshot
-from .timeline import Timeline
-from .transform import Transform
-from .views import Live, columns
+from .app import App, Timeline
+from .catalog import Box, Draft, Store
+from .loading import ReloadEvent, ReloadFailedEvent
+from .state import CheckpointInfo, Snapshot
+from .tick import (
+    Change,
+    DespawnEvent,
+    Handle,
+    Phase,
+    RestoreEvent,
+    SpawnEvent,
+    TickBeginEvent,
+    TickEndEvent,
+)
+from .wiring import FieldInfo
+from .world import (
+    LARGEST,
+    Actuator,
+    Canvas,
+    Controller,
+    Live,
+    Part,
+    PartError,
+    Poses,
+    Settings,
+    Subsystem,
+    Transform,
+    columns,
+)
 
 __all__ = [
     "LARGEST",

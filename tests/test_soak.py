@@ -7,7 +7,7 @@ from soak import calls, game
 from soak.sequences import failure_of, play, sequence, shrunk
 
 import shardkit as sk
-from shardkit.ecs import references
+from shardkit.ecs.wiring import references
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -2,27 +2,24 @@
 
 from collections.abc import Callable, Container, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...psr import Problem, SceneError
 from ...psr.errors import LimitError, suggest, unknown
 from ...psr.files import is_file
 from ...psr.names import spelled
 from ...psr.source import Place, is_null
-from ..catalog import CORE_SECTIONS, Catalog
+from ..catalog import CORE_SECTIONS, Catalog, Sources
+from ..world import Settings
 from .inheritance import Expander, as_mapping, as_names, merge
-from .sources import Sources
 from .stock_names import in_stock_terms
 from .yaml_reader import read_yaml
-
-if TYPE_CHECKING:
-    from ..settings import Settings
 
 FORMAT = 1
 MAX_INCLUDE_DEPTH = 32
 MAX_FILES = 1000
 
-Placer = Callable[[Expander, "Settings", list[Problem]], Mapping[str, Any]]
+Placer = Callable[[Expander, Settings, list[Problem]], Mapping[str, Any]]
 """What a foreign format gives as `entities`: a function, since they depend on the prefabs."""
 
 

@@ -6,20 +6,27 @@ from pathlib import Path
 
 from ...psr import Plain, SceneError
 from ...psr.files import tidy
-from ..catalog import Catalog
-from .sources import Sources, Stamp, saved_since, stamp_of
+from ..catalog import Catalog, Current, Sources, Stamp, saved_since, stamp_of
 
 
 class SceneOrigin:
     """A store. It is not hashed, since a scene is the same under any file name."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, current: Current) -> None:
         self.data: Plain = None
         """As `plan_scene` gives it, or None for a world that was not loaded. Never mutated."""
         self.saved_files: list[Path] = []
         """Those that the latest load found to have changed."""
-        self._catalog = catalog
+        self._catalog, self._current = catalog, current
         self._stamps: dict[Path, Stamp] = {}
+
+    def file_names(self) -> list[str]:
+        """From the root: the scene's files, and the images, sounds and assets that it names."""
+        scene = self.data["files"] if self.data else ()
+        return sorted({*self._current.definitions.files, *scene})
+
+    def files_read(self) -> list[Path]:
+        return [self._current.definitions.root / name for name in self.file_names()]
 
     def stamps(self, root: Path) -> dict[Path, Stamp]:
         """Of the world's files, as they were when they were read."""

@@ -8,9 +8,7 @@ from ...psr import Plain, Problem, Reading, SceneError
 from ...psr.files import is_file, relative_to, tidy
 from ...psr.names import spelled
 from ...psr.source import place_of
-from ..paths import Resolver
-from .definitions import Definitions
-from .sources import Sources
+from ..catalog import Definitions, Resolver, Sources
 
 
 class PrefabReading(Reading):
@@ -92,4 +90,4 @@ class WorldReading(PrefabReading):
             if not any(issubclass(own, cls) for own in resolver.component_types(entity)):
                 name = resolver.catalog.component_name(cls)
                 problem = Problem(f"the entity '{value}' has no {name}", place_of(value))
-                yield inside, value, resolver.doubts.temper(problem, (entity, None), name)
+                yield inside, value, resolver.unresolved.temper(problem, (entity, None), name)

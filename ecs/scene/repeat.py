@@ -7,7 +7,7 @@ from typing import Any
 
 from ...psr import REQUIRED, SceneError, Vec2, param, record_of
 from ...psr.source import Table, marked_like
-from ..settings import LARGEST
+from ..world import LARGEST
 from .budget import MAX_ENTITIES, Budget, too_many_entities
 from .inheritance import as_mapping
 

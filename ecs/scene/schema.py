@@ -7,10 +7,8 @@ from typing import Any
 from ...psr import Field, Plain, Record, Role, record_of
 from ...psr.registry import TypeRegistry
 from ...psr.scalars import Boolean, String
-from ..catalog import Catalog
-from ..parts import Controller
-from ..settings import Settings
-from .definitions import Definitions
+from ..catalog import Catalog, Definitions
+from ..world import Controller, Settings
 from .document import FORMAT
 from .repeat import Repeat
 

@@ -4,7 +4,8 @@ import argparse
 import json
 
 from ..demo import WINDOW_SIZE, frame_scene
-from ..ecs.checkpoint.archive import is_archive
+from ..ecs.app import core_of
+from ..ecs.state import is_archive
 from ..engine import Engine
 from .exporting import picture_of, run_ticks
 from .outputs import refuse_overwriting
@@ -14,7 +15,7 @@ from .pictures import save_picture
 def run(arguments: argparse.Namespace) -> int:
     opener = Engine.from_checkpoint if is_archive(arguments.file) else Engine.from_file
     with opener(arguments.file, plugins=arguments.plugins) as engine:
-        inputs, pictures = engine._core.files_read(), ("gif", "npz", "screenshot")
+        inputs, pictures = core_of(engine).origin.files_read(), ("gif", "npz", "screenshot")
         refuse_overwriting(arguments, pictures, [arguments.file])
         refuse_overwriting(arguments, (*pictures, "save"), inputs)  # a checkpoint may be moved on
         camera = frame_scene(engine, WINDOW_SIZE)

@@ -4,6 +4,7 @@ from importlib import resources
 from pathlib import Path
 
 from ..ecs import App
+from ..ecs.app import core_of
 
 
 def stock_prefabs_plugin(app: App) -> None:
@@ -33,7 +34,7 @@ _FIRST_ENTRIES = {
 
 def let_the_game_take_names(app: App) -> None:
     """Call it after the stock plugins, so that a name which we add later breaks no game."""
-    catalog = app._core.catalog
+    catalog = core_of(app).catalog
     for registry in (catalog.components, catalog.parts, catalog.repositories, catalog.events):
         registry.stock = {entry.cls for entry in registry if entry.name not in _FIXED_NAMES}
     catalog.stock_libraries = set(catalog.libraries.values())
@@ -42,7 +43,7 @@ def let_the_game_take_names(app: App) -> None:
     }
     catalog.yielding_entries = {
         (section, name): entry
-        for section, entries in app._core.defined_in_code.items()
+        for section, entries in core_of(app).in_code.sections.items()
         for name, entry in entries.items()
         if (section, name) not in catalog.first_entries
     }

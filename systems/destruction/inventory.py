@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...ecs import App, Draft, ReloadEvent
-from ...ecs.checkpoint.vetting import SavedWorld
+from ...ecs.state import SavedWorld
 from ...psr import Plain, SceneError, record_of
 from ...psr.files import tidy
 from ..fracture import WORLD, Family, Registry, load_family

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from ...ecs import App
-from ...ecs.journal import recorded
+from ...ecs.tick import recorded
 from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
 from ..physics import Physics

@@ -8,7 +8,7 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Transform
-from ...ecs.checkpoint.vetting import SavedWorld
+from ...ecs.state import SavedWorld
 from ...psr import Plain, Vec2
 from ..fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ..fracture.family_data import Living

@@ -2,7 +2,7 @@
 
 import math
 
-from ...ecs.checkpoint.vetting import SavedWorld
+from ...ecs.state import SavedWorld
 from ...psr import CheckpointError, Plain, record_of
 from ..fracture.asset_file import check_geometry
 from ..fracture.family_data import check_family

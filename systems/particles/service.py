@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...ecs import LARGEST, App, Transform
-from ...ecs.checkpoint.vetting import SavedWorld
-from ...ecs.journal import recorded
-from ...ecs.poses import OVERFLOWING
+from ...ecs.state import SavedWorld
+from ...ecs.tick import recorded
+from ...ecs.world import OVERFLOWING
 from ...psr import Plain, Reading, SceneError, param, record_of
 from ...psr.fields import Declaration
 from ...psr.scalars import Number, String

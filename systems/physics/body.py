@@ -3,16 +3,23 @@
 import enum
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from ...ecs import LARGEST, Live, columns
-from ...ecs.journal import recorded
+from ...ecs.tick import recorded
 from ...psr import Point, SceneError, Vec2, param, state
 from ..materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
 
-if TYPE_CHECKING:
-    from .bodies import Bodies
+
+class _Simulated(Protocol):
+    """What a `body` needs of the pymunk bodies, by its row of the poses."""
+
+    def velocity(self, row: int) -> tuple[float, float, float]: ...
+    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None: ...
+    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0) -> None: ...
+    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None: ...
+
 
 LIGHTEST, HEAVIEST = 1e-12, 1e18
 
@@ -56,7 +63,7 @@ class Body(Live):
 
     _row = -1
     if TYPE_CHECKING:
-        _bodies = cast("Bodies", None)
+        _bodies = cast(_Simulated, None)
 
     @recorded
     def apply_force(self, force: Point, at: Point | None = None) -> None:
@@ -73,7 +80,7 @@ class Body(Live):
         """Changes the velocity at once."""
         self._live().apply_impulse(self._row, impulse, at)
 
-    def _live(self) -> "Bodies":
+    def _live(self) -> _Simulated:
         if self._row < 0:
             raise SceneError("this body is not in a world")
         return self._bodies

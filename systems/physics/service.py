@@ -9,9 +9,9 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Draft, Settings
-from ...ecs.arguments import listed
-from ...ecs.journal import recorded
-from ...ecs.poses import OVERFLOWING
+from ...ecs.app import core_of
+from ...ecs.tick import listed, recorded
+from ...ecs.world import OVERFLOWING
 from ...psr import Plain, ShardkitError, Vec2
 from ...psr.errors import warn
 from ..materials import Material
@@ -361,7 +361,7 @@ class Physics(Queries):
             with self._app.batch():
                 self._collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
-                if self._app._core.closed:  # by a handler or a listener
+                if core_of(self._app).operations.closed:  # by a handler or a listener
                     return 0
                 self._app.step()
                 self.impacts, self.stirred = [], False

@@ -5,7 +5,7 @@ from typing import Any
 
 import pymunk
 
-from ...ecs.journal import Journal
+from ...ecs.tick import Journal
 
 
 class SpaceChanger:

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from ...ecs import App, PartError, Transform
-from ...ecs.parts import is_excused
+from ...ecs.world import is_excused
 from ...psr import Point
 from ...psr.errors import printable
 from ..destruction import Destruction, Piece

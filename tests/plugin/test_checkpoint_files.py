@@ -16,14 +16,7 @@ from battle import battle
 from props import ball, block, heard
 from workshop import workshop
 
-from shardkit import (
-    CheckpointError,
-    Engine,
-    RestoreEvent,
-    SpawnEvent,
-    TickEndEvent,
-    Weapon,
-)
+from shardkit import CheckpointError, Engine, RestoreEvent, SpawnEvent, TickEndEvent, Weapon
 from shardkit.cli import main
 
 

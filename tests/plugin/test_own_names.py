@@ -6,8 +6,7 @@ import pytest
 from mirrors import Party, assert_in_step
 
 from shardkit import Actuator, Engine, ExplosionEvent, Explosive, Material, Replay, ShardkitError
-from shardkit.engine import engine as engine_module
-from shardkit.engine import stock
+from shardkit.engine import engine as engine_module, stock
 
 
 @dataclass

@@ -6,8 +6,9 @@ from typing import Any
 import yaml
 
 from ...ecs import App
-from ...ecs.paths import Address
-from ...ecs.repositories import DECLARED
+from ...ecs.app import core_of
+from ...ecs.catalog import Address
+from ...ecs.wiring import DECLARED
 from ...psr import Plain, ShardkitError
 from ...psr.plain import imprint
 from .texts import written
@@ -65,7 +66,7 @@ class Edits:
         left_out = []
         for path, value in {edit.path: edit.after for edit in self._done}.items():
             try:
-                keys = self._keys(self._app._core.resolver.resolve(path))
+                keys = self._keys(core_of(self._app).current.resolver.resolve(path))
                 data = written(self._app, self._app.inspect(path)[0].kind, value)
             except ShardkitError:  # its entity has gone
                 keys = None
@@ -81,7 +82,7 @@ class Edits:
 
     def _keys(self, address: Address) -> list[str] | None:
         """None for a field of a nameless entity, or of a repository that a part owns."""
-        world, owner = self._app._core.world, address.owner or ""
+        world, owner = core_of(self._app).current.world, address.owner or ""
         keys: list[str] = []
         for record in reversed(list(world.lineage(address.entity))):
             if record.name is None:

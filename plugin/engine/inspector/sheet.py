@@ -7,7 +7,8 @@ from typing import Any
 import pygame
 
 from ...ecs import LARGEST, App, FieldInfo
-from ...ecs.paths import Address
+from ...ecs.app import core_of
+from ...ecs.catalog import Address
 from ...psr import Role, ShardkitError
 from ...psr.scalars import Boolean, Choice, Integer, Number
 from ...systems.images import Color
@@ -45,7 +46,7 @@ class Sheet:
         self._typing, self._refusal = None, ("", "")
 
     def _owners(self, entity: int | None) -> list[tuple[str, Address]]:
-        app, resolver = self._app, self._app._core.resolver
+        app, resolver = self._app, core_of(self._app).current.resolver
         scopes = [Address(entity)]
         scopes += [Address(entity, own.name) for own in (app.subsystems(entity) if entity else ())]
         return [
@@ -59,7 +60,7 @@ class Sheet:
         rows: list[Any] = []
         for title, address in self._owners(entity):
             rows.append(functools.partial(self._heading, title, address))
-            path = self._app._core.resolver.label(address)
+            path = core_of(self._app).current.resolver.label(address)
             for info in () if title in self._folded else self._app.inspect(path):
                 rows.append(functools.partial(self._field, info, info.path[len(path) + 1 :]))
                 notes = [(f"from {source}", DIM) for source in info.sources]
@@ -71,8 +72,8 @@ class Sheet:
             rows[index](row)
 
     def _heading(self, title: str, address: Address, row: pygame.Rect) -> None:
-        owner = self._app._core.resolver.owner(address)
-        catalog = self._app._core.catalog
+        owner = core_of(self._app).current.resolver.owner(address)
+        catalog = core_of(self._app).catalog
         for registry in (catalog.parts, catalog.repositories):
             if entry := registry.of(type(owner)):
                 about = f"{entry.name} {registry.category}"

@@ -5,21 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...ecs import App, Phase, TickBeginEvent
-from ...ecs.collector import collector_paused
+from ...ecs.app import core_of
+from ...ecs.tick import collector_paused
 from ...psr import CheckpointError
 from .errors import MirrorError, refusing_malformed
 from .ports import Seat
 from .scribe import Scribe
-from .wire import (
-    HEARTBEAT,
-    REPLY_LIMIT,
-    STATE_LIMIT,
-    Topic,
-    opened,
-    pack_body,
-    sealed,
-    unpack_body,
-)
+from .wire import HEARTBEAT, REPLY_LIMIT, STATE_LIMIT, Topic, opened, pack_body, sealed, unpack_body
 
 
 @dataclass
@@ -78,7 +70,7 @@ class Authority:
 
     def disconnect(self, peer: Hashable) -> None:
         """The ports that it wrote go back to their defaults. Disconnecting twice is harmless."""
-        if peer in self._peers and not self._app._core.closed:
+        if peer in self._peers and not core_of(self._app).operations.closed:
             self.grant(peer, ())
         self._peers.pop(peer, None)
         if not self._peers:
@@ -110,7 +102,7 @@ class Authority:
 
         Call it after `update`, as often as you want to send. Raises `MirrorError`.
         """
-        if self._app._core.phase not in (None, Phase.LISTENERS):
+        if core_of(self._app).status.phase not in (None, Phase.LISTENERS):
             raise MirrorError("misuse", "outgoing cannot be called in mid-tick")
         try:
             with collector_paused():

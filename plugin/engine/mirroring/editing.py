@@ -5,7 +5,8 @@ import itertools
 from typing import Any
 
 from ...ecs import App
-from ...ecs.snapshot import PRIVATE
+from ...ecs.app import core_of
+from ...ecs.state import PRIVATE
 from ...psr import Plain, Role, record_of
 from ...systems.physics import Body, Collider, Physics
 from .rows import sent_fields
@@ -37,7 +38,7 @@ def edit_component(app: App, entity: int, component: Any, old: Plain, new: Plain
     edited = [name for name in changed if record.fields[name].declaration.role is Role.PARAMETER]
     if edited:
         values = {field.name: getattr(component, field.name) for field in sent_fields(record)}
-        for watch, name in itertools.product(app._core.catalog.watches, edited):
+        for watch, name in itertools.product(core_of(app).catalog.watches, edited):
             if watch.edited and watch.cls is type(component):
                 watch.edited(entity, component, name)
         _assign(component, values)  # the authority's, whatever a hook has made of them

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Literal
 
-from ...ecs.checkpoint.archive import describe
+from ...ecs.state import describe
 from ...psr import ShardkitError
 from ...psr.errors import printable
 

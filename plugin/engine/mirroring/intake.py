@@ -5,13 +5,9 @@ from collections.abc import Container, MutableMapping
 from dataclasses import MISSING, dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from ...ecs.catalog import Catalog
-from ...ecs.checkpoint.vetting import SavedReading, vet_definitions, vet_value
-from ...ecs.parts import PORT_TYPES
-from ...ecs.restoring import check_definitions
-from ...ecs.scene.definitions import Definitions
-from ...ecs.snapshot import PRIVATE
-from ...ecs.world import check_name
+from ...ecs.catalog import Catalog, Definitions
+from ...ecs.state import PRIVATE, SavedReading, check_definitions, vet_definitions, vet_value
+from ...ecs.world import PORT_TYPES, check_name
 from ...psr import Plain, Record, Role, SceneError, kind_of, record_of
 from ...psr.containers import Fixed
 from ...systems.fracture import Asset

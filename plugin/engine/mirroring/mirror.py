@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ...ecs import App, Phase, RestoreEvent
-from ...ecs.collector import collector_paused
+from ...ecs.tick import collector_paused
 from ...psr import Plain
 from ...psr.files import tidy
 from ..engine import Engine
@@ -20,16 +20,7 @@ from .ports import Signal, grant_for, is_there, read_input, ungranted
 from .pose_table import steps_per_unit
 from .replica import FIRST_LOCAL_ID
 from .stage import Locals, Stage
-from .wire import (
-    HEARTBEAT,
-    REPLY_LIMIT,
-    STATE_LIMIT,
-    Topic,
-    opened,
-    pack_body,
-    sealed,
-    unpack_body,
-)
+from .wire import HEARTBEAT, REPLY_LIMIT, STATE_LIMIT, Topic, opened, pack_body, sealed, unpack_body
 
 _MOST_WAITING = 300
 
@@ -56,8 +47,8 @@ class Mirror(Engine):
         super().__init__(plugins=plugins)
         self.delay = delay
         self._root, self._limit = tidy(Path(root)), limit
-        self._core.world.next_id = max(self._core.world.next_id, FIRST_LOCAL_ID)
-        self._stage = Stage(self, self._core.definitions, steps_per_unit(1))
+        self._core.current.world.next_id = max(self._core.current.world.next_id, FIRST_LOCAL_ID)
+        self._stage = Stage(self, self._core.current.definitions, steps_per_unit(1))
         self._waiting: deque[Update] = deque()
         self._clock = Clock()
         self._was_moving = False
@@ -88,7 +79,7 @@ class Mirror(Engine):
 
         A full state is shown at once, and an update when `update` has come to its tick.
         """
-        if not self._core.is_idle or self._core.closed:
+        if not self._core.operations.is_idle or self._core.operations.closed:
             raise MirrorError("misuse", "receive goes between updates, on a mirror that is open")
         topic, serial, body = opened(message, self._limit, self._heard)
         if topic is Topic.REPLY:
@@ -128,20 +119,20 @@ class Mirror(Engine):
             self._clock.pace = update.pace
         lead = (update.since - self.tick - self._unspent) / rate
         leap = round(self._clock.note(lead - self.delay * self._clock.pace) * rate)
-        self._core.tick = max(self.tick + leap, 0)
+        self._core.status.tick = max(self.tick + leap, 0)
 
     def _open(self, data: Plain, serial: int) -> None:
         with refusing_malformed():
             intake = Intake(self._core.catalog, data, self._root, weakref.WeakValueDictionary())
             full = intake.read(data)
-        with self._core.operation():
+        with self._core.operations.begin():
             self._show_full(intake, full)
             self._heard = serial
 
     def _show_full(self, intake: Intake, full: Update) -> None:
         core = self._core
         stage = Stage(self, intake.definitions, intake.scale)
-        with core.operation():
+        with core.operations.begin():
             local = self._stage.local_components()
             self._attempt(lambda: stage.open(full, local), local)
             self._stage, self._intake = stage, intake
@@ -158,7 +149,7 @@ class Mirror(Engine):
             with refusing_malformed():
                 change()
         except MirrorError:
-            with core.ignoring_failures():
+            with core.operations.ignoring_failures():
                 self._stage.reopen(tick, local or self._stage.local_components())
             core.events.drop_since(mark)
             raise
@@ -193,8 +184,8 @@ class Mirror(Engine):
     def catch_up(self) -> None:
         """Shows all that has been received, at once. Raises `MirrorError`."""
         if self._waiting:
-            with self._core.operation(), collector_paused():
-                self._core.tick = self._waiting[-1].tick
+            with self._core.operations.begin(), collector_paused():
+                self._core.status.tick = self._waiting[-1].tick
                 self._apply_due(math.inf)
                 self.poses.carry_children()
                 self.poses.remember()
@@ -228,7 +219,7 @@ class Mirror(Engine):
     def set(self, path: str, value: Any) -> None:
         """Only for what is local."""
         address = self._field(path)
-        is_local = type(self._core.resolver.owner(address)) in self._core.catalog.local
+        is_local = type(self._core.current.resolver.owner(address)) in self._core.catalog.local
         if not is_local and (address.entity or 0) < FIRST_LOCAL_ID:
             raise MirrorError(
                 "misuse", f"'{path}' is the authority's; `send` writes a granted port"
@@ -239,7 +230,7 @@ class Mirror(Engine):
         """Only those that the mirror spawned."""
         entities = list(entities)
         for entity in entities:
-            if self._core.world.record(entity).id < FIRST_LOCAL_ID:
+            if self._core.current.world.record(entity).id < FIRST_LOCAL_ID:
                 raise MirrorError("misuse", f"entity '{self.path(entity)}' is the authority's")
         super().despawn_all(entities)
 

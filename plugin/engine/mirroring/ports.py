@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...ecs import App
-from ...ecs.checkpoint.vetting import SavedReading
-from ...ecs.paths import descend
+from ...ecs.app import core_of
+from ...ecs.catalog import descend
+from ...ecs.state import SavedReading
 from ...psr import Field, Plain, Role, SceneError
 from ...psr.plain import imprint
 from ...psr.source import show
@@ -47,7 +48,7 @@ def ungranted(paths: Iterable[str], grants: list[str]) -> list[str]:
 def port_at(app: App, path: str) -> Field:
     """Raises `SceneError` unless it is an input."""
     address = app._field(path)
-    field, _ = descend(app._core.resolver.owner(address), address.fields)
+    field, _ = descend(core_of(app).current.resolver.owner(address), address.fields)
     if field.declaration.role is not Role.INPUT or address.subsystem is None:
         raise SceneError(f"'{path}' is not an input port of a part")
     return field
@@ -63,7 +64,9 @@ def is_there(app: App, path: str) -> bool:
 
 def read_input(app: App, path: str, value: Any) -> Plain:
     """Raises `SceneError`."""
-    reading = _InputReading(app._core.world.records, app._core.definitions.sections)
+    reading = _InputReading(
+        core_of(app).current.world.records, core_of(app).current.definitions.sections
+    )
     try:
         data = port_at(app, path).kind.read(value, reading)
         if not _is_moderate(data):
@@ -124,7 +127,7 @@ class Seat:
     def _check_free(self, path: str) -> None:
         port_at(self._app, path)
         address = self._app._field(path)
-        for linked in self._app._core.links.inputs_of(address._replace(fields=())):
+        for linked in core_of(self._app).links.inputs_of(address._replace(fields=())):
             if all(a == b for a, b in zip(linked.fields, address.fields, strict=False)):
                 raise SceneError(f"'{path}' is linked, and would be overwritten; unlink it first")
 

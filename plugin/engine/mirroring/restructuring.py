@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ...ecs import App, Transform, lifecycle
-from ...ecs.plan import Plan
-from ...ecs.restoring import check_loaded, parents_first, plan_part, restored
+from ...ecs import App, Transform
+from ...ecs.app import core_of
+from ...ecs.lifecycle import Plan
+from ...ecs.state import check_loaded, parents_first, plan_part, restored
 from ...psr import Plain
 from ...systems.destruction.mirrored import MirroredFamilies
 from ...systems.geometry import Floats
@@ -17,7 +18,7 @@ class Restructuring:
     """For one update. `shown` is as it was before it."""
 
     def __init__(self, app: App, shown: Replica, scale: Floats) -> None:
-        self._app, self._core = app, app._core
+        self._app, self._core = app, core_of(app)
         self._shown = shown
         self._scale = scale
 
@@ -29,14 +30,14 @@ class Restructuring:
         new = [(e, NO_ENTITY, row) for e, row in rows.items() if row and e not in known]
         moved = [(e, row) for e, old, row in kept if old["parent"] != row["parent"]]
         for entity, _ in moved:  # out of harm's way
-            core.world.rename(core.world.records[entity], None)
+            core.current.world.rename(core.current.world.records[entity], None)
             self._move(entity, None)
         if gone := [entity for entity, row in rows.items() if row is None]:
-            lifecycle.despawn(core, gone, quietly=True)
+            core.lifecycle.despawn(gone, quietly=True)
         kept = [(e, self._strip(e, old, row, update), row) for e, old, row in kept]
         for pair in kept:
             self._edit(*pair)
-        plan = Plan(core, core.world, core.definitions)
+        plan = core.planner.plan()
         self._create(plan, {entity: row for entity, _, row in new if entity != WORLD})
         for pair in sorted(kept + new, key=lambda each: each[0]):
             self._add(plan, update, *pair)
@@ -47,15 +48,15 @@ class Restructuring:
             put_in_place()
         if plan.components or plan.subsystems or plan.declared:
             check_loaded(plan)
-            lifecycle.commit(core, plan)
+            core.lifecycle.commit(plan)
         for entity, row in moved:
             self._move(entity, row["parent"])
-            core.world.rename(core.world.records[entity], row["name"])
+            core.current.world.rename(core.current.world.records[entity], row["name"])
         for source in followed:
             self._app.service(MirroredFamilies).check(source)
 
     def _move(self, entity: int, parent: int | None) -> None:
-        self._core.world.move(self._core.world.records[entity], parent)
+        self._core.current.world.move(self._core.current.world.records[entity], parent)
         if entity in self._core.poses.row_of:
             self._core.poses.set_parent(entity, parent)
 
@@ -85,13 +86,13 @@ class Restructuring:
         if not any(stale.values()):
             return old
         core.subsystems.stop([self._app.subsystem(entity, name) for name in stale["subsystems"]])
-        manager = core.world.manager(entity or None)
+        manager = core.current.world.manager(entity or None)
         for name in stale["repositories"]:
             repository = manager[name]
             manager.remove(name)
             core.subsystems.release([repository])
         if types := [core.catalog.components.named(name).cls for name in stale["components"]]:
-            lifecycle.detach(core, {entity: types})
+            core.lifecycle.detach({entity: types})
         return old | {
             key: {name: own for name, own in old[key].items() if name not in names}
             for key, names in stale.items()

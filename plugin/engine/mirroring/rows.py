@@ -4,9 +4,8 @@ from collections.abc import Container
 from typing import Any
 
 from ...ecs import Part
-from ...ecs.core import Core
-from ...ecs.repositories import DECLARED, repository_fields
-from ...ecs.snapshot import encode_owner, save_part
+from ...ecs.app import Core
+from ...ecs.wiring import DECLARED, repository_fields
 from ...psr import Field, Plain, Record, Role, record_of
 from ...psr.registry import TypeRegistry
 from .polling import Poller
@@ -40,8 +39,10 @@ class EntityRows:
             self._poller.forget((entity, keys))
         core, catalog = self._core, self._core.catalog
         if entity == WORLD:
-            return NO_ENTITY | {"repositories": self._repositories(WORLD, core.world.repositories)}
-        if (record := core.world.records.get(entity)) is None:
+            return NO_ENTITY | {
+                "repositories": self._repositories(WORLD, core.current.world.repositories)
+            }
+        if (record := core.current.world.records.get(entity)) is None:
             return None
         components = {}
         for cls, component in record.components.items():
@@ -92,10 +93,10 @@ class EntityRows:
         self, entity: int, keys: tuple[str, ...], owner: Any, registry: TypeRegistry
     ) -> Plain:
         if isinstance(owner, Part):
-            saved = save_part(self._core, owner)
+            saved = self._core.taker.save_part(owner)
             values, ports = saved["fields"], [port for _, port in owner._ports.values()]
         else:
-            saved = values = encode_owner(self._core, registry, entity or None, owner)[1]
+            saved = values = self._core.taker.encode_owner(registry, entity or None, owner)[1]
             ports = []
         sent, local = self._sent_and_local(type(owner))
         for name in local:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...ecs import App, Handle, ReloadEvent
+from ...ecs.app import core_of
 from ...psr import Plain
 from ...psr.registry import Registered
 from ...systems.destruction.mirrored import MirroredFamilies
@@ -25,7 +26,7 @@ class Scribe:
     """It serves one world: see `is_stale`."""
 
     def __init__(self, app: App) -> None:
-        self._app, self._core = app, app._core
+        self._app, self._core = app, core_of(app)
         self._basis = self._present_basis()
         self._is_spoiled = False
         self._replica = Replica()
@@ -37,21 +38,27 @@ class Scribe:
         self._tick, self._pace = app.tick, self._present_pace()
         self._revision = -1
         self._holders = self._order = np.empty(0, np.int64)
-        self._marks = {WORLD, *self._core.world.records}
+        self._marks = {WORLD, *self._core.current.world.records}
         self._marks.update(app.service(MirroredFamilies).sources)
         self._replica.take(self._changes())
         self._replica.poses = self._poses()
         self._reloads = app.on(ReloadEvent, self._spoil)
-        self._core.changed.append(self._marks)  # last, since what is above may raise
+        self._core.changes.readers.append(self._marks)  # last, since what is above may raise
 
     def close(self) -> None:
-        self._core.changed = [own for own in self._core.changed if own is not self._marks]
+        self._core.changes.readers = [
+            own for own in self._core.changes.readers if own is not self._marks
+        ]
         for handle in (self._reloads, *self._listening.values()):
             handle.disconnect()
 
     def _present_basis(self) -> tuple[object, ...]:
         core = self._core
-        return core.world, core.definitions, self._app.service(Physics).pixels_per_unit
+        return (
+            core.current.world,
+            core.current.definitions,
+            self._app.service(Physics).pixels_per_unit,
+        )
 
     def _present_pace(self) -> float:
         return 0.0 if self._app.paused else float(self._app.time_scale)
@@ -85,7 +92,7 @@ class Scribe:
 
     def full(self) -> Plain:
         """As of the last update."""
-        sections = self._core.definitions.sections
+        sections = self._core.current.definitions.sections
         return self._replica.as_message() | {
             "tick": self._tick,
             "pace": self._pace,

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...ecs import App, DespawnEvent, Settings, SpawnEvent, Transform
-from ...ecs.repositories import DECLARED
-from ...ecs.scene.definitions import Definitions
+from ...ecs.app import core_of
+from ...ecs.catalog import Definitions
+from ...ecs.wiring import DECLARED
 from ...ecs.world import World
 from ...psr import SceneError
 from ...systems.destruction import SplitEvent
@@ -25,7 +26,7 @@ class Stage:
     """From one full state on. Call its methods within an operation."""
 
     def __init__(self, app: App, definitions: Definitions, scale: Floats) -> None:
-        self._app, self._core = app, app._core
+        self._app, self._core = app, core_of(app)
         self._definitions = definitions
         self._scale = scale
         self._shown = Replica()
@@ -34,7 +35,7 @@ class Stage:
         catalog = self._core.catalog
         return [
             (entity, component)
-            for entity, record in self._core.world.records.items()
+            for entity, record in self._core.current.world.records.items()
             for cls, component in record.components.items()
             if cls in catalog.local or cls in catalog.unsaved
         ]
@@ -43,16 +44,16 @@ class Stage:
         """Replaces the world. Local components outlast that, on the entities that do."""
         core = self._core
         definitions = self._definitions.copy()
-        for name, own in core.defined_in_code.items():
+        for name, own in core.in_code.sections.items():
             known = definitions.sections.setdefault(name, {})
             known |= {key: entry for key, entry in own.items() if not known.get(key)}
-        world = World(max(core.world.next_id, FIRST_LOCAL_ID))
+        world = World(max(core.current.world.next_id, FIRST_LOCAL_ID))
         world.repositories.register("settings", Settings(), DECLARED)
-        with core.restoring_as(True):
-            core.replace_world(world, definitions)
+        with core.status.restoring_as(True):
+            core.lifecycle.replace_world(world, definitions)
         for entity in list(core.poses.row_of):  # reserved by a change that failed half way
             core.poses.remove(entity)
-        core.tick, self._shown = full.tick, Replica()
+        core.status.tick, self._shown = full.tick, Replica()
         self._change(full)
         for entity, component in local:
             with contextlib.suppress(SceneError):
@@ -116,7 +117,7 @@ class Stage:
 
     def _change(self, update: Update) -> None:
         if any(update.changes.values()):
-            with self._core.restoring_as(True):
+            with self._core.status.restoring_as(True):
                 Restructuring(self._app, self._shown, self._scale).apply(update)
         if len(update.moved) or update.changes["entities"]:
             self.glide(update, 1.0)

@@ -18,9 +18,9 @@ from typing import Any
 
 import numpy as np
 
-from ...ecs import App, Phase, restoring
-from ...ecs.checkpoint import files
-from ...ecs.collector import collector_paused
+from ...ecs import App, Phase
+from ...ecs.app import core_of
+from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, Plain
 from ...psr.packing import Packed, pack
 from . import surroundings
@@ -35,7 +35,7 @@ FIRST = -(10**9)
 class CallLog:
     def __init__(self, app: App, path: Path, check_every: int) -> None:
         self.ticks = 0
-        self._app, self._core = app, app._core
+        self._app, self._core = app, core_of(app)
         self._path = path
         self._check_every = check_every
         self._end: str | None = None
@@ -64,7 +64,7 @@ class CallLog:
             self._core.journal.log = None
             self._system.disconnect()
             self._note_drift()
-            if self._is_cut and not (self._end or any(self._core.reasons_unrepeatable())):
+            if self._is_cut and not (self._end or any(self._core.catalog.reasons_unrepeatable())):
                 with contextlib.suppress(CheckpointError):
                     self._keep_checkpoint()
 
@@ -89,16 +89,16 @@ class CallLog:
     def _keep_checkpoint(self) -> Any:
         taken = self._app.snapshot()
         self._entries.append(["cut", len(self._checkpoints), []])
-        self._checkpoints.append(pack(files.stored(self._core, taken, self._path)))
+        self._checkpoints.append(pack(self._core.checkpoints.stored(taken, self._path)))
         self._surroundings = {}
         return taken
 
     def _sync(self) -> None:
-        self._end = next(self._core.reasons_unrepeatable(), None)
+        self._end = next(self._core.catalog.reasons_unrepeatable(), None)
         if self._end is not None:
             return
         with collector_paused(), self._app.batch():
-            restoring.reseat(self._core, self._keep_checkpoint())
+            self._core.restorer.reseat(self._keep_checkpoint())
             self._is_cut = False  # before the host hears of its new Space
 
     def _begin(self, kind: str, content: Plain) -> Plain:
@@ -156,7 +156,7 @@ class CallLog:
 
     def _write_down(self, call: Plain) -> bool:
         """Whether that began an entry of its own."""
-        if self._open is None and self._core.is_idle:
+        if self._open is None and self._core.operations.is_idle:
             self._begin("call", call)
             return True
         entry = self._open or self._begin("batch", None)

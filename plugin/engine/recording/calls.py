@@ -11,7 +11,8 @@ import numpy as np
 import pygame
 
 from ...ecs import App
-from ...ecs.views import View
+from ...ecs.app import core_of
+from ...ecs.world import View
 from ...psr import CheckpointError, Plain, Role, Vec2, record_of
 from ...psr.fields import declaration_of
 from ...systems.images import Color
@@ -83,7 +84,7 @@ class Calls:
 
     def _classes(self) -> dict[str, type]:
         """All that a recording may name."""
-        core = self._app._core
+        core = core_of(self._app)
         components = {entry.name: entry.cls for entry in core.catalog.components}
         events = {f"event {cls.__qualname__}": cls for cls in core.events.heard_inside()}
         if self._inner[0] != len(components):

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...ecs import App
+from ...ecs.app import core_of
 from ...psr import Plain
 from ...psr.errors import printable
 
@@ -154,9 +155,12 @@ class Fingerprinter:
         return tuple(found)
 
     def _label(self, entity: int, bucket: int) -> str:
-        if entity % _BUCKETS != bucket or not 0 <= entity < self._app._core.world.next_id + 1000:
+        if (
+            entity % _BUCKETS != bucket
+            or not 0 <= entity < core_of(self._app).current.world.next_id + 1000
+        ):
             return "*/"
-        return f"{self._app._core.world.label(entity)}/" if entity else ""
+        return f"{core_of(self._app).current.world.label(entity)}/" if entity else ""
 
 
 def _likeliest_cause_first(place: tuple[str, int]) -> tuple[bool, str, int]:

@@ -7,8 +7,7 @@ run takes none of its logic.
 from collections.abc import Iterator
 
 from ...ecs.catalog import Catalog
-from ...ecs.checkpoint.upgrading import Upgrader, record_in
-from ...ecs.snapshot import PRIVATE
+from ...ecs.state import PRIVATE, Upgrader, record_in
 from ...psr import Plain, Role
 from ..mirroring.deltas import delta, is_same
 from ..mirroring.rows import sent_fields

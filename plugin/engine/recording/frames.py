@@ -17,9 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...ecs import App
-from ...ecs.checkpoint.archive import MAX_BYTES
-from ...ecs.checkpoint.upgrading import describe_types
-from ...ecs.checkpoint.whereabouts import directions_to
+from ...ecs.app import core_of
+from ...ecs.state import MAX_BYTES, describe_types, directions_to
 from ...psr import Plain
 from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
 from ...systems.particles.service import Thrown
@@ -56,7 +55,7 @@ def _unpacked(packed: NDArray[np.uint8], limit: int = MAX_BYTES) -> bytes:
 
 class FrameWriter:
     def __init__(self, app: App) -> None:
-        self._app, self._core = app, app._core
+        self._app, self._core = app, core_of(app)
         self._scribe: Scribe | None = None
         self._segments: list[Plain] = []
         self._packer = zlib.compressobj(_PACKING)
@@ -111,7 +110,7 @@ class FrameWriter:
     def _begin_segment(self, position: int, scribe: Scribe, is_break: bool) -> None:
         text, marker, arrays = pack(scribe.full() | {"speeds": PoseTable().delta_to(self._speeds)})
         self._pooled = {id(each): self._pooled.get(id(each)) or self._add(each) for each in arrays}
-        history, self._history = self._history, self._core.world.history
+        history, self._history = self._history, self._core.current.world.history
         index = [self._pooled[id(each)][1] for each in arrays]
         self._segments.append(
             {
@@ -119,8 +118,8 @@ class FrameWriter:
                 "ticks": 0,
                 "is_break": is_break,
                 "is_same_world": history is self._history,
-                "root": self._core.definitions.root,
-                "files": self._core.file_names(),
+                "root": self._core.current.definitions.root,
+                "files": self._core.origin.file_names(),
                 "full": _packed(f"{json.dumps([marker, index])}\n{text}".encode()),
                 "updates": None,
             }

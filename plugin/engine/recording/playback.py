@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...ecs import App, Snapshot
-from ...ecs.checkpoint import files
-from ...ecs.checkpoint.whereabouts import find_root
-from ...ecs.collector import collector_paused
+from ...ecs.app import core_of
+from ...ecs.state import find_root, refusing
+from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, Plain
 from ...systems.fracture import Asset
 from ...systems.particles import ParticleSystem
@@ -60,12 +60,12 @@ class Playback:
         self._assets: weakref.WeakValueDictionary[str, Asset] = weakref.WeakValueDictionary()
         self._segment = 0
         self._updates: Iterator[Plain] = iter(())
-        with files.refusing(path):
-            self._fitter = Fitter(self.engine._core.catalog, reader.types)
+        with refusing(path):
+            self._fitter = Fitter(core_of(self.engine).catalog, reader.types)
         self._enter(0)
 
     def files_read(self) -> list[Path]:
-        with files.refusing(self._path):
+        with refusing(self._path):
             return [
                 self._root_of(own) / name
                 for own in self._reader.segments
@@ -87,7 +87,7 @@ class Playback:
 
     def step(self, count: int) -> None:
         for position in range(self.position + 1, self.position + count + 1):
-            with files.refusing(self._path):
+            with refusing(self._path):
                 segments, update = self._reader.segments, next(self._updates, None)
                 if update is not None:
                     self._take(update)
@@ -107,19 +107,19 @@ class Playback:
             raise CheckpointError("a frame could not be shown; seek to another place")
         read = engine._intake.read(self._fitter.update(update, self._frame.advance(update)))
         engine._waiting.append(read)
-        engine._core.tick = max(read.tick - 1, 0)
+        core_of(engine).status.tick = max(read.tick - 1, 0)
 
     def _enter(self, position: int, keeps_particles: bool = False) -> None:
         engine, number = self.engine, self._reader.segment_at(position)
         particles = engine.particles.save() if keeps_particles else None
         with collector_paused(), engine.batch():
-            with files.refusing(self._path):
+            with refusing(self._path):
                 segment, updates = self._reader.segments[number], self._reader.updates(number)
                 frame = Frame(self._reader.full(number))
                 for update in itertools.islice(updates, position - segment["start"]):
                     frame.advance(update)
                 full = self._fitter.full(frame.full())
-                intake = Intake(engine._core.catalog, full, self._root_of(segment), self._assets)
+                intake = Intake(core_of(engine).catalog, full, self._root_of(segment), self._assets)
                 engine._show_full(intake, intake.read(full))
             self._frame, self._segment, self._updates = frame, number, updates
             self.position = position

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from ...ecs import App
-from ...ecs.checkpoint import files
-from ...ecs.checkpoint.archive import write_archive
-from ...ecs.collector import collector_paused
+from ...ecs.app import core_of
+from ...ecs.state import as_path, write_archive
+from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, ShardkitError
 from ...psr.errors import warn
 from .call_log import KIND, CallLog
@@ -21,13 +21,13 @@ class Recorder:
     """From `Engine.record`. The file is written by `close`, which closing the engine does too."""
 
     def __init__(self, app: App, path: str | os.PathLike[str], check_every: int) -> None:
-        core = app._core
+        core = core_of(app)
         if not isinstance(check_every, int) or check_every < 0:
             raise ShardkitError(f"check_every is a number of ticks from 0 up, not {check_every!r}")
         if core.journal.log is not None:
             raise CheckpointError("this engine is being recorded or replayed already")
-        self.path = files.as_path(path).absolute()
-        files.refuse_own_file(core, self.path)
+        self.path = as_path(path).absolute()
+        core.checkpoints.refuse_own_file(self.path)
         if not os.access(self.path.parent, os.W_OK) or self.path.is_dir():
             raise CheckpointError(f"{self.path}: cannot write a file there")
         self._app = app
@@ -43,17 +43,17 @@ class Recorder:
 
     def close(self, path: str | os.PathLike[str] | None = None) -> None:
         """Stops, and writes the file. After a `CheckpointError`, try again with another path."""
-        file = self.path if path is None else files.as_path(path)
+        file = self.path if path is None else as_path(path)
 
         def close() -> None:
             atexit.unregister(self.close)
             self._log.stop()
             if path is not None or not self._is_written:
-                files.refuse_own_file(self._app._core, file)
+                core_of(self._app).checkpoints.refuse_own_file(file)
                 self._log.write(file)
                 self._is_written = True
 
-        self._app._core.when_idle(close)
+        core_of(self._app).operations.when_idle(close)
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from ...ecs.checkpoint.archive import reading_archive
+from ...ecs.state import reading_archive
 from ...psr import CheckpointError
 from ...psr.files import tidy
 from ..engine import Engine

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ...ecs import Phase, restoring
-from ...ecs.checkpoint import files
-from ...ecs.checkpoint.archive import reading_archive
-from ...ecs.collector import collector_paused
+from ...ecs import Phase
+from ...ecs.app import core_of
+from ...ecs.state import reading_archive, refusing
+from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.errors import printable, warn
 from ..engine import Engine
@@ -62,7 +62,7 @@ class Simulation:
             raise CheckpointError(f"it cannot be simulated past tick {self.length}: {self._end}")
 
     def refuse_unless_whole(self) -> None:
-        with files.refusing(self._path):
+        with refusing(self._path):
             self._refuse_if_ended()
 
     def _warn(self, cause: str) -> None:
@@ -78,7 +78,7 @@ class Simulation:
     def _play_checked(self) -> Difference | None:
         end = self._play_tick()
         if end is not None and self._difference is None:
-            with files.refusing(self._path), collector_paused():
+            with refusing(self._path), collector_paused():
                 if fields := self._fingerprinter.differing(self._prints, end):
                     self._difference = Difference(self.engine.tick, self.position, fields)
         difference = self._difference
@@ -86,7 +86,7 @@ class Simulation:
         return difference
 
     def files_read(self) -> list[Path]:
-        return self.engine._core.files_read()
+        return core_of(self.engine).origin.files_read()
 
     def checkpoint_before(self, position: int) -> int:
         return self._cut_before(position)[0]
@@ -142,14 +142,14 @@ class Simulation:
                 self._player.play(entry)
 
     def _restore(self, number: int) -> None:
-        core, path = self.engine._core, self._path
+        core, path = core_of(self.engine), self._path
         with collector_paused():
             with reading_archive(path, KIND) as archive:
                 state = archive.part(f"checkpoint{number}")
                 is_edited = archive.is_edited(f"checkpoint{number}")
-            with files.refusing(path):
-                taken = files.opened(core, state, path, self._root, is_edited)
-            restoring.restore_untrusted(core, taken, None, lambda: files.refusing(path), True)
+            with refusing(path):
+                taken = core.checkpoints.opened(state, path, self._root, is_edited)
+            core.restorer.restore_untrusted(taken, None, lambda: refusing(path), True)
         self._difference = None
 
 
@@ -159,7 +159,7 @@ class _Player:
     def __init__(self, engine: Engine, path: Path) -> None:
         self._engine = engine
         self._path = path
-        self._journal = engine._core.journal
+        self._journal = core_of(engine).journal
         self._calls = Calls(engine)
         self._waiting: deque[tuple[int, int, Plain]] = deque()
         self._listeners_run = 0
@@ -170,7 +170,7 @@ class _Player:
         engine.add_system(self._impose, Phase.INPUT, order=FIRST, name="replay")
 
     def play(self, entry: Plain) -> None:
-        with files.refusing(self._path):
+        with refusing(self._path):
             kind, content, inner = entry
             self._waiting = deque((int(stage), int(count), call) for stage, count, call in inner)
             self._listeners_run, self._is_tick = 0, kind == "tick"
@@ -187,13 +187,13 @@ class _Player:
             self._make(self._waiting.popleft()[2])
 
     def _impose(self, *_: object) -> None:
-        with files.refusing(self._path):
+        with refusing(self._path):
             self._input = self._changed.get("input", self._input)
             surroundings.impose(self._engine, self._changed | {"input": self._input})
 
     def _make(self, call: Plain) -> None:
         try:
-            with files.refusing(self._path):
+            with refusing(self._path):
                 if "call" not in call:
                     surroundings.impose(self._engine, call)
                 else:
@@ -208,7 +208,7 @@ class _Player:
             if count > self._listeners_run or (self._is_tick and stage > self._journal.stage):
                 return
             self._waiting.popleft()
-            self._engine._core.guard(self._make, call)
+            core_of(self._engine).operations.guard(self._make, call)
 
     def before_listener(self) -> None:
         self._make_those_due()

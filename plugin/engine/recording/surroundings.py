@@ -1,6 +1,7 @@
 """What a host can change with no call that a recording would see."""
 
 from ...ecs import App, Settings
+from ...ecs.app import core_of
 from ...psr import Plain, record_of
 from ...systems.control import Input
 from ...systems.particles import Particles
@@ -8,7 +9,7 @@ from ...systems.particles import Particles
 
 def observe_state(app: App) -> dict[str, Plain]:
     """The settings, and each random stream that the host may have drawn from."""
-    random = app._core.random
+    random = core_of(app).random
     return {
         "settings": record_of(Settings).encode(app.settings),
         "random": {name: state for name, state in random.save().items() if name in random.lent},
@@ -32,4 +33,4 @@ def impose(app: App, seen: dict[str, Plain]) -> None:
     if "particles" in seen:
         app.service(Particles).enabled = seen["particles"]
     if "random" in seen:
-        app._core.random.prepare(seen["random"])()
+        core_of(app).random.prepare(seen["random"])()

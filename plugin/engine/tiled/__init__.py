@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...ecs import App
-from ...ecs.scene.sources import Sources
+from ...ecs.catalog import Sources
 from ...psr import Problem, SceneError
 from ...psr.source import Place
 from .properties import MapProperties

@@ -11,15 +11,18 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from pytiled_parser.parsers.json import layer as json_layer
-from pytiled_parser.parsers.json import tiled_object as json_object
-from pytiled_parser.parsers.json import tileset as json_tileset
-from pytiled_parser.parsers.tmx import layer as xml_layer
-from pytiled_parser.parsers.tmx import tiled_object as xml_object
-from pytiled_parser.parsers.tmx import tileset as xml_tileset
+from pytiled_parser.parsers.json import (
+    layer as json_layer,
+    tiled_object as json_object,
+    tileset as json_tileset,
+)
+from pytiled_parser.parsers.tmx import (
+    layer as xml_layer,
+    tiled_object as xml_object,
+    tileset as xml_tileset,
+)
 
-from ...ecs.scene.text_files import read_text
-from ...ecs.scene.yaml_reader import MAX_DEPTH
+from ...ecs.scene import MAX_DEPTH, read_text
 from ...psr import Problem, SceneError
 from ...psr.source import Place
 

@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from pytiled_parser import Tileset
-from pytiled_parser.tiled_object import Rectangle, TiledObject
-from pytiled_parser.tiled_object import Tile as TileObject
+from pytiled_parser.tiled_object import Rectangle, Tile as TileObject, TiledObject
 
 from ...ecs import LARGEST
-from ...ecs.scene.sources import Sources
+from ...ecs.catalog import Sources
 from ...psr import Problem, SceneError
 from ...psr.errors import LimitError
 from ...psr.source import Place, Text, show

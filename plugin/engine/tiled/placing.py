@@ -12,8 +12,8 @@ import shapely
 from pytiled_parser import ImageLayer, LayerGroup, ObjectLayer, TileLayer, tiled_object
 
 from ...ecs import App, Settings
-from ...ecs.scene.inheritance import Expander, as_mapping, as_names, merge
-from ...ecs.scene.sources import Sources
+from ...ecs.catalog import Sources
+from ...ecs.scene import Expander, as_mapping, as_names, merge
 from ...psr import Problem, SceneError, Vec2
 from ...psr.names import composed, spelled
 from ...psr.scalars import Boolean

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...ecs.catalog import RESERVED_KEYS
-from ...ecs.scene.inheritance import merge
-from ...ecs.scene.yaml_reader import parse_yaml
+from ...ecs.scene import merge, parse_yaml
 from ...psr import SceneError, param
 from ...psr.registry import TypeRegistry
 from ...psr.source import Items, Mark, Table, Text, marked_like

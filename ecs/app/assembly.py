@@ -1,0 +1,128 @@
+"""Builds the objects behind an `App`, lowest first, and hands each the ones that it uses."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..catalog import Catalog, Current, Definitions
+from ..lifecycle import EsperProcessors, Lifecycle, Planner, Resetter
+from ..loading import Patch, Reloader, ScenePlanner, Watcher
+from ..scene import CodeDefinitions, SceneOrigin
+from ..state import Checkpoints, Restorer, SnapshotTaker
+from ..tick import EventBus, Journal, Operations, Schedule, Status
+from ..wiring import DECLARED, FieldWriter, Links, Observers, Subsystems
+from ..world import Changes, EsperContext, PartHost, Poses, RandomStreams, Settings, Storage, World
+from .tick_loop import TickLoop
+
+if TYPE_CHECKING:
+    from .app import App
+
+
+class Core:
+    """Nothing below this package sees it. `Engine` and its tools get it from `core_of`."""
+
+    def __init__(self, app: "App") -> None:
+        journal = self.journal = Journal()
+        status = self.status = Status()
+        operations = self.operations = Operations(
+            journal, self._deliver, self._is_stepping, lambda: app.simulates
+        )
+        self.schedule = Schedule()
+
+        world = World()
+        world.repositories.register("settings", Settings(), DECLARED)
+        changes = self.changes = Changes()
+        esper = self.esper = EsperContext(lambda: self.current.world.allocate_id())
+        self.storage = Storage(esper)
+        self.poses = Poses(journal)
+        self.random = RandomStreams()
+
+        catalog = self.catalog = Catalog()
+        in_code = self.in_code = CodeDefinitions()
+        current = self.current = Current(catalog, world, Definitions(in_code.sections, Path.cwd()))
+        events = self.events = EventBus(current.tags_of, operations.fail, journal)
+        origin = self.origin = SceneOrigin(catalog, current)
+
+        writer = self.writer = FieldWriter(catalog, current, status, changes)
+        links = self.links = Links(current, operations, writer, self._rewire)
+        subsystems = self.subsystems = Subsystems(current, operations, changes, links)
+        observers = self.observers = Observers(current, journal, operations)
+
+        host = PartHost(app, events, operations, observers.add, subsystems.note_references)
+        planner = self.planner = Planner(catalog, current, esper, host)
+        lifecycle = self.lifecycle = Lifecycle(
+            catalog,
+            current,
+            journal,
+            status,
+            operations,
+            events,
+            changes,
+            esper,
+            self.storage,
+            writer,
+            links,
+            subsystems,
+        )
+        self.resetter = Resetter(
+            current, events, esper, subsystems, planner, lifecycle, app.set_parent
+        )
+        self.processors = EsperProcessors(
+            catalog, current, operations, esper, writer, planner, lifecycle
+        )
+
+        taker = self.taker = SnapshotTaker(catalog, current, status, links)
+        restorer = self.restorer = Restorer(
+            current, status, operations, events, observers, planner, lifecycle, taker
+        )
+        self.checkpoints = Checkpoints(catalog, current, in_code, origin, restorer)
+
+        def new_patch() -> Patch:
+            return Patch(
+                catalog, current, writer, links, subsystems, planner, lifecycle, self.resetter
+            )
+
+        self.scenes = ScenePlanner(catalog, current, in_code, planner)
+        reloader = Reloader(
+            catalog,
+            current,
+            origin,
+            journal,
+            operations,
+            events,
+            lifecycle,
+            taker,
+            restorer,
+            self.scenes,
+            new_patch,
+        )
+        self.watcher = Watcher(current, origin, operations, reloader, app.emit)
+
+        self.loop = TickLoop(
+            current,
+            journal,
+            status,
+            operations,
+            events,
+            self.schedule,
+            esper,
+            self.poses,
+            links,
+            self.processors,
+            app,
+        )
+
+    def _deliver(self) -> None:
+        self.events.deliver()
+        self.observers.notify()
+        self.events.deliver()
+
+    def _is_stepping(self) -> bool:
+        return bool(self.poses.driver and self.poses.driver.is_stepping)
+
+    def _rewire(self, entity: int | None) -> None:
+        self.subsystems.rewire(entity)
+
+
+def core_of(app: "App") -> Core:
+    """For mirrors, recordings and the inspector, which work on whole worlds. Not for systems."""
+    return app._core

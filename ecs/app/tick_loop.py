@@ -1,0 +1,72 @@
+"""One tick: every system, phase by phase, and then the listeners."""
+
+from dataclasses import dataclass
+
+from ...psr import ShardkitError
+from ..catalog import Current
+from ..lifecycle import EsperProcessors
+from ..tick import (
+    EventBus,
+    Journal,
+    Operations,
+    Phase,
+    Schedule,
+    Status,
+    TickBeginEvent,
+    TickEndEvent,
+    collector_paused,
+)
+from ..wiring import Links
+from ..world import EsperContext, Poses
+
+
+@dataclass(eq=False)
+class TickLoop:
+    _current: Current
+    _journal: Journal
+    _status: Status
+    _operations: Operations
+    _events: EventBus
+    _schedule: Schedule
+    _esper: EsperContext
+    _poses: Poses
+    _links: Links
+    _processors: EsperProcessors
+    _app: object
+
+    def run(self) -> None:
+        if not self._operations.is_idle:
+            raise ShardkitError(
+                "step cannot be called from a listener, a system, a batch or a collision handler"
+            )
+        with self._operations.begin(), collector_paused():
+            try:
+                self._run_phases(1 / self._current.settings.tick_rate)
+            finally:
+                self._status.phase, self._poses.in_tick = None, False
+
+    def _run_phases(self, dt: float) -> None:
+        self._status.phase, self._poses.in_tick = Phase.INPUT, True
+        self._poses.remember()
+        self._journal.stage = 0
+        self._events.queue(TickBeginEvent(self._status.tick))
+        self._events.deliver()
+        self._journal.stage = 1
+        app, timed = self._app, self._schedule.times is not None
+        for phase, systems in self._schedule.phases:
+            if phase is Phase.LISTENERS:
+                self._links.follow()
+                self._poses.carry_children()
+                self._status.tick += 1
+            self._status.phase = phase
+            for system in systems:
+                try:
+                    self._schedule.run_timed(system, app, dt) if timed else system.run(app, dt)
+                except Exception as error:
+                    error.add_note(f"raised by the system '{system.name}'")
+                    self._operations.fail(error)
+            if self._esper.processors:
+                self._processors.run(phase, dt)
+        self._operations.announce()
+        self._journal.stage = 2
+        self._events.queue(TickEndEvent(self._status.tick))

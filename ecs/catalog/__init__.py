@@ -1,0 +1,27 @@
+"""What names mean: registered types, definitions, and paths to fields."""
+
+from .current import Current as Current
+from .definitions import Definitions as Definitions
+from .draft import Draft as Draft
+from .migrations import (
+    CATEGORIES as CATEGORIES,
+    Replacement as Replacement,
+    Replacer as Replacer,
+    Step as Step,
+)
+from .paths import Address as Address, Resolver as Resolver, assign as assign, descend as descend
+from .registered import (
+    CORE_SECTIONS as CORE_SECTIONS,
+    RESERVED_KEYS as RESERVED_KEYS,
+    Box as Box,
+    Catalog as Catalog,
+    Store as Store,
+    Watch as Watch,
+)
+from .sources import (
+    Sources as Sources,
+    Stamp as Stamp,
+    saved_since as saved_since,
+    stamp_of as stamp_of,
+)
+from .unresolved import Unresolved as Unresolved, moot as moot

@@ -1,0 +1,42 @@
+"""The running world and its definitions. A load replaces both, so hold this and not them."""
+
+from typing import Any
+
+from ...psr import SceneError
+from ..world import Settings, World
+from .definitions import Definitions
+from .paths import Address, Resolver, descend
+from .registered import Catalog
+
+
+class Current:
+    def __init__(self, catalog: Catalog, world: World, definitions: Definitions) -> None:
+        self._catalog = catalog
+        self.replace(world, definitions)
+
+    def replace(self, world: World, definitions: Definitions) -> None:
+        self.world, self.definitions = world, definitions
+        self.resolver = Resolver(world, self._catalog)
+
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self.world.repositories["settings"]
+        return settings
+
+    def tags_of(self, entity: int) -> frozenset[str]:
+        record = self.world.records.get(entity)
+        return record.tags if record else frozenset()
+
+    def read(self, address: Address) -> Any:
+        if address.owner is None:
+            if address.entity is None or address.subsystem is None:
+                return address.entity
+            return self.world.subsystem(address.entity, address.subsystem)
+        owner = self.resolver.owner(address)
+        if owner is None:
+            raise SceneError(f"'{self.resolver.label(address)}' is not there")
+        try:
+            return descend(owner, address.fields)[1] if address.fields else owner
+        except SceneError as error:
+            label = self.resolver.label(address._replace(fields=()))
+            raise SceneError(*error.within(label)) from None

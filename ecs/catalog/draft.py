@@ -1,0 +1,77 @@
+"""What a `check` hook sees."""
+
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from ...psr import SceneError
+from ...psr.errors import LimitError, Moot
+from ..world import Settings, World
+from .definitions import Definitions
+from .paths import Resolver
+from .registered import Catalog
+from .unresolved import Unresolved
+
+T = TypeVar("T")
+
+
+class _Planned(Protocol):
+    """What a draft needs of the plan that it is part of."""
+
+    catalog: Catalog
+    world: World
+    definitions: Definitions
+    resolver: Resolver
+    unresolved: Unresolved
+    tallies: dict[str, int]
+
+    def attach(self, entity: int, components: dict[type, Any]) -> None: ...
+
+
+class Draft:
+    """An entity that is about to be spawned, or to get a component."""
+
+    __slots__ = ("_plan", "entity")
+
+    def __init__(self, plan: _Planned, entity: int) -> None:
+        self._plan = plan
+        self.entity = entity
+
+    @property
+    def parent(self) -> int | None:
+        return self._plan.world.record(self.entity).parent
+
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self._plan.world.repositories["settings"]
+        return settings
+
+    @property
+    def root(self) -> Path:
+        """The folder that file paths in fields are relative to."""
+        return self._plan.definitions.root
+
+    def get(self, cls: type[T], entity: int | None = None) -> T | None:
+        """A component of this entity or another, whether it is new or already there.
+
+        If that has a mistake in it, the check ends here, with no problem of its own.
+        """
+        plan, entity = self._plan, entity or self.entity
+        found: T | None = plan.resolver.component(entity, cls)
+        if plan.unresolved:
+            in_doubt = plan.unresolved.may_lack if found is None else plan.unresolved.about
+            if in_doubt((entity, None), name := plan.catalog.component_name(cls)):
+                raise SceneError(Moot(f"the {name} has a mistake in it"))
+        return found
+
+    def add(self, component: object) -> None:
+        self._plan.attach(self.entity, {type(component): component})
+
+    def definition(self, section: str, name: str) -> Any:
+        record = self._plan.catalog.sections[section]
+        return self._plan.definitions.decoded(section, name, record)
+
+    def tally(self, what: str, count: int, limit: int) -> None:
+        """Adds to a total for the whole scene or spawn. Past `limit`, that is refused at once."""
+        total = self._plan.tallies[what] = self._plan.tallies.get(what, 0) + count
+        if total > limit:
+            raise LimitError(f"there are more {what} than the limit of {limit:,}")

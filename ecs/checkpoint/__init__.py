@@ -1,1 +1,0 @@
-"""Checkpoints: snapshots as files, which later versions of a game can still open."""

@@ -1,1 +1,0 @@
-"""Hot reload: what has changed in the files of a scene is changed in the running world."""

@@ -1,0 +1,38 @@
+"""The world as plain data, and back: snapshots, checkpoints and their migrations."""
+
+from .archive import (
+    MAX_BYTES as MAX_BYTES,
+    describe as describe,
+    is_archive as is_archive,
+    reading_archive as reading_archive,
+    write_archive as write_archive,
+)
+from .checkpoints import (
+    CheckpointInfo as CheckpointInfo,
+    Checkpoints as Checkpoints,
+    as_path as as_path,
+    read_info as read_info,
+    refusing as refusing,
+)
+from .restore import (
+    Restorer as Restorer,
+    check_definitions as check_definitions,
+    check_loaded as check_loaded,
+    parents_first as parents_first,
+    plan_part as plan_part,
+    restored as restored,
+)
+from .root_search import directions_to as directions_to, find_root as find_root
+from .snapshot import PRIVATE as PRIVATE, Snapshot as Snapshot, SnapshotTaker as SnapshotTaker
+from .upgrading import (
+    Upgrader as Upgrader,
+    describe_types as describe_types,
+    owners_by_category as owners_by_category,
+    record_in as record_in,
+)
+from .validation import (
+    SavedReading as SavedReading,
+    SavedWorld as SavedWorld,
+    vet_definitions as vet_definitions,
+    vet_value as vet_value,
+)

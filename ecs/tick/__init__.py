@@ -1,0 +1,28 @@
+"""When things run: events, phases, operations, and which calls are the host's."""
+
+from .arguments import (
+    check_function as check_function,
+    check_instance as check_instance,
+    check_order as check_order,
+    listed as listed,
+)
+from .events import (
+    Change as Change,
+    DespawnEvent as DespawnEvent,
+    EventBus as EventBus,
+    Handle as Handle,
+    RestoreEvent as RestoreEvent,
+    SpawnEvent as SpawnEvent,
+    TickBeginEvent as TickBeginEvent,
+    TickEndEvent as TickEndEvent,
+)
+from .gc_pause import collector_paused as collector_paused
+from .host_calls import Journal as Journal, recorded as recorded
+from .operations import Operations as Operations
+from .schedule import (
+    Phase as Phase,
+    Schedule as Schedule,
+    System as System,
+    phase_named as phase_named,
+)
+from .status import Status as Status

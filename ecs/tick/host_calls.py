@@ -1,0 +1,90 @@
+"""Tells what a host does from what the systems do, to log it or to put it off."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Log(Protocol):
+    """A recorder or a player."""
+
+    def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
+        """Makes a host's call to a `recorded` method, whose first argument is its object."""
+
+    def cut(self) -> None:
+        """The world has changed in a way that no call can stand for."""
+
+    def after_hosts_step(self) -> None:
+        """The host has stepped its Space, and we have yet to read the result."""
+
+    def before_tick(self) -> None: ...
+    def after_tick(self) -> None: ...
+    def before_listener(self) -> None: ...
+    def after_listeners(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.outside = True
+        """True in the host's own code, listeners too, which a replay will not have."""
+        self.stage = 0
+        """In a tick: 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
+        self.log: Log | None = None
+        self.interrupted = False
+        """True while a library may call the host's code in the middle of a change of ours."""
+        self.put_off: list[Callable[[], object]] = []
+        """The calls that came then, for when the world is whole again."""
+
+    @property
+    def intercepts(self) -> bool:
+        return self.interrupted or (self.outside and self.log is not None)
+
+    def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        before, self.interrupted = self.interrupted, is_so
+        try:
+            return call(*arguments)
+        finally:
+            self.interrupted = before
+
+    def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        before, self.outside = self.outside, outside
+        try:
+            return call(*arguments)
+        finally:
+            self.outside = before
+
+    def tell(self, outside: bool, listener: Callable[[Any], object], news: object) -> None:
+        """`outside` is as it was when the listener was added."""
+        if self.log is not None and not outside:
+            self.log.before_listener()
+        self.within(outside, listener, news)
+
+    def cut(self) -> None:
+        """For a change that no logged call can stand for, if it is the host's."""
+        if self.outside:
+            self.cut_always()
+
+    def cut_always(self) -> None:
+        if self.log is not None:
+            self.log.cut()
+
+
+def recorded(method: F) -> F:
+    """For a method that changes the world. Its object has a `_journal`."""
+    can_wait = method.__annotations__["return"] is None
+
+    @functools.wraps(method)
+    def wrapper(*arguments: Any, **keywords: Any) -> Any:
+        journal = arguments[0]._journal
+        if journal is None or not journal.intercepts:
+            return method(*arguments, **keywords)
+        if not journal.interrupted:
+            return journal.log.call(method, arguments, keywords)
+        call = functools.partial(method, *arguments, **keywords)
+        return journal.put_off.append(call) if can_wait else journal.interrupting(False, call)
+
+    vars(wrapper)["is_recorded"] = True
+    return cast(F, wrapper)

@@ -1,0 +1,22 @@
+"""Fields and parts at work: writes, links, observers, and the order of updates."""
+
+from .field_writes import FieldWriter as FieldWriter
+from .inspection import FieldInfo as FieldInfo, inspect as inspect
+from .links import (
+    Links as Links,
+    connect as connect,
+    decode_links as decode_links,
+    without_links as without_links,
+)
+from .observers import Observers as Observers
+from .references import Absent as Absent, forget_in_all as forget_in_all
+from .repositories import (
+    DECLARED as DECLARED,
+    created_by as created_by,
+    find_repository as find_repository,
+    look_up as look_up,
+    register_created as register_created,
+    repository_fields as repository_fields,
+    unregister_created as unregister_created,
+)
+from .subsystems import Subsystems as Subsystems

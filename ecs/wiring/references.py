@@ -1,0 +1,35 @@
+"""Entity references are plain ids, so they are found and cleared when their entity goes."""
+
+from collections.abc import Container, Iterable
+from typing import Any
+
+from ...psr import record_of
+from ..world import Part, World
+
+
+class Absent:
+    """Every id that is not in a world, or is about to leave it."""
+
+    def __init__(self, world: World, leaving: Container[object] = ()) -> None:
+        self._records = world.records
+        self._leaving = leaving
+
+    def __contains__(self, entity: object) -> bool:
+        return entity not in self._records or entity in self._leaving
+
+
+def _forget(owner: Any, gone: Container[int]) -> None:
+    names = record_of(type(owner)).direct_references
+    if names is None:
+        record_of(type(owner)).forget(owner, gone)
+    for name in names or ():
+        if getattr(owner, name) in gone:
+            object.__setattr__(owner, name, None)
+    if isinstance(owner, Part):
+        for name, (_, port) in owner._ports.items():
+            setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
+
+
+def forget_in_all(referring: Iterable[Any], gone: Container[int]) -> None:
+    for owner in referring:
+        _forget(owner, gone)

@@ -1,0 +1,43 @@
+"""What exists: entities, components, poses, parts and random streams."""
+
+from .changes import Changes as Changes
+from .entity_records import EntityRecord as EntityRecord, World as World, check_name as check_name
+from .esper_context import (
+    ABSENT as ABSENT,
+    EsperContext as EsperContext,
+    ForeignChanges as ForeignChanges,
+    Processor as Processor,
+)
+from .frozen_data import Frozen as Frozen, freeze as freeze, thaw as thaw
+from .parts import (
+    PORT_TYPES as PORT_TYPES,
+    RESERVED_FIELDS as RESERVED_FIELDS,
+    Actuator as Actuator,
+    Canvas as Canvas,
+    Controller as Controller,
+    Part as Part,
+    PartError as PartError,
+    PartHost as PartHost,
+    Subsystem as Subsystem,
+    add_port as add_port,
+    call as call,
+    describe as describe,
+    fields_of as fields_of,
+    is_excused as is_excused,
+    join_subsystem as join_subsystem,
+)
+from .poses import OVERFLOWING as OVERFLOWING, Poses as Poses
+from .randomness import RandomStreams as RandomStreams
+from .settings import LARGEST as LARGEST, Settings as Settings
+from .storage import Storage as Storage
+from .transform import (
+    Transform as Transform,
+    bind_transform as bind_transform,
+    unbind_transform as unbind_transform,
+)
+from .views import (
+    Live as Live,
+    View as View,
+    columns as columns,
+    refuse_stale_write as refuse_stale_write,
+)

@@ -1,0 +1,106 @@
+"""Components that are more than data: a write to one takes effect, or is refused, at once."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, NoReturn, Self, TypeVar
+
+from ...psr import SceneError, record_of, unknown
+from ...psr.errors import GoneError
+from ..tick import Journal, recorded
+
+C = TypeVar("C", bound=type)
+
+
+def refuse_stale_write(name: str, _: object) -> NoReturn:
+    raise GoneError(
+        f"cannot set '{name}': this component has left its entity, by a despawn, a reset, a level "
+        "change or a restore; ask the engine for it again"
+    )
+
+
+class View:
+    """A copy of one is a plain value that belongs to no entity."""
+
+    __shardkit_view__ = True
+    __shardkit_checked__ = True
+    """A checkpoint's values for it are held to their ranges."""
+    _edit: Callable[[str, Any], None] | None = None
+    _journal: Journal | None = None
+    _entity = 0
+
+    @recorded
+    def _assign(self, name: str, value: Any) -> None:
+        """An assignment to a field, in the form that the journal can log or put off."""
+        if name not in record_of(type(self)).fields:
+            raise unknown("field", name, record_of(type(self)).fields)
+        setattr(self, name, value)
+
+    def _is_intercepted(self) -> bool:
+        return self._journal is not None and self._journal.intercepts
+
+    def __copy__(self) -> Self:
+        copied = object.__new__(type(self))
+        vars(copied).update({name: getattr(self, name) for name in record_of(type(self)).fields})
+        return copied
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        copied = self.__copy__()
+        vars(copied).update(copy.deepcopy(vars(copied), memo))
+        return copied
+
+
+class Column:
+    """A field that lives in an array while its component is in a world.
+
+    The class has `_get_<name>` and `_set_<name>`, and a `_row` that is -1 outside a world.
+    """
+
+    def __init__(self, cls: type, name: str) -> None:
+        self._name = name
+        self._kind = record_of(cls).fields[name].kind
+        self._get = getattr(cls, f"_get_{name}")
+        self._set = getattr(cls, f"_set_{name}")
+
+    def __get__(self, view: Any, cls: type) -> Any:
+        if view is None:
+            return self
+        return self._get(view) if view._row >= 0 else vars(view)[self._name]
+
+    def __set__(self, view: Any, value: Any) -> None:
+        if view._is_intercepted():
+            view._assign(self._name, value)
+            return
+        try:
+            value = self._kind.parse(value)
+        except SceneError as error:
+            raise SceneError(*error.within(self._name)) from None
+        if view._row >= 0:
+            self._set(view, value)
+        elif view._edit is refuse_stale_write:
+            refuse_stale_write(self._name, value)
+        else:
+            vars(view)[self._name] = value
+
+
+def columns(*names: str) -> Callable[[C], C]:
+    """Turns fields of a dataclass into `Column`s."""
+
+    def install(cls: C) -> C:
+        for name in names:
+            setattr(cls, name, Column(cls, name))
+        return cls
+
+    return install
+
+
+class Live(View):
+    """A base for components: assigning to a field is the same as `set` on its path."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        fields = record_of(type(self)).fields
+        if self._edit is not None and name in fields:
+            (self._assign if self._is_intercepted() else self._edit)(name, value)
+        elif self._edit is None or name.startswith("_") or hasattr(self, name):
+            super().__setattr__(name, value)
+        else:
+            raise unknown("field", name, fields)
