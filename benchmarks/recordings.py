@@ -1,5 +1,6 @@
 """A ten-minute recording of the demo's levels under fire: its cost, its size, and seeking in it."""
 
+import gc
 import tempfile
 import time
 from collections.abc import Iterator
@@ -62,15 +63,17 @@ def run(size: Size) -> Iterator[Result]:
             yield Result(
                 f"a minute of recording{name}", "a checkpoint", [a_minute], checkpoint, unit="kB"
             )
+        played = recorded.engine.poses.save()["world"]
+        for siege in (recorded, checked, alone):
+            siege.engine.close()
+        gc.collect()  # a player's process has none of the recording game's garbage
         with Replay(path) as replay:
             seeks = [
                 _seek(replay, at)
                 for at in np.random.default_rng(0).integers(0, ticks, size.rounds(200))
             ]
             replay.seek(ticks)
-            shown, played = (
-                each.poses.save()["world"] for each in (replay.engine, recorded.engine)
-            )
+            shown = replay.engine.poses.save()["world"]
             require(np.abs(shown - played).max() < 0.1, "the replay ends as the run did")
     yield Result(
         f"a seek in ten minutes: the worst {max(seeks):.0f} ms", "the aim", seeks, [100], 1

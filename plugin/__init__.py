@@ -42,13 +42,13 @@ if TYPE_CHECKING:
         Engine,
         GifWriter,
         Inspector,
-        MapProperties,
         Mirror,
         MirrorError,
         PoseWriter,
         Recorder,
         Replay,
     )
+    from .engine.tiled import MapProperties
     from .psr import (
         REQUIRED,
         CheckpointError,

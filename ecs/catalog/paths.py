@@ -153,7 +153,7 @@ class Resolver:
     def _dead_end(
         self, path: str, name: str, scopes: list[Address], entities_only: bool
     ) -> SceneError:
-        if error := self.doubted(name, scopes):
+        if error := self.moot_error(name, scopes):
             return error
         known: list[str] = []
         for scope in scopes:
@@ -168,7 +168,7 @@ class Resolver:
         message = f"{what} named {show(name)}{where}{suggest(name, set(known))}"
         return SceneError.at(path, message).dangling()
 
-    def doubted(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
+    def moot_error(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
         """A silent error, if a name may be missing only because of another mistake."""
         if any(self.unresolved.may_lack(scope[:2], missing) for scope in scopes):
             return SceneError(Moot(f"'{missing}' has a mistake in it"))

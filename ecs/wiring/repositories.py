@@ -68,7 +68,10 @@ def find_repository(resolver: Resolver, path: str, cls: type, scope: Address) ->
             return check_type(path, manager[name], cls)
         known += manager
     message = f"no repository is named '{path}'{suggest(path, known)}"
-    raise resolver.doubted(path, resolver.outward(scope)) or SceneError.at(path, message).dangling()
+    raise (
+        resolver.moot_error(path, resolver.outward(scope))
+        or SceneError.at(path, message).dangling()
+    )
 
 
 def look_up(resolver: Resolver, part: Part, field: str, cls: type) -> Any:

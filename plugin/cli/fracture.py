@@ -9,7 +9,7 @@ from ..engine import Engine
 from ..psr import SceneError
 from ..systems.fracture import WORLD
 from ..systems.images import Images, Sprite
-from ..systems.render.asset_preview import draw_asset
+from ..systems.render.debug import draw_asset
 from .outputs import refuse_overwriting
 from .pictures import save_picture
 

@@ -1,15 +1,12 @@
 """`Engine`: an `App` with the stock plugins, and what a pygame host needs."""
 
 from .engine import Engine
-from .inspector import Inspector
-from .mirroring.authority import Authority
-from .mirroring.errors import MirrorError
-from .mirroring.mirror import Mirror
-from .recording.exports import GifWriter, PoseWriter
-from .recording.fingerprints import Difference
-from .recording.recorder import Recorder
-from .recording.replay import Replay
+from .inspector.inspector import Inspector
+from .mirroring import Authority, Mirror
+from .recording import Difference, GifWriter, PoseWriter, Recorder
+from .replaying import Replay
 from .tiled import MapProperties
+from .updates import MirrorError
 
 __all__ = [
     "Authority",

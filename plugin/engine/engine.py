@@ -16,13 +16,11 @@ from ..systems.destruction import Destruction, destruction_plugin
 from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
-from ..systems.render.masks import solid_mask
-from .adopting import adopt
-from .inspector import Inspector
-from .pygame_check import warn_of_two_pygames
-from .recording.recorder import Recorder
+from ..systems.render.art import solid_mask
+from .hosting import adopt, shrunk, warn_of_two_pygames
+from .inspector.inspector import Inspector
+from .recording import Recorder
 from .stock import let_the_game_take_names, stock_prefabs_plugin
-from .thumbnails import shrunk
 from .tiled import tiled_plugin
 
 

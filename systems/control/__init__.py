@@ -1,20 +1,22 @@
 """Stock controllers and actuators, written with public names only."""
 
-from .armament import Armoury, Weapon
-from .cutter import BeamEvent, Cutter
-from .drive import DriveCommand, Drivetrain
-from .drop import Drop
-from .explosive import Explosive
-from .gun import FireEvent, Gun
-from .health import DeathEvent, HurtEvent, Vitals
+from .combat import (
+    Armoury,
+    BeamEvent,
+    Cutter,
+    DeathEvent,
+    Drop,
+    Explosive,
+    FireEvent,
+    Gun,
+    HurtEvent,
+    Vitals,
+    Weapon,
+)
+from .goals import Brood, Clock, Match, MatchEvent, Occupancy, Referee, TriggerEvent
 from .input import Input
+from .movement import DriveCommand, Drivetrain, Footing, FuelTank
 from .plugin import control_plugin
-from .referee import Match, MatchEvent, Referee
-from .spawner import Brood
-from .thruster import FuelTank
-from .timer import Clock
-from .trigger_zone import Occupancy, TriggerEvent
-from .walker import Footing
 
 __all__ = [
     "Armoury",

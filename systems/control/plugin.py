@@ -3,23 +3,23 @@
 import pygame
 
 from ...ecs import App, Phase, Transform
-from .cutter import BeamEvent, Cutter
-from .devices import Device, Keyboard, Mouse
-from .drive import Drive
-from .drop import Drop, add_dropping
-from .explosive import Explosive, Explosives
-from .gun import FireEvent, Gun
-from .gunner import Gunner
-from .health import DeathEvent, Health, HurtEvent
-from .input import Input
-from .joint_motor import JointMotor
-from .navigation import MoveAlongRoute, MoveTo
-from .referee import MatchEvent, Referee
-from .spawner import Spawner
-from .thruster import Thruster
-from .timer import Timer
-from .trigger_zone import TriggerEvent, TriggerZone
-from .walker import Walker
+from .combat import (
+    BeamEvent,
+    Cutter,
+    DeathEvent,
+    Drop,
+    Explosive,
+    Explosives,
+    FireEvent,
+    Gun,
+    Gunner,
+    Health,
+    HurtEvent,
+    add_dropping,
+)
+from .goals import MatchEvent, Referee, Spawner, Timer, TriggerEvent, TriggerZone
+from .input import Device, Input, Keyboard, Mouse
+from .movement import Drive, JointMotor, MoveAlongRoute, MoveTo, Thruster, Walker
 
 _PARTS = {
     "keyboard": Keyboard,

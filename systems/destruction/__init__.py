@@ -1,10 +1,19 @@
 """Joins physics and fracture: contacts become damage, and splits become bodies."""
 
-from .destructible import Destructible, Piece, Rubble
-from .events import BlastEvent, Cause, CutEvent, DestroyedEvent, ExplosionEvent, SplitEvent
+from .damage import Stress
+from .model import (
+    BlastEvent,
+    Cause,
+    CutEvent,
+    DestroyedEvent,
+    Destructible,
+    ExplosionEvent,
+    Piece,
+    Rubble,
+    SplitEvent,
+)
 from .plugin import destruction_plugin
 from .service import Destruction
-from .straining import Stress
 
 __all__ = [
     "BlastEvent",

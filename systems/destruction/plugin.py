@@ -3,10 +3,17 @@
 from ...ecs import App, Phase, ReloadEvent
 from ..particles import particles_plugin
 from ..physics import Body, Collider, Joint, Shape
-from ..physics.joint import PLACEMENT
-from .destructible import Destructible, Piece
-from .events import BlastEvent, CutEvent, DestroyedEvent, ExplosionEvent, SplitEvent
-from .mirrored import MirroredFamilies
+from ..physics.components import PLACEMENT
+from .families import MirroredFamilies
+from .model import (
+    BlastEvent,
+    CutEvent,
+    DestroyedEvent,
+    Destructible,
+    ExplosionEvent,
+    Piece,
+    SplitEvent,
+)
 from .service import Destruction
 
 _EVENTS = {
@@ -21,8 +28,8 @@ _EVENTS = {
 def destruction_plugin(app: App) -> None:
     app.add_plugin(particles_plugin)
     destruction = Destruction(app)
-    inventory = destruction._inventory
-    joints = inventory.joints
+    destructibles = destruction._destructibles
+    joints = destructibles.joints
 
     def retrack(entity: int, joint: Joint, name: str) -> None:
         if name in PLACEMENT:
@@ -33,28 +40,30 @@ def destruction_plugin(app: App) -> None:
         "destructible", Destructible, implies=(Body,), needs=(Piece,), announced=True
     )
     app.register_component("piece", Piece, implies=(Body,), needs=(Collider,), announced=True)
-    app.register_store("destructibles", inventory, local=True)
+    app.register_store("destructibles", destructibles, local=True)
     app.register_store("destruction", destruction, local=True)
-    app.register_store("stress", inventory.straining, local=True)
+    app.register_store("stress", destructibles.structures, local=True)
     for name, event in _EVENTS.items():
         app.register_event(name, event)
-    app.provide(MirroredFamilies(app, inventory, destruction._breaker.watchers))
-    app.on_file_saved(inventory.assets.refresh)
-    app.on(ReloadEvent, inventory.follow_reload, order=-100)
-    app.watch(Destructible, check=inventory.count_chunks, order=-60)
-    app.watch(Shape, check=inventory.check_shape, check_edit=inventory.check_shape_edit, order=-41)
-    app.watch(Piece, check=inventory.check_piece, order=-31)
+    app.provide(MirroredFamilies(app, destructibles, destruction._breaker.watchers))
+    app.on_file_saved(destructibles.assets.refresh)
+    app.on(ReloadEvent, destructibles.follow_reload, order=-100)
+    app.watch(Destructible, check=destructibles.count_chunks, order=-60)
+    app.watch(
+        Shape, check=destructibles.check_shape, check_edit=destructibles.check_shape_edit, order=-41
+    )
+    app.watch(Piece, check=destructibles.check_piece, order=-31)
     app.watch(
         Destructible,
-        check=inventory.check,
-        added=inventory.add,
-        check_edit=inventory.check_edit,
-        edited=inventory.edit,
-        removed=inventory.remove,
-        built_from=inventory.built_from,
+        check=destructibles.check,
+        added=destructibles.add,
+        check_edit=destructibles.check_edit,
+        edited=destructibles.edit,
+        removed=destructibles.remove,
+        built_from=destructibles.built_from,
         order=-30,
     )
-    app.watch(Piece, added=inventory.add_piece, removed=inventory.remove_piece, order=-29)
+    app.watch(Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=-29)
     app.watch(
         Joint,
         added=joints.track,

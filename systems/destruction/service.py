@@ -8,19 +8,25 @@ from ...ecs.tick import recorded
 from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
 from ..physics import Physics
-from .blasting import push
-from .blows import Blow, Blows
-from .breakable import Breakable
-from .breaking import Breaker
-from .cover import Cover
-from .cuts import Cutter
-from .damaging import Damager
-from .destructible import Piece
-from .events import Cause
-from .inventory import Inventory
-from .orders import ORDERS, Carve, Explosion, Hit, Order, Shatter, Slice, tags_of
-from .straining import Stress
-from .wounds import Wound
+from .damage import BlastOcclusion, Damager, Stress, push
+from .debris import PieceDamage
+from .families import DestructibleIndex
+from .model import (
+    ORDERS,
+    Breakable,
+    Carve,
+    Cause,
+    DamageCause,
+    DamageCauses,
+    Explosion,
+    Hit,
+    Order,
+    Piece,
+    Shatter,
+    Slice,
+    tags_of,
+)
+from .pieces import Breaker, Cuts
 
 
 class Destruction:
@@ -35,12 +41,12 @@ class Destruction:
         self._app = app
         self._journal = app.poses.journal
         self._physics = app.service(Physics)
-        self._inventory = Inventory(app)
-        self._breaker = Breaker(app, self._inventory)
-        self._damager = Damager(app, self._inventory.breakables)
-        self._cutter = Cutter(app, self._inventory, self._breaker)
+        self._destructibles = DestructibleIndex(app)
+        self._breaker = Breaker(app, self._destructibles)
+        self._damager = Damager(app, self._destructibles.breakables)
+        self._cuts = Cuts(app, self._destructibles, self._breaker)
         self._queued: list[Order] = []
-        self._in_hand: list[tuple[Order, Cover | None]] = []
+        self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
     def splits(self) -> int:
@@ -50,7 +56,7 @@ class Destruction:
     @property
     def stress_solves(self) -> int:
         """How often the stress solver has worked. It stands still while nothing changes."""
-        return self._inventory.straining.solves
+        return self._destructibles.structures.solves
 
     @recorded
     def explode(
@@ -142,7 +148,9 @@ class Destruction:
         """The living entities that came from the same destructible, that one included."""
         piece = self._app.try_component(entity, Piece)
         source = entity if piece is None else piece.source
-        breakable = self._inventory.breakables.get(source) if isinstance(source, Hashable) else None
+        breakable = (
+            self._destructibles.breakables.get(source) if isinstance(source, Hashable) else None
+        )
         return sorted(breakable.entities.values()) if breakable else []
 
     def integrity(self, entity: int) -> float:
@@ -155,7 +163,7 @@ class Destruction:
         Without `stress: true` they are those of its own weight alone.
         """
         return (
-            self._inventory.straining.stress(entity)
+            self._destructibles.structures.stress(entity)
             if self._piece(entity).source == entity
             else None
         )
@@ -165,15 +173,15 @@ class Destruction:
         return self.breakable(entity).family
 
     def breakable(self, entity: int) -> Breakable:
-        return self._inventory.breakables[self._piece(entity).source]
+        return self._destructibles.breakables[self._piece(entity).source]
 
     def _piece(self, entity: int) -> Piece:
         piece = self._app.try_component(entity, Piece)
-        if piece is None or piece.source not in self._inventory.breakables:
+        if piece is None or piece.source not in self._destructibles.breakables:
             raise SceneError(f"entity '{self._app.path(entity)}' is not destructible")
         return piece
 
-    def on_damage(self, watcher: Callable[[Wound], object]) -> None:
+    def on_damage(self, watcher: Callable[[PieceDamage], object]) -> None:
         """For drawing: tells of each piece that has cracked or lost chunks, and where."""
         self._breaker.watchers.append(watcher)
 
@@ -185,60 +193,60 @@ class Destruction:
         for order in orders:
             cover = None
             if isinstance(order, Explosion):
-                cover = Cover(app, order.point, order.radius) if order.shielded else None
+                cover = BlastOcclusion(app, order.point, order.radius) if order.shielded else None
                 damager.explode(order, cover)
             elif isinstance(order, Hit):
                 damager.hit(order)
             elif isinstance(order, Shatter) and app.has(order.entity, Piece):
                 damager.shatter(order, self._physics.middle(order.entity))
             self._in_hand.append((order, cover))
-        for entity, blow in self._inventory.straining.run(dt):
-            damager.blows.record(entity, blow)
+        for entity, blow in self._destructibles.structures.run(dt):
+            damager.causes.record(entity, blow)
 
     def fracture(self, app: App, _: float) -> None:
-        pieces = (app.try_component(entity, Piece) for entity in self._damager.blows)
+        pieces = (app.try_component(entity, Piece) for entity in self._damager.causes)
         for source in sorted({piece.source for piece in pieces if piece}):
-            self._breaker.process(self._inventory.breakables[source])
+            self._breaker.process(self._destructibles.breakables[source])
 
     def make_pieces(self, app: App, _: float) -> None:
-        blows, self._damager.blows = self._damager.blows, Blows()
+        causes, self._damager.causes = self._damager.causes, DamageCauses()
         orders, self._in_hand = self._in_hand, []
-        if blows or orders:
-            self._breaker.apply(blows)
+        if causes or orders:
+            self._breaker.apply(causes)
             for order, _cover in orders:
                 if isinstance(order, Slice | Carve):
-                    self._cutter.cut(order)
+                    self._cuts.cut(order)
             self._breaker.move_joints()
         for order, cover in orders:
             if isinstance(order, Explosion) and order.impulse:
                 push(app, order, cover, self._breaker.ways_out)
         self._breaker.ways_out.clear()
-        if due := self._inventory.tidying.due():
-            for breakable in filter(None, map(self._inventory.breakables.get, due)):
+        if due := self._destructibles.cleanup.due():
+            for breakable in filter(None, map(self._destructibles.breakables.get, due)):
                 self._breaker.destroy(
-                    breakable, Blow(Cause.LOST, self._physics.middle(breakable.source), 0.0)
+                    breakable, DamageCause(Cause.LOST, self._physics.middle(breakable.source), 0.0)
                 )
             app.despawn_all(due)
         self._breaker.strike_the_gone()
-        self._inventory.dust.throw()
+        self._destructibles.dust.throw()
 
     def settle_in(self, entity: int) -> None:
         """For a destructible that has just got its body and its joints."""
         breakable = self.breakable(entity)
         if not self._app.restoring:
-            self._inventory.joints.track_all_on(entity)
+            self._destructibles.joints.track_all_on(entity)
             if (
                 breakable.family.asset.joints
             ):  # jointed regions are bodies of their own from the start
                 breakable.family.separate()
-                breaker = Breaker(self._app, self._inventory)  # ours may be in mid-round
+                breaker = Breaker(self._app, self._destructibles)  # ours may be in mid-round
                 breaker.watchers = self._breaker.watchers
                 breaker.process(breakable)
-                breaker.apply(Blows())
+                breaker.apply(DamageCauses())
                 breaker.move_joints(quietly=True)
             breakable.take_as_whole(self._piece(entity).actor, self._physics.collider(entity).area)
-            self._inventory.straining.fit_strength(entity)
-            self._inventory.straining.watch(entity)
+            self._destructibles.structures.fit_strength(entity)
+            self._destructibles.structures.watch(entity)
 
     def save(self) -> Plain:
         orders = [

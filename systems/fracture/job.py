@@ -101,10 +101,10 @@ class Job:
             healths = {b: family._bond_health[b] for _, b in family.structure.links(chunk)}
             cut += [bond for bond, health in healths.items() if 0 < health < np.inf]
             if np.inf not in healths.values():  # or it would crumble away from an unbreakable bond
-                self._wound(chunk, amount)
+                self._damage_chunk(chunk, amount)
         return cut
 
-    def _wound(self, chunk: int, amount: float) -> None:
+    def _damage_chunk(self, chunk: int, amount: float) -> None:
         family = self.actor.family
         health = float(family._chunk_health[chunk])
         if 0 < health < np.inf:
@@ -113,7 +113,7 @@ class Job:
         if amount > health:
             children = family.structure.children(chunk)
             for child in children:
-                self._wound(child, (amount - health) / len(children))
+                self._damage_chunk(child, (amount - health) / len(children))
 
     def _damage_bonds(self, cut: list[int]) -> Ints:
         """Returns the bonds that lost health."""

@@ -18,9 +18,9 @@ from ...psr.source import Place
 from ..geometry import Geometry, GeometryError, trace, trace_labels
 from ..geometry.tracing import MAX_PIXELS
 from .color import Color
-from .patchwork import Patchwork
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
+from .tile_image import TileImage
 
 SOLID_ALPHA = 128
 """A pixel at least this opaque is part of an outline; in a faint image, half its greatest."""
@@ -62,7 +62,7 @@ def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
 class Images:
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
-        self._patchworks: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
+        self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
         self._paths: dict[tuple[Path, str], Path] = {}
         self._colors: dict[tuple[Any, ...], Color] = {}
         self._outlines: dict[tuple[Any, ...], Geometry] = {}
@@ -72,7 +72,7 @@ class Images:
             return image
         if isinstance(image, pygame.Surface):
             return Pixels.of(image)
-        if isinstance(image, Patchwork):
+        if isinstance(image, TileImage):
             return self._composed(image, root)
         if (root, image) not in self._paths:
             self._paths[root, image] = tidy(root / image)
@@ -81,15 +81,15 @@ class Images:
             self._files[path] = load_pixels(path)
         return self._files[path]
 
-    def _composed(self, patchwork: Patchwork, root: Path) -> Pixels:
-        sheets = [self.pixels(tile[0], root) for tile in patchwork.tiles]
-        key = digest([patchwork.key, [sheet.key for sheet in sheets]])
-        if patchwork.pixels is None or patchwork.pixels.key != key:
-            patchwork.pixels = self._patchworks.get(key) or Pixels(
-                patchwork.compose([sheet.rgba for sheet in sheets]), key
+    def _composed(self, tile_image: TileImage, root: Path) -> Pixels:
+        sheets = [self.pixels(tile[0], root) for tile in tile_image.tiles]
+        key = digest([tile_image.key, [sheet.key for sheet in sheets]])
+        if tile_image.pixels is None or tile_image.pixels.key != key:
+            tile_image.pixels = self._tile_images.get(key) or Pixels(
+                tile_image.compose([sheet.rgba for sheet in sheets]), key
             )
-            self._patchworks[key] = patchwork.pixels
-        pixels: Pixels = patchwork.pixels
+            self._tile_images[key] = tile_image.pixels
+        pixels: Pixels = tile_image.pixels
         return pixels
 
     def refresh(self, path: Path) -> Callable[[], None] | None:

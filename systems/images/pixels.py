@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...psr import Plain, Reading
 from ...psr.errors import expected
 from ...psr.scalars import File
-from .patchwork import Patchwork
+from .tile_image import TileImage
 
 
 def rgba_of(surface: pygame.Surface) -> NDArray[np.uint8]:
@@ -58,8 +58,8 @@ class _ImageKind(File):
     def read(self, value: Any, reading: Reading) -> Plain:
         if isinstance(value, pygame.Surface | Pixels):
             return self.encode(value)
-        if isinstance(value, Patchwork) or (isinstance(value, dict) and "placed" in value):
-            data = self.encode(value) if isinstance(value, Patchwork) else value
+        if isinstance(value, TileImage) or (isinstance(value, dict) and "placed" in value):
+            data = self.encode(value) if isinstance(value, TileImage) else value
             if not isinstance(data["placed"], np.ndarray):  # which a file cannot give
                 raise expected(self.describe(), value)
             return data | {"tiles": [[reading.file(file), *rest] for file, *rest in data["tiles"]]}
@@ -73,14 +73,14 @@ class _ImageKind(File):
     def decode(self, data: Plain) -> Any:
         if not isinstance(data, dict):
             return data
-        return Patchwork(**data) if "placed" in data else Pixels(data["rgba"], data["key"])
+        return TileImage(**data) if "placed" in data else Pixels(data["rgba"], data["key"])
 
     def encode(self, value: Any) -> Plain:
-        if isinstance(value, Patchwork):
+        if isinstance(value, TileImage):
             return {"size": value.size, "tiles": value.tiles, "placed": value.placed}
         if isinstance(value, pygame.Surface):
             value = Pixels.of(value)
         return {"key": value.key, "rgba": value.rgba} if isinstance(value, Pixels) else str(value)
 
 
-Image = Annotated[str | Pixels | Patchwork | pygame.Surface, _ImageKind()]
+Image = Annotated[str | Pixels | TileImage | pygame.Surface, _ImageKind()]

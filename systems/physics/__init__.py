@@ -1,17 +1,24 @@
 """Rigid bodies and joints, on pymunk."""
 
-from .body import Body, BodyType
-from .collider import Collider, Part, collider_of_outline, outline_of
-from .collisions import CollisionBeginEvent, CollisionEndEvent
-from .host_constraints import ConstraintMovedEvent
-from .impacts import Impact
-from .joint import Joint, JointChange, JointEvent, JointType
-from .layers import Layers
+from .components import (
+    Body,
+    BodyType,
+    Collider,
+    Joint,
+    JointChange,
+    JointEvent,
+    JointType,
+    Layers,
+    Part,
+    Shape,
+    collider_of_outline,
+    outline_of,
+)
+from .contacts import CollisionBeginEvent, CollisionEndEvent, Impact
 from .plugin import physics_plugin
-from .queries import RayHit
 from .service import Physics, SpaceReplacedEvent
-from .settling import SettledEvent
-from .shape import Shape
+from .space import ConstraintMovedEvent, RayHit
+from .stepping import SettledEvent
 
 __all__ = [
     "Body",

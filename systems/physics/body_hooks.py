@@ -5,12 +5,19 @@ import pymunk
 from ...ecs import App, Box, Draft, ReloadEvent, Transform
 from ...psr import SceneError
 from ..images import Images, Sprite
-from .bodies import Rigid
-from .body import Body, fill_in
-from .collider import Collider, collider_of_outline, collider_of_shape, outline_of
-from .joint import Joint, JointChange
+from .components import (
+    Body,
+    Collider,
+    Joint,
+    JointChange,
+    Shape,
+    collider_of_outline,
+    collider_of_shape,
+    fill_in,
+    outline_of,
+)
 from .service import Physics
-from .shape import Shape
+from .space import Rigid
 
 _MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
 
@@ -57,7 +64,7 @@ class BodyHooks:
             self._app.settings.pixels_per_unit = self._physics.pixels_per_unit
         rigid = self._bodies.add(entity, body, collider, self._app.restoring)
         if self._app.restoring:
-            self._physics._allowances.reapply(rigid)
+            self._physics._overrides.reapply(rigid)
         if rigid.loan and body.type == "static" and rigid.loan.body_type != pymunk.Body.STATIC:
             self.edit(entity, body, "type")  # it has been given an anchor
         for joint in self._physics.joints.on(entity):

@@ -7,15 +7,11 @@ import pymunk
 from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
 from ..images import images_plugin
 from ..materials import materials_plugin
-from .body import Body
 from .body_hooks import BodyHooks
-from .collider import Collider
-from .collisions import CollisionBeginEvent, CollisionEndEvent
-from .impacts import Impact
-from .joint import Joint, JointEvent
+from .components import OUTLINES, Body, Collider, Joint, JointEvent, Shape
+from .contacts import CollisionBeginEvent, CollisionEndEvent, Impact
 from .service import Physics
-from .settling import SettledEvent
-from .shape import OUTLINES, Shape
+from .stepping import SettledEvent
 
 
 def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:

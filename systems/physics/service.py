@@ -15,26 +15,33 @@ from ...ecs.world import OVERFLOWING
 from ...psr import Plain, ShardkitError, Vec2
 from ...psr.errors import warn
 from ..materials import Material
-from . import arguments
-from .adoption import Loan
-from .allowances import Allowances
-from .batches import NO_CONTACTS
-from .bedding import Bedding
-from .bodies import Bodies, Rigid
-from .census import Survey
-from .collider import Collider, Part
-from .collisions import Collisions
-from .dormancy import Dormancy
-from .host_constraints import holders, moved
-from .impacts import Impact, find_impacts
-from .joints import Joints
-from .loads import Load, loads_on
-from .own_space import forget_contacts, own_space
-from .queries import Queries
-from .relay import relayed
-from .resuming import Resumption
-from .settling import CALM_SPEED, CALM_TIME, SettledEvent, is_anything_moving
-from .sweeping import sweep
+from .components import Collider, Part
+from .contacts import Collisions, Impact, Load, find_impacts, loads_on, relayed
+from .space import (
+    NO_CONTACTS,
+    Bodies,
+    BodyStates,
+    HostOriginal,
+    Joints,
+    Queries,
+    Rigid,
+    TemporaryOverrides,
+    arguments,
+    forget_contacts,
+    holders,
+    moved,
+    own_space,
+)
+from .stepping import (
+    CALM_SPEED,
+    CALM_TIME,
+    Resumption,
+    SettledEvent,
+    SleepSkip,
+    SolverWarmup,
+    is_anything_moving,
+    sweep,
+)
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
@@ -66,13 +73,13 @@ class Physics(Queries):
         self.collisions = Collisions(app, self._bodies)
         self._resumption = Resumption(self._bodies)
         self._has_just_resumed = False
-        self._bedding = Bedding()
-        self._dormancy = Dormancy(self._bodies)
-        self._allowances = Allowances(self._bodies)
+        self._warmup = SolverWarmup()
+        self._sleep_skip = SleepSkip(self._bodies)
+        self._overrides = TemporaryOverrides(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
-        self._before: Survey | None = None
-        self._after: Survey | None = None
+        self._before: BodyStates | None = None
+        self._after: BodyStates | None = None
         self._until_settled: float | None = None
         self._host_time = 0.0
         self._host_steps = False
@@ -165,13 +172,13 @@ class Physics(Queries):
     @recorded
     def let_pass(self, entities: Iterable[int], seconds: float) -> None:
         """For a while these bodies do not collide with each other."""
-        self._allowances.let_pass(self._with_bodies(entities), self._tick_after(seconds))
+        self._overrides.let_pass(self._with_bodies(entities), self._tick_after(seconds))
 
     @recorded
     def lubricate(self, entities: Iterable[int], friction: float, seconds: float) -> None:
         """For a while these bodies have at most this friction."""
         friction = arguments.number("friction", friction, min=0, max=1e6)
-        self._allowances.lubricate(self._with_bodies(entities), friction, self._tick_after(seconds))
+        self._overrides.lubricate(self._with_bodies(entities), friction, self._tick_after(seconds))
 
     def _with_bodies(self, entities: Iterable[int]) -> list[int]:
         known = self._bodies.by_entity
@@ -208,7 +215,7 @@ class Physics(Queries):
         return found.in_units(self.scale_for(source.settings))
 
     @contextlib.contextmanager
-    def borrowing(self, loan: Loan) -> Iterator[None]:
+    def borrowing(self, loan: HostOriginal) -> Iterator[None]:
         """The adopted `Body` that is spawned in the block takes over this pymunk body."""
         self._journal.cut()
         bodies = self._bodies
@@ -251,7 +258,7 @@ class Physics(Queries):
     def run(self, _: App, dt: float) -> None:
         bodies, substeps = self._bodies, self._app.settings.substeps
         self.agree_on_gravity()
-        self._allowances.expire(self._app.tick)
+        self._overrides.expire(self._app.tick)
         bodies.acting, bodies.forces = bodies.forces, {}
         if not self._host_steps:  # whose steps are yet to come, so that the forces wait for them
             self.impacts, self.stirred = [], False
@@ -268,31 +275,33 @@ class Physics(Queries):
         if self.borrowed:
             bodies.space.step(dt)
         else:
-            self._bedding.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
+            self._warmup.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
 
     def _prepare_step(self, dt: float) -> None:
         self._bodies.changer.catch_up()
         self._bodies.exert_forces()
-        if self._before is None or not self._dormancy.holds:
-            self._before = self._survey()
+        if self._before is None or not self._sleep_skip.holds:
+            self._before = self._read_bodies()
             sweep(self._bodies, self._before, dt)
 
-    def _survey(self) -> Survey:
+    def _read_bodies(self) -> BodyStates:
         """An entity whose body the host has taken out of the Space goes too."""
         bodies = self._bodies
-        survey = bodies.survey()
-        if len(survey.census.ours) < len(bodies.by_entity):
+        body_states = bodies.read()
+        if len(body_states.body_index.ours) < len(bodies.by_entity):
             self._app.despawn_all(
                 [e for e, rigid in bodies.by_entity.items() if rigid.body.space is not bodies.space]
             )
             bodies.changer.catch_up()
-            survey = bodies.survey()
-        return survey
+            body_states = bodies.read()
+        return body_states
 
-    def _drop_runaways(self, survey: Survey) -> None:
+    def _drop_runaways(self, body_states: BodyStates) -> None:
         """NaN would spread to all that they touch, and into every save."""
-        census = survey.census
-        rows = census.our_rows[~(np.abs(survey.states[census.ours]) < OVERFLOWING).all(axis=1)]
+        body_index = body_states.body_index
+        rows = body_index.our_rows[
+            ~(np.abs(body_states.states[body_index.ours]) < OVERFLOWING).all(axis=1)
+        ]
         entities = sorted(self._bodies.poses.entity[rows].tolist())
         if entities:
             name = self._app.path(entities[0])
@@ -318,17 +327,17 @@ class Physics(Queries):
         bodies = self._bodies
         bodies.changer.catch_up()
         self.joints.wake_shapeless()
-        if self._dormancy.holds and not self.collisions.wanted:
+        if self._sleep_skip.holds and not self.collisions.wanted:
             return
-        after = self._after = self._survey()
+        after = self._after = self._read_bodies()
         before = self._before or after
         if after is not before and not np.abs(after.states).max(initial=0) < OVERFLOWING:
             self._drop_runaways(after)
-            after = self._after = self._survey()
+            after = self._after = self._read_bodies()
         is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
-        self._dormancy.note(is_still)
+        self._sleep_skip.note(is_still)
         gate, fast = IMPACT_SPEED / self.pixels_per_unit, None
         if not self._host_steps:  # who may have set a velocity since we last looked
             fast = before.could_close_at(gate)
@@ -343,7 +352,7 @@ class Physics(Queries):
             self.impacts += impacts + relayed(bodies, impacts)
             for impact in impacts if self._app.is_heard(Impact) else ():
                 self._app.emit(impact)
-        self.collisions.update(contacts, after.census)
+        self.collisions.update(contacts, after.body_index)
         self.joints.break_overloaded(dt)
 
     def after_step(self, dt: float) -> int:
@@ -387,7 +396,7 @@ class Physics(Queries):
             "forces": [[entity, *force] for entity, force in self._bodies.forces.items()],
             "acting": [[entity, *force] for entity, force in self._bodies.acting.items()],
             "until_settled": self._until_settled,
-            "allowances": self._allowances.save(),
+            "allowances": self._overrides.save(),
             "joint_events": self.joints.events_sent,
             "host_time": self._host_time,
             "adopted": sorted(self._bodies.ever_adopted),
@@ -404,8 +413,8 @@ class Physics(Queries):
             }
             for rows in (data["forces"], data["acting"])
         )
-        allowances = Allowances(self._bodies)
-        allowances.load(data["allowances"])
+        overrides = TemporaryOverrides(self._bodies)
+        overrides.load(data["allowances"])
         joint_events, adopted = int(data["joint_events"]), set(map(int, data["adopted"]))
         host_time = arguments.number("host_time", data["host_time"], min=-1, max=1)
         until_settled = None if data["until_settled"] is None else float(data["until_settled"])
@@ -414,7 +423,7 @@ class Physics(Queries):
             bodies = self._bodies
             bodies.forces, bodies.acting, bodies.ever_adopted = forces, acting, adopted
             self._until_settled, self._host_time = until_settled, host_time
-            self._allowances, self.joints.events_sent = allowances, joint_events
+            self._overrides, self.joints.events_sent = overrides, joint_events
 
         return commit
 
@@ -430,9 +439,9 @@ class Physics(Queries):
             self._make_static_body()
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
-        self._allowances = Allowances(self._bodies)
+        self._overrides = TemporaryOverrides(self._bodies)
         self._gravity = self._before = self._after = self._until_settled = None
         if not self._app.restoring:
             self._bodies.loans.clear()
-        self._bodies.ever_adopted, self._bedding = set(), Bedding()
+        self._bodies.ever_adopted, self._warmup = set(), SolverWarmup()
         self.impacts, self.joints.events_sent = [], 0

@@ -1,7 +1,7 @@
 """Drawing, onto any Surface."""
 
-from .camera import Camera
-from .overlays import Overlay
+from .debug import Overlay
+from .frame import Camera
 from .renderer import Renderer, render_plugin
 
 __all__ = ["Camera", "Overlay", "Renderer", "render_plugin"]

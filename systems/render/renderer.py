@@ -11,18 +11,13 @@ from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
 from ..destruction import Destruction, Piece
-from ..destruction.wounds import Wound
+from ..destruction.debris import PieceDamage
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
-from .camera import Camera
-from .gallery import Gallery
-from .joint_painter import draw_joint, drawn_joints
-from .notice import draw_notice
-from .overlays import PAINTERS, Overlay
-from .particle_painter import ParticlePainter
-from .sprite_sync import SpriteSync
-from .view import View
+from .debug import PAINTERS, Overlay, draw_notice
+from .drawing import DrawList, ParticlePainter, SpriteSync, draw_joint, drawn_joints
+from .frame import Camera, View
 
 _OVERLAYS = Many(Choice(list(Overlay)))
 _TRIM_EVERY = 15
@@ -34,35 +29,35 @@ class Renderer:
         self.memory_limit = 64 * 2**20
         """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
         self._app = app
-        self._gallery = Gallery(app)
-        self._galleries = [self._gallery]
+        self._draw_list = DrawList(app)
+        self._draw_lists = [self._draw_list]
         self._particles = ParticlePainter(app)
 
     @property
     def memory_used(self) -> int:
-        return self._gallery.held_bytes()
+        return self._draw_list.held_bytes()
 
     def fill_group(self, group: Any) -> Handle:
         """See `Engine.fill_group`."""
         if not hasattr(group, "add"):
             raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
-        app, gallery = self._app, Gallery(self._app, is_lazy=True)
-        sync = SpriteSync(app, gallery, group)
+        app, draw_list = self._app, DrawList(self._app, is_lazy=True)
+        sync = SpriteSync(app, draw_list, group)
         for entity, _ in app.query(Transform):
-            gallery.touch(entity)
-        self._galleries.append(gallery)
+            draw_list.touch(entity)
+        self._draw_lists.append(draw_list)
 
         def refresh(*_: object) -> None:
             sync.refresh()
-            if gallery.frame % _TRIM_EVERY == 0:
-                gallery.trim(self.memory_limit)
+            if draw_list.frame % _TRIM_EVERY == 0:
+                draw_list.trim(self.memory_limit)
 
         refresh()
         handle = app.on(TickEndEvent, refresh, order=-1)
 
         def stop() -> None:
             handle.disconnect()
-            self._galleries.remove(gallery)
+            self._draw_lists.remove(draw_list)
             sync.close()
 
         return Handle(stop)
@@ -82,7 +77,7 @@ class Renderer:
         app, view = self._app, View.of(self._app, surface, camera)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
-            for layer, _, blits in self._gallery.blits(view)
+            for layer, _, blits in self._draw_list.blits(view)
         ]
         jobs += [
             (layer, functools.partial(draw_joint, app, view, joint, color))
@@ -100,33 +95,33 @@ class Renderer:
             PAINTERS[overlay](app, view)
         if app.reload_error is not None:
             draw_notice(surface, str(app.reload_error))
-        if self._gallery.frame % _TRIM_EVERY == 0:
-            self._gallery.trim(self.memory_limit)
+        if self._draw_list.frame % _TRIM_EVERY == 0:
+            self._draw_list.trim(self.memory_limit)
 
 
 def render_plugin(app: App) -> None:
     renderer = Renderer(app)
-    galleries = renderer._galleries
+    draw_lists = renderer._draw_lists
 
     def touch(entity: int, *_: object) -> None:
-        for gallery in galleries:
-            gallery.touch(entity)
+        for draw_list in draw_lists:
+            draw_list.touch(entity)
 
     def remove(entity: int, _: Transform) -> None:
-        for gallery in galleries:
-            gallery.remove(entity)
+        for draw_list in draw_lists:
+            draw_list.remove(entity)
 
-    def damaged(wound: Wound) -> None:
-        for gallery in galleries:
-            gallery.damaged(wound)
+    def damaged(damage: PieceDamage) -> None:
+        for draw_list in draw_lists:
+            draw_list.damaged(damage)
 
     def body_edited(entity: int, _: Body, name: str) -> None:
         if name in ("type", "material", "sensor"):
             touch(entity)
 
     def reloaded(_: ReloadEvent) -> None:
-        for gallery in galleries:  # an image or a material may have changed
-            gallery.touch_all()
+        for draw_list in draw_lists:  # an image or a material may have changed
+            draw_list.touch_all()
 
     app.provide(renderer)
     app.on(ReloadEvent, reloaded, order=-99)

@@ -10,7 +10,7 @@ from mirrors import Party, assert_in_step, shared_state
 from workshop import workshop
 
 from shardkit import Authority, Camera, Engine, Mirror, MirrorError, Replay, SceneError
-from shardkit.engine.mirroring.wire import STATE_LIMIT, Topic, pack_body, sealed, unpack_body
+from shardkit.engine.updates.wire import STATE_LIMIT, Topic, pack_body, sealed, unpack_body
 
 GARAGE = """
 settings: {gravity: [0, 0]}

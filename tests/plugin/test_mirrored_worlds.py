@@ -26,7 +26,7 @@ from shardkit import (
     Transform,
 )
 from shardkit.demo.levels import scene_of
-from shardkit.engine.mirroring.wire import unpack_body
+from shardkit.engine.updates.wire import unpack_body
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """An authority and its mirrors, joined by function calls."""
 
 from shardkit import Authority, Mirror, MirrorError, Transform
-from shardkit.engine.mirroring.deltas import delta
+from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import imprint
 
 

@@ -8,15 +8,25 @@ from ...ecs import App, Phase, TickBeginEvent
 from ...ecs.app import core_of
 from ...ecs.tick import collector_paused
 from ...psr import CheckpointError
-from .errors import MirrorError, refusing_malformed
-from .ports import Seat
-from .scribe import Scribe
-from .wire import HEARTBEAT, REPLY_LIMIT, STATE_LIMIT, Topic, opened, pack_body, sealed, unpack_body
+from ..updates import (
+    HEARTBEAT,
+    REPLY_LIMIT,
+    STATE_LIMIT,
+    MirrorError,
+    Topic,
+    Tracker,
+    opened,
+    pack_body,
+    refusing_malformed,
+    sealed,
+    unpack_body,
+)
+from .ports import GrantedPorts
 
 
 @dataclass
 class _Peer:
-    seat: Seat
+    ports: GrantedPorts
     sent: int = 0
     heard: int = 0
     hears: frozenset[str] = frozenset()
@@ -43,7 +53,7 @@ class Authority:
             raise MirrorError("misuse", "an authority takes an Engine that is not a mirror")
         self._app, self._limit = engine, limit
         self._peers: dict[Any, _Peer] = {}
-        self._scribe: Scribe | None = None
+        self._tracker: Tracker | None = None
         self._round = self._spoke = 0
         self._writing = engine.on(TickBeginEvent, self._write_inputs)
 
@@ -55,9 +65,9 @@ class Authority:
         """Its first message will be a full state. `grants` are as for `grant`."""
         if peer in self._peers:
             raise MirrorError("misuse", f"{peer!r} is connected already")
-        seat = Seat(self._app)
-        seat.grant(grants)
-        self._peers[peer] = _Peer(seat, knows_grants=not seat.grants)
+        ports = GrantedPorts(self._app)
+        ports.grant(grants)
+        self._peers[peer] = _Peer(ports, knows_grants=not ports.grants)
 
     def grant(self, peer: Hashable, ports: Iterable[str]) -> None:
         """From now on it may write these input ports, and no others. Raises `SceneError`.
@@ -65,7 +75,7 @@ class Authority:
         A port that it wrote and no longer may goes back to its default.
         """
         own = self._peer(peer)
-        own.seat.grant(ports)
+        own.ports.grant(ports)
         own.knows_grants = False
 
     def disconnect(self, peer: Hashable) -> None:
@@ -74,7 +84,7 @@ class Authority:
             self.grant(peer, ())
         self._peers.pop(peer, None)
         if not self._peers:
-            self._drop_scribe()
+            self._drop_tracker()
 
     def close(self) -> None:
         for peer in self.peers:
@@ -88,12 +98,12 @@ class Authority:
 
     def _write_inputs(self, _: TickBeginEvent) -> None:
         for peer in self._peers.values():
-            peer.seat.write()
+            peer.ports.write()
 
-    def _drop_scribe(self) -> None:
-        if self._scribe is not None:
-            self._scribe.close()
-        self._scribe = None
+    def _drop_tracker(self) -> None:
+        if self._tracker is not None:
+            self._tracker.close()
+        self._tracker = None
         for peer in self._peers.values():
             peer.full_due = 0
 
@@ -108,7 +118,7 @@ class Authority:
             with collector_paused():
                 return self._messages() if self._peers else []
         except Exception as error:
-            self._drop_scribe()
+            self._drop_tracker()
             if isinstance(error, CheckpointError):
                 raise MirrorError(
                     "misuse", f"what cannot be saved cannot be sent: {error}"
@@ -117,27 +127,27 @@ class Authority:
 
     def _messages(self) -> list[tuple[Any, bytes]]:
         self._round += 1
-        if self._scribe is not None and self._scribe.is_stale:
-            self._drop_scribe()
+        if self._tracker is not None and self._tracker.is_stale:
+            self._drop_tracker()
         update = None
-        if self._scribe is None:
-            self._scribe, self._spoke = Scribe(self._app), self._round
-        elif len(news := self._scribe.update()) > 1 or self._round - self._spoke >= HEARTBEAT:
+        if self._tracker is None:
+            self._tracker, self._spoke = Tracker(self._app), self._round
+        elif len(news := self._tracker.update()) > 1 or self._round - self._spoke >= HEARTBEAT:
             update, self._spoke = pack_body(news, self._limit), self._round
         peers = self._peers.values()
-        self._scribe.listen({name for peer in peers for name in peer.hears})
+        self._tracker.listen({name for peer in peers for name in peer.hears})
         is_due = [peer.full_due is not None and peer.full_due <= self._round for peer in peers]
-        full = pack_body(self._scribe.full(), self._limit) if any(is_due) else b""
+        full = pack_body(self._tracker.full(), self._limit) if any(is_due) else b""
         messages = []
         for (key, peer), gets_full in zip(self._peers.items(), is_due, strict=True):
             if gets_full:
                 messages.append((key, peer.seal(Topic.FULL, full)))
                 peer.full_due, peer.full_serial, peer.full_round = None, peer.sent, self._round
-                peer.knows_grants &= not peer.seat.grants and peer.sent == 1
+                peer.knows_grants &= not peer.ports.grants and peer.sent == 1
             elif update and peer.full_due is None:
                 messages.append((key, peer.seal(Topic.UPDATE, update)))
             if not peer.knows_grants and peer.full_due is None:
-                grants = pack_body(peer.seat.grants, self._limit)
+                grants = pack_body(peer.ports.grants, self._limit)
                 messages.append((key, peer.seal(Topic.GRANTS, grants)))
                 peer.knows_grants = True
         return messages
@@ -150,9 +160,9 @@ class Authority:
             raise MirrorError("malformed", "it is an authority's message, not a mirror's")
         reply = unpack_body(body, REPLY_LIMIT)
         with refusing_malformed():
-            inputs, hears = own.seat.read(reply["inputs"]), frozenset(map(str, reply["hears"]))
+            inputs, hears = own.ports.read(reply["inputs"]), frozenset(map(str, reply["hears"]))
             is_lost = reply["lost_at"] is not None and reply["lost_at"] >= own.full_serial
         own.heard, own.hears = serial, hears
-        own.seat.hold(inputs)
+        own.ports.hold(inputs)
         if is_lost and own.full_due is None:  # not at once, or one mirror could stall the game
             own.full_due = own.full_round + HEARTBEAT

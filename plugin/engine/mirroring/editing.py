@@ -9,7 +9,7 @@ from ...ecs.app import core_of
 from ...ecs.state import PRIVATE
 from ...psr import Plain, Role, record_of
 from ...systems.physics import Body, Collider, Physics
-from .rows import sent_fields
+from ..updates import sent_fields
 
 
 def edit_fields(owner: Any, old: Plain, new: Plain) -> dict[str, Any]:

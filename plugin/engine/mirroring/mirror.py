@@ -13,14 +13,24 @@ from ...ecs.tick import collector_paused
 from ...psr import Plain
 from ...psr.files import tidy
 from ..engine import Engine
+from ..updates import (
+    FIRST_LOCAL_ID,
+    HEARTBEAT,
+    REPLY_LIMIT,
+    STATE_LIMIT,
+    MirrorError,
+    Topic,
+    opened,
+    pack_body,
+    refusing_malformed,
+    sealed,
+    steps_per_unit,
+    unpack_body,
+)
 from .clock import Clock
-from .errors import MirrorError, refusing_malformed
-from .intake import Intake, Update
+from .mirror_world import Locals, MirrorWorld
 from .ports import Signal, grant_for, is_there, read_input, ungranted
-from .pose_table import steps_per_unit
-from .replica import FIRST_LOCAL_ID
-from .stage import Locals, Stage
-from .wire import HEARTBEAT, REPLY_LIMIT, STATE_LIMIT, Topic, opened, pack_body, sealed, unpack_body
+from .update_reader import Update, UpdateReader
 
 _MOST_WAITING = 300
 
@@ -48,7 +58,7 @@ class Mirror(Engine):
         self.delay = delay
         self._root, self._limit = tidy(Path(root)), limit
         self._core.current.world.next_id = max(self._core.current.world.next_id, FIRST_LOCAL_ID)
-        self._stage = Stage(self, self._core.current.definitions, steps_per_unit(1))
+        self._mirror_world = MirrorWorld(self, self._core.current.definitions, steps_per_unit(1))
         self._waiting: deque[Update] = deque()
         self._clock = Clock()
         self._was_moving = False
@@ -57,7 +67,7 @@ class Mirror(Engine):
 
     def start_over(self) -> None:
         """For a new connection. The world stays until that one's full state comes."""
-        self._intake: Intake | None = None
+        self._update_reader: UpdateReader | None = None
         self._heard = self._seen = self._sent = self._silence = 0
         self._is_lost = False
         self._grants: list[str] = []
@@ -67,7 +77,7 @@ class Mirror(Engine):
     @property
     def synced(self) -> bool:
         """False before the first full state, and from a gap until the next."""
-        return self._intake is not None and not self._is_lost
+        return self._update_reader is not None and not self._is_lost
 
     @property
     def granted(self) -> list[str]:
@@ -85,9 +95,9 @@ class Mirror(Engine):
         if topic is Topic.REPLY:
             raise MirrorError("malformed", "it is a mirror's message, not an authority's")
         self._seen = max(self._seen, serial)
-        if topic is not Topic.FULL and (self._intake is None or serial != self._heard + 1):
+        if topic is not Topic.FULL and (self._update_reader is None or serial != self._heard + 1):
             self._is_lost = True
-            missing = f"message {self._heard + 1}" if self._intake else "a full state"
+            missing = f"message {self._heard + 1}" if self._update_reader else "a full state"
             raise MirrorError("out_of_order", f"message {serial} has come before {missing}")
         with collector_paused():
             data = unpack_body(body, self._limit)
@@ -112,8 +122,8 @@ class Mirror(Engine):
             del self._signals[path]
 
     def _take_update(self, data: Plain) -> None:
-        assert self._intake is not None
-        update, rate = self._intake.read(data), self.settings.tick_rate
+        assert self._update_reader is not None
+        update, rate = self._update_reader.read(data), self.settings.tick_rate
         self._waiting.append(update)
         if update.pace is not None:
             self._clock.pace = update.pace
@@ -123,19 +133,21 @@ class Mirror(Engine):
 
     def _open(self, data: Plain, serial: int) -> None:
         with refusing_malformed():
-            intake = Intake(self._core.catalog, data, self._root, weakref.WeakValueDictionary())
-            full = intake.read(data)
+            update_reader = UpdateReader(
+                self._core.catalog, data, self._root, weakref.WeakValueDictionary()
+            )
+            full = update_reader.read(data)
         with self._core.operations.begin():
-            self._show_full(intake, full)
+            self._show_full(update_reader, full)
             self._heard = serial
 
-    def _show_full(self, intake: Intake, full: Update) -> None:
+    def _show_full(self, update_reader: UpdateReader, full: Update) -> None:
         core = self._core
-        stage = Stage(self, intake.definitions, intake.scale)
+        world = MirrorWorld(self, update_reader.definitions, update_reader.scale)
         with core.operations.begin():
-            local = self._stage.local_components()
-            self._attempt(lambda: stage.open(full, local), local)
-            self._stage, self._intake = stage, intake
+            local = self._mirror_world.local_components()
+            self._attempt(lambda: world.open(full, local), local)
+            self._mirror_world, self._update_reader = world, update_reader
             self._is_lost, self._clock = False, Clock()
             self._clock.pace = 1.0 if full.pace is None else full.pace
             self._waiting.clear()
@@ -150,17 +162,17 @@ class Mirror(Engine):
                 change()
         except MirrorError:
             with core.operations.ignoring_failures():
-                self._stage.reopen(tick, local or self._stage.local_components())
+                self._mirror_world.reopen(tick, local or self._mirror_world.local_components())
             core.events.drop_since(mark)
             raise
 
     def _apply_due(self, tick: float) -> None:
         while self._waiting and self._waiting[0].tick <= tick:
             try:
-                self._attempt(lambda: self._stage.apply(self._waiting.popleft()))
+                self._attempt(lambda: self._mirror_world.apply(self._waiting.popleft()))
             except MirrorError:
                 self._waiting.clear()
-                self._intake, self._is_lost = None, True
+                self._update_reader, self._is_lost = None, True
                 raise
 
     def _play(self, _: App, dt: float) -> None:
@@ -168,7 +180,7 @@ class Mirror(Engine):
         revision = poses.revision
         self._apply_due(now)
         if self._waiting and (coming := self._waiting[0]).since < now:
-            self._stage.glide(coming, 1 / (coming.tick - now + 1))
+            self._mirror_world.glide(coming, 1 / (coming.tick - now + 1))
         if poses.revision != revision or self._was_moving:
             poses.world[:, 3:] = (poses.world[:, :3] - poses.previous) / dt
         self._was_moving = poses.revision != revision

@@ -14,8 +14,7 @@ from ...ecs.state import SavedReading
 from ...psr import Field, Plain, Role, SceneError
 from ...psr.plain import imprint
 from ...psr.source import show
-from .deltas import is_same
-from .errors import MirrorError
+from ..updates import MirrorError, is_same
 
 MOST_FLIPS = 4
 """Of a flag, that are kept for a tick each, so that a tap between two ticks is not lost."""
@@ -108,7 +107,7 @@ def _flags(value: Plain) -> list[bool]:
     ]
 
 
-class Seat:
+class GrantedPorts:
     def __init__(self, app: App) -> None:
         self.grants: list[str] = []
         self._app = app

@@ -1,1 +1,12 @@
-"""Recordings of a run, their replay, and exports of what a run looked like."""
+"""Writes down a run: as a recording, a GIF or arrays."""
+
+from .call_encoding import Calls as Calls
+from .call_log import FIRST as FIRST, KIND as KIND
+from .exports import GifWriter as GifWriter, PoseWriter as PoseWriter
+from .fingerprints import (
+    Difference as Difference,
+    Fingerprinter as Fingerprinter,
+    RecordedPrints as RecordedPrints,
+)
+from .frame_stream import Frame as Frame, FrameReader as FrameReader
+from .recorder import Recorder as Recorder

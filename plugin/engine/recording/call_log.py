@@ -24,7 +24,7 @@ from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, Plain
 from ...psr.packing import Packed, pack
 from . import surroundings
-from .calls import Calls, UnwritableError
+from .call_encoding import Calls, UnwritableError
 from .fingerprints import Fingerprinter, Sums
 
 KIND = "recording"

@@ -14,7 +14,7 @@ from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, ShardkitError
 from ...psr.errors import warn
 from .call_log import KIND, CallLog
-from .frames import FrameWriter
+from .frame_stream import FrameWriter
 
 
 class Recorder:

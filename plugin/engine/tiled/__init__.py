@@ -9,7 +9,7 @@ from ...ecs import App
 from ...ecs.catalog import Sources
 from ...psr import Problem, SceneError
 from ...psr.source import Place
-from .properties import MapProperties
+from .reader import MapProperties
 
 __all__ = ["MapProperties", "tiled_plugin"]
 

@@ -14,16 +14,15 @@ from ...psr import SceneError, Vec2
 from ...psr.files import relative_to, tidy
 from ...psr.source import Text
 from ...systems.geometry import Geometry, mended
-from ...systems.images.patchwork import FLIP_X, FLIP_Y, TRANSPOSE
-from .parsing import Notes, ParsedMap
-from .properties import text
+from ...systems.images.tile_image import FLIP_X, FLIP_Y, TRANSPOSE
+from .reader import Notes, ParsedMap, text
 
 _ID_BITS = 0x0FFFFFFF
 _LINE_WIDTH = 2.0
 
 
 def flags_of(gid: Any) -> Any:
-    """As a `Patchwork` takes them."""
+    """As a `TileImage` takes them."""
     return gid >> 29 & 7
 
 

@@ -20,11 +20,10 @@ from ...psr.scalars import Boolean
 from ...psr.source import Text
 from ...systems.geometry import Geometry, moved
 from ...systems.images import Images
-from ...systems.images.patchwork import FLIP_X, FLIP_Y
+from ...systems.images.tile_image import FLIP_X, FLIP_Y
 from ...systems.physics import Physics
 from .figures import Tiles, flags_of, outline
-from .parsing import Notes, ParsedMap, Placed, reading
-from .properties import as_written, near_miss, overrides, table, text
+from .reader import Notes, ParsedMap, Placed, as_written, near_miss, overrides, reading, table, text
 from .tile_layers import TileGrid
 
 _MOST_CHUNKS = 5000

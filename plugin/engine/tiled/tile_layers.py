@@ -10,10 +10,9 @@ from pytiled_parser import TileLayer
 from ...psr import SceneError, Vec2
 from ...systems.geometry import Geometry, moved, polygons_in
 from ...systems.geometry.tracing import MAX_PIXELS
-from ...systems.images.patchwork import TRANSPOSE, Patchwork
+from ...systems.images.tile_image import TRANSPOSE, TileImage
 from .figures import Tiles, flags_of
-from .parsing import ParsedMap
-from .properties import text
+from .reader import ParsedMap, text
 
 _BLOCK = 2048
 """Pixels along each side of one of the pictures of a layer that does not break."""
@@ -60,7 +59,7 @@ class TileGrid:
         painting = np.lexsort((filled * signs).T)
         return filled[painting], np.concatenate(gids)[painting]
 
-    def pictures(self, whole: bool) -> Iterator[tuple[Vec2, Patchwork]]:
+    def pictures(self, whole: bool) -> Iterator[tuple[Vec2, TileImage]]:
         """Each with its middle. Raises `SceneError` if they would be too large."""
         low, high = self._corners, self._corners + self._sizes
         windows = [(low.min(axis=0), high.max(axis=0))]
@@ -80,7 +79,7 @@ class TileGrid:
             flags = np.array(self._flags)[self._kinds[inside]]
             placed = np.column_stack([kinds, low[inside] - start, flags]).astype(np.int32)
             tiles = [[t.file, t.region, t.color_key] for t in map(self._tiles.__getitem__, used)]
-            yield Vec2(*size) / 2 + start.tolist(), Patchwork(size, tiles, placed)
+            yield Vec2(*size) / 2 + start.tolist(), TileImage(size, tiles, placed)
 
     def islands(self) -> list[Geometry]:
         """A tile fills its cell, unless the collision editor gave it a shape."""

@@ -15,7 +15,7 @@ from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
 import shardkit as sk
-from shardkit.engine.mirroring.deltas import delta
+from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
 
 from . import values

@@ -212,13 +212,13 @@ def test_only_what_is_in_view_is_made_and_only_what_changed_is_made_again(weight
     weightless.particles.enabled = False
     ball(weightless, (9000, 0))
     frame(weightless, size=(1000, 320))
-    (mosaic,) = weightless.renderer._gallery.mosaics.values()
-    assert (mosaic.tiles_made, weightless.renderer._gallery._stamps) == (8 * 3, {})
+    (tiled,) = weightless.renderer._draw_list.tiled_art.values()
+    assert (tiled.tiles_made, weightless.renderer._draw_list._stamps) == (8 * 3, {})
     weightless.destruction.explode((320, 10), 25, impulse=900)
     weightless.step(20)
     patched = frame(weightless, size=(1000, 320))
     assert len(weightless.destruction.pieces(wall)) > 1
-    assert 24 < mosaic.tiles_made <= 26
+    assert 24 < tiled.tiles_made <= 26
     weightless.restore(weightless.snapshot())
     assert (patched[:, 10:] == frame(weightless, size=(1000, 320))[:, 10:]).all()
 

@@ -1,0 +1,5 @@
+"""What `Engine` does for a pygame host, beside its plugins."""
+
+from .adopting import adopt as adopt
+from .pygame_check import warn_of_two_pygames as warn_of_two_pygames
+from .thumbnails import shrunk as shrunk

@@ -1,0 +1,144 @@
+"""Shows a recording's frames, on a mirror. Nothing is simulated."""
+
+import itertools
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...ecs import App, Snapshot
+from ...ecs.app import core_of
+from ...ecs.state import find_root, refusing
+from ...ecs.tick import collector_paused
+from ...psr import CheckpointError, Plain
+from ...systems.fracture import Asset
+from ...systems.particles import ParticleSystem
+from ..engine import Engine
+from ..mirroring import Mirror, UpdateReader
+from ..recording import Frame, FrameReader
+from .fitting import Fitter
+
+_NEAR = 12
+"""A seek up to so many ticks ahead plays them, which keeps the particles and the events."""
+
+
+class _Screen(Mirror):
+    """A frame holds less than a snapshot does, so whole states come from simulating the run."""
+
+    simulated: Callable[[], Engine | None]
+
+    def _play(self, _: App, dt: float) -> None:
+        self._apply_due(self.tick + 1)
+
+    def snapshot(self) -> Snapshot:
+        engine = self.simulated()
+        return super().snapshot() if engine is None else engine.snapshot()
+
+    def save(self, *arguments: Any, **keywords: Any) -> None:  # type: ignore[override]
+        if (engine := self.simulated()) is None:
+            raise CheckpointError("this recording cannot be simulated up to here, to save from it")
+        engine.save(*arguments, **keywords)
+
+
+class Playback:
+    def __init__(
+        self,
+        path: Path,
+        reader: FrameReader,
+        plugins: Iterable[Callable[[Any], object]],
+        root: Path | None,
+        simulated: Callable[[], Engine | None],
+    ) -> None:
+        self.position, self.length = 0, reader.length
+        self.engine = _Screen(plugins=plugins)
+        self.engine.simulated = simulated
+        self.engine.particles._replay_throws()
+        self._path, self._reader, self._root = path, reader, root
+        self._assets: weakref.WeakValueDictionary[str, Asset] = weakref.WeakValueDictionary()
+        self._segment = 0
+        self._updates: Iterator[Plain] = iter(())
+        with refusing(path):
+            self._fitter = Fitter(core_of(self.engine).catalog, reader.types)
+        self._enter(0)
+
+    def files_read(self) -> list[Path]:
+        with refusing(self._path):
+            return [
+                self._root_of(own) / name
+                for own in self._reader.segments
+                if own["is_break"]
+                for name in own["files"]
+            ]
+
+    def _root_of(self, segment: Plain) -> Path:
+        return self._root or find_root(segment["root"], self._path, segment["files"], Path.cwd())
+
+    def checkpoint_before(self, position: int) -> int:
+        return max(min(position, self.length), 0)
+
+    def seek(self, position: int) -> None:
+        if 0 <= position - self.position <= _NEAR:
+            self.step(position - self.position)
+        else:
+            self._enter(position)
+
+    def step(self, count: int) -> None:
+        for position in range(self.position + 1, self.position + count + 1):
+            with refusing(self._path):
+                segments, update = self._reader.segments, next(self._updates, None)
+                if update is not None:
+                    self._take(update)
+            if update is not None:
+                self.engine.step()
+                self._show_speeds()
+            self.position, coming = position, self._reader.segment_at(position)
+            begun = segments[self._segment + 1 : coming + 1]
+            if update is None or any(own["is_break"] for own in begun):
+                self._enter(position, all(own["is_same_world"] for own in begun))
+            elif begun:
+                self._segment, self._updates = coming, self._reader.updates(coming)
+
+    def _take(self, update: Plain) -> None:
+        engine = self.engine
+        if engine._update_reader is None:
+            raise CheckpointError("a frame could not be shown; seek to another place")
+        read = engine._update_reader.read(self._fitter.update(update, self._frame.advance(update)))
+        engine._waiting.append(read)
+        core_of(engine).status.tick = max(read.tick - 1, 0)
+
+    def _enter(self, position: int, keeps_particles: bool = False) -> None:
+        engine, number = self.engine, self._reader.segment_at(position)
+        particles = engine.particles.save() if keeps_particles else None
+        with collector_paused(), engine.batch():
+            with refusing(self._path):
+                segment, updates = self._reader.segments[number], self._reader.updates(number)
+                frame = Frame(self._reader.full(number))
+                for update in itertools.islice(updates, position - segment["start"]):
+                    frame.advance(update)
+                full = self._fitter.full(frame.full())
+                update_reader = UpdateReader(
+                    core_of(engine).catalog, full, self._root_of(segment), self._assets
+                )
+                engine._show_full(update_reader, update_reader.read(full))
+            self._frame, self._segment, self._updates = frame, number, updates
+            self.position = position
+            self._show_speeds()
+            if particles is not None:
+                engine.particles.prepare(particles | {"systems": self._living(particles)})()
+
+    def _living(self, particles: Plain) -> Plain:
+        return [row for row in particles["systems"] if self.engine.has(row[0], ParticleSystem)]
+
+    def _show_speeds(self) -> None:
+        poses, speeds, update_reader = (
+            self.engine.poses,
+            self._frame.speeds,
+            self.engine._update_reader,
+        )
+        rows = np.fromiter(
+            map(poses.row_of.get, speeds.entities.tolist(), itertools.repeat(-1)), int
+        )
+        if update_reader is not None:
+            poses.world[rows[rows >= 0], 3:] = speeds.steps[rows >= 0] / update_reader.scale

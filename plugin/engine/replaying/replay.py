@@ -1,0 +1,116 @@
+"""Plays a recording."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from ...ecs.state import reading_archive
+from ...psr import CheckpointError
+from ...psr.files import tidy
+from ..engine import Engine
+from ..recording import KIND, Difference, FrameReader
+from .playback import Playback
+from .simulation import Simulation
+
+
+class Replay:
+    """Draw its `engine` and listen to it, but move it on only through `step` and `seek`.
+
+    It shows the frames that were recorded, as a `Mirror` would. A recording of format 1 has none,
+    and is simulated.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        plugins: Iterable[Callable[[Any], object]] = (),
+        root: str | os.PathLike[str] | None = None,
+        simulate: bool = False,
+    ) -> None:
+        """Raises `CheckpointError`. Without the game's `plugins`, their types are left out.
+
+        With `simulate`, the run is made again from the game's calls, which takes the plugins.
+        """
+        self._path = Path(path).absolute()
+        self._root = None if root is None else tidy(Path(root))
+        self._plugins = list(plugins) if isinstance(plugins, Iterable) else plugins
+        self._simulation: Simulation | None = None
+        with reading_archive(self._path, KIND) as archive:
+            is_shown = archive.header["format"] > 1 and not simulate
+            if is_shown and archive.is_edited("frames"):
+                raise CheckpointError("its frames have been edited, or are damaged")
+            reader = FrameReader(archive.part("frames")) if is_shown else None
+        self._player: Playback | Simulation
+        if reader is None:
+            self._player = self._simulated()
+            self._player.refuse_unless_whole()
+        else:
+            self._player = Playback(self._path, reader, self._plugins, self._root, self._exact)
+        self.engine: Engine = self._player.engine
+        self.position = 0
+        """How many of the recording's ticks have been played."""
+        self.length = self._player.length
+        """In ticks."""
+
+    @property
+    def warning(self) -> str | None:
+        """Why what is being simulated may not be the game that was played, once that is known."""
+        return self._player.warning if isinstance(self._player, Simulation) else None
+
+    def step(self, n: int = 1) -> int:
+        """Plays up to `n` ticks, and returns how many there were. Raises `CheckpointError`."""
+        count = max(min(n, self.length - self.position), 0)
+        self._move(self._player.step, count)
+        return count
+
+    def seek(self, position: int) -> None:
+        """Goes to that many ticks from the start. Raises `CheckpointError`."""
+        self._move(self._player.seek, max(min(int(position), self.length), 0))
+
+    def _move(self, move: Callable[[int], object], number: int) -> None:
+        try:
+            move(number)
+        finally:
+            self.position = self._player.position
+
+    def checkpoint_before(self, position: int) -> int:
+        """The position from which a seek there simulates: itself, if nothing is simulated."""
+        return self._player.checkpoint_before(position)
+
+    def verify(self, progress: Callable[[int], object] | None = None) -> Difference | None:
+        """Simulates from the start, and stops at the first difference from the recorded run.
+
+        `progress` is told each position. Raises `CheckpointError` if it cannot be simulated.
+        """
+        simulation = self._simulated()
+        difference = simulation.verify(progress)
+        self.seek(simulation.position)
+        return difference
+
+    def _files_read(self) -> list[Path]:
+        return self._player.files_read()
+
+    def _simulated(self) -> Simulation:
+        if self._simulation is None:
+            self._simulation = Simulation(self._path, self._plugins, self._root)
+        return self._simulation
+
+    def _exact(self) -> Engine | None:
+        """An engine with the whole state of this position, if simulating gives that."""
+        try:
+            return self._simulated().engine_at(self._player.position)
+        except CheckpointError:
+            return None
+
+    def close(self) -> None:
+        """Closes its engine."""
+        for player in filter(None, (self._player, self._simulation)):
+            player.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

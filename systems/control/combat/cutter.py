@@ -1,0 +1,43 @@
+"""A cutting beam."""
+
+from dataclasses import dataclass
+
+from ....ecs import LARGEST
+from ....psr import Vec2, param
+from ...destruction import Destruction, Piece
+from ...physics import Physics
+from .armament import Armament
+from .health import HurtEvent
+
+
+@dataclass(frozen=True)
+class BeamEvent:
+    entity: int
+    subsystem: str
+    start: Vec2
+    end: Vec2
+
+
+@dataclass
+class Cutter(Armament):
+    """Slices all that can break along `aim`, as far as the first thing that cannot."""
+
+    range: float = param(600.0, unit="px", above=0, max=LARGEST / 4)
+    harm: float = param(50.0, "To the `health` of what stops it.", min=0)
+
+    def reach(self) -> tuple[Vec2, Vec2, int | None]:
+        """Where a beam would start and end, and the entity that would stop it."""
+        app, heading = self.app, Vec2(1, 0).rotated(self.aim)
+        start, own = self.pivot + heading * self.barrel, app.search(self.entity, where="root")
+        for hit in app.service(Physics).ray(start, start + heading * self.range):
+            if hit.entity not in own and not app.has(hit.entity, Piece):
+                return start, hit.point, hit.entity
+        return start, start + heading * self.range, None
+
+    def _shoot(self) -> None:
+        start, end, struck = self.reach()
+        if (end - start).length > 1e-3:
+            self.app.service(Destruction).slice(start, end, by=self.entity)
+        if struck is not None:
+            self.app.emit(HurtEvent(struck, self.harm, self.entity))
+        self.app.emit(BeamEvent(self.entity, self.subsystem.name, start, end))

@@ -1,0 +1,65 @@
+"""A gun."""
+
+import math
+from dataclasses import dataclass
+
+from ....ecs import LARGEST
+from ....psr import REQUIRED, PrefabName, Vec2, input_port, param
+from ...physics import Body, Physics
+from .armament import Armament
+from .explosive import Explosive
+
+
+@dataclass(frozen=True)
+class FireEvent:
+    entity: int
+    subsystem: str
+    projectile: int
+    position: Vec2
+    velocity: Vec2
+
+
+@dataclass
+class Gun(Armament):
+    """Fires a prefab along `aim` while `fire` is on, as fast as it reloads."""
+
+    projectile: PrefabName = param(REQUIRED, "The prefab that it fires.")
+    speed: float = param(1000.0, unit="px/s", above=0, max=LARGEST)
+    spread: float = param(0.0, "The most that a shot strays, either way.", unit="°", min=0, max=180)
+    power: float = input_port(1.0, "A share of `speed`.", min=0, max=1)
+
+    def arc(self, seconds: float = 4.0, every: float = 0.05) -> list[Vec2]:
+        """Where a shot would be after each `every` seconds, up to the first body in its way."""
+        app, heading = self.app, Vec2(1, 0).rotated(self.aim)
+        gravity, own = app.settings.gravity, app.search(self.entity, where="root")
+        start = self.pivot + heading * self.barrel
+        # pymunk moves a body before it accelerates it, so a shot flies a little high.
+        lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
+        pace, ray = heading * (self.speed * self.power) - lift, app.service(Physics).ray
+        points = [start]
+        for time in (every * n for n in range(1, int(seconds / every) + 1)):
+            points.append(start + (gravity * (time / 2) + pace) * time)
+            for hit in ray(*points[-2:]):
+                if hit.entity not in own and not app.has(hit.entity, Explosive):
+                    return [*points[:-1], hit.point]
+        return points
+
+    def _shoot(self) -> None:
+        app, aim = self.app, self.aim
+        if self.spread:
+            aim += app.random("guns").uniform(-self.spread, self.spread)
+        heading = Vec2(1, 0).rotated(aim)
+        position, velocity = self.pivot + heading * self.barrel, heading * (self.speed * self.power)
+        shot = app.spawn(
+            self.projectile,
+            transform={"position": position, "angle": aim},
+            body={"velocity": velocity},
+        )
+        if explosive := app.try_component(shot, Explosive):
+            explosive.shooter = self.entity
+        # It starts inside its shooter, or beside it, and must get clear.
+        carriers = app.search(self.entity, Body, where="root")
+        left, top, right, bottom = (carriers and app.bounds(carriers[0])) or (0, 0, 0, 0)
+        clear = 0.25 + math.hypot(right - left, bottom - top) / self.speed
+        app.service(Physics).let_pass([*carriers, shot], clear)
+        app.emit(FireEvent(self.entity, self.subsystem.name, shot, position, velocity))

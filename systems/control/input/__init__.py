@@ -1,0 +1,4 @@
+"""The keyboard and the mouse."""
+
+from .devices import Device as Device, Keyboard as Keyboard, Mouse as Mouse
+from .gathering import Input as Input

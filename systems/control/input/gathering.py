@@ -1,0 +1,89 @@
+"""Gathers pygame events into what each tick sees of the keyboard and the mouse."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pygame
+
+from ....ecs import App
+from ....psr import Plain, Point, Vec2, record_of
+
+
+def mouse_code(button: int) -> int:
+    """Mouse buttons share the sets of keys, as negative numbers."""
+    return -button
+
+
+@dataclass
+class _Devices:
+    held: list[int] = field(default_factory=list)
+    pressed: list[int] = field(default_factory=list)
+    """Since the last tick, so that a tap between two ticks is not lost."""
+    pointer: Vec2 | None = None
+    """On the screen."""
+
+
+class Input:
+    def __init__(self) -> None:
+        self.held: frozenset[int] = frozenset()
+        """In this tick: the keys that are down, or were at any time since the last one."""
+        self.pressed: frozenset[int] = frozenset()
+        self.pointer: Vec2 | None = None
+        """In the world. None until the mouse has been seen."""
+        self.to_world: Callable[[Point], Vec2] = lambda point: Vec2(point[0], point[1])
+        self._devices = _Devices()
+        self._really_held: set[int] | None = None
+        """Outlasts a restore, so that a key which was down in the snapshot does not stick."""
+
+    def take(self, event: pygame.event.Event) -> int | None:
+        """Notes an event. Returns the key or button that it is about."""
+        mouse = event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
+        if (mouse or event.type == pygame.MOUSEMOTION) and hasattr(event, "pos"):
+            self._devices.pointer = Vec2(*map(float, event.pos))
+        if event.type == pygame.WINDOWFOCUSLOST:
+            self._really_held = set()
+        if not mouse and event.type not in (pygame.KEYDOWN, pygame.KEYUP):
+            return None
+        code: int = mouse_code(event.button) if mouse else event.key
+        held = self._really_held = self._really_held or set()
+        if event.type in (pygame.KEYUP, pygame.MOUSEBUTTONUP):
+            held.discard(code)
+        elif code not in held:  # or it is the keyboard repeating
+            held.add(code)
+            self._devices.pressed = sorted({*self._devices.pressed, code})
+        self._devices.held = sorted(held)
+        return code
+
+    def begin_tick(self, _: App, __: float) -> None:
+        devices = self._devices
+        if self._really_held is not None:
+            devices.held = sorted(self._really_held)
+        self.pressed, devices.pressed = frozenset(devices.pressed), []
+        self.held = self.pressed.union(devices.held)
+        self.pointer = devices.pointer and self.to_world(devices.pointer)
+
+    def coming(self) -> Plain:
+        """What the next tick will see: keys held, keys pressed, and the pointer twice over."""
+        devices = self._devices
+        held = devices.held if self._really_held is None else sorted(self._really_held)
+        pointers = devices.pointer and [*devices.pointer, *self.to_world(devices.pointer)]
+        return [held, devices.pressed, pointers]
+
+    def dictate(self, coming: Plain) -> None:
+        """Makes the next tick see what `coming` gave, whatever the real devices say."""
+        held, pressed, pointers = coming
+        self._really_held = None
+        given = {"held": held, "pressed": pressed, "pointer": pointers and pointers[:2]}
+        self._devices = record_of(_Devices).parse(given)
+        in_world = Vec2(*map(float, pointers[2:])) if pointers else Vec2()
+        self.to_world = lambda _: in_world
+
+    def save(self) -> Plain:
+        return record_of(_Devices).encode(self._devices)
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        devices = record_of(_Devices).parse(data)
+        return lambda: vars(self._devices).update(vars(devices))
+
+    def clear(self) -> None:
+        self._devices.pressed = []

@@ -1,0 +1,127 @@
+"""A tick's impacts and orders, as damage queued on families."""
+
+import math
+
+import numpy as np
+import pymunk
+
+from ....ecs import App, Transform
+from ....psr import Vec2
+from ...fracture import ActorGraph
+from ...physics import Impact, Physics
+from ..model import (
+    BlastEvent,
+    Breakable,
+    Cause,
+    DamageCause,
+    DamageCauses,
+    Explosion,
+    ExplosionEvent,
+    Hit,
+    Order,
+    Piece,
+    Shatter,
+    Strike,
+    tags_of,
+)
+from .blast_occlusion import BlastOcclusion
+from .blasting import blast, is_sheltered, share_of
+from .impact_damage import crush
+
+_HIT_REACH = 2.0
+"""A `hit` finds a thing this near, so that a point from a ray query is enough."""
+
+
+class Damager:
+    def __init__(self, app: App, breakables: dict[int, Breakable]) -> None:
+        self.causes = DamageCauses()
+        self._app = app
+        self._physics = app.service(Physics)
+        self._breakables = breakables
+
+    def _target(self, entity: int | None, order: Order) -> tuple[int, Piece, Breakable] | None:
+        piece = self._app.try_component(entity, Piece)
+        if entity is None or piece is None or not order.reaches(self._app, entity):
+            return None
+        breakable = self._breakables[piece.source]
+        return (entity, piece, breakable) if breakable.accepts(order.tags) else None
+
+    def impact(self, impact: Impact) -> None:
+        if impact.through in self.causes:  # which gave way, and so passed nothing on
+            return
+        pieces = [self._app.try_component(entity, Piece) for entity in impact.entities]
+        energy = impact.energy / (2 if all(pieces) else 1)
+        for side, (entity, piece) in enumerate(zip(impact.entities, pieces, strict=True)):
+            if entity is None or piece is None:
+                continue
+            breakable, by = self._breakables[piece.source], impact.entities[1 - side]
+            if impact.speed < (breakable.settings.break_speed or 0) or not breakable.accepts(
+                tags_of(self._app, by)
+            ):
+                continue
+            heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
+            if crushed := crush(breakable, piece, impact.local_points[side], heading, energy):
+                strike = Strike(impact, side, *crushed)
+                self.causes.record(
+                    entity, DamageCause(Cause.IMPACT, impact.point, strike.cost, by, [strike])
+                )
+
+    def hit(self, order: Hit) -> None:
+        reach = _HIT_REACH / self._physics.pixels_per_unit
+        for body, nearest, _ in sorted(
+            self._physics.near(order.point, reach), key=lambda row: row[2]
+        ):
+            if target := self._target(self._physics.entity_of(body), order):
+                entity, piece, breakable = target
+                own = self._app.component(entity, Transform)
+                heading = (
+                    order.direction.normalized() if any(order.direction) else Vec2(0, 1)
+                ).rotated(-own.world_angle)
+                if crushed := crush(breakable, piece, own.to_local(nearest), heading, order.energy):
+                    self.causes.record(
+                        entity, DamageCause(Cause.IMPACT, nearest, crushed[1], order.by)
+                    )
+                return
+
+    def explode(self, order: Explosion, cover: BlastOcclusion | None) -> None:
+        self._app.emit(ExplosionEvent(order.point, order.radius, order.by))
+        for body, nearest, gap in (
+            self._physics.near(order.point, order.radius) if order.damage else ()
+        ):
+            self._report_blast(order, cover, body, nearest, gap)
+            if target := self._target(self._physics.entity_of(body), order):
+                entity, piece, breakable = target
+                if (energy := blast(order, cover, breakable, piece, body, nearest)) is not None:
+                    self.causes.record(
+                        entity, DamageCause(Cause.EXPLOSION, nearest, energy, order.by)
+                    )
+
+    def _report_blast(
+        self,
+        order: Explosion,
+        cover: BlastOcclusion | None,
+        body: pymunk.Body,
+        nearest: Vec2,
+        gap: float,
+    ) -> None:
+        entity = self._physics.entity_of(body)
+        piece = self._app.try_component(entity, Piece)
+        is_rubble = piece is not None and piece.source != entity
+        if (
+            entity
+            and not is_rubble
+            and order.reaches(self._app, entity)
+            and not is_sheltered(cover, body, nearest)
+        ):
+            self._app.emit(BlastEvent(entity, order.damage * float(share_of(order, gap)), order.by))
+
+    def shatter(self, order: Shatter, middle: Vec2) -> None:
+        piece = self._app.component(order.entity, Piece)
+        breakable = self._breakables[piece.source]
+        family = breakable.family
+        actor = family.actor(piece.actor)
+        energy = breakable.damage_bonds(ActorGraph(actor).intact_bonds(), np.inf)
+        family.separate()
+        if actor.size == 1 and not actor.anchored:
+            family.damage_chunk(actor.chunks[0], family.chunk_health(actor.chunks[0]))
+        self.causes.record(order.entity, DamageCause(Cause.SHATTER, middle, energy, order.by))

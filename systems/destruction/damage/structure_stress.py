@@ -1,0 +1,360 @@
+"""Structures with `stress`: their loads, and the bonds that give way under them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pymunk
+
+from ....ecs import App, Transform
+from ....ecs.state import SavedWorld
+from ....psr import Plain, Vec2
+from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
+from ...fracture.family_data import Living
+from ...geometry import Floats, Ints
+from ...physics import Body, Physics
+from ...physics.space import world_points
+from ..debris import Dust
+from ..model import Breakable, Cause, DamageCause, Piece
+
+_SAMPLE_EVERY = 4
+"""Ticks between looks at what rests on a structure."""
+_BONDS_A_TICK = 2500
+"""Factorising is paid for at this rate, so a large structure is solved only every few ticks."""
+_NOTICEABLE = 0.01
+"""A change in the loads under this share of them is not solved for."""
+_CRUSHING = 0.4
+"""Once bonds are breaking, this share of the fatal compression is enough to crush a chunk."""
+_HINGE = 0.1
+"""The health of a bond that has become a hinge."""
+_CREEP = 1.5
+"""Health lost in a second by a bond that is just short of its fatal limit."""
+
+
+class Stress(NamedTuple):
+    """A row for each of `bonds`, which index the family's."""
+
+    bonds: Ints
+    positions: Floats
+    """In the world."""
+    normal: Floats
+    """Positive pulls the bond apart."""
+    shear: Floats
+    moment: Floats
+    strain: Floats
+    """The worst of its stresses, as a share of the elastic limit. Over 1 it is being damaged."""
+
+
+class _Overload(NamedTuple):
+    elastic: Floats
+    fatal: Floats
+    """Each bond's worst stress, as a share of its elastic and of its fatal limit."""
+    straight: Floats
+    """As `fatal`, without its bending."""
+    by_mode: Floats
+    """As `elastic`, in tension, in compression and in shear."""
+    bearing: Floats
+    """Its even compression, as a share of the fatal limit."""
+
+
+@dataclass
+class _Structure:
+    """The solver and what it gave are worked out again after a restore. The rest is saved."""
+
+    solver: StressSolver | None = None
+    healths: Floats | None = None
+    """Those that the solver was made with. Its stiffnesses do not follow later cracks."""
+    weight: Floats | None = None
+    loads: Floats = field(default_factory=lambda: np.empty((0, 5)))
+    """x, y, force and torque, in the asset's frame."""
+    sizes: dict[object, float] = field(default_factory=dict)
+    gravity: Vec2 = field(default_factory=Vec2)
+    solved_for: Floats | None = None
+    forces: BondForces | None = None
+    overloaded: bool = False
+    samples_due: int = 3
+    busy_until: int = 0
+
+    def drop_solver(self) -> None:
+        self.solver = self.healths = self.forces = None
+
+
+class StructureStress:
+    def __init__(self, app: App, breakables: dict[int, Breakable], dust: Dust) -> None:
+        self.solves = 0
+        """Factorisations and back-substitutions so far."""
+        self._app = app
+        self._physics = app.service(Physics)
+        self._breakables = breakables
+        self._dust = dust
+        self._structures: dict[int, _Structure] = {}
+
+    def watch(self, source: int) -> None:
+        """Starts, stops or restarts, as its settings now say."""
+        self.forget(source)
+        if source in self._breakables and self._breakables[source].settings.stress:
+            self._structures[source] = _Structure()
+
+    def forget(self, source: int) -> None:
+        self._structures.pop(source, None)
+
+    def hurt(self, source: int, graph_changed: bool) -> None:
+        if structure := self._structures.get(source):
+            structure.overloaded = True  # weaker bonds may now be
+            if graph_changed:
+                structure.drop_solver()
+
+    def save(self) -> Plain:
+        return [
+            {
+                "source": source,
+                "healths": None if own.healths is None else self._of_living(source, own.healths),
+                "loads": own.loads,
+                "sizes": {name: size for name, size in own.sizes.items() if isinstance(name, str)},
+                "gravity": list(own.gravity),
+                "samples_due": own.samples_due,
+                "busy_until": own.busy_until,
+            }
+            for source, own in sorted(self._structures.items())
+        ]
+
+    def _of_living(self, source: int, by_bond: Floats) -> Floats:
+        return by_bond[Living(self._breakables[source].family).bonds]
+
+    @staticmethod
+    def _vet(data: Plain, _: SavedWorld) -> None:
+        if not all((np.abs(saved["loads"]) < 1e100).all() for saved in data):
+            raise ValueError("a load is out of range")
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        structures = {
+            int(saved["source"]): _Structure(
+                healths=None
+                if saved["healths"] is None
+                else np.asarray_chkfinite(saved["healths"], float),
+                loads=np.asarray_chkfinite(saved["loads"], float).reshape(-1, 5),
+                sizes={name: float(size) for name, size in saved["sizes"].items()},
+                gravity=Vec2(*map(float, saved["gravity"])),
+                samples_due=int(saved["samples_due"]),
+                busy_until=int(saved["busy_until"]),
+            )
+            for saved in data
+        }
+
+        def commit() -> None:
+            # The first release could save that of a structure which had gone.
+            self._structures = {s: own for s, own in structures.items() if s in self._breakables}
+            for source, own in self._structures.items():
+                intact = self._breakables[source].family.bond_healths > 0
+                if own.healths is not None and not np.array_equal(own.healths > 0, intact):
+                    own.drop_solver()
+
+        return commit
+
+    def clear(self) -> None:
+        self._structures = {}
+
+    def _actor(self, source: int) -> Actor | None:
+        piece, breakable = self._app.try_component(source, Piece), self._breakables.get(source)
+        actor = breakable.family.try_actor(piece.actor) if piece and breakable else None
+        return actor if actor and actor.anchored else None
+
+    def run(self, dt: float) -> list[tuple[int, DamageCause]]:
+        """Queues the damage, and returns what each structure took."""
+        causes = []
+        for source, structure in sorted(self._structures.items()):
+            actor = self._actor(source)
+            if actor is None:
+                del self._structures[source]
+                continue
+            changed = self._sample(source, structure)
+            if structure.healths is None and self._app.tick < structure.busy_until:
+                continue
+            if changed or structure.forces is None:
+                self._solve(source, actor, structure)
+            if (
+                structure.overloaded
+                and structure.forces
+                and (blow := self._damage(source, structure, structure.forces, dt))
+            ):
+                causes.append((source, blow))
+        return causes
+
+    def _gravity(self, source: int) -> Vec2:
+        return Vec2(*self._app.settings.gravity).rotated(
+            -self._app.component(source, Transform).world_angle
+        )
+
+    def _sample(self, source: int, structure: _Structure) -> bool:
+        """Whether the loads may have changed."""
+        if self._physics.stirred or self._app.settings.gravity != structure.gravity:
+            structure.samples_due = 3
+        if not structure.samples_due or (self._app.tick + source) % _SAMPLE_EVERY:
+            return False
+        structure.samples_due -= 1
+        if structure.gravity != self._app.settings.gravity:
+            structure.gravity, structure.weight = self._app.settings.gravity, None
+        body, origin = self._physics.body(source), self._app.component(source, Piece).origin
+        loads = self._physics.loads_on(source)
+        sizes: dict[object, float] = {}
+        for load in loads:
+            sizes[load.source] = sizes.get(load.source, 0.0) + load.force.length + abs(load.torque)
+        rows = []
+        for point, force, torque, giver in loads:
+            # Only what has lasted since the last look is a load; a jolt is not.
+            lasting = (
+                min(structure.sizes.get(giver, 0.0) / sizes[giver], 1.0) if sizes[giver] else 0.0
+            )
+            turned = pymunk.Vec2d(*force).rotated(-body.angle) * lasting
+            rows.append((*(origin + body.world_to_local(point)), *turned, torque * lasting))
+        structure.loads, structure.sizes = np.array(rows).reshape(-1, 5), sizes
+        return True
+
+    def _solve(self, source: int, actor: Actor, structure: _Structure) -> None:
+        if structure.solver is None:
+            if structure.healths is None:
+                structure.busy_until = self._app.tick + 2 * actor.size // _BONDS_A_TICK
+            structure.solver = StressSolver(actor, structure.healths)
+            structure.healths = structure.solver.healths
+            structure.weight = structure.solved_for = None
+            self.solves += 1
+        if structure.weight is None:
+            structure.weight = self._weight(source, structure.solver)
+        loading = structure.weight + _loading(structure.solver, actor, structure.loads)
+        before = structure.solved_for
+        if before is None or np.abs(loading - before).sum() > _NOTICEABLE * np.abs(loading).sum():
+            structure.solved_for, structure.forces = loading, structure.solver.solve(loading)
+            structure.overloaded = True
+            self.solves += 1
+
+    def _weight(self, source: int, solver: StressSolver) -> Floats:
+        breakable, chunks = self._breakables[source], solver.chunks
+        table = breakable.family.chunks
+        true_share = (self._app.component(source, Body).mass or 0) / self._app.component(
+            source, Piece
+        ).weight
+        masses = table.area[chunks] * breakable.densities[table.material[chunks]] * true_share
+        return solver.loading(
+            chunks, table.centroid[chunks], masses[:, None] * self._gravity(source)
+        )
+
+    def _damage(
+        self, source: int, structure: _Structure, forces: BondForces, dt: float
+    ) -> DamageCause | None:
+        breakable = self._breakables[source]
+        family = breakable.family
+        load = _overload(breakable, forces)
+        structure.overloaded = bool(load.elastic.max(initial=0) > 1)
+        if not structure.overloaded:
+            return None
+        if load.fatal.max() >= 1:
+            at = _worst_of_each_place(
+                family.bonds.centroid[forces.bonds], load.fatal, breakable.chunk_size * 3
+            )
+            # One that fails by bending first becomes a hinge. If the moment can go elsewhere it
+            # does, as from the ends of a bridge to its middle; if not, the hinge breaks next.
+            health = family.bond_healths[forces.bonds[at]]
+            hinges = (health > 2 * _HINGE) & (load.straight[at] < 1)
+            amounts = np.where(hinges, health - _HINGE, health)
+            structure.drop_solver()
+            self._crush(source, forces, load.bearing)
+        else:
+            at = np.flatnonzero(load.elastic > 1)
+            past = (load.elastic[at] - 1) / (load.elastic[at] / load.fatal[at] - 1)
+            amounts = past * _CREEP * dt
+        energy = breakable.damage_bonds(forces.bonds[at], amounts)
+        place = self._in_world(source, family.bonds.centroid[forces.bonds[[load.fatal.argmax()]]])
+        return DamageCause(Cause.STRESS, Vec2(*place[0].tolist()), energy)
+
+    def _crush(self, source: int, forces: BondForces, bearing: Floats) -> None:
+        """While it is failing, the chunk that bears most turns to dust.
+
+        A chunk that was only freed would go on holding it up, and it would stand on its stump.
+        """
+        breakable = self._breakables[source]
+        family = breakable.family
+        bearing = bearing * np.abs(
+            family.bonds.normal[forces.bonds] @ self._gravity(source).normalized()
+        )
+        if bearing.max() < _CRUSHING:
+            return
+        bond = forces.bonds[bearing.argmax()]
+        ends = [int(end) for end in (family.bonds.a[bond], family.bonds.b[bond]) if end != WORLD]
+        chunk = min(ends, key=family.chunks.area.__getitem__)
+        bonds = np.array([each for _, each in family.structure.links(chunk)])
+        self._dust.along_bonds(breakable, bonds, source)
+        family.replace_chunk(chunk, [])
+
+    def _in_world(self, source: int, points: Floats) -> Floats:
+        return world_points(
+            self._physics.body(source), points - self._app.component(source, Piece).origin
+        )
+
+    def stress(self, source: int) -> Stress | None:
+        """None unless it is anchored. It leaves the simulation's own solver alone."""
+        actor = self._actor(source)
+        if actor is None:
+            return None
+        breakable, structure = self._breakables[source], self._structures.get(source, _Structure())
+        forces = structure.forces
+        if forces is None:
+            solver = StressSolver(actor)
+            forces = solver.solve(
+                self._weight(source, solver) + _loading(solver, actor, structure.loads)
+            )
+        places = self._in_world(source, breakable.family.bonds.centroid[forces.bonds])
+        return Stress(forces.bonds, places, *forces[1:], _overload(breakable, forces).elastic)
+
+    def fit_strength(self, source: int) -> None:
+        """Scales the limits so that it just bears itself and `holds`, wherever that is put."""
+        actor, breakable = self._actor(source), self._breakables[source]
+        settings, table = breakable.settings, breakable.family.chunks
+        settings.stress_scale = (1.0, 1.0, 1.0)
+        if settings.holds is None or actor is None:
+            return
+        solver, gravity = StressSolver(actor), self._gravity(source)
+        weight, worst = self._weight(source, solver), np.zeros(3)
+        across, depth = (
+            table.centroid[solver.chunks] @ way for way in (gravity.rotated(90), gravity)
+        )
+        columns = np.rint((across - across.min()) / (np.ptp(across) or 1) * 32)
+        order = np.lexsort((depth, columns))
+        for chunk in solver.chunks[order[np.unique(columns[order], return_index=True)[1]]]:
+            burden = solver.loading(
+                np.array([chunk]), table.centroid[[chunk]], np.array([gravity * settings.holds])
+            )
+            load = _overload(breakable, solver.solve(weight + burden))
+            worst = np.maximum(worst, load.by_mode.max(axis=0))
+        if worst.any():
+            # Each limit is fitted, or a cracked stone beam would stand on as an arch.
+            settings.stress_scale = tuple((np.maximum(worst, worst.max() / 4) * 1.15).tolist())
+
+
+def _worst_of_each_place(places: Floats, fatal: Floats, reach: float) -> Ints:
+    """Only these break in one tick, since their going changes the forces in their neighbours."""
+    over = np.argsort(-fatal, kind="stable")[: min(int(np.count_nonzero(fatal >= 1)), 300)]
+    near = np.hypot(*(places[over, None] - places[over]).T) <= reach
+    peaks = fatal[over] >= np.where(near, fatal[over], 0).max(axis=1)
+    chosen: Ints = over[(near & peaks & (fatal[over, None] >= 0.97 * fatal[over])).any(axis=1)]
+    return chosen
+
+
+def _loading(solver: StressSolver, actor: Actor, loads: Floats) -> Floats:
+    graph = ActorGraph(actor)
+    loads = loads[loads[:, 2:].any(axis=1)]
+    chunks = np.array([graph.nearest_chunk(point) for point in loads[:, :2]], np.int64)
+    return solver.loading(chunks, loads[:, :2], loads[:, 2:4], loads[:, 4])
+
+
+def _overload(breakable: Breakable, forces: BondForces) -> _Overload:
+    family = breakable.family
+    lengths = family.bonds.length[forces.bonds]
+    even, bending = forces.normal / lengths, 6 * np.abs(forces.moment) / lengths**2
+    stresses = np.column_stack([even + bending, bending - even, np.abs(forces.shear) / lengths])
+    health = np.minimum(family.bond_healths[forces.bonds], 1e9)
+    limits = breakable.stress_limits(forces.bonds) * (0.5 + 0.5 * health)[:, None, None]
+    shares = stresses[:, :, None] / limits
+    elastic, fatal = shares.max(axis=1).T
+    straight = np.column_stack([even, -even, stresses[:, 2]]) / limits[:, :, 1]
+    return _Overload(elastic, fatal, straight.max(axis=1), shares[:, :, 0], straight[:, 1])

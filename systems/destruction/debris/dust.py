@@ -1,0 +1,128 @@
+"""What a material throws along the bonds that broke, and along the edge of a crater."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....ecs import App
+from ....psr import Vec2
+from ...geometry import Floats, Ints
+from ...images import Color, Images, Sprite
+from ...materials import Material, MaterialName
+from ...particles import Particles, ParticleSystem
+from ...physics import Physics
+from ..model import Breakable, Piece
+
+_MOST_AT_ONCE = 400
+"""From one piece."""
+_CAP = 4000
+"""For each kind of debris."""
+
+
+@dataclass(frozen=True)
+class Puff:
+    __shardkit_checked__ = True
+
+    material: MaterialName
+    color: Color | None
+    segments: NDArray[np.float32]
+    """Rows of a start's x and y, in the world, and of those of the way to its end."""
+    velocity: Vec2
+
+    def __post_init__(self) -> None:
+        if self.segments.shape[1:] != (4,):
+            raise ValueError("segments are rows of four numbers")
+
+
+class Dust:
+    """A tick's puffs are thrown together, since a throw costs far more than a speck."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._physics = app.service(Physics)
+        self._particles = app.service(Particles)
+        self._puffs: list[Puff] = []
+
+    def along_bonds(self, breakable: Breakable, bonds: Ints, entity: int) -> None:
+        table = breakable.family.bonds
+        groups = [bonds]
+        if len(breakable.materials) > 1:
+            kinds = breakable.family.chunks.material[table.a[bonds]]
+            groups = [bonds[kinds == kind] for kind in np.unique(kinds)]
+        for own in groups:
+            ways = table.normal.take(own, axis=0).view(complex)[:, 0] * table.length.take(own) * 1j
+            starts = table.centroid.take(own, axis=0).view(complex)[:, 0] - ways / 2
+            self._note(breakable, int(table.a[own[0]]), starts, ways, entity)
+
+    def along(
+        self, breakable: Breakable, chunk: int, starts: Floats, ends: Floats, entity: int
+    ) -> None:
+        """The debris of a chunk's material, along segments in the asset's frame of a piece."""
+        self._note(breakable, chunk, starts @ (1, 1j), (ends - starts) @ (1, 1j), entity)
+
+    def _note(
+        self,
+        breakable: Breakable,
+        chunk: int,
+        starts: NDArray[np.complexfloating],
+        ways: NDArray[np.complexfloating],
+        entity: int,
+    ) -> None:
+        if not self._particles.enabled and not self._app.is_heard(Puff):
+            return
+        app, body = self._app, self._physics.body(entity)
+        sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin
+        in_region = breakable.family.chunks.material[chunk] > 0 and sprite and sprite.image is None
+        color = app.service(Images).color(sprite, app.root) if sprite and not in_region else None
+        turn, segments = complex(*body.rotation_vector), np.empty((len(starts), 2), np.complex64)
+        segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)
+        segments[:, 1] = ways * turn
+        name = breakable.material_name(chunk)
+        self.add(puff := Puff(name, color, segments.view(np.float32), Vec2(*body.velocity)))
+        app.emit(puff)  # for mirrors
+
+    def add(self, puff: Puff) -> None:
+        self._puffs.append(puff)
+
+    def clear(self) -> None:
+        self._puffs.clear()
+
+    def throw(self) -> None:
+        if not self._puffs:
+            return
+        puffs, self._puffs = self._puffs, []
+        alike: dict[tuple[str, Color | None], list[Puff]] = {}
+        for puff in puffs if self._particles.enabled else ():
+            alike.setdefault((puff.material, puff.color), []).append(puff)
+        for (name, color), own in alike.items():
+            material = self._physics.material(name)
+            self._throw_alike(material, color or material.color, own)
+
+    def _throw_alike(self, material: Material, color: Color, puffs: list[Puff]) -> None:
+        segments = np.concatenate([puff.segments for puff in puffs]).astype(float)
+        drifts = np.array([puff.velocity for puff in puffs]) / 2
+        drifts = drifts.repeat([len(puff.segments) for puff in puffs], axis=0)
+        reached = np.hypot(segments[:, 2], segments[:, 3]).cumsum()
+        random, total = self._app.random("particles"), float(reached[-1]) if len(reached) else 0.0
+        for debris in material.debris if total > 0 else ():
+            count = min(int(total * debris.amount + random.random()), _MOST_AT_ONCE * len(puffs))
+            at = reached.searchsorted(random.random(count) * total)
+            chosen = segments.take(at, axis=0)
+            places = chosen[:, :2] + chosen[:, 2:] * random.random((count, 1))
+            speeds = random.standard_normal((count, 2)) * debris.speed + drifts.take(at, axis=0)
+            lit = Color(*(round(c + (255 - c) * debris.lighten) for c in color[:3]))
+            style = ParticleSystem(
+                lifetime=debris.lifetime,
+                lifetime_spread=0.5,
+                colors=debris.colors or (lit,),
+                color_spread=0.09,
+                alphas=debris.alphas,
+                sizes=debris.sizes,
+                size_spread=0.5,
+                draw=debris.draw,
+                additive=debris.additive,
+                gravity=debris.gravity,
+                cap=_CAP,
+            )
+            self._particles._throw(style, places, speeds, debris.drag)

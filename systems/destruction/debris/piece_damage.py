@@ -1,0 +1,76 @@
+"""What one round of damage did to each piece, for its dust and for drawing it again."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ....ecs import Box
+from ... import fracture
+from ...fracture import WORLD
+from ...fracture.events import Event, ListenerEvent
+from ...geometry import Floats, Ints
+from ..model import Breakable
+from .dust import Dust
+
+
+@dataclass
+class PieceDamage:
+    entity: int
+    breakable: Breakable
+    chunks: list[Ints] = field(default_factory=list)
+    """Those that have cracked or left."""
+    broken: Ints | None = None
+    regrown: Box | None = None
+    """Around the chunks that were replaced, in the asset's frame."""
+    box: Box | None = None
+    """Around all that looks different."""
+
+    @property
+    def changes_graph(self) -> bool:
+        return self.regrown is not None or self.broken is None or len(self.broken) > 0
+
+    def throw_debris(self, dust: Dust) -> None:
+        """Before the split is applied, while the piece's frame is still the bonds'."""
+        if self.broken is not None and len(self.broken):
+            dust.along_bonds(self.breakable, self.broken, self.entity)
+
+
+def _around(boxes: Floats) -> Box | None:
+    return (
+        (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+        if len(boxes)
+        else None
+    )
+
+
+def process(breakable: Breakable, cut: Box | None) -> tuple[list[PieceDamage], list[Event]]:
+    """`cut` is around what a cut took away, which may be far less than the chunks it was in."""
+    family = breakable.family
+    piece_damage: dict[int, PieceDamage] = {}
+
+    def damage_of(actor: fracture.Actor) -> PieceDamage:
+        return piece_damage.setdefault(
+            actor.index, PieceDamage(breakable.entities[actor.index], breakable)
+        )
+
+    def hear(event: ListenerEvent) -> None:
+        if isinstance(event, fracture.FractureResults) and len(event.bonds):
+            damaged, far = damage_of(event.actor), family.bonds.b[event.bonds]
+            damaged.chunks += [family.bonds.a[event.bonds], far[far != WORLD]]
+            damaged.broken = event.bonds[event.bond_health <= 0]
+        elif isinstance(event, fracture.SplitEvent):
+            damaged = damage_of(event.parent)
+            left = event.children if event.remainder is None else event.children[1:]
+            damaged.chunks += [actor.chunk_array for actor in left]
+            damaged.regrown = _around(family.chunks.bounds[list(event.retired)])
+
+    family.add_listener(hear)
+    try:
+        events = family.process()
+    finally:
+        family.remove_listener(hear)
+    for damaged in piece_damage.values():
+        boxes = [family.chunks.bounds[chunks] for chunks in damaged.chunks]
+        removed = [cut or damaged.regrown] if damaged.regrown else []
+        damaged.box = _around(np.concatenate([np.reshape(removed, (-1, 4)), *boxes]))
+    return list(piece_damage.values()), events

@@ -1,0 +1,223 @@
+"""Which destructibles there are: their making, their end, and their place in snapshots."""
+
+import copy
+from collections.abc import Callable
+
+import numpy as np
+
+from ....ecs import App, Draft, ReloadEvent
+from ....ecs.state import SavedWorld
+from ....psr import Plain, SceneError, record_of
+from ....psr.files import tidy
+from ...fracture import WORLD, Family, Registry, load_family
+from ...fracture.family_data import Living
+from ...images import Images, Sprite
+from ...materials import Material
+from ...physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
+from ..damage import StructureStress
+from ..debris import Dust, RubbleCleanup
+from ..model import STRUCTURAL_FIELDS, Breakable, Destructible, Moments, Piece, chunk_moments
+from .assets import Assets
+from .joint_tracking import JointTracker
+from .validation import vet_destructibles
+
+MAX_CHUNKS = 2_000_000
+"""In one scene or one spawn."""
+
+
+class DestructibleIndex:
+    def __init__(self, app: App) -> None:
+        self.breakables: dict[int, Breakable] = {}
+        self.joints = JointTracker(app, self.breakables)
+        self.dust = Dust(app)
+        self.structures = StructureStress(app, self.breakables, self.dust)
+        self.cleanup = RubbleCleanup(app)
+        self._app = app
+        self.assets = Assets(app.service(Images))
+        self.registry = Registry()
+
+    @staticmethod
+    def count_chunks(draft: Draft, own: Destructible) -> None:
+        """For all of a scene's, before any is built."""
+        if own.asset is None:
+            draft.tally("chunks", own.chunks_in_all(), MAX_CHUNKS)
+
+    def check(self, draft: Draft, own: Destructible) -> None:
+        body, shape = draft.get(Body) or Body(), draft.get(Shape)
+        if draft.get(Piece) is not None:
+            raise SceneError("this entity is a piece of a destructible already")
+        has_body = self._app.try_component(draft.entity, Body) is body
+        y_up = self._app.service(Physics).is_y_up(draft.settings)
+        own.built, outline = self.assets.build(draft, own, y_up)
+        if own.asset is not None:
+            draft.tally("chunks", len(own.built.chunks), MAX_CHUNKS)
+        if (own.built.bonds.b == WORLD).any():
+            self._app.service(Physics).joints.check_may_be_fixed(draft.entity, body)
+        own.stress |= own.holds is not None
+        own.material = own.material or body.material or "wood"
+        names = [name or own.material for name in own.built.materials]
+        densities = np.array(
+            [self._app.service(Physics).material(name, draft).density for name in names]
+        )
+        chunks = own.built.chunks
+        whole = Moments(*chunk_moments(chunks, densities, chunks.support).sum(axis=0).tolist())
+        if shape is not None and shape.circle and not shape.holes and own.asset is None:
+            collider = Collider(radius=shape.circle)  # it rolls until it breaks
+        else:
+            collider = collider_of_outline(outline)
+        collider.area, collider.center, collider.gyration = whole.area, whole.center, whole.gyration
+        if body.adopted and body.mass:
+            own.heft = body.mass / whole.weight
+        draft.add(Piece(draft.entity, weight=whole.weight))
+        if (present := draft.get(Collider)) is None:
+            draft.add(collider)
+        elif has_body:
+            own._refit = collider
+        else:
+            vars(present).update(vars(collider))
+        if not has_body:
+            body.material = body.material or own.material
+            body.mass = body.mass or whole.weight
+
+    def add(self, entity: int, own: Destructible) -> None:
+        if self._app.restoring:
+            self.breakables[entity].settings = own
+            return
+        if before := self.breakables.get(entity):  # a reset
+            for above in set(self._app.search(entity, where="up")) & {*before.entities.values()}:
+                self._app.remove_component(above, Piece)  # which must not take its child along
+            self._app.despawn_all(list(before.entities.values()))
+        if own.built is None:
+            raise SceneError("a destructible is added with spawn or add_component")
+        self.breakables[entity] = self.breakable(
+            entity, Family(own.built, registry=self.registry), own
+        )
+        if (collider := own._refit) is not None:
+            own._refit = None
+            vars(self._app.component(entity, Collider)).update(vars(collider))
+            self._app.service(Physics).use_collider(entity)
+        if (own.built.bonds.b == WORLD).any():
+            self._app.component(entity, Body).type = BodyType.STATIC
+
+    def breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
+        return Breakable(source, family, own, self._materials(family, own))
+
+    def _materials(self, family: Family, own: Destructible) -> list[Material]:
+        names = [name or own.material or "" for name in family.asset.materials]
+        return [self._app.service(Physics).material(name) for name in names]
+
+    def built_from(self, entity: int, own: Destructible) -> object:
+        app, images = self._app, self._app.service(Images)
+        y_up, body = app.service(Physics).is_y_up(app.settings), app.component(entity, Body)
+        densities = [m.density for m in self._materials(self.breakables[entity].family, own)]
+        weight = densities, body.material, "mass" in body.filled_in
+        if own.asset is not None:
+            return weight, self.assets.saves.get(tidy(app.root / own.asset), 0)
+        shape, sprite = app.try_component(entity, Shape), app.try_component(entity, Sprite)
+        outline = outline_of(shape, sprite, images, app.root, y_up)
+        labels = own.labels and images.pixels(own.labels, app.root)
+        return weight, outline, labels, app.settings.seed, y_up
+
+    def follow_reload(self, event: ReloadEvent) -> None:
+        """Rubble goes with its source, and takes on its looks."""
+        app = self._app
+        for gone in filter(None, map(self.breakables.get, event.removed)):
+            app.despawn_all(list(gone.entities.values()))
+        for source in {entity for entity, owner, _ in event.edited if owner == "sprite"}:
+            sprite, broken = app.try_component(source, Sprite), self.breakables.get(source or 0)
+            for piece in set(broken.entities.values()) - {source} if broken and sprite else ():
+                if app.has(piece, Sprite):
+                    app.remove_component(piece, Sprite)
+                app.add_component(piece, copy.copy(sprite))
+        if any(section == "materials" for section, _ in event.definitions):
+            for source, breakable in self.breakables.items():
+                breakable.use(self._materials(breakable.family, breakable.settings))
+                self.structures.hurt(source, graph_changed=False)
+
+    @staticmethod
+    def check_edit(_: int, __: Destructible, name: str) -> None:
+        if name in STRUCTURAL_FIELDS:
+            raise SceneError("shapes the chunks, and cannot change once they are made")
+
+    def edit(self, entity: int, own: Destructible, name: str) -> None:
+        if self._app.restoring:
+            return
+        if name == "holds":
+            own.stress |= own.holds is not None
+            self.structures.fit_strength(entity)
+        if name in ("stress", "holds", "strength"):
+            self.structures.watch(entity)
+
+    @staticmethod
+    def check_piece(_: Draft, __: Piece) -> None:
+        """It runs before a destructible adds its own."""
+        raise SceneError("a piece is made by breaking a `destructible`, and cannot be added")
+
+    def check_shape(self, draft: Draft, shape: Shape) -> None:
+        if draft.get(Piece) is not None:
+            self.check_shape_edit(draft.entity, shape, "")
+
+    def check_shape_edit(self, entity: int, _: Shape, __: str) -> None:
+        if self._app.has(entity, Piece):
+            raise SceneError("the shape of a destructible cannot change")
+
+    def remove(self, entity: int, _: Destructible) -> None:
+        if self._app.has(entity, Piece):
+            self._app.remove_component(entity, Piece)
+
+    def add_piece(self, entity: int, piece: Piece) -> None:
+        self.breakables[piece.source].entities[piece.actor] = entity
+        self.cleanup.add(entity, piece)
+
+    def remove_piece(self, entity: int, piece: Piece) -> None:
+        self.cleanup.remove(entity, piece)
+        self.structures.forget(entity)
+        breakable = self.breakables.get(piece.source)
+        if breakable is None or breakable.entities.get(piece.actor) != entity:
+            return
+        del breakable.entities[piece.actor]
+        self.joints.track_all_on(entity)  # by their other ends alone
+        if not breakable.entities:
+            del self.breakables[piece.source]
+            breakable.family.release()
+        elif (actor := breakable.family.try_actor(piece.actor)) is not None:
+            actor.release()
+
+    def save(self) -> Plain:
+        breakables = [each for _, each in sorted(self.breakables.items())]
+        living = {each.source: Living(each.family) for each in breakables}
+        return {
+            "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
+            "breakables": [each.save(living[each.source].save()) for each in breakables],
+            "joints": self.joints.save(living),
+        }
+
+    def _vet(self, data: Plain, saved: SavedWorld) -> None:
+        vet_destructibles(data, saved, self.assets)
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        registry = Registry()
+        assets = {key: self.assets.restored(key, own) for key, own in data["assets"].items()}
+        loaded = [
+            (
+                saved["source"],
+                load_family(assets[saved["asset"]], saved["family"], registry),
+                record_of(Destructible).decode(saved["settings"]),
+            )
+            for saved in data["breakables"]
+        ]
+
+        def commit() -> None:
+            self.registry = registry
+            self.breakables.update({row[0]: self.breakable(*row) for row in loaded})
+            for saved in data["breakables"]:
+                self.breakables[saved["source"]].whole = tuple(saved["whole"])
+            self.joints.restored_chunks = dict(data["joints"])
+
+        return commit
+
+    def clear(self) -> None:
+        self.breakables.clear()
+        for part in (self.joints, self.cleanup, self.dust):
+            part.clear()
+        self.registry = Registry()

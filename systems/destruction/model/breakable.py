@@ -1,0 +1,175 @@
+"""All that is kept for one original destructible, however many pieces it is in."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....psr import Plain, Vec2, record_of
+from ....psr.names import composed
+from ...fracture import WORLD, Actor, Bonds, Chunks, Family
+from ...geometry import Floats, Ints
+from ...materials import Material
+from .destructible import Destructible
+
+
+class Moments(NamedTuple):
+    """Sums over chunks, about the asset's origin, so that they can be added and subtracted."""
+
+    area: float
+    weight: float
+    x: float
+    y: float
+    spread: float
+
+    @classmethod
+    def of(cls, area: float, weight: float, center: Vec2, gyration: float) -> "Moments":
+        return cls(area, weight, *(center * weight), weight * (gyration + center.dot(center)))
+
+    @property
+    def center(self) -> Vec2:
+        return Vec2(self.x / self.weight, self.y / self.weight)
+
+    @property
+    def gyration(self) -> float:
+        area, weight, x, y, spread = self
+        # No shape is more compact than a disc, whatever rounding says.
+        return max((spread - (x * x + y * y) / weight) / weight, area / 50)
+
+
+def chunk_moments(chunks: Chunks, densities: Floats, which: Any) -> Floats:
+    """A row of `Moments` for each of `which`."""
+    area, centroid, density = (
+        chunks.area[which],
+        chunks.centroid[which],
+        densities[chunks.material[which]],
+    )
+    weight = area * density
+    spread = chunks.second_moment[which] * density + weight * (centroid**2).sum(axis=1)
+    return np.column_stack([area, weight, centroid * weight[:, None], spread])
+
+
+def bond_ends(table: Bonds, bonds: Ints) -> Ints:
+    """Two rows of chunks. An anchor has its one chunk at both ends."""
+    a, b = table.a[bonds], table.b[bonds]
+    return np.array([a, np.where(b == WORLD, a, b)])
+
+
+class Breakable:
+    def __init__(
+        self, source: int, family: Family, settings: Destructible, materials: list[Material]
+    ) -> None:
+        self.source = source
+        self.family = family
+        self.settings = settings
+        self.entities: dict[int, int] = {}
+        """By actor index."""
+        self.use(materials)
+        self.whole = (1.0, 1.0)
+        """The area and the bonding that it started with."""
+        asset = family.asset
+        self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
+
+    def use(self, materials: list[Material]) -> None:
+        self.materials = materials
+        """By `family.chunks.material`."""
+        self.densities = np.array([material.density for material in materials])
+        self._toughness = np.array([material.toughness for material in materials])
+        self._resistance = np.array([material.blast_resistance for material in materials])
+        self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+
+    def save(self, family: Plain) -> Plain:
+        return {
+            "source": self.source,
+            "asset": self.family.asset.id,
+            "whole": list(self.whole),
+            "family": family,
+            "settings": record_of(Destructible).encode(self.settings),
+        }
+
+    def take_as_whole(self, actor: int, area: float) -> None:
+        """Integrity is measured against this."""
+        self.whole = (area, self._bonding(actor))
+
+    def soundness(self, actor: int, area: float) -> float:
+        """The lesser of the shares of area and of bond health that an actor has of the whole."""
+        whole_area, whole_bonding = self.whole
+        bonding = self._bonding(actor) / whole_bonding if whole_bonding else 1.0
+        return min(area / whole_area, bonding, 1.0)
+
+    def _bonding(self, actor: int) -> float:
+        family = self.family
+        healths = np.minimum(family.bond_healths, 1) * family.bonds.length
+        return float(healths.sum(where=family.actor_indices[family.bonds.a] == actor))
+
+    def accepts(self, tags: Iterable[str] | None) -> bool:
+        """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
+        allowed = self.settings.damaged_by
+        return (
+            allowed is None
+            or tags is None
+            or bool({*map(composed, allowed)} & {*map(composed, tags)})
+        )
+
+    @property
+    def thresholds(self) -> list[float]:
+        """By material."""
+        own = self.settings.threshold
+        if own is None and self.settings.break_speed is not None:
+            own = 0.0
+        return [
+            material.threshold * self.settings.heft if own is None else own
+            for material in self.materials
+        ]
+
+    def is_final(self, actor: Actor) -> bool:
+        """Whether it is a free chunk that cannot crumble."""
+        lone = actor.size == 1 and not actor.anchored
+        return lone and not self.family.structure.children(actor.chunks[0])
+
+    def toughness(self, chunk: int) -> float:
+        return self.material(chunk).toughness * self.settings.strength * self.settings.heft
+
+    def chunk_energy(self, chunk: int) -> float:
+        """What it takes to crumble a lone chunk."""
+        return min(self.toughness(chunk), 1e300) * 2 * math.sqrt(self.family.chunks.area[chunk])
+
+    def damage_bonds(self, bonds: Ints, amounts: Floats | float) -> float:
+        """Queues it, and returns the energy that it stands for."""
+        energies = self.bond_energies(bonds) * np.minimum(amounts, self.family.bond_healths[bonds])
+        self.family.damage_bonds(bonds, amounts)
+        return float(energies[np.isfinite(energies)].sum())
+
+    def stress_limits(self, bonds: Ints) -> Floats:
+        """For each bond, in tension, compression and shear: the elastic and the fatal limit."""
+        scales: Floats = np.array(self.settings.stress_scale)[:, None]
+        return self._weaker(self._limits, bonds) * scales
+
+    def material_name(self, chunk: int) -> str:
+        named = self.family.asset.materials[self.family.chunks.material[chunk]]
+        return named or self.settings.material or ""
+
+    def material(self, chunk: int) -> Material:
+        return self.materials[int(self.family.chunks.material[chunk])]
+
+    def entity_of(self, chunk: int) -> int | None:
+        return self.entities.get(int(self.family.actor_indices[chunk]))
+
+    def bond_energies(self, bonds: Ints) -> Floats:
+        """What it takes to break each, from full health."""
+        return (
+            self._weaker(self._toughness, bonds)
+            * self.settings.heft
+            * self.family.bonds.length[bonds]
+        )
+
+    def blast_resistances(self, bonds: Ints) -> Floats:
+        return self._weaker(self._resistance, bonds)
+
+    def _weaker(self, by_material: Floats, bonds: Ints) -> Floats:
+        if len(by_material) == 1:
+            return by_material.repeat(len(bonds), axis=0) * self.settings.strength
+        values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
+        weaker: Floats = values.min(axis=0) * self.settings.strength
+        return weaker

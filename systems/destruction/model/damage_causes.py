@@ -1,0 +1,45 @@
+"""What has damaged a piece in this tick, for its events and for how its pieces fly."""
+
+from dataclasses import dataclass, field
+
+from ....psr import Vec2
+from ...physics import Impact
+from .events import Cause
+
+
+@dataclass
+class Strike:
+    """An impact that did damage."""
+
+    impact: Impact
+    side: int
+    """Which of the impact's two bodies is the damaged one."""
+    chunk: int
+    cost: float
+
+
+@dataclass
+class DamageCause:
+    """The strongest cause names the whole."""
+
+    cause: Cause
+    position: Vec2
+    energy: float
+    by: int | None = None
+    strikes: list[Strike] = field(default_factory=list)
+
+
+class DamageCauses(dict[int, DamageCause]):
+    """By the damaged entity."""
+
+    def record(self, entity: int, blow: DamageCause) -> None:
+        known = self.setdefault(entity, blow)
+        if known is not blow:
+            strongest = max(known, blow, key=lambda each: each.energy)
+            self[entity] = DamageCause(
+                strongest.cause,
+                strongest.position,
+                known.energy + blow.energy,
+                strongest.by,
+                known.strikes + blow.strikes,
+            )

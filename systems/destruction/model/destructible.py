@@ -1,0 +1,112 @@
+"""The components of things that break."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from ....ecs import App
+from ....psr import Vec2, cache, param, state
+from ....psr.scalars import File
+from ...fracture import Asset, Recipe
+from ...images import Image
+from ...materials import MaterialName
+from ...physics import Collider, Layers
+
+
+@dataclass(frozen=True)
+class Rubble:
+    """What becomes of the pieces that break off, and of a destroyed thing that is loose."""
+
+    lifetime: float | None = param(None, "By default they stay.", unit="s", above=0, max=1e6)
+    fade: float = param(1.0, "At the end of the lifetime.", unit="s", min=0)
+    smallest: float | None = param(
+        None,
+        "A piece of less area becomes particles. By default 4, or 1% of a chunk if that is less.",
+        unit="px²",
+        min=0,
+    )
+    categories: Layers | None = param(None, "Instead of the body's.")
+    mask: Layers | None = param(None, "Instead of the body's.")
+
+    @property
+    def layers(self) -> dict[str, int]:
+        given = {"categories": self.categories, "mask": self.mask}
+        return {name: bits for name, bits in given.items() if bits is not None}
+
+    def expiry(self, app: App) -> int | None:
+        """The tick at which rubble that is made now goes."""
+        if self.lifetime is None:
+            return None
+        return app.tick + round(self.lifetime * app.settings.tick_rate)
+
+
+@dataclass
+class Destructible(Recipe):
+    """Breaks along a pattern. It implies a body, which is static while it is anchored."""
+
+    material: MaterialName | None = param(None, "By default the body's, or else wood.")
+    labels: Image | None = param(
+        None, "cutout: a patch of one colour is a chunk. It is stretched over the outline."
+    )
+    asset: Annotated[str, File()] | None = param(
+        None, "A saved asset, instead of an outline and a pattern."
+    )
+    threshold: float | None = param(None, "Instead of the material's.", min=0, max=math.inf)
+    strength: float = param(
+        1.0, "Multiplies the damage that its bonds can take.", above=0, max=math.inf
+    )
+    break_speed: float | None = param(
+        None,
+        "A slower impact does nothing, and a faster one always breaks something off.",
+        unit="px/s",
+        min=0,
+    )
+    damaged_by: tuple[str, ...] | None = param(
+        None, "Only entities with one of these tags damage it, and calls that name no culprit."
+    )
+    islands: Literal["drop", "stay"] = param(
+        "drop", "What a cut parts from the anchors falls, or hangs where it is."
+    )
+    stress: bool = param(False, "While it is anchored, its own weight and its loads can break it.")
+    holds: float | None = param(
+        None,
+        "A mass that it is to be just strong enough to carry, anywhere on it. Implies `stress`.",
+        min=0,
+        max=1e18,
+    )
+    destroyed_at: float = param(0.5, "It counts as destroyed at this integrity.", min=0, max=1)
+    rubble: Rubble = param(Rubble())
+    integrity: float = state(
+        1.0, "The share of its area, or of its bonds' health if less, that its entity still has."
+    )
+    heft: float = state(
+        1.0, "An adopted body's mass against its material's. Impacts scale with it."
+    )
+    destroyed: bool = state(False)
+    stress_scale: tuple[float, float, float] = state(
+        (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."
+    )
+    built: Asset | None = cache(None)
+    _refit: Collider | None = cache(None)
+    """For an entity whose body is there already, with a collider of another outline."""
+
+
+STRUCTURAL_FIELDS = frozenset(
+    {*(field.name for field in dataclasses.fields(Recipe)), "material", "labels", "asset"}
+)
+"""These shape the chunks, so they cannot change once the thing is there."""
+
+
+@dataclass
+class Piece:
+    """One connected part of a destructible. The original has one too."""
+
+    __shardkit_checked__ = True
+
+    source: int = state(0, "The original's id, which stays when that entity has gone.")
+    actor: int = state(0, "Its actor's index in the family.")
+    origin: Vec2 = state(Vec2(), "Where its own origin lies in the original's frame.", unit="px")
+    weight: float = state(1.0, "Its mass at its materials' densities.", above=0)
+    born: int = state(0, "The tick at which it broke off.")
+    expires: int | None = state(None, "The tick at which it goes.")

@@ -1,0 +1,85 @@
+"""What a game hears of destruction."""
+
+import enum
+from dataclasses import dataclass
+
+from ....psr import Vec2
+
+
+class Cause(enum.StrEnum):
+    IMPACT = "impact"
+    EXPLOSION = "explosion"
+    SHATTER = "shatter"
+    SLICE = "slice"
+    CARVE = "carve"
+    STRESS = "stress"
+    LOST = "lost"
+    """It left the world's bounds."""
+
+
+@dataclass(frozen=True)
+class SplitEvent:
+    """Something has come apart, or come loose from its anchors."""
+
+    source: int
+    """The original destructible."""
+    entity: int
+    """The piece that split. Its anchored or heaviest part is still that entity."""
+    pieces: tuple[int, ...]
+    """Every part that is still there at the end of the tick, `entity` first."""
+    position: Vec2
+    material: str
+    cause: Cause
+    strength: float
+    """The energy that the broken bonds could take, as a material's `toughness` counts it."""
+    by: int | None = None
+    """What struck it."""
+
+    @property
+    def entities(self) -> tuple[int, ...]:
+        return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class CutEvent:
+    """A slice or a crater has gone into something, whether or not that parted it."""
+
+    source: int
+    entity: int
+    position: Vec2
+    material: str
+    cause: Cause
+    strength: float
+    by: int | None = None
+
+    @property
+    def entities(self) -> tuple[int, ...]:
+        return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class DestroyedEvent:
+    """An original's integrity has fallen to its `destroyed_at`. It is sent once."""
+
+    entity: int
+    position: Vec2
+    material: str
+    cause: Cause
+    by: int | None = None
+
+
+@dataclass(frozen=True)
+class ExplosionEvent:
+    position: Vec2
+    radius: float
+    by: int | None
+
+
+@dataclass(frozen=True)
+class BlastEvent:
+    """An explosion has reached an entity that has a body and is not rubble."""
+
+    entity: int
+    damage: float
+    """The explosion's, after falloff."""
+    by: int | None

@@ -1,0 +1,82 @@
+"""The damage that a game asks for, as it waits for the next tick."""
+
+from dataclasses import dataclass
+
+from ....ecs import LARGEST, App
+from ....psr import Vec2, param
+from ....psr.names import spellings
+from .destructible import Piece
+
+
+@dataclass(kw_only=True)
+class Order:
+    only_entity: int | None = None
+    """An id, not a reference: aiming at something that has gone must not hit everything."""
+    only_tag: str | None = None
+    by: int | None = None
+    tags: tuple[str, ...] | None = None
+    """Of the culprit, as they were at the call. None for the game itself."""
+
+    def reaches(self, app: App, entity: int | None) -> bool:
+        """A piece counts as its original too."""
+        if self.only_entity is None and self.only_tag is None:
+            return True
+        names = _with_original(app, entity)
+        living = filter(app.exists, names)
+        wanted = () if self.only_tag is None else spellings(self.only_tag)
+        return self.only_entity in names or any(
+            tag in (app.name(e), *app.tags(e)) for e in living for tag in wanted
+        )
+
+
+@dataclass
+class Explosion(Order):
+    point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    radius: float = param(1.0, above=0, max=LARGEST)
+    damage: float = param(1.0, min=0, max=1e18)
+    impulse: float = param(0.0, min=-1e18, max=1e18)
+    shielded: bool = param(False)
+
+
+@dataclass
+class Hit(Order):
+    point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    energy: float = param(0.0, min=0, max=1e24)
+    direction: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+
+
+@dataclass
+class Slice(Order):
+    start: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    end: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+
+    def __post_init__(self) -> None:
+        if (self.end - self.start).length < 1e-6:
+            raise ValueError("start and end are the same point: a slice needs a length")
+
+
+@dataclass
+class Carve(Order):
+    point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    radius: float = param(1.0, above=0, min=1e-4, max=LARGEST / 4)
+
+
+@dataclass
+class Shatter(Order):
+    entity: int = 0
+
+
+ORDERS: dict[str, type[Order]] = {
+    cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter)
+}
+
+
+def tags_of(app: App, entity: int | None) -> frozenset[str]:
+    """A piece has its original's too."""
+    living = filter(app.exists, _with_original(app, entity))
+    return frozenset(tag for each in living for tag in app.tags(each))
+
+
+def _with_original(app: App, entity: int | None) -> list[int]:
+    piece = app.try_component(entity, Piece)
+    return [each for each in (entity, piece.source if piece else None) if each is not None]

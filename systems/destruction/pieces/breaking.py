@@ -1,0 +1,181 @@
+"""From a round of the toolkit's events to pieces, joints, dust and the game's own events."""
+
+from collections.abc import Callable
+
+from ....ecs import App, Box
+from ....psr import Vec2
+from ... import fracture
+from ...physics import Body, Collider
+from ..debris import PieceDamage, process
+from ..families import DestructibleIndex
+from ..model import (
+    Breakable,
+    Cause,
+    DamageCause,
+    DamageCauses,
+    DestroyedEvent,
+    Piece,
+    SplitEvent,
+    Strike,
+)
+from .scattering import Scatter, tip_over, undo_bounce
+from .splitting import Splitter
+
+
+class Breaker:
+    def __init__(self, app: App, destructibles: DestructibleIndex) -> None:
+        self.splits = 0
+        self.watchers: list[Callable[[PieceDamage], object]] = []
+        self.ways_out: dict[int, Vec2] = {}
+        """For each piece that a blow has just freed, the way out of the hole that it lies in."""
+        self._app = app
+        self._destructibles = destructibles
+        self._piece_damage: list[PieceDamage] = []
+        self._splits: list[tuple[Breakable, fracture.SplitEvent]] = []
+        self._joint_news: list[tuple[Breakable, fracture.JointEvent]] = []
+        self._parted: list[int] = []
+        self._announced: list[SplitEvent] = []
+
+    def process(self, breakable: Breakable, cut: Box | None = None) -> None:
+        self._app.mark_changed(breakable.source)
+        piece_damage, events = process(breakable, cut)
+        self._piece_damage += piece_damage
+        for event in events:
+            if isinstance(event, fracture.SplitEvent):
+                self._splits.append((breakable, event))
+            else:
+                self._joint_news.append((breakable, event))
+
+    def apply(self, causes: DamageCauses) -> None:
+        """Makes the pieces of all that has been processed. With no blow, nothing is announced."""
+        # A game's own system may have despawned something since it was processed.
+        piece_damage = [
+            damaged for damaged in self._piece_damage if self._app.has(damaged.entity, Piece)
+        ]
+        splits = [pair for pair in self._splits if _is_still_there(*pair)]
+        self._piece_damage, self._splits = [], []
+        for damaged in piece_damage:
+            damaged.throw_debris(self._destructibles.dust)
+        splitters = [(own, split, Splitter(self._app, own, split)) for own, split in splits]
+        strikes: dict[int, Strike] = {}
+        for breakable, split, splitter in splitters:
+            for strike in causes[splitter.entity].strikes if splitter.entity in causes else ():
+                if _gave_way(breakable, split, strike.chunk) and id(strike.impact) not in strikes:
+                    strikes[id(strike.impact)] = strike
+                    undo_bounce(strike)
+        for breakable, split, splitter in splitters:
+            blow = causes.get(splitter.entity)
+            # Asked first, since the family is released if nothing is left of it.
+            last = int(split.children[-1].chunk_array[0]) if split.children else 0
+            material = breakable.material_name(last)
+            pieces = splitter.apply(
+                is_cut=blow is not None and blow.cause in (Cause.SLICE, Cause.CARVE)
+            )
+            self._parted.append(splitter.entity)
+            if blow is not None:
+                self._scatter(breakable, pieces, blow, strikes)
+                if blow.cause is Cause.STRESS and pieces:
+                    broken = next(
+                        damaged.broken for damaged in piece_damage if damaged.entity == pieces[0]
+                    )
+                    tip_over(self._app, breakable, pieces, broken)
+                self._announce(breakable, split, splitter.entity, pieces, blow, material)
+        for damaged in piece_damage:
+            breakable = damaged.breakable
+            self._destructibles.structures.hurt(breakable.source, damaged.changes_graph)
+            if damaged.entity == breakable.source and damaged.entity in causes:
+                self._assess(breakable, causes[damaged.entity])
+            for watcher in self.watchers:
+                watcher(damaged)
+
+    def move_joints(self, quietly: bool = False) -> None:
+        """Once all of a tick's splits have their entities."""
+        news, self._joint_news = self._joint_news, []
+        parted, self._parted = self._parted, []
+        self._destructibles.joints.follow(news, quietly)
+        for entity in parted:
+            self._destructibles.joints.settle_dormant(entity)
+
+    def _scatter(
+        self, breakable: Breakable, pieces: list[int], blow: DamageCause, strikes: dict[int, Strike]
+    ) -> None:
+        if pieces and blow.cause in (Cause.IMPACT, Cause.EXPLOSION, Cause.STRESS):
+            scatter = Scatter(self._app, breakable, pieces)
+            for strike in blow.strikes:
+                if strikes.get(id(strike.impact)) is strike:
+                    scatter.follow_through(strike)
+            scatter.unwedge()
+            self.ways_out.update(dict.fromkeys(pieces[1:], scatter.way_out))
+
+    def _announce(
+        self,
+        breakable: Breakable,
+        split: fracture.SplitEvent,
+        entity: int,
+        pieces: list[int],
+        blow: DamageCause,
+        material: str,
+    ) -> None:
+        came_free = split.parent.anchored and not any(child.anchored for child in split.children)
+        if len(split.children) > 1 or (pieces and came_free):
+            self.splits += 1
+            event = SplitEvent(
+                breakable.source,
+                entity,
+                tuple(pieces),
+                blow.position,
+                material,
+                blow.cause,
+                blow.energy,
+                blow.by,
+            )
+            self._announced.append(event)
+            self._app.emit(event)
+
+    def strike_the_gone(self) -> None:
+        """A crater or the cap may have taken pieces since, and nobody has heard the events yet."""
+        while self._announced:
+            event = self._announced.pop()
+            object.__setattr__(event, "pieces", tuple(filter(self._app.exists, event.pieces)))
+
+    def _assess(self, breakable: Breakable, blow: DamageCause) -> None:
+        app, own = self._app, breakable.settings
+        piece, collider = (
+            app.try_component(breakable.source, Piece),
+            app.try_component(breakable.source, Collider),
+        )
+        left = breakable.soundness(piece.actor, collider.area) if piece and collider else 0.0
+        own.integrity = min(own.integrity, left)
+        if own.integrity <= own.destroyed_at:
+            self.destroy(breakable, blow)
+
+    def destroy(self, breakable: Breakable, blow: DamageCause) -> None:
+        app, own, source = self._app, breakable.settings, breakable.source
+        if own.destroyed:
+            return
+        own.destroyed = True
+        app.mark_changed(source)
+        app.emit(DestroyedEvent(source, blow.position, own.material or "", blow.cause, blow.by))
+        body, piece = app.try_component(source, Body), app.try_component(source, Piece)
+        if body and piece and body.type == "dynamic":  # what is left of it is rubble too
+            for name, bits in own.rubble.layers.items():
+                setattr(body, name, bits)
+            piece.expires = own.rubble.expiry(app)
+            self._destructibles.cleanup.add(source, piece)
+
+
+def _gave_way(breakable: Breakable, split: fracture.SplitEvent, chunk: int) -> bool:
+    """Whether the chunk that was struck is no longer part of the main body, or that came free."""
+    if split.remainder is None or split.remainder.size == 1:
+        return True
+    came_free = split.parent.anchored and not split.remainder.anchored
+    return came_free or breakable.family.actor_indices[chunk] != split.remainder.index
+
+
+def _is_still_there(breakable: Breakable, split: fracture.SplitEvent) -> bool:
+    if split.parent.index in breakable.entities:
+        return True
+    for child in split.children:
+        if child.alive:
+            child.release()
+    return False

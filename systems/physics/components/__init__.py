@@ -1,0 +1,19 @@
+"""What a scene file can say of physics: shapes, bodies, colliders and joints."""
+
+from .body import LIGHTEST as LIGHTEST, Body as Body, BodyType as BodyType, fill_in as fill_in
+from .collider import (
+    Collider as Collider,
+    Part as Part,
+    collider_of_outline as collider_of_outline,
+    collider_of_shape as collider_of_shape,
+    outline_of as outline_of,
+)
+from .joint import (
+    PLACEMENT as PLACEMENT,
+    Joint as Joint,
+    JointChange as JointChange,
+    JointEvent as JointEvent,
+    JointType as JointType,
+)
+from .layers import Layers as Layers
+from .shape import OUTLINES as OUTLINES, Shape as Shape

@@ -1,0 +1,106 @@
+"""The `joint` component, and what is heard of it."""
+
+import enum
+import math
+from dataclasses import dataclass
+
+from ....ecs import LARGEST, Live
+from ....psr import EntityRef, Vec2, param, state
+from .body import Body
+
+PLACEMENT = ("a", "b", "at", "b_at", "type")
+"""Editing one of these fields places the joint anew, where its bodies are then."""
+
+
+class JointType(enum.StrEnum):
+    PIVOT = "pivot"
+    PIN = "pin"
+    SLIDE = "slide"
+    SPRING = "spring"
+    WELD = "weld"
+
+
+class JointChange(enum.StrEnum):
+    EXTERNAL = "external"
+    """Its ends were in one piece, and have come apart."""
+    CHANGED = "changed"
+    """A piece that it holds has split."""
+    UNREFERENCED = "unreferenced"
+    """What it held is gone, and so is the joint."""
+    BROKEN = "broken"
+    """It was pulled harder than its `break_force`, and is gone."""
+
+
+@dataclass(frozen=True)
+class JointEvent:
+    joint: int
+    kind: JointChange
+    a: int | None
+    b: int | None
+    """None for the world."""
+    position: Vec2
+
+    @property
+    def entities(self) -> tuple[int | None, ...]:
+        return self.joint, self.a, self.b
+
+
+@dataclass
+class Joint(Live):
+    """Holds two bodies together, or one to the world. Points are relative to the joint's parent.
+
+    A pivot or weld acts at `at`. The others reach from `at` on `a` to `b_at` on `b`; with neither
+    `b` nor `b_at`, `a` hangs from the world point `at`.
+    """
+
+    type: JointType = param(JointType.PIVOT)
+    a: EntityRef = param(
+        None, "By default this entity's own body, or else its parent's.", requires=Body
+    )
+    b: EntityRef = param(None, "Left out, the world.", requires=Body)
+    at: Vec2 | None = param(None, "By default where `a` is.", unit="px", min=-LARGEST, max=LARGEST)
+    b_at: Vec2 | None = param(
+        None, "By default where `b` is.", unit="px", min=-LARGEST, max=LARGEST
+    )
+    length: float | None = param(
+        None,
+        "pin: its length; slide: the most; spring: at rest. By default, as placed.",
+        unit="px",
+        min=0,
+        max=LARGEST,
+    )
+    min_length: float = param(0.0, "slide: the least.", unit="px", min=0, max=LARGEST)
+    stiffness: float = param(
+        200.0,
+        "spring: force for each unit of stretch, kept to what the step can simulate.",
+        min=0,
+        max=1e18,
+    )
+    damping: float = param(5.0, "spring: force for each unit of speed.", min=0, max=1e18)
+    limits: Vec2 | None = param(
+        None,
+        "The least and the most that `a` may turn against `b`, from how it was placed.",
+        unit="°",
+        min=-LARGEST,
+        max=LARGEST,
+    )
+    motor_speed: float = param(
+        0.0, "How fast the motor turns `a` against `b`.", unit="°/s", min=-1e6, max=1e6
+    )
+    motor_torque: float = param(0.0, "The most that the motor gives; 0 for none.", min=0, max=1e24)
+    break_force: float = param(math.inf, "It breaks when pulled harder.", above=0, max=math.inf)
+    collide: bool | None = param(
+        None, "Whether `a` and `b` collide. By default not for a pivot or weld."
+    )
+    anchors: tuple[Vec2, Vec2] | None = state(None, "Its ends, each in its own body's frame.")
+    rest_angle: float = state(0.0, "The angle of `a` against `b` when it was placed.", unit="rad")
+
+    def __post_init__(self) -> None:
+        if self.limits is not None and self.limits[0] > self.limits[1]:
+            raise ValueError("limits are [least, most], and these are the other way round")
+        if self.length is not None and self.min_length > self.length:
+            raise ValueError("min_length is more than length")
+
+    @property
+    def is_point(self) -> bool:
+        return self.type in (JointType.PIVOT, JointType.WELD)

@@ -1,0 +1,67 @@
+"""An entity's outline."""
+
+import functools
+from dataclasses import dataclass
+
+from ....ecs import LARGEST, Live
+from ....psr import Vec2, param
+from ... import geometry
+
+OUTLINES = ("box", "circle", "capsule", "polygon")
+SMALLEST = 1e-4
+"""The least width or radius. Below it, moments of inertia lose their precision."""
+
+
+@dataclass
+class Shape(Live):
+    """One of `box`, `circle`, `capsule` and `polygon`. With none, the outline of the sprite."""
+
+    box: Vec2 | None = param(
+        None, "Width and height, centred.", unit="px", min=SMALLEST, max=LARGEST
+    )
+    circle: float | None = param(None, "Radius.", unit="px", min=SMALLEST, max=LARGEST)
+    capsule: Vec2 | None = param(
+        None, "Width and height, upright.", unit="px", min=SMALLEST, max=LARGEST
+    )
+    polygon: tuple[Vec2, ...] | None = param(None, "In either winding; may be concave.", unit="px")
+    holes: tuple[tuple[Vec2, ...], ...] = param((), "Polygons cut out of it.", unit="px")
+    tolerance: float = param(1.0, "How closely an image is traced, in its pixels.", min=0, max=100)
+
+    def __post_init__(self) -> None:
+        given = [name for name in OUTLINES if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise ValueError(f"{given[1]} and {given[0]} exclude each other: give one")
+        if self.capsule is not None and self.capsule[0] > self.capsule[1]:
+            raise ValueError("capsule is [width, height], and stands upright: it cannot be wider")
+        if self.holes and not given:
+            raise ValueError("holes need a box, a circle or a polygon to be in")
+        if self.polygon is not None or self.capsule is not None or self.holes:
+            self.geometry()
+
+    @property
+    def is_traced(self) -> bool:
+        return self.polygon is None and not (self.box or self.circle or self.capsule)
+
+    def geometry(self) -> geometry.Geometry:
+        """As a shapely polygon, in the entity's own frame. Not for a traced shape."""
+        holes = tuple(tuple(map(tuple, hole)) for hole in self.holes)
+        polygon = None if self.polygon is None else tuple(map(tuple, self.polygon))
+        if self.capsule is not None:
+            polygon = tuple(geometry.capsule(*self.capsule).exterior.coords[:-1])
+        return _geometry(self.box and tuple(self.box), self.circle, polygon, holes)
+
+
+_Points = tuple[tuple[float, ...], ...]
+
+
+@functools.lru_cache(maxsize=256)
+def _geometry(
+    box: tuple[float, ...] | None,
+    circle: float | None,
+    polygon: _Points | None,
+    holes: tuple[_Points, ...],
+) -> geometry.Geometry:
+    if polygon is not None:
+        return geometry.polygon(polygon, holes)
+    solid = geometry.box(*box) if box else geometry.circle(circle or 0)
+    return geometry.polygon(solid.exterior.coords, holes) if holes else solid

@@ -1,0 +1,161 @@
+"""Collision events, from batched contacts: no handler is ever put on a Space."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....ecs import App
+from ....psr import Plain, Vec2
+from ..space import Bodies, BodyIndex, Contacts
+
+Pair = tuple[int, int]
+"""Two entities, the lower first; or an entity and 0, for any of a host's bodies."""
+_ASK_SLEEPERS_EVERY = 16
+
+
+@dataclass(frozen=True)
+class CollisionEndEvent:
+    """Two things no longer touch, or one of them is gone."""
+
+    a: int
+    b: int | None
+    """None for a host's own bodies."""
+    sensor: bool
+
+    @property
+    def entities(self) -> tuple[int, int | None]:
+        return self.a, self.b
+
+
+@dataclass(frozen=True)
+class CollisionBeginEvent:
+    """Two things have come to touch, or something has entered a sensor."""
+
+    a: int
+    b: int | None
+    """None for a host's own bodies."""
+    sensor: bool
+    point: Vec2
+    normal: Vec2
+    """From a toward b."""
+    impulse: float
+    """0 for a sensor."""
+
+    @property
+    def entities(self) -> tuple[int, int | None]:
+        return self.a, self.b
+
+
+class Collisions:
+    """Pairs are tracked only while somebody listens."""
+
+    def __init__(self, app: App, bodies: Bodies) -> None:
+        self._app = app
+        self._bodies = bodies
+        self._solid: set[int] = set()
+        """The pairs that touched in the last step, each as one number."""
+        self._asleep: set[int] = set()
+        """Sleeping bodies report no contacts, and have not parted for that."""
+        self._sensed: set[int] = set()
+        self._body_index: BodyIndex | None = None
+
+    @property
+    def wanted(self) -> bool:
+        return self._app.is_heard(CollisionBeginEvent) or self._app.is_heard(CollisionEndEvent)
+
+    def update(self, contacts: Contacts, body_index: BodyIndex) -> None:
+        if not self.wanted:
+            self.clear()
+            return
+        entities = body_index.entities(contacts.ids, self._bodies.poses.entity)
+        low, high = np.minimum(*entities.T), np.maximum(*entities.T)
+        keys = np.where(low, low << 32 | high, high << 32)
+        solid = set(keys.tolist()) - {0}
+        known = (
+            self._solid | self._asleep | self._sensed
+            if solid - self._solid or self._bodies.sensors
+            else solid
+        )
+        begun: dict[int, list[tuple[float, ...]]] = {}
+        for at in np.flatnonzero(contacts.first).tolist() if solid - known else ():
+            if (key := int(keys[at])) and key not in known:
+                normal = complex(contacts.normal[at]) * (1 if entities[at, 0] == key >> 32 else -1)
+                point, impulse = (
+                    complex(contacts.points[at].sum()) / 2,
+                    abs(complex(contacts.impulse[at])),
+                )
+                begun.setdefault(key, []).append(
+                    (impulse, point.real, point.imag, normal.real, normal.imag)
+                )
+        sensed = set()
+        for (a, b), overlap in self._sensor_overlaps():
+            sensed.add(key := a << 32 | b)
+            if key not in known:
+                begun.setdefault(key, []).append(overlap)
+        self._end(solid | sensed, body_index)
+        for key, touches in sorted(begun.items()):
+            _, x, y, normal_x, normal_y = max(touches)
+            impulse = sum(sorted(touch[0] for touch in touches))
+            place, way = Vec2(x, y), Vec2(normal_x, normal_y)
+            self._app.emit(CollisionBeginEvent(*_ends(key), key in sensed, place, way, impulse))
+        self._solid, self._sensed = solid - sensed, sensed
+
+    def _end(self, touching: set[int], body_index: BodyIndex) -> None:
+        """Waking nearly always changes the index of bodies, so sleepers are seldom asked."""
+        doubtful = self._solid - touching
+        self._asleep -= touching
+        if body_index is not self._body_index or self._app.tick % _ASK_SLEEPERS_EVERY == 0:
+            doubtful |= self._asleep
+        self._body_index, by_entity = body_index, self._bodies.by_entity
+        entities = {each for key in doubtful for each in _ends(key)} & by_entity.keys()
+        sleepers = {each for each in entities if each and by_entity[each].body.is_sleeping}
+        ended = self._sensed - touching
+        for key in doubtful:
+            a, b = _ends(key)
+            if (a in sleepers or b in sleepers) and a in entities and (b is None or b in entities):
+                self._asleep.add(key)
+            else:
+                ended.add(key)
+        self._asleep -= ended
+        for key in sorted(ended):
+            self._app.emit(CollisionEndEvent(*_ends(key), key in self._sensed))
+
+    def _sensor_overlaps(self) -> list[tuple[Pair, tuple[float, ...]]]:
+        """A batch cannot tell a sensor's contact from a stale one, so each sensor asks."""
+        found: list[tuple[Pair, tuple[float, ...]]] = []
+        for entity, rigid in self._bodies.sensors.items():
+            if not rigid.component.mask:
+                continue
+            hits = [
+                hit for own in rigid.shapes.values() for hit in self._bodies.space.shape_query(own)
+            ]
+            for shape, touch in hits:
+                if shape.body is None or shape.body is rigid.body or not touch.points:
+                    continue
+                other = self._bodies.by_body.get(shape.body)
+                first = other is None or entity < other.entity
+                ends = (entity, 0 if other is None else other.entity)
+                normal = touch.normal if first else -touch.normal
+                found.append(
+                    (ends if first else ends[::-1], (0.0, *touch.points[0].point_b, *normal))
+                )
+        return found
+
+    def save(self) -> Plain:
+        keys = sorted(self._solid | self._asleep | self._sensed)
+        return [[key >> 32, key & 0xFFFFFFFF, key in self._sensed] for key in keys]
+
+    def prepare(self, data: Plain) -> Callable[[], None]:
+        solid, sensed = (
+            {int(a) << 32 | int(b) for a, b, own in data if bool(own) is kind}
+            for kind in (False, True)
+        )
+        return lambda: vars(self).update(_solid=solid, _sensed=sensed)
+
+    def clear(self) -> None:
+        self._solid, self._asleep, self._sensed = set(), set(), set()
+
+
+def _ends(key: int) -> tuple[int, int | None]:
+    return key >> 32, key & 0xFFFFFFFF or None

@@ -1,0 +1,25 @@
+"""The pymunk Space: the bodies and constraints in it, and questions about them."""
+
+from .adoption import (
+    HostOriginal as HostOriginal,
+    body_fields as body_fields,
+    shape_fields as shape_fields,
+)
+from .batches import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, Points as Points
+from .bodies import Bodies as Bodies, Rigid as Rigid
+from .body_index import (
+    BodyIndex as BodyIndex,
+    BodyStates as BodyStates,
+    center_of_mass as center_of_mass,
+    state_of as state_of,
+    world_points as world_points,
+)
+from .host_constraints import (
+    ConstraintMovedEvent as ConstraintMovedEvent,
+    holders as holders,
+    moved as moved,
+)
+from .joints import Joints as Joints
+from .own_space import forget_contacts as forget_contacts, own_space as own_space
+from .queries import Queries as Queries, RayHit as RayHit
+from .temporary_overrides import TemporaryOverrides as TemporaryOverrides

@@ -1,0 +1,93 @@
+"""A host's body as one of ours. It is left exactly as the host made it until it breaks."""
+
+import math
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+import pymunk
+import shapely
+
+from ....psr import SceneError
+from ...geometry import Geometry, moved
+
+
+@dataclass
+class HostOriginal:
+    """All that it takes to put the body back as it was."""
+
+    body: pymunk.Body
+    shapes: list[pymunk.Shape]
+    body_type: int
+    mass: float
+    moment: float
+    center: pymunk.Vec2d
+
+    @classmethod
+    def of(cls, body: pymunk.Body) -> "HostOriginal":
+        solid = [shape for shape in body.shapes if not shape.sensor]
+        return cls(body, solid, body.body_type, body.mass, body.moment, body.center_of_gravity)
+
+    def put_into(self, space: pymunk.Space, ours: Container[pymunk.Shape]) -> None:
+        """`ours` are shapes that were made for it while this waited for a step's end."""
+        body = self.body
+        if any(shape.body is not body for shape in self.shapes):  # it has been broken since
+            for shape in list(body.shapes):
+                if shape.space is None and not shape.sensor and shape not in ours:
+                    shape.body = None
+            for shape in self.shapes:
+                shape.body = body
+            body.body_type = self.body_type
+            if self.body_type == pymunk.Body.DYNAMIC:
+                body.mass, body.moment = self.mass, self.moment
+            body.center_of_gravity = self.center
+        space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
+        if body.space is None:
+            space.add(body)
+        space.add(*[shape for shape in body.shapes if shape.space is None and shape not in ours])
+
+
+def body_fields(loan: HostOriginal) -> dict[str, Any]:
+    """What its pieces inherit, as fields of `Body`: from the largest shape."""
+    body = loan.body
+    kinds = {
+        pymunk.Body.DYNAMIC: "dynamic",
+        pymunk.Body.STATIC: "static",
+        pymunk.Body.KINEMATIC: "kinematic",
+    }
+    fields: dict[str, Any] = {"type": kinds[body.body_type]}
+    if 0 < body.mass < math.inf:
+        fields["mass"] = body.mass
+    if loan.shapes:
+        shape = max(loan.shapes, key=lambda each: each.area)
+        group, categories, mask = shape.filter
+        fields.update(
+            friction=shape.friction,
+            elasticity=shape.elasticity,
+            collision_type=shape.collision_type,
+        )
+        fields.update(group=group, categories=categories, mask=mask)
+    return fields
+
+
+def shape_fields(loan: HostOriginal) -> dict[str, Any]:
+    """Its outline, as fields of `Shape`."""
+    first = loan.shapes[0]
+    if len(loan.shapes) == 1 and isinstance(first, pymunk.Circle) and first.offset == (0, 0):
+        return {"circle": first.radius}
+    outline = shapely.union_all([_outline(shape) for shape in loan.shapes])
+    if not isinstance(outline, shapely.Polygon) or outline.is_empty:
+        raise SceneError("adopt needs a body whose shapes have an area, and touch each other")
+    holes = [ring.coords[:-1] for ring in outline.interiors]
+    return {"polygon": outline.exterior.coords[:-1], "holes": holes}
+
+
+def _outline(shape: pymunk.Shape) -> Geometry:
+    if isinstance(shape, pymunk.Circle):
+        return moved(shapely.Point(0, 0).buffer(shape.radius, quad_segs=8), shape.offset)
+    if isinstance(shape, pymunk.Segment):
+        return shapely.LineString([shape.a, shape.b]).buffer(shape.radius, quad_segs=4)
+    if isinstance(shape, pymunk.Poly):
+        hull = shapely.MultiPoint(shape.get_vertices()).convex_hull
+        return hull.buffer(shape.radius, join_style="mitre") if shape.radius else hull
+    return shapely.Polygon()

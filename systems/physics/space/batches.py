@@ -1,0 +1,105 @@
+"""Reads all of a Space's bodies or contacts in one call each."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+from pymunk import batch
+from pymunk.batch import ArbiterFields, BodyFields
+
+from ...geometry import Floats, Ints
+
+_STATE = (BodyFields.POSITION, BodyFields.ANGLE, BodyFields.VELOCITY, BodyFields.ANGULAR_VELOCITY)
+_CONTACT_INTS = (
+    ArbiterFields.BODY_A_ID,
+    ArbiterFields.BODY_B_ID,
+    ArbiterFields.IS_FIRST_CONTACT,
+    ArbiterFields.CONTACT_COUNT,
+)
+_CONTACT_FLOATS = (
+    ArbiterFields.TOTAL_IMPULSE,
+    ArbiterFields.NORMAL,
+    ArbiterFields.POINT_A_1,
+    ArbiterFields.POINT_A_2,
+)
+
+
+Points = NDArray[np.complex128]
+"""x and y as one complex number, with which numpy turns and adds in one call."""
+
+
+class Contacts(NamedTuple):
+    """A row for each pair of shapes that touched in the last step, in no stable order."""
+
+    ids: Ints
+    """The two `Body.id`s."""
+    first: NDArray[np.bool_]
+    impulse: Points
+    """On the first body."""
+    normal: Points
+    """From the first body toward the second."""
+    points: Points
+    """Two for each; the same one twice where they touch at a point."""
+
+
+NO_CONTACTS = Contacts(
+    np.empty((0, 2), np.intp),
+    np.empty(0, bool),
+    np.empty(0, complex),
+    np.empty(0, complex),
+    np.empty((0, 2), complex),
+)
+
+
+def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
+    return [layout[field][0] + index for field in fields for index in range(layout[field][1])]
+
+
+class BatchReader:
+    def __init__(self) -> None:
+        self._buffer = batch.Buffer()
+        self._sieve = np.zeros(1 << 16, bool)
+        self._body_fields = BodyFields(sum(f.value for f in (BodyFields.BODY_ID, *_STATE)))
+        self._state_columns = _columns(batch.get_body_layout(self._body_fields), _STATE)
+        self._is_in_order = self._state_columns == sorted(self._state_columns)
+        self._contact_fields = ArbiterFields(sum(f.value for f in _CONTACT_INTS + _CONTACT_FLOATS))
+        layout = batch.get_arbiter_layout(self._contact_fields)
+        self._int_columns = _columns(layout, _CONTACT_INTS)
+        self._float_columns = _columns(layout, _CONTACT_FLOATS)
+
+    def _arrays(self, ints: int, floats: int) -> tuple[Ints, Floats]:
+        return (
+            np.frombuffer(self._buffer.int_buf(), np.intp).reshape(-1, ints),
+            np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, floats),
+        )
+
+    def bodies(self, space: pymunk.Space) -> tuple[Ints, Floats]:
+        """Each `Body.id`, and its state as in `Poses.world`. Good until the next read."""
+        self._buffer.clear()
+        batch.get_space_bodies(space, self._body_fields, self._buffer)
+        ids, floats = self._arrays(1, len(self._state_columns))
+        return ids[:, 0], floats if self._is_in_order else floats.take(self._state_columns, axis=1)
+
+    def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
+        """All of them, or at least those of the bodies with the given ids."""
+        if among is not None and not len(among):
+            return NO_CONTACTS
+        self._buffer.clear()
+        batch.get_space_arbiters(space, self._contact_fields, self._buffer)
+        ints, floats = self._arrays(len(self._int_columns), len(self._float_columns))
+        a, b, _, count = self._int_columns
+        wanted = ints[:, count] > 0
+        if among is not None:
+            # A sieve of the addresses' middle bits: it lets a few others through, and is quick.
+            self._sieve[marks := among >> 4 & 0xFFFF] = True
+            wanted &= self._sieve.take(ints[:, a] >> 4 & 0xFFFF) | self._sieve.take(
+                ints[:, b] >> 4 & 0xFFFF
+            )
+            self._sieve[marks] = False
+        if not len(rows := np.flatnonzero(wanted)):
+            return NO_CONTACTS
+        ints = ints.take(rows, axis=0).take(self._int_columns, axis=1)
+        pairs = floats.take(rows, axis=0).take(self._float_columns, axis=1).view(np.complex128)
+        np.copyto(pairs[:, 3], pairs[:, 2], where=ints[:, 3] < 2)
+        return Contacts(ints[:, :2], ints[:, 2] > 0, pairs[:, 0], pairs[:, 1], pairs[:, 2:])

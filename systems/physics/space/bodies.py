@@ -1,0 +1,401 @@
+"""The pymunk body and shapes of each entity, kept in step with its row of the poses."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pymunk
+
+from ....ecs import LARGEST, Poses
+from ....psr import Point, record_of
+from ...geometry import Floats
+from ..components import Body, BodyType, Collider, Part
+from . import arguments
+from .adoption import HostOriginal, body_fields
+from .batches import BatchReader
+from .body_index import BodyIndex, BodyStates, state_of
+from .space_changes import SpaceChanger
+
+_TYPES = {
+    BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
+    BodyType.STATIC: pymunk.Body.STATIC,
+    BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
+}
+_AS_IS = pymunk.Transform.identity()
+_UNDRESSED = (pymunk.ShapeFilter(), 0, False)
+"""The filter, the collision type and the sensor flag of a new shape."""
+
+
+@dataclass(eq=False, slots=True)
+class Rigid:
+    """All that the physics holds for one entity."""
+
+    entity: int
+    row: int
+    component: Body
+    collider: Collider
+    body: pymunk.Body
+    shapes: dict[Part, pymunk.Shape]
+    """A circle is under the empty key."""
+    group: int = 0
+    """While not 0, instead of the component's."""
+    friction: float | None = None
+    """While not None, instead of the component's."""
+    loan: HostOriginal | None = None
+    """While it is a host's unbroken body, whose shapes are not in `shapes`."""
+
+
+class Bodies:
+    def __init__(self, space: pymunk.Space, poses: Poses) -> None:
+        self.space = space
+        self.changer = SpaceChanger(lambda: self.space, poses.journal)
+        self.poses = poses
+        self.reader = BatchReader()
+        self.by_entity: dict[int, Rigid] = {}
+        self.by_body: dict[pymunk.Body, Rigid] = {}
+        self.by_row: dict[int, Rigid] = {}
+        self.part_of: dict[pymunk.Shape, Part] = {}
+        self.sensors: dict[int, Rigid] = {}
+        self.forces: dict[int, list[float]] = {}
+        """By entity: x, y and torque, for the next tick's physics."""
+        self.acting: dict[int, list[float]] = {}
+        """Those of this tick's."""
+        self.on_offer: HostOriginal | None = None
+        self.loans: dict[int, HostOriginal] = {}
+        """By entity. They outlast a break, so that a reset or a restore can go back to them."""
+        self.ever_adopted: set[int] = set()
+        self.traits: Floats = np.zeros((0, 4))
+        """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
+        self.changes = 0
+        """Counts bodies that came, went or were moved by hand."""
+        self.outdated: set[int] = set()
+        """On a mirror: rows that have moved, of which pymunk is told only if it is asked."""
+        self._row_by_id: dict[int, int] = {}
+        self._reported: Floats = np.zeros((0, 6))
+        """What pymunk last said. It rounds what it is given, so a row is overwritten only when
+        pymunk says something new; that keeps a restored or written pose exact."""
+        self._body_index: BodyIndex | None = None
+        self._states: BodyStates | None = None
+        self._raw = b""
+        self._foreign: dict[int, pymunk.Body] = {}
+
+    @property
+    def is_stepping(self) -> bool:
+        return self.changer.is_stepping
+
+    def add(self, entity: int, component: Body, collider: Collider, restoring: bool) -> Rigid:
+        row = self.poses.row_of[entity]
+        if len(self.traits) < len(self.poses.world):
+            room = ((0, len(self.poses.world) - len(self.traits)), (0, 0))
+            self.traits, self._reported = np.pad(self.traits, room), np.pad(self._reported, room)
+        if not restoring:
+            spin = math.radians(component.angular_velocity)
+            self.poses.world[row, 3:] = (*component.velocity, spin)
+        loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
+        body_type = _TYPES[component.type]
+        body = loan.body if loan else pymunk.Body(*_inertia(component, collider), body_type)
+        rigid = Rigid(entity, row, component, collider, body, {}, loan=loan)
+        self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
+        self._row_by_id[body.id] = row
+        self._body_index = None
+        self.changes += 1
+        vars(component).update(_row=row, _bodies=self)
+        if loan is not None:
+            self._borrow(rigid, loan)
+            return rigid
+        self._weigh(rigid, is_new=True)
+        self._write(rigid, is_new=True)
+        self._make_shapes(rigid, collider.parts)
+        self.changer.between_steps(self._put_in, rigid)
+        if component.sensor:
+            self.sensors[entity] = rigid
+        return rigid
+
+    def is_current(self, rigid: Rigid) -> bool:
+        """One that a change has waited for may have gone since."""
+        return self.by_entity.get(rigid.entity) is rigid
+
+    def _put_in(self, rigid: Rigid) -> None:
+        if self.is_current(rigid):
+            self.space.add(rigid.body, *rigid.shapes.values())
+
+    def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
+        self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
+        self.ever_adopted.add(rigid.entity)
+        self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
+        self.poses.set_free(rigid.row, True)
+        self._reported[rigid.row] = state_of(loan.body)
+        if is_new:
+            self.poses.world[rigid.row] = self._reported[rigid.row]
+        self.changer.between_steps(self._put_loan_in, rigid, loan, is_new)
+
+    def _put_loan_in(self, rigid: Rigid, loan: HostOriginal, is_new: bool) -> None:
+        if self.is_current(rigid):
+            loan.put_into(self.space, self.part_of)
+            if not is_new:
+                self.push(rigid.row)
+
+    def take_loans_out(self, only_spent: bool = False) -> None:
+        """`only_spent` keeps to those that, in the restored world, have broken or gone."""
+        for entity, loan in self.loans.items():
+            if not only_spent or (entity in self.ever_adopted and loan.body not in self.by_body):
+                self.changer.between_steps(self.changer.take_out, loan.body)
+
+    def take_over(self, rigid: Rigid) -> None:
+        if (loan := rigid.loan) is None:
+            return
+        now = record_of(Body).parse(body_fields(loan))  # the host may have changed them
+        vars(rigid.component).update(
+            {name: getattr(now, name) for name in body_fields(loan)}, adopted=False
+        )
+        rigid.loan = None
+        shapes = self._make_shapes(rigid, rigid.collider.parts)
+        self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
+
+    def _swap_loaned_shapes(self, loan: HostOriginal, ours: list[pymunk.Shape]) -> None:
+        body = loan.body
+        mass, moment, center = body.mass, body.moment, body.center_of_gravity
+        state = state_of(body)
+        self._swap_shapes(loan.shapes, ours)
+        if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
+            body.mass, body.moment, body.center_of_gravity = mass, moment, center
+            body.position = state[0], state[1]
+
+    def remove(self, entity: int) -> None:
+        rigid = self.by_entity.pop(entity, None)
+        if rigid is None:
+            return
+        component = rigid.component
+        last = {"velocity": component.velocity, "angular_velocity": component.angular_velocity}
+        vars(component).update(last, _row=-1)
+        del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
+        self.sensors.pop(entity, None)
+        self.forces.pop(entity, None)
+        self.acting.pop(entity, None)
+        self.poses.world[rigid.row, 3:] = 0.0
+        self.poses.set_free(rigid.row, False)
+        self._body_index = None
+        self.changes += 1
+        for shape in rigid.shapes.values():
+            del self.part_of[shape]
+        if rigid.loan is None:  # a level change leaves the host its own unbroken body
+            self.changer.between_steps(self.changer.take_out, rigid.body)
+
+    def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
+        made: dict[Part, pymunk.Shape] = {
+            part: pymunk.Poly(rigid.body, part, _AS_IS) for part in parts
+        }
+        radius, stem = rigid.collider.radius, rigid.collider.stem
+        if radius:
+            made[()] = (
+                pymunk.Segment(rigid.body, (0, -stem), (0, stem), radius)
+                if stem
+                else pymunk.Circle(rigid.body, radius)
+            )
+        rigid.shapes.update(made)
+        self.part_of.update({shape: part for part, shape in made.items()})
+        _dress(rigid, made.values(), are_new=True)
+        return list(made.values())
+
+    def dress(self, rigid: Rigid) -> None:
+        """Applies friction, filter and the like again."""
+        _dress(rigid, rigid.shapes.values())
+        self.sensors.pop(rigid.entity, None)
+        if rigid.component.sensor:
+            self.sensors[rigid.entity] = rigid
+
+    def refit(self, rigid: Rigid, collider: Collider) -> None:
+        """All of its shapes are made anew. An adopted body is handed over by that."""
+        rigid.collider = collider
+        if rigid.loan is None:
+            self.reshape(rigid, list(rigid.shapes), collider.parts)
+        self.take_over(rigid)
+
+    def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
+        old = [rigid.shapes.pop(part) for part in removed]
+        for shape in old:
+            del self.part_of[shape]
+        self.changer.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added))
+
+    def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
+        self.changer.remove([shape for shape in old if shape.space is self.space])
+        for shape in old:
+            shape.body = None  # or the body would keep it alive
+        wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
+        self.space.add(*[each for each in wanted if each.body and each.body.space is self.space])
+
+    def reweigh(self, rigid: Rigid) -> None:
+        """Applies the type, the mass and the centre of mass again. No point of the body moves."""
+        self.pull(rigid.row)
+        if rigid.body.body_type != _TYPES[rigid.component.type]:
+            self.wake(rigid)
+            rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
+            rigid.body.body_type = _TYPES[rigid.component.type]
+        self._weigh(rigid)
+        self.push(rigid.row)
+
+    def _weigh(self, rigid: Rigid, is_new: bool = False) -> None:
+        component, collider, body = rigid.component, rigid.collider, rigid.body
+        dynamic = component.type is BodyType.DYNAMIC
+        if dynamic and not is_new:
+            body.mass, body.moment = _inertia(component, collider)
+        if component.type is BodyType.STATIC:
+            self.poses.world[rigid.row, 3:] = 0.0
+        if collider.center != (0, 0) or not is_new:
+            body.center_of_gravity = collider.center
+        # Half the width of a bar of this area and spread: a disc's radius, near enough.
+        reach = collider.area / math.sqrt(collider.gyration) / 5.5
+        swept = dynamic and collider.area > 0 and not component.sensor
+        self.traits[rigid.row] = (
+            *collider.center,
+            reach if swept else math.inf,
+            3 * math.sqrt(collider.gyration),
+        )
+        self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+
+    def _write(self, rigid: Rigid, is_new: bool = False) -> None:
+        """Each call to pymunk costs, so a new body is told only what is not so already."""
+        state = x, y, angle, vx, vy, spin = self.poses.world[rigid.row].tolist()
+        body = rigid.body
+        if angle or not is_new:
+            body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
+        body.position = x, y
+        if vx or vy or not is_new:
+            body.velocity = vx, vy
+        if spin or not is_new:
+            body.angular_velocity = spin
+        if rigid.collider.center != (0, 0) or not is_new:
+            state[:2] = body.position
+        self._reported[rigid.row] = state
+
+    def wake(self, rigid: Rigid) -> None:
+        """pymunk does not wake what sleeps on a static body when that moves or changes."""
+        if rigid.body.body_type == pymunk.Body.STATIC:
+            sleepers: list[pymunk.Body] = []
+            rigid.body.each_arbiter(lambda arbiter: sleepers.extend(arbiter.bodies))
+            for body in sleepers:
+                body.activate()
+        else:
+            rigid.body.activate()
+
+    def _reindex(self, rigid: Rigid) -> None:
+        if rigid.body.space is self.space:
+            self.wake(rigid)
+            self.space.reindex_shapes_for_body(rigid.body)
+
+    def push(self, row: int) -> None:
+        if (rigid := self.by_row.get(row)) is not None:
+            self.changes += 1
+            self._raw = b""
+            self._write(rigid)
+            self.changer.between_steps(self._reindex, rigid)
+
+    def push_outdated(self) -> None:
+        while self.outdated:
+            self.push(self.outdated.pop())
+
+    def pull(self, row: int) -> None:
+        if (rigid := self.by_row.get(row)) is not None:
+            state = state_of(rigid.body)
+            if list(state) != self._reported[row].tolist():
+                self.poses.world[row] = self._reported[row] = state
+                self.poses.revision += 1
+                self._raw = b""
+
+    def pull_all(self) -> None:
+        self.read()
+
+    def read(self) -> BodyStates:
+        """Fills the poses from pymunk in one batch, and returns that batch."""
+        ids, states = self.reader.bodies(self.space)
+        body_index, last = self._body_index, self._states
+        if body_index is None or body_index.key != ids.tobytes():
+            body_index = self._body_index = BodyIndex(ids.copy(), self._row_by_id)
+        raw = states.tobytes()
+        if last is not None and last.body_index is body_index and raw == self._raw:
+            return last
+        ours, rows = states, body_index.our_rows
+        if len(rows) < len(states):
+            ours = states.take(body_index.ours, axis=0)
+        a, b, c = (ours != self._reported.take(rows, axis=0)).view(np.uint16).T
+        if len(changed := np.flatnonzero(a | b | c)) < len(rows):
+            ours, rows = ours.take(changed, axis=0), rows.take(changed)
+        if len(rows):
+            self.poses.world[rows] = self._reported[rows] = ours
+            self.poses.revision += 1
+        self._states, self._raw = BodyStates(body_index, states.copy(), self.traits), raw
+        return self._states
+
+    def with_id(self, body_id: int) -> pymunk.Body | None:
+        """Ours or a host's. None if it has left the Space."""
+        if body_id in self._row_by_id:
+            return self.by_row[self._row_by_id[body_id]].body
+        known = self._foreign.get(body_id)
+        if known is None or known.space is not self.space:
+            foreign = (self.space.bodies - self.by_body.keys()) | {self.space.static_body}
+            self._foreign = {body.id: body for body in foreign}
+        return self._foreign.get(body_id)
+
+    def velocity(self, row: int) -> tuple[float, float, float]:
+        self.pull(row)
+        x, y, spin = self.poses.world[row, 3:].tolist()
+        return x, y, spin
+
+    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
+        rigid = self.by_row[row]
+        if rigid.component.type is not BodyType.STATIC:
+            self.pull(row)
+            velocity = tuple(min(max(each, -LARGEST), LARGEST) for each in velocity)  # type: ignore[assignment]
+            rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
+            self.poses.world[row, 3:] = self._reported[row, 3:] = velocity
+            self._raw = b""
+
+    def _torque_of(self, rigid: Rigid, push: Point, at: Point | None) -> float:
+        if at is None:
+            return 0.0
+        center = rigid.body.local_to_world(rigid.collider.center)
+        return (arguments.point("at", at) - center).cross(push)
+
+    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0.0) -> None:
+        rigid, force = self.by_row[row], arguments.strength("force", force)
+        torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
+        x, y, turning = self.forces.get(rigid.entity, (0.0, 0.0, 0.0))
+        self.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
+
+    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
+        rigid, impulse = self.by_row[row], arguments.strength("impulse", impulse)
+        turning = self._torque_of(rigid, impulse, at)
+        if rigid.component.type is BodyType.DYNAMIC:
+            (x, y, spin), mass = self.velocity(row), rigid.body.mass
+            spin += turning / rigid.body.moment
+            self.set_velocity(row, (x + impulse[0] / mass, y + impulse[1] / mass, spin))
+
+    def exert_forces(self) -> None:
+        """pymunk forgets forces after each step, so this runs before every substep."""
+        for entity, (x, y, torque) in self.acting.items():
+            rigid = self.by_entity.get(entity)
+            if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
+                rigid.body.force += (x, y)
+                rigid.body.torque += torque
+
+
+def _inertia(component: Body, collider: Collider) -> tuple[float, float]:
+    mass = component.mass or 1.0
+    return mass, math.inf if component.fixed_rotation else mass * collider.gyration
+
+
+def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
+    component = rigid.component
+    friction = component.friction if rigid.friction is None else rigid.friction
+    rest = (
+        (rigid.group or component.group, component.categories, component.mask),
+        component.collision_type,
+        component.sensor,
+    )
+    for shape in shapes:
+        shape.friction = friction or 0.0
+        shape.elasticity = component.elasticity or 0.0
+        if not are_new or rest != _UNDRESSED:
+            shape.filter = pymunk.ShapeFilter(*rest[0])
+            shape.collision_type, shape.sensor = rest[1:]

@@ -1,0 +1,96 @@
+"""A host's constraints on a body that splits. pymunk cannot move one, so it is made again."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import pymunk
+
+from ....psr import Vec2
+
+_ARGUMENTS: dict[type, tuple[str, ...]] = {
+    pymunk.PinJoint: ("anchor_a", "anchor_b"),
+    pymunk.PivotJoint: ("anchor_a", "anchor_b"),
+    pymunk.SlideJoint: ("anchor_a", "anchor_b", "min", "max"),
+    pymunk.GrooveJoint: ("groove_a", "groove_b", "anchor_b"),
+    pymunk.DampedSpring: ("anchor_a", "anchor_b", "rest_length", "stiffness", "damping"),
+    pymunk.DampedRotarySpring: ("rest_angle", "stiffness", "damping"),
+    pymunk.RotaryLimitJoint: ("min", "max"),
+    pymunk.RatchetJoint: ("phase", "ratchet"),
+    pymunk.GearJoint: ("phase", "ratio"),
+    pymunk.SimpleMotor: ("rate",),
+}
+_SETTINGS = (
+    "max_force",
+    "max_bias",
+    "error_bias",
+    "collide_bodies",
+    "pre_solve",
+    "post_solve",
+    "distance",
+    "angle",
+)
+
+
+@dataclass(frozen=True)
+class ConstraintMovedEvent:
+    """A host's constraint has followed a piece. `old` has left the Space."""
+
+    old: pymunk.Constraint
+    new: pymunk.Constraint | None
+    """None if neither of its ends could move any more."""
+
+
+def _points_on(constraint: pymunk.Constraint, body: pymunk.Body) -> list[str]:
+    names = ("anchor_a", "groove_a", "groove_b") if constraint.a is body else ("anchor_b",)
+    return [name for name in names if hasattr(constraint, name)]
+
+
+def holders(
+    body: pymunk.Body,
+    space: pymunk.Space,
+    ours: Collection[pymunk.Constraint],
+    holder_at: Callable[[Vec2], pymunk.Body],
+) -> list[tuple[pymunk.Constraint, pymunk.Body]]:
+    """Each that is to leave `body`, and where to. `holder_at` takes a point in its frame."""
+    theirs = [each for each in body.constraints if each in space.constraints and each not in ours]
+    by_partner: dict[frozenset[pymunk.Body], pymunk.Body] = {}
+    leaving = []
+    # A motor or a limit has no point, and goes with the pivot between the same two bodies.
+    for old in sorted(theirs, key=lambda each: not _points_on(each, body)):
+        pair, points = frozenset((old.a, old.b)), [getattr(old, n) for n in _points_on(old, body)]
+        holder = by_partner.get(pair, body)
+        if points:
+            holder = holder_at(sum(points, Vec2()) / len(points))
+            by_partner.setdefault(pair, holder)
+        if holder is not body:
+            leaving.append((old, holder))
+    return leaving
+
+
+def moved(
+    old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body, space: pymunk.Space
+) -> ConstraintMovedEvent:
+    new = _remade(old, body, holder) if holder.space is space else None
+    space.remove(old)
+    if new is not None:
+        space.add(new)
+    return ConstraintMovedEvent(old, new)
+
+
+def _remade(
+    old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
+) -> pymunk.Constraint | None:
+    a, b = (holder if end is body else end for end in (old.a, old.b))
+    if pymunk.Body.DYNAMIC not in (a.body_type, b.body_type):
+        return None
+    cls = next(each for each in type(old).__mro__ if each in _ARGUMENTS)
+    values: dict[str, Any] = {name: getattr(old, name) for name in _ARGUMENTS[cls]}
+    for name in _points_on(old, body):
+        values[name] = holder.world_to_local(body.local_to_world(values[name]))
+    new: pymunk.Constraint = cls(a, b, *values.values())
+    for name in _SETTINGS:
+        if getattr(old, name, None) is not None:
+            setattr(new, name, getattr(old, name))
+    vars(new).update({name: own for name, own in vars(old).items() if not name.startswith("_")})
+    return new

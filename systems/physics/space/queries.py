@@ -1,0 +1,126 @@
+"""Questions about what is where. Answers come in an order that is the same in every run."""
+
+from typing import NamedTuple
+
+import pymunk
+
+from ....ecs import App, Box, Transform
+from ....psr import Point, Vec2
+from ....psr.errors import GoneError
+from ..components import Body
+from . import arguments
+from .bodies import Bodies, Rigid
+
+_ANY = pymunk.ShapeFilter()
+
+
+class RayHit(NamedTuple):
+    entity: int | None
+    """None for a host's own body."""
+    body: pymunk.Body
+    point: Vec2
+    normal: Vec2
+    distance: float
+    """0 if the ray starts inside it."""
+
+
+class Queries:
+    _app: App
+    _bodies: Bodies
+
+    @property
+    def _space(self) -> pymunk.Space:
+        self._bodies.changer.catch_up()
+        self._bodies.push_outdated()
+        return self._bodies.space
+
+    def _rigid(self, entity: int) -> Rigid:
+        self._app.component(entity, Body)
+        if entity not in self._bodies.by_entity:  # asked by a handler that its going set off
+            raise GoneError(f"the body of entity '{self._app.path(entity)}' is being removed")
+        return self._bodies.by_entity[entity]
+
+    def body(self, entity: int) -> pymunk.Body:
+        """Raises `SceneError` if the entity has none."""
+        self._bodies.changer.catch_up()
+        self._bodies.push_outdated()
+        return self._rigid(entity).body
+
+    def middle(self, entity: int) -> Vec2:
+        """Its centre of mass in the world, or its position if it has no body."""
+        rigid = self._bodies.by_entity.get(entity)
+        center = rigid.collider.center if rigid else Vec2()
+        return self._app.component(entity, Transform).to_world(center)
+
+    def entity_of(self, body_or_shape: pymunk.Body | pymunk.Shape) -> int | None:
+        """None for a host's own."""
+        body = body_or_shape.body if isinstance(body_or_shape, pymunk.Shape) else body_or_shape
+        rigid = None if body is None else self._bodies.by_body.get(body)
+        return rigid.entity if rigid else None
+
+    def _entities(self, shapes: list[pymunk.Shape]) -> list[int]:
+        return sorted(filter(None, set(map(self.entity_of, shapes))))
+
+    def ray(self, start: Point, end: Point) -> list[RayHit]:
+        """Each solid body that a segment meets, the host's too, nearest first."""
+        origin, goal = arguments.point("start", start), arguments.point("end", end)
+        length, hits = (goal - origin).length, []
+        for shape, _, normal, share in self._space.segment_query(origin, goal, 0, _ANY):
+            if shape.body is not None and not shape.sensor:
+                point = origin + (goal - origin) * share
+                hits.append(
+                    RayHit(self.entity_of(shape), shape.body, point, Vec2(*normal), share * length)
+                )
+        if len(hits) < 2:
+            return hits
+        first: dict[pymunk.Body, RayHit] = {}
+        for hit in sorted(hits, key=lambda each: (each.distance, each.entity or 0, each.normal)):
+            first.setdefault(hit.body, hit)
+        return list(first.values())
+
+    def entities_at(self, point: Point, radius: float = 0.0) -> list[int]:
+        """Those that cover a point, or come within `radius` of it. Sensors count."""
+        point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
+        return self._entities([hit.shape for hit in self._space.point_query(point, radius, _ANY)])
+
+    def entities_in(self, box: Box, exact: bool = True) -> list[int]:
+        """Those that overlap a box: its least x and y, then its greatest. Sensors count.
+
+        Without `exact` it is quicker, and goes by their shapes' bounding boxes.
+        """
+        area = pymunk.BB(*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
+        shapes = self._space.bb_query(area, _ANY)
+        if exact and area.area() > 0:
+            holder = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
+            probe = pymunk.Poly.create_box_bb(holder, area)
+            shapes = [hit.shape for hit in self._space.shape_query(probe)]
+        return self._entities(shapes)
+
+    def overlapping(self, entity: int) -> list[int]:
+        """The entities whose bodies overlap this one's, sensors and sleepers too."""
+        space = self._space
+        hits = [hit.shape for shape in self.body(entity).shapes for hit in space.shape_query(shape)]
+        return [other for other in self._entities(hits) if other != entity]
+
+    def near(self, point: Point, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
+        """Each solid body within `radius`, its nearest point, and the distance (0 inside it)."""
+        point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
+        nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
+        for hit in self._space.point_query(point, radius, _ANY):
+            if hit.shape.body is not None and not hit.shape.sensor:
+                found = (hit.distance, Vec2(*hit.point)) if hit.distance > 0 else (0.0, point)
+                nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
+        rows = [(body, where, distance) for body, (distance, where) in nearest.items()]
+        return sorted(rows, key=lambda row: (self.entity_of(row[0]) or 0, row[1]))
+
+    def touching(self, entity: int) -> list[tuple[Vec2, Vec2]]:
+        """For each of a body's contacts: the normal toward it, and the other side's velocity."""
+        contacts = []
+
+        def note(arbiter: pymunk.Arbiter) -> None:
+            if points := arbiter.contact_point_set.points:
+                velocity = arbiter.bodies[1].velocity_at_world_point(points[0].point_b)
+                contacts.append((-Vec2(*arbiter.normal), Vec2(*velocity)))
+
+        self.body(entity).each_arbiter(note)
+        return sorted(contacts)

@@ -1,0 +1,68 @@
+"""Changes to the Space, made when pymunk allows them: it aborts on most in a host's handler."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pymunk
+
+from ....ecs.tick import Journal
+
+
+class SpaceChanger:
+    """pymunk can put off adding and removing by itself, but then adds in no fixed order."""
+
+    def __init__(self, space: Callable[[], pymunk.Space], journal: Journal) -> None:
+        self._space = space
+        self._journal = journal
+        self._waiting: list[Callable[[], object]] = []
+        self._is_changing = False
+
+    @property
+    def is_stepping(self) -> bool:
+        """True inside a callback of pymunk's, which has no getter for it."""
+        return self._space()._locked
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the Space lacks changes that the world has."""
+        return bool(self._waiting)
+
+    def between_steps(self, change: Callable[..., object], *arguments: Any) -> None:
+        """Makes a change now, or after the step if a host's handler asked for it."""
+        if self.is_stepping:
+            self._waiting.append(lambda: change(*arguments))
+        else:
+            self.catch_up()
+            change(*arguments)
+
+    def catch_up(self) -> None:
+        if self._waiting and not (self._is_changing or self.is_stepping):
+            self._is_changing = True  # so that a change made of several keeps its place
+            try:
+                while self._waiting:
+                    self._waiting.pop(0)()
+            finally:
+                self._is_changing = False
+
+    def remove(self, things: Iterable[Any]) -> None:
+        """It may run the host's `separate` handlers, in the middle of a change of ours."""
+        self._journal.interrupting(True, self._space().remove, *things)
+
+    def remove_constraints(self, constraints: Iterable[pymunk.Constraint]) -> None:
+        space, constraints = self._space(), list(constraints)
+        space._add_later.difference_update(constraints)
+        space.remove(*[each for each in constraints if each in space.constraints])
+
+    def has(self, constraint: pymunk.Constraint) -> bool:
+        """Also one that the host has added in a handler, which pymunk adds after the next step."""
+        return constraint in self._space().constraints or constraint in self._space()._add_later
+
+    def take_out(self, body: pymunk.Body) -> None:
+        """With whatever a host has attached, or pymunk would be left holding a dangling body."""
+        space = self._space()
+        self.remove_constraints(body.constraints)
+        for shape in list(body.shapes):  # one at a time, since a handler may remove the rest
+            if shape.space is space:
+                self.remove([shape])
+        if body.space is space:
+            self.remove([body])

@@ -1,0 +1,10 @@
+"""Puts art, joints and particles on a Surface, or in a host's sprite group."""
+
+from .draw_list import DrawList as DrawList
+from .joint_painter import (
+    draw_joint as draw_joint,
+    drawn_joints as drawn_joints,
+    ends_on_screen as ends_on_screen,
+)
+from .particle_painter import ParticlePainter as ParticlePainter
+from .sprite_sync import SpriteSync as SpriteSync

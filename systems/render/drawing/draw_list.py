@@ -1,0 +1,302 @@
+"""Everything that has art, in arrays by row of the poses, so that a frame is culled, placed and
+sorted at once. Python runs only for what has turned, or is new."""
+
+import itertools
+import math
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pygame
+
+from ....ecs import App
+from ...destruction import Destruction, Piece
+from ...destruction.debris import PieceDamage
+from ...geometry import Floats, Ints
+from ...images import Sprite
+from ...physics import Body
+from ..art import TILE, Art, ArtCache, PieceArt
+from ..frame import Detail, View
+from .lazy_tiles import LARGEST_EAGER, LazyTiles
+from .rotated_art import Placing, RotatedArt
+from .tiled_art import TiledArt
+
+_LARGEST_MOVING = 8 * TILE
+"""Texels across. Art that is larger is tiled, as is static art larger than a tile."""
+_TURN = math.radians(2)
+"""A turned copy is kept until it is out by this, or by a pixel at its corner."""
+_EXACT_PIXELS = 300_000
+"""What a frame may spend on exact copies; the rest wait for a later frame."""
+
+_ROW = np.dtype(
+    [
+        ("shown", bool),
+        ("tiled", bool),
+        ("fresh", bool),  # not yet moved since it was cut
+        ("settles", bool),  # wants an exact copy when it comes to rest
+        ("fading", float, 2),  # the tick at which it goes, and for how many before it fades
+        ("layer", np.int64),
+        ("middle", complex),  # of its art, from its origin, in texels
+        ("radius", float),
+        ("turned", float),  # of the copy that is being shown; NaN for none
+        ("corner", complex),  # of that copy, from the middle, in pixels
+        ("pose", float, 3),  # on the screen in the last frame
+        ("exact_at", float, 3),
+        ("bytes", np.int64),
+        ("seen", np.int64),
+    ]
+)
+
+
+class DrawList:
+    def __init__(self, app: App, is_lazy: bool = False) -> None:
+        """`is_lazy` is for a view of the whole world, of which the host may show little."""
+        self._is_lazy = is_lazy
+        self.frame = 0
+        self.tiled_art: dict[int, TiledArt] = {}
+        self._app = app
+        self._art_cache: ArtCache | None = None
+        self._zoom = 1.0
+        self._changed: set[int] = set()
+        self._row_of: dict[int, int] = {}
+        self._rows = {name: np.zeros(0, _ROW[name]) for name in _ROW.names or ()}
+        self._arts: dict[int, Art] = {}
+        self._stamps: dict[int, RotatedArt] = {}
+        self._surfaces = np.empty(0, object)
+        self._shared: weakref.WeakKeyDictionary[Art, RotatedArt] = weakref.WeakKeyDictionary()
+        self._order: Ints | None = None
+
+    def touch(self, entity: int) -> None:
+        """Its art is looked up again at the next draw."""
+        self._drop(entity)
+        self._changed.add(entity)
+
+    def touch_all(self) -> None:
+        for entity in list(self._row_of):
+            self.touch(entity)
+
+    def remove(self, entity: int) -> None:
+        self._drop(entity)
+        self._changed.discard(entity)
+
+    def _drop(self, entity: int) -> None:
+        if (row := self._row_of.pop(entity, None)) is not None:
+            self._release(row)
+            del self._arts[row]
+            self.tiled_art.pop(row, None)
+            self._rows["shown"][row], self._order = False, None
+
+    def _release(self, row: int) -> None:
+        self._stamps.pop(row, None)
+        self._surfaces[row] = None
+        self._rows["turned"][row], self._rows["bytes"][row] = np.nan, 0
+
+    def damaged(self, damage: PieceDamage) -> None:
+        """Tiled art remakes only the tiles that the damage touched."""
+        entity, art_cache = damage.entity, self._art_cache
+        if art_cache is None or damage.breakable.family.released:
+            return
+        if damage.regrown:
+            art_cache.forget(damage.breakable, art_cache.detail.window(damage.regrown))
+        body, row = self._app.try_component(entity, Body), self._row_of.get(entity, -1)
+        art = (
+            art_cache.art(entity)
+            if row in self.tiled_art and body and body.type == "static"
+            else None
+        )
+        if not isinstance(art, PieceArt):
+            self.touch(entity)
+            return
+        self.tiled_art[row].art = self._arts[row] = art
+        if damage.box:
+            self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(art.skin.fringe))
+
+    def _refresh(self, view: View) -> None:
+        if self._art_cache is None or self._art_cache.detail != view.detail:
+            self.touch_all()
+            self._art_cache = ArtCache(self._app, view.detail)
+        if missing := len(view.poses) - len(self._surfaces):
+            self._rows = {
+                n: np.concatenate([own, np.zeros(missing, _ROW[n])])
+                for n, own in self._rows.items()
+            }
+            self._surfaces = np.concatenate([self._surfaces, np.empty(missing, object)])
+        if view.zoom != self._zoom:
+            self._zoom, self._rows["turned"][:] = view.zoom, np.nan
+        for entity in self._changed & self._app.poses.row_of.keys():
+            art = self._art_cache.art(entity)
+            if art is not None and not art.window.is_empty:
+                self._hang(entity, art, view.detail)
+        self._changed.clear()
+
+    def _hang(self, entity: int, art: Art, detail: Detail) -> None:
+        app, rows = self._app, self._rows
+        row = self._row_of[entity] = app.poses.row_of[entity]
+        sprite, body = app.try_component(entity, Sprite), app.try_component(entity, Body)
+        left, top, right, bottom = art.window
+        moves = body is not None and body.type != "static"
+        tiled = max(art.window.shape) > (_LARGEST_MOVING if moves else TILE)
+        if tiled:
+            is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
+            self.tiled_art[row] = LazyTiles(art) if is_lazy else TiledArt(art)
+        self._arts[row], self._order = art, None
+        rows["shown"][row], rows["fresh"][row], rows["tiled"][row] = True, True, tiled
+        rows["settles"][row] = isinstance(art, PieceArt)
+        rows["fading"][row] = self._fading(entity)
+        rows["layer"][row] = sprite.layer if sprite else 0
+        rows["middle"][row] = complex(left + right, top + bottom) / 2 - complex(*art.origin)
+        rows["radius"][row] = math.hypot(*art.window.shape) / 2 + 1
+        rows["turned"][row] = rows["pose"][row] = np.nan
+
+    def _fading(self, entity: int) -> tuple[float, float]:
+        piece = self._app.try_component(entity, Piece)
+        if piece is None or piece.expires is None:
+            return math.inf, 1.0
+        fade = self._app.service(Destruction).breakable(entity).settings.rubble.fade
+        return piece.expires + 1, max(fade * self._app.settings.tick_rate, 1e-9)
+
+    def _fade(self, order: Ints) -> None:
+        ends, spans = self._rows["fading"].take(order, axis=0).T
+        opacity = (ends - self._app.tick) / spans
+        for row, share in zip(
+            order[opacity < 1].tolist(), opacity[opacity < 1].tolist(), strict=True
+        ):
+            alpha = round(255 * max(share, 0))
+            if row in self.tiled_art:
+                self.tiled_art[row].alpha = alpha
+            else:
+                self._surfaces[row].set_alpha(alpha)
+
+    def blits(self, view: View) -> Iterator[tuple[int, list[int], Any]]:
+        """Runs of what is in view, lowest first: the layer, the entities, and their blits."""
+        self.frame += 1
+        self._refresh(view)
+        rows, zoom = self._rows, view.zoom / view.detail.texels
+        if self._order is None:
+            shown = np.flatnonzero(rows["shown"])
+            self._order = shown[np.lexsort((self._app.poses.entity[shown], rows["layer"][shown]))]
+        order = self._order
+        poses = view.poses.take(order, axis=0) * (*view.scale, math.copysign(1, view.scale.y))
+        middles = rows["middle"].take(order) * zoom * np.exp(1j * poses[:, 2])
+        middles += poses[:, 0] + 1j * poses[:, 1]
+        reach, (x, y) = rows["radius"].take(order) * zoom, view.shift
+        x, y = middles.real + x, middles.imag + y
+        left, top, right, bottom = view.clip
+        seen = (x + reach > left) & (x - reach < right) & (y + reach > top) & (y - reach < bottom)
+        if not seen.all():
+            order, poses, middles = (own.compress(seen, axis=0) for own in (order, poses, middles))
+        self._renew(order, poses, middles, zoom)
+        self._fade(order)
+        corners = middles + rows["corner"].take(order)
+        xs, ys = (
+            (np.floor(own + 0.5) + shift).clip(-1e9, 1e9).astype(int).tolist()
+            for own, shift in zip((corners.real, corners.imag), view.shift, strict=True)
+        )
+        tiled, layers = rows["tiled"][order], rows["layer"][order]
+        cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
+        surfaces = self._surfaces.take(order).tolist()
+        holders = self._app.poses.entity.take(order).tolist()
+        for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
+            entities = holders[start:stop]
+            if start < stop and tiled[start]:
+                row = int(order[start])
+                placing = self._placing(row, poses[start].tolist(), zoom)
+                yield (
+                    int(layers[start]),
+                    entities,
+                    self.tiled_art[row].blits(placing, view, self.frame),
+                )
+            elif start < stop:
+                places = zip(xs[start:stop], ys[start:stop], strict=True)
+                yield int(layers[start]), entities, zip(surfaces[start:stop], places, strict=True)
+
+    def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
+        x, y, angle = pose
+        return Placing(*Placing(x, y, angle, zoom).at(*-self._arts[row].origin), angle, zoom)
+
+    def _renew(self, order: Ints, poses: Floats, middles: Any, zoom: float) -> None:
+        rows = self._rows
+        before, own = rows["pose"].take(order, axis=0), ~rows["tiled"].take(order)
+        rows["pose"][order], rows["seen"][order] = poses, self.frame
+        same_x, same_y, same_angle = (before == poses).T
+        new, still = np.isnan(before[:, 0]), same_x & same_y & same_angle
+        reach = rows["radius"].take(order) * zoom
+        off_x, off_y, off_angle = np.abs(poses - rows["exact_at"].take(order, axis=0)).T
+        astray = off_x + off_y + off_angle * reach
+        exact = own & (
+            new
+            | (
+                still
+                & (np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6)))
+            )
+        )
+        upright = (poses[:, 2] == 0) & (zoom == 1)  # shown as it is, at no cost
+        cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
+        exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS)
+        loosened = (
+            own & rows["fresh"][order] & ~new & (astray > 1.5) & ~np.isnan(rows["turned"][order])
+        )
+        for row in order[loosened].tolist():
+            self._loosen(row)
+        turned = ~(np.abs(poses[:, 2] - rows["turned"][order]) <= np.minimum(_TURN, 1 / reach))
+        rows["exact_at"][order[exact | new]] = poses[exact | new]
+        for at in np.flatnonzero(exact).tolist():
+            row = int(order[at])
+            surface, left, top = self._stamp(row).exactly(
+                self._placing(row, poses[at].tolist(), zoom)
+            )
+            self._surfaces[row], rows["corner"][row] = surface, complex(left, top) - middles[at]
+        quick = own & turned & ~exact
+        due, angles = order[quick].tolist(), poses[quick, 2].tolist()
+        made = [
+            self._stamp(row).quickly(angle, zoom) for row, angle in zip(due, angles, strict=True)
+        ]
+        for row, surface in zip(due, made, strict=True):
+            self._surfaces[row] = surface
+        if made:
+            sizes = itertools.starmap(complex, map(pygame.Surface.get_size, made))
+            rows["corner"][due] = np.fromiter(sizes, complex, len(made)) / -2
+        renewed = order[quick | exact]
+        rows["turned"][renewed] = poses[quick | exact, 2]
+        rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
+
+    def _loosen(self, row: int) -> None:
+        self._rows["fresh"][row] = False
+        art = self._arts[row]
+        if isinstance(art, PieceArt) and art.skin.procedural:
+            self._release(row)
+
+    def _stamp(self, row: int) -> RotatedArt:
+        stamp = self._stamps.get(row)
+        if stamp is None:
+            art = self._arts[row]
+            stamp = self._shared.get(art) or RotatedArt(
+                art.cut(art.window, not self._rows["fresh"][row]), art.window
+            )
+            self._stamps[row] = stamp
+            if not isinstance(art, PieceArt):
+                self._shared[art] = stamp
+        return stamp
+
+    def held_bytes(self) -> int:
+        """At most this much is held in stamps, turned copies, tiles and maps of chunks."""
+        tiles = sum(tiled.bytes for tiled in self.tiled_art.values())
+        maps = self._art_cache.chunk_maps if self._art_cache else []
+        return (
+            int(self._rows["bytes"].sum())
+            + tiles
+            + sum(t.nbytes for m in maps for t in m.tiles.values())
+        )
+
+    def trim(self, limit: int) -> None:
+        """Over the limit, all that the last frame did not show is dropped."""
+        if self.held_bytes() <= limit or self._art_cache is None:
+            return
+        rows = self._rows
+        for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self.frame)).tolist():
+            self._release(row)
+        for tiled in self.tiled_art.values():
+            tiled.keep_only(self.frame)
+        for chunk_map in self._art_cache.chunk_maps:
+            chunk_map.tiles.clear()

@@ -1,0 +1,149 @@
+"""From the world to the screen, and back."""
+
+import math
+
+from ....ecs import Box
+from ....psr import Point, ShardkitError, Vec2
+
+
+def _finite(name: str, point: Point) -> Vec2:
+    if not (math.isfinite(point[0]) and math.isfinite(point[1])):
+        raise ShardkitError(f"a camera's {name} must be finite, got ({point[0]}, {point[1]})")
+    return Vec2(float(point[0]), float(point[1]))
+
+
+class Camera:
+    """It is no part of the simulation: moving it changes no state and no hash."""
+
+    def __init__(
+        self,
+        center: Point | None = None,
+        zoom: float = 1.0,
+        *,
+        y_up: bool = False,
+        size: Point = (1280, 720),
+    ) -> None:
+        """With no `center`, the origin is at the top left, or with `y_up` the bottom left."""
+        self.size = _finite("size", size)
+        """Of the screen, in pixels. Each draw sets it."""
+        self.y_up = y_up
+        self.zoom = zoom
+        self.limits: Box | None = None
+        """If set, each draw keeps the view inside this part of the world."""
+        self.following: int | None = None
+        self._center = None if center is None else _finite("center", center)
+        self._corner = Vec2()
+        self._lag = 0.0
+        self._lead = Vec2()
+        self._time: float | None = None
+        self._shake, self._shake_fading = 0.0, 1.0
+        self._jolt = Vec2()
+
+    @property
+    def zoom(self) -> float:
+        """Screen pixels for each unit of the world."""
+        return self._zoom
+
+    @zoom.setter
+    def zoom(self, zoom: float) -> None:
+        if not 1e-6 <= zoom <= 1e6:
+            raise ShardkitError(f"a camera's zoom is between 1e-6 and 1e6, got {zoom}")
+        self._zoom = float(zoom)
+
+    @property
+    def center(self) -> Vec2:
+        """The world point in the middle of the screen."""
+        return self._corner + self._half if self._center is None else self._center
+
+    @center.setter
+    def center(self, center: Point) -> None:
+        self._center = _finite("center", center)
+
+    @property
+    def offset(self) -> Vec2:
+        """The least world x and y in view: what many games call their scroll."""
+        return self._corner if self._center is None else self._center - self._half
+
+    @offset.setter
+    def offset(self, offset: Point) -> None:
+        self._center, self._corner = None, _finite("offset", offset)
+
+    @property
+    def _half(self) -> Vec2:
+        return self.size / (2 * self._zoom)
+
+    @property
+    def scale(self) -> Vec2:
+        """With `shift`: a screen point is a world point times this, axis by axis, plus that."""
+        return Vec2(self._zoom, -self._zoom if self.y_up else self._zoom)
+
+    @property
+    def shift(self) -> Vec2:
+        (x, y), scale = self.center, self.scale
+        return self.size / 2 - (x * scale.x, y * scale.y) + self._jolt
+
+    @property
+    def view(self) -> Box:
+        """The part of the world that is on the screen."""
+        return (*self.offset, *(self.offset + self._half * 2))
+
+    def to_screen(self, point: Point) -> Vec2:
+        x, y = self.scale
+        return Vec2(point[0] * x, point[1] * y) + self.shift
+
+    def to_world(self, point: Point) -> Vec2:
+        x, y = point - self.shift
+        return Vec2(x / self.scale.x, y / self.scale.y)
+
+    def pan(self, pixels: Point) -> None:
+        """Moves the view across the screen. To drag the world, pass minus the mouse's motion."""
+        self.center += (pixels[0] / self.scale.x, pixels[1] / self.scale.y)
+
+    def zoom_at(self, point: Point, factor: float) -> None:
+        """Zooms, keeping what is under a screen point where it is."""
+        before = self.to_world(point)
+        self.zoom *= factor
+        self.center += before - self.to_world(point)
+
+    def frame(self, box: Box, margin: float = 0.0) -> None:
+        """Shows all of a part of the world, with `margin` pixels around it."""
+        left, top, right, bottom = box
+        room = self.size - (2 * margin, 2 * margin)
+        self.zoom = max(
+            1e-6, min(room.x / max(right - left, 1e-3), room.y / max(bottom - top, 1e-3), 1e6)
+        )
+        self.center = Vec2(left + right, top + bottom) / 2
+
+    def follow(self, entity: int | None, lag: float = 0.15, lead: Point = (0, 0)) -> None:
+        """Keeps `lead` ahead of an entity, catching up in about `lag` simulated seconds."""
+        if entity is not None and not isinstance(entity, int):
+            raise ShardkitError(
+                f"follow takes an id, not {entity!r}; entity(name) gives a name's id"
+            )
+        self.following, self._lag, self._lead = entity, lag, _finite("lead", lead)
+
+    def shake(self, pixels: float = 8.0, seconds: float = 0.4) -> None:
+        if not (0 <= pixels < math.inf and 0 < seconds < math.inf):
+            raise ShardkitError(
+                f"a shake takes pixels from 0 and seconds above 0: {pixels}, {seconds}"
+            )
+        if pixels >= self._shake:
+            self._shake, self._shake_fading = pixels, pixels / seconds
+
+    def advance(self, time: float, followed: Point | None) -> None:
+        """Each draw calls it, with the simulated time and where the followed entity is drawn."""
+        dt = math.inf if self._time is None else abs(time - self._time)
+        if followed is not None:
+            share = 1 - math.exp(-dt / self._lag) if self._lag > 0 else 1.0
+            self.center += (self._lead + followed - self.center) * share
+        if self.limits is not None:
+            left, top, right, bottom = self.limits
+            self.center = Vec2(*map(_inside, self.center, self._half, (left, top), (right, bottom)))
+        if self._time is not None:
+            self._shake = max(self._shake - self._shake_fading * dt, 0.0)
+        self._jolt = Vec2(math.sin(time * 71 + 1), math.sin(time * 93 + 2)) * self._shake
+        self._time = time
+
+
+def _inside(center: float, half: float, low: float, high: float) -> float:
+    return (low + high) / 2 if high - low < 2 * half else min(max(center, low + half), high - half)
