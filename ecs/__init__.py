@@ -1,64 +1,31 @@
 """The entity-component-system: entities, subsystems, events, scenes and snapshots."""
 
-from .app import App, Timeline
-from .catalog import Box, Draft, Store
-from .loading import ReloadEvent, ReloadFailedEvent
-from .state import CheckpointInfo, Snapshot
+from .app import App as App, Timeline as Timeline
+from .catalog import Box as Box, Draft as Draft, Store as Store
+from .loading import ReloadEvent as ReloadEvent, ReloadFailedEvent as ReloadFailedEvent
+from .state import CheckpointInfo as CheckpointInfo, Snapshot as Snapshot
 from .tick import (
-    Change,
-    DespawnEvent,
-    Handle,
-    Phase,
-    RestoreEvent,
-    SpawnEvent,
-    TickBeginEvent,
-    TickEndEvent,
+    Change as Change,
+    DespawnEvent as DespawnEvent,
+    Handle as Handle,
+    Phase as Phase,
+    RestoreEvent as RestoreEvent,
+    SpawnEvent as SpawnEvent,
+    TickBeginEvent as TickBeginEvent,
+    TickEndEvent as TickEndEvent,
 )
-from .wiring import FieldInfo
+from .wiring import FieldInfo as FieldInfo
 from .world import (
-    LARGEST,
-    Actuator,
-    Canvas,
-    Controller,
-    Live,
-    Part,
-    PartError,
-    Poses,
-    Settings,
-    Subsystem,
-    Transform,
-    columns,
+    LARGEST as LARGEST,
+    Actuator as Actuator,
+    Canvas as Canvas,
+    Controller as Controller,
+    Live as Live,
+    Part as Part,
+    PartError as PartError,
+    Poses as Poses,
+    Settings as Settings,
+    Subsystem as Subsystem,
+    Transform as Transform,
+    columns as columns,
 )
-
-__all__ = [
-    "LARGEST",
-    "Actuator",
-    "App",
-    "Box",
-    "Canvas",
-    "Change",
-    "CheckpointInfo",
-    "Controller",
-    "DespawnEvent",
-    "Draft",
-    "FieldInfo",
-    "Handle",
-    "Live",
-    "Part",
-    "PartError",
-    "Phase",
-    "Poses",
-    "ReloadEvent",
-    "ReloadFailedEvent",
-    "RestoreEvent",
-    "Settings",
-    "Snapshot",
-    "SpawnEvent",
-    "Store",
-    "Subsystem",
-    "TickBeginEvent",
-    "TickEndEvent",
-    "Timeline",
-    "Transform",
-    "columns",
-]

@@ -286,7 +286,7 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelled name
     def __getattr__(name: str) -> object:
         for home in _HOMES if name in __all__ else ():
             module = importlib.import_module(home, __name__)
-            if name in module.__all__:
+            if hasattr(module, name):
                 globals()[name] = getattr(module, name)
                 return globals()[name]
         raise AttributeError(f"module 'shardkit' has no attribute '{name}'")

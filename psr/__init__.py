@@ -1,51 +1,27 @@
 """Process state repositories, field declarations and the plain-data codec."""
 
-from .errors import CheckpointError, Problem, SceneError, ShardkitError, unknown
-from .fields import (
-    REQUIRED,
-    Role,
-    cache,
-    creates,
-    derived,
-    input_port,
-    output_port,
-    param,
-    state,
-    uses,
+from .errors import (
+    CheckpointError as CheckpointError,
+    Problem as Problem,
+    SceneError as SceneError,
+    ShardkitError as ShardkitError,
+    unknown as unknown,
 )
-from .kinds import Kind, Reading
-from .manager import RepositoryManager
-from .plain import Plain
-from .records import Field, Record, kind_of, record_of
-from .scalars import EntityRef, PrefabName
-from .vector import Point, Vec2
-
-__all__ = [
-    "REQUIRED",
-    "CheckpointError",
-    "EntityRef",
-    "Field",
-    "Kind",
-    "Plain",
-    "Point",
-    "PrefabName",
-    "Problem",
-    "Reading",
-    "Record",
-    "RepositoryManager",
-    "Role",
-    "SceneError",
-    "ShardkitError",
-    "Vec2",
-    "cache",
-    "creates",
-    "derived",
-    "input_port",
-    "kind_of",
-    "output_port",
-    "param",
-    "record_of",
-    "state",
-    "unknown",
-    "uses",
-]
+from .fields import (
+    REQUIRED as REQUIRED,
+    Role as Role,
+    cache as cache,
+    creates as creates,
+    derived as derived,
+    input_port as input_port,
+    output_port as output_port,
+    param as param,
+    state as state,
+    uses as uses,
+)
+from .kinds import Kind as Kind, Reading as Reading
+from .manager import RepositoryManager as RepositoryManager
+from .plain import Plain as Plain
+from .records import Field as Field, Record as Record, kind_of as kind_of, record_of as record_of
+from .scalars import EntityRef as EntityRef, PrefabName as PrefabName
+from .vector import Point as Point, Vec2 as Vec2

@@ -13,7 +13,7 @@ import numpy as np
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
 from ...psr.scalars import String
 from ...psr.source import show
-from ..catalog import Address, Sources
+from ..catalog import Sources
 from ..lifecycle import Plan
 from ..tick import Change, Handle, collector_paused, recorded
 from ..wiring import FieldInfo, connect, inspect
@@ -48,7 +48,6 @@ class App(Registration, Entities, Saving):
         self._core = core = Core(self)
         self._journal = core.journal
         self._plugins = []
-        self._services = {}
         self._unspent = 0.0
         self._fraction = 1.0
         try:
@@ -172,7 +171,7 @@ class App(Registration, Entities, Saving):
     def set(self, path: str, value: Any) -> None:
         """Changes a field at once. Raises `SceneError`, and then nothing has changed."""
         with self._core.operations.begin():
-            self._core.writer.write(self._field(path), value)
+            self._core.writer.write(self._core.current.resolver.field(path), value)
 
     def mark_changed(self, entity: int) -> None:
         """For a plugin that has written to an `announced` component behind the engine's back."""
@@ -184,16 +183,10 @@ class App(Registration, Entities, Saving):
             self._core.current, self._core.links, self._core.current.resolver.resolve(path)
         )
 
-    def _field(self, path: str) -> Address:
-        address = self._core.current.resolver.resolve(path)
-        if not address.fields:
-            raise SceneError(f"'{path}' names no field; a path ends in owner.field")
-        return address
-
     @recorded
     def link(self, path: str, *sources: str) -> None:
         """As `{from: sources}` on that field in a scene file. With no sources, unlinks it."""
-        core, target = self._core, self._field(path)
+        core, target = self._core, self._core.current.resolver.field(path)
         with core.operations.begin():
             if sources:
                 sources = tuple(map(String().parse, sources))

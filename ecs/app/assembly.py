@@ -126,3 +126,8 @@ class Core:
 def core_of(app: "App") -> Core:
     """For mirrors, recordings and the inspector, which work on whole worlds. Not for systems."""
     return app._core
+
+
+def is_closed(app: "App") -> bool:
+    """Whether `close` has been called, as a listener or a collision handler may have done."""
+    return app._core.operations.closed

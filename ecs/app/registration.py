@@ -31,7 +31,6 @@ T = TypeVar("T")
 class Registration:
     _core: Core
     _plugins: list[object]
-    _services: dict[type, Any]
 
     def add_plugin(self, plugin: Callable[[Self], object]) -> None:
         """Calls `plugin` with this app, unless it has been added before."""
@@ -284,12 +283,16 @@ class Registration:
             yield
 
     def provide(self, service: object) -> None:
-        """Offers an object to other plugins and to parts, under its class."""
+        """Offers an object to other plugins and to parts, under its class.
+
+        From now on, a host's calls of its `recorded` methods go into recordings.
+        """
         check_instance(service, "a service")
-        self._services[type(service)] = service
+        self._core.journal.follow(service)
+        self._core.catalog.services[type(service)] = service
 
     def service(self, cls: type[T]) -> T:
-        if cls not in self._services:
+        if cls not in self._core.catalog.services:
             raise ShardkitError(f"no plugin provides {cls.__name__}")
-        service: T = self._services[cls]
+        service: T = self._core.catalog.services[cls]
         return service

@@ -90,6 +90,13 @@ class Resolver:
         )
         return found._replace(fields=tuple(fields))
 
+    def field(self, path: str) -> Address:
+        """As `resolve`, for a path that must end in a field."""
+        address = self.resolve(path)
+        if not address.fields:
+            raise SceneError(f"'{path}' names no field; a path ends in owner.field")
+        return address
+
     def _names_an_entity(self, path: str, scope: Address) -> bool:
         """An entity's name may have dots in it."""
         if "." not in path:

@@ -76,6 +76,7 @@ class Catalog:
         self.sections: dict[str, Record] = {}
         self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
         self.stores: dict[str, Store] = {}
+        self.services: dict[type, Any] = {}
         self.unhashed: set[str] = set()
         self.migrations = Migrations()
         self.libraries: dict[str, Path] = {}

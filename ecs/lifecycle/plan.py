@@ -29,6 +29,7 @@ from ..wiring import (
     look_up,
     register_created,
     repository_fields,
+    repository_path,
     unregister_created,
     without_links,
 )
@@ -43,6 +44,8 @@ from ..world import (
     call,
     check_name,
     join_subsystem,
+    membership,
+    set_enabled,
 )
 from .problems import Problems
 
@@ -236,7 +239,7 @@ class Plan:
         if name in record.subsystems:
             raise SceneError(f"the entity already has a subsystem named '{name}'")
         subsystem = Subsystem(name, entity, self.world.label(entity), self.world.manager(entity))
-        subsystem._enabled = enabled
+        set_enabled(subsystem, enabled)
         record.subsystems = record.subsystems | {name: subsystem}
         self.subsystems.append(subsystem)
         return subsystem
@@ -354,8 +357,8 @@ class Plan:
             self.problems.add_at(kind(bare_problem), entity, name, *problem.path)
 
     def _check_part(self, part: Part) -> None:
-        where = ("subsystems", part.subsystem.name, part._name)
-        quiet = self.unresolved.about((part.entity, part.subsystem.name), part._name)
+        where = ("subsystems", part.subsystem.name, membership(part).name)
+        quiet = self.unresolved.about((part.entity, part.subsystem.name), membership(part).name)
         try:
             if reason := call(part, "can_create", self.resolver.component_types(part.entity)):
                 raise SceneError(reason)
@@ -366,7 +369,7 @@ class Plan:
         for field, cls in repository_fields(part, Role.USES):
             with (
                 self.problems.blame(part.entity, *where, field),
-                self._unless_absent([part._repository_names[field] or ""]),
+                self._unless_absent([repository_path(part, field)]),
             ):
                 look_up(self.resolver, part, field, cls)
 

@@ -9,7 +9,15 @@ from ...psr import Plain, Record, Role, SceneError, record_of
 from ...psr.plain import imprint
 from ..catalog import Address, Catalog, Current
 from ..lifecycle import Lifecycle, Planner, Resetter
-from ..wiring import Absent, FieldWriter, Links, Subsystems, repository_fields, without_links
+from ..wiring import (
+    Absent,
+    FieldWriter,
+    Links,
+    Subsystems,
+    repository_fields,
+    repository_path,
+    without_links,
+)
 from ..world import Subsystem, Transform, World
 
 
@@ -167,7 +175,7 @@ class Patch:
 
     def _created(self, subsystem: Subsystem) -> dict[tuple[Any, ...], Any]:
         return {
-            (subsystem.entity, subsystem.name, part._repository_names[field]): getattr(part, field)
+            (subsystem.entity, subsystem.name, repository_path(part, field)): getattr(part, field)
             for part in subsystem.parts.values()
             for field, _ in repository_fields(part, Role.CREATES)
         }

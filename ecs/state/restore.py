@@ -12,7 +12,7 @@ from ..catalog import Catalog, Current, Definitions, Draft, descend
 from ..lifecycle import Lifecycle, Plan, Planner
 from ..tick import EventBus, Operations, RestoreEvent, Status
 from ..wiring import Observers, decode_links, register_created, repository_fields
-from ..world import PORT_TYPES, Subsystem, View, World, add_port
+from ..world import PORT_TYPES, Subsystem, View, World, add_port, membership
 from .snapshot import PRIVATE, Snapshot, SnapshotTaker
 
 
@@ -216,7 +216,7 @@ def plan_part(
     for name, port in saved["ports"].items():
         declared = Declaration(Role(port["role"]), port["description"])
         add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
-        setattr(part, name, part._ports[name][1].kind.decode(port["value"]))
+        setattr(part, name, membership(part).ports[name][1].kind.decode(port["value"]))
 
 
 def check_definitions(catalog: Catalog, definitions: Definitions) -> None:

@@ -13,7 +13,7 @@ from ...psr.registry import TypeRegistry
 from ..catalog import Catalog, Current
 from ..tick import Phase, Status
 from ..wiring import DECLARED, Links, repository_fields
-from ..world import Part, Subsystem
+from ..world import Part, Subsystem, membership
 
 PRIVATE = "$private"
 """The key of what a type's own `save_private` gave."""
@@ -148,10 +148,10 @@ class SnapshotTaker:
         """Without the repositories that it creates."""
         type_name, fields = self.encode_owner(self._catalog.parts, part.entity, part)
         return {
-            "name": part._name,
+            "name": membership(part).name,
             "type": type_name,
             "fields": fields,
-            "repository_names": dict(part._repository_names),
+            "repository_names": dict(membership(part).repository_names),
             "ports": {
                 name: {
                     "type": carried,
@@ -160,6 +160,6 @@ class SnapshotTaker:
                     "default": port.default,
                     "value": port.kind.encode(getattr(part, name)),
                 }
-                for name, (carried, port) in part._ports.items()
+                for name, (carried, port) in membership(part).ports.items()
             },
         }

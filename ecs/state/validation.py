@@ -41,7 +41,7 @@ class _DescriptionReading(SavedReading):
 
 
 class SavedWorld:
-    """A file's world, as a store's `_vet` sees it.
+    """A file's world, as a store's `validate_saved` sees it.
 
     A game's code may leave a field out of its range, and must get it back. So in a file that is as
     it was written, ranges are held only for types whose every write is checked, which are those
@@ -110,9 +110,9 @@ def vet(catalog: Catalog, data: Plain, is_edited: bool) -> None:
         _vet_texts(data, parts)
     kept = data["stores"] | data["unhashed"]
     for name, store in catalog.stores.items():
-        if kept.get(name) is not None and hasattr(store, "_vet"):
-            store._vet(kept[name], saved)
-        elif hasattr(store, "_vet"):
+        if kept.get(name) is not None and hasattr(store, "validate_saved"):
+            store.validate_saved(kept[name], saved)
+        elif hasattr(store, "validate_saved"):
             raise CheckpointError(f"its state '{name}' is missing")
 
 

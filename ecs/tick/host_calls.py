@@ -1,6 +1,7 @@
 """Tells what a host does from what the systems do, to log it or to put it off."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
 
@@ -42,6 +43,12 @@ class Journal:
     def intercepts(self) -> bool:
         return self.interrupted or (self.outside and self.log is not None)
 
+    def follow(self, service: object) -> None:
+        """Lets its `recorded` methods, if it has any, find this journal."""
+        members = inspect.getmembers_static(type(service))
+        if any(getattr(each, "is_recorded", None) is True for _, each in members):
+            object.__setattr__(service, "_journal", self)
+
     def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
         before, self.interrupted = self.interrupted, is_so
         try:
@@ -73,12 +80,16 @@ class Journal:
 
 
 def recorded(method: F) -> F:
-    """For a method that changes the world. Its object has a `_journal`."""
-    can_wait = method.__annotations__["return"] is None
+    """Marks a method that changes the world, on an object that is given to `App.provide`.
+
+    A host's calls of it go into a recording, and a simulated replay makes them again. If it is
+    annotated `-> None`, a call from a pymunk `separate` handler waits until the world is whole.
+    """
+    can_wait = method.__annotations__.get("return", object) in (None, "None")
 
     @functools.wraps(method)
     def wrapper(*arguments: Any, **keywords: Any) -> Any:
-        journal = arguments[0]._journal
+        journal = getattr(arguments[0], "_journal", None)
         if journal is None or not journal.intercepts:
             return method(*arguments, **keywords)
         if not journal.interrupted:

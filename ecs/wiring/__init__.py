@@ -17,6 +17,7 @@ from .repositories import (
     look_up as look_up,
     register_created as register_created,
     repository_fields as repository_fields,
+    repository_path as repository_path,
     unregister_created as unregister_created,
 )
 from .subsystems import Subsystems as Subsystems

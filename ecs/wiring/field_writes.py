@@ -9,7 +9,7 @@ from ...psr import Role, SceneError, record_of
 from ..catalog import Address, Catalog, Current, Watch, assign, descend
 from ..scene import WorldReading
 from ..tick import Status
-from ..world import Changes, Part, call, fields_of
+from ..world import Changes, Part, added_ports, call, fields_of, membership
 
 
 @dataclass(eq=False)
@@ -47,7 +47,7 @@ class FieldWriter:
                 for key, own in fields.items()
                 if key in changes or (watches and own.declaration.saved)
             } | {name: getattr(owner, name)}
-            ports = set(owner._ports) if isinstance(owner, Part) else set()
+            ports = set(added_ports(owner))
             try:
                 self._apply(address, owner, changes, watches)
             except Exception:
@@ -70,7 +70,7 @@ class FieldWriter:
         _assign(owner, changes)
         if isinstance(owner, Part) and fields_of(owner)[name].declaration.role is Role.PARAMETER:
             call(owner, "declare_ports")
-            if owner._started:
+            if membership(owner).started:
                 call(owner, "reinit", name)
         for watch in watches:
             if watch.edited:
@@ -85,13 +85,10 @@ class FieldWriter:
         ports: set[str],
     ) -> None:
         """The hooks run as for a restore, so that they work out no state afresh."""
-        for added in owner._ports.keys() - ports if isinstance(owner, Part) else ():
-            del owner._ports[added]
+        for added in added_ports(owner).keys() - ports:
+            del added_ports(owner)[added]
             delattr(owner, added)
-        with (
-            self._status.restoring_as(True),
-            contextlib.suppress(SceneError),
-        ):  # it may refuse any edit
+        with self._status.restoring_as(True), contextlib.suppress(SceneError):  # as it did before
             self._apply(address, owner, before, watches)
         _assign(owner, before)
 

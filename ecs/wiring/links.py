@@ -12,7 +12,7 @@ from ...psr.records import LINK_KEY, is_link
 from ...psr.scalars import Boolean, Number
 from ..catalog import Address, Current, Resolver, assign, descend, moot
 from ..tick import Operations
-from ..world import Controller, Part, fields_of
+from ..world import Controller, Part, fields_of, is_running
 from .conversions import converter, link_fits, may_be_silent
 from .field_writes import FieldWriter
 from .ordering import sources_first
@@ -196,7 +196,7 @@ class Links:
             return None
         wanted = fields_of(resolver.owner(target))[target.fields[0]]
         given = fields_of(owner).get(source.fields[0])
-        if given is None or not owner._running or type(given.kind) is not type(wanted.kind):
+        if given is None or not is_running(owner) or type(given.kind) is not type(wanted.kind):
             return None
         if type(wanted.kind) not in (Number, Boolean) or converter(given.kind, wanted.kind):
             return None
@@ -204,7 +204,7 @@ class Links:
 
     def _source(self, address: Address, wanted: Field) -> Source | None:
         owner = self._current.resolver.owner(address)
-        if owner is None or (isinstance(owner, Part) and not owner._running):
+        if owner is None or (isinstance(owner, Part) and not is_running(owner)):
             return None
         try:
             field, _ = descend(owner, address.fields)

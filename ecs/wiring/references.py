@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from ...psr import record_of
-from ..world import Part, World
+from ..world import World, added_ports
 
 
 class Absent:
@@ -25,9 +25,8 @@ def _forget(owner: Any, gone: Container[int]) -> None:
     for name in names or ():
         if getattr(owner, name) in gone:
             object.__setattr__(owner, name, None)
-    if isinstance(owner, Part):
-        for name, (_, port) in owner._ports.items():
-            setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
+    for name, (_, port) in added_ports(owner).items():
+        setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
 
 
 def forget_in_all(referring: Iterable[Any], gone: Container[int]) -> None:

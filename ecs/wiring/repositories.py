@@ -8,7 +8,7 @@ from ...psr.errors import suggest
 from ...psr.manager import check_type
 from ...psr.names import spelled
 from ..catalog import Address, Resolver
-from ..world import Part, World, check_name, describe
+from ..world import Part, World, check_name, describe, membership
 
 DECLARED = "`repositories`"
 """The creator of a repository that a scene declares by itself."""
@@ -20,9 +20,14 @@ def repository_fields(part: Part, role: Role) -> Iterator[tuple[str, type]]:
             yield name, cls
 
 
+def repository_path(part: Part, field: str) -> str:
+    """Empty for an optional one that was not named."""
+    return membership(part).repository_names[field] or ""
+
+
 def home(world: World, part: Part, field: str) -> tuple[RepositoryManager, str]:
     """The manager and the name of a repository that `part` creates."""
-    path = part._repository_names[field] or ""
+    path = repository_path(part, field)
     if path.startswith("../"):
         return world.manager(part.entity), path[3:]
     if path.startswith("/"):
@@ -76,5 +81,6 @@ def find_repository(resolver: Resolver, path: str, cls: type, scope: Address) ->
 
 def look_up(resolver: Resolver, part: Part, field: str, cls: type) -> Any:
     """What a `uses` field is to hold: None if it names nothing."""
-    path = part._repository_names[field]
-    return path and find_repository(resolver, path, cls, Address(part.entity, part.subsystem.name))
+    path = repository_path(part, field)
+    scope = Address(part.entity, part.subsystem.name)
+    return find_repository(resolver, path, cls, scope) if path else None

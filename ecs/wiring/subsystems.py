@@ -14,16 +14,23 @@ from ..world import (
     Actuator,
     Changes,
     Controller,
+    Loop,
     Part,
     PartError,
     Subsystem,
     call,
     fields_of,
     is_excused,
+    is_running,
+    membership,
+    set_enabled,
+    set_running,
+    update_linked,
+    update_unlinked,
+    update_wired,
 )
 from .links import Links
 from .ordering import sources_first
-from .part_loops import Loop, update_linked, update_unlinked, update_wired
 from .repositories import created_by, look_up, repository_fields, unregister_created
 
 _Run = tuple[Loop, list[Any]]
@@ -43,7 +50,7 @@ def _base_of(part: Part) -> type:
 
 
 def _address(part: Part) -> Address:
-    return Address(part.entity, part.subsystem.name, part._name)
+    return Address(part.entity, part.subsystem.name, membership(part).name)
 
 
 @dataclass(eq=False)
@@ -68,7 +75,7 @@ class Subsystems:
         """The parts and repositories that hold entity references, by `id`."""
 
     def running(self) -> list[Part]:
-        return [part for part in self._parts.values() if part._running]
+        return [part for part in self._parts.values() if is_running(part)]
 
     def note_references(self, owner: Any) -> None:
         self.referring[id(owner)] = owner
@@ -99,7 +106,7 @@ class Subsystems:
         for part in parts if seed else ():
             run(part, "seed")
         for part in parts:
-            part._started = True
+            membership(part).started = True
             run(part, "init")
         for part in sorted(parts, key=self._depth, reverse=True):
             run(part, "post_init")
@@ -112,7 +119,7 @@ class Subsystems:
         """Tears down in reverse order. A part's exception does not stop the others."""
         parts = [part for subsystem in subsystems for part in subsystem.parts.values()]
         for part in reversed(parts):
-            started, part._started = part._started, False
+            started, membership(part).started = membership(part).started, False
             try:
                 if started:
                     call(part, "teardown")
@@ -122,8 +129,8 @@ class Subsystems:
         for part in parts:
             if self._parts.pop(_address(part), None) is None:
                 continue
-            part._running = False
-            for handle in part._handles:
+            set_running(part, False)
+            for handle in membership(part).handles:
                 handle.disconnect()
             self._waiting.discard(_address(part))
             for field, _ in repository_fields(part, Role.USES):
@@ -148,7 +155,7 @@ class Subsystems:
         self._bind_all(users)
 
     def enable(self, subsystem: Subsystem, enabled: bool) -> None:
-        subsystem._enabled = enabled
+        set_enabled(subsystem, enabled)
         self._changes.mark((subsystem.entity,))
         self._bind_all(set(map(_address, subsystem.parts.values())))
 
@@ -158,8 +165,8 @@ class Subsystems:
             part = self._parts[address]
             found_all = self._bind(address, part)
             (self._waiting.discard if found_all else self._waiting.add)(address)
-            if part._running != (found_all and part.subsystem.enabled):
-                part._running = not part._running
+            if is_running(part) != (found_all and part.subsystem.enabled):
+                set_running(part, not is_running(part))
                 changed.add(part.entity)
         for entity in changed:
             self._links.entity_changed(entity)

@@ -9,6 +9,12 @@ from .esper_context import (
     Processor as Processor,
 )
 from .frozen_data import Frozen as Frozen, freeze as freeze, thaw as thaw
+from .part_loops import (
+    Loop as Loop,
+    update_linked as update_linked,
+    update_unlinked as update_unlinked,
+    update_wired as update_wired,
+)
 from .parts import (
     PORT_TYPES as PORT_TYPES,
     RESERVED_FIELDS as RESERVED_FIELDS,
@@ -20,11 +26,16 @@ from .parts import (
     PartHost as PartHost,
     Subsystem as Subsystem,
     add_port as add_port,
+    added_ports as added_ports,
     call as call,
     describe as describe,
     fields_of as fields_of,
     is_excused as is_excused,
+    is_running as is_running,
     join_subsystem as join_subsystem,
+    membership as membership,
+    set_enabled as set_enabled,
+    set_running as set_running,
 )
 from .poses import OVERFLOWING as OVERFLOWING, Poses as Poses
 from .randomness import RandomStreams as RandomStreams
@@ -39,5 +50,6 @@ from .views import (
     Live as Live,
     View as View,
     columns as columns,
+    entity_of as entity_of,
     refuse_stale_write as refuse_stale_write,
 )

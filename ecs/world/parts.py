@@ -45,7 +45,7 @@ class PartError(ShardkitError):
         super().__init__(f"{describe(part)}: {method} raised {type(error).__name__}: {error}")
         self.entity = part.entity
         self.subsystem = part.subsystem.name
-        self.part = part._name
+        self.part = part._membership.name
         self.__cause__ = error
 
 
@@ -65,6 +65,19 @@ class PartHost(NamedTuple):
     operations: Operations
     observe: Callable[[str, Callable[[Change], object], int, str], Handle]
     note_references: Callable[["Part"], None]
+
+
+@dataclass(eq=False, slots=True)
+class Membership:
+    """What the engine knows of a part. It is kept apart, so that no field's name is taken."""
+
+    name: str
+    repository_names: dict[str, str | None]
+    """By `creates` or `uses` field."""
+    ports: dict[str, tuple[str, Field]]
+    """Those added while running, each with its key in `PORT_TYPES`."""
+    handles: list[Handle]
+    started: bool = False
 
 
 class Subsystem:
@@ -93,11 +106,7 @@ class Part:
     entity: int
     subsystem: Subsystem
 
-    _name: str
-    _repository_names: dict[str, str | None]
-    _ports: dict[str, tuple[str, Field]]
-    _handles: list[Handle]
-    _started = False
+    _membership: Membership
     _running = False
 
     def can_create(self, components: Iterable[type]) -> str | None:
@@ -149,7 +158,7 @@ class Part:
         handle = self.subsystem._host.events.listen(
             event_type, call, order=order, tag=tag, entity=entity, of_part=True
         )
-        self._handles.append(handle)
+        self._membership.handles.append(handle)
         return handle
 
     def observe(self, path: str, observer: Callable[[Change], object]) -> Handle:
@@ -157,7 +166,7 @@ class Part:
         check_function(observer, "an observer")
         call = self._guarded(observer, f"its observer of '{path}'")
         handle = self.subsystem._host.observe(path, call, self.entity, self.subsystem.name)
-        self._handles.append(handle)
+        self._membership.handles.append(handle)
         return handle
 
     def add_input(self, name: str, carries: Any, default: Any, description: str = "") -> None:
@@ -207,17 +216,38 @@ def join_subsystem(
     """Makes a new part one of a subsystem's. `names` are those given for its repositories."""
     declared = record_of(type(part)).repositories
     part.app, part.entity, part.subsystem = host.app, subsystem.entity, subsystem
-    part._name, part._ports, part._handles = name, {}, []
-    part._repository_names = {f: names.get(f, d.repository) for f, (_, d) in declared.items()}
+    paths = {field: names.get(field, own.repository) for field, (_, own) in declared.items()}
+    part._membership = Membership(name, paths, {}, [])
     subsystem.parts[name], subsystem._host = part, host
+
+
+def membership(part: Part) -> Membership:
+    return part._membership
+
+
+def added_ports(owner: object) -> dict[str, tuple[str, Field]]:
+    """Empty for a component or a repository."""
+    return owner._membership.ports if isinstance(owner, Part) else {}
+
+
+def is_running(part: Part) -> bool:
+    return part._running
+
+
+def set_running(part: Part, running: bool) -> None:
+    part._running = running
+
+
+def set_enabled(subsystem: Subsystem, enabled: bool) -> None:
+    subsystem._enabled = enabled
 
 
 def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declaration) -> None:
     type_name = next((key for key, known in PORT_TYPES.items() if known == carries), None)
     if type_name is None:
         raise ShardkitError(f"a port carries bool, int, float, str, Vec2 or EntityRef: {carries}")
-    if name in part._ports:
-        known_type, known = part._ports[name]
+    if name in part._membership.ports:
+        known_type, known = part._membership.ports[name]
         if (known_type, known.declaration.role) != (type_name, declared.role):
             raise SceneError(f"there is already another kind of port named '{name}'")
         return
@@ -225,18 +255,18 @@ def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declar
         raise SceneError(f"'{name}' cannot name a port: it is taken, or not one word")
     kind = kind_of(carries)
     value = kind.parse(default)
-    part._ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
+    part._membership.ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
     setattr(part, name, value)
-    if part._started:
+    if part._membership.started:
         part.app.mark_changed(part.entity)
-    if kind.holds_entities and part._started:
+    if kind.holds_entities and part._membership.started:
         part.subsystem._host.note_references(part)
 
 
 def fields_of(owner: Any) -> dict[str, Field]:
     """The fields of a component, part, repository or nested dataclass, added ports included."""
     record = record_of(type(owner))
-    added = owner._ports if isinstance(owner, Part) else {}
+    added = added_ports(owner)
     if not added and not record.derived:
         return record.fields
     return record.fields | record.derived | {name: port for name, (_, port) in added.items()}
@@ -244,7 +274,8 @@ def fields_of(owner: Any) -> dict[str, Field]:
 
 def describe(part: Part) -> str:
     subsystem = part.subsystem
-    return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{part._name}'"
+    name = part._membership.name
+    return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{name}'"
 
 
 def is_excused(part: Part, error: Exception) -> bool:

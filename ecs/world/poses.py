@@ -45,6 +45,9 @@ class Driver(Protocol):
     def push(self, row: int) -> None:
         """Takes over a row that was written."""
 
+    def push_later(self, rows: list[int]) -> None:
+        """As `push`, but not until somebody asks it about them."""
+
 
 class Poses:
     """Rows are reused, so nothing may depend on their order: sort by `entity`."""
@@ -209,6 +212,8 @@ class Poses:
         """Sets world poses behind the driver's back. Entities with an id `below` that stay where
         they are put, and other children are carried."""
         self.world[rows, :3] = poses
+        if self.driver is not None:
+            self.driver.push_later(rows.tolist())
         self.revision += 1
         for children, parents in self._carried_levels():
             is_put = self.entity[children] < below

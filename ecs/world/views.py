@@ -49,6 +49,11 @@ class View:
         return copied
 
 
+def entity_of(view: View) -> int:
+    """The one that it is on, or was on last."""
+    return view._entity
+
+
 class Column:
     """A field that lives in an array while its component is in a world.
 

@@ -3,7 +3,7 @@
 import argparse
 
 from ..demo import WINDOW_SIZE, frame_scene, watch
-from ..engine import Replay
+from ..engine import Replay, files_read_by
 from .exporting import run_ticks
 from .outputs import refuse_overwriting
 from .progress import Progress
@@ -13,7 +13,7 @@ DIFFERS = 1
 
 def run(arguments: argparse.Namespace) -> int:
     with Replay(arguments.file, plugins=arguments.plugins) as replay:
-        refuse_overwriting(arguments, ("gif", "npz"), [arguments.file, *replay._files_read()])
+        refuse_overwriting(arguments, ("gif", "npz"), [arguments.file, *files_read_by(replay)])
         if arguments.verify:
             with Progress("verifying", replay.length) as progress:
                 difference = replay.verify(progress)

@@ -1,23 +1,14 @@
 """`Engine`: an `App` with the stock plugins, and what a pygame host needs."""
 
-from .engine import Engine
-from .inspector.inspector import Inspector
-from .mirroring import Authority, Mirror
-from .recording import Difference, GifWriter, PoseWriter, Recorder
-from .replaying import Replay
-from .tiled import MapProperties
-from .updates import MirrorError
-
-__all__ = [
-    "Authority",
-    "Difference",
-    "Engine",
-    "GifWriter",
-    "Inspector",
-    "MapProperties",
-    "Mirror",
-    "MirrorError",
-    "PoseWriter",
-    "Recorder",
-    "Replay",
-]
+from .engine import Engine as Engine
+from .inspector.inspector import Inspector as Inspector
+from .mirroring import Authority as Authority, Mirror as Mirror
+from .recording import (
+    Difference as Difference,
+    GifWriter as GifWriter,
+    PoseWriter as PoseWriter,
+    Recorder as Recorder,
+)
+from .replaying import Replay as Replay, files_read_by as files_read_by
+from .tiled import MapProperties as MapProperties
+from .updates import MirrorError as MirrorError

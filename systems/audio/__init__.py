@@ -1,5 +1,3 @@
 """Sounds for breaks, impacts and explosions."""
 
-from .player import Audio, audio_plugin
-
-__all__ = ["Audio", "audio_plugin"]
+from .player import Audio as Audio, audio_plugin as audio_plugin

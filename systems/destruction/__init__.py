@@ -1,31 +1,16 @@
 """Joins physics and fracture: contacts become damage, and splits become bodies."""
 
-from .damage import Stress
+from .damage import Stress as Stress
 from .model import (
-    BlastEvent,
-    Cause,
-    CutEvent,
-    DestroyedEvent,
-    Destructible,
-    ExplosionEvent,
-    Piece,
-    Rubble,
-    SplitEvent,
+    BlastEvent as BlastEvent,
+    Cause as Cause,
+    CutEvent as CutEvent,
+    DestroyedEvent as DestroyedEvent,
+    Destructible as Destructible,
+    ExplosionEvent as ExplosionEvent,
+    Piece as Piece,
+    Rubble as Rubble,
+    SplitEvent as SplitEvent,
 )
-from .plugin import destruction_plugin
-from .service import Destruction
-
-__all__ = [
-    "BlastEvent",
-    "Cause",
-    "CutEvent",
-    "DestroyedEvent",
-    "Destructible",
-    "Destruction",
-    "ExplosionEvent",
-    "Piece",
-    "Rubble",
-    "SplitEvent",
-    "Stress",
-    "destruction_plugin",
-]
+from .plugin import destruction_plugin as destruction_plugin
+from .service import Destruction as Destruction

@@ -39,7 +39,6 @@ class Destruction:
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._journal = app.poses.journal
         self._physics = app.service(Physics)
         self._destructibles = DestructibleIndex(app)
         self._breaker = Breaker(app, self._destructibles)

@@ -1,49 +1,21 @@
 """Polygons, outlines and spatial search, on numpy and shapely."""
 
-from .box_index import BoxIndex
-from .convex import convex_parts
-from .edges import SharedEdges, shared_edges
-from .merging import subtracted, united
+from .box_index import BoxIndex as BoxIndex
+from .convex import convex_parts as convex_parts
+from .edges import SharedEdges as SharedEdges, shared_edges as shared_edges
+from .merging import subtracted as subtracted, united as united
 from .outlines import (
-    Geometry,
-    GeometryError,
-    box,
-    capsule,
-    circle,
-    mended,
-    moved,
-    polygon,
-    polygons_in,
+    Geometry as Geometry,
+    GeometryError as GeometryError,
+    box as box,
+    capsule as capsule,
+    circle as circle,
+    mended as mended,
+    moved as moved,
+    polygon as polygon,
+    polygons_in as polygons_in,
 )
-from .polygons import Floats, Ints, Polygons, ranges
-from .raster import PIXEL_CENTER, Window, rasterize
-from .sampling import Scatterer
-from .tracing import trace, trace_labels
-
-__all__ = [
-    "PIXEL_CENTER",
-    "BoxIndex",
-    "Floats",
-    "Geometry",
-    "GeometryError",
-    "Ints",
-    "Polygons",
-    "Scatterer",
-    "SharedEdges",
-    "Window",
-    "box",
-    "capsule",
-    "circle",
-    "convex_parts",
-    "mended",
-    "moved",
-    "polygon",
-    "polygons_in",
-    "ranges",
-    "rasterize",
-    "shared_edges",
-    "subtracted",
-    "trace",
-    "trace_labels",
-    "united",
-]
+from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
+from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
+from .sampling import Scatterer as Scatterer
+from .tracing import trace as trace, trace_labels as trace_labels

@@ -1,6 +1,4 @@
 """Materials: the `materials` section of a scene, and the stock ones."""
 
-from .material import Material, MaterialName
-from .plugin import materials_plugin
-
-__all__ = ["Material", "MaterialName", "materials_plugin"]
+from .material import Material as Material, MaterialName as MaterialName
+from .plugin import materials_plugin as materials_plugin

@@ -105,22 +105,12 @@ class Particles:
             self._throw(checked, places, speeds, drag)
 
     def _throw(self, style: ParticleSystem, places: Any, speeds: Any, drag: float) -> None:
-        """For the stock effects, which a mirror or a replay makes again from their events."""
         if self.enabled and len(places):
             data = _STYLE.encode(style)
             key = json.dumps([drag, data], default=lambda _: None)  # pixels have their own key
             if key not in self._loose:
                 self._loose[key] = (style, float(drag), Pool())
             _give_birth(self._loose[key][2], style, places, speeds, self._app.random("particles"))
-
-    def _replay_throws(self) -> None:
-        """From now on a plugin's throws come from the recording, and not from its calls."""
-        self._is_replaying = True
-        self._app.on(
-            Thrown,
-            lambda own: self._throw(own.style, own.motions[:, :2], own.motions[:, 2:], own.drag),
-            local=True,
-        )
 
     def drop(self, entity: int, _: ParticleSystem) -> None:
         self._pools.pop(entity, None)
@@ -184,7 +174,7 @@ class Particles:
         }
 
     @staticmethod
-    def _vet(data: Plain, saved: SavedWorld) -> None:
+    def validate_saved(data: Plain, saved: SavedWorld) -> None:
         if not {entity for entity, _ in data["systems"]} <= saved.components(ParticleSystem).keys():
             raise ValueError("it has particles of a system that is not there")
         styles = [style for _, style, _, _ in data["loose"]]
@@ -214,6 +204,26 @@ class Particles:
 
     def clear(self) -> None:
         self._pools, self._loose = {}, {}
+
+
+def throw_effect(
+    app: App, style: ParticleSystem, positions: Any, velocities: Any, drag: float = 0.0
+) -> None:
+    """As `Particles.throw`, for an effect that a mirror or a replay makes again from its event.
+
+    It is quicker, because nothing is checked or recorded.
+    """
+    app.service(Particles)._throw(style, positions, velocities, drag)
+
+
+def replay_throws(app: App) -> None:
+    """From now on a plugin's throws come from the recording, and not from its calls."""
+
+    def throw(own: Thrown) -> None:
+        throw_effect(app, own.style, own.motions[:, :2], own.motions[:, 2:], own.drag)
+
+    app.service(Particles)._is_replaying = True
+    app.on(Thrown, throw, local=True)
 
 
 def _rows(positions: ArrayLike, velocities: ArrayLike, source: str) -> tuple[Floats, Floats]:

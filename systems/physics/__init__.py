@@ -1,45 +1,29 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .components import (
-    Body,
-    BodyType,
-    Collider,
-    Joint,
-    JointChange,
-    JointEvent,
-    JointType,
-    Layers,
-    Part,
-    Shape,
-    collider_of_outline,
-    outline_of,
+    Body as Body,
+    BodyType as BodyType,
+    Collider as Collider,
+    Joint as Joint,
+    JointChange as JointChange,
+    JointEvent as JointEvent,
+    JointType as JointType,
+    Layers as Layers,
+    Part as Part,
+    Shape as Shape,
+    collider_of_outline as collider_of_outline,
+    outline_of as outline_of,
 )
-from .contacts import CollisionBeginEvent, CollisionEndEvent, Impact
-from .plugin import physics_plugin
-from .service import Physics, SpaceReplacedEvent
-from .space import ConstraintMovedEvent, RayHit
-from .stepping import SettledEvent
-
-__all__ = [
-    "Body",
-    "BodyType",
-    "Collider",
-    "CollisionBeginEvent",
-    "CollisionEndEvent",
-    "ConstraintMovedEvent",
-    "Impact",
-    "Joint",
-    "JointChange",
-    "JointEvent",
-    "JointType",
-    "Layers",
-    "Part",
-    "Physics",
-    "RayHit",
-    "SettledEvent",
-    "Shape",
-    "SpaceReplacedEvent",
-    "collider_of_outline",
-    "outline_of",
-    "physics_plugin",
-]
+from .contacts import (
+    CollisionBeginEvent as CollisionBeginEvent,
+    CollisionEndEvent as CollisionEndEvent,
+    Impact as Impact,
+)
+from .plugin import physics_plugin as physics_plugin
+from .service import Physics as Physics, SpaceReplacedEvent as SpaceReplacedEvent
+from .space import (
+    ConstraintMovedEvent as ConstraintMovedEvent,
+    RayHit as RayHit,
+    body_or_ground as body_or_ground,
+)
+from .stepping import SettledEvent as SettledEvent

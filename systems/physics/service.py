@@ -9,7 +9,7 @@ import numpy as np
 import pymunk
 
 from ...ecs import App, Draft, Settings
-from ...ecs.app import core_of
+from ...ecs.app import is_closed
 from ...ecs.tick import listed, recorded
 from ...ecs.world import OVERFLOWING
 from ...psr import Plain, ShardkitError, Vec2
@@ -370,7 +370,7 @@ class Physics(Queries):
             with self._app.batch():
                 self._collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
-                if core_of(self._app).operations.closed:  # by a handler or a listener
+                if is_closed(self._app):  # by a handler or a listener
                     return 0
                 self._app.step()
                 self.impacts, self.stirred = [], False

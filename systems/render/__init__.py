@@ -1,7 +1,5 @@
 """Drawing, onto any Surface."""
 
-from .debug import Overlay
-from .frame import Camera
-from .renderer import Renderer, render_plugin
-
-__all__ = ["Camera", "Overlay", "Renderer", "render_plugin"]
+from .debug import Overlay as Overlay
+from .frame import Camera as Camera
+from .renderer import Renderer as Renderer, render_plugin as render_plugin

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...ecs import App, Phase, TickBeginEvent
-from ...ecs.app import core_of
+from ...ecs.app import core_of, is_closed
 from ...ecs.tick import collector_paused
 from ...psr import CheckpointError
 from ..updates import (
@@ -80,7 +80,7 @@ class Authority:
 
     def disconnect(self, peer: Hashable) -> None:
         """The ports that it wrote go back to their defaults. Disconnecting twice is harmless."""
-        if peer in self._peers and not core_of(self._app).operations.closed:
+        if peer in self._peers and not is_closed(self._app):
             self.grant(peer, ())
         self._peers.pop(peer, None)
         if not self._peers:

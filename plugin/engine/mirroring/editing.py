@@ -7,6 +7,7 @@ from typing import Any
 from ...ecs import App
 from ...ecs.app import core_of
 from ...ecs.state import PRIVATE
+from ...ecs.world import membership
 from ...psr import Plain, Role, record_of
 from ...systems.physics import Body, Collider, Physics
 from ..updates import sent_fields
@@ -62,4 +63,4 @@ def edit_part(part: Any, old: Plain, new: Plain) -> None:
     for name, values in new["created"].items():
         edit_fields(getattr(part, name), old["created"][name], values)
     for name, port in new["ports"].items():
-        setattr(part, name, part._ports[name][1].kind.decode(port["value"]))
+        setattr(part, name, membership(part).ports[name][1].kind.decode(port["value"]))

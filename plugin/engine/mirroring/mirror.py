@@ -230,7 +230,7 @@ class Mirror(Engine):
 
     def set(self, path: str, value: Any) -> None:
         """Only for what is local."""
-        address = self._field(path)
+        address = self._core.current.resolver.field(path)
         is_local = type(self._core.current.resolver.owner(address)) in self._core.catalog.local
         if not is_local and (address.entity or 0) < FIRST_LOCAL_ID:
             raise MirrorError(

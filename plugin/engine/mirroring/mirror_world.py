@@ -14,7 +14,7 @@ from ...psr import SceneError
 from ...systems.destruction import SplitEvent
 from ...systems.geometry import Floats
 from ...systems.particles import Emitter
-from ...systems.physics import Impact, Physics
+from ...systems.physics import Impact, Physics, body_or_ground
 from ..updates import FIRST_LOCAL_ID, NO_ENTITY, Replica
 from .apply import UpdateApplier
 from .update_reader import Update
@@ -98,9 +98,7 @@ class MirrorWorld:
             if pieces[:1] == [event.entity]:
                 app.poses.share_past(pieces[1:], event.entity)
         elif isinstance(event, Impact):
-            bodies = app.service(Physics)._bodies
-            rigids = (bodies.by_entity.get(entity or 0) for entity in event.entities)
-            found = tuple(rigid.body if rigid else bodies.space.static_body for rigid in rigids)
+            found = tuple(body_or_ground(app.service(Physics), each) for each in event.entities)
             object.__setattr__(event, "bodies", found)
 
     def glide(self, update: Update, share: float) -> None:
@@ -113,7 +111,6 @@ class MirrorWorld:
         if share < 1:
             goals = goals * share + poses.world[rows, :3] * (1 - share)
         poses.dictate(rows, goals, FIRST_LOCAL_ID)
-        self._app.service(Physics)._bodies.outdated.update(rows.tolist())
 
     def _change(self, update: Update) -> None:
         if any(update.changes.values()):

@@ -46,7 +46,7 @@ def ungranted(paths: Iterable[str], grants: list[str]) -> list[str]:
 
 def port_at(app: App, path: str) -> Field:
     """Raises `SceneError` unless it is an input."""
-    address = app._field(path)
+    address = core_of(app).current.resolver.field(path)
     field, _ = descend(core_of(app).current.resolver.owner(address), address.fields)
     if field.declaration.role is not Role.INPUT or address.subsystem is None:
         raise SceneError(f"'{path}' is not an input port of a part")
@@ -125,7 +125,7 @@ class GrantedPorts:
 
     def _check_free(self, path: str) -> None:
         port_at(self._app, path)
-        address = self._app._field(path)
+        address = core_of(self._app).current.resolver.field(path)
         for linked in core_of(self._app).links.inputs_of(address._replace(fields=())):
             if all(a == b for a, b in zip(linked.fields, address.fields, strict=False)):
                 raise SceneError(f"'{path}' is linked, and would be overwritten; unlink it first")

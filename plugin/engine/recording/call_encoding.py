@@ -12,7 +12,7 @@ import pygame
 
 from ...ecs import App
 from ...ecs.app import core_of
-from ...ecs.world import View
+from ...ecs.world import View, entity_of
 from ...psr import CheckpointError, Plain, Role, Vec2, record_of
 from ...psr.fields import declaration_of
 from ...systems.images import Color
@@ -56,14 +56,14 @@ class Calls:
         """Whether it is a component that has left its entity, and so refuses any call."""
         if not isinstance(target, View):
             return False
-        return self._app.try_component(target._entity, type(target)) is not target
+        return self._app.try_component(entity_of(target), type(target)) is not target
 
     def encode(self, method: Callable[..., Any], arguments: Any, keywords: Any) -> Plain:
         """Raises `UnwritableError`."""
         target, *rest = arguments
         address: Plain = None
         if isinstance(target, View):
-            address = [target._entity, self._class_name(type(target))]
+            address = [entity_of(target), self._class_name(type(target))]
         elif target is not self._app:
             address = type(target).__name__
         return [address, method.__name__, self._plain(rest), self._plain(keywords)]
@@ -75,7 +75,7 @@ class Calls:
         if isinstance(address, list):
             target = app.component(address[0], self._class_named(address[1]))
         elif address is not None:
-            target = {cls.__name__: own for cls, own in app._services.items()}[address]
+            target = {c.__name__: own for c, own in core_of(app).catalog.services.items()}[address]
         method: Any = getattr(type(target), name, None)
         if not getattr(method, "is_recorded", False):
             raise CheckpointError(f"'{name}' is not a call that a recording can make")

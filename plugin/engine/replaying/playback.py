@@ -2,7 +2,7 @@
 
 import itertools
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,11 @@ from ...ecs.state import find_root, refusing
 from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, Plain
 from ...systems.fracture import Asset
-from ...systems.particles import ParticleSystem
+from ...systems.particles import ParticleSystem, replay_throws
 from ..engine import Engine
 from ..mirroring import Mirror, UpdateReader
 from ..recording import Frame, FrameReader
+from ..updates import PoseTable
 from .fitting import Fitter
 
 _NEAR = 12
@@ -31,6 +32,23 @@ class _Screen(Mirror):
 
     def _play(self, _: App, dt: float) -> None:
         self._apply_due(self.tick + 1)
+
+    def show(self, full: Plain, root: Path, assets: MutableMapping[str, Asset]) -> None:
+        reader = UpdateReader(self._core.catalog, full, root, assets)
+        self._show_full(reader, reader.read(full))
+
+    def queue(self, update: Plain) -> None:
+        """The next step shows it."""
+        if self._update_reader is None:
+            raise CheckpointError("a frame could not be shown; seek to another place")
+        self._waiting.append(read := self._update_reader.read(update))
+        self._core.status.tick = max(read.tick - 1, 0)
+
+    def show_speeds(self, speeds: PoseTable) -> None:
+        found = map(self.poses.row_of.get, speeds.entities.tolist(), itertools.repeat(-1))
+        rows, reader = np.fromiter(found, int), self._update_reader
+        if reader is not None:
+            self.poses.world[rows[rows >= 0], 3:] = speeds.steps[rows >= 0] / reader.scale
 
     def snapshot(self) -> Snapshot:
         engine = self.simulated()
@@ -54,7 +72,7 @@ class Playback:
         self.position, self.length = 0, reader.length
         self.engine = _Screen(plugins=plugins)
         self.engine.simulated = simulated
-        self.engine.particles._replay_throws()
+        replay_throws(self.engine)
         self._path, self._reader, self._root = path, reader, root
         self._assets: weakref.WeakValueDictionary[str, Asset] = weakref.WeakValueDictionary()
         self._segment = 0
@@ -89,24 +107,16 @@ class Playback:
             with refusing(self._path):
                 segments, update = self._reader.segments, next(self._updates, None)
                 if update is not None:
-                    self._take(update)
+                    self.engine.queue(self._fitter.update(update, self._frame.advance(update)))
             if update is not None:
                 self.engine.step()
-                self._show_speeds()
+                self.engine.show_speeds(self._frame.speeds)
             self.position, coming = position, self._reader.segment_at(position)
             begun = segments[self._segment + 1 : coming + 1]
             if update is None or any(own["is_break"] for own in begun):
                 self._enter(position, all(own["is_same_world"] for own in begun))
             elif begun:
                 self._segment, self._updates = coming, self._reader.updates(coming)
-
-    def _take(self, update: Plain) -> None:
-        engine = self.engine
-        if engine._update_reader is None:
-            raise CheckpointError("a frame could not be shown; seek to another place")
-        read = engine._update_reader.read(self._fitter.update(update, self._frame.advance(update)))
-        engine._waiting.append(read)
-        core_of(engine).status.tick = max(read.tick - 1, 0)
 
     def _enter(self, position: int, keeps_particles: bool = False) -> None:
         engine, number = self.engine, self._reader.segment_at(position)
@@ -117,28 +127,12 @@ class Playback:
                 frame = Frame(self._reader.full(number))
                 for update in itertools.islice(updates, position - segment["start"]):
                     frame.advance(update)
-                full = self._fitter.full(frame.full())
-                update_reader = UpdateReader(
-                    core_of(engine).catalog, full, self._root_of(segment), self._assets
-                )
-                engine._show_full(update_reader, update_reader.read(full))
+                engine.show(self._fitter.full(frame.full()), self._root_of(segment), self._assets)
             self._frame, self._segment, self._updates = frame, number, updates
             self.position = position
-            self._show_speeds()
+            self.engine.show_speeds(self._frame.speeds)
             if particles is not None:
                 engine.particles.prepare(particles | {"systems": self._living(particles)})()
 
     def _living(self, particles: Plain) -> Plain:
         return [row for row in particles["systems"] if self.engine.has(row[0], ParticleSystem)]
-
-    def _show_speeds(self) -> None:
-        poses, speeds, update_reader = (
-            self.engine.poses,
-            self._frame.speeds,
-            self.engine._update_reader,
-        )
-        rows = np.fromiter(
-            map(poses.row_of.get, speeds.entities.tolist(), itertools.repeat(-1)), int
-        )
-        if update_reader is not None:
-            poses.world[rows[rows >= 0], 3:] = speeds.steps[rows >= 0] / update_reader.scale

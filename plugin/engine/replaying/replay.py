@@ -89,9 +89,6 @@ class Replay:
         self.seek(simulation.position)
         return difference
 
-    def _files_read(self) -> list[Path]:
-        return self._player.files_read()
-
     def _simulated(self) -> Simulation:
         if self._simulation is None:
             self._simulation = Simulation(self._path, self._plugins, self._root)
@@ -114,3 +111,8 @@ class Replay:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def files_read_by(replay: Replay) -> list[Path]:
+    """The scenes, images and sounds that it shows."""
+    return replay._player.files_read()

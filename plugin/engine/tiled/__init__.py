@@ -9,9 +9,7 @@ from ...ecs import App
 from ...ecs.catalog import Sources
 from ...psr import Problem, SceneError
 from ...psr.source import Place
-from .reader import MapProperties
-
-__all__ = ["MapProperties", "tiled_plugin"]
+from .reader import MapProperties as MapProperties
 
 
 def tiled_plugin(app: App) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from ...ecs import Part
 from ...ecs.app import Core
 from ...ecs.wiring import DECLARED, repository_fields
+from ...ecs.world import membership
 from ...psr import Field, Plain, Record, Role, record_of
 from ...psr.registry import TypeRegistry
 from .polling import Poller
@@ -76,7 +77,7 @@ class EntityRows:
         return rows
 
     def _part(self, part: Part) -> Plain:
-        keys = ("subsystems", part.subsystem.name, "parts", part._name)
+        keys = ("subsystems", part.subsystem.name, "parts", membership(part).name)
         saved = self._owner(part.entity, keys, part, self._core.catalog.parts)
         saved["created"] = {
             field: self._owner(
@@ -94,7 +95,7 @@ class EntityRows:
     ) -> Plain:
         if isinstance(owner, Part):
             saved = self._core.taker.save_part(owner)
-            values, ports = saved["fields"], [port for _, port in owner._ports.values()]
+            values, ports = saved["fields"], [port for _, port in membership(owner).ports.values()]
         else:
             saved = values = self._core.taker.encode_owner(registry, entity or None, owner)[1]
             ports = []

@@ -10,7 +10,7 @@ from ....ecs import LARGEST, App, Handle, Phase, Transform
 from ....psr import EntityRef, Vec2, param, state
 from ...destruction import BlastEvent, DestroyedEvent, Destruction
 from ...images import Color
-from ...particles import Particles, ParticleSystem
+from ...particles import Particles, ParticleSystem, throw_effect
 from ...physics import CollisionBeginEvent, Physics
 from .despawned_components import DespawnedComponents
 from .health import DeathEvent
@@ -162,4 +162,4 @@ class Explosives:
                 cap=1000,
             )
             speeds = self._app.random("particles").standard_normal((28, 2)) * radius * 3.2
-            particles._throw(style, np.tile(point, (28, 1)), speeds, drag=9)
+            throw_effect(self._app, style, np.tile(point, (28, 1)), speeds, drag=9)

@@ -123,7 +123,7 @@ class StructureStress:
         return by_bond[Living(self._breakables[source].family).bonds]
 
     @staticmethod
-    def _vet(data: Plain, _: SavedWorld) -> None:
+    def validate_saved(data: Plain, _: SavedWorld) -> None:
         if not all((np.abs(saved["loads"]) < 1e100).all() for saved in data):
             raise ValueError("a load is out of range")
 

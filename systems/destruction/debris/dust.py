@@ -10,7 +10,7 @@ from ....psr import Vec2
 from ...geometry import Floats, Ints
 from ...images import Color, Images, Sprite
 from ...materials import Material, MaterialName
-from ...particles import Particles, ParticleSystem
+from ...particles import Particles, ParticleSystem, throw_effect
 from ...physics import Physics
 from ..model import Breakable, Piece
 
@@ -125,4 +125,4 @@ class Dust:
                 gravity=debris.gravity,
                 cap=_CAP,
             )
-            self._particles._throw(style, places, speeds, debris.drag)
+            throw_effect(self._app, style, places, speeds, debris.drag)

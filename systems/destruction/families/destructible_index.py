@@ -35,6 +35,8 @@ class DestructibleIndex:
         self._app = app
         self.assets = Assets(app.service(Images))
         self.registry = Registry()
+        self._refits: dict[int, Collider] = {}
+        """From `check` until `add`, for a body that is there already with another outline."""
 
     @staticmethod
     def count_chunks(draft: Draft, own: Destructible) -> None:
@@ -46,6 +48,7 @@ class DestructibleIndex:
         body, shape = draft.get(Body) or Body(), draft.get(Shape)
         if draft.get(Piece) is not None:
             raise SceneError("this entity is a piece of a destructible already")
+        self._refits.pop(draft.entity, None)  # of a plan that was refused
         has_body = self._app.try_component(draft.entity, Body) is body
         y_up = self._app.service(Physics).is_y_up(draft.settings)
         own.built, outline = self.assets.build(draft, own, y_up)
@@ -72,7 +75,7 @@ class DestructibleIndex:
         if (present := draft.get(Collider)) is None:
             draft.add(collider)
         elif has_body:
-            own._refit = collider
+            self._refits[draft.entity] = collider
         else:
             vars(present).update(vars(collider))
         if not has_body:
@@ -92,8 +95,7 @@ class DestructibleIndex:
         self.breakables[entity] = self.breakable(
             entity, Family(own.built, registry=self.registry), own
         )
-        if (collider := own._refit) is not None:
-            own._refit = None
+        if (collider := self._refits.pop(entity, None)) is not None:
             vars(self._app.component(entity, Collider)).update(vars(collider))
             self._app.service(Physics).use_collider(entity)
         if (own.built.bonds.b == WORLD).any():
@@ -192,7 +194,7 @@ class DestructibleIndex:
             "joints": self.joints.save(living),
         }
 
-    def _vet(self, data: Plain, saved: SavedWorld) -> None:
+    def validate_saved(self, data: Plain, saved: SavedWorld) -> None:
         vet_destructibles(data, saved, self.assets)
 
     def prepare(self, data: Plain) -> Callable[[], None]:

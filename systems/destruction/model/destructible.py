@@ -11,7 +11,7 @@ from ....psr.scalars import File
 from ...fracture import Asset, Recipe
 from ...images import Image
 from ...materials import MaterialName
-from ...physics import Collider, Layers
+from ...physics import Layers
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,6 @@ class Destructible(Recipe):
         (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."
     )
     built: Asset | None = cache(None)
-    _refit: Collider | None = cache(None)
-    """For an entity whose body is there already, with a collider of another outline."""
 
 
 STRUCTURAL_FIELDS = frozenset(

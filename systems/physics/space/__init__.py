@@ -21,5 +21,5 @@ from .host_constraints import (
 )
 from .joints import Joints as Joints
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
-from .queries import Queries as Queries, RayHit as RayHit
+from .queries import Queries as Queries, RayHit as RayHit, body_or_ground as body_or_ground
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides

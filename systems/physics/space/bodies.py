@@ -69,7 +69,7 @@ class Bodies:
         """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
-        self.outdated: set[int] = set()
+        self._outdated: set[int] = set()
         """On a mirror: rows that have moved, of which pymunk is told only if it is asked."""
         self._row_by_id: dict[int, int] = {}
         self._reported: Floats = np.zeros((0, 6))
@@ -291,9 +291,12 @@ class Bodies:
             self._write(rigid)
             self.changer.between_steps(self._reindex, rigid)
 
+    def push_later(self, rows: list[int]) -> None:
+        self._outdated.update(rows)
+
     def push_outdated(self) -> None:
-        while self.outdated:
-            self.push(self.outdated.pop())
+        while self._outdated:
+            self.push(self._outdated.pop())
 
     def pull(self, row: int) -> None:
         if (rigid := self.by_row.get(row)) is not None:

@@ -124,3 +124,9 @@ class Queries:
 
         self.body(entity).each_arbiter(note)
         return sorted(contacts)
+
+
+def body_or_ground(physics: Queries, entity: int | None) -> pymunk.Body:
+    """The Space's static body if it has none. On a mirror it may not have been moved yet."""
+    rigid = physics._bodies.by_entity.get(entity or 0)
+    return rigid.body if rigid else physics._bodies.space.static_body
