@@ -11,6 +11,7 @@ from typing import Any, Self
 from .source import Place, place_of, show
 
 MAX_PROBLEMS = 100
+STOCK_PREFIX = "shardkit_"
 
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -110,7 +111,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(_plain(name), folded, n=1)
     if close:
         return f"; did you mean '{folded[close[0]]}'?"
-    if not choices:
+    if not (choices := [each for each in choices if not each.startswith(STOCK_PREFIX)]):
         return ""
     more = ", ..." if len(choices) > 16 else ""
     return f"; choose from {', '.join(choices[:16])}{more}"

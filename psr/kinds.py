@@ -1,6 +1,6 @@
 """A kind says how values of one declared type are read, saved and restored."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 
 from .errors import SceneError
@@ -74,3 +74,18 @@ class Kind:
 
     def copy(self, value: Any) -> Any:
         return value if self.immutable else self.decode(self.encode(value))
+
+
+class Summary(Kind):
+    """For a value that a store saves: `inspect` and the inspector show what `summarize` gives."""
+
+    def __init__(self, noun: str, summarize: Callable[[Any], Plain]) -> None:
+        self._noun, self._summarize = noun, summarize
+
+    def describe(self) -> str:
+        """Its noun."""
+        return self._noun
+
+    def encode(self, value: Any) -> Plain:
+        """Its summary."""
+        return self._summarize(value)

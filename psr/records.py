@@ -121,6 +121,12 @@ class Record(Kind):
         return is_view and has_no_cache and all(f.kind.immutable for f in self.fields.values())
 
     @functools.cached_property
+    def sent_fields(self) -> dict[str, Field]:
+        """Those that mirrors are sent."""
+        saved = {name: own for name, own in self.fields.items() if own.declaration.saved}
+        return {name: own for name, own in saved.items() if not own.declaration.local}
+
+    @functools.cached_property
     def _required(self) -> list[str]:
         return [name for name, field in self.fields.items() if field.default is MISSING]
 

@@ -4,10 +4,8 @@ import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .errors import ShardkitError, unknown
+from .errors import STOCK_PREFIX, ShardkitError, unknown
 from .records import Record, record_of
-
-STOCK_PREFIX = "shardkit_"
 
 
 @dataclass(frozen=True)

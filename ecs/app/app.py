@@ -50,6 +50,7 @@ class App(Registration, Entities, Saving):
         self._plugins = []
         self._unspent = 0.0
         self._fraction = 1.0
+        self.add_world_repository("settings", Settings)
         try:
             core.in_code.settings = record_of(Settings).read(
                 settings or {}, self._core.planner.plan().reading
@@ -57,10 +58,11 @@ class App(Registration, Entities, Saving):
         except SceneError as error:
             raise SceneError(*error.within("settings")) from None
         vars(core.current.settings).update(vars(record_of(Settings).decode(core.in_code.settings)))
-        self.register_repository("settings", Settings)
         self.register_component("transform", Transform, announced=True)
         self.register_store("poses", core.poses, local=True)
-        self.register_store("random", core.random, local=True)
+        self.register_store(
+            "random", core.random, local=True, repositories={"shardkit_random": core.random}
+        )
         self.register_store("scene", core.origin, hashed=False, local=True)
         self.watch(
             Transform,
@@ -277,6 +279,7 @@ class App(Registration, Entities, Saving):
             core = self._core
             plan = Plan(core.planner, World(core.current.world.next_id), core.current.definitions)
             plan.declare_repository(None, "settings", core.current.settings)
+            plan.add_world_repositories()
             self._start_world(plan)
 
         self._core.operations.when_idle(clear)

@@ -9,8 +9,8 @@ from ..loading import Patch, Reloader, ScenePlanner, Watcher
 from ..scene import CodeDefinitions, SceneOrigin
 from ..state import Checkpoints, Restorer, SnapshotTaker
 from ..tick import EventBus, Journal, Operations, Schedule, Status
-from ..wiring import DECLARED, FieldWriter, Links, Observers, Subsystems
-from ..world import Changes, EsperContext, PartHost, Poses, RandomStreams, Settings, Storage, World
+from ..wiring import FieldWriter, Links, Observers, Subsystems
+from ..world import Changes, EsperContext, PartHost, Poses, RandomStreams, Storage, World
 from .tick_loop import TickLoop
 
 if TYPE_CHECKING:
@@ -28,8 +28,6 @@ class Core:
         )
         self.schedule = Schedule()
 
-        world = World()
-        world.repositories.register("settings", Settings(), DECLARED)
         changes = self.changes = Changes()
         esper = self.esper = EsperContext(lambda: self.current.world.allocate_id())
         self.storage = Storage(esper)
@@ -38,7 +36,9 @@ class Core:
 
         catalog = self.catalog = Catalog()
         in_code = self.in_code = CodeDefinitions()
-        current = self.current = Current(catalog, world, Definitions(in_code.sections, Path.cwd()))
+        current = self.current = Current(
+            catalog, World(), Definitions(in_code.sections, Path.cwd())
+        )
         events = self.events = EventBus(current.tags_of, operations.fail, journal)
         origin = self.origin = SceneOrigin(catalog, current)
 

@@ -1,5 +1,6 @@
 """The side of `App` that plugins use to add types, systems, sections and state."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from typing import Any, Self, TypeVar
 
 from ...psr import SceneError, ShardkitError
 from ...psr.errors import Moot, unknown
+from ...psr.manager import check_type
+from ...psr.records import record_of
 from ...psr.registry import TypeRegistry
 from ..catalog import CORE_SECTIONS, Box, Draft, Sources, Store, Watch
 from ..loading import expander_over, read_definitions
@@ -73,6 +76,7 @@ class Registration:
         catalog.needed[cls] = needs
         if local:
             catalog.local.add(cls)
+            catalog.unsent.add(cls)
         if announced:
             catalog.announced.add(cls)
 
@@ -85,6 +89,7 @@ class Registration:
     def leave_unsaved(self, cls: type) -> None:
         """Lets snapshots skip components of any class. A restore does not bring them back."""
         self._core.catalog.unsaved.add(cls)
+        self._core.catalog.unsent.add(cls)
 
     def register_part(self, name: str, cls: type[Part]) -> None:
         """Also registers the repositories that it declares, under their snake_case names."""
@@ -92,6 +97,29 @@ class Registration:
 
     def register_repository(self, name: str, cls: type) -> None:
         self._core.catalog.repositories.add(name, cls)
+
+    def add_world_repository(self, name: str, cls: type) -> None:
+        """Registers a dataclass, and gives every world one of it under `name`.
+
+        It is saved, hashed, mirrored and inspected, and a scene may set it under `repositories`.
+        Each load makes a new one, so ask `repository(name, cls)` for it whenever you need it.
+        Raises `ShardkitError` if the name is taken or a field has no default.
+        """
+        core = self._core
+        if name in core.current.world.repositories:
+            check_type(name, core.current.world.repositories[name], cls)
+        if dataclasses.is_dataclass(cls):
+            record_of(cls).parse({})
+        self.register_repository(name, cls)
+        core.catalog.world_repositories[name] = cls
+        self._fill_world()
+
+    def _fill_world(self) -> None:
+        plan = self._core.planner.plan()
+        plan.add_world_repositories()
+        self._core.lifecycle.commit(plan)
+        self._core.changes.mark((None,))
+        self._core.journal.cut_always()
 
     def register_section(
         self, name: str, cls: type[T], check: Callable[[T, Path], object] | None = None
@@ -111,21 +139,40 @@ class Registration:
         self._core.current.definitions.sections[name] = {}
 
     def register_store(
-        self, name: str, store: Store, *, hashed: bool = True, local: bool = False
+        self,
+        name: str,
+        store: Store,
+        *,
+        hashed: bool = True,
+        local: bool = False,
+        repositories: Mapping[str, object] | None = None,
     ) -> None:
-        """`hashed=False` is for state that is kept only while somebody listens or looks.
+        """Adds state that packs itself into snapshots. Raises `ShardkitError` for a taken name.
+
+        `repositories` are the dataclass objects in which it keeps that state, by name. They are in
+        every world, for paths and the inspector to read, and only the store saves them.
+        `hashed=False` is for state that is kept only while somebody listens or looks.
 
         Unless it is `local`, it is saved for each update of mirrors, and what changed is sent.
         """
         check_instance(store, "a store")
         for method in ("save", "prepare", "clear"):
             check_function(getattr(store, method, None), f"a store's `{method}`")
-        if self._core.catalog.stores.setdefault(name, store) is not store:
+        catalog, present = self._core.catalog, self._core.current.world.repositories
+        for key, own in (repositories or {}).items():
+            check_instance(own, "a store's repository")
+            TypeRegistry("repository").add(key, type(own))  # which refuses a bad name or class
+            if present.get(key, own) is not own:
+                raise ShardkitError(f"there is already a repository named '{key}'")
+        if catalog.stores.setdefault(name, store) is not store:
             raise ShardkitError(f"there is already a store named '{name}'")
+        if repositories:
+            catalog.stored_repositories |= repositories
+            self._fill_world()
         if not hashed:
-            self._core.catalog.unhashed.add(name)
+            catalog.unhashed.add(name)
         if local:
-            self._core.catalog.local.add(name)
+            catalog.local.add(name)
 
     def registered(self) -> dict[str, TypeRegistry]:
         """The registries of components, parts and repositories, and of scene sections."""

@@ -70,6 +70,8 @@ class Catalog:
         self.alternatives: dict[str, tuple[str, ...]] = {}
         self._derived: dict[type, list[Any]] = {}
         self.unsaved: set[type] = set()
+        self.unsent: set[type] = set()
+        """Those that are local or unsaved."""
         self.referring: list[type] = []
         """The component types that hold entity references."""
         self.watches: list[Watch] = []
@@ -77,6 +79,8 @@ class Catalog:
         self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
         self.stores: dict[str, Store] = {}
         self.services: dict[type, Any] = {}
+        self.world_repositories: dict[str, type] = {}
+        self.stored_repositories: dict[str, object] = {}
         self.unhashed: set[str] = set()
         self.migrations = Migrations()
         self.libraries: dict[str, Path] = {}

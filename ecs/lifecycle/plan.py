@@ -8,6 +8,7 @@ from typing import Any
 
 from ...psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
 from ...psr.errors import LimitError, Moot
+from ...psr.manager import check_type
 from ...psr.plain import imprint
 from ...psr.records import record_of
 from ...psr.registry import Registered
@@ -25,6 +26,7 @@ from ..scene import DescriptionReader, Expander, PrefabReading, WorldReading, ba
 from ..tick import check_instance
 from ..wiring import (
     DECLARED,
+    STORED,
     connect,
     look_up,
     register_created,
@@ -234,6 +236,17 @@ class Plan:
         manager.register(name, repository, DECLARED)
         self.declared.append((manager, name))
 
+    def add_world_repositories(self) -> None:
+        """Those of plugins and stores. One that a scene or a save has given stays."""
+        manager = self.world.repositories
+        for name, cls in self.catalog.world_repositories.items():
+            if name not in manager:
+                self.declare_repository(None, name, cls())
+            check_type(name, manager[name], cls)
+        for name, repository in self.catalog.stored_repositories.items():
+            if manager.get(name) is not repository:
+                manager.register(name, repository, STORED)
+
     def add_subsystem(self, entity: int, name: str, enabled: bool) -> Subsystem:
         record = self.world.records[entity]
         if name in record.subsystems:
@@ -243,11 +256,6 @@ class Plan:
         record.subsystems = record.subsystems | {name: subsystem}
         self.subsystems.append(subsystem)
         return subsystem
-
-    def add_part(
-        self, subsystem: Subsystem, name: str, part: Part, names: Mapping[str, str | None]
-    ) -> None:
-        join_subsystem(self.planner.host, subsystem, name, part, names)
 
     def _build_subsystem(self, entity: int, name: str, parts: Plain) -> None:
         if self.world.child(entity, name) is not None:
@@ -261,7 +269,7 @@ class Plan:
                 record = self.catalog.parts.named(data["type"]).record
                 fields = {key: value for key, value in data.items() if key in record.fields}
                 part = self._decode(record, fields, Address(entity, name, part_name))
-                self.add_part(subsystem, part_name, part, data)
+                join_subsystem(self.planner.host, subsystem, part_name, part, data)
                 for field, cls in repository_fields(part, Role.CREATES):
                     register_created(self.world, part, field, cls())
                 call(part, "declare_ports")

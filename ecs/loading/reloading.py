@@ -77,7 +77,8 @@ class Reloader:
         for record in plan.new:
             if record.id in records:
                 patch.describe(record.id, record.origin)
-        patch.repositories(None, earlier["repositories"], origin["repositories"])
+        always = {name: {"type": name} for name in self._catalog.world_repositories}
+        patch.repositories(None, always | earlier["repositories"], always | origin["repositories"])
         instances = PrefabInstances(self._catalog, self._current, patch, definitions)
         instances.update()
         self._lifecycle.despawn([entity for entity in instances.removed if entity in records])

@@ -18,12 +18,18 @@ from .restore import (
     Restorer as Restorer,
     check_definitions as check_definitions,
     check_loaded as check_loaded,
-    parents_first as parents_first,
-    plan_part as plan_part,
-    restored as restored,
 )
 from .root_search import directions_to as directions_to, find_root as find_root
-from .snapshot import PRIVATE as PRIVATE, Snapshot as Snapshot, SnapshotTaker as SnapshotTaker
+from .rows import (
+    NO_ENTITY as NO_ENTITY,
+    PRIVATE as PRIVATE,
+    WORLD as WORLD,
+    Keys as Keys,
+    RowReader as RowReader,
+    RowWriter as RowWriter,
+    has_transform as has_transform,
+)
+from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker
 from .upgrading import (
     Upgrader as Upgrader,
     describe_types as describe_types,
@@ -31,8 +37,9 @@ from .upgrading import (
     record_in as record_in,
 )
 from .validation import (
+    RowChecker as RowChecker,
     SavedReading as SavedReading,
     SavedWorld as SavedWorld,
-    vet_definitions as vet_definitions,
-    vet_value as vet_value,
+    check_value as check_value,
+    validate_definitions as validate_definitions,
 )

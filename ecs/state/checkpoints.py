@@ -20,7 +20,7 @@ from .restore import Restorer
 from .root_search import directions_to, find_root
 from .snapshot import Snapshot
 from .upgrading import describe_types
-from .validation import vet
+from .validation import validate
 
 KIND = "checkpoint"
 
@@ -71,7 +71,7 @@ class Checkpoints:
             known = sections.setdefault(name, {})
             known.update({key: entry for key, entry in own.items() if key not in known})
         data = data | {"definitions": sections}
-        vet(self._catalog, data, is_edited)
+        validate(self._catalog, data, is_edited)
         scene = data["unhashed"].get("scene")
         files = {*data["files"], *(scene["files"] if scene else ())}
         return Snapshot(

@@ -1,19 +1,18 @@
 """Makes a snapshot the running world. All of it is decoded first, off to the side."""
 
 import contextlib
-import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...psr import CheckpointError, Plain, Record, Role, SceneError, ShardkitError, record_of
-from ...psr.fields import Declaration
+from ...psr import CheckpointError, Plain, SceneError, ShardkitError
 from ..catalog import Catalog, Current, Definitions, Draft, descend
 from ..lifecycle import Lifecycle, Plan, Planner
 from ..tick import EventBus, Operations, RestoreEvent, Status
-from ..wiring import Observers, decode_links, register_created, repository_fields
-from ..world import PORT_TYPES, Subsystem, View, World, add_port, membership
-from .snapshot import PRIVATE, Snapshot, SnapshotTaker
+from ..wiring import Observers, decode_links
+from ..world import Part, View, World
+from .rows import WORLD, Keys, RowReader, RowWriter
+from .snapshot import Snapshot, SnapshotTaker, rows_of
 
 
 @dataclass(eq=False)
@@ -49,7 +48,7 @@ class Restorer:
             rebuilt.check_files()
         before = None
         with contextlib.suppress(CheckpointError):
-            before = self._taker.take(), _Held(self._current.world)
+            before = self._taker.take(), _Held(self._planner.catalog, self._current.world)
         with self._operations.begin():
             mark = self._events.mark()
             try:
@@ -73,7 +72,9 @@ class Restorer:
 
         Components and repositories stay the objects that they are.
         """
-        rebuilt = _Rebuilt(self._planner, snapshot, _Held(self._current.world))
+        rebuilt = _Rebuilt(
+            self._planner, snapshot, _Held(self._planner.catalog, self._current.world)
+        )
         with self._operations.begin():
             self._install(rebuilt)
 
@@ -96,25 +97,24 @@ class Restorer:
         self._events.queue(RestoreEvent(self._status.tick, data))
 
 
-class _Held:
-    """The objects of the running world, which a host may be holding."""
+class _Held(RowWriter):
+    """The components and repositories of the running world, which a host may be holding."""
 
-    def __init__(self, world: World) -> None:
-        records = world.records
+    def __init__(self, catalog: Catalog, world: World) -> None:
+        super().__init__(catalog, world, catalog.unsaved)
         self.history = world.history
-        self.components = {entity: dict(own.components) for entity, own in records.items()}
-        self.repositories: dict[tuple[Any, ...], Any] = {
-            (entity, name): repository
-            for entity in (None, *(e for e, own in records.items() if own.repositories))
-            for name, repository in world.manager(entity).items()
+        self.owners: dict[tuple[int, Keys], Any] = {}
+        self.unsaved = {
+            entity: {cls: own for cls, own in record.components.items() if cls in catalog.unsaved}
+            for entity, record in world.records.items()
         }
-        self.repositories |= {
-            (entity, subsystem.name, name, field): getattr(part, field)
-            for entity, record in records.items()
-            for subsystem in record.subsystems.values()
-            for name, part in subsystem.parts.items()
-            for field, _ in repository_fields(part, Role.CREATES)
-        }
+        for entity in (WORLD, *world.records):
+            self.row(entity)
+
+    def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
+        if not isinstance(owner, Part):
+            self.owners[entity, keys] = owner
+        return {}
 
 
 class _Rebuilt:
@@ -123,27 +123,18 @@ class _Rebuilt:
         definitions = Definitions(data["definitions"], snapshot.root, set(data["files"]))
         self.tick, self.held = snapshot.tick, held
         self.plan = plan = Plan(planner, World(data["next_entity"]), definitions)
-        self._create_entities(data["entities"])
-        for name, column in data["components"].items():
-            entry = catalog.components.named(name)
-            for entity, values in zip(column["entities"], column["values"], strict=True):
-                kept = held and held.components[entity][entry.cls]
-                plan.components[entity][entry.cls] = (
-                    restored(entry.record, values) if kept is None else kept
-                )
+        rows, reader = rows_of(data), RowReader(plan, held.owners if held else None)
+        reader.create(rows)
+        for entity, *_, origin in data["entities"]:
+            plan.world.records[entity].origin = origin
+        reader.fill(WORLD, rows.pop(WORLD))
+        plan.add_world_repositories()
+        for entity, row in rows.items():
+            reader.fill(entity, row)
         if held:
             plan.world.history = held.history
-            for entity, own in held.components.items():
-                plan.components[entity] |= {c: own[c] for c in own if c in catalog.unsaved}
-        for entity, name, type_name, values in data["repositories"]:
-            record = catalog.repositories.named(type_name).record
-            plan.declare_repository(entity, name, self._repository((entity, name), record, values))
-        if "settings" not in plan.world.repositories:
-            raise CheckpointError("it has no settings")
-        for saved in data["subsystems"]:
-            subsystem = plan.add_subsystem(saved["entity"], saved["name"], saved["enabled"])
-            for saved_part in saved["parts"]:
-                self._add_part(subsystem, saved_part)
+            for entity, own in held.unsaved.items():
+                plan.components[entity] |= own
         plan.links = decode_links(data["links"])
         for target in plan.links:
             descend(plan.resolver.owner(target), target.fields[:1])
@@ -153,26 +144,6 @@ class _Rebuilt:
         stores = [(store, kept.get(name)) for name, store in catalog.stores.items()]
         self.stores = [store.prepare(saved) for store, saved in stores if saved is not None]
 
-    def _create_entities(self, entities: Plain) -> None:
-        plan, rows = self.plan, {row[0]: row for row in entities}
-        for entity in parents_first({entity: row[2] for entity, row in rows.items()}):
-            _, name, parent, tags, origin = rows[entity]
-            record = plan.create(name, parent, entity)
-            record.origin = origin
-            if tags:
-                plan.world.set_tags(record, tags)
-            plan.components[entity] = {}
-
-    def _repository(self, key: tuple[Any, ...], record: Record, values: Plain) -> Any:
-        return self.held.repositories[key] if self.held else restored(record, values)
-
-    def _add_part(self, subsystem: Subsystem, saved: Plain) -> None:
-        def repository(field: str, record: Record) -> Any:
-            key = (subsystem.entity, subsystem.name, saved["name"], field)
-            return self._repository(key, record, saved["created"].get(field, (None, {}))[1])
-
-        plan_part(self.plan, subsystem, saved, repository)
-
     def check_files(self) -> None:
         """Reads now what would otherwise be missed in mid-game."""
         try:
@@ -181,42 +152,6 @@ class _Rebuilt:
         except SceneError as error:
             advice = "; if the game's files have moved, pass root="
             raise CheckpointError(f"{error}{advice * ('no such file' in str(error))}") from None
-
-
-def parents_first(parents: dict[int, int | None]) -> Iterator[int]:
-    """The keys in their order, except that a parent, which may be younger, precedes its child."""
-    left = dict(parents)
-    for first in parents:
-        lineage: list[int] = []
-        entity: int | None = first
-        while entity in left:
-            lineage.append(entity)
-            entity = left.pop(entity)
-        if entity in lineage:
-            raise CheckpointError("an entity is its own ancestor")
-        yield from reversed(lineage)
-
-
-def restored(record: Record, values: Plain) -> Any:
-    if PRIVATE not in values:
-        return record.restore(values)
-    made = record.restore({name: value for name, value in values.items() if name != PRIVATE})
-    made.load_private(copy.deepcopy(values[PRIVATE]))
-    return made
-
-
-def plan_part(
-    plan: Plan, subsystem: Subsystem, saved: Plain, repository: Callable[[str, Record], Any]
-) -> None:
-    """`repository` gives what the part creates, for each such field."""
-    part = restored(plan.catalog.parts.named(saved["type"]).record, saved["fields"])
-    plan.add_part(subsystem, saved["name"], part, saved["repository_names"])
-    for field, cls in repository_fields(part, Role.CREATES):
-        register_created(plan.world, part, field, repository(field, record_of(cls)))
-    for name, port in saved["ports"].items():
-        declared = Declaration(Role(port["role"]), port["description"])
-        add_port(part, name, PORT_TYPES[port["type"]], port["default"], declared)
-        setattr(part, name, membership(part).ports[name][1].kind.decode(port["value"]))
 
 
 def check_definitions(catalog: Catalog, definitions: Definitions) -> None:

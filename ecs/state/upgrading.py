@@ -6,12 +6,11 @@ from dataclasses import MISSING
 from typing import Any, NamedTuple
 
 from ...psr import CheckpointError, Plain, Record, Role
-from ...psr.errors import suggest
+from ...psr.errors import STOCK_PREFIX, suggest
 from ...psr.plain import imprint
 from ...psr.records import is_link
-from ...psr.registry import STOCK_PREFIX
 from ..catalog import Catalog, Step
-from .snapshot import PRIVATE
+from .rows import PRIVATE
 
 Moves = dict[str, tuple[str, str] | None]
 """For a field that has moved: its new owner's name and its own, or None if it has gone."""

@@ -4,11 +4,14 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from ...psr import CheckpointError, Plain, Reading, Record, SceneError, kind_of
+from ...psr.containers import Fixed
 from ...psr.errors import suggest
+from ...psr.kinds import Kind
 from ..catalog import Catalog
 from ..scene import DescriptionReader
-from ..world import OVERFLOWING, PORT_TYPES
-from .snapshot import PRIVATE
+from ..world import OVERFLOWING, PORT_TYPES, Transform, check_name
+from .rows import NO_ENTITY, PRIVATE, WORLD, has_transform
+from .snapshot import rows_of
 
 _MISFITS = (TypeError, ValueError, LookupError, AttributeError, OverflowError)
 
@@ -40,46 +43,109 @@ class _DescriptionReading(SavedReading):
         return value
 
 
-class SavedWorld:
-    """A file's world, as a store's `validate_saved` sees it.
+class RowChecker:
+    """Checks rows that came from a file or a message.
 
-    A game's code may leave a field out of its range, and must get it back. So in a file that is as
+    A game's code may leave a field out of its range, and must get it back. So in data that is as
     it was written, ranges are held only for types whose every write is checked, which are those
-    that reach the physics. In one that has been edited, they are held for all.
+    that reach the physics. In a file that has been edited, they are held for all.
     """
 
-    def __init__(self, catalog: Catalog, data: Plain, is_edited: bool) -> None:
-        self.is_edited = is_edited
-        self.reading = SavedReading({row[0] for row in data["entities"]}, data["definitions"])
+    def __init__(self, catalog: Catalog, reading: Reading, is_edited: bool) -> None:
+        self.reading, self.is_edited = reading, is_edited
         self._catalog = catalog
+        self._last: dict[Record, Plain] = {}
+
+    def check_row(self, entity: int, rows: Any, base: Plain = NO_ENTITY) -> None:
+        """`rows.get` gives any entity's. What it shares with `base` has been checked before."""
+        catalog, row = self._catalog, rows.get(entity)
+        _check_place(entity, row, rows)
+        for name, values in row["components"].items():
+            entry = catalog.components.named(name)
+            if values is not (known := base["components"].get(name)):
+                self.check_fields(f"component '{name}'", entry.record, values, known)
+            for needed in map(catalog.component_name, catalog.needs_of(entry.cls)):
+                if needed not in row["components"]:
+                    raise CheckpointError(f"an entity has a {name}, and lacks the {needed} for it")
+        for name, own in row["repositories"].items():
+            if own is not base["repositories"].get(name):
+                record = catalog.repositories.named(own["type"]).record
+                self.check_fields(f"repository '{own['type']}'", record, own["fields"])
+        for name, subsystem in row["subsystems"].items():
+            for key, part in subsystem["parts"].items():
+                if part is not base["subsystems"].get(name, {"parts": {}})["parts"].get(key):
+                    self._check_part(part)
+
+    def _check_part(self, part: Plain) -> None:
+        record = self._catalog.parts.named(part["type"]).record
+        self.check_fields(f"part '{part['type']}'", record, part["fields"])
+        for field, (cls, _) in record.repositories.items():
+            if field in part["created"] and (entry := self._catalog.repositories.of(cls)):
+                self.check_fields(
+                    f"repository '{entry.name}'", entry.record, part["created"][field]
+                )
+        for port in part["ports"].values():
+            check_value(kind_of(PORT_TYPES[port["type"]]), port["value"], None)
+
+    def check_fields(self, what: str, record: Record, values: Plain, known: Plain = None) -> None:
+        """Raises `CheckpointError`. A value that was edited into another spelling is put right."""
+        fields, known = record.fields, known or self._last.get(record, {})
+        reading = self.reading if record.is_checked or self.is_edited else None
+        for name, value in values.items():
+            if name == PRIVATE:
+                continue
+            if name not in fields:
+                raise _lost_field(what, name, fields.keys() - values.keys())
+            if not _is_same(read := known.get(name, values), value):
+                try:
+                    kind = fields[name].kind
+                    read = check_value(
+                        kind, value if self.is_edited else _news(kind, read, value), reading
+                    )
+                except (SceneError, *_MISFITS) as error:
+                    message = f"in the {what}, '{name}' is not valid: {error}"
+                    raise CheckpointError(message) from None
+            if self.is_edited:
+                values[name] = read
+        if self.is_edited:
+            record.decode({name: values[name] for name in values.keys() & fields.keys()})
+        self._last[record] = values
+
+
+def _news(kind: Kind, old: Plain, new: Plain) -> Plain:
+    """Of a long list, such as a terrain's parts, only the items that the old one lacks."""
+    if type(old) is type(new) is list and len(old) > 8 and not isinstance(kind, Fixed):
+        seen = set(map(id, old))
+        return [item for item in new if id(item) not in seen]
+    return new
+
+
+def _check_place(entity: int, row: Plain, rows: Any) -> None:
+    if row.keys() != NO_ENTITY.keys() or not all(isinstance(tag, str) for tag in row["tags"]):
+        raise CheckpointError("an entity is not described as one is, or its tag is not text")
+    if row["name"] is not None:
+        check_name(row["name"], "an entity's")
+    lineage = {entity, WORLD}
+    while (parent := row["parent"]) is not None:
+        if parent in lineage:
+            raise CheckpointError("an entity is its own ancestor")
+        if not (has_transform(row) and has_transform(row := rows.get(parent))):
+            raise CheckpointError("a parent or a child has no transform")
+        lineage.add(parent)
+
+
+class SavedWorld(RowChecker):
+    """A file's world, as a store's `validate_saved` sees it."""
+
+    def __init__(self, catalog: Catalog, data: Plain, is_edited: bool) -> None:
+        entities = {row[0] for row in data["entities"]}
+        super().__init__(catalog, SavedReading(entities, data["definitions"]), is_edited)
         self._columns = data["components"]
 
     def components(self, cls: type) -> dict[int, Plain]:
-        """The fields of each, by entity."""
+        """The fields of each component of a type, by entity."""
         column = self._columns.get(self._catalog.component_name(cls))
         return dict(zip(column["entities"], column["values"], strict=True)) if column else {}
-
-    def vet_rows(self, what: str, record: Record, rows: list[Plain]) -> None:
-        """A value that was edited into another spelling is put right in place."""
-        reading = self.reading if record.is_checked or self.is_edited else None
-        fields, last = record.fields, dict[str, tuple[Plain, Plain]]()
-        for row in rows:
-            for name, value in row.items():
-                if name == PRIVATE:
-                    continue
-                if name not in fields:
-                    raise _lost_field(what, name, fields.keys() - row.keys())
-                if name not in last or not _is_same(last[name][0], value):
-                    try:
-                        last[name] = value, vet_value(fields[name].kind, value, reading)
-                    except (SceneError, *_MISFITS) as error:
-                        raise CheckpointError(
-                            f"in the {what}, '{name}' is not valid: {error}"
-                        ) from None
-                if self.is_edited:
-                    row[name] = last[name][1]
-            if self.is_edited:
-                record.decode({name: row[name] for name in row.keys() & fields.keys()})
 
 
 def _lost_field(what: str, name: str, others: Iterable[str]) -> CheckpointError:
@@ -90,24 +156,20 @@ def _lost_field(what: str, name: str, others: Iterable[str]) -> CheckpointError:
     )
 
 
-def vet(catalog: Catalog, data: Plain, is_edited: bool) -> None:
+def validate(catalog: Catalog, data: Plain, is_edited: bool) -> None:
     """Raises `CheckpointError`, `SceneError`, or whatever data of the wrong form leads to."""
-    _vet_entities(data)
+    _check_entities(data)
     saved = SavedWorld(catalog, data, is_edited)
-    _vet_components(catalog, data, saved)
-    parts = [part for subsystem in data["subsystems"] for part in subsystem["parts"]]
-    for part in parts:
-        record = catalog.parts.named(part["type"]).record
-        saved.vet_rows(f"part '{part['type']}'", record, [part["fields"]])
-        for port in part["ports"].values():
-            vet_value(kind_of(PORT_TYPES[port["type"]]), port["value"], None)
-    created = [typed for part in parts for typed in part["created"].values()]
-    for kind, fields in [*(row[2:] for row in data["repositories"]), *created]:
-        saved.vet_rows(f"repository '{kind}'", catalog.repositories.named(kind).record, [fields])
-    vet_definitions(catalog, data["definitions"], saved.reading)
+    rows = rows_of(data)
+    for entity in rows:
+        saved.check_row(entity, rows)
+    if "settings" not in rows[WORLD]["repositories"]:
+        raise CheckpointError("it has no settings")
+    _check_poses(data["stores"]["poses"], sorted(saved.components(Transform)), is_edited)
+    validate_definitions(catalog, data["definitions"], saved.reading)
     if is_edited:
-        _vet_descriptions(catalog, data)
-        _vet_texts(data, parts)
+        _check_descriptions(catalog, data)
+        _check_texts(data)
     kept = data["stores"] | data["unhashed"]
     for name, store in catalog.stores.items():
         if kept.get(name) is not None and hasattr(store, "validate_saved"):
@@ -116,36 +178,23 @@ def vet(catalog: Catalog, data: Plain, is_edited: bool) -> None:
             raise CheckpointError(f"its state '{name}' is missing")
 
 
-def _vet_entities(data: Plain) -> None:
+def _check_entities(data: Plain) -> None:
     ids = [row[0] for row in data["entities"]]
     counts = (data["tick"], data["next_entity"], *ids)
     if any(type(each) is not int or not 0 <= each < 2**48 for each in counts) or 0 in ids:
         raise CheckpointError("a tick or an entity's id is not a whole number")
     if len(set(ids)) < len(ids) or max(ids, default=0) >= data["next_entity"]:
         raise CheckpointError("its entities' ids do not add up")
-    for _, name, _, tags, _ in data["entities"]:
-        if not all(isinstance(each, str) for each in ("" if name is None else name, *tags)):
-            raise CheckpointError("an entity's name or tag is not text")
 
 
-def _vet_components(catalog: Catalog, data: Plain, saved: SavedWorld) -> None:
-    holders = {name: set(column["entities"]) for name, column in data["components"].items()}
-    for name, column in data["components"].items():
-        entry = catalog.components.named(name)
-        saved.vet_rows(f"component '{name}'", entry.record, column["values"])
-        for needed in map(catalog.component_name, catalog.needs_of(entry.cls)):
-            if not holders[name] <= holders.get(needed, set()):
-                raise CheckpointError(f"an entity has a {name}, and lacks the {needed} for it")
-    poses, placed = data["stores"]["poses"], holders.get("transform", set())
-    if poses["entities"].tolist() != sorted(placed) or poses["entities"].dtype.kind != "i":
+def _check_poses(poses: Plain, placed: list[int], is_edited: bool) -> None:
+    if poses["entities"].tolist() != placed or poses["entities"].dtype.kind != "i":
         raise CheckpointError("its poses are not those of its entities")
-    if saved.is_edited and not all((abs(poses[n]) < OVERFLOWING).all() for n in ("world", "local")):
+    if is_edited and not all((abs(poses[n]) < OVERFLOWING).all() for n in ("world", "local")):
         raise CheckpointError("a pose is out of range")
-    if any(row[2] is not None and not {row[0], row[2]} <= placed for row in data["entities"]):
-        raise CheckpointError("a parent or a child has no transform")
 
 
-def _vet_descriptions(catalog: Catalog, data: Plain) -> None:
+def _check_descriptions(catalog: Catalog, data: Plain) -> None:
     """Prefabs, and what `reset` goes back to."""
     reading = _DescriptionReading((), data["definitions"])
     reader = DescriptionReader(catalog, reading)
@@ -166,7 +215,8 @@ def _vet_descriptions(catalog: Catalog, data: Plain) -> None:
         reader.subsystem(name, own)
 
 
-def _vet_texts(data: Plain, parts: Plain) -> None:
+def _check_texts(data: Plain) -> None:
+    parts = [part for subsystem in data["subsystems"] for part in subsystem["parts"]]
     scene = data["unhashed"].get("scene")
     texts = [
         *data["files"],
@@ -185,7 +235,7 @@ def _vet_texts(data: Plain, parts: Plain) -> None:
         raise CheckpointError("a link has no source, or names no field")
 
 
-def vet_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> None:
+def validate_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> None:
     for section, record in catalog.sections.items():
         for name, fields in definitions[section].items():
             try:
@@ -195,7 +245,7 @@ def vet_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> N
                 raise SceneError(*SceneError(*error.within(name)).within(section)) from None
 
 
-def vet_value(kind: Any, value: Plain, reading: Reading | None) -> Plain:
+def check_value(kind: Any, value: Plain, reading: Reading | None) -> Plain:
     """With a `reading` it is held to its range, and is returned as it should be spelled."""
     read = value if reading is None else kind.read(value, reading)
     if isinstance(value, str) and not isinstance(kind.encode(kind.restore(value)), str):

@@ -12,6 +12,7 @@ from .observers import Observers as Observers
 from .references import Absent as Absent, forget_in_all as forget_in_all
 from .repositories import (
     DECLARED as DECLARED,
+    STORED as STORED,
     created_by as created_by,
     find_repository as find_repository,
     look_up as look_up,

@@ -14,6 +14,7 @@ from ...psr.plain import imprint
 from ..catalog import Address, Current, descend
 from ..tick import Change, Handle, Journal, Operations, check_function
 from ..world import fields_of
+from .repositories import STORED
 
 
 @dataclass(eq=False)
@@ -90,7 +91,7 @@ class Observers:
         # While its component or subsystem is away, an observer waits for it to come back.
         with contextlib.suppress(SceneError):
             value = self._current.read(address)
-            seen = imprint(value) if address.fields else self._imprint(address)
+            seen = self._imprint(address)
             if seen != observer.seen or observer.due:
                 change = Change(observer.path, value, observer.previous)
                 observer.seen, observer.due = seen, False
@@ -104,10 +105,14 @@ class Observers:
         resolver = self._current.resolver
         if address.owner is not None:
             owner = resolver.owner(address)
-            return {name: imprint(getattr(owner, name)) for name in fields_of(owner)}
+            paths = [address.fields] if address.fields else [(name,) for name in fields_of(owner)]
+            found = [descend(owner, path) for path in paths]
+            if self._is_stored(address):  # of any class, so only its summary shows a change
+                return [imprint(field.kind.encode(value)) for field, value in found]
+            return {field.name: imprint(value) for field, value in found}
         inner = [address._replace(owner=name) for name in resolver.owner_names(address)]
         if address.entity is None:
-            return {scope: self._imprint(scope) for scope in inner}
+            return {scope: self._imprint(scope) for scope in inner if not self._is_stored(scope)}
         record = resolver.world.record(address.entity)
         own: object = record.tags
         if address.subsystem is None:
@@ -116,6 +121,10 @@ class Observers:
         else:
             own = record.subsystems[address.subsystem].enabled
         return own, {scope: self._imprint(scope) for scope in inner}
+
+    def _is_stored(self, address: Address) -> bool:
+        manager = self._current.world.repositories
+        return address.entity is None and manager.creator(address.owner or "") == STORED
 
     def close(self) -> None:
         for handle in list(self._observers.values()):

@@ -12,6 +12,8 @@ from ..world import Part, World, check_name, describe, membership
 
 DECLARED = "`repositories`"
 """The creator of a repository that a scene declares by itself."""
+STORED = "a plugin's store"
+"""The creator of one that a store saves, and that stays the same object from world to world."""
 
 
 def repository_fields(part: Part, role: Role) -> Iterator[tuple[str, type]]:

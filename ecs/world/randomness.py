@@ -2,31 +2,41 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ...psr import Plain
+from ...psr.fields import cache, state
+from ...psr.kinds import Summary
+
+_STATE = Summary(
+    "a numpy Generator", lambda stream: f"{stream.bit_generator.state['state']['state']:x}"
+)
 
 
+@dataclass
 class RandomStreams:
-    def __init__(self) -> None:
-        self._streams: dict[str, np.random.Generator] = {}
-        self.lent: set[str] = set()
-        """Those that the host has asked for, and so may have drawn from."""
+    """The world's `shardkit_random`, and its own store."""
+
+    streams: dict[str, Annotated[np.random.Generator, _STATE]] = state({}, "By name.")
+    lent: set[str] = cache(set())
+    """Those that the host has asked for, and so may have drawn from."""
 
     def stream(self, name: str, seed: int) -> np.random.Generator:
-        if name not in self._streams:
-            self._streams[name] = np.random.default_rng([seed, zlib.crc32(name.encode())])
-        return self._streams[name]
+        if name not in self.streams:
+            self.streams[name] = np.random.default_rng([seed, zlib.crc32(name.encode())])
+        return self.streams[name]
 
     def save(self) -> Plain:
-        return {name: stream.bit_generator.state for name, stream in self._streams.items()}
+        return {name: stream.bit_generator.state for name, stream in self.streams.items()}
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         streams = {name: np.random.default_rng(0) for name in data}
         for name, stream in streams.items():
             stream.bit_generator.state = data[name]
-        return lambda: self._streams.update(streams)
+        return lambda: self.streams.update(streams)
 
     def clear(self) -> None:
-        self._streams.clear()
+        self.streams.clear()

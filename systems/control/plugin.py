@@ -2,7 +2,7 @@
 
 import pygame
 
-from ...ecs import App, Phase, Transform
+from ...ecs import App, Transform
 from .combat import (
     BeamEvent,
     Cutter,
@@ -18,7 +18,7 @@ from .combat import (
     add_dropping,
 )
 from .goals import MatchEvent, Referee, Spawner, Timer, TriggerEvent, TriggerZone
-from .input import Device, Input, Keyboard, Mouse
+from .input import Device, Input, Keyboard, Mouse, input_plugin
 from .movement import Drive, JointMotor, MoveAlongRoute, MoveTo, Thruster, Walker
 
 _PARTS = {
@@ -50,10 +50,7 @@ _EVENTS = {
 
 
 def control_plugin(app: App) -> None:
-    devices = Input()
-    app.provide(devices)
-    app.register_store("input", devices, local=True)
-    app.add_system(devices.begin_tick, Phase.INPUT, name="input")
+    app.add_plugin(input_plugin)
     for name, cls in _PARTS.items():
         app.register_part(name, cls)
     for name, event in _EVENTS.items():

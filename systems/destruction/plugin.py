@@ -1,6 +1,7 @@
 """Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
 
 from ...ecs import App, Phase, ReloadEvent
+from ...ecs.catalog import Store
 from ..particles import particles_plugin
 from ..physics import Body, Collider, Joint, Shape
 from ..physics.components import PLACEMENT
@@ -40,9 +41,13 @@ def destruction_plugin(app: App) -> None:
         "destructible", Destructible, implies=(Body,), needs=(Piece,), announced=True
     )
     app.register_component("piece", Piece, implies=(Body,), needs=(Collider,), announced=True)
-    app.register_store("destructibles", destructibles, local=True)
-    app.register_store("destruction", destruction, local=True)
-    app.register_store("stress", destructibles.structures, local=True)
+    stores: dict[str, tuple[Store, object]] = {
+        "destructibles": (destructibles, destructibles.families),
+        "destruction": (destruction, destruction._state),
+        "stress": (destructibles.structures, destructibles.structures.state),
+    }
+    for name, (store, own) in stores.items():
+        app.register_store(name, store, local=True, repositories={f"shardkit_{name}": own})
     for name, event in _EVENTS.items():
         app.register_event(name, event)
     app.provide(MirroredFamilies(app, destructibles, destruction._breaker.watchers))

@@ -18,6 +18,7 @@ from .model import (
     Cause,
     DamageCause,
     DamageCauses,
+    DamageQueue,
     Explosion,
     Hit,
     Order,
@@ -41,16 +42,16 @@ class Destruction:
         self._app = app
         self._physics = app.service(Physics)
         self._destructibles = DestructibleIndex(app)
-        self._breaker = Breaker(app, self._destructibles)
+        self._state = DamageQueue()
+        self._breaker = Breaker(app, self._destructibles, self._state)
         self._damager = Damager(app, self._destructibles.breakables)
         self._cuts = Cuts(app, self._destructibles, self._breaker)
-        self._queued: list[Order] = []
         self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
     def splits(self) -> int:
         """Since tick 0."""
-        return self._breaker.splits
+        return self._state.splits
 
     @property
     def stress_solves(self) -> int:
@@ -141,7 +142,7 @@ class Destruction:
         order: Order = record_of(cls).parse(fields | {"by": by, "tags": tags})
         blamed = tags_of(self._app, order.by).union(order.tags or ())
         order.tags = tuple(sorted(blamed)) if blamed or by is not None else None
-        self._queued.append(order)
+        self._state.orders.append(order)
 
     def pieces(self, entity: int) -> list[int]:
         """The living entities that came from the same destructible, that one included."""
@@ -188,7 +189,7 @@ class Destruction:
         damager = self._damager
         for impact in self._physics.impacts:
             damager.impact(impact)
-        orders, self._queued = self._queued, []
+        orders, self._state.orders = self._state.orders, []
         for order in orders:
             cover = None
             if isinstance(order, Explosion):
@@ -234,11 +235,11 @@ class Destruction:
         breakable = self.breakable(entity)
         if not self._app.restoring:
             self._destructibles.joints.track_all_on(entity)
-            if (
-                breakable.family.asset.joints
-            ):  # jointed regions are bodies of their own from the start
+            if breakable.family.asset.joints:  # whose regions are bodies from the start
                 breakable.family.separate()
-                breaker = Breaker(self._app, self._destructibles)  # ours may be in mid-round
+                breaker = Breaker(
+                    self._app, self._destructibles, self._state
+                )  # ours may be in mid-round
                 breaker.watchers = self._breaker.watchers
                 breaker.process(breakable)
                 breaker.apply(DamageCauses())
@@ -248,19 +249,12 @@ class Destruction:
             self._destructibles.structures.watch(entity)
 
     def save(self) -> Plain:
-        orders = [
-            [type(each).__name__, record_of(type(each)).encode(each)] for each in self._queued
-        ]
-        return {"splits": self.splits, "orders": orders}
+        return record_of(DamageQueue).encode(self._state)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         orders = [record_of(ORDERS[name]).parse(fields) for name, fields in data["orders"]]
         splits = int(data["splits"])
-
-        def commit() -> None:
-            self._breaker.splits, self._queued = splits, orders
-
-        return commit
+        return lambda: vars(self._state).update(splits=splits, orders=orders)
 
     def clear(self) -> None:
-        self._breaker.splits, self._queued = 0, []
+        self._state.splits, self._state.orders = 0, []

@@ -34,7 +34,8 @@ def particles_plugin(app: App) -> None:
     app.register_component("particles", ParticleSystem)
     for name, cls in _FORCES.items():
         app.register_component(name, cls, implies=(Transform,))
-    app.register_store("particles", particles, local=True)
+    pools = {"shardkit_particles": particles._state}
+    app.register_store("particles", particles, local=True, repositories=pools)
     app.register_event("thrown", Thrown, on_request=True)
     app.watch(Emitter, check=give_a_system)
     app.watch(

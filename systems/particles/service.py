@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,8 @@ from ...ecs.state import SavedWorld
 from ...ecs.tick import recorded
 from ...ecs.world import OVERFLOWING
 from ...psr import Plain, Reading, SceneError, param, record_of
-from ...psr.fields import Declaration
+from ...psr.fields import Declaration, state
+from ...psr.kinds import Summary
 from ...psr.scalars import Number, String
 from ..geometry import Floats
 from ..images import Images
@@ -25,6 +26,8 @@ from .system import ParticleSystem
 _STYLE = record_of(ParticleSystem)
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
+_Counted = Annotated[Pool, Summary("a pool of particles", lambda pool: pool.count)]
+_THROWN = Summary("a style, a drag and a pool", lambda own: own[2].count)
 
 
 class _StyleReading(Reading):
@@ -48,6 +51,16 @@ class Thrown:
             raise ValueError("motions are rows of four numbers")
 
 
+@dataclass
+class ParticlePools:
+    """The world's `shardkit_particles`."""
+
+    systems: dict[int, _Counted] = state({}, "The living particles of each entity's system.")
+    loose: dict[str, Annotated[tuple[ParticleSystem, float, Pool], _THROWN]] = state(
+        {}, "Thrown particles, which belong to no entity, by their style and drag."
+    )
+
+
 class Particles:
     """Nothing else reads particles or their random streams, so they change no body's path."""
 
@@ -57,9 +70,7 @@ class Particles:
         self._app = app
         self._is_replaying = False
         self._journal = app.poses.journal
-        self._pools: dict[int, Pool] = {}
-        self._loose: dict[str, tuple[ParticleSystem, float, Pool]] = {}
-        """Thrown particles, which belong to no entity, by their style and drag."""
+        self._state = ParticlePools()
 
     @property
     def count(self) -> int:
@@ -68,13 +79,13 @@ class Particles:
     def cloud(self, entity: int) -> Cloud:
         """A copy of the living particles of an entity's system, oldest first."""
         self._app.component(entity, ParticleSystem)
-        return Cloud(*self._pools.get(entity, Pool()).living())
+        return Cloud(*self._state.systems.get(entity, Pool()).living())
 
     def pools(self) -> Iterator[tuple[ParticleSystem, Pool]]:
         for entity, system in self._app.query(ParticleSystem):
-            if entity in self._pools:
-                yield system, self._pools[entity]
-        for system, _, pool in self._loose.values():
+            if entity in self._state.systems:
+                yield system, self._state.systems[entity]
+        for system, _, pool in self._state.loose.values():
             yield system, pool
 
     @recorded
@@ -108,12 +119,14 @@ class Particles:
         if self.enabled and len(places):
             data = _STYLE.encode(style)
             key = json.dumps([drag, data], default=lambda _: None)  # pixels have their own key
-            if key not in self._loose:
-                self._loose[key] = (style, float(drag), Pool())
-            _give_birth(self._loose[key][2], style, places, speeds, self._app.random("particles"))
+            if key not in self._state.loose:
+                self._state.loose[key] = (style, float(drag), Pool())
+            _give_birth(
+                self._state.loose[key][2], style, places, speeds, self._app.random("particles")
+            )
 
     def drop(self, entity: int, _: ParticleSystem) -> None:
-        self._pools.pop(entity, None)
+        self._state.systems.pop(entity, None)
 
     def run(self, app: App, dt: float) -> None:
         if not self.enabled:
@@ -123,7 +136,7 @@ class Particles:
             for entity, emitter in app.query(cls):
                 self._emit(entity, emitter, dt)
         gravity, time = app.settings.gravity, app.tick * dt
-        for entity, pool in self._pools.items():
+        for entity, pool in self._state.systems.items():
             system = app.component(entity, ParticleSystem)
             pool.limit(system.cap)
             if pool.count:
@@ -136,11 +149,11 @@ class Particles:
 
     def move_thrown(self, app: App, dt: float) -> None:
         """Early in the tick, so that dust does not hide the very frame in which a thing breaks."""
-        for key, (system, drag, pool) in list(self._loose.items()):
+        for key, (system, drag, pool) in list(self._state.loose.items()):
             Drag(drag).apply(pool.cloud, Transform(), 0.0, dt)
             pool.advance(app.settings.gravity * system.gravity, dt)
             if not pool.count:
-                del self._loose[key]
+                del self._state.loose[key]
 
     def _emit(self, entity: int, emitter: Emitter, dt: float) -> None:
         app, holder = self._app, emitter.system or entity
@@ -162,14 +175,16 @@ class Particles:
             places[:steady] -= speeds[:steady] * (
                 np.arange(steady)[: len(places), None] * (dt / steady)
             )
-        _give_birth(self._pools.setdefault(holder, Pool()), system, places, speeds, random)
+        _give_birth(self._state.systems.setdefault(holder, Pool()), system, places, speeds, random)
 
     def save(self) -> Plain:
         return {
-            "systems": [[entity, pool.living()] for entity, pool in sorted(self._pools.items())],
+            "systems": [
+                [entity, pool.living()] for entity, pool in sorted(self._state.systems.items())
+            ],
             "loose": [
                 [key, record_of(ParticleSystem).encode(style), drag, pool.living()]
-                for key, (style, drag, pool) in self._loose.items()
+                for key, (style, drag, pool) in self._state.loose.items()
             ],
         }
 
@@ -177,9 +192,8 @@ class Particles:
     def validate_saved(data: Plain, saved: SavedWorld) -> None:
         if not {entity for entity, _ in data["systems"]} <= saved.components(ParticleSystem).keys():
             raise ValueError("it has particles of a system that is not there")
-        styles = [style for _, style, _, _ in data["loose"]]
-        saved.vet_rows("style of thrown particles", record_of(ParticleSystem), styles)
-        for key, _, drag, _ in data["loose"]:
+        for key, style, drag, _ in data["loose"]:
+            saved.check_fields("style of thrown particles", _STYLE, style)
             String().parse(key)
             _DRAG.parse(drag)
         for *_, rows in (*data["systems"], *data["loose"]):
@@ -198,12 +212,12 @@ class Particles:
         }
 
         def commit() -> None:
-            self._pools, self._loose = pools, loose
+            self._state.systems, self._state.loose = pools, loose
 
         return commit
 
     def clear(self) -> None:
-        self._pools, self._loose = {}, {}
+        self._state.systems, self._state.loose = {}, {}
 
 
 def throw_effect(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pymunk
 
 from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
+from ...ecs.catalog import Store
 from ..images import images_plugin
 from ..materials import materials_plugin
 from .body_hooks import BodyHooks
@@ -35,9 +36,14 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.register_event("impact", Impact, on_request=True)
         app.register_event("collision_begin", CollisionBeginEvent, on_request=True)
         app.register_event("collision_end", CollisionEndEvent, on_request=True)
-        app.register_store("physics", physics, local=True)
-        app.register_store("contacts", physics.collisions, hashed=False, local=True)
-        app.register_store("touching", physics._resumption, hashed=False, local=True)
+        stores: dict[str, tuple[Store, object]] = {
+            "physics": (physics, physics._state),
+            "contacts": (physics.collisions, physics.collisions.pairs),
+            "touching": (physics._resumption, physics._resumption.contacts),
+        }
+        for name, (store, own) in stores.items():
+            shown = {f"shardkit_{name}": own}
+            app.register_store(name, store, hashed=store is physics, local=True, repositories=shown)
         app.on(RestoreEvent, lambda _: physics._bodies.take_loans_out(only_spent=True), order=-100)
         app.watch(
             Shape,

@@ -23,12 +23,14 @@ from .space import (
     BodyStates,
     HostOriginal,
     Joints,
+    PhysicsState,
     Queries,
     Rigid,
     TemporaryOverrides,
     arguments,
     forget_contacts,
     holders,
+    load_state,
     moved,
     own_space,
 )
@@ -80,8 +82,7 @@ class Physics(Queries):
         self._gravity: Vec2 | None = None
         self._before: BodyStates | None = None
         self._after: BodyStates | None = None
-        self._until_settled: float | None = None
-        self._host_time = 0.0
+        self._state = self._bodies.state
         self._host_steps = False
         self.agree_on_gravity()
         self._make_static_body()
@@ -226,7 +227,7 @@ class Physics(Queries):
             if loan.body not in bodies.by_body:
                 for entity in [each for each, own in bodies.loans.items() if own is loan]:
                     del bodies.loans[entity]
-                    bodies.ever_adopted.discard(entity)
+                    self._state.adopted = [e for e in self._state.adopted if e != entity]
                 if not was_in_space and loan.body.space is not None:
                     bodies.changer.between_steps(bodies.changer.take_out, loan.body)
             raise
@@ -259,7 +260,7 @@ class Physics(Queries):
         bodies, substeps = self._bodies, self._app.settings.substeps
         self.agree_on_gravity()
         self._overrides.expire(self._app.tick)
-        bodies.acting, bodies.forces = bodies.forces, {}
+        self._state.acting, self._state.forces = self._state.forces, {}
         if not self._host_steps:  # whose steps are yet to come, so that the forces wait for them
             self.impacts, self.stirred = [], False
             for _substep in range(substeps):
@@ -267,7 +268,7 @@ class Physics(Queries):
                 self._prepare_step(dt / substeps)
                 self._step(dt / substeps)
                 self._collect(dt / substeps)
-            bodies.acting = {}
+            self._state.acting = {}
         self._notice_settling(dt)
 
     def _step(self, dt: float) -> None:
@@ -316,11 +317,11 @@ class Physics(Queries):
     def _notice_settling(self, dt: float) -> None:
         speed = CALM_SPEED / self.pixels_per_unit
         if self.stirred and self._after and is_anything_moving(self._bodies, self._after, speed):
-            self._until_settled = CALM_TIME
-        elif self._until_settled is not None:
-            self._until_settled -= dt
-            if self._until_settled < 1e-9:
-                self._until_settled = None
+            self._state.until_settled = CALM_TIME
+        elif self._state.until_settled is not None:
+            self._state.until_settled -= dt
+            if self._state.until_settled < 1e-9:
+                self._state.until_settled = None
                 self._app.emit(SettledEvent(self._app.tick + 1))
 
     def _collect(self, dt: float) -> None:
@@ -362,9 +363,9 @@ class Physics(Queries):
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
         if self._journal.log is not None:
             self._journal.log.after_hosts_step()
-        self._host_time += dt * self._app.settings.tick_rate
-        due = int(self._host_time + 1e-6)
-        self._host_time -= due
+        self._state.host_time += dt * self._app.settings.tick_rate
+        due = int(self._state.host_time + 1e-6)
+        self._state.host_time -= due
         self._host_steps = True
         try:
             with self._app.batch():
@@ -392,40 +393,11 @@ class Physics(Queries):
 
     def save(self) -> Plain:
         self.agree_on_gravity()
-        return {
-            "forces": [[entity, *force] for entity, force in self._bodies.forces.items()],
-            "acting": [[entity, *force] for entity, force in self._bodies.acting.items()],
-            "until_settled": self._until_settled,
-            "allowances": self._overrides.save(),
-            "joint_events": self.joints.events_sent,
-            "host_time": self._host_time,
-            "adopted": sorted(self._bodies.ever_adopted),
-        }
+        return self._state.save()
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        forces, acting = (
-            {
-                entity: [
-                    arguments.number("force", each, min=-1e100, max=1e100)
-                    for each in (x, y, torque)
-                ]
-                for entity, x, y, torque in rows
-            }
-            for rows in (data["forces"], data["acting"])
-        )
-        overrides = TemporaryOverrides(self._bodies)
-        overrides.load(data["allowances"])
-        joint_events, adopted = int(data["joint_events"]), set(map(int, data["adopted"]))
-        host_time = arguments.number("host_time", data["host_time"], min=-1, max=1)
-        until_settled = None if data["until_settled"] is None else float(data["until_settled"])
-
-        def commit() -> None:
-            bodies = self._bodies
-            bodies.forces, bodies.acting, bodies.ever_adopted = forces, acting, adopted
-            self._until_settled, self._host_time = until_settled, host_time
-            self._overrides, self.joints.events_sent = overrides, joint_events
-
-        return commit
+        loaded = load_state(data)
+        return lambda: vars(self._state).update(vars(loaded))
 
     def clear(self) -> None:
         self._bodies.changer.catch_up()
@@ -439,9 +411,8 @@ class Physics(Queries):
             self._make_static_body()
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
-        self._overrides = TemporaryOverrides(self._bodies)
-        self._gravity = self._before = self._after = self._until_settled = None
+        vars(self._state).update(vars(PhysicsState(host_time=self._state.host_time)))
+        self._gravity = self._before = self._after = None
         if not self._app.restoring:
             self._bodies.loans.clear()
-        self._bodies.ever_adopted, self._warmup = set(), SolverWarmup()
-        self.impacts, self.joints.events_sent = [], 0
+        self.impacts, self._warmup = [], SolverWarmup()

@@ -32,7 +32,7 @@ class Sheet:
         self._app = app
         self._painter = painter
         self._edits = edits
-        self._folded = set(_FOLDED_AT_FIRST)
+        self._folded = {*_FOLDED_AT_FIRST, *core_of(app).catalog.stored_repositories}
         self._typing: FieldInfo | None = None
         self._text, self._is_selected = "", False
         self._refusal = ("", "")
@@ -79,7 +79,7 @@ class Sheet:
                 about = f"{entry.name} {registry.category}"
                 break
         else:
-            about = "component"
+            about = "component" if address.entity else "repository"
         painter = self._painter
         painter.fill(LINE, row.inflate(0, -2))
         painter.text(f"{'+' if title in self._folded else '-'} {title}", row, ACCENT)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from ...ecs import App, Transform
+from ...ecs import App
 from ...ecs.app import core_of
-from ...ecs.lifecycle import Plan
-from ...ecs.state import check_loaded, parents_first, plan_part, restored
+from ...ecs.state import NO_ENTITY, WORLD, RowReader, check_loaded, has_transform
 from ...psr import Plain
 from ...systems.destruction.families import MirroredFamilies
 from ...systems.geometry import Floats
-from ..updates import NO_ENTITY, WORLD, Replica, source_of
+from ..updates import Replica, source_of
 from .editing import edit_component, edit_fields, edit_part
 from .update_reader import Update
 
@@ -38,9 +37,11 @@ class UpdateApplier:
         for pair in kept:
             self._edit(*pair)
         plan = core.planner.plan()
-        self._create(plan, {entity: row for entity, _, row in new if entity != WORLD})
-        for pair in sorted(kept + new, key=lambda each: each[0]):
-            self._add(plan, update, *pair)
+        reader = RowReader(plan)
+        reader.create({entity: row for entity, _, row in new})
+        for entity, old, row in sorted(kept + new, key=lambda each: each[0]):
+            self._make_room(update, entity, old, row)
+            reader.fill(entity, row, old)
         followed = self._follow_families(update)
         for name, row in update.changes["stores"].items():
             put_in_place = core.catalog.stores[name].prepare(row["saved"])
@@ -116,33 +117,14 @@ class UpdateApplier:
             if subsystem.enabled != wanted["enabled"]:
                 self._core.subsystems.enable(subsystem, bool(wanted["enabled"]))
 
-    def _create(self, plan: Plan, rows: dict[int, Plain]) -> None:
-        for entity in parents_first({entity: rows[entity]["parent"] for entity in sorted(rows)}):
-            plan.create(rows[entity]["name"], rows[entity]["parent"], entity)
-            plan.components[entity] = {}
-
-    def _add(self, plan: Plan, update: Update, entity: int, old: Plain, new: Plain) -> None:
-        catalog = self._core.catalog
-        if old["tags"] != new["tags"]:
-            plan.world.set_tags(plan.world.records[entity], new["tags"])
-        for name, values in new["components"].items():
-            if name not in old["components"]:
-                entry = catalog.components.named(name)
-                plan.components.setdefault(entity, {})[entry.cls] = restored(entry.record, values)
-                if entry.cls is Transform:
-                    steps = update.poses.steps[update.poses.entities.searchsorted(entity)]
-                    self._core.poses.reserve(entity, tuple(steps / self._scale))
-        for name, own in new["repositories"].items():
-            if name not in old["repositories"]:
-                record = catalog.repositories.named(own["type"]).record
-                if (entity, name) == (WORLD, "settings"):
-                    plan.world.repositories.remove(name)  # the stand-in of an empty world
-                plan.declare_repository(entity or None, name, restored(record, own["fields"]))
-        for name, own in new["subsystems"].items():
-            if name not in old["subsystems"]:
-                subsystem = plan.add_subsystem(entity, name, bool(own["enabled"]))
-                for key, part in own["parts"].items():
-                    _plan_part(plan, subsystem, part | {"name": key})
+    def _make_room(self, update: Update, entity: int, old: Plain, new: Plain) -> None:
+        if has_transform(new) and not has_transform(old):
+            steps = update.poses.steps[update.poses.entities.searchsorted(entity)]
+            self._core.poses.reserve(entity, tuple(steps / self._scale))
+        if entity == WORLD:  # which has held defaults until now
+            coming = new["repositories"].keys() - old["repositories"].keys()
+            for name in coming & self._core.catalog.world_repositories.keys():
+                self._core.current.world.repositories.remove(name)
 
     def _follow_families(self, update: Update) -> list[int]:
         """Those that changed, or that a piece has left: which releases its actor."""
@@ -157,10 +139,6 @@ class UpdateApplier:
                 asset = update.assets.get(row["asset"]) or self._shown.assets[row["asset"]]
                 self._app.service(MirroredFamilies).follow(source, row, asset)
         return [source for source, row in families.items() if row is not None]
-
-
-def _plan_part(plan: Plan, subsystem: Any, part: Plain) -> None:
-    plan_part(plan, subsystem, part, lambda field, record: restored(record, part["created"][field]))
 
 
 def _layout(subsystem: Plain) -> Plain:

@@ -10,7 +10,6 @@ from ...ecs.state import PRIVATE
 from ...ecs.world import membership
 from ...psr import Plain, Role, record_of
 from ...systems.physics import Body, Collider, Physics
-from ..updates import sent_fields
 
 
 def edit_fields(owner: Any, old: Plain, new: Plain) -> dict[str, Any]:
@@ -38,7 +37,7 @@ def edit_component(app: App, entity: int, component: Any, old: Plain, new: Plain
     changed, record = edit_fields(component, old, new), record_of(type(component))
     edited = [name for name in changed if record.fields[name].declaration.role is Role.PARAMETER]
     if edited:
-        values = {field.name: getattr(component, field.name) for field in sent_fields(record)}
+        values = {name: getattr(component, name) for name in record.sent_fields}
         for watch, name in itertools.product(core_of(app).catalog.watches, edited):
             if watch.edited and watch.cls is type(component):
                 watch.edited(entity, component, name)

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...ecs import App, DespawnEvent, Settings, SpawnEvent, Transform
+from ...ecs import App, DespawnEvent, SpawnEvent, Transform
 from ...ecs.app import core_of
 from ...ecs.catalog import Definitions
-from ...ecs.wiring import DECLARED
+from ...ecs.lifecycle import Plan
+from ...ecs.state import NO_ENTITY
 from ...ecs.world import World
 from ...psr import SceneError
 from ...systems.destruction import SplitEvent
 from ...systems.geometry import Floats
 from ...systems.particles import Emitter
 from ...systems.physics import Impact, Physics, body_or_ground
-from ..updates import FIRST_LOCAL_ID, NO_ENTITY, Replica
+from ..updates import FIRST_LOCAL_ID, Replica
 from .apply import UpdateApplier
 from .update_reader import Update
 
@@ -32,12 +33,11 @@ class MirrorWorld:
         self._shown = Replica()
 
     def local_components(self) -> Locals:
-        catalog = self._core.catalog
         return [
             (entity, component)
             for entity, record in self._core.current.world.records.items()
             for cls, component in record.components.items()
-            if cls in catalog.local or cls in catalog.unsaved
+            if cls in self._core.catalog.unsent
         ]
 
     def open(self, full: Update, local: Locals) -> None:
@@ -48,7 +48,7 @@ class MirrorWorld:
             known = definitions.sections.setdefault(name, {})
             known |= {key: entry for key, entry in own.items() if not known.get(key)}
         world = World(max(core.current.world.next_id, FIRST_LOCAL_ID))
-        world.repositories.register("settings", Settings(), DECLARED)
+        Plan(core.planner, world, definitions).add_world_repositories()
         with core.status.restoring_as(True):
             core.lifecycle.replace_world(world, definitions)
         for entity in list(core.poses.row_of):  # reserved by a change that failed half way

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ...ecs.catalog import Catalog
 from ...ecs.state import PRIVATE, Upgrader, record_in
 from ...psr import Plain, Role
-from ..updates import delta, is_same, sent_fields
+from ..updates import delta, is_same
 
 
 class Fitter:
@@ -108,9 +108,6 @@ class Fitter:
             return []
         owners = []
         for new, (own, data) in self._upgrader.state(category, kind, name, fields).owners.items():
-            names = {
-                PRIVATE,
-                *(f.name for f in sent_fields(record_in(self._catalog, category, own))),
-            }
+            names = {PRIVATE, *record_in(self._catalog, category, own).sent_fields}
             owners.append((new, own, {key: data[key] for key in data if key in names}))
         return owners

@@ -5,16 +5,12 @@ from .errors import MirrorError as MirrorError, refusing_malformed as refusing_m
 from .pose_table import PoseTable as PoseTable, steps_per_unit as steps_per_unit
 from .replica import (
     FIRST_LOCAL_ID as FIRST_LOCAL_ID,
-    NO_ENTITY as NO_ENTITY,
-    WORLD as WORLD,
     After as After,
     Replica as Replica,
     Tables as Tables,
-    has_transform as has_transform,
     source_of as source_of,
     whole_number as whole_number,
 )
-from .rows import sent_fields as sent_fields
 from .tracker import Tracker as Tracker
 from .wire import (
     HEARTBEAT as HEARTBEAT,

@@ -5,28 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from ...ecs.state import NO_ENTITY, has_transform
 from ...psr import Plain
 from ...systems.fracture import Asset
 from ...systems.geometry import Ints
 from .deltas import patched
 from .pose_table import PoseTable
 
-WORLD = 0
-"""Among the entities, it holds the world's repositories."""
 FIRST_LOCAL_ID = 2**40
 """Of the entities that a mirror spawns for itself."""
 
 Tables = dict[str, dict[Any, Plain]]
 """Entities and families by id, and assets and stores by name. In changes, None is a removal."""
 KEY_TYPES = {"entities": int, "families": int, "assets": str, "stores": str}
-NO_ENTITY: Plain = {
-    "name": None,
-    "parent": None,
-    "tags": [],
-    "components": {},
-    "repositories": {},
-    "subsystems": {},
-}
 
 
 def no_tables() -> Tables:
@@ -50,10 +41,6 @@ def whole_number(value: Plain, what: str) -> int:
     if type(value) is not int or not 0 <= value < FIRST_LOCAL_ID:
         raise ValueError(f"{what} is not a whole number in range")
     return value
-
-
-def has_transform(row: Plain) -> bool:
-    return row is not None and "transform" in row["components"]
 
 
 @dataclass

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...ecs import App, Handle, ReloadEvent
 from ...ecs.app import core_of
+from ...ecs.state import WORLD
 from ...psr import Plain
 from ...psr.registry import Registered
 from ...systems.destruction.families import MirroredFamilies
@@ -15,8 +16,8 @@ from ...systems.geometry import Floats, Ints
 from ...systems.physics import Physics
 from .deltas import delta, is_same
 from .pose_table import FARTHEST, PoseTable, steps_per_unit
-from .replica import WORLD, Replica, Tables, no_tables, source_of
-from .rows import EntityRows
+from .replica import Replica, Tables, no_tables, source_of
+from .sent_rows import SentRows
 
 _MOST_EVENTS = 20_000
 """Between two updates. Beyond it they are dropped, and mirrors start afresh."""
@@ -30,7 +31,7 @@ class Tracker:
         self._basis = self._present_basis()
         self._is_spoiled = False
         self._replica = Replica()
-        self._rows = EntityRows(self._core)
+        self._rows = SentRows(self._core.catalog, self._core.current.world)
         self._scale = steps_per_unit(app.service(Physics).pixels_per_unit)
         self._examples: dict[object, int] = {}
         self._events: list[Plain] = []

@@ -1,4 +1,4 @@
 """The keyboard and the mouse."""
 
 from .devices import Device as Device, Keyboard as Keyboard, Mouse as Mouse
-from .gathering import Input as Input
+from .gathering import Input as Input, input_plugin as input_plugin

@@ -1,12 +1,14 @@
 """Gathers pygame events into what each tick sees of the keyboard and the mouse."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pygame
 
 from ....ecs import App
+from ....ecs.tick import Phase
 from ....psr import Plain, Point, Vec2, record_of
+from ....psr.fields import state
 
 
 def mouse_code(button: int) -> int:
@@ -15,12 +17,12 @@ def mouse_code(button: int) -> int:
 
 
 @dataclass
-class _Devices:
-    held: list[int] = field(default_factory=list)
-    pressed: list[int] = field(default_factory=list)
-    """Since the last tick, so that a tap between two ticks is not lost."""
-    pointer: Vec2 | None = None
-    """On the screen."""
+class DeviceState:
+    """The world's `shardkit_input`: what the next tick will see."""
+
+    held: list[int] = state([], "pygame's key codes; a mouse button is negative.")
+    pressed: list[int] = state([], "Since the last tick, so that a tap between two is not lost.")
+    pointer: Vec2 | None = state(None, "On the screen.", unit="px")
 
 
 class Input:
@@ -31,7 +33,7 @@ class Input:
         self.pointer: Vec2 | None = None
         """In the world. None until the mouse has been seen."""
         self.to_world: Callable[[Point], Vec2] = lambda point: Vec2(point[0], point[1])
-        self._devices = _Devices()
+        self._devices = DeviceState()
         self._really_held: set[int] | None = None
         """Outlasts a restore, so that a key which was down in the snapshot does not stick."""
 
@@ -73,17 +75,23 @@ class Input:
         """Makes the next tick see what `coming` gave, whatever the real devices say."""
         held, pressed, pointers = coming
         self._really_held = None
-        given = {"held": held, "pressed": pressed, "pointer": pointers and pointers[:2]}
-        self._devices = record_of(_Devices).parse(given)
+        self.prepare({"held": held, "pressed": pressed, "pointer": pointers and pointers[:2]})()
         in_world = Vec2(*map(float, pointers[2:])) if pointers else Vec2()
         self.to_world = lambda _: in_world
 
     def save(self) -> Plain:
-        return record_of(_Devices).encode(self._devices)
+        return record_of(DeviceState).encode(self._devices)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        devices = record_of(_Devices).parse(data)
+        devices = record_of(DeviceState).parse(DeviceState(**data))
         return lambda: vars(self._devices).update(vars(devices))
 
     def clear(self) -> None:
         self._devices.pressed = []
+
+
+def input_plugin(app: App) -> None:
+    """Provides `Input`, and makes what it has gathered each tick's input."""
+    app.provide(own := Input())
+    app.register_store("input", own, local=True, repositories={"shardkit_input": own._devices})
+    app.add_system(own.begin_tick, Phase.INPUT, name="input")

@@ -1,15 +1,18 @@
 """Structures with `stress`: their loads, and the bonds that give way under them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pymunk
+from numpy.typing import NDArray
 
 from ....ecs import App, Transform
 from ....ecs.state import SavedWorld
 from ....psr import Plain, Vec2
+from ....psr.fields import cache, state
+from ....psr.kinds import Summary
 from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ...fracture.family_data import Living
 from ...geometry import Floats, Ints
@@ -62,22 +65,29 @@ class _Overload(NamedTuple):
 class _Structure:
     """The solver and what it gave are worked out again after a restore. The rest is saved."""
 
-    solver: StressSolver | None = None
-    healths: Floats | None = None
-    """Those that the solver was made with. Its stiffnesses do not follow later cracks."""
-    weight: Floats | None = None
-    loads: Floats = field(default_factory=lambda: np.empty((0, 5)))
-    """x, y, force and torque, in the asset's frame."""
-    sizes: dict[object, float] = field(default_factory=dict)
-    gravity: Vec2 = field(default_factory=Vec2)
-    solved_for: Floats | None = None
-    forces: BondForces | None = None
-    overloaded: bool = False
-    samples_due: int = 3
-    busy_until: int = 0
+    healths: NDArray[np.float64] | None = state(
+        None, "Those that the solver was made with. Its stiffnesses do not follow later cracks."
+    )
+    loads: NDArray[np.float64] = state(np.empty((0, 5)), "x, y, force and torque, in its frame.")
+    sizes: Annotated[dict[object, float], Summary("loads by giver", len)] = state({})
+    gravity: Vec2 = state(Vec2())
+    samples_due: int = state(3)
+    busy_until: int = state(0)
+    solver: StressSolver | None = cache(None)
+    weight: Floats | None = cache(None)
+    solved_for: Floats | None = cache(None)
+    forces: BondForces | None = cache(None)
+    overloaded: bool = cache(False)
 
     def drop_solver(self) -> None:
         self.solver = self.healths = self.forces = None
+
+
+@dataclass
+class StressedStructures:
+    """The world's `shardkit_stress`."""
+
+    structures: dict[int, _Structure] = state({}, "By entity.")
 
 
 class StructureStress:
@@ -88,19 +98,19 @@ class StructureStress:
         self._physics = app.service(Physics)
         self._breakables = breakables
         self._dust = dust
-        self._structures: dict[int, _Structure] = {}
+        self.state = StressedStructures()
 
     def watch(self, source: int) -> None:
         """Starts, stops or restarts, as its settings now say."""
         self.forget(source)
         if source in self._breakables and self._breakables[source].settings.stress:
-            self._structures[source] = _Structure()
+            self.state.structures[source] = _Structure()
 
     def forget(self, source: int) -> None:
-        self._structures.pop(source, None)
+        self.state.structures.pop(source, None)
 
     def hurt(self, source: int, graph_changed: bool) -> None:
-        if structure := self._structures.get(source):
+        if structure := self.state.structures.get(source):
             structure.overloaded = True  # weaker bonds may now be
             if graph_changed:
                 structure.drop_solver()
@@ -116,7 +126,7 @@ class StructureStress:
                 "samples_due": own.samples_due,
                 "busy_until": own.busy_until,
             }
-            for source, own in sorted(self._structures.items())
+            for source, own in sorted(self.state.structures.items())
         ]
 
     def _of_living(self, source: int, by_bond: Floats) -> Floats:
@@ -144,8 +154,10 @@ class StructureStress:
 
         def commit() -> None:
             # The first release could save that of a structure which had gone.
-            self._structures = {s: own for s, own in structures.items() if s in self._breakables}
-            for source, own in self._structures.items():
+            self.state.structures = {
+                s: own for s, own in structures.items() if s in self._breakables
+            }
+            for source, own in self.state.structures.items():
                 intact = self._breakables[source].family.bond_healths > 0
                 if own.healths is not None and not np.array_equal(own.healths > 0, intact):
                     own.drop_solver()
@@ -153,7 +165,7 @@ class StructureStress:
         return commit
 
     def clear(self) -> None:
-        self._structures = {}
+        self.state.structures = {}
 
     def _actor(self, source: int) -> Actor | None:
         piece, breakable = self._app.try_component(source, Piece), self._breakables.get(source)
@@ -163,10 +175,10 @@ class StructureStress:
     def run(self, dt: float) -> list[tuple[int, DamageCause]]:
         """Queues the damage, and returns what each structure took."""
         causes = []
-        for source, structure in sorted(self._structures.items()):
+        for source, structure in sorted(self.state.structures.items()):
             actor = self._actor(source)
             if actor is None:
-                del self._structures[source]
+                del self.state.structures[source]
                 continue
             changed = self._sample(source, structure)
             if structure.healths is None and self._app.tick < structure.busy_until:
@@ -296,7 +308,10 @@ class StructureStress:
         actor = self._actor(source)
         if actor is None:
             return None
-        breakable, structure = self._breakables[source], self._structures.get(source, _Structure())
+        breakable, structure = (
+            self._breakables[source],
+            self.state.structures.get(source, _Structure()),
+        )
         forces = structure.forces
         if forces is None:
             solver = StressSolver(actor)

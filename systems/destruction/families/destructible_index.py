@@ -16,10 +16,18 @@ from ...materials import Material
 from ...physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
 from ..damage import StructureStress
 from ..debris import Dust, RubbleCleanup
-from ..model import STRUCTURAL_FIELDS, Breakable, Destructible, Moments, Piece, chunk_moments
+from ..model import (
+    STRUCTURAL_FIELDS,
+    Breakable,
+    Destructible,
+    Families,
+    Moments,
+    Piece,
+    chunk_moments,
+)
 from .assets import Assets
 from .joint_tracking import JointTracker
-from .validation import vet_destructibles
+from .validation import validate_destructibles
 
 MAX_CHUNKS = 2_000_000
 """In one scene or one spawn."""
@@ -27,7 +35,8 @@ MAX_CHUNKS = 2_000_000
 
 class DestructibleIndex:
     def __init__(self, app: App) -> None:
-        self.breakables: dict[int, Breakable] = {}
+        self.families = Families()
+        self.breakables = self.families.breakables
         self.joints = JointTracker(app, self.breakables)
         self.dust = Dust(app)
         self.structures = StructureStress(app, self.breakables, self.dust)
@@ -195,7 +204,7 @@ class DestructibleIndex:
         }
 
     def validate_saved(self, data: Plain, saved: SavedWorld) -> None:
-        vet_destructibles(data, saved, self.assets)
+        validate_destructibles(data, saved, self.assets)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         registry = Registry()

@@ -11,7 +11,7 @@ from ..model import Destructible, Piece
 from .assets import Assets, check_joint_types
 
 
-def vet_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> None:
+def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> None:
     """Raises `CheckpointError`, or whatever data of the wrong form leads to."""
     assets = {key: known.restored(key, own) for key, own in data["assets"].items()}
     for asset in assets.values():
@@ -30,7 +30,8 @@ def vet_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> None:
             raise CheckpointError("a destructible's id or its first size is not valid")
         actors += [(own["source"], actor) for actor in set(family["actors"].tolist()) - {-1}]
     settings = [own["settings"] for own in data["breakables"]]
-    saved.vet_rows("component 'destructible'", record_of(Destructible), settings)
+    for own in settings:
+        saved.check_fields("component 'destructible'", record_of(Destructible), own)
     originals, pieces = saved.components(Destructible), saved.components(Piece)
     for own in (*settings, *originals.values()):
         saved.reading.definition("materials", own["material"])

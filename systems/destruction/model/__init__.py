@@ -2,6 +2,7 @@
 
 from .breakable import (
     Breakable as Breakable,
+    Families as Families,
     Moments as Moments,
     bond_ends as bond_ends,
     chunk_moments as chunk_moments,
@@ -28,6 +29,7 @@ from .events import (
 from .orders import (
     ORDERS as ORDERS,
     Carve as Carve,
+    DamageQueue as DamageQueue,
     Explosion as Explosion,
     Hit as Hit,
     Order as Order,

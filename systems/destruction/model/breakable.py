@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ....psr import Plain, Vec2, record_of
+from ....psr.fields import state
+from ....psr.kinds import Summary
 from ....psr.names import composed
 from ...fracture import WORLD, Actor, Bonds, Chunks, Family
 from ...geometry import Floats, Ints
@@ -78,6 +81,9 @@ class Breakable:
         self._toughness = np.array([material.toughness for material in materials])
         self._resistance = np.array([material.blast_resistance for material in materials])
         self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+
+    def summary(self) -> Plain:
+        return {"pieces": sorted(self.entities.values()), "integrity": self.settings.integrity}
 
     def save(self, family: Plain) -> Plain:
         return {
@@ -173,3 +179,12 @@ class Breakable:
         values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
         weaker: Floats = values.min(axis=0) * self.settings.strength
         return weaker
+
+
+@dataclass
+class Families:
+    """The world's `shardkit_destructibles`."""
+
+    breakables: dict[int, Annotated[Breakable, Summary("a family", Breakable.summary)]] = state(
+        {}, "By the id of the original."
+    )

@@ -1,10 +1,15 @@
 """The damage that a game asks for, as it waits for the next tick."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from ....ecs import LARGEST, App
 from ....psr import Vec2, param
+from ....psr.fields import state
+from ....psr.kinds import Summary
 from ....psr.names import spellings
+from ....psr.plain import Plain
+from ....psr.records import record_of
 from .destructible import Piece
 
 
@@ -69,6 +74,18 @@ class Shatter(Order):
 ORDERS: dict[str, type[Order]] = {
     cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter)
 }
+
+
+def _encode(order: Order) -> Plain:
+    return [type(order).__name__, record_of(type(order)).encode(order)]
+
+
+@dataclass
+class DamageQueue:
+    """The world's `shardkit_destruction`."""
+
+    splits: int = state(0, "Since tick 0.")
+    orders: list[Annotated[Order, Summary("an order", _encode)]] = state([], "For the next tick.")
 
 
 def tags_of(app: App, entity: int | None) -> frozenset[str]:

@@ -13,6 +13,7 @@ from ..model import (
     Cause,
     DamageCause,
     DamageCauses,
+    DamageQueue,
     DestroyedEvent,
     Piece,
     SplitEvent,
@@ -23,8 +24,8 @@ from .splitting import Splitter
 
 
 class Breaker:
-    def __init__(self, app: App, destructibles: DestructibleIndex) -> None:
-        self.splits = 0
+    def __init__(self, app: App, destructibles: DestructibleIndex, queue: DamageQueue) -> None:
+        self._queue = queue
         self.watchers: list[Callable[[PieceDamage], object]] = []
         self.ways_out: dict[int, Vec2] = {}
         """For each piece that a blow has just freed, the way out of the hole that it lies in."""
@@ -118,7 +119,7 @@ class Breaker:
     ) -> None:
         came_free = split.parent.anchored and not any(child.anchored for child in split.children)
         if len(split.children) > 1 or (pieces and came_free):
-            self.splits += 1
+            self._queue.splits += 1
             event = SplitEvent(
                 breakable.source,
                 entity,

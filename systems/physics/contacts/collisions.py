@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ....ecs import App
 from ....psr import Plain, Vec2
+from ....psr.fields import state
+from ....psr.kinds import Summary
 from ..space import Bodies, BodyIndex, Contacts
 
 Pair = tuple[int, int]
@@ -47,17 +50,28 @@ class CollisionBeginEvent:
         return self.a, self.b
 
 
+_Pairs = Annotated[set[int], Summary("pairs of entities", lambda keys: [*map(_ends, sorted(keys))])]
+"""Each pair is one number."""
+
+
+@dataclass
+class TouchingPairs:
+    """The world's `shardkit_contacts`. It is kept only while a collision event is listened to."""
+
+    solid: _Pairs = state(set(), "Those that touched in the last step.")
+    asleep: _Pairs = state(
+        set(), "Sleeping bodies report no contacts, and have not parted for that."
+    )
+    sensed: _Pairs = state(set(), "Those of which one is a sensor.")
+
+
 class Collisions:
     """Pairs are tracked only while somebody listens."""
 
     def __init__(self, app: App, bodies: Bodies) -> None:
         self._app = app
         self._bodies = bodies
-        self._solid: set[int] = set()
-        """The pairs that touched in the last step, each as one number."""
-        self._asleep: set[int] = set()
-        """Sleeping bodies report no contacts, and have not parted for that."""
-        self._sensed: set[int] = set()
+        self.pairs = TouchingPairs()
         self._body_index: BodyIndex | None = None
 
     @property
@@ -73,8 +87,8 @@ class Collisions:
         keys = np.where(low, low << 32 | high, high << 32)
         solid = set(keys.tolist()) - {0}
         known = (
-            self._solid | self._asleep | self._sensed
-            if solid - self._solid or self._bodies.sensors
+            self.pairs.solid | self.pairs.asleep | self.pairs.sensed
+            if solid - self.pairs.solid or self._bodies.sensors
             else solid
         )
         begun: dict[int, list[tuple[float, ...]]] = {}
@@ -99,27 +113,27 @@ class Collisions:
             impulse = sum(sorted(touch[0] for touch in touches))
             place, way = Vec2(x, y), Vec2(normal_x, normal_y)
             self._app.emit(CollisionBeginEvent(*_ends(key), key in sensed, place, way, impulse))
-        self._solid, self._sensed = solid - sensed, sensed
+        self.pairs.solid, self.pairs.sensed = solid - sensed, sensed
 
     def _end(self, touching: set[int], body_index: BodyIndex) -> None:
         """Waking nearly always changes the index of bodies, so sleepers are seldom asked."""
-        doubtful = self._solid - touching
-        self._asleep -= touching
+        doubtful = self.pairs.solid - touching
+        self.pairs.asleep -= touching
         if body_index is not self._body_index or self._app.tick % _ASK_SLEEPERS_EVERY == 0:
-            doubtful |= self._asleep
+            doubtful |= self.pairs.asleep
         self._body_index, by_entity = body_index, self._bodies.by_entity
         entities = {each for key in doubtful for each in _ends(key)} & by_entity.keys()
         sleepers = {each for each in entities if each and by_entity[each].body.is_sleeping}
-        ended = self._sensed - touching
+        ended = self.pairs.sensed - touching
         for key in doubtful:
             a, b = _ends(key)
             if (a in sleepers or b in sleepers) and a in entities and (b is None or b in entities):
-                self._asleep.add(key)
+                self.pairs.asleep.add(key)
             else:
                 ended.add(key)
-        self._asleep -= ended
+        self.pairs.asleep -= ended
         for key in sorted(ended):
-            self._app.emit(CollisionEndEvent(*_ends(key), key in self._sensed))
+            self._app.emit(CollisionEndEvent(*_ends(key), key in self.pairs.sensed))
 
     def _sensor_overlaps(self) -> list[tuple[Pair, tuple[float, ...]]]:
         """A batch cannot tell a sensor's contact from a stale one, so each sensor asks."""
@@ -143,18 +157,18 @@ class Collisions:
         return found
 
     def save(self) -> Plain:
-        keys = sorted(self._solid | self._asleep | self._sensed)
-        return [[key >> 32, key & 0xFFFFFFFF, key in self._sensed] for key in keys]
+        keys = sorted(self.pairs.solid | self.pairs.asleep | self.pairs.sensed)
+        return [[key >> 32, key & 0xFFFFFFFF, key in self.pairs.sensed] for key in keys]
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         solid, sensed = (
             {int(a) << 32 | int(b) for a, b, own in data if bool(own) is kind}
             for kind in (False, True)
         )
-        return lambda: vars(self).update(_solid=solid, _sensed=sensed)
+        return lambda: vars(self.pairs).update(solid=solid, sensed=sensed)
 
     def clear(self) -> None:
-        self._solid, self._asleep, self._sensed = set(), set(), set()
+        self.pairs.solid, self.pairs.asleep, self.pairs.sensed = set(), set(), set()
 
 
 def _ends(key: int) -> tuple[int, int | None]:

@@ -21,5 +21,6 @@ from .host_constraints import (
 )
 from .joints import Joints as Joints
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
+from .physics_state import PhysicsState as PhysicsState, load_state as load_state
 from .queries import Queries as Queries, RayHit as RayHit, body_or_ground as body_or_ground
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides

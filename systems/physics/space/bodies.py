@@ -1,5 +1,6 @@
 """The pymunk body and shapes of each entity, kept in step with its row of the poses."""
 
+import bisect
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from . import arguments
 from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
 from .body_index import BodyIndex, BodyStates, state_of
+from .physics_state import PhysicsState
 from .space_changes import SpaceChanger
 
 _TYPES = {
@@ -57,14 +59,10 @@ class Bodies:
         self.by_row: dict[int, Rigid] = {}
         self.part_of: dict[pymunk.Shape, Part] = {}
         self.sensors: dict[int, Rigid] = {}
-        self.forces: dict[int, list[float]] = {}
-        """By entity: x, y and torque, for the next tick's physics."""
-        self.acting: dict[int, list[float]] = {}
-        """Those of this tick's."""
+        self.state = PhysicsState()
         self.on_offer: HostOriginal | None = None
         self.loans: dict[int, HostOriginal] = {}
         """By entity. They outlast a break, so that a reset or a restore can go back to them."""
-        self.ever_adopted: set[int] = set()
         self.traits: Floats = np.zeros((0, 4))
         """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
         self.changes = 0
@@ -122,7 +120,8 @@ class Bodies:
 
     def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
         self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
-        self.ever_adopted.add(rigid.entity)
+        if rigid.entity not in self.state.adopted:
+            bisect.insort(self.state.adopted, rigid.entity)
         self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
         self.poses.set_free(rigid.row, True)
         self._reported[rigid.row] = state_of(loan.body)
@@ -139,7 +138,7 @@ class Bodies:
     def take_loans_out(self, only_spent: bool = False) -> None:
         """`only_spent` keeps to those that, in the restored world, have broken or gone."""
         for entity, loan in self.loans.items():
-            if not only_spent or (entity in self.ever_adopted and loan.body not in self.by_body):
+            if not only_spent or (entity in self.state.adopted and loan.body not in self.by_body):
                 self.changer.between_steps(self.changer.take_out, loan.body)
 
     def take_over(self, rigid: Rigid) -> None:
@@ -171,8 +170,8 @@ class Bodies:
         vars(component).update(last, _row=-1)
         del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
         self.sensors.pop(entity, None)
-        self.forces.pop(entity, None)
-        self.acting.pop(entity, None)
+        self.state.forces.pop(entity, None)
+        self.state.acting.pop(entity, None)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._body_index = None
@@ -363,8 +362,8 @@ class Bodies:
     def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0.0) -> None:
         rigid, force = self.by_row[row], arguments.strength("force", force)
         torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
-        x, y, turning = self.forces.get(rigid.entity, (0.0, 0.0, 0.0))
-        self.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
+        x, y, turning = self.state.forces.get(rigid.entity, (0.0, 0.0, 0.0))
+        self.state.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
 
     def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
         rigid, impulse = self.by_row[row], arguments.strength("impulse", impulse)
@@ -376,7 +375,7 @@ class Bodies:
 
     def exert_forces(self) -> None:
         """pymunk forgets forces after each step, so this runs before every substep."""
-        for entity, (x, y, torque) in self.acting.items():
+        for entity, (x, y, torque) in self.state.acting.items():
             rigid = self.by_entity.get(entity)
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)

@@ -22,7 +22,6 @@ class _Rigged:
 
 class Joints:
     def __init__(self, app: App, bodies: Bodies) -> None:
-        self.events_sent = 0
         self._app = app
         self._bodies = bodies
         self._rigged: dict[int, _Rigged] = {}
@@ -85,6 +84,10 @@ class Joints:
     def remove(self, entity: int) -> None:
         if rigged := self._rigged.pop(entity, None):
             self._unrig(entity, rigged)
+
+    @property
+    def events_sent(self) -> int:
+        return self._bodies.state.joint_events
 
     @property
     def constraint_count(self) -> int:
@@ -215,7 +218,7 @@ class Joints:
 
     def announce(self, entity: int, kind: JointChange) -> None:
         joint = self._rigged[entity].joint
-        self.events_sent += 1
+        self._bodies.state.joint_events += 1
         self._app.emit(JointEvent(entity, kind, joint.a, joint.b, self.ends(joint)[0]))
 
     def destroy(self, entity: int, kind: JointChange) -> None:

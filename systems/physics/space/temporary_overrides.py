@@ -1,10 +1,7 @@
 """Short-lived exceptions to a body's filter and friction."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from ....psr import Plain, record_of
-from ..components import Body
 from .bodies import Bodies, Rigid
 
 _FIRST_GROUP = 0x5AD0_0000
@@ -14,16 +11,14 @@ _FIRST_GROUP = 0x5AD0_0000
 class TemporaryOverrides:
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
-        self._groups_made = 0
-        self._active: dict[tuple[int, str], tuple[Any, int]] = {}
-        """For an entity and an attribute of its `Rigid`: the value, and the tick that it ends."""
+        self._state = bodies.state
 
     def let_pass(self, entities: Iterable[int], until: int) -> None:
         rigids = [self._bodies.by_entity[e] for e in entities]
         group = next(filter(None, (rigid.component.group or rigid.group for rigid in rigids)), 0)
         if not group:
-            self._groups_made += 1
-            group = _FIRST_GROUP + self._groups_made % 0x10_0000
+            self._state.groups_made += 1
+            group = _FIRST_GROUP + self._state.groups_made % 0x10_0000
         for rigid in rigids:
             if rigid.component.group != group:
                 self._grant(rigid, "group", group, until)
@@ -34,8 +29,8 @@ class TemporaryOverrides:
             self._grant(rigid, "friction", min(friction, rigid.component.friction or 0.0), until)
 
     def _grant(self, rigid: Rigid, attribute: str, value: float, until: int) -> None:
-        _, before = self._active.get((rigid.entity, attribute), (None, 0))
-        self._active[rigid.entity, attribute] = (value, max(until, before))
+        _, before = self._state.overrides.get((rigid.entity, attribute), (None, 0))
+        self._state.overrides[rigid.entity, attribute] = (value, max(until, before))
         if getattr(rigid, attribute) != value:
             setattr(rigid, attribute, value)
             self._bodies.dress(rigid)
@@ -43,24 +38,14 @@ class TemporaryOverrides:
     def reapply(self, rigid: Rigid) -> None:
         """After a restore."""
         for attribute in ("group", "friction"):
-            if allowance := self._active.get((rigid.entity, attribute)):
+            if allowance := self._state.overrides.get((rigid.entity, attribute)):
                 self._grant(rigid, attribute, *allowance)
 
     def expire(self, tick: int) -> None:
-        for entity, attribute in [key for key, (_, until) in self._active.items() if until <= tick]:
-            del self._active[entity, attribute]
+        for entity, attribute in [
+            key for key, (_, until) in self._state.overrides.items() if until <= tick
+        ]:
+            del self._state.overrides[entity, attribute]
             if rigid := self._bodies.by_entity.get(entity):
                 setattr(rigid, attribute, 0 if attribute == "group" else None)
                 self._bodies.dress(rigid)
-
-    def save(self) -> Plain:
-        return [self._groups_made, [[*key, *value] for key, value in self._active.items()]]
-
-    def load(self, data: Plain) -> None:
-        count, rows = data
-        kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
-        self._groups_made = int(count)
-        self._active = {
-            (int(entity), name): (kinds[name].parse(value), int(until))
-            for entity, name, value, until in rows
-        }
