@@ -106,6 +106,8 @@ class Fixed(Kind):
 
 
 class Vector(Fixed):
+    """Two numbers, which become a `Vec2`."""
+
     def __init__(self, number: Number) -> None:
         super().__init__((number, number))
 

@@ -1,10 +1,11 @@
 """Every refusal is a `ShardkitError`."""
 
+import contextlib
 import difflib
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -51,11 +52,11 @@ class Problem:
         return printable(" ".join(": ".join(part for part in parts if part).splitlines()))
 
 
-class Dangling(Problem):
+class UnknownName(Problem):
     """A name of nothing. It is not reported while a file that might define it is unreadable."""
 
 
-class Moot(Problem):
+class FollowOnProblem(Problem):
     """Follows from another problem, and so is not reported."""
 
 
@@ -79,12 +80,14 @@ class SceneError(ShardkitError):
 
     @classmethod
     def salvaging(cls, data: Any, problems: Iterable[Problem]) -> Self:
+        """An error that also holds what could be read in spite of the problems."""
         error = cls(*problems)
         error.salvaged = data
         return error
 
     def dangling(self) -> Self:
-        return type(self)(*(Dangling(p.message, p.place, p.path) for p in self.problems))
+        """The same problems, marked as names of nothing."""
+        return type(self)(*(UnknownName(p.message, p.place, p.path) for p in self.problems))
 
     def within(self, key: object, *fallbacks: object) -> list[Problem]:
         """The problems as the container of `key` reports them."""
@@ -100,7 +103,22 @@ class GoneError(SceneError):
     """A call on an entity or a component that has left the world."""
 
 
+@contextlib.contextmanager
+def within(key: object, *fallbacks: object) -> Iterator[None]:
+    """A `SceneError` from the block comes out as one about the field `key`."""
+    try:
+        yield
+    except SceneError as error:
+        raise SceneError(*error.within(key, *fallbacks)) from None
+
+
+def reason_of(error: Exception) -> str:
+    """The system's words for why a file could not be used, without its number or its path."""
+    return str(getattr(error, "strerror", None) or error).lower()
+
+
 def expected(what: str, value: object, hint: str = "") -> SceneError:
+    """An error that says "expected `what`, got `value`", at the place where that was written."""
     return SceneError.at(value, f"expected {what}, got {show(value)}{hint}")
 
 

@@ -15,6 +15,8 @@ _KEY = "shardkit"
 
 
 class Role(enum.StrEnum):
+    """Who may write a field, and whether it is saved."""
+
     PARAMETER = "parameter"
     INPUT = "input"
     OUTPUT = "output"
@@ -26,6 +28,11 @@ class Role(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Declaration:
+    """What `param` and its like say of a field.
+
+    `Number` and `Integer` take their range from one.
+    """
+
     role: Role = Role.PARAMETER
     description: str = ""
     unit: str = ""

@@ -73,6 +73,7 @@ class Kind:
         return self.decode(self.read(value, reading or Reading()))
 
     def copy(self, value: Any) -> Any:
+        """A value that shares nothing mutable with `value`."""
         return value if self.immutable else self.decode(self.encode(value))
 
 

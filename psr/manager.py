@@ -37,9 +37,11 @@ class RepositoryManager(Mapping[str, Any]):
         self._creators[name] = creator
 
     def remove(self, name: str) -> None:
+        """Takes a repository out. Raises `KeyError` if there is none of that name."""
         del self._repositories[name], self._creators[name]
 
     def creator(self, name: str) -> str:
+        """What made a repository, in words. Raises `KeyError` if there is none of that name."""
         return self._creators[name]
 
     def find(self, name: str, cls: type[R]) -> R:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Plain: TypeAlias = Any
+"""None, a boolean, a number, text, a numpy array, or a list or a dict by text of these."""
 
 
 def digest(data: Plain) -> str:
@@ -39,3 +40,19 @@ def imprint(value: object) -> object:
     if dataclasses.is_dataclass(value):
         return [imprint(getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare]
     return value
+
+
+def is_same(old: Plain, new: Plain) -> bool:
+    """As `==`, for data that may hold arrays or be NaN."""
+    if old is new:
+        return True
+    if isinstance(old, np.ndarray) or isinstance(new, np.ndarray):
+        return type(old) is type(new) and imprint(old) == imprint(new)
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() != new.keys():
+        return False
+    try:
+        return bool(old == new) or (old != old and new != new)
+    except ValueError:  # there are arrays in it
+        if isinstance(old, dict):
+            return all(is_same(old[key], new[key]) for key in old)
+        return len(old) == len(new) and all(map(is_same, old, new))

@@ -84,6 +84,7 @@ class Number(Kind):
     encode: Any = staticmethod(float)
 
     def clamp(self, value: float) -> float:
+        """The nearest value that is within `min` and `max`."""
         if self.min is not None and value < self.min:
             return type(value)(self.min)
         if self.max is not None and value > self.max:
@@ -92,6 +93,8 @@ class Number(Kind):
 
 
 class Integer(Number):
+    """A whole number, within the range of a `Declaration`."""
+
     noun = "a whole number"
     json_type = "integer"
 
@@ -126,6 +129,8 @@ class Boolean(Kind):
 
 
 class String(Kind):
+    """Text."""
+
     def describe(self) -> str:
         return "text"
 
@@ -233,4 +238,6 @@ class File(String):
 
 
 EntityRef: TypeAlias = Annotated[int | None, Reference()]
+"""The type of a field that names an entity. It becomes None when that entity goes."""
 PrefabName: TypeAlias = Annotated[str, Defined("prefabs")]
+"""The type of a field that names a prefab."""

@@ -44,16 +44,20 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
+        """Its distance from the origin."""
         return math.hypot(self.x, self.y)
 
     @property
     def angle(self) -> float:
+        """Its direction, in degrees."""
         return math.degrees(math.atan2(self.y, self.x))
 
     def dot(self, other: Point) -> float:
+        """The dot product."""
         return self.x * other[0] + self.y * other[1]
 
     def cross(self, other: Point) -> float:
+        """The cross product, which is positive if `other` lies toward greater angles."""
         return self.x * other[1] - self.y * other[0]
 
     def normalized(self) -> "Vec2":
@@ -62,6 +66,7 @@ class Vec2(NamedTuple):
         return self / length if length else self
 
     def rotated(self, degrees: float) -> "Vec2":
+        """The same length, turned by so many degrees."""
         radians = math.radians(degrees)
         cos, sin = math.cos(radians), math.sin(radians)
         return _new(Vec2, (self.x * cos - self.y * sin, self.x * sin + self.y * cos))

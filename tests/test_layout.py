@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import shardkit
+from shardkit import extend
 
 PACKAGE = Path(shardkit.__file__).parent
 PUBLIC_ELSEWHERE = {"_replace", "_fields", "_asdict", "_make", "_value_"}
@@ -53,3 +54,35 @@ def test_a_private_attribute_is_touched_only_in_the_package_that_defines_it():
         if node.attr not in defined[path.parent] and not is_on_self(node)
     ]
     assert not strays, "\n".join(strays)
+
+
+def imports(path, tree):
+    """Each name that a module takes from another of ours, and that one's path in the package."""
+    own = path.relative_to(PACKAGE).parts
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            home = (*own[: len(own) - node.level], *filter(None, (node.module or "").split(".")))
+            yield from ((home, each.name) for each in node.names)
+
+
+def system_imports():
+    for path, tree in sources():
+        if (own := path.relative_to(PACKAGE).parts)[0] == "systems":
+            yield from ((own, home, name) for home, name in imports(path, tree))
+
+
+def test_a_stock_system_takes_only_exported_names_from_the_core():
+    exported = {*shardkit.__all__, *vars(extend)}
+    taken = {name for _, home, name in system_imports() if home[0] != "systems"}
+    assert len(taken) > 50
+    assert taken <= exported
+
+
+def test_a_feature_reaches_another_only_through_its_init():
+    """But for the toolkit, whose `__init__` is its public face."""
+    deep = [
+        (own, home)
+        for own, home, _ in system_imports()
+        if home[0] == "systems" and len(home) > 2 and home[1] not in (own[1], "fracture")
+    ]
+    assert not deep

@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -11,13 +12,23 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
+from ...psr.errors import within
 from ...psr.scalars import String
 from ...psr.source import show
 from ..catalog import Sources
 from ..lifecycle import Plan
 from ..tick import Change, Handle, collector_paused, recorded
 from ..wiring import FieldInfo, connect, inspect
-from ..world import Poses, Settings, Transform, World, bind_transform, unbind_transform
+from ..world import (
+    Actuator,
+    Controller,
+    Poses,
+    Settings,
+    Transform,
+    World,
+    bind_transform,
+    unbind_transform,
+)
 from .assembly import Core
 from .entities import Entities
 from .registration import Registration
@@ -51,12 +62,9 @@ class App(Registration, Entities, Saving):
         self._unspent = 0.0
         self._fraction = 1.0
         self.add_world_repository("settings", Settings)
-        try:
-            core.in_code.settings = record_of(Settings).read(
-                settings or {}, self._core.planner.plan().reading
-            )
-        except SceneError as error:
-            raise SceneError(*error.within("settings")) from None
+        reading = core.planner.plan().reading
+        with within("settings"):
+            core.in_code.settings = record_of(Settings).read(settings or {}, reading)
         vars(core.current.settings).update(vars(record_of(Settings).decode(core.in_code.settings)))
         self.register_component("transform", Transform, announced=True)
         self.register_store("poses", core.poses, local=True)
@@ -70,18 +78,8 @@ class App(Registration, Entities, Saving):
             removed=lambda e, own: unbind_transform(own, core.poses, e),
             order=-100,
         )
-        self.add_system(
-            lambda _, dt: core.subsystems.run_controllers(dt),
-            "controllers",
-            name="controllers",
-            local=False,
-        )
-        self.add_system(
-            lambda _, dt: core.subsystems.run_actuators(dt),
-            "actuators",
-            name="actuators",
-            local=False,
-        )
+        for phase, base in (("controllers", Controller), ("actuators", Actuator)):
+            self.add_system(partial(core.subsystems.run, base), phase, name=phase, local=False)
         self._add_plugins(plugins)
 
     @property
@@ -91,6 +89,7 @@ class App(Registration, Entities, Saving):
 
     @property
     def settings(self) -> Settings:
+        """The scene's `settings`. A load replaces the object."""
         return self._core.current.settings
 
     @property
@@ -122,7 +121,11 @@ class App(Registration, Entities, Saving):
         return self._core.random.stream(stream, self.settings.seed)
 
     def step(self, n: int = 1) -> None:
-        """Runs exactly `n` ticks. An exception in user code comes out when its tick has ended."""
+        """Runs exactly `n` ticks.
+
+        An exception in user code comes out when its tick has ended. Raises `ShardkitError` in a
+        listener, a system, a batch or a collision handler.
+        """
         if not isinstance(n, int | np.integer) or n < 0:
             raise ShardkitError(f"step takes a whole number of ticks from 0 up, not {n!r}")
         self._core.watcher.poll()
@@ -140,7 +143,11 @@ class App(Registration, Entities, Saving):
                 break
 
     def update(self, dt: float) -> int:
-        """Lets `dt` seconds pass, and returns how many ticks that ran."""
+        """Lets `dt` seconds pass, and returns how many ticks that ran.
+
+        Raises `ShardkitError` for a `dt` that is negative or not finite, and whatever `step`
+        raises.
+        """
         if not (isinstance(dt, int | float | np.number) and math.isfinite(dt) and dt >= 0):
             raise ShardkitError(f"update takes the seconds since the last call, not {dt!r}")
         if not (isinstance(self.time_scale, Real) and 0 <= self.time_scale < math.inf):
@@ -180,14 +187,20 @@ class App(Registration, Entities, Saving):
         self._core.changes.mark((entity,))
 
     def inspect(self, path: str) -> list[FieldInfo]:
-        """Every field at or under a path, with its value, its declaration and its links."""
-        return inspect(
-            self._core.current, self._core.links, self._core.current.resolver.resolve(path)
-        )
+        """Every field at or under a path, with its value, its declaration and its links.
+
+        Raises `SceneError` for a path that leads nowhere.
+        """
+        current = self._core.current
+        return inspect(current, self._core.links, current.resolver.resolve(path))
 
     @recorded
     def link(self, path: str, *sources: str) -> None:
-        """As `{from: sources}` on that field in a scene file. With no sources, unlinks it."""
+        """As `{from: sources}` on that field in a scene file.
+
+        With no sources, unlinks it. Raises `SceneError` for a bad path, or for values that do not
+        fit the field.
+        """
         core, target = self._core, self._core.current.resolver.field(path)
         with core.operations.begin():
             if sources:
@@ -204,7 +217,10 @@ class App(Registration, Entities, Saving):
         self, path: str, observer: Callable[[Change], object], *, owner: int | None = None
     ) -> Handle:
         """Calls `observer` after a tick or a call that changed a field, or anything inside a
-        component, part, repository, subsystem or entity. It goes with that entity or `owner`."""
+        component, part, repository, subsystem or entity.
+
+        It goes with that entity or `owner`. Raises `SceneError` for a path that leads nowhere.
+        """
         return self._core.observers.add(path, observer, owner)
 
     def on(

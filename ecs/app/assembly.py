@@ -49,19 +49,9 @@ class Core:
 
         host = PartHost(app, events, operations, observers.add, subsystems.note_references)
         planner = self.planner = Planner(catalog, current, esper, host)
+        running = current, journal, status, operations, events
         lifecycle = self.lifecycle = Lifecycle(
-            catalog,
-            current,
-            journal,
-            status,
-            operations,
-            events,
-            changes,
-            esper,
-            self.storage,
-            writer,
-            links,
-            subsystems,
+            catalog, *running, changes, esper, self.storage, writer, links, subsystems
         )
         self.resetter = Resetter(
             current, events, esper, subsystems, planner, lifecycle, app.set_parent
@@ -72,7 +62,7 @@ class Core:
 
         taker = self.taker = SnapshotTaker(catalog, current, status, links)
         restorer = self.restorer = Restorer(
-            current, status, operations, events, observers, planner, lifecycle, taker
+            status, operations, events, observers, planner, lifecycle, taker
         )
         self.checkpoints = Checkpoints(catalog, current, in_code, origin, restorer)
 
@@ -82,33 +72,12 @@ class Core:
             )
 
         self.scenes = ScenePlanner(catalog, current, in_code, planner)
-        reloader = Reloader(
-            catalog,
-            current,
-            origin,
-            journal,
-            operations,
-            events,
-            lifecycle,
-            taker,
-            restorer,
-            self.scenes,
-            new_patch,
-        )
+        needs = catalog, current, journal, operations, events
+        reloader = Reloader(*needs, origin, lifecycle, taker, restorer, self.scenes, new_patch)
         self.watcher = Watcher(current, origin, operations, reloader, app.emit)
 
         self.loop = TickLoop(
-            current,
-            journal,
-            status,
-            operations,
-            events,
-            self.schedule,
-            esper,
-            self.poses,
-            links,
-            self.processors,
-            app,
+            *running, self.schedule, esper, self.poses, links, self.processors, app
         )
 
     def _deliver(self) -> None:

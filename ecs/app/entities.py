@@ -83,12 +83,18 @@ class Entities:
         return [record.id for record in plan.new]
 
     def despawn(self, entity: int) -> None:
-        """With its children, subsystems and repositories. References to it become None."""
+        """Removes an entity, with its children, subsystems and repositories.
+
+        References to it become None. Raises `SceneError` if it is gone already.
+        """
         self.despawn_all([entity])
 
     @recorded
     def despawn_all(self, entities: Iterable[int]) -> None:
-        """Quicker than one at a time. Raises `SceneError`, first, if one is gone already."""
+        """As `despawn` for each, but quicker.
+
+        Raises `SceneError`, before any goes, if one is gone already.
+        """
         with self._core.operations.begin():
             self._core.lifecycle.despawn(listed(entities, "entities"))
 
@@ -107,47 +113,63 @@ class Entities:
         return self._core.current.resolver.entity(String().parse(name))
 
     def exists(self, entity: int | None) -> bool:
+        """Whether the entity is in the world."""
         return entity in self._core.current.world.records
 
     def entities(self) -> list[int]:
+        """Every entity's id, in order."""
         return sorted(self._core.current.world.records)
 
     def name(self, entity: int) -> str | None:
+        """Its name, or None. Raises `SceneError` if the entity is not there."""
         return self._core.current.world.record(entity).name
 
     def path(self, entity: int) -> str:
-        """What `get` and `entity` know it by: its names, or ids where it has none."""
+        """What `get` and `entity` know it by: its names, or ids where it has none.
+
+        Raises `SceneError` if the entity is not there.
+        """
         return self._core.current.world.label(self._core.current.world.record(entity).id)
 
     def tags(self, entity: int) -> frozenset[str]:
+        """Its tags. Raises `SceneError` if the entity is not there."""
         return self._core.current.world.record(entity).tags
 
     @recorded
     def set_tags(self, entity: int, tags: Iterable[str]) -> None:
+        """Replaces its tags.
+
+        Raises `SceneError` for a missing entity, or a tag that is not text.
+        """
         with self._core.operations.begin():
             self._core.current.world.set_tags(self._core.current.world.record(entity), _tags(tags))
             self._core.changes.mark((self._id(entity),))
 
     def tagged(self, tag: str) -> list[int]:
+        """The entities that have a tag, in order of id."""
         return self._core.current.world.tagged(tag)
 
     def parent(self, entity: int) -> int | None:
+        """Its parent's id, or None. Raises `SceneError` if the entity is not there."""
         return self._core.current.world.record(entity).parent
 
     def children(self, entity: int) -> list[int]:
+        """Its children's ids, in order. Raises `SceneError` if the entity is not there."""
         return sorted(self._core.current.world.record(entity).children)
 
     @recorded
     def set_parent(self, entity: int, parent: int | None) -> None:
-        """The entity stays where it is in the world."""
+        """Gives an entity another parent, or none.
+
+        It stays where it is in the world. Raises `SceneError` for a loop, or if the parent has a
+        child of that name.
+        """
         core = self._core
         record = core.current.world.record(entity)
         entity, before = record.id, record.parent
         parent = None if parent is None else self._id(parent)
         with core.operations.begin():
-            core.current.world.move(
-                record, parent
-            )  # refuses a loop or a taken name before any change
+            core.current.world.move(record, parent)  # which refuses a loop or a taken name
             core.current.world.move(record, before)
             for end in (entity, parent):
                 if end is not None and not self.has(end, Transform):
@@ -164,8 +186,12 @@ class Entities:
         tag: str | None = None,
         where: Literal["local", "up", "down", "root"] = "down",
     ) -> list[int]:
-        """The relatives, nearest first, that have a type of component, part or repository, and
-        a tag. `local` is the entity and its children; `root` is the whole tree that it is in."""
+        """The relatives, nearest first, that have a type of component, part or repository, and a
+        tag.
+
+        `local` is the entity and its children; `root` is the whole tree that it is in. Raises
+        `SceneError` if the entity is not there.
+        """
         world = self._core.current.world
         lineage = list(world.lineage(entity))
         where = _WHERE.parse(where)
@@ -183,7 +209,10 @@ class Entities:
         ]
 
     def bounds(self, entity: int) -> Box | None:
-        """The box in the world around an entity and its descendants; None if none has a size."""
+        """The box in the world around an entity and its descendants; None if none has a size.
+
+        Raises `SceneError` if the entity is not there.
+        """
         boxes = list(filter(None, map(self._own_bounds, self._core.current.world.subtree(entity))))
         if not boxes:
             return None
@@ -198,7 +227,7 @@ class Entities:
         return None
 
     def component(self, entity: int, cls: type[A]) -> A:
-        """Raises `SceneError` if the entity has none."""
+        """The entity's component of a class. Raises `SceneError` if it has none."""
         found: A | None = self._core.current.world.record(entity).components.get(cls)
         if found is None:
             name = self._core.catalog.component_name(cls)
@@ -206,7 +235,7 @@ class Entities:
         return found
 
     def try_component(self, entity: int | None, cls: type[A]) -> A | None:
-        """None if the entity has none, or is gone."""
+        """The entity's component of a class. None if it has none, or is gone."""
         try:
             record = self._core.current.world.records.get(entity or 0)
         except TypeError:  # which no id is
@@ -214,14 +243,19 @@ class Entities:
         return None if record is None else record.components.get(cls)
 
     def has(self, entity: int | None, cls: type) -> bool:
+        """Whether the entity is there and has a component of that class."""
         return self.try_component(entity, cls) is not None
 
     def components(self, entity: int) -> list[Any]:
+        """All of its component objects. Raises `SceneError` if the entity is not there."""
         return list(self._core.current.world.record(entity).components.values())
 
     @recorded
     def add_component(self, entity: int, component: object) -> None:
-        """Raises `SceneError` if it is invalid, or if the entity has one of its type already."""
+        """Adds a component object, and any that it implies.
+
+        Raises `SceneError` if it is invalid, or if the entity has one of its type already.
+        """
         core, plan = self._core, self._core.planner.plan()
         entity, cls = self._id(entity), type(component)
         if cls in core.current.world.record(entity).components:
@@ -237,7 +271,10 @@ class Entities:
 
     @recorded
     def remove_component(self, entity: int, cls: type) -> None:
-        """Raises `SceneError` if the entity has none, or another component needs it."""
+        """Removes the component of a class.
+
+        Raises `SceneError` if the entity has none, or another component needs it.
+        """
         with self._core.operations.begin():
             self._core.lifecycle.remove_component(self._id(entity), cls)
 
@@ -257,13 +294,16 @@ class Entities:
         """`(entity, components...)` for each entity with all the types, in order of id.
 
         An entity despawned during the loop is skipped, and one spawned during it is not visited.
+        Raises `SceneError` for what is not a class.
         """
         return self._core.storage.query(types, self._core.current.world.records)
 
     def subsystem(self, entity: int, name: str) -> Subsystem:
+        """An entity's subsystem, by name. Raises `SceneError` if it has none of that name."""
         return self._core.current.world.subsystem(entity, name)
 
     def subsystems(self, entity: int) -> list[Subsystem]:
+        """All of its subsystems. Raises `SceneError` if the entity is not there."""
         return list(self._core.current.world.record(entity).subsystems.values())
 
     def parts(self) -> list[Part]:
@@ -272,7 +312,11 @@ class Entities:
 
     @recorded
     def add_subsystem(self, entity: int, name: str, parts: str | Mapping[str, Any]) -> Subsystem:
-        """`parts` is written as in a scene file, or names an entry of its `subsystems`."""
+        """Starts a subsystem on an entity.
+
+        `parts` is written as in a scene file, or names an entry of its `subsystems`. Raises
+        `SceneError`, and then nothing has changed.
+        """
         core, plan = self._core, self._core.planner.plan()
         entity, name = self._id(entity), check_name(name, "a subsystem's", "/.")
         with core.operations.begin():
@@ -285,18 +329,29 @@ class Entities:
 
     @recorded
     def remove_subsystem(self, entity: int, name: str) -> None:
-        """Parts elsewhere that use its repositories wait until such repositories are back."""
+        """Tears a subsystem down.
+
+        Parts elsewhere that use its repositories wait until such repositories are back. Raises
+        `SceneError` if there is none of that name.
+        """
         with self._core.operations.begin():
             self._core.subsystems.stop([self.subsystem(entity, name)])
 
     @recorded
     def enable_subsystem(self, entity: int, name: str, enabled: bool = True) -> None:
-        """A disabled subsystem keeps its state, but neither updates, listens nor feeds inputs."""
+        """Switches a subsystem on or off.
+
+        A disabled one keeps its state, but neither updates, listens nor feeds inputs. Raises
+        `SceneError` if there is none of that name.
+        """
         with self._core.operations.begin():
             self._core.subsystems.enable(self.subsystem(entity, name), bool(enabled))
 
     def repositories(self, entity: int | None = None) -> RepositoryManager:
-        """An entity's master manager, or the world's."""
+        """An entity's own repositories by name, or the world's.
+
+        Raises `SceneError` if the entity is not there.
+        """
         return self._core.current.world.manager(entity)
 
     def repository(self, path: str, cls: type[A]) -> A:

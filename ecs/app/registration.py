@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ...psr import SceneError, ShardkitError
-from ...psr.errors import Moot, unknown
+from ...psr.errors import FollowOnProblem, unknown
 from ...psr.manager import check_type
 from ...psr.records import record_of
 from ...psr.registry import TypeRegistry
@@ -36,7 +36,10 @@ class Registration:
     _plugins: list[object]
 
     def add_plugin(self, plugin: Callable[[Self], object]) -> None:
-        """Calls `plugin` with this app, unless it has been added before."""
+        """Calls `plugin` with this app, unless it has been added before.
+
+        Raises `ShardkitError` if it is not a function.
+        """
         if not callable(plugin):
             raise ShardkitError(f"a plugin is a function that takes the app, not {plugin!r}")
         if plugin not in self._plugins:
@@ -62,11 +65,12 @@ class Registration:
     ) -> None:
         """Lets scenes, paths and snapshots use a dataclass under `name`.
 
-        An entity with it gets a default of each type in `implies` that it lacks. It must be
-        given those in `needs`, by the scene or by a `check` hook. Neither kind can be removed
-        while this one is there. Setting one of the fields in `one_of` clears the others, inherited
-        ones too. A `local` one is never sent to mirrors. An `announced` one is not searched for
-        changes: it changes only by `set`, or with a call of `mark_changed`.
+        An entity with it gets a default of each type in `implies` that it lacks. It must be given
+        those in `needs`, by the scene or by a `check` hook. Neither kind can be removed while this
+        one is there. Setting one of the fields in `one_of` clears the others, inherited ones too. A
+        `local` one is never sent to mirrors. An `announced` one is not searched for changes: it
+        changes only by `set`, or with a call of `mark_changed`. Raises `ShardkitError` if the name
+        is taken or a field cannot be saved.
         """
         catalog = self._core.catalog
         implies, needs = (tuple(listed(own, "component classes")) for own in (implies, needs))
@@ -81,7 +85,10 @@ class Registration:
             catalog.announced.add(cls)
 
     def register_event(self, name: str, cls: type, *, on_request: bool = False) -> None:
-        """Lets mirrors hear a dataclass event; with `on_request`, only while one listens to it."""
+        """Lets mirrors hear a dataclass event; with `on_request`, only while one listens to it.
+
+        Raises `ShardkitError` if the name is taken or a field cannot be saved.
+        """
         self._core.catalog.events.add(name, cls)
         if on_request:
             self._core.catalog.on_request.add(cls)
@@ -92,10 +99,18 @@ class Registration:
         self._core.catalog.unsent.add(cls)
 
     def register_part(self, name: str, cls: type[Part]) -> None:
-        """Also registers the repositories that it declares, under their snake_case names."""
+        """Lets scenes use a controller or an actuator as `type: name`.
+
+        It also registers the repositories that the part declares, under their snake_case names.
+        Raises `ShardkitError` if the name is taken or a field cannot be saved.
+        """
         self._core.catalog.add_part(name, cls)
 
     def register_repository(self, name: str, cls: type) -> None:
+        """Lets scenes and snapshots use a dataclass as a repository of the type `name`.
+
+        Raises `ShardkitError` if the name is taken or a field cannot be saved.
+        """
         self._core.catalog.repositories.add(name, cls)
 
     def add_world_repository(self, name: str, cls: type) -> None:
@@ -127,6 +142,7 @@ class Registration:
         """Adds a top-level scene key that maps names to instances of a dataclass.
 
         `check` gets each, and the folder that its paths start from, and may raise `SceneError`.
+        Raises `ShardkitError` if the name is taken.
         """
         if name in (*CORE_SECTIONS, "entities", *self._core.catalog.sections):
             raise ShardkitError(f"there is already a scene section named '{name}'")
@@ -230,13 +246,19 @@ class Registration:
         self._core.catalog.add_watch(Watch(cls, order, *hooks))
 
     def define(self, section: str, entries: Mapping[str, Any]) -> None:
-        """Adds prefabs, subsystems or materials, written as in a scene. They outlast a level."""
+        """Adds prefabs, subsystems or materials, written as in a scene.
+
+        They outlast a level. Raises `SceneError`, and then nothing has changed.
+        """
         if not isinstance(section, str) or section not in self._core.in_code.sections:
             raise unknown("section", section, self._core.in_code.sections)
         self._define({section: as_mapping(entries)})
 
     def define_from(self, path: str | os.PathLike[str]) -> None:
-        """As `define`, for the sections of a file. Its entities and settings are not used."""
+        """As `define`, for the sections of a file.
+
+        Its entities and settings are not used. Raises `SceneError`, and then nothing has changed.
+        """
         document = Document(Path(path), self._core.catalog, Sources(), self._core.in_code.sections)
         if document.problems:
             raise SceneError(*document.problems)
@@ -249,7 +271,9 @@ class Registration:
         try:
             read_definitions(core.catalog, reading, expander, written)
         except SceneError as error:
-            raise SceneError(*(p for p in error.problems if not isinstance(p, Moot))) from None
+            raise SceneError(
+                *(p for p in error.problems if not isinstance(p, FollowOnProblem))
+            ) from None
         core.current.definitions = reading.definitions
         core.journal.cut()
         for section, known in core.in_code.sections.items():
@@ -259,7 +283,10 @@ class Registration:
                     core.in_code.folders[section, name] = core.current.definitions.root
 
     def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
-        """Lets any scene `include` a file of definitions by one word."""
+        """Lets any scene `include` a file of definitions by one word.
+
+        Raises `ShardkitError` if the word is taken.
+        """
         catalog = self._core.catalog
         taken = catalog.libraries.get(name.lower())
         if not name.isidentifier() or (taken and taken not in catalog.stock_libraries):
@@ -286,7 +313,10 @@ class Registration:
         self._core.catalog.file_caches.append(refresh)
 
     def definition(self, section: str, name: str) -> Any:
-        """An entry of a section that a plugin registered, such as a material."""
+        """An entry of a section that a plugin registered, such as a material.
+
+        Raises `SceneError` if there is no such entry.
+        """
         core = self._core
         if section not in core.catalog.sections:
             raise unknown("section", section, core.catalog.sections)
@@ -303,7 +333,8 @@ class Registration:
     ) -> Handle:
         """Runs `system(app, dt)` every tick. Ours have order 0, and ties run as they were added.
 
-        A mirror runs only `local` ones: by default the host's own, and not a plugin's.
+        A mirror runs only `local` ones: by default the host's own, and not a plugin's. Raises
+        `SceneError` for an unknown phase.
         """
         check_function(system, "a system")
         check_order(order)
@@ -339,6 +370,10 @@ class Registration:
         self._core.catalog.services[type(service)] = service
 
     def service(self, cls: type[T]) -> T:
+        """The object of a class that a plugin gave to `provide`.
+
+        Raises `ShardkitError` if none did.
+        """
         if cls not in self._core.catalog.services:
             raise ShardkitError(f"no plugin provides {cls.__name__}")
         service: T = self._core.catalog.services[cls]

@@ -23,10 +23,18 @@ class Saving:
     _core: Core
 
     def snapshot(self) -> Snapshot:
-        """All simulated state, in memory. Taking it changes nothing."""
+        """All simulated state, in memory.
+
+        Taking it changes nothing. Raises `CheckpointError` in mid-tick, or for a component that is
+        not registered.
+        """
         return self._core.taker.take()
 
     def state_hash(self) -> str:
+        """A digest of all simulated state, which is equal for equal worlds.
+
+        Raises `CheckpointError` as `snapshot` does.
+        """
         return self.snapshot().digest()
 
     def save(self, path: str | os.PathLike[str], sync: bool = False, *, data: Plain = None) -> None:
@@ -98,8 +106,9 @@ class Saving:
     ) -> None:
         """Gives a registered class or store that version, and says how older data gets there.
 
-        `rename` maps old fields and ports to new names, or to None to drop them; links follow.
-        Then `hook` gets the plain data, and changes it or returns it anew.
+        `rename` maps old fields and ports to new names, or to None to drop them; links follow. Then
+        `hook` gets the plain data, and changes it or returns it anew. Raises `ShardkitError` if the
+        owner is not registered, or has that version already.
         """
         known = owners_by_category(self._core.catalog).values()
         if not any(owner is each for owners in known for each in owners.values()):

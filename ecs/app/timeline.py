@@ -56,7 +56,10 @@ class Timeline:
         return [frame.tick for frame in self._frames]
 
     def seek(self, tick: int) -> int:
-        """Restores the last keyframe at or before a tick, or else the first. Returns its tick."""
+        """Restores the last keyframe at or before a tick, or else the first.
+
+        Returns its tick. Raises `CheckpointError` if there is none yet.
+        """
         ticks = self.ticks
         if not ticks:
             raise CheckpointError("there is no keyframe yet")
@@ -73,11 +76,15 @@ class Timeline:
         return frame.tick
 
     def rewind(self, seconds: float = 0.0) -> int:
-        """Goes back at least that far, and at least to the keyframe before. Returns its tick."""
+        """Goes back at least that far, and at least to the keyframe before.
+
+        Returns its tick. Raises `CheckpointError` if there is none yet.
+        """
         app = self._app
         return self.seek(app.tick - max(round(seconds * app.settings.tick_rate), 1))
 
     def close(self) -> None:
+        """Stops keeping keyframes, and drops those that it has."""
         for handle in self._handles:
             handle.disconnect()
         self._drop(len(self._frames), 0)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from ...psr import SceneError
-from ...psr.errors import LimitError, Moot
+from ...psr.errors import FollowOnProblem, LimitError
 from ..world import Settings, World
 from .definitions import Definitions
 from .paths import Resolver
@@ -38,10 +38,12 @@ class Draft:
 
     @property
     def parent(self) -> int | None:
+        """The id of its parent, or None."""
         return self._plan.world.record(self.entity).parent
 
     @property
     def settings(self) -> Settings:
+        """Those of the world that it is to be in, which may not be the running one."""
         settings: Settings = self._plan.world.repositories["settings"]
         return settings
 
@@ -60,13 +62,15 @@ class Draft:
         if plan.unresolved:
             in_doubt = plan.unresolved.may_lack if found is None else plan.unresolved.about
             if in_doubt((entity, None), name := plan.catalog.component_name(cls)):
-                raise SceneError(Moot(f"the {name} has a mistake in it"))
+                raise SceneError(FollowOnProblem(f"the {name} has a mistake in it"))
         return found
 
     def add(self, component: object) -> None:
+        """Gives the entity another component, and any that this implies."""
         self._plan.attach(self.entity, {type(component): component})
 
     def definition(self, section: str, name: str) -> Any:
+        """An entry of a section, such as a material. Raises `SceneError` if there is none."""
         record = self._plan.catalog.sections[section]
         return self._plan.definitions.decoded(section, name, record)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...psr import Field, SceneError
 from ...psr.containers import Fixed, Keyed, Many, Nullable, Vector
-from ...psr.errors import Moot, suggest, unknown
+from ...psr.errors import FollowOnProblem, suggest, unknown
 from ...psr.fields import Declaration
 from ...psr.names import spellings
 from ...psr.source import show
@@ -178,7 +178,7 @@ class Resolver:
     def moot_error(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
         """A silent error, if a name may be missing only because of another mistake."""
         if any(self.unresolved.may_lack(scope[:2], missing) for scope in scopes):
-            return SceneError(Moot(f"'{missing}' has a mistake in it"))
+            return SceneError(FollowOnProblem(f"'{missing}' has a mistake in it"))
         return None
 
     def label(self, address: Address) -> str:

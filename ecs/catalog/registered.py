@@ -24,7 +24,12 @@ Box = tuple[float, float, float, float]
 
 
 class Store(Protocol):
-    """State that a plugin keeps outside components, and that goes into every snapshot."""
+    """State that packs itself into every snapshot, for what is too large or odd for fields.
+
+    It may also have `validate_saved(data, world)`, which gets a file's data and its `SavedWorld`
+    and raises to refuse them, and `why_unrepeatable()`, which returns why a restore would not bring
+    back all that matters, or None.
+    """
 
     def save(self) -> Plain:
         """Plain data that no later tick changes."""

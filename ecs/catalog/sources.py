@@ -33,6 +33,7 @@ class Sources:
         self._listings: dict[Path, dict[str, str] | None] = {}
 
     def note(self, path: Path) -> None:
+        """Says that the scene depends on a file, so that saving that file reloads the scene."""
         if (path := tidy(path)) not in self.stamps:
             self.stamps[path] = stamp_of(path)
 

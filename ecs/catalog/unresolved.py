@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...psr import Problem
-from ...psr.errors import Moot
+from ...psr.errors import FollowOnProblem
 
 _Scope = tuple[int | None, str | None]
 """An entity or the world, and perhaps a subsystem."""
@@ -62,5 +62,5 @@ class Unresolved:
         return moot(problem) if self.may_lack(scope, missing) else problem
 
 
-def moot(problem: Problem) -> Moot:
-    return Moot(problem.message, problem.place, problem.path)
+def moot(problem: Problem) -> FollowOnProblem:
+    return FollowOnProblem(problem.message, problem.place, problem.path)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
-from ...psr.errors import LimitError, Moot
+from ...psr.errors import FollowOnProblem, LimitError, within
 from ...psr.manager import check_type
 from ...psr.plain import imprint
 from ...psr.records import record_of
 from ...psr.registry import Registered
+from ...psr.source import key_in
 from ..catalog import (
     RESERVED_KEYS,
     Address,
@@ -239,10 +240,12 @@ class Plan:
     def add_world_repositories(self) -> None:
         """Those of plugins and stores. One that a scene or a save has given stays."""
         manager = self.world.repositories
+        written = self._written.get(None, {}).get("repositories", ())
         for name, cls in self.catalog.world_repositories.items():
             if name not in manager:
                 self.declare_repository(None, name, cls())
-            check_type(name, manager[name], cls)
+            with within("repositories"), within(key_in(written, name)):
+                check_type(name, manager[name], cls)
         for name, repository in self.catalog.stored_repositories.items():
             if manager.get(name) is not repository:
                 manager.register(name, repository, STORED)
@@ -372,7 +375,7 @@ class Plan:
                 raise SceneError(reason)
         except ShardkitError as error:
             is_moot = quiet or self.unresolved.about_components(part.entity)
-            problem = (Moot if is_moot else Problem)(str(error))
+            problem = (FollowOnProblem if is_moot else Problem)(str(error))
             self.problems.add_at(SceneError(problem), part.entity, *where)
         for field, cls in repository_fields(part, Role.USES):
             with (

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...psr import Problem, SceneError, ShardkitError
-from ...psr.errors import MAX_PROBLEMS, Dangling, LimitError, Moot
+from ...psr.errors import MAX_PROBLEMS, FollowOnProblem, LimitError, UnknownName
 from ...psr.source import key_in, place_of
 from ..catalog import Unresolved
 from ..world import World
@@ -29,9 +29,11 @@ class Problems:
     def add(self, problems: Iterable[Problem]) -> None:
         """An inherited mistake counts once. Raises `LimitError` when there are too many."""
         for problem in problems:
-            is_dangling = isinstance(problem, Dangling)
+            is_dangling = isinstance(problem, UnknownName)
             self._searches += is_dangling
-            if not (isinstance(problem, Moot) or (is_dangling and not self.knows_all_names)):
+            if not (
+                isinstance(problem, FollowOnProblem) or (is_dangling and not self.knows_all_names)
+            ):
                 self._found.setdefault((problem.place or problem.path, problem.message), problem)
             else:
                 self._silenced = problem
@@ -72,7 +74,7 @@ class Problems:
             raise
         except ShardkitError as error:
             own = error if isinstance(error, SceneError) else SceneError(str(error))
-            self.add_at(SceneError(Moot("")) if quiet else own, entity, *keys)
+            self.add_at(SceneError(FollowOnProblem("")) if quiet else own, entity, *keys)
 
     def _in_order(self) -> list[Problem]:
         def position(problem: Problem) -> tuple[str, int, int]:

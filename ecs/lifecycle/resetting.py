@@ -46,39 +46,36 @@ class Resetter:
 
     def _gather_children(self, parent: EntityRecord) -> None:
         """One that left with a piece comes back, and one that has gone gets an empty record."""
-        for entity, name, origin in _declared_children(
-            self._current.world, parent.id, parent.origin
-        ):
-            if entity in self._current.world.records:
+        world = self._current.world
+        for entity, name, origin in _declared_children(world, parent.id, parent.origin):
+            if entity in world.records:
                 self._set_parent(entity, parent.id)
             else:
                 record = EntityRecord(entity, self._esper.new_table(entity), name)
                 record.origin = origin
-                self._current.world.add(record, parent.id)
+                world.add(record, parent.id)
                 self._events.queue(SpawnEvent(entity))
-            self._gather_children(self._current.world.records[entity])
+            self._gather_children(world.records[entity])
 
     def reset(self, entity: int) -> None:
         """Builds the entity and its declared children again, under their own ids."""
-        self._gather_children(self._current.world.records[entity])
-        records = self._current.world.subtree(entity)
+        world = self._current.world
+        self._gather_children(world.records[entity])
+        records = world.subtree(entity)
         self._lifecycle.despawn([record.id for record in records if record.origin is None])
-        records = [record for record in records if record.id in self._current.world.records]
+        records = [record for record in records if record.id in world.records]
         self._subsystems.stop([sub for record in records for sub in record.subsystems.values()])
         for record in records:
-            manager = self._current.world.manager(record.id)
+            manager = world.manager(record.id)
             declared = {
                 name: manager[name] for name in manager if manager.creator(name) == DECLARED
             }
             for name in declared:
                 manager.remove(name)
             self._subsystems.release(declared.values())
-            self._current.world.set_tags(record, ())
+            world.set_tags(record, ())
         self._lifecycle.detach({record.id: list(record.components) for record in records})
-        self._lifecycle.commit(
-            self._planned(self._current.world, records, Absent(self._current.world)),
-            carries_on=True,
-        )
+        self._lifecycle.commit(self._planned(world, records, Absent(world)), carries_on=True)
 
     def _planned(self, world: World, records: list[EntityRecord], gone: Container[int]) -> Plan:
         plan = Plan(self._planner, world, self._current.definitions)

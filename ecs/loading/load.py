@@ -56,7 +56,7 @@ class ScenePlanner:
         for name, written in _entities(plan, document, expander).items():
             plan.declare(name, written, None, expander)
         own = plan.describe(None, {"repositories": document.sections.get("repositories", {})})
-        with plan.problems.blame(None, "repositories"):
+        with plan.problems.blame(None):
             plan.add_world_repositories()
         plan.read_declared()
         plan.find_problems()

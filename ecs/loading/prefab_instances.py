@@ -36,10 +36,8 @@ class PrefabInstances:
     ) -> None:
         self.removed: list[int] = []
         self._catalog, self._current, self._patch = catalog, current, patch
-        self._old, self._new = (
-            Expander(own.sections, self._catalog.alternatives)
-            for own in (before, self._current.definitions)
-        )
+        self._old = Expander(before.sections, catalog.alternatives)
+        self._new = Expander(current.definitions.sections, catalog.alternatives)
         self._expanded: dict[str, Mapping[str, Any] | None] = {}
         self._due: list[tuple[int, Mapping[str, Any], Plain]] = []
 

@@ -19,10 +19,10 @@ from .reload_events import ReloadEvent
 class Reloader:
     _catalog: Catalog
     _current: Current
-    _origin: SceneOrigin
     _journal: Journal
     _operations: Operations
     _events: EventBus
+    _origin: SceneOrigin
     _lifecycle: Lifecycle
     _taker: SnapshotTaker
     _restorer: Restorer
@@ -52,15 +52,12 @@ class Reloader:
                 raise
 
     def _apply(self, plan: Plan, origin: Plain, bases: dict[int, object]) -> ReloadEvent:
-        records, earlier, definitions = (
-            self._current.world.records,
-            self._origin.data,
-            self._current.definitions,
-        )
+        world, definitions = self._current.world, self._current.definitions
+        records, earlier = world.records, self._origin.data
         known = {row[0] for row in earlier["entities"]}
         gone_in_play = known - records.keys()
         removed = sorted(known - plan.world.records.keys())
-        self._current.world.next_id = plan.world.next_id
+        world.next_id = plan.world.next_id
         plan.definitions.files |= definitions.files
         self._journal.cut_always()
         self._current.definitions, self._origin.data = plan.definitions, origin

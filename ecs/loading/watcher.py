@@ -57,9 +57,8 @@ class Watcher:
     def reload(self) -> None:
         sources = Sources()
         before = self._origin.data
-        stamps = {
-            path: stamp_of(path) for path in self._origin.stamps(self._current.definitions.root)
-        }
+        root = self._current.definitions.root
+        stamps = {path: stamp_of(path) for path in self._origin.stamps(root)}
         try:
             with collector_paused():
                 self.forget_failure()

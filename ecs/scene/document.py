@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...psr import Problem, SceneError
-from ...psr.errors import LimitError, suggest, unknown
+from ...psr.errors import LimitError, suggest, unknown, within
 from ...psr.files import is_file
 from ...psr.names import spelled
 from ...psr.source import Place, is_null
@@ -130,7 +130,5 @@ class Document:
             beside = [other.name for other in folder.glob(f"{name}.*")]
             message = f"there is no file or stock library '{name}'"
             raise SceneError.at(name, message + suggest(name, beside or libraries), "include")
-        try:
+        with within("include"):
             return self._sources.find(folder, name)
-        except SceneError as error:
-            raise SceneError(*error.within("include")) from None

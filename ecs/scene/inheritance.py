@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from ...psr import Problem, SceneError
-from ...psr.errors import MAX_PROBLEMS, LimitError, Moot, expected, suggest, unknown
+from ...psr.errors import MAX_PROBLEMS, FollowOnProblem, LimitError, expected, suggest, unknown
 from ...psr.names import spelled
 from ...psr.records import is_link
 from ...psr.source import Table, is_null, marked_like
@@ -100,7 +100,7 @@ class Expander:
             cycle = " -> ".join(other for _, other in (*self._open[self._open.index(key) :], key))
             raise SceneError.at(name, f"a prefab cannot build on itself: {cycle}")
         if key in self._failed:
-            raise SceneError(Moot(f"'{name}' has a mistake in it"))
+            raise SceneError(FollowOnProblem(f"'{name}' has a mistake in it"))
         if key not in self._expanded:
             self._open.append(key)
             try:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...psr import REQUIRED, SceneError, Vec2, param, record_of
+from ...psr import REQUIRED, Vec2, param, record_of
+from ...psr.errors import within
 from ...psr.source import Table, marked_like
 from ..world import LARGEST
 from .budget import MAX_ENTITIES, Budget, too_many_entities
@@ -59,11 +60,9 @@ def split_join(written: Any) -> tuple[Table, Table | None]:
 def lay_out(expanded: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
     """The entity keeps its transform, and all else goes to the copies. Raises `SceneError`."""
     written = expanded["repeat"]
-    try:
+    with within("repeat", written):
         fields, join = split_join(written)
         repeat: Repeat = record_of(Repeat).parse(fields)
-    except SceneError as error:
-        raise SceneError(*error.within("repeat", written)) from None
     if (total := sum(repeat.row_lengths)) > MAX_ENTITIES:
         raise too_many_entities(written)
     each = {key: value for key, value in expanded.items() if key not in ("repeat", "transform")}

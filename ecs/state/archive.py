@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ...psr import CheckpointError, Plain
+from ...psr.errors import reason_of
 from ...psr.files import replacing
 from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
 
@@ -65,11 +66,7 @@ def write_archive(
                 with zipfile.ZipFile(file) as archive:
                     verify(Archive(archive))
     except (OSError, ValueError) as error:
-        raise CheckpointError(f"{path}: cannot write the file: {_reason(error)}") from None
-
-
-def _reason(error: Exception) -> str:
-    return str(getattr(error, "strerror", None) or error).lower()
+        raise CheckpointError(f"{path}: cannot write the file: {reason_of(error)}") from None
 
 
 class Archive:
@@ -120,7 +117,7 @@ def reading_archive(path: Path, kind: str | None) -> Iterator[Archive]:
         raise CheckpointError(f"{path}: {error}") from error.__cause__
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, *_DAMAGE) as error:
         if isinstance(error, OSError) and error.filename:
-            cause = f"cannot read the file: {_reason(error)}"
+            cause = f"cannot read the file: {reason_of(error)}"
         elif is_archive(path):
             cause = f"it is damaged or cut short ({describe(error)})"
         else:

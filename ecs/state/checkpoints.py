@@ -74,9 +74,8 @@ class Checkpoints:
         validate(self._catalog, data, is_edited)
         scene = data["unhashed"].get("scene")
         files = {*data["files"], *(scene["files"] if scene else ())}
-        return Snapshot(
-            data, root or find_root(state["root"], path, files, self._current.definitions.root)
-        )
+        present = self._current.definitions.root
+        return Snapshot(data, root or find_root(state["root"], path, files, present))
 
     def write(self, snapshot: Snapshot, path: Path, data: Plain, thumbnail: Plain) -> None:
         """A file that this game could not load never takes the place of another."""
@@ -89,12 +88,9 @@ class Checkpoints:
 
         self.refuse_own_file(path)
         with refusing(path):
-            header = {
-                "tick": snapshot.tick,
-                "seconds": snapshot.tick / self._current.settings.tick_rate,
-            }
+            seconds = snapshot.tick / self._current.settings.tick_rate
         parts = {"data": data, "thumbnail": thumbnail, "state": self.stored(snapshot, path)}
-        write_archive(path, KIND, header, parts, verify)
+        write_archive(path, KIND, {"tick": snapshot.tick, "seconds": seconds}, parts, verify)
 
     def refuse_own_file(self, path: Path) -> None:
         """Raises `CheckpointError` for the world's scene, or for any file that it reads."""

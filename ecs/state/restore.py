@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError
-from ..catalog import Catalog, Current, Definitions, Draft, descend
+from ..catalog import Catalog, Definitions, Draft, descend
 from ..lifecycle import Lifecycle, Plan, Planner
 from ..tick import EventBus, Operations, RestoreEvent, Status
 from ..wiring import Observers, decode_links
@@ -17,7 +17,6 @@ from .snapshot import Snapshot, SnapshotTaker, rows_of
 
 @dataclass(eq=False)
 class Restorer:
-    _current: Current
     _status: Status
     _operations: Operations
     _events: EventBus
@@ -28,7 +27,7 @@ class Restorer:
 
     def restore(self, snapshot: Snapshot) -> None:
         try:
-            rebuilt = _Rebuilt(self._planner, snapshot)
+            rebuilt = _DecodedSnapshot(self._planner, snapshot)
         except (ShardkitError, LookupError, TypeError, ValueError) as error:
             raise CheckpointError(f"the snapshot does not fit this engine: {error}") from error
         with self._operations.begin():
@@ -44,11 +43,11 @@ class Restorer:
     ) -> None:
         """For a file. If it fails in a way that no check foresaw, the old world is put back."""
         with refusing():
-            rebuilt = _Rebuilt(self._planner, snapshot)
+            rebuilt = _DecodedSnapshot(self._planner, snapshot)
             rebuilt.check_files()
         before = None
         with contextlib.suppress(CheckpointError):
-            before = self._taker.take(), _Held(self._planner.catalog, self._current.world)
+            before = self._taker.take(), _HeldObjects(self._planner)
         with self._operations.begin():
             mark = self._events.mark()
             try:
@@ -58,27 +57,25 @@ class Restorer:
                 self._events.drop_since(mark)
                 if before is not None:
                     with self._operations.ignoring_failures():
-                        self._install(_Rebuilt(self._planner, *before))
+                        self._install(_DecodedSnapshot(self._planner, *before))
                 raise
             if not quietly:
                 self._announce(data)
 
     def rehearse(self, snapshot: Snapshot) -> None:
         """Raises as loading it would, and changes nothing."""
-        _Rebuilt(self._planner, snapshot).check_files()
+        _DecodedSnapshot(self._planner, snapshot).check_files()
 
     def reseat(self, snapshot: Snapshot) -> None:
         """Restores the present moment, so that hidden state is as after any other restore of it.
 
         Components and repositories stay the objects that they are.
         """
-        rebuilt = _Rebuilt(
-            self._planner, snapshot, _Held(self._planner.catalog, self._current.world)
-        )
+        rebuilt = _DecodedSnapshot(self._planner, snapshot, _HeldObjects(self._planner))
         with self._operations.begin():
             self._install(rebuilt)
 
-    def _install(self, rebuilt: "_Rebuilt", stops_at_fault: bool = False) -> None:
+    def _install(self, rebuilt: "_DecodedSnapshot", stops_at_fault: bool = False) -> None:
         """Unless it stops, what a hook or a part raises comes out once the rest is built."""
         plan = rebuilt.plan
         with self._status.restoring_as(True):
@@ -97,10 +94,11 @@ class Restorer:
         self._events.queue(RestoreEvent(self._status.tick, data))
 
 
-class _Held(RowWriter):
+class _HeldObjects(RowWriter):
     """The components and repositories of the running world, which a host may be holding."""
 
-    def __init__(self, catalog: Catalog, world: World) -> None:
+    def __init__(self, planner: Planner) -> None:
+        catalog, world = planner.catalog, planner.current.world
         super().__init__(catalog, world, catalog.unsaved)
         self.history = world.history
         self.owners: dict[tuple[int, Keys], Any] = {}
@@ -117,8 +115,10 @@ class _Held(RowWriter):
         return {}
 
 
-class _Rebuilt:
-    def __init__(self, planner: Planner, snapshot: Snapshot, held: _Held | None = None) -> None:
+class _DecodedSnapshot:
+    def __init__(
+        self, planner: Planner, snapshot: Snapshot, held: _HeldObjects | None = None
+    ) -> None:
         data, catalog = snapshot.data, planner.catalog
         definitions = Definitions(data["definitions"], snapshot.root, set(data["files"]))
         self.tick, self.held = snapshot.tick, held

@@ -23,9 +23,11 @@ class Snapshot:
 
     @property
     def tick(self) -> int:
+        """The one after which it was taken."""
         return int(self.data["tick"])
 
     def digest(self) -> str:
+        """What `state_hash` gave when it was taken."""
         return digest(self.data | {"unhashed": None, "files": None})
 
 

@@ -103,11 +103,8 @@ class Upgrader:
     def store(self, name: str, data: Plain) -> Plain:
         for step in self.steps("store", name):
             data = _renamed(data, step) if step.rename else data
-            data = (
-                _hooked(step.hook, f"the store '{name}'", copy.deepcopy(data))
-                if step.hook
-                else data
-            )
+            if step.hook:
+                data = _hooked(step.hook, f"the store '{name}'", copy.deepcopy(data))
         return data
 
     def state(self, category: str, type_name: str, name: str, data: Plain) -> Upgraded:
@@ -160,15 +157,9 @@ class Upgrader:
         kept = {moves.get(key, (name, key)) for key in given}
         for own, (kind, fields) in owners.items():
             record = record_in(self._catalog, category, kind)
-            owners[own] = (
-                kind,
-                {
-                    key: value
-                    for key, value in fields.items()
-                    if key in record.repositories
-                    or _is_said(record, key, value, (own, key) in kept)
-                },
-            )
+            said = {k for k, v in fields.items() if _is_said(record, k, v, (own, k) in kept)}
+            said |= record.repositories.keys()
+            owners[own] = kind, {key: value for key, value in fields.items() if key in said}
         for key, link in links.items():
             if (home := moves.get(key, (name, key))) is not None and home[0] in owners:
                 owners[home[0]][1][home[1]] = link

@@ -7,6 +7,7 @@ from ...psr import CheckpointError, Plain, Reading, Record, SceneError, kind_of
 from ...psr.containers import Fixed
 from ...psr.errors import suggest
 from ...psr.kinds import Kind
+from ...psr.plain import is_same
 from ..catalog import Catalog
 from ..scene import DescriptionReader
 from ..world import OVERFLOWING, PORT_TYPES, Transform, check_name
@@ -96,7 +97,8 @@ class RowChecker:
                 continue
             if name not in fields:
                 raise _lost_field(what, name, fields.keys() - values.keys())
-            if not _is_same(read := known.get(name, values), value):
+            read = known.get(name, values)
+            if type(read) is not type(value) or not is_same(read, value):
                 try:
                     kind = fields[name].kind
                     read = check_value(
@@ -174,7 +176,7 @@ def validate(catalog: Catalog, data: Plain, is_edited: bool) -> None:
     for name, store in catalog.stores.items():
         if kept.get(name) is not None and hasattr(store, "validate_saved"):
             store.validate_saved(kept[name], saved)
-        elif hasattr(store, "validate_saved"):
+        elif hasattr(store, "validate_saved") and ("store", name) in catalog.first_entries:
             raise CheckpointError(f"its state '{name}' is missing")
 
 
@@ -253,10 +255,3 @@ def check_value(kind: Any, value: Plain, reading: Reading | None) -> Plain:
     if reading is None:
         kind.encode(kind.restore(value))
     return read
-
-
-def _is_same(a: Plain, b: Plain) -> bool:
-    try:
-        return a is b or (type(a) is type(b) and bool(a == b))
-    except ValueError:  # arrays
-        return False

@@ -17,7 +17,7 @@ from .events import (
     TickEndEvent as TickEndEvent,
 )
 from .gc_pause import collector_paused as collector_paused
-from .host_calls import Journal as Journal, recorded as recorded
+from .host_calls import Journal as Journal, Log as Log, recorded as recorded
 from .operations import Operations as Operations
 from .schedule import (
     Phase as Phase,

@@ -28,6 +28,7 @@ def check_instance(given: object, what: str) -> None:
 
 
 def listed(given: Any, what: str) -> list[Any]:
+    """Any iterable as a list. Raises `SceneError`, which asks for a list of `what`."""
     if not isinstance(given, Iterable):
         raise SceneError(f"expected a list of {what}, got {show(given)}")
     return list(given)

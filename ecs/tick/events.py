@@ -32,6 +32,8 @@ class TickEndEvent:
 
 @dataclass(frozen=True)
 class SpawnEvent:
+    """An entity has come into the world. A restore sends none."""
+
     entity: int
 
 
@@ -70,9 +72,11 @@ class Handle:
 
     @property
     def connected(self) -> bool:
+        """False once it has been disconnected."""
         return self._undo is not None
 
     def disconnect(self) -> None:
+        """Stops the listener, the observer or the system."""
         undo, self._undo = self._undo, None
         if undo is not None:
             undo()

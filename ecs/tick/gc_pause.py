@@ -3,7 +3,7 @@
 import gc
 
 
-class _Pause:
+class _CollectorPause:
     def __enter__(self) -> None:
         self._was_on = gc.isenabled()
         gc.disable()
@@ -13,6 +13,6 @@ class _Pause:
             gc.enable()
 
 
-def collector_paused() -> _Pause:
+def collector_paused() -> _CollectorPause:
     """It would walk all the new objects again and again, for half of a large load's time."""
-    return _Pause()
+    return _CollectorPause()

@@ -3,16 +3,17 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Log(Protocol):
-    """A recorder or a player."""
+class Log:
+    """A recorder or a player, which overrides what it needs to hear of."""
 
     def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
         """Makes a host's call to a `recorded` method, whose first argument is its object."""
+        return function(*arguments, **keywords)
 
     def cut(self) -> None:
         """The world has changed in a way that no call can stand for."""
@@ -28,6 +29,8 @@ class Log(Protocol):
 
 
 class Journal:
+    """`app.poses.journal`: whether the host's code is running, and who is recording."""
+
     def __init__(self) -> None:
         self.outside = True
         """True in the host's own code, listeners too, which a replay will not have."""
@@ -41,6 +44,7 @@ class Journal:
 
     @property
     def intercepts(self) -> bool:
+        """Whether a `recorded` call would now be logged or put off."""
         return self.interrupted or (self.outside and self.log is not None)
 
     def follow(self, service: object) -> None:
@@ -50,6 +54,7 @@ class Journal:
             object.__setattr__(service, "_journal", self)
 
     def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Makes a call during which the host's `recorded` calls are put off, or are not."""
         before, self.interrupted = self.interrupted, is_so
         try:
             return call(*arguments)
@@ -57,6 +62,7 @@ class Journal:
             self.interrupted = before
 
     def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Makes a call that counts as the host's, or as a plugin's."""
         before, self.outside = self.outside, outside
         try:
             return call(*arguments)
@@ -64,7 +70,7 @@ class Journal:
             self.outside = before
 
     def tell(self, outside: bool, listener: Callable[[Any], object], news: object) -> None:
-        """`outside` is as it was when the listener was added."""
+        """Calls a listener as the host's code or as a plugin's, whichever added it."""
         if self.log is not None and not outside:
             self.log.before_listener()
         self.within(outside, listener, news)
@@ -75,6 +81,7 @@ class Journal:
             self.cut_always()
 
     def cut_always(self) -> None:
+        """Makes a recording go on from a new checkpoint, whoever changed the world."""
         if self.log is not None:
             self.log.cut()
 

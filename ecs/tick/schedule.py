@@ -11,6 +11,8 @@ from .events import Handle
 
 
 class Phase(enum.StrEnum):
+    """The steps of a tick, in the order in which they run."""
+
     INPUT = "input"
     CONTROLLERS = "controllers"
     ACTUATORS = "actuators"

@@ -22,16 +22,15 @@ class FieldWriter:
     def write(self, address: Address, value: Any) -> None:
         """`value` is anything that a scene file could give, or the value itself."""
         try:
-            owner = self._current.resolver.owner(address)
+            resolver = self._current.resolver
+            owner = resolver.owner(address)
             field, _ = descend(owner, address.fields)
             name = address.fields[0]
             if name in record_of(type(owner)).derived:
                 raise SceneError("is derived from other fields, and cannot be set")
             if field.declaration.role is Role.STATE:
                 raise SceneError("is kept by the game, and cannot be set")
-            reading = WorldReading(
-                self._current.resolver, self._current.definitions, address.entity
-            )
+            reading = WorldReading(resolver, self._current.definitions, address.entity)
             decoded = field.kind.parse(value, reading)
             for _, _, problem in reading.unmet_requirements():
                 raise SceneError(problem)
@@ -67,7 +66,7 @@ class FieldWriter:
         name = address.fields[0]
         if type(owner) in self._catalog.announced:
             self._changes.mark((address.entity,))
-        _assign(owner, changes)
+        set_fields(owner, changes)
         if isinstance(owner, Part) and fields_of(owner)[name].declaration.role is Role.PARAMETER:
             call(owner, "declare_ports")
             if membership(owner).started:
@@ -90,7 +89,7 @@ class FieldWriter:
             delattr(owner, added)
         with self._status.restoring_as(True), contextlib.suppress(SceneError):  # as it did before
             self._apply(address, owner, before, watches)
-        _assign(owner, before)
+        set_fields(owner, before)
 
 
 def _check_together(
@@ -100,7 +99,7 @@ def _check_together(
     checks = [watch.check_edit for watch in watches if watch.check_edit]
     if checks or hasattr(owner, "__post_init__"):
         trial = copy.copy(owner)
-        _assign(trial, changes)
+        set_fields(trial, changes)
         try:
             if hasattr(trial, "__post_init__"):
                 trial.__post_init__()
@@ -110,6 +109,7 @@ def _check_together(
             check(address.entity or 0, trial, address.fields[0])
 
 
-def _assign(owner: Any, values: dict[str, Any]) -> None:
+def set_fields(owner: Any, values: dict[str, Any]) -> None:
+    """With no check and no hook."""
     for key, value in values.items():
         object.__setattr__(owner, key, value)

@@ -12,6 +12,8 @@ from .links import Links
 
 @dataclass(frozen=True)
 class FieldInfo:
+    """One field, as `App.inspect` describes it."""
+
     path: str
     """For `get` and `set`."""
     value: Any
@@ -33,10 +35,8 @@ def inspect(current: Current, links: Links, address: Address) -> list[FieldInfo]
     if address.owner is None:
         inner = [address._replace(owner=name) for name in resolver.owner_names(address)]
         if address.entity is not None and address.subsystem is None:
-            inner += [
-                Address(address.entity, name)
-                for name in current.world.record(address.entity).subsystems
-            ]
+            names = current.world.record(address.entity).subsystems
+            inner += [Address(address.entity, name) for name in names]
         return [info for each in inner for info in inspect(current, links, each)]
     value = current.read(address)
     if dataclasses.is_dataclass(value) and not links.sources(address):

@@ -273,9 +273,8 @@ class Links:
                     self._refusing.add(target)
                     self._operations.guard(warn, f"a linked field keeps its value: {error}")
             except Exception as error:
-                error.add_note(
-                    f"while {self._current.resolver.label(target)!r} followed its source"
-                )
+                label = self._current.resolver.label(target)
+                error.add_note(f"while {label!r} followed its source")
                 self._operations.fail(error)
 
     def _in_order(self, targets: set[Address]) -> list[Address]:

@@ -184,13 +184,7 @@ class Subsystems:
             setattr(part, field, found)
         return found_all
 
-    def run_controllers(self, dt: float) -> None:
-        self._run(Controller, dt)
-
-    def run_actuators(self, dt: float) -> None:
-        self._run(Actuator, dt)
-
-    def _run(self, base: type, dt: float) -> None:
+    def run(self, base: type, _: object, dt: float) -> None:
         runs = self._runs.get(base)
         if runs is None:
             runs = self._runs[base] = self._order(base)

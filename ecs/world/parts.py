@@ -52,9 +52,14 @@ class PartError(ShardkitError):
 class Canvas(Protocol):
     """What `debug_draw` draws on. Points are in world coordinates."""
 
-    def line(self, start: Point, end: Point, color: Any = ...) -> None: ...
-    def circle(self, center: Point, radius: float, color: Any = ...) -> None: ...
-    def text(self, position: Point, text: str, color: Any = ...) -> None: ...
+    def line(self, start: Point, end: Point, color: Any = ...) -> None:
+        """Draws a line."""
+
+    def circle(self, center: Point, radius: float, color: Any = ...) -> None:
+        """Draws a circle's outline."""
+
+    def text(self, position: Point, text: str, color: Any = ...) -> None:
+        """Draws text, with its top left corner at `position`."""
 
 
 class PartHost(NamedTuple):
@@ -138,7 +143,7 @@ class Part:
         """Runs when the `parts` overlay is drawn."""
 
     def component(self, cls: type[T]) -> T:
-        """A component of this part's entity."""
+        """A component of this part's entity. Raises `SceneError` if it has none."""
         return self.app.component(self.entity, cls)
 
     def listen(
@@ -172,7 +177,8 @@ class Part:
     def add_input(self, name: str, carries: Any, default: Any, description: str = "") -> None:
         """Adds an input, which is then an attribute, a link's target and part of snapshots.
 
-        It carries `bool`, `int`, `float`, `str`, `Vec2` or `EntityRef`.
+        It carries `bool`, `int`, `float`, `str`, `Vec2` or `EntityRef`. Raises `SceneError` if the
+        name is taken.
         """
         add_port(self, name, carries, default, Declaration(Role.INPUT, description))
 

@@ -40,7 +40,8 @@ class Driver(Protocol):
     def pull(self, row: int) -> None:
         """Brings one row up to date."""
 
-    def pull_all(self) -> None: ...
+    def pull_all(self) -> None:
+        """Brings every row up to date."""
 
     def push(self, row: int) -> None:
         """Takes over a row that was written."""
@@ -73,6 +74,7 @@ class Poses:
         self._levels: list[tuple[NDArray[np.intp], NDArray[np.intp]]] | None = []
 
     def add(self, entity: int, local: Pose, parent: int | None) -> int:
+        """Gives an entity a row, at a pose in its parent's frame, and returns the row."""
         row = self.row_of.get(entity)
         restored = row is not None
         self.revision += 1
@@ -99,6 +101,7 @@ class Poses:
         return row
 
     def remove(self, entity: int) -> None:
+        """Frees an entity's row."""
         row = self.row_of.pop(entity)
         for child in (row, *self._children.get(row, ())):
             self._unlink(child)
@@ -138,15 +141,18 @@ class Poses:
 
     @property
     def free_count(self) -> int:
+        """How many rows the driver moves."""
         return len(self._free)
 
     def pose(self, row: int) -> Pose:
+        """A row's x, y and angle in the world."""
         if self.driver is not None:
             self.driver.pull(row)
         x, y, angle = self.world[row, :3].tolist()
         return x, y, angle
 
     def local(self, row: int) -> Pose:
+        """A row's x, y and angle in its parent's frame."""
         if row not in self._parent:
             return self.pose(row)
         if row in self._free:
@@ -172,6 +178,7 @@ class Poses:
                 self.driver.push(moved)
 
     def place_in_world(self, row: int, pose: Pose) -> None:
+        """As `place`, for a pose in the world."""
         parent = self._parent.get(row)
         self.place(row, pose if parent is None else relative(self.pose(parent), pose))
 
@@ -230,11 +237,13 @@ class Poses:
             self.previous[own] = compose((x, y, angle), relative(now, self.pose(own)))
 
     def remember(self) -> None:
+        """Keeps the present poses as those of a tick ago."""
         if self._remembered != self.revision:
             self._remembered = self.revision
             self.previous[:] = self.world[:, :3]
 
     def save(self) -> Plain:
+        """As a `Store`: the entities, and their rows."""
         if self.driver is not None:
             self.driver.pull_all()
         entities = sorted(self.row_of)
@@ -246,6 +255,7 @@ class Poses:
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """As a `Store`: reads what `save` gave. Raises `CheckpointError` for a bad pose."""
         count = len(data["entities"])
         for rows, width in ((data["world"], 6), (data["local"], 3)):
             if rows.shape != (count, width) or not np.isfinite(rows).all():

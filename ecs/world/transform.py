@@ -32,6 +32,7 @@ class Transform(View):
 
     @property
     def world_position(self) -> Vec2:
+        """Where it is in the world, whatever its parents. It can be set."""
         return Vec2(*self._world_pose()[:2])
 
     @world_position.setter
@@ -48,6 +49,7 @@ class Transform(View):
 
     @property
     def world_angle(self) -> float:
+        """Its angle in the world, in degrees."""
         return _degrees(self._world_pose()[2])
 
     def to_world(self, point: Point) -> Vec2:

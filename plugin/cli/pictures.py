@@ -5,6 +5,7 @@ from pathlib import Path
 import pygame
 
 from ..psr import ShardkitError
+from ..psr.errors import reason_of
 from ..psr.files import replacing
 
 
@@ -15,5 +16,4 @@ def save_picture(surface: pygame.Surface, path: Path) -> None:
         with replacing(path) as file:
             pygame.image.save(surface, file, name)
     except (OSError, ValueError, pygame.error) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        raise ShardkitError(f"{path}: cannot write the picture: {reason.lower()}") from None
+        raise ShardkitError(f"{path}: cannot write the picture: {reason_of(error)}") from None

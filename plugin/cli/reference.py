@@ -63,13 +63,8 @@ def _section(title: str, record: Record) -> Iterator[str]:
         yield _row(f"`{field.name}`", declared.role, value, default, declared.description)
     for name, (cls, declared) in record.repositories.items():
         default = f"`{declared.repository}`" if declared.repository else ""
-        yield _row(
-            f"`{name}`",
-            declared.role,
-            f"the name of a {cls.__name__}",
-            default,
-            declared.description,
-        )
+        value = f"the name of a {cls.__name__}"
+        yield _row(f"`{name}`", declared.role, value, default, declared.description)
     yield ""
 
 

@@ -2,19 +2,26 @@
 
 import os
 from collections.abc import Callable, Container, Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pygame
 import pymunk
 
 from ..ecs import App, Handle, Timeline
+from ..ecs.world import Transform
 from ..psr import Plain, Point
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
-from ..systems.destruction import Destruction, destruction_plugin
+from ..systems.destruction import (
+    Destructible,
+    DestructibleKeywords,
+    Destruction,
+    destruction_plugin,
+)
+from ..systems.images import Sprite
 from ..systems.particles import Particles
-from ..systems.physics import Physics, physics_plugin
+from ..systems.physics import Body, Joint, Physics, Shape, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.art import solid_mask
 from .hosting import adopt, shrunk, warn_of_two_pygames
@@ -22,6 +29,8 @@ from .inspector.inspector import Inspector
 from .recording import Recorder
 from .stock import let_the_game_take_names, stock_prefabs_plugin
 from .tiled import tiled_plugin
+
+_Fields = Mapping[str, Any] | None
 
 
 class Engine(App):
@@ -64,7 +73,7 @@ class Engine(App):
         space: pymunk.Space | None = None,
         plugins: Iterable[Callable[[Any], object]] = (),
     ) -> Self:
-        """Raises `SceneError`."""
+        """A new engine with a scene loaded. Raises `SceneError`."""
         engine = cls(space=space, plugins=plugins)
         engine.load_scene(path)
         return engine
@@ -78,7 +87,10 @@ class Engine(App):
         plugins: Iterable[Callable[[Any], object]] = (),
         root: str | os.PathLike[str] | None = None,
     ) -> Self:
-        """Raises `CheckpointError`. `root` is as for `restore`."""
+        """A new engine with a checkpoint restored.
+
+        Raises `CheckpointError`. `root` is as for `restore`.
+        """
         engine = cls(space=space, plugins=plugins)
         engine.restore(path, root=root)
         return engine
@@ -119,6 +131,28 @@ class Engine(App):
         """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""
         return self.physics.after_step(dt)
 
+    if TYPE_CHECKING:  # so that an editor completes the stock keys
+
+        def spawn(
+            self,
+            prefab: str | list[str] | None = None,
+            name: str | None = None,
+            *,
+            parent: int | None = None,
+            tags: Iterable[str] | None = None,
+            transform: Transform | _Fields = None,
+            shape: Shape | _Fields = None,
+            body: Body | _Fields = None,
+            joint: Joint | _Fields = None,
+            sprite: Sprite | _Fields = None,
+            destructible: Destructible | DestructibleKeywords | _Fields = None,
+            children: _Fields = None,
+            subsystems: _Fields = None,
+            repositories: _Fields = None,
+            **components: Any,
+        ) -> int:
+            """A new entity's id. Values are as in a scene file. Raises `SceneError`."""
+
     def adopt(
         self,
         body: pymunk.Body,
@@ -127,7 +161,7 @@ class Engine(App):
         name: str | None = None,
         tags: Iterable[str] | str = (),
         sprite: Mapping[str, Any] | None = None,
-        **destructible: Any,
+        **destructible: Unpack[DestructibleKeywords],
     ) -> int:
         """Makes a host's body breakable, and returns its entity. Raises `SceneError`.
 
@@ -146,7 +180,10 @@ class Engine(App):
         return self.renderer.fill_group(group)
 
     def mask(self, entity: int, area: pygame.Rect | None = None) -> tuple[pygame.Mask, pygame.Rect]:
-        """What is solid of an entity and its static pieces, and the world pixels that it covers."""
+        """What is solid of an entity and its static pieces, and the world pixels that it covers.
+
+        Raises `SceneError` if the entity has no body, or the mask would be too large.
+        """
         return solid_mask(self, entity, area)
 
     def post_events(self, event_class: type, pygame_type: int | None = None) -> int:
@@ -166,7 +203,10 @@ class Engine(App):
         return number
 
     def despawn(self, entity: int, pieces: bool = False) -> None:
-        """With its children, bodies, joints and repositories; with `pieces`, its rubble too."""
+        """Removes an entity with its children, bodies, joints and repositories.
+
+        With `pieces`, its rubble goes too. Raises `SceneError` if it is gone already.
+        """
         rubble = self.destruction.pieces(entity) if pieces else []
         self.despawn_all(rubble or [entity])
 
@@ -186,7 +226,8 @@ class Engine(App):
     ) -> None:
         """Draws over what is there: the host clears the Surface and flips the display.
 
-        `camera` may be just a scroll offset. `layers` keeps to some, to draw between them.
+        `camera` may be just a scroll offset. `layers` keeps to some, to draw between them. Raises
+        `ShardkitError` for what is not a Surface, or an unknown overlay.
         """
         if not isinstance(camera, Camera):
             self._own_camera.offset = (0, 0) if camera is None else camera

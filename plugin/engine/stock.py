@@ -28,6 +28,7 @@ _FIRST_ENTRIES = {
     "prefabs": "ground terrain crate plank block pane wall boulder ball keg chain "
     "wheel cart buggy cannonball shell bomb turret",
     "subsystems": "battery",
+    "store": "particles destructibles stress",
 }
 """The stock names of the first release, whose files do not say which are ours. Never add to it."""
 

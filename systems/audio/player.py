@@ -32,7 +32,7 @@ def _mixer_format() -> Any:
 
 
 @dataclass(frozen=True)
-class _Knock:
+class _ImpactSound:
     """The sound of an impact, as mirrors are told of it."""
 
     __shardkit_checked__ = True
@@ -78,15 +78,18 @@ class Audio:
         return math.log(energy / _SILENT_ENERGY) / math.log(_LOUDEST_ENERGY / _SILENT_ENERGY)
 
     def hear_break(self, event: SplitEvent | CutEvent) -> None:
+        """Asks for the sound of a material breaking, at the tick's end."""
         material: Material = self._app.definition("materials", event.material)
         # By the length that broke, or glass would break in silence.
         energy = event.strength * Material().toughness / min(material.toughness, 1e18)
         self._want(material.look, True, material.break_sound, max(self._loudness(energy), 0.2))
 
     def hear_blast(self, event: ExplosionEvent) -> None:
+        """Asks for the sound of an explosion, at the tick's end."""
         self._want("blast", True, None, 0.3 + event.radius * self._physics.pixels_per_unit / 150)
 
     def hear_shot(self, event: FireEvent | BeamEvent) -> None:
+        """Asks for the sound of a gun or a cutter, at the tick's end."""
         self._want("shot" if isinstance(event, FireEvent) else "beam", False, None, 0.55)
 
     def prepare(self) -> None:
@@ -97,19 +100,24 @@ class Audio:
                 if key not in self._sounds:
                     self._sounds[key] = pygame.mixer.Sound(synthesize(*key))
 
-    def hear_knock(self, knock: _Knock) -> None:
+    def hear_knock(self, knock: _ImpactSound) -> None:
+        """Asks for the sound of an impact, at the tick's end."""
         material = self._app.definition("materials", knock.material)
         self._want(material.look, False, material.impact_sound, knock.loudness * 0.6)
 
-    def _knocks(self) -> Iterator[_Knock]:
+    def _knocks(self) -> Iterator[_ImpactSound]:
         for impact in sorted(self._physics.impacts, key=lambda each: -each.energy)[: self.voices]:
             loudness = round(self._loudness(impact.energy), 2)
             for body in (self._app.try_component(entity, Body) for entity in impact.entities):
                 if loudness and body is not None and body.material is not None:
-                    yield _Knock(body.material, loudness)
+                    yield _ImpactSound(body.material, loudness)
 
     def end_tick(self, _: TickEndEvent) -> None:
-        if self._physics.impacts and self._app.is_heard(_Knock):
+        """Plays the loudest sounds that were asked for.
+
+        Raises `SceneError` for an unreadable file.
+        """
+        if self._physics.impacts and self._app.is_heard(_ImpactSound):
             for knock in self._knocks():
                 self._app.emit(knock)
         if (self._wanted or self._physics.impacts) and self.volume > 0 and _mixer_format():
@@ -133,6 +141,7 @@ class Audio:
             self._playing.append((volume, channel, sound))
 
     def forget_sounds(self, _: ReloadEvent) -> None:
+        """Drops the sounds that it has loaded, so that edited files are read again."""
         self._sounds = {}
 
     def _sound(self, look: str, breaking: bool, file: str | None) -> "Sound":
@@ -147,6 +156,7 @@ class Audio:
 
 
 def audio_plugin(app: App) -> None:
+    """Provides `Audio`. It needs `destruction_plugin` first."""
     app.service(Destruction)  # refuses an app without it
     audio = Audio(app)
     app.provide(audio)
@@ -157,6 +167,6 @@ def audio_plugin(app: App) -> None:
     app.on(BeamEvent, audio.hear_shot, local=True)
     app.on(ReloadEvent, audio.forget_sounds)
     app.on(TickEndEvent, audio.end_tick, local=True)
-    app.register_event("knock", _Knock)
+    app.register_event("knock", _ImpactSound)
     if not app.simulates:
-        app.on(_Knock, audio.hear_knock, local=True)
+        app.on(_ImpactSound, audio.hear_knock, local=True)

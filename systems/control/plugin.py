@@ -50,6 +50,7 @@ _EVENTS = {
 
 
 def control_plugin(app: App) -> None:
+    """Registers the stock parts, `explosive` and `drop`. It needs `destruction_plugin` first."""
     app.add_plugin(input_plugin)
     for name, cls in _PARTS.items():
         app.register_part(name, cls)

@@ -1,12 +1,15 @@
 """Joins physics and fracture: contacts become damage, and splits become bodies."""
 
 from .damage import Stress as Stress
+from .debris import PieceDamage as PieceDamage
 from .model import (
     BlastEvent as BlastEvent,
+    Breakable as Breakable,
     Cause as Cause,
     CutEvent as CutEvent,
     DestroyedEvent as DestroyedEvent,
     Destructible as Destructible,
+    DestructibleKeywords as DestructibleKeywords,
     ExplosionEvent as ExplosionEvent,
     Piece as Piece,
     Rubble as Rubble,

@@ -3,8 +3,7 @@
 from ...ecs import App, Phase, ReloadEvent
 from ...ecs.catalog import Store
 from ..particles import particles_plugin
-from ..physics import Body, Collider, Joint, Shape
-from ..physics.components import PLACEMENT
+from ..physics import PLACEMENT, Body, Collider, Joint, Shape
 from .families import MirroredFamilies
 from .model import (
     BlastEvent,
@@ -27,6 +26,7 @@ _EVENTS = {
 
 
 def destruction_plugin(app: App) -> None:
+    """Registers `destructible` and provides `Destruction`. It needs `physics_plugin` first."""
     app.add_plugin(particles_plugin)
     destruction = Destruction(app)
     destructibles = destruction._destructibles
@@ -69,13 +69,7 @@ def destruction_plugin(app: App) -> None:
         order=-30,
     )
     app.watch(Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=-29)
-    app.watch(
-        Joint,
-        added=joints.track,
-        edited=retrack,
-        removed=lambda entity, _: joints.untrack(entity),
-        order=-9,
-    )
+    app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")

@@ -75,17 +75,8 @@ class Destruction:
 
         With `shielded`, what is behind another body is spared.
         """
-        self._queue(
-            Explosion,
-            only,
-            by,
-            tags,
-            point=point,
-            radius=radius,
-            damage=damage,
-            impulse=impulse,
-            shielded=shielded,
-        )
+        size = {"point": point, "radius": radius, "damage": damage, "impulse": impulse}
+        self._queue(Explosion, only, by, tags, **size, shielded=shielded)
 
     @recorded
     def hit(
@@ -154,13 +145,17 @@ class Destruction:
         return sorted(breakable.entities.values()) if breakable else []
 
     def integrity(self, entity: int) -> float:
-        """Of the original that an entity is, or came from: from 1, whole, to 0."""
+        """Of the original that an entity is, or came from: from 1, whole, to 0.
+
+        Raises `SceneError` if the entity is not destructible.
+        """
         return self.breakable(entity).settings.integrity
 
     def stress(self, entity: int) -> Stress | None:
         """The forces in an anchored destructible's bonds; None for a piece that is not anchored.
 
-        Without `stress: true` they are those of its own weight alone.
+        Without `stress: true` they are those of its own weight alone. Raises `SceneError` if the
+        entity is not destructible.
         """
         return (
             self._destructibles.structures.stress(entity)
@@ -169,10 +164,17 @@ class Destruction:
         )
 
     def family(self, entity: int) -> Family:
-        """The toolkit's family behind a destructible or a piece, to read."""
+        """The toolkit's family behind a destructible or a piece, to read.
+
+        Raises `SceneError` if the entity is not destructible.
+        """
         return self.breakable(entity).family
 
     def breakable(self, entity: int) -> Breakable:
+        """All that is kept of the original that an entity is, or came from.
+
+        Raises `SceneError` if the entity is not destructible.
+        """
         return self._destructibles.breakables[self._piece(entity).source]
 
     def _piece(self, entity: int) -> Piece:
@@ -186,6 +188,7 @@ class Destruction:
         self._breaker.watchers.append(watcher)
 
     def deal_damage(self, app: App, dt: float) -> None:
+        """The system of the `damage` phase: impacts, orders and stress damage bonds."""
         damager = self._damager
         for impact in self._physics.impacts:
             damager.impact(impact)
@@ -204,11 +207,13 @@ class Destruction:
             damager.causes.record(entity, blow)
 
     def fracture(self, app: App, _: float) -> None:
+        """The system of the `fracture` phase: damaged families find what has come apart."""
         pieces = (app.try_component(entity, Piece) for entity in self._damager.causes)
         for source in sorted({piece.source for piece in pieces if piece}):
             self._breaker.process(self._destructibles.breakables[source])
 
     def make_pieces(self, app: App, _: float) -> None:
+        """The system of the `bodies` phase: splits become entities, and cuts are made."""
         causes, self._damager.causes = self._damager.causes, DamageCauses()
         orders, self._in_hand = self._in_hand, []
         if causes or orders:
@@ -249,12 +254,15 @@ class Destruction:
             self._destructibles.structures.watch(entity)
 
     def save(self) -> Plain:
+        """As a `Store`: the orders that wait for the next tick."""
         return record_of(DamageQueue).encode(self._state)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """As a `Store`: reads what `save` gave."""
         orders = [record_of(ORDERS[name]).parse(fields) for name, fields in data["orders"]]
         splits = int(data["splits"])
         return lambda: vars(self._state).update(splits=splits, orders=orders)
 
     def clear(self) -> None:
+        """As a `Store`: drops the orders."""
         self._state.splits, self._state.orders = 0, []

@@ -14,7 +14,7 @@ from .group import Group
 from .job import Job
 from .joint import Joint, JointEnd
 from .programs import Capsule, ImpactSpread, Radial, RingCutter, Segment, Shear
-from .recipe import Area, Pattern, Recipe, Region, Side
+from .recipe import Area, Pattern, Recipe, RecipeKeywords, Region, Side
 from .registry import Registry
 from .stress import BondForces, StressSolver
 from .tables import WORLD, Bonds, Chunks
@@ -48,6 +48,7 @@ __all__ = [
     "Pattern",
     "Radial",
     "Recipe",
+    "RecipeKeywords",
     "Region",
     "Registry",
     "ReleasedError",

@@ -89,6 +89,7 @@ class Actor:
 
     @property
     def anchored(self) -> bool:
+        """Whether an intact bond holds it to the world."""
         return self._anchors > 0
 
     @property
@@ -103,12 +104,15 @@ class Actor:
         return list(self.family._joints.get(self.index, ()))
 
     def damage(self, program: "DamageProgram", material: "DamageMaterial | None" = None) -> None:
-        """Queues damage for this actor alone."""
+        """Queues damage for this actor alone. Raises `ReleasedError` if it has ended."""
         self._check()
         self.family._queue_program([self.index], program, material)
 
     def release(self) -> None:
-        """Takes it out of its family, with no split event. Its joints become unreferenced."""
+        """Takes it out of its family, with no split event.
+
+        Its joints become unreferenced. Raises `ReleasedError` if it has ended.
+        """
         self._check()
         self.family._release_actor(self)
 

@@ -13,9 +13,7 @@ import shapely
 
 from ...psr import Plain
 from ...psr.plain import digest
-from ..geometry import Geometry, GeometryError, Polygons, polygon
-from ..geometry.convex import Ring
-from ..geometry.outlines import MAX_COORDINATE, checked
+from ..geometry import MAX_COORDINATE, Geometry, GeometryError, Polygons, Ring, checked, polygon
 from . import asset_file, hierarchy
 from .bonding import check_ends, edge_bonds, listed_bonds
 from .errors import FractureError, ReleasedError
@@ -149,20 +147,27 @@ class Asset:
 
     @property
     def structure(self) -> Structure:
+        """Its polygons, chunks and bonds, with their indexes.
+
+        Raises `ReleasedError` once it is released.
+        """
         if self._structure is None:
             raise ReleasedError("this asset has been released")
         return self._structure
 
     @property
     def chunks(self) -> Chunks:
+        """The table of its chunks."""
         return self.structure.chunks
 
     @property
     def bonds(self) -> Bonds:
+        """The table of its bonds."""
         return self.structure.bonds
 
     @property
     def released(self) -> bool:
+        """True after `release`."""
         return self._structure is None
 
     @functools.cached_property
@@ -181,6 +186,7 @@ class Asset:
         return hierarchy.support_counts(self.chunks.parent, self.chunks.support)
 
     def polygon(self, chunk: int) -> Geometry:
+        """A chunk's outline, as shapely geometry."""
         return self.structure.polygons.geometry(chunk)
 
     def convex_parts(self, chunk: int) -> list[Ring]:

@@ -2,9 +2,7 @@
 
 import json
 import zipfile
-import zlib
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ...psr import Plain
+from ...psr.errors import reason_of
 from ...psr.files import replacing
 from ..geometry import Polygons
 from .errors import FractureError
@@ -37,8 +36,7 @@ def write(path: Path, data: Plain) -> None:
         with replacing(path) as file:
             np.savez_compressed(file, **arrays)
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise FractureError(f"{path}: cannot write the file: {reason}") from None
+        raise FractureError(f"{path}: cannot write the file: {reason_of(error)}") from None
 
 
 def read(path: Path) -> Plain:
@@ -56,21 +54,8 @@ def read(path: Path) -> Plain:
     except FractureError:
         raise
     except OSError as error:
-        raise FractureError(f"cannot read the file: {error.strerror or error}") from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        RuntimeError,
-        MemoryError,
-        ArithmeticError,
-        AttributeError,
-        SyntaxError,
-        TokenError,
-    ):
+        raise FractureError(f"cannot read the file: {reason_of(error)}") from None
+    except Exception:  # from zipfile, zlib, json or numpy, whichever met the damage
         raise FractureError("it is not a shardkit asset, or it is damaged") from None
     if version > FORMAT:
         raise FractureError(f"it has format {version}, and this shardkit reads up to {FORMAT}")

@@ -1,25 +1,26 @@
 """From an outline and a recipe to an asset."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import shapely
 
 from ...psr import SceneError, record_of
-from ..geometry import Geometry, Ints, Polygons, polygon, polygons_in
-from ..geometry.outlines import checked
+from ..geometry import Geometry, Ints, Polygons, checked, polygon, polygons_in
 from .anchoring import anchor_bonds
 from .asset import Asset, InternalJoint
 from .bonding import edge_bonds
 from .errors import FractureError
 from .patterns import Cells, Random, cells_for, voronoi
-from .recipe import MAX_PATTERN_CHUNKS, Pattern, Recipe, Region
+from .recipe import MAX_PATTERN_CHUNKS, Pattern, Recipe, RecipeKeywords, Region
 from .structure import measured
 from .tables import Bonds
 from .tiling import tile
 
 
-def build_asset(outline: Any, *, cells: Any = None, y_up: bool = False, **recipe: Any) -> Asset:
+def build_asset(
+    outline: Any, *, cells: Any = None, y_up: bool = False, **recipe: Unpack[RecipeKeywords]
+) -> Asset:
     """Breaks up an outline: shapely geometry, or a list of points. See `Recipe` for the rest.
 
     `cells` are polygons that take the place of a pattern, such as those of `trace_labels`.

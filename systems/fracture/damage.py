@@ -30,6 +30,7 @@ class DamageMaterial:
             raise FractureError(f"{self} needs a health above 0, and 0 <= lower <= upper")
 
     def scale(self, raw: Floats) -> Floats:
+        """The loss of health for each raw damage."""
         scaled = raw / self.health
         return np.where(scaled > self.lower, np.minimum(scaled, self.upper), 0.0)
 
@@ -65,6 +66,7 @@ class ActorGraph:
         return [link for link in self._structure.links(chunk) if self.bond_health[link[1]] > 0]
 
     def polygon(self, chunk: int) -> Geometry:
+        """A chunk's outline, as shapely geometry."""
         return self._structure.polygons.geometry(chunk)
 
     def nearest_chunk(self, point: Point) -> int:

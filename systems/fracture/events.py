@@ -48,6 +48,8 @@ class SplitEvent:
 
 
 class JointChange(enum.StrEnum):
+    """What has happened to a joint."""
+
     EXTERNAL = "external"
     """Its ends have come apart: make the constraint."""
     CHANGED = "changed"
@@ -58,6 +60,8 @@ class JointChange(enum.StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class JointEvent:
+    """A joint's ends have come apart, moved to other actors, or gone."""
+
     joint: "Joint"
     kind: JointChange
     actors: tuple[Actor | None, Actor | None]

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...psr import Point
-from ..geometry import Floats, Geometry, Ints
-from ..geometry.convex import Ring
+from ..geometry import Floats, Geometry, Ints, Ring
 from .actor import Actor
 from .asset import Asset, as_polygons
 from .damage import DamageMaterial, DamageProgram
@@ -30,6 +29,12 @@ if TYPE_CHECKING:
 
 
 class Family:
+    """One instance of an asset, with its healths, actors and joints.
+
+    A call raises `FractureError` for a chunk or a bond that is not there, and `ReleasedError` once
+    the family has been released.
+    """
+
     def __init__(
         self,
         asset: Asset,
@@ -68,10 +73,12 @@ class Family:
 
     @property
     def released(self) -> bool:
+        """True after `release`."""
         return self._structure is None
 
     @property
     def structure(self) -> Structure:
+        """Its polygons, chunks and bonds, which are its asset's until a chunk is replaced."""
         if self._structure is None:
             raise ReleasedError(f"family {self.id} has been released")
         return self._structure
@@ -83,15 +90,18 @@ class Family:
 
     @property
     def bonds(self) -> Bonds:
+        """The asset's, and then any that replacing has added."""
         return self.structure.bonds
 
     @property
     def actors(self) -> list[Actor]:
+        """The living ones."""
         _ = self.structure
         return list(self._actors.values())
 
     @property
     def joints(self) -> list[Joint]:
+        """Those with an end on it, oldest first."""
         _ = self.structure
         joints = {joint for filed in self._joints.values() for joint in filed}
         return sorted(joints, key=lambda joint: joint.id)
@@ -109,11 +119,13 @@ class Family:
         return _read_only(self._labels)
 
     def actor(self, index: int) -> Actor:
+        """The living actor with an index. Raises `ReleasedError` if there is none."""
         if index not in self._actors:
             raise ReleasedError(f"family {self.id} has no living actor with the index {index}")
         return self._actors[index]
 
     def try_actor(self, index: int) -> Actor | None:
+        """The living actor with an index, or None."""
         return self._actors.get(index)
 
     def actor_of(self, chunk: int) -> Actor | None:
@@ -146,9 +158,11 @@ class Family:
         return chunks
 
     def polygon(self, chunk: int) -> Geometry:
+        """A chunk's outline, as shapely geometry."""
         return self.structure.polygons.geometry(self._checked(chunk))
 
     def convex_parts(self, chunk: int) -> list[Ring]:
+        """Convex polygons that tile a chunk, for a physics engine."""
         return self.structure.convex_parts(self._checked(chunk))
 
     def bond_between(self, a: int, b: int) -> int:
@@ -160,9 +174,11 @@ class Family:
         raise FractureError(f"no bond joins chunk {a} and {'WORLD' if b == WORLD else b}")
 
     def bond_health(self, a: int, b: int) -> float:
+        """What is left of the bond between two chunks. At 0 it is broken."""
         return float(self._bond_health[self.bond_between(a, b)])
 
     def chunk_health(self, chunk: int) -> float:
+        """What is left of a chunk. At 0 it crumbles, if it has children."""
         return float(self._chunk_health[self._checked(chunk)])
 
     def damage(self, program: DamageProgram, material: DamageMaterial | None = None) -> None:
@@ -262,6 +278,7 @@ class Family:
         self._listeners.append(listener)
 
     def remove_listener(self, listener: Callable[[ListenerEvent], object]) -> None:
+        """Undoes `add_listener`. Raises `FractureError` if it was not added."""
         if listener not in self._listeners:
             raise FractureError("that is not one of this family's listeners")
         self._listeners.remove(listener)

@@ -19,7 +19,7 @@ def save_family(family: Family) -> Plain:
     return _save(family, np.arange(len(family.chunks)), np.arange(len(family.bonds)))
 
 
-class Living:
+class LivingChunks:
     """A family less the chunks that cuts have made and retired, and less those chunks' bonds.
 
     The rest are numbered anew, in the same order. The asset's own keep their numbers.

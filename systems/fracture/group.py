@@ -28,9 +28,14 @@ class Group:
 
     @property
     def actors(self) -> list[Actor]:
+        """Those that are in it."""
         return list(self._actors)
 
     def add(self, actor: Actor) -> None:
+        """Takes an actor in.
+
+        Raises `FractureError` if it is in another group, or jobs are running.
+        """
         self._check_idle()
         actor._check()
         if actor.group not in (None, self):
@@ -38,6 +43,10 @@ class Group:
         self._join(actor)
 
     def remove(self, actor: Actor) -> None:
+        """Lets an actor go.
+
+        Raises `FractureError` if it is not in this group, or jobs are running.
+        """
         self._check_idle()
         if actor.group is not self:
             raise FractureError("the actor is not in this group")

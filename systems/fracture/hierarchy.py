@@ -51,11 +51,6 @@ def highest_whole(parent: Ints, totals: Counter[int], members: Iterable[int]) ->
     """The highest chunks whose support descendants are all among `members`."""
     lines = {chunk: list(_ancestors(parent, chunk)) for chunk in members}
     held = Counter(above for line in lines.values() for above in line)
-    return tuple(
-        sorted(
-            {
-                next((above for above in reversed(line) if held[above] == totals[above]), chunk)
-                for chunk, line in lines.items()
-            }
-        )
-    )
+    whole = {above for above, count in held.items() if count == totals[above]}
+    tops = {next(filter(whole.__contains__, line[::-1]), chunk) for chunk, line in lines.items()}
+    return tuple(sorted(tops))

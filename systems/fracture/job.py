@@ -29,6 +29,8 @@ class Orders:
 
 
 class Job:
+    """One actor's queued damage, to be applied on any thread. `Group.start` makes them."""
+
     def __init__(self, actor: Actor, orders: Orders) -> None:
         self.actor = actor
         self.error: Exception | None = None
@@ -46,7 +48,7 @@ class Job:
         self._islands: Sequence[Sequence[int] | Ints] = ()
 
     def run(self) -> None:
-        """Call it once, on any thread."""
+        """Applies the damage, on any thread. Raises `FractureError` if it is called twice."""
         if not self._try_run():
             raise FractureError("this job has been run already")
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class JointEnd(NamedTuple):
+    """One end of a joint: a point on a chunk, or in the world."""
+
     family: "Family | None"
     """None for the world."""
     chunk: int
@@ -52,6 +54,7 @@ class Joint:
 
     @property
     def families(self) -> "list[Family]":
+        """The one or two that its ends are on."""
         return list(dict.fromkeys(end.family for end in self.ends if end.family is not None))
 
     @property

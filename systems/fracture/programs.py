@@ -70,8 +70,25 @@ class _Field(DamageProgram):
         return float(self.at(graph.chunks.centroid[chunk]))
 
 
+class _Round(_Field):
+    """It falls off around a point."""
+
+    position: Point
+    min_radius: float
+    max_radius: float
+    damage: float
+
+    def bounds(self) -> Sequence[float]:
+        return _around(self.position, self.position, self.max_radius)
+
+    def at(self, points: Floats) -> Floats:
+        """The raw damage at each of some points."""
+        distances = _distances(points, self.position)
+        return self.damage * falloff(distances, self.min_radius, self.max_radius)
+
+
 @dataclass(frozen=True)
-class Radial(_Field):
+class Radial(_Round):
     """Falls off with the distance from a point."""
 
     position: Point
@@ -81,13 +98,6 @@ class Radial(_Field):
 
     def __post_init__(self) -> None:
         _check(self, "position")
-
-    def bounds(self) -> Sequence[float]:
-        return _around(self.position, self.position, self.max_radius)
-
-    def at(self, points: Floats) -> Floats:
-        distances = _distances(points, self.position)
-        return self.damage * falloff(distances, self.min_radius, self.max_radius)
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,7 @@ class Capsule(_Field):
         return _around(self.start, self.end, self.max_radius)
 
     def at(self, points: Floats) -> Floats:
+        """The raw damage at each of some points."""
         start = np.array(self.start)
         span, offsets = np.array(self.end) - start, points - start
         along = np.clip((offsets * span).sum(axis=-1) / (span @ span or 1.0), 0, 1)
@@ -164,7 +175,7 @@ def _side(start: Floats, end: Floats, points: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Shear(_Field):
+class Shear(_Round):
     """Walks from the nearest chunk along `direction`, damaging the bonds that it would slide."""
 
     position: Point
@@ -177,13 +188,6 @@ class Shear(_Field):
         _check(self, "position", "direction")
         if self.direction == (0, 0):
             raise FractureError("Shear: direction must not be zero")
-
-    def bounds(self) -> Sequence[float]:
-        return _around(self.position, self.position, self.max_radius)
-
-    def at(self, points: Floats) -> Floats:
-        distances = _distances(points, self.position)
-        return self.damage * falloff(distances, self.min_radius, self.max_radius)
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
         heading = np.array(self.direction) / math.hypot(self.direction[0], self.direction[1])

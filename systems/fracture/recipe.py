@@ -1,14 +1,15 @@
 """How an outline is to be broken up: one declaration for scene files and for Python."""
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from ...psr import Kind, Plain, Reading, Vec2, param, record_of
 from ...psr.scalars import Choice, Defined
+from ...psr.vector import Point
 from .. import geometry
-from ..geometry.outlines import MAX_COORDINATE
+from ..geometry import MAX_COORDINATE
 
 MAX_PATTERN_CHUNKS = 100_000
 """What one recipe may ask for, all its levels together."""
@@ -17,6 +18,8 @@ MaterialName = Annotated[str, Defined("materials")]
 
 
 class Pattern(enum.StrEnum):
+    """How an outline is cut into chunks."""
+
     VORONOI = "voronoi"
     RADIAL = "radial"
     BRICKS = "bricks"
@@ -27,6 +30,8 @@ class Pattern(enum.StrEnum):
 
 
 class Side(enum.StrEnum):
+    """A side of an outline, to anchor it by."""
+
     BOTTOM = "bottom"
     TOP = "top"
     LEFT = "left"
@@ -48,6 +53,7 @@ class Area:
         self.geometry()
 
     def geometry(self) -> geometry.Geometry:
+        """It as a shapely polygon. Raises `GeometryError` if it is not a proper one."""
         if self.box is not None:
             shape = geometry.box(*self.box)
         elif self.circle is not None:
@@ -90,6 +96,22 @@ class _Anchor(Kind):
 
 
 Anchor = Annotated[Side | Area, _Anchor()]
+
+
+class RecipeKeywords(TypedDict, total=False):
+    """The fields of `Recipe`, for an editor to complete."""
+
+    pattern: Pattern | str
+    chunks: int
+    levels: Sequence[int] | int
+    seed: int
+    anchor: Any
+    regions: Sequence[Region | Mapping[str, Any]]
+    sites: Any
+    clusters: int
+    center: Point | None
+    angle: float | None
+    jitter: float
 
 
 @dataclass

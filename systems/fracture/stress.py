@@ -104,6 +104,7 @@ class StressSolver:
         return np.column_stack(totals).ravel().astype(np.float64)
 
     def solve(self, loading: Floats) -> BondForces:
+        """The forces in the bonds under a `loading`."""
         normal, shear, moment = (self._forces_of @ self._factors.solve(loading)).reshape(3, -1)
         return BondForces(self.bonds, normal, shear, moment * self._unit)
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import BoxIndex, Floats, Ints, Polygons, convex_parts
-from ..geometry.convex import Ring, is_convex
+from ..geometry import BoxIndex, Floats, Ints, Polygons, Ring, convex_parts, is_convex
 from .tables import WORLD, Bonds, Chunks, appended
 
 

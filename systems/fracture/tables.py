@@ -32,14 +32,17 @@ class _Room(np.ndarray[Any, Any]):
 
 class _Table:
     def columns(self) -> dict[str, NDArray[Any]]:
+        """Its arrays, by name."""
         return {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}  # type: ignore[arg-type]
 
     def followed_by(self, more: Self) -> Self:
+        """A table with its rows, and then those of `more`."""
         return type(self)(
             **{n: appended(own, getattr(more, n)) for n, own in self.columns().items()}
         )
 
     def rows(self, index: Any) -> Self:
+        """A table of the rows that a numpy index chooses."""
         return type(self)(**{name: column[index] for name, column in self.columns().items()})
 
 

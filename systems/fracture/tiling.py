@@ -3,8 +3,7 @@
 import numpy as np
 import shapely
 
-from ..geometry import Geometry, Polygons, polygons_in, shared_edges
-from ..geometry.edges import tolerance_for
+from ..geometry import Geometry, Polygons, polygons_in, shared_edges, tolerance_for
 from .patterns import Cells
 
 _SLIVER = 0.15

@@ -1,14 +1,20 @@
 """Polygons, outlines and spatial search, on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex
-from .convex import convex_parts as convex_parts
-from .edges import SharedEdges as SharedEdges, shared_edges as shared_edges
+from .convex import Ring as Ring, convex_parts as convex_parts, is_convex as is_convex
+from .edges import (
+    SharedEdges as SharedEdges,
+    shared_edges as shared_edges,
+    tolerance_for as tolerance_for,
+)
 from .merging import subtracted as subtracted, united as united
 from .outlines import (
+    MAX_COORDINATE as MAX_COORDINATE,
     Geometry as Geometry,
     GeometryError as GeometryError,
     box as box,
     capsule as capsule,
+    checked as checked,
     circle as circle,
     mended as mended,
     moved as moved,
@@ -18,4 +24,4 @@ from .outlines import (
 from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
 from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
 from .sampling import Scatterer as Scatterer
-from .tracing import trace as trace, trace_labels as trace_labels
+from .tracing import MAX_PIXELS as MAX_PIXELS, trace as trace, trace_labels as trace_labels

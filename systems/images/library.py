@@ -12,11 +12,11 @@ import shapely
 from numpy.typing import NDArray
 
 from ...psr import Problem, SceneError
+from ...psr.errors import reason_of, within
 from ...psr.files import tidy
 from ...psr.plain import digest
 from ...psr.source import Place
-from ..geometry import Geometry, GeometryError, trace, trace_labels
-from ..geometry.tracing import MAX_PIXELS
+from ..geometry import MAX_PIXELS, Geometry, GeometryError, trace, trace_labels
 from .color import Color
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
@@ -35,8 +35,7 @@ def load_pixels(path: Path) -> Pixels:
             _check_size(path, *struct.unpack(">II", header[16:]))
         surface = pygame.image.load(path)
     except (OSError, pygame.error) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        raise SceneError(f"cannot read the image '{path}': {reason.lower()}") from None
+        raise SceneError(f"cannot read the image '{path}': {reason_of(error)}") from None
     _check_size(path, *surface.get_size())
     return Pixels(rgba_of(surface))
 
@@ -60,6 +59,8 @@ def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
 
 
 class Images:
+    """The service that loads each image file once, and traces outlines."""
+
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
         self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
@@ -68,6 +69,7 @@ class Images:
         self._outlines: dict[tuple[Any, ...], Geometry] = {}
 
     def pixels(self, image: Any, root: Path) -> Pixels:
+        """Those of an `Image` field's value. Raises `SceneError` if its file is unreadable."""
         if isinstance(image, Pixels):
             return image
         if isinstance(image, pygame.Surface):
@@ -93,6 +95,7 @@ class Images:
         return pixels
 
     def refresh(self, path: Path) -> Callable[[], None] | None:
+        """Reads a saved file again, and returns what undoes that. Raises `SceneError`."""
         if (before := self._files.get(path)) is None:
             return None
         try:
@@ -102,6 +105,7 @@ class Images:
         return lambda: self._files.update({path: before})
 
     def check(self, sprite: Sprite, root: Path) -> None:
+        """Raises `SceneError` if a sprite's image is unreadable, or lacks its region."""
         self.load(sprite.image, root, "image")
         if sprite.image is not None and sprite.region is not None:
             left, top, width, height = sprite.region
@@ -116,11 +120,9 @@ class Images:
 
     def load(self, image: Any, root: Path, field: str) -> None:
         """Reads it now, if there is one, so that a bad file is an error at its field."""
-        try:
+        with within(field):
             if image is not None:
                 self.pixels(image, root)
-        except SceneError as error:
-            raise SceneError(*error.within(field)) from None
 
     def rgba(self, sprite: Sprite, root: Path) -> NDArray[np.uint8]:
         """The sprite's image, cut out, keyed, tinted and flipped, but not scaled."""

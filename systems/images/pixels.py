@@ -84,3 +84,4 @@ class _ImageKind(File):
 
 
 Image = Annotated[str | Pixels | TileImage | pygame.Surface, _ImageKind()]
+"""The type of a field that is an image file's path, or a Surface."""

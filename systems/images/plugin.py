@@ -6,6 +6,7 @@ from .sprite import Sprite
 
 
 def images_plugin(app: App) -> None:
+    """Registers `sprite` and provides `Images`."""
     images = Images()
 
     def bounds(entity: int, sprite: Sprite) -> Box | None:

@@ -59,4 +59,5 @@ class Sprite(Live):
 
     @property
     def scale_xy(self) -> Vec2:
+        """`scale` for x and for y."""
         return Vec2(*self.scale) if isinstance(self.scale, tuple) else Vec2(self.scale, self.scale)

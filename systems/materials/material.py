@@ -9,6 +9,7 @@ from ...psr.scalars import Defined, File
 from ..images import Color, Image
 
 MaterialName = Annotated[str, Defined("materials")]
+"""The type of a field that names a material."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from .material import Material
 
 
 def materials_plugin(app: App) -> None:
+    """Registers the `materials` section, with the stock ones."""
+
     def check(material: Material, root: Path) -> None:
         app.service(Images).load(material.texture, root, "texture")
 

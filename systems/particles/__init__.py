@@ -3,7 +3,7 @@
 from .emitter import Emitter as Emitter
 from .forces import Force as Force
 from .plugin import particles_plugin as particles_plugin
-from .pool import Cloud as Cloud
+from .pool import VARIANTS as VARIANTS, Cloud as Cloud, Column as Column
 from .service import (
     Particles as Particles,
     replay_throws as replay_throws,

@@ -19,6 +19,7 @@ _FORCES = {
 
 
 def particles_plugin(app: App) -> None:
+    """Registers emitters and forces, and provides `Particles`."""
     app.add_plugin(images_plugin)
     particles = Particles(app)
 

@@ -13,6 +13,7 @@ from ...ecs.state import SavedWorld
 from ...ecs.tick import recorded
 from ...ecs.world import OVERFLOWING
 from ...psr import Plain, Reading, SceneError, param, record_of
+from ...psr.errors import within
 from ...psr.fields import Declaration, state
 from ...psr.kinds import Summary
 from ...psr.scalars import Number, String
@@ -74,14 +75,19 @@ class Particles:
 
     @property
     def count(self) -> int:
+        """How many are alive, in all systems."""
         return sum(pool.count for _, pool in self.pools())
 
     def cloud(self, entity: int) -> Cloud:
-        """A copy of the living particles of an entity's system, oldest first."""
+        """A copy of the living particles of an entity's system, oldest first.
+
+        Raises `SceneError` if the entity has none.
+        """
         self._app.component(entity, ParticleSystem)
         return Cloud(*self._state.systems.get(entity, Pool()).living())
 
     def pools(self) -> Iterator[tuple[ParticleSystem, Pool]]:
+        """Each system that has particles, and those particles."""
         for entity, system in self._app.query(ParticleSystem):
             if entity in self._state.systems:
                 yield system, self._state.systems[entity]
@@ -101,15 +107,11 @@ class Particles:
                 f"throw takes a ParticleSystem as its style, not {type(style).__name__}"
             )
         places, speeds = _rows(positions, velocities, "throw")
-        try:
+        with within("style"):
             checked = _STYLE.parse(style, _StyleReading())
             self._app.service(Images).load(checked.image, self._app.root, "image")
-        except SceneError as error:
-            raise SceneError(*error.within("style")) from None
-        try:
+        with within("drag"):
             drag = _DRAG.parse(drag)
-        except SceneError as error:
-            raise SceneError(*error.within("drag")) from None
         if self._app.is_heard(Thrown):
             self._app.emit(Thrown(checked, np.hstack([places, speeds], dtype=np.float32), drag))
         if not self._is_replaying or self._journal.outside:
@@ -126,9 +128,11 @@ class Particles:
             )
 
     def drop(self, entity: int, _: ParticleSystem) -> None:
+        """Removes the particles of an entity's system."""
         self._state.systems.pop(entity, None)
 
     def run(self, app: App, dt: float) -> None:
+        """The system of the `particles` phase: births, forces and movement."""
         if not self.enabled:
             self.clear()
             return
@@ -178,6 +182,7 @@ class Particles:
         _give_birth(self._state.systems.setdefault(holder, Pool()), system, places, speeds, random)
 
     def save(self) -> Plain:
+        """As a `Store`: every living particle."""
         return {
             "systems": [
                 [entity, pool.living()] for entity, pool in sorted(self._state.systems.items())
@@ -190,6 +195,7 @@ class Particles:
 
     @staticmethod
     def validate_saved(data: Plain, saved: SavedWorld) -> None:
+        """As a `Store`: raises `ValueError` for particles that a file's world cannot have."""
         if not {entity for entity, _ in data["systems"]} <= saved.components(ParticleSystem).keys():
             raise ValueError("it has particles of a system that is not there")
         for key, style, drag, _ in data["loose"]:
@@ -205,6 +211,7 @@ class Particles:
                 raise ValueError("a particle's age is out of range")
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """As a `Store`: reads what `save` gave."""
         pools = {entity: Pool(rows) for entity, rows in data["systems"]}
         loose = {
             key: (record_of(ParticleSystem).restore(style), float(drag), Pool(rows))
@@ -217,6 +224,7 @@ class Particles:
         return commit
 
     def clear(self) -> None:
+        """Removes every particle."""
         self._state.systems, self._state.loose = {}, {}
 
 

@@ -1,6 +1,8 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .components import (
+    LIGHTEST as LIGHTEST,
+    PLACEMENT as PLACEMENT,
     Body as Body,
     BodyType as BodyType,
     Collider as Collider,
@@ -25,5 +27,7 @@ from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
     RayHit as RayHit,
     body_or_ground as body_or_ground,
+    center_of_mass as center_of_mass,
+    world_points as world_points,
 )
 from .stepping import SettledEvent as SettledEvent

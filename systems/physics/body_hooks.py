@@ -4,6 +4,7 @@ import pymunk
 
 from ...ecs import App, Box, Draft, ReloadEvent, Transform
 from ...psr import SceneError
+from ..geometry import Geometry
 from ..images import Images, Sprite
 from .components import (
     Body,
@@ -38,7 +39,7 @@ class BodyHooks:
     def check_shape_edit(self, entity: int, shape: Shape, _: str) -> None:
         app = self._app
         if shape.is_traced and app.has(entity, Body):
-            outline_of(shape, app.try_component(entity, Sprite), self._images, app.root, False)
+            self._outline(entity, shape)
             if not app.has(entity, Collider):
                 raise SceneError("a shape needs a box, a circle or a polygon")
 
@@ -84,7 +85,7 @@ class BodyHooks:
         fill_in(
             rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
         )
-        self._bodies.dress(rigid)
+        self._bodies.apply_surface(rigid)
         self._bodies.changer.between_steps(self._bodies.wake, rigid)
         if weight:
             self._physics.reweigh(entity)
@@ -94,10 +95,8 @@ class BodyHooks:
         rigid, app = self._bodies.by_entity.get(entity), self._app
         if rigid is None:
             return
-        shape, y_up = app.component(entity, Shape), self._physics.is_y_up(app.settings)
-        if shape.is_traced:
-            sprite = app.try_component(entity, Sprite)
-            fitted = collider_of_outline(outline_of(shape, sprite, self._images, app.root, y_up))
+        if (shape := app.component(entity, Shape)).is_traced:
+            fitted = collider_of_outline(self._outline(entity, shape))
         else:
             fitted = collider_of_shape(shape)
         vars(rigid.collider).update(vars(fitted))
@@ -130,9 +129,11 @@ class BodyHooks:
 
     def traced_outline(self, entity: int, _: Body) -> object:
         """Or whether it has a shape at all, since `refit` follows any other."""
-        app, shape = self._app, self._app.try_component(entity, Shape)
-        if shape is not None and not shape.is_traced:
-            return True
+        shape = self._app.try_component(entity, Shape)
+        return (shape is not None and not shape.is_traced) or self._outline(entity, shape)
+
+    def _outline(self, entity: int, shape: Shape | None) -> Geometry | None:
+        app = self._app
         sprite, y_up = app.try_component(entity, Sprite), self._physics.is_y_up(app.settings)
         return outline_of(shape, sprite, self._images, app.root, y_up)
 

@@ -37,7 +37,7 @@ from .space import (
 from .stepping import (
     CALM_SPEED,
     CALM_TIME,
-    Resumption,
+    RestoredContactFilter,
     SettledEvent,
     SleepSkip,
     SolverWarmup,
@@ -59,6 +59,11 @@ class SpaceReplacedEvent:
 
 
 class Physics(Queries):
+    """`engine.physics`: the pymunk Space, its step, and questions about what is where.
+
+    A call raises `SceneError` for an entity that has no body, or a number that is not finite.
+    """
+
     def __init__(self, app: App, space: pymunk.Space | None) -> None:
         if space is not None and not isinstance(space, pymunk.Space):
             raise ShardkitError(f"space must be a pymunk.Space, not {type(space).__name__}")
@@ -73,7 +78,7 @@ class Physics(Queries):
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
         self.joints = Joints(app, self._bodies)
         self.collisions = Collisions(app, self._bodies)
-        self._resumption = Resumption(self._bodies)
+        self._resumption = RestoredContactFilter(self._bodies)
         self._has_just_resumed = False
         self._warmup = SolverWarmup()
         self._sleep_skip = SleepSkip(self._bodies)
@@ -93,12 +98,14 @@ class Physics(Queries):
 
     @property
     def space(self) -> pymunk.Space:
+        """The pymunk Space. A restore replaces one that is ours, and sends `SpaceReplacedEvent`."""
         self._shown = True
         self.agree_on_gravity()
         return self._space
 
     @property
     def body_count(self) -> int:
+        """How many entities have a body."""
         return len(self._bodies.by_entity)
 
     def collider(self, entity: int) -> Collider:
@@ -200,6 +207,7 @@ class Physics(Queries):
 
     @property
     def pixels_per_unit(self) -> float:
+        """The running scene's, given or guessed."""
         return self.scale_for(self._app.settings)
 
     def scale_for(self, settings: Settings) -> float:
@@ -253,10 +261,12 @@ class Physics(Queries):
             self._app.emit(moved(old, body, holder, self._bodies.space))
 
     def is_y_up(self, settings: Settings) -> bool:
+        """Whether +y is up in a world with these settings."""
         gravity = self._bodies.space.gravity if self.borrowed else settings.gravity
         return gravity[1] < 0 if settings.y_up is None else settings.y_up
 
     def run(self, _: App, dt: float) -> None:
+        """The system of the `physics` phase."""
         bodies, substeps = self._bodies, self._app.settings.substeps
         self.agree_on_gravity()
         self._overrides.expire(self._app.tick)
@@ -357,7 +367,10 @@ class Physics(Queries):
         self.joints.break_overloaded(dt)
 
     def after_step(self, dt: float) -> int:
-        """Takes in a step that the host made, and runs the ticks that have come due."""
+        """Takes in a step that the host made, and runs the ticks that have come due.
+
+        Raises `ShardkitError` inside one of pymunk's callbacks.
+        """
         dt = arguments.number("dt", dt, above=0)
         if self._bodies.is_stepping:
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
@@ -392,14 +405,17 @@ class Physics(Queries):
         return None
 
     def save(self) -> Plain:
+        """As a `Store`: what it remembers between ticks, beside the poses."""
         self.agree_on_gravity()
         return self._state.save()
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """As a `Store`: reads what `save` gave."""
         loaded = load_state(data)
         return lambda: vars(self._state).update(vars(loaded))
 
     def clear(self) -> None:
+        """As a `Store`: forgets that, and starts a new Space if it may."""
         self._bodies.changer.catch_up()
         # A used Space has hidden state that changes how a scene runs. A new one is sure to give
         # the same run, so only a Space that the host may be holding outlasts a level.

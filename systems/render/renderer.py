@@ -10,8 +10,7 @@ from ...ecs import App, Handle, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
-from ..destruction import Destruction, Piece
-from ..destruction.debris import PieceDamage
+from ..destruction import Destruction, Piece, PieceDamage
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
@@ -25,6 +24,8 @@ _TRIM_EVERY = 15
 
 
 class Renderer:
+    """`engine.renderer`: draws the world, and keeps the pictures that it has made."""
+
     def __init__(self, app: App) -> None:
         self.memory_limit = 64 * 2**20
         """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
@@ -32,10 +33,24 @@ class Renderer:
         self._draw_list = DrawList(app)
         self._draw_lists = [self._draw_list]
         self._particles = ParticlePainter(app)
+        self._painters: dict[object, tuple[int, Callable[[pygame.Surface, Camera], object]]] = {}
 
     @property
     def memory_used(self) -> int:
+        """Bytes of cached art and turned copies."""
         return self._draw_list.held_bytes()
+
+    def add_painter(
+        self, paint: Callable[[pygame.Surface, Camera], object], layer: int = 0
+    ) -> Handle:
+        """Has every draw call `paint(surface, camera)`, after our own things of that layer.
+
+        Raises `ShardkitError` unless it is given a function and a whole number.
+        """
+        if not (callable(paint) and isinstance(layer, int)):
+            raise ShardkitError("add_painter takes a function and a layer, which is a whole number")
+        self._painters[key := object()] = layer, paint
+        return Handle(lambda: self._painters.pop(key))
 
     def fill_group(self, group: Any) -> Handle:
         """See `Engine.fill_group`."""
@@ -69,6 +84,7 @@ class Renderer:
         overlays: Iterable[Overlay | str] | str = (),
         layers: Container[int] | None = None,
     ) -> None:
+        """As `Engine.draw`, with a camera and with no inspector."""
         if not isinstance(surface, pygame.Surface):
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
         if not isinstance(layers, Container | None):
@@ -88,6 +104,8 @@ class Renderer:
             for system, pool in app.service(Particles).pools()
             if pool.count
         ]
+        for layer, paint in self._painters.values():
+            jobs.append((layer, functools.partial(paint, surface, camera)))
         for layer, job in sorted(jobs, key=lambda each: each[0]):
             if layers is None or layer in layers:
                 job()
@@ -100,6 +118,7 @@ class Renderer:
 
 
 def render_plugin(app: App) -> None:
+    """Provides `Renderer`. It needs `destruction_plugin` first."""
     renderer = Renderer(app)
     draw_lists = renderer._draw_lists
 

@@ -1,6 +1,7 @@
 """`Engine.adopt`: a host's body and Surface become a destructible."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import pygame
@@ -17,7 +18,7 @@ def adopt(
     body: pymunk.Body,
     image: pygame.Surface | None,
     entity_keys: dict[str, Any],
-    destructible: dict[str, Any],
+    destructible: Mapping[str, Any],
 ) -> int:
     physics = app.service(Physics)
     if not isinstance(body, pymunk.Body):

@@ -50,9 +50,11 @@ class Inspector:
         self.selected, self._sheet.scroller.first = entity, 0
 
     def undo(self) -> None:
+        """Takes the last edit back, if there is one."""
         self._attempt(self._edits.undo)
 
     def redo(self) -> None:
+        """Makes the last edit that was undone again, if there is one."""
         self._attempt(self._edits.redo)
 
     def tuned(self) -> str:

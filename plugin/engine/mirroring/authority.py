@@ -59,10 +59,14 @@ class Authority:
 
     @property
     def peers(self) -> list[Any]:
+        """Those that are connected, in the order in which they came."""
         return list(self._peers)
 
     def connect(self, peer: Hashable, grants: Iterable[str] = ()) -> None:
-        """Its first message will be a full state. `grants` are as for `grant`."""
+        """Its first message will be a full state.
+
+        `grants` are as for `grant`. Raises `MirrorError` if the peer is connected already.
+        """
         if peer in self._peers:
             raise MirrorError("misuse", f"{peer!r} is connected already")
         ports = GrantedPorts(self._app)
@@ -87,6 +91,7 @@ class Authority:
             self._drop_tracker()
 
     def close(self) -> None:
+        """Disconnects every peer, and stops following the engine."""
         for peer in self.peers:
             self.disconnect(peer)
         self._writing.disconnect()

@@ -7,6 +7,7 @@ from typing import Any
 from ...ecs import App
 from ...ecs.app import core_of
 from ...ecs.state import PRIVATE
+from ...ecs.wiring import set_fields
 from ...ecs.world import membership
 from ...psr import Plain, Role, record_of
 from ...systems.physics import Body, Collider, Physics
@@ -19,15 +20,10 @@ def edit_fields(owner: Any, old: Plain, new: Plain) -> dict[str, Any]:
     fields = record_of(type(owner)).fields
     changed = [name for name, value in new.items() if value is not old.get(name, new)]
     values = {name: fields[name].kind.restore(new[name]) for name in changed if name != PRIVATE}
-    _assign(owner, values)
+    set_fields(owner, values)
     if PRIVATE in changed:
         owner.load_private(copy.deepcopy(new[PRIVATE]))
     return values
-
-
-def _assign(owner: Any, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        object.__setattr__(owner, name, value)
 
 
 def edit_component(app: App, entity: int, component: Any, old: Plain, new: Plain) -> None:
@@ -41,7 +37,7 @@ def edit_component(app: App, entity: int, component: Any, old: Plain, new: Plain
         for watch, name in itertools.product(core_of(app).catalog.watches, edited):
             if watch.edited and watch.cls is type(component):
                 watch.edited(entity, component, name)
-        _assign(component, values)  # the authority's, whatever a hook has made of them
+        set_fields(component, values)  # the authority's, whatever a hook has made of them
 
 
 def _reshape(app: App, entity: int, collider: Collider, old: Plain, new: Plain) -> None:

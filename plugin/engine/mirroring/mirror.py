@@ -2,7 +2,6 @@
 
 import math
 import os
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -133,9 +132,7 @@ class Mirror(Engine):
 
     def _open(self, data: Plain, serial: int) -> None:
         with refusing_malformed():
-            update_reader = UpdateReader(
-                self._core.catalog, data, self._root, weakref.WeakValueDictionary()
-            )
+            update_reader = UpdateReader(self._core.catalog, data, self._root)
             full = update_reader.read(data)
         with self._core.operations.begin():
             self._show_full(update_reader, full)
@@ -229,7 +226,7 @@ class Mirror(Engine):
         return [sealed(Topic.REPLY, self._sent, body)]
 
     def set(self, path: str, value: Any) -> None:
-        """Only for what is local."""
+        """As `Engine.set`, for what is local. Raises `MirrorError` for what is the authority's."""
         address = self._core.current.resolver.field(path)
         is_local = type(self._core.current.resolver.owner(address)) in self._core.catalog.local
         if not is_local and (address.entity or 0) < FIRST_LOCAL_ID:
@@ -239,7 +236,7 @@ class Mirror(Engine):
         super().set(path, value)
 
     def despawn_all(self, entities: Iterable[int]) -> None:
-        """Only those that the mirror spawned."""
+        """Only those that the mirror spawned. Raises `MirrorError` for any other."""
         entities = list(entities)
         for entity in entities:
             if self._core.current.world.record(entity).id < FIRST_LOCAL_ID:
@@ -247,6 +244,7 @@ class Mirror(Engine):
         super().despawn_all(entities)
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
+        """A mirror cannot do this. Raises `MirrorError`."""
         raise MirrorError("misuse", "only the authority loads, saves, records and adopts")
 
     load_scene = restore = save = record = adopt = _refuse

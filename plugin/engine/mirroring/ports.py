@@ -12,9 +12,10 @@ from ...ecs.app import core_of
 from ...ecs.catalog import descend
 from ...ecs.state import SavedReading
 from ...psr import Field, Plain, Role, SceneError
-from ...psr.plain import imprint
+from ...psr.errors import within
+from ...psr.plain import imprint, is_same
 from ...psr.source import show
-from ..updates import MirrorError, is_same
+from ..updates import MirrorError
 
 MOST_FLIPS = 4
 """Of a flag, that are kept for a tick each, so that a tap between two ticks is not lost."""
@@ -63,15 +64,12 @@ def is_there(app: App, path: str) -> bool:
 
 def read_input(app: App, path: str, value: Any) -> Plain:
     """Raises `SceneError`."""
-    reading = _InputReading(
-        core_of(app).current.world.records, core_of(app).current.definitions.sections
-    )
-    try:
+    current = core_of(app).current
+    reading = _InputReading(current.world.records, current.definitions.sections)
+    with within(path):
         data = port_at(app, path).kind.read(value, reading)
         if not _is_moderate(data):
             raise SceneError(f"a number from a mirror is at most {_LARGEST_INPUT:g}")
-    except SceneError as error:
-        raise SceneError(*error.within(path)) from None
     return data
 
 

@@ -1,6 +1,7 @@
 """Reads and checks an authority's messages. None of this touches the world."""
 
 import math
+import weakref
 from collections.abc import MutableMapping
 from dataclasses import MISSING, dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -21,7 +22,7 @@ from ...systems.fracture import Asset
 from ...systems.fracture.family_data import check_family
 from ...systems.geometry import Ints
 from ..updates import (
-    After,
+    ChangedTable,
     PoseTable,
     Replica,
     Tables,
@@ -75,12 +76,16 @@ class UpdateReader:
     """From one full state on. It raises whatever bad data leads to, and then has not changed."""
 
     def __init__(
-        self, catalog: Catalog, full: Plain, root: Path, assets: MutableMapping[str, Asset]
+        self,
+        catalog: Catalog,
+        full: Plain,
+        root: Path,
+        assets: MutableMapping[str, Asset] | None = None,
     ) -> None:
         """`assets` are those that have been built before, by id."""
         sections = {name: {} for name in catalog.sections} | full["definitions"]
         self.definitions = Definitions(sections, root)
-        self._assets = assets
+        self._assets = weakref.WeakValueDictionary[str, Asset]() if assets is None else assets
         self.scale = steps_per_unit(max(_number(full["scale"], "its scale"), 1e-9))
         self._catalog = catalog
         self._replica = Replica()
@@ -97,7 +102,9 @@ class UpdateReader:
         if not max(since, self._tick) <= tick:
             raise ValueError(f"its tick, {tick}, has passed")
         changes, bases = self._replica.changes_in(data)
-        after = {name: After(own, changes[name]) for name, own in self._replica.tables.items()}
+        after = {
+            name: ChangedTable(own, changes[name]) for name, own in self._replica.tables.items()
+        }
         assets = {key: self._asset(key, row) for key, row in changes["assets"].items() if row}
         self._check_entities(changes["entities"], bases, after)
         for row in filter(None, changes["families"].values()):
@@ -129,7 +136,7 @@ class UpdateReader:
         self._parents -= {entity for entity, row in entities.items() if row is None}
 
     def _check_entities(
-        self, rows: dict[int, Plain], bases: dict[int, Plain], after: dict[str, After]
+        self, rows: dict[int, Plain], bases: dict[int, Plain], after: dict[str, ChangedTable]
     ) -> None:
         entities = after["entities"]
         if entities.get(WORLD)["repositories"]["settings"]["type"] != "settings":

@@ -20,7 +20,7 @@ import numpy as np
 
 from ...ecs import App, Phase
 from ...ecs.app import core_of
-from ...ecs.tick import collector_paused
+from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain
 from ...psr.packing import Packed, pack
 from . import surroundings
@@ -32,7 +32,7 @@ FIRST = -(10**9)
 """The order of a system that runs before any other."""
 
 
-class CallLog:
+class CallLog(Log):
     def __init__(self, app: App, path: Path, check_every: int) -> None:
         self.ticks = 0
         self._app, self._core = app, core_of(app)
@@ -105,8 +105,6 @@ class CallLog:
         self._open, self._listeners_run = [kind, content, []], 0
         self._entries.append(self._open)
         return self._open
-
-    def after_hosts_step(self) -> None: ...
 
     def before_tick(self) -> None:
         if self.needs_sync:

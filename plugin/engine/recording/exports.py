@@ -12,6 +12,7 @@ import pygame
 
 from ...ecs import App
 from ...psr import ShardkitError
+from ...psr.errors import reason_of
 from ...psr.files import replacing
 from ...systems.particles import Particles
 
@@ -31,8 +32,7 @@ class _Writer:
             with replacing(self.path) as file:
                 self._write(file)
         except OSError as error:
-            reason = str(error.strerror or error).lower()
-            raise ShardkitError(f"{self.path}: cannot write the file: {reason}") from None
+            raise ShardkitError(f"{self.path}: cannot write the file: {reason_of(error)}") from None
 
     def _write(self, file: BinaryIO) -> None:
         raise NotImplementedError
@@ -66,6 +66,7 @@ class GifWriter(_Writer):
         self._frames: list[bytes] = []
 
     def add(self, surface: pygame.Surface) -> None:
+        """Adds a frame. Raises `ShardkitError` past the limit of the file's size."""
         if not self._frames:
             width = self._width or surface.get_width()
             self._size = width, max(round(surface.get_height() * width / surface.get_width()), 1)

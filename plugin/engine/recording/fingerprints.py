@@ -17,6 +17,7 @@ from ...ecs import App
 from ...ecs.app import core_of
 from ...psr import Plain
 from ...psr.errors import printable
+from ...psr.plain import is_same
 
 _PRIME = 2**31 - 1
 _BUCKETS = 8
@@ -58,13 +59,6 @@ _text_of = json.JSONEncoder(sort_keys=True, default=_summary).encode
 
 def _hash(value: Plain) -> int:
     return zlib.crc32(_text_of(value).encode())
-
-
-def _is_same(a: Plain, b: Plain) -> bool:
-    try:
-        return bool(a == b)
-    except ValueError:  # arrays
-        return False
 
 
 def _owners(data: Plain) -> Iterator[tuple[tuple[int, str], dict[str, Plain]]]:
@@ -125,7 +119,7 @@ class Fingerprinter:
         before, self._seen = self._seen, {}
         for key, fields in _owners(data):
             old, hashes = before.pop(key, (None, {}))
-            if not _is_same(old, fields):
+            if not is_same(old, fields):
                 self._count(key, hashes, -1)
                 hashes = {name: _hash(value) for name, value in fields.items()}
                 self._count(key, hashes, 1)
@@ -155,12 +149,10 @@ class Fingerprinter:
         return tuple(found)
 
     def _label(self, entity: int, bucket: int) -> str:
-        if (
-            entity % _BUCKETS != bucket
-            or not 0 <= entity < core_of(self._app).current.world.next_id + 1000
-        ):
+        world = core_of(self._app).current.world
+        if entity % _BUCKETS != bucket or not 0 <= entity < world.next_id + 1000:
             return "*/"
-        return f"{core_of(self._app).current.world.label(entity)}/" if entity else ""
+        return f"{world.label(entity)}/" if entity else ""
 
 
 def _likeliest_cause_first(place: tuple[str, int]) -> tuple[bool, str, int]:

@@ -32,7 +32,7 @@ class Recorder:
             raise CheckpointError(f"{self.path}: cannot write a file there")
         self._app = app
         self._is_written = False
-        self._log = _Log(app, self.path, check_every, self.close)
+        self._log = _RecorderLog(app, self.path, check_every, self.close)
         self._log.start()
         atexit.register(self.close)  # a crash is just what one wants to see again
 
@@ -62,7 +62,7 @@ class Recorder:
         self.close()
 
 
-class _Log(CallLog):
+class _RecorderLog(CallLog):
     """Takes a frame before each tick, so that a frame has the calls which followed the last."""
 
     def __init__(self, app: App, path: Path, check_every: int, close: Callable[[], None]) -> None:

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from ...ecs.catalog import Catalog
 from ...ecs.state import PRIVATE, Upgrader, record_in
 from ...psr import Plain, Role
-from ..updates import delta, is_same
+from ...psr.plain import is_same
+from ..updates import delta
 
 
-class Fitter:
+class FrameFitter:
     def __init__(self, catalog: Catalog, saved_types: Plain) -> None:
         self._catalog = catalog
         self._upgrader = Upgrader(catalog, saved_types)

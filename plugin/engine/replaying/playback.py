@@ -19,13 +19,13 @@ from ..engine import Engine
 from ..mirroring import Mirror, UpdateReader
 from ..recording import Frame, FrameReader
 from ..updates import PoseTable
-from .fitting import Fitter
+from .fitting import FrameFitter
 
 _NEAR = 12
 """A seek up to so many ticks ahead plays them, which keeps the particles and the events."""
 
 
-class _Screen(Mirror):
+class _PlaybackMirror(Mirror):
     """A frame holds less than a snapshot does, so whole states come from simulating the run."""
 
     simulated: Callable[[], Engine | None]
@@ -70,7 +70,7 @@ class Playback:
         simulated: Callable[[], Engine | None],
     ) -> None:
         self.position, self.length = 0, reader.length
-        self.engine = _Screen(plugins=plugins)
+        self.engine = _PlaybackMirror(plugins=plugins)
         self.engine.simulated = simulated
         replay_throws(self.engine)
         self._path, self._reader, self._root = path, reader, root
@@ -78,17 +78,13 @@ class Playback:
         self._segment = 0
         self._updates: Iterator[Plain] = iter(())
         with refusing(path):
-            self._fitter = Fitter(core_of(self.engine).catalog, reader.types)
+            self._fitter = FrameFitter(core_of(self.engine).catalog, reader.types)
         self._enter(0)
 
     def files_read(self) -> list[Path]:
         with refusing(self._path):
-            return [
-                self._root_of(own) / name
-                for own in self._reader.segments
-                if own["is_break"]
-                for name in own["files"]
-            ]
+            worlds = (own for own in self._reader.segments if own["is_break"])
+            return [self._root_of(own) / name for own in worlds for name in own["files"]]
 
     def _root_of(self, segment: Plain) -> Path:
         return self._root or find_root(segment["root"], self._path, segment["files"], Path.cwd())

@@ -10,7 +10,7 @@ from typing import Any
 from ...ecs import Phase
 from ...ecs.app import core_of
 from ...ecs.state import reading_archive, refusing
-from ...ecs.tick import collector_paused
+from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.errors import printable, warn
 from ..engine import Engine
@@ -47,7 +47,7 @@ class Simulation:
             is_old = archive.header["format"] == 1
             self._prints = RecordedPrints(self._log["fields"], self._log["prints"], is_old)
         self.engine = Engine(plugins=plugins)
-        self._player = _Player(self.engine, path)
+        self._player = _CallPlayer(self.engine, path)
         self._fingerprinter = Fingerprinter(self.engine)
         self._next = 0
         self._run_up_to_a_tick()
@@ -150,7 +150,7 @@ class Simulation:
         self._difference = None
 
 
-class _Player:
+class _CallPlayer(Log):
     """Stands in for the host, and for its listeners."""
 
     def __init__(self, engine: Engine, path: Path) -> None:
@@ -213,13 +213,3 @@ class _Player:
 
     def after_listeners(self) -> None:
         self._make_those_due()
-
-    def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
-        return function(*arguments, **keywords)
-
-    def cut(self) -> None: ...
-    def after_hosts_step(self) -> None: ...
-
-    def before_tick(self) -> None: ...
-    def after_tick(self) -> None: ...
-    def close(self) -> None: ...

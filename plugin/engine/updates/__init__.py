@@ -1,11 +1,11 @@
 """A world as a full state and then differences, which mirrors and recordings are both made of."""
 
-from .deltas import LONG as LONG, delta as delta, is_same as is_same
+from .deltas import LONG as LONG, delta as delta
 from .errors import MirrorError as MirrorError, refusing_malformed as refusing_malformed
 from .pose_table import PoseTable as PoseTable, steps_per_unit as steps_per_unit
 from .replica import (
     FIRST_LOCAL_ID as FIRST_LOCAL_ID,
-    After as After,
+    ChangedTable as ChangedTable,
     Replica as Replica,
     Tables as Tables,
     source_of as source_of,

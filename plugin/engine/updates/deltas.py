@@ -5,25 +5,10 @@ from typing import Any
 import numpy as np
 
 from ...psr import Plain
-from ...psr.plain import imprint
+from ...psr.plain import is_same
 
 LONG = 8
 """A shorter list or array is sent whole."""
-
-
-def is_same(old: Plain, new: Plain) -> bool:
-    if old is new:
-        return True
-    if isinstance(old, np.ndarray) or isinstance(new, np.ndarray):
-        return type(old) is type(new) and imprint(old) == imprint(new)
-    if isinstance(old, dict) and isinstance(new, dict) and old.keys() != new.keys():
-        return False
-    try:
-        return bool(old == new) or (old != old and new != new)
-    except ValueError:  # there are arrays in it
-        if isinstance(old, dict):
-            return all(is_same(old[key], new[key]) for key in old)
-        return len(old) == len(new) and all(map(is_same, old, new))
 
 
 def delta(old: dict[str, Plain], new: dict[str, Plain]) -> Plain:

@@ -24,7 +24,7 @@ def no_tables() -> Tables:
     return {name: {} for name in KEY_TYPES}
 
 
-class After:
+class ChangedTable:
     """A table as it would be after some changes."""
 
     def __init__(self, table: dict[Any, Plain], changes: dict[Any, Plain]) -> None:
@@ -64,7 +64,7 @@ class Replica:
         """What a message changes; and for each entity, the row that its new one was made from."""
         changes, bases = no_tables(), {}
         for name, key_type in KEY_TYPES.items():
-            table = After(self.tables[name], changes[name])
+            table = ChangedTable(self.tables[name], changes[name])
             for key, like, row in data.get(name, ()):
                 if type(key) is not key_type or key in changes[name]:
                     raise ValueError(f"a key of its {name} is wrong, or comes twice")

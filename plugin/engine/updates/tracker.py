@@ -10,11 +10,12 @@ from ...ecs import App, Handle, ReloadEvent
 from ...ecs.app import core_of
 from ...ecs.state import WORLD
 from ...psr import Plain
+from ...psr.plain import is_same
 from ...psr.registry import Registered
 from ...systems.destruction.families import MirroredFamilies
 from ...systems.geometry import Floats, Ints
 from ...systems.physics import Physics
-from .deltas import delta, is_same
+from .deltas import delta
 from .pose_table import FARTHEST, PoseTable, steps_per_unit
 from .replica import Replica, Tables, no_tables, source_of
 from .sent_rows import SentRows
@@ -47,19 +48,14 @@ class Tracker:
         self._core.changes.readers.append(self._marks)  # last, since what is above may raise
 
     def close(self) -> None:
-        self._core.changes.readers = [
-            own for own in self._core.changes.readers if own is not self._marks
-        ]
+        changes = self._core.changes
+        changes.readers = [own for own in changes.readers if own is not self._marks]
         for handle in (self._reloads, *self._listening.values()):
             handle.disconnect()
 
     def _present_basis(self) -> tuple[object, ...]:
-        core = self._core
-        return (
-            core.current.world,
-            core.current.definitions,
-            self._app.service(Physics).pixels_per_unit,
-        )
+        current = self._core.current
+        return current.world, current.definitions, self._app.service(Physics).pixels_per_unit
 
     def _present_pace(self) -> float:
         return 0.0 if self._app.paused else float(self._app.time_scale)

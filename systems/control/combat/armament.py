@@ -45,6 +45,7 @@ class Armament(Actuator):
 
     @property
     def pivot(self) -> Vec2:
+        """Where its mount is in the world."""
         return self.component(Transform).to_world(self.mount)
 
     @property

@@ -12,6 +12,8 @@ from .health import HurtEvent
 
 @dataclass(frozen=True)
 class BeamEvent:
+    """A cutter has fired, from `start` to `end` in the world."""
+
     entity: int
     subsystem: str
     start: Vec2

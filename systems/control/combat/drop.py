@@ -1,10 +1,10 @@
 """The `drop` component: loot."""
 
-import warnings
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, App
 from ....psr import REQUIRED, PrefabName, SceneError, Vec2, param, state
+from ....psr.errors import warn
 from ...destruction import DestroyedEvent
 from ...physics import Body
 from .despawned_components import DespawnedComponents
@@ -40,8 +40,7 @@ def add_dropping(app: App) -> None:
                     if (body := app.try_component(spawned, Body)) is not None:
                         body.velocity += Vec2(loot.speed, 0).rotated(turn * 360)
                 except SceneError as error:  # it may name an entity that has gone
-                    message = f"{loot.prefab!r} could not be dropped: {error}"
-                    warnings.warn(message, RuntimeWarning, stacklevel=1)
+                    warn(f"{loot.prefab!r} could not be dropped: {error}")
 
     app.on(DestroyedEvent, drop)
     app.on(DeathEvent, drop)

@@ -129,15 +129,8 @@ class Explosives:
         destruction = self._app.service(Destruction)
         point = Vec2(*np.clip(point, -LARGEST, LARGEST).tolist())
         tags = self._app.tags(entity) if self._app.exists(entity) else ()
-        destruction.explode(
-            point,
-            explosive.radius,
-            explosive.damage,
-            explosive.impulse,
-            shielded=explosive.shielded,
-            by=by,
-            tags=tags,
-        )
+        size = explosive.radius, explosive.damage, explosive.impulse
+        destruction.explode(point, *size, shielded=explosive.shielded, by=by, tags=tags)
         if explosive.carve:
             destruction.carve(point, explosive.carve, by=by, tags=tags)
         self._app.emit(_Fireball(point, explosive.radius))

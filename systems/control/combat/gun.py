@@ -12,6 +12,8 @@ from .explosive import Explosive
 
 @dataclass(frozen=True)
 class FireEvent:
+    """A gun has fired. `projectile` is the entity that it spawned."""
+
     entity: int
     subsystem: str
     projectile: int

@@ -35,6 +35,8 @@ class HurtEvent:
 
 @dataclass(frozen=True)
 class DeathEvent:
+    """An entity's `health` has run out. `by` is the entity that dealt the last harm."""
+
     entity: int
     by: int | None
 

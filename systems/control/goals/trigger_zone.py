@@ -17,6 +17,8 @@ class Occupancy:
 
 @dataclass(frozen=True)
 class TriggerEvent:
+    """Something has entered a trigger zone, or left it."""
+
     zone: int
     visitor: int
     entered: bool
@@ -24,6 +26,7 @@ class TriggerEvent:
 
     @property
     def entities(self) -> tuple[int, int]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.zone, self.visitor
 
 

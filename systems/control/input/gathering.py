@@ -26,6 +26,8 @@ class DeviceState:
 
 
 class Input:
+    """What the keyboard and the mouse did, as the running tick sees it."""
+
     def __init__(self) -> None:
         self.held: frozenset[int] = frozenset()
         """In this tick: the keys that are down, or were at any time since the last one."""
@@ -57,6 +59,7 @@ class Input:
         return code
 
     def begin_tick(self, _: App, __: float) -> None:
+        """The system of the `input` phase: what has been gathered becomes this tick's."""
         devices = self._devices
         if self._really_held is not None:
             devices.held = sorted(self._really_held)
@@ -80,13 +83,16 @@ class Input:
         self.to_world = lambda _: in_world
 
     def save(self) -> Plain:
+        """As a `Store`: what the next tick will see."""
         return record_of(DeviceState).encode(self._devices)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """As a `Store`: reads what `save` gave."""
         devices = record_of(DeviceState).parse(DeviceState(**data))
         return lambda: vars(self._devices).update(vars(devices))
 
     def clear(self) -> None:
+        """As a `Store`: forgets the presses that no tick has seen."""
         self._devices.pressed = []
 
 

@@ -11,8 +11,7 @@ from ....psr import Vec2
 from ...fracture import ActorGraph
 from ...fracture.programs import falloff
 from ...geometry import Floats
-from ...physics import Physics
-from ...physics.space import center_of_mass, world_points
+from ...physics import Physics, center_of_mass, world_points
 from ..model import Breakable, Explosion, Piece, bond_ends
 from .blast_occlusion import BlastOcclusion
 

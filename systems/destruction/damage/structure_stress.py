@@ -14,10 +14,9 @@ from ....psr import Plain, Vec2
 from ....psr.fields import cache, state
 from ....psr.kinds import Summary
 from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
-from ...fracture.family_data import Living
+from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
-from ...physics import Body, Physics
-from ...physics.space import world_points
+from ...physics import Body, Physics, world_points
 from ..debris import Dust
 from ..model import Breakable, Cause, DamageCause, Piece
 
@@ -130,7 +129,7 @@ class StructureStress:
         ]
 
     def _of_living(self, source: int, by_bond: Floats) -> Floats:
-        return by_bond[Living(self._breakables[source].family).bonds]
+        return by_bond[LivingChunks(self._breakables[source].family).bonds]
 
     @staticmethod
     def validate_saved(data: Plain, _: SavedWorld) -> None:

@@ -88,7 +88,7 @@ class Dust:
     def clear(self) -> None:
         self._puffs.clear()
 
-    def throw(self) -> None:
+    def throw(self, *_: object) -> None:
         if not self._puffs:
             return
         puffs, self._puffs = self._puffs, []

@@ -15,6 +15,8 @@ from .dust import Dust
 
 @dataclass
 class PieceDamage:
+    """What one round of damage did to one piece. See `Destruction.on_damage`."""
+
     entity: int
     breakable: Breakable
     chunks: list[Ints] = field(default_factory=list)
@@ -27,6 +29,7 @@ class PieceDamage:
 
     @property
     def changes_graph(self) -> bool:
+        """Whether any bond has broken or any chunk has been replaced."""
         return self.regrown is not None or self.broken is None or len(self.broken) > 0
 
     def throw_debris(self, dust: Dust) -> None:

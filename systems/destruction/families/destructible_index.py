@@ -10,7 +10,7 @@ from ....ecs.state import SavedWorld
 from ....psr import Plain, SceneError, record_of
 from ....psr.files import tidy
 from ...fracture import WORLD, Family, Registry, load_family
-from ...fracture.family_data import Living
+from ...fracture.family_data import LivingChunks
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
@@ -196,7 +196,7 @@ class DestructibleIndex:
 
     def save(self) -> Plain:
         breakables = [each for _, each in sorted(self.breakables.items())]
-        living = {each.source: Living(each.family) for each in breakables}
+        living = {each.source: LivingChunks(each.family) for each in breakables}
         return {
             "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
             "breakables": [each.save(living[each.source].save()) for each in breakables],
@@ -209,20 +209,15 @@ class DestructibleIndex:
     def prepare(self, data: Plain) -> Callable[[], None]:
         registry = Registry()
         assets = {key: self.assets.restored(key, own) for key, own in data["assets"].items()}
-        loaded = [
-            (
-                saved["source"],
-                load_family(assets[saved["asset"]], saved["family"], registry),
-                record_of(Destructible).decode(saved["settings"]),
-            )
-            for saved in data["breakables"]
-        ]
+        rows = data["breakables"]
+        families = [load_family(assets[own["asset"]], own["family"], registry) for own in rows]
+        settings = [record_of(Destructible).decode(own["settings"]) for own in rows]
 
         def commit() -> None:
             self.registry = registry
-            self.breakables.update({row[0]: self.breakable(*row) for row in loaded})
-            for saved in data["breakables"]:
-                self.breakables[saved["source"]].whole = tuple(saved["whole"])
+            for saved, family, own in zip(rows, families, settings, strict=True):
+                made = self.breakable(saved["source"], family, own)
+                self.breakables[made.source], made.whole = made, tuple(saved["whole"])
             self.joints.restored_chunks = dict(data["joints"])
 
         return commit

@@ -39,13 +39,7 @@ class MirroredFamilies:
         else:
             app.on(_MirroredDamage, self._show, order=-100, local=True)
             app.on(Puff, destructibles.dust.add, local=True)
-            app.add_system(
-                lambda *_: destructibles.dust.throw(),
-                Phase.INPUT,
-                order=-1,
-                name="dust",
-                local=True,
-            )
+            app.add_system(destructibles.dust.throw, Phase.INPUT, order=-1, name="dust", local=True)
 
     def _announce(self, damaged: PieceDamage) -> None:
         self._app.mark_changed(damaged.entity)

@@ -6,7 +6,7 @@ from ....ecs import App
 from ....psr import Plain, Vec2
 from ... import fracture
 from ...fracture import ActorGraph
-from ...fracture.family_data import Living
+from ...fracture.family_data import LivingChunks
 from ...physics import Joint, JointChange, JointType, Physics
 from ..model import Breakable, Piece
 
@@ -48,7 +48,7 @@ class JointTracker:
         for entity in self._joints.on(holder):
             self.track(entity, self._app.component(entity, Joint))
 
-    def untrack(self, entity: int) -> None:
+    def untrack(self, entity: int, *_: object) -> None:
         if (twin := self._twins.pop(entity, None)) is not None:
             del self._owners[twin]
             if not twin.released:
@@ -109,7 +109,7 @@ class JointTracker:
         self.track(entity, joint)
         return entity
 
-    def save(self, living: Mapping[int, Living]) -> Plain:
+    def save(self, living: Mapping[int, LivingChunks]) -> Plain:
         return [
             [
                 entity,

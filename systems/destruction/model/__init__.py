@@ -15,6 +15,7 @@ from .damage_causes import (
 from .destructible import (
     STRUCTURAL_FIELDS as STRUCTURAL_FIELDS,
     Destructible as Destructible,
+    DestructibleKeywords as DestructibleKeywords,
     Piece as Piece,
     Rubble as Rubble,
 )

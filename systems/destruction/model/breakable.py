@@ -60,6 +60,8 @@ def bond_ends(table: Bonds, bonds: Ints) -> Ints:
 
 
 class Breakable:
+    """One original destructible with all its pieces: its family, settings and materials."""
+
     def __init__(
         self, source: int, family: Family, settings: Destructible, materials: list[Material]
     ) -> None:
@@ -75,6 +77,7 @@ class Breakable:
         self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
 
     def use(self, materials: list[Material]) -> None:
+        """Takes on these materials, in the order of its asset's."""
         self.materials = materials
         """By `family.chunks.material`."""
         self.densities = np.array([material.density for material in materials])
@@ -83,9 +86,11 @@ class Breakable:
         self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
 
     def summary(self) -> Plain:
+        """Its pieces and its integrity, for the inspector."""
         return {"pieces": sorted(self.entities.values()), "integrity": self.settings.integrity}
 
     def save(self, family: Plain) -> Plain:
+        """Plain data of it, around that of its family."""
         return {
             "source": self.source,
             "asset": self.family.asset.id,
@@ -135,6 +140,7 @@ class Breakable:
         return lone and not self.family.structure.children(actor.chunks[0])
 
     def toughness(self, chunk: int) -> float:
+        """The energy that breaks a unit length of a chunk's bonds."""
         return self.material(chunk).toughness * self.settings.strength * self.settings.heft
 
     def chunk_energy(self, chunk: int) -> float:
@@ -153,13 +159,16 @@ class Breakable:
         return self._weaker(self._limits, bonds) * scales
 
     def material_name(self, chunk: int) -> str:
+        """The name of a chunk's material."""
         named = self.family.asset.materials[self.family.chunks.material[chunk]]
         return named or self.settings.material or ""
 
     def material(self, chunk: int) -> Material:
+        """A chunk's material, in the world's units."""
         return self.materials[int(self.family.chunks.material[chunk])]
 
     def entity_of(self, chunk: int) -> int | None:
+        """The piece that a chunk is in, or None if it is in none."""
         return self.entities.get(int(self.family.actor_indices[chunk]))
 
     def bond_energies(self, bonds: Ints) -> Floats:
@@ -171,6 +180,7 @@ class Breakable:
         )
 
     def blast_resistances(self, bonds: Ints) -> Floats:
+        """The explosion damage that breaks each."""
         return self._weaker(self._resistance, bonds)
 
     def _weaker(self, by_material: Floats, bonds: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """What has damaged a piece in this tick, for its events and for how its pieces fly."""
 
+import dataclasses
 from dataclasses import dataclass, field
 
 from ....psr import Vec2
@@ -36,10 +37,5 @@ class DamageCauses(dict[int, DamageCause]):
         known = self.setdefault(entity, blow)
         if known is not blow:
             strongest = max(known, blow, key=lambda each: each.energy)
-            self[entity] = DamageCause(
-                strongest.cause,
-                strongest.position,
-                known.energy + blow.energy,
-                strongest.by,
-                known.strikes + blow.strikes,
-            )
+            energy, strikes = known.energy + blow.energy, known.strikes + blow.strikes
+            self[entity] = dataclasses.replace(strongest, energy=energy, strikes=strikes)

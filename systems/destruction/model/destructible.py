@@ -2,13 +2,15 @@
 
 import dataclasses
 import math
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from ....ecs import App
 from ....psr import Vec2, cache, param, state
 from ....psr.scalars import File
-from ...fracture import Asset, Recipe
+from ...fracture import Asset, Recipe, RecipeKeywords
 from ...images import Image
 from ...materials import MaterialName
 from ...physics import Layers
@@ -31,6 +33,7 @@ class Rubble:
 
     @property
     def layers(self) -> dict[str, int]:
+        """Those of `categories` and `mask` that are given, by name."""
         given = {"categories": self.categories, "mask": self.mask}
         return {name: bits for name, bits in given.items() if bits is not None}
 
@@ -88,6 +91,23 @@ class Destructible(Recipe):
         (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."
     )
     built: Asset | None = cache(None)
+
+
+class DestructibleKeywords(RecipeKeywords, total=False):
+    """The fields of `Destructible`, for an editor to complete."""
+
+    material: str | None
+    labels: Any
+    asset: str | os.PathLike[str] | None
+    threshold: float | None
+    strength: float
+    break_speed: float | None
+    damaged_by: Sequence[str] | None
+    islands: str
+    stress: bool
+    holds: float | None
+    destroyed_at: float
+    rubble: Rubble | Mapping[str, Any]
 
 
 STRUCTURAL_FIELDS = frozenset(

@@ -7,6 +7,8 @@ from ....psr import Vec2
 
 
 class Cause(enum.StrEnum):
+    """What did the damage."""
+
     IMPACT = "impact"
     EXPLOSION = "explosion"
     SHATTER = "shatter"
@@ -37,6 +39,7 @@ class SplitEvent:
 
     @property
     def entities(self) -> tuple[int, ...]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.source, self.entity
 
 
@@ -54,6 +57,7 @@ class CutEvent:
 
     @property
     def entities(self) -> tuple[int, ...]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.source, self.entity
 
 
@@ -70,6 +74,8 @@ class DestroyedEvent:
 
 @dataclass(frozen=True)
 class ExplosionEvent:
+    """An explosion has gone off. `by` is the entity to blame."""
+
     position: Vec2
     radius: float
     by: int | None

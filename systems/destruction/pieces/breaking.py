@@ -120,16 +120,8 @@ class Breaker:
         came_free = split.parent.anchored and not any(child.anchored for child in split.children)
         if len(split.children) > 1 or (pieces and came_free):
             self._queue.splits += 1
-            event = SplitEvent(
-                breakable.source,
-                entity,
-                tuple(pieces),
-                blow.position,
-                material,
-                blow.cause,
-                blow.energy,
-                blow.by,
-            )
+            how = blow.position, material, blow.cause, blow.energy, blow.by
+            event = SplitEvent(breakable.source, entity, tuple(pieces), *how)
             self._announced.append(event)
             self._app.emit(event)
 

@@ -56,12 +56,8 @@ class Cuts:
             )
             position = self._app.component(entity, Transform).to_world(middle - piece.origin)
             energy = breakable.damage_bonds(bonds, np.inf)
-            self._finish(
-                entity,
-                breakable,
-                DamageCause(Cause.SLICE, position, energy, order.by),
-                int(family.bonds.a[bonds[0]]),
-            )
+            cause = DamageCause(Cause.SLICE, position, energy, order.by)
+            self._finish(entity, breakable, cause, int(family.bonds.a[bonds[0]]))
 
     def _carve(self, order: Carve, entity: int, piece: Piece, breakable: Breakable) -> None:
         actor, center = breakable.family.actor(piece.actor), self._local(entity, piece, order.point)
@@ -78,13 +74,8 @@ class Cuts:
             length = float(shapely.length(removed).sum()) / 2
             self._dust.along(breakable, chunk, starts, ends, entity)
         energy = length * min(breakable.material(chunk).toughness, 1e18)
-        self._finish(
-            entity,
-            breakable,
-            DamageCause(Cause.CARVE, order.point, energy, order.by),
-            chunk,
-            hole.bounds,
-        )
+        cause = DamageCause(Cause.CARVE, order.point, energy, order.by)
+        self._finish(entity, breakable, cause, chunk, hole.bounds)
 
     def _finish(
         self,

@@ -9,8 +9,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...fracture import WORLD
 from ...geometry import Ints
-from ...physics import Physics
-from ...physics.space import center_of_mass
+from ...physics import Physics, center_of_mass
 from ..model import Breakable, Piece, Strike, bond_ends
 
 _PASSING = 0.1

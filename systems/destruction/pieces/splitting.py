@@ -15,8 +15,7 @@ from ... import fracture
 from ...fracture import WORLD, Actor, ActorGraph
 from ...geometry import Ints, moved, subtracted
 from ...images import Sprite
-from ...physics import Body, BodyType, Collider, Joint, Part, Physics
-from ...physics.components import LIGHTEST
+from ...physics import LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
 from ..families import colliders
 from ..model import Breakable, Moments, Piece, chunk_moments
 
@@ -34,7 +33,7 @@ def _clone(template: T, **fields: Any) -> T:
 
 
 @dataclass
-class _Child:
+class _NewPiece:
     actor: Actor
     moments: Moments
     parts: list[Part] | None = None
@@ -87,21 +86,21 @@ class Splitter:
         self._hand_over([keeper, *others])
         return [self.entity, *spawned]
 
-    def _remove_all(self, children: list[_Child]) -> None:
+    def _remove_all(self, children: list[_NewPiece]) -> None:
         for child in children:
             child.actor.release()
         self._app.despawn(self.entity)
 
-    def _is_speck(self, child: _Child) -> bool:
+    def _is_speck(self, child: _NewPiece) -> bool:
         """Too small to be worth a body. The dust of its bonds stands for it."""
         return child.moments.area < self._smallest or not child.moments.area > 0
 
-    def _stays(self, child: _Child, is_cut: bool) -> bool:
+    def _stays(self, child: _NewPiece, is_cut: bool) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
         can_stay = self._breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC
         return can_stay and (is_cut or child.moments.area > 12 * self._breakable.chunk_size**2)
 
-    def _weighed(self) -> list[_Child]:
+    def _weighed(self) -> list[_NewPiece]:
         split, chunks, densities = self._split, self._structure.chunks, self._breakable.densities
         rest = split.remainder
         large_rest = rest is not None and rest.size > 512 and rest.anchored
@@ -110,7 +109,9 @@ class Splitter:
         if actors:
             rows = chunk_moments(chunks, densities, np.concatenate([a.chunk_array for a in actors]))
             sums = np.add.reduceat(rows, np.cumsum([0, *(actor.size for actor in actors[:-1])]))
-        children = [_Child(a, Moments(*row)) for a, row in zip(actors, sums.tolist(), strict=True)]
+        children = [
+            _NewPiece(a, Moments(*row)) for a, row in zip(actors, sums.tolist(), strict=True)
+        ]
         if large_rest and rest is not None:  # by difference, so that its size costs nothing
             collider, piece = self._collider, self._piece
             whole = Moments.of(
@@ -120,10 +121,12 @@ class Splitter:
                 chunk_moments(chunks, densities, list(c)) for c in (split.added, split.retired)
             )
             left = np.array(whole) + gained.sum(axis=0) - lost.sum(axis=0) - sums.sum(axis=0)
-            children.insert(0, _Child(rest, Moments(*left.tolist())))
+            children.insert(0, _NewPiece(rest, Moments(*left.tolist())))
         return children
 
-    def _share_parts(self, keeper: _Child, others: list[_Child]) -> tuple[list[Part], list[Part]]:
+    def _share_parts(
+        self, keeper: _NewPiece, others: list[_NewPiece]
+    ) -> tuple[list[Part], list[Part]]:
         """The parts that the keeper loses and gains. Large pieces get theirs from it."""
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
@@ -143,7 +146,7 @@ class Splitter:
         )
 
     def _deal_out(
-        self, large: list[_Child], rims: dict[int, Ints], removed: list[Part], added: list[Part]
+        self, large: list[_NewPiece], rims: dict[int, Ints], removed: list[Part], added: list[Part]
     ) -> None:
         """Gives each its share of the parts that are left, if that comes to its area."""
         structure, gone = self._structure, set(removed)
@@ -184,7 +187,7 @@ class Splitter:
         box = self._app.component(self.entity, Transform).box_around(corners)
         return colliders.without(self._physics.parts_in(self.entity, box), holes, grid)
 
-    def _owners(self, parts: list[Part], large: list[_Child]) -> list[int]:
+    def _owners(self, parts: list[Part], large: list[_NewPiece]) -> list[int]:
         """Which actor's chunk lies under the middle of each part."""
         structure, labels = self._structure, self._breakable.family.actor_indices
         indices = [child.actor.index for child in large]
@@ -194,21 +197,16 @@ class Splitter:
             near = structure.chunks_in((x, y, x, y))
             near = near[np.isin(labels[near], indices)]
             if len(set(labels[near].tolist())) > 1:
-                near = near[
-                    [
-                        shapely.distance(
-                            structure.polygons.geometries(near), shapely.Point(x, y)
-                        ).argmin()
-                    ]
-                ]
+                shapes = structure.polygons.geometries(near)
+                near = near[[shapely.distance(shapes, shapely.Point(x, y)).argmin()]]
             owners.append(int(labels[near[0]]) if len(near) else indices[0])
         return owners
 
-    def _mass(self, child: _Child) -> float:
+    def _mass(self, child: _NewPiece) -> float:
         """A share of the parent's, so that a mass which the author gave is kept."""
         return max((self._body.mass or 1.0) * child.moments.weight / self._piece.weight, LIGHTEST)
 
-    def _components(self, children: list[_Child]) -> list[list[object]]:
+    def _components(self, children: list[_NewPiece]) -> list[list[object]]:
         parent, rigid = self._piece, self._rigid
         body = _clone(copy.copy(self._body), type=BodyType.DYNAMIC, fixed_rotation=False)
         vars(body)["filled_in"] = tuple(name for name in body.filled_in if name != "mass")
@@ -251,7 +249,7 @@ class Splitter:
             batch.append([*components, _clone(sprite)] if sprite else components)
         return batch
 
-    def _surface(self, child: _Child) -> dict[str, Any]:
+    def _surface(self, child: _NewPiece) -> dict[str, Any]:
         """A piece of another material's region feels like that material."""
         if len(self._breakable.materials) == 1:
             return {}
@@ -260,7 +258,7 @@ class Splitter:
         own = {name: getattr(material, name) for name in self._body.filled_in if name != "mass"}
         return own | {"material": self._breakable.material_name(chunk)}
 
-    def _keep(self, keeper: _Child, removed: list[Part], added: list[Part]) -> None:
+    def _keep(self, keeper: _NewPiece, removed: list[Part], added: list[Part]) -> None:
         piece, collider, moments = self._piece, self._collider, keeper.moments
         center = moments.center - piece.origin
         velocity = self._rigid.velocity_at_local_point(center)
@@ -278,7 +276,7 @@ class Splitter:
             self._physics.reweigh(self.entity)
             self._rigid.velocity = velocity
 
-    def _hand_over(self, pieces: list[_Child]) -> None:
+    def _hand_over(self, pieces: list[_NewPiece]) -> None:
         """A torch on a wall, or a host's rope, goes with the piece that is nearest to it."""
         app = self._app
         if len(pieces) < 2:
@@ -292,7 +290,7 @@ class Splitter:
             self.entity, lambda point: self._piece_at(pieces, point)
         )
 
-    def _piece_at(self, pieces: list[_Child], local: Vec2) -> int:
+    def _piece_at(self, pieces: list[_NewPiece], local: Vec2) -> int:
         point = local + self._piece.origin
         near = self._near(pieces, point)
         chunks = [ActorGraph(piece.actor).nearest_chunk(point) for piece in near]
@@ -301,10 +299,10 @@ class Splitter:
         )
         return self._breakable.entities[near[distances.argmin()].actor.index]
 
-    def _near(self, pieces: list[_Child], point: Vec2) -> list[_Child]:
+    def _near(self, pieces: list[_NewPiece], point: Vec2) -> list[_NewPiece]:
         """The few pieces worth measuring exactly."""
 
-        def rough(piece: _Child) -> float:
+        def rough(piece: _NewPiece) -> float:
             return (piece.moments.center - point).length - 3 * math.sqrt(piece.moments.gyration)
 
         return sorted(pieces, key=rough)[:8]

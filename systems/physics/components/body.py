@@ -25,6 +25,8 @@ LIGHTEST, HEAVIEST = 1e-12, 1e18
 
 
 class BodyType(enum.StrEnum):
+    """Forces move a dynamic body, only the game moves a kinematic one, and a static one stays."""
+
     DYNAMIC = "dynamic"
     STATIC = "static"
     KINEMATIC = "kinematic"
@@ -67,17 +69,24 @@ class Body(Live):
 
     @recorded
     def apply_force(self, force: Point, at: Point | None = None) -> None:
-        """For the next tick's physics. `at` is a world point; by default the centre of mass."""
+        """For the next tick's physics.
+
+        `at` is a world point; by default the centre of mass. Raises `SceneError` if the body has
+        left the world, or a number is not finite.
+        """
         self._live().apply_force(self._row, force, at)
 
     @recorded
     def apply_torque(self, torque: float) -> None:
-        """For the next tick's physics. Positive turns from +x toward +y."""
+        """For the next tick's physics.
+
+        Positive turns from +x toward +y. Raises `SceneError` as `apply_force` does.
+        """
         self._live().apply_force(self._row, (0, 0), None, torque)
 
     @recorded
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
-        """Changes the velocity at once."""
+        """Changes the velocity at once. Raises `SceneError` as `apply_force` does."""
         self._live().apply_impulse(self._row, impulse, at)
 
     def _live(self) -> _Simulated:

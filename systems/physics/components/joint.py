@@ -13,6 +13,8 @@ PLACEMENT = ("a", "b", "at", "b_at", "type")
 
 
 class JointType(enum.StrEnum):
+    """A pivot turns, a pin is a rod, a slide is a rope, a spring pulls, and a weld holds fast."""
+
     PIVOT = "pivot"
     PIN = "pin"
     SLIDE = "slide"
@@ -21,6 +23,8 @@ class JointType(enum.StrEnum):
 
 
 class JointChange(enum.StrEnum):
+    """What has happened to a joint."""
+
     EXTERNAL = "external"
     """Its ends were in one piece, and have come apart."""
     CHANGED = "changed"
@@ -33,6 +37,8 @@ class JointChange(enum.StrEnum):
 
 @dataclass(frozen=True)
 class JointEvent:
+    """A joint has moved to another piece, or has gone. `position` is where its end on `a` is."""
+
     joint: int
     kind: JointChange
     a: int | None
@@ -42,6 +48,7 @@ class JointEvent:
 
     @property
     def entities(self) -> tuple[int | None, ...]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.joint, self.a, self.b
 
 
@@ -103,4 +110,5 @@ class Joint(Live):
 
     @property
     def is_point(self) -> bool:
+        """Whether its two ends are at one place, as a pivot's and a weld's are."""
         return self.type in (JointType.PIVOT, JointType.WELD)

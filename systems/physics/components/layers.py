@@ -40,3 +40,4 @@ class _Layers(Kind):
 
 
 Layers = Annotated[int, _Layers()]
+"""The type of a field that is a set of collision layers, kept as bits."""

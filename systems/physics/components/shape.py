@@ -40,6 +40,7 @@ class Shape(Live):
 
     @property
     def is_traced(self) -> bool:
+        """Whether it has no outline of its own, and so takes its sprite's."""
         return self.polygon is None and not (self.box or self.circle or self.capsule)
 
     def geometry(self) -> geometry.Geometry:

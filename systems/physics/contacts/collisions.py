@@ -28,6 +28,7 @@ class CollisionEndEvent:
 
     @property
     def entities(self) -> tuple[int, int | None]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.a, self.b
 
 
@@ -47,6 +48,7 @@ class CollisionBeginEvent:
 
     @property
     def entities(self) -> tuple[int, int | None]:
+        """Those that a listener's `entity` or `tag` may match."""
         return self.a, self.b
 
 

@@ -25,7 +25,7 @@ _TYPES = {
     BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
 }
 _AS_IS = pymunk.Transform.identity()
-_UNDRESSED = (pymunk.ShapeFilter(), 0, False)
+_DEFAULT_SURFACE = (pymunk.ShapeFilter(), 0, False)
 """The filter, the collision type and the sensor flag of a new shape."""
 
 
@@ -194,12 +194,12 @@ class Bodies:
             )
         rigid.shapes.update(made)
         self.part_of.update({shape: part for part, shape in made.items()})
-        _dress(rigid, made.values(), are_new=True)
+        _apply_surface(rigid, made.values(), are_new=True)
         return list(made.values())
 
-    def dress(self, rigid: Rigid) -> None:
+    def apply_surface(self, rigid: Rigid) -> None:
         """Applies friction, filter and the like again."""
-        _dress(rigid, rigid.shapes.values())
+        _apply_surface(rigid, rigid.shapes.values())
         self.sensors.pop(rigid.entity, None)
         if rigid.component.sensor:
             self.sensors[rigid.entity] = rigid
@@ -387,7 +387,7 @@ def _inertia(component: Body, collider: Collider) -> tuple[float, float]:
     return mass, math.inf if component.fixed_rotation else mass * collider.gyration
 
 
-def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
+def _apply_surface(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
     component = rigid.component
     friction = component.friction if rigid.friction is None else rigid.friction
     rest = (
@@ -398,6 +398,6 @@ def _dress(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) 
     for shape in shapes:
         shape.friction = friction or 0.0
         shape.elasticity = component.elasticity or 0.0
-        if not are_new or rest != _UNDRESSED:
+        if not are_new or rest != _DEFAULT_SURFACE:
             shape.filter = pymunk.ShapeFilter(*rest[0])
             shape.collision_type, shape.sensor = rest[1:]

@@ -12,7 +12,7 @@ from .bodies import Bodies
 
 
 @dataclass(eq=False)
-class _Rigged:
+class _JointConstraints:
     joint: Joint
     ends: tuple[int | None, ...] = ()
     constraints: list[pymunk.Constraint] = field(default_factory=list)
@@ -24,9 +24,9 @@ class Joints:
     def __init__(self, app: App, bodies: Bodies) -> None:
         self._app = app
         self._bodies = bodies
-        self._rigged: dict[int, _Rigged] = {}
+        self._rigged: dict[int, _JointConstraints] = {}
         self._on_body: dict[int | None, dict[int, None]] = {}
-        self._breakable: dict[int, _Rigged] = {}
+        self._breakable: dict[int, _JointConstraints] = {}
         self._shapeless: dict[int, pymunk.Body] = {}
         """For each joint whose moving ends have no shapes, one of those."""
 
@@ -39,7 +39,7 @@ class Joints:
         _check_ends(joint)
 
     def add(self, entity: int, joint: Joint) -> None:
-        self._rigged[entity] = _Rigged(joint)
+        self._rigged[entity] = _JointConstraints(joint)
         if joint.anchors is None:
             self._place(entity, joint)
         self.rebuild(entity)
@@ -137,7 +137,7 @@ class Joints:
         anchors[side] = anchor
         vars(joint).update({"ab"[side]: holder}, anchors=tuple(anchors))
 
-    def _unrig(self, entity: int, rigged: _Rigged) -> None:
+    def _unrig(self, entity: int, rigged: _JointConstraints) -> None:
         self._take_out(rigged)
         self._breakable.pop(entity, None)
         self._shapeless.pop(entity, None)
@@ -146,7 +146,7 @@ class Joints:
             if not self._on_body[end]:
                 del self._on_body[end]
 
-    def _take_out(self, rigged: _Rigged) -> None:
+    def _take_out(self, rigged: _JointConstraints) -> None:
         changer = self._bodies.changer
         if rigged.constraints:
             changer.between_steps(changer.remove_constraints, rigged.constraints)
@@ -171,7 +171,7 @@ class Joints:
             )
         self._bodies.changer.between_steps(self._constrain, entity, rigged)
 
-    def _constrain(self, entity: int, rigged: _Rigged) -> None:
+    def _constrain(self, entity: int, rigged: _JointConstraints) -> None:
         if self._rigged.get(entity) is not rigged or rigged.constraints:
             return  # which can be, once it has waited for a step's end
         joint = rigged.joint

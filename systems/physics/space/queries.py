@@ -15,6 +15,8 @@ _ANY = pymunk.ShapeFilter()
 
 
 class RayHit(NamedTuple):
+    """Where a ray first meets one body."""
+
     entity: int | None
     """None for a host's own body."""
     body: pymunk.Body
@@ -41,7 +43,7 @@ class Queries:
         return self._bodies.by_entity[entity]
 
     def body(self, entity: int) -> pymunk.Body:
-        """Raises `SceneError` if the entity has none."""
+        """The entity's pymunk body. Raises `SceneError` if it has none."""
         self._bodies.changer.catch_up()
         self._bodies.push_outdated()
         return self._rigid(entity).body

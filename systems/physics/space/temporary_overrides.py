@@ -33,7 +33,7 @@ class TemporaryOverrides:
         self._state.overrides[rigid.entity, attribute] = (value, max(until, before))
         if getattr(rigid, attribute) != value:
             setattr(rigid, attribute, value)
-            self._bodies.dress(rigid)
+            self._bodies.apply_surface(rigid)
 
     def reapply(self, rigid: Rigid) -> None:
         """After a restore."""
@@ -48,4 +48,4 @@ class TemporaryOverrides:
             del self._state.overrides[entity, attribute]
             if rigid := self._bodies.by_entity.get(entity):
                 setattr(rigid, attribute, 0 if attribute == "group" else None)
-                self._bodies.dress(rigid)
+                self._bodies.apply_surface(rigid)

@@ -1,6 +1,6 @@
 """What is done around each step of the Space."""
 
-from .resuming import Resumption as Resumption
+from .resuming import RestoredContactFilter as RestoredContactFilter
 from .settling import (
     CALM_SPEED as CALM_SPEED,
     CALM_TIME as CALM_TIME,

@@ -21,7 +21,7 @@ class RestoredContacts:
     )
 
 
-class Resumption:
+class RestoredContactFilter:
     """A store of who touched whom, so that an old contact is not taken for a blow."""
 
     def __init__(self, bodies: Bodies) -> None:

@@ -20,7 +20,7 @@ class SleepSkip:
         self._unarmed: list[pymunk.Body] | None = None
         """None unless all is still."""
         self._seen = (0, 0, 0)
-        self._wire = _WakeWatch()
+        self._wire = _WakeDetector()
 
     def _counts(self) -> tuple[int, int, int]:
         bodies = self._bodies
@@ -53,7 +53,7 @@ class SleepSkip:
                 return
 
 
-class _WakeWatch:
+class _WakeDetector:
     tripped = False
 
     def __call__(self, body: pymunk.Body, *arguments: Any) -> None:

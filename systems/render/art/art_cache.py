@@ -9,15 +9,14 @@ import numpy as np
 from ....ecs import App
 from ....psr import Vec2
 from ... import geometry
-from ...destruction import Destruction, Piece
-from ...destruction.model import Breakable
+from ...destruction import Breakable, Destruction, Piece
 from ...geometry import Polygons, Window
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, Physics, Shape
 from ..frame import Detail
 from .chunk_map import ChunkMap
-from .entity_art import Art, PieceArt, Skin, WholeArt
+from .entity_art import Art, PieceArt, PieceTextures, WholeArt
 from .textures import Picture, Texture, material_look, packed
 
 
@@ -99,15 +98,15 @@ class ArtCache:
         )
         return texture
 
-    def _skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+    def _skin(self, breakable: Breakable, sprite: Sprite) -> PieceTextures:
         looks = (
             self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
         )
         key = (breakable.family.structure, tuple(breakable.materials), looks, sprite.tile)
-        skin: Skin = self._once(key, lambda: self._new_skin(breakable, sprite))
+        skin: PieceTextures = self._once(key, lambda: self._new_skin(breakable, sprite))
         return skin
 
-    def _new_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+    def _new_skin(self, breakable: Breakable, sprite: Sprite) -> PieceTextures:
         family, materials = breakable.family, breakable.materials
         bounds = family.asset.bounds
         textures = [self._texture(sprite, materials[0], bounds)]
@@ -132,7 +131,7 @@ class ArtCache:
             [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
         )
         procedural = sprite.image is None and all(m.texture is None for m in materials)
-        return Skin(textures, mortared, procedural, chunk_map, detail, extent, fringe)
+        return PieceTextures(textures, mortared, procedural, chunk_map, detail, extent, fringe)
 
     def forget(self, breakable: Breakable, window: Window) -> None:
         for chunk_map in self.chunk_maps:

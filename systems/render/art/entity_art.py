@@ -65,7 +65,7 @@ class WholeArt:
 
 
 @dataclass(eq=False)
-class Skin:
+class PieceTextures:
     """What all the pieces of a destructible are cut from."""
 
     textures: list[Texture]
@@ -81,7 +81,7 @@ class Skin:
 
 
 class PieceArt:
-    def __init__(self, skin: Skin, family: Family, piece: Piece) -> None:
+    def __init__(self, skin: PieceTextures, family: Family, piece: Piece) -> None:
         actor = family.actor(piece.actor)
         self.origin = skin.detail.texel(piece.origin)
         self.window = skin.extent

@@ -6,10 +6,8 @@ import pygame
 from ....ecs import App
 from ....psr import SceneError
 from ...destruction import Destruction
-from ...geometry import Polygons, Window
-from ...geometry.tracing import MAX_PIXELS
-from ...physics import Body, Physics
-from ...physics.space import world_points
+from ...geometry import MAX_PIXELS, Polygons, Window
+from ...physics import Body, Physics, world_points
 from ..frame import Detail
 from .textures import as_surface
 
@@ -46,11 +44,7 @@ def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.
     mask = pygame.Mask((width, height))
     if rings and not window.is_empty:
         starts = np.cumsum([0, *map(len, rings)])
-        solid = (
-            detail.rasterize(
-                Polygons(np.concatenate(rings), starts, np.array([0, len(rings)])), window
-            )
-            >= 0
-        )
+        whole = Polygons(np.concatenate(rings), starts, np.array([0, len(rings)]))
+        solid = detail.rasterize(whole, window) >= 0
         mask = pygame.mask.from_surface(as_surface(solid * np.uint32(0xFFFFFFFF)))
     return mask, pygame.Rect(window.left, window.top, width, height)

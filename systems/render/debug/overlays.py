@@ -20,6 +20,8 @@ from ..frame import View
 
 
 class Overlay(enum.StrEnum):
+    """What `Engine.draw` can draw over the world, to show how it works."""
+
     SHAPES = "shapes"
     """Static ones in blue, sleeping in grey, sensors in yellow, and the rest in green."""
     BONDS = "bonds"
@@ -56,11 +58,8 @@ def _loop(view: View, color: Any, points: Floats) -> None:
 
 def _ring(view: View, color: Any, center: Point, radius: float) -> None:
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    _loop(
-        view,
-        color,
-        np.column_stack([np.cos(angles), np.sin(angles)]) * radius + (center[0], center[1]),
-    )
+    around = np.column_stack([np.cos(angles), np.sin(angles)])
+    _loop(view, color, around * radius + (center[0], center[1]))
 
 
 def _in_view(app: App, view: View) -> list[int]:
@@ -103,12 +102,8 @@ def _draw_bonds(app: App, view: View, badness: Any) -> None:
             for p in (centroids[rows.a], far)
         )
         for start, end, share in zip(starts, ends, np.clip(shares, 0, 1).tolist(), strict=True):
-            view.line(
-                (round(255 * min(2 * share, 1)), round(220 * min(2 - 2 * share, 1)), 40),
-                start,
-                end,
-                2,
-            )
+            color = round(255 * min(2 * share, 1)), round(220 * min(2 - 2 * share, 1)), 40
+            view.line(color, start, end, 2)
 
 
 def _bonds(app: App, view: View) -> None:
@@ -146,11 +141,8 @@ def _bounds(app: App, view: View) -> None:
     for entity in _in_view(app, view):
         if box := app.bounds(entity):
             left, top, right, bottom = box
-            _loop(
-                view,
-                "cyan",
-                view.place(None, [(left, top), (right, top), (right, bottom), (left, bottom)]),
-            )
+            corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+            _loop(view, "cyan", view.place(None, corners))
 
 
 def _parts(app: App, view: View) -> None:

@@ -11,8 +11,7 @@ import numpy as np
 import pygame
 
 from ....ecs import App
-from ...destruction import Destruction, Piece
-from ...destruction.debris import PieceDamage
+from ...destruction import Destruction, Piece, PieceDamage
 from ...geometry import Floats, Ints
 from ...images import Sprite
 from ...physics import Body
@@ -127,10 +126,10 @@ class DrawList:
         for entity in self._changed & self._app.poses.row_of.keys():
             art = self._art_cache.art(entity)
             if art is not None and not art.window.is_empty:
-                self._hang(entity, art, view.detail)
+                self._add_art(entity, art, view.detail)
         self._changed.clear()
 
-    def _hang(self, entity: int, art: Art, detail: Detail) -> None:
+    def _add_art(self, entity: int, art: Art, detail: Detail) -> None:
         app, rows = self._app, self._rows
         row = self._row_of[entity] = app.poses.row_of[entity]
         sprite, body = app.try_component(entity, Sprite), app.try_component(entity, Body)
@@ -224,13 +223,8 @@ class DrawList:
         reach = rows["radius"].take(order) * zoom
         off_x, off_y, off_angle = np.abs(poses - rows["exact_at"].take(order, axis=0)).T
         astray = off_x + off_y + off_angle * reach
-        exact = own & (
-            new
-            | (
-                still
-                & (np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6)))
-            )
-        )
+        is_off = np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6))
+        exact = own & (new | (still & is_off))
         upright = (poses[:, 2] == 0) & (zoom == 1)  # shown as it is, at no cost
         cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
         exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS)

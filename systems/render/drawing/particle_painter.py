@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from ....ecs import App
 from ...geometry import Floats
 from ...images import Images
-from ...particles import Cloud, ParticleSystem
-from ...particles.pool import VARIANTS, Column
+from ...particles import VARIANTS, Cloud, Column, ParticleSystem
 from ..art import as_surface, packed
 from ..frame import View
 

@@ -33,7 +33,7 @@ class Placing(NamedTuple):
         return Vec2(self.x + u * cos - v * sin, self.y + u * sin + v * cos)
 
 
-class Imprint(NamedTuple):
+class PlacedSurface(NamedTuple):
     surface: pygame.Surface
     left: int
     top: int
@@ -69,13 +69,13 @@ class RotatedArt:
         low = math.floor(min(xs)), math.floor(min(ys))
         return Window(*low, math.ceil(max(xs)) + 1, math.ceil(max(ys)) + 1)
 
-    def exactly(self, placing: Placing) -> Imprint:
+    def exactly(self, placing: Placing) -> PlacedSurface:
         """Each pixel shows the texel under its centre. So stamps cut from one thing, and placed
         alike, meet with no seam and show just what the whole showed."""
         left, top, _, _ = self.window
         x, y, right, bottom = self.covering(self.window, placing)
         if placing.is_upright:
-            return Imprint(self._upright(), x, y)
+            return PlacedSurface(self._upright(), x, y)
         across = np.arange(x, right) + (PIXEL_CENTER - placing.x)
         down = np.arange(y, bottom)[:, None] + (PIXEL_CENTER - placing.y)
         cos, sin = math.cos(placing.angle) / placing.zoom, math.sin(placing.angle) / placing.zoom
@@ -84,7 +84,7 @@ class RotatedArt:
         framed[1:-1, 1:-1] = self._pixels
         u = (across * cos + (down * sin + (1 - left))).clip(0, width + 1).astype(np.intp)
         v = (down * cos + (1 - top) - across * sin).clip(0, height + 1).astype(np.intp)
-        return Imprint(as_surface(framed.take(v * (width + 2) + u)), x, y)
+        return PlacedSurface(as_surface(framed.take(v * (width + 2) + u)), x, y)
 
     def _upright(self) -> pygame.Surface:
         if self._pixels.size < _WORTH_COPYING or self._pixels.min() < _OPAQUE:

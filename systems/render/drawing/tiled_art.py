@@ -8,7 +8,7 @@ from ....psr import Vec2
 from ...geometry import Window
 from ..art import Art, made_tiles_over, tiles_over
 from ..frame import View
-from .rotated_art import Imprint, Placing, RotatedArt
+from .rotated_art import PlacedSurface, Placing, RotatedArt
 
 _Blits = list[tuple[pygame.Surface, Vec2]]
 
@@ -19,7 +19,7 @@ class _Tile:
     def __init__(self, stamp: RotatedArt) -> None:
         self.stamp = stamp
         self.placing: Placing | None = None
-        self.imprint: Imprint | None = None
+        self.imprint: PlacedSurface | None = None
         self.seen = 0
         self.stale: Window | None = None
         """The part of it that is to be cut again."""

@@ -79,6 +79,7 @@ class Camera:
 
     @property
     def shift(self) -> Vec2:
+        """What is added to a scaled world point to give a screen point. It includes any shake."""
         (x, y), scale = self.center, self.scale
         return self.size / 2 - (x * scale.x, y * scale.y) + self._jolt
 
@@ -88,10 +89,12 @@ class Camera:
         return (*self.offset, *(self.offset + self._half * 2))
 
     def to_screen(self, point: Point) -> Vec2:
+        """Where a world point is on the screen."""
         x, y = self.scale
         return Vec2(point[0] * x, point[1] * y) + self.shift
 
     def to_world(self, point: Point) -> Vec2:
+        """The world point under a screen point."""
         x, y = point - self.shift
         return Vec2(x / self.scale.x, y / self.scale.y)
 
@@ -123,6 +126,10 @@ class Camera:
         self.following, self._lag, self._lead = entity, lag, _finite("lead", lead)
 
     def shake(self, pixels: float = 8.0, seconds: float = 0.4) -> None:
+        """Shakes the view by `pixels`, fading over `seconds`.
+
+        Raises `ShardkitError` for a negative size or time.
+        """
         if not (0 <= pixels < math.inf and 0 < seconds < math.inf):
             raise ShardkitError(
                 f"a shake takes pixels from 0 and seconds above 0: {pixels}, {seconds}"

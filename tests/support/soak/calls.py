@@ -13,6 +13,7 @@ import pymunk
 from workshop import Kit
 
 import shardkit as sk
+from examples.weather_plugin import Weather
 
 from . import values
 from .values import NAMES, TAGS, or_junk, point
@@ -218,7 +219,8 @@ def enable_subsystem(game, chance):
 
 def _field(game, chance):
     entity = game.living(chance)
-    path = "settings" if entity is None or chance.random() < 0.05 else str(entity)
+    shared = chance.choice(("settings", "settings", "wind", "."))
+    path = shared if entity is None or chance.random() < 0.08 else str(entity)
     return chance.choice(game.engine.inspect(path) or game.engine.inspect("settings"))
 
 
@@ -308,6 +310,12 @@ def define(game, chance):
 
 
 @call(0.5)
+def gust(game, chance):
+    """A plugin's own recorded call."""
+    return game.engine.service(Weather).gust, or_junk(chance, point(chance))
+
+
+@call(0.5)
 def draw_random(game, chance):
     def draw(stream):
         game.engine.random(stream).random()
@@ -335,6 +343,8 @@ def register(game, chance):
             (engine.observe, _field(game, chance).path, chance.choice((junk, lambda _: None))),
             (engine.watch, sk.Body, Keywords(added=junk)),
             (engine.register_store, "odd", chance.choice((junk, sk.Store))),
+            (engine.add_world_repository, chance.choice(("odd", "wind")), junk),
+            (engine.renderer.add_painter, junk),
             (engine.register_section, "odd", junk),
             (engine.register_component, "odd", junk),
             (engine.fill_group, chance.choice((junk, pygame.sprite.Group()))),

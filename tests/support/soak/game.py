@@ -15,12 +15,14 @@ from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
 import shardkit as sk
+from examples.weather_plugin import weather_plugin
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
 
 from . import values
 from .calls import Keywords, describe
 
+_PLUGINS = [workshop, weather_plugin]
 HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
 """Where a call is made from, and how often."""
@@ -49,7 +51,7 @@ class Game:
         self._space = None if hosting.startswith("own") else pymunk.Space()
         if self._space is not None:
             self._space.gravity = (0, 900)
-        self.engine = engine = sk.Engine(space=self._space, plugins=[workshop])
+        self.engine = engine = sk.Engine(space=self._space, plugins=_PLUGINS)
         engine.load_scene(self.folder / "scene.yaml")
         if hosting != "own":
             self._add_handlers(engine.physics.space)
@@ -59,7 +61,7 @@ class Game:
         for phase in ("actuators", "fracture"):
             engine.add_system(lambda *_, own=phase: self._run_waiting(own), phase, order=1)
         self.timeline = engine.keep_keyframes(every=7)
-        self._party = Party(engine, [workshop])
+        self._party = Party(engine, _PLUGINS)
         self._mirror = self._party.join()
         self._recorder = engine.record(self.folder / "run", check_every=3 * (hosting == "own"))
         self._can_verify = hosting == "own"
@@ -242,7 +244,7 @@ class Game:
         self.snapshots.append(engine.snapshot())
         if is_edited:  # in its layout alone, which holds it to the stricter checks
             path = edited(path, self.folder / "edited", lambda _: None)
-        with sk.Engine.from_checkpoint(path, plugins=[workshop]) as loaded:
+        with sk.Engine.from_checkpoint(path, plugins=_PLUGINS) as loaded:
             ours, theirs = self.snapshots[-1].data, loaded.snapshot().data
             if not is_edited:
                 _assert_same(theirs | _UNHASHED, ours | _UNHASHED, "the load lacks")
@@ -256,7 +258,7 @@ class Game:
         del self._seen[self._recorder.ticks :]
         self._seen.append(_sight(self.engine))
         self._recorder.close()
-        plugins = [workshop] * (len(self.log) % 2)
+        plugins = _PLUGINS * (len(self.log) % 2)
         with sk.Replay(self.folder / "run", plugins=plugins) as replay:
             assert replay.length == len(self._seen) - 1
             places = [*range(len(self._seen)), len(self._seen) // 2, 1]
@@ -267,7 +269,7 @@ class Game:
                     _assert_same_sight(_sight(replay.engine), self._seen[position], position)
             replay.engine.draw(self._screen)
         if self._can_verify and replay.length >= 30:
-            with sk.Replay(self.folder / "run", plugins=[workshop], simulate=True) as simulated:
+            with sk.Replay(self.folder / "run", plugins=_PLUGINS, simulate=True) as simulated:
                 simulated.step(simulated.length)
                 assert simulated.warning is None, simulated.warning
 

@@ -110,12 +110,8 @@ class Xml:
         """Each one's node, name, type and value. That of a class is its members, likewise."""
         for each in node.findall("properties/property"):
             kind, value = each.get("type", "string"), each.get("value", each.text or "")
-            yield (
-                each,
-                each.attrib["name"],
-                kind,
-                cls.properties(each) if kind == "class" else value,
-            )
+            members = cls.properties(each) if kind == "class" else value
+            yield each, each.attrib["name"], kind, members
 
     @staticmethod
     def replace_properties(node: Any, name: str, value: str) -> None:

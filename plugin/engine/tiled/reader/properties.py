@@ -8,6 +8,7 @@ from typing import Any
 from ....ecs.catalog import RESERVED_KEYS
 from ....ecs.scene import merge, parse_yaml
 from ....psr import SceneError, param
+from ....psr.errors import within
 from ....psr.registry import TypeRegistry
 from ....psr.source import Items, Mark, Table, Text, marked_like
 
@@ -97,10 +98,8 @@ def overrides(
             elif not (len(keys) > 1 and _is_misspelled(keys[0], components)):
                 own[str(name)] = names.get(value, "") if isinstance(value, ObjectId) else str(value)
                 continue
-        try:
+        with within(name):
             nested = as_written(value, names)
-        except SceneError as error:
-            raise SceneError(*error.within(name)) from None
         for key in reversed(keys):
             nested = table({key: nested}, value.mark)
         written = merge(written, nested)
