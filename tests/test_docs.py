@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from docs import make_api
 from shardkit.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 QUIT_SOON = "import pygame; pygame.display.init(); pygame.time.set_timer(pygame.QUIT, 1200)\n"
 
@@ -46,6 +47,28 @@ def test_the_reference_is_what_the_declarations_say(capsys):
     assert main(["reference"]) == 0
     written = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert capsys.readouterr().out == written, "run: shardkit reference > docs/reference.md"
+
+
+def test_the_api_page_is_what_the_docstrings_say():
+    written = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert make_api.page() == written, "run: python docs/make_api.py > docs/api.md"
+
+
+def test_every_public_name_has_a_docstring():
+    texts = {}
+    for module, names in make_api.public_names().items():
+        for name, own in names.items():
+            is_code = make_api.is_ours(own)
+            texts[module, name] = make_api.about(own) if is_code else make_api.about_value(name)
+            members = make_api.members(own, []) if is_code and isinstance(own, type) else {}
+            texts |= {(name, member): text for member, (_, text) in members.items()}
+    assert [name for name, text in texts.items() if not text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_paths_that_a_page_names_are_there(page):
+    paths = re.findall(r"`((?:psr|ecs|systems|plugin|tests)/[\w/.]*)`", page.read_text("utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
