@@ -131,8 +131,12 @@ class Record(Kind):
         return [name for name, field in self.fields.items() if field.default is MISSING]
 
     @functools.cached_property
-    def _saved(self) -> list[tuple[str, Any]]:
-        return [(n, f.kind.encode) for n, f in self.fields.items() if f.declaration.saved]
+    def _saved(self) -> list[tuple[str, Any, Any, Plain]]:
+        """Each with its encoder, and its default both ways if that is a single value."""
+        saved = {n: f for n, f in self.fields.items() if f.declaration.saved}
+        single = {n for n, f in saved.items() if isinstance(f.default, str | float | int | None)}
+        given = {f.name: f.default for f in dataclasses.fields(self.cls) if f.name in single}
+        return [(n, f.kind.encode, given.get(n, MISSING), f.default) for n, f in saved.items()]
 
     def describe(self) -> str:
         return "a mapping of " + ", ".join(self.fields) if self.fields else "an empty mapping"
@@ -270,7 +274,10 @@ class Record(Kind):
         return directly if is_generated and has_defaults and not late else by_init
 
     def encode(self, value: Any) -> Plain:
-        return {name: encode(getattr(value, name)) for name, encode in self._saved}
+        return {
+            name: plain if (own := getattr(value, name)) is default else encode(own)
+            for name, encode, default, plain in self._saved
+        }
 
     def forget(self, value: Any, gone: Container[int]) -> Any:
         for name, field in self.fields.items():

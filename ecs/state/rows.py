@@ -4,7 +4,7 @@ A snapshot is every row, regrouped by type. A mirror or a recording gets the row
 """
 
 import copy
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
 from ...psr.errors import CheckpointError
@@ -49,6 +49,8 @@ class RowWriter:
 
     def __init__(self, catalog: Catalog, world: World, left_out: Container[type]) -> None:
         self._catalog, self._world, self._left_out = catalog, world, left_out
+        self._keys: dict[type, Keys] = {}
+        self._encoders: dict[type, Callable[[Any], Plain]] = {}
 
     def row(self, entity: int) -> Plain:
         """None if it has gone. Raises `CheckpointError` for what cannot be saved."""
@@ -56,31 +58,38 @@ class RowWriter:
             return NO_ENTITY | {"repositories": self._declared(WORLD, self._world.repositories)}
         if (record := self._world.records.get(entity)) is None:
             return None
-        registry, components = self._catalog.components, {}
+        components, known, encode = {}, self._keys, self.encode
         for cls, component in record.components.items():
             if cls not in self._left_out:
-                name = self._type_name(entity, cls, registry)
-                components[name] = self.encode(entity, ("components", name), component)
+                if (keys := known.get(cls)) is None:
+                    name = self._type_name(entity, cls, self._catalog.components)
+                    keys = known[cls] = ("components", name)
+                components[keys[1]] = encode(entity, keys, component)
         return {
             "name": record.name,
             "parent": record.parent,
             "tags": sorted(record.tags),
             "components": components,
-            "repositories": self._declared(entity, record.repositories),
-            "subsystems": {
-                name: {"enabled": own.enabled, "parts": self._parts(entity, own)}
-                for name, own in record.subsystems.items()
-            },
+            "repositories": self._declared(entity, record.repositories)
+            if record.repositories
+            else {},
+            "subsystems": self._subsystems(entity, record.subsystems) if record.subsystems else {},
         }
 
-    def _declared(self, entity: int, manager: RepositoryManager | None) -> Plain:
+    def _declared(self, entity: int, manager: RepositoryManager) -> Plain:
         return {
             name: {
                 "type": self._type_name(entity, type(owner), self._catalog.repositories),
                 "fields": self.encode(entity, ("repositories", name, "fields"), owner),
             }
-            for name, owner in (manager or {}).items()
-            if manager and manager.creator(name) == DECLARED
+            for name, owner in manager.items()
+            if manager.creator(name) == DECLARED
+        }
+
+    def _subsystems(self, entity: int, subsystems: dict[str, Subsystem]) -> Plain:
+        return {
+            name: {"enabled": own.enabled, "parts": self._parts(entity, own)}
+            for name, own in subsystems.items()
         }
 
     def _parts(self, entity: int, subsystem: Subsystem) -> Plain:
@@ -97,9 +106,13 @@ class RowWriter:
     def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
         """Its fields. Those of a part are under `fields`, beside its ports and names."""
         try:
+            if plainly := self._encoders.get(type(owner)):  # the usual case, quickly
+                return plainly(owner)
             fields = record_of(type(owner)).encode(owner)
             if hasattr(owner, "save_private"):
                 fields[PRIVATE] = copy.deepcopy(unpack(pack(owner.save_private())))
+            elif not isinstance(owner, Part):
+                self._encoders[type(owner)] = record_of(type(owner)).encode
             return self._part(entity, owner, fields) if isinstance(owner, Part) else fields
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
             raise self._unsavable(entity, type(owner), error) from error

@@ -66,8 +66,8 @@ def _by_type(catalog: Catalog, world: World) -> dict[str, Plain]:
             origin = world.records[entity].origin
             entities.append([entity, row["name"], row["parent"], row["tags"], origin])
         for name, fields in row["components"].items():
-            columns[name]["entities"].append(entity)
-            columns[name]["values"].append(fields)
+            (column := columns[name])["entities"].append(entity)
+            column["values"].append(fields)
         for name, own in row["repositories"].items():
             repositories.append([entity or None, name, own["type"], own["fields"]])
         for name, own in row["subsystems"].items():

@@ -27,11 +27,13 @@ class LivingChunks:
 
     def __init__(self, family: Family) -> None:
         self._family = family
-        is_held, table = np.append(family._labels >= 0, True), family.bonds  # the last is WORLD
-        kept_chunks, kept_bonds = is_held[:-1].copy(), is_held[table.a] & is_held[table.b]
-        kept_chunks[: len(family.asset.chunks)] = kept_bonds[: len(family.asset.bonds)] = True
-        self.chunks: Ints = np.flatnonzero(kept_chunks)
-        self.bonds: Ints = np.flatnonzero(kept_bonds)
+        self.chunks: Ints = np.arange(len(family.chunks))
+        self.bonds: Ints = np.arange(len(family.bonds))
+        if family.structure is not (own := family.asset.structure):
+            is_held = np.append(family._labels >= 0, True)  # the last is WORLD
+            self.chunks = self.chunks[is_held[:-1] | (self.chunks < len(own.chunks))]
+            is_kept = is_held[family.bonds.a] & is_held[family.bonds.b]
+            self.bonds = self.bonds[is_kept | (self.bonds < len(own.bonds))]
 
     def chunk(self, chunk: int) -> int:
         """Its new number."""
