@@ -17,7 +17,7 @@ from ..tick import (
     collector_paused,
 )
 from ..wiring import Links
-from ..world import EsperContext, Poses
+from ..world import EsperContext, Poses, begin_tick
 
 
 @dataclass(eq=False)
@@ -46,8 +46,8 @@ class TickLoop:
                 self._status.phase, self._poses.in_tick = None, False
 
     def _run_phases(self, dt: float) -> None:
-        self._status.phase, self._poses.in_tick = Phase.INPUT, True
-        self._poses.remember()
+        self._status.phase = Phase.INPUT
+        begin_tick(self._poses, dt, self._current.settings.pixels_per_unit or 1.0)
         self._journal.stage = 0
         self._events.queue(TickBeginEvent(self._status.tick))
         self._events.deliver()

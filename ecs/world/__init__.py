@@ -37,7 +37,13 @@ from .parts import (
     set_enabled as set_enabled,
     set_running as set_running,
 )
-from .poses import OVERFLOWING as OVERFLOWING, Driver as Driver, Poses as Poses
+from .poses import (
+    OVERFLOWING as OVERFLOWING,
+    Driver as Driver,
+    Poses as Poses,
+    begin_tick as begin_tick,
+    cut_jumps as cut_jumps,
+)
 from .randomness import RandomStreams as RandomStreams
 from .settings import LARGEST as LARGEST, Settings as Settings
 from .storage import Storage as Storage

@@ -16,6 +16,8 @@ Pose = tuple[float, float, float]
 
 OVERFLOWING = 1e18
 """A coordinate or a speed of this size comes from a simulation that has blown up."""
+_JUMP = 2000.0
+"""In px/s. A move is a jump if it is faster, and also differs from the last tick's by more."""
 
 
 def compose(parent: Pose, local: Pose) -> Pose:
@@ -65,6 +67,9 @@ class Poses:
         """Whoever changes a pose in `world` raises it."""
         self._remembered = self._carried = -1
         self.in_tick = False
+        self._longest_move = math.inf
+        self._moves: tuple[dict[int, complex], dict[int, complex]] = ({}, {})
+        """By row, how far each was placed from where it was: in this tick, and in the last."""
         self.driver: Driver | None = None
         self._local: NDArray[np.float64] = np.zeros((64, 3))
         self._spare = list(range(63, -1, -1))
@@ -163,19 +168,24 @@ class Poses:
     def place(self, row: int, local: Pose) -> None:
         """Moves a row, and all its descendants with it."""
         self.revision += 1
-        moves = [(row, local)]
+        moves, is_jump = [(row, local)], not self.in_tick
         for parent, _ in moves:
             moves += [(child, self.local(child)) for child in self._children.get(parent, ())]
         for moved, pose in moves:
-            self.pose(moved)  # so that the push below keeps the current velocity
+            before = self.pose(moved)  # so that the push below keeps the current velocity
             if moved in self._parent:
                 self._local[moved] = pose
                 pose = compose(self.pose(self._parent[moved]), pose)
             self.world[moved, :3] = pose
-            if not self.in_tick:  # a jump, which is not to be drawn as a sweep
-                self.previous[moved] = pose
+            if is_jump := is_jump or (moved == row and self._is_jump(row, before, pose)):
+                self.previous[moved] = pose  # so that it is not drawn on the way
             if self.driver is not None:
                 self.driver.push(moved)
+
+    def _is_jump(self, row: int, before: Pose, after: Pose) -> bool:
+        move = self._moves[0][row] = complex(*after[:2]) - complex(*before[:2])
+        is_far = min(abs(move), abs(move - self._moves[1].get(row, 0))) > self._longest_move
+        return is_far or abs(after[2] - before[2]) > math.pi / 2
 
     def place_in_world(self, row: int, pose: Pose) -> None:
         """As `place`, for a pose in the world."""
@@ -274,3 +284,17 @@ class Poses:
 
     def clear(self) -> None:
         """Rows go with their transforms."""
+
+
+def begin_tick(poses: Poses, dt: float, pixels_per_unit: float) -> None:
+    poses.in_tick, poses._moves = True, ({}, poses._moves[0])
+    poses._longest_move = _JUMP * dt / pixels_per_unit
+    poses.remember()
+
+
+def cut_jumps(poses: Poses, dt: float) -> None:
+    """For poses that were dictated: one that neither a speed nor its last velocity explains."""
+    moves = (poses.world[:, :2] - poses.previous[:, :2]) @ (1, 1j)
+    gains = np.minimum(np.abs(moves), np.abs(moves - poses.world[:, 3:5] @ (dt, 1j * dt)))
+    rows = np.flatnonzero(gains > poses._longest_move)
+    poses.previous[rows] = poses.world[rows, :3]

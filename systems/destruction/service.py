@@ -7,7 +7,7 @@ from ...ecs import App
 from ...ecs.tick import recorded
 from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
-from ..physics import Physics
+from ..physics import Physics, aftermath_of
 from .damage import BlastOcclusion, Damager, Stress, push
 from .debris import PieceDamage
 from .families import DestructibleIndex
@@ -128,7 +128,9 @@ class Destruction:
         if not self._app.simulates:
             raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
         if only is not None and not isinstance(only, str):
-            self._app.path(only)  # refuses an entity that is not there
+            is_survived = isinstance(only, Hashable) and only in self._destructibles.breakables
+            if not is_survived:  # by its pieces
+                self._app.path(only)  # refuses an entity that is not there
         fields["only_tag" if isinstance(only, str) else "only_entity"] = only
         order: Order = record_of(cls).parse(fields | {"by": by, "tags": tags})
         blamed = tags_of(self._app, order.by).union(order.tags or ())
@@ -164,7 +166,7 @@ class Destruction:
         )
 
     def family(self, entity: int) -> Family:
-        """The toolkit's family behind a destructible or a piece, to read.
+        """The toolkit's family behind a destructible or a piece.
 
         Raises `SceneError` if the entity is not destructible.
         """
@@ -203,21 +205,36 @@ class Destruction:
             elif isinstance(order, Shatter) and app.has(order.entity, Piece):
                 damager.shatter(order, self._physics.middle(order.entity))
             self._in_hand.append((order, cover))
-        for entity, blow in self._destructibles.structures.run(dt):
-            damager.causes.record(entity, blow)
+        structures = self._destructibles.structures
+        structures.note_stirring()
+        for now in structures.rounds_due()[:1]:
+            for entity, cause in structures.run(now):
+                damager.causes.record(entity, cause)
 
     def fracture(self, app: App, _: float) -> None:
         """The system of the `fracture` phase: damaged families find what has come apart."""
+        breakables = self._destructibles.breakables
         pieces = (app.try_component(entity, Piece) for entity in self._damager.causes)
-        for source in sorted({piece.source for piece in pieces if piece}):
-            self._breaker.process(self._destructibles.breakables[source])
+        sources = {piece.source for piece in pieces if piece}
+        waiting = set(self._destructibles.registry.take_waiting())
+        if not waiting <= {breakables[source].family for source in sources}:
+            sources |= {source for source, own in breakables.items() if own.family in waiting}
+        for source in sorted(sources):
+            self._damager.queued_by_the_game(breakables[source])
+            self._breaker.process(breakables[source])
 
     def make_pieces(self, app: App, _: float) -> None:
         """The system of the `bodies` phase: splits become entities, and cuts are made."""
         causes, self._damager.causes = self._damager.causes, DamageCauses()
         orders, self._in_hand = self._in_hand, []
-        if causes or orders:
+        later_rounds = self._destructibles.structures.rounds_due()[1:]
+        if causes or orders or later_rounds:
             self._breaker.apply(causes)
+            for now in later_rounds:  # which a tick of more than a sixtieth of a second has
+                causes = DamageCauses(self._destructibles.structures.run(now))
+                for source in causes:
+                    self._breaker.process(self._destructibles.breakables[source])
+                self._breaker.apply(causes)
             for order, _cover in orders:
                 if isinstance(order, Slice | Carve):
                     self._cuts.cut(order)
@@ -226,7 +243,7 @@ class Destruction:
             if isinstance(order, Explosion) and order.impulse:
                 push(app, order, cover, self._breaker.ways_out)
         self._breaker.ways_out.clear()
-        if due := self._destructibles.cleanup.due():
+        if due := sorted({*self._destructibles.cleanup.due(), *self._crushed()}):
             for breakable in filter(None, map(self._destructibles.breakables.get, due)):
                 self._breaker.destroy(
                     breakable, DamageCause(Cause.LOST, self._physics.middle(breakable.source), 0.0)
@@ -234,6 +251,17 @@ class Destruction:
             app.despawn_all(due)
         self._breaker.strike_the_gone()
         self._destructibles.dust.throw()
+
+    def _crushed(self) -> list[int]:
+        """Debris that something heavy has left no room turns to dust."""
+        app, crushed = self._app, aftermath_of(self._physics).crushed
+        pieces = {entity: own for entity in crushed if (own := app.try_component(entity, Piece))}
+        for entity, piece in pieces.items():
+            breakable = self._destructibles.breakables[piece.source]
+            chunks = breakable.family.actor(piece.actor).chunk_array
+            starts, ends, _ = breakable.family.structure.polygons.select(chunks).edges()
+            self._destructibles.dust.along(breakable, int(chunks[0]), starts, ends, entity)
+        return list(pieces)
 
     def settle_in(self, entity: int) -> None:
         """For a destructible that has just got its body and its joints."""

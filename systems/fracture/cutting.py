@@ -1,6 +1,7 @@
 """Exact cuts and craters, as replacements of chunks. Points are in the asset's coordinates."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,18 @@ def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
     return list(parts[shapely.area(parts) > whole.area * 1e-10])
 
 
-def _touched(actor: Actor, tool: Geometry) -> list[tuple[int, Geometry]]:
+def touched(actor: Actor, tool: Geometry) -> tuple[Ints, Any]:
+    """Its chunks that a shape touches, and their polygons."""
     chunks = ActorGraph(actor).chunks_in(tool.bounds)
     shapes = actor.family.structure.polygons.geometries(chunks)
     shapely.prepare(tool)
     hit = shapely.intersects(tool, shapes)
-    return list(zip(chunks[hit].tolist(), shapes[hit], strict=True))
+    return chunks[hit], shapes[hit]
+
+
+def _each_touched(actor: Actor, tool: Geometry) -> Iterator[tuple[int, Geometry]]:
+    chunks, shapes = touched(actor, tool)
+    return zip(chunks.tolist(), shapes, strict=True)
 
 
 def crater(center: Point, radius: float) -> Geometry:
@@ -38,7 +45,7 @@ def crater(center: Point, radius: float) -> Geometry:
 def carve(actor: Actor, hole: Geometry) -> bool:
     """Queues the removal of all that lies in `hole`. False if that is nothing."""
     changed = False
-    for chunk, shape in _touched(actor, hole):
+    for chunk, shape in _each_touched(actor, hole):
         left = _pieces([part - hole for part in _diced(shape, hole)], shape)
         if sum(piece.area for piece in left) < shape.area * (1 - 1e-10):
             actor.family.replace_chunk(chunk, left, bonded=True)
@@ -73,7 +80,7 @@ def score(actor: Actor, start: Point, end: Point) -> bool:
     """
     origin, along, across, length = _frame(start, end)
     changed = False
-    for chunk, shape in _touched(actor, shapely.LineString([origin, origin + along * length])):
+    for chunk, shape in _each_touched(actor, shapely.LineString([origin, origin + along * length])):
         offsets = shapely.get_coordinates(shape) - origin
         sides, places = offsets @ across, offsets @ along
         slack = math.sqrt(shape.area) * 1e-7

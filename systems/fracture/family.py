@@ -15,7 +15,7 @@ from .asset import Asset, as_polygons
 from .damage import DamageMaterial, DamageProgram
 from .errors import FractureError, ReleasedError
 from .events import Event, ListenerEvent
-from .job import Job, Orders
+from .job import Job, Orders, dealt_by
 from .joint import Joint, joint_end
 from .partition import joined
 from .processing import finish
@@ -285,6 +285,11 @@ class Family:
 
     def process(self) -> list[Event]:
         """Applies all that is queued. Returns the splits, and then the joint events."""
+        if self.registry._on_queued and self._orders:
+            raise FractureError("this family is an engine's, which processes it in its next tick")
+        return self._process()
+
+    def _process(self) -> list[Event]:
         _ = self.structure
         if self._busy:
             raise FractureError("the family is being processed by a group; call end first")
@@ -323,11 +328,20 @@ class Family:
             raise FractureError("the actor is being processed by a group; call end first")
         if index not in self._orders:
             self._orders[index] = Orders()
+        if self.registry._on_queued:
+            self.registry._on_queued(self)
         return self._orders[index]
 
     def _queue_program(
         self, indices: Iterable[int], program: DamageProgram, material: DamageMaterial | None
     ) -> None:
+        if self.registry._on_queued:  # plain damage can be saved, and cannot fail in a tick
+            actors = [self._actors[index] for index in sorted(indices)]
+            dealt = [(own, dealt_by(own, program, material or self.material)) for own in actors]
+            for actor, plain in dealt:
+                self._orders_for(actor.index).bonds += plain.bonds
+                self._orders_for(actor.index).chunks += plain.chunks
+            return
         for orders in [self._orders_for(index) for index in indices]:
             orders.programs.append((program, material or self.material))
 

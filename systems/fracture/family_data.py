@@ -16,6 +16,13 @@ from .tables import WORLD, Bonds
 
 def save_family(family: Family) -> Plain:
     """Raises `FractureError` while damage is queued."""
+    if family._orders or family._busy:
+        raise FractureError("a family cannot be saved with damage queued; call process first")
+    return save_as_it_stands(family)
+
+
+def save_as_it_stands(family: Family) -> Plain:
+    """Without what is queued."""
     return _save(family, np.arange(len(family.chunks)), np.arange(len(family.bonds)))
 
 
@@ -40,13 +47,11 @@ class LivingChunks:
         return int(self.chunks.searchsorted(chunk))
 
     def save(self) -> Plain:
-        """As `save_family`."""
+        """As `save_as_it_stands`."""
         return _save(self._family, self.chunks, self.bonds)
 
 
 def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
-    if family._orders or family._busy:
-        raise FractureError("a family cannot be saved with damage queued; call process first")
     asset, structure = family.asset, family.structure
     data = {
         "bond_health": family._bond_health[bonds],

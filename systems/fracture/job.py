@@ -27,6 +27,12 @@ class Orders:
     bonds: list[tuple[Ints, Floats]] = field(default_factory=list)
     replacements: dict[int, replacement.Replacement] = field(default_factory=dict)
 
+    def bond_damage(self) -> tuple[Ints, Floats]:
+        if len(self.bonds) == 1:
+            return self.bonds[0]
+        ids, amounts = zip((_NO_IDS, np.empty(0)), *self.bonds, strict=True)
+        return np.concatenate(ids), np.concatenate(amounts)
+
 
 class Job:
     """One actor's queued damage, to be applied on any thread. `Group.start` makes them."""
@@ -120,7 +126,7 @@ class Job:
     def _damage_bonds(self, cut: list[int]) -> Ints:
         """Returns the bonds that lost health."""
         health = self.actor.family._bond_health
-        bonds, amounts = self._bond_commands()
+        bonds, amounts = self._orders.bond_damage()
         if cut:
             bonds = np.concatenate([cut, bonds])
             amounts = np.concatenate([health[cut], amounts])
@@ -132,13 +138,6 @@ class Job:
             bonds = np.unique(bonds)
         health[bonds] = np.maximum(health[bonds], 0.0)
         return bonds
-
-    def _bond_commands(self) -> tuple[Ints, Floats]:
-        batches = self._orders.bonds
-        if len(batches) == 1:
-            return batches[0]
-        ids, amounts = zip((_NO_IDS, np.empty(0)), *batches, strict=True)
-        return np.concatenate(ids), np.concatenate(amounts)
 
     def _find_islands(self) -> None:
         family = self.actor.family
@@ -174,7 +173,7 @@ class Job:
     def _reports(self) -> list[ListenerEvent]:
         family = self.actor.family
         dealt = np.array([order for order in self._orders.chunks if order[1] > 0]).reshape(-1, 2)
-        bonds, amounts = self._bond_commands()
+        bonds, amounts = self._orders.bond_damage()
         if not (len(dealt) or amounts.any()):
             return []
         chunks, hurt = np.array(list(self._hurt_chunks), np.int64), self._hurt_bonds
@@ -200,6 +199,7 @@ class Job:
         }
         came_free = parent.anchored and not self._anchors
         if not (len(self._islands) or crumbled or growth.retired or came_free):
+            parent._anchors = self._anchors
             return None
         islands = list(self._islands)
         lost = joined([growth.retired, *islands])
@@ -222,6 +222,15 @@ class Job:
             return [island]
         children = self.actor.family.structure.children(int(island[0]))
         return [piece for child in children for piece in self._debris([child], crumbled)]
+
+
+def dealt_by(actor: Actor, program: DamageProgram, material: DamageMaterial | None) -> Orders:
+    """What a program would do, worked out at once. Raises what it raises."""
+    job = Job(actor, orders := Orders([(program, material)]))
+    job._run_programs()
+    if job.error is not None:
+        raise job.error
+    return orders
 
 
 def _scaled(raw: object, program: DamageProgram, material: DamageMaterial | None) -> Floats:

@@ -1,5 +1,6 @@
 """Finds assets, families and joints by id."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .asset import Asset
@@ -15,6 +16,8 @@ class Registry:
         self._objects: dict[int, Any] = {}
         self._assets: dict[Asset, None] = {}
         self._last_id = 0
+        self._on_queued: Callable[[Any], object] | None = None
+        """Set if an engine processes its families. See `engine_families`."""
 
     def add(self, asset: Asset) -> None:
         """A family adds its own asset."""

@@ -20,14 +20,24 @@ from .contacts import (
     CollisionBeginEvent as CollisionBeginEvent,
     CollisionEndEvent as CollisionEndEvent,
     Impact as Impact,
+    Rebound as Rebound,
+    SolvedStep as SolvedStep,
 )
 from .plugin import physics_plugin as physics_plugin
-from .service import Physics as Physics, SpaceReplacedEvent as SpaceReplacedEvent
+from .service import (
+    IMPACT_SPEED as IMPACT_SPEED,
+    Physics as Physics,
+    SpaceReplacedEvent as SpaceReplacedEvent,
+    aftermath_of as aftermath_of,
+)
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
+    PieceTraits as PieceTraits,
     RayHit as RayHit,
     body_or_ground as body_or_ground,
     center_of_mass as center_of_mass,
+    is_ghost as is_ghost,
+    note_piece as note_piece,
     world_points as world_points,
 )
 from .stepping import SettledEvent as SettledEvent

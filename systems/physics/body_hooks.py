@@ -1,5 +1,7 @@
 """Keeps each pymunk body in step with its entity's body, shape and collider."""
 
+import contextlib
+
 import pymunk
 
 from ...ecs import App, Box, Draft, ReloadEvent, Transform
@@ -101,6 +103,22 @@ class BodyHooks:
             fitted = collider_of_shape(shape)
         vars(rigid.collider).update(vars(fitted))
         self._fit(rigid, rigid.collider)
+
+    def follow_sprite(self, entity: int, *_: object) -> None:
+        """A collider that was traced is traced again, unless chunks have been cut from it."""
+        app, rigid = self._app, self._bodies.by_entity.get(entity)
+        if app.restoring or rigid is None or rigid.piece or rigid.loan:
+            return
+        shape = app.try_component(entity, Shape)
+        if app.has(entity, Collider) and (shape is None or shape.is_traced):
+            with contextlib.suppress(SceneError):  # a blank frame keeps the last outline
+                outline = self._outline(entity, shape)
+                if (
+                    outline
+                    and (traced := collider_of_outline(outline)).parts != rigid.collider.parts
+                ):
+                    vars(rigid.collider).update(vars(traced))
+                    self._fit(rigid, rigid.collider)
 
     def _fit(self, rigid: Rigid, collider: Collider) -> None:
         """As a restore would build it."""

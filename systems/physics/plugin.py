@@ -6,7 +6,7 @@ import pymunk
 
 from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
 from ...ecs.catalog import Store
-from ..images import images_plugin
+from ..images import Sprite, images_plugin
 from ..materials import materials_plugin
 from .body_hooks import BodyHooks
 from .components import OUTLINES, Body, Collider, Joint, JointEvent, Shape
@@ -56,6 +56,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             order=-40,
         )
         app.watch(Collider, added=hooks.add_collider, removed=hooks.remove_collider, order=-35)
+        app.watch(Sprite, added=hooks.follow_sprite, edited=hooks.follow_sprite, order=-34)
         app.watch(Collider, bounds=hooks.collider_bounds)
         app.watch(
             Body,

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pymunk
@@ -13,10 +14,9 @@ from ...ecs.app import is_closed
 from ...ecs.tick import listed, recorded
 from ...ecs.world import OVERFLOWING
 from ...psr import Plain, ShardkitError, Vec2
-from ...psr.errors import warn
 from ..materials import Material
 from .components import Collider, Part
-from .contacts import Collisions, Impact, Load, find_impacts, loads_on, relayed
+from .contacts import Collisions, Impact, Load, SolvedStep, find_impacts, loads_on, relayed
 from .space import (
     NO_CONTACTS,
     Bodies,
@@ -27,6 +27,7 @@ from .space import (
     Queries,
     Rigid,
     TemporaryOverrides,
+    Trait,
     arguments,
     forget_contacts,
     holders,
@@ -37,12 +38,18 @@ from .space import (
 from .stepping import (
     CALM_SPEED,
     CALM_TIME,
+    Columns,
+    Crossing,
     RestoredContactFilter,
     SettledEvent,
     SleepSkip,
     SolverWarmup,
+    Sweeper,
+    drop_runaways,
     is_anything_moving,
-    sweep,
+    moving_platforms,
+    read_bodies,
+    relieve,
 )
 
 IMPACT_SPEED = 120.0
@@ -56,6 +63,15 @@ class SpaceReplacedEvent:
     """A restore has replaced the engine's own Space, and every pymunk object of ours in it."""
 
     space: pymunk.Space
+
+
+class Aftermath(NamedTuple):
+    """What destruction needs of the running tick's steps, beside the impacts."""
+
+    steps: dict[int, SolvedStep]
+    """By the `id` of an impact on something that can break."""
+    crushed: list[int]
+    """Debris that has been left no room."""
 
 
 class Physics(Queries):
@@ -81,6 +97,9 @@ class Physics(Queries):
         self._resumption = RestoredContactFilter(self._bodies)
         self._has_just_resumed = False
         self._warmup = SolverWarmup()
+        self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
+        self._crossings: list[Crossing] = []
+        self._aftermath = Aftermath({}, [])
         self._sleep_skip = SleepSkip(self._bodies)
         self._overrides = TemporaryOverrides(self._bodies)
         self._shown = self.borrowed
@@ -130,7 +149,7 @@ class Physics(Queries):
         rigid = self._bodies.by_entity[entity]
         if len(rigid.shapes) < 32 or self._bodies.changer.is_behind:
             return list(rigid.collider.parts)
-        near = self._bodies.space.bb_query(pymunk.BB(*box), pymunk.ShapeFilter())
+        near = self._shapes_in(pymunk.BB(*box))
         return sorted(
             self._bodies.part_of[s]
             for s in near
@@ -271,15 +290,23 @@ class Physics(Queries):
         self.agree_on_gravity()
         self._overrides.expire(self._app.tick)
         self._state.acting, self._state.forces = self._state.forces, {}
-        if not self._host_steps:  # whose steps are yet to come, so that the forces wait for them
-            self.impacts, self.stirred = [], False
-            for _substep in range(substeps):
-                bodies.poses.carry_children()
-                self._prepare_step(dt / substeps)
-                self._step(dt / substeps)
-                self._collect(dt / substeps)
+        self._state.entered = {}
+        if self._host_steps:  # whose steps are yet to come, so that the forces wait for them
+            self._state.shifts = {}
+        else:
+            self._forget_tick()
+            bodies.changer.catch_up()
+            with moving_platforms(bodies, dt, 1 / self.pixels_per_unit):
+                for _substep in range(substeps):
+                    bodies.poses.carry_children()
+                    self._prepare_step(dt / substeps)
+                    self._step(dt / substeps)
+                    self._collect(dt / substeps)
             self._state.acting = {}
         self._notice_settling(dt)
+
+    def _forget_tick(self) -> None:
+        self.impacts, self.stirred, self._aftermath = [], False, Aftermath({}, [])
 
     def _step(self, dt: float) -> None:
         bodies = self._bodies
@@ -292,37 +319,10 @@ class Physics(Queries):
         self._bodies.changer.catch_up()
         self._bodies.exert_forces()
         if self._before is None or not self._sleep_skip.holds:
-            self._before = self._read_bodies()
-            sweep(self._bodies, self._before, dt)
-
-    def _read_bodies(self) -> BodyStates:
-        """An entity whose body the host has taken out of the Space goes too."""
-        bodies = self._bodies
-        body_states = bodies.read()
-        if len(body_states.body_index.ours) < len(bodies.by_entity):
-            self._app.despawn_all(
-                [e for e, rigid in bodies.by_entity.items() if rigid.body.space is not bodies.space]
-            )
-            bodies.changer.catch_up()
-            body_states = bodies.read()
-        return body_states
-
-    def _drop_runaways(self, body_states: BodyStates) -> None:
-        """NaN would spread to all that they touch, and into every save."""
-        body_index = body_states.body_index
-        rows = body_index.our_rows[
-            ~(np.abs(body_states.states[body_index.ours]) < OVERFLOWING).all(axis=1)
-        ]
-        entities = sorted(self._bodies.poses.entity[rows].tolist())
-        if entities:
-            name = self._app.path(entities[0])
-            self._bodies.poses.world[rows, :3] = self._bodies.poses.previous[rows]
-            self._bodies.poses.world[rows, 3:] = 0.0
-            for row in rows.tolist():
-                self._bodies.push(row)
-            self._app.despawn_all(entities)
-            advice = "Are its joints or forces extreme?"
-            warn(f"entity '{name}' was despawned: its motion overflowed. {advice}")
+            before = self._before = read_bodies(self._app, self._bodies)
+            pixel, substeps = 1 / self.pixels_per_unit, self._app.settings.substeps
+            self._columns.look(before, dt, pixel)
+            self._crossings = self._sweeper.sweep(before, dt, substeps, pixel)
 
     def _notice_settling(self, dt: float) -> None:
         speed = CALM_SPEED / self.pixels_per_unit
@@ -340,18 +340,20 @@ class Physics(Queries):
         self.joints.wake_shapeless()
         if self._sleep_skip.holds and not self.collisions.wanted:
             return
-        after = self._after = self._read_bodies()
+        pixel = 1 / self.pixels_per_unit
+        self._columns.steady(dt, pixel)
+        after = self._after = read_bodies(self._app, bodies)
         before = self._before or after
         if after is not before and not np.abs(after.states).max(initial=0) < OVERFLOWING:
-            self._drop_runaways(after)
-            after = self._after = self._read_bodies()
+            drop_runaways(self._app, bodies, after)
+            after = self._after = read_bodies(self._app, bodies)
         is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
         self._sleep_skip.note(is_still)
-        gate, fast = IMPACT_SPEED / self.pixels_per_unit, None
+        gate, fast = IMPACT_SPEED * pixel, None
         if not self._host_steps:  # who may have set a velocity since we last looked
-            fast = before.could_close_at(gate)
+            fast = before.could_close_at(before.trait(Trait.IMPACT_SPEED, gate).min(initial=gate))
         is_heard = self.collisions.wanted
         contacts = bodies.reader.contacts(bodies.space, None if is_heard else fast)
         could_hit = contacts if fast is None or len(fast) else NO_CONTACTS
@@ -360,11 +362,28 @@ class Physics(Queries):
         if self._has_just_resumed:
             impacts = self._resumption.finish(impacts)
         if impacts:
-            self.impacts += impacts + relayed(bodies, impacts)
+            self._keep(impacts + relayed(bodies, impacts), before, after, dt)
             for impact in impacts if self._app.is_heard(Impact) else ():
                 self._app.emit(impact)
-        self.collisions.update(contacts, after.body_index)
+        crossings, self._crossings = self._crossings, []
+        for sensor, visitor, *_ in crossings:
+            if visitor and sensor in bodies.sensors:
+                self._state.entered[sensor] = sorted(
+                    {visitor, *self._state.entered.get(sensor, ())}
+                )
+        self.collisions.update(contacts, after.body_index, crossings)
+        if not is_still and (crushed := relieve(bodies, after, pixel)):
+            self._aftermath.crushed.extend(crushed)
         self.joints.break_overloaded(dt)
+
+    def _keep(
+        self, impacts: list[Impact], before: BodyStates, after: BodyStates, dt: float
+    ) -> None:
+        self.impacts += impacts
+        rigids = (self._bodies.by_entity.get(each or 0) for own in impacts for each in own.entities)
+        if any(rigid and rigid.piece for rigid in rigids):
+            step = SolvedStep(self._bodies, before, after, dt)
+            self._aftermath.steps.update(dict.fromkeys(map(id, impacts), step))
 
     def after_step(self, dt: float) -> int:
         """Takes in a step that the host made, and runs the ticks that have come due.
@@ -387,7 +406,7 @@ class Physics(Queries):
                 if is_closed(self._app):  # by a handler or a listener
                     return 0
                 self._app.step()
-                self.impacts, self.stirred = [], False
+                self._forget_tick()
         finally:
             self._host_steps = False
         self._prepare_step(dt)
@@ -431,4 +450,10 @@ class Physics(Queries):
         self._gravity = self._before = self._after = None
         if not self._app.restoring:
             self._bodies.loans.clear()
-        self.impacts, self._warmup = [], SolverWarmup()
+        self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
+        self._crossings, self._warmup = [], SolverWarmup()
+        self.impacts, self._aftermath = [], Aftermath({}, [])
+
+
+def aftermath_of(physics: Physics) -> Aftermath:
+    return physics._aftermath

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from ...ecs import App, Phase, RestoreEvent
 from ...ecs.tick import collector_paused
+from ...ecs.world import cut_jumps
 from ...psr import Plain
 from ...psr.files import tidy
 from ..engine import Engine
@@ -179,7 +180,9 @@ class Mirror(Engine):
         if self._waiting and (coming := self._waiting[0]).since < now:
             self._mirror_world.glide(coming, 1 / (coming.tick - now + 1))
         if poses.revision != revision or self._was_moving:
-            poses.world[:, 3:] = (poses.world[:, :3] - poses.previous) / dt
+            velocities = (poses.world[:, :3] - poses.previous) / dt
+            cut_jumps(poses, dt)
+            poses.world[:, 3:] = velocities
         self._was_moving = poses.revision != revision
 
     def update(self, dt: float) -> int:

@@ -12,6 +12,7 @@ from ...ecs import App, Snapshot
 from ...ecs.app import core_of
 from ...ecs.state import find_root, refusing
 from ...ecs.tick import collector_paused
+from ...ecs.world import cut_jumps
 from ...psr import CheckpointError, Plain
 from ...systems.fracture import Asset
 from ...systems.particles import ParticleSystem, replay_throws
@@ -32,6 +33,7 @@ class _PlaybackMirror(Mirror):
 
     def _play(self, _: App, dt: float) -> None:
         self._apply_due(self.tick + 1)
+        cut_jumps(self.poses, dt)
 
     def show(self, full: Plain, root: Path, assets: MutableMapping[str, Asset]) -> None:
         reader = UpdateReader(self._core.catalog, full, root, assets)

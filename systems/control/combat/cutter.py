@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ....ecs import LARGEST
 from ....psr import Vec2, param
 from ...destruction import Destruction, Piece
-from ...physics import Physics
+from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .health import HurtEvent
 
@@ -32,7 +32,8 @@ class Cutter(Armament):
         app, heading = self.app, Vec2(1, 0).rotated(self.aim)
         start, own = self.pivot + heading * self.barrel, app.search(self.entity, where="root")
         for hit in app.service(Physics).ray(start, start + heading * self.range):
-            if hit.entity not in own and not app.has(hit.entity, Piece):
+            is_passed = app.has(hit.entity, Piece) or is_ghost(app.try_component(hit.entity, Body))
+            if hit.entity not in own and not is_passed:
                 return start, hit.point, hit.entity
         return start, start + heading * self.range, None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST
 from ....psr import REQUIRED, PrefabName, Vec2, input_port, param
-from ...physics import Body, Physics
+from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .explosive import Explosive
 
@@ -42,7 +42,10 @@ class Gun(Armament):
         for time in (every * n for n in range(1, int(seconds / every) + 1)):
             points.append(start + (gravity * (time / 2) + pace) * time)
             for hit in ray(*points[-2:]):
-                if hit.entity not in own and not app.has(hit.entity, Explosive):
+                is_passed = app.has(hit.entity, Explosive) or is_ghost(
+                    app.try_component(hit.entity, Body)
+                )
+                if hit.entity not in own and not is_passed:
                     return [*points[:-1], hit.point]
         return points
 

@@ -54,7 +54,9 @@ class TriggerZone(Controller):
 
     def update(self, dt: float) -> None:
         before = set(self.occupancy.inside)
-        now = list(filter(self._counts, self.app.service(Physics).overlapping(self.entity)))
+        physics = self.app.service(Physics)
+        near = {*physics.overlapping(self.entity), *physics.entered(self.entity)}
+        now = sorted(filter(self._counts, near))
         came, went = sorted(set(now) - before), sorted(before - set(now))
         for visitor in (*went, *came):
             self.app.emit(TriggerEvent(self.entity, visitor, visitor in came))

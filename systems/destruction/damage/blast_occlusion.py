@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ....ecs import LARGEST, App
 from ....psr import Vec2
 from ...geometry import Floats
-from ...physics import Physics
+from ...physics import Body, Physics, is_ghost
 from ..model import Piece
 
 _RAYS = 180
@@ -27,7 +27,7 @@ class BlastOcclusion:
             [
                 (hit.distance, self._whole_of(hit.body))
                 for hit in self._physics.ray(center, end)
-                if hit.distance > 0
+                if hit.distance > 0 and not is_ghost(app.try_component(hit.entity, Body))
             ]
             for end in ends.clip(-LARGEST, LARGEST).tolist()
         ]

@@ -8,7 +8,8 @@ import pymunk
 from ....ecs import App, Transform
 from ....psr import Vec2
 from ...fracture import ActorGraph
-from ...physics import Impact, Physics
+from ...fracture.engine_families import queued_on
+from ...physics import IMPACT_SPEED, Body, BodyType, Impact, Physics
 from ..model import (
     BlastEvent,
     Breakable,
@@ -55,16 +56,17 @@ class Damager:
             if entity is None or piece is None:
                 continue
             breakable, by = self._breakables[piece.source], impact.entities[1 - side]
-            if impact.speed < (breakable.settings.break_speed or 0) or not breakable.accepts(
-                tags_of(self._app, by)
-            ):
+            least = breakable.settings.break_speed
+            if least is None:  # the other's may have let a gentle one through
+                least = IMPACT_SPEED * breakable.pixel * (impact.through is None)
+            if impact.speed < least * (1 - 1e-9) or not breakable.accepts(tags_of(self._app, by)):
                 continue
             heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
             if crushed := crush(breakable, piece, impact.local_points[side], heading, energy):
                 strike = Strike(impact, side, *crushed)
-                self.causes.record(
-                    entity, DamageCause(Cause.IMPACT, impact.point, strike.cost, by, [strike])
-                )
+                cause = DamageCause(Cause.IMPACT, impact.point, strike.cost, by, [strike])
+                cause.material = breakable.material_name(strike.chunk)
+                self.causes.record(entity, cause)
 
     def hit(self, order: Hit) -> None:
         reach = _HIT_REACH / self._physics.pixels_per_unit
@@ -78,9 +80,9 @@ class Damager:
                     order.direction.normalized() if any(order.direction) else Vec2(0, 1)
                 ).rotated(-own.world_angle)
                 if crushed := crush(breakable, piece, own.to_local(nearest), heading, order.energy):
-                    self.causes.record(
-                        entity, DamageCause(Cause.IMPACT, nearest, crushed[1], order.by)
-                    )
+                    name = breakable.material_name(crushed[0])
+                    cause = DamageCause(Cause.IMPACT, nearest, crushed[1], order.by, material=name)
+                    self.causes.record(entity, cause)
                 return
 
     def explode(self, order: Explosion, cover: BlastOcclusion | None) -> None:
@@ -124,4 +126,17 @@ class Damager:
         family.separate()
         if actor.size == 1 and not actor.anchored:
             family.damage_chunk(actor.chunks[0], family.chunk_health(actor.chunks[0]))
+            if (body := self._app.component(order.entity, Body)).type != "dynamic":
+                body.type = BodyType.DYNAMIC
         self.causes.record(order.entity, DamageCause(Cause.SHATTER, middle, energy, order.by))
+
+    def queued_by_the_game(self, breakable: Breakable) -> None:
+        """Gives a cause to what has been queued on a family behind our back."""
+        family = breakable.family
+        for actor, (bonds, amounts) in queued_on(family).items():
+            if (entity := breakable.entities[actor]) not in self.causes:
+                lost = breakable.bond_energies(bonds) * np.minimum(
+                    amounts, family.bond_healths[bonds]
+                )
+                energy, middle = float(lost[np.isfinite(lost)].sum()), self._physics.middle(entity)
+                self.causes.record(entity, DamageCause(Cause.IMPACT, middle, energy))

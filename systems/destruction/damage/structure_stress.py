@@ -1,5 +1,6 @@
 """Structures with `stress`: their loads, and the bonds that give way under them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
@@ -20,10 +21,12 @@ from ...physics import Body, Physics, world_points
 from ..debris import Dust
 from ..model import Breakable, Cause, DamageCause, Piece
 
+_ROUNDS_A_SECOND = 60
+"""Bonds give way a round at a time, at the same pace whatever the tick rate."""
 _SAMPLE_EVERY = 4
-"""Ticks between looks at what rests on a structure."""
-_BONDS_A_TICK = 2500
-"""Factorising is paid for at this rate, so a large structure is solved only every few ticks."""
+"""Rounds between looks at what rests on a structure."""
+_BONDS_A_ROUND = 2500
+"""Factorising is paid for at this rate, so a large structure is solved only every few rounds."""
 _NOTICEABLE = 0.01
 """A change in the loads under this share of them is not solved for."""
 _CRUSHING = 0.4
@@ -171,23 +174,36 @@ class StructureStress:
         actor = breakable.family.try_actor(piece.actor) if piece and breakable else None
         return actor if actor and actor.anchored else None
 
-    def run(self, dt: float) -> list[tuple[int, DamageCause]]:
-        """Queues the damage, and returns what each structure took."""
+    def rounds_due(self) -> range:
+        """The numbers of this tick's."""
+        tick, rate = self._app.tick, self._app.settings.tick_rate
+        return range(*(math.ceil(own * _ROUNDS_A_SECOND / rate - 1e-9) for own in (tick, tick + 1)))
+
+    def note_stirring(self) -> None:
+        for structure in self.state.structures.values():
+            if self._physics.stirred or self._app.settings.gravity != structure.gravity:
+                structure.samples_due = 3
+
+    def run(self, now: int) -> list[tuple[int, DamageCause]]:
+        """One round. It queues the damage, and returns what each structure took."""
         causes = []
         for source, structure in sorted(self.state.structures.items()):
             actor = self._actor(source)
             if actor is None:
                 del self.state.structures[source]
                 continue
-            changed = self._sample(source, structure)
-            if structure.healths is None and self._app.tick < structure.busy_until:
+            changed = self._sample(source, structure, now)
+            wait = 2 * len(actor.family.chunks) // _BONDS_A_ROUND
+            if structure.healths is None and 0 < structure.busy_until - now <= wait:
                 continue
             if changed or structure.forces is None:
+                if structure.healths is None:
+                    structure.busy_until = now + 2 * actor.size // _BONDS_A_ROUND
                 self._solve(source, actor, structure)
             if (
                 structure.overloaded
                 and structure.forces
-                and (blow := self._damage(source, structure, structure.forces, dt))
+                and (blow := self._damage(source, structure, structure.forces))
             ):
                 causes.append((source, blow))
         return causes
@@ -197,11 +213,9 @@ class StructureStress:
             -self._app.component(source, Transform).world_angle
         )
 
-    def _sample(self, source: int, structure: _Structure) -> bool:
+    def _sample(self, source: int, structure: _Structure, now: int) -> bool:
         """Whether the loads may have changed."""
-        if self._physics.stirred or self._app.settings.gravity != structure.gravity:
-            structure.samples_due = 3
-        if not structure.samples_due or (self._app.tick + source) % _SAMPLE_EVERY:
+        if not structure.samples_due or (now + source) % _SAMPLE_EVERY:
             return False
         structure.samples_due -= 1
         if structure.gravity != self._app.settings.gravity:
@@ -224,8 +238,6 @@ class StructureStress:
 
     def _solve(self, source: int, actor: Actor, structure: _Structure) -> None:
         if structure.solver is None:
-            if structure.healths is None:
-                structure.busy_until = self._app.tick + 2 * actor.size // _BONDS_A_TICK
             structure.solver = StressSolver(actor, structure.healths)
             structure.healths = structure.solver.healths
             structure.weight = structure.solved_for = None
@@ -250,9 +262,7 @@ class StructureStress:
             chunks, table.centroid[chunks], masses[:, None] * self._gravity(source)
         )
 
-    def _damage(
-        self, source: int, structure: _Structure, forces: BondForces, dt: float
-    ) -> DamageCause | None:
+    def _damage(self, source: int, structure: _Structure, forces: BondForces) -> DamageCause | None:
         breakable = self._breakables[source]
         family = breakable.family
         load = _overload(breakable, forces)
@@ -273,10 +283,11 @@ class StructureStress:
         else:
             at = np.flatnonzero(load.elastic > 1)
             past = (load.elastic[at] - 1) / (load.elastic[at] / load.fatal[at] - 1)
-            amounts = past * _CREEP * dt
+            amounts = past * _CREEP / _ROUNDS_A_SECOND
         energy = breakable.damage_bonds(forces.bonds[at], amounts)
         place = self._in_world(source, family.bonds.centroid[forces.bonds[[load.fatal.argmax()]]])
-        return DamageCause(Cause.STRESS, Vec2(*place[0].tolist()), energy)
+        name = breakable.material_name(int(family.bonds.a[forces.bonds[load.fatal.argmax()]]))
+        return DamageCause(Cause.STRESS, Vec2(*place[0].tolist()), energy, material=name)
 
     def _crush(self, source: int, forces: BondForces, bearing: Floats) -> None:
         """While it is failing, the chunk that bears most turns to dust.
@@ -346,7 +357,7 @@ class StructureStress:
 
 
 def _worst_of_each_place(places: Floats, fatal: Floats, reach: float) -> Ints:
-    """Only these break in one tick, since their going changes the forces in their neighbours."""
+    """Only these break in one round, since their going changes the forces in their neighbours."""
     over = np.argsort(-fatal, kind="stable")[: min(int(np.count_nonzero(fatal >= 1)), 300)]
     near = np.hypot(*(places[over, None] - places[over]).T) <= reach
     peaks = fatal[over] >= np.where(near, fatal[over], 0).max(axis=1)

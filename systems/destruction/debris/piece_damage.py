@@ -6,7 +6,7 @@ import numpy as np
 
 from ....ecs import Box
 from ... import fracture
-from ...fracture import WORLD
+from ...fracture import WORLD, engine_families
 from ...fracture.events import Event, ListenerEvent
 from ...geometry import Floats, Ints
 from ..model import Breakable
@@ -69,7 +69,7 @@ def process(breakable: Breakable, cut: Box | None) -> tuple[list[PieceDamage], l
 
     family.add_listener(hear)
     try:
-        events = family.process()
+        events = engine_families.process(family)
     finally:
         family.remove_listener(hear)
     for damaged in piece_damage.values():

@@ -9,11 +9,22 @@ from ....ecs import App, Draft, ReloadEvent
 from ....ecs.state import SavedWorld
 from ....psr import Plain, SceneError, record_of
 from ....psr.files import tidy
-from ...fracture import WORLD, Family, Registry, load_family
+from ...fracture import WORLD, Family, load_family
+from ...fracture.engine_families import EngineRegistry, queue_saved, save_queued
 from ...fracture.family_data import LivingChunks
 from ...images import Images, Sprite
 from ...materials import Material
-from ...physics import Body, BodyType, Collider, Physics, Shape, collider_of_outline, outline_of
+from ...physics import (
+    Body,
+    BodyType,
+    Collider,
+    Physics,
+    PieceTraits,
+    Shape,
+    collider_of_outline,
+    note_piece,
+    outline_of,
+)
 from ..damage import StructureStress
 from ..debris import Dust, RubbleCleanup
 from ..model import (
@@ -43,9 +54,13 @@ class DestructibleIndex:
         self.cleanup = RubbleCleanup(app)
         self._app = app
         self.assets = Assets(app.service(Images))
-        self.registry = Registry()
+        self.registry = self._new_registry()
         self._refits: dict[int, Collider] = {}
         """From `check` until `add`, for a body that is there already with another outline."""
+
+    def _new_registry(self) -> EngineRegistry:
+        """No recorded call stands for damage that a host queues on a family."""
+        return EngineRegistry(self._app.poses.journal.cut)
 
     @staticmethod
     def count_chunks(draft: Draft, own: Destructible) -> None:
@@ -111,7 +126,8 @@ class DestructibleIndex:
             self._app.component(entity, Body).type = BodyType.STATIC
 
     def breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
-        return Breakable(source, family, own, self._materials(family, own))
+        pixel = 1 / self._app.service(Physics).pixels_per_unit
+        return Breakable(source, family, own, self._materials(family, own), pixel)
 
     def _materials(self, family: Family, own: Destructible) -> list[Material]:
         names = [name or own.material or "" for name in family.asset.materials]
@@ -151,13 +167,31 @@ class DestructibleIndex:
             raise SceneError("shapes the chunks, and cannot change once they are made")
 
     def edit(self, entity: int, own: Destructible, name: str) -> None:
+        for each in self.breakables[entity].entities.values() if name == "break_speed" else ():
+            self.tell_physics(each, self._app.component(each, Piece))
         if self._app.restoring:
             return
+        if name == "islands" and own.islands == "drop":
+            self._drop_islands(self.breakables[entity])
         if name == "holds":
             own.stress |= own.holds is not None
             self.structures.fit_strength(entity)
         if name in ("stress", "holds", "strength"):
             self.structures.watch(entity)
+
+    def _drop_islands(self, breakable: Breakable) -> None:
+        is_anchored = (breakable.family.asset.bonds.b == WORLD).any()
+        for actor, entity in breakable.entities.items():
+            body = self._app.component(entity, Body)
+            is_island = is_anchored or entity != breakable.source
+            if is_island and body.type == "static" and not breakable.family.actor(actor).anchored:
+                body.type = BodyType.DYNAMIC
+
+    def tell_physics(self, entity: int, piece: Piece) -> None:
+        traits = PieceTraits(
+            entity != piece.source, self.breakables[piece.source].settings.break_speed
+        )
+        note_piece(self._app.service(Physics), entity, traits)
 
     @staticmethod
     def check_piece(_: Draft, __: Piece) -> None:
@@ -183,10 +217,13 @@ class DestructibleIndex:
     def remove_piece(self, entity: int, piece: Piece) -> None:
         self.cleanup.remove(entity, piece)
         self.structures.forget(entity)
+        note_piece(self._app.service(Physics), entity, None)
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return
         del breakable.entities[piece.actor]
+        if entity == piece.source:
+            breakable.names = self._app.name(entity), tuple(sorted(self._app.tags(entity)))
         self.joints.track_all_on(entity)  # by their other ends alone
         if not breakable.entities:
             del self.breakables[piece.source]
@@ -199,7 +236,7 @@ class DestructibleIndex:
         living = {each.source: LivingChunks(each.family) for each in breakables}
         return {
             "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
-            "breakables": [each.save(living[each.source].save()) for each in breakables],
+            "breakables": [_saved(each, living[each.source]) for each in breakables],
             "joints": self.joints.save(living),
         }
 
@@ -207,17 +244,20 @@ class DestructibleIndex:
         validate_destructibles(data, saved, self.assets)
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        registry = Registry()
+        registry = self._new_registry()
         assets = {key: self.assets.restored(key, own) for key, own in data["assets"].items()}
         rows = data["breakables"]
         families = [load_family(assets[own["asset"]], own["family"], registry) for own in rows]
         settings = [record_of(Destructible).decode(own["settings"]) for own in rows]
+        for family, own in zip(families, rows, strict=True):
+            self._app.poses.journal.within(False, queue_saved, family, own.get("queued", ()))
 
         def commit() -> None:
             self.registry = registry
             for saved, family, own in zip(rows, families, settings, strict=True):
                 made = self.breakable(saved["source"], family, own)
-                self.breakables[made.source], made.whole = made, tuple(saved["whole"])
+                self.breakables[made.source] = made
+                made.load(saved)
             self.joints.restored_chunks = dict(data["joints"])
 
         return commit
@@ -226,4 +266,9 @@ class DestructibleIndex:
         self.breakables.clear()
         for part in (self.joints, self.cleanup, self.dust):
             part.clear()
-        self.registry = Registry()
+        self.registry = self._new_registry()
+
+
+def _saved(breakable: Breakable, living: LivingChunks) -> Plain:
+    queued = save_queued(breakable.family, living)
+    return breakable.save(living.save()) | ({"queued": queued} if queued else {})

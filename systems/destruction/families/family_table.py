@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ....ecs import App, Box, Phase
 from ....psr import Plain, record_of
-from ...fracture import Asset, load_family, save_family
-from ...fracture.family_data import advance_family
+from ...fracture import Asset, load_family
+from ...fracture.family_data import advance_family, save_as_it_stands
 from ..debris import PieceDamage, Puff
 from ..model import Destructible, Piece
 from .destructible_index import DestructibleIndex
@@ -61,7 +61,9 @@ class MirroredFamilies:
         breakable = self._destructibles.breakables.get(source)
         if breakable is None:
             return None
-        saved = breakable.save(save_family(breakable.family)) | {"serial": breakable.family.id}
+        saved = breakable.save(save_as_it_stands(breakable.family)) | {
+            "serial": breakable.family.id
+        }
         saved["family"]["joints"] = []  # a mirror needs only those that have become entities
         return saved, breakable.family.asset
 
@@ -76,7 +78,7 @@ class MirroredFamilies:
             )
         else:
             advance_family(breakable.family, saved["family"])
-        breakable.whole = tuple(saved["whole"])
+        breakable.load(saved)
         pieces = breakable.entities.values()
         breakable.entities = {self._app.component(each, Piece).actor: each for each in pieces}
 

@@ -16,6 +16,9 @@ from ...geometry import Floats, Ints
 from ...materials import Material
 from .destructible import Destructible
 
+_HAIRLINE = 0.1
+"""A bond that is shorter than this share of a chunk, and than a pixel, is one."""
+
 
 class Moments(NamedTuple):
     """Sums over chunks, about the asset's origin, so that they can be added and subtracted."""
@@ -63,18 +66,32 @@ class Breakable:
     """One original destructible with all its pieces: its family, settings and materials."""
 
     def __init__(
-        self, source: int, family: Family, settings: Destructible, materials: list[Material]
+        self,
+        source: int,
+        family: Family,
+        settings: Destructible,
+        materials: list[Material],
+        pixel: float = 1.0,
     ) -> None:
         self.source = source
+        self.pixel = pixel
+        """The size of one, in the world's units."""
         self.family = family
         self.settings = settings
         self.entities: dict[int, int] = {}
         """By actor index."""
+        self.names: tuple[str | None, tuple[str, ...]] | None = None
+        """The original's name and tags, once that is no longer a piece."""
         self.use(materials)
         self.whole = (1.0, 1.0)
         """The area and the bonding that it started with."""
         asset = family.asset
         self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
+
+    @property
+    def speck_area(self) -> float:
+        """What has less cannot be seen, and so must hold nothing up."""
+        return min(25 * self.pixel**2, self.chunk_size**2 / 4)
 
     def use(self, materials: list[Material]) -> None:
         """Takes on these materials, in the order of its asset's."""
@@ -97,22 +114,29 @@ class Breakable:
             "whole": list(self.whole),
             "family": family,
             "settings": record_of(Destructible).encode(self.settings),
+            **({"names": [self.names[0], list(self.names[1])]} if self.names else {}),
         }
+
+    def load(self, saved: Plain) -> None:
+        """Takes from what `save` gave all but the family and the settings."""
+        self.whole = tuple(saved["whole"])
+        if names := saved.get("names"):
+            self.names = names[0] and str(names[0]), tuple(map(str, names[1]))
 
     def take_as_whole(self, actor: int, area: float) -> None:
         """Integrity is measured against this."""
-        self.whole = (area, self._bonding(actor))
+        self.whole = (area, self._bonding([actor]))
 
-    def soundness(self, actor: int, area: float) -> float:
-        """The lesser of the shares of area and of bond health that an actor has of the whole."""
+    def soundness(self, actors: list[int], area: float) -> float:
+        """The lesser of the shares of area and of bond health that actors have of the whole."""
         whole_area, whole_bonding = self.whole
-        bonding = self._bonding(actor) / whole_bonding if whole_bonding else 1.0
+        bonding = self._bonding(actors) / whole_bonding if whole_bonding else 1.0
         return min(area / whole_area, bonding, 1.0)
 
-    def _bonding(self, actor: int) -> float:
+    def _bonding(self, actors: list[int]) -> float:
         family = self.family
         healths = np.minimum(family.bond_healths, 1) * family.bonds.length
-        return float(healths.sum(where=family.actor_indices[family.bonds.a] == actor))
+        return float(healths.sum(where=np.isin(family.actor_indices[family.bonds.a], actors)))
 
     def accepts(self, tags: Iterable[str] | None) -> bool:
         """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
@@ -151,7 +175,17 @@ class Breakable:
         """Queues it, and returns the energy that it stands for."""
         energies = self.bond_energies(bonds) * np.minimum(amounts, self.family.bond_healths[bonds])
         self.family.damage_bonds(bonds, amounts)
+        self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
         return float(energies[np.isfinite(energies)].sum())
+
+    def _break_hairlines(self, broken: Ints) -> None:
+        """Chunks that touch at little more than a corner hold only while their other bonds do."""
+        table = self.family.bonds
+        if len(broken) and len(thin := np.flatnonzero(table.length < self.chunk_size * _HAIRLINE)):
+            is_loosened = np.zeros(len(self.family.chunks), bool)
+            is_loosened[bond_ends(table, broken)] = True
+            thin = thin[is_loosened[bond_ends(table, thin)].any(axis=0)]
+            self.family.damage_bonds(thin[table.length[thin] < self.pixel], np.inf)
 
     def stress_limits(self, bonds: Ints) -> Floats:
         """For each bond, in tension, compression and shear: the elastic and the fatal limit."""
@@ -162,6 +196,14 @@ class Breakable:
         """The name of a chunk's material."""
         named = self.family.asset.materials[self.family.chunks.material[chunk]]
         return named or self.settings.material or ""
+
+    def main_material(self, chunks: Ints, amounts: Floats | None = None) -> str:
+        """The name of the one that these have most of: by their areas, or by `amounts`."""
+        table = self.family.chunks
+        sums = np.bincount(
+            table.material[chunks], table.area[chunks] if amounts is None else amounts
+        )
+        return self.material_name(int(chunks[(table.material[chunks] == sums.argmax()).argmax()]))
 
     def material(self, chunk: int) -> Material:
         """A chunk's material, in the world's units."""

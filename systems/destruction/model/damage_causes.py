@@ -17,6 +17,8 @@ class Strike:
     """Which of the impact's two bodies is the damaged one."""
     chunk: int
     cost: float
+    is_backed: bool = False
+    """Whether it was struck against something else, as a nut is."""
 
 
 @dataclass
@@ -28,6 +30,8 @@ class DamageCause:
     energy: float
     by: int | None = None
     strikes: list[Strike] = field(default_factory=list)
+    material: str | None = None
+    """That of the place, if it is known."""
 
 
 class DamageCauses(dict[int, DamageCause]):

@@ -1,5 +1,6 @@
 """The damage that a game asks for, as it waits for the next tick."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from ....psr.kinds import Summary
 from ....psr.names import spellings
 from ....psr.plain import Plain
 from ....psr.records import record_of
+from .breakable import Families
 from .destructible import Piece
 
 
@@ -26,12 +28,11 @@ class Order:
         """A piece counts as its original too."""
         if self.only_entity is None and self.only_tag is None:
             return True
-        names = _with_original(app, entity)
-        living = filter(app.exists, names)
-        wanted = () if self.only_tag is None else spellings(self.only_tag)
-        return self.only_entity in names or any(
-            tag in (app.name(e), *app.tags(e)) for e in living for tag in wanted
-        )
+        piece = app.try_component(entity, Piece)
+        if self.only_entity is not None:
+            return self.only_entity in (entity, piece and piece.source)
+        known = {each for name, tags in _names_of(app, entity) for each in (name, *tags)}
+        return not known.isdisjoint(spellings(self.only_tag or ""))
 
 
 @dataclass
@@ -90,10 +91,15 @@ class DamageQueue:
 
 def tags_of(app: App, entity: int | None) -> frozenset[str]:
     """A piece has its original's too."""
-    living = filter(app.exists, _with_original(app, entity))
-    return frozenset(tag for each in living for tag in app.tags(each))
+    return frozenset(tag for _, tags in _names_of(app, entity) for tag in tags)
 
 
-def _with_original(app: App, entity: int | None) -> list[int]:
+def _names_of(app: App, entity: int | None) -> Iterator[tuple[str | None, Iterable[str]]]:
+    """The name and the tags of an entity, and of its original even if that has gone."""
     piece = app.try_component(entity, Piece)
-    return [each for each in (entity, piece.source if piece else None) if each is not None]
+    for each in (entity, piece and piece.source):
+        if each and app.exists(each):
+            yield app.name(each), app.tags(each)
+    if piece and not app.exists(piece.source):
+        breakable = app.repository("shardkit_destructibles", Families).breakables.get(piece.source)
+        yield (breakable and breakable.names) or (None, ())

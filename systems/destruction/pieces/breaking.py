@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ....ecs import App, Box
 from ....psr import Vec2
 from ... import fracture
+from ...geometry import Ints
 from ...physics import Body, Collider
 from ..debris import PieceDamage, process
 from ..families import DestructibleIndex
@@ -19,7 +22,7 @@ from ..model import (
     SplitEvent,
     Strike,
 )
-from .scattering import Scatter, tip_over, undo_bounce
+from .scattering import Scatter, undo_bounces
 from .splitting import Splitter
 
 
@@ -61,30 +64,29 @@ class Breaker:
         strikes: dict[int, Strike] = {}
         for breakable, split, splitter in splitters:
             for strike in causes[splitter.entity].strikes if splitter.entity in causes else ():
-                if _gave_way(breakable, split, strike.chunk) and id(strike.impact) not in strikes:
-                    strikes[id(strike.impact)] = strike
-                    undo_bounce(strike)
+                if _gave_way(breakable, split, strike.chunk):
+                    strikes.setdefault(id(strike.impact), strike)
+        if strikes:
+            undo_bounces(
+                self._app, [own for cause in causes.values() for own in cause.strikes], strikes
+            )
         for breakable, split, splitter in splitters:
             blow = causes.get(splitter.entity)
             # Asked first, since the family is released if nothing is left of it.
-            last = int(split.children[-1].chunk_array[0]) if split.children else 0
-            material = breakable.material_name(last)
-            pieces = splitter.apply(
-                is_cut=blow is not None and blow.cause in (Cause.SLICE, Cause.CARVE)
-            )
+            material = (blow and blow.material) or _material_freed(breakable, split)
+            pieces = splitter.apply(blow.cause if blow else None)
             self._parted.append(splitter.entity)
             if blow is not None:
-                self._scatter(breakable, pieces, blow, strikes)
-                if blow.cause is Cause.STRESS and pieces:
-                    broken = next(
-                        damaged.broken for damaged in piece_damage if damaged.entity == pieces[0]
-                    )
-                    tip_over(self._app, breakable, pieces, broken)
+                broken = next(
+                    (own.broken for own in piece_damage if own.entity == splitter.entity), None
+                )
+                self._scatter(breakable, pieces, blow, strikes, broken)
                 self._announce(breakable, split, splitter.entity, pieces, blow, material)
         for damaged in piece_damage:
             breakable = damaged.breakable
             self._destructibles.structures.hurt(breakable.source, damaged.changes_graph)
-            if damaged.entity == breakable.source and damaged.entity in causes:
+            is_counted = damaged.entity == breakable.source or breakable.settings.islands == "stay"
+            if is_counted and damaged.entity in causes:
                 self._assess(breakable, causes[damaged.entity])
             for watcher in self.watchers:
                 watcher(damaged)
@@ -98,7 +100,12 @@ class Breaker:
             self._destructibles.joints.settle_dormant(entity)
 
     def _scatter(
-        self, breakable: Breakable, pieces: list[int], blow: DamageCause, strikes: dict[int, Strike]
+        self,
+        breakable: Breakable,
+        pieces: list[int],
+        blow: DamageCause,
+        strikes: dict[int, Strike],
+        broken: Ints | None,
     ) -> None:
         if pieces and blow.cause in (Cause.IMPACT, Cause.EXPLOSION, Cause.STRESS):
             scatter = Scatter(self._app, breakable, pieces)
@@ -106,6 +113,8 @@ class Breaker:
                 if strikes.get(id(strike.impact)) is strike:
                     scatter.follow_through(strike)
             scatter.unwedge()
+            if blow.cause is Cause.STRESS:
+                scatter.tip_over(broken)
             self.ways_out.update(dict.fromkeys(pieces[1:], scatter.way_out))
 
     def _announce(
@@ -133,11 +142,14 @@ class Breaker:
 
     def _assess(self, breakable: Breakable, blow: DamageCause) -> None:
         app, own = self._app, breakable.settings
-        piece, collider = (
-            app.try_component(breakable.source, Piece),
-            app.try_component(breakable.source, Collider),
-        )
-        left = breakable.soundness(piece.actor, collider.area) if piece and collider else 0.0
+        standing = {
+            actor: entity
+            for actor, entity in breakable.entities.items()
+            if entity == breakable.source
+            or (own.islands == "stay" and app.component(entity, Body).type == "static")
+        }
+        area = sum(app.component(entity, Collider).area for entity in standing.values())
+        left = breakable.soundness(list(standing), area) if standing else 0.0
         own.integrity = min(own.integrity, left)
         if own.integrity <= own.destroyed_at:
             self.destroy(breakable, blow)
@@ -155,6 +167,14 @@ class Breaker:
                 setattr(body, name, bits)
             piece.expires = own.rubble.expiry(app)
             self._destructibles.cleanup.add(source, piece)
+
+
+def _material_freed(breakable: Breakable, split: fracture.SplitEvent) -> str:
+    """That of which the most has come off."""
+    freed = split.children[1:] or split.children
+    if len(breakable.materials) == 1 or not freed:
+        return breakable.material_name(0)
+    return breakable.main_material(np.concatenate([actor.chunk_array for actor in freed]))
 
 
 def _gave_way(breakable: Breakable, split: fracture.SplitEvent, chunk: int) -> bool:

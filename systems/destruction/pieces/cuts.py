@@ -5,12 +5,13 @@ import shapely
 
 from ....ecs import LARGEST, App, Box, Transform
 from ....psr import Vec2
-from ...fracture import ActorGraph, cutting
+from ...fracture import cutting
 from ...geometry import Polygons, polygons_in
-from ...physics import Physics
+from ...physics import Body, Physics
 from ..families import DestructibleIndex
 from ..model import Breakable, Carve, Cause, CutEvent, DamageCause, DamageCauses, Piece, Slice
 from .breaking import Breaker
+from .specks import covers, drop_anchored_specks, through_hairlines
 
 
 class Cuts:
@@ -44,6 +45,9 @@ class Cuts:
     def _slice(self, order: Slice, entity: int, piece: Piece, breakable: Breakable) -> None:
         family = breakable.family
         start, end = (self._local(entity, piece, point) for point in (order.start, order.end))
+        beyond = end + (end - start).normalized() * breakable.pixel
+        if not covers(family.actor(piece.actor), beyond):  # or a hairline would be left to hold
+            end = beyond
         if cutting.score(family.actor(piece.actor), start, end):
             self._breaker.process(breakable, (*start, *start))
             self._breaker.apply(DamageCauses())
@@ -56,40 +60,52 @@ class Cuts:
             )
             position = self._app.component(entity, Transform).to_world(middle - piece.origin)
             energy = breakable.damage_bonds(bonds, np.inf)
-            cause = DamageCause(Cause.SLICE, position, energy, order.by)
-            self._finish(entity, breakable, cause, int(family.bonds.a[bonds[0]]))
+            name = breakable.main_material(family.bonds.a[bonds], family.bonds.length[bonds])
+            self._finish(
+                entity,
+                breakable,
+                DamageCause(Cause.SLICE, position, energy, order.by, material=name),
+            )
 
     def _carve(self, order: Carve, entity: int, piece: Piece, breakable: Breakable) -> None:
-        actor, center = breakable.family.actor(piece.actor), self._local(entity, piece, order.point)
-        hole = cutting.crater(center, order.radius)
-        chunks = ActorGraph(actor).chunks_in(hole.bounds)
+        family, center = breakable.family, self._local(entity, piece, order.point)
+        actor, hole, first_new = (
+            family.actor(piece.actor),
+            cutting.crater(center, order.radius),
+            len(family.chunks),
+        )
+        is_fixed = self._app.component(entity, Body).type != "dynamic"
+        if is_fixed:
+            hole = through_hairlines(
+                actor, hole, cutting.crater(center, order.radius + breakable.pixel)
+            )
+        chunks, shapes = cutting.touched(actor, hole)
         if not cutting.carve(actor, hole):
             return
-        removed, _ = polygons_in(
-            shapely.intersection(breakable.family.structure.polygons.geometries(chunks[:24]), hole)
-        )
-        chunk, length = int(chunks[0]), 0.0
+        some = slice(None, None, len(chunks) // 24 + 1)  # which is enough for its dust
+        chunks, removed = chunks[some], shapely.intersection(shapes[some], hole)
+        name = breakable.main_material(chunks, shapely.area(removed))
+        chunk = next(each for each in chunks.tolist() if breakable.material_name(each) == name)
+        removed, length = polygons_in(removed)[0], 0.0
         if len(removed):
             starts, ends, _ = Polygons.from_geometries(removed).edges()
             length = float(shapely.length(removed).sum()) / 2
             self._dust.along(breakable, chunk, starts, ends, entity)
         energy = length * min(breakable.material(chunk).toughness, 1e18)
-        cause = DamageCause(Cause.CARVE, order.point, energy, order.by)
-        self._finish(entity, breakable, cause, chunk, hole.bounds)
+        cause = DamageCause(Cause.CARVE, order.point, energy, order.by, material=name)
+        self._finish(entity, breakable, cause, hole.bounds)
+        if (
+            is_fixed
+            and not family.released
+            and drop_anchored_specks(family, first_new, breakable.speck_area)
+        ):
+            self._breaker.process(breakable)
+            self._breaker.apply(DamageCauses({entity: cause}))
 
     def _finish(
-        self,
-        entity: int,
-        breakable: Breakable,
-        blow: DamageCause,
-        chunk: int,
-        hole: Box | None = None,
+        self, entity: int, breakable: Breakable, cause: DamageCause, hole: Box | None = None
     ) -> None:
-        material = breakable.material_name(chunk)
-        self._app.emit(
-            CutEvent(
-                breakable.source, entity, blow.position, material, blow.cause, blow.energy, blow.by
-            )
-        )
+        how = cause.position, cause.material or "", cause.cause, cause.energy, cause.by
+        self._app.emit(CutEvent(breakable.source, entity, *how))
         self._breaker.process(breakable, hole)
-        self._breaker.apply(DamageCauses({entity: blow}))
+        self._breaker.apply(DamageCauses({entity: cause}))

@@ -1,6 +1,7 @@
 """How pieces leave: a shell goes on through what gave way, and nothing stays wedged."""
 
 import math
+from collections.abc import Container
 
 import numpy as np
 import pymunk
@@ -9,7 +10,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...fracture import WORLD
 from ...geometry import Ints
-from ...physics import Physics, center_of_mass
+from ...physics import Physics, Rebound, SolvedStep, aftermath_of, center_of_mass
 from ..model import Breakable, Piece, Strike, bond_ends
 
 _PASSING = 0.1
@@ -17,52 +18,33 @@ _PASSING = 0.1
 _SLIPPERY = 0.5
 _SPRAY = 0.35
 """In a crater, the share of the speed that a piece would have had with which it flies back out."""
-_KICK = 90.0
+_SQUIRT = 0.6
+"""Likewise, with which it flies out sideways from between a striker and a floor."""
+_NUDGE = 90.0
+"""In px/s. A freed piece gains at most the energy of this speed. It is all that breaking adds."""
 _TIPPING = 0.12
 """Seconds."""
 
 
-def undo_bounce(strike: Strike) -> None:
-    """The solver has already bounced the two, as if nothing had broken.
+def undo_bounces(app: App, strikes: list[Strike], giving_way: Container[int]) -> None:
+    """The solver has bounced them as if nothing had broken. Only what broke is to be paid for.
 
-    Only what broke is paid for: the impulse that the rest of the lost energy stands for is taken
-    back from both bodies, which can never give more than was lost.
+    `giving_way` has the `id` of each impact that went through.
     """
-    impact = strike.impact
-    elasticity = math.prod(max((s.elasticity for s in b.shapes), default=0) for b in impact.bodies)
-    loss = impact.energy * max(1 - elasticity, 0)
-    if strike.cost < loss:
-        back = impact.impulse * math.sqrt(1 - strike.cost / loss)
-        for body, local, impulse in zip(
-            impact.bodies, impact.local_points, (back, -back), strict=True
-        ):
-            if body.body_type == pymunk.Body.DYNAMIC:
-                body.apply_impulse_at_world_point(impulse, body.local_to_world(local))
-
-
-def tip_over(app: App, breakable: Breakable, pieces: list[int], broken: Ints | None) -> None:
-    """What gives way under load swings about its last bonds before they part.
-
-    The solver knows only static structures, so that moment's turning is given here. Without it
-    the two halves of a bridge would drop level.
-    """
-    family, physics = breakable.family, app.service(Physics)
-    bonds = np.empty(0, np.int64) if broken is None else broken
-    holders = family.actor_indices[bond_ends(family.bonds, bonds)]
-    for entity in pieces:
-        body, piece = physics.body(entity), app.component(entity, Piece)
-        own = (holders == piece.actor).any(axis=0)
-        if body.body_type == pymunk.Body.DYNAMIC and own.any():
-            middle = family.bonds.centroid[bonds[own]].mean(axis=0)
-            hinge = body.local_to_world(tuple(middle - piece.origin))
-            arm = center_of_mass(body) - hinge
-            spin = (
-                arm.cross(app.settings.gravity)
-                * _TIPPING
-                / (physics.collider(entity).gyration + arm.dot(arm))
-            )
-            body.angular_velocity += spin
-            body.velocity += arm.rotated(90) * spin
+    steps, by_step = aftermath_of(app.service(Physics)).steps, dict[SolvedStep, list[Strike]]()
+    for strike in strikes:
+        if step := steps.get(id(strike.impact)):
+            by_step.setdefault(step, []).append(strike)
+    for step, own in by_step.items():
+        costs: dict[Rebound, float] = {}
+        due: dict[Rebound, None] = {}
+        for strike, rebound in zip(own, step.rebounds([each.impact for each in own]), strict=True):
+            costs[rebound] = costs.get(rebound, 0.0) + strike.cost
+            strike.is_backed = rebound.passed_on(strike.impact, strike.side)
+            if id(strike.impact) in giving_way:
+                due[rebound] = None
+        for rebound in due:
+            rebound.undo(costs[rebound], step.fall)
 
 
 class Scatter:
@@ -76,10 +58,13 @@ class Scatter:
         self._freed = [
             e for e in pieces[1:] if self._physics.body(e).body_type == pymunk.Body.DYNAMIC
         ]
-        size = breakable.chunk_size
-        self._small = [e for e in self._freed if self._physics.collider(e).area < 6 * size * size]
+        self._small = list(filter(self._is_small, self._freed))
         self._held = self._physics.body(self._keeper).body_type != pymunk.Body.DYNAMIC
         self.way_out = self._find_way_out() if self._held and self._freed else Vec2()
+
+    def _is_small(self, entity: int) -> bool:
+        is_loose = self._physics.body(entity).body_type == pymunk.Body.DYNAMIC
+        return is_loose and self._physics.collider(entity).area < 6 * self._breakable.chunk_size**2
 
     def _find_way_out(self) -> Vec2:
         """Away from the walls of the hole: length 1 off a flat side, 0 in a hole right through."""
@@ -104,32 +89,32 @@ class Scatter:
 
     def follow_through(self, strike: Strike) -> None:
         """The striker shares its momentum with the pieces in its way, without bouncing."""
-        impact = strike.impact
-        striker = impact.bodies[1 - strike.side]
+        impact, size = strike.impact, self._breakable.chunk_size
+        striker, other = impact.bodies[1 - strike.side], impact.entities[1 - strike.side]
         heading = impact.normal * (1 if strike.side else -1)
-        movable = striker.body_type == pymunk.Body.DYNAMIC
         is_crater = self.way_out.dot(heading) < -0.2
-        size = self._breakable.chunk_size
-        bodies = [self._physics.body(entity) for entity in self._freed]
-        offsets = [center_of_mass(body) - impact.point for body in bodies]
-        for offset, body in sorted(
-            zip(offsets, bodies, strict=True), key=lambda pair: pair[0].length
-        ):
+        flying = self._freed + [self._keeper] * self._is_small(self._keeper)
+        bodies = map(self._physics.body, flying) if striker.space is not None else ()
+        offsets = [(center_of_mass(body) - impact.point, body) for body in bodies]
+        for offset, body in sorted(offsets, key=lambda pair: pair[0].length):
             aside = heading.cross(offset) / size
             way = (heading + heading.rotated(90) * max(-0.7, min(aside * 0.3, 0.7))).normalized()
             closing = way.dot(striker.velocity - body.velocity)
-            shared = body.mass / (1 + body.mass / striker.mass)
-            impulse = way * (max(closing, 0) * shared / (1 + aside * aside) ** 1.5)
-            if movable:
-                striker.velocity -= impulse / striker.mass
+            shared = max(closing, 0) * body.mass / (1 + body.mass / striker.mass)
+            paid = got = way * (
+                shared / (1 + (aside / 3 if strike.is_backed else aside) ** 2) ** 1.5
+            )
             if is_crater:
-                impulse = (impulse - heading * (2 * impulse.dot(heading))) * _SPRAY
-            body.velocity += impulse / body.mass
-            body.angular_velocity += math.copysign(impulse.length / body.mass / size, aside) * 0.3
-        other = impact.entities[1 - strike.side]
-        self._physics.let_pass(
-            [*self._small, other] if movable and other else self._small, _PASSING
-        )
+                got = (paid - heading * (2 * paid.dot(heading))) * _SPRAY
+            elif strike.is_backed:  # the floor takes the striker's momentum
+                lift = 10 + 25 * min(abs(aside), 1)
+                got = heading.rotated(math.copysign(90 + lift, aside)) * (paid.length * _SQUIRT)
+            _exchange(
+                striker, body, paid, got, math.copysign(got.length / body.mass / size, aside) * 0.3
+            )
+        passing = [entity for entity in flying if self._is_small(entity)]
+        is_movable = striker.body_type == pymunk.Body.DYNAMIC
+        self._physics.let_pass([*passing, other] if is_movable and other else passing, _PASSING)
 
     def unwedge(self) -> None:
         """Chunks jam in the holes that they fitted, unless they are nudged and slippery."""
@@ -137,7 +122,49 @@ class Scatter:
             return
         self._physics.lubricate(self._small, 0.1, _SLIPPERY)
         way = self.way_out.normalized()
-        for body in map(self._physics.body, self._small if self.way_out.length > 0.1 else ()):
+        for body in map(self._physics.body, self._nudged):
             body.velocity += way * max(
-                _KICK / self._physics.pixels_per_unit - abs(way.dot(body.velocity)), 0
+                _NUDGE * self._breakable.pixel - abs(way.dot(body.velocity)), 0
             )
+
+    @property
+    def _nudged(self) -> list[int]:
+        return self._small if self._held and self.way_out.length > 0.1 else []
+
+    def tip_over(self, broken: Ints | None) -> None:
+        """What gives way under load swings about its last bonds before they part.
+
+        The solver knows only static structures, so that moment's turning is given here. Without it
+        the two halves of a bridge would drop level.
+        """
+        app, family = self._app, self._breakable.family
+        bonds = np.empty(0, np.int64) if broken is None else broken
+        holders = family.actor_indices[bond_ends(family.bonds, bonds)]
+        for entity in sorted({self._keeper, *self._freed}.difference(self._nudged)):
+            body, piece = self._physics.body(entity), app.component(entity, Piece)
+            own = (holders == piece.actor).any(axis=0)
+            if body.body_type == pymunk.Body.DYNAMIC and own.any():
+                middle = family.bonds.centroid[bonds[own]].mean(axis=0)
+                arm = center_of_mass(body) - body.local_to_world(tuple(middle - piece.origin))
+                spread = self._physics.collider(entity).gyration + arm.dot(arm)
+                most = _NUDGE * self._breakable.pixel / math.sqrt(spread)
+                spin = max(-most, min(arm.cross(app.settings.gravity) * _TIPPING / spread, most))
+                body.angular_velocity += spin
+                body.velocity += arm.rotated(90) * spin
+
+
+def _exchange(striker: pymunk.Body, piece: pymunk.Body, paid: Vec2, got: Vec2, spin: float) -> None:
+    """One loses an impulse, and the other gains one and a spin, as far as that makes no energy."""
+    spin *= piece.moment < math.inf
+    turning = piece.moment * spin if spin else 0.0
+    # For a share s of it, the energy changes by `a s² + b s`, as a fixed striker sees it.
+    is_movable = striker.body_type == pymunk.Body.DYNAMIC
+    a = (paid.dot(paid) / striker.mass + got.dot(got) / piece.mass + turning * spin) / 2
+    b = got.dot(piece.velocity) - (paid if is_movable else got).dot(striker.velocity)
+    b += turning * piece.angular_velocity
+    if a > 0 and b < 0:
+        share = min(-b / a, 1.0)
+        if is_movable:
+            striker.velocity -= paid * (share / striker.mass)
+        piece.velocity += got * (share / piece.mass)
+        piece.angular_velocity += spin * share

@@ -17,7 +17,7 @@ from ...geometry import Ints, moved, subtracted
 from ...images import Sprite
 from ...physics import LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
 from ..families import colliders
-from ..model import Breakable, Moments, Piece, chunk_moments
+from ..model import Breakable, Cause, Moments, Piece, chunk_moments
 
 T = TypeVar("T")
 
@@ -61,13 +61,11 @@ class Splitter:
             smallest = min(4 / self._physics.pixels_per_unit**2, 0.01 * chunk_area)
         self._smallest = max(smallest, chunk_area * 1e-8)
 
-    def apply(self, is_cut: bool) -> list[int]:
+    def apply(self, cause: Cause | None) -> list[int]:
         """The pieces, the one that keeps the entity first. None are left if all was removed."""
-        children = self._weighed()
-        keeper = max(
-            children, key=lambda child: (child.actor.anchored, child.moments.weight), default=None
-        )
-        if keeper is None or (is_cut and self._is_speck(keeper) and not keeper.actor.anchored):
+        children, is_cut = self._weighed(), cause in (Cause.SLICE, Cause.CARVE)
+        keeper = max(children, key=self._claim, default=None)
+        if keeper is None or (is_cut and self._is_speck(keeper)):
             self._remove_all(children)
             return []
         others = [child for child in children if child is not keeper]
@@ -76,15 +74,34 @@ class Splitter:
         others = [child for child in others if not self._is_speck(child)]
         for child in (keeper, *others):
             child.stays = self._stays(child, is_cut)
+        falls = self._falls(keeper, cause)
         batch = self._components(others)
         del self._breakable.entities[self._split.parent.index]
-        self._keep(keeper, removed, added)
+        self._keep(keeper, removed, added, falls)
         for speck in specks:
             speck.actor.release()
         spawned = self._app.spawn_built(batch) if batch else []
         self._app.poses.share_past(spawned, self.entity)
         self._hand_over([keeper, *others])
         return [self.entity, *spawned]
+
+    def _claim(self, child: _NewPiece) -> tuple[bool, float]:
+        """To the entity."""
+        return child.actor.anchored and not self._is_speck(child), child.moments.weight
+
+    def _falls(self, keeper: _NewPiece, cause: Cause | None) -> bool:
+        """Whether a static or kinematic keeper is to be so no longer."""
+        if keeper.actor.anchored or keeper.stays or cause is None:
+            return False
+        area, is_cut = keeper.moments.area, cause in (Cause.SLICE, Cause.CARVE)
+        is_shard = area <= min(12 * self._breakable.chunk_size**2, self._breakable.whole[0] / 2)
+        is_shattered = cause is Cause.SHATTER or (is_shard and not is_cut)
+        return self._split.parent.anchored or is_shattered or self._is_too_small_to_see(keeper)
+
+    def _is_too_small_to_see(self, child: _NewPiece) -> bool:
+        area, breakable = child.moments.area, self._breakable
+        is_thin = area / math.sqrt(12 * child.moments.gyration) < 1.5 * breakable.pixel
+        return (is_thin or area < breakable.speck_area) and area < breakable.chunk_size**2 / 4
 
     def _remove_all(self, children: list[_NewPiece]) -> None:
         for child in children:
@@ -98,6 +115,7 @@ class Splitter:
     def _stays(self, child: _NewPiece, is_cut: bool) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
         can_stay = self._breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC
+        can_stay &= not self._is_too_small_to_see(child)
         return can_stay and (is_cut or child.moments.area > 12 * self._breakable.chunk_size**2)
 
     def _weighed(self) -> list[_NewPiece]:
@@ -258,21 +276,20 @@ class Splitter:
         own = {name: getattr(material, name) for name in self._body.filled_in if name != "mass"}
         return own | {"material": self._breakable.material_name(chunk)}
 
-    def _keep(self, keeper: _NewPiece, removed: list[Part], added: list[Part]) -> None:
+    def _keep(self, keeper: _NewPiece, removed: list[Part], added: list[Part], falls: bool) -> None:
         piece, collider, moments = self._piece, self._collider, keeper.moments
         center = moments.center - piece.origin
         velocity = self._rigid.velocity_at_local_point(center)
-        came_free = self._split.parent.anchored and not (keeper.actor.anchored or keeper.stays)
         vars(self._body).update(
             mass=self._mass(keeper),
-            type=BodyType.DYNAMIC if came_free else self._body.type,
+            type=BodyType.DYNAMIC if falls else self._body.type,
             filled_in=tuple(name for name in self._body.filled_in if name != "mass"),
         )
         piece.actor, piece.weight = keeper.actor.index, moments.weight
         collider.area, collider.center, collider.gyration = moments.area, center, moments.gyration
         self._breakable.entities[piece.actor] = self.entity
         self._physics.reshape(self.entity, removed, added)
-        if came_free or self._body.type is not BodyType.STATIC:
+        if falls or self._body.type is not BodyType.STATIC:
             self._physics.reweigh(self.entity)
             self._rigid.velocity = velocity
 

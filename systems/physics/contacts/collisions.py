@@ -1,6 +1,6 @@
 """Collision events, from batched contacts: no handler is ever put on a Space."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -80,7 +80,13 @@ class Collisions:
     def wanted(self) -> bool:
         return self._app.is_heard(CollisionBeginEvent) or self._app.is_heard(CollisionEndEvent)
 
-    def update(self, contacts: Contacts, body_index: BodyIndex) -> None:
+    def update(
+        self,
+        contacts: Contacts,
+        body_index: BodyIndex,
+        crossings: Iterable[tuple[int, int, complex, complex]],
+    ) -> None:
+        """`crossings` are sensors, what came into each during the step, where, and which way."""
         if not self.wanted:
             self.clear()
             return
@@ -105,7 +111,10 @@ class Collisions:
                     (impulse, point.real, point.imag, normal.real, normal.imag)
                 )
         sensed = set()
-        for (a, b), overlap in self._sensor_overlaps():
+        overlaps = self._sensor_overlaps()
+        still_inside = {pair for pair, _ in overlaps}
+        passed = [_overlap(*each) for each in crossings]
+        for (a, b), overlap in overlaps + [each for each in passed if each[0] not in still_inside]:
             sensed.add(key := a << 32 | b)
             if key not in known:
                 begun.setdefault(key, []).append(overlap)
@@ -150,12 +159,8 @@ class Collisions:
                 if shape.body is None or shape.body is rigid.body or not touch.points:
                     continue
                 other = self._bodies.by_body.get(shape.body)
-                first = other is None or entity < other.entity
-                ends = (entity, 0 if other is None else other.entity)
-                normal = touch.normal if first else -touch.normal
-                found.append(
-                    (ends if first else ends[::-1], (0.0, *touch.points[0].point_b, *normal))
-                )
+                point, normal = complex(*touch.points[0].point_b), complex(*touch.normal)
+                found.append(_overlap(entity, other.entity if other else 0, point, normal))
         return found
 
     def save(self) -> Plain:
@@ -171,6 +176,11 @@ class Collisions:
 
     def clear(self) -> None:
         self.pairs.solid, self.pairs.asleep, self.pairs.sensed = set(), set(), set()
+
+
+def _overlap(sensor: int, other: int, at: complex, way: complex) -> tuple[Pair, tuple[float, ...]]:
+    pair, way = ((sensor, other), way) if not other or sensor < other else ((other, sensor), -way)
+    return pair, (0.0, at.real, at.imag, way.real, way.imag)
 
 
 def _ends(key: int) -> tuple[int, int | None]:

@@ -7,7 +7,8 @@ import numpy as np
 import pymunk
 
 from ....psr import Kind, Plain, Vec2
-from ..space import Bodies, BodyStates, Contacts, Points, state_of
+from ...geometry import Floats
+from ..space import Bodies, BodyStates, Contacts, Points, Trait, state_of
 
 
 class _Unsent(Kind):
@@ -47,14 +48,16 @@ def find_impacts(
         return []
     ids, first, impulse, normal, points = contacts
     facing = normal.conj()
-    speeds = (_closing(bodies, before, contacts, dt) * facing[:, None]).real
+    closing, own_gates = _closing(bodies, before, contacts, dt)
+    speeds = (closing * facing[:, None]).real
     slow, fast = np.minimum(*speeds.T), np.maximum(*speeds.T)
     # A thing that topples keeps the contact of the corner that it turns on, and slams down its
     # other end. Any other old contact is a push, however fast a game drives it.
     slams = slow < fast / 3
     speed = (np.maximum(slow, 0) * first + fast) / 2
     pressed = -(impulse * facing).real
-    hard = np.flatnonzero((first | slams) & (speed >= gate) & (pressed > 0))
+    is_hard = ((first | slams) & (speed >= gate)) | (first & (speed > own_gates + 1e-9))
+    hard = np.flatnonzero(is_hard & (pressed > 0))
     if not len(hard):
         return []
     point = np.where(slams, np.where(speeds[:, 0] == fast, *points.T), points.sum(axis=1) / 2)
@@ -77,17 +80,27 @@ def _rank(bodies: Bodies, body: pymunk.Body) -> float:
     return bodies.by_body[body].entity if body in bodies.by_body else np.inf
 
 
-def _closing(bodies: Bodies, before: BodyStates, contacts: Contacts, dt: float) -> Points:
-    """At both points of each contact: the first body's velocity less the second's, as they came."""
+def _closing(
+    bodies: Bodies, before: BodyStates, contacts: Contacts, dt: float
+) -> tuple[Points, Floats]:
+    """At both points of each contact: the first body's velocity less the second's, as they came.
+
+    Also the lesser of the two bodies' own impact speeds.
+    """
     places = before.body_index.places(contacts.ids).ravel()
     if not len(before.states):
         states, rows = np.zeros((len(places), 6)), places
     else:
         states, rows = before.states.take(places, axis=0), before.body_index.rows.take(places)
-    centers = bodies.traits.take(rows, axis=0) if len(bodies.traits) else np.zeros((len(rows), 4))
+    centers = (
+        bodies.traits.take(rows, axis=0)
+        if len(bodies.traits)
+        else np.zeros((len(rows), len(Trait)))
+    )
     for at in np.flatnonzero((rows < 0) | (places < 0)).tolist():
         body = bodies.with_id(int(contacts.ids[at // 2, at % 2]))
         centers[at, :2] = (0, 0) if body is None else body.center_of_gravity
+        centers[at, Trait.IMPACT_SPEED] = np.inf
         if places[at] < 0:
             states[at] = 0.0 if body is None else state_of(body)
         if places[at] < 0 and body is not None:  # a host added it since: undo the contact
@@ -101,7 +114,7 @@ def _closing(bodies: Bodies, before: BodyStates, contacts: Contacts, dt: float) 
     closing: Points = (drift[::2] - drift[1::2])[:, None] + (spin[::2] - spin[1::2])[
         :, None
     ] * contacts.points
-    return closing
+    return closing, centers[:, Trait.IMPACT_SPEED].reshape(-1, 2).min(axis=1)
 
 
 def _summed(

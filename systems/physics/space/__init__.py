@@ -6,7 +6,7 @@ from .adoption import (
     shape_fields as shape_fields,
 )
 from .batches import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, Points as Points
-from .bodies import Bodies as Bodies, Rigid as Rigid
+from .bodies import Bodies as Bodies, Rigid as Rigid, is_ghost as is_ghost
 from .body_index import (
     BodyIndex as BodyIndex,
     BodyStates as BodyStates,
@@ -14,6 +14,7 @@ from .body_index import (
     state_of as state_of,
     world_points as world_points,
 )
+from .corners import corners_of as corners_of
 from .host_constraints import (
     ConstraintMovedEvent as ConstraintMovedEvent,
     holders as holders,
@@ -22,5 +23,17 @@ from .host_constraints import (
 from .joints import Joints as Joints
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
-from .queries import Queries as Queries, RayHit as RayHit, body_or_ground as body_or_ground
+from .queries import (
+    Queries as Queries,
+    RayHit as RayHit,
+    body_or_ground as body_or_ground,
+    note_piece as note_piece,
+)
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
+from .traits import (
+    HOSTS_TRAITS as HOSTS_TRAITS,
+    Mover as Mover,
+    PieceTraits as PieceTraits,
+    Trait as Trait,
+    is_debris as is_debris,
+)

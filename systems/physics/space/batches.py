@@ -24,6 +24,9 @@ _CONTACT_FLOATS = (
     ArbiterFields.POINT_A_2,
 )
 
+_OVERLAP_INTS = (ArbiterFields.BODY_A_ID, ArbiterFields.BODY_B_ID, ArbiterFields.CONTACT_COUNT)
+_OVERLAP_FLOATS = (ArbiterFields.NORMAL, ArbiterFields.DISTANCE_1, ArbiterFields.DISTANCE_2)
+_OVERLAP_FIELDS = ArbiterFields(sum(each.value for each in _OVERLAP_INTS + _OVERLAP_FLOATS))
 
 Points = NDArray[np.complex128]
 """x and y as one complex number, with which numpy turns and adds in one call."""
@@ -67,6 +70,9 @@ class BatchReader:
         layout = batch.get_arbiter_layout(self._contact_fields)
         self._int_columns = _columns(layout, _CONTACT_INTS)
         self._float_columns = _columns(layout, _CONTACT_FLOATS)
+        layout = batch.get_arbiter_layout(_OVERLAP_FIELDS)
+        self._overlap_ints = _columns(layout, _OVERLAP_INTS)
+        self._overlap_floats = _columns(layout, _OVERLAP_FLOATS)
 
     def _arrays(self, ints: int, floats: int) -> tuple[Ints, Floats]:
         return (
@@ -80,6 +86,19 @@ class BatchReader:
         batch.get_space_bodies(space, self._body_fields, self._buffer)
         ids, floats = self._arrays(1, len(self._state_columns))
         return ids[:, 0], floats if self._is_in_order else floats.take(self._state_columns, axis=1)
+
+    def overlaps(self, space: pymunk.Space, least: float) -> tuple[Ints, Points, Floats]:
+        """Of the contacts that are deeper than `least`: the ids, the normal and the depth."""
+        self._buffer.clear()
+        batch.get_space_arbiters(space, _OVERLAP_FIELDS, self._buffer)
+        ints, floats = self._arrays(3, 4)
+        ints, floats = (
+            ints.take(self._overlap_ints, axis=1),
+            floats.take(self._overlap_floats, axis=1),
+        )
+        depths = -np.minimum(floats[:, 2], np.where(ints[:, 2] > 1, floats[:, 3], 0))
+        rows = np.flatnonzero((depths > least) & (ints[:, 2] > 0))
+        return ints[rows, :2], floats[rows, 0] + 1j * floats[rows, 1], depths[rows]
 
     def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
         """All of them, or at least those of the bodies with the given ids."""

@@ -1,6 +1,7 @@
 """The pymunk body and shapes of each entity, kept in step with its row of the poses."""
 
 import bisect
+import cmath
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,9 +16,10 @@ from ..components import Body, BodyType, Collider, Part
 from . import arguments
 from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
-from .body_index import BodyIndex, BodyStates, state_of
+from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
 from .physics_state import PhysicsState
 from .space_changes import SpaceChanger
+from .traits import PieceTraits, Trait, traits_of
 
 _TYPES = {
     BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
@@ -46,6 +48,7 @@ class Rigid:
     """While not None, instead of the component's."""
     loan: HostOriginal | None = None
     """While it is a host's unbroken body, whose shapes are not in `shapes`."""
+    piece: PieceTraits | None = None
 
 
 class Bodies:
@@ -63,8 +66,10 @@ class Bodies:
         self.on_offer: HostOriginal | None = None
         self.loans: dict[int, HostOriginal] = {}
         """By entity. They outlast a break, so that a reset or a restore can go back to them."""
-        self.traits: Floats = np.zeros((0, 4))
-        """By row: the local centre of mass, half its thickness if it is swept, and its reach."""
+        self.ghosts: dict[int, Rigid] = {}
+        """Those that collide with nothing, which pymunk's queries do not find either."""
+        self.traits: Floats = np.zeros((0, len(Trait)))
+        """By row."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
         self._outdated: set[int] = set()
@@ -106,9 +111,22 @@ class Bodies:
         self._write(rigid, is_new=True)
         self._make_shapes(rigid, collider.parts)
         self.changer.between_steps(self._put_in, rigid)
-        if component.sensor:
-            self.sensors[entity] = rigid
+        self._file(rigid)
         return rigid
+
+    def _file(self, rigid: Rigid) -> None:
+        own = rigid.component
+        for kind, is_one in ((self.sensors, own.sensor), (self.ghosts, is_ghost(own))):
+            if is_one:
+                kind[rigid.entity] = rigid
+            else:
+                kind.pop(rigid.entity, None)
+
+    def describe(self, rigid: Rigid) -> None:
+        """Brings its traits up to date."""
+        self.traits[rigid.row] = traits_of(rigid.component, rigid.collider, rigid.piece)
+        if rigid.loan is not None:
+            self.traits[rigid.row, :2] = rigid.loan.center
 
     def is_current(self, rigid: Rigid) -> bool:
         """One that a change has waited for may have gone since."""
@@ -122,7 +140,7 @@ class Bodies:
         self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
         if rigid.entity not in self.state.adopted:
             bisect.insort(self.state.adopted, rigid.entity)
-        self.traits[rigid.row] = (*loan.center, math.inf, 3 * math.sqrt(rigid.collider.gyration))
+        self.describe(rigid)
         self.poses.set_free(rigid.row, True)
         self._reported[rigid.row] = state_of(loan.body)
         if is_new:
@@ -133,7 +151,7 @@ class Bodies:
         if self.is_current(rigid):
             loan.put_into(self.space, self.part_of)
             if not is_new:
-                self.push(rigid.row)
+                self.put(rigid.row)
 
     def take_loans_out(self, only_spent: bool = False) -> None:
         """`only_spent` keeps to those that, in the restored world, have broken or gone."""
@@ -149,6 +167,8 @@ class Bodies:
             {name: getattr(now, name) for name in body_fields(loan)}, adopted=False
         )
         rigid.loan = None
+        self.describe(rigid)
+        self._file(rigid)
         shapes = self._make_shapes(rigid, rigid.collider.parts)
         self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
 
@@ -169,9 +189,8 @@ class Bodies:
         last = {"velocity": component.velocity, "angular_velocity": component.angular_velocity}
         vars(component).update(last, _row=-1)
         del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
-        self.sensors.pop(entity, None)
-        self.state.forces.pop(entity, None)
-        self.state.acting.pop(entity, None)
+        for each in (self.sensors, self.ghosts, *self.state.by_entity()):
+            each.pop(entity, None)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._body_index = None
@@ -200,9 +219,7 @@ class Bodies:
     def apply_surface(self, rigid: Rigid) -> None:
         """Applies friction, filter and the like again."""
         _apply_surface(rigid, rigid.shapes.values())
-        self.sensors.pop(rigid.entity, None)
-        if rigid.component.sensor:
-            self.sensors[rigid.entity] = rigid
+        self._file(rigid)
 
     def refit(self, rigid: Rigid, collider: Collider) -> None:
         """All of its shapes are made anew. An adopted body is handed over by that."""
@@ -232,7 +249,7 @@ class Bodies:
             rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             rigid.body.body_type = _TYPES[rigid.component.type]
         self._weigh(rigid)
-        self.push(rigid.row)
+        self.put(rigid.row)
 
     def _weigh(self, rigid: Rigid, is_new: bool = False) -> None:
         component, collider, body = rigid.component, rigid.collider, rigid.body
@@ -243,14 +260,7 @@ class Bodies:
             self.poses.world[rigid.row, 3:] = 0.0
         if collider.center != (0, 0) or not is_new:
             body.center_of_gravity = collider.center
-        # Half the width of a bar of this area and spread: a disc's radius, near enough.
-        reach = collider.area / math.sqrt(collider.gyration) / 5.5
-        swept = dynamic and collider.area > 0 and not component.sensor
-        self.traits[rigid.row] = (
-            *collider.center,
-            reach if swept else math.inf,
-            3 * math.sqrt(collider.gyration),
-        )
+        self.describe(rigid)
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
 
     def _write(self, rigid: Rigid, is_new: bool = False) -> None:
@@ -284,6 +294,21 @@ class Bodies:
             self.space.reindex_shapes_for_body(rigid.body)
 
     def push(self, row: int) -> None:
+        rigid = self.by_row.get(row)
+        if rigid is not None and rigid.component.type is not BodyType.DYNAMIC and not rigid.loan:
+            self._note_shift(rigid)
+        self.put(row)
+
+    def _note_shift(self, rigid: Rigid) -> None:
+        x, y, angle = self.poses.world[rigid.row, :3].tolist()
+        middle = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
+        shift = middle - complex(*center_of_mass(rigid.body))
+        if abs(shift) + abs(turn := math.remainder(angle - rigid.body.angle, math.tau)) > 1e-9:
+            x, y, angle = self.state.shifts.get(rigid.entity, (0.0, 0.0, 0.0))
+            self.state.shifts[rigid.entity] = [x + shift.real, y + shift.imag, angle + turn]
+
+    def put(self, row: int) -> None:
+        """As `push`, for a pose that is no movement of the game's."""
         if (rigid := self.by_row.get(row)) is not None:
             self.changes += 1
             self._raw = b""
@@ -295,7 +320,7 @@ class Bodies:
 
     def push_outdated(self) -> None:
         while self._outdated:
-            self.push(self._outdated.pop())
+            self.put(self._outdated.pop())
 
     def pull(self, row: int) -> None:
         if (rigid := self.by_row.get(row)) is not None:
@@ -380,6 +405,11 @@ class Bodies:
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)
                 rigid.body.torque += torque
+
+
+def is_ghost(body: Body | None) -> bool:
+    """Whether it collides with nothing."""
+    return body is not None and not (body.mask and body.categories)
 
 
 def _inertia(component: Body, collider: Collider) -> tuple[float, float]:

@@ -9,6 +9,7 @@ import pymunk
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
+from .traits import HOSTS_TRAITS, Trait
 
 
 class BodyIndex:
@@ -55,14 +56,21 @@ class BodyStates:
         """In the layout of `Poses.world`."""
         self._traits = traits
 
-    def trait(self, column: int, foreign: float) -> Floats:
-        """A column of `Bodies.traits`, for each body."""
+    def trait(self, column: Trait, foreign: float) -> Floats:
+        """For each body."""
         body_index = self.body_index
         if len(body_index.ours) == len(body_index.ids):
             return self._traits[:, column].take(body_index.rows)
         values = np.full(len(body_index.ids), foreign)
         values[body_index.ours] = self._traits[body_index.our_rows, column]
         return values
+
+    def traits_at(self, places: Ints) -> Floats:
+        """A row for each of some bodies."""
+        rows = self.body_index.rows.take(places)
+        if not len(self._traits):
+            return np.tile(HOSTS_TRAITS, (len(rows), 1))
+        return np.where(rows[:, None] >= 0, self._traits.take(rows, axis=0), HOSTS_TRAITS)
 
     @functools.cached_property
     def speeds(self) -> Floats:
@@ -71,7 +79,7 @@ class BodyStates:
 
     def point_speeds(self, foreign_reach: float) -> Floats:
         """The most at which any point of each body moves."""
-        return self.speeds + np.abs(self.states[:, 5]) * self.trait(3, foreign_reach)
+        return self.speeds + np.abs(self.states[:, 5]) * self.trait(Trait.REACH, foreign_reach)
 
     def could_close_at(self, speed: float) -> Ints:
         """The ids of bodies, of which any two that approach each other that fast include one."""

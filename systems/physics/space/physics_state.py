@@ -27,9 +27,22 @@ class PhysicsState:
         dict[tuple[int, str], tuple[Any, int]],
         Summary("short-lived groups and frictions", lambda own: [[*k, *v] for k, v in own.items()]),
     ] = state({}, "For an entity's group or friction: the value, and the tick at which it ends.")
+    shifts: dict[int, list[float]] = state(
+        {},
+        "How far the game has moved and turned each static or kinematic body since the last step.",
+    )
+    paces: dict[int, list[float]] = state(
+        {}, "The velocity and spin that its last shift stood for, and 1 if that was no jump."
+    )
+    entered: dict[int, list[int]] = state({}, "What came into each sensor in the last tick.")
+
+    def by_entity(self) -> tuple[dict[int, Any], ...]:
+        return self.forces, self.acting, self.shifts, self.paces, self.entered
 
     def save(self) -> Plain:
+        newer: Plain = {"shifts": self.shifts, "paces": self.paces, "entered": self.entered}
         return {
+            **{name: [[e, *of] for e, of in own.items()] for name, own in newer.items() if own},
             "forces": [[entity, *force] for entity, force in self.forces.items()],
             "acting": [[entity, *force] for entity, force in self.acting.items()],
             "until_settled": self.until_settled,
@@ -43,19 +56,24 @@ class PhysicsState:
 def load_state(data: Plain) -> PhysicsState:
     """Raises whatever data of the wrong form leads to."""
 
-    def forces(rows: Plain) -> dict[int, list[float]]:
-        force = functools.partial(arguments.number, "force", min=-1e100, max=1e100)
-        return {entity: [force(x), force(y), force(torque)] for entity, x, y, torque in rows}
+    def numbers(name: str, count: int) -> dict[int, list[float]]:
+        number = functools.partial(arguments.number, name, min=-1e100, max=1e100)
+        return {
+            int(row[0]): [number(row[1 + at]) for at in range(count)] for row in data.get(name, ())
+        }
 
     groups_made, overrides = data["allowances"]
     kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
     return PhysicsState(
-        forces(data["forces"]),
-        forces(data["acting"]),
+        numbers("forces", 3),
+        numbers("acting", 3),
         None if data["until_settled"] is None else float(data["until_settled"]),
         int(data["joint_events"]),
         arguments.number("host_time", data["host_time"], min=-1, max=1),
         sorted(set(map(int, data["adopted"]))),
         int(groups_made),
         {(int(e), name): (kinds[name].parse(own), int(end)) for e, name, own, end in overrides},
+        numbers("shifts", 3),
+        numbers("paces", 4),
+        {int(entity): list(map(int, others)) for entity, *others in data.get("entered", ())},
     )

@@ -1,8 +1,11 @@
 """Questions about what is where. Answers come in an order that is the same in every run."""
 
+import itertools
 from typing import NamedTuple
 
+import numpy as np
 import pymunk
+import shapely
 
 from ....ecs import App, Box, Transform
 from ....psr import Point, Vec2
@@ -10,8 +13,13 @@ from ....psr.errors import GoneError
 from ..components import Body
 from . import arguments
 from .bodies import Bodies, Rigid
+from .body_index import center_of_mass, world_points
+from .corners import corners_of
+from .traits import PieceTraits, Trait
 
 _ANY = pymunk.ShapeFilter()
+_SEAM = 1e-7
+"""pymunk takes a point on the edge of a shape to be outside it, and so outside both at a seam."""
 
 
 class RayHit(NamedTuple):
@@ -60,14 +68,40 @@ class Queries:
         rigid = None if body is None else self._bodies.by_body.get(body)
         return rigid.entity if rigid else None
 
+    def _ghost_shapes(self, box: pymunk.BB) -> list[pymunk.Shape]:
+        """At least those in a box, of the bodies that collide with nothing."""
+        ghosts, bodies = list(self._bodies.ghosts.values()), self._bodies
+        if len(ghosts) > 8:
+            rows = np.array([rigid.row for rigid in ghosts])
+            (x, y), traits = bodies.poses.world[rows, :2].T, bodies.traits[rows]
+            reach = 2 * traits[:, Trait.REACH] + np.abs(traits[:, :2]).sum(axis=1)
+            near = (x + reach >= box.left) & (x - reach <= box.right)
+            near &= (y + reach >= box.bottom) & (y - reach <= box.top)
+            ghosts = list(itertools.compress(ghosts, near))
+        shapes = (shape for rigid in ghosts for shape in rigid.shapes.values())
+        return [shape for shape in shapes if shape.space is not None and shape.bb.intersects(box)]
+
+    def _shapes_in(self, box: pymunk.BB) -> list[pymunk.Shape]:
+        return self._space.bb_query(box, _ANY) + self._ghost_shapes(box)
+
+    def _hits_at(self, point: Vec2, radius: float) -> list[pymunk.PointQueryInfo]:
+        hits = self._space.point_query(point, radius + _SEAM, _ANY)
+        ghosts = self._ghost_shapes(pymunk.BB.newForCircle(point, radius + _SEAM))
+        asked = (shape.point_query(point) for shape in ghosts)
+        return hits + [hit for hit in asked if hit.distance < radius + _SEAM]
+
     def _entities(self, shapes: list[pymunk.Shape]) -> list[int]:
         return sorted(filter(None, set(map(self.entity_of, shapes))))
 
     def ray(self, start: Point, end: Point) -> list[RayHit]:
-        """Each solid body that a segment meets, the host's too, nearest first."""
+        """Each body but sensors that a segment meets, the host's too, nearest first."""
         origin, goal = arguments.point("start", start), arguments.point("end", end)
         length, hits = (goal - origin).length, []
-        for shape, _, normal, share in self._space.segment_query(origin, goal, 0, _ANY):
+        found = self._space.segment_query(origin, goal, 0, _ANY)
+        if self._bodies.ghosts:
+            ghosts = self._ghost_shapes(pymunk.BB(*origin, *origin).expand(goal))
+            found += filter(None, (shape.segment_query(origin, goal) for shape in ghosts))
+        for shape, _, normal, share in found:
             if shape.body is not None and not shape.sensor:
                 point = origin + (goal - origin) * share
                 hits.append(
@@ -83,7 +117,7 @@ class Queries:
     def entities_at(self, point: Point, radius: float = 0.0) -> list[int]:
         """Those that cover a point, or come within `radius` of it. Sensors count."""
         point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
-        return self._entities([hit.shape for hit in self._space.point_query(point, radius, _ANY)])
+        return self._entities([hit.shape for hit in self._hits_at(point, radius)])
 
     def entities_in(self, box: Box, exact: bool = True) -> list[int]:
         """Those that overlap a box: its least x and y, then its greatest. Sensors count.
@@ -91,11 +125,12 @@ class Queries:
         Without `exact` it is quicker, and goes by their shapes' bounding boxes.
         """
         area = pymunk.BB(*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
-        shapes = self._space.bb_query(area, _ANY)
+        shapes = self._shapes_in(area)
         if exact and area.area() > 0:
             holder = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
             probe = pymunk.Poly.create_box_bb(holder, area)
             shapes = [hit.shape for hit in self._space.shape_query(probe)]
+            shapes += [each for each in self._ghost_shapes(area) if _overlaps(each, area)]
         return self._entities(shapes)
 
     def overlapping(self, entity: int) -> list[int]:
@@ -104,11 +139,16 @@ class Queries:
         hits = [hit.shape for shape in self.body(entity).shapes for hit in space.shape_query(shape)]
         return [other for other in self._entities(hits) if other != entity]
 
+    def entered(self, sensor: int) -> list[int]:
+        """Entities that came into a sensor fast in the last tick, and may have left it already."""
+        came = self._bodies.state.entered.get(self._rigid(sensor).entity, ())
+        return sorted(entity for entity in came if entity in self._bodies.by_entity)
+
     def near(self, point: Point, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
         """Each solid body within `radius`, its nearest point, and the distance (0 inside it)."""
         point, radius = arguments.point("point", point), arguments.number("radius", radius, min=0)
         nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
-        for hit in self._space.point_query(point, radius, _ANY):
+        for hit in self._hits_at(point, radius):
             if hit.shape.body is not None and not hit.shape.sensor:
                 found = (hit.distance, Vec2(*hit.point)) if hit.distance > 0 else (0.0, point)
                 nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
@@ -121,11 +161,29 @@ class Queries:
 
         def note(arbiter: pymunk.Arbiter) -> None:
             if points := arbiter.contact_point_set.points:
-                velocity = arbiter.bodies[1].velocity_at_world_point(points[0].point_b)
-                contacts.append((-Vec2(*arbiter.normal), Vec2(*velocity)))
+                other = arbiter.bodies[1]
+                velocity = Vec2(*other.velocity_at_world_point(points[0].point_b))
+                pace = self._bodies.state.paces.get(self.entity_of(other) or 0)
+                if pace and pace[3]:  # the game moves it by its position
+                    arm = center_of_mass(other) - points[0].point_b
+                    velocity += arm.rotated(-90) * pace[2] + pace[:2]
+                contacts.append((-Vec2(*arbiter.normal), velocity))
 
         self.body(entity).each_arbiter(note)
         return sorted(contacts)
+
+
+def _overlaps(shape: pymunk.Shape, box: pymunk.BB) -> bool:
+    assert shape.body is not None
+    corners = world_points(shape.body, corners_of(shape).view(float).reshape(-1, 2))
+    return bool(shapely.multipoints(corners).convex_hull.intersects(shapely.box(*box)))
+
+
+def note_piece(physics: Queries, entity: int, piece: PieceTraits | None) -> None:
+    """Says that a body can break, or with None that it no longer can."""
+    if (rigid := physics._bodies.by_entity.get(entity)) is not None:
+        rigid.piece = piece
+        physics._bodies.describe(rigid)
 
 
 def body_or_ground(physics: Queries, entity: int | None) -> pymunk.Body:

@@ -1,5 +1,8 @@
 """What is done around each step of the Space."""
 
+from .columns import Columns as Columns
+from .platforms import moving_platforms as moving_platforms
+from .reading import drop_runaways as drop_runaways, read_bodies as read_bodies
 from .resuming import RestoredContactFilter as RestoredContactFilter
 from .settling import (
     CALM_SPEED as CALM_SPEED,
@@ -9,4 +12,5 @@ from .settling import (
 )
 from .sleep_skip import SleepSkip as SleepSkip
 from .solver_warmup import SolverWarmup as SolverWarmup
-from .sweeping import sweep as sweep
+from .squeezing import relieve as relieve
+from .sweeping import Crossing as Crossing, Sweeper as Sweeper

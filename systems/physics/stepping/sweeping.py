@@ -1,48 +1,262 @@
-"""Keeps fast bodies from passing through thin things between two steps."""
+"""Keeps fast bodies from passing through things, or deep into them, between two steps.
+
+pymunk moves each body by its velocity first, and looks for contacts only then. So before a step it
+is known where each will be, and one that would overshoot is moved back, to end at the contact.
+"""
+
+import cmath
+import weakref
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
+from numpy.typing import NDArray
 
-from ..space import Bodies, BodyStates, Rigid
+from ....ecs.world import OVERFLOWING
+from ...geometry import Ints
+from ..space import Bodies, BodyStates, Mover, Points, Trait, corners_of
+from .meeting import Meetings
+from .neighbourhood import Neighbourhood, tolerated_depths
 
-MAX_SWEEPS = 128
-"""In one step. Beyond that the bodies with the most momentum are swept, and light debris is not."""
-
-
-def sweep(bodies: Bodies, body_states: BodyStates, dt: float) -> None:
-    """Moves a body that is about to overshoot back, so that the step ends at the contact."""
-    body_index, states = body_states.body_index, body_states.states
-    fast = body_index.rows[body_states.speeds * (dt / 1.5) > body_states.trait(2, np.inf)]
-    if not len(fast):
-        return
-    rigids = [bodies.by_row[row] for row in fast.tolist()]
-    if len(rigids) > MAX_SWEEPS:
-        rigids.sort(key=lambda rigid: (-rigid.body.mass * rigid.body.velocity.length, rigid.entity))
-    setbacks = [(rigid, _setback(bodies, rigid, dt)) for rigid in rigids[:MAX_SWEEPS]]
-    for rigid, setback in sorted(setbacks, key=lambda pair: pair[0].entity):
-        if setback:
-            body = rigid.body
-            body.position -= body.velocity * (dt * setback)
-            states[body_index.rows == rigid.row, :2] = body.position
+_SKIN = 0.5
+"""Pixels by which a body that is held overlaps, so that pymunk finds the contact."""
+_ROUNDS = 4
+"""Holding one body may put it in the way of another."""
+_CRUSHING = 30
+"""A body this many times heavier than one that it presses on is not held up by it."""
 
 
-def _setback(bodies: Bodies, rigid: Rigid, dt: float) -> float:
-    """The share of the step's travel that lies beyond the first thing in the way."""
-    body = rigid.body
-    # `body.constraints` also has removed ones, until the garbage collector gets round to them.
-    if not rigid.shapes or any(each in bodies.space.constraints for each in body.constraints):
-        return 0.0
-    reach = rigid.collider.radius or float(bodies.traits[rigid.row, 2])
-    start, velocity = body.local_to_world(body.center_of_gravity), body.velocity
-    shape_filter = next(iter(rigid.shapes.values())).filter
-    soonest = 1.0
-    for hit in bodies.space.segment_query(start, start + velocity * dt, reach * 0.8, shape_filter):
-        other: pymunk.Body | None = hit.shape.body
-        if other is None or other is body or hit.shape.sensor or hit.alpha == 0:
-            continue
-        approach = -velocity.dot(hit.normal) * dt
-        closing = approach + other.velocity_at_world_point(hit.point).dot(hit.normal) * dt
-        gap = approach * hit.alpha
-        if closing - gap > reach * 0.25 and approach > 0:
-            soonest = min(soonest, (gap + approach - closing) / approach)
-    return 1.0 - max(soonest, 0.0)
+class Crossing(NamedTuple):
+    """A body that comes into a sensor during a step. Entities are 0 for a host's."""
+
+    sensor: int
+    visitor: int
+    point: complex
+    normal: complex
+
+
+class Sweeper:
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._corners: weakref.WeakKeyDictionary[pymunk.Shape, Points] = weakref.WeakKeyDictionary()
+        self._held: set[tuple[pymunk.Shape, pymunk.Shape]] = set()
+
+    def sweep(self, states: BodyStates, dt: float, substeps: int, pixel: float) -> list[Crossing]:
+        """Before a step of `dt`. `pixel` is the size of one, in the world's units."""
+        held_before, self._held = self._held, set()
+        places = self._fast(states, dt, substeps if self._bodies.sensors else 1, pixel)
+        if not len(places):
+            return []
+        near = Neighbourhood(self._bodies, states, places, dt, pixel)
+        step = _Step(self._bodies, near, pixel, self._corners_of, held_before)
+        fast = np.arange(len(places))
+        for left in reversed(range(_ROUNDS)):
+            if not len(fast := step.hold(fast, may_divert=left > 0)):
+                break
+        self._held = step.held
+        for number, (move, turn) in step.setbacks().items():
+            _move_back(body := near.bodies[number], move, turn)
+            if number < len(places):
+                states.states[places[number], :3] = (*body.position, body.angle)
+        return step.crossings()
+
+    def _fast(self, states: BodyStates, dt: float, steps: int, pixel: float) -> Ints:
+        bodies, (spin, speeds) = self._bodies, (states.states[:, 5], states.speeds)
+        travel = (speeds + np.abs(spin) * states.trait(Trait.LEVER, 100 * pixel)) * (dt * steps)
+        at_rest = max(2 * bodies.space.gravity.length * dt * dt, _SKIN * pixel)
+        places = np.flatnonzero((travel > at_rest) & (travel < OVERFLOWING))
+        if not len(places):
+            return places
+        traits = states.traits_at(places)
+        is_fast = travel[places] > tolerated_depths(traits[:, Trait.THICKNESS], pixel)
+        is_fast &= traits[:, Trait.MOVER] != Mover.NOTHING
+        for at in np.flatnonzero(is_fast & (traits[:, Trait.MOVER] == Mover.HOST)).tolist():
+            body = bodies.with_id(int(states.body_index.ids[places[at]]))  # which is never held
+            is_fast[at] = body and (bool(bodies.sensors) or body.body_type == pymunk.Body.KINEMATIC)
+        return np.asarray(places[is_fast])
+
+    def _corners_of(self, shape: pymunk.Shape) -> Points:
+        if (corners := self._corners.get(shape)) is None:
+            corners = corners_of(shape)
+            if shape in self._bodies.part_of:  # a host may change its own
+                self._corners[shape] = corners
+        return corners
+
+
+def _move_back(body: pymunk.Body, move: complex, turn: float) -> None:
+    if turn:
+        body.angle -= turn  # about its centre of mass
+    body.position -= move.real, move.imag
+
+
+class _Step:
+    """Shortens and diverts the motions of one step, until none overshoots."""
+
+    def __init__(
+        self,
+        bodies: Bodies,
+        near: Neighbourhood,
+        pixel: float,
+        corners: Callable[[pymunk.Shape], Points],
+        held_before: set[tuple[pymunk.Shape, pymunk.Shape]],
+    ) -> None:
+        self.held: set[tuple[pymunk.Shape, pymunk.Shape]] = set()
+        self._bodies, self._near, self._pixel, self._corners = bodies, near, pixel, corners
+        self._held_before = held_before
+        self._unheld: dict[int, tuple[complex, float]] = {}
+        """The move and the turn that each would have made."""
+        self._sensing: dict[tuple[pymunk.Shape, pymunk.Shape], None] = {}
+
+    def hold(self, fast: Ints, may_divert: bool) -> Ints:
+        """One round for these bodies. Returns those whose motions it changed."""
+        near = self._near
+        pairs = self._solid_pairs(near.pairs(fast))
+        if not len(pairs):
+            return fast[:0]
+        one, other = near.owners[pairs].T
+        is_loose = self._holds_both(one, other)
+        own = tolerated_depths(near.traits[one, Trait.THICKNESS], self._pixel)
+        is_fixed = near.traits[other, Trait.MOVER] <= Mover.GAME
+        tolerated = np.where(is_fixed, own, near.tolerated_between(one, other))
+        motions, lever = near.motions, near.traits[:, Trait.LEVER]
+        closing = np.abs(motions.move[one] - motions.move[other])
+        closing += (
+            np.abs(motions.turn[one]) * lever[one] + np.abs(motions.turn[other]) * lever[other]
+        )
+        if not (matters := closing > tolerated * np.where(is_fixed, 0.5, 1)).any():
+            return fast[:0]
+        pairs, tolerated, is_loose = pairs[matters], tolerated[matters], is_loose[matters]
+        shapes = [(near.shapes[a], near.shapes[b]) for a, b in pairs.tolist()]
+        meetings = self._meetings(shapes)
+        skin = np.minimum(_SKIN * self._pixel, tolerated / 2)
+        overshoots = meetings.time_at_depth(np.maximum(tolerated, meetings.depth + skin / 2)) <= 1
+        if not overshoots.any():
+            return fast[:0]
+        is_pressed = meetings.depth > skin / 2
+        times = np.where(is_pressed, 0, meetings.time_at_depth(skin))
+        changed: dict[int, None] = {}
+        for at in sorted(np.flatnonzero(overshoots).tolist(), key=times.__getitem__):
+            a, b = near.owners[pairs[at]].tolist()
+            if a in changed or b in changed or self._may_pass(shapes[at], is_pressed[at]):
+                continue
+            if is_loose[at]:
+                masses = near.traits[[a, b], Trait.MASS]
+                if not (is_pressed[at] and masses.max() > _CRUSHING * masses.min()):
+                    changed |= self._stop((a, b), times[at], None)
+            elif is_pressed[at] and may_divert:
+                way, depth = meetings.way_out(at)
+                move = near.motions.move[a] + way * (depth - max(meetings.depth[at], skin[at]))
+                changed |= self._set(a, move, near.motions.turn[a])
+            else:
+                changed |= self._stop((a,), times[at], b if may_divert else None)
+        return np.fromiter(changed, np.int64)
+
+    def _solid_pairs(self, pairs: Ints) -> Ints:
+        """Of those that collide, the first of each being one that we may hold."""
+        near = self._near
+        if not len(pairs):
+            return pairs
+        used, places = np.unique(pairs, return_inverse=True)
+        shapes = [near.shapes[at] for at in used.tolist()]
+        rows = np.array([(*shape.filter, shape.sensor) for shape in shapes], np.uint64)
+        one, other = rows[places.reshape(-1, 2).T]
+        meets = ((one[:, 1] & other[:, 2]) > 0) & ((one[:, 2] & other[:, 1]) > 0)
+        meets &= (one[:, 0] == 0) | (one[:, 0] != other[:, 0])
+        is_sensed = (one[:, 3] | other[:, 3]) > 0
+        for a, b in pairs[meets & is_sensed].tolist():
+            self._sensing[near.shapes[a], near.shapes[b]] = None
+        pairs = pairs[meets & ~is_sensed]
+        movers, is_debris = near.traits[:, Trait.MOVER][near.owners[pairs]], near.is_debris
+        pairs = np.where(movers[:, :1] < Mover.PHYSICS, pairs[:, ::-1], pairs)
+        one, other = near.owners[pairs].T
+        is_fixed = near.traits[other, Trait.MOVER] <= Mover.GAME
+        is_ours = near.traits[one, Trait.MOVER] >= Mover.PHYSICS
+        return np.asarray(pairs[is_ours & (is_fixed | ~is_debris[other])])
+
+    def _holds_both(self, one: Ints, other: Ints) -> NDArray[np.bool_]:
+        """Debris holds nothing else up."""
+        near = self._near
+        return np.asarray((near.traits[other, Trait.MOVER] >= Mover.PHYSICS) & ~near.is_debris[one])
+
+    def _meetings(self, pairs: Collection[tuple[pymunk.Shape, pymunk.Shape]]) -> Meetings:
+        near, numbers = self._near, dict[Any, int]()
+        rows = [numbers.setdefault(shape, len(numbers)) for pair in pairs for shape in pair]
+        owners = np.array([near.number[shape.body] for shape in numbers])
+        centers = (near.traits[owners, 0] + 1j * near.traits[owners, 1]).tolist()
+        corners = [self._corners(shape) - own for shape, own in zip(numbers, centers, strict=True)]
+        meetings = Meetings(corners, owners, np.reshape(rows, (-1, 2)))
+        meetings.follow(near.motions)
+        return meetings
+
+    def _may_pass(self, shapes: tuple[Any, Any], is_pressed: bool) -> bool:
+        """Whether a joint lets the two overlap, or a host's handler has let them."""
+        one, other = shapes[0].body, shapes[1].body
+        if any(other in (own.a, own.b) and not own.collide_bodies for own in self._joints(one)):
+            return True
+        self.held.add(shapes)
+        if not (is_pressed and shapes in self._held_before):
+            return False
+        touched: list[pymunk.Body] = []
+        one.each_arbiter(lambda arbiter: touched.extend(arbiter.bodies))
+        return other not in touched
+
+    def _joints(self, body: pymunk.Body) -> list[pymunk.Constraint]:
+        # `body.constraints` also has removed ones, until the garbage collector gets round to them.
+        return [own for own in body.constraints if own in self._bodies.space.constraints]
+
+    def _stop(self, numbers: Iterable[int], time: float, carrier: int | None) -> dict[int, None]:
+        """They go only that share of their way, with all that is jointed to them, or the joints
+        would stretch. For the rest of the step they go along with `carrier`."""
+        near, motions = self._near, self._near.motions
+        group = list(numbers)
+        for number in group:
+            for own in self._joints(near.bodies[number]):
+                ends = (near.number.get(end) for end in (own.a, own.b))
+                ours = (
+                    n
+                    for n in ends
+                    if n is not None and near.traits[n, Trait.MOVER] >= Mover.PHYSICS
+                )
+                group += [n for n in ours if n not in group and n != carrier]
+        for number in group:
+            move, turn = motions.move[number] * time, motions.turn[number] * time
+            if carrier is not None and (motions.move[carrier] or motions.turn[carrier]):
+                pivot = motions.center[carrier] + motions.move[carrier] * time
+                arm, left = motions.center[number] + move - pivot, 1 - time
+                move += motions.move[carrier] * left + arm * (
+                    cmath.rect(1, motions.turn[carrier] * left) - 1
+                )
+            self._set(number, move, turn)
+        return dict.fromkeys(group)
+
+    def _set(self, number: int, move: complex, turn: float) -> dict[int, None]:
+        motions = self._near.motions
+        self._unheld.setdefault(number, (motions.move[number], motions.turn[number]))
+        motions.move[number], motions.turn[number] = move, turn
+        return {number: None}
+
+    def setbacks(self) -> dict[int, tuple[complex, float]]:
+        motions = self._near.motions
+        return {
+            number: (complex(move - motions.move[number]), float(turn - motions.turn[number]))
+            for number, (move, turn) in self._unheld.items()
+        }
+
+    def crossings(self) -> list[Crossing]:
+        if not self._sensing:
+            return []
+        near, meetings, found = self._near, self._meetings(self._sensing), []
+        times = meetings.time_at_depth(np.zeros(len(self._sensing))).tolist()
+        for at, (shapes, time) in enumerate(zip(self._sensing, times, strict=True)):
+            if 0 < time <= 1:
+                one, other = (self._bodies.by_body.get(shape.body) for shape in shapes)  # type: ignore[arg-type]
+                number = near.number[shapes[0].body]  # type: ignore[index]
+                point = complex(near.motions.center[number] + near.motions.move[number] * time)
+                way, _ = meetings.way_out(at)
+                for sensor, visitor, normal in ((one, other, -way), (other, one, way)):
+                    if sensor is not None and sensor.component.sensor:
+                        found.append(
+                            Crossing(sensor.entity, visitor.entity if visitor else 0, point, normal)
+                        )
+        return found

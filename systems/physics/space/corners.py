@@ -1,0 +1,36 @@
+"""Any pymunk shape as a convex polygon."""
+
+import cmath
+import math
+
+import numpy as np
+import pymunk
+
+from .batches import Points
+
+_ARC = math.pi / 8
+
+
+def corners_of(shape: pymunk.Shape) -> Points:
+    """In its body's frame, from +x toward +y. They lie on its outline, where that is round."""
+    radius, points = getattr(shape, "radius", 0.0), [complex(*own) for own in _core_of(shape)]
+    if len(points) > 1 and not radius:
+        return np.array(points)
+    if len(points) == 1:
+        return np.asarray(points[0] + max(radius, 1e-9) * np.exp(1j * _ARC * np.arange(16)))
+    corners = []
+    for before, point, after in zip(np.roll(points, 1), points, np.roll(points, -1), strict=True):
+        start = cmath.phase(point - before) - math.pi / 2
+        sweep = (cmath.phase(after - point) - math.pi / 2 - start) % math.tau
+        steps = max(math.ceil(sweep / _ARC - 1e-6), 1)
+        corners += [point + cmath.rect(radius, start + sweep * n / steps) for n in range(steps + 1)]
+    return np.array(corners)
+
+
+def _core_of(shape: pymunk.Shape) -> list[pymunk.Vec2d]:
+    if isinstance(shape, pymunk.Poly):
+        return shape.get_vertices()
+    if isinstance(shape, pymunk.Segment):
+        return list(dict.fromkeys((shape.a, shape.b)))
+    assert isinstance(shape, pymunk.Circle)
+    return [shape.offset]
