@@ -121,9 +121,9 @@ class Registration:
         Raises `ShardkitError` if the name is taken or a field has no default.
         """
         core = self._core
-        if name in core.current.world.repositories:
-            check_type(name, core.current.world.repositories[name], cls)
-        if dataclasses.is_dataclass(cls):
+        if isinstance(name, str) and isinstance(cls, type) and dataclasses.is_dataclass(cls):
+            if name in core.current.world.repositories:
+                check_type(name, core.current.world.repositories[name], cls)
             record_of(cls).parse({})
         self.register_repository(name, cls)
         core.catalog.world_repositories[name] = cls

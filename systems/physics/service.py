@@ -50,6 +50,7 @@ from .stepping import (
     moving_platforms,
     read_bodies,
     relieve,
+    undo_shoves_into_walls,
 )
 
 IMPACT_SPEED = 120.0
@@ -88,7 +89,7 @@ class Physics(Queries):
         """Of the running tick, for systems in the damage phase."""
         self.stirred = False
         """Whether any body moved, came or went in the running tick."""
-        self._changes = 0
+        self._changes = self._changes_before_step = 0
         self._app = app
         self._journal = app.poses.journal
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
@@ -321,6 +322,7 @@ class Physics(Queries):
         if self._before is None or not self._sleep_skip.holds:
             before = self._before = read_bodies(self._app, self._bodies)
             pixel, substeps = 1 / self.pixels_per_unit, self._app.settings.substeps
+            self._changes_before_step = self._bodies.changes
             self._columns.look(before, dt, pixel)
             self._crossings = self._sweeper.sweep(before, dt, substeps, pixel)
 
@@ -372,8 +374,10 @@ class Physics(Queries):
                     {visitor, *self._state.entered.get(sensor, ())}
                 )
         self.collisions.update(contacts, after.body_index, crossings)
-        if not is_still and (crushed := relieve(bodies, after, pixel)):
-            self._aftermath.crushed.extend(crushed)
+        if not is_still:
+            if not self._host_steps and bodies.changes == self._changes_before_step:
+                undo_shoves_into_walls(bodies, before, after, dt, pixel)
+            self._aftermath.crushed.extend(relieve(bodies, after, pixel))
         self.joints.break_overloaded(dt)
 
     def _keep(

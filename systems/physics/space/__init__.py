@@ -35,5 +35,6 @@ from .traits import (
     Mover as Mover,
     PieceTraits as PieceTraits,
     Trait as Trait,
+    centers_of as centers_of,
     is_debris as is_debris,
 )

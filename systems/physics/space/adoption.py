@@ -10,6 +10,7 @@ import shapely
 
 from ....psr import SceneError
 from ...geometry import Geometry, moved
+from .space_changes import SpaceChanger
 
 
 @dataclass
@@ -28,7 +29,9 @@ class HostOriginal:
         solid = [shape for shape in body.shapes if not shape.sensor]
         return cls(body, solid, body.body_type, body.mass, body.moment, body.center_of_gravity)
 
-    def put_into(self, space: pymunk.Space, ours: Container[pymunk.Shape]) -> None:
+    def put_into(
+        self, space: pymunk.Space, changer: SpaceChanger, ours: Container[pymunk.Shape]
+    ) -> None:
         """`ours` are shapes that were made for it while this waited for a step's end."""
         body = self.body
         if any(shape.body is not body for shape in self.shapes):  # it has been broken since
@@ -37,14 +40,23 @@ class HostOriginal:
                     shape.body = None
             for shape in self.shapes:
                 shape.body = body
+            body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             body.body_type = self.body_type
+            changer.remove_constraints(
+                each
+                for each in body.constraints
+                if pymunk.Body.DYNAMIC not in (each.a.body_type, each.b.body_type)
+            )
             if self.body_type == pymunk.Body.DYNAMIC:
                 body.mass, body.moment = self.mass, self.moment
             body.center_of_gravity = self.center
         space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
         if body.space is None:
             space.add(body)
-        space.add(*[shape for shape in body.shapes if shape.space is None and shape not in ours])
+        missing = [shape for shape in body.shapes if shape.space is None and shape not in ours]
+        for shape in missing:
+            shape.body = body  # a Space that is collected takes its shapes off their bodies
+        space.add(*missing)
 
 
 def body_fields(loan: HostOriginal) -> dict[str, Any]:

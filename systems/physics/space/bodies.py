@@ -149,7 +149,7 @@ class Bodies:
 
     def _put_loan_in(self, rigid: Rigid, loan: HostOriginal, is_new: bool) -> None:
         if self.is_current(rigid):
-            loan.put_into(self.space, self.part_of)
+            loan.put_into(self.space, self.changer, self.part_of)
             if not is_new:
                 self.put(rigid.row)
 

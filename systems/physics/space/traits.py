@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...geometry import Floats
 from ..components import Body, BodyType, Collider
+from .batches import Points
 
 
 class Trait(enum.IntEnum):
@@ -60,6 +61,12 @@ def is_debris(traits: Floats, pixel: float) -> NDArray[np.bool_]:
     """Small rubble. There is much of it, and nobody sees two such pass through each other."""
     is_small: NDArray[np.bool_] = traits[:, Trait.REACH] < _DEBRIS_REACH * pixel
     return is_small & np.equal(traits[:, Trait.MOVER], Mover.RUBBLE)
+
+
+def centers_of(states: Floats, traits: Floats) -> Points:
+    """Of mass, in the world. `states` are in the layout of `Poses.world`."""
+    own = traits[:, Trait.CENTER_X] + 1j * traits[:, Trait.CENTER_Y]
+    return np.asarray(states[:, 0] + 1j * states[:, 1] + own * np.exp(1j * states[:, 2]))
 
 
 def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tuple[float, ...]:

@@ -12,5 +12,5 @@ from .settling import (
 )
 from .sleep_skip import SleepSkip as SleepSkip
 from .solver_warmup import SolverWarmup as SolverWarmup
-from .squeezing import relieve as relieve
+from .squeezing import relieve as relieve, undo_shoves_into_walls as undo_shoves_into_walls
 from .sweeping import Crossing as Crossing, Sweeper as Sweeper

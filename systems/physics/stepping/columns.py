@@ -10,7 +10,7 @@ import numpy as np
 import pymunk
 
 from ...geometry import Floats
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass
+from ..space import Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, centers_of
 
 _FEWEST = 6
 _MOST = 400
@@ -121,11 +121,7 @@ def _stacked(states: BodyStates, down: complex, pixel: float) -> Iterator[list[i
     if len(places := places[is_level]) < _FEWEST:
         return
     poses, traits = states.states[places], states.traits_at(places)
-    middles = (
-        poses[:, 0]
-        + 1j * poses[:, 1]
-        + (traits[:, 0] + 1j * traits[:, 1]) * np.exp(1j * poses[:, 2])
-    )
+    middles = centers_of(poses, traits)
     depth, side = (middles / down).real, (middles / down).imag
     widths, heights = _sizes(traits, poses[:, 2], down)
     order = np.argsort(side, kind="stable")

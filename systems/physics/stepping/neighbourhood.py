@@ -16,6 +16,7 @@ from ..space import (
     Mover,
     Trait,
     center_of_mass,
+    centers_of,
     is_debris,
     state_of,
 )
@@ -57,8 +58,7 @@ class Neighbourhood:
     def _add(self, bodies: list[Any], states: Floats, traits: Floats) -> None:
         for at in np.flatnonzero(np.isinf(traits[:, Trait.THICKNESS])).tolist():
             _ask(bodies[at], traits[at])
-        center = traits[:, 0] + 1j * traits[:, 1]
-        center = states[:, 0] + 1j * states[:, 1] + center * np.exp(1j * states[:, 2])
+        center = centers_of(states, traits)
         time = np.where(traits[:, Trait.MOVER] == Mover.NOTHING, 0, self._dt)
         move = (states[:, 3] + 1j * states[:, 4]) * time
         turn = states[:, 5] * time * (traits[:, Trait.LEVER] > 0)

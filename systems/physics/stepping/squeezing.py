@@ -6,13 +6,59 @@ import numpy as np
 import pymunk
 
 from ...geometry import Floats
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, is_debris
+from ..space import Bodies, BodyStates, Mover, Rigid, Trait, centers_of, is_debris
 from .neighbourhood import tolerated_depths
 
 _HEAVIER = 8
 """Between masses that differ less, the solver holds."""
 _SLOW = 60.0
 """In px/s. Debris that is faster may yet squirt out."""
+_LONGEST_SHOVE = 20.0
+"""Pixels. A body that is farther from where it should be was put there by a host."""
+
+
+def undo_shoves_into_walls(
+    bodies: Bodies, before: BodyStates, after: BodyStates, dt: float, pixel: float
+) -> None:
+    """pymunk parts bodies that overlap by a hidden velocity, which no sweep can foresee."""
+    was, now = before.states, after.states
+    if before.body_index is not after.body_index:
+        if not len(was):
+            return
+        was = was.take(before.body_index.places(after.body_index.ids), axis=0)
+    off_x, off_y = (now[:, at] - was[:, at] - was[:, 3 + at] * dt for at in (0, 1))
+    off = np.abs(off_x) + np.abs(off_y)
+    places = np.flatnonzero((off > pixel / 4) & (off < _LONGEST_SHOVE * pixel))
+    if not len(places):
+        return
+    traits, was, now = after.traits_at(places), was[places], now[places]
+    starts, ends = (centers_of(own, traits) for own in (was, now))
+    starts += (was[:, 3] + 1j * was[:, 4]) * dt
+    is_shoved = (np.abs(ends - starts) > traits[:, Trait.THICKNESS] / 4) & (
+        traits[:, Trait.MOVER] >= Mover.PHYSICS
+    )
+    rows = after.body_index.rows[places[is_shoved]].tolist()
+    for row, start, end in zip(
+        rows, starts[is_shoved].tolist(), ends[is_shoved].tolist(), strict=True
+    ):
+        rigid = bodies.by_row[row]
+        if _meets_a_wall(bodies.space, rigid, start, end, bodies.traits[row, Trait.THICKNESS] / 2):
+            rigid.body.position += (start - end).real, (start - end).imag
+
+
+def _meets_a_wall(
+    space: pymunk.Space, rigid: Rigid, start: complex, end: complex, margin: float
+) -> bool:
+    """Whether its centre has crossed into one, or has come on to within `margin` of one."""
+    if not rigid.shapes or rigid.component.sensor:
+        return False
+    own, way = next(iter(rigid.shapes.values())).filter, end - start
+    first, last = (start.real, start.imag), (end.real, end.imag)
+    met = [hit.shape for hit in space.segment_query(first, last, 0, own) if hit.alpha > 0]
+    near = space.point_query(last, margin, own)
+    met += [hit.shape for hit in near if hit.gradient.dot((way.real, way.imag)) < 0]
+    walls = (shape.body for shape in met if not shape.sensor)
+    return any(body and body.body_type == pymunk.Body.STATIC for body in walls)
 
 
 def relieve(bodies: Bodies, states: BodyStates, pixel: float) -> list[int]:

@@ -57,8 +57,8 @@ class Sweeper:
         self._held = step.held
         for number, (move, turn) in step.setbacks().items():
             _move_back(body := near.bodies[number], move, turn)
-            if number < len(places):
-                states.states[places[number], :3] = (*body.position, body.angle)
+            (place,) = states.body_index.places(np.array([body.id]))
+            states.states[place, :3] = (*body.position, body.angle)
         return step.crossings()
 
     def _fast(self, states: BodyStates, dt: float, steps: int, pixel: float) -> Ints:
@@ -138,15 +138,18 @@ class _Step:
         changed: dict[int, None] = {}
         for at in sorted(np.flatnonzero(overshoots).tolist(), key=times.__getitem__):
             a, b = near.owners[pairs[at]].tolist()
-            if a in changed or b in changed or self._may_pass(shapes[at], is_pressed[at]):
+            due = [own for own in (a, b)[: 1 + int(is_loose[at])] if own not in changed]
+            if not due or self._may_pass(shapes[at], is_pressed[at]):
                 continue
             if is_loose[at]:
                 masses = near.traits[[a, b], Trait.MASS]
                 if not (is_pressed[at] and masses.max() > _CRUSHING * masses.min()):
-                    changed |= self._stop((a, b), times[at], None)
+                    changed |= self._stop(due, times[at], None)
             elif is_pressed[at] and may_divert:
                 way, depth = meetings.way_out(at)
-                move = near.motions.move[a] + way * (depth - max(meetings.depth[at], skin[at]))
+                # Along a side that turns, the far end of a long wall would count as depth.
+                excess = min(depth - max(meetings.depth[at], skin[at]), closing[matters][at])
+                move = near.motions.move[a] + way * excess
                 changed |= self._set(a, move, near.motions.turn[a])
             else:
                 changed |= self._stop((a,), times[at], b if may_divert else None)
@@ -209,7 +212,7 @@ class _Step:
         """They go only that share of their way, with all that is jointed to them, or the joints
         would stretch. For the rest of the step they go along with `carrier`."""
         near, motions = self._near, self._near.motions
-        group = list(numbers)
+        group, changed = list(numbers), dict[int, None]()
         for number in group:
             for own in self._joints(near.bodies[number]):
                 ends = (near.number.get(end) for end in (own.a, own.b))
@@ -227,11 +230,13 @@ class _Step:
                 move += motions.move[carrier] * left + arm * (
                     cmath.rect(1, motions.turn[carrier] * left) - 1
                 )
-            self._set(number, move, turn)
-        return dict.fromkeys(group)
+            changed |= self._set(number, move, turn)
+        return changed
 
     def _set(self, number: int, move: complex, turn: float) -> dict[int, None]:
         motions = self._near.motions
+        if (move, turn) == (motions.move[number], motions.turn[number]):
+            return {}
         self._unheld.setdefault(number, (motions.move[number], motions.turn[number]))
         motions.move[number], motions.turn[number] = move, turn
         return {number: None}
