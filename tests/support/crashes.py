@@ -86,7 +86,7 @@ class Crash:
         body = {"mass": between(chance, 0.1, 1000), "velocity": way * between(chance, 200, 5000)}
         return engine.spawn(
             transform={
-                "position": (at.x, min(at.y, ROOM - size)),
+                "position": (min(at.x, ROOM - size), min(at.y, ROOM - size)),
                 "angle": chance.choice((0, chance.uniform(0, 180))),
             },
             shape=shape,

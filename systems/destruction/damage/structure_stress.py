@@ -25,6 +25,8 @@ _ROUNDS_A_SECOND = 60
 """Bonds give way a round at a time, at the same pace whatever the tick rate."""
 _SAMPLE_EVERY = 4
 """Rounds between looks at what rests on a structure."""
+_RESETTLING = 15
+"""Rounds for which the loads stay as they were after a chunk is crushed, which jolts contacts."""
 _BONDS_A_ROUND = 2500
 """Factorising is paid for at this rate, so a large structure is solved only every few rounds."""
 _NOTICEABLE = 0.01
@@ -75,6 +77,7 @@ class _Structure:
     gravity: Vec2 = state(Vec2())
     samples_due: int = state(3)
     busy_until: int = state(0)
+    loads_kept_until: int = state(0)
     solver: StressSolver | None = cache(None)
     weight: Floats | None = cache(None)
     solved_for: Floats | None = cache(None)
@@ -127,6 +130,7 @@ class StructureStress:
                 "gravity": list(own.gravity),
                 "samples_due": own.samples_due,
                 "busy_until": own.busy_until,
+                "loads_kept_until": own.loads_kept_until,
             }
             for source, own in sorted(self.state.structures.items())
         ]
@@ -150,6 +154,7 @@ class StructureStress:
                 gravity=Vec2(*map(float, saved["gravity"])),
                 samples_due=int(saved["samples_due"]),
                 busy_until=int(saved["busy_until"]),
+                loads_kept_until=int(saved.get("loads_kept_until", 0)),
             )
             for saved in data
         }
@@ -215,7 +220,8 @@ class StructureStress:
 
     def _sample(self, source: int, structure: _Structure, now: int) -> bool:
         """Whether the loads may have changed."""
-        if not structure.samples_due or (now + source) % _SAMPLE_EVERY:
+        is_kept = now < structure.loads_kept_until
+        if is_kept or not structure.samples_due or (now + source) % _SAMPLE_EVERY:
             return False
         structure.samples_due -= 1
         if structure.gravity != self._app.settings.gravity:
@@ -279,7 +285,8 @@ class StructureStress:
             hinges = (health > 2 * _HINGE) & (load.straight[at] < 1)
             amounts = np.where(hinges, health - _HINGE, health)
             structure.drop_solver()
-            self._crush(source, forces, load.bearing)
+            if self._crush(source, forces, load.bearing):
+                structure.loads_kept_until = self.rounds_due().stop + _RESETTLING
         else:
             at = np.flatnonzero(load.elastic > 1)
             past = (load.elastic[at] - 1) / (load.elastic[at] / load.fatal[at] - 1)
@@ -289,8 +296,8 @@ class StructureStress:
         name = breakable.material_name(int(family.bonds.a[forces.bonds[load.fatal.argmax()]]))
         return DamageCause(Cause.STRESS, Vec2(*place[0].tolist()), energy, material=name)
 
-    def _crush(self, source: int, forces: BondForces, bearing: Floats) -> None:
-        """While it is failing, the chunk that bears most turns to dust.
+    def _crush(self, source: int, forces: BondForces, bearing: Floats) -> bool:
+        """While it is failing, the chunk that bears most turns to dust. Whether one did.
 
         A chunk that was only freed would go on holding it up, and it would stand on its stump.
         """
@@ -300,13 +307,14 @@ class StructureStress:
             family.bonds.normal[forces.bonds] @ self._gravity(source).normalized()
         )
         if bearing.max() < _CRUSHING:
-            return
+            return False
         bond = forces.bonds[bearing.argmax()]
         ends = [int(end) for end in (family.bonds.a[bond], family.bonds.b[bond]) if end != WORLD]
         chunk = min(ends, key=family.chunks.area.__getitem__)
         bonds = np.array([each for _, each in family.structure.links(chunk)])
         self._dust.along_bonds(breakable, bonds, source)
         family.replace_chunk(chunk, [])
+        return True
 
     def _in_world(self, source: int, points: Floats) -> Floats:
         return world_points(

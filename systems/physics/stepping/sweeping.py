@@ -5,6 +5,7 @@ is known where each will be, and one that would overshoot is moved back, to end 
 """
 
 import cmath
+import math
 import weakref
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ class Sweeper:
         for number, (move, turn) in step.setbacks().items():
             _move_back(body := near.bodies[number], move, turn)
             (place,) = states.body_index.places(np.array([body.id]))
-            states.states[place, :3] = (*body.position, body.angle)
+            states.states[place, :5] = (*body.position, body.angle, *body.velocity)
         return step.crossings()
 
     def _fast(self, states: BodyStates, dt: float, steps: int, pixel: float) -> Ints:
@@ -88,6 +89,10 @@ def _move_back(body: pymunk.Body, move: complex, turn: float) -> None:
     if turn:
         body.angle -= turn  # about its centre of mass
     body.position -= move.real, move.imag
+    # What is not to fall so far must not gain the speed of that fall either.
+    spared = 2 * body.space.gravity.dot((move.real, move.imag)) if body.space else 0
+    if 0 < spared < (velocity := body.velocity).length_squared:
+        body.velocity = velocity * math.sqrt(1 - spared / velocity.length_squared)
 
 
 class _Step:
@@ -127,6 +132,7 @@ class _Step:
         if not (matters := closing > tolerated * np.where(is_fixed, 0.5, 1)).any():
             return fast[:0]
         pairs, tolerated, is_loose = pairs[matters], tolerated[matters], is_loose[matters]
+        closing = closing[matters]
         shapes = [(near.shapes[a], near.shapes[b]) for a, b in pairs.tolist()]
         meetings = self._meetings(shapes)
         skin = np.minimum(_SKIN * self._pixel, tolerated / 2)
@@ -141,16 +147,19 @@ class _Step:
             due = [own for own in (a, b)[: 1 + int(is_loose[at])] if own not in changed]
             if not due or self._may_pass(shapes[at], is_pressed[at]):
                 continue
-            if is_loose[at]:
-                masses = near.traits[[a, b], Trait.MASS]
-                if not (is_pressed[at] and masses.max() > _CRUSHING * masses.min()):
-                    changed |= self._stop(due, times[at], None)
-            elif is_pressed[at] and may_divert:
+            # Two that slide or spin against each other would otherwise be stopped for ever.
+            slides = is_pressed[at] and (not is_loose[at] or shapes[at] in self._held_before)
+            masses = near.traits[[a, b], Trait.MASS]
+            if is_loose[at] and is_pressed[at] and masses.max() > _CRUSHING * masses.min():
+                continue
+            if slides and may_divert:
                 way, depth = meetings.way_out(at)
                 # Along a side that turns, the far end of a long wall would count as depth.
-                excess = min(depth - max(meetings.depth[at], skin[at]), closing[matters][at])
-                move = near.motions.move[a] + way * excess
-                changed |= self._set(a, move, near.motions.turn[a])
+                push = way * min(depth - max(meetings.depth[at], skin[at]), closing[at])
+                own, push = (b, -push) if is_loose[at] and masses[1] < masses[0] else (a, push)
+                changed |= self._set(own, motions.move[own] + push, motions.turn[own])
+            elif is_loose[at]:
+                changed |= self._stop(due, times[at], None)
             else:
                 changed |= self._stop((a,), times[at], b if may_divert else None)
         return np.fromiter(changed, np.int64)

@@ -8,7 +8,7 @@ import shapely
 import shapely.ops
 from props import block, heard, outline
 
-from shardkit import CutEvent, DestroyedEvent, SplitEvent
+from shardkit import Body, CutEvent, DestroyedEvent, SplitEvent
 
 
 @pytest.mark.parametrize("pattern", ["voronoi", "grid", "bricks", "radial"])
@@ -140,11 +140,14 @@ def test_many_craters_leave_exactly_the_rest_in_small_parts(engine):
     for center in centers:
         engine.destruction.carve(center, 28)
         engine.step()
-    assert not any(engine.physics.near(center, 27.8) for center in centers)
+    ground = {e for e, body in engine.query(Body) if body.type == "static"}  # specks have fallen
+    assert not any(
+        ground.intersection(engine.physics.entities_at(center, 27.8)) for center in centers
+    )
     expected = shapely.box(0, 0, 2000, 500) - shapely.union_all(
         shapely.buffer(shapely.points(centers), 28, quad_segs=32)
     )
-    found = shapely.union_all([outline(engine, piece) for piece in engine.destruction.pieces(land)])
+    found = shapely.union_all([outline(engine, piece) for piece in ground])
     assert found.symmetric_difference(expected).area < expected.length * 0.08
     family = engine.destruction.family(land)
     assert (

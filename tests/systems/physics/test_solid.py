@@ -1,0 +1,145 @@
+"""Nothing passes through what is solid, and what is stacked stands."""
+
+import random
+
+import pymunk
+import pytest
+from crashes import RATES, ROOM, between, room
+from props import ball, block, ground, heard
+
+from shardkit import CollisionBeginEvent, CollisionEndEvent, Engine, Transform, TriggerEvent, Vec2
+
+
+def world(seed, **settings):
+    engine = Engine(settings={"tick_rate": RATES[seed % 3], **settings})
+    engine.particles.enabled = False
+    return engine, random.Random(seed), RATES[seed % 3]
+
+
+def assert_stay_in_the_room(engine, entities, ticks):
+    for _ in range(ticks):
+        engine.step()
+        places = [engine.physics.middle(each) for each in entities if engine.exists(each)]
+        assert max(abs(own) for place in places for own in place) < ROOM + 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_shards_of_a_blast_stay_in_a_sealed_room(seed):
+    engine, chance, rate = world(seed)
+    room(engine, chance.choice((4, 16)))
+    at = (chance.uniform(-300, 300), chance.choice((0, ROOM - 45)))
+    thing = block(engine, at, (90, 90), material=chance.choice(("glass", "stone")), chunks=160)
+    engine.destruction.explode(Vec2(*at) - (0, 20), radius=150, impulse=between(chance, 100, 2000))
+    engine.step()
+    shards = engine.destruction.pieces(thing)
+    assert len(shards) > 128
+    assert_stay_in_the_room(engine, shards, rate)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_thin_tilted_and_jointed_things_stay_in_a_sealed_room(seed):
+    engine, chance, rate = world(seed)
+    room(engine, chance.choice((2, 16)))
+    velocity, things = Vec2(between(chance, 500, 5000), 0).rotated(chance.uniform(0, 360)), []
+    for x in (-40, 40):
+        body = {"velocity": velocity, "angular_velocity": chance.uniform(-900, 900)}
+        things.append(
+            engine.spawn(
+                transform={"position": (x, 0), "angle": chance.uniform(0, 180)},
+                shape={"box": (chance.uniform(10, 70), chance.uniform(1.5, 4))},
+                body=body | {"mass": between(chance, 0.1, 1000)},
+            )
+        )
+    if seed % 2:
+        engine.spawn(
+            joint={"type": chance.choice(("pin", "pivot")), "a": things[0], "b": things[1]}
+        )
+    assert_stay_in_the_room(engine, things, rate)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_a_fast_paddle_knocks_what_is_in_its_way(seed):
+    engine, chance, rate = world(seed, gravity=(0, 0))
+    way, speed = Vec2(1, 0).rotated(angle := chance.uniform(0, 360)), between(chance, 600, 5000)
+    struck = ball(engine, way * chance.uniform(100, 250), radius=chance.uniform(3, 12))
+    paddle = engine.spawn(
+        transform={"angle": angle},
+        shape={"box": (chance.uniform(3, 12), 100)},
+        body={"type": "kinematic", "velocity": way * speed},
+    )
+    engine.step(rate // 2)
+    assert engine.physics.middle(paddle).dot(way) == pytest.approx(speed / 2)
+    assert engine.physics.middle(struck).dot(way) > speed / 2
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_a_sensor_hears_what_crosses_it_within_a_step(seed):
+    engine, chance, rate = world(seed, gravity=(0, 0), substeps=1 + seed % 2)
+    begins, ends = heard(engine, CollisionBeginEvent), heard(engine, CollisionEndEvent)
+    triggers, speed = heard(engine, TriggerEvent), between(chance, 800, 5000)
+    engine.spawn(
+        transform={"position": (chance.uniform(100, 250), 0), "angle": chance.uniform(-40, 40)},
+        shape={"box": (2, 200)},
+        body={"type": "static", "sensor": True},
+        subsystems={"finish": {"line": {"type": "trigger_zone"}}},
+    )
+    shot = ball(engine, (0, 0), (speed, 0), radius=2)
+    engine.step(rate // 2)
+    assert engine.physics.middle(shot).x == pytest.approx(speed / 2)
+    assert (len(begins), len(ends)) == (1, 1)
+    assert [event.entered for event in triggers] == [True, False]
+
+
+def test_a_hosts_handler_may_still_let_a_fast_body_through(weightless):
+    def ignore(arbiter, space, data):
+        arbiter.process_collision = False
+
+    weightless.physics.space.on_collision(7, None, begin=ignore)
+    floor = {"type": "static", "collision_type": 7}
+    weightless.spawn(transform={"position": (200, 0)}, shape={"box": (10, 200)}, body=floor)
+    shot = ball(weightless, (0, 0), (3000, 0))
+    weightless.step(20)
+    assert weightless.physics.middle(shot).x > 800
+
+
+@pytest.mark.parametrize(
+    ("rate", "space"), [(30, "own"), (60, "own"), (60, "awake"), (120, "own"), (60, "borrowed")]
+)
+def test_a_column_of_twenty_crates_stands_for_a_minute(rate, space):
+    borrowed = pymunk.Space() if space == "borrowed" else None
+    if borrowed:
+        borrowed.gravity = 0, 900
+    engine = Engine(settings={"tick_rate": rate}, space=borrowed)
+    if space == "awake":
+        engine.physics.space.sleep_time_threshold = float("inf")
+    ground(engine, 0)
+    fields = {"material": "wood", "pattern": "splinters", "chunks": 9}
+    *_, top = (block(engine, (0, -22 - 44 * row), (44, 44), **fields) for row in range(20))
+    engine.step(60 * rate)
+    x, y = engine.physics.middle(top)
+    assert abs(x) < 22
+    assert y < -845
+
+
+def test_a_column_that_is_pushed_falls(engine):
+    ground(engine, 0)
+    *_, top = (block(engine, (0, -22 - 44 * row), (44, 44), material="metal") for row in range(12))
+    engine.step(30)
+    ball(engine, (-80, -330), (350, -50), mass=150, radius=14)
+    engine.step(300)
+    assert engine.physics.middle(top).y > -300
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_platform_that_is_moved_by_its_position_carries_its_rider(kind, seed):
+    engine, chance, rate = world(seed, substeps=1 + seed // 3)
+    lift = engine.spawn(shape={"box": (400, 20)}, body={"type": kind, "material": "wood"})
+    rider = block(engine, (0, -25), (30, 30), material="wood")
+    engine.step(2 * rate)
+    pace = Vec2(chance.uniform(30, 70), 0).rotated(chance.uniform(0, 360))
+    for _ in range(2 * rate):
+        engine.component(lift, Transform).position += pace / rate
+        engine.step()
+    assert engine.physics.middle(lift) == pytest.approx(pace * 2)
+    assert engine.physics.middle(rider) == pytest.approx(pace * 2 - (0, 25), abs=9)
