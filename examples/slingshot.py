@@ -30,7 +30,11 @@ class Game:
         shape = pymunk.Poly.create_box(beam, size)
         shape.friction, shape.collision_type = 0.7, 2
         self.space.add(beam, shape)
-        self.engine.adopt(beam, tags="beam", material=material, chunks=8, destroyed_at=0.7)
+        # Stock wood is made for cannon balls, and a bird is lighter.
+        weaker = {"threshold": 120_000, "strength": 0.3} if material == "wood" else {}
+        self.engine.adopt(
+            beam, tags="beam", material=material, chunks=8, destroyed_at=0.7, **weaker
+        )
 
     def add_points(self, _: sk.DestroyedEvent) -> None:
         self.score += 500

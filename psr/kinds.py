@@ -78,7 +78,7 @@ class Kind:
 
 
 class Summary(Kind):
-    """For a value that a store saves: `inspect` and the inspector show what `summarize` gives."""
+    """For a value that a store saves: the inspector shows what `summarize` gives."""
 
     def __init__(self, noun: str, summarize: Callable[[Any], Plain]) -> None:
         self._noun, self._summarize = noun, summarize

@@ -8,7 +8,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from shardkit import DestroyedEvent, Engine
+from shardkit import DestroyedEvent, Engine, SplitEvent, Vec2
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -99,6 +99,19 @@ def test_the_slingshot_scores_each_beam_once_and_reloads_when_all_has_settled():
     assert 0 < game.score == 500 * len(destroyed)
     game.engine.step()
     assert game.score == 500 * 9
+
+
+@pytest.mark.parametrize(("pull", "angle"), [(80, 20), (90, 12), (105, 10), (125, 5)])
+def test_the_slingshots_bird_breaks_the_wood_that_it_hits(pull, angle):
+    names = example("slingshot")
+    game, splits = names["Game"](), []
+    game.engine.on(SplitEvent, splits.append)
+    game.launch(names["SLING"] - Vec2(pull, 0).rotated(angle))
+    while not splits:
+        assert game.engine.tick < 60
+        game.engine.step()
+    assert splits[0].material == "wood"
+    assert (splits[0].position - game.birds[0].position).length < 30
 
 
 def test_an_artillery_shell_digs_and_hurts_and_names_its_shooter():

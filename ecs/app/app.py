@@ -41,7 +41,7 @@ class App(Registration, Entities, Saving):
     """The entity-component-system with no plugins. `Engine` is an `App` with the stock ones."""
 
     simulates = True
-    """False on a mirror."""
+    """False on a mirror, and in a replay that only shows what was recorded."""
 
     def __init__(
         self,

@@ -363,7 +363,8 @@ class Registration:
     def provide(self, service: object) -> None:
         """Offers an object to other plugins and to parts, under its class.
 
-        From now on, a host's calls of its `recorded` methods go into recordings.
+        From now on, a host's calls of its `recorded` methods go into recordings. A later object
+        of the same class takes its place.
         """
         check_instance(service, "a service")
         self._core.journal.follow(service)

@@ -91,6 +91,8 @@ def recorded(method: F) -> F:
 
     A host's calls of it go into a recording, and a simulated replay makes them again. If it is
     annotated `-> None`, a call from a pymunk `separate` handler waits until the world is whole.
+    Its arguments should be numbers, text, points, colours, components, or lists and dicts of those.
+    It also runs on a mirror, where it should do nothing: see `App.simulates`.
     """
     can_wait = method.__annotations__.get("return", object) in (None, "None")
 

@@ -20,7 +20,9 @@ class FieldInfo:
     default: Any
     """None where there is none."""
     role: Role
+    """Whether it is a parameter, state, an input or an output."""
     expects: str
+    """Its type, in words."""
     description: str
     unit: str
     min: float | None
@@ -28,6 +30,7 @@ class FieldInfo:
     sources: tuple[str, ...]
     """The paths that it is linked to."""
     kind: Kind
+    """`kind.encode(value)` gives the value as plain data, or the summary of one that is not."""
 
 
 def inspect(current: Current, links: Links, address: Address) -> list[FieldInfo]:

@@ -91,11 +91,12 @@ class Sheet:
 
     def _field(self, info: FieldInfo, name: str, row: pygame.Rect) -> None:
         painter, kind = self._painter, plain_kind(info.kind)
-        hint = f"{info.description} Takes {info.expects}." + f" In {info.unit}." * bool(info.unit)
+        is_fixed = info.role in (Role.OUTPUT, Role.STATE) or bool(info.sources)
+        takes = "Read only." if is_fixed else f"Takes {info.expects}."
+        hint = f"{info.description} {takes}" + f" In {info.unit}." * bool(info.unit)
         painter.region("", row, hint=hint)
         painter.text(_PORT_MARKS.get(info.role, "") + name, pygame.Rect(*row.topleft, 138, ROW))
         cell = pygame.Rect(row.left + 138, row.top + 1, row.width - 138, ROW - 2)
-        is_fixed = info.role in (Role.OUTPUT, Role.STATE) or bool(info.sources)
         if isinstance(info.kind, Boolean):
             painter.checkbox(cell, info.value, DIM if is_fixed else ACCENT)
             if not is_fixed:

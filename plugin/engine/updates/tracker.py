@@ -9,7 +9,7 @@ import numpy as np
 from ...ecs import App, Handle, ReloadEvent
 from ...ecs.app import core_of
 from ...ecs.state import WORLD
-from ...psr import Plain
+from ...psr import Plain, ShardkitError
 from ...psr.plain import is_same
 from ...psr.registry import Registered
 from ...systems.destruction.families import MirroredFamilies
@@ -82,10 +82,15 @@ class Tracker:
         return cls in self._listening
 
     def _note(self, entry: Registered, event: object) -> None:
-        if len(self._events) < _MOST_EVENTS:
-            self._events.append([entry.name, *entry.record.encode(event).values()])
-        else:
+        if len(self._events) >= _MOST_EVENTS:
             self._spoil()
+            return
+        try:
+            self._events.append([entry.name, *entry.record.encode(event).values()])
+        except (TypeError, ValueError, AttributeError) as error:
+            raise ShardkitError(
+                f"{event!r} cannot be recorded or mirrored: a field is not of its type ({error})"
+            ) from error
 
     def full(self) -> Plain:
         """As of the last update."""

@@ -14,6 +14,7 @@ from workshop import Kit
 
 import shardkit as sk
 from examples.weather_plugin import Weather
+from shardkit.systems.fracture import Radial
 
 from . import values
 from .values import NAMES, TAGS, or_junk, point
@@ -285,6 +286,14 @@ def damage(game, chance):
 
 
 @call()
+def damage_family(game, chance):
+    def damage(entity):
+        game.engine.destruction.family(entity).damage(Radial(point(chance), 5, 300, damage=2.0))
+
+    return damage, game.entity(chance, sk.Piece)
+
+
+@call()
 def throw(game, chance):
     style = sk.ParticleSystem(lifetime=or_junk(chance, 0.3), image=chance.choice((None, "dot.png")))
     places = or_junk(chance, [point(chance)])
@@ -403,6 +412,7 @@ def look(game, chance):
             (physics.near, at, 50),
             (physics.overlapping, entity),
             (physics.touching, entity),
+            (physics.entered, entity),
             (physics.loads_on, entity),
             (engine.destruction.stress, entity),
             (engine.mask, entity, pygame.Rect(at, (30, 30))),

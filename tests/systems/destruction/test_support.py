@@ -106,7 +106,7 @@ def test_events_name_the_material_of_the_region(engine, x, material):
     )
     engine.destruction.carve((x, -15), radius=20)
     engine.step()
-    engine.destruction.hit((x, 20), 1e7, radius=25)
+    engine.destruction.explode((x, 20), radius=30)
     engine.step()
     assert [event.material for event in cuts + splits] == [material, material]
 
