@@ -375,9 +375,9 @@ class Physics(Queries):
                 )
         self.collisions.update(contacts, after.body_index, crossings)
         if not is_still:
-            if not self._host_steps and bodies.changes == self._changes_before_step:
-                undo_shoves_into_walls(bodies, before, after, dt, pixel)
-            self._aftermath.crushed.extend(relieve(bodies, after, pixel))
+            is_ours = not self._host_steps and bodies.changes == self._changes_before_step
+            put_back = undo_shoves_into_walls(bodies, before, after, dt, pixel) if is_ours else []
+            self._aftermath.crushed.extend(relieve(bodies, after, put_back, pixel))
         self.joints.break_overloaded(dt)
 
     def _keep(

@@ -19,31 +19,36 @@ _LONGEST_SHOVE = 20.0
 
 def undo_shoves_into_walls(
     bodies: Bodies, before: BodyStates, after: BodyStates, dt: float, pixel: float
-) -> None:
-    """pymunk parts bodies that overlap by a hidden velocity, which no sweep can foresee."""
+) -> list[int]:
+    """pymunk parts bodies that overlap by a hidden velocity, which no sweep can foresee.
+
+    Returns the rows that it put back.
+    """
     was, now = before.states, after.states
     if before.body_index is not after.body_index:
         if not len(was):
-            return
+            return []
         was = was.take(before.body_index.places(after.body_index.ids), axis=0)
     off_x, off_y = (now[:, at] - was[:, at] - was[:, 3 + at] * dt for at in (0, 1))
     off = np.abs(off_x) + np.abs(off_y)
     places = np.flatnonzero((off > pixel / 4) & (off < _LONGEST_SHOVE * pixel))
     if not len(places):
-        return
+        return []
     traits, was, now = after.traits_at(places), was[places], now[places]
     starts, ends = (centers_of(own, traits) for own in (was, now))
     starts += (was[:, 3] + 1j * was[:, 4]) * dt
     is_shoved = (np.abs(ends - starts) > traits[:, Trait.THICKNESS] / 4) & (
         traits[:, Trait.MOVER] >= Mover.PHYSICS
     )
-    rows = after.body_index.rows[places[is_shoved]].tolist()
+    rows, undone = after.body_index.rows[places[is_shoved]].tolist(), []
     for row, start, end in zip(
         rows, starts[is_shoved].tolist(), ends[is_shoved].tolist(), strict=True
     ):
         rigid = bodies.by_row[row]
         if _meets_a_wall(bodies.space, rigid, start, end, bodies.traits[row, Trait.THICKNESS] / 2):
             rigid.body.position += (start - end).real, (start - end).imag
+            undone.append(row)
+    return undone
 
 
 def _meets_a_wall(
@@ -61,8 +66,11 @@ def _meets_a_wall(
     return any(body and body.body_type == pymunk.Body.STATIC for body in walls)
 
 
-def relieve(bodies: Bodies, states: BodyStates, pixel: float) -> list[int]:
-    """Lifts what has been pressed into something fixed. Returns the debris with no room left."""
+def relieve(bodies: Bodies, states: BodyStates, put_back: list[int], pixel: float) -> list[int]:
+    """Lifts what has been pressed into something fixed. Returns the debris with no room left.
+
+    The contacts of the rows in `put_back` are those of a place where they no longer are.
+    """
     masses = states.trait(Trait.MASS, np.nan)
     lightest = np.fmin.reduce(masses, initial=np.inf)
     has_hosts = len(states.body_index.ours) < len(masses)
@@ -79,6 +87,8 @@ def relieve(bodies: Bodies, states: BodyStates, pixel: float) -> list[int]:
     crushed = []
     for place in np.unique(places[is_deep]).tolist():
         rigid = bodies.by_row[int(states.body_index.rows[place])]
+        if rigid.row in put_back:
+            continue
         rows, sides = np.nonzero(places == place)
         ways_out = (normals[rows] * np.where(sides, 1, -1)).tolist()
         others = map(bodies.with_id, ids[rows, 1 - sides].tolist())
