@@ -161,9 +161,12 @@ class App(Registration, Entities, Saving):
         due = math.floor(owed + 1e-9)
         self._unspent = max(owed - due, 0.0)
         ticks = min(due, self.max_catch_up)
-        self.step(ticks)
+        self._run_frame(ticks, dt * self.time_scale)
         self._fraction = self._unspent
         return ticks
+
+    def _run_frame(self, ticks: int, seconds: float) -> None:
+        self.step(ticks)
 
     def time_systems(self, on: bool = True) -> Mapping[str, float]:
         """Starts or stops timing. It keeps each system's milliseconds a tick, smoothed, by name."""

@@ -66,6 +66,8 @@ class Poses:
         self.revision = 0
         """Whoever changes a pose in `world` raises it."""
         self._remembered = self._carried = -1
+        self._moved: list[NDArray[np.int64]] = []
+        """The rows of those revisions since `remember` that changed only a few."""
         self.in_tick = False
         self._longest_move = math.inf
         self._moves: tuple[dict[int, complex], dict[int, complex]] = ({}, {})
@@ -248,9 +250,12 @@ class Poses:
 
     def remember(self) -> None:
         """Keeps the present poses as those of a tick ago."""
-        if self._remembered != self.revision:
-            self._remembered = self.revision
+        if self._remembered + len(self._moved) != self.revision:
             self.previous[:] = self.world[:, :3]
+        else:
+            for rows in self._moved:
+                self.previous[rows] = self.world[rows, :3]
+        self._remembered, self._moved = self.revision, []
 
     def save(self) -> Plain:
         """As a `Store`: the entities, and their rows."""
@@ -284,6 +289,13 @@ class Poses:
 
     def clear(self) -> None:
         """Rows go with their transforms."""
+
+
+def note_moved(poses: Poses, rows: NDArray[np.int64]) -> None:
+    """For a driver that has written these rows: it raises the revision."""
+    poses.revision += 1
+    if len(rows) * 16 < len(poses.world) and len(poses._moved) < 16:
+        poses._moved.append(rows)
 
 
 def begin_tick(poses: Poses, dt: float, pixels_per_unit: float) -> None:

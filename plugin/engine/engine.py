@@ -21,7 +21,7 @@ from ..systems.destruction import (
 )
 from ..systems.images import Sprite
 from ..systems.particles import Particles
-from ..systems.physics import Body, Joint, Physics, Shape, physics_plugin
+from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.art import solid_mask
 from .hosting import adopt, shrunk, warn_of_two_pygames
@@ -126,6 +126,10 @@ class Engine(App):
         own unless it is given a `timeline`."""
         self._inspector = self._inspector or Inspector(self, key, visible, timeline)
         return self._inspector
+
+    def _run_frame(self, ticks: int, seconds: float) -> None:
+        with frame_of(self.physics, seconds):
+            self.step(ticks)
 
     def after_step(self, dt: float) -> int:
         """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""

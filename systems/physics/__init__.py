@@ -29,6 +29,7 @@ from .service import (
     Physics as Physics,
     SpaceReplacedEvent as SpaceReplacedEvent,
     aftermath_of as aftermath_of,
+    frame_of as frame_of,
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
@@ -40,4 +41,4 @@ from .space import (
     note_piece as note_piece,
     world_points as world_points,
 )
-from .stepping import SettledEvent as SettledEvent
+from .stepping import SettledEvent as SettledEvent, lift_out_of_walls as lift_out_of_walls

@@ -42,15 +42,17 @@ from .stepping import (
     Crossing,
     RestoredContactFilter,
     SettledEvent,
-    SleepSkip,
     SolverWarmup,
     Sweeper,
+    deep_overlaps,
     drop_runaways,
     is_anything_moving,
+    keep_out_of_walls,
+    may_be_squeezed,
     moving_platforms,
     read_bodies,
     relieve,
-    undo_shoves_into_walls,
+    suspects,
 )
 
 IMPACT_SPEED = 120.0
@@ -101,7 +103,7 @@ class Physics(Queries):
         self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
         self._crossings: list[Crossing] = []
         self._aftermath = Aftermath({}, [])
-        self._sleep_skip = SleepSkip(self._bodies)
+        self._is_still = self._are_few_read = False
         self._overrides = TemporaryOverrides(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
@@ -306,6 +308,12 @@ class Physics(Queries):
             self._state.acting = {}
         self._notice_settling(dt)
 
+    @recorded
+    def _spread_shifts(self, entities: list[int], seconds: float) -> None:
+        """The moves that the host has made of these stand for so much more time."""
+        for entity in filter(self._state.shifts.__contains__, entities):
+            self._state.shifts[entity][3] += seconds
+
     def _forget_tick(self) -> None:
         self.impacts, self.stirred, self._aftermath = [], False, Aftermath({}, [])
 
@@ -319,12 +327,13 @@ class Physics(Queries):
     def _prepare_step(self, dt: float) -> None:
         self._bodies.changer.catch_up()
         self._bodies.exert_forces()
-        if self._before is None or not self._sleep_skip.holds:
-            before = self._before = read_bodies(self._app, self._bodies)
-            pixel, substeps = 1 / self.pixels_per_unit, self._app.settings.substeps
-            self._changes_before_step = self._bodies.changes
+        bodies, pixel = self._bodies, 1 / self.pixels_per_unit
+        before = self._before = read_bodies(self._app, bodies, is_after_step=False)
+        self._are_few_read = bodies.sleepers.are_most(bodies.space)
+        self._changes_before_step, bodies.sleepers.longest_unswept = bodies.changes, 3 * pixel
+        if not (self._is_still and before is self._after):
             self._columns.look(before, dt, pixel)
-            self._crossings = self._sweeper.sweep(before, dt, substeps, pixel)
+            self._crossings = self._sweeper.sweep(before, dt, self._app.settings.substeps, pixel)
 
     def _notice_settling(self, dt: float) -> None:
         speed = CALM_SPEED / self.pixels_per_unit
@@ -340,19 +349,26 @@ class Physics(Queries):
         bodies = self._bodies
         bodies.changer.catch_up()
         self.joints.wake_shapeless()
-        if self._sleep_skip.holds and not self.collisions.wanted:
-            return
         pixel = 1 / self.pixels_per_unit
         self._columns.steady(dt, pixel)
-        after = self._after = read_bodies(self._app, bodies)
+        if self._before is not None:
+            self._sweeper.release(self._before)
+        after = self._after = read_bodies(self._app, bodies, is_after_step=True)
         before = self._before or after
         if after is not before and not np.abs(after.states).max(initial=0) < OVERFLOWING:
             drop_runaways(self._app, bodies, after)
-            after = self._after = read_bodies(self._app, bodies)
-        is_still = before is after and self._changes == bodies.changes
+            after = self._after = read_bodies(self._app, bodies, is_after_step=True)
+        if self._are_few_read and after.body_index is not before.body_index:
+            before = before.with_sleepers_of(after)
+        is_still = self._is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
-        self._sleep_skip.note(is_still)
+        bodies.sleepers.review(bodies.space, _count_moved(before, after), bodies.by_body)
+        if is_still and not (self.collisions.wanted or self._resumption.is_due):
+            self._has_just_resumed = False
+            self.collisions.clear()
+            self.joints.break_overloaded(dt)
+            return
         gate, fast = IMPACT_SPEED * pixel, None
         if not self._host_steps:  # who may have set a velocity since we last looked
             fast = before.could_close_at(before.trait(Trait.IMPACT_SPEED, gate).min(initial=gate))
@@ -375,10 +391,18 @@ class Physics(Queries):
                 )
         self.collisions.update(contacts, after.body_index, crossings)
         if not is_still:
-            is_ours = not self._host_steps and bodies.changes == self._changes_before_step
-            put_back = undo_shoves_into_walls(bodies, before, after, dt, pixel) if is_ours else []
-            self._aftermath.crushed.extend(relieve(bodies, after, put_back, pixel))
+            self._mend_overlaps(before, after, dt, pixel)
         self.joints.break_overloaded(dt)
+
+    def _mend_overlaps(
+        self, before: BodyStates, after: BodyStates, dt: float, pixel: float
+    ) -> None:
+        bodies, is_rough = self._bodies, self._sweeper.has_seen_speed or may_be_squeezed(after)
+        if overlaps := deep_overlaps(bodies, after, pixel) if is_rough else None:
+            self._aftermath.crushed.extend(relieve(bodies, after, overlaps, pixel))
+        if not self._host_steps and bodies.changes == self._changes_before_step:
+            rows = suspects(before, after, overlaps, dt, pixel)
+            keep_out_of_walls(bodies, rows, self._sweeper.starts)
 
     def _keep(
         self, impacts: list[Impact], before: BodyStates, after: BodyStates, dt: float
@@ -451,12 +475,34 @@ class Physics(Queries):
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         vars(self._state).update(vars(PhysicsState(host_time=self._state.host_time)))
-        self._gravity = self._before = self._after = None
+        self._gravity = self._before = self._after = self._bodies.sleepers.awake = None
         if not self._app.restoring:
             self._bodies.loans.clear()
         self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
         self._crossings, self._warmup = [], SolverWarmup()
         self.impacts, self._aftermath = [], Aftermath({}, [])
+
+
+def _count_moved(before: BodyStates, after: BodyStates) -> int:
+    if before is after:
+        return 0
+    if before.body_index is not after.body_index:
+        return int(np.count_nonzero(after.speeds))
+    return int(np.count_nonzero(before.states[:, 4] != after.states[:, 4]))
+
+
+@contextlib.contextmanager
+def frame_of(physics: Physics, seconds: float) -> Iterator[None]:
+    """Around an update, which may run no tick or several for one move of a host's platform."""
+    bodies = physics._bodies
+    if due := sorted(bodies.shifted & bodies.state.shifts.keys()):
+        physics._spread_shifts(due, seconds)
+    tick = physics._app.tick
+    try:
+        yield
+    finally:
+        if physics._app.tick != tick:
+            bodies.shifted.clear()
 
 
 def aftermath_of(physics: Physics) -> Aftermath:

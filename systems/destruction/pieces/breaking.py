@@ -8,7 +8,7 @@ from ....ecs import App, Box
 from ....psr import Vec2
 from ... import fracture
 from ...geometry import Ints
-from ...physics import Body, Collider
+from ...physics import Body, Collider, Physics, lift_out_of_walls
 from ..debris import PieceDamage, process
 from ..families import DestructibleIndex
 from ..model import (
@@ -74,6 +74,8 @@ class Breaker:
             blow = causes.get(splitter.entity)
             # Asked first, since the family is released if nothing is left of it.
             material = (blow and blow.material) or _material_freed(breakable, split)
+            if blow and blow.strikes:
+                lift_out_of_walls(self._app.service(Physics).body(splitter.entity), breakable.pixel)
             pieces = splitter.apply(blow.cause if blow else None)
             self._parted.append(splitter.entity)
             if blow is not None:

@@ -31,6 +31,7 @@ from .queries import (
 )
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (
+    DEBRIS_REACH as DEBRIS_REACH,
     HOSTS_TRAITS as HOSTS_TRAITS,
     Mover as Mover,
     PieceTraits as PieceTraits,

@@ -10,6 +10,7 @@ import numpy as np
 import pymunk
 
 from ....ecs import LARGEST, Poses
+from ....ecs.world import note_moved
 from ....psr import Point, record_of
 from ...geometry import Floats
 from ..components import Body, BodyType, Collider, Part
@@ -18,6 +19,7 @@ from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
 from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
 from .physics_state import PhysicsState
+from .sleepers import Sleepers
 from .space_changes import SpaceChanger
 from .traits import PieceTraits, Trait, traits_of
 
@@ -72,6 +74,8 @@ class Bodies:
         """By row."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
+        self.shifted: set[int] = set()
+        """Entities that have been moved by hand since the last update that ran a tick."""
         self._outdated: set[int] = set()
         """On a mirror: rows that have moved, of which pymunk is told only if it is asked."""
         self._row_by_id: dict[int, int] = {}
@@ -81,6 +85,8 @@ class Bodies:
         self._body_index: BodyIndex | None = None
         self._states: BodyStates | None = None
         self._raw = b""
+        self._few: BodyStates | None = None
+        self.sleepers = Sleepers()
         self._foreign: dict[int, pymunk.Body] = {}
 
     @property
@@ -101,7 +107,7 @@ class Bodies:
         rigid = Rigid(entity, row, component, collider, body, {}, loan=loan)
         self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
         self._row_by_id[body.id] = row
-        self._body_index = None
+        self._body_index = self._few = None
         self.changes += 1
         vars(component).update(_row=row, _bodies=self)
         if loan is not None:
@@ -191,9 +197,11 @@ class Bodies:
         del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
         for each in (self.sensors, self.ghosts, *self.state.by_entity()):
             each.pop(entity, None)
+        self.shifted.discard(entity)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
-        self._body_index = None
+        self._body_index = self._few = self.sleepers.awake = None
+        self.sleepers.unwatched.discard(rigid.body)
         self.changes += 1
         for shape in rigid.shapes.values():
             del self.part_of[shape]
@@ -304,14 +312,16 @@ class Bodies:
         middle = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
         shift = middle - complex(*center_of_mass(rigid.body))
         if abs(shift) + abs(turn := math.remainder(angle - rigid.body.angle, math.tau)) > 1e-9:
-            x, y, angle = self.state.shifts.get(rigid.entity, (0.0, 0.0, 0.0))
-            self.state.shifts[rigid.entity] = [x + shift.real, y + shift.imag, angle + turn]
+            x, y, angle, time = self.state.shifts.get(rigid.entity, (0.0, 0.0, 0.0, 0.0))
+            self.state.shifts[rigid.entity] = [x + shift.real, y + shift.imag, angle + turn, time]
+            self.shifted.add(rigid.entity)
 
     def put(self, row: int) -> None:
         """As `push`, for a pose that is no movement of the game's."""
         if (rigid := self.by_row.get(row)) is not None:
             self.changes += 1
             self._raw = b""
+            self.sleepers.stir(rigid.body)
             self._write(rigid)
             self.changer.between_steps(self._reindex, rigid)
 
@@ -342,17 +352,36 @@ class Bodies:
         raw = states.tobytes()
         if last is not None and last.body_index is body_index and raw == self._raw:
             return last
+        self._take_in(body_index, states)
+        self._states, self._raw = BodyStates(body_index, states.copy(), self.traits), raw
+        return self._states
+
+    def _take_in(self, body_index: BodyIndex, states: Floats) -> None:
         ours, rows = states, body_index.our_rows
         if len(rows) < len(states):
             ours = states.take(body_index.ours, axis=0)
         a, b, c = (ours != self._reported.take(rows, axis=0)).view(np.uint16).T
-        if len(changed := np.flatnonzero(a | b | c)) < len(rows):
+        if len(changed := (a | b | c).nonzero()[0]) < len(rows):
             ours, rows = ours.take(changed, axis=0), rows.take(changed)
         if len(rows):
             self.poses.world[rows] = self._reported[rows] = ours
-            self.poses.revision += 1
-        self._states, self._raw = BodyStates(body_index, states.copy(), self.traits), raw
-        return self._states
+            note_moved(self.poses, rows)
+
+    def read_awake(self, touched: Iterable[int] = ()) -> BodyStates:
+        """As `read`, for only those that are awake, and the bodies with the ids in `touched`."""
+        listed = {body.id: body for body in self.sleepers.awake or ()}
+        listed |= {
+            own: body for own in touched if own not in listed and (body := self.with_id(own))
+        }
+        ids, last = np.fromiter(listed, np.intp, len(listed)), self._few
+        states = np.array(list(map(state_of, listed.values())), float).reshape(-1, 6)
+        is_same = last is not None and last.body_index.key == ids.tobytes()
+        if last and is_same and last.states.tobytes() == states.tobytes():
+            return last
+        body_index = last.body_index if last and is_same else BodyIndex(ids, self._row_by_id)
+        self._take_in(body_index, states)
+        self._few, self._raw = BodyStates(body_index, states, self.traits), b""
+        return self._few
 
     def with_id(self, body_id: int) -> pymunk.Body | None:
         """Ours or a host's. None if it has left the Space."""
@@ -373,6 +402,7 @@ class Bodies:
         rigid = self.by_row[row]
         if rigid.component.type is not BodyType.STATIC:
             self.pull(row)
+            self.sleepers.stir(rigid.body)
             velocity = tuple(min(max(each, -LARGEST), LARGEST) for each in velocity)  # type: ignore[assignment]
             rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
             self.poses.world[row, 3:] = self._reported[row, 3:] = velocity

@@ -56,6 +56,13 @@ class BodyStates:
         """In the layout of `Poses.world`."""
         self._traits = traits
 
+    def with_sleepers_of(self, after: "BodyStates") -> "BodyStates":
+        """These, and at rest all of `after` that were not read since they were not moving."""
+        places = self.body_index.places(after.body_index.ids)
+        states = after.states * (1, 1, 1, 0, 0, 0)
+        states[places >= 0] = self.states[places[places >= 0]]
+        return BodyStates(after.body_index, states, self._traits)
+
     def trait(self, column: Trait, foreign: float) -> Floats:
         """For each body."""
         body_index = self.body_index

@@ -29,10 +29,11 @@ class PhysicsState:
     ] = state({}, "For an entity's group or friction: the value, and the tick at which it ends.")
     shifts: dict[int, list[float]] = state(
         {},
-        "How far the game has moved and turned each static or kinematic body since the last step.",
+        "How far the game has moved and turned each static or kinematic body since the last step, "
+        "and the seconds of the frames in which it did.",
     )
     paces: dict[int, list[float]] = state(
-        {}, "The velocity and spin that its last shift stood for, and 1 if that was no jump."
+        {}, "Its last shift's velocity and spin, 1 if that was no jump, and the seconds left of it."
     )
     entered: dict[int, list[int]] = state({}, "What came into each sensor in the last tick.")
 
@@ -73,7 +74,7 @@ def load_state(data: Plain) -> PhysicsState:
         sorted(set(map(int, data["adopted"]))),
         int(groups_made),
         {(int(e), name): (kinds[name].parse(own), int(end)) for e, name, own, end in overrides},
-        numbers("shifts", 3),
-        numbers("paces", 4),
+        numbers("shifts", 4),
+        numbers("paces", 5),
         {int(entity): list(map(int, others)) for entity, *others in data.get("entered", ())},
     )

@@ -54,7 +54,8 @@ class Queries:
         """The entity's pymunk body. Raises `SceneError` if it has none."""
         self._bodies.changer.catch_up()
         self._bodies.push_outdated()
-        return self._rigid(entity).body
+        self._bodies.sleepers.stir(body := self._rigid(entity).body)
+        return body
 
     def middle(self, entity: int) -> Vec2:
         """Its centre of mass in the world, or its position if it has no body."""
@@ -150,6 +151,7 @@ class Queries:
         nearest: dict[pymunk.Body, tuple[float, Vec2]] = {}
         for hit in self._hits_at(point, radius):
             if hit.shape.body is not None and not hit.shape.sensor:
+                self._bodies.sleepers.stir(hit.shape.body)
                 found = (hit.distance, Vec2(*hit.point)) if hit.distance > 0 else (0.0, point)
                 nearest[hit.shape.body] = min(found, nearest.get(hit.shape.body, found))
         rows = [(body, where, distance) for body, (distance, where) in nearest.items()]

@@ -54,12 +54,12 @@ class PieceTraits(NamedTuple):
     break_speed: float | None
 
 
-_DEBRIS_REACH = 40.0
+DEBRIS_REACH = 40.0
 
 
 def is_debris(traits: Floats, pixel: float) -> NDArray[np.bool_]:
     """Small rubble. There is much of it, and nobody sees two such pass through each other."""
-    is_small: NDArray[np.bool_] = traits[:, Trait.REACH] < _DEBRIS_REACH * pixel
+    is_small: NDArray[np.bool_] = traits[:, Trait.REACH] < DEBRIS_REACH * pixel
     return is_small & np.equal(traits[:, Trait.MOVER], Mover.RUBBLE)
 
 

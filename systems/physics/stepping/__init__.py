@@ -1,6 +1,7 @@
 """What is done around each step of the Space."""
 
 from .columns import Columns as Columns
+from .holding import Crossing as Crossing
 from .platforms import moving_platforms as moving_platforms
 from .reading import drop_runaways as drop_runaways, read_bodies as read_bodies
 from .resuming import RestoredContactFilter as RestoredContactFilter
@@ -10,7 +11,15 @@ from .settling import (
     SettledEvent as SettledEvent,
     is_anything_moving as is_anything_moving,
 )
-from .sleep_skip import SleepSkip as SleepSkip
 from .solver_warmup import SolverWarmup as SolverWarmup
-from .squeezing import relieve as relieve, undo_shoves_into_walls as undo_shoves_into_walls
-from .sweeping import Crossing as Crossing, Sweeper as Sweeper
+from .squeezing import (
+    deep_overlaps as deep_overlaps,
+    may_be_squeezed as may_be_squeezed,
+    relieve as relieve,
+)
+from .sweeping import Sweeper as Sweeper
+from .wall_check import (
+    keep_out_of_walls as keep_out_of_walls,
+    lift_out_of_walls as lift_out_of_walls,
+    suspects as suspects,
+)

@@ -27,7 +27,7 @@ _CELL = 256.0
 """Fast bodies within one square of this many pixels share a query."""
 DEEPEST = 3.0
 """Pixels that a body may sink into what is fixed, if it is not too thin for that."""
-_DEEPEST_IN_LOOSE = 8.0
+DEEPEST_IN_LOOSE = 8.0
 
 
 def tolerated_depths(thickness: Floats, pixel: float) -> Floats:
@@ -127,7 +127,7 @@ class Neighbourhood:
     def tolerated_between(self, one: Ints, other: Ints) -> Floats:
         """The depth for two loose bodies."""
         thickness = self.traits[one, Trait.THICKNESS] + self.traits[other, Trait.THICKNESS]
-        return np.asarray(np.minimum(0.6 * thickness, _DEEPEST_IN_LOOSE * self._pixel))
+        return np.asarray(np.minimum(0.6 * thickness, DEEPEST_IN_LOOSE * self._pixel))
 
     def _swept(self, boxes: Floats, owners: Ints) -> Floats:
         """Grown by all that their bodies' steps may bring."""

@@ -1,7 +1,7 @@
 """Static and kinematic bodies that a game moves by their positions.
 
-For one tick such a body has the velocity that its move stands for, so that it carries its riders
-and knocks what is in its way.
+For the tick or the frame of its move, such a body has the velocity that the move stands for, so
+that it carries its riders and knocks what is in its way.
 """
 
 import contextlib
@@ -13,8 +13,8 @@ import pymunk
 from ....ecs.world import LARGEST
 from ..space import Bodies, Trait
 
-_JUMP = 600.0
-"""In px/s. A move is a jump if it is faster, and also differs from the last tick's by more."""
+_JUMP = {pymunk.Body.STATIC: 600.0, pymunk.Body.KINEMATIC: 2000.0}
+"""In px/s. A move is a jump if it is faster, and also differs from the last one by more."""
 
 
 @contextlib.contextmanager
@@ -22,20 +22,24 @@ def moving_platforms(bodies: Bodies, dt: float, pixel: float) -> Iterator[None]:
     """Around the steps of a tick."""
     state, moving = bodies.state, []
     shifts, last, state.shifts, state.paces = state.shifts, state.paces, {}, {}
-    for entity, shift in shifts.items():
-        rigid = bodies.by_entity.get(entity)
+    for entity in {**last, **shifts}:
+        rigid, before = bodies.by_entity.get(entity), last.get(entity, [0.0] * 5)
         if rigid is None or rigid.body.body_type == pymunk.Body.DYNAMIC:
             continue
-        pace, scale = np.divide(shift, dt), (1, 1, bodies.traits[rigid.row, Trait.LEVER])
-        gain = min(
-            np.linalg.norm((pace - own) * scale) for own in (0, last.get(entity, [0] * 3)[:3])
-        )
-        is_felt = bool(gain <= _JUMP * pixel and np.abs(pace).max() < LARGEST)
-        state.paces[entity] = [*pace.tolist(), float(is_felt)]
+        *pace, is_felt, left = before
+        if entity in shifts:
+            *shift, time = shifts[entity]
+            left = time or dt
+            pace = [own / left for own in shift]
+            lever = bodies.traits.item(rigid.row, Trait.LEVER)
+            is_felt = float(not _is_jump(rigid.body, pace, before, shift[2], pixel, lever))
+        elif left < 1e-9:
+            continue
+        state.paces[entity] = [*pace, is_felt, left - dt]
         if is_felt:
             bodies.pull(rigid.row)
-            moving.append((rigid, pace.tolist(), bodies.poses.world[rigid.row].copy()))
-            _start(rigid.body, shift, pace.tolist())
+            moving.append((rigid, pace, bodies.poses.world[rigid.row].copy()))
+            _start(rigid.body, [own * dt for own in pace], pace)
     try:
         yield
     finally:
@@ -47,6 +51,15 @@ def moving_platforms(bodies: Bodies, dt: float, pixel: float) -> Iterator[None]:
                 if np.allclose(bodies.poses.world[rigid.row], row, 0, 1e-6):  # but for rounding
                     bodies.poses.world[rigid.row] = row
                     bodies.put(rigid.row)
+
+
+def _is_jump(
+    body: pymunk.Body, pace: list[float], last: list[float], turn: float, pixel: float, lever: float
+) -> bool:
+    lever *= body.body_type == pymunk.Body.STATIC  # a flipper may start at any speed
+    gains = (np.subtract(pace, own) * (1, 1, lever) for own in (0, last[:3]))
+    is_sudden = min(map(np.linalg.norm, gains)) > _JUMP[body.body_type] * pixel
+    return bool(is_sudden or abs(turn) > np.pi / 2 or not max(map(abs, pace)) < LARGEST)
 
 
 def _start(body: pymunk.Body, shift: list[float], pace: list[float]) -> None:

@@ -8,8 +8,14 @@ from ....psr.errors import warn
 from ..space import Bodies, BodyStates
 
 
-def read_bodies(app: App, bodies: Bodies) -> BodyStates:
-    """An entity whose body the host has taken out of the Space goes too."""
+def read_bodies(app: App, bodies: Bodies, is_after_step: bool) -> BodyStates:
+    """At least those that may move, and after a step all that they touch.
+
+    An entity whose body the host has taken out of the Space goes too.
+    """
+    if bodies.sleepers.are_most(bodies.space):
+        touched = bodies.reader.contacts(bodies.space, None).ids if is_after_step else None
+        return bodies.read_awake(() if touched is None else touched.ravel().tolist())
     body_states = bodies.read()
     if len(body_states.body_index.ours) < len(bodies.by_entity):
         rigids = bodies.by_entity.values()

@@ -4,91 +4,59 @@ from typing import NamedTuple
 
 import numpy as np
 import pymunk
+from numpy.typing import NDArray
 
-from ...geometry import Floats
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, centers_of, is_debris
+from ...geometry import Floats, Ints
+from ..space import Bodies, BodyStates, Mover, Points, Rigid, Trait, is_debris
 from .neighbourhood import tolerated_depths
 
 _HEAVIER = 8
 """Between masses that differ less, the solver holds."""
 _SLOW = 60.0
 """In px/s. Debris that is faster may yet squirt out."""
-_LONGEST_SHOVE = 20.0
-"""Pixels. A body that is farther from where it should be was put there by a host."""
 
 
-def undo_shoves_into_walls(
-    bodies: Bodies, before: BodyStates, after: BodyStates, dt: float, pixel: float
-) -> list[int]:
-    """pymunk parts bodies that overlap by a hidden velocity, which no sweep can foresee.
+class Overlaps(NamedTuple):
+    """The contacts in which one of our bodies is deeper than it should be."""
 
-    Returns the rows that it put back.
-    """
-    was, now = before.states, after.states
-    if before.body_index is not after.body_index:
-        if not len(was):
-            return []
-        was = was.take(before.body_index.places(after.body_index.ids), axis=0)
-    off_x, off_y = (now[:, at] - was[:, at] - was[:, 3 + at] * dt for at in (0, 1))
-    off = np.abs(off_x) + np.abs(off_y)
-    places = np.flatnonzero((off > pixel / 4) & (off < _LONGEST_SHOVE * pixel))
-    if not len(places):
-        return []
-    traits, was, now = after.traits_at(places), was[places], now[places]
-    starts, ends = (centers_of(own, traits) for own in (was, now))
-    starts += (was[:, 3] + 1j * was[:, 4]) * dt
-    is_shoved = (np.abs(ends - starts) > traits[:, Trait.THICKNESS] / 4) & (
-        traits[:, Trait.MOVER] >= Mover.PHYSICS
-    )
-    rows, undone = after.body_index.rows[places[is_shoved]].tolist(), []
-    for row, start, end in zip(
-        rows, starts[is_shoved].tolist(), ends[is_shoved].tolist(), strict=True
-    ):
-        rigid = bodies.by_row[row]
-        if _meets_a_wall(bodies.space, rigid, start, end, bodies.traits[row, Trait.THICKNESS] / 2):
-            rigid.body.position += (start - end).real, (start - end).imag
-            undone.append(row)
-    return undone
+    ids: Ints
+    places: Ints
+    normals: Points
+    depths: Floats
+    is_deep: NDArray[np.bool_]
+    """For each of the two bodies."""
+    traits: Floats
 
 
-def _meets_a_wall(
-    space: pymunk.Space, rigid: Rigid, start: complex, end: complex, margin: float
-) -> bool:
-    """Whether its centre has crossed into one, or has come on to within `margin` of one."""
-    if not rigid.shapes or rigid.component.sensor:
-        return False
-    own, way = next(iter(rigid.shapes.values())).filter, end - start
-    first, last = (start.real, start.imag), (end.real, end.imag)
-    met = [hit.shape for hit in space.segment_query(first, last, 0, own) if hit.alpha > 0]
-    near = space.point_query(last, margin, own)
-    met += [hit.shape for hit in near if hit.gradient.dot((way.real, way.imag)) < 0]
-    walls = (shape.body for shape in met if not shape.sensor)
-    return any(body and body.body_type == pymunk.Body.STATIC for body in walls)
-
-
-def relieve(bodies: Bodies, states: BodyStates, put_back: list[int], pixel: float) -> list[int]:
-    """Lifts what has been pressed into something fixed. Returns the debris with no room left.
-
-    The contacts of the rows in `put_back` are those of a place where they no longer are.
-    """
+def may_be_squeezed(states: BodyStates) -> bool:
     masses = states.trait(Trait.MASS, np.nan)
     lightest = np.fmin.reduce(masses, initial=np.inf)
     has_hosts = len(states.body_index.ours) < len(masses)
-    if lightest == np.inf or not (
+    return lightest < np.inf and (
         has_hosts or (masses[masses < np.inf] > _HEAVIER * lightest).any()
-    ):
-        return []
+    )
+
+
+def deep_overlaps(bodies: Bodies, states: BodyStates, pixel: float) -> Overlaps | None:
     ids, normals, depths = bodies.reader.overlaps(bodies.space, pixel / 4)
+    if not len(ids):
+        return None
     places = states.body_index.places(ids)
     traits = states.traits_at(places.ravel()).reshape(-1, 2, len(Trait))
     is_deep = depths[:, None] > tolerated_depths(traits[..., Trait.THICKNESS], pixel)
     is_deep &= (traits[..., Trait.MOVER] >= Mover.PHYSICS) & (places >= 0)
-    is_deep &= traits[:, ::-1, Trait.MASS] > _HEAVIER * traits[..., Trait.MASS]
+    return Overlaps(ids, places, normals, depths, is_deep, traits) if is_deep.any() else None
+
+
+def relieve(bodies: Bodies, states: BodyStates, overlaps: Overlaps, pixel: float) -> list[int]:
+    """Lifts what has been pressed into something fixed. Returns the debris with no room left."""
+    ids, places, normals, depths, is_deep, traits = overlaps
+    masses = traits[..., Trait.MASS]
+    is_pressed = masses[:, ::-1] > _HEAVIER * masses
+    is_by_loose = is_pressed & (traits[:, ::-1, Trait.MOVER] >= Mover.HOST)
     crushed = []
-    for place in np.unique(places[is_deep]).tolist():
+    for place in sorted({*places[is_deep & is_pressed].tolist()} & {*places[is_by_loose].tolist()}):
         rigid = bodies.by_row[int(states.body_index.rows[place])]
-        if rigid.row in put_back:
-            continue
         rows, sides = np.nonzero(places == place)
         ways_out = (normals[rows] * np.where(sides, 1, -1)).tolist()
         others = map(bodies.with_id, ids[rows, 1 - sides].tolist())

@@ -7,75 +7,123 @@ is known where each will be, and one that would overshoot is moved back, to end 
 import cmath
 import math
 import weakref
-from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
-from numpy.typing import NDArray
 
 from ....ecs.world import OVERFLOWING
-from ...geometry import Ints
-from ..space import Bodies, BodyStates, Mover, Points, Trait, corners_of
-from .meeting import Meetings
-from .neighbourhood import Neighbourhood, tolerated_depths
+from ..space import (
+    DEBRIS_REACH,
+    Bodies,
+    BodyStates,
+    Mover,
+    Points,
+    Rigid,
+    Trait,
+    center_of_mass,
+    corners_of,
+)
+from .debris_rays import allowed_move, is_a_shard
+from .holding import SKIN, Crossing, Holding, touches
+from .neighbourhood import DEEPEST_IN_LOOSE, Neighbourhood
 
-_SKIN = 0.5
-"""Pixels by which a body that is held overlaps, so that pymunk finds the contact."""
 _ROUNDS = 4
 """Holding one body may put it in the way of another."""
-_CRUSHING = 30
-"""A body this many times heavier than one that it presses on is not held up by it."""
-
-
-class Crossing(NamedTuple):
-    """A body that comes into a sensor during a step. Entities are 0 for a host's."""
-
-    sensor: int
-    visitor: int
-    point: complex
-    normal: complex
+_ANY = pymunk.ShapeFilter()
 
 
 class Sweeper:
     def __init__(self, bodies: Bodies) -> None:
+        self.starts: dict[pymunk.Body, complex] = {}
+        """The centres, as they were, of those that have been moved back for this step."""
+        self.has_seen_speed = False
         self._bodies = bodies
         self._corners: weakref.WeakKeyDictionary[pymunk.Shape, Points] = weakref.WeakKeyDictionary()
         self._held: set[tuple[pymunk.Shape, pymunk.Shape]] = set()
+        self._stopped: list[tuple[pymunk.Body, pymunk.Body, complex]] = []
+        """While a host has handlers: a body, what it was stopped for, and the move that it lost."""
 
     def sweep(self, states: BodyStates, dt: float, substeps: int, pixel: float) -> list[Crossing]:
         """Before a step of `dt`. `pixel` is the size of one, in the world's units."""
-        held_before, self._held = self._held, set()
-        places = self._fast(states, dt, substeps if self._bodies.sensors else 1, pixel)
-        if not len(places):
+        held_before, self._held, self._stopped = self._held, set(), []
+        self.starts, self.has_seen_speed = {}, False
+        if not (places := self._doubtful(states, dt, substeps, pixel)):
             return []
-        near = Neighbourhood(self._bodies, states, places, dt, pixel)
-        step = _Step(self._bodies, near, pixel, self._corners_of, held_before)
+        near = Neighbourhood(self._bodies, states, np.array(places), dt, pixel)
+        step = Holding(self._bodies, near, pixel, self._corners_of, held_before)
         fast = np.arange(len(places))
         for left in reversed(range(_ROUNDS)):
             if not len(fast := step.hold(fast, may_divert=left > 0)):
                 break
         self._held = step.held
         for number, (move, turn) in step.setbacks().items():
-            _move_back(body := near.bodies[number], move, turn)
-            (place,) = states.body_index.places(np.array([body.id]))
-            states.states[place, :5] = (*body.position, body.angle, *body.velocity)
+            self._move_back(states, body := near.bodies[number], move, turn, dt)
+            if self._bodies.space._handlers and number in step.stopped_by:
+                self._stopped.append((body, step.stopped_by[number], move))
         return step.crossings()
 
-    def _fast(self, states: BodyStates, dt: float, steps: int, pixel: float) -> Ints:
-        bodies, (spin, speeds) = self._bodies, (states.states[:, 5], states.speeds)
-        travel = (speeds + np.abs(spin) * states.trait(Trait.LEVER, 100 * pixel)) * (dt * steps)
-        at_rest = max(2 * bodies.space.gravity.length * dt * dt, _SKIN * pixel)
-        places = np.flatnonzero((travel > at_rest) & (travel < OVERFLOWING))
-        if not len(places):
-            return places
-        traits = states.traits_at(places)
-        is_fast = travel[places] > tolerated_depths(traits[:, Trait.THICKNESS], pixel)
-        is_fast &= traits[:, Trait.MOVER] != Mover.NOTHING
-        for at in np.flatnonzero(is_fast & (traits[:, Trait.MOVER] == Mover.HOST)).tolist():
-            body = bodies.with_id(int(states.body_index.ids[places[at]]))  # which is never held
-            is_fast[at] = body and (bool(bodies.sensors) or body.body_type == pymunk.Body.KINEMATIC)
-        return np.asarray(places[is_fast])
+    def _doubtful(self, states: BodyStates, dt: float, substeps: int, pixel: float) -> list[int]:
+        """The places of the fast bodies that need a close look. Most debris is held here."""
+        bodies, spins = self._bodies, np.abs(states.states[:, 5])
+        time = dt * (substeps if bodies.sensors else 1)
+        travel = (states.speeds + spins * states.trait(Trait.LEVER, 100 * pixel)) * time
+        at_rest = max(2 * bodies.space.gravity.length * dt * dt, SKIN * pixel)
+        least = (0.6 * states.trait(Trait.THICKNESS, math.inf)).clip(
+            at_rest, max(DEEPEST_IN_LOOSE * pixel, at_rest)
+        )
+        if not len(places := ((travel > least) & (travel < OVERFLOWING)).nonzero()[0]):
+            return []
+        doubtful, index, self.has_seen_speed = [], states.body_index, True
+        columns = places, index.rows[places], states.states[places], least[places]
+        for place, row, state, limit in zip(*(own.tolist() for own in columns), strict=True):
+            if row < 0 or bodies.by_row[row].loan:  # a host's, which is never held
+                body = bodies.with_id(int(index.ids[place]))
+                is_doubtful = body and (bodies.sensors or body.body_type == pymunk.Body.KINEMATIC)
+            else:
+                is_doubtful = self._look_at(states, bodies.by_row[row], state, limit, dt, pixel)
+            if is_doubtful:
+                doubtful.append(place)
+        return doubtful
+
+    def _look_at(
+        self,
+        states: BodyStates,
+        rigid: Rigid,
+        state: list[float],
+        least: float,
+        dt: float,
+        pixel: float,
+    ) -> bool:
+        """Whether one of ours needs a close look."""
+        bodies, (x, y, angle, vx, vy, _) = self._bodies, state
+        reach, mover = (bodies.traits.item(rigid.row, own) for own in (Trait.REACH, Trait.MOVER))
+        center = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
+        move = complex(vx, vy) * dt
+        if mover == Mover.RUBBLE and reach < DEBRIS_REACH * pixel:
+            is_slow = abs(move) <= least and not bodies.sensors
+            allowed = move if is_slow else allowed_move(bodies, rigid, center, move, dt, pixel)
+            if allowed is not None and allowed != move:
+                self._move_back(states, rigid.body, move - allowed, 0.0, dt)
+            return allowed is None
+        if mover == Mover.NOTHING:
+            return False
+        for shape in self._along(center, move, reach + SKIN * pixel):
+            is_met = mover == Mover.GAME or rigid.component.sensor
+            if shape.body is not rigid.body and (
+                is_met or not is_a_shard(bodies, shape.body, pixel)
+            ):
+                return True
+        return False
+
+    def _along(self, center: complex, move: complex, reach: float) -> list[pymunk.Shape]:
+        """Twice the move, since what it meets may be coming as fast."""
+        end = center + 2 * move
+        (left, right), (top, bottom) = (
+            sorted((center.real, end.real)),
+            sorted((center.imag, end.imag)),
+        )
+        box = pymunk.BB(left - reach, top - reach, right + reach, bottom + reach)
+        return self._bodies.space.bb_query(box, _ANY)
 
     def _corners_of(self, shape: pymunk.Shape) -> Points:
         if (corners := self._corners.get(shape)) is None:
@@ -84,193 +132,39 @@ class Sweeper:
                 self._corners[shape] = corners
         return corners
 
-
-def _move_back(body: pymunk.Body, move: complex, turn: float) -> None:
-    if turn:
-        body.angle -= turn  # about its centre of mass
-    body.position -= move.real, move.imag
-    # What is not to fall so far must not gain the speed of that fall either.
-    spared = 2 * body.space.gravity.dot((move.real, move.imag)) if body.space else 0
-    if 0 < spared < (velocity := body.velocity).length_squared:
-        body.velocity = velocity * math.sqrt(1 - spared / velocity.length_squared)
-
-
-class _Step:
-    """Shortens and diverts the motions of one step, until none overshoots."""
-
-    def __init__(
-        self,
-        bodies: Bodies,
-        near: Neighbourhood,
-        pixel: float,
-        corners: Callable[[pymunk.Shape], Points],
-        held_before: set[tuple[pymunk.Shape, pymunk.Shape]],
+    def _move_back(
+        self, states: BodyStates, body: pymunk.Body, move: complex, turn: float, dt: float
     ) -> None:
-        self.held: set[tuple[pymunk.Shape, pymunk.Shape]] = set()
-        self._bodies, self._near, self._pixel, self._corners = bodies, near, pixel, corners
-        self._held_before = held_before
-        self._unheld: dict[int, tuple[complex, float]] = {}
-        """The move and the turn that each would have made."""
-        self._sensing: dict[tuple[pymunk.Shape, pymunk.Shape], None] = {}
+        self.starts.setdefault(body, complex(*center_of_mass(body)))
+        if turn:
+            body.angle -= turn  # about its centre of mass
+        # What is not to fall so far must not gain the speed of that fall either.
+        spared = 2 * self._bodies.space.gravity.dot((move.real, move.imag))
+        if 0 < spared < (velocity := body.velocity).length_squared:
+            body.velocity = slower = velocity * math.sqrt(1 - spared / velocity.length_squared)
+            move -= complex(*(velocity - slower)) * dt
+        body.position -= move.real, move.imag
+        (place,) = states.body_index.places(np.array([body.id]))
+        if place >= 0:
+            states.states[place, :5] = (*body.position, body.angle, *body.velocity)
 
-    def hold(self, fast: Ints, may_divert: bool) -> Ints:
-        """One round for these bodies. Returns those whose motions it changed."""
-        near = self._near
-        pairs = self._solid_pairs(near.pairs(fast))
-        if not len(pairs):
-            return fast[:0]
-        one, other = near.owners[pairs].T
-        is_loose = self._holds_both(one, other)
-        own = tolerated_depths(near.traits[one, Trait.THICKNESS], self._pixel)
-        is_fixed = near.traits[other, Trait.MOVER] <= Mover.GAME
-        tolerated = np.where(is_fixed, own, near.tolerated_between(one, other))
-        motions, lever = near.motions, near.traits[:, Trait.LEVER]
-        closing = np.abs(motions.move[one] - motions.move[other])
-        closing += (
-            np.abs(motions.turn[one]) * lever[one] + np.abs(motions.turn[other]) * lever[other]
-        )
-        if not (matters := closing > tolerated * np.where(is_fixed, 0.5, 1)).any():
-            return fast[:0]
-        pairs, tolerated, is_loose = pairs[matters], tolerated[matters], is_loose[matters]
-        closing = closing[matters]
-        shapes = [(near.shapes[a], near.shapes[b]) for a, b in pairs.tolist()]
-        meetings = self._meetings(shapes)
-        skin = np.minimum(_SKIN * self._pixel, tolerated / 2)
-        overshoots = meetings.time_at_depth(np.maximum(tolerated, meetings.depth + skin / 2)) <= 1
-        if not overshoots.any():
-            return fast[:0]
-        is_pressed = meetings.depth > skin / 2
-        times = np.where(is_pressed, 0, meetings.time_at_depth(skin))
-        changed: dict[int, None] = {}
-        for at in sorted(np.flatnonzero(overshoots).tolist(), key=times.__getitem__):
-            a, b = near.owners[pairs[at]].tolist()
-            due = [own for own in (a, b)[: 1 + int(is_loose[at])] if own not in changed]
-            if not due or self._may_pass(shapes[at], is_pressed[at]):
+    def release(self, states: BodyStates) -> None:
+        """After the step: what a host's handler let pass gets back the way that it lost."""
+        stopped, self._stopped = self._stopped, []
+        for body, other, move in stopped:
+            rigid = self._bodies.by_body.get(body)
+            if rigid is None or body.space is None or touches(body, other):
                 continue
-            # Two that slide or spin against each other would otherwise be stopped for ever.
-            slides = is_pressed[at] and (not is_loose[at] or shapes[at] in self._held_before)
-            masses = near.traits[[a, b], Trait.MASS]
-            if is_loose[at] and is_pressed[at] and masses.max() > _CRUSHING * masses.min():
-                continue
-            if slides and may_divert:
-                way, depth = meetings.way_out(at)
-                # Along a side that turns, the far end of a long wall would count as depth.
-                push = way * min(depth - max(meetings.depth[at], skin[at]), closing[at])
-                own, push = (b, -push) if is_loose[at] and masses[1] < masses[0] else (a, push)
-                changed |= self._set(own, motions.move[own] + push, motions.turn[own])
-            elif is_loose[at]:
-                changed |= self._stop(due, times[at], None)
-            else:
-                changed |= self._stop((a,), times[at], b if may_divert else None)
-        return np.fromiter(changed, np.int64)
-
-    def _solid_pairs(self, pairs: Ints) -> Ints:
-        """Of those that collide, the first of each being one that we may hold."""
-        near = self._near
-        if not len(pairs):
-            return pairs
-        used, places = np.unique(pairs, return_inverse=True)
-        shapes = [near.shapes[at] for at in used.tolist()]
-        rows = np.array([(*shape.filter, shape.sensor) for shape in shapes], np.uint64)
-        one, other = rows[places.reshape(-1, 2).T]
-        meets = ((one[:, 1] & other[:, 2]) > 0) & ((one[:, 2] & other[:, 1]) > 0)
-        meets &= (one[:, 0] == 0) | (one[:, 0] != other[:, 0])
-        is_sensed = (one[:, 3] | other[:, 3]) > 0
-        for a, b in pairs[meets & is_sensed].tolist():
-            self._sensing[near.shapes[a], near.shapes[b]] = None
-        pairs = pairs[meets & ~is_sensed]
-        movers, is_debris = near.traits[:, Trait.MOVER][near.owners[pairs]], near.is_debris
-        pairs = np.where(movers[:, :1] < Mover.PHYSICS, pairs[:, ::-1], pairs)
-        one, other = near.owners[pairs].T
-        is_fixed = near.traits[other, Trait.MOVER] <= Mover.GAME
-        is_ours = near.traits[one, Trait.MOVER] >= Mover.PHYSICS
-        return np.asarray(pairs[is_ours & (is_fixed | ~is_debris[other])])
-
-    def _holds_both(self, one: Ints, other: Ints) -> NDArray[np.bool_]:
-        """Debris holds nothing else up."""
-        near = self._near
-        return np.asarray((near.traits[other, Trait.MOVER] >= Mover.PHYSICS) & ~near.is_debris[one])
-
-    def _meetings(self, pairs: Collection[tuple[pymunk.Shape, pymunk.Shape]]) -> Meetings:
-        near, numbers = self._near, dict[Any, int]()
-        rows = [numbers.setdefault(shape, len(numbers)) for pair in pairs for shape in pair]
-        owners = np.array([near.number[shape.body] for shape in numbers])
-        centers = (near.traits[owners, 0] + 1j * near.traits[owners, 1]).tolist()
-        corners = [self._corners(shape) - own for shape, own in zip(numbers, centers, strict=True)]
-        meetings = Meetings(corners, owners, np.reshape(rows, (-1, 2)))
-        meetings.follow(near.motions)
-        return meetings
-
-    def _may_pass(self, shapes: tuple[Any, Any], is_pressed: bool) -> bool:
-        """Whether a joint lets the two overlap, or a host's handler has let them."""
-        one, other = shapes[0].body, shapes[1].body
-        if any(other in (own.a, own.b) and not own.collide_bodies for own in self._joints(one)):
-            return True
-        self.held.add(shapes)
-        if not (is_pressed and shapes in self._held_before):
-            return False
-        touched: list[pymunk.Body] = []
-        one.each_arbiter(lambda arbiter: touched.extend(arbiter.bodies))
-        return other not in touched
-
-    def _joints(self, body: pymunk.Body) -> list[pymunk.Constraint]:
-        # `body.constraints` also has removed ones, until the garbage collector gets round to them.
-        return [own for own in body.constraints if own in self._bodies.space.constraints]
-
-    def _stop(self, numbers: Iterable[int], time: float, carrier: int | None) -> dict[int, None]:
-        """They go only that share of their way, with all that is jointed to them, or the joints
-        would stretch. For the rest of the step they go along with `carrier`."""
-        near, motions = self._near, self._near.motions
-        group, changed = list(numbers), dict[int, None]()
-        for number in group:
-            for own in self._joints(near.bodies[number]):
-                ends = (near.number.get(end) for end in (own.a, own.b))
-                ours = (
-                    n
-                    for n in ends
-                    if n is not None and near.traits[n, Trait.MOVER] >= Mover.PHYSICS
-                )
-                group += [n for n in ours if n not in group and n != carrier]
-        for number in group:
-            move, turn = motions.move[number] * time, motions.turn[number] * time
-            if carrier is not None and (motions.move[carrier] or motions.turn[carrier]):
-                pivot = motions.center[carrier] + motions.move[carrier] * time
-                arm, left = motions.center[number] + move - pivot, 1 - time
-                move += motions.move[carrier] * left + arm * (
-                    cmath.rect(1, motions.turn[carrier] * left) - 1
-                )
-            changed |= self._set(number, move, turn)
-        return changed
-
-    def _set(self, number: int, move: complex, turn: float) -> dict[int, None]:
-        motions = self._near.motions
-        if (move, turn) == (motions.move[number], motions.turn[number]):
-            return {}
-        self._unheld.setdefault(number, (motions.move[number], motions.turn[number]))
-        motions.move[number], motions.turn[number] = move, turn
-        return {number: None}
-
-    def setbacks(self) -> dict[int, tuple[complex, float]]:
-        motions = self._near.motions
-        return {
-            number: (complex(move - motions.move[number]), float(turn - motions.turn[number]))
-            for number, (move, turn) in self._unheld.items()
-        }
-
-    def crossings(self) -> list[Crossing]:
-        if not self._sensing:
-            return []
-        near, meetings, found = self._near, self._meetings(self._sensing), []
-        times = meetings.time_at_depth(np.zeros(len(self._sensing))).tolist()
-        for at, (shapes, time) in enumerate(zip(self._sensing, times, strict=True)):
-            if 0 < time <= 1:
-                one, other = (self._bodies.by_body.get(shape.body) for shape in shapes)  # type: ignore[arg-type]
-                number = near.number[shapes[0].body]  # type: ignore[index]
-                point = complex(near.motions.center[number] + near.motions.move[number] * time)
-                way, _ = meetings.way_out(at)
-                for sensor, visitor, normal in ((one, other, -way), (other, one, way)):
-                    if sensor is not None and sensor.component.sensor:
-                        found.append(
-                            Crossing(sensor.entity, visitor.entity if visitor else 0, point, normal)
-                        )
-        return found
+            center, thickness = (
+                center_of_mass(body),
+                self._bodies.traits[rigid.row, Trait.THICKNESS],
+            )
+            way = move + cmath.rect(thickness, cmath.phase(move))
+            end = center.x + way.real, center.y + way.imag
+            hits = self._bodies.space.segment_query(center, end, 0, _ANY)
+            if all(
+                hit.shape.body in (body, other) or hit.shape.sensor or not hit.alpha for hit in hits
+            ):
+                body.position += move.real, move.imag
+                (place,) = states.body_index.places(np.array([body.id]))
+                states.states[place, :2] += move.real, move.imag

@@ -1,5 +1,7 @@
 """Nothing passes through what is solid, and what is stacked stands."""
 
+import itertools
+import math
 import random
 
 import pymunk
@@ -143,3 +145,55 @@ def test_a_platform_that_is_moved_by_its_position_carries_its_rider(kind, seed):
         engine.step()
     assert engine.physics.middle(lift) == pytest.approx(pace * 2)
     assert engine.physics.middle(rider) == pytest.approx(pace * 2 - (0, 25), abs=9)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_what_is_dropped_lands(seed):
+    engine, chance, rate = world(seed, gravity=(0, (900, 3000)[seed % 2]))
+    ground(engine, 0)
+    shape = chance.choice(({"box": (40, 40)}, {"circle": 20}))
+    thing = engine.spawn(
+        transform={"position": (0, -chance.uniform(50, 600))}, shape=shape, body={}
+    )
+    engine.step(3 * rate)
+    assert engine.physics.middle(thing).y == pytest.approx(-20, abs=0.5)
+    assert engine.physics.body(thing).velocity.length < 1
+
+
+@pytest.mark.parametrize("frames", [[16], [17], [20], [33], [7], [17] * 59 + [50]], ids=str)
+def test_a_lift_that_is_moved_in_every_frame_carries_its_rider_at_any_frame_rate(engine, frames):
+    lift = engine.spawn(shape={"box": (400, 20)}, body={"type": "kinematic", "material": "wood"})
+    rider, time = block(engine, (0, -25), (30, 30), material="wood"), 0.0
+    for milliseconds in itertools.cycle(frames):
+        if (time := time + milliseconds / 1000) > 4:
+            break
+        engine.component(lift, Transform).position = Vec2(60, -150) * (1 - math.cos(1.5 * time))
+        if engine.update(milliseconds / 1000):
+            offset = engine.physics.middle(rider) - engine.physics.middle(lift)
+            assert offset == pytest.approx((0, -25), abs=8)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_a_flipper_that_is_turned_by_its_angle_hits_the_ball(rate):
+    engine = Engine(settings={"tick_rate": rate, "gravity": (0, 0)})
+    outline = {"polygon": [(0, -6), (100, -6), (100, 6), (0, 6)]}
+    flipper = engine.spawn(shape=outline, body={"type": "kinematic"})
+    struck = ball(engine, (70, -30), radius=8)
+    for _ in range(rate // 15):
+        engine.component(flipper, Transform).angle -= 900 / rate
+        engine.step()
+    assert engine.physics.body(struck).velocity.length > 800
+
+
+@pytest.mark.parametrize("speed", [400, 700, 1500])
+def test_a_jump_through_a_one_way_platform_loses_no_way(weightless, speed):
+    def from_above_only(arbiter, space, data):
+        arbiter.process_collision = arbiter.bodies[1].velocity.y > 0
+
+    weightless.physics.space.on_collision(7, None, pre_solve=from_above_only)
+    floor = {"type": "static", "collision_type": 7}
+    weightless.spawn(transform={"position": (0, -103)}, shape={"box": (200, 10)}, body=floor)
+    hero = weightless.spawn(shape={"box": (16, 32)}, body={"velocity": (0, -speed)})
+    for tick in range(1, 30):
+        weightless.step()
+        assert weightless.physics.middle(hero).y == pytest.approx(-speed * tick / 60)
