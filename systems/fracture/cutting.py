@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from ...psr import Point
-from ..geometry import Geometry, Ints, circle, moved, polygons_in
+from ..geometry import Floats, Geometry, Ints, Polygons, circle, polygons_in
 from .actor import Actor
 from .damage import ActorGraph
 from .tables import WORLD
@@ -16,6 +16,7 @@ from .tables import WORLD
 _CRATER_ERROR = 0.004
 """How far a crater's sides may stray from its circle, as a share of its radius."""
 _CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
+_UNIT_CRATER = shapely.get_coordinates(circle(1.0, _CRATER_SIDES))
 _MOST_CORNERS = 48
 
 
@@ -27,7 +28,7 @@ def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
 def touched(actor: Actor, tool: Geometry) -> tuple[Ints, Any]:
     """Its chunks that a shape touches, and their polygons."""
     chunks = ActorGraph(actor).chunks_in(tool.bounds)
-    shapes = actor.family.structure.polygons.geometries(chunks)
+    shapes = actor.family.structure.shapes(chunks)
     shapely.prepare(tool)
     hit = shapely.intersects(tool, shapes)
     return chunks[hit], shapes[hit]
@@ -39,18 +40,38 @@ def _each_touched(actor: Actor, tool: Geometry) -> Iterator[tuple[int, Geometry]
 
 
 def crater(center: Point, radius: float) -> Geometry:
-    return moved(circle(radius, _CRATER_SIDES), (center[0], center[1]))
+    return shapely.polygons(_UNIT_CRATER * radius + (center[0], center[1]))
 
 
-def carve(actor: Actor, hole: Geometry) -> bool:
-    """Queues the removal of all that lies in `hole`. False if that is nothing."""
-    changed = False
-    for chunk, shape in _each_touched(actor, hole):
-        left = _pieces([part - hole for part in _diced(shape, hole)], shape)
-        if sum(piece.area for piece in left) < shape.area * (1 - 1e-10):
-            actor.family.replace_chunk(chunk, left, bonded=True)
-            changed = True
-    return changed
+class Carving(NamedTuple):
+    chunks: Ints
+    """Those that are to be replaced."""
+    lost: Floats
+    """The area that each loses."""
+
+
+def carve(actor: Actor, hole: Geometry) -> Carving | None:
+    """Queues the removal of all that lies in `hole`. None if that is nothing."""
+    family, (chunks, shapes) = actor.family, touched(actor, hole)
+    areas, owners = family.chunks.area[chunks], (~shapely.covers(hole, shapes)).nonzero()[0]
+    shapes, reach = shapes[owners], math.sqrt(hole.area)
+    bounds = family.chunks.bounds[chunks[owners]]
+    is_large = (bounds[:, 2:] - bounds[:, :2]).max(initial=0) > 8 * reach
+    if is_large or shapely.get_num_coordinates(shapes).max(initial=0) > _MOST_CORNERS:
+        diced = [_diced(shape, hole) for shape in shapes]
+        shapes, owners = [part for own in diced for part in own], owners.repeat([*map(len, diced)])
+    pieces, places = polygons_in(shapely.difference(shapes, hole))
+    owners, sizes = owners[places], shapely.area(pieces)
+    sizes *= sizes > areas[owners] * 1e-10
+    lost = areas - np.bincount(owners, sizes, len(chunks))
+    if not (is_changed := lost > areas * 1e-10).any():
+        return None
+    pieces = pieces[is_kept := is_changed[owners] & (sizes > 0)]
+    counts = np.bincount(owners[is_kept], minlength=len(chunks))[is_changed].tolist()
+    replaced = dict(zip(chunks[is_changed].tolist(), counts, strict=True))
+    added = Polygons.from_geometries(pieces) if len(pieces) else None
+    family._replace(actor.index, replaced, added, True, pieces)
+    return Carving(chunks[is_changed], lost[is_changed])
 
 
 def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
@@ -79,7 +100,7 @@ def score(actor: Actor, start: Point, end: Point) -> bool:
     Once that is processed, `bonds_along` gives the bonds to break. False if no chunk is crossed.
     """
     origin, along, across, length = _frame(start, end)
-    changed = False
+    replaced: dict[int, list[Geometry]] = {}
     for chunk, shape in _each_touched(actor, shapely.LineString([origin, origin + along * length])):
         offsets = shapely.get_coordinates(shape) - origin
         sides, places = offsets @ across, offsets @ along
@@ -102,9 +123,11 @@ def score(actor: Actor, start: Point, end: Point) -> bool:
         corners = np.array([[(a, c), (b, c), (b, d), (a, d)] for a, b, c, d in spans if b > a])
         zones = shapely.polygons(origin + corners[..., :1] * along + corners[..., 1:] * across)
         if len(pieces := _pieces(shapely.intersection(shape, zones), shape)) > 1:
-            actor.family.replace_chunk(chunk, pieces, bonded=True)
-            changed = True
-    return changed
+            replaced[chunk] = pieces
+    if shapes := [piece for own in replaced.values() for piece in own]:
+        counts = {chunk: len(own) for chunk, own in replaced.items()}
+        actor.family._replace(actor.index, counts, Polygons.from_geometries(shapes), True, shapes)
+    return bool(shapes)
 
 
 def bonds_along(actor: Actor, start: Point, end: Point) -> Ints:

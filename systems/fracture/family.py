@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...psr import Point
-from ..geometry import Floats, Geometry, Ints, Ring
+from ..geometry import Floats, Geometry, Ints, Polygons, Ring
 from .actor import Actor
 from .asset import Asset, as_polygons
 from .damage import DamageMaterial, DamageProgram
@@ -235,16 +235,28 @@ class Family:
         if self._busy:
             raise FractureError("the family is being processed by a group; call end first")
         shapes, first = list(polygons), len(self.chunks)
-        if shapes:
-            added = as_polygons(shapes)
-            self._growable().add_chunks(
-                added, np.repeat(self.forebears(np.array([chunk])), len(added))
-            )
+        self._replace(
+            index, {int(chunk): len(shapes)}, as_polygons(shapes) if shapes else None, bonded
+        )
+        return range(first, first + len(shapes))
+
+    def _replace(
+        self,
+        actor: int,
+        counts: dict[int, int],
+        added: Polygons | None,
+        bonded: bool,
+        shapes: Iterable[Geometry] = (),
+    ) -> None:
+        """Each chunk in `counts` by so many of `added`, which have been checked."""
+        orders, first = self._orders_for(actor), len(self.chunks)
+        if added is not None:
+            forebears = self.forebears(np.array(list(counts))).repeat(list(counts.values()))
+            self._growable().add_chunks(added, forebears, shapes)
             self._labels = appended(self._labels, np.full(len(added), -1))
             self._chunk_health = appended(self._chunk_health, np.ones(len(added)))
-        pieces = range(first, first + len(shapes))
-        self._orders_for(index).replacements[int(chunk)] = Replacement(pieces, bonded)
-        return pieces
+        for chunk, count in counts.items():
+            orders.replacements[chunk] = Replacement(range(first, first := first + count), bonded)
 
     def join(
         self,

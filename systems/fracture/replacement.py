@@ -2,13 +2,14 @@
 
 import dataclasses
 from dataclasses import dataclass, field
+from itertools import combinations, product
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
 
-from ..geometry import Ints
-from .bonding import edge_bonds
+from ..geometry import Ints, edges_between
 from .tables import WORLD, Bonds, appended
 
 if TYPE_CHECKING:
@@ -36,56 +37,60 @@ class Growth:
 def apply(actor: "Actor", replacements: dict[int, Replacement]) -> Growth:
     family = actor.family
     structure, health = family.structure, family._bond_health
-    old = sorted({b for chunk in replacements for _, b in structure.links(chunk) if health[b] > 0})
-    before = structure.bonds.rows(old)
+    intact = health.data
+    old = {
+        (min(chunk, other), max(chunk, other)): bond
+        for chunk in replacements
+        for other, bond in structure.links(chunk)
+        if intact[bond] > 0
+    }
     growth = Growth(sorted(replacements))
     growth.added = sorted(piece for each in replacements.values() for piece in each.pieces)
-    neighbours = sorted({*before.a.tolist(), *before.b.tolist()} - replacements.keys())
+    neighbours = sorted({chunk for pair in old for chunk in pair} - replacements.keys())
     growth.seeds = growth.added + neighbours
     if growth.added:
-        bonds, inherited = _new_bonds(family, replacements, old, growth.seeds)
+        bonds, inherited = _new_bonds(family, replacements, old)
         structure.add_bonds(bonds)
         family._bond_health = appended(health, inherited)
-        growth.anchors_gained = int((bonds.b == WORLD).sum())
-    growth.anchors_gained -= int((before.b == WORLD).sum())
-    family._bond_health[old] = 0.0
-    family._labels[growth.retired] = -1
-    family._labels[growth.added] = actor.index
+        growth.anchors_gained = bonds.b.tolist().count(WORLD)
+    growth.anchors_gained -= sum(pair[0] == WORLD for pair in old)
+    family._bond_health[list(old.values())] = 0.0
+    labels, chunk_health = family._labels.data, family._chunk_health.data
     for chunk, replacement in replacements.items():
-        family._chunk_health[replacement.pieces] = family._chunk_health[chunk]
+        labels[chunk] = -1
+        for piece in replacement.pieces:
+            labels[piece], chunk_health[piece] = actor.index, chunk_health[chunk]
     _move_joints(actor, replacements)
     return growth
 
 
 def _new_bonds(
-    family: "Family", replacements: dict[int, Replacement], old: list[int], involved: list[int]
+    family: "Family", replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
 ) -> tuple[Bonds, list[float]]:
     """A piece keeps its old chunk's bonds, health and all, along the edges that it still has."""
-    structure, health = family.structure, family._bond_health
-    source = {piece: chunk for chunk, each in replacements.items() for piece in each.pieces}
-    ends = zip(structure.bonds.a[old].tolist(), structure.bonds.b[old].tolist(), strict=True)
-    old_by_pair = {frozenset(pair): bond for pair, bond in zip(ends, old, strict=True)}
-    touching = edge_bonds(structure.polygons, np.array(sorted(set(involved) - {WORLD})))
-    kept, healths = [], []
-    for row, (a, b) in enumerate(zip(touching.a.tolist(), touching.b.tolist(), strict=True)):
-        pair = frozenset((source.get(a, a), source.get(b, b)))
-        if pair in old_by_pair:
-            kept.append(row)
-            healths.append(float(health[old_by_pair[pair]]))
-        elif len(pair) == 1 and replacements[source[a]].bonded:
-            kept.append(row)
-            healths.append(1.0)
-    bonds = touching.rows(kept)
-    carried = {
-        frozenset((source.get(a, a), source.get(b, b)))
-        for a, b in zip(bonds.a.tolist(), bonds.b.tolist(), strict=True)
+    structure, health = family.structure, family._bond_health.data
+    heirs_of = {chunk: each.pieces for chunk, each in replacements.items()}
+    wanted: dict[tuple[int, int], int | None] = {
+        pair: None
+        for own in replacements.values()
+        if own.bonded
+        for pair in combinations(own.pieces, 2)
     }
-    for pair, bond in old_by_pair.items():
-        was = structure.bonds.rows([bond])
-        if WORLD in pair and was.on_edge[0]:
-            heirs = _along_anchor(family, was, replacements[int(was.a[0])].pieces)
-        elif pair not in carried and not was.on_edge[0]:
-            heirs = _nearest_heirs(family, was, replacements)
+    for (a, b), bond in old.items():
+        for one, other in (
+            product(heirs_of.get(a, (a,)), heirs_of.get(b, (b,))) if a != WORLD else ()
+        ):
+            wanted[min(one, other), max(one, other)] = bond
+    edges = edges_between(structure.polygons, sorted(wanted))
+    bonds = Bonds(*edges, np.ones(len(edges.a), bool))
+    carried = [wanted[pair] for pair in zip(edges.a.tolist(), edges.b.tolist(), strict=True)]
+    healths = [1.0 if bond is None else health[bond] for bond in carried]
+    on_edge = structure.bonds.on_edge.data
+    for pair, bond in sorted(old.items(), key=itemgetter(1)):
+        if pair[0] == WORLD and on_edge[bond]:
+            heirs = _along_anchor(family, structure.bonds.rows([bond]), heirs_of[pair[1]])
+        elif not on_edge[bond] and bond not in carried:
+            heirs = _nearest_heirs(family, structure.bonds.rows([bond]), replacements)
         else:
             continue
         bonds = bonds.followed_by(heirs)

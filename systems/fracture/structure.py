@@ -2,12 +2,15 @@
 
 import copy
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import BoxIndex, Floats, Ints, Polygons, Ring, convex_parts, is_convex
+from ..geometry import BoxIndex, Floats, Geometry, Ints, Polygons, Ring, convex_parts, is_convex
 from .tables import WORLD, Bonds, Chunks, appended
+
+_SHAPES_KEPT = 300
 
 
 def measured(
@@ -41,13 +44,15 @@ class Structure:
         ).data
         self._convex: dict[int, list[Ring]] = {}
         self._grown_convex: dict[int, list[Ring]] = {}
+        self._shapes: dict[int, Geometry] = {}
 
     def _boxes_of(self, bonds: Bonds) -> Floats:
         """Around each bond's centroid and the centroids that it joins."""
         centroids = self.chunks.centroid
-        far = np.where((bonds.b == WORLD)[:, None], bonds.centroid, centroids[bonds.b])
-        points = np.stack([centroids[bonds.a], far, bonds.centroid])
-        return np.hstack([points.min(axis=0), points.max(axis=0)])
+        near, far = centroids.take(bonds.a, axis=0), centroids.take(bonds.b, axis=0)
+        np.copyto(far, bonds.centroid, where=(bonds.b == WORLD)[:, None])
+        low, high = (own(own(near, far), bonds.centroid) for own in (np.minimum, np.maximum))
+        return np.concatenate([low, high], axis=1)
 
     def links(self, chunk: int) -> Iterable[tuple[int, int]]:
         """`(neighbour, bond)` for each of a chunk's bonds, broken or not."""
@@ -89,16 +94,26 @@ class Structure:
             known[chunk] = [ring] if simple else convex_parts(self.polygons.geometry(chunk))
         return known[chunk]
 
+    def shapes(self, chunks: Ints) -> NDArray[Any]:
+        """As `polygons.geometries`. The latest are kept, since the next cut is often near."""
+        known, wanted = self._shapes, chunks.tolist()
+        if len(known) > _SHAPES_KEPT:
+            known.clear()
+        if missing := [chunk for chunk in wanted if chunk not in known]:
+            known.update(zip(missing, self.polygons.geometries(missing), strict=True))
+        return np.fromiter(map(known.__getitem__, wanted), object, len(wanted))
+
     def fork(self) -> "Structure":
         """One that can grow, and until then shares all its arrays with this one."""
         forked = copy.copy(self)
         forked._bond_index, forked._chunk_index = self._bond_index.fork(), self._chunk_index.fork()
-        forked._grown_links, forked._grown_convex = {}, {}
+        forked._grown_links, forked._grown_convex, forked._shapes = {}, {}, {}
         return forked
 
-    def add_chunks(self, polygons: Polygons, forebears: Ints) -> None:
+    def add_chunks(self, polygons: Polygons, forebears: Ints, shapes: Iterable[Any] = ()) -> None:
         """They are support chunks with neither parent nor children."""
         own, count = self.polygons, len(self.chunks)
+        self._shapes.update(enumerate(shapes, count))
         self.polygons = Polygons(
             appended(own.points, polygons.points),
             appended(own.ring_starts, polygons.ring_starts[1:] + len(own.points)),

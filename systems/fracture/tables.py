@@ -1,6 +1,5 @@
 """Chunks and bonds, a column an array."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -33,17 +32,15 @@ class _Room(np.ndarray[Any, Any]):
 class _Table:
     def columns(self) -> dict[str, NDArray[Any]]:
         """Its arrays, by name."""
-        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}  # type: ignore[arg-type]
+        return dict(vars(self))
 
     def followed_by(self, more: Self) -> Self:
         """A table with its rows, and then those of `more`."""
-        return type(self)(
-            **{n: appended(own, getattr(more, n)) for n, own in self.columns().items()}
-        )
+        return type(self)(*map(appended, vars(self).values(), vars(more).values()))
 
     def rows(self, index: Any) -> Self:
         """A table of the rows that a numpy index chooses."""
-        return type(self)(**{name: column[index] for name, column in self.columns().items()})
+        return type(self)(*[column[index] for column in vars(self).values()])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,23 @@
 """Polygons, outlines and spatial search, on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex
-from .convex import Ring as Ring, convex_parts as convex_parts, is_convex as is_convex
+from .convex import (
+    Ring as Ring,
+    area_of as area_of,
+    convex_parts as convex_parts,
+    is_convex as is_convex,
+)
+from .edge_pairs import edges_between as edges_between
 from .edges import (
     SharedEdges as SharedEdges,
     shared_edges as shared_edges,
     tolerance_for as tolerance_for,
 )
-from .merging import subtracted as subtracted, united as united
+from .merging import (
+    thick_parts as thick_parts,
+    united as united,
+    without_hairlines as without_hairlines,
+)
 from .outlines import (
     MAX_COORDINATE as MAX_COORDINATE,
     Geometry as Geometry,

@@ -56,9 +56,13 @@ class BoxIndex:
         if len(boxes) > max(_FEW, 2 * self._size):
             self._build(boxes)
         elif self._size:
-            items, cells = self._spread(boxes[first_new:])
-            for item, cell in zip((items + first_new).tolist(), cells.tolist(), strict=True):
-                self._added.setdefault(cell, []).append(item)
+            corners = (boxes[first_new:].reshape(-1, 2, 2) - self._low) / self._cell
+            columns, rows = self._counts
+            spans = np.minimum(np.maximum(corners, 0), (columns - 1, rows - 1)).astype(np.int64)
+            for item, ((left, top), (right, bottom)) in enumerate(spans.tolist(), first_new):
+                for first in range(top * columns, bottom * columns + 1, columns):
+                    for cell in range(first + left, first + right + 1):
+                        self._added.setdefault(cell, []).append(item)
 
     def query(self, boxes: Floats, box: Sequence[float]) -> Ints:
         """Indices in ascending order."""

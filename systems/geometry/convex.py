@@ -1,9 +1,9 @@
 """Convex parts that tile an area, since pymunk would fill a notch or a hole with its hull."""
 
-import itertools
 import math
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import numpy as np
 import shapely
 
 from .outlines import Geometry, mended, polygons_in
@@ -14,19 +14,41 @@ Ring = list[Corner]
 
 def convex_parts(geometry: Geometry) -> list[Ring]:
     """They add no vertex, so a straight side always belongs to one part and has no seam."""
-    parts: list[Ring] = []
     simple = shapely.simplify(geometry, math.sqrt(geometry.area) * 1e-7)
-    for island in shapely.orient_polygons(polygons_in(mended(simple))[0]):
-        ring = _corners(island)
-        if not shapely.get_num_interior_rings(island) and is_convex(ring):
-            parts.append(ring)
-        else:
-            parts += _merged(_triangles(island))
+    islands = shapely.orient_polygons(polygons_in(mended(simple))[0])
+    return [part for island in islands for part in parts_of_island(island, rings_of(island))]
+
+
+def parts_of_island(island: Geometry, rings: list[Ring]) -> list[Ring]:
+    """As `convex_parts`, for one valid polygon with no needless corner, and its `rings_of`."""
+    if len(rings) == 1 and is_convex(ring := rings[0] if area_of(rings) > 0 else rings[0][::-1]):
+        parts = [ring]
+    else:
+        parts = _merged(_triangles(island))
     return [part for part in parts if not _is_sliver(part)]
 
 
-def _corners(island: Geometry) -> Ring:
-    return [(x, y) for x, y in shapely.get_coordinates(island).tolist()[:-1]]
+def rings_of(island: Geometry) -> list[Ring]:
+    """A polygon's shell and then its holes, not closed."""
+    corners: Any = list(zip(*shapely.get_coordinates(island).T.tolist(), strict=True))
+    rings, start = [], 0
+    while start < len(corners):
+        end = corners.index(corners[start], start + 3)
+        rings.append(corners[start:end])
+        start = end + 1
+    return rings
+
+
+def area_of(rings: Iterable[Sequence[Corner]]) -> float:
+    """Signed: positive for those that run from +x toward +y."""
+    twice = 0.0
+    for ring in rings:
+        (x, y), ax, ay = ring[0], 0.0, 0.0
+        for bx, by in ring:
+            bx, by = bx - x, by - y
+            twice += ax * by - ay * bx
+            ax, ay = bx, by
+    return twice / 2
 
 
 def _turn(before: Corner, at: Corner, after: Corner) -> float:
@@ -40,16 +62,18 @@ def is_convex(ring: Ring) -> bool:
 
 
 def _is_sliver(ring: Ring) -> bool:
-    (x, y), twice_area, reach = ring[0], 0.0, 0.0
-    for (ax, ay), (bx, by) in itertools.pairwise(ring[1:]):
-        twice_area += (ax - x) * (by - y) - (ay - y) * (bx - x)
-        reach = max(reach, math.hypot(ax - x, ay - y), math.hypot(bx - x, by - y))
+    first, last, twice_area, reach = complex(*ring[0]), 0j, 0.0, 0.0
+    for x, y in ring:
+        arm = complex(x, y) - first
+        twice_area += (arm * last).imag
+        last, reach = arm.conjugate(), max(reach, abs(arm))
     return twice_area <= reach * reach * 1e-7
 
 
-def _triangles(island: Geometry, depth: int = 0) -> list[Ring]:
+def _triangles(island: Geometry, depth: int = 0) -> list[complex]:
+    """Their corners, three by three."""
     try:
-        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(island))
+        triangles = shapely.constrained_delaunay_triangles(island)
     except shapely.errors.GEOSException:
         # GEOS gives up on some holes that touch; halving the area opens them.
         if depth > 12:
@@ -59,30 +83,41 @@ def _triangles(island: Geometry, depth: int = 0) -> list[Ring]:
         half = (left, top, x, bottom) if depth % 2 else (left, top, right, y)
         halves = [island & shapely.box(*half), island - shapely.box(*half)]
         return [t for part in polygons_in(halves)[0] for t in _triangles(part, depth + 1)]
-    corners = shapely.get_coordinates(shapely.orient_polygons(triangles))
-    return [[(x, y) for x, y in row] for row in np.reshape(corners, (-1, 4, 2))[:, :3].tolist()]
+    closed = shapely.get_coordinates(shapely.orient_polygons(triangles)).view(complex)
+    corners: list[complex] = closed.reshape(-1, 4)[:, :3].ravel().tolist()
+    return corners
 
 
-def _merged(triangles: list[Ring]) -> list[Ring]:
-    """Hertel and Mehlhorn's method: drop each diagonal whose two ends stay convex without it."""
-    Edge = tuple[Corner, Corner]  # noqa: N806
-    following: dict[Edge, Edge] = {}
-    preceding: dict[Edge, Edge] = {}
-    for a, b, c in triangles:
-        for edge, after in (((a, b), (b, c)), ((b, c), (c, a)), ((c, a), (a, b))):
-            following[edge], preceding[after] = after, edge
-    diagonals = [(a, b) for a, b in following if a < b and (b, a) in following]
-    for a, b in sorted(diagonals, key=lambda edge: -math.dist(*edge)):
-        joins = (preceding[a, b], following[b, a]), (preceding[b, a], following[a, b])
-        if all(_turn(into[0], *onward) > -1e-9 and into[0] != onward[1] for into, onward in joins):
-            for into, onward in joins:
-                following[into], preceding[onward] = onward, into
-            del following[a, b], following[b, a]
+def _merged(corners: list[complex]) -> list[Ring]:
+    """Hertel and Mehlhorn's method: drop each diagonal whose two ends stay convex without it.
+
+    An edge has the number of the corner that it starts at.
+    """
+    count = len(corners)
+    following, preceding = list(range(1, count + 1)), list(range(-1, count - 1))
+    following[2::3], preceding[::3] = range(0, count, 3), range(2, count, 3)
+    ends = [corners[at] for at in following]
+    ways = [end - start for start, end in zip(corners, ends, strict=True)]
+    numbers = dict(zip(zip(corners, ends, strict=True), range(count), strict=True))
+    diagonals = [
+        (-abs(ways[edge]), edge, twin)
+        for edge, twin in enumerate(map(numbers.get, zip(ends, corners, strict=True)))
+        if twin is not None and (ways[edge].real or ways[edge].imag) > 0
+    ]
+    is_left = [True] * count
+    for _, edge, twin in sorted(diagonals):
+        a, b, c, d = preceding[edge], following[twin], preceding[twin], following[edge]
+        one, other = ways[b] / ways[a], ways[d] / ways[c]
+        is_convex = one.imag > -1e-9 * abs(one) and other.imag > -1e-9 * abs(other)
+        if is_convex and corners[a] != ends[b] and corners[c] != ends[d]:
+            following[a], preceding[b], following[c], preceding[d] = b, a, d, c
+            is_left[edge] = is_left[twin] = False
     rings = []
-    while following:
-        edge, ring = next(reversed(following)), []
-        while edge in following:
-            ring.append(edge[0])
-            edge = following.pop(edge)
-        rings.append(ring)
+    for edge in reversed(range(count)):
+        ring = []
+        while is_left[edge]:
+            ring.append((corners[edge].real, corners[edge].imag))
+            is_left[edge], edge = False, following[edge]
+        if ring:
+            rings.append(ring)
     return rings

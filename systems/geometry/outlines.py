@@ -101,8 +101,9 @@ def checked(geometry: Geometry, name: str = "polygon") -> Geometry:
 
 def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The single polygons in the results of set operations, and which result each came from."""
-    parts, owners = shapely.get_parts(geometries, return_index=True)
-    if (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+    parts = np.atleast_1d(np.asarray(geometries, object))
+    owners = np.arange(len(parts))
+    while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
         parts, inner = shapely.get_parts(parts, return_index=True)
         owners = owners[inner]
     solid = shapely.area(parts) > 0

@@ -13,11 +13,15 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 
 
+_ZERO = np.zeros(1, np.int64)
+
+
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """`arange(start, stop)` for each pair, end to end."""
     counts = stops - starts
-    ends = np.cumsum(counts)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(stops - ends, counts)
+    ends = counts.cumsum()
+    joined: Ints = np.arange(ends[-1] if len(ends) else 0) + (stops - ends).repeat(counts)
+    return joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,15 @@ class Polygons:
     @classmethod
     def from_geometries(cls, geometries: Any) -> Self:
         oriented = shapely.orient_polygons(shapely.remove_repeated_points(geometries))
+        points, owners = shapely.get_coordinates(oriented, return_index=True)
+        is_closing = np.append(owners[1:] != owners[:-1], True)[: len(owners)]
+        ends = is_closing.nonzero()[0]
+        is_simple = (shapely.get_type_id(oriented) == 3) & (
+            shapely.get_num_interior_rings(oriented) == 0
+        )
+        if len(ends) == len(oriented) and is_simple.all():
+            ring_starts = np.append(0, ends - np.arange(len(ends)))  # each has only the one ring
+            return cls(points[~is_closing], ring_starts, np.arange(len(ends) + 1))
         parts, owner_of_part = shapely.get_parts(oriented, return_index=True)
         rings, part_of_ring = shapely.get_rings(parts, return_index=True)
         closed_ends = np.cumsum(shapely.get_num_coordinates(rings), dtype=np.int64)
@@ -88,8 +101,9 @@ class Polygons:
         """The start and the end of every edge, and the polygon that it belongs to."""
         following = np.arange(1, len(self.points) + 1)
         following[self.ring_starts[1:] - 1] = self.ring_starts[:-1]
-        owners = np.repeat(np.arange(len(self)), np.diff(self.ring_starts[self.starts]))
-        return self.points, self.points[following], owners
+        firsts = self.ring_starts[self.starts]
+        owners = np.arange(len(self)).repeat(firsts[1:] - firsts[:-1])
+        return self.points, self.points.take(following, axis=0), owners
 
     def bounds(self) -> Floats:
         firsts = self.ring_starts[self.starts[:-1]]
@@ -97,22 +111,23 @@ class Polygons:
             np.minimum.reduceat(self.points, firsts),
             np.maximum.reduceat(self.points, firsts),
         )
-        return np.hstack([low, high])
+        return np.concatenate([low, high], axis=1)
 
     def measure(self) -> tuple[Floats, Floats, Floats]:
         """Each one's area, centroid, and second moment of area about that centroid."""
         start, end, owners = self.edges()
         firsts = self.ring_starts[self.starts[:-1]]
         origins = self.points[firsts]  # summing near each polygon keeps the precision
-        start, end = start - origins[owners], end - origins[owners]
+        shifts = origins.take(owners, axis=0)
+        start, end = start - shifts, end - shifts
         cross = start[:, 0] * end[:, 1] - start[:, 1] * end[:, 0]
         area = np.add.reduceat(cross, firsts) / 2
         with np.errstate(divide="ignore", invalid="ignore"):
             centroid = np.add.reduceat((start + end) * cross[:, None], firsts) / (6 * area[:, None])
-        squares = (start * start + start * end + end * end).sum(axis=1)
-        second = np.add.reduceat(cross * squares, firsts) / 12 - area * (centroid**2).sum(axis=1)
+        squares = np.add(*(start * start + start * end + end * end).T)
+        second = np.add.reduceat(cross * squares, firsts) / 12 - area * np.add(*(centroid**2).T)
         return area, centroid + origins, second
 
 
 def _offsets(counts: Ints) -> Ints:
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(counts)])
+    return np.concatenate([_ZERO, counts.cumsum()])

@@ -61,6 +61,9 @@ def rasterize(
     crossing = upper[:, 0] + (rows - upper[:, 1]) * span[:, 0] / span[:, 1]
     places = rows * (width + 1) + np.clip(np.ceil(crossing), 0, width).astype(np.int64)
     signs = np.where(falls[edge] == (scale[0] * scale[1] > 0), -1, 1)
-    sums = np.bincount(places, signs * (owner[edge] + 1), height * (width + 1))
-    labels = sums.reshape(height, width + 1)[:, :width].cumsum(axis=1).astype(np.int64) - 1
-    return np.clip(labels, -1, len(polygons) - 1)
+    steps = np.zeros(height * (width + 1), np.int64)
+    np.add.at(steps, places, signs * (owner[edge] + 1))
+    steps[:1] -= 1
+    # Every row's steps add up to nothing, so one sum can run through them all.
+    labels = np.add.accumulate(steps, out=steps).clip(-1, len(polygons) - 1, out=steps)
+    return labels.reshape(height, width + 1)[:, :width]

@@ -44,7 +44,14 @@ class Dust:
         self._particles = app.service(Particles)
         self._puffs: list[Puff] = []
 
+    @property
+    def is_wanted(self) -> bool:
+        """By this engine, or by a mirror or a recording."""
+        return self._particles.enabled or self._app.is_heard(Puff)
+
     def along_bonds(self, breakable: Breakable, bonds: Ints, entity: int) -> None:
+        if not self.is_wanted:
+            return
         table = breakable.family.bonds
         groups = [bonds]
         if len(breakable.materials) > 1:
@@ -69,7 +76,7 @@ class Dust:
         ways: NDArray[np.complexfloating],
         entity: int,
     ) -> None:
-        if not self._particles.enabled and not self._app.is_heard(Puff):
+        if not self.is_wanted:
             return
         app, body = self._app, self._physics.body(entity)
         sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from itertools import compress
-from typing import Any
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from ....psr import Vec2
 from ...fracture.structure import Structure
-from ...geometry import Geometry, Ints, convex_parts, subtracted, united
+from ...geometry import Geometry, Ints, area_of, thick_parts, united, without_hairlines
 from ...physics import Part
 
 
@@ -23,20 +23,20 @@ def grid_of(structure: Structure) -> float:
 
 
 def fused(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
-    return united(structure.polygons.geometries(chunks), grid_of(structure))
+    grid = grid_of(structure)
+    return without_hairlines(united(structure.polygons.geometries(chunks), grid), grid)
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
     """In the frame whose origin lies at `origin` in the asset's."""
     if len(chunks) > 1:
-        merged = shifted(convex_parts(fused(structure, chunks)), origin)
+        grid = grid_of(structure)
+        merged = shifted(
+            thick_parts(united(structure.polygons.geometries(chunks), grid), grid), origin
+        )
         if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
             return merged
     return shifted([part for each in chunks for part in structure.convex_parts(int(each))], origin)
-
-
-def area_of(parts: Sequence[Part]) -> float:
-    return float(shapely.area(as_polygons(parts)).sum())
 
 
 def is_same_area(structure: Structure, found: float, wanted: float) -> bool:
@@ -52,35 +52,31 @@ def shifted(parts: Any, origin: Vec2) -> list[Part]:
 def as_polygons(parts: Sequence[Part]) -> Any:
     if not parts:
         return np.empty(0, object)
-    owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-    corners = [corner for part in parts for corner in part]
-    return shapely.polygons(shapely.linearrings(corners, indices=owners))
+    owners = np.arange(len(parts)).repeat(list(map(len, parts)))
+    corners = np.fromiter(chain.from_iterable(chain.from_iterable(parts)), float, 2 * len(owners))
+    return shapely.polygons(shapely.linearrings(corners.reshape(-1, 2), indices=owners))
 
 
-def without(parts: Sequence[Part], holes: Any, grid: float) -> tuple[list[Part], list[Part]]:
-    """The parts that the holes touch, and the parts that cover what they leave of those."""
-    polygons = as_polygons(parts)
-    touched = _touched(polygons, holes, grid)
-    left = _thick_parts(subtracted(polygons[touched], holes, grid), grid)
-    return list(compress(parts, touched)), left
+class Patch(NamedTuple):
+    """Some of a collider's parts, which are about to be made again."""
+
+    parts: list[Part]
+    area: Geometry
+
+    @classmethod
+    def around(cls, shape: Geometry, parts: Sequence[Part], grid: float) -> "Patch":
+        """Those that a shape touches."""
+        polygons = as_polygons(parts)
+        shapely.prepare(shape)
+        touched = shapely.dwithin(shape, polygons, grid * 32)
+        return cls(list(compress(parts, touched.tolist())), united(polygons[touched], grid))
+
+    def without(self, hole: Geometry, grid: float) -> list[Part]:
+        return list(map(tuple, thick_parts(self.area - hole, grid))) if self.parts else []
 
 
-def joined(parts: Sequence[Part], patch: Geometry, grid: float) -> list[Part]:
-    """`parts` with `patch` merged into those that it touches."""
-    polygons = as_polygons(parts)
-    touched = _touched(polygons, [patch], grid)
-    kept = [part for part, hit in zip(parts, touched, strict=True) if not hit]
-    return kept + _thick_parts(united([patch, *polygons[touched]], grid), grid)
-
-
-def _thick_parts(area: Geometry, grid: float) -> list[Part]:
-    """A hole that runs along the outline can leave a hairline there, attached at both ends."""
-    parts = list(map(tuple, convex_parts(area)))
-    polygons = as_polygons(parts)
-    return list(compress(parts, shapely.area(polygons) > shapely.length(polygons) * grid * 8))
-
-
-def _touched(polygons: Any, shapes: Any, grid: float) -> Any:
-    whole = shapely.geometrycollections(shapes)
-    shapely.prepare(whole)
-    return shapely.dwithin(whole, polygons, grid * 32)
+def joined(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
+    """`parts` with an area merged into those that it touches."""
+    patch = Patch.around(area, parts, grid)
+    whole, gone = shapely.union_all([area, patch.area], grid_size=grid), set(patch.parts)
+    return [part for part in parts if part not in gone] + list(map(tuple, thick_parts(whole, grid)))

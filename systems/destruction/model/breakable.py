@@ -135,8 +135,9 @@ class Breakable:
 
     def _bonding(self, actors: list[int]) -> float:
         family = self.family
-        healths = np.minimum(family.bond_healths, 1) * family.bonds.length
-        return float(healths.sum(where=np.isin(family.actor_indices[family.bonds.a], actors)))
+        owners = family.actor_indices.take(family.bonds.a)
+        is_theirs = owners == actors[0] if len(actors) == 1 else np.isin(owners, actors)
+        return float((np.minimum(family.bond_healths, 1) * is_theirs * family.bonds.length).sum())
 
     def accepts(self, tags: Iterable[str] | None) -> bool:
         """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
@@ -199,11 +200,16 @@ class Breakable:
 
     def main_material(self, chunks: Ints, amounts: Floats | None = None) -> str:
         """The name of the one that these have most of: by their areas, or by `amounts`."""
+        return self.material_name(self.main_chunk(chunks, amounts))
+
+    def main_chunk(self, chunks: Ints, amounts: Floats | None = None) -> int:
+        """One of these that is of their `main_material`."""
+        if len(self.materials) == 1:
+            return int(chunks[0])
         table = self.family.chunks
-        sums = np.bincount(
-            table.material[chunks], table.area[chunks] if amounts is None else amounts
-        )
-        return self.material_name(int(chunks[(table.material[chunks] == sums.argmax()).argmax()]))
+        materials = table.material[chunks]
+        sums = np.bincount(materials, table.area[chunks] if amounts is None else amounts)
+        return int(chunks[(materials == sums.argmax()).argmax()])
 
     def material(self, chunk: int) -> Material:
         """A chunk's material, in the world's units."""

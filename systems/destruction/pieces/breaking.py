@@ -1,6 +1,7 @@
 """From a round of the toolkit's events to pieces, joints, dust and the game's own events."""
 
 from collections.abc import Callable
+from itertools import chain, islice
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from ..model import (
     SplitEvent,
     Strike,
 )
+from .part_sharing import Crater
 from .scattering import Scatter, undo_bounces
 from .splitting import Splitter
 
@@ -50,7 +52,7 @@ class Breaker:
             else:
                 self._joint_news.append((breakable, event))
 
-    def apply(self, causes: DamageCauses) -> None:
+    def apply(self, causes: DamageCauses, crater: Crater | None = None) -> None:
         """Makes the pieces of all that has been processed. With no blow, nothing is announced."""
         # A game's own system may have despawned something since it was processed.
         piece_damage = [
@@ -70,19 +72,26 @@ class Breaker:
             undo_bounces(
                 self._app, [own for cause in causes.values() for own in cause.strikes], strikes
             )
+        materials, batches = [], []
         for breakable, split, splitter in splitters:
             blow = causes.get(splitter.entity)
             # Asked first, since the family is released if nothing is left of it.
-            material = (blow and blow.material) or _material_freed(breakable, split)
+            materials.append((blow and blow.material) or _material_freed(breakable, split))
             if blow and blow.strikes:
                 lift_out_of_walls(self._app.service(Physics).body(splitter.entity), breakable.pixel)
-            pieces = splitter.apply(blow.cause if blow else None)
+            batches.append(splitter.part(blow.cause if blow else None, crater))
+        spawned = iter(self._app.spawn_built(chain(*batches)) if any(batches) else ())
+        broken_of = {own.entity: own.broken for own in reversed(piece_damage)}
+        for (breakable, split, splitter), material, batch in zip(
+            splitters, materials, batches, strict=True
+        ):
+            blow, pieces = (
+                causes.get(splitter.entity),
+                splitter.finish([*islice(spawned, len(batch))]),
+            )
             self._parted.append(splitter.entity)
             if blow is not None:
-                broken = next(
-                    (own.broken for own in piece_damage if own.entity == splitter.entity), None
-                )
-                self._scatter(breakable, pieces, blow, strikes, broken)
+                self._scatter(breakable, pieces, blow, strikes, broken_of.get(splitter.entity))
                 self._announce(breakable, split, splitter.entity, pieces, blow, material)
         for damaged in piece_damage:
             breakable = damaged.breakable
@@ -144,12 +153,12 @@ class Breaker:
 
     def _assess(self, breakable: Breakable, blow: DamageCause) -> None:
         app, own = self._app, breakable.settings
-        standing = {
-            actor: entity
-            for actor, entity in breakable.entities.items()
-            if entity == breakable.source
-            or (own.islands == "stay" and app.component(entity, Body).type == "static")
-        }
+        standing, kept = {}, app.try_component(breakable.source, Piece)
+        if own.islands == "stay":
+            pieces = breakable.entities.items()
+            standing = {actor: e for actor, e in pieces if app.component(e, Body).type == "static"}
+        if kept is not None and breakable.entities.get(kept.actor) == breakable.source:
+            standing[kept.actor] = breakable.source
         area = sum(app.component(entity, Collider).area for entity in standing.values())
         left = breakable.soundness(list(standing), area) if standing else 0.0
         own.integrity = min(own.integrity, left)

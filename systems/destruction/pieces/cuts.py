@@ -6,12 +6,17 @@ import shapely
 from ....ecs import LARGEST, App, Box, Transform
 from ....psr import Vec2
 from ...fracture import cutting
-from ...geometry import Polygons, polygons_in
+from ...fracture.cutting import Carving
+from ...geometry import Geometry, moved
 from ...physics import Body, Physics
-from ..families import DestructibleIndex
+from ..families import DestructibleIndex, colliders
 from ..model import Breakable, Carve, Cause, CutEvent, DamageCause, DamageCauses, Piece, Slice
 from .breaking import Breaker
+from .part_sharing import Crater, patch_of
 from .specks import covers, drop_anchored_specks, through_hairlines
+
+_OUTLINE = 4.2
+"""About the length of a scrap's outline, against the root of its area."""
 
 
 class Cuts:
@@ -68,32 +73,29 @@ class Cuts:
             )
 
     def _carve(self, order: Carve, entity: int, piece: Piece, breakable: Breakable) -> None:
-        family, center = breakable.family, self._local(entity, piece, order.point)
-        actor, hole, first_new = (
-            family.actor(piece.actor),
-            cutting.crater(center, order.radius),
-            len(family.chunks),
-        )
+        family, first_new = breakable.family, len(breakable.family.chunks)
+        center = self._app.component(entity, Transform).to_local(order.point)
+        crater = Crater(cutting.crater(center, order.radius), None)
         is_fixed = self._app.component(entity, Body).type != "dynamic"
-        if is_fixed:
-            hole = through_hairlines(
-                actor, hole, cutting.crater(center, order.radius + breakable.pixel)
-            )
-        chunks, shapes = cutting.touched(actor, hole)
-        if not cutting.carve(actor, hole):
+        if is_fixed and (collider := self._physics.collider(entity)).parts and not collider.radius:
+            wider = cutting.crater(center, order.radius + breakable.pixel)
+            patch = patch_of(self._app, entity, wider, colliders.grid_of(family.structure))
+            if not patch.parts:
+                return
+            hole = through_hairlines(patch.area, crater.hole, wider, breakable.pixel)
+            crater = Crater(hole, patch if hole is crater.hole else None)
+        hole = moved(crater.hole, piece.origin) if any(piece.origin) else crater.hole
+        if (carving := cutting.carve(family.actor(piece.actor), hole)) is None:
             return
-        some = slice(None, None, len(chunks) // 24 + 1)  # which is enough for its dust
-        chunks, removed = chunks[some], shapely.intersection(shapes[some], hole)
-        name = breakable.main_material(chunks, shapely.area(removed))
-        chunk = next(each for each in chunks.tolist() if breakable.material_name(each) == name)
-        removed, length = polygons_in(removed)[0], 0.0
-        if len(removed):
-            starts, ends, _ = Polygons.from_geometries(removed).edges()
-            length = float(shapely.length(removed).sum()) / 2
-            self._dust.along(breakable, chunk, starts, ends, entity)
-        energy = length * min(breakable.material(chunk).toughness, 1e18)
+        chunk = breakable.main_chunk(*carving)
+        self._raise_dust(entity, breakable, chunk, hole, carving, first_new)
+        length = _OUTLINE / 2 * float(np.sqrt(carving.lost).sum())
+        energy, name = (
+            length * min(breakable.material(chunk).toughness, 1e18),
+            breakable.material_name(chunk),
+        )
         cause = DamageCause(Cause.CARVE, order.point, energy, order.by, material=name)
-        self._finish(entity, breakable, cause, hole.bounds)
+        self._finish(entity, breakable, cause, hole.bounds, crater)
         if (
             is_fixed
             and not family.released
@@ -102,10 +104,35 @@ class Cuts:
             self._breaker.process(breakable)
             self._breaker.apply(DamageCauses({entity: cause}))
 
+    def _raise_dust(
+        self,
+        entity: int,
+        breakable: Breakable,
+        chunk: int,
+        hole: Geometry,
+        carving: Carving,
+        first_new: int,
+    ) -> None:
+        """Along the rim, and along the seams that were inside it."""
+        if self._dust.is_wanted:
+            structure = breakable.family.structure
+            chunks = np.append(carving.chunks, np.arange(first_new, len(structure.chunks)))
+            starts, ends, _ = structure.polygons.select(chunks[:: len(chunks) // 48 + 1]).edges()
+            is_inside = shapely.dwithin(
+                hole, shapely.points((starts + ends) / 2), breakable.pixel / 100
+            )
+            is_inside &= np.add(*((ends - starts) ** 2).T) < hole.area
+            self._dust.along(breakable, chunk, starts[is_inside], ends[is_inside], entity)
+
     def _finish(
-        self, entity: int, breakable: Breakable, cause: DamageCause, hole: Box | None = None
+        self,
+        entity: int,
+        breakable: Breakable,
+        cause: DamageCause,
+        hole: Box | None = None,
+        crater: Crater | None = None,
     ) -> None:
         how = cause.position, cause.material or "", cause.cause, cause.energy, cause.by
         self._app.emit(CutEvent(breakable.source, entity, *how))
         self._breaker.process(breakable, hole)
-        self._breaker.apply(DamageCauses({entity: cause}))
+        self._breaker.apply(DamageCauses({entity: cause}), crater)

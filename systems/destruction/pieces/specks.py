@@ -16,17 +16,14 @@ def covers(actor: Actor, point: Vec2) -> bool:
     return bool(len(cutting.touched(actor, shapely.Point(point))[0]))
 
 
-def through_hairlines(actor: Actor, hole: Geometry, wider: Geometry) -> Geometry:
+def through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: float) -> Geometry:
     """A hole that also breaks through wherever only a `wider` one would reach open air."""
-    _, shapes = cutting.touched(actor, wider.exterior)
-    if shapely.length(shapely.intersection(shapes, wider.exterior)).sum() > wider.length * (
-        1 - 1e-9
-    ):
+    air = polygons_in(wider - solid)[0]
+    apart = air[shapely.distance(air, hole) > width * 1e-4] if len(air) else air
+    if not len(apart):
         return hole
-    reach, (_, shapes) = wider.exterior.distance(hole), cutting.touched(actor, wider - hole)
-    air = polygons_in((wider - hole) - shapely.union_all(shapes))[0]
-    apart = air[(shapely.distance(air, hole) > reach * 1e-4) & (shapely.area(air) > reach**2 / 100)]
-    gaps = shapely.buffer(shapely.shortest_line(apart, hole), reach, quad_segs=1)
+    apart = apart[shapely.area(apart) > width**2 / 100]
+    gaps = shapely.buffer(shapely.shortest_line(apart, hole), width, quad_segs=1)
     return shapely.union_all([hole, *gaps]) if len(gaps) else hole
 
 

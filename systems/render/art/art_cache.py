@@ -1,7 +1,9 @@
 """Decides what each entity looks like, and shares art among those that look the same."""
 
 import dataclasses
+import operator
 import weakref
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,18 +12,25 @@ from ....ecs import App
 from ....psr import Vec2
 from ... import geometry
 from ...destruction import Breakable, Destruction, Piece
-from ...geometry import Polygons, Window
+from ...fracture import Actor, Family
+from ...geometry import Polygons
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, Physics, Shape
 from ..frame import Detail
-from .chunk_map import ChunkMap
-from .entity_art import Art, PieceArt, PieceTextures, WholeArt
+from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt, Wounds
+from .sheet import Skin
 from .textures import Picture, Texture, material_look, packed
+
+_SKINS_KEPT = 32
+_LARGEST_SHARED = 256
+_MOST_SHARED = 200
+"""Chunks. A thing with more seldom has many instances."""
+_LOOKS = operator.attrgetter("color", "scale", "tile", "flip_x", "flip_y", "color_key")
 
 
 class ArtCache:
-    """Everything here is kept only for as long as some entity's art leads to it."""
+    """All but the latest skins are kept only for as long as some entity's art leads to them."""
 
     def __init__(self, app: App, detail: Detail) -> None:
         self.detail = detail
@@ -29,6 +38,8 @@ class ArtCache:
         self._images = app.service(Images)
         self._shared: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
         self._plain = Sprite()
+        self.wounds = Wounds()
+        self._recent: dict[Skin, None] = {}
 
     def _once(self, key: Any, make: Any) -> Any:
         found = self._shared.get(key)
@@ -36,22 +47,39 @@ class ArtCache:
             found = self._shared[key] = make()
         return found
 
-    @property
-    def chunk_maps(self) -> list[ChunkMap]:
-        return [each for each in self._shared.values() if isinstance(each, ChunkMap)]
+    def arts(self, entities: Iterable[int]) -> Iterator[tuple[int, Art, dict[type, Any]]]:
+        """Of those that are drawn, with their components."""
+        skins: dict[object, tuple[Skin, Family]] = {}
+        for entity in entities:
+            own = {type(each): each for each in self._app.components(entity)}
+            sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
+            if (sprite and not sprite.visible) or (sprite is None and body and body.sensor):
+                continue
+            if piece is None:
+                art = self._whole_art(own.get(Shape), sprite or self._plain, body)
+            else:
+                key = piece.source, sprite and (id(sprite.image), *_LOOKS(sprite))
+                if key not in skins:
+                    breakable = self._app.service(Destruction).breakable(entity)
+                    skins[key] = self._skin(breakable, sprite or self._plain), breakable.family
+                art = self._piece_art(*skins[key], piece)
+            if art is not None and not art.window.is_empty:
+                yield entity, art, own
 
-    def art(self, entity: int) -> Art | None:
-        """None for an entity that is not drawn."""
-        app = self._app
-        sprite, body = app.try_component(entity, Sprite), app.try_component(entity, Body)
-        if (sprite and not sprite.visible) or (sprite is None and body and body.sensor):
-            return None
-        sprite = sprite or self._plain
-        if (piece := app.try_component(entity, Piece)) is not None:
-            breakable = app.service(Destruction).breakable(entity)
-            return PieceArt(self._skin(breakable, sprite), breakable.family, piece)
-        shape = app.try_component(entity, Shape)
-        outline = None
+    def _piece_art(self, skin: Skin, family: Family, piece: Piece) -> Art:
+        actor = family.actor(piece.actor)
+        key = _what_is_shared(actor)
+        shared: Art | None = skin.shared.get((key, piece.origin))
+        if shared is not None:
+            return shared
+        art = PieceArt(skin, actor, piece.origin, self.wounds)
+        if key is None or max(art.window.shape) > _LARGEST_SHARED:
+            return art
+        shared = skin.shared[key, piece.origin] = SharedPieceArt(art)
+        return shared
+
+    def _whole_art(self, shape: Shape | None, sprite: Sprite, body: Body | None) -> Art | None:
+        app, outline = self._app, None
         if shape is not None and not shape.is_traced and (sprite.image is None or sprite.tile):
             round_ = shape.circle and not shape.holes
             outline = (
@@ -98,15 +126,19 @@ class ArtCache:
         )
         return texture
 
-    def _skin(self, breakable: Breakable, sprite: Sprite) -> PieceTextures:
+    def _skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
         looks = (
             self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
         )
-        key = (breakable.family.structure, tuple(breakable.materials), looks, sprite.tile)
-        skin: PieceTextures = self._once(key, lambda: self._new_skin(breakable, sprite))
+        laid = breakable.settings.pattern == "bricks"
+        key = (breakable.family.asset, tuple(breakable.materials), looks, sprite.tile, laid)
+        skin: Skin = self._once(key, lambda: self._new_skin(breakable, sprite, laid))
+        self._recent[skin] = self._recent.pop(skin, None)
+        if len(self._recent) > _SKINS_KEPT:
+            del self._recent[next(iter(self._recent))]
         return skin
 
-    def _new_skin(self, breakable: Breakable, sprite: Sprite) -> PieceTextures:
+    def _new_skin(self, breakable: Breakable, sprite: Sprite, laid: bool) -> Skin:
         family, materials = breakable.family, breakable.materials
         bounds = family.asset.bounds
         textures = [self._texture(sprite, materials[0], bounds)]
@@ -122,18 +154,19 @@ class ArtCache:
             fringe = (
                 max(int(beyond.max()), 0) + int(4 * max(*sprite.scale_xy) * self.detail.texels) + 1
             )
-        chunk_map = self._once(
-            (family.structure, detail, extent, bool(fringe)),
-            lambda: ChunkMap(family, detail, extent, bool(fringe)),
-        )
-        laid = breakable.settings.pattern == "bricks"
         mortared = np.array(
             [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
         )
         procedural = sprite.image is None and all(m.texture is None for m in materials)
-        return PieceTextures(textures, mortared, procedural, chunk_map, detail, extent, fringe)
+        return Skin(textures, mortared, procedural, detail, extent, fringe)
 
-    def forget(self, breakable: Breakable, window: Window) -> None:
-        for chunk_map in self.chunk_maps:
-            if chunk_map.structure is breakable.family.structure:
-                chunk_map.forget(window.grown(1))
+
+def _what_is_shared(actor: Actor) -> int | None:
+    """Its one chunk, or -1 for all of an unharmed thing. None if no other instance has its like."""
+    family = actor.family
+    if family.structure is not family.asset.structure or len(family.asset.chunks) > _MOST_SHARED:
+        return None
+    if actor.size == 1:
+        return actor.chunks[0]
+    is_whole = actor.size == np.count_nonzero(family.chunks.support)
+    return -1 if is_whole and family.bond_healths.min(initial=1) >= 1 else None

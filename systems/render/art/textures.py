@@ -17,6 +17,25 @@ from . import looks
 Argb: TypeAlias = NDArray[np.uint32]
 
 
+RIM = 0.68
+"""The shade of an outline."""
+
+
+def border(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The texels of a padded mask that have a neighbour outside it, without the padding."""
+    return inside[1:-1, 1:-1] & ~(
+        inside[:-2, 1:-1] & inside[2:, 1:-1] & inside[1:-1, :-2] & inside[1:-1, 2:]
+    )
+
+
+def with_broken_edges(pixels: Argb) -> Argb:
+    """A quarter darker along its outline."""
+    inside = np.zeros((len(pixels) + 2, pixels.shape[1] + 2), bool)
+    np.not_equal(pixels, 0, out=inside[1:-1, 1:-1])
+    darker: Argb = pixels - (pixels >> 2 & np.uint32(0x3F3F3F)) * border(inside)
+    return darker
+
+
 def packed(rgba: NDArray[np.uint8]) -> Argb:
     return np.ascontiguousarray(rgba[..., [2, 1, 0, 3]]).view("<u4")[..., 0]
 
@@ -79,7 +98,7 @@ class Picture:
             )
         )
         if self.box is None:
-            rows, columns = rows % height, columns % width
+            return np.asarray(pixels.take(rows % height, axis=0).take(columns % width, axis=1))
         cut: Argb = pixels.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
         cut[(rows < 0) | (rows >= height)] = 0
         cut[:, (columns < 0) | (columns >= width)] = 0

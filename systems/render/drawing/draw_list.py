@@ -4,7 +4,7 @@ sorted at once. Python runs only for what has turned, or is new."""
 import itertools
 import math
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ...geometry import Floats, Ints
 from ...images import Sprite
 from ...physics import Body
 from ..art import TILE, Art, ArtCache, PieceArt
-from ..frame import Detail, View
+from ..frame import View
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
 from .rotated_art import Placing, RotatedArt
 from .tiled_art import TiledArt
@@ -27,6 +27,8 @@ _TURN = math.radians(2)
 """A turned copy is kept until it is out by this, or by a pixel at its corner."""
 _EXACT_PIXELS = 300_000
 """What a frame may spend on exact copies; the rest wait for a later frame."""
+
+_NEVER = math.inf, 1.0
 
 _ROW = np.dtype(
     [
@@ -96,14 +98,12 @@ class DrawList:
         entity, art_cache = damage.entity, self._art_cache
         if art_cache is None or damage.breakable.family.released:
             return
-        if damage.regrown:
-            art_cache.forget(damage.breakable, art_cache.detail.window(damage.regrown))
-        body, row = self._app.try_component(entity, Body), self._row_of.get(entity, -1)
-        art = (
-            art_cache.art(entity)
-            if row in self.tiled_art and body and body.type == "static"
-            else None
-        )
+        if damage.box:
+            art_cache.wounds.add(damage.breakable.family, damage.box)
+        row, art = self._row_of.get(entity, -1), None
+        if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
+            arts = art_cache.arts([entity] if body.type == "static" else ())
+            art = next((own for _, own, _ in arts), None)
         if not isinstance(art, PieceArt):
             self.touch(entity)
             return
@@ -123,37 +123,38 @@ class DrawList:
             self._surfaces = np.concatenate([self._surfaces, np.empty(missing, object)])
         if view.zoom != self._zoom:
             self._zoom, self._rows["turned"][:] = view.zoom, np.nan
-        for entity in self._changed & self._app.poses.row_of.keys():
-            art = self._art_cache.art(entity)
-            if art is not None and not art.window.is_empty:
-                self._add_art(entity, art, view.detail)
-        self._changed.clear()
+        if self._changed:
+            self._add_arts(self._art_cache.arts(self._changed & self._app.poses.row_of.keys()))
+            self._changed.clear()
 
-    def _add_art(self, entity: int, art: Art, detail: Detail) -> None:
-        app, rows = self._app, self._rows
-        row = self._row_of[entity] = app.poses.row_of[entity]
-        sprite, body = app.try_component(entity, Sprite), app.try_component(entity, Body)
-        left, top, right, bottom = art.window
-        moves = body is not None and body.type != "static"
-        tiled = max(art.window.shape) > (_LARGEST_MOVING if moves else TILE)
-        if tiled:
-            is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
-            self.tiled_art[row] = LazyTiles(art) if is_lazy else TiledArt(art)
-        self._arts[row], self._order = art, None
-        rows["shown"][row], rows["fresh"][row], rows["tiled"][row] = True, True, tiled
-        rows["settles"][row] = isinstance(art, PieceArt)
-        rows["fading"][row] = self._fading(entity)
-        rows["layer"][row] = sprite.layer if sprite else 0
-        rows["middle"][row] = complex(left + right, top + bottom) / 2 - complex(*art.origin)
-        rows["radius"][row] = math.hypot(*art.window.shape) / 2 + 1
-        rows["turned"][row] = rows["pose"][row] = np.nan
+    def _add_arts(self, arts: Iterable[tuple[int, Art, dict[type, Any]]]) -> None:
+        row_of, added = self._app.poses.row_of, []
+        for entity, art, own in arts:
+            row = self._row_of[entity] = row_of[entity]
+            sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
+            self._arts[row], (left, top, right, bottom) = art, art.window
+            moves = body is not None and body.type != "static"
+            if tiled := max(right - left, bottom - top) > (_LARGEST_MOVING if moves else TILE):
+                is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
+                self.tiled_art[row] = LazyTiles(art) if is_lazy else TiledArt(art)
+            fading = (
+                _NEVER if piece is None or piece.expires is None else self._fading(entity, piece)
+            )
+            layer = sprite.layer if sprite else 0
+            added.append((row, tiled, piece is not None, layer, *fading, *art.window, *art.origin))
+        if not added:
+            return
+        rows, table, self._order = self._rows, np.array(added, float), None
+        new, (low, high, origin) = table[:, 0].astype(int), table[:, 6:].copy().view(complex).T
+        rows["tiled"][new], rows["settles"][new], rows["layer"][new] = table[:, 1:4].T
+        rows["shown"][new] = rows["fresh"][new] = True
+        rows["fading"][new], rows["middle"][new] = table[:, 4:6], (low + high) / 2 - origin
+        rows["radius"][new] = np.abs(high - low) / 2 + 1
+        rows["turned"][new] = rows["pose"][new] = np.nan
 
-    def _fading(self, entity: int) -> tuple[float, float]:
-        piece = self._app.try_component(entity, Piece)
-        if piece is None or piece.expires is None:
-            return math.inf, 1.0
+    def _fading(self, entity: int, piece: Piece) -> tuple[float, float]:
         fade = self._app.service(Destruction).breakable(entity).settings.rubble.fade
-        return piece.expires + 1, max(fade * self._app.settings.tick_rate, 1e-9)
+        return (piece.expires or 0) + 1, max(fade * self._app.settings.tick_rate, 1e-9)
 
     def _fade(self, order: Ints) -> None:
         ends, spans = self._rows["fading"].take(order, axis=0).T
@@ -164,8 +165,10 @@ class DrawList:
             alpha = round(255 * max(share, 0))
             if row in self.tiled_art:
                 self.tiled_art[row].alpha = alpha
-            else:
-                self._surfaces[row].set_alpha(alpha)
+                continue
+            if self._stamps[row].shares(self._surfaces[row]):
+                self._surfaces[row] = self._surfaces[row].copy()
+            self._surfaces[row].set_alpha(alpha)
 
     def blits(self, view: View) -> Iterator[tuple[int, list[int], Any]]:
         """Runs of what is in view, lowest first: the layer, the entities, and their blits."""
@@ -209,6 +212,8 @@ class DrawList:
             elif start < stop:
                 places = zip(xs[start:stop], ys[start:stop], strict=True)
                 yield int(layers[start]), entities, zip(surfaces[start:stop], places, strict=True)
+        if self._art_cache is not None:
+            self._art_cache.wounds.clear()
 
     def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
         x, y, angle = pose
@@ -224,15 +229,17 @@ class DrawList:
         off_x, off_y, off_angle = np.abs(poses - rows["exact_at"].take(order, axis=0)).T
         astray = off_x + off_y + off_angle * reach
         is_off = np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6))
-        exact = own & (new | (still & is_off))
         upright = (poses[:, 2] == 0) & (zoom == 1)  # shown as it is, at no cost
+        exact = own & still & is_off
+        if new.any():
+            exact |= own & new & (upright | ~self._app.poses.world[order, 3:].any(axis=1))
         cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
         exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS)
         loosened = (
             own & rows["fresh"][order] & ~new & (astray > 1.5) & ~np.isnan(rows["turned"][order])
         )
-        for row in order[loosened].tolist():
-            self._loosen(row)
+        if loosened.any():
+            self._loosen(order[loosened])
         turned = ~(np.abs(poses[:, 2] - rows["turned"][order]) <= np.minimum(_TURN, 1 / reach))
         rows["exact_at"][order[exact | new]] = poses[exact | new]
         for at in np.flatnonzero(exact).tolist():
@@ -243,8 +250,10 @@ class DrawList:
             self._surfaces[row], rows["corner"][row] = surface, complex(left, top) - middles[at]
         quick = own & turned & ~exact
         due, angles = order[quick].tolist(), poses[quick, 2].tolist()
+        stamps = self._stamps
         made = [
-            self._stamp(row).quickly(angle, zoom) for row, angle in zip(due, angles, strict=True)
+            (stamps.get(row) or self._stamp(row)).quickly(angle, zoom)
+            for row, angle in zip(due, angles, strict=True)
         ]
         for row, surface in zip(due, made, strict=True):
             self._surfaces[row] = surface
@@ -255,42 +264,35 @@ class DrawList:
         rows["turned"][renewed] = poses[quick | exact, 2]
         rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
 
-    def _loosen(self, row: int) -> None:
-        self._rows["fresh"][row] = False
-        art = self._arts[row]
-        if isinstance(art, PieceArt) and art.skin.procedural:
-            self._release(row)
+    def _loosen(self, rows: Ints) -> None:
+        self._rows["fresh"][rows] = False
+        due = [row for row in rows.tolist() if self._arts[row].procedural]
+        self._stamps.update({row: self._stamps[row].loosened() for row in due})
+        self._rows["turned"][due] = np.nan
 
     def _stamp(self, row: int) -> RotatedArt:
         stamp = self._stamps.get(row)
         if stamp is None:
             art = self._arts[row]
-            stamp = self._shared.get(art) or RotatedArt(
-                art.cut(art.window, not self._rows["fresh"][row]), art.window
-            )
+            if (stamp := self._shared.get(art)) is None:
+                stamp = RotatedArt(art.cut(art.window), art.window)
+                if not isinstance(art, PieceArt):
+                    self._shared[art] = stamp
+            if art.procedural and not self._rows["fresh"][row]:
+                stamp = stamp.loosened()
             self._stamps[row] = stamp
-            if not isinstance(art, PieceArt):
-                self._shared[art] = stamp
         return stamp
 
     def held_bytes(self) -> int:
-        """At most this much is held in stamps, turned copies, tiles and maps of chunks."""
-        tiles = sum(tiled.bytes for tiled in self.tiled_art.values())
-        maps = self._art_cache.chunk_maps if self._art_cache else []
-        return (
-            int(self._rows["bytes"].sum())
-            + tiles
-            + sum(t.nbytes for m in maps for t in m.tiles.values())
-        )
+        """At most this much is held in stamps, turned copies and tiles."""
+        return int(self._rows["bytes"].sum()) + sum(own.bytes for own in self.tiled_art.values())
 
     def trim(self, limit: int) -> None:
         """Over the limit, all that the last frame did not show is dropped."""
-        if self.held_bytes() <= limit or self._art_cache is None:
+        if self.held_bytes() <= limit:
             return
         rows = self._rows
         for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self.frame)).tolist():
             self._release(row)
         for tiled in self.tiled_art.values():
             tiled.keep_only(self.frame)
-        for chunk_map in self._art_cache.chunk_maps:
-            chunk_map.tiles.clear()

@@ -6,7 +6,7 @@ import pygame
 
 from ....psr import Vec2
 from ...geometry import Window
-from ..art import Art, PieceArt, tiles_over
+from ..art import Art, tiles_over
 from ..frame import View
 from .rotated_art import Placing, RotatedArt
 from .tiled_art import TiledArt, in_view
@@ -36,10 +36,8 @@ class LazyPicture:
     def surface(self) -> pygame.Surface:
         tiled = self._tiled
         if self.made is None:
-            stamp = RotatedArt(tiled.art.cut(self.window, False), self.window)
+            stamp = RotatedArt(tiled.art.cut(self.window), self.window)
             self.made = stamp.exactly(self._placing).surface
-            if isinstance(tiled.art, PieceArt):  # which is as large again as the picture
-                tiled.art.skin.chunk_map.forget(self.window.grown(1))
         if tiled.alpha < 255:
             self.made.set_alpha(tiled.alpha)
         self.seen = tiled.frame

@@ -8,10 +8,9 @@ import pygame
 
 from ....psr import Vec2
 from ...geometry import PIXEL_CENTER, Window
-from ..art import Argb, as_surface
+from ..art import Argb, as_surface, with_broken_edges
 
-_OPAQUE = 0xFF000000
-_WORTH_COPYING = 4000
+_WORTH_PACKING = 4000
 
 
 class Placing(NamedTuple):
@@ -40,12 +39,11 @@ class PlacedSurface(NamedTuple):
 
 
 class RotatedArt:
-    __slots__ = ("__weakref__", "_pixels", "_surface", "center", "is_blank", "window")
+    __slots__ = ("__weakref__", "_loosened", "_pixels", "_surface", "window")
 
     def __init__(self, pixels: Argb, window: Window) -> None:
         self.window = window
-        self.center = Vec2(window.left + window.right, window.top + window.bottom) / 2
-        self.is_blank = not pixels.any()
+        self._loosened: RotatedArt | None = None
         self._pixels = pixels
         self._surface = as_surface(pixels)
 
@@ -53,10 +51,27 @@ class RotatedArt:
     def bytes(self) -> int:
         return self._pixels.nbytes
 
-    def patched(self, pixels: Argb, window: Window) -> "RotatedArt":
-        whole = self._pixels.copy()
-        whole[window.slices_in(self.window)] = pixels
-        return RotatedArt(whole, self.window)
+    @property
+    def center(self) -> Vec2:
+        left, top, right, bottom = self.window
+        return Vec2((left + right) / 2, (top + bottom) / 2)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self._pixels.any()
+
+    def loosened(self) -> "RotatedArt":
+        """The same, with its broken edges showing."""
+        if self._loosened is None:
+            self._loosened = RotatedArt(with_broken_edges(self._pixels), self.window)
+        return self._loosened
+
+    def patch(self, pixels: Argb, window: Window) -> None:
+        self._pixels[window.slices_in(self.window)] = pixels
+
+    def shares(self, surface: pygame.Surface) -> bool:
+        """Whether that is no copy, so that others may be showing it too."""
+        return surface is self._surface
 
     @staticmethod
     def covering(window: Window, placing: Placing) -> Window:
@@ -69,13 +84,17 @@ class RotatedArt:
         low = math.floor(min(xs)), math.floor(min(ys))
         return Window(*low, math.ceil(max(xs)) + 1, math.ceil(max(ys)) + 1)
 
-    def exactly(self, placing: Placing) -> PlacedSurface:
+    def exactly(self, placing: Placing, lasts: bool = False) -> PlacedSurface:
         """Each pixel shows the texel under its centre. So stamps cut from one thing, and placed
-        alike, meet with no seam and show just what the whole showed."""
+        alike, meet with no seam and show just what the whole showed.
+
+        `lasts` for a copy that will be blitted many times.
+        """
         left, top, _, _ = self.window
         x, y, right, bottom = self.covering(self.window, placing)
         if placing.is_upright:
-            return PlacedSurface(self._upright(), x, y)
+            is_large = lasts or self._pixels.size >= _WORTH_PACKING
+            return PlacedSurface(_for_blitting(self._pixels) if is_large else self._surface, x, y)
         across = np.arange(x, right) + (PIXEL_CENTER - placing.x)
         down = np.arange(y, bottom)[:, None] + (PIXEL_CENTER - placing.y)
         cos, sin = math.cos(placing.angle) / placing.zoom, math.sin(placing.angle) / placing.zoom
@@ -84,14 +103,8 @@ class RotatedArt:
         framed[1:-1, 1:-1] = self._pixels
         u = (across * cos + (down * sin + (1 - left))).clip(0, width + 1).astype(np.intp)
         v = (down * cos + (1 - top) - across * sin).clip(0, height + 1).astype(np.intp)
-        return PlacedSurface(as_surface(framed.take(v * (width + 2) + u)), x, y)
-
-    def _upright(self) -> pygame.Surface:
-        if self._pixels.size < _WORTH_COPYING or self._pixels.min() < _OPAQUE:
-            return self._surface
-        surface = as_surface(self._pixels)
-        surface.set_alpha(None)  # copied rather than blended, which is quicker
-        return surface
+        turned = framed.take(v * (width + 2) + u)
+        return PlacedSurface(_for_blitting(turned) if lasts else as_surface(turned), x, y)
 
     def quickly(self, angle: float, zoom: float, overlap: int = 0) -> pygame.Surface:
         """Turned about its middle by pygame, which may be a pixel out. For what is moving."""
@@ -100,3 +113,11 @@ class RotatedArt:
             size = [max(round(side * zoom), 1) + overlap for side in surface.get_size()]
             surface = pygame.transform.scale(surface, size)
         return pygame.transform.rotate(surface, -math.degrees(angle)) if angle else surface
+
+
+def _for_blitting(pixels: Argb) -> pygame.Surface:
+    """With no translucent pixel it is run-length encoded, and then copied instead of blended."""
+    surface = as_surface(pixels)
+    if not (pixels + np.uint32(0x01000000) >= 0x02000000).any():
+        surface.set_alpha(255, pygame.RLEACCEL)
+    return surface

@@ -4,20 +4,20 @@ import math
 
 import pygame
 
-from ....psr import Vec2
+from ....psr import Point, Vec2
 from ...geometry import Window
 from ..art import Art, made_tiles_over, tiles_over
 from ..frame import View
 from .rotated_art import PlacedSurface, Placing, RotatedArt
 
-_Blits = list[tuple[pygame.Surface, Vec2]]
+_Blits = list[tuple[pygame.Surface, Point]]
 
 
 class _Tile:
-    __slots__ = ("imprint", "placing", "seen", "stale", "stamp")
+    __slots__ = ("imprint", "is_blank", "placing", "seen", "stale", "stamp")
 
     def __init__(self, stamp: RotatedArt) -> None:
-        self.stamp = stamp
+        self.stamp, self.is_blank = stamp, stamp.is_blank
         self.placing: Placing | None = None
         self.imprint: PlacedSurface | None = None
         self.seen = 0
@@ -26,9 +26,8 @@ class _Tile:
 
     @property
     def bytes(self) -> int:
-        own = self.imprint is not None and self.placing is not None and self.placing[2:] != (0, 1)
-        turned = math.prod(self.imprint.surface.get_size()) * 4 if own and self.imprint else 0
-        return self.stamp.bytes + turned
+        copied = math.prod(self.imprint.surface.get_size()) * 4 if self.imprint else 0
+        return self.stamp.bytes + copied
 
 
 class TiledArt:
@@ -69,19 +68,13 @@ class TiledArt:
         return self._shown[2]
 
     def _lay_out(self, placing: Placing, view: View, exact: bool) -> tuple[list[_Tile], _Blits]:
-        tiles, blits = [], []
+        tiles, blits, (x, y) = [], _Blits(), view.shift
         for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
             tile = self.tiles.get(key)
-            if tile is None:
-                window = key.within(self._grid)
-                tile = self.tiles[key] = _Tile(RotatedArt(self.art.cut(window, False), window))
-                self.tiles_made += 1
-            elif tile.stale is not None:
-                patch = self.art.cut(tile.stale, False)
-                tile = self.tiles[key] = _Tile(tile.stamp.patched(patch, tile.stale))
-                self.tiles_made += 1
+            if tile is None or tile.stale is not None:
+                tile = self._renewed(key, tile)
             tiles.append(tile)
-            if tile.stamp.is_blank:
+            if tile.is_blank:
                 continue
             if not exact:  # a little too large, to cover the seams
                 surface = tile.stamp.quickly(placing.angle, placing.zoom, overlap=2)
@@ -89,11 +82,31 @@ class TiledArt:
                 blits.append((surface, middle - Vec2(*surface.get_size()) / 2))
                 continue
             if tile.imprint is None or tile.placing != placing:
-                tile.imprint, tile.placing = tile.stamp.exactly(placing), placing
-            blits.append((tile.imprint.surface, view.shift + tile.imprint[1:]))
+                tile.imprint, tile.placing = self._imprint(tile, placing), placing
+            surface, left, top = tile.imprint
+            blits.append((surface, (x + left, y + top)))
         for surface, _ in blits if self.alpha < 255 else ():
             surface.set_alpha(self.alpha)
         return tiles, blits
+
+    def _renewed(self, key: Window, tile: _Tile | None) -> _Tile:
+        self.tiles_made += 1
+        if tile is None or tile.stale is None:
+            window = key.within(self._grid)
+            stamp = RotatedArt(self.art.cut(window), window)
+        else:
+            (stamp := tile.stamp).patch(self.art.cut(tile.stale), tile.stale)
+        made = self.tiles[key] = _Tile(stamp)
+        return made
+
+    @staticmethod
+    def _imprint(tile: _Tile, placing: Placing) -> PlacedSurface:
+        """One that has only been moved keeps its surface."""
+        if tile.imprint and tile.placing and tile.placing.is_upright and placing.is_upright:
+            return PlacedSurface(
+                tile.imprint.surface, *RotatedArt.covering(tile.stamp.window, placing)[:2]
+            )
+        return tile.stamp.exactly(placing, lasts=True)
 
 
 def in_view(placing: Placing, view: View) -> Window:
