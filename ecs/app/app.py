@@ -26,7 +26,7 @@ from ..world import (
     Settings,
     Transform,
     World,
-    bind_transform,
+    bind_transforms,
     unbind_transform,
 )
 from .assembly import Core
@@ -74,7 +74,7 @@ class App(Registration, Entities, Saving):
         self.register_store("scene", core.origin, hashed=False, local=True)
         self.watch(
             Transform,
-            added=lambda e, own: bind_transform(own, core.poses, e, self.parent(e)),
+            added_together=lambda pairs: bind_transforms(pairs, core.poses, core.current.world),
             removed=lambda e, own: unbind_transform(own, core.poses, e),
             order=-100,
         )

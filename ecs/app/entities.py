@@ -1,6 +1,5 @@
 """The side of `App` that makes, finds and removes entities, components and subsystems."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TypeVar, overload
@@ -71,14 +70,15 @@ class Entities:
         self._journal.cut()
         core, plan, tags = self._core, self._core.planner.plan(), frozenset(_tags(tags))
         batch = [listed(components, "components") for components in listed(batch, "such lists")]
-        for component in itertools.chain.from_iterable(batch):
+        tables = [dict(zip(map(type, components), components, strict=True)) for components in batch]
+        for component in {cls: own for table in tables for cls, own in table.items()}.values():
             check_instance(component, "a component")
         with core.operations.begin():
-            for components in batch:
+            for components in tables:
                 record = plan.create(None, None)
                 if tags:
                     core.current.world.set_tags(record, tags)
-                plan.components[record.id] = {type(each): each for each in components}
+                plan.components[record.id] = components
             core.lifecycle.commit(plan)
         return [record.id for record in plan.new]
 

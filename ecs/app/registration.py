@@ -223,6 +223,7 @@ class Registration:
         bounds: Callable[[int, T], Box | None] | None = None,
         built_from: Callable[[int, T], object] | None = None,
         loaded: Callable[[Draft, T], object] | None = None,
+        added_together: Callable[[list[tuple[int, T]]], object] | None = None,
         order: int = 0,
     ) -> None:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
@@ -235,9 +236,21 @@ class Registration:
         the box that the component covers in the world; the highest `order` that has one counts.
         `built_from` gives what `added` relied on and `edited` does not follow: an entity is reset
         when a hot reload changes that. `loaded` is `check` for one from a checkpoint: it may
-        refuse, and must change nothing.
+        refuse, and must change nothing. `added_together` is a quicker `added`: it gets a list of
+        each entity and component of one spawn or load. If it raises, `removed` runs for them all.
         """
-        hooks = (check, added, check_edit, edited, removed, despawned, bounds, built_from, loaded)
+        hooks = (
+            check,
+            added,
+            check_edit,
+            edited,
+            removed,
+            despawned,
+            bounds,
+            built_from,
+            loaded,
+            added_together,
+        )
         if not isinstance(cls, type):
             raise ShardkitError(f"watch takes a component's class, not {cls!r}")
         check_order(order)

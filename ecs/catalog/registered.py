@@ -57,6 +57,7 @@ class Watch:
     bounds: Callable[[int, Any], Box | None] | None
     built_from: Callable[[int, Any], object] | None
     loaded: "Callable[[Draft, Any], object] | None"
+    added_together: Callable[[list[tuple[int, Any]]], object] | None
 
 
 class Catalog:

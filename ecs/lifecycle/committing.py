@@ -72,28 +72,22 @@ class Lifecycle:
         by_type: dict[type, list[tuple[int, Any]]] = {}
         self._changes.mark(plan.components)
         self._changes.mark(subsystem.entity for subsystem in plan.subsystems)
+        records = self._current.world.records
         for entity, components in plan.components.items():
-            self._storage.attach(self._current.world.records[entity], components)
             for cls, component in components.items():
-                by_type.setdefault(cls, []).append((entity, component))
-        due = [
-            (w, *pair) for w in self._catalog.watches if w.added for pair in by_type.get(w.cls, ())
-        ]
-        for index, (watch, entity, component) in enumerate(due):
-            try:
-                watch.added(entity, component)  # type: ignore[misc]
-            except BaseException as error:
-                if carries_on and isinstance(error, Exception):
-                    self._operations.fail(error)
-                    continue
-                unhooked.update((later, other) for later, other, _ in due[index:])
-                raise
+                if cls in by_type:
+                    by_type[cls].append((entity, component))
+                else:
+                    by_type[cls] = [(entity, component)]
+        self._storage.attach(records, plan.components, by_type)
+        self._run_added(by_type, unhooked, carries_on)
         for cls, holders in by_type.items():
             if issubclass(cls, Live):
-                name = self._catalog.component_name(cls)
+                edit = functools.partial(self._edit, self._catalog.component_name(cls))
+                shared = {"_edit": edit, "_journal": self._journal}
                 for entity, component in holders:
-                    edit = functools.partial(self._edit, entity, name)
-                    vars(component).update(_edit=edit, _journal=self._journal, _entity=entity)
+                    (own := vars(component)).update(shared)
+                    own["_entity"] = entity
 
         if not self._status.restoring and self._events.is_heard(SpawnEvent):
             for record in plan.new:
@@ -109,7 +103,34 @@ class Lifecycle:
         self._subsystems.start(parts, seed=not self._status.restoring, carries_on=carries_on)
         self._links.follow(fresh_links, is_strict=not carries_on)
 
-    def _edit(self, entity: int, owner: str, name: str, value: Any) -> None:
+    def _run_added(
+        self,
+        by_type: dict[type, list[tuple[int, Any]]],
+        unhooked: set[tuple[Watch, int]],
+        carries_on: bool,
+    ) -> None:
+        watches = [
+            w for w in self._catalog.watches if w.cls in by_type and (w.added or w.added_together)
+        ]
+        for index, watch in enumerate(watches):
+            pairs, done = by_type[watch.cls], 0
+            try:
+                if watch.added_together and carries_on:
+                    self._operations.guard(watch.added_together, pairs)
+                elif watch.added_together:
+                    watch.added_together(pairs)
+                for entity, component in pairs if watch.added else ():
+                    if carries_on:
+                        self._operations.guard(watch.added, entity, component)  # type: ignore[arg-type]
+                    else:
+                        watch.added(entity, component)  # type: ignore[misc]
+                    done += 1
+            except BaseException:
+                unhooked.update((watch, entity) for entity, _ in pairs[done:] if watch.added)
+                unhooked.update((w, e) for w in watches[index + 1 :] for e, _ in by_type[w.cls])
+                raise
+
+    def _edit(self, owner: str, entity: int, name: str, value: Any) -> None:
         self._journal.within(
             False, self._writer.write, Address(entity, None, owner, (name,)), value
         )

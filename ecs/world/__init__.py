@@ -50,7 +50,7 @@ from .settings import LARGEST as LARGEST, Settings as Settings
 from .storage import Storage as Storage
 from .transform import (
     Transform as Transform,
-    bind_transform as bind_transform,
+    bind_transforms as bind_transforms,
     unbind_transform as unbind_transform,
 )
 from .views import (

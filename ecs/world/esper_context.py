@@ -92,13 +92,9 @@ class EsperContext:
     def insert(self, entity: int, table: dict[type, Any]) -> None:
         dict.__setitem__(self._entities, entity, table)
 
-    def put(self, entity: int, table: dict[type, Any], components: dict[type, Any]) -> None:
-        table.update(components)
-        for cls in components:
-            if cls in self._holders:
-                self._holders[cls].add(entity)
-            else:
-                self._holders[cls] = {entity}
+    def enrol(self, cls: type, entities: set[int]) -> None:
+        """Once their tables have a component of that class."""
+        self._holders.setdefault(cls, set()).update(entities)
         self._drop_caches()
 
     def take(self, entity: int, table: dict[type, Any], cls: type) -> None:
@@ -150,7 +146,8 @@ class EsperContext:
                 if before is ABSENT:
                     self.take(entity, table, cls)
                 else:
-                    self.put(entity, table, {cls: before})
+                    table.update({cls: before})
+                    self.enrol(cls, {entity})
         for log in (self.created, self.replaced, self.dead, self._delayed):
             log.clear()
         return changes

@@ -1,5 +1,6 @@
 """Every entity's pose and velocity, as rows of numpy arrays."""
 
+import cmath
 import math
 from collections.abc import Callable
 from typing import Protocol
@@ -245,8 +246,12 @@ class Poses:
         """New entities were part of `source` a tick ago, and are drawn as having moved with it."""
         row = self.row_of[source]
         now, (x, y, angle) = self.pose(row), self.previous[row].tolist()
-        for own in map(self.row_of.__getitem__, entities) if now != (x, y, angle) else ():
-            self.previous[own] = compose((x, y, angle), relative(now, self.pose(own)))
+        if now != (x, y, angle):
+            rows = list(map(self.row_of.__getitem__, entities))
+            turn, poses = cmath.rect(1, angle - now[2]), self.world[rows, :3].tolist()
+            start, end = complex(x, y), complex(*now[:2])
+            past = (((complex(u, v) - end) * turn + start, own) for u, v, own in poses)
+            self.previous[rows] = [(at.real, at.imag, own + angle - now[2]) for at, own in past]
 
     def remember(self) -> None:
         """Keeps the present poses as those of a tick ago."""
@@ -289,6 +294,16 @@ class Poses:
 
     def clear(self) -> None:
         """Rows go with their transforms."""
+
+
+def add_roots(poses: Poses, entities: list[int], placed: list[Pose]) -> list[int]:
+    """As `Poses.add`, for many that are new and have no parent."""
+    rows = list(map(poses._allocate, entities))
+    at, table = np.array(rows), np.array(placed, float)
+    poses.world[at, 3:] = 0.0
+    poses.world[at, :3], poses.previous[at], poses._local[at] = table, table, 0.0
+    poses.revision += 1
+    return rows
 
 
 def note_moved(poses: Poses, rows: NDArray[np.int64]) -> None:

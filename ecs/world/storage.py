@@ -64,11 +64,24 @@ class Storage:
         self._indexes: dict[tuple[type, ...], _Index] = {}
         self._indexes_by_type: dict[type, list[_Index]] = {}
 
-    def attach(self, record: EntityRecord, components: dict[type, Any]) -> None:
-        self.esper.insert(record.id, record.components)
-        self.esper.put(record.id, record.components, components)
-        for index in {own for cls in components for own in self._indexes_by_type.get(cls, ())}:
-            index.offer(record.id, record.components)
+    def attach(
+        self,
+        records: dict[int, EntityRecord],
+        components: dict[int, dict[type, Any]],
+        by_type: dict[type, list[tuple[int, Any]]],
+    ) -> None:
+        """`by_type` has the same components again, with their entities."""
+        for entity, own in components.items():
+            self.esper.insert(entity, table := records[entity].components)
+            table.update(own)
+        offers: dict[_Index, set[int]] = {}
+        for cls, pairs in by_type.items():
+            self.esper.enrol(cls, holders := {entity for entity, _ in pairs})
+            for index in self._indexes_by_type.get(cls, ()):
+                offers.setdefault(index, set()).update(holders)
+        for index, entities in offers.items():
+            for entity in sorted(entities.intersection(*map(self.esper.holders, index.types))):
+                index.offer(entity, records[entity].components)
 
     def detach(self, record: EntityRecord, cls: type) -> None:
         self.esper.take(record.id, record.components, cls)

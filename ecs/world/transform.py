@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 
 from ...psr import Point, Vec2, param, record_of
 from ..tick import recorded
-from .poses import Pose, Poses, compose, relative
+from .entity_records import World
+from .poses import Pose, Poses, add_roots, compose, relative
 from .settings import LARGEST
 from .views import View, columns, refuse_stale_write
 
@@ -85,9 +86,26 @@ class Transform(View):
         self._poses.place(self._row, (x, y, math.radians(angle)))
 
 
-def bind_transform(transform: Transform, poses: Poses, entity: int, parent: int | None) -> None:
-    transform._row = poses.add(entity, transform._world_pose(), parent)
-    vars(transform).update(_poses=poses, _journal=poses.journal, _entity=entity)
+def bind_transforms(pairs: list[tuple[int, Transform]], poses: Poses, world: World) -> None:
+    """Parents come before their children."""
+    roots, placed = [], []
+    for entity, transform in pairs:
+        own = vars(transform)
+        if world.records[entity].parent is None and entity not in poses.row_of:
+            roots.append(entity)
+            x, y = own["position"]
+            placed.append((x, y, math.radians(own["angle"])))
+    rows = dict(zip(roots, add_roots(poses, roots, placed), strict=True)) if len(roots) > 1 else {}
+    for entity, transform in pairs:
+        if (row := rows.get(entity)) is None:
+            row = poses.add(entity, transform._world_pose(), world.records[entity].parent)
+        own = vars(transform)
+        own["_row"], own["_poses"], own["_journal"], own["_entity"] = (
+            row,
+            poses,
+            poses.journal,
+            entity,
+        )
 
 
 def unbind_transform(transform: Transform, poses: Poses, entity: int) -> None:

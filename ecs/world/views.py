@@ -11,7 +11,7 @@ from ..tick import Journal, recorded
 C = TypeVar("C", bound=type)
 
 
-def refuse_stale_write(name: str, _: object) -> NoReturn:
+def refuse_stale_write(_: int, name: str, __: object) -> NoReturn:
     raise GoneError(
         f"cannot set '{name}': this component has left its entity, by a despawn, a reset, a level "
         "change or a restore; ask the engine for it again"
@@ -24,7 +24,7 @@ class View:
     __shardkit_view__ = True
     __shardkit_checked__ = True
     """A checkpoint's values for it are held to their ranges."""
-    _edit: Callable[[str, Any], None] | None = None
+    _edit: Callable[[int, str, Any], None] | None = None
     _journal: Journal | None = None
     _entity = 0
 
@@ -82,7 +82,7 @@ class Column:
         if view._row >= 0:
             self._set(view, value)
         elif view._edit is refuse_stale_write:
-            refuse_stale_write(self._name, value)
+            refuse_stale_write(0, self._name, value)
         else:
             vars(view)[self._name] = value
 
@@ -104,7 +104,10 @@ class Live(View):
     def __setattr__(self, name: str, value: Any) -> None:
         fields = record_of(type(self)).fields
         if self._edit is not None and name in fields:
-            (self._assign if self._is_intercepted() else self._edit)(name, value)
+            if self._is_intercepted():
+                self._assign(name, value)
+            else:
+                self._edit(self._entity, name, value)
         elif self._edit is None or name.startswith("_") or hasattr(self, name):
             super().__setattr__(name, value)
         else:

@@ -1,5 +1,6 @@
 """Joins physics and fracture: contacts become damage, and splits become bodies."""
 
+from ..fracture.engine_families import may_be_cracked as may_be_cracked
 from .damage import Stress as Stress
 from .debris import PieceDamage as PieceDamage
 from .model import (

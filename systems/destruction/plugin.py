@@ -69,7 +69,7 @@ def destruction_plugin(app: App) -> None:
         order=-30,
     )
     app.watch(Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=-29)
-    app.watch(Piece, added=destructibles.tell_physics, order=-19)
+    app.watch(Piece, added_together=destructibles.tell_physics, order=-19)
     app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")

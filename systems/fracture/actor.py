@@ -123,3 +123,10 @@ class Actor:
     def __repr__(self) -> str:
         state = ("anchored" if self.anchored else "free") if self.alive else "ended"
         return f"<Actor {self.index}: {self.size} chunks, {state}>"
+
+
+def joined_chunks(actors: Sequence[Actor]) -> Ints:
+    """All their chunks, one actor's after another's."""
+    if all(type(own._base) is list and not own._changes for own in actors):
+        return np.array([chunk for own in actors for chunk in own._base], np.int64)
+    return np.concatenate([own.chunk_array for own in actors])

@@ -33,6 +33,11 @@ def process(family: Family) -> list[Event]:
     return family._process()
 
 
+def may_be_cracked(family: Family) -> bool:
+    """False while no bond has lost health, but for those that have gone with their chunks."""
+    return family._is_hurt
+
+
 def queued_on(family: Family) -> dict[int, tuple[Ints, Floats]]:
     """For each actor with something queued: the bonds to be damaged, and by how much."""
     return {index: own.bond_damage() for index, own in sorted(family._orders.items())}

@@ -58,6 +58,7 @@ class Family:
         """Each chunk's actor's index, or -1."""
         self._actors = {0: Actor(self, 0, asset._support, asset._anchors)}
         self._next_index = 1
+        self._is_hurt = False
         self._unsorted = not asset._connected
         self._orders: dict[int, Orders] = {}
         self._busy: set[int] = set()

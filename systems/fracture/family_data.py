@@ -106,7 +106,7 @@ def advance_family(family: Family, data: Plain) -> None:
     labels, health = np.array(data["actors"], np.int64), np.array(data["bond_health"], float)
     if (len(labels), len(health)) != (len(family.chunks), len(family.bonds)):
         raise FractureError("the saved family is of another asset")
-    family._labels, family._bond_health = labels, health
+    family._labels, family._bond_health, family._is_hurt = labels, health, True
     family._chunk_health = np.array(data["chunk_health"], float)
     family._next_index, family._unsorted = data["next_actor"], data["unsorted"]
     held = labels[family.bonds.a[(family.bonds.b == WORLD) & (health > 0)]]

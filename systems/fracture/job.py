@@ -126,6 +126,8 @@ class Job:
     def _damage_bonds(self, cut: list[int]) -> Ints:
         """Returns the bonds that lost health."""
         health = self.actor.family._bond_health
+        if not (cut or self._orders.bonds):
+            return _NO_IDS
         bonds, amounts = self._orders.bond_damage()
         if cut:
             bonds = np.concatenate([cut, bonds])
@@ -149,7 +151,9 @@ class Job:
         # A step of the search costs as much as some forty chunks of the whole-array labelling.
         budget = 300 + len(family.chunks) // 150
         islands = None
-        if len(broken) < budget and not family._unsorted:
+        if len(broken) == len(family.bonds) and not (self._growth.retired or self._anchors):
+            islands = [[chunk] for chunk in self.actor.chunks[1:]]  # it has been shattered
+        elif len(broken) < budget and not family._unsorted:
             seeds = dict.fromkeys(
                 [*family.bonds.a[broken].tolist(), *far_ends.tolist(), *self._growth.seeds]
             )
@@ -167,11 +171,14 @@ class Job:
         self._try_run()
         events = self._reports() if self.actor.family._listeners else []
         self.actor.family._unsorted = False
+        self.actor.family._is_hurt |= len(self._hurt_bonds) > 0
         split = self._split()
         return [*events, split] if split else events
 
     def _reports(self) -> list[ListenerEvent]:
         family = self.actor.family
+        if not (self._orders.chunks or self._orders.bonds):
+            return []
         dealt = np.array([order for order in self._orders.chunks if order[1] > 0]).reshape(-1, 2)
         bonds, amounts = self._orders.bond_damage()
         if not (len(dealt) or amounts.any()):

@@ -1,4 +1,4 @@
-"""The edges that given pairs of polygons share. For a few, plain Python is quicker than arrays."""
+"""The edges that given pairs of polygons share, as after a cut, which makes only a few."""
 
 from collections.abc import Sequence
 
@@ -7,53 +7,52 @@ import numpy as np
 from .edges import SharedEdges
 from .polygons import Polygons
 
-_Edge = tuple[complex, complex]
+_AT_ONCE = 40
+"""Pairs whose edges are all tried against each other in one array."""
 
 
 def edges_between(polygons: Polygons, pairs: Sequence[tuple[int, int]]) -> SharedEdges:
     """As `shared_edges`, for those of the pairs that touch, in their order."""
-    edges = {each: _edges_of(polygons, each) for pair in pairs for each in pair}
-    reach = max(
-        (abs(own[0][0]) + abs(own[0][0] - own[len(own) // 2][0]) for own in edges.values()),
-        default=0,
-    )
-    spread = max((abs(own[0][0] - own[len(own) // 2][0]) for own in edges.values()), default=0)
-    tolerance = max(spread * 1e-7, reach * 1e-12)
+    sums: dict[tuple[int, int], list[complex]] = {}
+    for first in range(0, len(pairs), _AT_ONCE):
+        some = pairs[first : first + _AT_ONCE]
+        for pair, start, way in _stretches(polygons, set(some)):
+            total = sums.setdefault(pair, [0j, 0j, 0j, way])
+            total[:3] = total[0] + (start + way / 2) * abs(way), total[1] + way, total[2] + abs(way)
     rows = []
-    for a, b in pairs:
-        if stretches := _stretches(edges[a], edges[b], tolerance):
-            length, middle, way = 0.0, 0j, 0j
-            for start, end in stretches:
-                length += (own := abs(end - start))
-                middle, way = middle + (start + end) * own, way + (end - start)
-            if abs(way) <= tolerance:  # one lies all round the other
-                way = stretches[0][1] - stretches[0][0]
-            if length > 10 * tolerance:
-                rows.append((a, b, middle / (2 * length), way / abs(way) * -1j, length))
+    for pair in filter(sums.__contains__, pairs):
+        middle, way, length, first_way = sums[pair]
+        way = way if abs(way) > length.real * 1e-7 else first_way  # one may lie all round the other
+        rows.append((*pair, middle / length, way / abs(way) * -1j, length))
     table = np.array(rows, complex).reshape(-1, 5)
     ends, points = table[:, :2].real.astype(np.int64), table.view(float)
     return SharedEdges(ends[:, 0], ends[:, 1], points[:, 4:6], points[:, 6:8], points[:, 8])
 
 
-def _edges_of(polygons: Polygons, index: int) -> list[_Edge]:
-    starts, marks, edges = polygons.starts.data, polygons.ring_starts.data, list[_Edge]()
-    for ring in range(starts[index], starts[index + 1]):
-        corners = polygons.points[marks[ring] : marks[ring + 1]].view(complex).ravel().tolist()
-        edges += zip(corners, corners[1:] + corners[:1], strict=True)
-    return edges
-
-
-def _stretches(own: list[_Edge], others: list[_Edge], tolerance: float) -> list[_Edge]:
-    """Along which the others run against its own, in its own direction."""
-    found = []
-    for start, end in own:
-        length = abs(end - start)
-        if length > tolerance:
-            along, slack = length / (end - start), 4 * tolerance
-            for head, tail in others:
-                if -slack <= (until := (head - start) * along).imag <= slack:
-                    since = (tail - start) * along
-                    low, high = max(since.real, 0), min(until.real, length)
-                    if abs(since.imag) <= slack and high - low > tolerance:
-                        found.append((start + low / along, start + high / along))
-    return found
+def _stretches(
+    polygons: Polygons, pairs: set[tuple[int, int]]
+) -> list[tuple[tuple[int, int], complex, complex]]:
+    """Where the second of a pair runs against the first: the start, and the first one's way."""
+    members = sorted({each for pair in pairs for each in pair})
+    corners, following, owners = polygons.select(members).edges()
+    starts, ends = corners.view(complex).ravel(), following.view(complex).ravel()
+    offsets = starts - starts[0]
+    tolerance = max(float(np.abs(offsets).max()) * 2e-8, abs(starts[0]) * 1e-12)
+    lengths = np.abs(ends - starts)
+    along = (ends - starts).conj() / np.maximum(lengths, 1e-300)
+    # How far each corner is to the side of each edge, in one product.
+    lines = np.array([along.imag, along.real, -(offsets * along).imag]).T
+    is_on = (
+        np.abs(lines @ np.array([offsets.real, offsets.imag, np.ones(len(starts))]))
+        <= 4 * tolerance
+    )
+    one, other = np.divmod(is_on.ravel().nonzero()[0], len(starts))
+    until, since = ((own[other] - starts[one]) * along[one] for own in (starts, ends))
+    low, high = np.maximum(since.real, 0), np.minimum(until.real, lengths[one])
+    is_shared = (np.abs(since.imag) <= 4 * tolerance) & (high - low > 10 * tolerance)
+    one, other, low, high = (own[is_shared] for own in (one, other, low, high))
+    ways = along[one].conj()
+    columns = owners[one], owners[other], starts[one] + ways * low, ways * (high - low)
+    rows = zip(*(own.tolist() for own in columns), strict=True)
+    found = (((members[a], members[b]), start, way) for a, b, start, way in rows)
+    return [row for row in found if row[0] in pairs]

@@ -38,7 +38,7 @@ from .space import (
     body_or_ground as body_or_ground,
     center_of_mass as center_of_mass,
     is_ghost as is_ghost,
-    note_piece as note_piece,
+    note_pieces as note_pieces,
     world_points as world_points,
 )
 from .stepping import SettledEvent as SettledEvent, lift_out_of_walls as lift_out_of_walls

@@ -60,18 +60,20 @@ class BodyHooks:
         material = self._physics.material(body.material, draft)
         fill_in(body, material, collider.area if collider else 0.0)
 
-    def add(self, entity: int, body: Body) -> None:
-        collider = self._app.try_component(entity, Collider)
-        collider = collider or self._collider_without_component(entity)
-        if not self._app.restoring:  # a guess must not change later
-            self._app.settings.pixels_per_unit = self._physics.pixels_per_unit
-        rigid = self._bodies.add(entity, body, collider, self._app.restoring)
-        if self._app.restoring:
-            self._physics._overrides.reapply(rigid)
-        if rigid.loan and body.type == "static" and rigid.loan.body_type != pymunk.Body.STATIC:
-            self.edit(entity, body, "type")  # it has been given an anchor
-        for joint in self._physics.joints.on(entity):
-            self._physics.joints.rebuild(joint)
+    def add(self, pairs: list[tuple[int, Body]]) -> None:
+        app, joints, restoring = self._app, self._physics.joints, self._app.restoring
+        if not restoring:  # a guess must not change later
+            app.settings.pixels_per_unit = self._physics.pixels_per_unit
+        find, bare = app.try_component, self._collider_without_component
+        due = [(entity, body, find(entity, Collider) or bare(entity)) for entity, body in pairs]
+        for rigid in self._bodies.add(due, restoring):
+            if restoring:
+                self._physics._overrides.reapply(rigid)
+            loan, body = rigid.loan, rigid.component
+            if loan and body.type == "static" and loan.body_type != pymunk.Body.STATIC:
+                self.edit(rigid.entity, body, "type")  # it has been given an anchor
+        for joint in joints.on_any(entity for entity, _ in pairs):
+            joints.rebuild(joint)
 
     def edit(self, entity: int, body: Body, name: str) -> None:
         if name in ("velocity", "angular_velocity"):
@@ -133,9 +135,10 @@ class BodyHooks:
         if (rigid := self._bodies.by_entity.get(entity)) and not self._app.has(entity, Collider):
             self._fit(rigid, Collider())
 
-    def add_collider(self, entity: int, collider: Collider) -> None:
-        if (rigid := self._bodies.by_entity.get(entity)) and rigid.collider is not collider:
-            self._fit(rigid, collider)
+    def add_colliders(self, pairs: list[tuple[int, Collider]]) -> None:
+        for entity, collider in pairs:
+            if (rigid := self._bodies.by_entity.get(entity)) and rigid.collider is not collider:
+                self._fit(rigid, collider)
 
     def remove_collider(self, entity: int, _: Collider) -> None:
         if rigid := self._bodies.by_entity.get(entity):

@@ -55,13 +55,15 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             bounds=hooks.shape_bounds,
             order=-40,
         )
-        app.watch(Collider, added=hooks.add_collider, removed=hooks.remove_collider, order=-35)
+        app.watch(
+            Collider, added_together=hooks.add_colliders, removed=hooks.remove_collider, order=-35
+        )
         app.watch(Sprite, added=hooks.follow_sprite, edited=hooks.follow_sprite, order=-34)
         app.watch(Collider, bounds=hooks.collider_bounds)
         app.watch(
             Body,
             check=hooks.check,
-            added=hooks.add,
+            added_together=hooks.add,
             check_edit=hooks.check_edit,
             edited=hooks.edit,
             removed=hooks.remove,

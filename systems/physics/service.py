@@ -372,9 +372,12 @@ class Physics(Queries):
         gate, fast = IMPACT_SPEED * pixel, None
         if not self._host_steps:  # who may have set a velocity since we last looked
             fast = before.could_close_at(before.trait(Trait.IMPACT_SPEED, gate).min(initial=gate))
-        is_heard = self.collisions.wanted
-        contacts = bodies.reader.contacts(bodies.space, None if is_heard else fast)
-        could_hit = contacts if fast is None or len(fast) else NO_CONTACTS
+        contacts = NO_CONTACTS
+        if self.collisions.wanted or fast is None or len(fast):
+            contacts = bodies.reader.contacts(
+                bodies.space, None if self.collisions.wanted else fast
+            )
+        could_hit = bodies.reader.among(contacts, fast) if self.collisions.wanted else contacts
         impacts = find_impacts(bodies, could_hit, before, dt, gate)
         self._has_just_resumed = self._resumption.is_due
         if self._has_just_resumed:

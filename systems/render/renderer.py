@@ -89,7 +89,8 @@ class Renderer:
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
         if not isinstance(layers, Container | None):
             raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
-        wanted = _OVERLAYS.parse(overlays if isinstance(overlays, str) else list(overlays))
+        named = overlays if isinstance(overlays, str) else list(overlays)
+        wanted = _OVERLAYS.parse(named) if named != [] else ()
         app, view = self._app, View.of(self._app, surface, camera)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
@@ -126,6 +127,10 @@ def render_plugin(app: App) -> None:
         for draw_list in draw_lists:
             draw_list.touch(entity)
 
+    def touch_each(pairs: list[tuple[int, Any]]) -> None:
+        for draw_list in draw_lists:
+            draw_list.touch_each({entity for entity, _ in pairs})
+
     def remove(entity: int, _: Transform) -> None:
         for draw_list in draw_lists:
             draw_list.remove(entity)
@@ -145,7 +150,7 @@ def render_plugin(app: App) -> None:
     app.provide(renderer)
     app.on(ReloadEvent, reloaded, order=-99)
     for cls in (Sprite, Shape, Piece):
-        app.watch(cls, added=touch, edited=touch, removed=touch)
+        app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
     app.watch(Body, edited=body_edited)
     app.watch(Transform, removed=remove, order=-99)
     app.service(Destruction).on_damage(damaged)

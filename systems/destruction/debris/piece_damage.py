@@ -7,6 +7,7 @@ import numpy as np
 from ....ecs import Box
 from ... import fracture
 from ...fracture import WORLD, engine_families
+from ...fracture.actor import joined_chunks
 from ...fracture.events import Event, ListenerEvent
 from ...geometry import Floats, Ints
 from ..model import Breakable
@@ -38,12 +39,12 @@ class PieceDamage:
             dust.along_bonds(self.breakable, self.broken, self.entity)
 
 
-def _around(boxes: Floats) -> Box | None:
-    return (
-        (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
-        if len(boxes)
-        else None
+def _around(boxes: Floats) -> Box:
+    (left, top, _, _), (_, _, right, bottom) = (
+        np.minimum.reduce(boxes).tolist(),
+        np.maximum.reduce(boxes).tolist(),
     )
+    return left, top, right, bottom
 
 
 def process(breakable: Breakable, cut: Box | None) -> tuple[list[PieceDamage], list[Event]]:
@@ -64,8 +65,10 @@ def process(breakable: Breakable, cut: Box | None) -> tuple[list[PieceDamage], l
         elif isinstance(event, fracture.SplitEvent):
             damaged = damage_of(event.parent)
             left = event.children if event.remainder is None else event.children[1:]
-            damaged.chunks += [actor.chunk_array for actor in left]
-            damaged.regrown = _around(family.chunks.bounds[list(event.retired)])
+            if left:
+                damaged.chunks.append(joined_chunks(left))
+            if event.retired:
+                damaged.regrown = _around(family.chunks.bounds[list(event.retired)])
 
     family.add_listener(hear)
     try:
@@ -73,7 +76,8 @@ def process(breakable: Breakable, cut: Box | None) -> tuple[list[PieceDamage], l
     finally:
         family.remove_listener(hear)
     for damaged in piece_damage.values():
-        boxes = [family.chunks.bounds[chunks] for chunks in damaged.chunks]
-        removed = [cut or damaged.regrown] if damaged.regrown else []
-        damaged.box = _around(np.concatenate([np.reshape(removed, (-1, 4)), *boxes]))
+        boxes = [cut or damaged.regrown] if damaged.regrown else []
+        if any(map(len, damaged.chunks)):
+            boxes.append(_around(family.chunks.bounds.take(np.concatenate(damaged.chunks), axis=0)))
+        damaged.box = _around(np.array(boxes)) if len(boxes) > 1 else next(iter(boxes), None)
     return list(piece_damage.values()), events

@@ -64,11 +64,17 @@ class Patch(NamedTuple):
     area: Geometry
 
     @classmethod
-    def around(cls, shape: Geometry, parts: Sequence[Part], grid: float) -> "Patch":
+    def around(
+        cls, shape: Geometry, parts: Sequence[Part], grid: float, or_near: bool = False
+    ) -> "Patch":
         """Those that a shape touches."""
         polygons = as_polygons(parts)
         shapely.prepare(shape)
-        touched = shapely.dwithin(shape, polygons, grid * 32)
+        touched = (
+            shapely.dwithin(shape, polygons, grid * 32)
+            if or_near
+            else shapely.intersects(shape, polygons)
+        )
         return cls(list(compress(parts, touched.tolist())), united(polygons[touched], grid))
 
     def without(self, hole: Geometry, grid: float) -> list[Part]:
@@ -77,6 +83,6 @@ class Patch(NamedTuple):
 
 def joined(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
     """`parts` with an area merged into those that it touches."""
-    patch = Patch.around(area, parts, grid)
+    patch = Patch.around(area, parts, grid, or_near=True)
     whole, gone = shapely.union_all([area, patch.area], grid_size=grid), set(patch.parts)
     return [part for part in parts if part not in gone] + list(map(tuple, thick_parts(whole, grid)))

@@ -22,7 +22,7 @@ from ...physics import (
     PieceTraits,
     Shape,
     collider_of_outline,
-    note_piece,
+    note_pieces,
     outline_of,
 )
 from ..damage import StructureStress
@@ -167,8 +167,9 @@ class DestructibleIndex:
             raise SceneError("shapes the chunks, and cannot change once they are made")
 
     def edit(self, entity: int, own: Destructible, name: str) -> None:
-        for each in self.breakables[entity].entities.values() if name == "break_speed" else ():
-            self.tell_physics(each, self._app.component(each, Piece))
+        if name == "break_speed":
+            pieces = self.breakables[entity].entities.values()
+            self.tell_physics([(each, self._app.component(each, Piece)) for each in pieces])
         if self._app.restoring:
             return
         if name == "islands" and own.islands == "drop":
@@ -187,11 +188,15 @@ class DestructibleIndex:
             if is_island and body.type == "static" and not breakable.family.actor(actor).anchored:
                 body.type = BodyType.DYNAMIC
 
-    def tell_physics(self, entity: int, piece: Piece) -> None:
-        traits = PieceTraits(
-            entity != piece.source, self.breakables[piece.source].settings.break_speed
-        )
-        note_piece(self._app.service(Physics), entity, traits)
+    def tell_physics(self, pieces: list[tuple[int, Piece]]) -> None:
+        traits = {
+            (source, is_rubble): PieceTraits(
+                is_rubble, self.breakables[source].settings.break_speed
+            )
+            for source, is_rubble in {(own.source, e != own.source) for e, own in pieces}
+        }
+        notes = ((entity, traits[own.source, entity != own.source]) for entity, own in pieces)
+        note_pieces(self._app.service(Physics), notes)
 
     @staticmethod
     def check_piece(_: Draft, __: Piece) -> None:
@@ -217,7 +222,7 @@ class DestructibleIndex:
     def remove_piece(self, entity: int, piece: Piece) -> None:
         self.cleanup.remove(entity, piece)
         self.structures.forget(entity)
-        note_piece(self._app.service(Physics), entity, None)
+        note_pieces(self._app.service(Physics), [(entity, None)])
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return

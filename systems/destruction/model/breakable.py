@@ -176,7 +176,8 @@ class Breakable:
         """Queues it, and returns the energy that it stands for."""
         energies = self.bond_energies(bonds) * np.minimum(amounts, self.family.bond_healths[bonds])
         self.family.damage_bonds(bonds, amounts)
-        self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
+        if len(bonds) < len(self.family.bonds) or not np.all(np.isinf(amounts)):
+            self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
         return float(energies[np.isfinite(energies)].sum())
 
     def _break_hairlines(self, broken: Ints) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from ....psr import Vec2
 from ... import fracture
 from ...fracture import Actor, Asset
+from ...fracture.actor import joined_chunks
 from ...physics import Collider, Part
 from ..families import colliders
 from ..model import Breakable, Moments, Piece, chunk_moments
@@ -75,7 +76,7 @@ def _figures(
     breakable: Breakable, actors: list[Actor], known: dict[int, Figures]
 ) -> Iterator[Figures]:
     family = breakable.family
-    chunks = np.concatenate([actor.chunk_array for actor in actors])
+    chunks = joined_chunks(actors)
     firsts = np.cumsum([0, *(actor.size for actor in actors[:-1])])
     sums = np.add.reduceat(chunk_moments(family.chunks, breakable.densities, chunks), firsts)
     for actor, chunk, row in zip(actors, chunks[firsts].tolist(), sums.tolist(), strict=True):

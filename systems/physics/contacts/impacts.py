@@ -47,6 +47,8 @@ def find_impacts(
     if not len(contacts.ids):
         return []
     ids, first, impulse, normal, points = contacts
+    if not (first | (points[:, 0] != points[:, 1])).any():  # as a wheel's, which only rolls on
+        return []
     facing = normal.conj()
     closing, own_gates = _closing(bodies, before, contacts, dt)
     speeds = (closing * facing[:, None]).real

@@ -6,7 +6,7 @@ from .adoption import (
     shape_fields as shape_fields,
 )
 from .batches import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, Points as Points
-from .bodies import Bodies as Bodies, Rigid as Rigid, is_ghost as is_ghost
+from .bodies import Bodies as Bodies, is_ghost as is_ghost
 from .body_index import (
     BodyIndex as BodyIndex,
     BodyStates as BodyStates,
@@ -27,8 +27,9 @@ from .queries import (
     Queries as Queries,
     RayHit as RayHit,
     body_or_ground as body_or_ground,
-    note_piece as note_piece,
+    note_pieces as note_pieces,
 )
+from .rigid import Rigid as Rigid
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (
     DEBRIS_REACH as DEBRIS_REACH,

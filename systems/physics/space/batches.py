@@ -100,6 +100,23 @@ class BatchReader:
         rows = np.flatnonzero((depths > least) & (ints[:, 2] > 0))
         return ints[rows, :2], floats[rows, 0] + 1j * floats[rows, 1], depths[rows]
 
+    def _sift(self, one: Ints, other: Ints, among: Ints) -> NDArray[np.bool_]:
+        """By the addresses' middle bits: it lets a few others through, and is quick."""
+        sieve = self._sieve
+        sieve[marks := among >> 4 & 0xFFFF] = True
+        passed: NDArray[np.bool_] = sieve.take(one >> 4 & 0xFFFF) | sieve.take(other >> 4 & 0xFFFF)
+        sieve[marks] = False
+        return passed
+
+    def among(self, contacts: Contacts, ids: Ints | None) -> Contacts:
+        """At least those of the bodies with these ids."""
+        if ids is None or not len(ids):
+            return contacts if ids is None else NO_CONTACTS
+        rows = self._sift(contacts.ids[:, 0], contacts.ids[:, 1], ids).nonzero()[0]
+        return (
+            Contacts._make(own.take(rows, axis=0) for own in contacts) if len(rows) else NO_CONTACTS
+        )
+
     def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
         """All of them, or at least those of the bodies with the given ids."""
         if among is not None and not len(among):
@@ -110,12 +127,7 @@ class BatchReader:
         a, b, _, count = self._int_columns
         wanted = ints[:, count] > 0
         if among is not None:
-            # A sieve of the addresses' middle bits: it lets a few others through, and is quick.
-            self._sieve[marks := among >> 4 & 0xFFFF] = True
-            wanted &= self._sieve.take(ints[:, a] >> 4 & 0xFFFF) | self._sieve.take(
-                ints[:, b] >> 4 & 0xFFFF
-            )
-            self._sieve[marks] = False
+            wanted &= self._sift(ints[:, a], ints[:, b], among)
         if not len(rows := np.flatnonzero(wanted)):
             return NO_CONTACTS
         ints = ints.take(rows, axis=0).take(self._int_columns, axis=1)

@@ -4,7 +4,6 @@ import bisect
 import cmath
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pymunk
@@ -19,38 +18,10 @@ from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
 from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
 from .physics_state import PhysicsState
+from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .sleepers import Sleepers
 from .space_changes import SpaceChanger
-from .traits import PieceTraits, Trait, traits_of
-
-_TYPES = {
-    BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
-    BodyType.STATIC: pymunk.Body.STATIC,
-    BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
-}
-_AS_IS = pymunk.Transform.identity()
-_DEFAULT_SURFACE = (pymunk.ShapeFilter(), 0, False)
-"""The filter, the collision type and the sensor flag of a new shape."""
-
-
-@dataclass(eq=False, slots=True)
-class Rigid:
-    """All that the physics holds for one entity."""
-
-    entity: int
-    row: int
-    component: Body
-    collider: Collider
-    body: pymunk.Body
-    shapes: dict[Part, pymunk.Shape]
-    """A circle is under the empty key."""
-    group: int = 0
-    """While not 0, instead of the component's."""
-    friction: float | None = None
-    """While not None, instead of the component's."""
-    loan: HostOriginal | None = None
-    """While it is a host's unbroken body, whose shapes are not in `shapes`."""
-    piece: PieceTraits | None = None
+from .traits import Trait, traits_of
 
 
 class Bodies:
@@ -93,32 +64,57 @@ class Bodies:
     def is_stepping(self) -> bool:
         return self.changer.is_stepping
 
-    def add(self, entity: int, component: Body, collider: Collider, restoring: bool) -> Rigid:
-        row = self.poses.row_of[entity]
-        if len(self.traits) < len(self.poses.world):
-            room = ((0, len(self.poses.world) - len(self.traits)), (0, 0))
+    def add(self, due: list[tuple[int, Body, Collider]], restoring: bool) -> list[Rigid]:
+        poses, made, fresh = self.poses, [], []
+        if len(self.traits) < len(poses.world):
+            room = ((0, len(poses.world) - len(self.traits)), (0, 0))
             self.traits, self._reported = np.pad(self.traits, room), np.pad(self._reported, room)
-        if not restoring:
-            spin = math.radians(component.angular_velocity)
-            self.poses.world[row, 3:] = (*component.velocity, spin)
-        loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
-        body_type = _TYPES[component.type]
-        body = loan.body if loan else pymunk.Body(*_inertia(component, collider), body_type)
-        rigid = Rigid(entity, row, component, collider, body, {}, loan=loan)
-        self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
-        self._row_by_id[body.id] = row
         self._body_index = self._few = None
         self.changes += 1
-        vars(component).update(_row=row, _bodies=self)
-        if loan is not None:
-            self._borrow(rigid, loan)
-            return rigid
-        self._weigh(rigid, is_new=True)
-        self._write(rigid, is_new=True)
-        self._make_shapes(rigid, collider.parts)
-        self.changer.between_steps(self._put_in, rigid)
-        self._file(rigid)
-        return rigid
+        rows = [poses.row_of[entity] for entity, _, _ in due]
+        states = poses.world.take(rows, axis=0).tolist()
+        for (entity, component, collider), row, state in zip(due, rows, states, strict=True):
+            own = vars(component)
+            if component.type is BodyType.STATIC:
+                state[3:] = 0.0, 0.0, 0.0
+            elif not restoring:
+                state[3:] = *component.velocity, math.radians(component.angular_velocity)
+            loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
+            body = (
+                loan.body
+                if loan
+                else pymunk.Body(*inertia(component, collider), TYPES[component.type])
+            )
+            made.append(rigid := Rigid(entity, row, component, collider, body, {}, 0, None, loan))
+            self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
+            self._row_by_id[body.id] = row
+            own["_row"], own["_bodies"] = row, self
+            if loan is None:
+                fresh.append((rigid, state))
+            else:
+                poses.world[row] = state
+                self._borrow(rigid, loan)
+        if fresh:
+            self._build(fresh)
+        return made
+
+    def _build(self, fresh: list[tuple[Rigid, list[float]]]) -> None:
+        rigids, states = map(list, zip(*fresh, strict=True))
+        rows = np.array([rigid.row for rigid in rigids])
+        self.poses.world[rows] = self._reported[rows] = states
+        self.traits[rows] = [traits_of(own.component, own.collider, None) for own in rigids]
+        for rigid, state in fresh:
+            component, center = rigid.component, rigid.collider.center
+            if center != (0, 0):
+                rigid.body.center_of_gravity = center
+            write_state(rigid.body, state)
+            if center != (0, 0):
+                self._reported[rigid.row, :2] = rigid.body.position
+            self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+            self._make_shapes(rigid, rigid.collider.parts)
+            if component.sensor or is_ghost(component):
+                self._file(rigid)
+        self.changer.between_steps(self._put_in, rigids)
 
     def _file(self, rigid: Rigid) -> None:
         own = rigid.component
@@ -138,9 +134,10 @@ class Bodies:
         """One that a change has waited for may have gone since."""
         return self.by_entity.get(rigid.entity) is rigid
 
-    def _put_in(self, rigid: Rigid) -> None:
-        if self.is_current(rigid):
-            self.space.add(rigid.body, *rigid.shapes.values())
+    def _put_in(self, rigids: list[Rigid]) -> None:
+        rigids = list(filter(self.is_current, rigids))
+        shapes = (shape for rigid in rigids for shape in rigid.shapes.values())
+        self.space.add(*[rigid.body for rigid in rigids], *shapes)
 
     def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
         self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
@@ -209,24 +206,14 @@ class Bodies:
             self.changer.between_steps(self.changer.take_out, rigid.body)
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
-        made: dict[Part, pymunk.Shape] = {
-            part: pymunk.Poly(rigid.body, part, _AS_IS) for part in parts
-        }
-        radius, stem = rigid.collider.radius, rigid.collider.stem
-        if radius:
-            made[()] = (
-                pymunk.Segment(rigid.body, (0, -stem), (0, stem), radius)
-                if stem
-                else pymunk.Circle(rigid.body, radius)
-            )
-        rigid.shapes.update(made)
-        self.part_of.update({shape: part for part, shape in made.items()})
-        _apply_surface(rigid, made.values(), are_new=True)
+        rigid.shapes.update(made := make_shapes(rigid, parts))
+        for part, shape in made.items():
+            self.part_of[shape] = part
         return list(made.values())
 
     def apply_surface(self, rigid: Rigid) -> None:
         """Applies friction, filter and the like again."""
-        _apply_surface(rigid, rigid.shapes.values())
+        apply_surface(rigid, rigid.shapes.values())
         self._file(rigid)
 
     def refit(self, rigid: Rigid, collider: Collider) -> None:
@@ -252,39 +239,26 @@ class Bodies:
     def reweigh(self, rigid: Rigid) -> None:
         """Applies the type, the mass and the centre of mass again. No point of the body moves."""
         self.pull(rigid.row)
-        if rigid.body.body_type != _TYPES[rigid.component.type]:
+        if rigid.body.body_type != TYPES[rigid.component.type]:
             self.wake(rigid)
             rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
-            rigid.body.body_type = _TYPES[rigid.component.type]
+            rigid.body.body_type = TYPES[rigid.component.type]
         self._weigh(rigid)
         self.put(rigid.row)
 
-    def _weigh(self, rigid: Rigid, is_new: bool = False) -> None:
+    def _weigh(self, rigid: Rigid) -> None:
         component, collider, body = rigid.component, rigid.collider, rigid.body
-        dynamic = component.type is BodyType.DYNAMIC
-        if dynamic and not is_new:
-            body.mass, body.moment = _inertia(component, collider)
+        if component.type is BodyType.DYNAMIC:
+            body.mass, body.moment = inertia(component, collider)
         if component.type is BodyType.STATIC:
             self.poses.world[rigid.row, 3:] = 0.0
-        if collider.center != (0, 0) or not is_new:
-            body.center_of_gravity = collider.center
+        body.center_of_gravity = collider.center
         self.describe(rigid)
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
 
-    def _write(self, rigid: Rigid, is_new: bool = False) -> None:
-        """Each call to pymunk costs, so a new body is told only what is not so already."""
-        state = x, y, angle, vx, vy, spin = self.poses.world[rigid.row].tolist()
-        body = rigid.body
-        if angle or not is_new:
-            body.angle = angle  # before the position, which pymunk keeps as the centre of mass's
-        body.position = x, y
-        if vx or vy or not is_new:
-            body.velocity = vx, vy
-        if spin or not is_new:
-            body.angular_velocity = spin
-        if rigid.collider.center != (0, 0) or not is_new:
-            state[:2] = body.position
-        self._reported[rigid.row] = state
+    def _write(self, rigid: Rigid) -> None:
+        write_state(rigid.body, state := self.poses.world[rigid.row].tolist())
+        self._reported[rigid.row] = *rigid.body.position, *state[2:]
 
     def wake(self, rigid: Rigid) -> None:
         """pymunk does not wake what sleeps on a static body when that moves or changes."""
@@ -440,24 +414,3 @@ class Bodies:
 def is_ghost(body: Body | None) -> bool:
     """Whether it collides with nothing."""
     return body is not None and not (body.mask and body.categories)
-
-
-def _inertia(component: Body, collider: Collider) -> tuple[float, float]:
-    mass = component.mass or 1.0
-    return mass, math.inf if component.fixed_rotation else mass * collider.gyration
-
-
-def _apply_surface(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
-    component = rigid.component
-    friction = component.friction if rigid.friction is None else rigid.friction
-    rest = (
-        (rigid.group or component.group, component.categories, component.mask),
-        component.collision_type,
-        component.sensor,
-    )
-    for shape in shapes:
-        shape.friction = friction or 0.0
-        shape.elasticity = component.elasticity or 0.0
-        if not are_new or rest != _DEFAULT_SURFACE:
-            shape.filter = pymunk.ShapeFilter(*rest[0])
-            shape.collision_type, shape.sensor = rest[1:]

@@ -24,6 +24,8 @@ class BodyIndex:
         """Each body's row in the poses, or -1 for a host's."""
         self.ours = np.flatnonzero(self.rows >= 0)
         self.our_rows = self.rows[self.ours]
+        self.cells = self.rows * len(Trait)
+        """Where each one's traits start."""
 
     @functools.cached_property
     def _order(self) -> tuple[Ints, Ints]:
@@ -67,7 +69,7 @@ class BodyStates:
         """For each body."""
         body_index = self.body_index
         if len(body_index.ours) == len(body_index.ids):
-            return self._traits[:, column].take(body_index.rows)
+            return self._traits.take(body_index.cells + int(column))
         values = np.full(len(body_index.ids), foreign)
         values[body_index.ours] = self._traits[body_index.our_rows, column]
         return values

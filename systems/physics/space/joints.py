@@ -1,6 +1,7 @@
 """The pymunk constraints of each joint. One whose ends cannot move waits until one can."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pymunk
@@ -95,6 +96,10 @@ class Joints:
 
     def on(self, body_entity: int) -> list[int]:
         return sorted(self._on_body.get(body_entity, ()))
+
+    def on_any(self, body_entities: Iterable[int]) -> list[int]:
+        held = self._on_body.keys() & body_entities
+        return sorted({joint for entity in held for joint in self._on_body[entity]})
 
     def constraints(self, entity: int) -> list[pymunk.Constraint]:
         self._app.component(entity, Joint)

@@ -1,6 +1,7 @@
 """Questions about what is where. Answers come in an order that is the same in every run."""
 
 import itertools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,19 @@ from ....psr import Point, Vec2
 from ....psr.errors import GoneError
 from ..components import Body
 from . import arguments
-from .bodies import Bodies, Rigid
+from .bodies import Bodies
 from .body_index import center_of_mass, world_points
 from .corners import corners_of
-from .traits import PieceTraits, Trait
+from .rigid import Rigid
+from .traits import Mover, PieceTraits, Trait
 
 _ANY = pymunk.ShapeFilter()
 _SEAM = 1e-7
 """pymunk takes a point on the edge of a shape to be outside it, and so outside both at a seam."""
+
+
+_PLAIN_RUBBLE = PieceTraits(True, None)
+_MOVER, _PHYSICS, _RUBBLE = map(int, (Trait.MOVER, Mover.PHYSICS, Mover.RUBBLE))
 
 
 class RayHit(NamedTuple):
@@ -181,11 +187,16 @@ def _overlaps(shape: pymunk.Shape, box: pymunk.BB) -> bool:
     return bool(shapely.multipoints(corners).convex_hull.intersects(shapely.box(*box)))
 
 
-def note_piece(physics: Queries, entity: int, piece: PieceTraits | None) -> None:
-    """Says that a body can break, or with None that it no longer can."""
-    if (rigid := physics._bodies.by_entity.get(entity)) is not None:
-        rigid.piece = piece
-        physics._bodies.describe(rigid)
+def note_pieces(physics: Queries, pieces: Iterable[tuple[int, PieceTraits | None]]) -> None:
+    """Says of each entity that its body can break, or with None that it no longer can."""
+    bodies = physics._bodies
+    for entity, piece in pieces:
+        if (rigid := bodies.by_entity.get(entity)) is not None:
+            rigid.piece = piece
+            if piece == _PLAIN_RUBBLE and bodies.traits.item(rigid.row, _MOVER) == _PHYSICS:
+                bodies.traits[rigid.row, _MOVER] = _RUBBLE  # which is all that differs
+            else:
+                bodies.describe(rigid)
 
 
 def body_or_ground(physics: Queries, entity: int | None) -> pymunk.Body:

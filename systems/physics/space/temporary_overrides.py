@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from .bodies import Bodies, Rigid
+from .bodies import Bodies
+from .rigid import Rigid
 
 _FIRST_GROUP = 0x5AD0_0000
 """Far from the small numbers that a host's own groups have."""

@@ -69,22 +69,30 @@ def centers_of(states: Floats, traits: Floats) -> Points:
     return np.asarray(states[:, 0] + 1j * states[:, 1] + own * np.exp(1j * states[:, 2]))
 
 
+_PHYSICS, _RUBBLE = float(Mover.PHYSICS), float(Mover.RUBBLE)
+
+
 def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tuple[float, ...]:
     spread, is_disc = math.sqrt(collider.gyration), collider.radius and not collider.stem
-    mass, mover = body.mass or 1.0, Mover.RUBBLE if piece and piece.is_rubble else Mover.PHYSICS
-    if body.type is not BodyType.DYNAMIC:
+    mass, mover = body.mass or 1.0, _RUBBLE if piece and piece.is_rubble else _PHYSICS
+    if body.type != "dynamic":
         mass, mover = math.inf, Mover.NOTHING if body.type is BodyType.STATIC else Mover.GAME
     elif body.adopted:
         mover = Mover.HOST
+    (x, y), (width, height) = collider.center, _half_size(collider)
+    thickness = collider.area / spread / 5.5  # that of a bar of this area and spread, near enough
+    speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
     return (
-        *collider.center,
-        collider.area / spread / 5.5,  # that of a bar of this area and spread, near enough
+        x,
+        y,
+        thickness,
         3 * spread,
         0.0 if is_disc else 2 * spread,
-        *_half_size(collider),
+        width,
+        height,
         mass,
         mover,
-        math.inf if piece is None or piece.break_speed is None else piece.break_speed,
+        speed,
     )
 
 

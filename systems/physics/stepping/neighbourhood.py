@@ -84,8 +84,8 @@ class Neighbourhood:
         if not len(obstacles):
             return np.empty((0, 2), np.int64)
         movers = np.flatnonzero(is_fast)
-        boxes = shapely.box(*self._swept(np.array([shape.bb for shape in self.shapes]), owners).T)
-        one, other = shapely.STRtree(boxes[obstacles]).query(boxes[movers])
+        boxes = self._swept(np.array([shape.bb for shape in self.shapes]), owners)
+        one, other = _overlapping(boxes[movers], boxes[obstacles])
         pairs = np.column_stack([movers[one], obstacles[other]])
         return np.asarray(pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]])
 
@@ -152,6 +152,19 @@ class Neighbourhood:
         return list(
             dict.fromkeys(own for box in boxes.tolist() for own in query(pymunk.BB(*box), _ANY))
         )
+
+
+def _overlapping(boxes: Floats, others: Floats) -> tuple[Ints, Ints]:
+    if len(boxes) * len(others) > 20_000:
+        one, other = shapely.STRtree(shapely.box(*others.T)).query(shapely.box(*boxes.T))
+    else:
+        (left, top, right, bottom), theirs = boxes.T[:, :, None], others.T
+        across, down = (
+            (left <= theirs[2]) & (right >= theirs[0]),
+            (top <= theirs[3]) & (bottom >= theirs[1]),
+        )
+        one, other = (across & down).nonzero()
+    return one, other
 
 
 def _ask(body: pymunk.Body, traits: Floats) -> None:

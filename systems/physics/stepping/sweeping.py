@@ -29,6 +29,8 @@ from .neighbourhood import DEEPEST_IN_LOOSE, Neighbourhood
 
 _ROUNDS = 4
 """Holding one body may put it in the way of another."""
+_GENTLE = 0.85
+"""A body that moves by no more than this share of its thickness can skip nothing."""
 _ANY = pymunk.ShapeFilter()
 
 
@@ -65,22 +67,24 @@ class Sweeper:
     def _doubtful(self, states: BodyStates, dt: float, substeps: int, pixel: float) -> list[int]:
         """The places of the fast bodies that need a close look. Most debris is held here."""
         bodies, spins = self._bodies, np.abs(states.states[:, 5])
-        time = dt * (substeps if bodies.sensors else 1)
-        travel = (states.speeds + spins * states.trait(Trait.LEVER, 100 * pixel)) * time
+        travel = (states.speeds + spins * states.trait(Trait.LEVER, 100 * pixel)) * dt
         at_rest = max(2 * bodies.space.gravity.length * dt * dt, SKIN * pixel)
-        least = (0.6 * states.trait(Trait.THICKNESS, math.inf)).clip(
-            at_rest, max(DEEPEST_IN_LOOSE * pixel, at_rest)
-        )
-        if not len(places := ((travel > least) & (travel < OVERFLOWING)).nonzero()[0]):
+        if not travel.max(initial=0) > at_rest:
+            return []
+        # A zone looks once a tick, so what crosses it within one has to be noticed here.
+        share = min(_GENTLE, 1.6 / substeps) if bodies.sensors else _GENTLE
+        gentle = np.maximum(share * states.trait(Trait.THICKNESS, math.inf), at_rest)
+        is_fast = travel > np.minimum(gentle, max(DEEPEST_IN_LOOSE * pixel, at_rest))
+        if not len(places := (is_fast & (travel < OVERFLOWING)).nonzero()[0]):
             return []
         doubtful, index, self.has_seen_speed = [], states.body_index, True
-        columns = places, index.rows[places], states.states[places], least[places]
-        for place, row, state, limit in zip(*(own.tolist() for own in columns), strict=True):
+        columns = places, index.rows[places], states.states[places]
+        for place, row, state in zip(*(own.tolist() for own in columns), strict=True):
             if row < 0 or bodies.by_row[row].loan:  # a host's, which is never held
                 body = bodies.with_id(int(index.ids[place]))
                 is_doubtful = body and (bodies.sensors or body.body_type == pymunk.Body.KINEMATIC)
             else:
-                is_doubtful = self._look_at(states, bodies.by_row[row], state, limit, dt, pixel)
+                is_doubtful = self._look_at(states, bodies.by_row[row], state, dt, pixel)
             if is_doubtful:
                 doubtful.append(place)
         return doubtful
@@ -90,7 +94,6 @@ class Sweeper:
         states: BodyStates,
         rigid: Rigid,
         state: list[float],
-        least: float,
         dt: float,
         pixel: float,
     ) -> bool:
@@ -100,8 +103,7 @@ class Sweeper:
         center = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
         move = complex(vx, vy) * dt
         if mover == Mover.RUBBLE and reach < DEBRIS_REACH * pixel:
-            is_slow = abs(move) <= least and not bodies.sensors
-            allowed = move if is_slow else allowed_move(bodies, rigid, center, move, dt, pixel)
+            allowed = allowed_move(bodies, rigid, center, move, dt, pixel)
             if allowed is not None and allowed != move:
                 self._move_back(states, rigid.body, move - allowed, 0.0, dt)
             return allowed is None

@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from ...destruction import may_be_cracked
 from ...fracture import WORLD, Family
 from ...geometry import Ints, Window
 from ..frame import Detail
@@ -132,6 +133,8 @@ def _lay_stones(
 
 def _crack(pixels: Argb, padded: Ints, family: Family, chunks: Ints) -> None:
     """Darker along each damaged bond within a piece, the more so the less health it has left."""
+    if not may_be_cracked(family):
+        return
     # A bond is indexed by its middle, so the search must reach as far as the chunks here do.
     bounds, bonds, labels = family.chunks.bounds[chunks], family.bonds, family.actor_indices
     box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())

@@ -25,9 +25,11 @@ _LARGEST_MOVING = 8 * TILE
 """Texels across. Art that is larger is tiled, as is static art larger than a tile."""
 _TURN = math.radians(2)
 """A turned copy is kept until it is out by this, or by a pixel at its corner."""
-_EXACT_PIXELS = 300_000
-"""What a frame may spend on exact copies; the rest wait for a later frame."""
+_EXACT_PIXELS = 60_000, 300_000
+"""What a frame may spend on exact copies, and one that has new things. The rest wait."""
 
+_WORTH_PACKING = 45
+"""Pixels from the middle to a corner."""
 _NEVER = math.inf, 1.0
 
 _ROW = np.dtype(
@@ -67,11 +69,21 @@ class DrawList:
         self._surfaces = np.empty(0, object)
         self._shared: weakref.WeakKeyDictionary[Art, RotatedArt] = weakref.WeakKeyDictionary()
         self._order: Ints | None = None
+        self._runs: list[tuple[int, list[int], Any]] = []
+        self._sight: object = None
+        """What the runs depend on, beside the art."""
+        self._is_unsettled = False
+        self._laid_out = 0
 
     def touch(self, entity: int) -> None:
         """Its art is looked up again at the next draw."""
         self._drop(entity)
         self._changed.add(entity)
+
+    def touch_each(self, entities: set[int]) -> None:
+        for entity in entities & self._row_of.keys():
+            self._drop(entity)
+        self._changed |= entities
 
     def touch_all(self) -> None:
         for entity in list(self._row_of):
@@ -156,8 +168,11 @@ class DrawList:
         fade = self._app.service(Destruction).breakable(entity).settings.rubble.fade
         return (piece.expires or 0) + 1, max(fade * self._app.settings.tick_rate, 1e-9)
 
-    def _fade(self, order: Ints) -> None:
+    def _fade(self, order: Ints) -> bool:
+        """Whether any is going to."""
         ends, spans = self._rows["fading"].take(order, axis=0).T
+        if not ends.min(initial=math.inf) < math.inf:
+            return False
         opacity = (ends - self._app.tick) / spans
         for row, share in zip(
             order[opacity < 1].tolist(), opacity[opacity < 1].tolist(), strict=True
@@ -169,11 +184,26 @@ class DrawList:
             if self._stamps[row].shares(self._surfaces[row]):
                 self._surfaces[row] = self._surfaces[row].copy()
             self._surfaces[row].set_alpha(alpha)
+        return True
 
     def blits(self, view: View) -> Iterator[tuple[int, list[int], Any]]:
         """Runs of what is in view, lowest first: the layer, the entities, and their blits."""
         self.frame += 1
         self._refresh(view)
+        sight = self._app.poses.revision, view.behind, view.scale, view.shift, view.clip
+        if self._order is None or sight != self._sight or self._is_unsettled:
+            self._sight, self._runs = sight, self._lay_out(view)
+        for layer, entities, blits in self._runs:
+            if isinstance(blits, Placing):
+                tiled = self.tiled_art[self._row_of[entities[0]]]
+                yield layer, entities, tiled.blits(blits, view, self.frame)
+            else:
+                yield layer, entities, blits
+        if self._art_cache is not None:
+            self._art_cache.wounds.clear()
+
+    def _lay_out(self, view: View) -> list[tuple[int, list[int], Any]]:
+        """A tiled thing is a run by itself, and has its placing instead of blits."""
         rows, zoom = self._rows, view.zoom / view.detail.texels
         if self._order is None:
             shown = np.flatnonzero(rows["shown"])
@@ -188,41 +218,33 @@ class DrawList:
         seen = (x + reach > left) & (x - reach < right) & (y + reach > top) & (y - reach < bottom)
         if not seen.all():
             order, poses, middles = (own.compress(seen, axis=0) for own in (order, poses, middles))
-        self._renew(order, poses, middles, zoom)
-        self._fade(order)
+        self._laid_out += 1
+        self._is_unsettled = self._renew(order, poses, middles, zoom) | self._fade(order)
         corners = middles + rows["corner"].take(order)
-        xs, ys = (
-            (np.floor(own + 0.5) + shift).clip(-1e9, 1e9).astype(int).tolist()
-            for own, shift in zip((corners.real, corners.imag), view.shift, strict=True)
-        )
+        places = np.floor(corners.view(float).reshape(-1, 2) + 0.5) + view.shift
+        pixels = np.minimum(np.maximum(places, -1e9), 1e9).astype(int).tolist()
         tiled, layers = rows["tiled"][order], rows["layer"][order]
         cuts = np.flatnonzero((layers[1:] != layers[:-1]) | tiled[1:] | tiled[:-1]) + 1
         surfaces = self._surfaces.take(order).tolist()
         holders = self._app.poses.entity.take(order).tolist()
-        for start, stop in zip([0, *cuts.tolist()], [*cuts.tolist(), len(order)], strict=True):
-            entities = holders[start:stop]
-            if start < stop and tiled[start]:
-                row = int(order[start])
-                placing = self._placing(row, poses[start].tolist(), zoom)
-                yield (
-                    int(layers[start]),
-                    entities,
-                    self.tiled_art[row].blits(placing, view, self.frame),
-                )
-            elif start < stop:
-                places = zip(xs[start:stop], ys[start:stop], strict=True)
-                yield int(layers[start]), entities, zip(surfaces[start:stop], places, strict=True)
-        if self._art_cache is not None:
-            self._art_cache.wounds.clear()
+        runs: list[tuple[int, list[int], Any]] = []
+        for start, stop in itertools.pairwise([0, *cuts.tolist(), len(order)] if holders else ()):
+            if tiled[start]:
+                own: Any = self._placing(int(order[start]), poses[start].tolist(), zoom)
+            else:
+                own = list(zip(surfaces[start:stop], pixels[start:stop], strict=True))
+            runs.append((int(layers[start]), holders[start:stop], own))
+        return runs
 
     def _placing(self, row: int, pose: list[float], zoom: float) -> Placing:
         x, y, angle = pose
         return Placing(*Placing(x, y, angle, zoom).at(*-self._arts[row].origin), angle, zoom)
 
-    def _renew(self, order: Ints, poses: Floats, middles: Any, zoom: float) -> None:
+    def _renew(self, order: Ints, poses: Floats, middles: Any, zoom: float) -> bool:
+        """Whether any may want another copy in the next frame, even if nothing moves."""
         rows = self._rows
         before, own = rows["pose"].take(order, axis=0), ~rows["tiled"].take(order)
-        rows["pose"][order], rows["seen"][order] = poses, self.frame
+        rows["pose"][order], rows["seen"][order] = poses, self._laid_out
         same_x, same_y, same_angle = (before == poses).T
         new, still = np.isnan(before[:, 0]), same_x & same_y & same_angle
         reach = rows["radius"].take(order) * zoom
@@ -233,8 +255,9 @@ class DrawList:
         exact = own & still & is_off
         if new.any():
             exact |= own & new & (upright | ~self._app.poses.world[order, 3:].any(axis=1))
-        cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
-        exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS)
+        if exact.any():
+            cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
+            exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS[int(new.any())])
         loosened = (
             own & rows["fresh"][order] & ~new & (astray > 1.5) & ~np.isnan(rows["turned"][order])
         )
@@ -244,9 +267,8 @@ class DrawList:
         rows["exact_at"][order[exact | new]] = poses[exact | new]
         for at in np.flatnonzero(exact).tolist():
             row = int(order[at])
-            surface, left, top = self._stamp(row).exactly(
-                self._placing(row, poses[at].tolist(), zoom)
-            )
+            placing = self._placing(row, poses[at].tolist(), zoom)
+            surface, left, top = self._stamp(row).exactly(placing, reach.item(at) > _WORTH_PACKING)
             self._surfaces[row], rows["corner"][row] = surface, complex(left, top) - middles[at]
         quick = own & turned & ~exact
         due, angles = order[quick].tolist(), poses[quick, 2].tolist()
@@ -263,6 +285,7 @@ class DrawList:
         renewed = order[quick | exact]
         rows["turned"][renewed] = poses[quick | exact, 2]
         rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
+        return bool((own & ~exact & (is_off | ~still)).any())
 
     def _loosen(self, rows: Ints) -> None:
         self._rows["fresh"][rows] = False
@@ -292,7 +315,7 @@ class DrawList:
         if self.held_bytes() <= limit:
             return
         rows = self._rows
-        for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self.frame)).tolist():
+        for row in np.flatnonzero((rows["bytes"] > 0) & (rows["seen"] < self._laid_out)).tolist():
             self._release(row)
         for tiled in self.tiled_art.values():
             tiled.keep_only(self.frame)

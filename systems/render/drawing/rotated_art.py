@@ -10,8 +10,6 @@ from ....psr import Vec2
 from ...geometry import PIXEL_CENTER, Window
 from ..art import Argb, as_surface, with_broken_edges
 
-_WORTH_PACKING = 4000
-
 
 class Placing(NamedTuple):
     """From texels to the screen, before the camera's shift."""
@@ -93,8 +91,7 @@ class RotatedArt:
         left, top, _, _ = self.window
         x, y, right, bottom = self.covering(self.window, placing)
         if placing.is_upright:
-            is_large = lasts or self._pixels.size >= _WORTH_PACKING
-            return PlacedSurface(_for_blitting(self._pixels) if is_large else self._surface, x, y)
+            return PlacedSurface(_for_blitting(self._pixels) if lasts else self._surface, x, y)
         across = np.arange(x, right) + (PIXEL_CENTER - placing.x)
         down = np.arange(y, bottom)[:, None] + (PIXEL_CENTER - placing.y)
         cos, sin = math.cos(placing.angle) / placing.zoom, math.sin(placing.angle) / placing.zoom

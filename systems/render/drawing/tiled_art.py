@@ -1,4 +1,4 @@
-"""Large art, drawn as tiles that are made when they come into view and remade where it changes."""
+"""Large art, drawn as tiles that are made when they come into view and patched where it changes."""
 
 import math
 
@@ -11,23 +11,35 @@ from ..frame import View
 from .rotated_art import PlacedSurface, Placing, RotatedArt
 
 _Blits = list[tuple[pygame.Surface, Point]]
+_HEALING = 45
+"""Frames for which a patched tile is not packed for quick blitting, since more wounds may come."""
 
 
 class _Tile:
-    __slots__ = ("imprint", "is_blank", "placing", "seen", "stale", "stamp")
+    __slots__ = ("imprint", "is_blank", "placing", "slot", "stamp")
 
     def __init__(self, stamp: RotatedArt) -> None:
         self.stamp, self.is_blank = stamp, stamp.is_blank
         self.placing: Placing | None = None
         self.imprint: PlacedSurface | None = None
-        self.seen = 0
-        self.stale: Window | None = None
-        """The part of it that is to be cut again."""
+        self.slot: int | None = None
+        """Its place among the blits, while it is shown."""
 
     @property
     def bytes(self) -> int:
         copied = math.prod(self.imprint.surface.get_size()) * 4 if self.imprint else 0
         return self.stamp.bytes + copied
+
+    def placed(self, placing: Placing, lasts: bool) -> PlacedSurface:
+        before, self.placing = self.placing, placing
+        if self.imprint is None or before is None:
+            self.imprint = self.stamp.exactly(placing, lasts)
+        elif before != placing and before.is_upright and placing.is_upright:  # only moved
+            left, top, _, _ = RotatedArt.covering(self.stamp.window, placing)
+            self.imprint = PlacedSurface(self.imprint.surface, left, top)
+        elif before != placing:
+            self.imprint = self.stamp.exactly(placing, lasts)
+        return self.imprint
 
 
 class TiledArt:
@@ -38,75 +50,90 @@ class TiledArt:
         self.alpha = 255
         self._grid = art.window
         self._last: Placing | None = None
-        self._shown: tuple[object, list[_Tile], _Blits] | None = None
-        """While nothing moves: what the last frame depended on, its tiles, and their blits."""
+        self._stale: dict[Window, Window] = {}
+        """By tile, the part that is to be cut again."""
+        self._healing: dict[Window, int] = {}
+        """By tile, the frame in which it was last patched, the oldest first."""
+        self._sight: object = None
+        """What the last layout depended on."""
+        self._shown: dict[Window, _Tile] = {}
+        self._blits: _Blits = []
+        self._frame = 0
 
     @property
     def bytes(self) -> int:
         return sum(tile.bytes for tile in self.tiles.values())
 
     def forget(self, window: Window) -> None:
-        self._shown = None
         window = window.grown(2).within(self._grid)
-        for tile in map(self.tiles.__getitem__, made_tiles_over(self.tiles, window, self._grid)):
-            new = window.within(tile.stamp.window)
-            old = tile.stale or new
-            tile.stale = Window(*map(min, old[:2], new[:2]), *map(max, old[2:], new[2:]))
+        for key in made_tiles_over(self.tiles, window, self._grid):
+            new = window.within(key)
+            old = self._stale.get(key, new)
+            self._stale[key] = Window(*map(min, old[:2], new[:2]), *map(max, old[2:], new[2:]))
 
     def keep_only(self, frame: int) -> None:
-        self.tiles = {key: tile for key, tile in self.tiles.items() if tile.seen == frame}
-        self._shown = None
+        self.tiles = dict(self._shown) if frame == self._frame else {}
+        self._stale = {key: own for key, own in self._stale.items() if key in self.tiles}
+        self._sight, self._shown, self._blits = None, {}, []
 
     def blits(self, placing: Placing, view: View, frame: int) -> _Blits:
-        still, self._last = self._last in (None, placing), placing
+        still, self._last, self._frame = self._last in (None, placing), placing, frame
         exact = still or placing[2:] == (0, 1)
         sight = placing, view.shift, view.clip, exact, self.alpha
-        if self._shown is None or self._shown[0] != sight:
-            self._shown = sight, *self._lay_out(placing, view, exact)
-        for tile in self._shown[1]:
-            tile.seen = frame
-        return self._shown[2]
-
-    def _lay_out(self, placing: Placing, view: View, exact: bool) -> tuple[list[_Tile], _Blits]:
-        tiles, blits, (x, y) = [], _Blits(), view.shift
-        for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
-            tile = self.tiles.get(key)
-            if tile is None or tile.stale is not None:
-                tile = self._renewed(key, tile)
-            tiles.append(tile)
-            if tile.is_blank:
-                continue
-            if not exact:  # a little too large, to cover the seams
-                surface = tile.stamp.quickly(placing.angle, placing.zoom, overlap=2)
-                middle = placing.at(*tile.stamp.center) + view.shift
-                blits.append((surface, middle - Vec2(*surface.get_size()) / 2))
-                continue
-            if tile.imprint is None or tile.placing != placing:
-                tile.imprint, tile.placing = self._imprint(tile, placing), placing
-            surface, left, top = tile.imprint
-            blits.append((surface, (x + left, y + top)))
-        for surface, _ in blits if self.alpha < 255 else ():
-            surface.set_alpha(self.alpha)
-        return tiles, blits
-
-    def _renewed(self, key: Window, tile: _Tile | None) -> _Tile:
-        self.tiles_made += 1
-        if tile is None or tile.stale is None:
-            window = key.within(self._grid)
-            stamp = RotatedArt(self.art.cut(window), window)
+        if sight != self._sight or (self._stale and not exact):
+            self._sight = sight
+            self._lay_out(placing, view, exact)
         else:
-            (stamp := tile.stamp).patch(self.art.cut(tile.stale), tile.stale)
-        made = self.tiles[key] = _Tile(stamp)
-        return made
+            for key in [*filter(self._shown.__contains__, self._stale), *self._healed()]:
+                self._show(key, self._shown[key], placing, view)
+        return self._blits
 
-    @staticmethod
-    def _imprint(tile: _Tile, placing: Placing) -> PlacedSurface:
-        """One that has only been moved keeps its surface."""
-        if tile.imprint and tile.placing and tile.placing.is_upright and placing.is_upright:
-            return PlacedSurface(
-                tile.imprint.surface, *RotatedArt.covering(tile.stamp.window, placing)[:2]
-            )
-        return tile.stamp.exactly(placing, lasts=True)
+    def _healed(self) -> list[Window]:
+        """At most one a frame, which is to be packed again."""
+        key = next(iter(self._healing), None)
+        if key is None or self._frame - self._healing[key] < _HEALING:
+            return []
+        del self._healing[key]
+        if key in self.tiles:
+            self.tiles[key].imprint = None
+        return [key] if key in self._shown else []
+
+    def _lay_out(self, placing: Placing, view: View, exact: bool) -> None:
+        self._shown, self._blits = {}, []
+        self._healed()
+        for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
+            if (tile := self.tiles.get(key)) is None:
+                window = key.within(self._grid)
+                tile = self.tiles[key] = _Tile(RotatedArt(self.art.cut(window), window))
+                self.tiles_made += 1
+            self._shown[key], tile.slot = tile, None
+            self._show(key, tile, placing, view, exact)
+
+    def _show(
+        self, key: Window, tile: _Tile, placing: Placing, view: View, exact: bool = True
+    ) -> None:
+        if key in self._stale:
+            stale = self._stale.pop(key)
+            tile.stamp.patch(pixels := self.art.cut(stale), stale)
+            tile.imprint, tile.is_blank = None, tile.is_blank and not pixels.any()
+            self._healing.pop(key, None)
+            self._healing[key] = self._frame
+            self.tiles_made += 1
+        if tile.is_blank:
+            return
+        if exact:
+            surface, left, top = tile.placed(placing, key not in self._healing)
+            place: Point = view.shift[0] + left, view.shift[1] + top
+        else:  # a little too large, to cover the seams
+            surface = tile.stamp.quickly(placing.angle, placing.zoom, overlap=2)
+            place = placing.at(*tile.stamp.center) + view.shift - Vec2(*surface.get_size()) / 2
+        if self.alpha < 255:
+            surface.set_alpha(self.alpha)
+        if tile.slot is None:
+            tile.slot = len(self._blits)
+            self._blits.append((surface, place))
+        else:
+            self._blits[tile.slot] = surface, place
 
 
 def in_view(placing: Placing, view: View) -> Window:

@@ -1,0 +1,95 @@
+"""All that the physics holds for one entity, and the making of its pymunk body and shapes."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pymunk
+
+from ..components import Body, BodyType, Collider, Part
+from .adoption import HostOriginal
+from .traits import PieceTraits
+
+TYPES = {
+    BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
+    BodyType.STATIC: pymunk.Body.STATIC,
+    BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
+}
+_AS_IS = pymunk.Transform.identity()
+_DEFAULT_SURFACE = (pymunk.ShapeFilter(), 0, False)
+"""The filter, the collision type and the sensor flag of a new shape."""
+
+# Assigning goes through a `__setattr__` of pymunk's, which costs more than the setting itself.
+_PLACE, _TURN, _MOVE, _SPIN, _RUB, _BOUNCE = (
+    vars(cls)[name].fset
+    for cls, names in (
+        (pymunk.Body, ("position", "angle", "velocity", "angular_velocity")),
+        (pymunk.Shape, ("friction", "elasticity")),
+    )
+    for name in names
+)
+
+
+@dataclass(eq=False, slots=True)
+class Rigid:
+    """All that the physics holds for one entity."""
+
+    entity: int
+    row: int
+    component: Body
+    collider: Collider
+    body: pymunk.Body
+    shapes: dict[Part, pymunk.Shape]
+    """A circle is under the empty key."""
+    group: int = 0
+    """While not 0, instead of the component's."""
+    friction: float | None = None
+    """While not None, instead of the component's."""
+    loan: HostOriginal | None = None
+    """While it is a host's unbroken body, whose shapes are not in `shapes`."""
+    piece: PieceTraits | None = None
+
+
+def inertia(component: Body, collider: Collider) -> tuple[float, float]:
+    mass = component.mass or 1.0
+    return mass, math.inf if component.fixed_rotation else mass * collider.gyration
+
+
+def write_state(body: pymunk.Body, state: list[float]) -> None:
+    """In the layout of `Poses.world`."""
+    x, y, angle, vx, vy, spin = state
+    _TURN(body, angle)  # before the position, which pymunk keeps as the centre of mass's
+    _PLACE(body, (x, y))
+    _MOVE(body, (vx, vy))
+    _SPIN(body, spin)
+
+
+def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]:
+    body, collider, made = rigid.body, rigid.collider, dict[Part, pymunk.Shape]()
+    for part in parts:
+        made[part] = pymunk.Poly(body, part, _AS_IS)
+    if radius := collider.radius:
+        stem = collider.stem
+        made[()] = (
+            pymunk.Segment(body, (0, -stem), (0, stem), radius)
+            if stem
+            else pymunk.Circle(body, radius)
+        )
+    apply_surface(rigid, made.values(), are_new=True)
+    return made
+
+
+def apply_surface(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
+    component = rigid.component
+    friction = component.friction if rigid.friction is None else rigid.friction
+    rest = (
+        (rigid.group or component.group, component.categories, component.mask),
+        component.collision_type,
+        component.sensor,
+    )
+    for shape in shapes:
+        _RUB(shape, friction or 0.0)
+        _BOUNCE(shape, component.elasticity or 0.0)
+        if not are_new or rest != _DEFAULT_SURFACE:
+            shape.filter = pymunk.ShapeFilter(*rest[0])
+            shape.collision_type, shape.sensor = rest[1:]
