@@ -7,8 +7,8 @@ import os
 from .measuring import HEADER, Size, print_suite
 
 SUITES = (
-    *("ticks", "breaking", "particles", "entities", "fracture", "terrain", "stress"),
-    *("scenes", "checkpoints", "mirrors", "recordings", "memory", "demo"),
+    *("digging", "breaking", "ticks", "particles", "entities", "fracture", "stress"),
+    *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "memory", "demo"),
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,106 +1,145 @@
-"""The tick in which things break, and the frame after it."""
+"""Walls that are hit and crates that shatter, ticked and drawn, beside pieces cut beforehand."""
 
-import gc
-import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-import pygame
 import pymunk
+import shapely
 
-from shardkit import Camera, Engine
+from shardkit import Engine
 
-from .measuring import Result, Size, Trial, in_turn, require
-from .scenery import add_copy, describe
+from . import by_hand
+from .measuring import Result, Size, in_turn, require, timed
 
-_BRICK = 8
+_WALL_BY_HAND = "a static shape and a picture for each chunk"
 
 
-def crates(count: int) -> Engine:
-    """With the order to shatter them all queued."""
-    engine = Engine(settings={"gravity": (0, 0)})
-    ids = [
-        engine.spawn(
-            transform={"position": (index % 40 * 100, index // 40 * 100)},
-            shape={"box": (64, 64)},
-            destructible={"material": "wood", "chunks": 20},
+class Ours:
+    def __init__(self, **settings: object) -> None:
+        self.engine, self.screen = Engine(settings=settings), by_hand.new_screen()
+        self.engine.particles.enabled = False
+
+    def frame(self) -> None:
+        self.engine.step()
+        self.engine.draw(self.screen)
+
+
+class Walls:
+    """The same stone wall twice. Its top left corner is in view, however large it is."""
+
+    def __init__(self, size: Size) -> None:
+        extent, self.ours = (size.of(800, 300), 500), Ours(bounds=(-50, -1e4, 1e5, 770))
+        stone = {"material": "stone", "chunks": size.of(1000, 375), "anchor": "bottom"}
+        engine, middle = self.ours.engine, (240 + extent[0] / 2, 470)
+        self.wall = engine.spawn(
+            transform={"position": middle}, shape={"box": extent}, destructible=stone
         )
-        for index in range(count)
-    ]
-    engine.step(61)
-    for entity in ids:
-        engine.destruction.shatter(entity)
-    return engine
+        image = by_hand.picture(extent, stone)
+        shards = by_hand.shards_of(engine, self.wall, image)
+        self.theirs = by_hand.Wall(engine.physics.space, shards, image, middle)
+        self._known = {self.wall}
+        self.frame()
+
+    def frame(
+        self, point: object = None, velocity: object = None, order: object = None
+    ) -> tuple[float, float, int]:
+        """What it took on each side, and how many chunks came free."""
+        own = timed(order or int) + timed(self.ours.frame)
+        new = set(self.ours.engine.destruction.pieces(self.wall)) - self._known
+        self._known |= new
+        freeing = timed(lambda: self.theirs.knock_out(point, len(new), velocity)) if order else 0
+        return own, freeing + timed(self.theirs.frame), len(new)
+
+    def blast(self, point: tuple[float, float]) -> tuple[float, float, int]:
+        engine = self.ours.engine
+        row = self.frame(
+            point, (0, -150), lambda: engine.destruction.explode(point, 80, impulse=400)
+        )
+        engine.despawn_all(set(engine.destruction.pieces(self.wall)) - {self.wall})
+        self.theirs.remove(list(self.theirs.images))
+        self.frame()
+        return row
+
+    def shoot(self, y: float) -> tuple[float, float, int]:
+        engine = self.ours.engine
+        hits = engine.physics.ray((200, y), (1e4, y))
+        point = next(hit.point for hit in hits if hit.entity == self.wall)
+        return self.frame(point, (-90, 0), lambda: engine.destruction.hit(point, 3e6, (1, 0)))
 
 
-def shattering(count: int, rounds: int) -> Result:
-    broken = crates(count)
-    broken.step()
-    pieces = [describe(body) for body in broken.physics.space.bodies]
-    require(len(pieces) == 20 * count, "each crate breaks into 20")
+def blasts(size: Size) -> Result:
+    rows = []
+    for number in range(1 if size.quick else 10):
+        walls = Walls(size)
+        rows += [
+            walls.blast((x + 4 * number, 230)) for x in range(330, 500 if size.quick else 960, 120)
+        ]
+    ours, theirs, freed = np.transpose(rows).tolist()
+    require(10 <= np.median(freed) <= 25, "a blast frees 10 to 25 chunks")
+    case = f"a blast that frees {np.median(freed):.0f} of a wall's {size.of(1000, 375):,} chunks"
+    return Result(case, _WALL_BY_HAND, ours, theirs, 4.5)
 
-    def ours() -> Callable[[], object]:
-        engine = crates(count)
-        gc.collect()
-        return lambda: (engine.step(), engine)
 
-    def bare() -> Callable[[], object]:
-        space = pymunk.Space()
-        gc.collect()
-        return lambda: ([add_copy(space, each) for each in pieces], space)
+def gunfire(size: Size) -> Result:
+    means = []
+    for seed in range(1 if size.quick else 7):
+        walls, random = Walls(size), np.random.default_rng(seed)
+        frames = range(9 if size.quick else 180)
+        rows = [walls.frame() if n % 3 else walls.shoot(random.uniform(230, 660)) for n in frames]
+        require(sum(row[2] for row in rows) >= len(rows) / 6, "the bullets free chunks")
+        means.append(np.mean(rows, axis=0)[:2])
+    case = "the mean frame while 20 bullets a second chip that wall"
+    return Result(case, _WALL_BY_HAND, *np.transpose(means).tolist(), 2.5)
 
-    case = f"the tick in which {count:,} crates break into {len(pieces):,} pieces"
-    return Result(
-        case, "making those bodies and shapes in pymunk", *in_turn(rounds, ours, bare), 2.5
+
+def crates(size: Size) -> Result:
+    count, wood = size.of(50, 3), {"material": "wood", "chunks": 12}
+    ours, image = Ours(gravity=(0, 0)), by_hand.picture((64, 64), wood)
+    engine, theirs = ours.engine, by_hand.Rubble(ours.engine.physics.space)
+    shards = by_hand.shards_of(
+        engine, engine.spawn(shape={"box": (64, 64)}, destructible=wood), image
     )
+    whole = by_hand.Shard(shapely.box(-32, -32, 32, 32), image)
+    places = [(100 + n % 10 * 120, 100 + n // 10 * 130, n * 37 % 360) for n in range(count)]
 
+    def our_trial() -> object:
+        engine.despawn_all(engine.entities())
+        fields = {
+            "shape": {"box": (64, 64)},
+            "body": {"angular_velocity": 90},
+            "destructible": wood,
+        }
+        ids = [
+            engine.spawn(transform={"position": own[:2], "angle": own[2]}, **fields)
+            for own in places
+        ]
+        ours.frame()
+        return lambda: ([engine.destruction.shatter(each) for each in ids], ours.frame())
 
-def wall_hits(chunks: int) -> Trial:
-    """Each is at a fresh place in the same corner of the wall, which is all that is in view."""
-    side = round(math.sqrt(chunks)) * _BRICK
-    surface, camera = pygame.Surface((240, 240), depth=32), Camera((120, 120))
-    queue: list[tuple[Engine, tuple[int, int]]] = []
+    def shatter() -> None:
+        boxes: list[pymunk.Body] = list(theirs.images)
+        theirs.remove(boxes)
+        for box in boxes:
+            for shard in shards:
+                at = box.local_to_world(shard.center)
+                theirs.add(
+                    shard, at, box.angle, box.velocity_at_world_point(at), box.angular_velocity
+                )
+        theirs.frame()
 
-    def trial() -> Callable[[], object]:
-        if not queue:
-            engine = Engine(settings={"gravity": (0, 0)})
-            engine.spawn(
-                transform={"position": (side / 2, side / 2)},
-                shape={"box": (side, side)},
-                destructible={
-                    "material": "stone",
-                    "pattern": "grid",
-                    "chunks": chunks,
-                    "anchor": "bottom",
-                },
-            )
-            engine.step(61)
-            engine.draw(surface, camera)
-            places = list(itertools.product(range(20, min(side, 240) - 20, 40), repeat=2))
-            np.random.default_rng(0).shuffle(places)
-            queue.extend((engine, place) for place in places)
-        engine, place = queue.pop()
-        before = engine.physics.body_count
+    def their_trial() -> object:
+        theirs.remove(list(theirs.images))
+        for x, y, angle in places:
+            theirs.add(whole, (x, y), math.radians(angle), (0, 0), math.pi / 2)
+        theirs.frame()
+        return shatter
 
-        def hit() -> None:
-            engine.destruction.explode(place, 14)
-            engine.step()
-            engine.draw(surface, camera)
-            require(0 < engine.physics.body_count - before < 15, "a few chunks come free")
-
-        return hit
-
-    return trial
+    times = in_turn(size.rounds(30), our_trial, their_trial)
+    require(engine.physics.body_count == len(theirs.images) == 12 * count, "each breaks into 12")
+    case = f"{count:,} crates that shatter into {12 * count:,} pieces at once"
+    return Result(case, "shapes and pictures that are cut beforehand", *times, 1.5)
 
 
 def run(size: Size) -> Iterator[Result]:
-    yield shattering(size.of(20, 2), size.rounds(30))
-    many, few = size.of(10_000, 400), 100 if size.quick else 1000
-    case = f"a small hit on a wall of {many:,} chunks, ticked and drawn"
-    yield Result(
-        case,
-        f"the same on {few:,}",
-        *in_turn(2 if size.quick else 75, wall_hits(many), wall_hits(few)),
-        2,
-    )
+    yield from (blasts(size), gunfire(size), crates(size))

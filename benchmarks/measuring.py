@@ -70,6 +70,11 @@ def in_turn(rounds: int, *trials: Trial) -> list[list[float]]:
     return times
 
 
+def timed(work: Callable[[], object]) -> float:
+    """In milliseconds."""
+    return in_turn(1, lambda: work)[0][0]
+
+
 def require(agreed: bool, what: str) -> None:
     if not agreed:
         raise SystemExit(f"the two sides did not do the same work: {what}")

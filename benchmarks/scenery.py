@@ -6,6 +6,7 @@ import pymunk
 
 from shardkit import Engine
 
+DT = 1 / 60
 SIDE = 12
 _ROWS = 20
 
@@ -32,12 +33,17 @@ def pile(count: int, ticks: int = 90, **fields: Any) -> Engine:
     return engine
 
 
+def empty_like(model: pymunk.Space) -> pymunk.Space:
+    space = pymunk.Space()
+    for name in ("gravity", "iterations", "solver_mode", "sleep_time_threshold", "collision_slop"):
+        setattr(space, name, getattr(model, name))
+    return space
+
+
 def twin(engine: Engine) -> pymunk.Space:
     """The same bodies, shapes and settings in bare pymunk."""
-    ours, space = engine.physics.space, pymunk.Space()
-    for name in ("gravity", "iterations", "solver_mode", "sleep_time_threshold", "collision_slop"):
-        setattr(space, name, getattr(ours, name))
-    for body in ours.bodies:
+    space = empty_like(engine.physics.space)
+    for body in engine.physics.space.bodies:
         add_copy(space, describe(body))
     return space
 

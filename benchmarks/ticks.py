@@ -11,9 +11,8 @@ import pymunk
 from shardkit import Body, Camera, Engine
 
 from .measuring import Result, Size, in_turn, repeated, require
-from .scenery import SIDE, pile, twin
+from .scenery import DT, SIDE, pile, twin
 
-DT = 1 / 60
 _BREAKABLE = {"destructible": {"material": "wood", "chunks": 4}}
 
 
@@ -127,10 +126,17 @@ def run(size: Size) -> Iterator[Result]:
     yield Result(
         f"a tick of {count:,} awake breakable pieces in a pile", "bare `space.step`", *times, 1.3
     )
-    yield drawn("that tick and its drawing, textured", engine, space, texture, rounds, 0.5)
+    yield drawn(
+        f"a tick of a pile of {count:,} textured pieces, drawn", engine, space, texture, rounds, 0.5
+    )
     engine = whirl(count, **fields)
     yield drawn(
-        "the same with every piece spinning, apart", engine, twin(engine), texture, rounds, None
+        f"a tick of {count:,} textured pieces that spin, drawn",
+        engine,
+        twin(engine),
+        texture,
+        rounds,
+        None,
     )
 
     many, few = size.of(10_000, 400), 100
@@ -142,6 +148,5 @@ def run(size: Size) -> Iterator[Result]:
             0,
             -9e3,
         )
-    yield Result(
-        "that tick with one more in flight", f"the same of {few}", *overheads(engines, rounds)
-    )
+    case = f"a tick with one body in flight among {many:,} at rest, less `space.step`"
+    yield Result(case, f"the same among {few}", *overheads(engines, rounds), 1.6)

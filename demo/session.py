@@ -1,7 +1,6 @@
 """A scene being played: time controls, quick saves and the inspector. Missions and the sandbox
 build on it."""
 
-import gc
 import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -47,13 +46,9 @@ class Session:
             ("menu", "Esc", pygame.K_ESCAPE, leave),
         ]
         engine.hot_reload()
-        engine.audio.prepare()
-        gc.collect()
-        gc.freeze()  # or a full collection would walk the whole level in mid-play
 
     def close(self) -> None:
         self.engine.close()
-        gc.unfreeze()
 
     def notify(self, text: str) -> None:
         self._notice, self._notice_left = text.split("\n")[0][-150:], 2 + len(text) / 30

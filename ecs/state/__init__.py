@@ -7,6 +7,7 @@ from .archive import (
     reading_archive as reading_archive,
     write_archive as write_archive,
 )
+from .changed_rows import ChangedRows as ChangedRows, KeptRow as KeptRow
 from .checkpoints import (
     CheckpointInfo as CheckpointInfo,
     Checkpoints as Checkpoints,
@@ -14,6 +15,7 @@ from .checkpoints import (
     read_info as read_info,
     refusing as refusing,
 )
+from .polling import Poller as Poller
 from .restore import (
     Restorer as Restorer,
     check_definitions as check_definitions,
@@ -29,7 +31,7 @@ from .rows import (
     RowWriter as RowWriter,
     has_transform as has_transform,
 )
-from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker
+from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker, with_rows as with_rows
 from .upgrading import (
     Upgrader as Upgrader,
     describe_types as describe_types,

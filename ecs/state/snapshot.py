@@ -1,5 +1,6 @@
 """A snapshot is all simulated state as plain data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from ...psr.plain import digest
 from ..catalog import Catalog, Current
 from ..tick import Phase, Status
 from ..wiring import Links
-from ..world import World
 from .rows import WORLD, RowWriter
 
 
@@ -39,11 +39,19 @@ class SnapshotTaker:
     _links: Links
 
     def take(self) -> Snapshot:
+        bare, world = self.take_without_rows(), self._current.world
+        writer = RowWriter(self._catalog, world, self._catalog.unsaved)
+        origins = {WORLD: None} | {e: world.records[e].origin for e in sorted(world.records)}
+        return with_rows(
+            bare, self._catalog, ((e, writer.row(e), own) for e, own in origins.items())
+        )
+
+    def take_without_rows(self) -> Snapshot:
         if self._status.phase not in (None, Phase.LISTENERS):
             raise CheckpointError("a snapshot cannot be taken in mid-tick; take it in a listener")
         catalog, world, definitions = self._catalog, self._current.world, self._current.definitions
         stores = {name: store.save() for name, store in catalog.stores.items()}
-        data = _by_type(catalog, world) | {
+        data = {
             "tick": self._status.tick,
             "next_entity": world.next_id,
             "definitions": {name: dict(own) for name, own in definitions.sections.items()},
@@ -55,15 +63,19 @@ class SnapshotTaker:
         return Snapshot(data, definitions.root)
 
 
-def _by_type(catalog: Catalog, world: World) -> dict[str, Plain]:
+def with_rows(
+    bare: Snapshot, catalog: Catalog, rows: Iterable[tuple[int, Plain, Plain]]
+) -> Snapshot:
+    """`rows` has each entity in order, with its row and its origin."""
+    return Snapshot(_by_type(catalog, rows) | bare.data, bare.root)
+
+
+def _by_type(catalog: Catalog, rows: Iterable[tuple[int, Plain, Plain]]) -> dict[str, Plain]:
     """The rows, in columns, which pack better and which a type's migration takes in one go."""
-    writer = RowWriter(catalog, world, catalog.unsaved)
     entities, repositories, subsystems = [], [], []
     columns: Plain = {entry.name: {"entities": [], "values": []} for entry in catalog.components}
-    for entity in (WORLD, *sorted(world.records)):
-        row = writer.row(entity)
+    for entity, row, origin in rows:
         if entity != WORLD:
-            origin = world.records[entity].origin
             entities.append([entity, row["name"], row["parent"], row["tags"], origin])
         for name, fields in row["components"].items():
             (column := columns[name])["entities"].append(entity)

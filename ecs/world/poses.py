@@ -246,7 +246,7 @@ class Poses:
         """New entities were part of `source` a tick ago, and are drawn as having moved with it."""
         row = self.row_of[source]
         now, (x, y, angle) = self.pose(row), self.previous[row].tolist()
-        if now != (x, y, angle):
+        if entities and now != (x, y, angle):
             rows = list(map(self.row_of.__getitem__, entities))
             turn, poses = cmath.rect(1, angle - now[2]), self.world[rows, :3].tolist()
             start, end = complex(x, y), complex(*now[:2])

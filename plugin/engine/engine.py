@@ -24,7 +24,7 @@ from ..systems.particles import Particles
 from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.art import solid_mask
-from .hosting import adopt, shrunk, warn_of_two_pygames
+from .hosting import LevelFreezer, adopt, shrunk, warn_of_two_pygames
 from .inspector.inspector import Inspector
 from .recording import Recorder
 from .stock import let_the_game_take_names, stock_prefabs_plugin
@@ -61,6 +61,7 @@ class Engine(App):
         self.renderer = self.service(Renderer)
         self.audio = self.service(Audio)
         self._own_camera = Camera()
+        self._freezer = LevelFreezer(self)
         self._inspector: Inspector | None = None
         let_the_game_take_names(self)
         self._add_plugins(plugins)
@@ -244,5 +245,6 @@ class Engine(App):
             own = [overlays] if isinstance(overlays, str) else overlays
             overlays = [*own, *sorted(inspector.overlays)]
         self.renderer.draw(surface, camera, overlays, layers)
+        self._freezer.note_frame()
         if inspector is not None:
             inspector.draw(surface, camera)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pygame.mixer import Channel, Sound
 
 _VARIANTS = 3
+_STOCK = [(look, kind, n) for n in range(_VARIANTS) for kind in (True, False) for look in VOICES]
 _SILENT_ENERGY, _LOUDEST_ENERGY = 8e3, 8e6
 """At pixel scale. Between them, volume goes with the logarithm."""
 
@@ -93,12 +94,14 @@ class Audio:
         self._want("shot" if isinstance(event, FireEvent) else "beam", False, None, 0.55)
 
     def prepare(self) -> None:
-        """Makes all the stock sounds now, rather than each in the frame that first needs it."""
+        """Makes all the stock sounds now. Otherwise one is made in each quiet tick."""
         self._follow_mixer()
-        if self._format:
-            for key in itertools.product(VOICES, (False, True), range(_VARIANTS)):
-                if key not in self._sounds:
-                    self._sounds[key] = pygame.mixer.Sound(synthesize(*key))
+        self._make_ahead(len(_STOCK))
+
+    def _make_ahead(self, count: int) -> None:
+        missing = (key for key in _STOCK if key not in self._sounds)
+        for key in itertools.islice(missing, count if self._format else 0):
+            self._sounds[key] = pygame.mixer.Sound(synthesize(*key))
 
     def hear_knock(self, knock: _ImpactSound) -> None:
         """Asks for the sound of an impact, at the tick's end."""
@@ -125,6 +128,9 @@ class Audio:
                 self.hear_knock(knock)
             for key, loudness in sorted(self._wanted.items(), key=lambda item: -item[1]):
                 self._play(key, loudness * min(self.volume, 1.0))
+        elif len(self._sounds) < len(_STOCK) and self.volume > 0 and _mixer_format():
+            self._follow_mixer()
+            self._make_ahead(1)
         self._wanted.clear()
 
     def _play(self, key: tuple[str, bool, str | None], volume: float) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import itertools
 import wave
 from typing import NamedTuple
 
@@ -38,9 +39,10 @@ VOICES = {
 def _knock(voice: _Voice, seconds: float, decay: float, random: np.random.Generator) -> Floats:
     time = np.arange(int(seconds * _RATE)) / _RATE
     pitch, (low, high) = random.uniform(0.8, 1.25), voice.band
-    frequencies = np.fft.rfftfreq(len(time), 1 / _RATE) / pitch + 1
+    size = 1 << (len(time) - 1).bit_length()  # of which the transform is many times quicker
+    frequencies = np.fft.rfftfreq(size, 1 / _RATE) / pitch + 1
     shape = 1 / (1 + (low / frequencies) ** 4) / (1 + (frequencies / high) ** 2)
-    noise = np.fft.irfft(np.fft.rfft(random.standard_normal(len(time))) * shape, len(time))
+    noise = np.fft.irfft(random.standard_normal(size + 2).view(complex) * shape)[: len(time)]
     tones = sum(
         np.sin(2 * np.pi * tone * pitch * time) / rank for rank, tone in enumerate(voice.tones, 1)
     )
@@ -62,8 +64,9 @@ def _wav(look: str, breaking: bool, variant: int) -> bytes:
         sound = _knock(voice, 0.1 + 2 * voice.ring, 0.02, random)
     else:  # a crack, and then the pieces
         sound = _knock(voice, 0.65, 0.06, random)
-        for delay in random.uniform(0.02, 0.4, 6):
-            piece, start = _knock(voice, 0.2, 0.015, random), int(delay * _RATE)
+        pieces = itertools.cycle([_knock(voice, 0.18, 0.015, random) for _ in range(3)])
+        for delay, piece in zip(random.uniform(0.02, 0.4, 6), pieces, strict=False):
+            start = int(delay * _RATE)
             sound[start : start + len(piece)] += piece * (0.6 - delay)
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:

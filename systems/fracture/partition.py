@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components
 
 from ..geometry import Floats, Ints
 from .tables import WORLD
@@ -94,18 +92,19 @@ def _merge(one: _Search, other: _Search, world: _Search) -> _Search:
 
 def component_labels(members: Ints, count: int, a: Ints, b: Ints) -> Ints:
     """A label for each of `members`, and then one for the world."""
-    local = np.empty(count + 1, np.int32)
-    local[members] = np.arange(len(members), dtype=np.int32)
-    local[WORLD] = len(members)
-    rows, size = local.take(a), len(members) + 1
-    starts = np.zeros(size + 1, np.int32)
-    np.cumsum(np.bincount(rows, minlength=size), out=starts[1:])
-    columns = local.take(b).take(
-        np.argsort(rows, kind="stable")
-    )  # quick, since bonds are nearly in order
-    graph = csr_matrix((np.ones(len(rows)), columns, starts), shape=(size, size))
-    labels: Ints = connected_components(graph, directed=False)[1]
-    return labels
+    local = np.empty(count + 1, np.int64)
+    labels: Ints = np.arange(len(members) + 1)
+    local[members], local[WORLD] = labels[:-1], len(members)
+    one, other = local.take(a), local.take(b)
+    while len(one):  # each group hooks on to a lower one that it is bonded to
+        labels[np.maximum(one, other)] = np.minimum(one, other)
+        while not np.array_equal(labels, roots := labels.take(labels)):
+            labels = roots
+        one, other = labels.take(one), labels.take(other)
+        apart = (one != other).nonzero()[0]
+        one, other = one.take(apart), other.take(apart)
+    numbers: Ints = (labels == np.arange(len(labels))).cumsum() - 1
+    return numbers.take(labels)
 
 
 def label_whole(structure: "Structure", members: Ints, intact: Ints) -> list[Ints]:

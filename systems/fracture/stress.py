@@ -4,8 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
-from scipy.sparse.linalg import splu
 
 from ..geometry import Floats, Ints
 from .actor import Actor
@@ -52,7 +50,11 @@ class StressSolver:
         ends = self._node[graph.bonds.a[intact]], self._node[graph.bonds.b[intact]]
         self.bonds: Ints = intact[ends[0] != ends[1]]
         self._unit = math.sqrt(areas.mean())  # lengths near 1 keep the matrix well conditioned
-        strain = self._strain_matrix(graph)
+        # Only here, since importing scipy takes longer than all the rest of a start.
+        from scipy.sparse import csr_matrix, diags
+        from scipy.sparse.linalg import splu
+
+        strain = csr_matrix(*self._strain_entries(graph))
         self._forces_of = diags(self._stiffnesses(graph, self.healths)) @ strain
         stiffness = (strain.T @ self._forces_of).tocsc()
         # A trace of ground stiffness, for islands that were never bonded.
@@ -73,7 +75,7 @@ class StressSolver:
         depth = bonds.length * np.clip(healths[self.bonds], 0.05, 1) ** 1.5 / self._unit
         return np.concatenate([normal, normal * _SHEAR_STIFFNESS, normal * depth**2 / 12])
 
-    def _strain_matrix(self, graph: ActorGraph) -> csr_matrix:
+    def _strain_entries(self, graph: ActorGraph) -> tuple[object, tuple[int, int]]:
         """From the nodes' shifts and turns to each bond's opening, sliding and bending."""
         bonds, count = graph.bonds.rows(self.bonds), len(self.bonds)
         rows, columns, values = [], [], []
@@ -89,9 +91,7 @@ class StressSolver:
                 columns.append(3 * node + unknown)
                 values.append(sign * value)
         shape = 3 * count, 3 * len(self._centers)
-        return csr_matrix(
-            (np.concatenate(values), (np.concatenate(rows), np.concatenate(columns))), shape
-        )
+        return (np.concatenate(values), (np.concatenate(rows), np.concatenate(columns))), shape
 
     def loading(
         self, chunks: Ints, points: Floats, forces: Floats, torques: Floats | float = 0.0

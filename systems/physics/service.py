@@ -57,6 +57,8 @@ from .stepping import (
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
+_SQUEEZING = 1 / 20
+"""Seconds between looks at what is being slowly pressed into something."""
 _MANY_SHAPES = 300
 _NO_MATERIAL = Material()
 
@@ -104,6 +106,7 @@ class Physics(Queries):
         self._crossings: list[Crossing] = []
         self._aftermath = Aftermath({}, [])
         self._is_still = self._are_few_read = False
+        self._until_squeezed = 0.0
         self._overrides = TemporaryOverrides(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
@@ -400,7 +403,11 @@ class Physics(Queries):
     def _mend_overlaps(
         self, before: BodyStates, after: BodyStates, dt: float, pixel: float
     ) -> None:
-        bodies, is_rough = self._bodies, self._sweeper.has_seen_speed or may_be_squeezed(after)
+        bodies, self._until_squeezed = self._bodies, self._until_squeezed - dt
+        is_due = self._until_squeezed < 1e-9
+        if is_due:
+            self._until_squeezed = _SQUEEZING
+        is_rough = self._sweeper.has_seen_speed or (is_due and may_be_squeezed(after))
         if overlaps := deep_overlaps(bodies, after, pixel) if is_rough else None:
             self._aftermath.crushed.extend(relieve(bodies, after, overlaps, pixel))
         if not self._host_steps and bodies.changes == self._changes_before_step:
@@ -482,7 +489,7 @@ class Physics(Queries):
         if not self._app.restoring:
             self._bodies.loans.clear()
         self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
-        self._crossings, self._warmup = [], SolverWarmup()
+        self._crossings, self._warmup, self._until_squeezed = [], SolverWarmup(), 0.0
         self.impacts, self._aftermath = [], Aftermath({}, [])
 
 

@@ -9,7 +9,7 @@ from ...ecs import App
 from ...ecs.catalog import Sources
 from ...psr import Problem, SceneError
 from ...psr.source import Place
-from .reader import MapProperties as MapProperties
+from .map_properties import MapProperties as MapProperties
 
 
 def tiled_plugin(app: App) -> None:

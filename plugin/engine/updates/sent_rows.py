@@ -4,11 +4,10 @@ from collections.abc import Container
 from typing import Any
 
 from ...ecs.catalog import Catalog
-from ...ecs.state import PRIVATE, Keys, RowWriter
+from ...ecs.state import PRIVATE, Keys, Poller, RowWriter
 from ...ecs.world import Part, World, added_ports
 from ...psr.plain import Plain
 from ...psr.records import record_of
-from .polling import Poller
 
 
 class SentRows(RowWriter):

@@ -239,8 +239,9 @@ class DestructibleIndex:
     def save(self) -> Plain:
         breakables = [each for _, each in sorted(self.breakables.items())]
         living = {each.source: LivingChunks(each.family) for each in breakables}
+        assets = {each.family.asset.id: each.family.asset for each in breakables}
         return {
-            "assets": {each.family.asset.id: each.family.asset.to_data() for each in breakables},
+            "assets": {key: own.to_data() for key, own in assets.items()},
             "breakables": [_saved(each, living[each.source]) for each in breakables],
             "joints": self.joints.save(living),
         }

@@ -16,6 +16,9 @@ from workshop import workshop
 
 import shardkit as sk
 from examples.weather_plugin import weather_plugin
+from shardkit.ecs.app import core_of
+from shardkit.ecs.state import ChangedRows, RowWriter
+from shardkit.ecs.world import thaw
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
 
@@ -61,6 +64,7 @@ class Game:
         for phase in ("actuators", "fracture"):
             engine.add_system(lambda *_, own=phase: self._run_waiting(own), phase, order=1)
         self.timeline = engine.keep_keyframes(every=7)
+        self._changed, self._rows = None, {}
         self._party = Party(engine, _PLUGINS)
         self._mirror = self._party.join()
         self._recorder = engine.record(self.folder / "run", check_every=3 * (hosting == "own"))
@@ -235,8 +239,21 @@ class Game:
         self._party.exchange()
         theirs = shared_state(self._mirror)
         assert theirs == ours, f"the mirror lacks {delta(theirs, ours)}"
+        self._check_changed_rows()
         if chance.random() < 0.5:
             self._check_save(is_edited=chance.random() < 0.2)
+
+    def _check_changed_rows(self):
+        """Keyframes take only those, so no change may go unnoticed."""
+        core = core_of(self.engine)
+        world = core.current.world
+        if self._changed is None or self._changed.world is not world:
+            self._changed, self._rows = ChangedRows(core.catalog, world, core.changes), {}
+        self._rows |= self._changed.take()
+        kept = {str(entity): thaw(own.frozen) for entity, own in self._rows.items() if own}
+        writer = RowWriter(core.catalog, world, core.catalog.unsaved)
+        rows = {str(entity): writer.row(entity) for entity in (0, *world.records)}
+        _assert_same(kept, rows, "a keyframe would lack")
 
     def _check_save(self, is_edited):
         engine, path = self.engine, self.folder / "check"

@@ -2,7 +2,6 @@
 
 from .parsing import Notes as Notes, ParsedMap as ParsedMap, Placed as Placed, reading as reading
 from .properties import (
-    MapProperties as MapProperties,
     as_written as as_written,
     near_miss as near_miss,
     overrides as overrides,

@@ -2,22 +2,14 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from ....ecs.catalog import RESERVED_KEYS
 from ....ecs.scene import merge, parse_yaml
-from ....psr import SceneError, param
+from ....psr import SceneError
 from ....psr.errors import within
 from ....psr.registry import TypeRegistry
 from ....psr.source import Items, Mark, Table, Text, marked_like
-
-
-@dataclass
-class MapProperties:
-    """The custom properties of a Tiled object or layer that are for the game itself."""
-
-    values: dict[str, str] = param({}, "As text, by name. A member of a class is `class.member`.")
 
 
 class ObjectId(Text):

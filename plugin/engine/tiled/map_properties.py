@@ -1,0 +1,12 @@
+"""The one thing of Tiled's that a game needs without the parser: a checkpoint may hold it."""
+
+from dataclasses import dataclass
+
+from ...psr import param
+
+
+@dataclass
+class MapProperties:
+    """The custom properties of a Tiled object or layer that are for the game itself."""
+
+    values: dict[str, str] = param({}, "As text, by name. A member of a class is `class.member`.")
