@@ -407,7 +407,8 @@ class Physics(Queries):
         is_due = self._until_squeezed < 1e-9
         if is_due:
             self._until_squeezed = _SQUEEZING
-        is_rough = self._sweeper.has_seen_speed or (is_due and may_be_squeezed(after))
+        is_fast = self._sweeper.has_seen_speed and (is_due or len(after.states) < _MANY_SHAPES)
+        is_rough = is_fast or (is_due and may_be_squeezed(after))
         if overlaps := deep_overlaps(bodies, after, pixel) if is_rough else None:
             self._aftermath.crushed.extend(relieve(bodies, after, overlaps, pixel))
         if not self._host_steps and bodies.changes == self._changes_before_step:

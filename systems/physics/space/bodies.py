@@ -23,6 +23,9 @@ from .sleepers import Sleepers
 from .space_changes import SpaceChanger
 from .traits import Trait, traits_of
 
+_STATE = np.dtype((np.void, 6 * 8))
+"""A row of states as one item, which numpy moves far quicker."""
+
 
 class Bodies:
     def __init__(self, space: pymunk.Space, poses: Poses) -> None:
@@ -331,14 +334,15 @@ class Bodies:
         return self._states
 
     def _take_in(self, body_index: BodyIndex, states: Floats) -> None:
-        ours, rows = states, body_index.our_rows
-        if len(rows) < len(states):
-            ours = states.take(body_index.ours, axis=0)
-        a, b, c = (ours != self._reported.take(rows, axis=0)).view(np.uint16).T
-        if len(changed := (a | b | c).nonzero()[0]) < len(rows):
-            ours, rows = ours.take(changed, axis=0), rows.take(changed)
-        if len(rows):
-            self.poses.world[rows] = self._reported[rows] = ours
+        if not len(body_index.ours):
+            return
+        a, b, c = (states != self._reported.take(body_index.rows, axis=0)).view(np.uint16).T
+        differs = a | b | c
+        differs[body_index.hosts] = 0
+        if len(changed := differs.nonzero()[0]):
+            rows, whole = body_index.rows.take(changed), states.take(changed, axis=0).view(_STATE)
+            self.poses.world.view(_STATE).put(rows, whole)
+            self._reported.view(_STATE).put(rows, whole)
             note_moved(self.poses, rows)
 
     def read_awake(self, touched: Iterable[int] = ()) -> BodyStates:

@@ -22,7 +22,8 @@ class BodyIndex:
             map(row_by_id.get, ids.tolist(), repeat(-1)), np.int64, len(ids)
         )
         """Each body's row in the poses, or -1 for a host's."""
-        self.ours = np.flatnonzero(self.rows >= 0)
+        self.ours = (self.rows >= 0).nonzero()[0]
+        self.hosts = (self.rows < 0).nonzero()[0]
         self.our_rows = self.rows[self.ours]
         self.cells = self.rows * len(Trait)
         """Where each one's traits start."""
@@ -68,10 +69,10 @@ class BodyStates:
     def trait(self, column: Trait, foreign: float) -> Floats:
         """For each body."""
         body_index = self.body_index
-        if len(body_index.ours) == len(body_index.ids):
-            return self._traits.take(body_index.cells + int(column))
-        values = np.full(len(body_index.ids), foreign)
-        values[body_index.ours] = self._traits[body_index.our_rows, column]
+        if not len(body_index.ours):
+            return np.full(len(body_index.ids), foreign)
+        values = self._traits.take(body_index.cells + int(column))
+        values[body_index.hosts] = foreign
         return values
 
     def traits_at(self, places: Ints) -> Floats:
@@ -79,7 +80,9 @@ class BodyStates:
         rows = self.body_index.rows.take(places)
         if not len(self._traits):
             return np.tile(HOSTS_TRAITS, (len(rows), 1))
-        return np.where(rows[:, None] >= 0, self._traits.take(rows, axis=0), HOSTS_TRAITS)
+        traits = self._traits.take(rows, axis=0)
+        traits[rows < 0] = HOSTS_TRAITS
+        return traits
 
     @functools.cached_property
     def speeds(self) -> Floats:

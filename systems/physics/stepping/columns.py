@@ -16,6 +16,8 @@ _FEWEST = 6
 _MOST = 400
 """Boxes in all the columns."""
 _LOOK_EVERY = 1 / 15
+_BOXES_A_SECOND = 600
+"""With more to check, it looks less often."""
 _KEPT_A_SECOND = 0.3**60
 _MOST_TILT = 0.05
 _MOST_SWAY = 40.0
@@ -34,7 +36,7 @@ class Columns:
         self._until_look -= dt
         if self._until_look > 1e-9:
             return
-        self._until_look, self._columns, room = _LOOK_EVERY, [], _MOST
+        self._columns, room = [], _MOST
         down = complex(*self._bodies.space.gravity.normalized())
         for rows in _stacked(states, down, pixel) if down else ():
             if len(rows) <= room and not self._bodies.by_row[rows[0]].body.is_sleeping:
@@ -43,6 +45,7 @@ class Columns:
                     map(self._is_pushed, column)
                 ):
                     self._columns.append(column)
+        self._until_look = max(_LOOK_EVERY, (_MOST - room) / _BOXES_A_SECOND)
 
     def steady(self, dt: float, pixel: float) -> None:
         """After a step. It keeps each column's momentum, and only takes energy."""

@@ -31,14 +31,16 @@ class Overlaps(NamedTuple):
 def may_be_squeezed(states: BodyStates) -> bool:
     masses = states.trait(Trait.MASS, np.nan)
     lightest = np.fmin.reduce(masses, initial=np.inf)
-    has_hosts = len(states.body_index.ours) < len(masses)
+    has_hosts = len(states.body_index.hosts) > 1  # beside the Space's own static body
     return lightest < np.inf and (
         has_hosts or (masses[masses < np.inf] > _HEAVIER * lightest).any()
     )
 
 
 def deep_overlaps(bodies: Bodies, states: BodyStates, pixel: float) -> Overlaps | None:
-    ids, normals, depths = bodies.reader.overlaps(bodies.space, pixel / 4)
+    thinnest = states.trait(Trait.THICKNESS, np.inf).min(initial=np.inf)
+    least = min(max(float(tolerated_depths(thinnest, pixel)), pixel / 4), pixel)
+    ids, normals, depths = bodies.reader.overlaps(bodies.space, least)
     if not len(ids):
         return None
     places = states.body_index.places(ids)
