@@ -68,8 +68,10 @@ class ChangedRows(RowWriter):
 
     def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
         fields = super().encode(entity, keys, owner)
-        if keys[0] == "components" and not isinstance(owner, View):  # whose writes are marked
-            declared = record_of(cls := type(owner)).fields
+        record = record_of(cls := type(owner))
+        # A view's writes are marked, but not its forgetting of an entity that has gone.
+        if keys[0] == "components" and (record.holds_entities or not isinstance(owner, View)):
+            declared = record.fields
             self._polled.setdefault(entity, []).append(cls)
             self._poller.watch((entity, cls), owner, [declared[n] for n in fields if n in declared])
         return fields

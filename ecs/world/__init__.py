@@ -43,7 +43,6 @@ from .poses import (
     Poses as Poses,
     begin_tick as begin_tick,
     cut_jumps as cut_jumps,
-    note_moved as note_moved,
 )
 from .randomness import RandomStreams as RandomStreams
 from .settings import LARGEST as LARGEST, Settings as Settings

@@ -253,6 +253,12 @@ class Poses:
             past = (((complex(u, v) - end) * turn + start, own) for u, v, own in poses)
             self.previous[rows] = [(at.real, at.imag, own + angle - now[2]) for at, own in past]
 
+    def note_moved(self, rows: NDArray[np.int64]) -> None:
+        """For a driver that has written these rows of `world`: it raises `revision`."""
+        self.revision += 1
+        if len(rows) * 16 < len(self.world) and len(self._moved) < 16:
+            self._moved.append(rows)
+
     def remember(self) -> None:
         """Keeps the present poses as those of a tick ago."""
         if self._remembered + len(self._moved) != self.revision:
@@ -304,13 +310,6 @@ def add_roots(poses: Poses, entities: list[int], placed: list[Pose]) -> list[int
     poses.world[at, :3], poses.previous[at], poses._local[at] = table, table, 0.0
     poses.revision += 1
     return rows
-
-
-def note_moved(poses: Poses, rows: NDArray[np.int64]) -> None:
-    """For a driver that has written these rows: it raises the revision."""
-    poses.revision += 1
-    if len(rows) * 16 < len(poses.world) and len(poses._moved) < 16:
-        poses._moved.append(rows)
 
 
 def begin_tick(poses: Poses, dt: float, pixels_per_unit: float) -> None:

@@ -276,3 +276,20 @@ def test_a_component_that_another_needs_cannot_be_removed(engine):
     assert len(engine.physics.space.bodies) == 0
     engine.add_component(entity, Body(mass=2))
     assert engine.physics.body(entity).mass == 2
+
+
+def test_a_hook_can_take_all_of_a_spawn_together_and_is_undone_if_it_raises(engine):
+    batches, removed = [], []
+
+    def take(pairs):
+        batches.append([entity for entity, _ in pairs])
+        if len(pairs) == 2:
+            raise ValueError("two")
+
+    engine.watch(Transform, added_together=take, removed=lambda entity, _: removed.append(entity))
+    made = engine.spawn_built([[Transform((x, 0))] for x in range(3)])
+    assert [engine.component(each, Transform).position.x for each in made] == [0, 1, 2]
+    with pytest.raises(ValueError, match="two"):
+        engine.spawn_built([[Transform()], [Transform()]])
+    assert batches == [made, sorted(removed)]
+    assert engine.entities() == made

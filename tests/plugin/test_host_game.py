@@ -216,6 +216,14 @@ def test_reset_and_restore_give_an_adopted_body_back_and_a_level_change_leaves_i
     assert (list(space.bodies), list(space.shapes)) == ([body], [shape])
 
 
+def test_a_reset_leaves_none_of_our_shapes_on_an_adopted_body(space):
+    engine, (body, _) = Engine(space=space), box_body(space)
+    original, crate = list(body.shapes), engine.adopt(body, chunks=4)
+    engine.set(f"{crate}/body.sensor", True)
+    engine.reset(crate)
+    assert list(body.shapes) == original
+
+
 def test_what_cannot_be_adopted_is_refused_and_left_alone(space):
     engine, (body, shape) = Engine(space=space), box_body(space)
     other = pymunk.Space()
@@ -383,3 +391,22 @@ def test_the_readmes_line_for_pygame_ce_installs_every_other_dependency(reposito
         (repository / "README.md").read_text("utf-8"),
     )[1]
     assert set(re.findall(r"[A-Za-z]\w+", line)) == needed
+
+
+def test_a_game_with_no_stress_imports_no_scipy_and_its_level_is_kept_from_the_collector():
+    game = """
+import gc, sys, weakref, pygame, shardkit
+screen = pygame.display.set_mode((99, 99))
+def level():
+    engine = shardkit.Engine()
+    engine.destruction.shatter(engine.spawn(shape={"box": (900, 900)}, destructible={"chunks": 400}))
+    engine.step()
+    engine.draw(screen)
+    return weakref.ref(engine)
+first = level()
+assert len(gc.get_objects()) < 1000
+level()
+assert first() is None
+assert not {"scipy", "pytiled_parser"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", game], check=True)

@@ -1,8 +1,9 @@
 import pytest
 from battle import battle
-from props import ball, hashes
+from props import ball, block, hashes
+from workshop import workshop
 
-from shardkit import CheckpointError
+from shardkit import CheckpointError, Destructible, Engine
 
 
 def test_a_rewind_brings_back_a_past_tick_exactly_and_a_new_tick_drops_the_future():
@@ -39,3 +40,22 @@ def test_another_world_empties_the_timeline_and_a_sync_does_not(engine, tmp_path
     engine.clear()
     with pytest.raises(CheckpointError, match="no keyframe yet"):
         timeline.rewind()
+
+
+@pytest.mark.parametrize("budget", [10**9, 150_000])
+def test_every_keyframe_is_the_world_as_it_was_however_that_was_changed(scenes, budget):
+    engine = Engine.from_file(scenes / "everything.yaml", plugins=[workshop])
+    timeline, hashes = engine.keep_keyframes(every=4, budget=budget), {}
+    for round_ in range(14):
+        crate = block(engine, (60 * round_, -200), chunks=20)
+        engine.step(2)
+        engine.component(crate, Destructible).strength = 2 + round_  # which no hook hears of
+        engine.destruction.shatter(crate) if round_ % 2 else engine.set_tags(crate, ["kept"])
+        engine.step(2)
+        hashes[engine.tick] = engine.state_hash()
+        engine.despawn(crate) if round_ % 3 == 0 else None
+    kept = [tick for tick in timeline.ticks if tick in hashes]
+    assert (len(kept) == 14) == (budget > 10**6)
+    for tick in reversed(kept):
+        timeline.seek(tick)
+        assert engine.state_hash() == hashes[tick]

@@ -9,7 +9,6 @@ import numpy as np
 import pymunk
 
 from ....ecs import LARGEST, Poses
-from ....ecs.world import note_moved
 from ....psr import Point, record_of
 from ...geometry import Floats
 from ..components import Body, BodyType, Collider, Part
@@ -207,6 +206,8 @@ class Bodies:
             del self.part_of[shape]
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
             self.changer.between_steps(self.changer.take_out, rigid.body)
+            if entity in self.loans:  # which may be put back, as the host made it
+                self.changer.between_steps(self._swap_shapes, list(rigid.shapes.values()), [])
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
         rigid.shapes.update(made := make_shapes(rigid, parts))
@@ -343,7 +344,7 @@ class Bodies:
             rows, whole = body_index.rows.take(changed), states.take(changed, axis=0).view(_STATE)
             self.poses.world.view(_STATE).put(rows, whole)
             self._reported.view(_STATE).put(rows, whole)
-            note_moved(self.poses, rows)
+            self.poses.note_moved(rows)
 
     def read_awake(self, touched: Iterable[int] = ()) -> BodyStates:
         """As `read`, for only those that are awake, and the bodies with the ids in `touched`."""

@@ -23,6 +23,11 @@ class SpaceChanger:
         return self._space()._locked
 
     @property
+    def has_handlers(self) -> bool:
+        """Whether a host may be letting some contacts pass. pymunk has no getter for it."""
+        return bool(self._space()._handlers)
+
+    @property
     def is_behind(self) -> bool:
         """Whether the Space lacks changes that the world has."""
         return bool(self._waiting)

@@ -32,7 +32,11 @@ def allowed_move(
         ]
         if not hits:
             return move
-        if space._handlers or len(body.constraints) or any(hit.shape.sensor for hit in hits):
+        if (
+            bodies.changer.has_handlers
+            or len(body.constraints)
+            or any(hit.shape.sensor for hit in hits)
+        ):
             return None
         skin, wanted = min(SKIN * pixel, thickness / 4), move
         for hit in sorted(hits, key=lambda each: each.alpha):

@@ -69,6 +69,7 @@ def relieve(bodies: Bodies, states: BodyStates, overlaps: Overlaps, pixel: float
         ]
         if _relieve(rigid, presses, bodies.traits[[rigid.row]], pixel):
             crushed.append(rigid.entity)
+        bodies.pull(rigid.row)
     return sorted(crushed)
 
 

@@ -60,7 +60,7 @@ class Sweeper:
         self._held = step.held
         for number, (move, turn) in step.setbacks().items():
             self._move_back(states, body := near.bodies[number], move, turn, dt)
-            if self._bodies.space._handlers and number in step.stopped_by:
+            if self._bodies.changer.has_handlers and number in step.stopped_by:
                 self._stopped.append((body, step.stopped_by[number], move))
         return step.crossings()
 

@@ -49,6 +49,7 @@ def keep_out_of_walls(
         if bodies.traits.item(row, Trait.MOVER) >= Mover.PHYSICS and not rigid.component.sensor:
             start = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
             _keep_out(bodies, rigid, starts.get(rigid.body, start))
+            bodies.pull(row)
 
 
 def _keep_out(bodies: Bodies, rigid: Rigid, start: complex) -> None:
@@ -68,7 +69,7 @@ def _keep_out(bodies: Bodies, rigid: Rigid, start: complex) -> None:
                 or hit.shape.sensor
             ):
                 continue
-            if not bodies.space._handlers or touches(body, wall):  # or a host has let it pass
+            if not bodies.changer.has_handlers or touches(body, wall):  # or a host has let it pass
                 body.position -= move.real, move.imag
                 body.velocity -= hit.normal * min(hit.normal.dot(body.velocity), 0)
                 return
