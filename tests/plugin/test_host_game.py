@@ -399,7 +399,8 @@ import gc, sys, weakref, pygame, shardkit
 screen = pygame.display.set_mode((99, 99))
 def level():
     engine = shardkit.Engine()
-    engine.destruction.shatter(engine.spawn(shape={"box": (900, 900)}, destructible={"chunks": 400}))
+    wall = engine.spawn(shape={"box": (900, 900)}, destructible={"chunks": 400})
+    engine.destruction.shatter(wall)
     engine.step()
     engine.draw(screen)
     return weakref.ref(engine)

@@ -77,9 +77,7 @@ class Holding:
         meetings = self._meetings(shapes)
         skin = np.minimum(SKIN * self._pixel, tolerated / 2)
         overshoots = meetings.time_at_depth(np.maximum(tolerated, meetings.depth + skin / 2)) <= 1
-        if (
-            self._bodies.changer.has_handlers
-        ):  # which may let these pass, as the next step will know
+        if self._bodies.changer.has_handlers:  # which may let these pass
             self.held.update(compress(shapes, meetings.time_at_depth(skin * 0) <= 1))
         if not overshoots.any():
             return fast[:0]

@@ -48,7 +48,7 @@ def test_a_group_cuts_only_the_pictures_of_large_terrain_that_the_host_looks_at(
 def test_art_that_has_been_patched_is_the_art_that_a_load_paints(weightless, seed):
     def picture():
         weightless.draw(screen := pygame.Surface((500, 360), depth=32), camera)
-        return pygame.surfarray.array2d(screen)
+        return pygame.surfarray.array3d(screen)
 
     chance, damage = random.Random(seed), weightless.destruction
     camera = Camera((0, 0), zoom=chance.choice((1, 1, 0.7, 1.3)))
