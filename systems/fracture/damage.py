@@ -78,9 +78,7 @@ class ActorGraph:
             if not len(near):
                 reach *= 8
                 continue
-            distances = shapely.distance(
-                self._structure.polygons.geometries(near), shapely.Point(x, y)
-            )
+            distances = shapely.distance(self._structure.shapes(near), shapely.points((x, y)))
             if distances.min() <= reach:
                 return int(near[distances.argmin()])
             reach = float(distances.min())

@@ -96,11 +96,17 @@ class Structure:
 
     def shapes(self, chunks: Ints) -> NDArray[Any]:
         """As `polygons.geometries`. The latest are kept, since the next cut is often near."""
+        if len(self._shapes) > _SHAPES_KEPT:
+            self._shapes = {}  # not cleared, since another thread may be reading it
         known, wanted = self._shapes, chunks.tolist()
-        if len(known) > _SHAPES_KEPT:
-            known.clear()
         if missing := [chunk for chunk in wanted if chunk not in known]:
-            known.update(zip(missing, self.polygons.geometries(missing), strict=True))
+            are_few = len(missing) < 4
+            made = (
+                map(self.polygons.geometry, missing)
+                if are_few
+                else self.polygons.geometries(missing)
+            )
+            known.update(zip(missing, made, strict=True))
         return np.fromiter(map(known.__getitem__, wanted), object, len(wanted))
 
     def fork(self) -> "Structure":

@@ -30,7 +30,8 @@ class Window(NamedTuple):
         return Window(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
     def within(self, other: "Window") -> "Window":
-        return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        (a, b, c, d), (e, f, g, h) = self, other
+        return Window(a if a > e else e, b if b > f else f, c if c < g else g, d if d < h else h)
 
     def slices_in(self, outer: "Window") -> tuple[slice, slice]:
         return (
@@ -50,19 +51,19 @@ def rasterize(
     height, width = window.shape
     start, end, owner = polygons.edges()
     origin = (window.left + PIXEL_CENTER - shift[0], window.top + PIXEL_CENTER - shift[1])
-    start, end = start * scale - origin, end * scale - origin
-    falls = end[:, 1] > start[:, 1]
-    upper, lower = np.where(falls[:, None], start, end), np.where(falls[:, None], end, start)
-    first, last = (
-        np.clip(np.ceil(each[:, 1]), 0, height).astype(np.int64) for each in (upper, lower)
+    (x, y), (to_x, to_y) = ((own * scale - origin).T for own in (start, end))
+    falls = to_y > y
+    x, y, to_x, to_y = np.where(falls, [x, y, to_x, to_y], [to_x, to_y, x, y])
+    first, last = np.minimum(np.maximum(np.ceil([y, to_y]), 0), height).astype(np.int64)
+    counts, rows = last - first, ranges(first, last)
+    slopes = (to_x - x) / np.maximum(to_y - y, 1e-200)
+    crossing = x.repeat(counts) + (rows - y.repeat(counts)) * slopes.repeat(counts)
+    places = rows * (width + 1) + np.minimum(np.maximum(np.ceil(crossing), 0), width).astype(
+        np.int64
     )
-    rows, edge = ranges(first, last), np.repeat(np.arange(len(owner)), last - first)
-    upper, span = upper[edge], (lower - upper)[edge]
-    crossing = upper[:, 0] + (rows - upper[:, 1]) * span[:, 0] / span[:, 1]
-    places = rows * (width + 1) + np.clip(np.ceil(crossing), 0, width).astype(np.int64)
-    signs = np.where(falls[edge] == (scale[0] * scale[1] > 0), -1, 1)
+    signs = np.where(falls == (scale[0] * scale[1] > 0), -1 - owner, owner + 1)
     steps = np.zeros(height * (width + 1), np.int64)
-    np.add.at(steps, places, signs * (owner[edge] + 1))
+    np.add.at(steps, places, signs.repeat(counts))
     steps[:1] -= 1
     # Every row's steps add up to nothing, so one sum can run through them all.
     labels = np.add.accumulate(steps, out=steps).clip(-1, len(polygons) - 1, out=steps)

@@ -27,7 +27,6 @@ from .space import (
     Queries,
     Rigid,
     TemporaryOverrides,
-    Trait,
     arguments,
     forget_contacts,
     holders,
@@ -303,11 +302,11 @@ class Physics(Queries):
             self._forget_tick()
             bodies.changer.catch_up()
             with moving_platforms(bodies, dt, 1 / self.pixels_per_unit):
-                for _substep in range(substeps):
+                for left in reversed(range(substeps)):
                     bodies.poses.carry_children()
                     self._prepare_step(dt / substeps)
                     self._step(dt / substeps)
-                    self._collect(dt / substeps)
+                    self._collect(dt / substeps, is_last=not left)
             self._state.acting = {}
         self._notice_settling(dt)
 
@@ -348,7 +347,7 @@ class Physics(Queries):
                 self._state.until_settled = None
                 self._app.emit(SettledEvent(self._app.tick + 1))
 
-    def _collect(self, dt: float) -> None:
+    def _collect(self, dt: float, is_last: bool = True) -> None:
         bodies = self._bodies
         bodies.changer.catch_up()
         self.joints.wake_shapeless()
@@ -366,7 +365,7 @@ class Physics(Queries):
         is_still = self._is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
-        bodies.sleepers.review(bodies.space, _count_moved(before, after), bodies.by_body)
+        bodies.sleepers.review(bodies.space, lambda: _count_moved(before, after), bodies.by_body)
         if is_still and not (self.collisions.wanted or self._resumption.is_due):
             self._has_just_resumed = False
             self.collisions.clear()
@@ -374,7 +373,7 @@ class Physics(Queries):
             return
         gate, fast = IMPACT_SPEED * pixel, None
         if not self._host_steps:  # who may have set a velocity since we last looked
-            fast = before.could_close_at(before.trait(Trait.IMPACT_SPEED, gate).min(initial=gate))
+            fast = before.could_close_at(min(gate, bodies.least_break_speed))
         contacts = NO_CONTACTS
         if self.collisions.wanted or fast is None or len(fast):
             contacts = bodies.reader.contacts(
@@ -395,20 +394,20 @@ class Physics(Queries):
                 self._state.entered[sensor] = sorted(
                     {visitor, *self._state.entered.get(sensor, ())}
                 )
-        self.collisions.update(contacts, after.body_index, crossings)
+        self.collisions.update(contacts, after.body_index, crossings, is_last)
         if not is_still:
-            self._mend_overlaps(before, after, dt, pixel)
+            self._mend_overlaps(before, after, dt, pixel, bool(impacts))
         self.joints.break_overloaded(dt)
 
     def _mend_overlaps(
-        self, before: BodyStates, after: BodyStates, dt: float, pixel: float
+        self, before: BodyStates, after: BodyStates, dt: float, pixel: float, is_struck: bool
     ) -> None:
         bodies, self._until_squeezed = self._bodies, self._until_squeezed - dt
         is_due = self._until_squeezed < 1e-9
         if is_due:
             self._until_squeezed = _SQUEEZING
-        is_fast = self._sweeper.has_seen_speed and (is_due or len(after.states) < _MANY_SHAPES)
-        is_rough = is_fast or (is_due and may_be_squeezed(after))
+        is_rough = (is_struck or self._sweeper.starts) and len(after.states) < _MANY_SHAPES
+        is_rough = is_rough or (is_due and (self._sweeper.has_seen_speed or may_be_squeezed(after)))
         if overlaps := deep_overlaps(bodies, after, pixel) if is_rough else None:
             self._aftermath.crushed.extend(relieve(bodies, after, overlaps, pixel))
         if not self._host_steps and bodies.changes == self._changes_before_step:

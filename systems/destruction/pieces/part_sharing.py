@@ -10,6 +10,7 @@ from ....ecs import App, Transform
 from ....psr import Vec2
 from ... import fracture
 from ...fracture import WORLD, Actor
+from ...fracture.actor import joined_chunks
 from ...geometry import Geometry, Ints, area_of, moved, united
 from ...physics import Collider, Part, Physics
 from ..families import colliders
@@ -54,7 +55,8 @@ class PartSharing:
         """The parts that the keeper loses and gains. Large pieces get theirs from it."""
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
-            small = [c.actor.chunk_array for c in (keeper, *others) if c.actor.size <= _FEW]
+            few = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
+            small = [joined_chunks(few)] if few else []
             rims = {child.actor.index: self._rim(child.actor) for child in large[1:]}
             removed, added = self._cut_out([*small, *rims.values()])
             if large != [keeper]:
@@ -101,7 +103,7 @@ class PartSharing:
         grid, patch = colliders.grid_of(structure), None
         holes = []
         if groups:
-            holes.append(united(structure.polygons.geometries(np.concatenate(groups)), grid))
+            holes.append(united(structure.shapes(np.concatenate(groups)), grid))
         if split.retired and self._crater is None:
             before, after = (structure.polygons.geometries(c) for c in (split.retired, split.added))
             if shapely.area(after).sum() < shapely.area(before).sum() * (1 - 1e-9):

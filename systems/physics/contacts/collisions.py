@@ -1,6 +1,6 @@
 """Collision events, from batched contacts: no handler is ever put on a Space."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -84,11 +84,17 @@ class Collisions:
         self,
         contacts: Contacts,
         body_index: BodyIndex,
-        crossings: Iterable[tuple[int, int, complex, complex]],
+        crossings: Sequence[tuple[int, int, complex, complex]],
+        is_last: bool,
     ) -> None:
-        """`crossings` are sensors, what came into each during the step, where, and which way."""
+        """`crossings` are sensors, what came into each during the step, where, and which way.
+
+        Before the tick's last step, only one in which something has begun is looked at.
+        """
         if not self.wanted:
             self.clear()
+            return
+        if not (is_last or crossings or contacts.first.any()):
             return
         entities = body_index.entities(contacts.ids, self._bodies.poses.entity)
         low, high = np.minimum(*entities.T), np.maximum(*entities.T)

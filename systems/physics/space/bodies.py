@@ -45,6 +45,8 @@ class Bodies:
         """Those that collide with nothing, which pymunk's queries do not find either."""
         self.traits: Floats = np.zeros((0, len(Trait)))
         """By row."""
+        self.least_break_speed = math.inf
+        """Of all that there have been."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
         self.shifted: set[int] = set()
@@ -129,6 +131,8 @@ class Bodies:
     def describe(self, rigid: Rigid) -> None:
         """Brings its traits up to date."""
         self.traits[rigid.row] = traits_of(rigid.component, rigid.collider, rigid.piece)
+        if rigid.piece and rigid.piece.break_speed is not None:
+            self.least_break_speed = min(self.least_break_speed, rigid.piece.break_speed)
         if rigid.loan is not None:
             self.traits[rigid.row, :2] = rigid.loan.center
 

@@ -5,7 +5,7 @@ pymunk calls only once that body has been woken, by whatever means.
 """
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pymunk
@@ -38,11 +38,13 @@ class Sleepers:
             self.awake = None
         return self.awake is not None and len(self.awake) * _SHARE <= len(space.bodies)
 
-    def review(self, space: pymunk.Space, moved: int, ours: dict[pymunk.Body, Any]) -> None:
-        """After a step in which so many bodies moved."""
+    def review(
+        self, space: pymunk.Space, count_moved: Callable[[], int], ours: dict[pymunk.Body, Any]
+    ) -> None:
+        """After each step."""
         count, company = len(space.bodies), _company(space)
         is_steady, self._company = company == self._company, company
-        if not is_steady or count < _FEWEST_BODIES or moved * _SHARE > count:
+        if not is_steady or count < _FEWEST_BODIES or (moved := count_moved()) * _SHARE > count:
             self.awake = None
             return
         if self.awake is None:

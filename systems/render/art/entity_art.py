@@ -63,7 +63,7 @@ class Wounds:
 
     def __init__(self) -> None:
         self._boxes: dict[Family, list[Box]] = {}
-        self._sheets: dict[tuple[Skin, Family, Window], Sheet] = {}
+        self._sheets: dict[tuple[Skin, Family], list[tuple[Window, Sheet]]] = {}
 
     def add(self, family: Family, box: Box) -> None:
         self._sheets.clear()
@@ -76,12 +76,14 @@ class Wounds:
 
     def sheet(self, skin: Skin, family: Family, window: Window) -> Sheet:
         """One that holds the window."""
+        for wound, sheet in (sheets := self._sheets.setdefault((skin, family), [])):
+            if window.within(wound) == window:
+                return sheet
         for box in self._boxes.get(family, ()):
             wound = skin.detail.window(box).grown(skin.fringe + 2).within(skin.extent)
             if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_SHEET:
-                if (key := (skin, family, wound)) not in self._sheets:
-                    self._sheets[key] = paint_sheet(*key)
-                return self._sheets[key]
+                sheets.append((wound, paint_sheet(skin, family, wound)))
+                return sheets[-1][1]
         return paint_sheet(skin, family, window)
 
 
@@ -90,8 +92,12 @@ class PieceArt:
         self.origin = skin.detail.texel(origin)
         self.window = skin.extent
         if not actor.anchored or actor.size < 512:
-            bounds = actor.family.chunks.bounds[actor.chunk_array]
-            box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
+            bounds = actor.family.chunks.bounds
+            if actor.size == 1:
+                box = bounds[actor.chunks[0]].tolist()
+            else:
+                bounds = bounds.take(actor.chunk_array, axis=0)
+                box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
             self.window = skin.detail.window(box).grown(skin.fringe).within(skin.extent)
         self.skin, self.procedural, self._wounds = skin, skin.procedural, wounds
         self._family, self._actor = actor.family, actor.index

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ...destruction import may_be_cracked
 from ...fracture import WORLD, Family
-from ...geometry import Ints, Window
+from ...geometry import Floats, Ints, Window
 from ..frame import Detail
-from .textures import RIM, Argb, Texture, as_surface, border, shaded
+from .textures import RIM, Argb, Texture, as_surface, shaded
 
 _MORTAR, _LIT = 0.74, 1.08
 _TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
@@ -38,35 +38,61 @@ class Skin:
 class Sheet(NamedTuple):
     window: Window
     pixels: Argb
+    places: Ints
+    """Each texel's place in `holders`."""
     holders: Ints
-    """Each texel's actor, or -1."""
+    """Actors' indices, and then -1."""
 
     def cut(self, window: Window, actor: int) -> Argb:
         at = window.slices_in(self.window)
-        own: Argb = self.pixels[at] * (self.holders[at] == actor)
+        own: Argb = self.pixels[at] * (self.holders == actor).take(self.places[at])
         return own
 
 
 def paint_sheet(skin: Skin, family: Family, window: Window) -> Sheet:
     """A texel comes out the same whichever window it is painted in."""
-    chunks, padded = _chunks_at(skin, family, window.grown(1))
-    places = padded[1:-1, 1:-1]
+    window = window.grown(1)  # only that border comes out wrong, as flat arrays wrap around
+    chunks, places = _chunks_at(skin, family, window)
     pixels = skin.textures[0].cut(window, skin.detail)
     if not len(chunks):
-        return Sheet(window, pixels, places)
+        return Sheet(window, pixels, places, np.array([-1]))
     materials = family.chunks.material[chunks]
     for index, texture in enumerate(skin.textures[1:], 1):
         if (is_of_it := materials == index).any():
             pixels = np.where(is_of_it.take(places), texture.cut(window, skin.detail), pixels)
+    is_mortared = skin.mortared[materials]
+    if has_stones := skin.procedural and is_mortared.any():
+        tones = np.where(is_mortared, _TONES.take(family.forebears(chunks) & len(_TONES) - 1), 1)
+        _darken(pixels, (tones * 128).astype(np.uint32) * 0x010101, places)
+    seams, shades = _Seams.of(places), list[tuple[Ints, Floats]]()
+    if has_stones:
+        shades += _joints(seams, family.forebears(chunks), is_mortared)
     if skin.procedural:
-        rim = border(padded >= 0)
-        if (is_mortared := skin.mortared[materials]).any():
-            _lay_stones(pixels, padded, rim, family.forebears(chunks), is_mortared)
-        elif len(at := rim.ravel().nonzero()[0]):
-            pixels.put(at, shaded(pixels.take(at), np.array(RIM)))
-    holders = np.append(family.holders(chunks), -1)
-    _crack(pixels, padded, family, chunks)
-    return Sheet(window, pixels, holders.take(places))
+        rim = np.concatenate([seams.first[seams.other < 0], seams.second[seams.one < 0]])
+        shades.append((rim, np.full(len(rim), RIM)))
+    if may_be_cracked(family):
+        shades += _cracks(seams, family, chunks)
+    if shades:  # of those on one texel, the last counts
+        at, values = map(np.concatenate, zip(*shades, strict=True))
+        pixels.put(at, shaded(pixels.take(at), values))
+    return Sheet(window, pixels, places, np.append(family.holders(chunks), -1))
+
+
+class _Seams(NamedTuple):
+    """Each pair of texels, side by side or one above the other, that are of different chunks."""
+
+    first: Ints
+    second: Ints
+    one: Ints
+    other: Ints
+    """Their chunks' places."""
+
+    @classmethod
+    def of(cls, places: Ints) -> "_Seams":
+        flat, width = places.ravel(), places.shape[1]
+        across, down = ((flat[:-step] != flat[step:]).nonzero()[0] for step in (1, width))
+        first, second = np.concatenate([across, down]), np.concatenate([across + 1, down + width])
+        return cls(first, second, flat.take(first), flat.take(second))
 
 
 def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
@@ -90,7 +116,7 @@ def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
         if first.min() < 0 <= first.max():
             places = _spread(places, first >= 0, skin.fringe)
         places = places[window.slices_in(wide)]
-    return living, places
+    return living, np.ascontiguousarray(places)
 
 
 def _spread(places: Ints, is_inside: NDArray[np.bool_], reach: int) -> Ints:
@@ -113,28 +139,25 @@ def _nearest_in_row(values: Ints, is_inside: NDArray[np.bool_]) -> tuple[Ints, I
     return np.take_along_axis(values, nearest.clip(0, columns[-1]), 1), np.abs(nearest - columns)
 
 
-def _lay_stones(
-    pixels: Argb, padded: Ints, rim: NDArray[np.bool_], stones: Ints, is_mortared: NDArray[np.bool_]
-) -> None:
-    """Each has its own tone, a lit edge and a shaded one."""
-    tones = np.where(is_mortared, _TONES.take(stones & len(_TONES) - 1), 1.0)
-    edges = np.where(is_mortared, [tones * _LIT, tones * 0 + _MORTAR], 1.0)
-    greys = (np.vstack([tones, edges, tones * 0 + RIM]).T * 128).astype(np.uint32) * 0x010101
-    stone = np.append(stones, -1).astype(np.int32).take(padded)
-    here = stone[1:-1, 1:-1]
-    is_lit = (here != stone[:-2, 1:-1]) | (here != stone[1:-1, :-2])
-    is_shaded = (here != stone[2:, 1:-1]) | (here != stone[1:-1, 2:])
-    kinds = np.maximum(is_lit.view(np.uint8), is_shaded.view(np.uint8) * 2) | rim.view(np.uint8) * 3
-    surface, shades = as_surface(pixels), greys.take(padded[1:-1, 1:-1] * 4 + kinds)
-    # pygame multiplies far quicker than numpy, but only darkens: so by half, and then doubled.
-    surface.blit(as_surface(shades), (0, 0), special_flags=pygame.BLEND_RGB_MULT)
-    surface.blit(surface.copy(), (0, 0), special_flags=pygame.BLEND_RGB_ADD)
+def _darken(pixels: Argb, greys: Argb, places: Ints) -> None:
+    """pygame multiplies far quicker than numpy, but only darkens: so by half, and then doubled."""
+    surface = as_surface(pixels)
+    surface.blit(as_surface(greys.take(places)), (0, 0), special_flags=pygame.BLEND_RGB_MULT)
+    surface.blit(as_surface(pixels), (0, 0), special_flags=pygame.BLEND_RGB_ADD)
 
 
-def _crack(pixels: Argb, padded: Ints, family: Family, chunks: Ints) -> None:
+def _joints(
+    seams: _Seams, stones: Ints, is_mortared: NDArray[np.bool_]
+) -> list[tuple[Ints, Floats]]:
+    """Each stone has a lit edge, and a shaded one."""
+    is_joint = stones.take(seams.one) != stones.take(seams.other)
+    lit = seams.second[is_joint & is_mortared.take(seams.other)]
+    dark = seams.first[is_joint & is_mortared.take(seams.one)]
+    return [(lit, np.full(len(lit), _LIT)), (dark, np.full(len(dark), _MORTAR))]
+
+
+def _cracks(seams: _Seams, family: Family, chunks: Ints) -> list[tuple[Ints, Floats]]:
     """Darker along each damaged bond within a piece, the more so the less health it has left."""
-    if not may_be_cracked(family):
-        return
     # A bond is indexed by its middle, so the search must reach as far as the chunks here do.
     bounds, bonds, labels = family.chunks.bounds[chunks], family.bonds, family.actor_indices
     box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
@@ -142,22 +165,19 @@ def _crack(pixels: Argb, padded: Ints, family: Family, chunks: Ints) -> None:
     near = near[family.bond_healths[near] < 1]
     a, b = bonds.a[near], bonds.b[near]
     if not (is_within := (b != WORLD) & (labels[a] == labels[b]) & (labels[a] >= 0)).any():
-        return
+        return []
     count, supports = len(family.chunks), np.append(family.supports(chunks), -1)
     keys = _pair_keys(a[is_within], b[is_within], count)
     order = np.argsort(keys)
-    keys, darkness = keys[order], 0.3 + 0.45 * family.bond_healths[near[is_within][order]]
-    here, seams, shades = padded[1:-1, 1:-1], [], []
-    for beside in (padded[2:, 1:-1], padded[1:-1, 2:]):
-        seam = (here != beside).ravel().nonzero()[0]
-        rows, columns = np.divmod(seam, here.shape[1])
-        wanted = _pair_keys(supports[here[rows, columns]], supports[beside[rows, columns]], count)
-        at = keys.searchsorted(wanted)
-        is_cracked = keys.take(at, mode="clip") == wanted
-        seams.append(seam[is_cracked])
-        shades.append(darkness[at[is_cracked]])
-    seam = np.concatenate(seams)
-    pixels.put(seam, shaded(pixels.take(seam), np.concatenate(shades)))
+    keys, darkness = keys[order], 0.25 + 0.4 * family.bond_healths[near[is_within][order]]
+    is_end = np.zeros(count + 1, bool)
+    is_end[a[is_within]] = is_end[b[is_within]] = True
+    is_end = is_end.take(supports)
+    rows = (is_end.take(seams.one) & is_end.take(seams.other)).nonzero()[0]
+    wanted = _pair_keys(supports.take(seams.one[rows]), supports.take(seams.other[rows]), count)
+    at = keys.searchsorted(wanted)
+    is_cracked = keys.take(at, mode="clip") == wanted
+    return [(seams.first[rows[is_cracked]], darkness[at[is_cracked]])]
 
 
 def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer], count: int) -> Ints:

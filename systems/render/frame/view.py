@@ -46,8 +46,10 @@ class Detail:
 
     def window(self, box: Box) -> Window:
         """The texels that cover a box."""
-        (left, one), (right, other) = self.texel(box[:2]), self.texel(box[2:])
-        top, bottom = sorted((one, other))
+        (x, y), texels = self.phase, self.texels
+        left, right = x + box[0] * texels, x + box[2] * texels
+        top, bottom = (-box[3], -box[1]) if self.y_up else (box[1], box[3])
+        top, bottom = y + top * texels, y + bottom * texels
         return Window(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
 
     def box(self, window: Window) -> Box:
