@@ -100,7 +100,10 @@ class Lifecycle:
         # Once so that descriptors are right for seeding, and once for what follows the seeds.
         fresh_links = () if self._status.restoring else plan.links
         self._links.follow(fresh_links, is_strict=not carries_on)
-        self._subsystems.start(parts, seed=not self._status.restoring, carries_on=carries_on)
+        # A host's handler may add parts to an entity while that is being taken apart.
+        is_going = any(own.entity in self._dying for own in plan.subsystems)
+        seeds = not (self._status.restoring or is_going)
+        self._subsystems.start(parts, seed=seeds, carries_on=carries_on)
         self._links.follow(fresh_links, is_strict=not carries_on)
 
     def _run_added(

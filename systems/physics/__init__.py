@@ -1,6 +1,7 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .components import (
+    HEAVIEST as HEAVIEST,
     LIGHTEST as LIGHTEST,
     PLACEMENT as PLACEMENT,
     Body as Body,

@@ -15,6 +15,7 @@ from props import ball, block, hashes
 from solidity import assert_colliders_cover_chunks
 
 import shardkit as sk
+from shardkit import Engine
 from shardkit.cli import main
 from shardkit.psr.files import replacing
 
@@ -245,3 +246,10 @@ def test_a_name_is_found_in_either_unicode_form_and_stays_as_it_was_written(load
 
 def test_two_keys_that_differ_only_in_unicode_form_are_given_twice(refusal):
     assert "is given twice" in refusal(f"entities:\n  {NFC}: {{}}\n  {NFD}: {{}}")
+
+
+def test_a_destructible_that_weighs_next_to_nothing_still_saves(tmp_path):
+    engine = Engine(settings={"pixels_per_unit": 1e-3})
+    speck = engine.spawn(shape={"box": (1e-4, 1e-4)}, destructible={"chunks": 1})
+    engine.save(tmp_path / "save")
+    assert Engine.from_checkpoint(tmp_path / "save").get(f"{speck}/body.mass") == 1e-12

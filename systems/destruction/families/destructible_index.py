@@ -15,6 +15,8 @@ from ...fracture.family_data import LivingChunks
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import (
+    HEAVIEST,
+    LIGHTEST,
     Body,
     BodyType,
     Collider,
@@ -104,7 +106,7 @@ class DestructibleIndex:
             vars(present).update(vars(collider))
         if not has_body:
             body.material = body.material or own.material
-            body.mass = body.mass or whole.weight
+            body.mass = body.mass or min(max(whole.weight, LIGHTEST), HEAVIEST)
 
     def add(self, entity: int, own: Destructible) -> None:
         if self._app.restoring:

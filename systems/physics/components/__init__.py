@@ -1,6 +1,12 @@
 """What a scene file can say of physics: shapes, bodies, colliders and joints."""
 
-from .body import LIGHTEST as LIGHTEST, Body as Body, BodyType as BodyType, fill_in as fill_in
+from .body import (
+    HEAVIEST as HEAVIEST,
+    LIGHTEST as LIGHTEST,
+    Body as Body,
+    BodyType as BodyType,
+    fill_in as fill_in,
+)
 from .collider import (
     Collider as Collider,
     Part as Part,

@@ -210,8 +210,8 @@ class Bodies:
             del self.part_of[shape]
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
             self.changer.between_steps(self.changer.take_out, rigid.body)
-            if entity in self.loans:  # which may be put back, as the host made it
-                self.changer.between_steps(self._swap_shapes, list(rigid.shapes.values()), [])
+            if (loan := self.loans.get(entity)) and loan.body is rigid.body:  # it may be put back
+                self.changer.between_steps(_let_go, list(rigid.shapes.values()))
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
         rigid.shapes.update(made := make_shapes(rigid, parts))
@@ -239,8 +239,7 @@ class Bodies:
 
     def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
         self.changer.remove([shape for shape in old if shape.space is self.space])
-        for shape in old:
-            shape.body = None  # or the body would keep it alive
+        _let_go(old)
         wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
         self.space.add(*[each for each in wanted if each.body and each.body.space is self.space])
 
@@ -418,6 +417,13 @@ class Bodies:
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)
                 rigid.body.torque += torque
+
+
+def _let_go(shapes: list[pymunk.Shape]) -> None:
+    """Or their body would keep them alive."""
+    for shape in shapes:
+        if shape.space is None:
+            shape.body = None
 
 
 def is_ghost(body: Body | None) -> bool:
