@@ -89,7 +89,7 @@ def gunfire(size: Size) -> Result:
         rows = [walls.frame() if n % 3 else walls.shoot(random.uniform(230, 660)) for n in frames]
         require(sum(row[2] for row in rows) >= len(rows) / 6, "the bullets free chunks")
         means.append(np.mean(rows, axis=0)[:2])
-    case = "the mean frame while 20 bullets a second chip that wall"
+    case = "the mean frame while 20 bullets a second chip a wall"
     return Result(case, _WALL_BY_HAND, *np.transpose(means).tolist(), 2.5)
 
 

@@ -104,7 +104,7 @@ def queries(case: str, count: int, churn: int, rounds: int, target: float) -> It
     yield Result(case, "esper", ours, theirs, target)
     require(worlds[0].total() == worlds[1].total(), "esper's entities went as far")
     worlds[0], rounds = Ours(count, churn), rounds // 5 + 1
-    yield Result("that", "tcod-ecs", *in_turn(rounds, *repeated(worlds[0].frame, worlds[2].frame)))
+    yield Result(case, "tcod-ecs", *in_turn(rounds, *repeated(worlds[0].frame, worlds[2].frame)))
     require(worlds[0].total() == worlds[2].total(), "tcod-ecs's entities went as far")
 
 
@@ -153,11 +153,17 @@ def subsystems(count: int, rounds: int) -> Iterator[Result]:
         engine.despawn(entity)
 
     times = in_turn(rounds // 5 + 1, *repeated(with_a_newcomer, loop))
-    yield Result("that tick with one more spawned and despawned", "a plain loop", *times)
+    yield Result(
+        f"a tick of {count:,} linked subsystems, with one more spawned and despawned",
+        "a plain loop",
+        *times,
+    )
 
 
 def run(size: Size) -> Iterator[Result]:
     count, churn, rounds = size.of(10_000, 100), size.of(10, 10), size.rounds(300)
     yield from queries(f"a two-component query over {count:,}, moving them", count, 0, rounds, 1.05)
-    yield from queries(f"the same with {churn} spawns and despawns", count, churn, rounds, 0.5)
+    yield from queries(
+        f"a query over {count:,}, with {churn} spawns and despawns", count, churn, rounds, 0.5
+    )
     yield from subsystems(size.of(1000, 10), rounds)

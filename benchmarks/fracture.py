@@ -100,7 +100,13 @@ def run(size: Size) -> Iterator[Result]:
     yield Result(f"a hit that frees 9 of {most}", least, on_large, on_small, 2)
     cut = damaged(large, Segment((-1, side / 2 + 0.1), (side + 1, side / 2 + 0.1)), 2)
     *hit_times, labellings, cuts = in_turn(rounds, *[hits(large)] * 10, labelling(large), cut)
-    yield Result("that hit", whole, [t for own in hit_times for t in own], labellings, 0.1)
+    yield Result(
+        f"a hit that frees 9 of {most}",
+        whole,
+        [t for own in hit_times for t in own],
+        labellings,
+        0.1,
+    )
     yield Result(f"a cut right across {most}", whole, cuts, labellings, 5)
     everything = damaged(large, Radial((0, 0), 2 * side, 2 * side), len(large.chunks))
     yield Result(f"breaking every bond of {most}", whole, *in_turn(3, everything, labelling(large)))
@@ -119,4 +125,4 @@ def run(size: Size) -> Iterator[Result]:
     tenth = f"the same for {sizes[1]:,}"
     yield Result(f"building {most}, per chunk", tenth, next(per_chunk), next(per_chunk), unit="µs")
     memory = [bytes_per_chunk(sizes[2])], [bytes_per_chunk(sizes[1])]
-    yield Result("its peak of traced memory, per chunk", tenth, *memory, unit="B")
+    yield Result(f"the peak of memory in building {most}, per chunk", tenth, *memory, unit="B")

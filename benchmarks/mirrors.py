@@ -75,7 +75,9 @@ def run(size: Size) -> Iterator[Result]:
     require(np.abs(ours - theirs).max() < 0.1, "the mirror has the poses of the run without one")
     case = f"a tick of {count:,} moving pieces, with {_MIRRORS} mirrors' messages"
     yield Result(case, "with none", with_mirrors, without, 1.5)
-    yield Result("a mirror taking that in", "simulating it", mirroring, without)
+    yield Result(
+        f"a mirror taking in a tick of {count:,} moving pieces", "simulating it", mirroring, without
+    )
     floats = "each pose as three float32"
     yield Result(
         "bytes a tick for each mirror", floats, shared.bytes_a_tick(60), [12 * count], unit="B"
@@ -84,4 +86,10 @@ def run(size: Size) -> Iterator[Result]:
         body.velocity, body.angular_velocity = (0, 0), 0
     shared.engine.step(120)
     shared.tick()
-    yield Result("the same at rest", floats, shared.bytes_a_tick(120), [12 * count], unit="B")
+    yield Result(
+        "bytes a tick for each mirror, at rest",
+        floats,
+        shared.bytes_a_tick(120),
+        [12 * count],
+        unit="B",
+    )

@@ -55,7 +55,7 @@ def run(size: Size) -> Iterator[Result]:
             rest = in_turn(ticks - ticks // 10, recorded.tick, alone.tick)
         ours, theirs = first[0] + rest[0], first[2] + rest[1]
         yield Result("a recorded tick, with `check_every=0`", "not recorded", ours, theirs)
-        yield Result("the same with a fingerprint each tick", "not recorded", first[1], first[2])
+        yield Result("a recorded tick, with a fingerprint", "not recorded", first[1], first[2])
         alone.engine.save(slot := Path(folder, "siege.save"))
         for name, file, length in (("", path, ticks), (", with fingerprints", other, ticks // 10)):
             a_minute = file.stat().st_size / 1000 / (length / 3600)

@@ -26,7 +26,6 @@ from .contacts import (
 )
 from .plugin import physics_plugin as physics_plugin
 from .service import (
-    IMPACT_SPEED as IMPACT_SPEED,
     Physics as Physics,
     SpaceReplacedEvent as SpaceReplacedEvent,
     aftermath_of as aftermath_of,
@@ -42,4 +41,5 @@ from .space import (
     note_pieces as note_pieces,
     world_points as world_points,
 )
+from .stepper import IMPACT_SPEED as IMPACT_SPEED
 from .stepping import SettledEvent as SettledEvent, lift_out_of_walls as lift_out_of_walls

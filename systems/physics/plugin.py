@@ -39,7 +39,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         stores: dict[str, tuple[Store, object]] = {
             "physics": (physics, physics._state),
             "contacts": (physics.collisions, physics.collisions.pairs),
-            "touching": (physics._resumption, physics._resumption.contacts),
+            "touching": (physics._stepper.resumption, physics._stepper.resumption.contacts),
         }
         for name, (store, own) in stores.items():
             shown = {f"shardkit_{name}": own}

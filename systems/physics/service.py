@@ -4,23 +4,18 @@ import contextlib
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
 import pymunk
 
 from ...ecs import App, Draft, Settings
 from ...ecs.app import is_closed
 from ...ecs.tick import listed, recorded
-from ...ecs.world import OVERFLOWING
 from ...psr import Plain, ShardkitError, Vec2
 from ..materials import Material
 from .components import Collider, Part
-from .contacts import Collisions, Impact, Load, SolvedStep, find_impacts, loads_on, relayed
+from .contacts import Collisions, Impact, Load, loads_on
 from .space import (
-    NO_CONTACTS,
     Bodies,
-    BodyStates,
     HostOriginal,
     Joints,
     PhysicsState,
@@ -34,30 +29,9 @@ from .space import (
     moved,
     own_space,
 )
-from .stepping import (
-    CALM_SPEED,
-    CALM_TIME,
-    Columns,
-    Crossing,
-    RestoredContactFilter,
-    SettledEvent,
-    SolverWarmup,
-    Sweeper,
-    deep_overlaps,
-    drop_runaways,
-    is_anything_moving,
-    keep_out_of_walls,
-    may_be_squeezed,
-    moving_platforms,
-    read_bodies,
-    relieve,
-    suspects,
-)
+from .stepper import Aftermath, Stepper
+from .stepping import moving_platforms
 
-IMPACT_SPEED = 120.0
-"""Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
-_SQUEEZING = 1 / 20
-"""Seconds between looks at what is being slowly pressed into something."""
 _MANY_SHAPES = 300
 _NO_MATERIAL = Material()
 
@@ -67,15 +41,6 @@ class SpaceReplacedEvent:
     """A restore has replaced the engine's own Space, and every pymunk object of ours in it."""
 
     space: pymunk.Space
-
-
-class Aftermath(NamedTuple):
-    """What destruction needs of the running tick's steps, beside the impacts."""
-
-    steps: dict[int, SolvedStep]
-    """By the `id` of an impact on something that can break."""
-    crushed: list[int]
-    """Debris that has been left no room."""
 
 
 class Physics(Queries):
@@ -88,31 +53,23 @@ class Physics(Queries):
         if space is not None and not isinstance(space, pymunk.Space):
             raise ShardkitError(f"space must be a pymunk.Space, not {type(space).__name__}")
         self.borrowed = space is not None
-        self.impacts: list[Impact] = []
-        """Of the running tick, for systems in the damage phase."""
-        self.stirred = False
-        """Whether any body moved, came or went in the running tick."""
-        self._changes = self._changes_before_step = 0
         self._app = app
         self._journal = app.poses.journal
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
         self.joints = Joints(app, self._bodies)
         self.collisions = Collisions(app, self._bodies)
-        self._resumption = RestoredContactFilter(self._bodies)
-        self._has_just_resumed = False
-        self._warmup = SolverWarmup()
-        self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
-        self._crossings: list[Crossing] = []
-        self._aftermath = Aftermath({}, [])
-        self._is_still = self._are_few_read = False
-        self._until_squeezed = 0.0
+        self._stepper = Stepper(
+            app,
+            self._bodies,
+            self.joints,
+            self.collisions,
+            lambda: self.pixels_per_unit,
+            self.borrowed,
+        )
         self._overrides = TemporaryOverrides(self._bodies)
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
-        self._before: BodyStates | None = None
-        self._after: BodyStates | None = None
         self._state = self._bodies.state
-        self._host_steps = False
         self.agree_on_gravity()
         self._make_static_body()
 
@@ -126,6 +83,16 @@ class Physics(Queries):
         self._shown = True
         self.agree_on_gravity()
         return self._space
+
+    @property
+    def impacts(self) -> list[Impact]:
+        """Of the running tick, for systems in the damage phase."""
+        return self._stepper.impacts
+
+    @property
+    def stirred(self) -> bool:
+        """Whether any body moved, came or went in the running tick."""
+        return self._stepper.stirred
 
     @property
     def body_count(self) -> int:
@@ -144,7 +111,7 @@ class Physics(Queries):
             for joint in self.joints.on(entity)
             for index, constraint in enumerate(self.joints.constraints(joint))
         }
-        found = loads_on(body, self._bodies.space, self._has_just_resumed)
+        found = loads_on(body, self._bodies.space, self._stepper.has_just_resumed)
         for rigid in filter(None, (self._bodies.by_body.get(load.source) for load in found)):
             names[rigid.body] = str(rigid.entity)
         return [load._replace(source=names.get(load.source, load.source)) for load in found]
@@ -296,132 +263,27 @@ class Physics(Queries):
         self._overrides.expire(self._app.tick)
         self._state.acting, self._state.forces = self._state.forces, {}
         self._state.entered = {}
-        if self._host_steps:  # whose steps are yet to come, so that the forces wait for them
+        if (
+            self._stepper.host_steps
+        ):  # whose steps are yet to come, so that the forces wait for them
             self._state.shifts = {}
         else:
-            self._forget_tick()
+            self._stepper.forget_tick()
             bodies.changer.catch_up()
             with moving_platforms(bodies, dt, 1 / self.pixels_per_unit):
                 for left in reversed(range(substeps)):
                     bodies.poses.carry_children()
-                    self._prepare_step(dt / substeps)
-                    self._step(dt / substeps)
-                    self._collect(dt / substeps, is_last=not left)
+                    self._stepper.prepare(dt / substeps)
+                    self._stepper.step(dt / substeps)
+                    self._stepper.collect(dt / substeps, is_last=not left)
             self._state.acting = {}
-        self._notice_settling(dt)
+        self._stepper.notice_settling(dt)
 
     @recorded
     def _spread_shifts(self, entities: list[int], seconds: float) -> None:
         """The moves that the host has made of these stand for so much more time."""
         for entity in filter(self._state.shifts.__contains__, entities):
             self._state.shifts[entity][3] += seconds
-
-    def _forget_tick(self) -> None:
-        self.impacts, self.stirred, self._aftermath = [], False, Aftermath({}, [])
-
-    def _step(self, dt: float) -> None:
-        bodies = self._bodies
-        if self.borrowed:
-            bodies.space.step(dt)
-        else:
-            self._warmup.step(bodies.space, dt, bodies.poses.free_count, self._resumption.is_due)
-
-    def _prepare_step(self, dt: float) -> None:
-        self._bodies.changer.catch_up()
-        self._bodies.exert_forces()
-        bodies, pixel = self._bodies, 1 / self.pixels_per_unit
-        before = self._before = read_bodies(self._app, bodies, is_after_step=False)
-        self._are_few_read = bodies.sleepers.are_most(bodies.space)
-        self._changes_before_step, bodies.sleepers.longest_unswept = bodies.changes, 3 * pixel
-        if not (self._is_still and before is self._after):
-            self._columns.look(before, dt, pixel)
-            self._crossings = self._sweeper.sweep(before, dt, self._app.settings.substeps, pixel)
-
-    def _notice_settling(self, dt: float) -> None:
-        speed = CALM_SPEED / self.pixels_per_unit
-        if self.stirred and self._after and is_anything_moving(self._bodies, self._after, speed):
-            self._state.until_settled = CALM_TIME
-        elif self._state.until_settled is not None:
-            self._state.until_settled -= dt
-            if self._state.until_settled < 1e-9:
-                self._state.until_settled = None
-                self._app.emit(SettledEvent(self._app.tick + 1))
-
-    def _collect(self, dt: float, is_last: bool = True) -> None:
-        bodies = self._bodies
-        bodies.changer.catch_up()
-        self.joints.wake_shapeless()
-        pixel = 1 / self.pixels_per_unit
-        self._columns.steady(dt, pixel)
-        if self._before is not None:
-            self._sweeper.release(self._before)
-        after = self._after = read_bodies(self._app, bodies, is_after_step=True)
-        before = self._before or after
-        if after is not before and not np.abs(after.states).max(initial=0) < OVERFLOWING:
-            drop_runaways(self._app, bodies, after)
-            after = self._after = read_bodies(self._app, bodies, is_after_step=True)
-        if self._are_few_read and after.body_index is not before.body_index:
-            before = before.with_sleepers_of(after)
-        is_still = self._is_still = before is after and self._changes == bodies.changes
-        self.stirred |= not is_still
-        self._changes = bodies.changes
-        bodies.sleepers.review(bodies.space, lambda: _count_moved(before, after), bodies.by_body)
-        if is_still and not (self.collisions.wanted or self._resumption.is_due):
-            self._has_just_resumed = False
-            self.collisions.clear()
-            self.joints.break_overloaded(dt)
-            return
-        gate, fast = IMPACT_SPEED * pixel, None
-        if not self._host_steps:  # who may have set a velocity since we last looked
-            fast = before.could_close_at(min(gate, bodies.least_break_speed))
-        contacts = NO_CONTACTS
-        if self.collisions.wanted or fast is None or len(fast):
-            contacts = bodies.reader.contacts(
-                bodies.space, None if self.collisions.wanted else fast
-            )
-        could_hit = bodies.reader.among(contacts, fast) if self.collisions.wanted else contacts
-        impacts = find_impacts(bodies, could_hit, before, dt, gate)
-        self._has_just_resumed = self._resumption.is_due
-        if self._has_just_resumed:
-            impacts = self._resumption.finish(impacts)
-        if impacts:
-            self._keep(impacts + relayed(bodies, impacts), before, after, dt)
-            for impact in impacts if self._app.is_heard(Impact) else ():
-                self._app.emit(impact)
-        crossings, self._crossings = self._crossings, []
-        for sensor, visitor, *_ in crossings:
-            if visitor and sensor in bodies.sensors:
-                self._state.entered[sensor] = sorted(
-                    {visitor, *self._state.entered.get(sensor, ())}
-                )
-        self.collisions.update(contacts, after.body_index, crossings, is_last)
-        if not is_still:
-            self._mend_overlaps(before, after, dt, pixel, bool(impacts))
-        self.joints.break_overloaded(dt)
-
-    def _mend_overlaps(
-        self, before: BodyStates, after: BodyStates, dt: float, pixel: float, is_struck: bool
-    ) -> None:
-        bodies, self._until_squeezed = self._bodies, self._until_squeezed - dt
-        is_due = self._until_squeezed < 1e-9
-        if is_due:
-            self._until_squeezed = _SQUEEZING
-        is_rough = (is_struck or self._sweeper.starts) and len(after.states) < _MANY_SHAPES
-        is_rough = is_rough or (is_due and (self._sweeper.has_seen_speed or may_be_squeezed(after)))
-        if overlaps := deep_overlaps(bodies, after, pixel) if is_rough else None:
-            self._aftermath.crushed.extend(relieve(bodies, after, overlaps, pixel))
-        if not self._host_steps and bodies.changes == self._changes_before_step:
-            rows = suspects(before, after, overlaps, dt, pixel)
-            keep_out_of_walls(bodies, rows, self._sweeper.starts)
-
-    def _keep(
-        self, impacts: list[Impact], before: BodyStates, after: BodyStates, dt: float
-    ) -> None:
-        self.impacts += impacts
-        rigids = (self._bodies.by_entity.get(each or 0) for own in impacts for each in own.entities)
-        if any(rigid and rigid.piece for rigid in rigids):
-            step = SolvedStep(self._bodies, before, after, dt)
-            self._aftermath.steps.update(dict.fromkeys(map(id, impacts), step))
 
     def after_step(self, dt: float) -> int:
         """Takes in a step that the host made, and runs the ticks that have come due.
@@ -436,18 +298,18 @@ class Physics(Queries):
         self._state.host_time += dt * self._app.settings.tick_rate
         due = int(self._state.host_time + 1e-6)
         self._state.host_time -= due
-        self._host_steps = True
+        self._stepper.host_steps = True
         try:
             with self._app.batch():
-                self._collect(dt)
+                self._stepper.collect(dt)
             for _ in range(min(due, self._app.max_catch_up)):
                 if is_closed(self._app):  # by a handler or a listener
                     return 0
                 self._app.step()
-                self._forget_tick()
+                self._stepper.forget_tick()
         finally:
-            self._host_steps = False
-        self._prepare_step(dt)
+            self._stepper.host_steps = False
+        self._stepper.prepare(dt)
         return min(due, self._app.max_catch_up)
 
     def why_unrepeatable(self) -> str | None:
@@ -485,20 +347,10 @@ class Physics(Queries):
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         vars(self._state).update(vars(PhysicsState(host_time=self._state.host_time)))
-        self._gravity = self._before = self._after = self._bodies.sleepers.awake = None
+        self._gravity = None
         if not self._app.restoring:
             self._bodies.loans.clear()
-        self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
-        self._crossings, self._warmup, self._until_squeezed = [], SolverWarmup(), 0.0
-        self.impacts, self._aftermath = [], Aftermath({}, [])
-
-
-def _count_moved(before: BodyStates, after: BodyStates) -> int:
-    if before is after:
-        return 0
-    if before.body_index is not after.body_index:
-        return int(np.count_nonzero(after.speeds))
-    return int(np.count_nonzero(before.states[:, 4] != after.states[:, 4]))
+        self._stepper.clear()
 
 
 @contextlib.contextmanager
@@ -516,4 +368,4 @@ def frame_of(physics: Physics, seconds: float) -> Iterator[None]:
 
 
 def aftermath_of(physics: Physics) -> Aftermath:
-    return physics._aftermath
+    return physics._stepper.aftermath
