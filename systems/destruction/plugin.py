@@ -1,5 +1,7 @@
 """Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
 
+import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the first hit)
+
 from ...ecs import App, Phase, ReloadEvent
 from ...ecs.catalog import Store
 from ..particles import particles_plugin
