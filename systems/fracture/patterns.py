@@ -61,6 +61,9 @@ def _frame(outline: Geometry) -> Geometry:
 def _cells_around(sites: Floats, outline: Geometry) -> Cells:
     frame = _frame(outline)
     step = math.sqrt(frame.area) * 1e-7
+    # One that is too far off to have a share would only cost the others their precision.
+    distances = np.hypot(*(sites - shapely.get_coordinates(frame.centroid)).T)
+    sites = sites[distances <= distances.min(initial=np.inf) + frame.length]
     sites = sites[np.unique(np.rint(sites / step), axis=0, return_index=True)[1]]
     if len(sites) < 2:
         return np.array([frame])

@@ -9,7 +9,10 @@ from shardkit import Body, Piece
 def _uncovered(shapes, cover, slack):
     """Points inside `shapes` that are not within `slack` of `cover`. No overlay is trusted."""
     corners, owners = shapely.get_coordinates(shapes, return_index=True)
-    inner = shapely.get_coordinates(shapely.point_on_surface(shapes))
+    inner = shapely.point_on_surface(shapes)
+    inner = shapely.get_coordinates(
+        inner[shapely.distance(inner, shapely.boundary(shapes)) > slack / 100]
+    )
     points = shapely.points(np.concatenate([corners, inner]))
     near = shapely.STRtree(cover).query(points, "dwithin", slack)[0]
     return np.delete(points, near) if len(owners) else []

@@ -13,6 +13,8 @@ from ...geometry import Floats, Ints, Window
 from ..frame import Detail
 from .textures import RIM, Argb, Texture, as_surface, shaded
 
+_WIDEST_SPREAD = 64
+"""Texels. What an image has further than twice this from its chunks is not drawn."""
 _MORTAR, _LIT = 0.74, 1.08
 _TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
 """Of a wall's stones."""
@@ -98,7 +100,8 @@ class _Seams(NamedTuple):
 def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
     """The lowest chunks there, and for each texel its place among those, or -1."""
     structure, asset, detail = family.structure, family.asset, skin.detail
-    reach = window.grown(2 * skin.fringe).within(skin.extent)
+    fringe = min(skin.fringe, _WIDEST_SPREAD)
+    reach = window.grown(2 * fringe).within(skin.extent)
     wide = Window(*map(min, window[:2], reach[:2]), *map(max, window[2:], reach[2:]))
     near = structure.chunks_in(detail.box(wide))
     if not asset.chunks.support.all():
@@ -114,7 +117,7 @@ def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
     if skin.fringe:
         first = places if living is near else raster(near[near < len(asset.chunks)])
         if first.min() < 0 <= first.max():
-            places = _spread(places, first >= 0, skin.fringe)
+            places = _spread(places, first >= 0, fringe)
         places = places[window.slices_in(wide)]
     return living, np.ascontiguousarray(places)
 

@@ -143,3 +143,9 @@ def test_a_body_that_is_already_there_can_be_made_destructible(weightless):
     bodies = [body for _, body in weightless.query(Body)]
     assert (len(bodies), sum(body.mass for body in bodies)) == (6, pytest.approx(7))
     assert len(weightless.physics.space.shapes) == 6
+
+
+def test_a_site_that_is_far_off_does_not_make_the_others_overlap(engine):
+    sites = [(3, 1e9), (0.5, 0), (300, 0), (0.01, 0)]
+    crate = engine.spawn(shape={"box": (49, 45)}, destructible={"sites": sites})
+    assert engine.destruction.family(crate).chunks.area.sum() == pytest.approx(49 * 45)

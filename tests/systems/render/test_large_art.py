@@ -80,3 +80,12 @@ def test_a_piece_fades_without_the_others_that_share_its_picture(weightless):
         weightless.draw(screen := pygame.Surface((200, 100), pygame.SRCALPHA))
     assert screen.get_at((45, 45)).a < 128
     assert screen.get_at((145, 45)).a == 255
+
+
+def test_an_image_far_larger_than_its_shape_costs_only_what_is_in_view(weightless):
+    (image := pygame.Surface((40, 40))).fill("red")
+    weightless.spawn(
+        sprite={"image": image, "scale": 1e4}, shape={"box": (30, 30)}, destructible={}
+    )
+    weightless.draw(screen := pygame.Surface((100, 100), depth=32), Camera((0, 0)))
+    assert screen.get_at((5, 5)) == pygame.Color("red")
