@@ -11,8 +11,9 @@ from ..frame import View
 from .rotated_art import PlacedSurface, Placing, RotatedArt
 
 _Blits = list[tuple[pygame.Surface, Point]]
-_HEALING = 45
-"""Frames for which a patched tile is not packed for quick blitting, since more wounds may come."""
+_UNPACKED = 2
+"""Frames for which a patched tile is not packed for quick blitting, since more wounds may come.
+Packing costs what it saves in about four."""
 
 
 class _Tile:
@@ -52,7 +53,7 @@ class TiledArt:
         self._last: Placing | None = None
         self._stale: dict[Window, Window] = {}
         """By tile, the part that is to be cut again."""
-        self._healing: dict[Window, int] = {}
+        self._patched: dict[Window, int] = {}
         """By tile, the frame in which it was last patched, the oldest first."""
         self._sight: object = None
         """What the last layout depended on."""
@@ -84,23 +85,23 @@ class TiledArt:
             self._sight = sight
             self._lay_out(placing, view, exact)
         else:
-            for key in [*filter(self._shown.__contains__, self._stale), *self._healed()]:
+            for key in [*filter(self._shown.__contains__, self._stale), *self._due_for_packing()]:
                 self._show(key, self._shown[key], placing, view)
         return self._blits
 
-    def _healed(self) -> list[Window]:
-        """At most one a frame, which is to be packed again."""
-        key = next(iter(self._healing), None)
-        if key is None or self._frame - self._healing[key] < _HEALING:
+    def _due_for_packing(self) -> list[Window]:
+        """At most one a frame."""
+        key = next(iter(self._patched), None)
+        if key is None or self._frame - self._patched[key] < _UNPACKED:
             return []
-        del self._healing[key]
+        del self._patched[key]
         if key in self.tiles:
             self.tiles[key].imprint = None
         return [key] if key in self._shown else []
 
     def _lay_out(self, placing: Placing, view: View, exact: bool) -> None:
         self._shown, self._blits = {}, []
-        self._healed()
+        self._due_for_packing()
         for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
             if (tile := self.tiles.get(key)) is None:
                 window = key.within(self._grid)
@@ -116,13 +117,13 @@ class TiledArt:
             stale = self._stale.pop(key)
             tile.stamp.patch(pixels := self.art.cut(stale), stale)
             tile.imprint, tile.is_blank = None, tile.is_blank and not pixels.any()
-            self._healing.pop(key, None)
-            self._healing[key] = self._frame
+            self._patched.pop(key, None)
+            self._patched[key] = self._frame
             self.tiles_made += 1
         if tile.is_blank:
             return
         if exact:
-            surface, left, top = tile.placed(placing, key not in self._healing)
+            surface, left, top = tile.placed(placing, key not in self._patched)
             place: Point = view.shift[0] + left, view.shift[1] + top
         else:  # a little too large, to cover the seams
             surface = tile.stamp.quickly(placing.angle, placing.zoom, overlap=2)
