@@ -18,8 +18,9 @@ from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, Physics, Shape
 from ..frame import Detail
-from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt, Wounds
-from .sheet import Skin
+from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt
+from .painting import Skin
+from .sheet import Sheets
 from .textures import Picture, Texture, material_look, packed
 
 _SKINS_KEPT = 32
@@ -38,7 +39,7 @@ class ArtCache:
         self._images = app.service(Images)
         self._shared: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
         self._plain = Sprite()
-        self.wounds = Wounds()
+        self.sheets = Sheets()
         self._recent: dict[Skin, None] = {}
 
     def _once(self, key: Any, make: Any) -> Any:
@@ -72,7 +73,7 @@ class ArtCache:
         shared: Art | None = skin.shared.get((key, piece.origin))
         if shared is not None:
             return shared
-        art = PieceArt(skin, actor, piece.origin, self.wounds)
+        art = PieceArt(skin, actor, piece.origin, self.sheets)
         if key is None or max(art.window.shape) > _LARGEST_SHARED:
             return art
         shared = skin.shared[key, piece.origin] = SharedPieceArt(art)

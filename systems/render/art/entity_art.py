@@ -1,19 +1,16 @@
 """An entity's art: the texels, in its own frame, that any window of it shows."""
 
-import math
 from typing import Protocol
 
 import numpy as np
 
-from ....ecs import Box
 from ....psr import Vec2
-from ...fracture import Actor, Family
+from ...fracture import Actor
 from ...geometry import Polygons, Window
 from ..frame import Detail
-from .sheet import Sheet, Skin, paint_sheet
+from .painting import Skin
+from .sheet import Sheets
 from .textures import RIM, Argb, Texture, border, shaded
-
-_LARGEST_SHEET = 400**2
 
 
 class Art(Protocol):
@@ -55,40 +52,8 @@ class WholeArt:
         return pixels
 
 
-class Wounds:
-    """Where families have been damaged since the last frame.
-
-    What is left there and all that came off are cut from one sheet, which is painted once.
-    """
-
-    def __init__(self) -> None:
-        self._boxes: dict[Family, list[Box]] = {}
-        self._sheets: dict[tuple[Skin, Family], list[tuple[Window, Sheet]]] = {}
-
-    def add(self, family: Family, box: Box) -> None:
-        self._sheets.clear()
-        if len(self._boxes) < 1000:  # for a game that has stopped drawing
-            self._boxes[family] = [*self._boxes.get(family, ())[-7:], box]
-
-    def clear(self) -> None:
-        self._boxes.clear()
-        self._sheets.clear()
-
-    def sheet(self, skin: Skin, family: Family, window: Window) -> Sheet:
-        """One that holds the window."""
-        for wound, sheet in (sheets := self._sheets.setdefault((skin, family), [])):
-            if window.within(wound) == window:
-                return sheet
-        for box in self._boxes.get(family, ()):
-            wound = skin.detail.window(box).grown(skin.fringe + 2).within(skin.extent)
-            if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_SHEET:
-                sheets.append((wound, paint_sheet(skin, family, wound)))
-                return sheets[-1][1]
-        return paint_sheet(skin, family, window)
-
-
 class PieceArt:
-    def __init__(self, skin: Skin, actor: Actor, origin: Vec2, wounds: Wounds) -> None:
+    def __init__(self, skin: Skin, actor: Actor, origin: Vec2, sheets: Sheets) -> None:
         self.origin = skin.detail.texel(origin)
         self.window = skin.extent
         if not actor.anchored or actor.size < 512:
@@ -99,11 +64,11 @@ class PieceArt:
                 bounds = bounds.take(actor.chunk_array, axis=0)
                 box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
             self.window = skin.detail.window(box).grown(skin.fringe).within(skin.extent)
-        self.skin, self.procedural, self._wounds = skin, skin.procedural, wounds
+        self.skin, self.procedural, self._sheets = skin, skin.procedural, sheets
         self._family, self._actor = actor.family, actor.index
 
     def cut(self, window: Window) -> Argb:
-        return self._wounds.sheet(self.skin, self._family, window).cut(window, self._actor)
+        return self._sheets.holding(self.skin, self._family, window).cut(window, self._actor)
 
 
 class SharedPieceArt:

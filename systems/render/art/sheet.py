@@ -1,175 +1,119 @@
-"""A window of a destructible with all its pieces in place, from which each one's art is cut."""
+"""A window of a destructible with its cracks, from which the art of each piece is cut."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
+from ....ecs import Box
 from ...destruction import may_be_cracked
 from ...fracture import WORLD, Family
-from ...geometry import Floats, Ints, Window
-from ..frame import Detail
-from .textures import RIM, Argb, Texture, as_surface, shaded
+from ...geometry import Ints, Window
+from .painting import Painting, Seams, Skin, paint
+from .textures import Argb, shaded
+from .tiles import TILE, tiles_over
 
-_WIDEST_SPREAD = 64
-"""Texels. What an image has further than twice this from its chunks is not drawn."""
-_MORTAR, _LIT = 0.74, 1.08
-_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
-"""Of a wall's stones."""
-
-
-@dataclass(eq=False)
-class Skin:
-    """How the instances of one asset look."""
-
-    textures: list[Texture]
-    """By `chunks.material`. An image is one for all."""
-    mortared: NDArray[np.bool_]
-    """By `chunks.material`: whether its chunks show while it is whole, as stones in a wall do."""
-    procedural: bool
-    detail: Detail
-    extent: Window
-    fringe: int
-    """How many texels its image reaches beyond its chunks."""
-    shared: dict[object, Any] = field(default_factory=dict)
-    """The art of a lone chunk, or of the unharmed whole, which is the same in every instance."""
+_LARGEST_WOUND = 400**2
+_BLOCKS_KEPT = 128
+"""Each takes about 100 kB."""
 
 
 class Sheet(NamedTuple):
     window: Window
     pixels: Argb
-    places: Ints
-    """Each texel's place in `holders`."""
     holders: Ints
-    """Actors' indices, and then -1."""
+    """For each texel, the index of the actor that has it, or -1."""
 
     def cut(self, window: Window, actor: int) -> Argb:
         at = window.slices_in(self.window)
-        own: Argb = self.pixels[at] * (self.holders == actor).take(self.places[at])
+        own: Argb = self.pixels[at] * (self.holders[at] == actor)
         return own
 
 
-def paint_sheet(skin: Skin, family: Family, window: Window) -> Sheet:
-    """A texel comes out the same whichever window it is painted in."""
-    window = window.grown(1)  # only that border comes out wrong, as flat arrays wrap around
-    chunks, places = _chunks_at(skin, family, window)
-    pixels = skin.textures[0].cut(window, skin.detail)
-    if not len(chunks):
-        return Sheet(window, pixels, places, np.array([-1]))
-    materials = family.chunks.material[chunks]
-    for index, texture in enumerate(skin.textures[1:], 1):
-        if (is_of_it := materials == index).any():
-            pixels = np.where(is_of_it.take(places), texture.cut(window, skin.detail), pixels)
-    is_mortared = skin.mortared[materials]
-    if has_stones := skin.procedural and is_mortared.any():
-        tones = np.where(is_mortared, _TONES.take(family.forebears(chunks) & len(_TONES) - 1), 1)
-        _darken(pixels, (tones * 128).astype(np.uint32) * 0x010101, places)
-    seams, shades = _Seams.of(places), list[tuple[Ints, Floats]]()
-    if has_stones:
-        shades += _joints(seams, family.forebears(chunks), is_mortared)
-    if skin.procedural:
-        rim = np.concatenate([seams.first[seams.other < 0], seams.second[seams.one < 0]])
-        shades.append((rim, np.full(len(rim), RIM)))
-    if may_be_cracked(family):
-        shades += _cracks(seams, family, chunks)
-    if shades:  # of those on one texel, the last counts
-        at, values = map(np.concatenate, zip(*shades, strict=True))
-        pixels.put(at, shaded(pixels.take(at), values))
-    return Sheet(window, pixels, places, np.append(family.holders(chunks), -1))
+class Sheets:
+    """What is left at a wound and all that came off there are cut from one sheet."""
+
+    def __init__(self) -> None:
+        self._wounds: dict[Family, list[Box]] = {}
+        self._sheets: dict[tuple[Skin, Family], list[tuple[Window, Sheet]]] = {}
+        self._blocks: dict[tuple[Skin, Window], Painting] = {}
+        """Of large things that have not been cut into, which a blow does not change."""
+
+    def add_wound(self, family: Family, box: Box) -> None:
+        self._sheets.clear()
+        if len(self._wounds) < 1000:  # for a game that has stopped drawing
+            self._wounds[family] = [*self._wounds.get(family, ())[-7:], box]
+
+    def end_frame(self) -> None:
+        self._wounds.clear()
+        self._sheets.clear()
+
+    def holding(self, skin: Skin, family: Family, window: Window) -> Sheet:
+        for wound, sheet in (sheets := self._sheets.setdefault((skin, family), [])):
+            if window.within(wound) == window:
+                return sheet
+        for box in self._wounds.get(family, ()):
+            wound = skin.detail.window(box).grown(skin.fringe + 2).within(skin.extent)
+            if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
+                sheets.append((wound, self._make(skin, family, wound)))
+                return sheets[-1][1]
+        return self._make(skin, family, window)
+
+    def _make(self, skin: Skin, family: Family, window: Window) -> Sheet:
+        is_uncut = family.structure is family.asset.structure
+        if is_uncut and max(skin.extent.shape) > TILE:
+            painting = self._from_blocks(skin, family, window, may_be_cracked(family))
+        else:
+            painting = paint(skin, family, window)
+        if may_be_cracked(family):
+            _draw_cracks(painting, family)
+        holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
+        return Sheet(painting.window, painting.pixels, holders.take(painting.places))
+
+    def _from_blocks(self, skin: Skin, family: Family, window: Window, is_framed: bool) -> Painting:
+        """`is_framed` adds a texel all round, since a crack lies between two."""
+        window = window.grown(is_framed)
+        pixels, places = np.zeros(window.shape, np.uint32), np.zeros(window.shape, np.int64)
+        chunks, count = [np.array([-1])], 1
+        for tile in tiles_over(window.within(skin.extent), skin.extent):
+            block = self._block(skin, family, tile.within(skin.extent))
+            shared = tile.within(window).within(skin.extent)
+            to, at = shared.slices_in(window), shared.slices_in(block.window)
+            pixels[to] = block.pixels[at]
+            np.add(block.places[at], count, out=places[to], dtype=np.int64)
+            chunks.append(block.chunks)
+            count += len(block.chunks)
+        return Painting(window, pixels, places, np.concatenate(chunks))
+
+    def _block(self, skin: Skin, family: Family, window: Window) -> Painting:
+        if (block := self._blocks.pop((skin, window), None)) is None:
+            block = paint(skin, family, window)
+            count = len(block.chunks)
+            places = np.arange(count, dtype=np.min_scalar_type(count)).take(block.places)
+            block = block._replace(places=places)
+            if len(self._blocks) >= _BLOCKS_KEPT:
+                del self._blocks[next(iter(self._blocks))]
+        self._blocks[skin, window] = block
+        return block
 
 
-class _Seams(NamedTuple):
-    """Each pair of texels, side by side or one above the other, that are of different chunks."""
-
-    first: Ints
-    second: Ints
-    one: Ints
-    other: Ints
-    """Their chunks' places."""
-
-    @classmethod
-    def of(cls, places: Ints) -> "_Seams":
-        flat, width = places.ravel(), places.shape[1]
-        across, down = ((flat[:-step] != flat[step:]).nonzero()[0] for step in (1, width))
-        first, second = np.concatenate([across, down]), np.concatenate([across + 1, down + width])
-        return cls(first, second, flat.take(first), flat.take(second))
-
-
-def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
-    """The lowest chunks there, and for each texel its place among those, or -1."""
-    structure, asset, detail = family.structure, family.asset, skin.detail
-    fringe = min(skin.fringe, _WIDEST_SPREAD)
-    reach = window.grown(2 * fringe).within(skin.extent)
-    wide = Window(*map(min, window[:2], reach[:2]), *map(max, window[2:], reach[2:]))
-    near = structure.chunks_in(detail.box(wide))
-    if not asset.chunks.support.all():
-        near = near[[not structure.children(chunk) for chunk in near.tolist()]]
-    living = near if structure is asset.structure else near[family.holders(near) >= 0]
-
-    def raster(chunks: Ints) -> Ints:
-        if not len(chunks):
-            return np.full(wide.shape, -1)
-        return detail.rasterize(structure.polygons.select(chunks), wide)
-
-    places = raster(living)
-    if skin.fringe:
-        first = places if living is near else raster(near[near < len(asset.chunks)])
-        if first.min() < 0 <= first.max():
-            places = _spread(places, first >= 0, fringe)
-        places = places[window.slices_in(wide)]
-    return living, np.ascontiguousarray(places)
-
-
-def _spread(places: Ints, is_inside: NDArray[np.bool_], reach: int) -> Ints:
-    """What lies outside the outline goes with the nearest texel of its row or its column."""
-    for _ in range(2):  # the second time for the corners
-        across, gap = _nearest_in_row(places, is_inside)
-        down, other_gap = (own.T for own in _nearest_in_row(places.T, is_inside.T))
-        is_inside = np.minimum(gap, other_gap) <= reach
-        places = np.where(is_inside, np.where(gap <= other_gap, across, down), -1)
-        if is_inside.all():
-            break
-    return places
-
-
-def _nearest_in_row(values: Ints, is_inside: NDArray[np.bool_]) -> tuple[Ints, Ints]:
-    columns, far = np.arange(values.shape[1], dtype=np.int32), np.int32(1 << 28)
-    left = np.maximum.accumulate(np.where(is_inside, columns, -far), axis=1)
-    right = np.minimum.accumulate(np.where(is_inside, columns, far)[:, ::-1], axis=1)[:, ::-1]
-    nearest = np.where(columns - left <= right - columns, left, right)
-    return np.take_along_axis(values, nearest.clip(0, columns[-1]), 1), np.abs(nearest - columns)
-
-
-def _darken(pixels: Argb, greys: Argb, places: Ints) -> None:
-    """pygame multiplies far quicker than numpy, but only darkens: so by half, and then doubled."""
-    surface = as_surface(pixels)
-    surface.blit(as_surface(greys.take(places)), (0, 0), special_flags=pygame.BLEND_RGB_MULT)
-    surface.blit(as_surface(pixels), (0, 0), special_flags=pygame.BLEND_RGB_ADD)
-
-
-def _joints(
-    seams: _Seams, stones: Ints, is_mortared: NDArray[np.bool_]
-) -> list[tuple[Ints, Floats]]:
-    """Each stone has a lit edge, and a shaded one."""
-    is_joint = stones.take(seams.one) != stones.take(seams.other)
-    lit = seams.second[is_joint & is_mortared.take(seams.other)]
-    dark = seams.first[is_joint & is_mortared.take(seams.one)]
-    return [(lit, np.full(len(lit), _LIT)), (dark, np.full(len(dark), _MORTAR))]
-
-
-def _cracks(seams: _Seams, family: Family, chunks: Ints) -> list[tuple[Ints, Floats]]:
+def _draw_cracks(painting: Painting, family: Family) -> None:
     """Darker along each damaged bond within a piece, the more so the less health it has left."""
+    seams, chunks = Seams.of(painting.places), painting.chunks
+    is_here = np.zeros(len(chunks), bool)
+    is_here[seams.one] = True
+    if not len(here := chunks[is_here & (chunks >= 0)]):
+        return
     # A bond is indexed by its middle, so the search must reach as far as the chunks here do.
-    bounds, bonds, labels = family.chunks.bounds[chunks], family.bonds, family.actor_indices
+    bounds, bonds, labels = family.chunks.bounds[here], family.bonds, family.actor_indices
     box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
     near = family.structure.bonds_in(box)
     near = near[family.bond_healths[near] < 1]
     a, b = bonds.a[near], bonds.b[near]
     if not (is_within := (b != WORLD) & (labels[a] == labels[b]) & (labels[a] >= 0)).any():
-        return []
-    count, supports = len(family.chunks), np.append(family.supports(chunks), -1)
+        return
+    count, supports = len(family.chunks), np.where(chunks < 0, -1, family.supports(chunks))
     keys = _pair_keys(a[is_within], b[is_within], count)
     order = np.argsort(keys)
     keys, darkness = keys[order], 0.25 + 0.4 * family.bond_healths[near[is_within][order]]
@@ -180,7 +124,8 @@ def _cracks(seams: _Seams, family: Family, chunks: Ints) -> list[tuple[Ints, Flo
     wanted = _pair_keys(supports.take(seams.one[rows]), supports.take(seams.other[rows]), count)
     at = keys.searchsorted(wanted)
     is_cracked = keys.take(at, mode="clip") == wanted
-    return [(seams.first[rows[is_cracked]], darkness[at[is_cracked]])]
+    texels, pixels = seams.first[rows[is_cracked]], painting.pixels
+    pixels.put(texels, shaded(pixels.take(texels), darkness[at[is_cracked]]))
 
 
 def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer], count: int) -> Ints:

@@ -1,6 +1,7 @@
 """What fills a thing. Pixels are `[y, x]` arrays of 32-bit ARGB, which pygame blits fastest."""
 
 import functools
+import math
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -91,6 +92,12 @@ class Picture:
     def cut(self, window: Window, detail: Detail) -> Argb:
         pixels = self._at(detail)
         height, width = pixels.shape
+        if self.box is None and self._size * detail.texels == (width, height):  # texel for pixel
+            left = math.floor(window.left + PIXEL_CENTER - detail.phase.x + width / 2) % width
+            top = math.floor(window.top + PIXEL_CENTER - detail.phase.y + height / 2) % height
+            down, across = window.shape
+            if left + across <= width and top + down <= height:
+                return pixels[top : top + down, left : left + across].copy()
         columns, rows = (
             np.floor((centers / (size * detail.texels) + 0.5) * count).astype(np.int64)
             for centers, size, count in zip(

@@ -111,7 +111,7 @@ class DrawList:
         if art_cache is None or damage.breakable.family.released:
             return
         if damage.box:
-            art_cache.wounds.add(damage.breakable.family, damage.box)
+            art_cache.sheets.add_wound(damage.breakable.family, damage.box)
         row, art = self._row_of.get(entity, -1), None
         if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
             arts = art_cache.arts([entity] if body.type == "static" else ())
@@ -200,7 +200,7 @@ class DrawList:
             else:
                 yield layer, entities, blits
         if self._art_cache is not None:
-            self._art_cache.wounds.clear()
+            self._art_cache.sheets.end_frame()
 
     def _lay_out(self, view: View) -> list[tuple[int, list[int], Any]]:
         """A tiled thing is a run by itself, and has its placing instead of blits."""

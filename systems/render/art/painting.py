@@ -1,0 +1,152 @@
+"""How a window of a destructible looks with all its chunks in place, and with no crack."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from ...fracture import Family
+from ...geometry import Floats, Ints, Window
+from ..frame import Detail
+from .textures import RIM, Argb, Texture, as_surface, shaded
+
+_WIDEST_SPREAD = 64
+"""Texels. What an image has further than twice this from its chunks is not drawn."""
+_MORTAR, _LIT = 0.74, 1.08
+_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
+"""Of a wall's stones."""
+
+
+@dataclass(eq=False)
+class Skin:
+    """How the instances of one asset look."""
+
+    textures: list[Texture]
+    """By `chunks.material`. An image is one for all."""
+    mortared: NDArray[np.bool_]
+    """By `chunks.material`: whether its chunks show while it is whole, as stones in a wall do."""
+    procedural: bool
+    detail: Detail
+    extent: Window
+    fringe: int
+    """How many texels its image reaches beyond its chunks."""
+    shared: dict[object, Any] = field(default_factory=dict)
+    """The art of a lone chunk, or of the unharmed whole, which is the same in every instance."""
+
+
+class Painting(NamedTuple):
+    window: Window
+    pixels: Argb
+    places: Ints
+    """Each texel's place in `chunks`."""
+    chunks: Ints
+    """Among them is -1, for the texels that are in none."""
+
+
+def paint(skin: Skin, family: Family, window: Window) -> Painting:
+    """A texel comes out the same whichever window it is painted in."""
+    wide = window.grown(1)  # only that border comes out wrong, as flat arrays wrap around
+    chunks, places = _chunks_at(skin, family, wide)
+    pixels = skin.textures[0].cut(wide, skin.detail)
+    if not len(chunks):
+        return Painting(wide, pixels, places, np.array([-1]))
+    materials = family.chunks.material[chunks]
+    for index, texture in enumerate(skin.textures[1:], 1):
+        if (is_of_it := materials == index).any():
+            pixels = np.where(is_of_it.take(places), texture.cut(wide, skin.detail), pixels)
+    if skin.procedural:
+        seams, is_mortared = Seams.of(places), skin.mortared[materials]
+        if is_mortared.any():
+            stones = family.forebears(chunks)
+            tones = np.where(is_mortared, _TONES.take(stones & len(_TONES) - 1), 1)
+            _darken(pixels, (tones * 128).astype(np.uint32) * 0x010101, places)
+            shades = _joints(seams, stones, is_mortared)
+        else:
+            shades = []
+        rim = np.concatenate([seams.first[seams.other < 0], seams.second[seams.one < 0]])
+        shades.append((rim, np.full(len(rim), RIM)))  # of those on one texel, the last counts
+        at, values = map(np.concatenate, zip(*shades, strict=True))
+        if len(at):
+            pixels.put(at, shaded(pixels.take(at), values))
+    return Painting(wide, pixels, places, np.append(chunks, -1))
+
+
+class Seams(NamedTuple):
+    """Each pair of texels, side by side or one above the other, that are of different chunks."""
+
+    first: Ints
+    second: Ints
+    one: Ints
+    other: Ints
+    """Their chunks' places."""
+
+    @classmethod
+    def of(cls, places: Ints) -> "Seams":
+        flat, width = places.ravel(), places.shape[1]
+        across, down = ((flat[:-step] != flat[step:]).nonzero()[0] for step in (1, width))
+        first, second = np.concatenate([across, down]), np.concatenate([across + 1, down + width])
+        return cls(first, second, flat.take(first), flat.take(second))
+
+
+def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
+    """The lowest chunks there, and for each texel its place among those, or -1."""
+    structure, asset, detail = family.structure, family.asset, skin.detail
+    fringe = min(skin.fringe, _WIDEST_SPREAD)
+    reach = window.grown(2 * fringe).within(skin.extent)
+    wide = Window(*map(min, window[:2], reach[:2]), *map(max, window[2:], reach[2:]))
+    near = structure.chunks_in(detail.box(wide))
+    if not asset.chunks.support.all():
+        near = near[[not structure.children(chunk) for chunk in near.tolist()]]
+    living = near if structure is asset.structure else near[family.holders(near) >= 0]
+
+    def raster(chunks: Ints) -> Ints:
+        if not len(chunks):
+            return np.full(wide.shape, -1)
+        return detail.rasterize(structure.polygons.select(chunks), wide)
+
+    places = raster(living)
+    if skin.fringe:
+        first = places if living is near else raster(near[near < len(asset.chunks)])
+        if first.min() < 0 <= first.max():
+            places = _spread(places, first >= 0, fringe)
+        places = places[window.slices_in(wide)]
+    return living, np.ascontiguousarray(places)
+
+
+def _spread(places: Ints, is_inside: NDArray[np.bool_], reach: int) -> Ints:
+    """What lies outside the outline goes with the nearest texel of its row or its column."""
+    for _ in range(2):  # the second time for the corners
+        across, gap = _nearest_in_row(places, is_inside)
+        down, other_gap = (own.T for own in _nearest_in_row(places.T, is_inside.T))
+        is_inside = np.minimum(gap, other_gap) <= reach
+        places = np.where(is_inside, np.where(gap <= other_gap, across, down), -1)
+        if is_inside.all():
+            break
+    return places
+
+
+def _nearest_in_row(values: Ints, is_inside: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    columns, far = np.arange(values.shape[1], dtype=np.int32), np.int32(1 << 28)
+    left = np.maximum.accumulate(np.where(is_inside, columns, -far), axis=1)
+    right = np.minimum.accumulate(np.where(is_inside, columns, far)[:, ::-1], axis=1)[:, ::-1]
+    nearest = np.where(columns - left <= right - columns, left, right)
+    return np.take_along_axis(values, nearest.clip(0, columns[-1]), 1), np.abs(nearest - columns)
+
+
+def _darken(pixels: Argb, greys: Argb, places: Ints) -> None:
+    """pygame multiplies far quicker than numpy, but only darkens: so by half, and then doubled."""
+    surface = as_surface(pixels)
+    surface.blit(as_surface(greys.take(places)), (0, 0), special_flags=pygame.BLEND_RGB_MULT)
+    surface.blit(as_surface(pixels), (0, 0), special_flags=pygame.BLEND_RGB_ADD)
+
+
+def _joints(
+    seams: Seams, stones: Ints, is_mortared: NDArray[np.bool_]
+) -> list[tuple[Ints, Floats]]:
+    """Each stone has a lit edge, and a shaded one."""
+    is_joint = stones.take(seams.one) != stones.take(seams.other)
+    lit = seams.second[is_joint & is_mortared.take(seams.other)]
+    dark = seams.first[is_joint & is_mortared.take(seams.one)]
+    return [(lit, np.full(len(lit), _LIT)), (dark, np.full(len(dark), _MORTAR))]
