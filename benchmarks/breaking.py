@@ -95,7 +95,7 @@ def gunfire(size: Size) -> Result:
 
 def crates(size: Size) -> Result:
     count, wood = size.of(50, 3), {"material": "wood", "chunks": 12}
-    ours, image = Ours(gravity=(0, 0)), by_hand.picture((64, 64), wood)
+    ours, image = Ours(gravity=(0, 0), max_pieces=12 * count), by_hand.picture((64, 64), wood)
     engine, theirs = ours.engine, by_hand.Rubble(ours.engine.physics.space)
     shards = by_hand.shards_of(
         engine, engine.spawn(shape={"box": (64, 64)}, destructible=wood), image
@@ -142,4 +142,4 @@ def crates(size: Size) -> Result:
 
 
 def run(size: Size) -> Iterator[Result]:
-    yield from (blasts(size), gunfire(size), crates(size))
+    return (measure(size) for measure in (blasts, gunfire, crates))
