@@ -202,14 +202,16 @@ class Family:
         ids = np.array(bonds, np.int64).ravel()
         if len(ids) and not 0 <= ids.min() <= ids.max() < len(self.bonds):
             raise FractureError(f"there are {len(self.bonds)} bonds, numbered from 0")
-        dealt = np.broadcast_to(_amounts(amounts), ids.shape)
+        dealt = np.full(len(ids), _amounts(amounts))
         owners = np.where(self._bond_health[ids] > 0, self._labels[self.bonds.a[ids]], -1)
-        order = np.argsort(owners, kind="stable")
-        is_one_actor = len(ids) and owners[order[0]] == owners[order[-1]]
-        cuts = None if is_one_actor else np.flatnonzero(np.diff(owners[order])) + 1
-        for rows in [order] if cuts is None else np.split(order, cuts):
-            if len(rows) and owners[rows[0]] >= 0:
-                self._orders_for(int(owners[rows[0]])).bonds.append((ids[rows], dealt[rows]))
+        if len(ids) and not np.count_nonzero(owners != owners[0]):
+            groups: Sequence[Any] = [slice(None)]
+        else:
+            order = np.argsort(owners, kind="stable")
+            groups = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(ids) else []
+        for rows in groups:
+            if (owner := int(owners[rows][0])) >= 0:
+                self._orders_for(owner).bonds.append((ids[rows], dealt[rows]))
 
     def damage_chunk(self, chunk: int, amount: float) -> None:
         """Queues a loss of health for a support chunk, or one that is an actor by itself."""

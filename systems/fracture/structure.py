@@ -11,6 +11,8 @@ from ..geometry import BoxIndex, Floats, Geometry, Ints, Polygons, Ring, convex_
 from .tables import WORLD, Bonds, Chunks, appended
 
 _SHAPES_KEPT = 300
+_SHAPES_AHEAD = 4096
+"""An asset of up to this many chunks has their shapely polygons made with it, for 0.5 kB each."""
 
 
 def measured(
@@ -45,6 +47,8 @@ class Structure:
         self._convex: dict[int, list[Ring]] = {}
         self._grown_convex: dict[int, list[Ring]] = {}
         self._shapes: dict[int, Geometry] = {}
+        is_small = len(chunks) <= _SHAPES_AHEAD
+        self._ready_shapes = polygons.geometries(np.arange(len(chunks) if is_small else 0))
 
     def _boxes_of(self, bonds: Bonds) -> Floats:
         """Around each bond's centroid and the centroids that it joins."""
@@ -96,9 +100,13 @@ class Structure:
 
     def shapes(self, chunks: Ints) -> NDArray[Any]:
         """As `polygons.geometries`. The latest are kept, since the next cut is often near."""
+        ready, wanted = self._ready_shapes, chunks.tolist()
+        if max(wanted, default=-1) < len(ready):
+            return ready.take(chunks)
         if len(self._shapes) > _SHAPES_KEPT:
             self._shapes = {}  # not cleared, since another thread may be reading it
-        known, wanted = self._shapes, chunks.tolist()
+        known = self._shapes
+        known.update({chunk: ready[chunk] for chunk in wanted if chunk < len(ready)})
         if missing := [chunk for chunk in wanted if chunk not in known]:
             are_few = len(missing) < 4
             made = (

@@ -99,11 +99,16 @@ def checked(geometry: Geometry, name: str = "polygon") -> Geometry:
     return geometry
 
 
+_COLLECTIONS = frozenset(
+    (shapely.MultiPoint, shapely.MultiLineString, shapely.MultiPolygon, shapely.GeometryCollection)
+)
+
+
 def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The single polygons in the results of set operations, and which result each came from."""
     parts = np.atleast_1d(np.asarray(geometries, object))
     owners = np.arange(len(parts))
-    while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+    while not _COLLECTIONS.isdisjoint(map(type, parts)):
         parts, inner = shapely.get_parts(parts, return_index=True)
         owners = owners[inner]
     solid = shapely.area(parts) > 0

@@ -38,13 +38,14 @@ class Polygons:
     def from_geometries(cls, geometries: Any) -> Self:
         oriented = shapely.orient_polygons(shapely.remove_repeated_points(geometries))
         points, owners = shapely.get_coordinates(oriented, return_index=True)
-        is_closing = np.append(owners[1:] != owners[:-1], True)[: len(owners)]
+        is_closing = np.ones(len(owners), bool)
+        np.not_equal(owners[1:], owners[:-1], out=is_closing[:-1])
         ends = is_closing.nonzero()[0]
-        is_simple = (shapely.get_type_id(oriented) == 3) & (
-            shapely.get_num_interior_rings(oriented) == 0
-        )
-        if len(ends) == len(oriented) and is_simple.all():
-            ring_starts = np.append(0, ends - np.arange(len(ends)))  # each has only the one ring
+        are_single = {*map(type, oriented)} == {shapely.Polygon} and len(ends) == len(oriented)
+        if are_single and not shapely.get_num_interior_rings(oriented).any():
+            ring_starts = np.concatenate(
+                [_ZERO, ends - np.arange(len(ends))]
+            )  # each has only the one ring
             return cls(points[~is_closing], ring_starts, np.arange(len(ends) + 1))
         parts, owner_of_part = shapely.get_parts(oriented, return_index=True)
         rings, part_of_ring = shapely.get_rings(parts, return_index=True)
@@ -91,7 +92,7 @@ class Polygons:
     def select(self, indices: Any) -> "Polygons":
         indices = np.asarray(indices, np.int64)
         first, last = self.starts[indices], self.starts[indices + 1]
-        rings = ranges(first, last)
+        rings = first if len(self.ring_starts) == len(self.starts) else ranges(first, last)
         starts, stops = self.ring_starts[rings], self.ring_starts[rings + 1]
         return Polygons(
             self.points[ranges(starts, stops)], _offsets(stops - starts), _offsets(last - first)

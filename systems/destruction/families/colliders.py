@@ -24,7 +24,7 @@ def grid_of(structure: Structure) -> float:
 
 def fused(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
     grid = grid_of(structure)
-    return without_hairlines(united(structure.polygons.geometries(chunks), grid), grid)
+    return without_hairlines(united(structure.shapes(np.asarray(chunks)), grid), grid)
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
@@ -32,7 +32,7 @@ def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -
     if len(chunks) > 1:
         grid = grid_of(structure)
         merged = shifted(
-            thick_parts(united(structure.polygons.geometries(chunks), grid), grid), origin
+            thick_parts(united(structure.shapes(np.asarray(chunks)), grid), grid), origin
         )
         if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
             return merged

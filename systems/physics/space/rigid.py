@@ -1,7 +1,7 @@
 """All that the physics holds for one entity, and the making of its pymunk body and shapes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import pymunk
@@ -79,16 +79,21 @@ def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]
     return made
 
 
-def apply_surface(rigid: Rigid, shapes: Iterable[pymunk.Shape], are_new: bool = False) -> None:
+def apply_friction(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+    friction = rigid.component.friction if rigid.friction is None else rigid.friction
+    for shape in shapes:
+        _RUB(shape, friction or 0.0)
+
+
+def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool = False) -> None:
     component = rigid.component
-    friction = component.friction if rigid.friction is None else rigid.friction
+    apply_friction(rigid, shapes)
     rest = (
         (rigid.group or component.group, component.categories, component.mask),
         component.collision_type,
         component.sensor,
     )
     for shape in shapes:
-        _RUB(shape, friction or 0.0)
         _BOUNCE(shape, component.elasticity or 0.0)
         if not are_new or rest != _DEFAULT_SURFACE:
             shape.filter = pymunk.ShapeFilter(*rest[0])

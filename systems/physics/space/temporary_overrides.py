@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .bodies import Bodies
-from .rigid import Rigid
+from .rigid import Rigid, apply_friction
 
 _FIRST_GROUP = 0x5AD0_0000
 """Far from the small numbers that a host's own groups have."""
@@ -33,7 +33,13 @@ class TemporaryOverrides:
         _, before = self._state.overrides.get((rigid.entity, attribute), (None, 0))
         self._state.overrides[rigid.entity, attribute] = (value, max(until, before))
         if getattr(rigid, attribute) != value:
-            setattr(rigid, attribute, value)
+            self._set(rigid, attribute, value)
+
+    def _set(self, rigid: Rigid, attribute: str, value: float | None) -> None:
+        setattr(rigid, attribute, value)
+        if attribute == "friction":
+            apply_friction(rigid, rigid.shapes.values())
+        else:
             self._bodies.apply_surface(rigid)
 
     def reapply(self, rigid: Rigid) -> None:
@@ -48,5 +54,4 @@ class TemporaryOverrides:
         ]:
             del self._state.overrides[entity, attribute]
             if rigid := self._bodies.by_entity.get(entity):
-                setattr(rigid, attribute, 0 if attribute == "group" else None)
-                self._bodies.apply_surface(rigid)
+                self._set(rigid, attribute, 0 if attribute == "group" else None)
