@@ -163,11 +163,22 @@ class Patch:
         self._lifecycle.commit(self.plan)
 
     def _rebuild(self, bases: dict[int, object]) -> None:
-        while due := sorted((self._to_rebuild | self._outdated(bases)) - set(self.rebuilt)):
-            for entity in due:
+        seen: set[int] = set()
+        while due := sorted((self._to_rebuild | self._outdated(bases)) - seen):
+            seen.update(due)
+            for entity in filter(self._may_rebuild, due):
                 self.rebuilt.append(entity)
                 if entity in self._current.world.records:
                     self._resetter.reset(entity)
+
+    def _may_rebuild(self, entity: int) -> bool:
+        """Not one that was not edited itself, and whose description needs what has gone in play."""
+        try:
+            if entity not in self._to_rebuild and entity in self._current.world.records:
+                self._resetter.rehearse(entity)
+        except SceneError:
+            return False
+        return True
 
     def _outdated(self, bases: dict[int, object]) -> set[int]:
         now = built_from(self._catalog, self._current.world, bases)

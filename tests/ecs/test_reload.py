@@ -262,3 +262,17 @@ def test_a_reload_after_a_restore_starts_from_the_restored_scene(game, edit):
     assert game.get("plain/body.friction") == 0.2
     game.reload_scene()
     assert game.get("plain/body.friction") == 0.5
+
+
+def test_a_joint_that_has_outlived_the_entity_it_names_does_not_stop_a_reload(game, edit):
+    crate, plain = game.spawn("crate", transform={"position": (0, 400)}), game.entity("own")
+    ropes = [
+        game.spawn(joint={"type": "slide", "a": crate, "b": plain, "at": (x, 385)})
+        for x in (-15, 15)
+    ]
+    game.destruction.shatter(crate)
+    game.step()
+    game.despawn(crate)
+    (rope, *_) = filter(game.exists, ropes)
+    assert rope not in edit(game, "[200, 100]", "[200, 130]").rebuilt
+    assert game.get("own/transform.position")[1] == 130
