@@ -93,6 +93,7 @@ def idle_world(count: int) -> Engine:
         engine.spawn(transform={"position": (x, y - 11)}, shape={"box": (SIDE, SIDE)}, **_BREAKABLE)
     engine.step(100 + count // 300)
     require(all(engine.physics.body(e).is_sleeping for e in engine.entities()[1::2]), "all sleep")
+    engine.step(5 + count // 400)  # asking for a body has it watched again
     return engine
 
 

@@ -3,6 +3,7 @@
 Names are imported on first use, so that the fracture toolkit loads neither pygame nor pymunk.
 """
 
+import gc
 import importlib
 from typing import TYPE_CHECKING
 
@@ -179,5 +180,11 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelled name
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'shardkit' has no attribute '{name}'")
-        globals()[name] = getattr(importlib.import_module(_HOMES[name], __name__), name)
+        was_collecting = gc.isenabled()
+        gc.disable()  # importing makes no garbage, and collections would take a fifth of its time
+        try:
+            globals()[name] = getattr(importlib.import_module(_HOMES[name], __name__), name)
+        finally:
+            if was_collecting:
+                gc.enable()
         return globals()[name]

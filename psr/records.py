@@ -7,6 +7,7 @@ import inspect
 import sys
 import types
 import typing
+from collections import ChainMap
 from collections.abc import Callable, Container, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Annotated, Any, Literal
@@ -79,6 +80,7 @@ class Record(Kind):
 
     @functools.cached_property
     def derived(self) -> dict[str, Field]:
+        members = ChainMap(*(dict(vars(base)) for base in self.cls.__mro__[:-1]))
         return {
             name: Field(
                 name,
@@ -86,7 +88,7 @@ class Record(Kind):
                 Declaration(Role.OUTPUT, inspect.getdoc(value.compute) or ""),
                 MISSING,
             )
-            for name, value in inspect.getmembers_static(self.cls)
+            for name, value in sorted(members.items())
             if isinstance(value, Derived)
         }
 

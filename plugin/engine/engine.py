@@ -8,6 +8,7 @@ import pygame
 import pymunk
 
 from ..ecs import App, Handle, Timeline
+from ..ecs.tick import collector_paused
 from ..ecs.world import Transform
 from ..psr import Plain, Point
 from ..systems.audio import Audio, audio_plugin
@@ -54,7 +55,8 @@ class Engine(App):
             tiled_plugin,
         )
         warn_of_two_pygames()
-        super().__init__(plugins=stock, settings=settings)
+        with collector_paused():
+            super().__init__(plugins=stock, settings=settings)
         self.physics = self.service(Physics)
         self.destruction = self.service(Destruction)
         self.particles = self.service(Particles)

@@ -6,6 +6,7 @@ pymunk calls only once that body has been woken, by whatever means.
 
 import weakref
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 import pymunk
@@ -51,7 +52,8 @@ class Sleepers:
             self.awake = dict.fromkeys(own for own in space.bodies if own not in self.unwatched)
         elif len(self.awake) <= moved:
             return
-        self._arm([body for body in self.awake if body in ours and _rests(body)][:_ARMED_A_STEP])
+        resting = (body for body in self.awake if body in ours and _rests(body))
+        self._arm(list(islice(resting, _ARMED_A_STEP)))
 
     def _arm(self, resting: Iterable[pymunk.Body]) -> None:
         alarm = self._alarm
