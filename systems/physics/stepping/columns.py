@@ -49,6 +49,8 @@ class Columns:
 
     def steady(self, dt: float, pixel: float) -> None:
         """After a step. It keeps each column's momentum, and only takes energy."""
+        if not self._columns:
+            return
         across, kept = self._bodies.space.gravity.normalized().perpendicular(), _KEPT_A_SECOND**dt
         for column in self._columns:
             bodies = [rigid.body for rigid in column]
