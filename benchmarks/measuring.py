@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pygame
 
 Trial = Callable[[], Callable[[], object]]
 """Sets up, untimed, and returns the work to time."""
@@ -86,5 +87,6 @@ def repeated(*works: Callable[[], object]) -> list[Trial]:
 
 
 def print_suite(name: str, size: Size) -> None:
+    pygame.display.set_mode((1280, 720))  # as a game has, so that a level is set aside from the GC
     for result in importlib.import_module(f".{name}", __package__).run(size):
         print(result.row(), flush=True)
