@@ -27,7 +27,7 @@ from .model import (
     Slice,
     tags_of,
 )
-from .pieces import Breaker, Cuts
+from .pieces import Breaker, Cuts, ImpactCracks
 
 
 class Destruction:
@@ -46,6 +46,7 @@ class Destruction:
         self._breaker = Breaker(app, self._destructibles, self._state)
         self._damager = Damager(app, self._destructibles.breakables)
         self._cuts = Cuts(app, self._destructibles, self._breaker)
+        self._cracks = ImpactCracks(app, self._destructibles.breakables, self._breaker)
         self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
@@ -56,7 +57,7 @@ class Destruction:
     @property
     def stress_solves(self) -> int:
         """How often the stress solver has worked. It stands still while nothing changes."""
-        return self._destructibles.structures.solves
+        return self._destructibles.structures.solves + self._destructibles.loose.solves
 
     @recorded
     def explode(
@@ -154,16 +155,14 @@ class Destruction:
         return self.breakable(entity).settings.integrity
 
     def stress(self, entity: int) -> Stress | None:
-        """The forces in an anchored destructible's bonds; None for a piece that is not anchored.
+        """The forces in a piece's bonds. None for a loose one that feels no load, or has no bond.
 
-        Without `stress: true` they are those of its own weight alone. Raises `SceneError` if the
-        entity is not destructible.
+        An anchored one without `stress: true` gives those of its own weight alone. Raises
+        `SceneError` if the entity is not destructible.
         """
-        return (
-            self._destructibles.structures.stress(entity)
-            if self._piece(entity).source == entity
-            else None
-        )
+        is_original = self._piece(entity).source == entity
+        anchored = self._destructibles.structures.stress(entity) if is_original else None
+        return anchored or self._destructibles.loose.stress(entity)
 
     def family(self, entity: int) -> Family:
         """The toolkit's family behind a destructible or a piece.
@@ -191,10 +190,13 @@ class Destruction:
 
     def deal_damage(self, app: App, dt: float) -> None:
         """The system of the `damage` phase: impacts, orders and stress damage bonds."""
-        damager = self._damager
-        for impact in self._physics.impacts:
-            damager.impact(impact)
+        damager, impacts = self._damager, self._physics.impacts
         orders, self._state.orders = self._state.orders, []
+        cracks = self._cracks.make(damager, impacts, orders) if impacts or orders else {}
+        for entity, cause in self._destructibles.loose.take_blows().items():
+            damager.causes.record(entity, cause)
+        for impact in impacts:
+            damager.impact(impact)
         for order in orders:
             cover = None
             if isinstance(order, Explosion):
@@ -205,11 +207,16 @@ class Destruction:
             elif isinstance(order, Shatter) and app.has(order.entity, Piece):
                 damager.shatter(order, self._physics.middle(order.entity))
             self._in_hand.append((order, cover))
+        for entity, cause in cracks.items():  # which name the cause only if nothing else does
+            damager.causes.setdefault(entity, cause)
         structures = self._destructibles.structures
         structures.note_stirring()
-        for now in structures.rounds_due()[:1]:
+        rounds = structures.rounds_due()
+        for now in rounds[:1]:
             for entity, cause in structures.run(now):
                 damager.causes.record(entity, cause)
+        for entity, cause in self._destructibles.loose.run(rounds).items():
+            damager.causes.record(entity, cause)
 
     def fracture(self, app: App, _: float) -> None:
         """The system of the `fracture` phase: damaged families find what has come apart."""
@@ -278,7 +285,7 @@ class Destruction:
                 breaker.apply(DamageCauses())
                 breaker.move_joints(quietly=True)
             breakable.take_as_whole(self._piece(entity).actor, self._physics.collider(entity).area)
-            self._destructibles.structures.fit_strength(entity)
+            self._destructibles.fit_strength(entity)
             self._destructibles.structures.watch(entity)
 
     def save(self) -> Plain:

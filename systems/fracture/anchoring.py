@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from ..geometry import Polygons
+from ..geometry import Geometry, Polygons, polygons_in
 from .bonding import point_bonds
 from .errors import FractureError
 from .recipe import Area, Side
@@ -15,9 +15,13 @@ _OUTWARD = {Side.BOTTOM: (0, 1), Side.TOP: (0, -1), Side.LEFT: (-1, 0), Side.RIG
 
 
 def anchor_bonds(
-    polygons: Polygons, chunks: Chunks, anchors: tuple[Side | Area, ...], y_up: bool
+    polygons: Polygons,
+    chunks: Chunks,
+    anchors: tuple[Side | Area, ...],
+    y_up: bool,
+    by_length: bool = False,
 ) -> Bonds:
-    """At most one for each of `polygons`, which are the first of `chunks`."""
+    """At most one for each of `polygons`, which are the first of `chunks`: its first or longest."""
     bonds = point_bonds(chunks, np.empty(0, np.int64), np.empty(0, np.int64))
     for index, anchor in enumerate(anchors):
         if isinstance(anchor, Area):
@@ -30,7 +34,27 @@ def anchor_bonds(
         else:
             x, y = _OUTWARD[anchor]
             bonds = bonds.followed_by(_along_side(polygons, chunks, (x, -y if y_up else y)))
+    if by_length:
+        bonds = bonds.rows(np.argsort(np.where(bonds.on_edge, -bonds.length, 0), kind="stable"))
     return bonds.rows(np.unique(bonds.a, return_index=True)[1])
+
+
+def held_cells(
+    outline: Geometry, anchors: tuple[Side | Area, ...], width: float, y_up: bool
+) -> list[Geometry]:
+    """A cell for each anchor, for a thing that is otherwise one chunk, which can have only one."""
+    cells, taken = [], shapely.Polygon()
+    for anchor in anchors:
+        if isinstance(anchor, Area):
+            area = anchor.geometry()
+        else:
+            (x, y), box = _OUTWARD[anchor], list(outline.bounds)
+            axis, is_high = abs(y), x + (-y if y_up else y) > 0
+            box[axis + 2 * (not is_high)] = box[axis + 2 * is_high] + (-width if is_high else width)
+            area = shapely.box(*box)
+        cells += list(polygons_in(area - taken)[0])
+        taken |= area
+    return cells
 
 
 def _along_side(polygons: Polygons, chunks: Chunks, outward: tuple[int, int]) -> Bonds:

@@ -1,5 +1,6 @@
 """From an outline and a recipe to an asset."""
 
+import math
 from typing import Any, Unpack
 
 import numpy as np
@@ -7,12 +8,12 @@ import shapely
 
 from ...psr import SceneError, record_of
 from ..geometry import Geometry, Ints, Polygons, checked, polygon, polygons_in
-from .anchoring import anchor_bonds
+from .anchoring import anchor_bonds, held_cells
 from .asset import Asset, InternalJoint
 from .bonding import edge_bonds
 from .errors import FractureError
 from .patterns import Cells, Random, cells_for, voronoi
-from .recipe import MAX_PATTERN_CHUNKS, Pattern, Recipe, RecipeKeywords, Region
+from .recipe import MAX_PATTERN_CHUNKS, Area, Pattern, Recipe, RecipeKeywords, Region
 from .structure import measured
 from .tables import Bonds
 from .tiling import tile
@@ -47,6 +48,11 @@ def follow_recipe(
         cells = _covering(outline, cells)
     elif recipe.pattern is Pattern.CUTOUT:
         raise FractureError("the cutout pattern needs a label image, or `cells`")
+    elif recipe.pattern is Pattern.IMPACT and (
+        recipe.anchor[1:] or Area in map(type, recipe.anchor)
+    ):
+        width = math.sqrt(outline.area / recipe.chunks) / 3
+        cells = _covering(outline, held_cells(outline, recipe.anchor, width, y_up))
     else:
         cells = cells_for(outline, recipe, random)
     tiles = [tile(zone, cells) for zone in _zones(outline, recipe.regions)]
@@ -62,7 +68,9 @@ def follow_recipe(
     polygons = Polygons.from_geometries(shapes) if recipe.levels else support
     chunks = measured(polygons, parents, parents < 0, material)
     bonds, joints = _jointed(edge_bonds(support, np.arange(len(support))), zone_of, recipe.regions)
-    bonds = bonds.followed_by(anchor_bonds(support, chunks, recipe.anchor, y_up))
+    bonds = bonds.followed_by(
+        anchor_bonds(support, chunks, recipe.anchor, y_up, recipe.pattern is Pattern.IMPACT)
+    )
     return Asset(polygons, chunks, bonds, joints, materials)
 
 

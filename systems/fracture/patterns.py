@@ -20,7 +20,7 @@ _GRAIN = 6.0
 
 
 def cells_for(outline: Geometry, recipe: Recipe, random: Random) -> Cells:
-    if recipe.chunks == 1 and not recipe.sites:
+    if (recipe.chunks == 1 and not recipe.sites) or recipe.pattern is Pattern.IMPACT:
         return np.array([_frame(outline)])
     if recipe.pattern is Pattern.VORONOI:
         return voronoi(outline, recipe, random)

@@ -27,6 +27,8 @@ class Pattern(enum.StrEnum):
     SLICES = "slices"
     SPLINTERS = "splinters"
     CUTOUT = "cutout"
+    IMPACT = "impact"
+    """One chunk, until an engine cracks it from where it is struck."""
 
 
 class Side(enum.StrEnum):
@@ -166,6 +168,8 @@ class Recipe:
         return total
 
     def __post_init__(self) -> None:
+        if self.pattern is Pattern.IMPACT and self.levels:
+            raise ValueError("levels cannot go with the impact pattern, whose shards crack anew")
         if self.chunks_in_all() > MAX_PATTERN_CHUNKS:
             field = "levels" if self.levels else "sites"
             raise ValueError(

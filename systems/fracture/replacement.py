@@ -2,19 +2,23 @@
 
 import dataclasses
 from dataclasses import dataclass, field
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
 
-from ..geometry import Ints, edges_between
+from ..geometry import Ints, Polygons, edges_between
+from .bonding import edge_bonds
 from .tables import WORLD, Bonds, appended
 
 if TYPE_CHECKING:
     from .actor import Actor
     from .family import Family
+
+
+_FEW = 8
 
 
 class Replacement(NamedTuple):
@@ -70,20 +74,9 @@ def _new_bonds(
     """A piece keeps its old chunk's bonds, health and all, along the edges that it still has."""
     structure, health = family.structure, family._bond_health.data
     heirs_of = {chunk: each.pieces for chunk, each in replacements.items()}
-    wanted: dict[tuple[int, int], int | None] = {
-        pair: None
-        for own in replacements.values()
-        if own.bonded
-        for pair in combinations(own.pieces, 2)
-    }
-    for (a, b), bond in old.items():
-        for one, other in (
-            product(heirs_of.get(a, (a,)), heirs_of.get(b, (b,))) if a != WORLD else ()
-        ):
-            wanted[min(one, other), max(one, other)] = bond
-    edges = edges_between(structure.polygons, sorted(wanted))
-    bonds = Bonds(*edges, np.ones(len(edges.a), bool))
-    carried = [wanted[pair] for pair in zip(edges.a.tolist(), edges.b.tolist(), strict=True)]
+    is_many = max(map(len, heirs_of.values())) > _FEW
+    find = _among_all if is_many else _pair_by_pair
+    bonds, carried = find(structure.polygons, replacements, old)
     healths = [1.0 if bond is None else health[bond] for bond in carried]
     on_edge = structure.bonds.on_edge.data
     for pair, bond in sorted(old.items(), key=itemgetter(1)):
@@ -98,13 +91,51 @@ def _new_bonds(
     return bonds, healths
 
 
+def _pair_by_pair(
+    polygons: Polygons, replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
+) -> tuple[Bonds, list[int | None]]:
+    """The bonds along edges, and the old bond that each comes from, if any."""
+    heirs_of = {chunk: each.pieces for chunk, each in replacements.items()}
+    wanted: dict[tuple[int, int], int | None] = {
+        pair: None
+        for own in replacements.values()
+        if own.bonded
+        for pair in combinations(own.pieces, 2)
+    }
+    for (a, b), bond in old.items():
+        for one, other in (
+            product(heirs_of.get(a, (a,)), heirs_of.get(b, (b,))) if a != WORLD else ()
+        ):
+            wanted[min(one, other), max(one, other)] = bond
+    edges = edges_between(polygons, sorted(wanted))
+    carried = [wanted[pair] for pair in zip(edges.a.tolist(), edges.b.tolist(), strict=True)]
+    return Bonds(*edges, np.ones(len(edges.a), bool)), carried
+
+
+def _among_all(
+    polygons: Polygons, replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
+) -> tuple[Bonds, list[int | None]]:
+    """As `_pair_by_pair`, for so many pieces that their pairs cannot be listed."""
+    came_from = {chunk: chunk for pair in old for chunk in pair if chunk not in replacements}
+    came_from.pop(WORLD, None)
+    came_from |= {piece: chunk for chunk, own in replacements.items() for piece in own.pieces}
+    found, rows, carried = edge_bonds(polygons, np.array(sorted(came_from))), [], []
+    for row, (a, b) in enumerate(zip(found.a.tolist(), found.b.tolist(), strict=True)):
+        one, other = sorted((came_from[a], came_from[b]))
+        if replacements[one].bonded if one == other else (one, other) in old:
+            rows.append(row)
+            carried.append(old.get((one, other)))
+    return found.rows(rows), carried
+
+
 def _along_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     """Each piece holds on by the stretch of the anchored side that it has."""
     polygons, origin, normal = family.structure.polygons, anchor.centroid[0], anchor.normal[0]
     along, half = normal[::-1] * [-1, 1], anchor.length[0] / 2
     depth = 1e-4 * np.sqrt(family.chunks.area[anchor.a[0]])
-    rows = []
-    for piece in pieces:
+    rows, boxes = [], family.chunks.bounds[pieces.start : pieces.stop].reshape(-1, 2, 2)
+    may_reach = ((boxes - origin) * normal).max(axis=1).sum(axis=1) >= -depth
+    for piece in compress(pieces, may_reach):
         offsets = np.concatenate(polygons.rings(piece)) - origin
         stretch = np.clip(offsets[offsets @ normal >= -depth] @ along, -half, half)
         if len(stretch):

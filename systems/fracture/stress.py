@@ -38,6 +38,9 @@ class StressSolver:
         """`healths` stand in for the family's own, to make again a solver of an earlier time."""
         if not actor.anchored:
             raise FractureError("only an anchored actor has stresses to solve for")
+        self._factorise(actor, healths)
+
+    def _factorise(self, actor: Actor, healths: Floats | None) -> None:
         graph = ActorGraph(actor)
         self.healths = graph.bond_health.copy() if healths is None else healths
         self.chunks = actor.chunk_array
@@ -57,13 +60,16 @@ class StressSolver:
         strain = csr_matrix(*self._strain_entries(graph))
         self._forces_of = diags(self._stiffnesses(graph, self.healths)) @ strain
         stiffness = (strain.T @ self._forces_of).tocsc()
-        # A trace of ground stiffness, for islands that were never bonded.
         self._factors = splu(
-            stiffness + diags(stiffness.diagonal() * 1e-14 + 1e-14, format="csc"),
+            stiffness + diags(self._grounding(graph, stiffness.diagonal()), format="csc"),
             permc_spec="MMD_AT_PLUS_A",
             diag_pivot_thresh=0,
             options={"SymmetricMode": True},
         )
+
+    def _grounding(self, graph: ActorGraph, diagonal: Floats) -> Floats:
+        """A trace of stiffness against the ground, for islands that were never bonded."""
+        return diagonal * 1e-14 + 1e-14
 
     def _stiffnesses(self, graph: ActorGraph, healths: Floats) -> Floats:
         bonds = graph.bonds.rows(self.bonds)

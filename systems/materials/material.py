@@ -66,6 +66,13 @@ class Material:
         None, "A file, instead of the sound of its look."
     )
     impact_sound: Annotated[str, File()] | None = param(None, "Likewise.")
+    contact_time: float = param(
+        0.05,
+        "How long a blow presses on a loose thing with `stress`. A longer one loads it less.",
+        unit="s",
+        min=1e-4,
+        max=1e3,
+    )
 
     def in_units(self, pixels: float) -> "Material":
         """For a world whose unit is that many pixels. Stress is the same in any unit of length."""

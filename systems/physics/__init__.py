@@ -20,7 +20,9 @@ from .components import (
 from .contacts import (
     CollisionBeginEvent as CollisionBeginEvent,
     CollisionEndEvent as CollisionEndEvent,
+    Forces as Forces,
     Impact as Impact,
+    Press as Press,
     Rebound as Rebound,
     SolvedStep as SolvedStep,
 )
@@ -30,6 +32,7 @@ from .service import (
     SpaceReplacedEvent as SpaceReplacedEvent,
     aftermath_of as aftermath_of,
     frame_of as frame_of,
+    meter_of as meter_of,
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,

@@ -12,6 +12,7 @@ from .body_hooks import BodyHooks
 from .components import OUTLINES, Body, Collider, Joint, JointEvent, Shape
 from .contacts import CollisionBeginEvent, CollisionEndEvent, Impact
 from .service import Physics
+from .space import JointLoadStore
 from .stepping import SettledEvent
 
 
@@ -42,8 +43,11 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             "touching": (physics._stepper.resumption, physics._stepper.resumption.contacts),
         }
         for name, (store, own) in stores.items():
-            shown = {f"shardkit_{name}": own}
+            shown: dict[str, object] = {f"shardkit_{name}": own}
             app.register_store(name, store, hashed=store is physics, local=True, repositories=shown)
+        shown = {"shardkit_joint_loads": joints.kept}
+        loads = JointLoadStore(joints.kept, joints.all_loads)
+        app.register_store("shardkit_joint_loads", loads, hashed=False, repositories=shown)
         app.on(RestoreEvent, lambda _: physics._bodies.take_loans_out(only_spent=True), order=-100)
         app.watch(
             Shape,

@@ -13,7 +13,7 @@ from ...ecs.tick import listed, recorded
 from ...psr import Plain, ShardkitError, Vec2
 from ..materials import Material
 from .components import Collider, Part
-from .contacts import Collisions, Impact, Load, loads_on
+from .contacts import Collisions, ForceMeter, Impact, Load, center_of_pressure, presses_on
 from .space import (
     Bodies,
     HostOriginal,
@@ -111,7 +111,12 @@ class Physics(Queries):
             for joint in self.joints.on(entity)
             for index, constraint in enumerate(self.joints.constraints(joint))
         }
-        found = loads_on(body, self._bodies.space, self._stepper.has_just_resumed)
+        found = [  # a contact that is new is a blow
+            Load(center_of_pressure(press), press.force, 0.0, press.other)
+            for press in presses_on(body, self._space)
+            if self._stepper.has_just_resumed or not press.is_new
+        ]
+        found += self._stepper.meter.joint_loads().on(body)
         for rigid in filter(None, (self._bodies.by_body.get(load.source) for load in found)):
             names[rigid.body] = str(rigid.entity)
         return [load._replace(source=names.get(load.source, load.source)) for load in found]
@@ -262,6 +267,7 @@ class Physics(Queries):
         self.agree_on_gravity()
         self._overrides.expire(self._app.tick)
         self._state.acting, self._state.forces = self._state.forces, {}
+        self._state.pushing, self._state.pushes = self._state.pushes, {}
         self._state.entered = {}
         if (
             self._stepper.host_steps
@@ -276,7 +282,7 @@ class Physics(Queries):
                     self._stepper.prepare(dt / substeps)
                     self._stepper.step(dt / substeps)
                     self._stepper.collect(dt / substeps, is_last=not left)
-            self._state.acting = {}
+            self._state.acting, self._state.pushing = {}, {}
         self._stepper.notice_settling(dt)
 
     @recorded
@@ -369,3 +375,7 @@ def frame_of(physics: Physics, seconds: float) -> Iterator[None]:
 
 def aftermath_of(physics: Physics) -> Aftermath:
     return physics._stepper.aftermath
+
+
+def meter_of(physics: Physics) -> ForceMeter:
+    return physics._stepper.meter

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...ecs import App
 from ...ecs.world import OVERFLOWING
-from .contacts import Collisions, Impact, SolvedStep, find_impacts, relayed
+from .contacts import Collisions, ForceMeter, Impact, SolvedStep, find_impacts, relayed
 from .space import NO_CONTACTS, Bodies, BodyStates, Joints
 from .stepping import (
     CALM_SPEED,
@@ -58,6 +58,7 @@ class Stepper:
         self._app, self._bodies, self._joints, self._collisions = app, bodies, joints, collisions
         self._scale, self._is_borrowed = scale, is_borrowed
         self.resumption = RestoredContactFilter(bodies)
+        self.meter = ForceMeter(bodies)
         self.has_just_resumed = self.host_steps = self.stirred = False
         self._changes = self._changes_before_step = 0
         self.clear()
@@ -69,6 +70,7 @@ class Stepper:
         self._sweeper, self._columns = Sweeper(self._bodies), Columns(self._bodies)
         self._warmup = SolverWarmup()
         self._crossings: list[Crossing] = []
+        self.meter.note_step(None)
         self._before: BodyStates | None = None
         self._after: BodyStates | None = None
         self._is_still = self._are_few_read = False
@@ -81,12 +83,21 @@ class Stepper:
         bodies = self._bodies
         if self._is_borrowed:
             bodies.space.step(dt)
-        else:
-            self._warmup.step(bodies.space, dt, bodies.poses.free_count, self.resumption.is_due)
+            return
+        # pymunk takes what gravity adds in a step for rest, so at 30 Hz a slow fall would sleep.
+        space = bodies.space
+        if is_coarse := dt > 1 / 59 and not space.idle_speed_threshold:
+            space.idle_speed_threshold = space.gravity.length / 60
+        try:
+            self._warmup.step(space, dt, bodies.poses.free_count, self.resumption.is_due)
+        finally:
+            if is_coarse:
+                space.idle_speed_threshold = 0
 
     def prepare(self, dt: float) -> None:
         self._bodies.changer.catch_up()
         self._bodies.exert_forces()
+        self.meter.note_forces()
         bodies, pixel = self._bodies, 1 / self._scale()
         before = self._before = read_bodies(self._app, bodies, is_after_step=False)
         self._are_few_read = bodies.sleepers.are_most(bodies.space)
@@ -120,6 +131,7 @@ class Stepper:
             after = self._after = read_bodies(self._app, bodies, is_after_step=True)
         if self._are_few_read and after.body_index is not before.body_index:
             before = before.with_sleepers_of(after)
+        self.meter.note_step((before, after))
         is_still = self._is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
@@ -180,6 +192,7 @@ class Stepper:
         if any(rigid and rigid.piece for rigid in rigids):
             step = SolvedStep(self._bodies, before, after, dt)
             self.aftermath.steps.update(dict.fromkeys(map(id, impacts), step))
+            self.meter.on_blows(impacts, dt)
 
 
 def _count_moved(before: BodyStates, after: BodyStates) -> int:

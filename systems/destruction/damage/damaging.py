@@ -1,6 +1,8 @@
 """A tick's impacts and orders, as damage queued on families."""
 
 import math
+from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 import pymunk
@@ -47,11 +49,9 @@ class Damager:
         breakable = self._breakables[piece.source]
         return (entity, piece, breakable) if breakable.accepts(order.tags) else None
 
-    def impact(self, impact: Impact) -> None:
-        if impact.through in self.causes:  # which gave way, and so passed nothing on
-            return
+    def struck_by(self, impact: Impact) -> Iterator[tuple[int, int, float]]:
+        """The side and the entity of each piece that it may damage, and that one's energy."""
         pieces = [self._app.try_component(entity, Piece) for entity in impact.entities]
-        energy = impact.energy / (2 if all(pieces) else 1)
         for side, (entity, piece) in enumerate(zip(impact.entities, pieces, strict=True)):
             if entity is None or piece is None:
                 continue
@@ -59,8 +59,18 @@ class Damager:
             least = breakable.settings.break_speed
             if least is None:  # the other's may have let a gentle one through
                 least = IMPACT_SPEED * breakable.pixel * (impact.through is None)
-            if impact.speed < least * (1 - 1e-9) or not breakable.accepts(tags_of(self._app, by)):
+            if impact.speed >= least * (1 - 1e-9) and breakable.accepts(tags_of(self._app, by)):
+                yield side, entity, impact.energy / (2 if all(pieces) else 1)
+
+    def impact(self, impact: Impact) -> None:
+        if impact.through in self.causes:  # which gave way, and so passed nothing on
+            return
+        for side, entity, energy in self.struck_by(impact):
+            strikes = self.causes[entity].strikes if entity in self.causes else ()
+            if any(own.has_snapped for own in strikes):  # which has taken the blow
                 continue
+            piece, by = self._app.component(entity, Piece), impact.entities[1 - side]
+            breakable = self._breakables[piece.source]
             heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
             if crushed := crush(breakable, piece, impact.local_points[side], heading, energy):
                 strike = Strike(impact, side, *crushed)
@@ -68,22 +78,26 @@ class Damager:
                 cause.material = breakable.material_name(strike.chunk)
                 self.causes.record(entity, cause)
 
-    def hit(self, order: Hit) -> None:
+    def reached_by(self, order: Hit | Explosion) -> list[tuple[int, Vec2]]:
+        """The pieces that it may damage, each with its nearest point."""
+        is_hit = isinstance(order, Hit)
         reach = _HIT_REACH / self._physics.pixels_per_unit
-        for body, nearest, _ in sorted(
-            self._physics.near(order.point, reach), key=lambda row: row[2]
-        ):
-            if target := self._target(self._physics.entity_of(body), order):
-                entity, piece, breakable = target
-                own = self._app.component(entity, Transform)
-                heading = (
-                    order.direction.normalized() if any(order.direction) else Vec2(0, 1)
-                ).rotated(-own.world_angle)
-                if crushed := crush(breakable, piece, own.to_local(nearest), heading, order.energy):
-                    name = breakable.material_name(crushed[0])
-                    cause = DamageCause(Cause.IMPACT, nearest, crushed[1], order.by, material=name)
-                    self.causes.record(entity, cause)
-                return
+        if isinstance(order, Explosion):
+            reach = order.radius if order.damage else 0.0
+        near = sorted(self._physics.near(order.point, reach), key=itemgetter(2)) if reach else ()
+        targets = ((self._target(self._physics.entity_of(body), order), at) for body, at, _ in near)
+        return [(target[0], at) for target, at in targets if target][: 1 if is_hit else None]
+
+    def hit(self, order: Hit) -> None:
+        for entity, nearest in self.reached_by(order):
+            piece, own = self._app.component(entity, Piece), self._app.component(entity, Transform)
+            breakable = self._breakables[piece.source]
+            heading = order.direction.normalized() if any(order.direction) else Vec2(0, 1)
+            heading = heading.rotated(-own.world_angle)
+            if crushed := crush(breakable, piece, own.to_local(nearest), heading, order.energy):
+                name = breakable.material_name(crushed[0])
+                cause = DamageCause(Cause.IMPACT, nearest, crushed[1], order.by, material=name)
+                self.causes.record(entity, cause)
 
     def explode(self, order: Explosion, cover: BlastOcclusion | None) -> None:
         self._app.emit(ExplosionEvent(order.point, order.radius, order.by))

@@ -15,6 +15,8 @@ _BREAKING = 0.65
 """The share of that which breaks bonds outright. The rest cracks those that come next."""
 _SNAPPING = 0.6
 """The most of it that may go into breaking a long thing across."""
+_STARRING = 3
+"""With `pattern: impact`, a blow that could break less than so many chunks' width only cracks."""
 _DEPTH = 0.7
 """Distance along the blow counts for this much, so that damage goes deeper than wide."""
 
@@ -33,9 +35,16 @@ def crush(
     graph = ActorGraph(actor)
     point += piece.origin
     chunk = graph.nearest_chunk(point)
-    budget = (energy - thresholds[family.chunks.material[chunk]]) * _SPENT
+    budget = crushing_budget(breakable, chunk, energy)
     toughness = breakable.toughness(chunk)
     if budget <= 0 or math.isinf(toughness):
+        return None
+    is_light = budget < _STARRING * breakable.chunk_size * toughness
+    if (
+        is_light
+        and breakable.settings.pattern == "impact"
+        and breakable.settings.break_speed is None
+    ):
         return None
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
     if breakable.settings.break_speed is not None:  # which promises that something breaks
@@ -46,7 +55,7 @@ def crush(
         return chunk, min(budget, breakable.chunk_energy(chunk))
     snapped = (
         0.0
-        if actor.anchored
+        if actor.anchored or breakable.settings.stress
         else _snap(breakable, graph, actor.chunk_array, heading, budget * _SNAPPING)
     )
     size, budget = breakable.chunk_size, budget - snapped
@@ -55,6 +64,11 @@ def crush(
     return chunk, snapped + _spend(
         breakable, _nearest_first(graph, chunk, own, point, heading, reach), budget
     )
+
+
+def crushing_budget(breakable: Breakable, chunk: int, energy: float) -> float:
+    """The share of a blow on a chunk that goes into breaking. It may be under 0."""
+    return float(energy - breakable.thresholds[breakable.family.chunks.material[chunk]]) * _SPENT
 
 
 def _snap(

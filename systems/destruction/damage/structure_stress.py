@@ -1,9 +1,9 @@
-"""Structures with `stress`: their loads, and the bonds that give way under them."""
+"""Anchored structures with `stress`: their loads, and the bonds that give way under them."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 import pymunk
@@ -17,12 +17,11 @@ from ....psr.kinds import Summary
 from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
-from ...physics import Body, Physics, world_points
+from ...physics import Body, Physics, meter_of, world_points
 from ..debris import Dust
 from ..model import Breakable, Cause, DamageCause, Piece
+from .overload import ROUNDS_A_SECOND, Stress, creep, overload, scale_to_bear
 
-_ROUNDS_A_SECOND = 60
-"""Bonds give way a round at a time, at the same pace whatever the tick rate."""
 _SAMPLE_EVERY = 4
 """Rounds between looks at what rests on a structure."""
 _RESETTLING = 15
@@ -35,34 +34,6 @@ _CRUSHING = 0.4
 """Once bonds are breaking, this share of the fatal compression is enough to crush a chunk."""
 _HINGE = 0.1
 """The health of a bond that has become a hinge."""
-_CREEP = 1.5
-"""Health lost in a second by a bond that is just short of its fatal limit."""
-
-
-class Stress(NamedTuple):
-    """A row for each of `bonds`, which index the family's."""
-
-    bonds: Ints
-    positions: Floats
-    """In the world."""
-    normal: Floats
-    """Positive pulls the bond apart."""
-    shear: Floats
-    moment: Floats
-    strain: Floats
-    """The worst of its stresses, as a share of the elastic limit. Over 1 it is being damaged."""
-
-
-class _Overload(NamedTuple):
-    elastic: Floats
-    fatal: Floats
-    """Each bond's worst stress, as a share of its elastic and of its fatal limit."""
-    straight: Floats
-    """As `fatal`, without its bending."""
-    by_mode: Floats
-    """As `elastic`, in tension, in compression and in shear."""
-    bearing: Floats
-    """Its even compression, as a share of the fatal limit."""
 
 
 @dataclass
@@ -182,7 +153,7 @@ class StructureStress:
     def rounds_due(self) -> range:
         """The numbers of this tick's."""
         tick, rate = self._app.tick, self._app.settings.tick_rate
-        return range(*(math.ceil(own * _ROUNDS_A_SECOND / rate - 1e-9) for own in (tick, tick + 1)))
+        return range(*(math.ceil(own * ROUNDS_A_SECOND / rate - 1e-9) for own in (tick, tick + 1)))
 
     def note_stirring(self) -> None:
         for structure in self.state.structures.values():
@@ -191,6 +162,12 @@ class StructureStress:
 
     def run(self, now: int) -> list[tuple[int, DamageCause]]:
         """One round. It queues the damage, and returns what each structure took."""
+        if not self.state.structures:
+            return []
+        with meter_of(self._physics).reading_many():
+            return self._run(now)
+
+    def _run(self, now: int) -> list[tuple[int, DamageCause]]:
         causes = []
         for source, structure in sorted(self.state.structures.items()):
             actor = self._actor(source)
@@ -271,7 +248,7 @@ class StructureStress:
     def _damage(self, source: int, structure: _Structure, forces: BondForces) -> DamageCause | None:
         breakable = self._breakables[source]
         family = breakable.family
-        load = _overload(breakable, forces)
+        load = overload(breakable, forces)
         structure.overloaded = bool(load.elastic.max(initial=0) > 1)
         if not structure.overloaded:
             return None
@@ -288,9 +265,8 @@ class StructureStress:
             if self._crush(source, forces, load.bearing):
                 structure.loads_kept_until = self.rounds_due().stop + _RESETTLING
         else:
-            at = np.flatnonzero(load.elastic > 1)
-            past = (load.elastic[at] - 1) / (load.elastic[at] / load.fatal[at] - 1)
-            amounts = past * _CREEP / _ROUNDS_A_SECOND
+            at, rates = creep(load)
+            amounts = rates / ROUNDS_A_SECOND
         energy = breakable.damage_bonds(forces.bonds[at], amounts)
         place = self._in_world(source, family.bonds.centroid[forces.bonds[[load.fatal.argmax()]]])
         name = breakable.material_name(int(family.bonds.a[forces.bonds[load.fatal.argmax()]]))
@@ -337,7 +313,7 @@ class StructureStress:
                 self._weight(source, solver) + _loading(solver, actor, structure.loads)
             )
         places = self._in_world(source, breakable.family.bonds.centroid[forces.bonds])
-        return Stress(forces.bonds, places, *forces[1:], _overload(breakable, forces).elastic)
+        return Stress(forces.bonds, places, *forces[1:], overload(breakable, forces).elastic)
 
     def fit_strength(self, source: int) -> None:
         """Scales the limits so that it just bears itself and `holds`, wherever that is put."""
@@ -357,11 +333,9 @@ class StructureStress:
             burden = solver.loading(
                 np.array([chunk]), table.centroid[[chunk]], np.array([gravity * settings.holds])
             )
-            load = _overload(breakable, solver.solve(weight + burden))
+            load = overload(breakable, solver.solve(weight + burden))
             worst = np.maximum(worst, load.by_mode.max(axis=0))
-        if worst.any():
-            # Each limit is fitted, or a cracked stone beam would stand on as an arch.
-            settings.stress_scale = tuple((np.maximum(worst, worst.max() / 4) * 1.15).tolist())
+        settings.stress_scale = scale_to_bear(worst)
 
 
 def _worst_of_each_place(places: Floats, fatal: Floats, reach: float) -> Ints:
@@ -378,16 +352,3 @@ def _loading(solver: StressSolver, actor: Actor, loads: Floats) -> Floats:
     loads = loads[loads[:, 2:].any(axis=1)]
     chunks = np.array([graph.nearest_chunk(point) for point in loads[:, :2]], np.int64)
     return solver.loading(chunks, loads[:, :2], loads[:, 2:4], loads[:, 4])
-
-
-def _overload(breakable: Breakable, forces: BondForces) -> _Overload:
-    family = breakable.family
-    lengths = family.bonds.length[forces.bonds]
-    even, bending = forces.normal / lengths, 6 * np.abs(forces.moment) / lengths**2
-    stresses = np.column_stack([even + bending, bending - even, np.abs(forces.shear) / lengths])
-    health = np.minimum(family.bond_healths[forces.bonds], 1e9)
-    limits = breakable.stress_limits(forces.bonds) * (0.5 + 0.5 * health)[:, None, None]
-    shares = stresses[:, :, None] / limits
-    elastic, fatal = shares.max(axis=1).T
-    straight = np.column_stack([even, -even, stresses[:, 2]]) / limits[:, :, 1]
-    return _Overload(elastic, fatal, straight.max(axis=1), shares[:, :, 0], straight[:, 1])

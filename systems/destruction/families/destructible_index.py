@@ -20,6 +20,7 @@ from ...physics import (
     Body,
     BodyType,
     Collider,
+    Joint,
     Physics,
     PieceTraits,
     Shape,
@@ -27,7 +28,7 @@ from ...physics import (
     note_pieces,
     outline_of,
 )
-from ..damage import StructureStress
+from ..damage import LooseStress, StructureStress
 from ..debris import Dust, RubbleCleanup
 from ..model import (
     STRUCTURAL_FIELDS,
@@ -53,6 +54,7 @@ class DestructibleIndex:
         self.joints = JointTracker(app, self.breakables)
         self.dust = Dust(app)
         self.structures = StructureStress(app, self.breakables, self.dust)
+        self.loose = LooseStress(app, self.breakables)
         self.cleanup = RubbleCleanup(app)
         self._app = app
         self.assets = Assets(app.service(Images))
@@ -162,6 +164,24 @@ class DestructibleIndex:
             for source, breakable in self.breakables.items():
                 breakable.use(self._materials(breakable.family, breakable.settings))
                 self.structures.hurt(source, graph_changed=False)
+                self._watch_loose(breakable)
+
+    def _watch_loose(self, breakable: Breakable) -> None:
+        for entity in breakable.entities.values():
+            self.loose.watch(entity)
+
+    def fit_strength(self, source: int) -> None:
+        self.structures.fit_strength(source)
+        self.loose.fit_strength(source)
+        self.loose.weigh_up(source)
+
+    def fit_to_joint(self, _: int, joint: Joint) -> None:
+        """`holds` depends on where an unharmed loose thing is held."""
+        for end in () if self._app.restoring else (joint.a, joint.b):
+            breakable = self.breakables.get(end or 0)
+            if breakable and breakable.settings.integrity == 1:
+                self.loose.fit_strength(breakable.source)
+                self.loose.weigh_up(breakable.source)
 
     @staticmethod
     def check_edit(_: int, __: Destructible, name: str) -> None:
@@ -178,9 +198,11 @@ class DestructibleIndex:
             self._drop_islands(self.breakables[entity])
         if name == "holds":
             own.stress |= own.holds is not None
-            self.structures.fit_strength(entity)
+            self.fit_strength(entity)
         if name in ("stress", "holds", "strength"):
             self.structures.watch(entity)
+        if name in ("stress", "holds", "strength", "rubble"):
+            self._watch_loose(self.breakables[entity])
 
     def _drop_islands(self, breakable: Breakable) -> None:
         is_anchored = (breakable.family.asset.bonds.b == WORLD).any()
@@ -224,6 +246,7 @@ class DestructibleIndex:
     def remove_piece(self, entity: int, piece: Piece) -> None:
         self.cleanup.remove(entity, piece)
         self.structures.forget(entity)
+        self.loose.forget(entity)
         note_pieces(self._app.service(Physics), [(entity, None)])
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:

@@ -11,7 +11,7 @@ from ....psr import Plain, Vec2, record_of
 from ....psr.fields import state
 from ....psr.kinds import Summary
 from ....psr.names import composed
-from ...fracture import WORLD, Actor, Bonds, Chunks, Family
+from ...fracture import WORLD, Actor, Bonds, Chunks, Family, Pattern
 from ...geometry import Floats, Ints
 from ...materials import Material
 from .destructible import Destructible
@@ -86,7 +86,11 @@ class Breakable:
         self.whole = (1.0, 1.0)
         """The area and the bonding that it started with."""
         asset = family.asset
-        self.chunk_size = float(np.sqrt(asset.chunks.area[asset.chunks.support].mean()))
+        areas = asset.chunks.area[asset.chunks.support]
+        is_uncut = settings.pattern is Pattern.IMPACT
+        self.chunk_size = float(
+            np.sqrt(areas.sum() / settings.chunks if is_uncut else areas.mean())
+        )
 
     @property
     def speck_area(self) -> float:

@@ -19,6 +19,8 @@ class Strike:
     cost: float
     is_backed: bool = False
     """Whether it was struck against something else, as a nut is."""
+    has_snapped: bool = False
+    """Whether it broke across under the blow, instead of being crushed where it was struck."""
 
 
 @dataclass

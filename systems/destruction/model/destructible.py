@@ -30,6 +30,7 @@ class Rubble:
     )
     categories: Layers | None = param(None, "Instead of the body's.")
     mask: Layers | None = param(None, "Instead of the body's.")
+    stress: bool = param(False, "What falls from an anchored structure feels load too.")
 
     @property
     def layers(self) -> dict[str, int]:
@@ -71,7 +72,9 @@ class Destructible(Recipe):
     islands: Literal["drop", "stay"] = param(
         "drop", "What a cut parts from the anchors falls, or hangs where it is."
     )
-    stress: bool = param(False, "While it is anchored, its own weight and its loads can break it.")
+    stress: bool = param(
+        False, "Its weight and its loads can break it, and its pieces too if it has no anchor."
+    )
     holds: float | None = param(
         None,
         "A mass that it is to be just strong enough to carry, anywhere on it. Implies `stress`.",

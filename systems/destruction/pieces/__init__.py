@@ -2,3 +2,4 @@
 
 from .breaking import Breaker as Breaker
 from .cuts import Cuts as Cuts
+from .impact_cracks import ImpactCracks as ImpactCracks

@@ -66,7 +66,7 @@ class Breaker:
         strikes: dict[int, Strike] = {}
         for breakable, split, splitter in splitters:
             for strike in causes[splitter.entity].strikes if splitter.entity in causes else ():
-                if _gave_way(breakable, split, strike.chunk):
+                if strike.has_snapped or _gave_way(breakable, split, strike.chunk):
                     strikes.setdefault(id(strike.impact), strike)
         if strikes:
             undo_bounces(
@@ -91,11 +91,14 @@ class Breaker:
             )
             self._parted.append(splitter.entity)
             if blow is not None:
-                self._scatter(breakable, pieces, blow, strikes, broken_of.get(splitter.entity))
+                broken = broken_of.get(splitter.entity)
+                self._scatter(breakable, pieces, blow, strikes, broken, split.parent.anchored)
                 self._announce(breakable, split, splitter.entity, pieces, blow, material)
         for damaged in piece_damage:
             breakable = damaged.breakable
             self._destructibles.structures.hurt(breakable.source, damaged.changes_graph)
+            if damaged.changes_graph:
+                self._destructibles.loose.watch(damaged.entity)
             is_counted = damaged.entity == breakable.source or breakable.settings.islands == "stay"
             if is_counted and damaged.entity in causes:
                 self._assess(breakable, causes[damaged.entity])
@@ -117,14 +120,15 @@ class Breaker:
         blow: DamageCause,
         strikes: dict[int, Strike],
         broken: Ints | None,
+        was_anchored: bool,
     ) -> None:
         if pieces and blow.cause in (Cause.IMPACT, Cause.EXPLOSION, Cause.STRESS):
             scatter = Scatter(self._app, breakable, pieces)
             for strike in blow.strikes:
-                if strikes.get(id(strike.impact)) is strike:
+                if strikes.get(id(strike.impact)) is strike and not strike.has_snapped:
                     scatter.follow_through(strike)
             scatter.unwedge()
-            if blow.cause is Cause.STRESS:
+            if blow.cause is Cause.STRESS and was_anchored:
                 scatter.tip_over(broken)
             self.ways_out.update(dict.fromkeys(pieces[1:], scatter.way_out))
 

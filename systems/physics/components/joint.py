@@ -2,10 +2,11 @@
 
 import enum
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, Live
-from ....psr import EntityRef, Vec2, param, state
+from ....psr import EntityRef, Vec2, derived, param, state
 from .body import Body
 
 PLACEMENT = ("a", "b", "at", "b_at", "type")
@@ -32,7 +33,7 @@ class JointChange(enum.StrEnum):
     UNREFERENCED = "unreferenced"
     """What it held is gone, and so is the joint."""
     BROKEN = "broken"
-    """It was pulled harder than its `break_force`, and is gone."""
+    """It was pulled or twisted harder than its `break_force` or `break_torque`, and is gone."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,30 @@ class Joint(Live):
     )
     anchors: tuple[Vec2, Vec2] | None = state(None, "Its ends, each in its own body's frame.")
     rest_angle: float = state(0.0, "The angle of `a` against `b` when it was placed.", unit="rad")
+    break_torque: float = param(
+        math.inf,
+        "It breaks when a weld, a limit or a motor is twisted harder.",
+        above=0,
+        max=math.inf,
+    )
+
+    def _read_loads(self) -> Sequence[float]:
+        """The physics replaces this while the joint is in a world."""
+        return 0.0, 0.0
+
+    @property
+    def _loads(self) -> list[float]:
+        return list(self._read_loads())
+
+    @derived("_loads")
+    def load(self) -> float:
+        """The size of the force that it carries now."""
+        return self._loads[0]
+
+    @derived("_loads")
+    def torque(self) -> float:
+        """The size of the torque that its weld, its limit or its motor carries now."""
+        return self._loads[1]
 
     def __post_init__(self) -> None:
         if self.limits is not None and self.limits[0] > self.limits[1]:

@@ -5,7 +5,15 @@ from .collisions import (
     CollisionEndEvent as CollisionEndEvent,
     Collisions as Collisions,
 )
+from .force_meter import ForceMeter as ForceMeter
 from .impact_transfer import relayed as relayed
 from .impacts import Impact as Impact, find_impacts as find_impacts
-from .loads import Load as Load, loads_on as loads_on
+from .loads import (
+    Forces as Forces,
+    JointLoads as JointLoads,
+    Load as Load,
+    Press as Press,
+    center_of_pressure as center_of_pressure,
+    presses_on as presses_on,
+)
 from .rebounds import Rebound as Rebound, SolvedStep as SolvedStep

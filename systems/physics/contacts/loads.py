@@ -1,11 +1,15 @@
-"""The steady forces that other bodies put on one, asleep or awake."""
+"""The forces that other bodies put on one, asleep or awake."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pymunk
 
 from ....psr import Vec2
-from ..space import center_of_mass
+from ...geometry import Floats
+from ..space import BodyStates, center_of_mass, state_of
+from .constraint_pulls import Pull, pulls_around
 
 
 class Load(NamedTuple):
@@ -16,62 +20,93 @@ class Load(NamedTuple):
     """The body or constraint that it comes from. `Physics` puts a text for one of ours."""
 
 
-def loads_on(body: pymunk.Body, space: pymunk.Space, none_is_new: bool) -> list[Load]:
-    """In a repeatable order. Batches leave sleepers out, but a static body's own list keeps their
-    contacts, with the impulses that they fell asleep with."""
-    dt = space.current_time_step
-    loads: list[Load] = []
+class Press(NamedTuple):
+    """A contact's force, which acts somewhere between its two points."""
 
-    def add_contact(arbiter: pymunk.Arbiter) -> None:
-        points = [touch.point_a for touch in arbiter.contact_point_set.points]
-        if points and (none_is_new or not arbiter.is_first_contact):  # or it is a blow
-            other = arbiter.bodies[1]
-            force = Vec2(*arbiter.total_impulse) / dt
-            loads.append(Load(_center_of_pressure(points, other, force), force, 0.0, other))
+    start: Vec2
+    end: Vec2
+    force: Vec2
+    normal: Vec2
+    is_new: bool
+    other: pymunk.Body
+
+
+class Forces(NamedTuple):
+    """All that acted on a body in one step, but for what acts evenly on it, as gravity does."""
+
+    presses: list[Press]
+    joints: list[Load]
+    pushes: list[Load]
+    """The game's own."""
+    turning: float
+    """The torque of `presses` and `joints` together, about the centre of mass."""
+
+
+def presses_on(body: pymunk.Body, space: pymunk.Space) -> list[Press]:
+    """In a repeatable order. Batches leave sleepers out, but a body's own list keeps their
+    contacts, with the impulses that they fell asleep with."""
+    dt, presses = space.current_time_step, list[Press]()
+
+    def add(arbiter: pymunk.Arbiter) -> None:
+        points = arbiter.contact_point_set.points
+        x, y = arbiter.total_impulse
+        if points and (x or y):
+            ends = Vec2(*points[0].point_a), Vec2(*points[-1].point_a)
+            force, normal = Vec2(x / dt, y / dt), Vec2(*arbiter.normal)
+            presses.append(Press(*ends, force, normal, arbiter.is_first_contact, arbiter.bodies[1]))
 
     if dt:
-        body.each_arbiter(add_contact)
-        constraints = [each for each in body.constraints if each in space.constraints]
-        loads += filter(None, (_of_constraint(each, body, space) for each in constraints))
-    return sorted(loads, key=lambda load: load[:3])
+        body.each_arbiter(add)
+    return sorted(presses, key=lambda press: press[:3])
 
 
-def _center_of_pressure(points: list[pymunk.Vec2d], other: pymunk.Body, force: Vec2) -> Vec2:
+def center_of_pressure(press: Press) -> Vec2:
     """pymunk gives one impulse for two points; it acts as nearly under the other body as it can."""
-    first, last = Vec2(*points[0]), Vec2(*points[-1])
-    center = center_of_mass(other)
+    first, last, force, _, _, other = press
     across = (last - first).cross(force)
-    share = (center - first).cross(force) / across if abs(across) > 1e-9 else 0.5
+    share = (center_of_mass(other) - first).cross(force) / across if abs(across) > 1e-9 else 0.5
     return first + (last - first) * max(0.0, min(share, 1.0))
 
 
-def _of_constraint(
-    constraint: pymunk.Constraint, body: pymunk.Body, space: pymunk.Space
-) -> Load | None:
-    """pymunk tells only how hard a constraint pulls, so the way is worked out from its kind."""
-    size = abs(constraint.impulse) / space.current_time_step
-    other = constraint.b if constraint.a is body else constraint.a
-    down, center = (
-        Vec2(*space.gravity).normalized(),
-        center_of_mass(other),
-    )
-    if not hasattr(constraint, "anchor_a"):
-        shared = (c for c in other.constraints if c in space.constraints and body in (c.a, c.b))
-        pivot = next((c for c in shared if isinstance(c, pymunk.PivotJoint)), None)
-        if pivot is None:
-            return None
-        point = Vec2(*pivot.a.local_to_world(pivot.anchor_a))
-        return Load(point, Vec2(), size if (center - point).cross(down) > 0 else -size, constraint)
-    ends = [
-        Vec2(*constraint.a.local_to_world(constraint.anchor_a)),
-        Vec2(*constraint.b.local_to_world(constraint.anchor_b)),
-    ]
-    point, far = ends if constraint.a is body else ends[::-1]
-    way = (far - point).normalized()
-    if isinstance(constraint, pymunk.PivotJoint):
-        way = down
-    elif isinstance(constraint, pymunk.DampedSpring):
-        way *= 1 if (far - point).length > constraint.rest_length else -1
-    elif isinstance(constraint, pymunk.PinJoint) and way.dot(down) < -0.3:  # a strut, not a tie
-        way = -way
-    return Load(point, way * size, 0.0, constraint)
+class JointLoads:
+    """Those of one step's constraints. Each jointed assembly is worked out once."""
+
+    def __init__(
+        self,
+        space: pymunk.Space,
+        states: tuple[BodyStates, BodyStates] | None,
+        force_on: Callable[[pymunk.Body], Sequence[float]],
+    ) -> None:
+        """`states` are from before and after the step."""
+        self._space, self._states, self._force_on = space, states, force_on
+        self._pulls: dict[pymunk.Constraint, Pull] = {}
+
+    def on(self, body: pymunk.Body) -> list[Load]:
+        space, loads = self._space, list[Load]()
+        own = [each for each in body.constraints if each in space.constraints and each.impulse]
+        if space.current_time_step and not self._pulls.keys() >= set(own):
+            self._pulls = pulls_around(body, space, self.unexplained) | self._pulls
+        for constraint in filter(self._pulls.__contains__, own):
+            on_a, on_b, force, torque = self._pulls[constraint]
+            if constraint.a is body:
+                ratio = getattr(constraint, "ratio", 1.0) or 1.0
+                loads.append(Load(on_a, -force, -torque / ratio, constraint))
+            else:
+                loads.append(Load(on_b, force, torque, constraint))
+        return sorted(loads, key=lambda load: load[:3])
+
+    def unexplained(self, body: pymunk.Body) -> Floats:
+        """Its gain in momentum and in angular momentum, less what gravity and forces gave it."""
+        space, dt = self._space, self._space.current_time_step
+        before = after = np.array(state_of(body)[3:]) * (not body.is_sleeping)
+        if self._states and not body.is_sleeping:
+            places = [own.body_index.places(np.array([body.id]))[0] for own in self._states]
+            if min(places) >= 0:
+                before, after = (
+                    own.states[at, 3:] for own, at in zip(self._states, places, strict=True)
+                )
+        gain = after - before * space.damping**dt - (*space.gravity * dt, 0)
+        moment = 0.0 if np.isinf(body.moment) else body.moment
+        return np.asarray(
+            gain * (body.mass, body.mass, moment) - np.multiply(self._force_on(body), dt)
+        )

@@ -20,6 +20,7 @@ from .host_constraints import (
     holders as holders,
     moved as moved,
 )
+from .joint_loads import JointLoadStore as JointLoadStore
 from .joints import Joints as Joints
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state

@@ -401,6 +401,9 @@ class Bodies:
         torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
         x, y, turning = self.state.forces.get(rigid.entity, (0.0, 0.0, 0.0))
         self.state.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
+        if at is not None and rigid.piece:
+            push = [*rigid.body.world_to_local(arguments.point("at", at)), *force]
+            self.state.pushes[rigid.entity] = [*self.state.pushes.get(rigid.entity, ())[-31:], push]
 
     def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
         rigid, impulse = self.by_row[row], arguments.strength("impulse", impulse)

@@ -1,7 +1,8 @@
 """The pymunk constraints of each joint. One whose ends cannot move waits until one can."""
 
+import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pymunk
@@ -10,6 +11,7 @@ from ....ecs import LARGEST, App, Draft, Transform
 from ....psr import SceneError, Vec2
 from ..components import PLACEMENT, Body, Joint, JointChange, JointEvent, JointType
 from .bodies import Bodies
+from .joint_loads import KeptLoads, carried_by
 
 
 @dataclass(eq=False)
@@ -25,6 +27,7 @@ class Joints:
     def __init__(self, app: App, bodies: Bodies) -> None:
         self._app = app
         self._bodies = bodies
+        self.kept = KeptLoads()
         self._rigged: dict[int, _JointConstraints] = {}
         self._on_body: dict[int | None, dict[int, None]] = {}
         self._breakable: dict[int, _JointConstraints] = {}
@@ -41,6 +44,7 @@ class Joints:
 
     def add(self, entity: int, joint: Joint) -> None:
         self._rigged[entity] = _JointConstraints(joint)
+        vars(joint)["_read_loads"] = functools.partial(self._loads_of, entity)
         if joint.anchors is None:
             self._place(entity, joint)
         self.rebuild(entity)
@@ -85,6 +89,15 @@ class Joints:
     def remove(self, entity: int) -> None:
         if rigged := self._rigged.pop(entity, None):
             self._unrig(entity, rigged)
+            self.kept.by_joint.pop(entity, None)
+            del vars(rigged.joint)["_read_loads"]
+
+    def _loads_of(self, entity: int) -> Sequence[float]:
+        dt = self._bodies.space.current_time_step
+        return self.kept.by_joint.get(entity) or carried_by(self._rigged[entity].constraints, dt)
+
+    def all_loads(self) -> dict[int, Sequence[float]]:
+        return {entity: self._loads_of(entity) for entity in self._rigged}
 
     @property
     def events_sent(self) -> int:
@@ -143,7 +156,7 @@ class Joints:
         vars(joint).update({"ab"[side]: holder}, anchors=tuple(anchors))
 
     def _unrig(self, entity: int, rigged: _JointConstraints) -> None:
-        self._take_out(rigged)
+        self._take_out(entity, rigged)
         self._breakable.pop(entity, None)
         self._shapeless.pop(entity, None)
         for end in set(rigged.ends):
@@ -151,16 +164,18 @@ class Joints:
             if not self._on_body[end]:
                 del self._on_body[end]
 
-    def _take_out(self, rigged: _JointConstraints) -> None:
+    def _take_out(self, entity: int, rigged: _JointConstraints) -> None:
         changer = self._bodies.changer
         if rigged.constraints:
+            carried = carried_by(rigged.constraints, self._bodies.space.current_time_step)
+            self.kept.by_joint.setdefault(entity, list(carried))
             changer.between_steps(changer.remove_constraints, rigged.constraints)
         rigged.constraints, rigged.motor = [], None
 
     def release(self, body_entity: int) -> None:
         """Takes out the constraints on a body that is about to change its type or to go."""
         for entity in self.on(body_entity):
-            self._take_out(self._rigged[entity])
+            self._take_out(entity, self._rigged[entity])
 
     def rebuild(self, entity: int) -> None:
         rigged = self._rigged[entity]
@@ -198,7 +213,7 @@ class Joints:
         for constraint in rigged.constraints:
             constraint.collide_bodies = collide or joint.b is None
         self._bodies.space.add(*rigged.constraints)
-        if joint.break_force < math.inf:
+        if min(joint.break_force, joint.break_torque) < math.inf:
             self._breakable[entity] = rigged
         moving = [body for body in (a, b) if body.body_type == pymunk.Body.DYNAMIC]
         if not any(body.shapes for body in moving):
@@ -216,9 +231,11 @@ class Joints:
         return rigid.body if rigid and rigid.body.space is self._bodies.space else None
 
     def break_overloaded(self, dt: float) -> None:
+        """After each step."""
+        self.kept.by_joint.clear()
         for entity, rigged in sorted(self._breakable.items()):
-            pull = abs(rigged.constraints[0].impulse) / dt if rigged.constraints else 0.0
-            if pull > rigged.joint.break_force and entity in self._rigged:
+            (pull, twist), joint = carried_by(rigged.constraints, dt), rigged.joint
+            if (pull > joint.break_force or twist > joint.break_torque) and entity in self._rigged:
                 self.destroy(entity, JointChange.BROKEN)
 
     def announce(self, entity: int, kind: JointChange) -> None:

@@ -1,5 +1,6 @@
 """What the physics remembers between ticks, beside the poses."""
 
+import copy
 import functools
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -18,6 +19,10 @@ class PhysicsState:
 
     forces: dict[int, list[float]] = state({}, "By entity: x, y and torque, for the next tick.")
     acting: dict[int, list[float]] = state({}, "Those of this tick.")
+    pushes: dict[int, list[list[float]]] = state(
+        {}, "The last 32 of `forces` at a point of a breakable body: the point, and x and y."
+    )
+    pushing: dict[int, list[list[float]]] = state({}, "Those of this tick.")
     until_settled: float | None = state(None, "Until `SettledEvent`, if nothing moves.", unit="s")
     joint_events: int = state(0, "So far.")
     host_time: float = state(0.0, "The share of a tick that the host's steps have left over.")
@@ -38,10 +43,12 @@ class PhysicsState:
     entered: dict[int, list[int]] = state({}, "What came into each sensor in the last tick.")
 
     def by_entity(self) -> tuple[dict[int, Any], ...]:
-        return self.forces, self.acting, self.shifts, self.paces, self.entered
+        own = self.forces, self.acting, self.pushes, self.pushing
+        return *own, self.shifts, self.paces, self.entered
 
     def save(self) -> Plain:
         newer: Plain = {"shifts": self.shifts, "paces": self.paces, "entered": self.entered}
+        newer |= {"pushes": copy.deepcopy(self.pushes), "pushing": copy.deepcopy(self.pushing)}
         return {
             **{name: [[e, *of] for e, of in own.items()] for name, own in newer.items() if own},
             "forces": [[entity, *force] for entity, force in self.forces.items()],
@@ -63,11 +70,20 @@ def load_state(data: Plain) -> PhysicsState:
             int(row[0]): [number(row[1 + at]) for at in range(count)] for row in data.get(name, ())
         }
 
+    def pushes(name: str) -> dict[int, list[list[float]]]:
+        number = functools.partial(arguments.number, name, min=-1e100, max=1e100)
+        return {
+            int(entity): [[number(each[at]) for at in range(4)] for each in own]
+            for entity, *own in data.get(name, ())
+        }
+
     groups_made, overrides = data["allowances"]
     kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
     return PhysicsState(
         numbers("forces", 3),
         numbers("acting", 3),
+        pushes("pushes"),
+        pushes("pushing"),
         None if data["until_settled"] is None else float(data["until_settled"]),
         int(data["joint_events"]),
         arguments.number("host_time", data["host_time"], min=-1, max=1),

@@ -131,15 +131,17 @@ class ArtCache:
         looks = (
             self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
         )
-        laid = breakable.settings.pattern == "bricks"
-        key = (breakable.family.asset, tuple(breakable.materials), looks, sprite.tile, laid)
-        skin: Skin = self._once(key, lambda: self._new_skin(breakable, sprite, laid))
+        pattern = breakable.settings.pattern
+        key = (breakable.family.asset, tuple(breakable.materials), looks, sprite.tile, pattern)
+        skin: Skin = self._once(key, lambda: self._new_skin(breakable, sprite))
         self._recent[skin] = self._recent.pop(skin, None)
         if len(self._recent) > _SKINS_KEPT:
             del self._recent[next(iter(self._recent))]
         return skin
 
-    def _new_skin(self, breakable: Breakable, sprite: Sprite, laid: bool) -> Skin:
+    def _new_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+        pattern = breakable.settings.pattern
+        laid = pattern == "bricks"
         family, materials = breakable.family, breakable.materials
         bounds = family.asset.bounds
         textures = [self._texture(sprite, materials[0], bounds)]
@@ -159,7 +161,7 @@ class ArtCache:
             [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
         )
         procedural = sprite.image is None and all(m.texture is None for m in materials)
-        return Skin(textures, mortared, procedural, detail, extent, fringe)
+        return Skin(textures, mortared, procedural, detail, extent, fringe, pattern == "impact")
 
 
 def _what_is_shared(actor: Actor) -> int | None:

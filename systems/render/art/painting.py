@@ -32,6 +32,8 @@ class Skin:
     extent: Window
     fringe: int
     """How many texels its image reaches beyond its chunks."""
+    cracks_between: bool
+    """Whether cracks show between its pieces too, which may stay in place as a pane's shards do."""
     shared: dict[object, Any] = field(default_factory=dict)
     """The art of a lone chunk, or of the unharmed whole, which is the same in every instance."""
 

@@ -67,7 +67,7 @@ class Sheets:
         else:
             painting = paint(skin, family, window)
         if may_be_cracked(family):
-            _draw_cracks(painting, family)
+            _draw_cracks(painting, family, skin.cracks_between)
         holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
         return Sheet(painting.window, painting.pixels, holders.take(painting.places))
 
@@ -98,7 +98,7 @@ class Sheets:
         return block
 
 
-def _draw_cracks(painting: Painting, family: Family) -> None:
+def _draw_cracks(painting: Painting, family: Family, between: bool) -> None:
     """Darker along each damaged bond within a piece, the more so the less health it has left."""
     seams, chunks = Seams.of(painting.places), painting.chunks
     is_here = np.zeros(len(chunks), bool)
@@ -111,7 +111,9 @@ def _draw_cracks(painting: Painting, family: Family) -> None:
     near = family.structure.bonds_in(box)
     near = near[family.bond_healths[near] < 1]
     a, b = bonds.a[near], bonds.b[near]
-    if not (is_within := (b != WORLD) & (labels[a] == labels[b]) & (labels[a] >= 0)).any():
+    is_within = (b != WORLD) & (labels[a] >= 0)
+    is_within &= labels[b] >= 0 if between else labels[a] == labels[b]
+    if not is_within.any():
         return
     count, supports = len(family.chunks), np.where(chunks < 0, -1, family.supports(chunks))
     keys = _pair_keys(a[is_within], b[is_within], count)

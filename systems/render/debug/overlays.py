@@ -118,7 +118,8 @@ def _stress(app: App, view: View) -> None:
 
     def strain(entity: int, bonds: Ints) -> Floats | None:
         breakable = destruction.breakable(entity)
-        stress = destruction.stress(entity) if breakable.settings.stress else None
+        own = breakable.settings
+        stress = destruction.stress(entity) if own.stress or own.rubble.stress else None
         if stress is None:
             return None
         by_bond = np.zeros(len(breakable.family.bonds))
