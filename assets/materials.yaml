@@ -12,6 +12,7 @@ materials:
     tension: [3000, 5000]
     compression: [14000, 24000]
     shear: [6000, 10000]
+    contact_time: 0.02
     debris: &rubble
       - &dust {amount: 0.1, speed: 70, drag: 3.5, gravity: 0.03, lifetime: 1.1, lighten: 0.4,
                sizes: [7, 17, 24], alphas: [0.45, 0.22, 0]}
@@ -28,6 +29,7 @@ materials:
     tension: [16000, 28000]
     compression: [45000, 80000]
     shear: [14000, 24000]
+    contact_time: 0.02
     debris: *rubble
   dirt:
     density: 0.003
@@ -71,6 +73,7 @@ materials:
     tension: [8000, 10000]
     compression: [30000, 40000]
     shear: [6000, 8000]
+    contact_time: 0.02
     debris:
       - {draw: streaks, amount: 0.2, speed: 130, lifetime: 0.55, sizes: [3], lighten: 0.85}
   ice:
@@ -85,6 +88,7 @@ materials:
     tension: [2500, 4000]
     compression: [6000, 10000]
     shear: [2000, 3500]
+    contact_time: 0.02
     debris:
       - {<<: *dust, amount: 0.05, lighten: 0.9, lifetime: 0.7}
       - {<<: *grit, lighten: 0.7, sizes: [2]}

@@ -7,7 +7,16 @@ import os
 from .measuring import HEADER, Size, print_suite
 
 SUITES = (
-    *("digging", "breaking", "ticks", "particles", "entities", "fracture", "stress"),
+    *(
+        "digging",
+        "breaking",
+        "ticks",
+        "particles",
+        "entities",
+        "fracture",
+        "stress",
+        "loose_stress",
+    ),
     *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "memory", "demo"),
 )
 

@@ -148,3 +148,21 @@ def test_two_processes_play_one_world_over_websockets():
     assert (ours["shots"], len(ours["pieces"]) > 5, ours["blue"] < 1000) == ([0, 3], True, True)
     assert (theirs["shots"], theirs["pieces"]) == (ours["shots"], ours["pieces"])
     assert theirs["poses"] == {e: pytest.approx(at, abs=0.1) for e, at in ours["poses"].items()}
+
+
+ROAD = [((x, 360), (x + 120, 360)) for x in (300, 420, 540)]
+TRIANGLES = [((x + side, 360), (x, 300)) for x in (360, 480, 600) for side in (-60, 60)]
+TOP = [((x, 300), (x + 120, 300)) for x in (360, 480)]
+
+
+@pytest.mark.parametrize(("plan", "news"), [(ROAD, "It fell"), (ROAD + TRIANGLES + TOP, "across")])
+def test_the_truck_crosses_a_truss_and_falls_through_a_bare_road(plan, news):
+    game = example("bridge_builder")["Game"]()
+    for plank in plan:
+        game.lay(*plank)
+    game.build(with_truck=True)
+    for _ in range(40):
+        game.engine.step(15)
+        if "snap" not in game.status():
+            break
+    assert news in game.status()

@@ -35,7 +35,7 @@ def _unsound(engine: Engine) -> Iterator[str]:
             continue
         stress, name = engine.destruction.stress(entity), engine.path(entity)
         if stress is None:
-            yield f"'{name}' has stress but no anchor, so nothing is solved for it"
+            yield f"'{name}' has stress but only one chunk, so no load can break it"
         elif (worst := stress.strain.max()) > 1:
             x, y = stress.positions[stress.strain.argmax()]
             yield (

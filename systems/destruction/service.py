@@ -20,6 +20,7 @@ from .model import (
     DamageCauses,
     DamageQueue,
     Explosion,
+    Fuse,
     Hit,
     Order,
     Piece,
@@ -27,7 +28,7 @@ from .model import (
     Slice,
     tags_of,
 )
-from .pieces import Breaker, Cuts, ImpactCracks
+from .pieces import Breaker, Cuts, Fuser, ImpactCracks
 
 
 class Destruction:
@@ -47,6 +48,7 @@ class Destruction:
         self._damager = Damager(app, self._destructibles.breakables)
         self._cuts = Cuts(app, self._destructibles, self._breaker)
         self._cracks = ImpactCracks(app, self._destructibles.breakables, self._breaker)
+        self._fuser = Fuser(app, self._destructibles, self._breaker)
         self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
@@ -117,6 +119,18 @@ class Destruction:
         """Breaks every bond of a destructible or a piece. A lone chunk crumbles by one level."""
         self._piece(entity)
         self._queue(Shatter, None, by, entity=entity)
+
+    @recorded
+    def fuse(self, a: int, b: int) -> None:
+        """Bonds two breakable things where they touch now. `a` keeps the entity, and `b` goes.
+
+        Two that are more than a pixel apart are refused.
+        """
+        for entity in (a, b):
+            self._piece(entity)
+        shift, angle = placement = self._fuser.placement(a, b)
+        self._fuser.plan(a, b, placement)
+        self._queue(Fuse, None, None, a=a, b=b, shift=(shift.real, shift.imag), angle=angle)
 
     def _queue(
         self,
@@ -246,6 +260,7 @@ class Destruction:
                 if isinstance(order, Slice | Carve):
                     self._cuts.cut(order)
             self._breaker.move_joints()
+            self._fuser.fuse([order for order, _ in orders if isinstance(order, Fuse)])
         for order, cover in orders:
             if isinstance(order, Explosion) and order.impulse:
                 push(app, order, cover, self._breaker.ways_out)

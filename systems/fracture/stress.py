@@ -34,6 +34,10 @@ class StressSolver:
     and in bending, as stiff as a bar of its length and span. A cracked one bends more easily.
     """
 
+    healths: Floats
+    chunks: Ints
+    bonds: Ints
+
     def __init__(self, actor: Actor, healths: Floats | None = None) -> None:
         """`healths` stand in for the family's own, to make again a solver of an earlier time."""
         if not actor.anchored:
@@ -51,7 +55,7 @@ class StressSolver:
         sums = [np.bincount(nodes, areas * column) for column in centroids.T]
         self._centers = np.column_stack(sums) / np.bincount(nodes, areas)[:, None]
         ends = self._node[graph.bonds.a[intact]], self._node[graph.bonds.b[intact]]
-        self.bonds: Ints = intact[ends[0] != ends[1]]
+        self.bonds = intact[ends[0] != ends[1]]
         self._unit = math.sqrt(areas.mean())  # lengths near 1 keep the matrix well conditioned
         # Only here, since importing scipy takes longer than all the rest of a start.
         from scipy.sparse import csr_matrix, diags

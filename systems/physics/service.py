@@ -114,7 +114,7 @@ class Physics(Queries):
         found = [  # a contact that is new is a blow
             Load(center_of_pressure(press), press.force, 0.0, press.other)
             for press in presses_on(body, self._space)
-            if self._stepper.has_just_resumed or not press.is_new
+            if any(press.force) and (self._stepper.has_just_resumed or not press.is_new)
         ]
         found += self._stepper.meter.joint_loads().on(body)
         for rigid in filter(None, (self._bodies.by_body.get(load.source) for load in found)):
@@ -243,11 +243,18 @@ class Physics(Queries):
         self._app.mark_changed(entity)
         self._bodies.take_over(self._rigid(entity))
 
-    def hand_over_constraints(self, entity: int, piece_at: Callable[[Vec2], int]) -> None:
-        """The host's constraints on a body go to the piece at each one's point in its frame."""
+    def hand_over_constraints(
+        self, entity: int, piece_at: Callable[[Vec2], int], heir: int | None = None
+    ) -> None:
+        """The host's constraints on a body go to the piece at each one's point in its frame.
+
+        Those with no point stay, or go to `heir`.
+        """
         ours = {each for joint in self.joints.on(entity) for each in self.joints.constraints(joint)}
         body, space = self.body(entity), self._bodies.space
-        for old, holder in holders(body, space, ours, lambda point: self.body(piece_at(point))):
+        for old, holder in holders(
+            body, space, ours, lambda point: self.body(piece_at(point)), self.body(heir or entity)
+        ):
             self._bodies.changer.between_steps(self._move_constraint, old, body, holder)
 
     def _move_constraint(

@@ -193,7 +193,7 @@ def test_what_killed_writers_left_is_swept_and_a_living_writers_file_is_not(tmp_
     "scene",
     [
         '"a\\e[2Jb": {shape: {circle: -1}}',
-        '"a\\e[2Jb": {shape: {box: [9, 9]}, destructible: {stress: true}}',
+        '"a\\e[2Jb": {shape: {box: [9, 9]}, destructible: {stress: true, chunks: 1}}',
         'a: {sprite: {image: "\\e[2J\\u202e.png"}}',
         'a: {prefab: "\\x9b2J"}',
     ],

@@ -12,6 +12,11 @@ RELEASES = sorted(Path(__file__).parent.glob("*/api.json"))
 _POSITIONAL = ("positional_only", "positional_or_keyword")
 
 
+def _only_adds(old, new):
+    """A record that is a default may have gained fields at its end."""
+    return new == old or (old[-1] in ")}" and new.startswith(old[:-1] + ", "))
+
+
 def _narrowed_signature(old, new):
     old, new = ([each.split(" ", 2) for each in own or ()] for own in (old, new))
     by_name, kinds = {own[0]: own for own in new}, [own[1] for own in new]
@@ -24,7 +29,7 @@ def _narrowed_signature(old, new):
             yield f"has lost '{name}'"
         elif kind in _POSITIONAL and (new.index(now) != at or now[1] not in (kind, _POSITIONAL[1])):
             yield f"takes '{name}' in another place"
-        elif default and now[2:] != default:
+        elif default and not _only_adds(default[0], "".join(now[2:])):
             yield f"has another default for '{name}'"
     for name, kind, *default in new[len(old) :] + [own for own in new if own[1] == "keyword_only"]:
         if not (default or kind.startswith("var_") or name in [own[0] for own in old]):
@@ -43,6 +48,8 @@ def _narrowed_field(old, new):
             is_narrower = not set(was or ()) <= set(now or ())
         elif key.startswith(("inner", "item")) and was and now:
             is_narrower = any(_narrowed_field(was, now))
+        elif key == "default" and key in old:
+            is_narrower = not _only_adds(str(was), str(now))
         else:
             is_narrower = key in old and was != now
         if is_narrower:

@@ -61,9 +61,9 @@ def crush(
     size, budget = breakable.chunk_size, budget - snapped
     reach = (math.sqrt(budget / toughness * size / math.pi) + 2 * size) / _DEPTH
     family.separate()
-    return chunk, snapped + _spend(
-        breakable, _nearest_first(graph, chunk, own, point, heading, reach), budget
-    )
+    by_chunk = breakable.settings.pattern != "impact"  # whose outer shards are too long for that
+    bonds = _nearest_first(graph, chunk, own, point, heading, reach, by_chunk)
+    return chunk, snapped + _spend(breakable, bonds, budget)
 
 
 def crushing_budget(breakable: Breakable, chunk: int, energy: float) -> float:
@@ -98,7 +98,13 @@ def _snap(
 
 
 def _nearest_first(
-    graph: ActorGraph, chunk: int, own: Ints, point: Vec2, heading: Vec2, reach: float
+    graph: ActorGraph,
+    chunk: int,
+    own: Ints,
+    point: Vec2,
+    heading: Vec2,
+    reach: float,
+    by_chunk: bool,
 ) -> Ints:
     """Chunk by chunk, so that the energy frees whole chunks and does not just scar many."""
     near = graph.intact_bonds((point.x - reach, point.y - reach, point.x + reach, point.y + reach))
@@ -113,6 +119,7 @@ def _nearest_first(
 
     a, b = bond_ends(graph.bonds, bonds)
     rank = np.minimum(distance(graph.chunks.centroid[a]), distance(graph.chunks.centroid[b]))
+    rank = rank if by_chunk else distance(graph.bonds.centroid[bonds])
     rank[(a == chunk) | (b == chunk)] = -1
     order = np.lexsort((distance(graph.bonds.centroid[bonds]), rank))
     chosen: Ints = bonds[order[rank[order] <= reach]]

@@ -6,6 +6,7 @@ of a rigid thing. Taken as they come, a plank that lies on a floor would seem to
 
 import cmath
 import math
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from ...physics import Forces
 from ..model import Breakable
 from .overload import overload
 
-_ALONG = np.linspace(-1, 1, 13)
+_ALONG = np.linspace(-1, 1, 17)
 """Where a contact is sampled."""
 _EVEN = np.full(len(_ALONG), 1 / len(_ALONG))
 _PEAKED = (1 - np.abs(_ALONG)) ** 2 / ((1 - np.abs(_ALONG)) ** 2).sum()
@@ -63,7 +64,8 @@ class Loading(NamedTuple):
             side = round(cmath.phase(complex(*normal) * back) * 8 / math.pi) % 16
             push = complex(*force) * back * share
             contacts.append(_Contact((one + two) / 2, (two - one) / 2, push, (backer, side)))
-            turning -= (((one + two) / 2 - center).conjugate() * push).imag
+        contacts = _joined_up(contacts)
+        turning -= sum(((own.middle - center).conjugate() * own.force).imag for own in contacts)
         others = [
             (complex(*point) * back + shift, complex(*force) * back * share, torque * share)
             for point, force, torque, _ in (*forces.joints, *forces.pushes)
@@ -72,6 +74,33 @@ class Loading(NamedTuple):
             turning -= ((point - center).conjugate() * push).imag + torque
         spinning = body.mass * body.angular_velocity**2 * (not body.is_sleeping)
         return cls(contacts, others, turning * math.isfinite(body.moment), spinning)
+
+
+def _joined_up(contacts: list[_Contact]) -> list[_Contact]:
+    """Those that lie end to end, as on a floor of tiles, are one."""
+    by_backing: dict[tuple[object, int], list[_Contact]] = {}
+    for own in contacts:
+        by_backing.setdefault(own.backing, []).append(own)
+    joined = []
+    for backing, group in by_backing.items():
+        across = cmath.rect(1, backing[1] * math.pi / 8) * 1j
+
+        def along(point: complex, across: complex = across) -> float:
+            return (point / across).real
+
+        runs: list[list[complex]] = []
+        spans = [
+            (*sorted((own.middle - own.half, own.middle + own.half), key=along), own.force)
+            for own in group
+        ]
+        for start, end, force in sorted(spans, key=lambda each: along(each[0])):
+            if runs and abs(start - runs[-1][1]) <= 0.1 * abs(end - runs[-1][0]):
+                runs[-1][1:] = end, runs[-1][2] + force
+            else:
+                runs.append([start, end, force])
+        if any(force for _, _, force in runs):
+            joined += [_Contact((a + b) / 2, (b - a) / 2, force, backing) for a, b, force in runs]
+    return joined
 
 
 def solve(breakable: Breakable, solver: LooseSolver, loading: Loading, least: float) -> BondForces:
@@ -98,8 +127,18 @@ def solve(breakable: Breakable, solver: LooseSolver, loading: Loading, least: fl
         return first
     lengths = breakable.family.bonds.length[solver.bonds]
     weights = np.concatenate([lengths**-0.5, lengths**-0.5, 12**0.5 * lengths**-1.5])
-    beds = _Beds.of(contacts, is_long)
-    return solver.bond_forces(beds.gentlest(solver, points, pushes, reaches, response, weights))
+    beds, torque = (
+        _Beds.of(contacts, is_long),
+        ((points - solver.center).conj() * pushes).imag.sum(),
+    )
+    loads = [(abs(own.force), own.middle) for own in contacts]
+    loads += [(abs(force), point) for point, force, _ in loading.others]
+    for at in np.flatnonzero(is_long).tolist():  # which must be able to press right under each load
+        for _, place in sorted(loads[:at] + loads[at + 1 :], key=itemgetter(0))[-8:]:
+            if abs(under := ((place - middles[at]) / halves[at]).real) < 1:
+                nearest = 1 + np.abs(_ALONG[1:-1] - under).argmin()
+                points[at, nearest] = middles[at] + halves[at] * under
+    return solver.bond_forces(beds.gentlest(solver, points, torque, reaches, response, weights))
 
 
 def response_to(
@@ -162,12 +201,12 @@ class _Beds(NamedTuple):
         self,
         solver: LooseSolver,
         points: Points,
-        pushes: Points,
+        torque: float,
         reaches: Floats,
         rest: Floats,
         weights: Floats,
     ) -> Floats:
-        """The response that stores least energy, for the same forces and torque as `pushes`."""
+        """The response that stores least energy, for a given torque about its centre."""
         forces, arms = self.forces * self.shares, (points - solver.center).conj().ravel()
         columns = solver.respond(points.ravel(), forces, 0.0, reaches, self.patches)
         weighed, size = columns * weights[:, None], np.abs(self.forces).max() * solver.span
@@ -179,7 +218,7 @@ class _Beds(NamedTuple):
                 np.bincount(self.patches, (arms * forces).imag) / size,
             ]
         )
-        sums = np.append(np.ones(len(rules) - 1), (arms * pushes.ravel()).imag.sum() / size)
+        sums = np.append(np.ones(len(rules) - 1), torque / size)
         matrix = energy / unit + _STRICT * rules.T @ rules + 1e-5 * np.eye(len(energy))
         wanted = pull / unit + _STRICT * sums @ rules - self.is_end
         response: Floats = rest + columns @ _none_negative(matrix, wanted)

@@ -1,10 +1,11 @@
 """Loose and jointed pieces that feel load: which are looked at when, and what it does to them."""
 
+import bisect
 import math
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -27,10 +28,12 @@ _LOOK_EVERY = 3
 """Rounds."""
 _LASTING = 0.15
 """Seconds. It is the mean strain over so long that counts, since a contact's force is noisy."""
+_TURNING = 150.0
+"""In px/s, from one end to the other."""
+_CROWD = 30
+"""With more than this many waiting, turns come a third as often."""
 _MOST_LOOKS = 12
 """At a time, beside those that are overloaded already and the one whose turn it is."""
-_CHIP = 0.06
-"""A blow that would snap off a smaller share is left to the damage of impacts."""
 
 
 @dataclass
@@ -169,18 +172,19 @@ class LooseStress:
 
     def run(self, rounds: range) -> dict[int, DamageCause]:
         """As `take_blows`, for the steady loads of the tick's rounds."""
-        is_looking = self._watched and any(now % _LOOK_EVERY == 0 for now in rounds)
-        if not (due := sorted(self._due() if is_looking else self.state.strains)):
+        looks = [now // _LOOK_EVERY for now in rounds if self._watched and now % _LOOK_EVERY == 0]
+        if not (due := sorted(self._due(looks[-1]) if looks else self.state.strains)):
             return {}
         with self._meter.reading_many():
             return {entity: own for entity in due if (own := self._look_at(entity))}
 
-    def _due(self) -> set[int]:
+    def _due(self, look: int) -> set[int]:
         own, due = self.state, set(self.state.strains)
-        if self._physics.stirred:
+        if self._physics.stirred or self._meter.has_pushes:
             entities, forces, spins = self._meter.activity()
             awake, unwatched = entities.tolist(), repeat((0.0, 0.0))
-            frailties = np.array(list(map(self._watched.get, awake, unwatched))).reshape(-1, 2)
+            rows = chain.from_iterable(map(self._watched.get, awake, unwatched))
+            frailties = np.fromiter(rows, float, 2 * len(awake)).reshape(-1, 2)
             own.unseen |= self._watched.keys() & awake
             masses = np.ones(len(awake))
             for at in np.flatnonzero((np.abs(spins) > 1) & (frailties[:, 1] > 0)).tolist():
@@ -189,7 +193,8 @@ class LooseStress:
             suspects = {*entities[strains > 0.7].tolist()} - due
             if chosen := _next_in_turn(suspects, own.suspect)[:_MOST_LOOKS]:
                 due, own.suspect = due.union(chosen), chosen[-1]
-        if chosen := _next_in_turn(own.unseen - due, own.turn)[:1]:
+        is_time = len(own.unseen) <= _CROWD or look % 3 == 0
+        if is_time and (chosen := _next_in_turn(own.unseen - due, own.turn)[:1]):
             due, own.turn = due.union(chosen), chosen[-1]
         own.unseen -= due
         return due
@@ -207,8 +212,11 @@ class LooseStress:
         latest = [*before, strain if strain < 1e100 else 0.0][-ticks:]
         if max(latest) > 1:
             self.state.strains[entity] = latest
-        # A contact that is lost for one step can load it in any way, so no tick counts for much.
-        most = 3 * sorted([*latest, *repeat(0.0, ticks - len(latest))])[ticks // 2]
+        # A contact that is lost for one step can load it in any way, so no tick counts for much
+        # more than is usual. One that only rattles where it lies gets the benefit of the doubt.
+        spin = body_or_ground(self._physics, entity).angular_velocity
+        usual = ticks // (2 if abs(spin) * solver.span > _TURNING * breakable.pixel else 4)
+        most = 3 * sorted([*latest, *repeat(0.0, ticks - len(latest))])[usual]
         if (lasting := min(sum(min(each, most) for each in latest) / ticks, latest[-1])) <= 1:
             return None
         forces = BondForces(forces.bonds, *np.multiply(forces[1:], lasting / strain))
@@ -217,7 +225,10 @@ class LooseStress:
             at, rates = creep(load)
             bonds, amounts = forces.bonds[at], rates / rate
         else:
-            bonds, amounts = snap(breakable, solver, forces, load.fatal).bonds, np.array(np.inf)
+            bonds, amounts = (
+                snap(breakable, solver, forces, load.fatal, False).bonds,
+                np.array(np.inf),
+            )
             bonds = bonds if len(bonds) else forces.bonds[[load.fatal.argmax()]]
         return self._damage(entity, bonds, amounts) if len(bonds) else None
 
@@ -229,8 +240,8 @@ class LooseStress:
         self.solves += 1
         if not 1 <= (fatal := overload(breakable, forces).fatal).max(initial=0) < 1e100:
             return None
-        bonds, share, excess = snap(breakable, solver, forces, fatal)
-        if not len(bonds) or 0 < share < _CHIP:
+        bonds, excess = snap(breakable, solver, forces, fatal, True)
+        if not len(bonds):
             return None
         cause = self._damage(entity, bonds, np.array(np.inf))
         # It passed on only as much of the blow as it could bear.
@@ -298,5 +309,5 @@ def _may_feel(breakable: Breakable) -> bool:
 
 def _next_in_turn(entities: set[int], last: int) -> list[int]:
     ordered = sorted(entities)
-    start = sum(each <= last for each in ordered)
+    start = bisect.bisect(ordered, last)
     return ordered[start:] + ordered[:start]

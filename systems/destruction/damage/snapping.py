@@ -2,10 +2,10 @@
 
 import cmath
 import math
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...fracture import BondForces
 from ...fracture.loose_stress import LooseSolver
@@ -15,36 +15,44 @@ from ..model import Breakable
 from .overload import limits_of
 
 _TURNS = [cmath.rect(1, math.pi * at / 8) for at in range(8)]
-_MOST_TRIED = 10
+_MOST_TRIED = 16
+_CHIP = 0.06
+"""A blow that would snap off a smaller share is left to the damage of impacts."""
 _ENOUGH = 0.75
 """Of its fatal limit, for a whole section in which one bond is past its own."""
 
 
 class Snap(NamedTuple):
     bonds: Ints
-    smaller_share: float
-    """Of the mass, if that parts it; or else 0."""
     excess: float
     """How many times more it was loaded than it could bear."""
 
 
-def snap(breakable: Breakable, solver: LooseSolver, forces: BondForces, fatal: Floats) -> Snap:
-    """The worst sections, until it is parted: a frame has to break in several places."""
+def snap(
+    breakable: Breakable, solver: LooseSolver, forces: BondForces, fatal: Floats, is_blow: bool
+) -> Snap:
+    """The worst section, or several of a frame, in which no one section parts it.
+
+    A steady load is relieved once it has parted. A blow is on all of a frame at once.
+    """
     sections = _Sections(breakable, solver, forces)
     is_cut, fatal, excess = np.zeros(len(fatal), bool), fatal.copy(), 1.0
     for _ in range(_MOST_TRIED):
         if fatal[worst := int(fatal.argmax())] < 1:
             break
-        strain, rows = max(
-            (sections.through(worst, turn) for turn in _TURNS), key=lambda each: each[0]
-        )
+        strain, rows = max((sections.through(worst, each) for each in _TURNS), key=itemgetter(0))
         fatal[worst] = 0
-        if strain >= _ENOUGH:
-            is_cut[rows], excess = True, max(excess, strain)
-            if share := sections.smaller_share(is_cut):
-                return Snap(forces.bonds[is_cut], share, excess)
-            fatal[sections.near(rows)] = 0
-    return Snap(forces.bonds[is_cut], 0.0, excess)
+        if strain < _ENOUGH:
+            continue
+        share = sections.smaller_share(rows)
+        if is_blow and 0 < share < _CHIP:
+            fatal[rows] = 0
+            continue
+        is_cut[rows], excess = True, max(excess, strain)
+        if share or (not is_blow and sections.smaller_share(np.flatnonzero(is_cut))):
+            break
+        fatal[sections.near(rows)] = 0
+    return Snap(forces.bonds[is_cut], excess)
 
 
 class _Sections:
@@ -91,8 +99,11 @@ class _Sections:
         distances = np.abs(self._places[:, None] - self._places[rows]).min(axis=1)
         return np.flatnonzero(distances < self._reach)
 
-    def smaller_share(self, is_cut: NDArray[np.bool_]) -> float:
+    def smaller_share(self, cut: Ints) -> float:
+        """Of the mass, if cutting these rows parts it; or else 0."""
         count, masses = len(self._solver.places), self._solver.masses
-        labels = component_labels(np.arange(count), count, self._a[~is_cut], self._b[~is_cut])
+        labels = component_labels(
+            np.arange(count), count, np.delete(self._a, cut), np.delete(self._b, cut)
+        )
         sums = np.bincount(labels[:-1], masses)
-        return float(1 - sums.max() / sums.sum())
+        return float(1 - sums.max() / sums.sum()) if np.count_nonzero(sums) > 1 else 0.0

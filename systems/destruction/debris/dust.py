@@ -80,7 +80,10 @@ class Dust:
             return
         app, body = self._app, self._physics.body(entity)
         sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin
-        in_region = breakable.family.chunks.material[chunk] > 0 and sprite and sprite.image is None
+        index = int(breakable.family.chunks.material[chunk])
+        in_region = index > 0 and sprite and sprite.image is None
+        if breakable.grafts and breakable.grafts[index].sprite:
+            sprite, in_region = breakable.grafts[index].sprite, False
         color = app.service(Images).color(sprite, app.root) if sprite and not in_region else None
         turn, segments = complex(*body.rotation_vector), np.empty((len(starts), 2), np.complex64)
         segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)

@@ -133,6 +133,11 @@ class DestructibleIndex:
         pixel = 1 / self._app.service(Physics).pixels_per_unit
         return Breakable(source, family, own, self._materials(family, own), pixel)
 
+    def take_in(self, breakable: Breakable) -> None:
+        """For one that has been given another family."""
+        breakable.use(self._materials(breakable.family, breakable.settings))
+        breakable.measure_chunks()
+
     def _materials(self, family: Family, own: Destructible) -> list[Material]:
         names = [name or own.material or "" for name in family.asset.materials]
         return [self._app.service(Physics).material(name) for name in names]

@@ -76,6 +76,11 @@ class MirroredFamilies:
             breakable = destructibles.breakables[source] = destructibles.breakable(
                 source, family, settings
             )
+        elif breakable.family.asset.id != asset.id:  # something has been fused to it
+            breakable.family.release()
+            breakable.family = load_family(asset, saved["family"], destructibles.registry)
+            breakable.grafts = []
+            destructibles.take_in(breakable)
         else:
             advance_family(breakable.family, saved["family"])
         breakable.load(saved)

@@ -4,10 +4,11 @@ import math
 
 from ....ecs.state import SavedWorld
 from ....psr import CheckpointError, Plain, record_of
+from ...fracture import Asset
 from ...fracture.asset_file import check_geometry
 from ...fracture.family_data import check_family
 from ...geometry import Polygons
-from ..model import Destructible, Piece
+from ..model import Destructible, Graft, Piece
 from .assets import Assets, check_joint_types
 
 
@@ -26,6 +27,8 @@ def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> Non
         check_family(assets[own["asset"]], family)
         if saved.is_edited and "grown" in family:
             check_geometry(Polygons(**family["grown"]["polygons"]))
+        if "grafts" in own:
+            _check_grafts(assets[own["asset"]], own)
         if type(own["source"]) is not int or not (0 < area < math.inf and 0 <= bonding < math.inf):
             raise CheckpointError("a destructible's id or its first size is not valid")
         actors += [(own["source"], actor) for actor in set(family["actors"].tolist()) - {-1}]
@@ -41,3 +44,13 @@ def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> Non
         raise CheckpointError("a destructible is a piece of another")
     if not all(type(chunk) is int for _, chunks in data["joints"] for chunk in chunks):
         raise CheckpointError("a joint is on a chunk that is not there")
+
+
+def _check_grafts(asset: Asset, saved: Plain) -> None:
+    grafts, stones = list(map(record_of(Graft).parse, saved["grafts"])), saved["stones"]
+    if len(grafts) != len(asset.materials) or stones.shape != (len(asset.chunks),):
+        raise CheckpointError("what a fused thing was made of does not fit its chunks")
+    if stones.dtype.kind != "i" or any(
+        own.sprite and isinstance(own.sprite.image, str) for own in grafts
+    ):
+        raise CheckpointError("what a fused thing was made of is not valid")

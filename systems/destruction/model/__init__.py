@@ -27,11 +27,13 @@ from .events import (
     ExplosionEvent as ExplosionEvent,
     SplitEvent as SplitEvent,
 )
+from .graft import MOST_FACTOR as MOST_FACTOR, Graft as Graft
 from .orders import (
     ORDERS as ORDERS,
     Carve as Carve,
     DamageQueue as DamageQueue,
     Explosion as Explosion,
+    Fuse as Fuse,
     Hit as Hit,
     Order as Order,
     Shatter as Shatter,

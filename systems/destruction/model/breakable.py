@@ -15,6 +15,7 @@ from ...fracture import WORLD, Actor, Bonds, Chunks, Family, Pattern
 from ...geometry import Floats, Ints
 from ...materials import Material
 from .destructible import Destructible
+from .graft import Graft
 
 _HAIRLINE = 0.1
 """A bond that is shorter than this share of a chunk, and than a pixel, is one."""
@@ -82,15 +83,21 @@ class Breakable:
         """By actor index."""
         self.names: tuple[str | None, tuple[str, ...]] | None = None
         """The original's name and tags, once that is no longer a piece."""
+        self.grafts: list[Graft] = []
+        """By `family.chunks.material`, once something has been fused to it."""
+        self.stones: Ints | None = None
+        """Likewise, for each of its asset's chunks: the number that gives a stone its shade."""
         self.use(materials)
         self.whole = (1.0, 1.0)
         """The area and the bonding that it started with."""
-        asset = family.asset
-        areas = asset.chunks.area[asset.chunks.support]
-        is_uncut = settings.pattern is Pattern.IMPACT
-        self.chunk_size = float(
-            np.sqrt(areas.sum() / settings.chunks if is_uncut else areas.mean())
-        )
+        self.measure_chunks()
+
+    def measure_chunks(self) -> None:
+        """Sets `chunk_size`, the side of a square with the area of its usual chunk."""
+        table = self.family.asset.chunks
+        areas = table.area[table.support]
+        count = self.settings.chunks if self.settings.pattern is Pattern.IMPACT else 0
+        self.chunk_size = float(np.sqrt(areas.sum() / max(count, len(areas))))
 
     @property
     def speck_area(self) -> float:
@@ -99,6 +106,9 @@ class Breakable:
 
     def use(self, materials: list[Material]) -> None:
         """Takes on these materials, in the order of its asset's."""
+        self._as_defined = materials
+        if self.grafts:
+            materials = list(map(Graft.applied_to, self.grafts, materials))
         self.materials = materials
         """By `family.chunks.material`."""
         self.densities = np.array([material.density for material in materials])
@@ -119,25 +129,39 @@ class Breakable:
             "family": family,
             "settings": record_of(Destructible).encode(self.settings),
             **({"names": [self.names[0], list(self.names[1])]} if self.names else {}),
+            **({"grafts": self._saved_grafts(), "stones": self.stones} if self.grafts else {}),
         }
+
+    def _saved_grafts(self) -> Plain:
+        return [record_of(Graft).encode(own) for own in self.grafts]
+
+    def stones_of(self, chunks: Ints) -> Ints:
+        """For each chunk, a number that it shares with all that were once one stone with it."""
+        forebears = self.family.forebears(chunks)
+        return forebears if self.stones is None else self.stones[forebears]
 
     def load(self, saved: Plain) -> None:
         """Takes from what `save` gave all but the family and the settings."""
         self.whole = tuple(saved["whole"])
         if names := saved.get("names"):
             self.names = names[0] and str(names[0]), tuple(map(str, names[1]))
+        if len(saved.get("grafts", ())) > len(self.grafts):
+            self.grafts = list(map(record_of(Graft).decode, saved["grafts"]))
+            self.stones = saved["stones"]
+            self.use(self._as_defined)
 
     def take_as_whole(self, actor: int, area: float) -> None:
         """Integrity is measured against this."""
-        self.whole = (area, self._bonding([actor]))
+        self.whole = (area, self.bonding([actor]))
 
     def soundness(self, actors: list[int], area: float) -> float:
         """The lesser of the shares of area and of bond health that actors have of the whole."""
         whole_area, whole_bonding = self.whole
-        bonding = self._bonding(actors) / whole_bonding if whole_bonding else 1.0
+        bonding = self.bonding(actors) / whole_bonding if whole_bonding else 1.0
         return min(area / whole_area, bonding, 1.0)
 
-    def _bonding(self, actors: list[int]) -> float:
+    def bonding(self, actors: list[int]) -> float:
+        """The length of their bonds, each times its health."""
         family = self.family
         owners = family.actor_indices.take(family.bonds.a)
         is_theirs = owners == actors[0] if len(actors) == 1 else np.isin(owners, actors)

@@ -72,8 +72,16 @@ class Shatter(Order):
     entity: int = 0
 
 
+@dataclass
+class Fuse(Order):
+    a: int = 0
+    b: int = 0
+    shift: Vec2 = param(Vec2(), "Where `b` was, as `a` saw it.", min=-1e12, max=1e12)
+    angle: float = param(0.0, unit="rad", min=-1e30, max=1e30)
+
+
 ORDERS: dict[str, type[Order]] = {
-    cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter)
+    cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter, Fuse)
 }
 
 

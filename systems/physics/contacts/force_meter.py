@@ -69,6 +69,11 @@ class ForceMeter:
         turning = float(joints.unexplained(body)[2]) / space.current_time_step
         return Forces(presses_on(body, space), joints.on(body), pushes, turning)
 
+    @property
+    def has_pushes(self) -> bool:
+        """They may cancel, and so load a thing that does not stir."""
+        return bool(self._pushed)
+
     def activity(self) -> Activity:
         bodies, space = self._bodies, self._bodies.space
         if self._states is None or not space.current_time_step:

@@ -20,6 +20,12 @@ _ARGUMENTS: dict[type, tuple[str, ...]] = {
     pymunk.GearJoint: ("phase", "ratio"),
     pymunk.SimpleMotor: ("rate",),
 }
+_ANGLES: dict[type, dict[str, int]] = {
+    pymunk.DampedRotarySpring: {"rest_angle": -1},
+    pymunk.RotaryLimitJoint: {"min": 1, "max": 1},
+    pymunk.RatchetJoint: {"phase": 1, "angle": 1},
+    pymunk.GearJoint: {"phase": 1},
+}
 _SETTINGS = (
     "max_force",
     "max_bias",
@@ -51,6 +57,7 @@ def holders(
     space: pymunk.Space,
     ours: Collection[pymunk.Constraint],
     holder_at: Callable[[Vec2], pymunk.Body],
+    heir: pymunk.Body,
 ) -> list[tuple[pymunk.Constraint, pymunk.Body]]:
     """Each that is to leave `body`, and where to. `holder_at` takes a point in its frame."""
     theirs = [each for each in body.constraints if each in space.constraints and each not in ours]
@@ -59,7 +66,7 @@ def holders(
     # A motor or a limit has no point, and goes with the pivot between the same two bodies.
     for old in sorted(theirs, key=lambda each: not _points_on(each, body)):
         pair, points = frozenset((old.a, old.b)), [getattr(old, n) for n in _points_on(old, body)]
-        holder = by_partner.get(pair, body)
+        holder = by_partner.get(pair, heir)
         if points:
             holder = holder_at(sum(points, Vec2()) / len(points))
             by_partner.setdefault(pair, holder)
@@ -82,7 +89,7 @@ def _remade(
     old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
 ) -> pymunk.Constraint | None:
     a, b = (holder if end is body else end for end in (old.a, old.b))
-    if pymunk.Body.DYNAMIC not in (a.body_type, b.body_type):
+    if a is b or pymunk.Body.DYNAMIC not in (a.body_type, b.body_type):
         return None
     cls = next(each for each in type(old).__mro__ if each in _ARGUMENTS)
     values: dict[str, Any] = {name: getattr(old, name) for name in _ARGUMENTS[cls]}
@@ -92,5 +99,9 @@ def _remade(
     for name in _SETTINGS:
         if getattr(old, name, None) is not None:
             setattr(new, name, getattr(old, name))
+    # The holder may lie at another angle, as when two things are fused.
+    turn = (holder.angle - body.angle) * (getattr(old, "ratio", 1) if old.b is body else -1)
+    for name, sign in _ANGLES.get(cls, {}).items():
+        setattr(new, name, getattr(new, name) + sign * turn)
     vars(new).update({name: own for name, own in vars(old).items() if not name.startswith("_")})
     return new

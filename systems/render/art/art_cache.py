@@ -21,7 +21,7 @@ from ..frame import Detail
 from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt
 from .painting import Skin
 from .sheet import Sheets
-from .textures import Picture, Texture, material_look, packed
+from .textures import Picture, Placed, Texture, material_look, packed
 
 _SKINS_KEPT = 32
 _LARGEST_SHARED = 256
@@ -133,7 +133,8 @@ class ArtCache:
         )
         pattern = breakable.settings.pattern
         key = (breakable.family.asset, tuple(breakable.materials), looks, sprite.tile, pattern)
-        skin: Skin = self._once(key, lambda: self._new_skin(breakable, sprite))
+        make = self._fused_skin if breakable.grafts else self._new_skin
+        skin: Skin = self._once((*key, *breakable.grafts), lambda: make(breakable, sprite))
         self._recent[skin] = self._recent.pop(skin, None)
         if len(self._recent) > _SKINS_KEPT:
             del self._recent[next(iter(self._recent))]
@@ -161,7 +162,34 @@ class ArtCache:
             [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
         )
         procedural = sprite.image is None and all(m.texture is None for m in materials)
-        return Skin(textures, mortared, procedural, detail, extent, fringe, pattern == "impact")
+        drawn = np.full(len(materials), procedural)
+        return Skin(textures, mortared, drawn, detail, extent, fringe, pattern == "impact")
+
+    def _fused_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+        textures, mortared, drawn = list[Texture](), list[bool](), list[bool]()
+        for at, (graft, material) in enumerate(
+            zip(breakable.grafts, breakable.materials, strict=True)
+        ):
+            own = graft.sprite or (dataclasses.replace(sprite, color=None) if at else sprite)
+            texture = self._texture(own, material, (0, 0, *graft.size))
+            textures.append(Placed(texture, graft.shift, graft.angle) if graft.sprite else texture)
+            mortared.append(material.look == "stone" or graft.is_laid)
+            drawn.append(own.image is None and material.texture is None)
+        detail = self.detail.aligned_with(textures[0].box)
+        extent, is_pane = (
+            detail.window(breakable.family.asset.bounds),
+            breakable.settings.pattern == "impact",
+        )
+        return Skin(
+            textures,
+            np.array(mortared),
+            np.array(drawn),
+            detail,
+            extent,
+            0,
+            is_pane,
+            breakable.stones,
+        )
 
 
 def _what_is_shared(actor: Actor) -> int | None:

@@ -64,18 +64,19 @@ class PieceArt:
                 bounds = bounds.take(actor.chunk_array, axis=0)
                 box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
             self.window = skin.detail.window(box).grown(skin.fringe).within(skin.extent)
-        self.skin, self.procedural, self._sheets = skin, skin.procedural, sheets
+        self.skin, self.procedural, self._sheets = skin, bool(skin.drawn.all()), sheets
         self._family, self._actor = actor.family, actor.index
 
     def cut(self, window: Window) -> Argb:
-        return self._sheets.holding(self.skin, self._family, window).cut(window, self._actor)
+        sheet = self._sheets.holding(self.skin, self._family, window, self._actor)
+        return sheet.cut(window, self._actor)
 
 
 class SharedPieceArt:
     """That of a piece which many instances have. It outlives the one that it was cut from."""
 
     def __init__(self, art: PieceArt) -> None:
-        self.origin, self.window, self.procedural = art.origin, art.window, art.skin.procedural
+        self.origin, self.window, self.procedural = art.origin, art.window, art.procedural
         self._pixels = art.cut(art.window)
 
     def cut(self, window: Window) -> Argb:

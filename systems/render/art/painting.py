@@ -27,13 +27,16 @@ class Skin:
     """By `chunks.material`. An image is one for all."""
     mortared: NDArray[np.bool_]
     """By `chunks.material`: whether its chunks show while it is whole, as stones in a wall do."""
-    procedural: bool
+    drawn: NDArray[np.bool_]
+    """By `chunks.material`: whether it has no image, and so gets an outline."""
     detail: Detail
     extent: Window
     fringe: int
     """How many texels its image reaches beyond its chunks."""
     cracks_between: bool
     """Whether cracks show between its pieces too, which may stay in place as a pane's shards do."""
+    stones: Ints | None = None
+    """As `Breakable.stones`. With them, its pieces' chunks may overlap."""
     shared: dict[object, Any] = field(default_factory=dict)
     """The art of a lone chunk, or of the unharmed whole, which is the same in every instance."""
 
@@ -47,10 +50,10 @@ class Painting(NamedTuple):
     """Among them is -1, for the texels that are in none."""
 
 
-def paint(skin: Skin, family: Family, window: Window) -> Painting:
-    """A texel comes out the same whichever window it is painted in."""
+def paint(skin: Skin, family: Family, window: Window, only: int | None = None) -> Painting:
+    """A texel comes out the same whichever window it is painted in. `only` is an actor's index."""
     wide = window.grown(1)  # only that border comes out wrong, as flat arrays wrap around
-    chunks, places = _chunks_at(skin, family, wide)
+    chunks, places = _chunks_at(skin, family, wide, only)
     pixels = skin.textures[0].cut(wide, skin.detail)
     if not len(chunks):
         return Painting(wide, pixels, places, np.array([-1]))
@@ -58,16 +61,18 @@ def paint(skin: Skin, family: Family, window: Window) -> Painting:
     for index, texture in enumerate(skin.textures[1:], 1):
         if (is_of_it := materials == index).any():
             pixels = np.where(is_of_it.take(places), texture.cut(wide, skin.detail), pixels)
-    if skin.procedural:
-        seams, is_mortared = Seams.of(places), skin.mortared[materials]
+    if (is_drawn := skin.drawn[materials]).any():
+        seams, is_mortared = Seams.of(places), skin.mortared[materials] & is_drawn
         if is_mortared.any():
             stones = family.forebears(chunks)
+            stones = stones if skin.stones is None else skin.stones[stones]
             tones = np.where(is_mortared, _TONES.take(stones & len(_TONES) - 1), 1)
             _darken(pixels, (tones * 128).astype(np.uint32) * 0x010101, places)
             shades = _joints(seams, stones, is_mortared)
         else:
             shades = []
         rim = np.concatenate([seams.first[seams.other < 0], seams.second[seams.one < 0]])
+        rim = rim if is_drawn.all() else rim[is_drawn.take(places.take(rim))]
         shades.append((rim, np.full(len(rim), RIM)))  # of those on one texel, the last counts
         at, values = map(np.concatenate, zip(*shades, strict=True))
         if len(at):
@@ -92,7 +97,7 @@ class Seams(NamedTuple):
         return cls(first, second, flat.take(first), flat.take(second))
 
 
-def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
+def _chunks_at(skin: Skin, family: Family, window: Window, only: int | None) -> tuple[Ints, Ints]:
     """The lowest chunks there, and for each texel its place among those, or -1."""
     structure, asset, detail = family.structure, family.asset, skin.detail
     fringe = min(skin.fringe, _WIDEST_SPREAD)
@@ -102,6 +107,8 @@ def _chunks_at(skin: Skin, family: Family, window: Window) -> tuple[Ints, Ints]:
     if not asset.chunks.support.all():
         near = near[[not structure.children(chunk) for chunk in near.tolist()]]
     living = near if structure is asset.structure else near[family.holders(near) >= 0]
+    if only is not None:
+        living = living[family.holders(living) == only]
 
     def raster(chunks: Ints) -> Ints:
         if not len(chunks):

@@ -49,7 +49,10 @@ class Sheets:
         self._wounds.clear()
         self._sheets.clear()
 
-    def holding(self, skin: Skin, family: Family, window: Window) -> Sheet:
+    def holding(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
+        """One that has at least this window of this actor."""
+        if skin.stones is not None:
+            return _finished(skin, family, paint(skin, family, window, actor))
         for wound, sheet in (sheets := self._sheets.setdefault((skin, family), [])):
             if window.within(wound) == window:
                 return sheet
@@ -64,12 +67,8 @@ class Sheets:
         is_uncut = family.structure is family.asset.structure
         if is_uncut and max(skin.extent.shape) > TILE:
             painting = self._from_blocks(skin, family, window, may_be_cracked(family))
-        else:
-            painting = paint(skin, family, window)
-        if may_be_cracked(family):
-            _draw_cracks(painting, family, skin.cracks_between)
-        holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
-        return Sheet(painting.window, painting.pixels, holders.take(painting.places))
+            return _finished(skin, family, painting)
+        return _finished(skin, family, paint(skin, family, window))
 
     def _from_blocks(self, skin: Skin, family: Family, window: Window, is_framed: bool) -> Painting:
         """`is_framed` adds a texel all round, since a crack lies between two."""
@@ -96,6 +95,13 @@ class Sheets:
                 del self._blocks[next(iter(self._blocks))]
         self._blocks[skin, window] = block
         return block
+
+
+def _finished(skin: Skin, family: Family, painting: Painting) -> Sheet:
+    if may_be_cracked(family):
+        _draw_cracks(painting, family, skin.cracks_between)
+    holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
+    return Sheet(painting.window, painting.pixels, holders.take(painting.places))
 
 
 def _draw_cracks(painting: Painting, family: Family, between: bool) -> None:

@@ -1,5 +1,6 @@
 """What fills a thing. Pixels are `[y, x]` arrays of 32-bit ARGB, which pygame blits fastest."""
 
+import cmath
 import functools
 import math
 from typing import Protocol, TypeAlias
@@ -110,6 +111,29 @@ class Picture:
         cut[(rows < 0) | (rows >= height)] = 0
         cut[:, (columns < 0) | (columns >= width)] = 0
         return cut
+
+
+class Placed:
+    """A texture that has been moved and turned."""
+
+    box: Box | None = None
+
+    def __init__(self, texture: Texture, shift: Vec2, angle: float) -> None:
+        self._texture, self._shift, self._angle = texture, shift, angle
+
+    def cut(self, window: Window, detail: Detail) -> Argb:
+        own = detail.aligned_with(self._texture.box)
+        xs, ys = _centers(window, detail)
+        points = xs + 1j * ys[:, None] - complex(*np.multiply(self._shift, detail.scale))
+        points = points * cmath.rect(1, self._angle * (1 if detail.y_up else -1)) + complex(
+            *own.phase
+        )
+        columns, rows = (np.floor(each).astype(np.int64) for each in (points.real, points.imag))
+        source = Window(
+            int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
+        )
+        pixels: Argb = self._texture.cut(source, own)[rows - source.top, columns - source.left]
+        return pixels
 
 
 def _averaged(pixels: Argb, size: list[int]) -> Argb:

@@ -116,7 +116,7 @@ class DrawList:
         if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
             arts = art_cache.arts([entity] if body.type == "static" else ())
             art = next((own for _, own, _ in arts), None)
-        if not isinstance(art, PieceArt):
+        if not (isinstance(art, PieceArt) and art.skin is getattr(self._arts[row], "skin", None)):
             self.touch(entity)
             return
         self.tiled_art[row].art = self._arts[row] = art

@@ -285,6 +285,26 @@ def damage(game, chance):
     )
 
 
+@call(2)
+def fuse(game, chance):
+    """With the nearest, or else with anything."""
+    engine, a = game.engine, game.living(chance, sk.Piece)
+    near = (
+        [each for each in engine.physics.overlapping(a) if engine.has(each, sk.Piece)] if a else []
+    )
+    b = chance.choice(near) if near else game.entity(chance, sk.Piece)
+    return engine.destruction.fuse, *chance.sample((a, or_junk(chance, b)), 2)
+
+
+@call(2)
+def spawn_against(game, chance):
+    """Something to fuse."""
+    at = game.engine.physics.middle(a) if (a := game.living(chance, sk.Piece)) else sk.Vec2()
+    place = {"position": at + sk.Vec2(*point(chance)) / 12, "angle": chance.choice((0, 40))}
+    keys = {"shape": values.outline(chance), "destructible": values.destructible(chance)}
+    return game.engine.spawn, Keywords(keys, transform=place)
+
+
 @call()
 def damage_family(game, chance):
     def damage(entity):

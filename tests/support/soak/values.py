@@ -43,14 +43,14 @@ def outline(chance):
 def destructible(chance):
     options = {
         "material": chance.choice(("wood", "stone", "glass", "dirt")),
-        "pattern": chance.choice(("voronoi", "bricks", "radial", "slices")),
+        "pattern": chance.choice(("voronoi", "bricks", "radial", "slices", "impact")),
         "anchor": chance.choice(("bottom", "left")),
         "stress": True,
         "holds": 5,
         "islands": "stay",
         "levels": [2],
         "damaged_by": ["enemy"],
-        "rubble": chance.choice(({"lifetime": 0.1}, {"smallest": 400})),
+        "rubble": chance.choice(({"lifetime": 0.1}, {"smallest": 400}, {"stress": True})),
         "regions": [{"box": [200, 200], "at": [102, 0], "material": "metal", "joint": "pivot"}],
     }
     chosen = {key: own for key, own in options.items() if chance.random() < 0.3}
