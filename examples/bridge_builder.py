@@ -37,7 +37,7 @@ class Game:
             is_on_rock = dot[1] >= DECK and not LEFT < dot[0] < RIGHT
             holder = None if is_on_rock else planks.pop(0)
             for plank in planks:
-                engine.spawn(joint={"a": plank, "b": holder, "at": dot, "break_force": 60_000})
+                engine.spawn(joint={"a": plank, "b": holder, "at": dot})
         self.truck = self.add_truck() if with_truck else None
 
     def add_plank(self, start: sk.Vec2, end: sk.Vec2) -> int:
@@ -82,7 +82,7 @@ class Game:
 
     def status(self) -> str:
         if self.truck is None:
-            return f"{MOST_PLANKS - len(self.plan)} planks left. Drag to lay one; space to try it."
+            return f"Planks left: {MOST_PLANKS - len(self.plan)}. Drag to lay one; space to try it."
         x, y = self.engine.physics.middle(self.truck)
         if y > DECK + 100:
             return "It fell. Press space, and try triangles."

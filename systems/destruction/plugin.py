@@ -50,7 +50,10 @@ def destruction_plugin(app: App) -> None:
     }
     for name, (store, own) in stores.items():
         app.register_store(name, store, local=True, repositories={f"shardkit_{name}": own})
-    name, loose = "shardkit_loose_stress", destructibles.loose  # no game's store has such a name
+    name, loose = (
+        "shardkit_loose_stress",
+        destructibles.loose.pieces,
+    )  # no game's store has such a name
     app.register_store(name, loose, local=True, repositories={name: loose.state})
     for name, event in _EVENTS.items():
         app.register_event(name, event)
@@ -74,7 +77,7 @@ def destruction_plugin(app: App) -> None:
     )
     app.watch(Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=-29)
     app.watch(Piece, added_together=destructibles.tell_physics, order=-19)
-    app.watch(Piece, added_together=destructibles.loose.watch_new, order=-18)
+    app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=-18)
     app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
     app.watch(Joint, added=destructibles.fit_to_joint, order=-7)

@@ -15,8 +15,6 @@ from .tables import WORLD
 
 _WIDENING = 1.9
 """The radius of ring `n` goes as `n` to this power, so the outer shards are long."""
-_FINEST = 0.3
-"""A chunk of less than this share of the usual area is not cracked again."""
 
 
 class Star(NamedTuple):
@@ -28,13 +26,15 @@ class Star(NamedTuple):
     """For each ring and each ray: where they cross. The last ring lies beyond the thing."""
 
     @classmethod
-    def of(cls, center: Vec2, shards: int, reach: float, random: np.random.Generator) -> "Star":
+    def of(
+        cls, center: Vec2, shards: int, reach: float, finest: float, random: np.random.Generator
+    ) -> "Star":
         rays = min(max(5, round(math.sqrt(shards * 3.2))), 64)
         rings = max(2, round(shards / rays * 1.05))
         turns = np.arange(rays) + random.uniform(-0.3, 0.3, rays) + random.random()
         angles = (turns + random.uniform(-0.1, 0.1, (rings, rays))) * (math.tau / rays)
         steps = np.arange(1.0, rings + 1)[:, None] + random.uniform(-0.3, 0.3, (rings, rays))
-        radii = (steps / rings) ** _WIDENING * reach
+        radii = (steps / rings) ** _WIDENING * (reach - finest) + finest
         radii[-1] = reach * 2
         ways = np.stack([np.cos(angles), np.sin(angles)], axis=2)
         return cls(center, radii[:, :, None] * ways + center)
@@ -62,12 +62,12 @@ class Star(NamedTuple):
         return np.concatenate([shapely.polygons(middle), shapely.polygons(rest)])
 
 
-def crack(actor: Actor, star: Star, usual_area: float) -> bool:
-    """Queues the parting of chunks along a star, into pieces that are still bonded."""
+def crack(actor: Actor, star: Star, among: Ints) -> bool:
+    """Queues the parting of some chunks along a star, into pieces that are still bonded."""
     family, outline, cells = actor.family, shapely.polygons(star.corners[-1]), star.cells()
     chunks, shapes = touched(actor, outline)
-    is_large = family.chunks.area[chunks] > _FINEST * usual_area
-    chunks, shapes, areas = chunks[is_large], shapes[is_large], family.chunks.area[chunks[is_large]]
+    is_due = np.isin(chunks, among)
+    chunks, shapes, areas = chunks[is_due], shapes[is_due], family.chunks.area[chunks[is_due]]
     if not len(chunks):
         return False
     owners, crossed = shapely.STRtree(cells).query(shapes, "intersects")

@@ -1,6 +1,7 @@
 """Random scenes in which something is struck, and what the laws of physics ask of each.
 
-`python -m crashes FIRST LAST` runs those seeds, and prints the ones that fail.
+`python -m crashes FIRST LAST` runs those seeds, a fifth of them with stress, and prints the ones
+that fail.
 """
 
 import math
@@ -34,8 +35,9 @@ def room(engine, thickness):
 class Crash:
     """A sealed room with a target in it, and a striker that is about to hit it."""
 
-    def __init__(self, seed, rate=None):
-        chance = random.Random(seed)
+    def __init__(self, seed, rate=None, feels_load=False):
+        """With `feels_load` things have stress, and some crack where they are struck."""
+        chance, self._feels_load = random.Random(seed), feels_load
         self.setting, self.rate = SETTINGS[seed % 6], rate or RATES[seed // 6 % 3]
         gravity = 0 if self.setting == "free" and chance.random() < 0.5 else 900
         settings = {"tick_rate": self.rate, "gravity": (0, gravity), "seed": seed}
@@ -53,6 +55,9 @@ class Crash:
             "pattern": chance.choice(("voronoi", "splinters", "bricks")),
             "chunks": chance.choice((4, 9, 20, 40)),
         }
+        if self._feels_load:
+            fields |= {"stress": not more, "rubble": {"stress": True}}
+            fields |= {"pattern": "impact"} if chance.random() < 0.3 else {}
         return self.engine.spawn(
             transform={"position": at}, shape={"box": size}, destructible=fields | more
         )
@@ -155,8 +160,8 @@ class Crash:
             assert (body.type == "static") == has_anchor, f"{entity} hangs on nothing"
 
 
-def check(seed):
-    crash = Crash(seed)
+def check(seed, feels_load=False):
+    crash = Crash(seed, feels_load=feels_load)
     with crash.engine:
         crash.run()
     return len(crash.splits)
@@ -167,7 +172,7 @@ if __name__ == "__main__":
     seeds, failed, broken = range(int(sys.argv[1]), int(sys.argv[2]) + 1), 0, 0
     for each in seeds:
         try:
-            broken += check(each) > 0
+            broken += check(each, feels_load=each % 5 == 4) > 0
         except AssertionError as error:
             failed += 1
             print(

@@ -39,12 +39,8 @@ def crush(
     toughness = breakable.toughness(chunk)
     if budget <= 0 or math.isinf(toughness):
         return None
-    is_light = budget < _STARRING * breakable.chunk_size * toughness
-    if (
-        is_light
-        and breakable.settings.pattern == "impact"
-        and breakable.settings.break_speed is None
-    ):
+    is_light = budget < _STARRING * breakable.shard_size(chunk) * toughness
+    if is_light and breakable.settings.break_speed is None:
         return None
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
     if breakable.settings.break_speed is not None:  # which promises that something breaks
@@ -61,7 +57,7 @@ def crush(
     size, budget = breakable.chunk_size, budget - snapped
     reach = (math.sqrt(budget / toughness * size / math.pi) + 2 * size) / _DEPTH
     family.separate()
-    by_chunk = breakable.settings.pattern != "impact"  # whose outer shards are too long for that
+    by_chunk = not breakable.shard_size(chunk)  # outer shards are too long for that
     bonds = _nearest_first(graph, chunk, own, point, heading, reach, by_chunk)
     return chunk, snapped + _spend(breakable, bonds, budget)
 

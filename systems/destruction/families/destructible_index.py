@@ -178,7 +178,7 @@ class DestructibleIndex:
     def fit_strength(self, source: int) -> None:
         self.structures.fit_strength(source)
         self.loose.fit_strength(source)
-        self.loose.weigh_up(source)
+        self.loose.pieces.review(source)
 
     def fit_to_joint(self, _: int, joint: Joint) -> None:
         """`holds` depends on where an unharmed loose thing is held."""
@@ -186,7 +186,7 @@ class DestructibleIndex:
             breakable = self.breakables.get(end or 0)
             if breakable and breakable.settings.integrity == 1:
                 self.loose.fit_strength(breakable.source)
-                self.loose.weigh_up(breakable.source)
+                self.loose.pieces.review(breakable.source)
 
     @staticmethod
     def check_edit(_: int, __: Destructible, name: str) -> None:
@@ -300,7 +300,7 @@ class DestructibleIndex:
 
     def clear(self) -> None:
         self.breakables.clear()
-        for part in (self.joints, self.cleanup, self.dust):
+        for part in (self.joints, self.cleanup, self.dust, self.loose):
             part.clear()
         self.registry = self._new_registry()
 

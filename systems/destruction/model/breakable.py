@@ -96,8 +96,19 @@ class Breakable:
         """Sets `chunk_size`, the side of a square with the area of its usual chunk."""
         table = self.family.asset.chunks
         areas = table.area[table.support]
-        count = self.settings.chunks if self.settings.pattern is Pattern.IMPACT else 0
-        self.chunk_size = float(np.sqrt(areas.sum() / max(count, len(areas))))
+        self.shard_sizes = np.array(
+            [own.shard_size for own in self.grafts] or [0.0] * len(self.materials)
+        )
+        """By material: the `chunk_size` of what cracks where it is struck, or else 0."""
+        if self.settings.pattern is Pattern.IMPACT and not self.grafts:
+            self.shard_sizes += math.sqrt(areas.sum() / self.settings.chunks)
+        sizes = self.shard_sizes[table.material[table.support]]
+        counts = np.divide(areas, sizes**2, out=np.ones(len(areas)), where=sizes > 0)
+        self.chunk_size = float(np.sqrt(areas.sum() / counts.sum()))
+
+    def shard_size(self, chunk: int) -> float:
+        """As `shard_sizes`, for a chunk."""
+        return float(self.shard_sizes[self.family.chunks.material[chunk]])
 
     @property
     def speck_area(self) -> float:
@@ -149,6 +160,7 @@ class Breakable:
             self.grafts = list(map(record_of(Graft).decode, saved["grafts"]))
             self.stones = saved["stones"]
             self.use(self._as_defined)
+            self.measure_chunks()
 
     def take_as_whole(self, actor: int, area: float) -> None:
         """Integrity is measured against this."""

@@ -1,5 +1,6 @@
 """What a fused thing remembers of the things that it was made of."""
 
+import math
 from dataclasses import dataclass, replace
 
 from ....psr import Vec2, param
@@ -18,6 +19,10 @@ class Graft:
     shift: Vec2 = param(Vec2(), "Where that thing's origin is now.", min=-1e12, max=1e12)
     angle: float = param(0.0, unit="rad", min=-1e12, max=1e12)
     is_laid: bool = param(False, "Whether its chunks show as bricks.")
+    shard_size: float = param(
+        0.0, "Its `chunk_size` if it cracks where it is struck.", min=0, max=1e12
+    )
+    threshold: float | None = param(None, "Instead of its material's.", min=0, max=math.inf)
     density: float = param(1.0, "Times its material's.", min=1e-40, max=1e40)
     strength: float = param(1.0, "Likewise.", min=1 / MOST_FACTOR, max=MOST_FACTOR)
     bearing: tuple[float, float, float] = param(
@@ -29,6 +34,7 @@ class Graft:
         return replace(
             material,
             density=material.density * self.density,
+            threshold=material.threshold if self.threshold is None else self.threshold,
             toughness=material.toughness * self.strength,
             blast_resistance=material.blast_resistance * self.strength,
             tension=material.tension * tension,

@@ -100,7 +100,10 @@ class Fuser:
         momenta = self._momenta(a, b)
         self._line_up(a, b, placement)
         self._join_bodies(a, b, len(fusion.hosts), momenta)
-        if a == breakable.source:
+        if a == breakable.source and guest is breakable:  # it has been mended
+            left = breakable.soundness([self._piece(a).actor], app.component(a, Collider).area)
+            breakable.settings.integrity = max(breakable.settings.integrity, left)
+        elif a == breakable.source:
             gained = app.component(a, Collider).area - area
             stronger = breakable.bonding([self._piece(a).actor]) - bonding
             breakable.whole = breakable.whole[0] + gained, breakable.whole[1] + stronger
@@ -120,7 +123,8 @@ class Fuser:
         breakable = self._breakable(entity)
         asset, is_laid = breakable.family.asset, breakable.settings.pattern == "bricks"
         size = Vec2(*asset.bounds[2:]) - asset.bounds[:2]
-        own = (Graft(size=size, is_laid=is_laid and not at) for at in range(len(asset.materials)))
+        shards = enumerate(breakable.shard_sizes.tolist())
+        own = (Graft(size=size, is_laid=is_laid and not at, shard_size=each) for at, each in shards)
         return breakable.grafts or list(own)
 
     def _guest_grafts(self, a: int, b: int, placement: Placement, fusion: Fusion) -> list[Graft]:
@@ -142,6 +146,9 @@ class Fuser:
                     sprite=graft.sprite or (dataclasses.replace(look, color=None) if at else look),
                     shift=Vec2(shift.real, shift.imag),
                     angle=math.remainder(angle, math.tau),
+                    threshold=graft.threshold
+                    if guest.settings.threshold is None
+                    else guest.settings.threshold,
                     density=min(max(graft.density * density, 1e-40), 1e40),
                     strength=factors[0],
                     bearing=tuple(factors[1:]),
@@ -165,8 +172,14 @@ class Fuser:
         if self._type(a, b) is not app.component(a, Body).type:
             a, b, placement = b, a, placement.inverse()
         x, y, angle = poses.pose(poses.row_of[a])
+        before = self._physics.middle(b)
         place, turn = Placement(complex(x, y), angle).after(placement)
         poses.place_in_world(poses.row_of[b], (place.real, place.imag, turn))
+        if self._type(a, b) is BodyType.DYNAMIC:  # their common centre stays where it is
+            one, other = (app.component(each, Body).mass or 1.0 for each in (a, b))
+            back = (before - self._physics.middle(b)) * (other / (one + other))
+            for entity, (x, y, angle) in {e: poses.pose(poses.row_of[e]) for e in (a, b)}.items():
+                poses.place_in_world(poses.row_of[entity], (x + back.x, y + back.y, angle))
 
     def _join_bodies(
         self, a: int, b: int, first_new: int, momenta: tuple[float, Vec2, float]

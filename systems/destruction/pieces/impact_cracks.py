@@ -8,7 +8,7 @@ from ....ecs import App, Transform
 from ....psr import Vec2
 from ...fracture import ActorGraph, Pattern, cracking
 from ...fracture.engine_families import queued_on
-from ...physics import Collider, Impact, Physics
+from ...physics import Impact, Physics, lift_out_of_walls
 from ..damage import Damager, crushing_budget
 from ..model import (
     Breakable,
@@ -25,6 +25,10 @@ from .breaking import Breaker
 
 _SMALLEST = 4
 """Chunks. A loose shard of less area is not cracked again, or rubble would grind itself to dust."""
+_FINEST = 4.0
+"""Pixels that are added to each ring, or the innermost shards would be too small to see."""
+_FINEST_CHUNK = 0.3
+"""One of less than this share of the usual area is not cracked again."""
 _RAYS = 2.0
 """How far they run, against the length of bond that the blow could break."""
 
@@ -57,17 +61,20 @@ class ImpactCracks:
     def _breakable(self, entity: int | None) -> Breakable | None:
         piece = self._app.try_component(entity, Piece)
         found = self._breakables[piece.source] if piece else None
-        return found if found and found.settings.pattern is Pattern.IMPACT else None
+        return found if found and found.shard_sizes.any() else None
 
     def _aimed_at(self, damager: Damager, order: Order) -> list[tuple[int, Vec2]]:
         if isinstance(order, Shatter) and self._breakable(order.entity):
             return [(order.entity, self._physics.middle(order.entity))]
-        if not isinstance(order, Hit | Explosion) or not self._are_there_any():
+        if not (isinstance(order, Hit | Explosion) and self._are_there_any()):
             return []
         return [(e, point) for e, point in damager.reached_by(order) if self._breakable(e)]
 
     def _are_there_any(self) -> bool:
-        return any(own.settings.pattern is Pattern.IMPACT for own in self._breakables.values())
+        return any(
+            own.settings.pattern is Pattern.IMPACT or own.grafts
+            for own in self._breakables.values()
+        )
 
     def _crack(
         self, entity: int, point: Vec2, energy: float | None, reach: float
@@ -76,22 +83,31 @@ class ImpactCracks:
         breakable = self._breakable(entity)
         if breakable is None or queued_on(breakable.family):  # which would lose its cause
             return None
-        app, usual = self._app, breakable.chunk_size**2
+        app = self._app
         piece, family, own = app.component(entity, Piece), breakable.family, breakable.settings
-        actor, area = family.actor(piece.actor), app.component(entity, Collider).area
-        point += piece.origin
+        actor, point = family.actor(piece.actor), point + piece.origin
+        sizes = breakable.shard_sizes[family.chunks.material[actor.chunk_array]]
+        if not len(brittle := actor.chunk_array[sizes > 0]):
+            return None
+        area, usual = float(family.chunks.area[brittle].sum()), float(sizes.max()) ** 2
         if energy is not None:
             chunk = ActorGraph(actor).nearest_chunk(point)
             reach = _RAYS * crushing_budget(breakable, chunk, energy) / breakable.toughness(chunk)
-            reach = max(reach, breakable.chunk_size * (own.break_speed is not None))
+            reach = max(reach, math.sqrt(usual) * (own.break_speed is not None))
+            reach = reach if breakable.shard_size(chunk) else 0.0
         is_spent = area < _SMALLEST * usual and entity != piece.source
-        if is_spent or not reach > 0 or math.isinf(own.strength) or own.chunks < 2:
+        if is_spent or not reach > 0 or math.isinf(own.strength) or area < 1.5 * usual:
             return None
-        boxes = family.chunks.bounds[actor.chunk_array].reshape(-1, 2)
+        boxes = family.chunks.bounds[brittle].reshape(-1, 2)
         farthest = math.hypot(*np.abs(boxes - point).max(axis=0))
+        finest = min(_FINEST * breakable.pixel, farthest / 4)
         random = np.random.default_rng([own.seed, app.settings.seed, app.tick, entity])
-        star = cracking.Star.of(point, round(area / usual), farthest, random).within(reach)
-        if cracking.crack(actor, star, usual):
+        star = cracking.Star.of(point, round(area / usual), farthest, finest, random).within(reach)
+        if cracking.crack(
+            actor, star, brittle[family.chunks.area[brittle] > _FINEST_CHUNK * usual]
+        ):
+            # Right out, since the finest shards are at the contact, and while it still has that.
+            lift_out_of_walls(self._physics.body(entity), 0.0)
             self._breaker.process(breakable)
             self._breaker.apply(DamageCauses())
         return (star, reach) if energy is not None else None

@@ -50,7 +50,7 @@ def pulls_around(
     bodies, constraints = _jointed_to(body, space)
     unknowns = list(map(_unknown, constraints))
     sizes = np.array([abs(each.impulse) for each in constraints])
-    if not (bodies and 0 < sizes.sum() < 1e100):
+    if not (bodies and 1e-60 < sizes.sum() < 1e60):
         return {}
     owners = np.arange(len(unknowns)).repeat([len(own.ways) for own in unknowns])
     effects = _effects(bodies, constraints, unknowns)

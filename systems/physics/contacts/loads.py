@@ -50,7 +50,7 @@ def presses_on(body: pymunk.Body, space: pymunk.Space) -> list[Press]:
     def add(arbiter: pymunk.Arbiter) -> None:
         points = arbiter.contact_point_set.points
         x, y = arbiter.total_impulse
-        if points:
+        if points and abs(x) + abs(y) < 1e60:
             ends = Vec2(*points[0].point_a), Vec2(*points[-1].point_a)
             force, normal = Vec2(x / dt, y / dt), Vec2(*arbiter.normal)
             presses.append(Press(*ends, force, normal, arbiter.is_first_contact, arbiter.bodies[1]))

@@ -14,7 +14,8 @@ def carried_by(constraints: Sequence[pymunk.Constraint], dt: float) -> tuple[flo
     """A joint's force and torque in the last step. Its first constraint is the one that pulls."""
     if not (constraints and dt):
         return 0.0, 0.0
-    pull, *twists = (min(abs(each.impulse) / dt, 1e38) for each in constraints)
+    sizes = (abs(each.impulse) / dt for each in constraints)
+    pull, *twists = (size if size < 1e38 else 1e38 for size in sizes)  # NaN too, and for float32
     return pull, max(twists, default=0.0)
 
 

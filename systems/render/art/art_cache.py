@@ -178,7 +178,7 @@ class ArtCache:
         detail = self.detail.aligned_with(textures[0].box)
         extent, is_pane = (
             detail.window(breakable.family.asset.bounds),
-            breakable.settings.pattern == "impact",
+            bool(breakable.shard_sizes.any()),
         )
         return Skin(
             textures,

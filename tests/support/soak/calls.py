@@ -289,9 +289,9 @@ def damage(game, chance):
 def fuse(game, chance):
     """With the nearest, or else with anything."""
     engine, a = game.engine, game.living(chance, sk.Piece)
-    near = (
-        [each for each in engine.physics.overlapping(a) if engine.has(each, sk.Piece)] if a else []
-    )
+    near = []
+    with contextlib.suppress(sk.SceneError):  # there is none, or its body is being removed
+        near = [each for each in engine.physics.overlapping(a) if engine.has(each, sk.Piece)]
     b = chance.choice(near) if near else game.entity(chance, sk.Piece)
     return engine.destruction.fuse, *chance.sample((a, or_junk(chance, b)), 2)
 

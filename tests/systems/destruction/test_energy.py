@@ -59,3 +59,8 @@ def test_a_hill_that_drops_onto_a_clod_does_not_erupt(seed):
         sunk = sum(b.mass * b.local_to_world(b.center_of_gravity).y for b in moving_bodies(engine))
         assert energy(engine) < 1.1 * 900 * (mass * (drop + 70) + sunk)
     assert len(engine.destruction.pieces(hill)) > 1
+
+
+@pytest.mark.parametrize("seed", [*range(18), 44, 118, 120, 150, 239, 595])
+def test_a_random_crash_of_things_that_feel_load_keeps_the_laws(seed):
+    crashes.check(seed, feels_load=True)

@@ -5,6 +5,7 @@ import pygame
 import pymunk
 import pytest
 import shapely
+from mirrors import Party, assert_in_step
 from props import ball, block, hashes, heard, outline
 
 from shardkit import Body, Engine, Joint, Piece, SceneError, SplitEvent, Transform, Vec2
@@ -187,3 +188,49 @@ def test_what_cannot_be_fused_is_refused_and_changes_nothing(weightless):
         with pytest.raises(SceneError, match=why):
             weightless.destruction.fuse(a, b)
     assert weightless.state_hash() == before
+
+
+def test_a_mirror_follows_a_fusing_and_hears_its_joints_loads(weightless):
+    engine, party = weightless, Party(weightless)
+    a = block(engine, (0, 0), (80, 40), chunks=9)
+    b = block(engine, (0, 40), (40, 40), material="stone", pattern="impact")
+    rope, early = engine.spawn(joint={"a": b}), party.join()
+    engine.destruction.slice((30, -50), (30, 19.5))
+    engine.destruction.carve((30, 20), 3)
+    party.step()
+    engine.destruction.fuse(a, b)
+    party.step()
+    engine.set("settings.gravity", (0, 900))
+    party.step(2)
+    for mirror in early, party.join():
+        assert_in_step(engine, mirror)
+        assert mirror.component(rope, Joint).load == pytest.approx(
+            engine.component(rope, Joint).load
+        )
+        assert (np.abs(picture(mirror) - picture(engine)).max(axis=2) > 60).sum() < 200
+    assert (engine.component(rope, Joint).load > 1000, len(engine.destruction.pieces(a))) == (
+        True,
+        2,
+    )
+
+
+def test_a_pane_that_is_fused_on_still_cracks_from_a_blow_and_the_post_does_not(weightless):
+    post = block(weightless, (0, 0), (40, 200), material="stone", chunks=8, anchor="bottom")
+    glass = {"material": "glass", "pattern": "impact", "chunks": 60}
+    weightless.destruction.fuse(post, block(weightless, (120, 0), (200, 200), **glass))
+    weightless.step()
+    weightless.destruction.hit((60, 0), 3e5)
+    weightless.step()
+    table = weightless.destruction.family(post).chunks
+    assert (np.count_nonzero(table.material == 0), len(table) > 40) == (8, True)
+    assert len(weightless.destruction.pieces(post)) > 5
+
+
+def test_halves_that_are_fused_again_are_nearly_whole(weightless):
+    plank = block(weightless, (0, 0), (200, 40), chunks=30, destroyed_at=0)
+    weightless.destruction.slice((5, -50), (5, 50))
+    weightless.step()
+    assert weightless.destruction.integrity(plank) < 0.6
+    weightless.destruction.fuse(*weightless.destruction.pieces(plank))
+    weightless.step()
+    assert weightless.destruction.integrity(plank) > 0.95

@@ -260,3 +260,26 @@ def test_a_save_while_a_plank_is_giving_way_goes_on_alike_and_looking_changes_no
         engine.destruction.stress(plank)
         assert hashes(engine, 1) == hashes(other, 1)
     assert splits
+
+
+def test_forces_that_wait_for_the_next_tick_keep_their_points_through_a_save(weightless, tmp_path):
+    ship = block(weightless, (0, 0), (400, 10), **BEAM)
+    for side in (-1, 1):
+        weightless.component(ship, Body).apply_force((side * 1e4, 0), (side * 190, 0))
+    weightless.save(tmp_path / "ship")
+    loaded = Engine.from_checkpoint(tmp_path / "ship")
+    loaded.step()
+    assert loaded.destruction.stress(ship).normal.max() == pytest.approx(1e4, rel=0.01)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_a_beam_that_is_welded_at_both_ends_has_the_moments_of_a_clamped_one(rate):
+    engine, _ = world(rate)
+    beam = block(engine, (0, 0), (400, 10), **BEAM)
+    for x in (-200, 200):
+        engine.spawn(joint={"type": "weld", "a": beam, "at": (x, 0)})
+    engine.step(2 * rate)
+    stress = engine.destruction.stress(beam)
+    middle = np.abs(stress.positions[:, 0]).argmin()
+    assert abs(stress.moment[middle]) == pytest.approx(8 * 900 * 400 / 24, rel=0.2)
+    assert np.abs(stress.normal).max() < 100

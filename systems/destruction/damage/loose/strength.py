@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ....ecs import App
-from ...fracture.loose_stress import LooseSolver
-from ...geometry import Floats
-from ...physics import Body, Joint, JointType, Physics
-from ..model import Breakable, Piece
-from .loose_loading import response_to
-from .overload import overload
+from .....ecs import App
+from ....fracture.loose_stress import LooseSolver
+from ....geometry import Floats
+from ....physics import Body, Joint, JointType, Physics
+from ...model import Breakable, Piece
+from ..overload import overload
+from .solving import response_to
 
 _PLACES = 33
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...fracture import BondForces
-from ...fracture.loose_stress import LooseSolver
-from ...fracture.partition import component_labels
-from ...geometry import Floats, Ints
-from ..model import Breakable
-from .overload import limits_of
+from ....fracture import BondForces
+from ....fracture.loose_stress import LooseSolver
+from ....fracture.partition import component_labels
+from ....geometry import Floats, Ints
+from ...model import Breakable
+from ..overload import limits_of
 
 _TURNS = [cmath.rect(1, math.pi * at / 8) for at in range(8)]
 _MOST_TRIED = 16

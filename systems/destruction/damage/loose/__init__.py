@@ -1,0 +1,3 @@
+"""Stress in pieces that have no anchor."""
+
+from .damaging import LooseStress as LooseStress
