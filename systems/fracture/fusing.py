@@ -56,7 +56,7 @@ class Fusion:
         self.overlaps = bool(tree.query(shapes[is_held], "dwithin", gap).size)
         is_kept = _trim(shapes, is_held, tree)
         # What a trimmed chunk would have crumbled into no longer fits it.
-        is_whole = np.isclose(shapely.area(shapes), family.chunks.area[chunks], 1e-9, 0)
+        is_whole = is_kept & np.isclose(shapely.area(shapes), family.chunks.area[chunks], 1e-9, 0)
         is_kept &= is_held | np.isin(_held_by(family, chunks), chunks[is_held & is_whole])
         self.guests: Ints = chunks[is_kept]
         """The chunks that come along."""

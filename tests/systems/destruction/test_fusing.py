@@ -234,3 +234,18 @@ def test_halves_that_are_fused_again_are_nearly_whole(weightless):
     weightless.destruction.fuse(*weightless.destruction.pieces(plank))
     weightless.step()
     assert weightless.destruction.integrity(plank) > 0.95
+
+
+def test_a_chunk_that_is_wholly_covered_takes_its_finer_levels_with_it(weightless, tmp_path):
+    a = weightless.spawn(shape={"box": (100, 100)}, body={"type": "static"}, destructible={})
+    b = weightless.spawn(
+        transform={"position": (40, 0)},
+        shape={"box": (80, 20)},
+        body={"type": "static"},
+        destructible={"pattern": "grid", "chunks": 8, "levels": (3,)},
+    )
+    weightless.destruction.fuse(a, b)
+    weightless.step()
+    weightless.save(tmp_path / "slot")
+    with Engine.from_checkpoint(tmp_path / "slot") as again:
+        assert again.physics.collider(a).area == pytest.approx(100 * 100 + 30 * 20)
