@@ -93,7 +93,7 @@ class Asset:
         for table in (vars(polygons), chunks.columns(), bonds.columns()):
             for array in table.values():
                 array.flags.writeable = False
-        self._structure: Structure | None = Structure(polygons, chunks, bonds)
+        self._structure: Structure | None = Structure(polygons, chunks, bonds, self.materials)
         self._families: weakref.WeakSet[Family] = weakref.WeakSet()
         self._support = np.flatnonzero(chunks.support)
         self._anchors = int((bonds.b == WORLD).sum())

@@ -1,13 +1,14 @@
 """From an outline and a recipe to an asset."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
 import shapely
 
 from ...psr import SceneError, record_of
-from ..geometry import Geometry, Ints, Polygons, checked, polygon, polygons_in
+from ..geometry import Geometry, Ints, Polygons, checked, polygon, solid_part
 from .anchoring import anchor_bonds, held_cells
 from .asset import Asset, InternalJoint
 from .bonding import edge_bonds
@@ -40,9 +41,14 @@ def build_asset(
 
 
 def follow_recipe(
-    outline: Geometry, recipe: Recipe, cells: Any = None, y_up: bool = False, salt: int = 0
+    outline: Geometry,
+    recipe: Recipe,
+    cells: Any = None,
+    y_up: bool = False,
+    salt: int = 0,
+    painted: Sequence[tuple[str, Geometry]] = (),
 ) -> Asset:
-    """`salt` is a second seed, for a scene's."""
+    """`salt` is a second seed, for a scene's. `painted` are materials' areas, under the regions."""
     random = np.random.default_rng([recipe.seed, salt])
     if cells is not None:
         cells = _covering(outline, cells)
@@ -55,12 +61,20 @@ def follow_recipe(
         cells = _covering(outline, held_cells(outline, recipe.anchor, width, y_up))
     else:
         cells = cells_for(outline, recipe, random)
-    tiles = [tile(zone, cells) for zone in _zones(outline, recipe.regions)]
+    plain, *zones = _zones(outline, recipe.regions)
+    for _, area in painted:
+        zones.append(solid_part(plain & area))
+        plain = solid_part(plain - area)
+    tiles = [tile(zone, cells) for zone in (plain, *zones)]
     shapes = np.concatenate(tiles)
     zone_of = np.repeat(np.arange(len(tiles)), [len(each) for each in tiles])
     support = Polygons.from_geometries(shapes)
     shapes, parents = _with_levels(shapes, recipe.levels, random)
-    names = ["", *(region.material or "" for region in recipe.regions)]
+    names = [
+        "",
+        *(region.material or "" for region in recipe.regions),
+        *(name for name, _ in painted),
+    ]
     materials = list(dict.fromkeys(names))
     material = np.resize(np.array([materials.index(name) for name in names])[zone_of], len(shapes))
     for chunk in range(len(support), len(shapes)):
@@ -97,12 +111,12 @@ def _zones(outline: Geometry, regions: tuple[Region, ...]) -> list[Geometry]:
     zones = []
     for index, region in reversed(list(enumerate(regions))):
         area = region.geometry()
-        zones.append(shapely.MultiPolygon(list(polygons_in(outline & area)[0])))
+        zones.append(solid_part(outline & area))
         if zones[-1].is_empty:
             raise FractureError(
                 f"regions: region {index} is outside the outline, or covered by a later one"
             )
-        outline = shapely.MultiPolygon(list(polygons_in(outline - area)[0]))
+        outline = solid_part(outline - area)
     return [outline, *reversed(zones)]
 
 
@@ -125,7 +139,14 @@ def _jointed(
     low, high = np.sort([zone_of[bonds.a], zone_of[bonds.b]], axis=0)
     kept, joints = np.ones(len(bonds), bool), []
     for one, other in np.unique(np.column_stack([low, high])[low != high], axis=0).tolist():
-        region = next((regions[z - 1] for z in (other, one) if z and regions[z - 1].joint), None)
+        region = next(
+            (
+                regions[z - 1]
+                for z in (other, one)
+                if 0 < z <= len(regions) and regions[z - 1].joint
+            ),
+            None,
+        )
         if region is None or region.joint is None:
             continue
         border = np.flatnonzero((low == one) & (high == other))

@@ -1,17 +1,18 @@
 """Exact cuts and craters, as replacements of chunks. Points are in the asset's coordinates."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from ...psr import Point
-from ..geometry import Floats, Geometry, Ints, Polygons, circle, polygons_in
+from ..geometry import Floats, Geometry, Ints, Polygons, circle, polygons_in, without_strips
 from .actor import Actor
 from .damage import ActorGraph
 from .tables import WORLD
+from .territory import tiled
 
 _CRATER_ERROR = 0.004
 """How far a crater's sides may stray from its circle, as a share of its radius."""
@@ -19,24 +20,24 @@ _CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
 _UNIT_CRATER = shapely.get_coordinates(circle(1.0, _CRATER_SIDES))
 _MOST_CORNERS = 48
 
+Materials = NDArray[np.bool_] | None
+"""For each of a family's materials, whether it is meant. None is all."""
+
 
 def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
     parts, _ = polygons_in(shapes)
     return list(parts[shapely.area(parts) > whole.area * 1e-10])
 
 
-def touched(actor: Actor, tool: Geometry) -> tuple[Ints, Any]:
+def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints, Any]:
     """Its chunks that a shape touches, and their polygons."""
     chunks = ActorGraph(actor).chunks_in(tool.bounds)
+    if among is not None:
+        chunks = chunks[among[actor.family.chunks.material[chunks]]]
     shapes = actor.family.structure.shapes(chunks)
     shapely.prepare(tool)
     hit = shapely.intersects(tool, shapes)
     return chunks[hit], shapes[hit]
-
-
-def _each_touched(actor: Actor, tool: Geometry) -> Iterator[tuple[int, Geometry]]:
-    chunks, shapes = touched(actor, tool)
-    return zip(chunks.tolist(), shapes, strict=True)
 
 
 def crater(center: Point, radius: float) -> Geometry:
@@ -50,17 +51,20 @@ class Carving(NamedTuple):
     """The area that each loses."""
 
 
-def carve(actor: Actor, hole: Geometry) -> Carving | None:
+def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | None:
     """Queues the removal of all that lies in `hole`. None if that is nothing."""
-    family, (chunks, shapes) = actor.family, touched(actor, hole)
+    family, (chunks, shapes) = actor.family, touched(actor, hole, among)
     areas, owners = family.chunks.area[chunks], (~shapely.covers(hole, shapes)).nonzero()[0]
-    shapes, reach = shapes[owners], math.sqrt(hole.area)
+    shapes, reach = shapes[owners], _reach(hole)
     bounds = family.chunks.bounds[chunks[owners]]
     is_large = (bounds[:, 2:] - bounds[:, :2]).max(initial=0) > 8 * reach
     if is_large or shapely.get_num_coordinates(shapes).max(initial=0) > _MOST_CORNERS:
         diced = [_diced(shape, hole) for shape in shapes]
         shapes, owners = [part for own in diced for part in own], owners.repeat([*map(len, diced)])
-    pieces, places = polygons_in(shapely.difference(shapes, hole))
+    left = shapely.difference(shapes, hole)
+    if family._has_regrown:  # whose edges may lie a rounding error from the hole's
+        left = without_strips(left, reach * 1e-9)
+    pieces, places = polygons_in(left)
     owners, sizes = owners[places], shapely.area(pieces)
     sizes *= sizes > areas[owners] * 1e-10
     lost = areas - np.bincount(owners, sizes, len(chunks))
@@ -74,13 +78,18 @@ def carve(actor: Actor, hole: Geometry) -> Carving | None:
     return Carving(chunks[is_changed], lost[is_changed])
 
 
+def _reach(hole: Geometry) -> float:
+    """About its width, though never much less than its length."""
+    return max(math.sqrt(hole.area), float(hole.length) / 16)
+
+
 def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
     """A chunk that is far larger than the hole, or has grown intricate, is halved around it.
 
     Or it would collect the corners of every crater, and each would cost more than the last.
     """
     left, top, right, bottom = shape.bounds
-    extent, reach = max(right - left, bottom - top), math.sqrt(hole.area)
+    extent, reach = max(right - left, bottom - top), _reach(hole)
     intricate = shapely.get_num_coordinates(shape) > _MOST_CORNERS and extent > reach
     if not (extent > 8 * reach or intricate) or not hole.intersects(shape):
         return [shape]
@@ -94,14 +103,15 @@ def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
     return [piece for part in parts for piece in _diced(part, hole)]
 
 
-def score(actor: Actor, start: Point, end: Point) -> bool:
+def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bool:
     """Queues the parting of every chunk along a segment, into pieces that are still bonded.
 
     Once that is processed, `bonds_along` gives the bonds to break. False if no chunk is crossed.
     """
     origin, along, across, length = _frame(start, end)
     replaced: dict[int, list[Geometry]] = {}
-    for chunk, shape in _each_touched(actor, shapely.LineString([origin, origin + along * length])):
+    chunks, crossed = touched(actor, shapely.LineString([origin, origin + along * length]), among)
+    for chunk, shape in zip(chunks.tolist(), crossed, strict=True):
         offsets = shapely.get_coordinates(shape) - origin
         sides, places = offsets @ across, offsets @ along
         slack = math.sqrt(shape.area) * 1e-7
@@ -144,6 +154,19 @@ def bonds_along(actor: Actor, start: Point, end: Point) -> Ints:
     parted = np.where(bonds.on_edge, on_line, (a * b < 0) & (bonds.b != WORLD))
     found: Ints = near[parted & (offsets @ along >= 0) & (offsets @ along <= length)]
     return found
+
+
+def dice(actor: Actor, chunks: Ints, size: float) -> None:
+    """Queues the parting of these from the rest, and of each into loose bits of about that size."""
+    family = actor.family
+    counts, bits = {}, []
+    for chunk, shape in zip(chunks.tolist(), family.structure.shapes(chunks), strict=True):
+        own = _pieces(tiled(shape, size), shape) if shape.area > 1.5 * size**2 else [shape]
+        counts[chunk] = len(own)
+        bits += own
+    bonds = [bond for chunk in counts for _, bond in family.structure.links(chunk)]
+    family._bond_health[bonds], family._unsorted = 0.0, True
+    family._replace(actor.index, counts, Polygons.from_geometries(bits), False, bits)
 
 
 def _frame(start: Point, end: Point) -> tuple[Any, Any, Any, float]:

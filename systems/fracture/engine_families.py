@@ -38,6 +38,17 @@ def may_be_cracked(family: Family) -> bool:
     return family._is_hurt
 
 
+def may_overlap(family: Family) -> bool:
+    """Whether matter has grown in it, perhaps where a loose piece's chunks lie in the asset."""
+    return family._has_regrown
+
+
+def add_material(family: Family, name: str) -> None:
+    """Gives it the next index, for what is about to be filled in."""
+    family._growable().materials += (name,)
+    family._has_regrown = True
+
+
 def queued_on(family: Family) -> dict[int, tuple[Ints, Floats]]:
     """For each actor with something queued: the bonds to be damaged, and by how much."""
     return {index: own.bond_damage() for index, own in sorted(family._orders.items())}

@@ -59,6 +59,9 @@ class Family:
         self._actors = {0: Actor(self, 0, asset._support, asset._anchors)}
         self._next_index = 1
         self._is_hurt = False
+        self._has_regrown = False
+        """Once it has, chunks of different actors may overlap."""
+        self._compactions = 0
         self._unsorted = not asset._connected
         self._orders: dict[int, Orders] = {}
         self._busy: set[int] = set()
@@ -143,7 +146,7 @@ class Family:
         return self._climb(chunks, until_held=False)
 
     def forebears(self, chunks: NDArray[np.integer]) -> Ints:
-        """The asset's support chunk that each was once part of, before any replacing."""
+        """The asset's support chunk that each lies in. Below 0 for matter outside them all."""
         found: Ints = self.structure.forebear[self.supports(chunks)]
         return found
 
@@ -254,12 +257,17 @@ class Family:
         """Each chunk in `counts` by so many of `added`, which have been checked."""
         orders, first = self._orders_for(actor), len(self.chunks)
         if added is not None:
-            forebears = self.forebears(np.array(list(counts))).repeat(list(counts.values()))
-            self._growable().add_chunks(added, forebears, shapes)
-            self._labels = appended(self._labels, np.full(len(added), -1))
-            self._chunk_health = appended(self._chunk_health, np.ones(len(added)))
+            olds = np.array(list(counts)).repeat(list(counts.values()))
+            self._add_chunks(added, self.forebears(olds), self.chunks.material[olds], shapes)
         for chunk, count in counts.items():
             orders.replacements[chunk] = Replacement(range(first, first := first + count), bonded)
+
+    def _add_chunks(
+        self, polygons: Polygons, forebears: Ints, materials: Ints, shapes: Iterable[Geometry]
+    ) -> None:
+        self._growable().add_chunks(polygons, forebears, materials, shapes)
+        self._labels = appended(self._labels, np.full(len(polygons), -1))
+        self._chunk_health = appended(self._chunk_health, np.ones(len(polygons)))
 
     def join(
         self,

@@ -23,7 +23,8 @@ def save_family(family: Family) -> Plain:
 
 def save_as_it_stands(family: Family) -> Plain:
     """Without what is queued."""
-    return _save(family, np.arange(len(family.chunks)), np.arange(len(family.bonds)))
+    data = _save(family, np.arange(len(family.chunks)), np.arange(len(family.bonds)))
+    return data | ({"compactions": family._compactions} if family._compactions else {})
 
 
 class LivingChunks:
@@ -53,7 +54,7 @@ class LivingChunks:
 
 def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
     asset, structure = family.asset, family.structure
-    data = {
+    data: Plain = {
         "bond_health": family._bond_health[bonds],
         "chunk_health": family._chunk_health[chunks],
         "actors": family._labels[chunks],
@@ -65,6 +66,8 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
             if joint.internal is not None and all(joint.actors)
         ],
     }
+    if family._has_regrown:
+        data["fillings"] = list(structure.materials[len(asset.materials) :])
     if len(grown := chunks[len(asset.chunks) :]):
         added = structure.bonds.rows(bonds[len(asset.bonds) :])
         a, b = (
@@ -75,6 +78,8 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
             "forebears": structure.forebear[grown],
             "bonds": added.columns() | {"a": a, "b": b},
         }
+        if family._has_regrown:  # or each is of its forebear's
+            data["grown"]["materials"] = structure.chunks.material[grown]
     return data
 
 
@@ -96,11 +101,19 @@ def load_family(asset: Asset, data: Plain, registry: Registry | None = None) -> 
 
 def advance_family(family: Family, data: Plain) -> None:
     """Brings a family that has no joints to a later state of itself."""
+    if data.get("compactions", 0) != family._compactions:  # its numbers have changed
+        family._structure, family._compactions = family.asset.structure, data.get("compactions", 0)
+    family._has_regrown = "fillings" in data
+    if data.get("fillings"):
+        family._growable().materials = (*family.asset.materials, *data["fillings"])
     if grown := data.get("grown"):
         polygons, bonds = Polygons(**grown["polygons"]), Bonds(**grown["bonds"])
         new = np.arange(len(family.chunks) - len(family.asset.chunks), len(polygons))
         if len(new):
-            family._growable().add_chunks(polygons.select(new), grown["forebears"][new])
+            forebears = grown["forebears"][new]
+            is_given = "materials" in grown
+            materials = grown["materials"][new] if is_given else family.chunks.material[forebears]
+            family._growable().add_chunks(polygons.select(new), forebears, materials)
         new = np.arange(len(family.bonds) - len(family.asset.bonds), len(bonds))
         family._growable().add_bonds(bonds.rows(new))
     labels, health = np.array(data["actors"], np.int64), np.array(data["bond_health"], float)
@@ -121,12 +134,17 @@ def advance_family(family: Family, data: Plain) -> None:
 def check_family(asset: Asset, data: Plain) -> None:
     """For data from outside. Raises `ValueError`, or what data of the wrong form leads to."""
     support, a, b = asset.chunks.support, asset.bonds.a, asset.bonds.b
+    fillings = data.get("fillings", [])
+    if not (type(fillings) is list and all(type(name) is str and name for name in fillings)):
+        raise ValueError("a family's materials are not names")
     if "grown" in data:
         grown = data["grown"]
+        materials = grown.get("materials", np.zeros(len(grown["forebears"]), np.int64))
         polygons, forebears = checked_polygons(grown["polygons"]), grown["forebears"]
         added = Bonds(**checked_columns(grown["bonds"], len(grown["bonds"]["a"])))
-        if forebears.shape != (len(polygons),) or not (
-            _are_below(forebears, 0, len(support))
+        if {forebears.shape, materials.shape} != {(len(polygons),)} or not (
+            _are_below(forebears, -(2**62) if "materials" in grown else 0, len(support))
+            and _are_below(materials, 0, len(asset.materials) + len(fillings))
             and _are_below(added.a, 0, len(support) + len(polygons))
             and _are_below(added.b, WORLD, len(support) + len(polygons))
             and (added.length > 0).all()

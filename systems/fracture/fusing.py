@@ -90,7 +90,7 @@ class Fusion:
             np.append(one.structure.shapes(self.hosts), self._shapes)
         )
         labels = np.append(ours.labels, np.where(theirs.labels < 0, -1, self._host.index))
-        materials = other.chunks.material[self.guests] + len(one.asset.materials)
+        materials = other.chunks.material[self.guests] + len(one.structure.materials)
         materials = np.append(one.chunks.material[self.hosts], materials)
         chunks = measured(polygons, np.append(ours.parents, theirs.parents), labels >= 0, materials)
         stays, turned = Placement(0, 0), self._placement
@@ -106,7 +106,7 @@ class Fusion:
             chunks,
             bonds.rows(np.arange(len(bonds))),
             joints,
-            [*one.asset.materials, *guest_materials],
+            [*one.structure.materials, *guest_materials],
         )
         healths = one._chunk_health[self.hosts], other._chunk_health[self.guests]
         data = {

@@ -64,7 +64,7 @@ def apply(actor: "Actor", replacements: dict[int, Replacement]) -> Growth:
         labels[chunk] = -1
         for piece in replacement.pieces:
             labels[piece], chunk_health[piece] = actor.index, chunk_health[chunk]
-    _move_joints(actor, replacements)
+    move_joints(actor, replacements)
     return growth
 
 
@@ -81,7 +81,7 @@ def _new_bonds(
     on_edge = structure.bonds.on_edge.data
     for pair, bond in sorted(old.items(), key=itemgetter(1)):
         if pair[0] == WORLD and on_edge[bond]:
-            heirs = _along_anchor(family, structure.bonds.rows([bond]), heirs_of[pair[1]])
+            heirs = along_anchor(family, structure.bonds.rows([bond]), heirs_of[pair[1]])
         elif not on_edge[bond] and bond not in carried:
             heirs = _nearest_heirs(family, structure.bonds.rows([bond]), replacements)
         else:
@@ -128,7 +128,7 @@ def _among_all(
     return found.rows(rows), carried
 
 
-def _along_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
+def along_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     """Each piece holds on by the stretch of the anchored side that it has."""
     polygons, origin, normal = family.structure.polygons, anchor.centroid[0], anchor.normal[0]
     along, half = normal[::-1] * [-1, 1], anchor.length[0] / 2
@@ -170,7 +170,7 @@ def _nearest(family: "Family", chunks: range, point: object) -> tuple[int, float
     return chunks[distances.argmin()], float(distances.min())
 
 
-def _move_joints(actor: "Actor", replacements: dict[int, Replacement]) -> None:
+def move_joints(actor: "Actor", replacements: dict[int, Replacement]) -> None:
     """An end whose point was carved away stays on the retired chunk, and so is lost."""
     family = actor.family
     for joint in actor.joints:

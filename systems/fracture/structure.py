@@ -1,6 +1,7 @@
 """The geometry and graph that an asset shares with its families, and that a family may grow."""
 
 import copy
+import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -21,13 +22,32 @@ def measured(
     return Chunks(parent, support, material, *polygons.measure(), polygons.bounds())
 
 
+def _around(boxes: Floats) -> tuple[float, float, float, float]:
+    (left, top), (right, bottom) = (
+        boxes[:, :2].min(axis=0).tolist(),
+        boxes[:, 2:].max(axis=0).tolist(),
+    )
+    return left, top, right, bottom
+
+
 class Structure:
-    def __init__(self, polygons: Polygons, chunks: Chunks, bonds: Bonds) -> None:
+    def __init__(
+        self,
+        polygons: Polygons,
+        chunks: Chunks,
+        bonds: Bonds,
+        materials: tuple[str, ...],
+        ready_shapes: NDArray[Any] | None = None,
+    ) -> None:
+        self.materials = materials
+        """The names that `chunks.material` indexes: the asset's, and any that filling has added."""
         self.polygons = polygons
         self.chunks = chunks
         self.bonds = bonds
         self.forebear: Ints = np.arange(len(chunks))
-        """For a chunk that replaced another, the asset's chunk that it comes from."""
+        """For a chunk that was made later, the asset's chunk that it lies in. Below 0 for none."""
+        self.box = _around(chunks.bounds)
+        """Around all the chunks that it has had."""
         self._bond_boxes = self._boxes_of(bonds)
         self._bond_index = BoxIndex(self._bond_boxes)
         self._chunk_index = BoxIndex(chunks.bounds)
@@ -47,8 +67,10 @@ class Structure:
         self._convex: dict[int, list[Ring]] = {}
         self._grown_convex: dict[int, list[Ring]] = {}
         self._shapes: dict[int, Geometry] = {}
-        is_small = len(chunks) <= _SHAPES_AHEAD
-        self._ready_shapes = polygons.geometries(np.arange(len(chunks) if is_small else 0))
+        if ready_shapes is None:
+            is_small = len(chunks) <= _SHAPES_AHEAD
+            ready_shapes = polygons.geometries(np.arange(len(chunks) if is_small else 0))
+        self._ready_shapes = ready_shapes
 
     def _boxes_of(self, bonds: Bonds) -> Floats:
         """Around each bond's centroid and the centroids that it joins."""
@@ -124,7 +146,18 @@ class Structure:
         forked._grown_links, forked._grown_convex, forked._shapes = {}, {}, {}
         return forked
 
-    def add_chunks(self, polygons: Polygons, forebears: Ints, shapes: Iterable[Any] = ()) -> None:
+    def with_only(self, chunks: Ints, bonds: Ints) -> "Structure":
+        """Another with these rows, in their order. They include all of the asset's."""
+        kept = self.bonds.rows(bonds)
+        a, b = (np.where(end == WORLD, WORLD, chunks.searchsorted(end)) for end in (kept.a, kept.b))
+        tables = self.chunks.rows(chunks), dataclasses.replace(kept, a=a, b=b)
+        made = Structure(self.polygons.select(chunks), *tables, self.materials, self._ready_shapes)
+        made.forebear = self.forebear[chunks]
+        return made
+
+    def add_chunks(
+        self, polygons: Polygons, forebears: Ints, material: Ints, shapes: Iterable[Any] = ()
+    ) -> None:
         """They are support chunks with neither parent nor children."""
         own, count = self.polygons, len(self.chunks)
         self._shapes.update(enumerate(shapes, count))
@@ -133,9 +166,10 @@ class Structure:
             appended(own.ring_starts, polygons.ring_starts[1:] + len(own.points)),
             appended(own.starts, polygons.starts[1:] + own.starts[-1]),
         )
-        roots, material = np.full(len(polygons), -1), self.chunks.material[forebears]
+        roots = np.full(len(polygons), -1)
         self.forebear = appended(self.forebear, forebears)
         self.chunks = self.chunks.followed_by(measured(polygons, roots, roots < 0, material))
+        self.box = _around(np.concatenate([[self.box], self.chunks.bounds[count:]]))
         self._chunk_index.extend(self.chunks.bounds, count)
 
     def add_bonds(self, bonds: Bonds) -> None:

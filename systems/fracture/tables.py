@@ -51,7 +51,7 @@ class Chunks(_Table):
     """-1 for a root."""
     support: NDArray[np.bool_]
     material: Ints
-    """An index into the asset's `materials`."""
+    """An index into the asset's `materials`, or past their end for what an engine filled in."""
     area: Floats
     centroid: Floats
     second_moment: Floats

@@ -17,6 +17,7 @@ from .merging import (
     thick_parts as thick_parts,
     united as united,
     without_hairlines as without_hairlines,
+    without_strips as without_strips,
 )
 from .outlines import (
     MAX_COORDINATE as MAX_COORDINATE,
@@ -30,8 +31,14 @@ from .outlines import (
     moved as moved,
     polygon as polygon,
     polygons_in as polygons_in,
+    solid_part as solid_part,
 )
 from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
 from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
 from .sampling import Scatterer as Scatterer
-from .tracing import MAX_PIXELS as MAX_PIXELS, trace as trace, trace_labels as trace_labels
+from .tracing import (
+    MAX_PIXELS as MAX_PIXELS,
+    patches_of as patches_of,
+    trace as trace,
+    trace_labels as trace_labels,
+)

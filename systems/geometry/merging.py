@@ -7,6 +7,7 @@ in silence.
 import contextlib
 from typing import Any
 
+import numpy as np
 import shapely
 
 from .convex import Ring, area_of, parts_of_island, rings_of
@@ -30,6 +31,16 @@ def united(shapes: Any, grid: float) -> Geometry:
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:
     islands = [island for island, _ in _islands(geometry, grid)]
     return islands[0] if len(islands) == 1 else shapely.MultiPolygon(islands)
+
+
+def without_strips(shapes: Any, width: float) -> Any:
+    """An array of shapes, without what is thinner than `width`, even if both its ends are held."""
+    shapes = np.array(shapes, object)
+    for at in np.flatnonzero(shapely.minimum_clearance(shapes) < width).tolist():
+        opened = shapes[at].buffer(-width, join_style="mitre").buffer(width, join_style="mitre")
+        if abs(opened.area - shapes[at].area) < width * shapes[at].length:
+            shapes[at] = opened
+    return shapes
 
 
 def thick_parts(geometry: Geometry, grid: float) -> list[Ring]:

@@ -115,6 +115,13 @@ def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     return parts[solid], owners[solid]
 
 
+def solid_part(geometry: Any) -> Geometry:
+    """Without the lines and points that the result of a set operation may have."""
+    if isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
+        return geometry
+    return shapely.MultiPolygon(list(polygons_in(geometry)[0]))
+
+
 def mended(geometry: Geometry) -> Geometry:
     """Buffering and simplifying now and then leave a ring that touches or crosses itself."""
     if geometry.is_valid:

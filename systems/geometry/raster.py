@@ -33,6 +33,10 @@ class Window(NamedTuple):
         (a, b, c, d), (e, f, g, h) = self, other
         return Window(a if a > e else e, b if b > f else f, c if c < g else g, d if d < h else h)
 
+    def joined(self, other: "Window") -> "Window":
+        """The smallest that holds both."""
+        return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
     def slices_in(self, outer: "Window") -> tuple[slice, slice]:
         return (
             slice(self.top - outer.top, self.bottom - outer.top),

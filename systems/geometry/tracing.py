@@ -32,14 +32,18 @@ def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
 
 def trace_labels(labels: ArrayLike, tolerance: float = 1.0) -> NDArray[Any]:
     """A polygon for each connected patch of one non-zero label. Neighbours still fit exactly."""
+    return patches_of(labels, tolerance)[0]
+
+
+def patches_of(labels: ArrayLike, tolerance: float = 1.0) -> tuple[NDArray[Any], NDArray[Any]]:
+    """As `trace_labels`, with the label of each."""
     values = _checked(np.asarray(labels), tolerance)
     faces = _faces(values, keep_empty=True)
     if not values.any():
         raise GeometryError("the label image is empty: it has no painted pixel")
-    painted = _values_at(values, faces) != 0
+    found = _values_at(values, faces)
     smooth = shapely.coverage_simplify(faces, tolerance * 1.5, simplify_boundary=False)
-    cells: NDArray[Any] = _centred(smooth[painted], values)
-    return cells
+    return _centred(smooth[found != 0], values), found[found != 0]
 
 
 def _checked(pixels: NDArray[Any], tolerance: float) -> NDArray[Any]:
