@@ -6,6 +6,8 @@ materials:
     elasticity: 0.05
     color: "#9a968e"
     look: stone
+    hardness: 4
+    repose: 40
     threshold: 9e5
     toughness: 11000
     blast_resistance: 0.4
@@ -23,6 +25,8 @@ materials:
     elasticity: 0.05
     color: "#b1b3b0"
     look: concrete
+    hardness: 5
+    repose: 40
     threshold: 1.4e6
     toughness: 18000
     blast_resistance: 0.5
@@ -37,6 +41,7 @@ materials:
     elasticity: 0
     color: "#80593a"
     look: dirt
+    hardness: 1
     threshold: 6e5
     toughness: 6000
     blast_resistance: 0.25
@@ -52,6 +57,8 @@ materials:
     elasticity: 0.15
     color: "#c2935a"
     look: wood
+    hardness: 2
+    repose: null
     threshold: 4e5
     toughness: 3000
     blast_resistance: 0.25
@@ -67,6 +74,8 @@ materials:
     elasticity: 0.1
     color: "#a9dbe6c0"
     look: glass
+    hardness: 3
+    repose: null
     threshold: 1.5e4
     toughness: 150
     blast_resistance: 0.08
@@ -82,6 +91,8 @@ materials:
     elasticity: 0.05
     color: "#c4e4f5"
     look: ice
+    hardness: 1.5
+    repose: 25
     threshold: 6e4
     toughness: 600
     blast_resistance: 0.15
@@ -98,6 +109,8 @@ materials:
     elasticity: 0.2
     color: "#7f8b99"
     look: metal
+    hardness: 8
+    repose: null
     threshold: 5e6
     toughness: 80000
     blast_resistance: 0.8

@@ -103,12 +103,14 @@ if TYPE_CHECKING:
     )
     from .systems.destruction import (
         BlastEvent as BlastEvent,
+        BuriedEvent as BuriedEvent,
         Cause as Cause,
         CutEvent as CutEvent,
         DestroyedEvent as DestroyedEvent,
         Destructible as Destructible,
         Destruction as Destruction,
         ExplosionEvent as ExplosionEvent,
+        FillEvent as FillEvent,
         Piece as Piece,
         Rubble as Rubble,
         SplitEvent as SplitEvent,
@@ -159,8 +161,8 @@ _NAMES_BY_HOME = {
     ".systems.control": "Armoury BeamEvent Brood Clock Cutter DeathEvent DriveCommand "
     "Drivetrain Drop Explosive FireEvent Footing FuelTank Gun HurtEvent "
     "Input Match MatchEvent Occupancy Referee TriggerEvent Vitals Weapon",
-    ".systems.destruction": "BlastEvent Cause CutEvent DestroyedEvent Destructible Destruction "
-    "ExplosionEvent Piece Rubble SplitEvent Stress",
+    ".systems.destruction": "BlastEvent BuriedEvent Cause CutEvent DestroyedEvent Destructible "
+    "Destruction ExplosionEvent FillEvent Piece Rubble SplitEvent Stress",
     ".systems.images": "Color Sprite",
     ".systems.materials": "Material",
     ".systems.particles": "Cloud Emitter Force Particles ParticleSystem",

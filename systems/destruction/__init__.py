@@ -1,20 +1,25 @@
 """Joins physics and fracture: contacts become damage, and splits become bodies."""
 
-from ..fracture.engine_families import may_be_cracked as may_be_cracked
+from ..fracture.engine_families import may_be_cracked as may_be_cracked, may_overlap as may_overlap
 from .damage import Stress as Stress
 from .debris import PieceDamage as PieceDamage
 from .model import (
     BlastEvent as BlastEvent,
     Breakable as Breakable,
+    BuriedEvent as BuriedEvent,
     Cause as Cause,
     CutEvent as CutEvent,
     DestroyedEvent as DestroyedEvent,
     Destructible as Destructible,
     DestructibleKeywords as DestructibleKeywords,
     ExplosionEvent as ExplosionEvent,
+    FillEvent as FillEvent,
+    Marks as Marks,
     Piece as Piece,
     Rubble as Rubble,
     SplitEvent as SplitEvent,
+    stones_of as stones_of,
 )
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
+from .terrain import first_harder as first_harder

@@ -9,10 +9,12 @@ from ..physics import PLACEMENT, Body, Collider, Joint, Shape
 from .families import MirroredFamilies
 from .model import (
     BlastEvent,
+    BuriedEvent,
     CutEvent,
     DestroyedEvent,
     Destructible,
     ExplosionEvent,
+    FillEvent,
     Piece,
     SplitEvent,
 )
@@ -21,6 +23,8 @@ from .service import Destruction
 _EVENTS = {
     "split": SplitEvent,
     "cut": CutEvent,
+    "fill": FillEvent,
+    "buried": BuriedEvent,
     "destroyed": DestroyedEvent,
     "explosion": ExplosionEvent,
     "blast": BlastEvent,
@@ -80,6 +84,8 @@ def destruction_plugin(app: App) -> None:
     app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=-18)
     app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
+    crumbler = destruction._crumbler
+    app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
     app.watch(Joint, added=destructibles.fit_to_joint, order=-7)
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")

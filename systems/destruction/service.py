@@ -1,34 +1,49 @@
 """`engine.destruction`: queued damage, and the three phases that turn it into pieces."""
 
+import os
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
+
+import pygame
 
 from ...ecs import App
 from ...ecs.tick import recorded
 from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
+from ..fracture.compacting import compact
+from ..geometry import Geometry
+from ..images import Images
 from ..physics import Physics, aftermath_of
 from .damage import BlastOcclusion, Damager, Stress, push
 from .debris import PieceDamage
 from .families import DestructibleIndex
 from .model import (
     ORDERS,
+    AreaLike,
     Breakable,
     Carve,
+    CarveArea,
     Cause,
     DamageCause,
     DamageCauses,
     DamageQueue,
     Explosion,
+    Fill,
     Fuse,
     Hit,
     Order,
+    Paint,
     Piece,
+    Repair,
     Shatter,
     Slice,
+    read_area,
     tags_of,
 )
-from .pieces import Breaker, Cuts, Fuser, ImpactCracks
+from .pieces import Breaker, Cuts, Fuser, ImpactCracks, between, drop_bare_tiles, paint
+from .terrain import Crumbler, Filler, material_at
+
+_LARGEST_DECAL = 2048 * 2048
 
 
 class Destruction:
@@ -36,7 +51,11 @@ class Destruction:
 
     `only` is an id, a name or a tag: just that, and its pieces, are affected. `by` is the entity
     that events name as the cause. `damaged_by` asks for its tags, and for any `tags` given; with
-    neither, the damage is the game's own and always counts.
+    neither, the damage is the game's own and always counts. With a `power`, materials of a greater
+    `hardness` are spared.
+
+    An area is in the world: a list of points, a Rect, `(mask_or_surface, topleft)`, or a mapping
+    such as `{"circle": 30, "at": [x, y]}`.
     """
 
     def __init__(self, app: App) -> None:
@@ -49,6 +68,8 @@ class Destruction:
         self._cuts = Cuts(app, self._destructibles, self._breaker)
         self._cracks = ImpactCracks(app, self._destructibles.breakables, self._breaker)
         self._fuser = Fuser(app, self._destructibles, self._breaker)
+        self._filler = Filler(app, self._destructibles, self._breaker)
+        self._crumbler = Crumbler(app, self._destructibles, self._breaker, self._filler)
         self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
@@ -73,13 +94,14 @@ class Destruction:
         only: int | str | None = None,
         by: int | None = None,
         tags: Iterable[str] = (),
+        power: float | None = None,
     ) -> None:
         """Damage and a push, in full within a quarter of `radius` and fading to none at it.
 
         With `shielded`, what is behind another body is spared.
         """
         size = {"point": point, "radius": radius, "damage": damage, "impulse": impulse}
-        self._queue(Explosion, only, by, tags, **size, shielded=shielded)
+        self._queue(Explosion, only, by, tags, **size, shielded=shielded, power=power)
 
     @recorded
     def hit(
@@ -96,10 +118,16 @@ class Destruction:
 
     @recorded
     def slice(
-        self, start: Point, end: Point, *, only: int | str | None = None, by: int | None = None
+        self,
+        start: Point,
+        end: Point,
+        *,
+        only: int | str | None = None,
+        by: int | None = None,
+        power: float | None = None,
     ) -> None:
         """An exact cut. What it does not go right through still holds by the rest."""
-        self._queue(Slice, only, by, start=start, end=end)
+        self._queue(Slice, only, by, start=start, end=end, power=power)
 
     @recorded
     def carve(
@@ -110,9 +138,69 @@ class Destruction:
         only: int | str | None = None,
         by: int | None = None,
         tags: Iterable[str] = (),
+        power: float | None = None,
     ) -> None:
         """A round crater."""
-        self._queue(Carve, only, by, tags, point=point, radius=radius)
+        self._queue(Carve, only, by, tags, point=point, radius=radius, power=power)
+
+    @recorded
+    def carve_area(
+        self,
+        area: AreaLike,
+        *,
+        only: int | str | None = None,
+        by: int | None = None,
+        tags: Iterable[str] = (),
+        power: float | None = None,
+    ) -> None:
+        """A hole of any shape."""
+        self._queue(CarveArea, only, by, tags, area=self._area(area), power=power)
+
+    @recorded
+    def fill(
+        self, area: AreaLike, into: int, material: str | None = None, *, by: int | None = None
+    ) -> None:
+        """Adds matter to a destructible where it has none, and leaves room for other bodies.
+
+        By default it is of the entity's own material. What touches nothing follows `islands`.
+        """
+        self._piece(into)
+        self._filler.check(into, shape := self._area(area))
+        fields = {"area": shape, "into": into, "material": material}
+        self._queue(Fill, None, by, **fields)
+
+    @recorded
+    def repair(self, entity: int, area: AreaLike = None, *, by: int | None = None) -> None:
+        """Mends its cracks, and grows back what its original had: in an area, or everywhere."""
+        self._piece(entity)
+        shape = None if area is None else self._area(area)
+        self._queue(Repair, None, by, entity=entity, area=shape)
+
+    @recorded
+    def paint(
+        self,
+        image: pygame.Surface | str | os.PathLike[str],
+        topleft: Point,
+        *,
+        only: int | str | None = None,
+    ) -> None:
+        """Puts a decal on all that can break under it. It goes with the pieces."""
+        given = record_of(Paint).parse({"image": image}).image
+        pixels = self._app.service(Images).pixels(given, self._app.root)
+        height, width, _ = pixels.rgba.shape
+        if not 0 < width * height <= _LARGEST_DECAL:
+            raise SceneError(
+                f"image: it is {width}x{height}, and a decal has 1 to {_LARGEST_DECAL:,} pixels"
+            )
+        self._queue(Paint, only, None, image=pixels, topleft=topleft)
+
+    def material_at(self, point: Point) -> str | None:
+        """The name of the material at a point, now. None for air, and for a body that has none."""
+        return material_at(self._app, self._destructibles.breakables, point)
+
+    def _area(self, area: AreaLike) -> Geometry:
+        physics = self._physics
+        return read_area(area, 1 / physics.pixels_per_unit, physics.is_y_up(self._app.settings))
 
     @recorded
     def shatter(self, entity: int, *, by: int | None = None) -> None:
@@ -128,7 +216,7 @@ class Destruction:
         """
         for entity in (a, b):
             self._piece(entity)
-        shift, angle = placement = self._fuser.placement(a, b)
+        shift, angle = placement = between(self._app, a, b)
         self._fuser.plan(a, b, placement)
         self._queue(Fuse, None, None, a=a, b=b, shift=(shift.real, shift.imag), angle=angle)
 
@@ -148,6 +236,8 @@ class Destruction:
                 self._app.path(only)  # refuses an entity that is not there
         fields["only_tag" if isinstance(only, str) else "only_entity"] = only
         order: Order = record_of(cls).parse(fields | {"by": by, "tags": tags})
+        if isinstance(order, Fill):
+            self._physics.material(order.material)  # refuses an unknown one
         blamed = tags_of(self._app, order.by).union(order.tags or ())
         order.tags = tuple(sorted(blamed)) if blamed or by is not None else None
         self._state.orders.append(order)
@@ -257,14 +347,16 @@ class Destruction:
                     self._breaker.process(self._destructibles.breakables[source])
                 self._breaker.apply(causes)
             for order, _cover in orders:
-                if isinstance(order, Slice | Carve):
-                    self._cuts.cut(order)
+                self._reshape(order)
             self._breaker.move_joints()
             self._fuser.fuse([order for order, _ in orders if isinstance(order, Fuse)])
         for order, cover in orders:
             if isinstance(order, Explosion) and order.impulse:
                 push(app, order, cover, self._breaker.ways_out)
         self._breaker.ways_out.clear()
+        self._crumbler.run(list(aftermath_of(self._physics).crushed))
+        for breakable in self._breaker.take_regrown():
+            self._compact(breakable)
         if due := sorted({*self._destructibles.cleanup.due(), *self._crushed()}):
             for breakable in filter(None, map(self._destructibles.breakables.get, due)):
                 self._breaker.destroy(
@@ -274,15 +366,29 @@ class Destruction:
         self._breaker.strike_the_gone()
         self._destructibles.dust.throw()
 
+    def _reshape(self, order: Order) -> None:
+        if isinstance(order, Slice | Carve | CarveArea):
+            self._cuts.cut(order)
+        elif isinstance(order, Fill):
+            self._filler.fill(order.into, order.area, order.material, order.by)
+        elif isinstance(order, Repair):
+            self._filler.repair(order.entity, order.area, order.by)
+        elif isinstance(order, Paint):
+            for painted in paint(self._app, order, self._destructibles.breakables):
+                self._app.mark_changed(painted.breakable.source)
+                self._breaker.show(painted)
+
+    def _compact(self, breakable: Breakable) -> None:
+        if not breakable.family.released and (living := compact(breakable.family)):
+            self._destructibles.structures.renumber(breakable.source, living.bonds)
+            drop_bare_tiles(breakable)
+
     def _crushed(self) -> list[int]:
         """Debris that something heavy has left no room turns to dust."""
         app, crushed = self._app, aftermath_of(self._physics).crushed
         pieces = {entity: own for entity in crushed if (own := app.try_component(entity, Piece))}
         for entity, piece in pieces.items():
-            breakable = self._destructibles.breakables[piece.source]
-            chunks = breakable.family.actor(piece.actor).chunk_array
-            starts, ends, _ = breakable.family.structure.polygons.select(chunks).edges()
-            self._destructibles.dust.along(breakable, int(chunks[0]), starts, ends, entity)
+            self._destructibles.dust.around(self._destructibles.breakables[piece.source], entity)
         return list(pieces)
 
     def settle_in(self, entity: int) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from ...psr import Vec2, param
+from ...psr import REQUIRED, Vec2, param
 from ...psr.scalars import Defined, File
 from ..images import Color, Image
 
@@ -16,7 +16,7 @@ MaterialName = Annotated[str, Defined("materials")]
 class Debris:
     """Particles that a material throws where it breaks."""
 
-    draw: Literal["points", "streaks", "discs"] = param("discs")
+    draw: Literal["points", "streaks", "discs", "puffs"] = param("discs")
     amount: float = param(0.15, "For each unit of broken length.", unit="1/px", min=0, max=1e6)
     speed: float = param(50.0, "The standard deviation.", unit="px/s", min=0, max=1e6)
     drag: float = param(0.0, unit="1/s", min=0)
@@ -31,6 +31,14 @@ class Debris:
     def __post_init__(self) -> None:
         if not (self.sizes and self.alphas):
             raise ValueError("sizes and alphas each need at least one value")
+
+
+@dataclass(frozen=True)
+class Band:
+    """A stripe of colour just inside an edge."""
+
+    color: Color = param(REQUIRED, "It may be translucent.")
+    width: float = param(4.0, unit="px", above=0, max=32)
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,16 @@ class Material:
         min=1e-4,
         max=1e3,
     )
+    hardness: float = param(1.0, "A cut with less `power` spares it.", min=0, max=math.inf)
+    repose: float | None = param(
+        35.0,
+        "The slope at which it piles, with `islands: crumble`. With none, it falls in one piece.",
+        unit="°",
+        min=10,
+        max=75,
+    )
+    rim: Band | None = param(None, "Along the edges where it has been cut.")
+    top: Band | None = param(None, "Along the top that it started with, as grass or snow is.")
 
     def in_units(self, pixels: float) -> "Material":
         """For a world whose unit is that many pixels. Stress is the same in any unit of length."""

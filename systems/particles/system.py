@@ -30,8 +30,8 @@ class ParticleSystem:
         max=1e4,
     )
     size_spread: float = param(0.0, "A share of it, either way.", min=0, max=1)
-    draw: Literal["points", "streaks", "discs", "sprites"] = param(
-        "points", "A point is one pixel."
+    draw: Literal["points", "streaks", "discs", "puffs", "sprites"] = param(
+        "points", "A point is one pixel, and a puff is a billow of smoke or fire."
     )
     image: Image | None = param(None, "For sprites. The colour tints it.")
     additive: bool = param(False, "Adds its light to what is behind.")

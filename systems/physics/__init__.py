@@ -40,8 +40,11 @@ from .space import (
     RayHit as RayHit,
     body_or_ground as body_or_ground,
     center_of_mass as center_of_mass,
+    corners_of as corners_of,
     is_ghost as is_ghost,
     note_pieces as note_pieces,
+    solid_hits_along as solid_hits_along,
+    solid_shapes_in as solid_shapes_in,
     world_points as world_points,
 )
 from .stepper import IMPACT_SPEED as IMPACT_SPEED

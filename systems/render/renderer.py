@@ -1,6 +1,7 @@
 """Draws a world, layer by layer."""
 
 import functools
+import itertools
 from collections.abc import Callable, Container, Iterable
 from typing import Any
 
@@ -10,12 +11,12 @@ from ...ecs import App, Handle, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
-from ..destruction import Destruction, Piece, PieceDamage
+from ..destruction import Destructible, Destruction, Piece, PieceDamage
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
 from .debug import PAINTERS, Overlay, draw_notice
-from .drawing import DrawList, ParticlePainter, SpriteSync, draw_joint, drawn_joints
+from .drawing import BackWallList, DrawList, ParticlePainter, SpriteSync, draw_joint, drawn_joints
 from .frame import Camera, View
 
 _OVERLAYS = Many(Choice(list(Overlay)))
@@ -31,14 +32,15 @@ class Renderer:
         """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
         self._app = app
         self._draw_list = DrawList(app)
-        self._draw_lists = [self._draw_list]
+        self._back_walls = BackWallList(app)
+        self._draw_lists = [self._draw_list, self._back_walls]
         self._particles = ParticlePainter(app)
         self._painters: dict[object, tuple[int, Callable[[pygame.Surface, Camera], object]]] = {}
 
     @property
     def memory_used(self) -> int:
         """Bytes of cached art and turned copies."""
-        return self._draw_list.held_bytes()
+        return self._draw_list.held_bytes() + self._back_walls.held_bytes()
 
     def add_painter(
         self, paint: Callable[[pygame.Surface, Camera], object], layer: int = 0
@@ -56,23 +58,23 @@ class Renderer:
         """See `Engine.fill_group`."""
         if not hasattr(group, "add"):
             raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
-        app, draw_list = self._app, DrawList(self._app, is_lazy=True)
-        sync = SpriteSync(app, draw_list, group)
-        for entity, _ in app.query(Transform):
+        app, lists = self._app, [cls(self._app, is_lazy=True) for cls in (BackWallList, DrawList)]
+        sync = SpriteSync(app, lists, group)
+        for (entity, _), draw_list in itertools.product(app.query(Transform), lists):
             draw_list.touch(entity)
-        self._draw_lists.append(draw_list)
+        self._draw_lists += lists
 
         def refresh(*_: object) -> None:
             sync.refresh()
-            if draw_list.frame % _TRIM_EVERY == 0:
-                draw_list.trim(self.memory_limit)
+            self._trim(lists)
 
         refresh()
         handle = app.on(TickEndEvent, refresh, order=-1)
 
         def stop() -> None:
             handle.disconnect()
-            self._draw_lists.remove(draw_list)
+            for draw_list in lists:
+                self._draw_lists.remove(draw_list)
             sync.close()
 
         return Handle(stop)
@@ -94,7 +96,8 @@ class Renderer:
         app, view = self._app, View.of(self._app, surface, camera)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
-            for layer, _, blits in self._draw_list.blits(view)
+            for draw_list in (self._draw_list, self._back_walls)
+            for layer, _, blits in draw_list.blits(view)
         ]
         jobs += [
             (layer, functools.partial(draw_joint, app, view, joint, color))
@@ -114,8 +117,12 @@ class Renderer:
             PAINTERS[overlay](app, view)
         if app.reload_error is not None:
             draw_notice(surface, str(app.reload_error))
-        if self._draw_list.frame % _TRIM_EVERY == 0:
-            self._draw_list.trim(self.memory_limit)
+        self._trim([self._draw_list, self._back_walls])
+
+    def _trim(self, lists: list[DrawList]) -> None:
+        for draw_list in lists:
+            if draw_list.frame % _TRIM_EVERY == _TRIM_EVERY - 1:
+                draw_list.trim(self.memory_limit)
 
 
 def render_plugin(app: App) -> None:
@@ -143,6 +150,10 @@ def render_plugin(app: App) -> None:
         if name in ("type", "material", "sensor"):
             touch(entity)
 
+    def back_wall_set(entity: int, own: Destructible, name: str | None = None) -> None:
+        if name == "back_wall" or (name is None and own.back_wall is not None):
+            touch(entity)
+
     def reloaded(_: ReloadEvent) -> None:
         for draw_list in draw_lists:  # an image or a material may have changed
             draw_list.touch_all()
@@ -151,6 +162,7 @@ def render_plugin(app: App) -> None:
     app.on(ReloadEvent, reloaded, order=-99)
     for cls in (Sprite, Shape, Piece):
         app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
+    app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
     app.watch(Body, edited=body_edited)
     app.watch(Transform, removed=remove, order=-99)
     app.service(Destruction).on_damage(damaged)

@@ -30,6 +30,12 @@ entities:
     transform: {position: [2700, 600]}
     shape: {box: [400, 120]}
     destructible: {material: dirt, anchor: bottom, islands: stay}
+  dune:
+    transform: {position: [4000, 600]}
+    shape: {box: [60, 120]}
+    destructible: {material: dirt, chunks: 8, anchor: bottom, islands: crumble, back_wall: 0.5}
+  sapper: {transform: {position: [4000, 620]}, explosive: {fuse: 0.1, damage: 0, impulse: 0, carve: 34, scorch: 40}}
+  dirt_bomb: {transform: {position: [2600, 530]}, explosive: {fuse: 0.2, damage: 0, fill: 25, material: marble}}
   keg:
     transform: {position: [3200, 640]}
     shape: {box: [30, 40]}

@@ -15,7 +15,7 @@ from ...ecs.app import core_of
 from ...ecs.world import View, entity_of
 from ...psr import CheckpointError, Plain, Role, Vec2, record_of
 from ...psr.fields import declaration_of
-from ...systems.images import Color
+from ...systems.images import Color, is_rect, pixels_of, rect_of
 from ...systems.images.pixels import Pixels
 
 _CONTAINERS: dict[str, Callable[[Any], object]] = {
@@ -24,6 +24,7 @@ _CONTAINERS: dict[str, Callable[[Any], object]] = {
     "vector": lambda items: Vec2(*items),
     "color": lambda items: Color(*items),
     "mapping": dict,
+    "rect": lambda items: rect_of(*items),
 }
 
 
@@ -119,8 +120,8 @@ class Calls:
             return os.fspath(value)
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
             return value.copy()
-        if isinstance(value, pygame.Surface | Pixels):
-            pixels = value if isinstance(value, Pixels) else Pixels.of(value)
+        if isinstance(value, pygame.Surface | pygame.Mask | Pixels):
+            pixels = pixels_of(value)
             return {"picture": self._pictures.setdefault(pixels, pixels).rgba}
         if isinstance(value, list):
             return each(value)
@@ -132,7 +133,9 @@ class Calls:
             return {"vector": each(value)}
         if isinstance(value, Color | pygame.Color):
             return {"color": each(value)}
-        if isinstance(value, tuple | range | pygame.Rect):
+        if is_rect(value):
+            return {"rect": each(value)}
+        if isinstance(value, tuple | range):
             return {"tuple": each(value)}
         if isinstance(value, type):
             return {"class": self._class_name(value)}

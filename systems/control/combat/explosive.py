@@ -2,21 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ....ecs import LARGEST, App, Handle, Phase, Transform
-from ....psr import EntityRef, Vec2, param, state
-from ...destruction import BlastEvent, DestroyedEvent, Destruction
-from ...images import Color
-from ...particles import Particles, ParticleSystem, throw_effect
-from ...physics import CollisionBeginEvent, Physics
+from ....psr import EntityRef, SceneError, Vec2, param, state
+from ....psr.errors import warn
+from ...destruction import BlastEvent, DestroyedEvent, Destructible, Destruction, Piece
+from ...materials import MaterialName
+from ...physics import Body, CollisionBeginEvent, Physics
 from .despawned_components import DespawnedComponents
+from .fireball import LARGEST_SCORCH, Fireball, show, soot
 from .health import DeathEvent
 
 _CHAIN_DELAY = 0.12
-_FIRE = (Color(255, 246, 200), Color(255, 160, 40), Color(150, 50, 20), Color(60, 56, 54))
 
 
 @dataclass
@@ -38,12 +38,15 @@ class Explosive:
     shooter: EntityRef = param(None, "Who is to blame. A gun fills it in.")
     grace: float = param(0.3, "For this long, touching its shooter does nothing.", unit="s", min=0)
     spent: bool = state(False)
-
-
-@dataclass(frozen=True)
-class _Fireball:
-    point: Vec2
-    radius: float
+    power: float | None = param(None, "A material of greater `hardness` is spared.", min=0)
+    scorch: float = param(
+        0.0, "The radius of the soot that it leaves.", unit="px", min=0, max=LARGEST
+    )
+    fill: float = param(
+        0.0, "The radius of the ball of matter that it adds.", unit="px", min=0, max=1e4
+    )
+    material: MaterialName | None = param(None, "Of that ball. By default the ground's own.")
+    into: EntityRef = param(None, "What gets that ball. By default the nearest fixed destructible.")
 
 
 class Explosives:
@@ -57,8 +60,8 @@ class Explosives:
         app.on(DestroyedEvent, self._broken)
         app.on(DeathEvent, self._died)
         app.on(BlastEvent, self._blasted)
-        app.register_event("fireball", _Fireball)
-        app.on(_Fireball, lambda event: self._flash(event.point, event.radius), local=True)
+        app.register_event("fireball", Fireball)
+        app.on(Fireball, lambda event: show(app, event), local=True)
 
     def _added(self, *_: object) -> None:
         self._count += 1
@@ -130,29 +133,47 @@ class Explosives:
         point = Vec2(*np.clip(point, -LARGEST, LARGEST).tolist())
         tags = self._app.tags(entity) if self._app.exists(entity) else ()
         size = explosive.radius, explosive.damage, explosive.impulse
-        destruction.explode(point, *size, shielded=explosive.shielded, by=by, tags=tags)
+        power = explosive.power
+        destruction.explode(
+            point, *size, shielded=explosive.shielded, by=by, tags=tags, power=power
+        )
         if explosive.carve:
-            destruction.carve(point, explosive.carve, by=by, tags=tags)
-        self._app.emit(_Fireball(point, explosive.radius))
+            destruction.carve(point, explosive.carve, by=by, tags=tags, power=power)
+        if explosive.scorch:
+            self._scorch(point, explosive.scorch)
+        if explosive.fill:
+            self._fill(explosive, point, by)
+        if explosive.damage or not explosive.fill:
+            self._app.emit(Fireball(point, explosive.radius))
         if self._app.exists(entity) and entity in destruction.pieces(entity):
             destruction.shatter(entity, by=by)
         elif self._app.exists(entity):
             self._app.despawn(entity)
 
-    def _flash(self, point: Vec2, radius: float) -> None:
-        particles = self._app.service(Particles)
-        if particles.enabled:
-            size = min(radius / 2, 200 / self._app.service(Physics).pixels_per_unit)
-            style = ParticleSystem(
-                lifetime=0.45,
-                lifetime_spread=0.5,
-                colors=_FIRE,
-                alphas=(1, 0.7, 0),
-                sizes=(size * 0.6, size),
-                size_spread=0.4,
-                draw="discs",
-                gravity=-0.1,
-                cap=1000,
-            )
-            speeds = self._app.random("particles").standard_normal((28, 2)) * radius * 3.2
-            throw_effect(self._app, style, np.tile(point, (28, 1)), speeds, drag=9)
+    def _fill(self, explosive: Explosive, point: Vec2, by: int) -> None:
+        app, destruction = self._app, self._app.service(Destruction)
+        into = explosive.into if explosive.into is not None else self._ground_near(point)
+        if into is not None and app.has(into, Piece):
+            area = {"circle": explosive.fill, "at": point}
+            try:
+                destruction.fill(area, into, explosive.material, by=by)
+            except SceneError as error:  # it may be too large for that one's chunks
+                warn(f"an explosive could not fill: {error}")
+
+    def _ground_near(self, point: Vec2) -> int | None:
+        """The nearest original that is fixed, by its bounds."""
+        app, gaps = self._app, []
+        for entity, _, body in app.query(Destructible, Body):
+            if body.type == "static" and (box := app.bounds(entity)):
+                off = np.maximum(np.subtract(box[:2], point), np.subtract(point, box[2:]))
+                area = app.service(Physics).collider(entity).area
+                gaps.append((math.hypot(*np.maximum(off, 0)), -area, entity))
+        return min(gaps)[2] if gaps else None
+
+    def _scorch(self, point: Vec2, radius: float) -> None:
+        physics = self._app.service(Physics)
+        pixels = min(math.ceil(radius * physics.pixels_per_unit), LARGEST_SCORCH)
+        half = pixels / physics.pixels_per_unit
+        corner = point - (half, -half if physics.is_y_up(self._app.settings) else half)
+        image: Any = soot(pixels, self._app.tick % 4)
+        self._app.service(Destruction).paint(image, np.clip(corner, -LARGEST, LARGEST).tolist())

@@ -52,6 +52,8 @@ def blast(
     chunk = graph.nearest_chunk(touched)
     gap = math.inf if is_sheltered(cover, body, nearest) else (touched - center).length
     if actor.size == 1 and not actor.anchored:
+        if explosion.power is not None and breakable.material(chunk).hardness > explosion.power:
+            return None
         resistance = breakable.material(chunk).blast_resistance * breakable.settings.strength
         dealt = explosion.damage * float(share_of(explosion, gap)) / resistance
         if not dealt:
@@ -61,6 +63,7 @@ def blast(
     x, y, reach = *center, explosion.radius
     own = np.array([bond for _, bond in graph.links(chunk)], np.int64)
     bonds = np.union1d(graph.intact_bonds((x - reach, y - reach, x + reach, y + reach)), own)
+    bonds = breakable.yielding(bonds, explosion.power)
     # The nearer chunk counts, so that the blast frees whole chunks, however large they are.
     ends = bond_ends(family.bonds, bonds).ravel()
     places = family.chunks.centroid[ends]
@@ -68,7 +71,9 @@ def blast(
     if cover is not None:
         distances[~cover.exposed(body, world_points(body, places - piece.origin))] = np.inf
     distances[ends == chunk] = gap
-    shares = share_of(explosion, np.minimum(distances.reshape(2, -1).min(axis=0), 2 * reach))
+    shares = share_of(
+        explosion, np.minimum(distances.reshape(2, len(bonds)).min(axis=0), 2 * reach)
+    )
     amounts = explosion.damage * shares / breakable.blast_resistances(bonds)
     family.separate()
     return breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])

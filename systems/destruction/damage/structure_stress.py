@@ -91,6 +91,13 @@ class StructureStress:
             if graph_changed:
                 structure.drop_solver()
 
+    def renumber(self, source: int, bonds: Ints) -> None:
+        """Its family has kept only these."""
+        if structure := self.state.structures.get(source):
+            healths = structure.healths
+            structure.drop_solver()
+            structure.healths = None if healths is None else healths[bonds]
+
     def save(self) -> Plain:
         return [
             {

@@ -68,6 +68,13 @@ class Dust:
         """The debris of a chunk's material, along segments in the asset's frame of a piece."""
         self._note(breakable, chunk, starts @ (1, 1j), (ends - starts) @ (1, 1j), entity)
 
+    def around(self, breakable: Breakable, entity: int) -> None:
+        """Along the edges of a piece that is about to go."""
+        if self.is_wanted:
+            chunks = breakable.family.actor(self._app.component(entity, Piece).actor).chunk_array
+            starts, ends, _ = breakable.family.structure.polygons.select(chunks).edges()
+            self.along(breakable, int(chunks[0]), starts, ends, entity)
+
     def _note(
         self,
         breakable: Breakable,
@@ -81,7 +88,8 @@ class Dust:
         app, body = self._app, self._physics.body(entity)
         sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin
         index = int(breakable.family.chunks.material[chunk])
-        in_region = index > 0 and sprite and sprite.image is None
+        is_filling = index >= len(breakable.family.asset.materials)
+        in_region = index > 0 and sprite and (sprite.image is None or is_filling)
         if breakable.grafts and breakable.grafts[index].sprite:
             sprite, in_region = breakable.grafts[index].sprite, False
         color = app.service(Images).color(sprite, app.root) if sprite and not in_region else None

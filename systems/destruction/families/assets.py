@@ -1,6 +1,7 @@
 """Builds the asset that a destructible describes, once for all that describe the same."""
 
 import dataclasses
+import functools
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable
@@ -17,10 +18,11 @@ from ....psr.files import tidy
 from ...fracture import Asset, FractureError, Pattern, Recipe
 from ...fracture.authoring import follow_recipe
 from ...geometry import Geometry, GeometryError
-from ...images import Images, Sprite, label_cells
+from ...images import Color, Images, Pixels, Sprite, label_cells
 from ...physics import JointType, Shape, outline_of
-from ..model import Destructible
+from ..model import Destructible, MaterialMap
 from .colliders import fused
+from .painted_regions import painted_outline, painted_regions
 
 _KEPT = 256
 """Assets that are remembered after their last instance, so that the next spawn is quick."""
@@ -41,41 +43,56 @@ class Assets:
             if key not in self._built:
                 self._remember(key, *_loaded(key[0]))
             return self._built[key]
+        key_map, sprite = own.material_map, draft.get(Sprite) or Sprite()
+        self._images.load(key_map and key_map.image, draft.root, "material_map")
+        colors = key_map and self._images.pixels(key_map.image, draft.root)
         outline = outline_of(draft.get(Shape), draft.get(Sprite), self._images, draft.root, y_up)
+        is_traced = outline is None
+        if outline is None and key_map and colors:
+            outline = _painted_outline(colors, key_map.empty, tuple(key_map.colors.items()))
+            outline = shapely.transform(outline, lambda xy: xy * _scale(sprite, y_up))
         if outline is None:
             raise SceneError("a destructible needs a shape, or a sprite with an image")
         if own.pattern is Pattern.CUTOUT and own.labels is None:
             raise SceneError.at(None, "cutout needs `labels`, an image of the chunks", "pattern")
         self._images.load(own.labels, draft.root, "labels")
         labels = None if own.labels is None else self._images.pixels(own.labels, draft.root)
-        sprite = draft.get(Sprite) or Sprite()
-        placing = labels and (
+        placing = (labels or colors) and (
             labels,
+            colors,
+            key_map and (key_map.empty, *key_map.colors.items()),
+            sprite.flip_x,
+            sprite.flip_y,
             self._images.key(sprite, draft.root) if sprite.image else None,
         )
         recipe = tuple(getattr(own, field.name) for field in dataclasses.fields(Recipe))
         key = (outline, recipe, placing, y_up, draft.settings.seed)
         if key not in self._built:
-            cells = labels and self._cells(draft, labels.rgba, outline, sprite, y_up)
-            self._remember(
-                key, follow_recipe(outline, own, cells, y_up, draft.settings.seed), outline
-            )
+            place = functools.partial(self._placed, draft, None if is_traced else outline, y_up)
+            cells = labels and place(labels, _cells(labels))
+            painted = [
+                (name, place(colors, area))
+                for name, area in (
+                    painted_regions(key_map, colors.rgba) if key_map and colors else ()
+                )
+            ]
+            asset = follow_recipe(outline, own, cells, y_up, draft.settings.seed, painted)
+            self._remember(key, asset, outline)
         self._built.move_to_end(key)
         return self._built[key]
 
-    def _cells(self, draft: Draft, rgba: Any, outline: Geometry, sprite: Sprite, y_up: bool) -> Any:
-        """Over the sprite's image if there is one, so that labels can be painted on a copy."""
-        low, high = np.reshape(outline.bounds, (2, 2))
-        size, middle = high - low, (low + high) / 2
+    def _placed(
+        self, draft: Draft, outline: Geometry | None, y_up: bool, image: Any, shapes: Any
+    ) -> Any:
+        """From an image's pixels. Over the sprite's if there is one, to be painted on a copy."""
+        sprite, size = draft.get(Sprite) or Sprite(), np.array(image.rgba.shape[1::-1])
+        scale, middle = _scale(sprite, y_up), np.zeros(2)
         if sprite.image is not None:
-            size = np.multiply(self._images.rgba(sprite, draft.root).shape[1::-1], sprite.scale_xy)
-            middle = np.zeros(2)
-        signs = (-1 if sprite.flip_x else 1, -1 if sprite.flip_y != y_up else 1)
-        try:
-            cells = label_cells(rgba, 1.0)
-        except GeometryError as error:
-            raise SceneError.at(None, str(error), "labels") from None
-        return shapely.transform(cells, lambda xy: xy * size * signs / rgba.shape[1::-1] + middle)
+            scale = scale * self._images.rgba(sprite, draft.root).shape[1::-1] / size
+        elif outline is not None:
+            low, high = np.reshape(outline.bounds, (2, 2))
+            scale, middle = np.sign(scale) * (high - low) / size, (low + high) / 2
+        return shapely.transform(shapes, lambda xy: xy * scale + middle)
 
     def _remember(self, key: tuple[Any, ...], asset: Asset, outline: Geometry) -> None:
         self._built[key] = (self._by_id.setdefault(asset.id, asset), outline)
@@ -90,6 +107,23 @@ class Assets:
     def restored(self, asset_id: str, data: Plain) -> Asset:
         asset = self._by_id.get(asset_id) or Asset.from_data(data)
         return self._by_id.setdefault(asset.id, asset)
+
+
+def _scale(sprite: Sprite, y_up: bool) -> Any:
+    signs = (-1 if sprite.flip_x else 1, -1 if sprite.flip_y != y_up else 1)
+    return np.multiply(sprite.scale_xy, signs)
+
+
+def _cells(labels: Pixels) -> Any:
+    try:
+        return label_cells(labels.rgba, 1.0)
+    except GeometryError as error:
+        raise SceneError.at(None, str(error), "labels") from None
+
+
+@functools.lru_cache(maxsize=8)
+def _painted_outline(image: Pixels, empty: Color | None, colors: tuple[Any, ...]) -> Geometry:
+    return painted_outline(MaterialMap(image, dict(colors), empty), image.rgba)
 
 
 def check_joint_types(asset: Asset) -> None:

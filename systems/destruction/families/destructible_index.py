@@ -139,7 +139,7 @@ class DestructibleIndex:
         breakable.measure_chunks()
 
     def _materials(self, family: Family, own: Destructible) -> list[Material]:
-        names = [name or own.material or "" for name in family.asset.materials]
+        names = [name or own.material or "" for name in family.structure.materials]
         return [self._app.service(Physics).material(name) for name in names]
 
     def built_from(self, entity: int, own: Destructible) -> object:
@@ -152,7 +152,8 @@ class DestructibleIndex:
         shape, sprite = app.try_component(entity, Shape), app.try_component(entity, Sprite)
         outline = outline_of(shape, sprite, images, app.root, y_up)
         labels = own.labels and images.pixels(own.labels, app.root)
-        return weight, outline, labels, app.settings.seed, y_up
+        key = own.material_map and images.pixels(own.material_map.image, app.root)
+        return weight, outline, labels, key, app.settings.seed, y_up
 
     def follow_reload(self, event: ReloadEvent) -> None:
         """Rubble goes with its source, and takes on its looks."""
@@ -199,7 +200,7 @@ class DestructibleIndex:
             self.tell_physics([(each, self._app.component(each, Piece)) for each in pieces])
         if self._app.restoring:
             return
-        if name == "islands" and own.islands == "drop":
+        if name == "islands" and own.islands != "stay":
             self._drop_islands(self.breakables[entity])
         if name == "holds":
             own.stress |= own.holds is not None

@@ -84,6 +84,8 @@ class MirroredFamilies:
         else:
             advance_family(breakable.family, saved["family"])
         breakable.load(saved)
+        if len(breakable.materials) != len(breakable.family.structure.materials):
+            destructibles.take_in(breakable)
         pieces = breakable.entities.values()
         breakable.entities = {self._app.component(each, Piece).actor: each for each in pieces}
 

@@ -8,7 +8,7 @@ from ...fracture import Asset
 from ...fracture.asset_file import check_geometry
 from ...fracture.family_data import check_family
 from ...geometry import Polygons
-from ..model import Destructible, Graft, Piece
+from ..model import Destructible, Graft, Marks, Piece
 from .assets import Assets, check_joint_types
 
 
@@ -25,6 +25,11 @@ def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> Non
     for own in data["breakables"]:
         family, (area, bonding) = own["family"], own["whole"]
         check_family(assets[own["asset"]], family)
+        for name in family.get("fillings", ()):
+            saved.reading.definition("materials", name)
+        Marks().load(own.get("marks", {}))
+        if not math.isfinite(own.get("soil_owed", 0)):
+            raise CheckpointError("a destructible's soil is not a number")
         if saved.is_edited and "grown" in family:
             check_geometry(Polygons(**family["grown"]["polygons"]))
         if "grafts" in own:
@@ -48,7 +53,8 @@ def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> Non
 
 def _check_grafts(asset: Asset, saved: Plain) -> None:
     grafts, stones = list(map(record_of(Graft).parse, saved["grafts"])), saved["stones"]
-    if len(grafts) != len(asset.materials) or stones.shape != (len(asset.chunks),):
+    materials = len(asset.materials) + len(saved["family"].get("fillings", ()))
+    if len(grafts) != materials or stones.shape != (len(asset.chunks),):
         raise CheckpointError("what a fused thing was made of does not fit its chunks")
     if stones.dtype.kind != "i" or any(
         own.sprite and isinstance(own.sprite.image, str) for own in grafts

@@ -1,11 +1,13 @@
 """The components, orders and events of destruction, and what is kept for each original."""
 
+from .areas import AreaLike as AreaLike, read_area as read_area
 from .breakable import (
     Breakable as Breakable,
     Families as Families,
     Moments as Moments,
     bond_ends as bond_ends,
     chunk_moments as chunk_moments,
+    stones_of as stones_of,
 )
 from .damage_causes import (
     DamageCause as DamageCause,
@@ -16,26 +18,34 @@ from .destructible import (
     STRUCTURAL_FIELDS as STRUCTURAL_FIELDS,
     Destructible as Destructible,
     DestructibleKeywords as DestructibleKeywords,
+    MaterialMap as MaterialMap,
     Piece as Piece,
     Rubble as Rubble,
 )
 from .events import (
     BlastEvent as BlastEvent,
+    BuriedEvent as BuriedEvent,
     Cause as Cause,
     CutEvent as CutEvent,
     DestroyedEvent as DestroyedEvent,
     ExplosionEvent as ExplosionEvent,
+    FillEvent as FillEvent,
     SplitEvent as SplitEvent,
 )
 from .graft import MOST_FACTOR as MOST_FACTOR, Graft as Graft
+from .marks import Marks as Marks, Rgba as Rgba
 from .orders import (
     ORDERS as ORDERS,
     Carve as Carve,
+    CarveArea as CarveArea,
     DamageQueue as DamageQueue,
     Explosion as Explosion,
+    Fill as Fill,
     Fuse as Fuse,
     Hit as Hit,
     Order as Order,
+    Paint as Paint,
+    Repair as Repair,
     Shatter as Shatter,
     Slice as Slice,
     tags_of as tags_of,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....psr import Plain, Vec2, record_of
 from ....psr.fields import state
@@ -16,6 +17,7 @@ from ...geometry import Floats, Ints
 from ...materials import Material
 from .destructible import Destructible
 from .graft import Graft
+from .marks import Marks
 
 _HAIRLINE = 0.1
 """A bond that is shorter than this share of a chunk, and than a pixel, is one."""
@@ -63,6 +65,13 @@ def bond_ends(table: Bonds, bonds: Ints) -> Ints:
     return np.array([a, np.where(b == WORLD, a, b)])
 
 
+def stones_of(forebears: Ints, stones: Ints | None) -> Ints:
+    """`stones` are those of a fused thing. Matter outside its asset keeps its cell's number."""
+    if stones is None:
+        return forebears
+    return np.where(forebears < 0, forebears, stones.take(forebears, mode="clip"))
+
+
 class Breakable:
     """One original destructible with all its pieces: its family, settings and materials."""
 
@@ -87,6 +96,9 @@ class Breakable:
         """By `family.chunks.material`, once something has been fused to it."""
         self.stones: Ints | None = None
         """Likewise, for each of its asset's chunks: the number that gives a stone its shade."""
+        self.marks = Marks()
+        self.soil_owed = 0.0
+        """The area by which its piles have fallen short of the clods that made them."""
         self.use(materials)
         self.whole = (1.0, 1.0)
         """The area and the bonding that it started with."""
@@ -123,6 +135,7 @@ class Breakable:
         self.materials = materials
         """By `family.chunks.material`."""
         self.densities = np.array([material.density for material in materials])
+        self._hardness = np.array([material.hardness for material in materials])
         self._toughness = np.array([material.toughness for material in materials])
         self._resistance = np.array([material.blast_resistance for material in materials])
         self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
@@ -141,6 +154,8 @@ class Breakable:
             "settings": record_of(Destructible).encode(self.settings),
             **({"names": [self.names[0], list(self.names[1])]} if self.names else {}),
             **({"grafts": self._saved_grafts(), "stones": self.stones} if self.grafts else {}),
+            **({"marks": self.marks.save()} if self.marks else {}),
+            **({"soil_owed": self.soil_owed} if self.soil_owed else {}),
         }
 
     def _saved_grafts(self) -> Plain:
@@ -149,11 +164,13 @@ class Breakable:
     def stones_of(self, chunks: Ints) -> Ints:
         """For each chunk, a number that it shares with all that were once one stone with it."""
         forebears = self.family.forebears(chunks)
-        return forebears if self.stones is None else self.stones[forebears]
+        return stones_of(forebears, self.stones)
 
     def load(self, saved: Plain) -> None:
         """Takes from what `save` gave all but the family and the settings."""
         self.whole = tuple(saved["whole"])
+        self.marks.load(saved.get("marks", {}))
+        self.soil_owed = float(saved.get("soil_owed", 0.0))
         if names := saved.get("names"):
             self.names = names[0] and str(names[0]), tuple(map(str, names[1]))
         if len(saved.get("grafts", ())) > len(self.grafts):
@@ -234,9 +251,25 @@ class Breakable:
         scales: Floats = np.array(self.settings.stress_scale)[:, None]
         return self._weaker(self._limits, bonds) * scales
 
+    @property
+    def material_names(self) -> list[str]:
+        """By `family.chunks.material`."""
+        return [name or self.settings.material or "" for name in self.family.structure.materials]
+
+    def softer_than(self, power: float | None) -> NDArray[np.bool_] | None:
+        """By material: whether a cut of that power goes through it. None if it does through all."""
+        return None if power is None or power >= self._hardness.max() else self._hardness <= power
+
+    def yielding(self, bonds: Ints, power: float | None) -> Ints:
+        """Those that have a chunk which is no harder than `power`."""
+        if (is_soft := self.softer_than(power)) is None:
+            return bonds
+        materials = self.family.chunks.material[bond_ends(self.family.bonds, bonds)]
+        return bonds[is_soft[materials].any(axis=0)]
+
     def material_name(self, chunk: int) -> str:
         """The name of a chunk's material."""
-        named = self.family.asset.materials[self.family.chunks.material[chunk]]
+        named = self.family.structure.materials[self.family.chunks.material[chunk]]
         return named or self.settings.material or ""
 
     def main_material(self, chunks: Ints, amounts: Floats | None = None) -> str:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from ....ecs import App
-from ....psr import Vec2, cache, param, state
+from ....psr import REQUIRED, Vec2, cache, param, state
 from ....psr.scalars import File
 from ...fracture import Asset, Recipe, RecipeKeywords
-from ...images import Image
+from ...images import Color, Image
 from ...materials import MaterialName
 from ...physics import Layers
 
@@ -45,6 +45,17 @@ class Rubble:
         return app.tick + round(self.lifetime * app.settings.tick_rate)
 
 
+@dataclass(frozen=True)
+class MaterialMap:
+    """Regions from a painted image. With no shape and no sprite image, it gives the outline too."""
+
+    image: Image = param(REQUIRED, "It lies over the sprite's image, or else over the outline.")
+    colors: dict[MaterialName, Color] = param(
+        {}, "Each material's. Any other colour is the thing's own material."
+    )
+    empty: Color | None = param(None, "Stands for air, as transparent pixels do.")
+
+
 @dataclass
 class Destructible(Recipe):
     """Breaks along a pattern. It implies a body, which is static while it is anchored."""
@@ -69,8 +80,8 @@ class Destructible(Recipe):
     damaged_by: tuple[str, ...] | None = param(
         None, "Only entities with one of these tags damage it, and calls that name no culprit."
     )
-    islands: Literal["drop", "stay"] = param(
-        "drop", "What a cut parts from the anchors falls, or hangs where it is."
+    islands: Literal["drop", "stay", "crumble"] = param(
+        "drop", "What a cut parts from the anchors falls, hangs where it is, or pours and piles."
     )
     stress: bool = param(
         False, "Its weight and its loads can break it, and its pieces too if it has no anchor."
@@ -94,6 +105,13 @@ class Destructible(Recipe):
         (1.0, 1.0, 1.0), "What `holds` has made of the limits in tension, compression and shear."
     )
     built: Asset | None = cache(None)
+    material_map: MaterialMap | None = param(None, "An image whose colours stand for materials.")
+    back_wall: float | None = param(
+        None,
+        "Where it has lost matter, its picture stays behind, at this brightness.",
+        min=0,
+        max=1,
+    )
 
 
 class DestructibleKeywords(RecipeKeywords, total=False):
@@ -111,10 +129,18 @@ class DestructibleKeywords(RecipeKeywords, total=False):
     holds: float | None
     destroyed_at: float
     rubble: Rubble | Mapping[str, Any]
+    material_map: Mapping[str, Any] | None
+    back_wall: float | None
 
 
 STRUCTURAL_FIELDS = frozenset(
-    {*(field.name for field in dataclasses.fields(Recipe)), "material", "labels", "asset"}
+    {
+        *(field.name for field in dataclasses.fields(Recipe)),
+        "material",
+        "labels",
+        "asset",
+        "material_map",
+    }
 )
 """These shape the chunks, so they cannot change once the thing is there."""
 

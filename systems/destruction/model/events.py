@@ -1,7 +1,7 @@
 """What a game hears of destruction."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....psr import Vec2
 
@@ -54,11 +54,43 @@ class CutEvent:
     cause: Cause
     strength: float
     by: int | None = None
+    removed: dict[str, float] = field(default_factory=dict, hash=False)
+    """The area that it took, by the material's name. A slice takes none."""
 
     @property
     def entities(self) -> tuple[int, ...]:
         """Those that a listener's `entity` or `tag` may match."""
         return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class FillEvent:
+    """A fill, a repair or a pile of soil has added matter to something."""
+
+    source: int
+    entity: int
+    position: Vec2
+    added: dict[str, float] = field(hash=False)
+    """The area that is new, by the material's name."""
+    by: int | None = None
+
+    @property
+    def entities(self) -> tuple[int, ...]:
+        """Those that a listener's `entity` or `tag` may match."""
+        return self.source, self.entity
+
+
+@dataclass(frozen=True)
+class BuriedEvent:
+    """New matter has come up against a body that is not rubble, above its middle."""
+
+    entity: int | None
+    """None for a host's own body."""
+    source: int
+    """The original destructible whose matter it is."""
+    position: Vec2
+    """The body's middle."""
+    by: int | None = None
 
 
 @dataclass(frozen=True)

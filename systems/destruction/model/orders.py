@@ -1,16 +1,19 @@
 """The damage that a game asks for, as it waits for the next tick."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from ....ecs import LARGEST, App
-from ....psr import Vec2, param
+from ....psr import REQUIRED, Vec2, param
 from ....psr.fields import state
 from ....psr.kinds import Summary
 from ....psr.names import spellings
 from ....psr.plain import Plain
 from ....psr.records import record_of
+from ...images import Image
+from .areas import ReadArea
 from .breakable import Families
 from .destructible import Piece
 
@@ -35,8 +38,13 @@ class Order:
         return not known.isdisjoint(spellings(self.only_tag or ""))
 
 
+@dataclass(kw_only=True)
+class Cut(Order):
+    power: float | None = param(None, "What is harder is spared.", min=0, max=math.inf)
+
+
 @dataclass
-class Explosion(Order):
+class Explosion(Cut):
     point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
     radius: float = param(1.0, above=0, max=LARGEST)
     damage: float = param(1.0, min=0, max=1e18)
@@ -52,7 +60,7 @@ class Hit(Order):
 
 
 @dataclass
-class Slice(Order):
+class Slice(Cut):
     start: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
     end: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
 
@@ -62,9 +70,33 @@ class Slice(Order):
 
 
 @dataclass
-class Carve(Order):
+class Carve(Cut):
     point: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
     radius: float = param(1.0, above=0, min=1e-4, max=LARGEST / 4)
+
+
+@dataclass
+class CarveArea(Cut):
+    area: ReadArea = param(REQUIRED)
+
+
+@dataclass
+class Fill(Order):
+    area: ReadArea = param(REQUIRED)
+    into: int = 0
+    material: str | None = None
+
+
+@dataclass
+class Repair(Order):
+    entity: int = 0
+    area: ReadArea | None = param(None)
+
+
+@dataclass
+class Paint(Order):
+    image: Image = param(REQUIRED)
+    topleft: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
 
 
 @dataclass
@@ -81,7 +113,8 @@ class Fuse(Order):
 
 
 ORDERS: dict[str, type[Order]] = {
-    cls.__name__: cls for cls in (Explosion, Hit, Slice, Carve, Shatter, Fuse)
+    cls.__name__: cls
+    for cls in (Explosion, Hit, Slice, Carve, CarveArea, Fill, Repair, Paint, Shatter, Fuse)
 }
 
 

@@ -2,5 +2,16 @@
 
 from .breaking import Breaker as Breaker
 from .cuts import Cuts as Cuts
+from .frames import between as between, placed as placed, to_world as to_world
 from .fusing import Fuser as Fuser
+from .handing_over import hand_over as hand_over
 from .impact_cracks import ImpactCracks as ImpactCracks
+from .marking import (
+    drop_bare_tiles as drop_bare_tiles,
+    paint as paint,
+    wipe as wipe,
+    wipe_area as wipe_area,
+)
+from .new_piece import NewPiece as NewPiece
+from .part_sharing import patch_of as patch_of
+from .splitting import Splitter as Splitter

@@ -40,6 +40,7 @@ class Breaker:
         self._splits: list[tuple[Breakable, fracture.SplitEvent]] = []
         self._joint_news: list[tuple[Breakable, fracture.JointEvent]] = []
         self._parted: list[int] = []
+        self._regrown: dict[Breakable, None] = {}
         self._announced: list[SplitEvent] = []
 
     def process(self, breakable: Breakable, cut: Box | None = None) -> None:
@@ -102,8 +103,18 @@ class Breaker:
             is_counted = damaged.entity == breakable.source or breakable.settings.islands == "stay"
             if is_counted and damaged.entity in causes:
                 self._assess(breakable, causes[damaged.entity])
-            for watcher in self.watchers:
-                watcher(damaged)
+            self.show(damaged)
+
+    def take_regrown(self) -> list[Breakable]:
+        """Those that have had chunks replaced since the last call."""
+        regrown, self._regrown = self._regrown, {}
+        return list(regrown)
+
+    def show(self, damaged: PieceDamage) -> None:
+        if damaged.regrown is not None:
+            self._regrown[damaged.breakable] = None
+        for watcher in self.watchers:
+            watcher(damaged)
 
     def move_joints(self, quietly: bool = False) -> None:
         """Once all of a tick's splits have their entities."""
@@ -155,7 +166,8 @@ class Breaker:
             event = self._announced.pop()
             object.__setattr__(event, "pieces", tuple(filter(self._app.exists, event.pieces)))
 
-    def _assess(self, breakable: Breakable, blow: DamageCause) -> None:
+    def soundness(self, breakable: Breakable) -> float:
+        """Of what still counts as the original."""
         app, own = self._app, breakable.settings
         standing, kept = {}, app.try_component(breakable.source, Piece)
         if own.islands == "stay":
@@ -164,8 +176,11 @@ class Breaker:
         if kept is not None and breakable.entities.get(kept.actor) == breakable.source:
             standing[kept.actor] = breakable.source
         area = sum(app.component(entity, Collider).area for entity in standing.values())
-        left = breakable.soundness(list(standing), area) if standing else 0.0
-        own.integrity = min(own.integrity, left)
+        return breakable.soundness(list(standing), area) if standing else 0.0
+
+    def _assess(self, breakable: Breakable, blow: DamageCause) -> None:
+        own = breakable.settings
+        own.integrity = min(own.integrity, self.soundness(breakable))
         if own.integrity <= own.destroyed_at:
             self.destroy(breakable, blow)
 

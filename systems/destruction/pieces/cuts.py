@@ -7,11 +7,23 @@ from ....ecs import LARGEST, App, Box, Transform
 from ....psr import Vec2
 from ...fracture import cutting
 from ...fracture.cutting import Carving
+from ...fracture.fusing import Placement
 from ...geometry import Geometry, moved
 from ...physics import Body, Physics
 from ..families import DestructibleIndex, colliders
-from ..model import Breakable, Carve, Cause, CutEvent, DamageCause, DamageCauses, Piece, Slice
+from ..model import (
+    Breakable,
+    Carve,
+    CarveArea,
+    Cause,
+    CutEvent,
+    DamageCause,
+    DamageCauses,
+    Piece,
+    Slice,
+)
 from .breaking import Breaker
+from .frames import placed
 from .part_sharing import Crater, patch_of
 from .specks import covers, drop_anchored_specks, through_hairlines
 
@@ -27,9 +39,11 @@ class Cuts:
         self._dust = destructibles.dust
         self._breaker = breaker
 
-    def cut(self, order: Slice | Carve) -> None:
+    def cut(self, order: Slice | Carve | CarveArea) -> None:
         if isinstance(order, Slice):
             (left, right), (top, bottom) = map(sorted, zip(order.start, order.end, strict=True))
+        elif isinstance(order, CarveArea):
+            left, top, right, bottom = order.area.bounds
         else:
             reach = (order.radius * 1.01,) * 2
             left, top, right, bottom = *(order.point - reach), *(order.point + reach)
@@ -53,13 +67,13 @@ class Cuts:
         beyond = end + (end - start).normalized() * breakable.pixel
         if not covers(family.actor(piece.actor), beyond):  # or a hairline would be left to hold
             end = beyond
-        if cutting.score(family.actor(piece.actor), start, end):
+        if cutting.score(family.actor(piece.actor), start, end, breakable.softer_than(order.power)):
             self._breaker.process(breakable, (*start, *start))
             self._breaker.apply(DamageCauses())
         if not self._app.exists(entity):
             return
         bonds = cutting.bonds_along(family.actor(piece.actor), start, end)
-        if len(bonds):
+        if len(bonds := breakable.yielding(bonds, order.power)):
             middle = np.average(
                 family.bonds.centroid[bonds], axis=0, weights=family.bonds.length[bonds]
             )
@@ -72,21 +86,35 @@ class Cuts:
                 DamageCause(Cause.SLICE, position, energy, order.by, material=name),
             )
 
-    def _carve(self, order: Carve, entity: int, piece: Piece, breakable: Breakable) -> None:
+    def _hole(self, order: Carve | CarveArea, entity: int, wider_by: float = 0.0) -> Geometry:
+        """In the entity's own frame."""
+        if isinstance(order, Carve):
+            center = self._app.component(entity, Transform).to_local(order.point)
+            return cutting.crater(center, order.radius + wider_by)
+        x, y, angle = self._app.poses.pose(self._app.poses.row_of[entity])
+        hole = placed(order.area, Placement(complex(x, y), angle).inverse())
+        return hole.buffer(wider_by, quad_segs=1) if wider_by else hole
+
+    def _carve(
+        self, order: Carve | CarveArea, entity: int, piece: Piece, breakable: Breakable
+    ) -> None:
         family, first_new = breakable.family, len(breakable.family.chunks)
-        center = self._app.component(entity, Transform).to_local(order.point)
-        crater = Crater(cutting.crater(center, order.radius), None)
+        actor, is_soft = family.actor(piece.actor), breakable.softer_than(order.power)
+        crater = Crater(self._hole(order, entity), None)
         is_fixed = self._app.component(entity, Body).type != "dynamic"
         if is_fixed and (collider := self._physics.collider(entity)).parts and not collider.radius:
-            wider = cutting.crater(center, order.radius + breakable.pixel)
+            wider = self._hole(order, entity, breakable.pixel)
             patch = patch_of(self._app, entity, wider, colliders.grid_of(family.structure))
             if not patch.parts:
                 return
             hole = through_hairlines(patch.area, crater.hole, wider, breakable.pixel)
             crater = Crater(hole, patch if hole is crater.hole else None)
         hole = moved(crater.hole, piece.origin) if any(piece.origin) else crater.hole
-        if (carving := cutting.carve(family.actor(piece.actor), hole)) is None:
+        if (carving := cutting.carve(actor, hole, is_soft)) is None:
             return
+        if is_soft is not None and len(hard := cutting.touched(actor, hole, ~is_soft)[1]):
+            spared = moved(shapely.union_all(hard), -piece.origin)
+            crater = Crater(crater.hole - spared, crater.patch)
         chunk = breakable.main_chunk(*carving)
         self._raise_dust(entity, breakable, chunk, hole, carving, first_new)
         length = _OUTLINE / 2 * float(np.sqrt(carving.lost).sum())
@@ -94,8 +122,9 @@ class Cuts:
             length * min(breakable.material(chunk).toughness, 1e18),
             breakable.material_name(chunk),
         )
-        cause = DamageCause(Cause.CARVE, order.point, energy, order.by, material=name)
-        self._finish(entity, breakable, cause, hole.bounds, crater)
+        place = order.point if isinstance(order, Carve) else Vec2(*order.area.centroid.coords[0])
+        cause = DamageCause(Cause.CARVE, place, energy, order.by, material=name)
+        self._finish(entity, breakable, cause, hole.bounds, crater, _removed(breakable, carving))
         if (
             is_fixed
             and not family.released
@@ -131,8 +160,18 @@ class Cuts:
         cause: DamageCause,
         hole: Box | None = None,
         crater: Crater | None = None,
+        removed: dict[str, float] | None = None,
     ) -> None:
         how = cause.position, cause.material or "", cause.cause, cause.energy, cause.by
-        self._app.emit(CutEvent(breakable.source, entity, *how))
+        self._app.emit(CutEvent(breakable.source, entity, *how, removed or {}))
         self._breaker.process(breakable, hole)
         self._breaker.apply(DamageCauses({entity: cause}), crater)
+
+
+def _removed(breakable: Breakable, carving: Carving) -> dict[str, float]:
+    areas = np.bincount(breakable.family.chunks.material[carving.chunks], carving.lost).tolist()
+    removed: dict[str, float] = {}
+    for name, area in zip(breakable.material_names, areas, strict=False):
+        if area:
+            removed[name] = removed.get(name, 0.0) + area
+    return removed

@@ -2,20 +2,23 @@
 
 import copy
 import dataclasses
+import itertools
 import math
 
 import numpy as np
 
-from ....ecs import App, Transform
+from ....ecs import App
 from ....psr import SceneError, Vec2
 from ...fracture.fusing import Fusion, Placement
 from ...geometry import area_of, moved
 from ...images import Images, Pixels, Sprite
-from ...physics import HEAVIEST, Body, BodyType, Collider, Joint, Physics, center_of_mass
+from ...physics import HEAVIEST, Body, BodyType, Collider, Physics, center_of_mass
 from ..debris import PieceDamage
 from ..families import DestructibleIndex, colliders
 from ..model import MOST_FACTOR, Breakable, Fuse, Graft, Moments, Piece, chunk_moments
 from .breaking import Breaker
+from .handing_over import hand_over, put_under
+from .marking import carry_over
 
 _FIRMNESS = BodyType.DYNAMIC, BodyType.KINEMATIC, BodyType.STATIC
 _TONES = 1024
@@ -26,12 +29,6 @@ class Fuser:
     def __init__(self, app: App, destructibles: DestructibleIndex, breaker: Breaker) -> None:
         self._app, self._physics = app, app.service(Physics)
         self._destructibles, self._breaker = destructibles, breaker
-
-    def placement(self, a: int, b: int) -> Placement:
-        """From the frame of `b` to that of `a`, as they are now."""
-        one, other = (self._app.component(each, Transform) for each in (a, b))
-        turn = math.radians(other.world_angle - one.world_angle)
-        return Placement(complex(*one.to_local(other.world_position)), turn)
 
     def plan(self, a: int, b: int, placement: Placement) -> Fusion:
         """Raises `SceneError` if they cannot be fused."""
@@ -93,10 +90,11 @@ class Fuser:
         grafts = self._grafts(a) + self._guest_grafts(a, b, placement, fusion)
         ours, theirs = breakable.stones_of(fusion.hosts), guest.stones_of(fusion.guests)
         stones = np.append(ours, theirs + (ours.max() // _TONES + 1) * _TONES)
-        names = [name or guest.settings.material or "" for name in guest.family.asset.materials]
-        breakable.family = fusion.family(names)
+        marks, moving = copy.copy(guest.marks), self._between_assets(a, b, placement)
+        breakable.family = fusion.family(guest.material_names)
         breakable.grafts, breakable.stones = grafts, stones
         index.take_in(breakable)
+        carry_over(marks, breakable, moving, np.arange(len(fusion.hosts), len(stones)))
         momenta = self._momenta(a, b)
         self._line_up(a, b, placement)
         self._join_bodies(a, b, len(fusion.hosts), momenta)
@@ -107,7 +105,7 @@ class Fuser:
             gained = app.component(a, Collider).area - area
             stronger = breakable.bonding([self._piece(a).actor]) - bonding
             breakable.whole = breakable.whole[0] + gained, breakable.whole[1] + stronger
-        self._hand_over(a, b, placement)
+        hand_over(app, a, b, placement)
         app.despawn(b)
         for entity in breakable.entities.values():
             index.joints.track_all_on(entity)
@@ -116,8 +114,7 @@ class Fuser:
         index.structures.watch(breakable.source)
         app.mark_changed(breakable.source)
         for entity in breakable.entities.values():
-            for watcher in self._breaker.watchers:
-                watcher(PieceDamage(entity, breakable))
+            self._breaker.show(PieceDamage(entity, breakable))
 
     def _grafts(self, entity: int) -> list[Graft]:
         breakable = self._breakable(entity)
@@ -125,7 +122,8 @@ class Fuser:
         size = Vec2(*asset.bounds[2:]) - asset.bounds[:2]
         shards = enumerate(breakable.shard_sizes.tolist())
         own = (Graft(size=size, is_laid=is_laid and not at, shard_size=each) for at, each in shards)
-        return breakable.grafts or list(own)
+        filled = (Graft(Sprite()) for _ in breakable.materials[len(asset.materials) :])
+        return breakable.grafts or [*itertools.islice(own, len(asset.materials)), *filled]
 
     def _guest_grafts(self, a: int, b: int, placement: Placement, fusion: Fusion) -> list[Graft]:
         """They keep the guest's looks, its mass and its strength."""
@@ -168,7 +166,7 @@ class Fuser:
         """As they were at the call, a step ago. A fixed one stays where it is."""
         app, poses = self._app, self._app.poses
         if b in app.search(a, where="up"):
-            self._adopt(a, app.parent(b))
+            put_under(app, a, app.parent(b))
         if self._type(a, b) is not app.component(a, Body).type:
             a, b, placement = b, a, placement.inverse()
         x, y, angle = poses.pose(poses.row_of[a])
@@ -226,30 +224,3 @@ class Fuser:
             own + (place - center).cross(velocity) * mass for mass, place, velocity, own in rows
         )
         return total, mean, turning
-
-    def _hand_over(self, a: int, b: int, placement: Placement) -> None:
-        app, joints = self._app, self._physics.joints
-        self._physics.hand_over_constraints(b, lambda _: a, a)
-        for entity in joints.on(b):
-            joint = app.component(entity, Joint)
-            for side, anchor in enumerate(joint.anchors or ()):
-                if (joint.a, joint.b)[side] == b:
-                    point = placement(complex(*anchor))
-                    joints.move_end(entity, side, a, Vec2(point.real, point.imag))
-                    vars(joint)["rest_angle"] += placement.angle * (1 if side else -1)
-            joints.rebuild(entity)
-        if (own := app.try_component(b, Joint)) is not None:  # it gets an entity of its own
-            app.spawn_built([[copy.copy(own)]])
-        for child in app.children(b):
-            self._adopt(child, a)
-
-    def _adopt(self, child: int, parent: int | None) -> None:
-        """One whose name is taken there goes under a nameless entity at its own place."""
-        app = self._app
-        try:
-            app.set_parent(child, parent)
-        except SceneError:
-            own = app.try_component(child, Transform) or Transform()
-            (holder,) = app.spawn_built([[Transform(own.world_position, own.world_angle)]])
-            app.set_parent(holder, parent)
-            app.set_parent(child, holder)

@@ -30,12 +30,13 @@ class Crater(NamedTuple):
     """The parts that it touches, if they have been found already."""
 
 
-def patch_of(app: App, entity: int, shape: Geometry, grid: float) -> Patch:
+def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
     """The parts that a shape in the entity's own frame touches."""
-    left, top, right, bottom = shape.bounds
+    (left, top, right, bottom), slack = shape.bounds, 32 * grid
+    left, top, right, bottom = left - slack, top - slack, right + slack, bottom + slack
     corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
     box = app.component(entity, Transform).box_around(corners)
-    return Patch.around(shape, app.service(Physics).parts_in(entity, box), grid)
+    return Patch.around(shape, app.service(Physics).parts_in(entity, box), grid, or_near)
 
 
 @dataclass(eq=False)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import shapely
@@ -11,7 +12,7 @@ from ....psr import Vec2
 from ... import fracture
 from ...fracture import ActorGraph
 from ...images import Sprite
-from ...physics import LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
+from ...physics import HEAVIEST, LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
 from ..families import colliders
 from ..model import Breakable, Cause, Piece
 from .new_piece import NewPiece, weighed
@@ -86,6 +87,21 @@ class Splitter:
             speck.actor.release()
         return batch
 
+    def grow(
+        self, reshaped: Callable[[NewPiece], tuple[list[Part], list[Part]]], stays: bool
+    ) -> list[list[object]]:
+        """As `part`, for one that has gained matter. `reshaped` gives parts lost and gained."""
+        keeper, *others = weighed(self._breakable, self._split, self._piece, self._collider)
+        specks = list(filter(self._is_speck, others))
+        others = [child for child in others if not self._is_speck(child)]
+        for child in others:
+            child.stays = stays and not self._is_too_small_to_see(child)
+        batch = self._components(others) if others else []
+        self._keep(keeper, *reshaped(keeper), falls=False)
+        for speck in specks:
+            speck.actor.release()
+        return batch
+
     def finish(self, spawned: list[int]) -> list[int]:
         """The pieces, the one that keeps the entity first. None are left if all was removed."""
         if spawned and self._app.exists(self.entity):
@@ -127,7 +143,8 @@ class Splitter:
 
     def _mass(self, child: NewPiece) -> float:
         """A share of the parent's, so that a mass which the author gave is kept."""
-        return max((self._body.mass or 1.0) * child.figures.weight / self._piece.weight, LIGHTEST)
+        mass = (self._body.mass or 1.0) * child.figures.weight / self._piece.weight
+        return min(max(mass, LIGHTEST), HEAVIEST)
 
     def _components(self, children: list[NewPiece]) -> list[list[object]]:
         parent, rigid, rubble = self._piece, self._rigid, self._breakable.settings.rubble
@@ -154,7 +171,7 @@ class Splitter:
             arm = (complex(*center) - origin) * turn
             position, velocity = place + arm, drift + spin * arm
             own = (island if child.stays else loose) | (self._surface(child) if is_mixed else {})
-            own["mass"] = max(share * weight, LIGHTEST)
+            own["mass"] = min(max(share * weight, LIGHTEST), HEAVIEST)
             own["velocity"] = _vector(Vec2, (velocity.real, velocity.imag))
             pose = {"position": _vector(Vec2, (position.real, position.imag)), "angle": angle}
             ends = None if child.stays else expires

@@ -29,6 +29,8 @@ from .queries import (
     RayHit as RayHit,
     body_or_ground as body_or_ground,
     note_pieces as note_pieces,
+    solid_hits_along as solid_hits_along,
+    solid_shapes_in as solid_shapes_in,
 )
 from .rigid import Rigid as Rigid
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides

@@ -199,6 +199,17 @@ def note_pieces(physics: Queries, pieces: Iterable[tuple[int, PieceTraits | None
                 bodies.describe(rigid)
 
 
+def solid_shapes_in(physics: Queries, box: pymunk.BB) -> list[pymunk.Shape]:
+    """Those that things collide with, by their bounding boxes and in no order."""
+    return [shape for shape in physics._space.bb_query(box, _ANY) if not shape.sensor]
+
+
+def solid_hits_along(physics: Queries, start: Vec2, end: Vec2) -> list[tuple[pymunk.Body, float]]:
+    """As `Queries.ray` but quicker: each shape's body, and the share of the way to it."""
+    hits = physics._space.segment_query(start, end, 0, _ANY)
+    return [(own.body, share) for own, _, _, share in hits if own.body and not own.sensor]
+
+
 def body_or_ground(physics: Queries, entity: int | None) -> pymunk.Body:
     """The Space's static body if it has none. On a mirror it may not have been moved yet."""
     rigid = physics._bodies.by_entity.get(entity or 0)

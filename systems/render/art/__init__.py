@@ -1,6 +1,7 @@
 """What each thing looks like, before it is placed on the screen."""
 
 from .art_cache import ArtCache as ArtCache
+from .back_walls import BackWallCache as BackWallCache
 from .entity_art import Art as Art, PieceArt as PieceArt
 from .masks import solid_mask as solid_mask
 from .textures import (

@@ -12,7 +12,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ... import geometry
 from ...destruction import Breakable, Destruction, Piece
-from ...fracture import Actor, Family
+from ...fracture import Actor
 from ...geometry import Polygons
 from ...images import Images, Sprite
 from ...materials import Material
@@ -50,7 +50,7 @@ class ArtCache:
 
     def arts(self, entities: Iterable[int]) -> Iterator[tuple[int, Art, dict[type, Any]]]:
         """Of those that are drawn, with their components."""
-        skins: dict[object, tuple[Skin, Family]] = {}
+        skins: dict[object, tuple[Skin, Breakable]] = {}
         for entity in entities:
             own = {type(each): each for each in self._app.components(entity)}
             sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
@@ -62,18 +62,17 @@ class ArtCache:
                 key = piece.source, sprite and (id(sprite.image), *_LOOKS(sprite))
                 if key not in skins:
                     breakable = self._app.service(Destruction).breakable(entity)
-                    skins[key] = self._skin(breakable, sprite or self._plain), breakable.family
+                    skins[key] = self._skin(breakable, sprite or self._plain), breakable
                 art = self._piece_art(*skins[key], piece)
             if art is not None and not art.window.is_empty:
                 yield entity, art, own
 
-    def _piece_art(self, skin: Skin, family: Family, piece: Piece) -> Art:
-        actor = family.actor(piece.actor)
-        key = _what_is_shared(actor)
+    def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
+        key = None if breakable.marks else _what_is_shared(breakable.family.actor(piece.actor))
         shared: Art | None = skin.shared.get((key, piece.origin))
         if shared is not None:
             return shared
-        art = PieceArt(skin, actor, piece.origin, self.sheets)
+        art = PieceArt(skin, breakable, piece, self.sheets)
         if key is None or max(art.window.shape) > _LARGEST_SHARED:
             return art
         shared = skin.shared[key, piece.origin] = SharedPieceArt(art)
@@ -132,9 +131,18 @@ class ArtCache:
             self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
         )
         pattern = breakable.settings.pattern
-        key = (breakable.family.asset, tuple(breakable.materials), looks, sprite.tile, pattern)
-        make = self._fused_skin if breakable.grafts else self._new_skin
-        skin: Skin = self._once((*key, *breakable.grafts), lambda: make(breakable, sprite))
+        asset, materials = breakable.family.asset, breakable.materials
+        lineage = (asset, tuple(materials[: len(asset.materials)]), looks, sprite.tile, pattern)
+
+        def make() -> Skin:
+            skin = (self._fused_skin if breakable.grafts else self._new_skin)(breakable, sprite)
+            skin.bands = {at: (m.rim, m.top) for at, m in enumerate(materials) if m.rim or m.top}
+            skin.pixel, skin.lineage = self.detail.texels * breakable.pixel, lineage
+            return skin
+
+        skin: Skin = self._once(
+            (lineage, *materials[len(asset.materials) :], *breakable.grafts), make
+        )
         self._recent[skin] = self._recent.pop(skin, None)
         if len(self._recent) > _SKINS_KEPT:
             del self._recent[next(iter(self._recent))]
@@ -146,9 +154,13 @@ class ArtCache:
         family, materials = breakable.family, breakable.materials
         bounds = family.asset.bounds
         textures = [self._texture(sprite, materials[0], bounds)]
+        own = len(family.asset.materials)
         if sprite.image is None:  # a region has its material's colour, not the sprite's
             plain = dataclasses.replace(sprite, color=None)
-            textures += [self._texture(plain, material, bounds) for material in materials[1:]]
+            textures += [self._texture(plain, material, bounds) for material in materials[1:own]]
+        else:
+            textures *= own
+        textures += [self._texture(self._plain, material, bounds) for material in materials[own:]]
         detail = self.detail.aligned_with(textures[0].box)
         extent = solid = detail.window(bounds)
         fringe = 0
@@ -161,8 +173,8 @@ class ArtCache:
         mortared = np.array(
             [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
         )
-        procedural = sprite.image is None and all(m.texture is None for m in materials)
-        drawn = np.full(len(materials), procedural)
+        procedural = sprite.image is None and all(m.texture is None for m in materials[:own])
+        drawn = np.array([procedural] * own + [m.texture is None for m in materials[own:]])
         return Skin(textures, mortared, drawn, detail, extent, fringe, pattern == "impact")
 
     def _fused_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:

@@ -5,9 +5,10 @@ from typing import Protocol
 import numpy as np
 
 from ....psr import Vec2
-from ...fracture import Actor
+from ...destruction import Breakable, Piece, may_overlap
 from ...geometry import Polygons, Window
 from ..frame import Detail
+from .decals import with_marks
 from .painting import Skin
 from .sheet import Sheets
 from .textures import RIM, Argb, Texture, border, shaded
@@ -53,9 +54,11 @@ class WholeArt:
 
 
 class PieceArt:
-    def __init__(self, skin: Skin, actor: Actor, origin: Vec2, sheets: Sheets) -> None:
-        self.origin = skin.detail.texel(origin)
-        self.window = skin.extent
+    def __init__(self, skin: Skin, breakable: Breakable, piece: Piece, sheets: Sheets) -> None:
+        actor = breakable.family.actor(piece.actor)
+        self.origin = skin.detail.texel(piece.origin)
+        is_as_large = not may_overlap(actor.family)
+        self.window = extent = skin.extent if is_as_large else skin.extent_of(actor.family)
         if not actor.anchored or actor.size < 512:
             bounds = actor.family.chunks.bounds
             if actor.size == 1:
@@ -63,13 +66,17 @@ class PieceArt:
             else:
                 bounds = bounds.take(actor.chunk_array, axis=0)
                 box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
-            self.window = skin.detail.window(box).grown(skin.fringe).within(skin.extent)
+            self.window = skin.detail.window(box).grown(skin.fringe).within(extent)
         self.skin, self.procedural, self._sheets = skin, bool(skin.drawn.all()), sheets
-        self._family, self._actor = actor.family, actor.index
+        self._breakable, self._actor = breakable, actor.index
 
     def cut(self, window: Window) -> Argb:
-        sheet = self._sheets.holding(self.skin, self._family, window, self._actor)
-        return sheet.cut(window, self._actor)
+        breakable = self._breakable
+        sheet = self._sheets.holding(self.skin, breakable.family, window, self._actor)
+        pixels = sheet.cut(window, self._actor)
+        return (
+            with_marks(pixels, window, self.skin.detail, breakable) if breakable.marks else pixels
+        )
 
 
 class SharedPieceArt:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....ecs import Box
-from ...destruction import may_be_cracked
+from ...destruction import may_be_cracked, may_overlap
 from ...fracture import WORLD, Family
 from ...geometry import Ints, Window
 from .painting import Painting, Seams, Skin, paint
@@ -15,6 +15,8 @@ from .textures import Argb, shaded
 from .tiles import TILE, tiles_over
 
 _LARGEST_WOUND = 400**2
+_LARGE = 32
+"""Chunks. Where each piece is painted by itself, one with fewer needs no sheet of a whole wound."""
 _BLOCKS_KEPT = 128
 """Each takes about 100 kB."""
 
@@ -36,7 +38,7 @@ class Sheets:
 
     def __init__(self) -> None:
         self._wounds: dict[Family, list[Box]] = {}
-        self._sheets: dict[tuple[Skin, Family], list[tuple[Window, Sheet]]] = {}
+        self._sheets: dict[tuple[Skin, Family, int | None], list[tuple[Window, Sheet]]] = {}
         self._blocks: dict[tuple[Skin, Window], Painting] = {}
         """Of large things that have not been cut into, which a blow does not change."""
 
@@ -51,24 +53,27 @@ class Sheets:
 
     def holding(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
         """One that has at least this window of this actor."""
-        if skin.stones is not None:
-            return _finished(skin, family, paint(skin, family, window, actor))
-        for wound, sheet in (sheets := self._sheets.setdefault((skin, family), [])):
+        is_apart = skin.stones is not None or bool(skin.bands) or may_overlap(family)
+        only = actor if is_apart else None
+        if is_apart and family.actor(actor).size < _LARGE:
+            return self._make(skin, family, window, only)
+        for wound, sheet in (sheets := self._sheets.setdefault((skin, family, only), [])):
             if window.within(wound) == window:
                 return sheet
         for box in self._wounds.get(family, ()):
-            wound = skin.detail.window(box).grown(skin.fringe + 2).within(skin.extent)
+            wound = skin.detail.window(box).grown(skin.fringe + skin.band_width + 2)
+            wound = wound.within(skin.extent_of(family))
             if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
-                sheets.append((wound, self._make(skin, family, wound)))
+                sheets.append((wound, self._make(skin, family, wound, only)))
                 return sheets[-1][1]
-        return self._make(skin, family, window)
+        return self._make(skin, family, window, only)
 
-    def _make(self, skin: Skin, family: Family, window: Window) -> Sheet:
-        is_uncut = family.structure is family.asset.structure
+    def _make(self, skin: Skin, family: Family, window: Window, only: int | None) -> Sheet:
+        is_uncut = family.structure is family.asset.structure and only is None
         if is_uncut and max(skin.extent.shape) > TILE:
             painting = self._from_blocks(skin, family, window, may_be_cracked(family))
             return _finished(skin, family, painting)
-        return _finished(skin, family, paint(skin, family, window))
+        return _finished(skin, family, paint(skin, family, window, only))
 
     def _from_blocks(self, skin: Skin, family: Family, window: Window, is_framed: bool) -> Painting:
         """`is_framed` adds a texel all round, since a crack lies between two."""
@@ -115,7 +120,7 @@ def _draw_cracks(painting: Painting, family: Family, between: bool) -> None:
     bounds, bonds, labels = family.chunks.bounds[here], family.bonds, family.actor_indices
     box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
     near = family.structure.bonds_in(box)
-    near = near[family.bond_healths[near] < 1]
+    near = near[family.bond_healths[near] < 0.99]  # a scratch does not show
     a, b = bonds.a[near], bonds.b[near]
     is_within = (b != WORLD) & (labels[a] >= 0)
     is_within &= labels[b] >= 0 if between else labels[a] == labels[b]

@@ -63,7 +63,7 @@ class Texture(Protocol):
     def cut(self, window: Window, detail: Detail) -> Argb: ...
 
 
-def _centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
+def centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
     spans = zip(window[:2], window[2:], detail.phase, strict=True)
     return [np.arange(start, stop) + (PIXEL_CENTER - phase) for start, stop, phase in spans]
 
@@ -100,9 +100,9 @@ class Picture:
             if left + across <= width and top + down <= height:
                 return pixels[top : top + down, left : left + across].copy()
         columns, rows = (
-            np.floor((centers / (size * detail.texels) + 0.5) * count).astype(np.int64)
-            for centers, size, count in zip(
-                _centers(window, detail), self._size, (width, height), strict=True
+            np.floor((own / (size * detail.texels) + 0.5) * count).astype(np.int64)
+            for own, size, count in zip(
+                centers(window, detail), self._size, (width, height), strict=True
             )
         )
         if self.box is None:
@@ -123,7 +123,7 @@ class Placed:
 
     def cut(self, window: Window, detail: Detail) -> Argb:
         own = detail.aligned_with(self._texture.box)
-        xs, ys = _centers(window, detail)
+        xs, ys = centers(window, detail)
         points = xs + 1j * ys[:, None] - complex(*np.multiply(self._shift, detail.scale))
         points = points * cmath.rect(1, self._angle * (1 if detail.y_up else -1)) + complex(
             *own.phase

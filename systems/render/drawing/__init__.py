@@ -1,5 +1,6 @@
 """Puts art, joints and particles on a Surface, or in a host's sprite group."""
 
+from .back_wall_list import BackWallList as BackWallList
 from .draw_list import DrawList as DrawList
 from .joint_painter import (
     draw_joint as draw_joint,

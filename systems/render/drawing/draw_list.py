@@ -53,6 +53,8 @@ _ROW = np.dtype(
 
 
 class DrawList:
+    _CACHE = ArtCache
+
     def __init__(self, app: App, is_lazy: bool = False) -> None:
         """`is_lazy` is for a view of the whole world, of which the host may show little."""
         self._is_lazy = is_lazy
@@ -116,17 +118,28 @@ class DrawList:
         if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
             arts = art_cache.arts([entity] if body.type == "static" else ())
             art = next((own for _, own, _ in arts), None)
-        if not (isinstance(art, PieceArt) and art.skin is getattr(self._arts[row], "skin", None)):
+        before = self._arts.get(row)
+        if not (
+            isinstance(art, PieceArt)
+            and isinstance(before, PieceArt)
+            and art.skin.lineage == before.skin.lineage
+        ):
             self.touch(entity)
             return
         self.tiled_art[row].art = self._arts[row] = art
+        if art.window.within(before.window) != art.window:
+            low, high = complex(*art.window[:2]), complex(*art.window[2:])
+            self._rows["middle"][row] = (low + high) / 2 - complex(*art.origin)
+            self._rows["radius"][row], self._order = abs(high - low) / 2 + 1, None
+            self.tiled_art[row].cover(art.window)
         if damage.box:
-            self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(art.skin.fringe))
+            reach = art.skin.fringe + art.skin.band_width
+            self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(reach))
 
     def _refresh(self, view: View) -> None:
         if self._art_cache is None or self._art_cache.detail != view.detail:
             self.touch_all()
-            self._art_cache = ArtCache(self._app, view.detail)
+            self._art_cache = self._CACHE(self._app, view.detail)
         if missing := len(view.poses) - len(self._surfaces):
             self._rows = {
                 n: np.concatenate([own, np.zeros(missing, _ROW[n])])

@@ -14,6 +14,7 @@ from ...images import Images
 from ...particles import VARIANTS, Cloud, Column, ParticleSystem
 from ..art import as_surface, packed
 from ..frame import View
+from .puffs import puff
 
 _STEPS = 32
 """Of a life, for colour, alpha and size."""
@@ -109,7 +110,9 @@ class ParticlePainter:
             style.forget_stamps(view.zoom)
         for look in set(looks[np.isnan(style.corners[0].take(looks))].tolist()):
             width = min(max(round(style.sizes[look] * view.zoom), 1), _LARGEST)
-            stamp = style.stamps[look] = self._new_stamp(system, width, style.rgba[look].tolist())
+            stamp = style.stamps[look] = self._new_stamp(
+                system, width, style.rgba[look].tolist(), look // _STEPS
+            )
             style.corners[:, look] = [0.5 - side / 2 for side in stamp.get_size()]
         left, top = np.floor(np.add(style.corners.take(looks, axis=1), (x, y))).astype(int).tolist()
         places, stamps = zip(left, top, strict=True), style.stamps.take(looks).tolist()
@@ -117,11 +120,15 @@ class ParticlePainter:
         blits: Any = zip(stamps, places, itertools.repeat(None), itertools.repeat(flags))
         view.surface.blits(blits, False)
 
-    def _new_stamp(self, system: ParticleSystem, width: int, color: list[int]) -> pygame.Surface:
+    def _new_stamp(
+        self, system: ParticleSystem, width: int, color: list[int], variant: int
+    ) -> pygame.Surface:
         if system.draw == "sprites":
             pixels = packed(self._app.service(Images).pixels(system.image, self._app.root).rgba)
             height = max(round(width * pixels.shape[0] / pixels.shape[1]), 1)
             stamp = pygame.transform.smoothscale(as_surface(pixels), (width, min(height, _LARGEST)))
+        elif system.draw == "puffs":
+            stamp = pygame.transform.scale(puff(variant), (width, width))
         else:
             stamp = _disc(width).copy()
         if system.additive:

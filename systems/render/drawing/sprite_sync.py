@@ -38,9 +38,9 @@ class _LazySprite(EntitySprite):
 
 
 class SpriteSync:
-    def __init__(self, app: App, draw_list: DrawList, group: Any) -> None:
+    def __init__(self, app: App, draw_lists: list[DrawList], group: Any) -> None:
         self._app = app
-        self._draw_list = draw_list
+        self._draw_lists = draw_lists
         self._group = group
         self._sprites: dict[tuple[int, int, int], EntitySprite] = {}
         self._nowhere = pygame.Surface((1, 1))
@@ -58,7 +58,7 @@ class SpriteSync:
             0.0,
         )
         before, self._sprites = self._sprites, {}
-        for layer, entities, blits in self._draw_list.blits(view):
+        for layer, entities, blits in (run for own in self._draw_lists for run in own.blits(view)):
             for index, (image, corner) in enumerate(blits):
                 tiled = len(entities) == 1
                 key = (entities[0 if tiled else index], index if tiled else 0, layer)

@@ -6,7 +6,7 @@ import pygame
 
 from ....psr import Point, Vec2
 from ...geometry import Window
-from ..art import Art, made_tiles_over, tiles_over
+from ..art import TILE, Art, made_tiles_over, tiles_over
 from ..frame import View
 from .rotated_art import PlacedSurface, Placing, RotatedArt
 
@@ -70,7 +70,16 @@ class TiledArt:
         for key in made_tiles_over(self.tiles, window, self._grid):
             new = window.within(key)
             old = self._stale.get(key, new)
-            self._stale[key] = Window(*map(min, old[:2], new[:2]), *map(max, old[2:], new[2:]))
+            self._stale[key] = old.joined(new)
+
+    def cover(self, window: Window) -> None:
+        """Widens its grid, and keeps the tiles that have the same part of that as before."""
+        old, wide = self._grid, self._grid.joined(window)
+        left, top = (old[at] + (wide[at] - old[at]) // TILE * TILE for at in (0, 1))
+        self._grid = grid = Window(left, top, wide.right, wide.bottom)
+        self.tiles = {k: own for k, own in self.tiles.items() if k.within(grid) == own.stamp.window}
+        self._stale = {key: own for key, own in self._stale.items() if key in self.tiles}
+        self._sight = self._last = None
 
     def keep_only(self, frame: int) -> None:
         self.tiles = dict(self._shown) if frame == self._frame else {}

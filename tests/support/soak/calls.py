@@ -285,6 +285,27 @@ def damage(game, chance):
     )
 
 
+@call(6)
+def reshape(game, chance):
+    entity, destruction = game.living(chance, sk.Piece), game.engine.destruction
+    at = game.engine.physics.middle(entity) + sk.Vec2(*point(chance)) / 8 if entity else sk.Vec2()
+    area, entity = values.area(chance, at), or_junk(chance, entity)
+    material = or_junk(chance, chance.choice((None, None, "odd", "metal")))
+    return chance.choice(
+        (
+            (
+                destruction.carve_area,
+                area,
+                Keywords(power=or_junk(chance, chance.choice((None, 2)))),
+            ),
+            (destruction.fill, area, entity, material),
+            (destruction.fill, area, entity, material),
+            (destruction.repair, entity, chance.choice((None, area))),
+            (destruction.paint, or_junk(chance, values.picture(chance)), or_junk(chance, at)),
+        )
+    )
+
+
 @call(2)
 def fuse(game, chance):
     """With the nearest, or else with anything."""
@@ -435,6 +456,7 @@ def look(game, chance):
             (physics.entered, entity),
             (physics.loads_on, entity),
             (engine.destruction.stress, entity),
+            (engine.destruction.material_at, or_junk(chance, at)),
             (engine.mask, entity, pygame.Rect(at, (30, 30))),
             (engine.bounds, entity),
             (engine.state_hash,),

@@ -1,7 +1,7 @@
 include: stock
 settings: {max_pieces: 40}
 materials:
-  odd: {prefab: glass}
+  odd: {prefab: glass, rim: {color: white}, top: {color: green}}
 prefabs:
   odd: {shape: {circle: 4}, body: {}, kit: {rival: /lamp}}
 entities:

@@ -40,6 +40,13 @@ def outline(chance):
     )
 
 
+def area(chance, at):
+    size = chance.choice((2, 12, 40))
+    scribble = [at + sk.Vec2(*point(chance)) * size / 200 for _ in range(5)]
+    forms = scribble, pygame.Rect(0, 0, 2 * size, size), (picture(chance), at)
+    return or_junk(chance, chance.choice((*forms, {"circle": size, "at": at})))
+
+
 def destructible(chance):
     options = {
         "material": chance.choice(("wood", "stone", "glass", "dirt")),
@@ -47,7 +54,8 @@ def destructible(chance):
         "anchor": chance.choice(("bottom", "left")),
         "stress": True,
         "holds": 5,
-        "islands": "stay",
+        "islands": chance.choice(("stay", "crumble")),
+        "back_wall": 0.5,
         "levels": [2],
         "damaged_by": ["enemy"],
         "rubble": chance.choice(({"lifetime": 0.1}, {"smallest": 400}, {"stress": True})),

@@ -1,0 +1,148 @@
+"""`islands: crumble`: loose ground falls as clods, and each that lands is poured into a pile."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+
+from ....ecs import App
+from ....psr import Vec2
+from ...fracture import cutting
+from ...physics import Body, BodyType, Physics, body_or_ground
+from ..families import DestructibleIndex
+from ..model import Breakable, DamageCauses, Destructible, Piece
+from ..pieces import Breaker
+from .filling import Filler
+from .piling import Pile
+
+_CLOD = 11.0
+"""Pixels across, unless that would make more than `_MOST_CLODS` of one piece."""
+_MOST_CLODS = 60
+_COLUMN = 4.0
+"""Pixels."""
+_ROUNDS_A_SECOND = 12
+_SLOW = 90.0
+"""In px/s. A clod that is faster rolls on."""
+_YOUNGEST, _OLDEST = 0.1, 2.0
+"""Seconds. Until the first a clod stays; after the second it needs no ground under it to go."""
+_REPOSE = 35.0
+"""For a thing whose own material has no angle."""
+
+
+class Crumbler:
+    def __init__(
+        self, app: App, destructibles: DestructibleIndex, breaker: Breaker, filler: Filler
+    ) -> None:
+        self._app, self._physics = app, app.service(Physics)
+        self._destructibles, self._breaker, self._filler = destructibles, breaker, filler
+        self._sources: set[int] = set()
+
+    def watch(self, entity: int, own: Destructible, *_: object) -> None:
+        """For a destructible that has come or changed."""
+        (self._sources.add if own.islands == "crumble" else self._sources.discard)(entity)
+
+    def forget(self, entity: int, _: Destructible) -> None:
+        self._sources.discard(entity)
+
+    def run(self, crushed: list[int]) -> None:
+        """`crushed` clods have no room left, and go at once."""
+        app, pace = self._app, _ROUNDS_A_SECOND / self._app.settings.tick_rate
+        is_round = math.floor(app.tick * pace) != math.floor((app.tick + 1) * pace)
+        for source in sorted(self._sources):
+            breakable = self._destructibles.breakables.get(source)
+            if breakable and len(breakable.entities) > 1 and self._is_ground(source):
+                self._dice_new(breakable)
+                if is_round or crushed:
+                    self._settle(breakable, crushed, is_round)
+
+    def _is_ground(self, source: int) -> bool:
+        body = self._app.try_component(source, Body)
+        return self._app.has(source, Piece) and body is not None and body.type is BodyType.STATIC
+
+    def _loose(self, breakable: Breakable) -> list[tuple[int, Piece]]:
+        app = self._app
+        loose = (e for e in breakable.entities.values() if app.component(e, Body).type == "dynamic")
+        return [(entity, app.component(entity, Piece)) for entity in sorted(loose)]
+
+    def _dice_new(self, breakable: Breakable) -> None:
+        app, family = self._app, breakable.family
+        newest = app.component(max(breakable.entities.values()), Piece)
+        for entity, piece in self._loose(breakable) if newest.born == app.tick else ():
+            actor = family.actor(piece.actor)
+            chunks = actor.chunk_array[_pours(breakable)[family.chunks.material[actor.chunk_array]]]
+            area = float(family.chunks.area[chunks].sum())
+            size = max(_CLOD * breakable.pixel, math.sqrt(area / _MOST_CLODS))
+            if piece.born == app.tick and area > 2 * size**2 and app.exists(entity):
+                cutting.dice(actor, chunks, size)
+                self._breaker.process(breakable)
+                self._breaker.apply(DamageCauses())
+                self._breaker.move_joints()
+
+    def _settle(self, breakable: Breakable, crushed: list[int], is_round: bool) -> None:
+        app, physics, family = self._app, self._physics, breakable.family
+        down, pours = Vec2(*app.settings.gravity), _pours(breakable)
+        clods = {
+            entity: piece
+            for entity, piece in self._loose(breakable)
+            if pours[family.chunks.material[family.actor(piece.actor).chunk_array]].all()
+        }
+        due = [
+            e for e, own in clods.items() if e in crushed or (is_round and self._has_landed(e, own))
+        ]
+        if not (due and any(down)):
+            return
+        loads: dict[int, list[tuple[int, Vec2, float]]] = defaultdict(list)
+        for entity in due:
+            chunks = family.actor(clods[entity].actor).chunk_array
+            material = int(family.chunks.material[breakable.main_chunk(chunks)])
+            loads[material].append((entity, physics.middle(entity), physics.collider(entity).area))
+        bodies = {body_or_ground(physics, entity) for entity in clods}
+        for material, own in sorted(loads.items()):
+            self._pour(breakable, material, own, down.normalized(), bodies)
+
+    def _has_landed(self, entity: int, piece: Piece) -> bool:
+        app, body = self._app, body_or_ground(self._physics, entity)
+        age = (app.tick - piece.born) / app.settings.tick_rate
+        is_slow = body.is_sleeping or body.velocity.length < _SLOW / self._physics.pixels_per_unit
+        if age < _YOUNGEST or not is_slow or body.constraints or app.children(entity):
+            return False
+        under: list[pymunk.Body] = []
+        body.each_arbiter(lambda arbiter: under.append(arbiter.bodies[1]))
+        return age > _OLDEST or any(own.body_type == pymunk.Body.STATIC for own in under)
+
+    def _pour(
+        self,
+        breakable: Breakable,
+        material: int,
+        loads: list[tuple[int, Vec2, float]],
+        down: Vec2,
+        clods: set[pymunk.Body],
+    ) -> None:
+        """What the last pile fell short by, or had too much, is made up for in this one."""
+        total, owed = sum(area for _, _, area in loads), breakable.soil_owed
+        extra = min(max(owed / total, -0.9), 3.0)
+        width = max(_COLUMN * breakable.pixel, math.sqrt(total) / 25)
+        pile, repose = Pile(self._physics, down, width, clods), breakable.materials[material].repose
+        poured = [
+            own for own in loads if pile.pour(own[1], own[2] * (1 + extra), repose or _REPOSE)
+        ]
+        if not poured:
+            return
+        for entity, _, _ in poured[:: len(poured) // 8 + 1]:
+            self._destructibles.dust.around(breakable, entity)
+        self._app.despawn_all([entity for entity, _, _ in poured])
+        outline, name, added = pile.outline(), breakable.material_names[material], 0.0
+        if not outline.is_empty:
+            added = self._filler.fill(breakable.source, outline, name, None, through=clods)
+        breakable.soil_owed = owed + sum(area for _, _, area in poured) - added
+        self._app.mark_changed(breakable.source)
+
+
+def _pours(breakable: Breakable) -> NDArray[np.bool_]:
+    """By material."""
+    pairs = zip(breakable.materials, breakable.material_names, strict=True)
+    return np.array(
+        [own.repose is not None or name == breakable.settings.material for own, name in pairs]
+    )
