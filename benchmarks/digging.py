@@ -5,12 +5,13 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pygame
 import pymunk
 
-from shardkit import Engine
+from shardkit import Engine, Vec2
 
 from . import by_hand
-from .measuring import Result, Size, in_turn, require
+from .measuring import Result, Size, in_turn, require, timed
 
 _BY_HAND = "an erased image, and a grid of triangulated outlines"
 Point = tuple[float, float]
@@ -30,18 +31,20 @@ class Field:
         self.engine, self.screen = Engine(), by_hand.new_screen()
         self.engine.particles.enabled = False
         middle = {"position": np.divide(self.extent, 2)}
-        self.engine.spawn(transform=middle, shape={"box": self.extent}, destructible=dirt)
+        self.land = self.engine.spawn(
+            transform=middle, shape={"box": self.extent}, destructible=dirt
+        )
         self.ground = by_hand.Ground(self.engine.physics.space, by_hand.picture(self.extent, dirt))
         self.scroll = 0.0, 0.0
 
-    def _frame(self) -> None:
+    def frame(self) -> None:
         self.engine.step()
         self.engine.draw(self.screen, self.scroll)
 
     def look_at(self, point: Point) -> None:
         self.scroll = round(point[0] - 640), max(round(point[1] - 600), -100)
         for _ in range(2):
-            self._frame()
+            self.frame()
             self.ground.frame(self.scroll)
 
     def dig(self, point: Point, radius: float) -> list[float]:
@@ -51,7 +54,7 @@ class Field:
             screen.fill("magenta")
             return lambda: [work() for work in works]
 
-        ours = self.screen, lambda: self.engine.destruction.carve(point, radius), self._frame
+        ours = self.screen, lambda: self.engine.destruction.carve(point, radius), self.frame
         ground = self.ground
         theirs = (
             ground.screen,
@@ -78,6 +81,46 @@ def _craters(field: Field, count: int, random: np.random.Generator) -> list[list
     return np.transpose(rows).tolist()
 
 
+def _other_calls(
+    field: Field, count: int, random: np.random.Generator, when: str
+) -> Iterator[Result]:
+    """Each on a circle of radius 35 that is half ground and half air, in turn with a crater."""
+    engine, calls = field.engine, field.engine.destruction
+    brush, decal = (pygame.Surface((70, 70), pygame.SRCALPHA) for _ in range(2))
+    pygame.draw.circle(brush, "white", (35, 35), 35)
+    pygame.draw.circle(decal, (0, 0, 0, 99), (35, 35), 35)
+    works: dict[str, Callable[[Vec2], object]] = {
+        "crater": lambda at: calls.carve(at, 35),
+        "`carve_area` with a Surface": lambda at: calls.carve_area((brush, at - (35, 35))),
+        "`fill`": lambda at: calls.fill({"circle": 35, "at": at}, field.land),
+        "`repair`": lambda at: calls.repair(field.land, {"circle": 35, "at": at}),
+        "`paint`": lambda at: calls.paint(decal, at - (35, 35)),
+    }
+    times: dict[str, list[float]] = {name: [] for name in works}
+    for name, work in list(works.items()) * count:
+        at = Vec2(*(random.uniform(0.1, 0.9, 2) * field.extent).round())
+        calls.carve(at - (0, 30), 40)
+        field.look_at(at)
+        times[name].append(timed(lambda work=work, at=at: (work(at), field.frame())))
+        engine.despawn_all([e for e in calls.pieces(field.land) if e != field.land])
+    crater = times.pop("crater")
+    for name, own in times.items():
+        yield Result(f"{name}, {when}", "a crater of its size", own, crater, 1.5)
+
+
+def _reshaping(size: Size) -> Iterator[Result]:
+    field, random, count = Field(size), np.random.default_rng(1), 2 if size.quick else 50
+    yield from _other_calls(field, count, random, "in new terrain")
+    calls = field.engine.destruction
+    for n, at in enumerate((random.random((6 if size.quick else 1000, 2)) * field.extent).tolist()):
+        area = {"circle": 30, "at": at}
+        calls.carve_area(area)
+        field.engine.step()
+        if n % 3:
+            calls.fill(area, field.land) if n % 3 == 1 else calls.repair(field.land, area)
+    yield from _other_calls(field, count, random, "after 1,000 craters, fills and repairs")
+
+
 def run(size: Size) -> Iterator[Result]:
     field, random, count = Field(size), np.random.default_rng(0), 4 if size.quick else 150
     case = f"a crater of radius 35 in terrain {field.extent[0]:,} px wide"
@@ -98,3 +141,4 @@ def run(size: Size) -> Iterator[Result]:
         rows.append(field.dig((round(x), round(abs(y))), 14))
     case = "drilling: a crater of radius 14 in every frame"
     yield Result(case, _BY_HAND, *np.transpose(rows).tolist(), 1.8)
+    yield from _reshaping(size)

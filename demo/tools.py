@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from shardkit import Body, Engine, Transform, Vec2
+from shardkit import Body, Engine, Piece, Transform, Vec2
 
 
 class Tool:
@@ -80,12 +80,31 @@ class Carve(Tool):
     hint = "Click or drag to dig."
 
     def press(self, point: Vec2) -> None:
+        self._use(point)
+
+    def _use(self, point: Vec2) -> None:
         self.start = point
         self.engine.destruction.carve(point, 26 * self.pixel)
 
     def hold(self, point: Vec2) -> None:
         if (point - self.start).length > 16 * self.pixel:
-            self.press(point)
+            self._use(point)
+
+
+class Fill(Carve):
+    hint = "Click or drag to build on a breakable thing, with its own material."
+    _into: int | None = None
+
+    def press(self, point: Vec2) -> None:
+        at = self.engine.physics.entities_at
+        near = (entity for reach in (0, 10, 30, 120) for entity in at(point, reach * self.pixel))
+        self._into = next((entity for entity in near if self.engine.has(entity, Piece)), None)
+        self._use(point)
+
+    def _use(self, point: Vec2) -> None:
+        self.start = point
+        if self._into is not None and self.engine.has(self._into, Piece):
+            self.engine.destruction.fill({"circle": 26 * self.pixel, "at": point}, self._into)
 
 
 class Join(Tool):
@@ -136,4 +155,4 @@ class Play(Tool):
     hint = "The mouse belongs to the scene."
 
 
-TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Play)
+TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Fill, Play)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pygame
 import pytest
+from props import heard
 
-from shardkit import DestroyedEvent, Engine, SplitEvent, Vec2
+from shardkit import DestroyedEvent, Engine, FillEvent, SplitEvent, Vec2
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -118,7 +119,7 @@ def test_an_artillery_shell_digs_and_hurts_and_names_its_shooter():
     engine = example("artillery")["build"]()
     red = engine.entity("red")
     engine.step(30)
-    engine.set("red/play/crank.angle", -55)
+    engine.set("red/play/kit.angle", -55)
     engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
     engine.step(130)
     assert engine.destruction.integrity(engine.entity("land")) < 1
@@ -127,6 +128,27 @@ def test_an_artillery_shell_digs_and_hurts_and_names_its_shooter():
         red,
     )
     assert engine.get("red/vitals.points") == 100
+
+
+def test_artillery_players_heap_dirt_dig_and_lay_girders():
+    engine = example("artillery")["build"]()
+    fills, material_at = heard(engine, FillEvent), engine.destruction.material_at
+
+    def use_next(angle, ticks):
+        engine.set("red/play/kit.angle", angle)
+        for key, held in ((pygame.K_q, 1), (pygame.K_SPACE, ticks)):
+            engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=key))
+            engine.step(held)
+            engine.process_event(pygame.event.Event(pygame.KEYUP, key=key))
+
+    engine.step(30)
+    use_next(-40, 80)
+    assert fills[0].added["turf"] > 3000
+    use_next(90, 60)
+    assert material_at((150, 500)) is None
+    assert engine.get("red/transform.position.y") > 500
+    use_next(-90, 2)
+    assert list(fills[-1].added) == ["girder"]
 
 
 def test_two_processes_play_one_world_over_websockets():
