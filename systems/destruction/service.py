@@ -12,7 +12,7 @@ from ...psr import Plain, Point, SceneError, ShardkitError, record_of
 from ..fracture import Family
 from ..fracture.compacting import compact
 from ..geometry import Geometry
-from ..images import Images
+from ..images import Images, corner_of
 from ..physics import Physics, aftermath_of
 from .damage import BlastOcclusion, Damager, Stress, push
 from .debris import PieceDamage
@@ -192,7 +192,7 @@ class Destruction:
             raise SceneError(
                 f"image: it is {width}x{height}, and a decal has 1 to {_LARGEST_DECAL:,} pixels"
             )
-        self._queue(Paint, only, None, image=pixels, topleft=topleft)
+        self._queue(Paint, only, None, image=pixels, topleft=corner_of(topleft))
 
     def material_at(self, point: Point) -> str | None:
         """The name of the material at a point, now. None for air, and for a body that has none."""

@@ -1,7 +1,12 @@
 """Colours, images and the `sprite` component. It needs pygame, but no display."""
 
 from .color import Color as Color
-from .host_values import is_rect as is_rect, pixels_of as pixels_of, rect_of as rect_of
+from .host_values import (
+    corner_of as corner_of,
+    is_rect as is_rect,
+    pixels_of as pixels_of,
+    rect_of as rect_of,
+)
 from .library import (
     Images as Images,
     label_cells as label_cells,

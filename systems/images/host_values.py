@@ -13,6 +13,11 @@ def is_rect(value: Any) -> bool:
     return isinstance(value, _RECTS)
 
 
+def corner_of(place: Any) -> Any:
+    """A Rect stands for its top left corner, as it does in `blit`."""
+    return place.topleft if is_rect(place) else place
+
+
 def rect_of(*numbers: float) -> Any:
     """A Rect of whole numbers, and else an FRect where there is such a thing."""
     return _RECTS[float in map(type, numbers)](numbers)

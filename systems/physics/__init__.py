@@ -45,6 +45,7 @@ from .space import (
     note_pieces as note_pieces,
     solid_hits_along as solid_hits_along,
     solid_shapes_in as solid_shapes_in,
+    static_revision as static_revision,
     world_points as world_points,
 )
 from .stepper import IMPACT_SPEED as IMPACT_SPEED

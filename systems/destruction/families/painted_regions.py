@@ -27,6 +27,10 @@ def painted_outline(key: MaterialMap, rgba: NDArray[np.uint8]) -> Geometry:
 
 def painted_regions(key: MaterialMap, rgba: NDArray[np.uint8]) -> list[tuple[str, Geometry]]:
     """Each material's name and area, in pixels about the image's middle."""
+    taken = {} if key.empty is None else {key.empty[:3]: "empty"}
+    for name, color in key.colors.items():
+        if (other := taken.setdefault(color[:3], name)) != name:
+            raise SceneError.at(None, f"'{name}' has the same colour as '{other}'", "material_map")
     is_air = _is_air(key, rgba)
     labels = np.where(is_air, 0, _nearest(rgba, list(key.colors.values())))
     for at, (name, color) in enumerate(key.colors.items(), 1):

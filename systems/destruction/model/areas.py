@@ -14,7 +14,7 @@ from ....psr.containers import is_sequence
 from ....psr.errors import expected
 from ...fracture import Area
 from ...geometry import Geometry, GeometryError, checked, mended, polygons_in, trace
-from ...images import Pixels, is_rect, pixels_of, solid_mask
+from ...images import Pixels, corner_of, is_rect, pixels_of, solid_mask
 
 AreaLike: TypeAlias = Any
 """A list of points, a Rect, `(mask_or_surface, topleft)`, or a mapping as in scene files."""
@@ -46,7 +46,7 @@ def _geometry(given: Any, pixel: float, y_up: bool) -> Geometry:
     if not is_sequence(given):
         raise expected(_FORMS, given)
     if len(given) == 2 and isinstance(given[0], pygame.Mask | pygame.Surface | Pixels):
-        corner = record_of(Area).fields["at"].kind.parse(given[1])
+        corner = record_of(Area).fields["at"].kind.parse(corner_of(given[1]))
         return _placed(pixels_of(given[0]), corner, pixel, y_up)
     return _polygon(given)
 

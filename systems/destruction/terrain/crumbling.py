@@ -5,16 +5,27 @@ from collections import defaultdict
 
 import numpy as np
 import pymunk
+import shapely
 from numpy.typing import NDArray
 
 from ....ecs import App
 from ....psr import Vec2
 from ...fracture import cutting
-from ...physics import Body, BodyType, Physics, body_or_ground
+from ...geometry import Geometry, polygons_in
+from ...physics import (
+    Body,
+    BodyType,
+    Physics,
+    body_or_ground,
+    center_of_mass,
+    solid_shapes_in,
+    static_revision,
+)
 from ..families import DestructibleIndex
 from ..model import Breakable, DamageCauses, Destructible, Piece
-from ..pieces import Breaker
+from ..pieces import Breaker, placed, to_world
 from .filling import Filler
+from .footings import lost_footings
 from .piling import Pile
 
 _CLOD = 11.0
@@ -26,7 +37,8 @@ _ROUNDS_A_SECOND = 12
 _SLOW = 90.0
 """In px/s. A clod that is faster rolls on."""
 _YOUNGEST, _OLDEST = 0.1, 2.0
-"""Seconds. Until the first a clod stays; after the second it needs no ground under it to go."""
+"""Seconds. Until the first a clod stays; after the second, ground within `_NEAR` pixels will do."""
+_NEAR = 40.0
 _REPOSE = 35.0
 """For a thing whose own material has no angle."""
 
@@ -38,6 +50,8 @@ class Crumbler:
         self._app, self._physics = app, app.service(Physics)
         self._destructibles, self._breaker, self._filler = destructibles, breaker, filler
         self._sources: set[int] = set()
+        self._checked: object = None
+        """The static world in which footings were last looked at."""
 
     def watch(self, entity: int, own: Destructible, *_: object) -> None:
         """For a destructible that has come or changed."""
@@ -50,12 +64,26 @@ class Crumbler:
         """`crushed` clods have no room left, and go at once."""
         app, pace = self._app, _ROUNDS_A_SECOND / self._app.settings.tick_rate
         is_round = math.floor(app.tick * pace) != math.floor((app.tick + 1) * pace)
+        if is_round and self._sources and self._checked != static_revision(self._physics):
+            self._checked = static_revision(self._physics)
+            for source in filter(self._is_ground, sorted(self._sources)):
+                self._drop_unsupported(self._destructibles.breakables[source])
         for source in sorted(self._sources):
             breakable = self._destructibles.breakables.get(source)
             if breakable and len(breakable.entities) > 1 and self._is_ground(source):
                 self._dice_new(breakable)
                 if is_round or crushed:
                     self._settle(breakable, crushed, is_round)
+
+    def _drop_unsupported(self, breakable: Breakable) -> None:
+        if len(lost := lost_footings(self._app, breakable)):
+            breakable.family.damage_bonds(lost, np.inf)
+            self._settle_splits(breakable)
+
+    def _settle_splits(self, breakable: Breakable) -> None:
+        self._breaker.process(breakable)
+        self._breaker.apply(DamageCauses())
+        self._breaker.move_joints()
 
     def _is_ground(self, source: int) -> bool:
         body = self._app.try_component(source, Body)
@@ -76,9 +104,7 @@ class Crumbler:
             size = max(_CLOD * breakable.pixel, math.sqrt(area / _MOST_CLODS))
             if piece.born == app.tick and area > 2 * size**2 and app.exists(entity):
                 cutting.dice(actor, chunks, size)
-                self._breaker.process(breakable)
-                self._breaker.apply(DamageCauses())
-                self._breaker.move_joints()
+                self._settle_splits(breakable)
 
     def _settle(self, breakable: Breakable, crushed: list[int], is_round: bool) -> None:
         app, physics, family = self._app, self._physics, breakable.family
@@ -110,7 +136,14 @@ class Crumbler:
             return False
         under: list[pymunk.Body] = []
         body.each_arbiter(lambda arbiter: under.append(arbiter.bodies[1]))
-        return age > _OLDEST or any(own.body_type == pymunk.Body.STATIC for own in under)
+        if age > _OLDEST:
+            reach = _NEAR / self._physics.pixels_per_unit
+            middle = center_of_mass(body)
+            near = solid_shapes_in(self._physics, pymunk.BB.newForCircle(middle, reach))
+            under += [
+                own.body for own in near if own.body and own.point_query(middle).distance < reach
+            ]
+        return any(own.body_type == pymunk.Body.STATIC for own in under)
 
     def _pour(
         self,
@@ -135,9 +168,24 @@ class Crumbler:
         self._app.despawn_all([entity for entity, _, _ in poured])
         outline, name, added = pile.outline(), breakable.material_names[material], 0.0
         if not outline.is_empty:
+            outline = self._without_voids(breakable.source, outline, (3 * width) ** 2)
             added = self._filler.fill(breakable.source, outline, name, None, through=clods)
         breakable.soil_owed = owed + sum(area for _, _, area in poured) - added
         self._app.mark_changed(breakable.source)
+
+    def _without_voids(self, ground: int, pile: Geometry, largest: float) -> Geometry:
+        """With the small hollows that it would shut in against the ground."""
+        reach, origin = math.sqrt(largest), self._app.component(ground, Piece).origin
+        parts = self._physics.parts_in(
+            ground, (pile.bounds + np.array([-1, -1, 1, 1]) * reach).tolist()
+        )
+        near = placed(
+            [shapely.Polygon(np.add(own, origin)) for own in parts], to_world(self._app, ground)
+        )
+        whole = polygons_in(shapely.union_all([pile, *near], grid_size=reach / 1e5))[0]
+        holes = (shapely.Polygon(ring) for own in whole for ring in own.interiors)
+        voids = [own.envelope for own in holes if own.area < largest > own.envelope.area / 4]
+        return shapely.union_all([pile, *voids])
 
 
 def _pours(breakable: Breakable) -> NDArray[np.bool_]:

@@ -41,6 +41,7 @@ class Pile:
         self._down, self._across = down, down.rotated(-90)
         self._gaps: dict[int, list[_Gap]] = defaultdict(list)
         self._walls: set[tuple[int, int]] = set()
+        self._bottomless: set[int] = set()
 
     def pour(self, point: Vec2, area: float, repose: float) -> bool:
         """From a point. False if there is nowhere for it to go."""
@@ -90,6 +91,8 @@ class Pile:
     def _measure(self, column: int, depth: float) -> _Gap | None:
         start = self._across * ((column + 0.5) * self._width) + self._down * depth
         below = self._first_solid(start, 12) or self._first_solid(start, _DEEPEST)
+        if below is None:
+            self._bottomless.add(column)
         if below is None or not below[0]:
             return None
         above = self._first_solid(start, -_HIGHEST)
@@ -130,6 +133,7 @@ class Pile:
         """Where its soil meets the next column's, or the wall there."""
         beside, width = self._open(gap.column + side, gap.top), self._width
         if beside is None:
-            return (gap.column + 0.5 + side) * width, gap.top
+            into_wall = 0.2 if gap.column + side in self._bottomless else 1
+            return (gap.column + 0.5 + side * into_wall) * width, gap.top
         between = min(max((beside.top - gap.top) / 2, -width), width)
         return (gap.column + (side > 0)) * width, gap.top + between

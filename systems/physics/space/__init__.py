@@ -31,6 +31,7 @@ from .queries import (
     note_pieces as note_pieces,
     solid_hits_along as solid_hits_along,
     solid_shapes_in as solid_shapes_in,
+    static_revision as static_revision,
 )
 from .rigid import Rigid as Rigid
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides

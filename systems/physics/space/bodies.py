@@ -49,6 +49,8 @@ class Bodies:
         """Of all that there have been."""
         self.changes = 0
         """Counts bodies that came, went or were moved by hand."""
+        self.static_changes = 0
+        """Counts changes to static bodies, whose shapes others keep copies of."""
         self.shifted: set[int] = set()
         """Entities that have been moved by hand since the last update that ran a tick."""
         self._outdated: set[int] = set()
@@ -81,6 +83,7 @@ class Bodies:
             own = vars(component)
             if component.type is BodyType.STATIC:
                 state[3:] = 0.0, 0.0, 0.0
+                self.static_changes += 1
             elif not restoring:
                 state[3:] = *component.velocity, math.radians(component.angular_velocity)
             loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
@@ -206,12 +209,16 @@ class Bodies:
         self._body_index = self._few = self.sleepers.awake = None
         self.sleepers.unwatched.discard(rigid.body)
         self.changes += 1
+        self._note_if_static(rigid)
         for shape in rigid.shapes.values():
             del self.part_of[shape]
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
             self.changer.between_steps(self.changer.take_out, rigid.body)
             if (loan := self.loans.get(entity)) and loan.body is rigid.body:  # it may be put back
                 self.changer.between_steps(_let_go, list(rigid.shapes.values()))
+
+    def _note_if_static(self, rigid: Rigid) -> None:
+        self.static_changes += rigid.component.type is BodyType.STATIC
 
     def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
         rigid.shapes.update(made := make_shapes(rigid, parts))
@@ -222,6 +229,7 @@ class Bodies:
     def apply_surface(self, rigid: Rigid) -> None:
         """Applies friction, filter and the like again."""
         apply_surface(rigid, rigid.shapes.values())
+        self._note_if_static(rigid)
         self._file(rigid)
 
     def refit(self, rigid: Rigid, collider: Collider) -> None:
@@ -232,6 +240,7 @@ class Bodies:
         self.take_over(rigid)
 
     def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
+        self._note_if_static(rigid)
         old = [rigid.shapes.pop(part) for part in removed]
         for shape in old:
             del self.part_of[shape]
@@ -248,6 +257,7 @@ class Bodies:
         self.pull(rigid.row)
         if rigid.body.body_type != TYPES[rigid.component.type]:
             self.wake(rigid)
+            self.static_changes += 1
             rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             rigid.body.body_type = TYPES[rigid.component.type]
         self._weigh(rigid)
@@ -301,6 +311,7 @@ class Bodies:
         """As `push`, for a pose that is no movement of the game's."""
         if (rigid := self.by_row.get(row)) is not None:
             self.changes += 1
+            self._note_if_static(rigid)
             self._raw = b""
             self.sleepers.stir(rigid.body)
             self._write(rigid)

@@ -214,3 +214,9 @@ def body_or_ground(physics: Queries, entity: int | None) -> pymunk.Body:
     """The Space's static body if it has none. On a mirror it may not have been moved yet."""
     rigid = physics._bodies.by_entity.get(entity or 0)
     return rigid.body if rigid else physics._bodies.space.static_body
+
+
+def static_revision(physics: Queries) -> tuple[int, int]:
+    """It changes when anything of ours that is static does, or a host's shape comes or goes."""
+    bodies = physics._bodies
+    return bodies.static_changes, len(bodies.space.shapes) - len(bodies.part_of)

@@ -10,7 +10,7 @@ import pytest
 import shapely
 from bitmap_terrain import BitmapTerrain
 from mirrors import Party, assert_in_step
-from props import ball, heard, outline, totals
+from props import ball, block, heard, outline, totals
 from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
@@ -299,6 +299,33 @@ def test_a_pile_tells_of_whom_it_buries(engine):
     assert {event.entity for event in buried} == {miner}
     assert engine.destruction.material_at(engine.physics.middle(miner)) is None
     assert engine.physics.body(miner).is_sleeping
+
+
+@pytest.mark.parametrize("way", ["despawned", "carved", "moved"])
+def test_a_pile_on_another_thing_falls_when_that_goes(engine, way):
+    ground = land(engine, islands="crumble")
+    shelf = block(engine, (200, 0), (250, 20), anchor="bottom")
+    engine.destruction.fill({"circle": 25, "at": (200, -60)}, ground)
+    engine.step(240)
+    assert engine.destruction.material_at((200, -15)) == "dirt"
+    assert engine.destruction.pieces(ground) == [ground]
+    if way == "carved":
+        engine.destruction.carve((200, 0), 200, only=shelf)
+    else:
+        engine.despawn(shelf) if way == "despawned" else engine.set(
+            f"{shelf}/transform.position.x", 900
+        )
+    engine.step(300)
+    assert [engine.destruction.material_at((200, y)) for y in (-15, 95)] == [None, "dirt"]
+
+
+def test_soil_on_a_wide_loose_thing_stays_where_it_fell(engine):
+    ground = land(engine, islands="crumble")
+    block(engine, (200, 80), (380, 40), material="metal")
+    engine.destruction.fill({"circle": 25, "at": (200, 20)}, ground)
+    engine.step(400)
+    assert area_of(engine, ground) < 80_400
+    assert len(engine.destruction.pieces(ground)) > 8
 
 
 def test_a_dirt_bomb_needs_no_python(load):
