@@ -10,6 +10,7 @@ SUITES = (
     *(
         "digging",
         "breaking",
+        "hosting",
         "ticks",
         "particles",
         "entities",

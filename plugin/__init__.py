@@ -49,6 +49,7 @@ if TYPE_CHECKING:
         Recorder as Recorder,
         Replay as Replay,
     )
+    from .engine.hosting import HandedOverEvent as HandedOverEvent
     from .engine.tiled import MapProperties as MapProperties
     from .psr import (
         REQUIRED as REQUIRED,
@@ -115,6 +116,7 @@ if TYPE_CHECKING:
         Rubble as Rubble,
         SplitEvent as SplitEvent,
         Stress as Stress,
+        TileBrokenEvent as TileBrokenEvent,
     )
     from .systems.images import Color as Color, Sprite as Sprite
     from .systems.materials import Material as Material
@@ -139,6 +141,8 @@ if TYPE_CHECKING:
         JointType as JointType,
         Physics as Physics,
         RayHit as RayHit,
+        RectMove as RectMove,
+        RemovedFromSpaceEvent as RemovedFromSpaceEvent,
         SettledEvent as SettledEvent,
         Shape as Shape,
         SpaceReplacedEvent as SpaceReplacedEvent,
@@ -162,13 +166,16 @@ _NAMES_BY_HOME = {
     "Drivetrain Drop Explosive FireEvent Footing FuelTank Gun HurtEvent "
     "Input Match MatchEvent Occupancy Referee TriggerEvent Vitals Weapon",
     ".systems.destruction": "BlastEvent BuriedEvent Cause CutEvent DestroyedEvent Destructible "
-    "Destruction ExplosionEvent FillEvent Piece Rubble SplitEvent Stress",
+    "Destruction ExplosionEvent FillEvent Piece Rubble SplitEvent Stress "
+    "TileBrokenEvent",
     ".systems.images": "Color Sprite",
     ".systems.materials": "Material",
     ".systems.particles": "Cloud Emitter Force Particles ParticleSystem",
     ".systems.physics": "Body BodyType Collider CollisionBeginEvent CollisionEndEvent "
     "ConstraintMovedEvent Impact Joint JointChange JointEvent JointType "
-    "Physics RayHit SettledEvent Shape SpaceReplacedEvent",
+    "Physics RayHit RectMove RemovedFromSpaceEvent SettledEvent Shape "
+    "SpaceReplacedEvent",
+    ".engine.hosting": "HandedOverEvent",
     ".systems.render": "Camera Overlay Renderer",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}

@@ -11,7 +11,12 @@ from .ecs.world import (
     columns as columns,
     is_excused as is_excused,
 )
-from .psr.containers import Many as Many, Vector as Vector, is_sequence as is_sequence
+from .psr.containers import (
+    Many as Many,
+    Vector as Vector,
+    corners_of_box as corners_of_box,
+    is_sequence as is_sequence,
+)
 from .psr.errors import (
     GoneError as GoneError,
     Problem as Problem,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .errors import MAX_PROBLEMS, Problem, SceneError, expected
+from .fields import Declaration
 from .kinds import Kind, Reading
 from .plain import Plain
 from .scalars import Boolean, Integer, Number
@@ -103,6 +104,24 @@ class Fixed(Kind):
 
     def forget(self, value: Any, gone: Container[int]) -> Any:
         return tuple(kind.forget(item, gone) for kind, item in zip(self.items, value, strict=True))
+
+
+def corners_of_box(box: Any) -> Any:
+    """A pygame Rect as its least x and y and then its greatest. Anything else is left as it is."""
+    return (box.left, box.top, box.right, box.bottom) if hasattr(box, "topleft") else box
+
+
+class Corners(Fixed):
+    """The least x and y of a box, and then its greatest."""
+
+    def __init__(self) -> None:
+        super().__init__([Number(Declaration())] * 4)
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        return super().read(corners_of_box(value), reading)
+
+    def encode(self, value: Any) -> Plain:
+        return super().encode(corners_of_box(value))
 
 
 class Vector(Fixed):

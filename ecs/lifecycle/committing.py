@@ -3,14 +3,13 @@
 import functools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from ...psr import SceneError
 from ...psr.source import show
 from ..catalog import Address, Catalog, Current, Definitions, Watch
 from ..tick import DespawnEvent, EventBus, Journal, Operations, SpawnEvent, Status
-from ..wiring import FieldWriter, Links, Subsystems, forget_in_all
+from ..wiring import FieldWriter, Links, Subsystems, forget, forget_in_all
 from ..world import (
     Changes,
     EntityRecord,
@@ -212,7 +211,7 @@ class Lifecycle:
     def _forget_everywhere(self, gone: set[int]) -> None:
         for cls in self._catalog.referring:
             found = self._storage.query((cls,), self._current.world.records)
-            forget_in_all(map(itemgetter(1), found), gone)
+            self._changes.mark([entity for entity, own in found if forget(own, gone)])
         forget_in_all(self._subsystems.referring.values(), gone)
 
     def remove_component(self, entity: int, cls: type) -> None:

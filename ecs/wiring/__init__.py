@@ -9,7 +9,7 @@ from .links import (
     without_links as without_links,
 )
 from .observers import Observers as Observers
-from .references import Absent as Absent, forget_in_all as forget_in_all
+from .references import Absent as Absent, forget as forget, forget_in_all as forget_in_all
 from .repositories import (
     DECLARED as DECLARED,
     STORED as STORED,

@@ -18,17 +18,21 @@ class Absent:
         return entity not in self._records or entity in self._leaving
 
 
-def _forget(owner: Any, gone: Container[int]) -> None:
+def forget(owner: Any, gone: Container[int]) -> bool:
+    """Whether it may have changed."""
     names = record_of(type(owner)).direct_references
+    has_changed = names is None
     if names is None:
         record_of(type(owner)).forget(owner, gone)
     for name in names or ():
         if getattr(owner, name) in gone:
             object.__setattr__(owner, name, None)
+            has_changed = True
     for name, (_, port) in added_ports(owner).items():
         setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
+    return has_changed
 
 
 def forget_in_all(referring: Iterable[Any], gone: Container[int]) -> None:
     for owner in referring:
-        _forget(owner, gone)
+        forget(owner, gone)

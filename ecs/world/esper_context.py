@@ -81,7 +81,6 @@ class EsperContext:
             "_get_components_cache": self._caches[1],
             "_processors": self.processors,
             "_processors_dict": {},
-            "event_registry": {},
         }
 
     def new_table(self, entity: int) -> dict[type, Any]:
@@ -117,8 +116,9 @@ class EsperContext:
         """Makes these tables esper's current world, and puts the host's back whatever happens."""
         self._depth += 1
         host, name = esper.current_world, f"shardkit-{id(self)}-{self._depth}"
+        handlers = esper.event_registry  # the host's, so that its events reach them
         esper.switch_world(name)
-        vars(esper).update(self._tables)
+        vars(esper).update(self._tables, event_registry=handlers)
         try:
             yield
         finally:

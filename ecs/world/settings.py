@@ -1,8 +1,10 @@
 """The scene's `settings`: a repository of the world, so `settings.gravity` is a path."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from ...psr import Vec2, param
+from ...psr.containers import Corners, corners_of_box
 
 LARGEST = 1e9
 """The bound on any coordinate or speed. Far beyond it, pymunk's arithmetic overflows."""
@@ -30,12 +32,22 @@ class Settings:
     seed: int = param(0, "Seeds every random stream and fracture pattern.", min=0, max=2**63)
     tick_rate: float = param(60.0, "Ticks in a simulated second.", unit="Hz", min=1, max=10_000)
     substeps: int = param(1, "Physics steps in a tick.", min=1, max=64)
-    bounds: tuple[float, float, float, float] | None = param(
+    bounds: Annotated[tuple[float, float, float, float], Corners()] | None = param(
         None,
-        "The least x and y, then the greatest. A dynamic body that leaves is despawned.",
+        "The least x and y, then the greatest; or a Rect. A dynamic body that leaves is despawned.",
         unit="px",
     )
     max_pieces: int = param(5000, "Beyond this much loose rubble, the small and old goes.", min=0)
+    damping: float = param(
+        1.0,
+        "The share of its speed that a body keeps over a second, as in pymunk. A borrowed Space "
+        "keeps its own.",
+        min=0,
+        max=1,
+    )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, corners_of_box(value) if name == "bounds" else value)
 
     def __post_init__(self) -> None:
         if self.bounds and not (

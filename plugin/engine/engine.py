@@ -18,6 +18,7 @@ from ..systems.destruction import (
     Destructible,
     DestructibleKeywords,
     Destruction,
+    TileMaps,
     destruction_plugin,
 )
 from ..systems.images import Sprite
@@ -25,7 +26,16 @@ from ..systems.particles import Particles
 from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.art import solid_mask
-from .hosting import LevelFreezer, adopt, shrunk, warn_of_two_pygames
+from .hosting import (
+    HostThings,
+    LevelFreezer,
+    add_tiles,
+    add_walls,
+    adopt,
+    burst,
+    shrunk,
+    warn_of_two_pygames,
+)
 from .inspector.inspector import Inspector
 from .recording import Recorder
 from .stock import let_the_game_take_names, stock_prefabs_plugin
@@ -64,6 +74,7 @@ class Engine(App):
         self.audio = self.service(Audio)
         self._own_camera = Camera()
         self._freezer = LevelFreezer(self)
+        self._host_things = HostThings(self)
         self._inspector: Inspector | None = None
         let_the_game_take_names(self)
         self._add_plugins(plugins)
@@ -131,6 +142,7 @@ class Engine(App):
         return self._inspector
 
     def _run_frame(self, ticks: int, seconds: float) -> None:
+        self._host_things.keep_up()
         with frame_of(self.physics, seconds):
             self.step(ticks)
 
@@ -163,7 +175,7 @@ class Engine(App):
     def adopt(
         self,
         body: pymunk.Body,
-        image: pygame.Surface | None = None,
+        image: pygame.Surface | Callable[[], pygame.Surface] | None = None,
         *,
         name: str | None = None,
         tags: Iterable[str] | str = (),
@@ -172,19 +184,76 @@ class Engine(App):
     ) -> int:
         """Makes a host's body breakable, and returns its entity. Raises `SceneError`.
 
-        `image` is centred on the body. Other keywords are the fields of `destructible`.
+        `image` is centred on the body. If it is a function that gives the present frame, you go on
+        drawing the thing until it breaks. Other keywords are the fields of `destructible`.
         """
         keys: dict[str, Any] = {"name": name, "tags": tags if isinstance(tags, str) else list(tags)}
-        return adopt(
-            self, body, image, keys | ({"sprite": dict(sprite)} if sprite else {}), destructible
-        )
+        looks = ({"visible": False} if callable(image) else {}) | dict(sprite or {})
+        first = image() if callable(image) else image
+        entity = adopt(self, body, first, keys | ({"sprite": looks} if looks else {}), destructible)
+        if callable(image):
+            self._host_things.draw_until_broken(entity, image)
+        return entity
 
-    def fill_group(self, group: Any) -> Handle:
+    def burst(
+        self,
+        image: Any,
+        center: Point | pygame.Rect | None = None,
+        speed: float = 200,
+        **destructible: Any,
+    ) -> int:
+        """A picture flies to pieces, which fade and go. Returns its entity. Raises `SceneError`.
+
+        `image` is a Surface or a file's path, or a pygame Sprite, which needs no `center`. Other
+        keywords are the fields of `destructible`.
+        """
+        return burst(self, image, center, speed, destructible)
+
+    def follow(self, sprite_or_rect: Any, **keys: Any) -> int:
+        """An unseen entity that keeps to your Rect, pushes rubble and sets off triggers.
+
+        It goes when its Sprite is killed. `keys` are those of `spawn`. With `destructible` it can
+        break, and the pieces have the Sprite's `image` of that moment. Raises `SceneError`.
+        """
+        return self._host_things.follow(sprite_or_rect, keys)
+
+    def add_walls(self, rects: Iterable[Any], **keys: Any) -> int:
+        """One unseen static entity for all your Rects or Sprites, merged so that nothing snags.
+
+        `keys` are those of `spawn`, such as `body` and `tags`. Raises `SceneError`.
+        """
+        return add_walls(self, rects, keys)
+
+    def add_tiles(
+        self,
+        rows: Any,
+        size: float | Point,
+        legend: Mapping[Any, Mapping[str, Any]],
+        topleft: Point = (0, 0),
+        *,
+        visible: bool = True,
+    ) -> int:
+        """A level from strings or lists. Returns the map's entity. Raises `SceneError`.
+
+        `legend` maps a cell's value to the keys of `spawn`, and other cells are empty. With
+        `visible=False` you draw the whole tiles, and the engine only what is damaged.
+        """
+        return add_tiles(self, rows, size, legend, topleft, visible)
+
+    def set_tile(self, tiles: int, column: int, row: int, value: str | int | None) -> None:
+        """Changes a cell of the map that `add_tiles` gave. Raises `SceneError`.
+
+        A value that its legend lacks, or has an entity for, empties the cell.
+        """
+        self.service(TileMaps).set_tile(tiles, column, row, value)
+
+    def fill_group(self, group: Any, layer: int = 0) -> Handle:
         """Keeps a pygame Sprite for each thing that `draw` would draw in a group, after each tick.
 
-        Each has `image`, `rect` in world pixels, `layer` and `entity`.
+        Each has `image`, `rect` in world pixels, `layer` and `entity`. `layer` is added to each
+        one's own, to put them between the layers of a map.
         """
-        return self.renderer.fill_group(group)
+        return self.renderer.fill_group(group, layer)
 
     def mask(self, entity: int, area: pygame.Rect | None = None) -> tuple[pygame.Mask, pygame.Rect]:
         """What is solid of an entity and its static pieces, and the world pixels that it covers.

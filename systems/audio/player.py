@@ -141,9 +141,10 @@ class Audio:
             if min(playing) >= volume:
                 return
             self._playing.pop(playing.index(min(playing)))[1].stop()
-        sound = self._sound(*key)
+        # A copy has a volume of its own. A channel's would stay for the host's next sound.
+        sound = pygame.mixer.Sound(buffer=self._sound(*key).get_raw())
+        sound.set_volume(volume)
         if (channel := sound.play()) is not None:
-            channel.set_volume(volume)
             self._playing.append((volume, channel, sound))
 
     def forget_sounds(self, _: ReloadEvent) -> None:

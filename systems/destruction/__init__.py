@@ -18,8 +18,13 @@ from .model import (
     Piece as Piece,
     Rubble as Rubble,
     SplitEvent as SplitEvent,
+    Tile as Tile,
+    TileBrokenEvent as TileBrokenEvent,
+    TileGrid as TileGrid,
+    TileKind as TileKind,
     stones_of as stones_of,
 )
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
 from .terrain import first_harder as first_harder
+from .tiles import TileMaps as TileMaps

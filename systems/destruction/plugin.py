@@ -2,7 +2,7 @@
 
 import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the first hit)
 
-from ...ecs import App, Phase, ReloadEvent
+from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
 from ...ecs.catalog import Store
 from ..particles import particles_plugin
 from ..physics import PLACEMENT, Body, Collider, Joint, Shape
@@ -17,6 +17,9 @@ from .model import (
     FillEvent,
     Piece,
     SplitEvent,
+    Tile,
+    TileBrokenEvent,
+    TileGrid,
 )
 from .service import Destruction
 
@@ -28,6 +31,7 @@ _EVENTS = {
     "destroyed": DestroyedEvent,
     "explosion": ExplosionEvent,
     "blast": BlastEvent,
+    "tile_broken": TileBrokenEvent,
 }
 
 
@@ -64,6 +68,7 @@ def destruction_plugin(app: App) -> None:
     app.provide(MirroredFamilies(app, destructibles, destruction._breaker.watchers))
     app.on_file_saved(destructibles.assets.refresh)
     app.on(ReloadEvent, destructibles.follow_reload, order=-100)
+    app.on(RestoreEvent, destructibles.follow_restore, order=-99)
     app.watch(Destructible, check=destructibles.count_chunks, order=-60)
     app.watch(
         Shape, check=destructibles.check_shape, check_edit=destructibles.check_shape_edit, order=-41
@@ -84,9 +89,24 @@ def destruction_plugin(app: App) -> None:
     app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=-18)
     app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
+    app.provide(maps := destruction._maps)
+    app.register_component("tile_grid", TileGrid, implies=(Transform,), announced=True)
+    app.register_component("tile", Tile)
+    app.watch(
+        TileGrid,
+        check=maps.check,
+        loaded=maps.check,
+        added=maps.add,
+        edited=maps.add,
+        despawned=maps.despawn,
+        removed=maps.remove,
+        order=-6,
+    )
+    app.watch(Tile, despawned=maps.report, order=-5)
     crumbler = destruction._crumbler
     app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
     app.watch(Joint, added=destructibles.fit_to_joint, order=-7)
+    app.add_system(destructibles.drag.run, Phase.PHYSICS, order=-1, name="drag")
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")
     app.add_system(destruction.make_pieces, Phase.BODIES, name="pieces")

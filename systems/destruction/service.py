@@ -36,12 +36,14 @@ from .model import (
     Piece,
     Repair,
     Shatter,
+    ShatterTiles,
     Slice,
     read_area,
     tags_of,
 )
 from .pieces import Breaker, Cuts, Fuser, ImpactCracks, between, drop_bare_tiles, paint
 from .terrain import Crumbler, Filler, material_at
+from .tiles import TileMaps, TileWaker
 
 _LARGEST_DECAL = 2048 * 2048
 
@@ -70,6 +72,8 @@ class Destruction:
         self._fuser = Fuser(app, self._destructibles, self._breaker)
         self._filler = Filler(app, self._destructibles, self._breaker)
         self._crumbler = Crumbler(app, self._destructibles, self._breaker, self._filler)
+        self._maps = TileMaps(app)
+        self._tiles = TileWaker(app, self._maps)
         self._in_hand: list[tuple[Order, BlastOcclusion | None]] = []
 
     @property
@@ -203,10 +207,18 @@ class Destruction:
         return read_area(area, 1 / physics.pixels_per_unit, physics.is_y_up(self._app.settings))
 
     @recorded
-    def shatter(self, entity: int, *, by: int | None = None) -> None:
-        """Breaks every bond of a destructible or a piece. A lone chunk crumbles by one level."""
+    def shatter(self, entity: int, speed: float = 0, *, by: int | None = None) -> None:
+        """Breaks every bond of a destructible or a piece. A lone chunk crumbles by one level.
+
+        The pieces fly outward at about `speed`.
+        """
         self._piece(entity)
-        self._queue(Shatter, None, by, entity=entity)
+        self._queue(Shatter, None, by, entity=entity, speed=speed)
+
+    @recorded
+    def shatter_tiles(self, area: AreaLike, speed: float = 150, *, by: int | None = None) -> None:
+        """Shatters each breakable tile of `add_tiles` that an area overlaps."""
+        self._queue(ShatterTiles, None, by, area=self._area(area), speed=speed)
 
     @recorded
     def fuse(self, a: int, b: int) -> None:
@@ -296,6 +308,8 @@ class Destruction:
         """The system of the `damage` phase: impacts, orders and stress damage bonds."""
         damager, impacts = self._damager, self._physics.impacts
         orders, self._state.orders = self._state.orders, []
+        if self._maps.grids:
+            orders = self._tiles.wake_for(impacts, orders)
         cracks = self._cracks.make(damager, impacts, orders) if impacts or orders else {}
         for entity, cause in self._destructibles.loose.take_blows().items():
             damager.causes.record(entity, cause)
@@ -353,6 +367,8 @@ class Destruction:
         for order, cover in orders:
             if isinstance(order, Explosion) and order.impulse:
                 push(app, order, cover, self._breaker.ways_out)
+        if self._maps.grids and (causes or orders or self._physics.impacts):
+            self._state.orders += self._tiles.settle()
         self._breaker.ways_out.clear()
         self._crumbler.run(list(aftermath_of(self._physics).crushed))
         for breakable in self._breaker.take_regrown():
@@ -367,7 +383,9 @@ class Destruction:
         self._destructibles.dust.throw()
 
     def _reshape(self, order: Order) -> None:
-        if isinstance(order, Slice | Carve | CarveArea):
+        if isinstance(order, Shatter) and order.speed:
+            self._breaker.fling(order)
+        elif isinstance(order, Slice | Carve | CarveArea):
             self._cuts.cut(order)
         elif isinstance(order, Fill):
             self._filler.fill(order.into, order.area, order.material, order.by)

@@ -169,6 +169,15 @@ def dice(actor: Actor, chunks: Ints, size: float) -> None:
     family._replace(actor.index, counts, Polygons.from_geometries(bits), False, bits)
 
 
+def promote(actor: Actor) -> bool:
+    """Queues a copy in the place of a crumbled fragment, which itself could have no bonds."""
+    if is_fragment := actor.size == 1 and not actor.family.chunks.support[actor.chunks[0]]:
+        shapes = list(actor.family.structure.shapes(actor.chunk_array))
+        polygons = Polygons.from_geometries(shapes)
+        actor.family._replace(actor.index, {actor.chunks[0]: 1}, polygons, True, shapes)
+    return is_fragment
+
+
 def _frame(start: Point, end: Point) -> tuple[Any, Any, Any, float]:
     origin = np.array([start[0], start[1]], float)
     span = np.array([end[0], end[1]], float) - origin

@@ -1,6 +1,7 @@
 """Polygons, outlines and spatial search, on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex
+from .cell_runs import run_parts as run_parts
 from .convex import (
     Ring as Ring,
     area_of as area_of,

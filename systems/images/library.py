@@ -18,6 +18,7 @@ from ...psr.plain import digest
 from ...psr.source import Place
 from ..geometry import MAX_PIXELS, Geometry, GeometryError, trace, trace_labels
 from .color import Color
+from .pixel_art import Palette, palette_of
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
 from .tile_image import TileImage
@@ -154,6 +155,11 @@ class Images:
             mean = np.average(sample[:, :3], axis=0, weights=sample[:, 3] + 1e-6)
             self._colors[key] = Color(*mean.round().astype(int).tolist())
         return self._colors[key]
+
+    def palette(self, sprite: Sprite, root: Path) -> Palette:
+        """The colours and the grain of a sprite's image."""
+        key = self.key(sprite, root)
+        return palette_of(Pixels(self.rgba(sprite, root), repr(key)))
 
     def outline(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
         """In the entity's own frame. Raises `SceneError` for an empty image."""

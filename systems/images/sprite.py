@@ -50,6 +50,7 @@ class Sprite(Live):
     tile: bool = param(False, "Repeats the image to fill the shape.")
     layer: int = param(0, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
     visible: bool = param(True)
+    pixel_art: bool = param(False, "It is never smoothed, and its dust is squares of its colours.")
 
     def __post_init__(self) -> None:
         if self.image is not None and self.color is not None:

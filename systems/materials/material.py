@@ -16,7 +16,7 @@ MaterialName = Annotated[str, Defined("materials")]
 class Debris:
     """Particles that a material throws where it breaks."""
 
-    draw: Literal["points", "streaks", "discs", "puffs"] = param("discs")
+    draw: Literal["points", "streaks", "discs", "puffs", "squares"] = param("discs")
     amount: float = param(0.15, "For each unit of broken length.", unit="1/px", min=0, max=1e6)
     speed: float = param(50.0, "The standard deviation.", unit="px/s", min=0, max=1e6)
     drag: float = param(0.0, unit="1/s", min=0)

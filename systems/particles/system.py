@@ -30,7 +30,7 @@ class ParticleSystem:
         max=1e4,
     )
     size_spread: float = param(0.0, "A share of it, either way.", min=0, max=1)
-    draw: Literal["points", "streaks", "discs", "puffs", "sprites"] = param(
+    draw: Literal["points", "streaks", "discs", "puffs", "squares", "sprites"] = param(
         "points", "A point is one pixel, and a puff is a billow of smoke or fire."
     )
     image: Image | None = param(None, "For sprites. The colour tints it.")
@@ -41,6 +41,7 @@ class ParticleSystem:
         [], "Entities with a force, which systems may share.", requires=Force
     )
     cap: int = param(100_000, "Beyond this many, the oldest go.", min=1, max=MAX_PARTICLES)
+    pick_color: bool = param(False, "Each keeps one of `colors`, instead of going through them.")
 
     def __post_init__(self) -> None:
         for name in ("colors", "alphas", "sizes"):

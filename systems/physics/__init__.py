@@ -1,12 +1,14 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .components import (
+    BURST_LAYER as BURST_LAYER,
     HEAVIEST as HEAVIEST,
     LIGHTEST as LIGHTEST,
     PLACEMENT as PLACEMENT,
     Body as Body,
     BodyType as BodyType,
     Collider as Collider,
+    Follower as Follower,
     Joint as Joint,
     JointChange as JointChange,
     JointEvent as JointEvent,
@@ -26,18 +28,23 @@ from .contacts import (
     Rebound as Rebound,
     SolvedStep as SolvedStep,
 )
+from .movers import RectMove as RectMove
 from .plugin import physics_plugin as physics_plugin
 from .service import (
     Physics as Physics,
     SpaceReplacedEvent as SpaceReplacedEvent,
     aftermath_of as aftermath_of,
+    drop_constraints_where as drop_constraints_where,
     frame_of as frame_of,
     meter_of as meter_of,
+    pass_on_extras as pass_on_extras,
+    pushing_rects as pushing_rects,
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
     PieceTraits as PieceTraits,
     RayHit as RayHit,
+    RemovedFromSpaceEvent as RemovedFromSpaceEvent,
     body_or_ground as body_or_ground,
     center_of_mass as center_of_mass,
     corners_of as corners_of,

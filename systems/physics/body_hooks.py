@@ -168,7 +168,7 @@ class BodyHooks:
         joints = self._physics.joints
         if rigid := self._bodies.by_entity.get(entity):  # or it goes while it is being built
             rigid.loan = None
-        self._bodies.loans.pop(entity, None)
+        self._bodies.loans.spend(entity)
         for joint in joints.on(entity):
             if self._app.has(joint, Joint):
                 joints.destroy(joint, JointChange.UNREFERENCED)
@@ -176,6 +176,14 @@ class BodyHooks:
     def remove(self, entity: int, _: Body) -> None:
         self._physics.joints.release(entity)
         self._bodies.remove(entity)
+
+    def add_follower(self, entity: int, _: object) -> None:
+        self._bodies.followers.add(entity)
+        self._bodies.static_changes += 1
+
+    def remove_follower(self, entity: int, _: object) -> None:
+        self._bodies.followers.discard(entity)
+        self._bodies.static_changes += 1
 
     def shape_bounds(self, entity: int, shape: Shape) -> Box | None:
         if shape.is_traced:

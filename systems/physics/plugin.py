@@ -9,7 +9,7 @@ from ...ecs.catalog import Store
 from ..images import Sprite, images_plugin
 from ..materials import materials_plugin
 from .body_hooks import BodyHooks
-from .components import OUTLINES, Body, Collider, Joint, JointEvent, Shape
+from .components import OUTLINES, Body, Collider, Follower, Joint, JointEvent, Shape
 from .contacts import CollisionBeginEvent, CollisionEndEvent, Impact
 from .service import Physics
 from .space import JointLoadStore
@@ -32,6 +32,8 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.register_component("body", Body, implies=(Transform,), announced=True)
         app.register_component("collider", Collider, announced=True)
         app.register_component("joint", Joint, announced=True)
+        app.register_component("follower", Follower, implies=(Body,), announced=True)
+        app.watch(Follower, added=hooks.add_follower, removed=hooks.remove_follower)
         app.register_event("joint", JointEvent)
         app.register_event("settled", SettledEvent)
         app.register_event("impact", Impact, on_request=True)
@@ -48,7 +50,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         shown = {"shardkit_joint_loads": joints.kept}
         loads = JointLoadStore(joints.kept, joints.all_loads)
         app.register_store("shardkit_joint_loads", loads, hashed=False, repositories=shown)
-        app.on(RestoreEvent, lambda _: physics._bodies.take_loans_out(only_spent=True), order=-100)
+        app.on(RestoreEvent, lambda _: physics._after_restore(), order=-100)
         app.watch(
             Shape,
             check=hooks.check_shape,

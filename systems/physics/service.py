@@ -4,35 +4,38 @@ import contextlib
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pymunk
 
 from ...ecs import App, Draft, Settings
 from ...ecs.app import is_closed
 from ...ecs.tick import listed, recorded
-from ...psr import Plain, ShardkitError, Vec2
+from ...psr import Plain, Point, ShardkitError, Vec2, record_of
+from ...psr.containers import corners_of_box
 from ..materials import Material
-from .components import Collider, Part
+from .components import ALL_LAYERS, BURST_LAYER, Body, Collider, Part
 from .contacts import Collisions, ForceMeter, Impact, Load, center_of_pressure, presses_on
+from .movers import RectMove, RectMover
 from .space import (
     Bodies,
     HostOriginal,
     Joints,
+    Lending,
     PhysicsState,
     Queries,
     Rigid,
     TemporaryOverrides,
     arguments,
     forget_contacts,
-    holders,
     load_state,
-    moved,
     own_space,
 )
 from .stepper import Aftermath, Stepper
 from .stepping import moving_platforms
 
 _MANY_SHAPES = 300
+_IN_THE_WAY = ALL_LAYERS ^ 1 << BURST_LAYER
 _NO_MATERIAL = Material()
 
 
@@ -56,6 +59,8 @@ class Physics(Queries):
         self._app = app
         self._journal = app.poses.journal
         self._bodies = Bodies(own_space() if space is None else space, app.poses)
+        self._lending = Lending(app, self._bodies)
+        self._were_alive: set[HostOriginal] = set()
         self.joints = Joints(app, self._bodies)
         self.collisions = Collisions(app, self._bodies)
         self._stepper = Stepper(
@@ -67,8 +72,12 @@ class Physics(Queries):
             self.borrowed,
         )
         self._overrides = TemporaryOverrides(self._bodies)
+        self._mover = RectMover(
+            self._bodies, lambda: self.pixels_per_unit, lambda: self.is_y_up(app.settings)
+        )
         self._shown = self.borrowed
         self._gravity: Vec2 | None = None
+        self._damping: float | None = None
         self._state = self._bodies.state
         self.agree_on_gravity()
         self._make_static_body()
@@ -103,6 +112,16 @@ class Physics(Queries):
         """What it collides with, whether that comes from its shape or is a component."""
         return self._rigid(entity).collider
 
+    def move_rect(self, rect: Any, motion: Point, step: float = 0, *, mask: Any = None) -> RectMove:
+        """Where a Rect or an FRect comes to, if it slides by `motion` along all that is solid.
+
+        It climbs what is up to `step` high. `mask` has the layers that stop it: by default all but
+        that of a burst's pieces. Nothing is changed, not even the Rect.
+        """
+        if mask is None:
+            return self._mover.move(rect, motion, step, _IN_THE_WAY)
+        return self._mover.move(rect, motion, step, record_of(Body).parse({"mask": mask}).mask)
+
     def loads_on(self, entity: int) -> list[Load]:
         """What rests on a static body or hangs from it, asleep or awake."""
         body = self.body(entity)
@@ -126,7 +145,7 @@ class Physics(Queries):
         rigid = self._bodies.by_entity[entity]
         if len(rigid.shapes) < 32 or self._bodies.changer.is_behind:
             return list(rigid.collider.parts)
-        near = self._shapes_in(pymunk.BB(*box))
+        near = self._shapes_in(pymunk.BB(*corners_of_box(box)))
         return sorted(
             self._bodies.part_of[s]
             for s in near
@@ -166,7 +185,7 @@ class Physics(Queries):
             return
         self.joints.release(rigid.entity)
         if rigid.component.type != "dynamic":  # a handler may have added one since the check
-            self._bodies.changer.remove_constraints(
+            self._bodies.changer.drop_constraints(
                 self.joints.needing_it_dynamic(rigid.entity, rigid.body)
             )
         self._bodies.reweigh(rigid)
@@ -194,12 +213,17 @@ class Physics(Queries):
         return self._app.tick + 1 + round(seconds * self._app.settings.tick_rate)
 
     def agree_on_gravity(self) -> None:
-        """Whichever of the settings and the Space was changed last has its way."""
+        """Whichever of the settings and the Space was changed last has its way. So for damping."""
         settings, space = self._app.settings, self._bodies.space
         if not self.borrowed and settings.gravity != self._gravity:
             space.gravity = arguments.point("gravity", settings.gravity)
             space.collision_slop = 0.1 / self.pixels_per_unit
         self._gravity = settings.gravity = Vec2(*space.gravity)
+        if not self.borrowed and settings.damping != self._damping:
+            space.damping = settings.damping
+        if settings.damping != space.damping and 0 <= space.damping <= 1:
+            settings.damping = space.damping
+        self._damping = settings.damping
 
     @property
     def pixels_per_unit(self) -> float:
@@ -230,7 +254,8 @@ class Physics(Queries):
         except BaseException:
             if loan.body not in bodies.by_body:
                 for entity in [each for each, own in bodies.loans.items() if own is loan]:
-                    del bodies.loans[entity]
+                    bodies.loans.forget(entity)
+                    self._state.adopted_areas.pop(entity, None)
                     self._state.adopted = [e for e in self._state.adopted if e != entity]
                 if not was_in_space and loan.body.space is not None:
                     bodies.changer.between_steps(bodies.changer.take_out, loan.body)
@@ -250,18 +275,13 @@ class Physics(Queries):
 
         Those with no point stay, or go to `heir`.
         """
-        ours = {each for joint in self.joints.on(entity) for each in self.joints.constraints(joint)}
-        body, space = self.body(entity), self._bodies.space
-        for old, holder in holders(
-            body, space, ours, lambda point: self.body(piece_at(point)), self.body(heir or entity)
-        ):
-            self._bodies.changer.between_steps(self._move_constraint, old, body, holder)
+        self._move_constraints(entity, lambda point: self.body(piece_at(point)), heir or entity)
 
-    def _move_constraint(
-        self, old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
+    def _move_constraints(
+        self, entity: int, holder_at: Callable[[Vec2], pymunk.Body | None], heir: int
     ) -> None:
-        if old in self._bodies.space.constraints:
-            self._app.emit(moved(old, body, holder, self._bodies.space))
+        ours = {each for joint in self.joints.on(entity) for each in self.joints.constraints(joint)}
+        self._lending.move_constraints(self.body(entity), ours, holder_at, self.body(heir))
 
     def is_y_up(self, settings: Settings) -> bool:
         """Whether +y is up in a world with these settings."""
@@ -303,9 +323,11 @@ class Physics(Queries):
 
         Raises `ShardkitError` inside one of pymunk's callbacks.
         """
-        dt = arguments.number("dt", dt, above=0)
+        dt = arguments.number("dt", dt, min=0)
         if self._bodies.is_stepping:
             raise ShardkitError("after_step goes after space.step, not in one of its callbacks")
+        if not dt:
+            return 0
         if self._journal.log is not None:
             self._journal.log.after_hosts_step()
         self._state.host_time += dt * self._app.settings.tick_rate
@@ -344,15 +366,26 @@ class Physics(Queries):
     def prepare(self, data: Plain) -> Callable[[], None]:
         """As a `Store`: reads what `save` gave."""
         loaded = load_state(data)
-        return lambda: vars(self._state).update(vars(loaded))
+
+        def commit() -> None:
+            vars(self._state).update(vars(loaded))
+            self._bodies.loans.renumber(loaded.adopted_areas)
+
+        return commit
+
+    def _after_restore(self) -> None:
+        were_alive, self._were_alive = self._were_alive, set()
+        self._lending.after_restore(were_alive)
 
     def clear(self) -> None:
         """As a `Store`: forgets that, and starts a new Space if it may."""
         self._bodies.changer.catch_up()
+        loans = self._bodies.loans
+        self._were_alive = {own for own in loans.values() if own.body in self._bodies.by_body}
         # A used Space has hidden state that changes how a scene runs. A new one is sure to give
         # the same run, so only a Space that the host may be holding outlasts a level.
         if not self.borrowed and (self._app.restoring or not self._shown):
-            self._bodies.take_loans_out()
+            self._lending.take_all_out()
             old, self._bodies.space = self._bodies.space, own_space()
             if self._shown or len(old.shapes) > _MANY_SHAPES:
                 self._journal.interrupting(True, forget_contacts, old, self._bodies.part_of)
@@ -360,9 +393,9 @@ class Physics(Queries):
             if self._app.restoring:
                 self._app.emit(SpaceReplacedEvent(self._bodies.space))
         vars(self._state).update(vars(PhysicsState(host_time=self._state.host_time)))
-        self._gravity = None
+        self._gravity = self._damping = None
         if not self._app.restoring:
-            self._bodies.loans.clear()
+            self._lending.end_level()
         self._stepper.clear()
 
 
@@ -378,6 +411,26 @@ def frame_of(physics: Physics, seconds: float) -> Iterator[None]:
     finally:
         if physics._app.tick != tick:
             bodies.shifted.clear()
+
+
+def drop_constraints_where(physics: Physics, entity: int, is_gone: Callable[[Vec2], bool]) -> None:
+    """The host's on a body, by their points in its frame."""
+    if len((body := physics.body(entity)).constraints):
+        physics._move_constraints(entity, lambda point: None if is_gone(point) else body, entity)
+
+
+def pass_on_extras(
+    physics: Physics, entity: int, pieces: Iterable[int], again: bool = False
+) -> None:
+    """What a host has put on a body and its shapes. `again` is for pieces that were restored."""
+    if again:
+        physics._lending.pass_on_again(entity, pieces)
+    else:
+        physics._lending.pass_on(physics._rigid(entity), pieces)
+
+
+def pushing_rects(physics: Physics) -> dict[int, object]:
+    return physics._mover.pushers
 
 
 def aftermath_of(physics: Physics) -> Aftermath:

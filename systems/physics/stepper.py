@@ -4,10 +4,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pymunk
 
 from ...ecs import App
 from ...ecs.world import OVERFLOWING
-from .contacts import Collisions, ForceMeter, Impact, SolvedStep, find_impacts, relayed
+from .contacts import (
+    Collisions,
+    ForceMeter,
+    Impact,
+    SolvedStep,
+    find_impacts,
+    last_contacts,
+    relayed,
+)
 from .space import NO_CONTACTS, Bodies, BodyStates, Joints
 from .stepping import (
     CALM_SPEED,
@@ -74,6 +83,8 @@ class Stepper:
         self._before: BodyStates | None = None
         self._after: BodyStates | None = None
         self._is_still = self._are_few_read = False
+        self._present: set[pymunk.Body] = set()
+        """Those that were in the Space before the step, if a handler could take any out."""
         self._until_squeezed, self._bodies.sleepers.awake = 0.0, None
 
     def forget_tick(self) -> None:
@@ -85,9 +96,13 @@ class Stepper:
             bodies.space.step(dt)
             return
         # pymunk takes what gravity adds in a step for rest, so at 30 Hz a slow fall would sleep.
+        # With no gravity nothing would be slow enough, though damping has all but stopped it.
         space = bodies.space
-        if is_coarse := dt > 1 / 59 and not space.idle_speed_threshold:
-            space.idle_speed_threshold = space.gravity.length / 60
+        is_damped = space.damping < 1 and not any(space.gravity)
+        if is_coarse := (dt > 1 / 59 or is_damped) and not space.idle_speed_threshold:
+            space.idle_speed_threshold = (
+                1 / self._scale() if is_damped else space.gravity.length / 60
+            )
         try:
             self._warmup.step(space, dt, bodies.poses.free_count, self.resumption.is_due)
         finally:
@@ -102,6 +117,7 @@ class Stepper:
         before = self._before = read_bodies(self._app, bodies, is_after_step=False)
         self._are_few_read = bodies.sleepers.are_most(bodies.space)
         self._changes_before_step, bodies.sleepers.longest_unswept = bodies.changes, 3 * pixel
+        self._present = set(bodies.space.bodies) if bodies.changer.has_handlers else set()
         if not (self._is_still and before is self._after):
             self._columns.look(before, dt, pixel)
             self._crossings = self._sweeper.sweep(before, dt, self._app.settings.substeps, pixel)
@@ -120,6 +136,10 @@ class Stepper:
         bodies = self._bodies
         bodies.changer.catch_up()
         self._joints.wake_shapeless()
+        gone = self._present.difference(bodies.space.bodies) if self._present else ()
+        bodies.departed = {
+            body.id: body for body in gone if body.body_type == pymunk.Body.DYNAMIC and body.mass
+        }
         pixel = 1 / self._scale()
         self._columns.steady(dt, pixel)
         if self._before is not None:
@@ -150,6 +170,8 @@ class Stepper:
                 bodies.space, None if self._collisions.wanted else fast
             )
         could_hit = bodies.reader.among(contacts, fast) if self._collisions.wanted else contacts
+        if bodies.departed:
+            could_hit = last_contacts(bodies, before, could_hit)
         impacts = find_impacts(bodies, could_hit, before, dt, gate)
         self.has_just_resumed = self.resumption.is_due
         if self.has_just_resumed:

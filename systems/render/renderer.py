@@ -7,11 +7,11 @@ from typing import Any
 
 import pygame
 
-from ...ecs import App, Handle, ReloadEvent, TickEndEvent, Transform
+from ...ecs import App, Box, Handle, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError
 from ...psr.containers import Many
 from ...psr.scalars import Choice
-from ..destruction import Destructible, Destruction, Piece, PieceDamage
+from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGrid, TileMaps
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
@@ -54,12 +54,14 @@ class Renderer:
         self._painters[key := object()] = layer, paint
         return Handle(lambda: self._painters.pop(key))
 
-    def fill_group(self, group: Any) -> Handle:
+    def fill_group(self, group: Any, layer: int = 0) -> Handle:
         """See `Engine.fill_group`."""
         if not hasattr(group, "add"):
             raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
+        if not isinstance(layer, int):
+            raise ShardkitError(f"a layer is a whole number, not {layer!r}")
         app, lists = self._app, [cls(self._app, is_lazy=True) for cls in (BackWallList, DrawList)]
-        sync = SpriteSync(app, lists, group)
+        sync = SpriteSync(app, lists, group, layer)
         for (entity, _), draw_list in itertools.product(app.query(Transform), lists):
             draw_list.touch(entity)
         self._draw_lists += lists
@@ -121,7 +123,7 @@ class Renderer:
 
     def _trim(self, lists: list[DrawList]) -> None:
         for draw_list in lists:
-            if draw_list.frame % _TRIM_EVERY == _TRIM_EVERY - 1:
+            if draw_list.frame % _TRIM_EVERY == 0:
                 draw_list.trim(self.memory_limit)
 
 
@@ -146,6 +148,10 @@ def render_plugin(app: App) -> None:
         for draw_list in draw_lists:
             draw_list.damaged(damage)
 
+    def cells_changed(entity: int, box: Box) -> None:
+        for draw_list in draw_lists:
+            draw_list.forget(entity, box)
+
     def body_edited(entity: int, _: Body, name: str) -> None:
         if name in ("type", "material", "sensor"):
             touch(entity)
@@ -160,9 +166,10 @@ def render_plugin(app: App) -> None:
 
     app.provide(renderer)
     app.on(ReloadEvent, reloaded, order=-99)
-    for cls in (Sprite, Shape, Piece):
+    for cls in (Sprite, Shape, Piece, TileGrid):
         app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
     app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
     app.watch(Body, edited=body_edited)
     app.watch(Transform, removed=remove, order=-99)
+    app.service(TileMaps).watchers.append(cells_changed)
     app.service(Destruction).on_damage(damaged)

@@ -115,6 +115,7 @@ class Drive(Actuator):
     def _turn_wheels(self, body: Body, speed: float, pull: float, dt: float) -> None:
         app, physics = self.app, self.app.service(Physics)
         axles = [(j, w) for j in self._joints() if (w := j.b if j.a == self.entity else j.a)]
+        axles = [(joint, wheel) for joint, wheel in axles if app.has(wheel, Body)]
         mass = sum(b.mass or 0 for b in (body, *(app.component(w, Body) for _, w in axles)))
         upright = -1 if physics.is_y_up(app.settings) else 1
         for joint, wheel in axles:

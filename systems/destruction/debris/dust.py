@@ -1,15 +1,17 @@
 """What a material throws along the bonds that broke, and along the edge of a crater."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....ecs import App
-from ....psr import Vec2
+from ....psr import Vec2, param
 from ...geometry import Floats, Ints
 from ...images import Color, Images, Sprite
-from ...materials import Material, MaterialName
+from ...materials import Debris, Material, MaterialName
 from ...particles import Particles, ParticleSystem, throw_effect
 from ...physics import Physics
 from ..model import Breakable, Piece
@@ -29,6 +31,9 @@ class Puff:
     segments: NDArray[np.float32]
     """Rows of a start's x and y, in the world, and of those of the way to its end."""
     velocity: Vec2
+    palette: tuple[Color, ...] = ()
+    """Of pixel art, whose dust is squares of these colours."""
+    grain: float = param(0.0, "The side of its pixels.", min=0, max=1e4)
 
     def __post_init__(self) -> None:
         if self.segments.shape[1:] != (4,):
@@ -97,7 +102,11 @@ class Dust:
         segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)
         segments[:, 1] = ways * turn
         name = breakable.material_name(chunk)
-        self.add(puff := Puff(name, color, segments.view(np.float32), Vec2(*body.velocity)))
+        crisp: tuple[Any, ...] = ()
+        if sprite and sprite.pixel_art and sprite.image is not None and not in_region:
+            _, colors, grain = app.service(Images).palette(sprite, app.root)
+            crisp = colors, min(grain * sprite.scale_xy.x, 1e3)
+        self.add(puff := Puff(name, color, segments.view(np.float32), Vec2(*body.velocity), *crisp))
         app.emit(puff)  # for mirrors
 
     def add(self, puff: Puff) -> None:
@@ -110,10 +119,12 @@ class Dust:
         if not self._puffs:
             return
         puffs, self._puffs = self._puffs, []
-        alike: dict[tuple[str, Color | None], list[Puff]] = {}
+        alike: dict[tuple[str, Color | None, object], list[Puff]] = {}
         for puff in puffs if self._particles.enabled else ():
-            alike.setdefault((puff.material, puff.color), []).append(puff)
-        for (name, color), own in alike.items():
+            alike.setdefault((puff.material, puff.color, (puff.palette, puff.grain)), []).append(
+                puff
+            )
+        for (name, color, _look), own in alike.items():
             material = self._physics.material(name)
             self._throw_alike(material, color or material.color, own)
 
@@ -123,7 +134,16 @@ class Dust:
         drifts = drifts.repeat([len(puff.segments) for puff in puffs], axis=0)
         reached = np.hypot(segments[:, 2], segments[:, 3]).cumsum()
         random, total = self._app.random("particles"), float(reached[-1]) if len(reached) else 0.0
-        for debris in material.debris if total > 0 else ():
+        palette, kinds = puffs[0].palette, material.debris
+        if palette:
+            pixel = 1 / self._physics.pixels_per_unit
+            side = puffs[0].grain * math.ceil(2 * pixel / max(puffs[0].grain, pixel / 100))
+            kinds = (
+                Debris(
+                    "squares", 0.12 / pixel, 90 * pixel, 1, lifetime=0.5, sizes=(side,), alphas=(1,)
+                ),
+            )
+        for debris in kinds if total > 0 else ():
             count = min(int(total * debris.amount + random.random()), _MOST_AT_ONCE * len(puffs))
             at = reached.searchsorted(random.random(count) * total)
             chosen = segments.take(at, axis=0)
@@ -133,11 +153,12 @@ class Dust:
             style = ParticleSystem(
                 lifetime=debris.lifetime,
                 lifetime_spread=0.5,
-                colors=debris.colors or (lit,),
-                color_spread=0.09,
+                colors=palette or debris.colors or (lit,),
+                pick_color=bool(palette),
+                color_spread=0 if palette else 0.09,
                 alphas=debris.alphas,
                 sizes=debris.sizes,
-                size_spread=0.5,
+                size_spread=0 if palette else 0.5,
                 draw=debris.draw,
                 additive=debris.additive,
                 gravity=debris.gravity,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....ecs import App, Draft, ReloadEvent
+from ....ecs import App, Draft, ReloadEvent, RestoreEvent
 from ....ecs.state import SavedWorld
 from ....psr import Plain, SceneError, record_of
 from ....psr.files import tidy
@@ -27,9 +27,10 @@ from ...physics import (
     collider_of_outline,
     note_pieces,
     outline_of,
+    pass_on_extras,
 )
 from ..damage import LooseStress, StructureStress
-from ..debris import Dust, RubbleCleanup
+from ..debris import Dust, RubbleCleanup, RubbleDrag
 from ..model import (
     STRUCTURAL_FIELDS,
     Breakable,
@@ -56,6 +57,7 @@ class DestructibleIndex:
         self.structures = StructureStress(app, self.breakables, self.dust)
         self.loose = LooseStress(app, self.breakables)
         self.cleanup = RubbleCleanup(app)
+        self.drag = RubbleDrag(app, self.breakables)
         self._app = app
         self.assets = Assets(app.service(Images))
         self.registry = self._new_registry()
@@ -172,6 +174,10 @@ class DestructibleIndex:
                 self.structures.hurt(source, graph_changed=False)
                 self._watch_loose(breakable)
 
+    def follow_restore(self, _: RestoreEvent) -> None:
+        for source, own in self.breakables.items():
+            pass_on_extras(self._app.service(Physics), source, own.entities.values(), again=True)
+
     def _watch_loose(self, breakable: Breakable) -> None:
         for entity in breakable.entities.values():
             self.loose.watch(entity)
@@ -198,6 +204,8 @@ class DestructibleIndex:
         if name == "break_speed":
             pieces = self.breakables[entity].entities.values()
             self.tell_physics([(each, self._app.component(each, Piece)) for each in pieces])
+        if name == "rubble":
+            self.drag.watch(self.breakables[entity])
         if self._app.restoring:
             return
         if name == "islands" and own.islands != "stay":
@@ -219,12 +227,11 @@ class DestructibleIndex:
                 body.type = BodyType.DYNAMIC
 
     def tell_physics(self, pieces: list[tuple[int, Piece]]) -> None:
-        traits = {
-            (source, is_rubble): PieceTraits(
-                is_rubble, self.breakables[source].settings.break_speed
-            )
-            for source, is_rubble in {(own.source, e != own.source) for e, own in pieces}
-        }
+        traits = {}
+        for source, is_rubble in {(own.source, e != own.source) for e, own in pieces}:
+            own = self.breakables[source].settings
+            is_remnant = own.destroyed and not is_rubble
+            traits[source, is_rubble] = PieceTraits(is_rubble, own.break_speed, is_remnant)
         notes = ((entity, traits[own.source, entity != own.source]) for entity, own in pieces)
         note_pieces(self._app.service(Physics), notes)
 
@@ -246,8 +253,10 @@ class DestructibleIndex:
             self._app.remove_component(entity, Piece)
 
     def add_piece(self, entity: int, piece: Piece) -> None:
-        self.breakables[piece.source].entities[piece.actor] = entity
+        (breakable := self.breakables[piece.source]).entities[piece.actor] = entity
         self.cleanup.add(entity, piece)
+        if breakable.settings.rubble.drag:
+            self.drag.watch(breakable)
 
     def remove_piece(self, entity: int, piece: Piece) -> None:
         self.cleanup.remove(entity, piece)

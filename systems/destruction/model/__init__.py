@@ -47,6 +47,13 @@ from .orders import (
     Paint as Paint,
     Repair as Repair,
     Shatter as Shatter,
+    ShatterTiles as ShatterTiles,
     Slice as Slice,
     tags_of as tags_of,
+)
+from .tile_grid import (
+    Tile as Tile,
+    TileBrokenEvent as TileBrokenEvent,
+    TileGrid as TileGrid,
+    TileKind as TileKind,
 )

@@ -31,12 +31,25 @@ class Rubble:
     categories: Layers | None = param(None, "Instead of the body's.")
     mask: Layers | None = param(None, "Instead of the body's.")
     stress: bool = param(False, "What falls from an anchored structure feels load too.")
+    drag: float = param(
+        0.0, "Slows it and its spin, as a floor seen from above does.", unit="1/s", min=0, max=1e6
+    )
+    collision_type: int | None = param(None, "Instead of the body's.", min=0, max=2**63)
+    tags: tuple[str, ...] | None = param(
+        None, "A destroyed original gets these instead of its own."
+    )
 
     @property
     def layers(self) -> dict[str, int]:
         """Those of `categories` and `mask` that are given, by name."""
         given = {"categories": self.categories, "mask": self.mask}
         return {name: bits for name, bits in given.items() if bits is not None}
+
+    @property
+    def body_fields(self) -> dict[str, int]:
+        """`layers`, and `collision_type` if that is given."""
+        is_typed = self.collision_type is not None
+        return self.layers | ({"collision_type": self.collision_type or 0} if is_typed else {})
 
     def expiry(self, app: App) -> int | None:
         """The tick at which rubble that is made now goes."""

@@ -102,6 +102,13 @@ class Paint(Order):
 @dataclass
 class Shatter(Order):
     entity: int = 0
+    speed: float = param(0.0, min=0, max=LARGEST)
+
+
+@dataclass
+class ShatterTiles(Order):
+    area: ReadArea = param(REQUIRED)
+    speed: float = param(0.0, min=0, max=LARGEST)
 
 
 @dataclass
@@ -114,7 +121,10 @@ class Fuse(Order):
 
 ORDERS: dict[str, type[Order]] = {
     cls.__name__: cls
-    for cls in (Explosion, Hit, Slice, Carve, CarveArea, Fill, Repair, Paint, Shatter, Fuse)
+    for cls in (
+        *(Explosion, Hit, Slice, Carve, CarveArea, Fill, Repair, Paint),
+        *(Shatter, ShatterTiles, Fuse),
+    )
 }
 
 

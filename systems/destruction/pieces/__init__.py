@@ -5,6 +5,7 @@ from .cuts import Cuts as Cuts
 from .frames import between as between, placed as placed, to_world as to_world
 from .fusing import Fuser as Fuser
 from .handing_over import hand_over as hand_over
+from .heritage import give_heritage as give_heritage
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .marking import (
     drop_bare_tiles as drop_bare_tiles,

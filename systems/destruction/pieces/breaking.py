@@ -20,9 +20,11 @@ from ..model import (
     DamageQueue,
     DestroyedEvent,
     Piece,
+    Shatter,
     SplitEvent,
     Strike,
 )
+from .flinging import fling
 from .part_sharing import Crater
 from .scattering import Scatter, undo_bounces
 from .splitting import Splitter
@@ -160,6 +162,18 @@ class Breaker:
             self._announced.append(event)
             self._app.emit(event)
 
+    def fling(self, order: Shatter) -> None:
+        """Once its split has been applied. A lone chunk that is flung is destroyed all the same."""
+        app = self._app
+        split = next((own for own in self._announced if own.entity == order.entity), None)
+        if split is not None:
+            fling(app, list(filter(app.exists, split.pieces)), order.speed)
+        elif order.entity in self._destructibles.breakables and app.has(order.entity, Piece):
+            cause = DamageCause(
+                Cause.SHATTER, app.service(Physics).middle(order.entity), 0.0, order.by
+            )
+            self.destroy(self._destructibles.breakables[order.entity], cause)
+
     def strike_the_gone(self) -> None:
         """A crater or the cap may have taken pieces since, and nobody has heard the events yet."""
         while self._announced:
@@ -193,10 +207,13 @@ class Breaker:
         app.emit(DestroyedEvent(source, blow.position, own.material or "", blow.cause, blow.by))
         body, piece = app.try_component(source, Body), app.try_component(source, Piece)
         if body and piece and body.type == "dynamic":  # what is left of it is rubble too
-            for name, bits in own.rubble.layers.items():
-                setattr(body, name, bits)
+            for name, value in own.rubble.body_fields.items():
+                setattr(body, name, value)
+            if own.rubble.tags is not None:
+                app.set_tags(source, own.rubble.tags)
             piece.expires = own.rubble.expiry(app)
             self._destructibles.cleanup.add(source, piece)
+            self._destructibles.tell_physics([(source, piece)])
 
 
 def _material_freed(breakable: Breakable, split: fracture.SplitEvent) -> str:

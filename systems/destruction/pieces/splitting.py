@@ -15,6 +15,7 @@ from ...images import Sprite
 from ...physics import HEAVIEST, LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
 from ..families import colliders
 from ..model import Breakable, Cause, Piece
+from .heritage import give_heritage
 from .new_piece import NewPiece, weighed
 from .part_sharing import Crater, PartSharing
 
@@ -106,6 +107,7 @@ class Splitter:
         """The pieces, the one that keeps the entity first. None are left if all was removed."""
         if spawned and self._app.exists(self.entity):
             self._app.poses.share_past(spawned, self.entity)
+            give_heritage(self._app, self._breakable, self.entity, spawned)
             self._hand_over(self._pieces)
         return [self.entity, *spawned] if self._pieces else []
 
@@ -154,7 +156,7 @@ class Splitter:
             "angular_velocity": math.degrees(rigid.angular_velocity),
             "filled_in": tuple(name for name in self._body.filled_in if name != "mass"),
         }
-        loose, island = body | rubble.layers, body | {"type": BodyType.STATIC}
+        loose, island = body | rubble.body_fields, body | {"type": BodyType.STATIC}
         sprite = self._app.try_component(self.entity, Sprite)
         sprite = sprite and dataclasses.replace(sprite)
         angle, turn = math.degrees(rigid.angle), complex(*rigid.rotation_vector)

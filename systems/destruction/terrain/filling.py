@@ -11,6 +11,7 @@ import shapely
 from ....ecs import LARGEST, App, Box
 from ....psr import SceneError, Vec2
 from ...fracture import Actor
+from ...fracture.cutting import promote
 from ...fracture.engine_families import add_material, queued_on
 from ...fracture.fusing import Placement
 from ...fracture.growing import Grown, Growth
@@ -23,7 +24,17 @@ from ...physics import Body, BodyType, Physics, body_or_ground, center_of_mass
 from ..debris import PieceDamage
 from ..families import DestructibleIndex
 from ..model import Breakable, BuriedEvent, DamageCauses, FillEvent, Graft, Piece
-from ..pieces import Breaker, Splitter, between, hand_over, placed, to_world, wipe, wipe_area
+from ..pieces import (
+    Breaker,
+    Splitter,
+    between,
+    give_heritage,
+    hand_over,
+    placed,
+    to_world,
+    wipe,
+    wipe_area,
+)
 from .new_parts import parts_after
 from .room import Room, rooms_in
 
@@ -135,9 +146,10 @@ class Filler:
     def _site(self, entity: int, area: Geometry | None) -> _Site | None:
         """None if the entity has gone since the call."""
         app = self._app
-        if app.has(entity, Piece) and queued_on((own := self._breakable(entity)).family):
-            self._breaker.process(own)
-            self._breaker.apply(DamageCauses())
+        for is_due in (lambda own: queued_on(own.family), lambda _: promote(self._actor(entity))):
+            if app.has(entity, Piece) and is_due(breakable := self._breakable(entity)):
+                self._breaker.process(breakable)
+                self._breaker.apply(DamageCauses())
         self._breaker.move_joints()
         if not app.has(entity, Piece):
             return None
@@ -269,7 +281,8 @@ class Filler:
             hand_over(app, entity, other, between(app, entity, other))
         app.despawn_all(taken)
         if batch:
-            app.poses.share_past(app.spawn_built(batch), entity)
+            app.poses.share_past(spawned := app.spawn_built(batch), entity)
+            give_heritage(app, site.breakable, entity, spawned)
 
     def _announce(
         self, site: _Site, cells: list[NewCell], rooms: list[Room], by: int | None

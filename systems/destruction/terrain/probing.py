@@ -2,11 +2,11 @@
 
 import shapely
 
-from ....ecs import App
+from ....ecs import App, Transform
 from ....psr import Point, Vec2
 from ...fracture import ActorGraph, cutting
 from ...physics import Body, Physics
-from ..model import Breakable, Piece
+from ..model import Breakable, Piece, TileGrid
 from ..pieces import to_world
 
 
@@ -21,6 +21,9 @@ def material_at(app: App, breakables: dict[int, Breakable], point: Point) -> str
             local = to_world(app, entity).inverse()(complex(point[0], point[1]))
             graph = ActorGraph(breakable.family.actor(piece.actor))
             return breakable.material_name(graph.nearest_chunk((local.real, local.imag)))
+        if grid := app.try_component(parent := app.parent(entity), TileGrid):
+            kind = grid.kind_at(app.component(parent or 0, Transform).to_local(point))
+            found = found or (kind.material if kind else None)
         found = found or body.material
     return found
 

@@ -14,6 +14,7 @@ from .collider import (
     collider_of_shape as collider_of_shape,
     outline_of as outline_of,
 )
+from .follower import Follower as Follower
 from .joint import (
     PLACEMENT as PLACEMENT,
     Joint as Joint,
@@ -21,5 +22,5 @@ from .joint import (
     JointEvent as JointEvent,
     JointType as JointType,
 )
-from .layers import Layers as Layers
+from .layers import ALL_LAYERS as ALL_LAYERS, BURST_LAYER as BURST_LAYER, Layers as Layers
 from .shape import OUTLINES as OUTLINES, Shape as Shape

@@ -10,6 +10,8 @@ from ....psr.fields import Declaration
 from ....psr.scalars import Integer
 
 ALL_LAYERS = 0xFFFFFFFF
+BURST_LAYER = 31
+"""The pieces of a burst are on this one alone."""
 
 
 class _Layers(Kind):

@@ -5,6 +5,7 @@ from .collisions import (
     CollisionEndEvent as CollisionEndEvent,
     Collisions as Collisions,
 )
+from .departed import last_contacts as last_contacts
 from .force_meter import ForceMeter as ForceMeter
 from .impact_transfer import relayed as relayed
 from .impacts import Impact as Impact, find_impacts as find_impacts

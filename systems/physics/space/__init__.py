@@ -15,13 +15,13 @@ from .body_index import (
     world_points as world_points,
 )
 from .corners import corners_of as corners_of
-from .host_constraints import (
+from .host_events import (
     ConstraintMovedEvent as ConstraintMovedEvent,
-    holders as holders,
-    moved as moved,
+    RemovedFromSpaceEvent as RemovedFromSpaceEvent,
 )
 from .joint_loads import JointLoadStore as JointLoadStore
 from .joints import Joints as Joints
+from .lending import Lending as Lending
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
 from .queries import (

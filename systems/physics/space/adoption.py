@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pymunk
@@ -10,10 +10,11 @@ import shapely
 
 from ....psr import SceneError
 from ...geometry import Geometry, moved
+from .host_extras import Extras, shape_extras
 from .space_changes import SpaceChanger
 
 
-@dataclass
+@dataclass(eq=False)
 class HostOriginal:
     """All that it takes to put the body back as it was."""
 
@@ -23,33 +24,49 @@ class HostOriginal:
     mass: float
     moment: float
     center: pymunk.Vec2d
+    constraints: list[pymunk.Constraint] = field(default_factory=list)
+    """The host's that were on it, and that we have taken out of the Space."""
 
     @classmethod
     def of(cls, body: pymunk.Body) -> "HostOriginal":
         solid = [shape for shape in body.shapes if not shape.sensor]
-        return cls(body, solid, body.body_type, body.mass, body.moment, body.center_of_gravity)
+        return cls(body, solid, body.body_type, *_inertia_of(body))
+
+    @property
+    def area(self) -> float:
+        return sum(shape.area for shape in self.shapes)
+
+    @property
+    def is_broken(self) -> bool:
+        return any(shape.body is not self.body for shape in self.shapes)
+
+    def shape_extras(self) -> Extras | None:
+        """The largest shape has its way."""
+        return shape_extras(sorted(self.shapes, key=lambda each: each.area))
+
+    def mend(self, changer: SpaceChanger, ours: Container[pymunk.Shape]) -> None:
+        """`ours` are shapes that were made for it while this waited for a step's end."""
+        body = self.body
+        if not self.is_broken:
+            return
+        for shape in list(body.shapes):
+            if shape.space is None and not shape.sensor and shape not in ours:
+                shape.body = None
+        for shape in self.shapes:
+            shape.body = body
+        body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
+        body.body_type = self.body_type
+        changer.drop_constraints(each for each in body.constraints if not _can_act(each))
+        if self.body_type == pymunk.Body.DYNAMIC:
+            body.mass, body.moment = self.mass, self.moment
+        body.center_of_gravity = self.center
 
     def put_into(
         self, space: pymunk.Space, changer: SpaceChanger, ours: Container[pymunk.Shape]
     ) -> None:
-        """`ours` are shapes that were made for it while this waited for a step's end."""
+        """Whole, and with each constraint whose other end is there too."""
         body = self.body
-        if any(shape.body is not body for shape in self.shapes):  # it has been broken since
-            for shape in list(body.shapes):
-                if shape.space is None and not shape.sensor and shape not in ours:
-                    shape.body = None
-            for shape in self.shapes:
-                shape.body = body
-            body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
-            body.body_type = self.body_type
-            changer.remove_constraints(
-                each
-                for each in body.constraints
-                if pymunk.Body.DYNAMIC not in (each.a.body_type, each.b.body_type)
-            )
-            if self.body_type == pymunk.Body.DYNAMIC:
-                body.mass, body.moment = self.mass, self.moment
-            body.center_of_gravity = self.center
+        self.mend(changer, ours)
         space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
         if body.space is None:
             space.add(body)
@@ -57,6 +74,27 @@ class HostOriginal:
         for shape in missing:
             shape.body = body  # a Space that is collected takes its shapes off their bodies
         space.add(*missing)
+        for own in list(self.constraints):
+            if own.a.space is space is own.b.space and _can_act(own):
+                self.constraints.remove(own)
+                changer.put_back(own)
+
+
+def _can_act(constraint: pymunk.Constraint) -> bool:
+    return pymunk.Body.DYNAMIC in (constraint.a.body_type, constraint.b.body_type)
+
+
+def _inertia_of(body: pymunk.Body) -> tuple[float, float, pymunk.Vec2d]:
+    """Mass, moment and centre. pymunk takes those of shapes in only once they are in a Space."""
+    heavy = [shape for shape in body.shapes if shape.mass]
+    if body.body_type != pymunk.Body.DYNAMIC or all(shape.space for shape in heavy):
+        return body.mass, body.moment, body.center_of_gravity
+    mass = sum(shape.mass for shape in heavy)
+    center = sum((own.center_of_gravity * own.mass for own in heavy), pymunk.Vec2d(0, 0)) / mass
+    moments = (
+        own.moment + own.mass * (own.center_of_gravity - center).length_squared for own in heavy
+    )
+    return mass, sum(moments), center
 
 
 def body_fields(loan: HostOriginal) -> dict[str, Any]:
@@ -68,8 +106,8 @@ def body_fields(loan: HostOriginal) -> dict[str, Any]:
         pymunk.Body.KINEMATIC: "kinematic",
     }
     fields: dict[str, Any] = {"type": kinds[body.body_type]}
-    if 0 < body.mass < math.inf:
-        fields["mass"] = body.mass
+    if 0 < (mass := _inertia_of(body)[0]) < math.inf:
+        fields["mass"] = mass
     if loan.shapes:
         shape = max(loan.shapes, key=lambda each: each.area)
         group, categories, mask = shape.filter

@@ -3,7 +3,7 @@
 import bisect
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 
 import numpy as np
 import pymunk
@@ -16,6 +16,9 @@ from . import arguments
 from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
 from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
+from .host_events import RemovedFromSpaceEvent
+from .host_extras import Extras
+from .loans import Loans
 from .physics_state import PhysicsState
 from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .sleepers import Sleepers
@@ -37,10 +40,15 @@ class Bodies:
         self.by_row: dict[int, Rigid] = {}
         self.part_of: dict[pymunk.Shape, Part] = {}
         self.sensors: dict[int, Rigid] = {}
+        self.followers: set[int] = set()
         self.state = PhysicsState()
         self.on_offer: HostOriginal | None = None
-        self.loans: dict[int, HostOriginal] = {}
-        """By entity. They outlast a break, so that a reset or a restore can go back to them."""
+        self.loans = Loans()
+        self.due_back: dict[pymunk.Body, HostOriginal] = {}
+        """Those that are to be whole again when their entities go with the level."""
+        self.tell_host: Callable[[object], object] = lambda _: None
+        self.departed: dict[int, pymunk.Body] = {}
+        """By id: those that a host's handler took out of the Space in the last step."""
         self.ghosts: dict[int, Rigid] = {}
         """Those that collide with nothing, which pymunk's queries do not find either."""
         self.traits: Floats = np.zeros((0, len(Trait)))
@@ -149,9 +157,11 @@ class Bodies:
         self.space.add(*[rigid.body for rigid in rigids], *shapes)
 
     def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
-        self.loans[rigid.entity], is_new, self.on_offer = loan, self.on_offer is not None, None
+        self.loans.lend(rigid.entity, loan)
+        is_new, self.on_offer = self.on_offer is not None, None
         if rigid.entity not in self.state.adopted:
             bisect.insort(self.state.adopted, rigid.entity)
+            self.state.adopted_areas[rigid.entity] = loan.area
         self.describe(rigid)
         self.poses.set_free(rigid.row, True)
         self._reported[rigid.row] = state_of(loan.body)
@@ -165,11 +175,13 @@ class Bodies:
             if not is_new:
                 self.put(rigid.row)
 
-    def take_loans_out(self, only_spent: bool = False) -> None:
-        """`only_spent` keeps to those that, in the restored world, have broken or gone."""
-        for entity, loan in self.loans.items():
-            if not only_spent or (entity in self.state.adopted and loan.body not in self.by_body):
-                self.changer.between_steps(self.changer.take_out, loan.body)
+    def take_from_host(self, entity: int, body: pymunk.Body, ours: Container[pymunk.Shape]) -> None:
+        """Takes a body out of the Space, and tells the host what of its own has gone with it."""
+        theirs: list[pymunk.Body | pymunk.Shape] = [own for own in body.shapes if own not in ours]
+        theirs = [own for own in [body] * bool(self.loans.of_body(body)) + theirs if own.space]
+        self.changer.between_steps(self.changer.take_out, body)
+        if theirs:
+            self.tell_host(RemovedFromSpaceEvent(entity, tuple(theirs)))
 
     def take_over(self, rigid: Rigid) -> None:
         if (loan := rigid.loan) is None:
@@ -181,8 +193,10 @@ class Bodies:
         rigid.loan = None
         self.describe(rigid)
         self._file(rigid)
-        shapes = self._make_shapes(rigid, rigid.collider.parts)
+        shapes = self._make_shapes(rigid, rigid.collider.parts, loan.shape_extras())
+        self._note_if_static(rigid)
         self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
+        self.tell_host(RemovedFromSpaceEvent(rigid.entity, tuple(loan.shapes)))
 
     def _swap_loaned_shapes(self, loan: HostOriginal, ours: list[pymunk.Shape]) -> None:
         body = loan.body
@@ -212,16 +226,30 @@ class Bodies:
         self._note_if_static(rigid)
         for shape in rigid.shapes.values():
             del self.part_of[shape]
+        back = self.due_back.pop(rigid.body, None)
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
-            self.changer.between_steps(self.changer.take_out, rigid.body)
-            if (loan := self.loans.get(entity)) and loan.body is rigid.body:  # it may be put back
-                self.changer.between_steps(_let_go, list(rigid.shapes.values()))
+            self._take_out(rigid, back)
+
+    def _take_out(self, rigid: Rigid, back: HostOriginal | None) -> None:
+        body, ours, between = rigid.body, rigid.shapes.values(), self.changer.between_steps
+        if back is not None:
+            between(self._swap_shapes, list(ours), [])
+            between(back.put_into, self.space, self.changer, ())
+        elif self.loans.of_body(body) or len(body.shapes) > len(ours):
+            self.take_from_host(rigid.entity, body, set(ours))
+            between(_let_go, list(ours))  # it may be put back
+        else:
+            between(self.changer.take_out, body)
 
     def _note_if_static(self, rigid: Rigid) -> None:
         self.static_changes += rigid.component.type is BodyType.STATIC
 
-    def _make_shapes(self, rigid: Rigid, parts: Iterable[Part]) -> list[pymunk.Shape]:
+    def _make_shapes(
+        self, rigid: Rigid, parts: Iterable[Part], extras: Extras | None = None
+    ) -> list[pymunk.Shape]:
         rigid.shapes.update(made := make_shapes(rigid, parts))
+        if extras:
+            extras.put_on(made.values())
         for part, shape in made.items():
             self.part_of[shape] = part
         return list(made.values())
@@ -241,10 +269,11 @@ class Bodies:
 
     def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
         self._note_if_static(rigid)
+        extras = rigid.shape_extras()
         old = [rigid.shapes.pop(part) for part in removed]
         for shape in old:
             del self.part_of[shape]
-        self.changer.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added))
+        self.changer.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added, extras))
 
     def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
         self.changer.remove([shape for shape in old if shape.space is self.space])
@@ -260,6 +289,8 @@ class Bodies:
             self.static_changes += 1
             rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             rigid.body.body_type = TYPES[rigid.component.type]
+            if rigid.component.type is BodyType.STATIC:
+                self.poses.world[rigid.row, 3:] = 0.0
         self._weigh(rigid)
         self.put(rigid.row)
 
@@ -267,8 +298,6 @@ class Bodies:
         component, collider, body = rigid.component, rigid.collider, rigid.body
         if component.type is BodyType.DYNAMIC:
             body.mass, body.moment = inertia(component, collider)
-        if component.type is BodyType.STATIC:
-            self.poses.world[rigid.row, 3:] = 0.0
         body.center_of_gravity = collider.center
         self.describe(rigid)
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
@@ -380,6 +409,8 @@ class Bodies:
         """Ours or a host's. None if it has left the Space."""
         if body_id in self._row_by_id:
             return self.by_row[self._row_by_id[body_id]].body
+        if body_id in self.departed:
+            return self.departed[body_id]
         known = self._foreign.get(body_id)
         if known is None or known.space is not self.space:
             foreign = (self.space.bodies - self.by_body.keys()) | {self.space.static_body}

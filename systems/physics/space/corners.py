@@ -11,18 +11,21 @@ from .batches import Points
 _ARC = math.pi / 8
 
 
-def corners_of(shape: pymunk.Shape) -> Points:
-    """In its body's frame, from +x toward +y. They lie on its outline, where that is round."""
+def corners_of(shape: pymunk.Shape, arc: float = _ARC) -> Points:
+    """In its body's frame, from +x toward +y. They lie on its outline, where that is round,
+    at most `arc` radians apart."""
     radius, points = getattr(shape, "radius", 0.0), [complex(*own) for own in _core_of(shape)]
     if len(points) > 1 and not radius:
         return np.array(points)
     if len(points) == 1:
-        return np.asarray(points[0] + max(radius, 1e-9) * np.exp(1j * _ARC * np.arange(16)))
+        return np.asarray(
+            points[0] + max(radius, 1e-9) * np.exp(1j * arc * np.arange(round(math.tau / arc)))
+        )
     corners = []
     for before, point, after in zip(np.roll(points, 1), points, np.roll(points, -1), strict=True):
         start = cmath.phase(point - before) - math.pi / 2
         sweep = (cmath.phase(after - point) - math.pi / 2 - start) % math.tau
-        steps = max(math.ceil(sweep / _ARC - 1e-6), 1)
+        steps = max(math.ceil(sweep / arc - 1e-6), 1)
         corners += [point + cmath.rect(radius, start + sweep * n / steps) for n in range(steps + 1)]
     return np.array(corners)
 

@@ -1,12 +1,12 @@
 """A host's constraints on a body that splits. pymunk cannot move one, so it is made again."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Any
 
 import pymunk
 
 from ....psr import Vec2
+from .host_extras import Extras, attributes_of
 
 _ARGUMENTS: dict[type, tuple[str, ...]] = {
     pymunk.PinJoint: ("anchor_a", "anchor_b"),
@@ -33,18 +33,11 @@ _SETTINGS = (
     "collide_bodies",
     "pre_solve",
     "post_solve",
+    "force_func",
+    "torque_func",
     "distance",
     "angle",
 )
-
-
-@dataclass(frozen=True)
-class ConstraintMovedEvent:
-    """A host's constraint has followed a piece. `old` has left the Space."""
-
-    old: pymunk.Constraint
-    new: pymunk.Constraint | None
-    """None if neither of its ends could move any more."""
 
 
 def _points_on(constraint: pymunk.Constraint, body: pymunk.Body) -> list[str]:
@@ -56,12 +49,12 @@ def holders(
     body: pymunk.Body,
     space: pymunk.Space,
     ours: Collection[pymunk.Constraint],
-    holder_at: Callable[[Vec2], pymunk.Body],
+    holder_at: Callable[[Vec2], pymunk.Body | None],
     heir: pymunk.Body,
-) -> list[tuple[pymunk.Constraint, pymunk.Body]]:
-    """Each that is to leave `body`, and where to. `holder_at` takes a point in its frame."""
+) -> list[tuple[pymunk.Constraint, pymunk.Body | None]]:
+    """Each that is to leave `body`, and where to, if anywhere. `holder_at` takes a local point."""
     theirs = [each for each in body.constraints if each in space.constraints and each not in ours]
-    by_partner: dict[frozenset[pymunk.Body], pymunk.Body] = {}
+    by_partner: dict[frozenset[pymunk.Body], pymunk.Body | None] = {}
     leaving = []
     # A motor or a limit has no point, and goes with the pivot between the same two bodies.
     for old in sorted(theirs, key=lambda each: not _points_on(each, body)):
@@ -75,17 +68,7 @@ def holders(
     return leaving
 
 
-def moved(
-    old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body, space: pymunk.Space
-) -> ConstraintMovedEvent:
-    new = _remade(old, body, holder) if holder.space is space else None
-    space.remove(old)
-    if new is not None:
-        space.add(new)
-    return ConstraintMovedEvent(old, new)
-
-
-def _remade(
+def remade(
     old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
 ) -> pymunk.Constraint | None:
     a, b = (holder if end is body else end for end in (old.a, old.b))
@@ -103,5 +86,5 @@ def _remade(
     turn = (holder.angle - body.angle) * (getattr(old, "ratio", 1) if old.b is body else -1)
     for name, sign in _ANGLES.get(cls, {}).items():
         setattr(new, name, getattr(new, name) + sign * turn)
-    vars(new).update({name: own for name, own in vars(old).items() if not name.startswith("_")})
+    Extras(type(old), attributes_of(old), {}).put_on([new])
     return new

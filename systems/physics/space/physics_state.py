@@ -41,6 +41,7 @@ class PhysicsState:
         {}, "Its last shift's velocity and spin, 1 if that was no jump, and the seconds left of it."
     )
     entered: dict[int, list[int]] = state({}, "What came into each sensor in the last tick.")
+    adopted_areas: dict[int, float] = state({}, "By which a restore knows `adopted` again.")
 
     def by_entity(self) -> tuple[dict[int, Any], ...]:
         own = self.forces, self.acting, self.pushes, self.pushing
@@ -49,6 +50,7 @@ class PhysicsState:
     def save(self) -> Plain:
         newer: Plain = {"shifts": self.shifts, "paces": self.paces, "entered": self.entered}
         newer |= {"pushes": copy.deepcopy(self.pushes), "pushing": copy.deepcopy(self.pushing)}
+        newer["adopted_areas"] = {entity: [own] for entity, own in self.adopted_areas.items()}
         return {
             **{name: [[e, *of] for e, of in own.items()] for name, own in newer.items() if own},
             "forces": [[entity, *force] for entity, force in self.forces.items()],
@@ -93,4 +95,5 @@ def load_state(data: Plain) -> PhysicsState:
         numbers("shifts", 4),
         numbers("paces", 5),
         {int(entity): list(map(int, others)) for entity, *others in data.get("entered", ())},
+        {entity: area for entity, (area,) in numbers("adopted_areas", 1).items()},
     )

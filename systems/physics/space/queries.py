@@ -10,6 +10,7 @@ import shapely
 
 from ....ecs import App, Box, Transform
 from ....psr import Point, Vec2
+from ....psr.containers import corners_of_box
 from ....psr.errors import GoneError
 from ..components import Body
 from . import arguments
@@ -127,10 +128,11 @@ class Queries:
         return self._entities([hit.shape for hit in self._hits_at(point, radius)])
 
     def entities_in(self, box: Box, exact: bool = True) -> list[int]:
-        """Those that overlap a box: its least x and y, then its greatest. Sensors count.
+        """Those in a Rect, or a box of the least x and y and then the greatest. Sensors count.
 
         Without `exact` it is quicker, and goes by their shapes' bounding boxes.
         """
+        box = corners_of_box(box)
         area = pymunk.BB(*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
         shapes = self._shapes_in(area)
         if exact and area.area() > 0:

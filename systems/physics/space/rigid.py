@@ -3,11 +3,13 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import pymunk
 
 from ..components import Body, BodyType, Collider, Part
 from .adoption import HostOriginal
+from .host_extras import Extras, shape_extras
 from .traits import PieceTraits
 
 TYPES = {
@@ -48,6 +50,12 @@ class Rigid:
     loan: HostOriginal | None = None
     """While it is a host's unbroken body, whose shapes are not in `shapes`."""
     piece: PieceTraits | None = None
+
+    def shape_extras(self) -> Extras | None:
+        """What a host has put on its shapes, to judge by the oldest."""
+        if self.loan is not None:
+            return self.loan.shape_extras()
+        return shape_extras(islice(self.shapes.values(), 1))
 
 
 def inertia(component: Body, collider: Collider) -> tuple[float, float]:

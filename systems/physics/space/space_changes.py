@@ -6,6 +6,7 @@ from typing import Any
 import pymunk
 
 from ....ecs.tick import Journal
+from .host_events import ConstraintMovedEvent
 
 
 class SpaceChanger:
@@ -16,6 +17,7 @@ class SpaceChanger:
         self._journal = journal
         self._waiting: list[Callable[[], object]] = []
         self._is_changing = False
+        self.announce: Callable[[ConstraintMovedEvent], object] = lambda _: None
 
     @property
     def is_stepping(self) -> bool:
@@ -58,6 +60,17 @@ class SpaceChanger:
         space._add_later.difference_update(constraints)
         space.remove(*[each for each in constraints if each in space.constraints])
 
+    def drop_constraints(self, constraints: Iterable[pymunk.Constraint]) -> None:
+        """For a host's, which it is told of."""
+        self.remove_constraints(theirs := list(filter(self.has, constraints)))
+        for constraint in theirs:
+            self.announce(ConstraintMovedEvent(constraint, None))
+
+    def put_back(self, constraint: pymunk.Constraint) -> None:
+        if not self.has(constraint):
+            self._space().add(constraint)
+            self.announce(ConstraintMovedEvent(constraint, constraint))
+
     def has(self, constraint: pymunk.Constraint) -> bool:
         """Also one that the host has added in a handler, which pymunk adds after the next step."""
         return constraint in self._space().constraints or constraint in self._space()._add_later
@@ -65,7 +78,8 @@ class SpaceChanger:
     def take_out(self, body: pymunk.Body) -> None:
         """With whatever a host has attached, or pymunk would be left holding a dangling body."""
         space = self._space()
-        self.remove_constraints(body.constraints)
+        if len(body.constraints):
+            self.drop_constraints(body.constraints)
         for shape in list(body.shapes):  # one at a time, since a handler may remove the rest
             if shape.space is space:
                 self.remove([shape])

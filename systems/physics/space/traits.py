@@ -52,6 +52,8 @@ class PieceTraits(NamedTuple):
 
     is_rubble: bool
     break_speed: float | None
+    is_remnant: bool = False
+    """Whether it is an original that has been destroyed."""
 
 
 DEBRIS_REACH = 40.0

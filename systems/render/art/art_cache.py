@@ -11,7 +11,7 @@ import numpy as np
 from ....ecs import App
 from ....psr import Vec2
 from ... import geometry
-from ...destruction import Breakable, Destruction, Piece
+from ...destruction import Breakable, Destruction, Piece, TileGrid
 from ...fracture import Actor
 from ...geometry import Polygons
 from ...images import Images, Sprite
@@ -22,12 +22,13 @@ from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt
 from .painting import Skin
 from .sheet import Sheets
 from .textures import Picture, Placed, Texture, material_look, packed
+from .tile_art import TileArt
 
 _SKINS_KEPT = 32
 _LARGEST_SHARED = 256
 _MOST_SHARED = 200
 """Chunks. A thing with more seldom has many instances."""
-_LOOKS = operator.attrgetter("color", "scale", "tile", "flip_x", "flip_y", "color_key")
+_LOOKS = operator.attrgetter("color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art")
 
 
 class ArtCache:
@@ -56,7 +57,9 @@ class ArtCache:
             sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
             if (sprite and not sprite.visible) or (sprite is None and body and body.sensor):
                 continue
-            if piece is None:
+            if grid := own.get(TileGrid):
+                art: Art | None = self._tile_art(grid)
+            elif piece is None:
                 art = self._whole_art(own.get(Shape), sprite or self._plain, body)
             else:
                 key = piece.source, sprite and (id(sprite.image), *_LOOKS(sprite))
@@ -66,6 +69,16 @@ class ArtCache:
                 art = self._piece_art(*skins[key], piece)
             if art is not None and not art.window.is_empty:
                 yield entity, art, own
+
+    def _tile_art(self, grid: TileGrid) -> Art | None:
+        shape = Shape(box=grid.size)
+        arts = [
+            self._whole_art(shape, kind.sprite or self._plain, Body(material=kind.material))
+            if (kind.sprite.visible if kind.sprite else kind.body)
+            else None
+            for kind in grid.kinds
+        ]
+        return TileArt(grid, arts, self.detail) if any(arts) else None
 
     def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
         key = None if breakable.marks else _what_is_shared(breakable.family.actor(piece.actor))
@@ -119,9 +132,12 @@ class ArtCache:
             )
         repeats = bool(sprite.tile and bounds)
         texture: Texture = self._once(
-            (self._images.key(sprite, root), repeats),
+            (self._images.key(sprite, root), repeats, sprite.pixel_art),
             lambda: Picture(
-                packed(self._images.rgba(sprite, root)), Vec2(*sprite.scale_xy), repeats
+                packed(self._images.rgba(sprite, root)),
+                Vec2(*sprite.scale_xy),
+                repeats,
+                sprite.pixel_art,
             ),
         )
         return texture
@@ -132,7 +148,14 @@ class ArtCache:
         )
         pattern = breakable.settings.pattern
         asset, materials = breakable.family.asset, breakable.materials
-        lineage = (asset, tuple(materials[: len(asset.materials)]), looks, sprite.tile, pattern)
+        lineage = (
+            asset,
+            tuple(materials[: len(asset.materials)]),
+            looks,
+            sprite.tile,
+            sprite.pixel_art,
+            pattern,
+        )
 
         def make() -> Skin:
             skin = (self._fused_skin if breakable.grafts else self._new_skin)(breakable, sprite)

@@ -44,7 +44,7 @@ def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.
     mask = pygame.Mask((width, height))
     if rings and not window.is_empty:
         starts = np.cumsum([0, *map(len, rings)])
-        whole = Polygons(np.concatenate(rings), starts, np.array([0, len(rings)]))
+        whole = Polygons(np.concatenate(rings), starts, np.arange(len(rings) + 1))
         solid = detail.rasterize(whole, window) >= 0
         mask = pygame.mask.from_surface(as_surface(solid * np.uint32(0xFFFFFFFF)))
     return mask, pygame.Rect(window.left, window.top, width, height)

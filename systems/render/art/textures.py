@@ -71,7 +71,8 @@ def centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
 class Picture:
     """An image, centred on the origin or repeating."""
 
-    def __init__(self, pixels: Argb, scale: Vec2, repeats: bool) -> None:
+    def __init__(self, pixels: Argb, scale: Vec2, repeats: bool, is_crisp: bool = False) -> None:
+        self._is_crisp = is_crisp
         x, y = pixels.shape[1] * scale.x / 2, pixels.shape[0] * scale.y / 2
         self.box: Box | None = None if repeats else (-x, -y, x, y)
         self._size = Vec2(2 * x, 2 * y)
@@ -85,7 +86,7 @@ class Picture:
             wanted = np.clip(np.round(self._size * detail.texels), 1, pixels.shape[::-1]).astype(
                 int
             )
-            if (wanted < np.multiply(pixels.shape[::-1], 0.8)).any():
+            if not self._is_crisp and (wanted < np.multiply(pixels.shape[::-1], 0.8)).any():
                 pixels = _averaged(pixels, wanted.tolist())
             self._reduced[detail.texels] = pixels
         return self._reduced[detail.texels]

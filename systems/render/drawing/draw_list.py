@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ....ecs import App
+from ....ecs import App, Box
 from ...destruction import Destruction, Piece, PieceDamage
 from ...geometry import Floats, Ints
 from ...images import Sprite
@@ -59,6 +59,8 @@ class DrawList:
         """`is_lazy` is for a view of the whole world, of which the host may show little."""
         self._is_lazy = is_lazy
         self.frame = 0
+        self.wounds = 0
+        """Counts damage, which may change a picture in place."""
         self.tiled_art: dict[int, TiledArt] = {}
         self._app = app
         self._art_cache: ArtCache | None = None
@@ -109,6 +111,7 @@ class DrawList:
 
     def damaged(self, damage: PieceDamage) -> None:
         """Tiled art remakes only the tiles that the damage touched."""
+        self.wounds += 1
         entity, art_cache = damage.entity, self._art_cache
         if art_cache is None or damage.breakable.family.released:
             return
@@ -135,6 +138,14 @@ class DrawList:
         if damage.box:
             reach = art.skin.fringe + art.skin.band_width
             self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(reach))
+
+    def forget(self, entity: int, box: Box) -> None:
+        """A part of its art has changed, and its extent has not."""
+        self.wounds += 1
+        if self._art_cache and (tiled := self.tiled_art.get(self._row_of.get(entity, -1))):
+            tiled.forget(self._art_cache.detail.window(box))
+        else:
+            self.touch(entity)
 
     def _refresh(self, view: View) -> None:
         if self._art_cache is None or self._art_cache.detail != view.detail:

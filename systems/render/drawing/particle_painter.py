@@ -36,6 +36,8 @@ class _Style:
         strays = np.random.default_rng(0).uniform(-1, 1, (VARIANTS, 1, 5))
         colors = np.stack([over_life(each) for each in zip(*system.colors, strict=True)], axis=1)
         rgba = np.tile(colors, (VARIANTS, 1, 1))
+        if system.pick_color:
+            rgba[:] = np.resize(system.colors, (VARIANTS, 1, 4))
         rgba[..., :3] *= 1 + system.color_spread * (strays[..., 3:4] + strays[..., :3] / 3)
         rgba[..., 3] *= over_life(system.alphas)
         if system.additive:
@@ -56,7 +58,7 @@ class _Style:
 def _look_of(system: ParticleSystem) -> tuple[Any, ...]:
     over_life = (*map(tuple, system.colors),), tuple(system.alphas), tuple(system.sizes)
     spreads = system.color_spread, system.size_spread
-    return over_life, spreads, system.additive, system.draw, system.image
+    return over_life, spreads, system.additive, system.draw, system.image, system.pick_color
 
 
 @functools.lru_cache(maxsize=128)
@@ -116,7 +118,8 @@ class ParticlePainter:
             style.corners[:, look] = [0.5 - side / 2 for side in stamp.get_size()]
         left, top = np.floor(np.add(style.corners.take(looks, axis=1), (x, y))).astype(int).tolist()
         places, stamps = zip(left, top, strict=True), style.stamps.take(looks).tolist()
-        flags = pygame.BLEND_RGB_ADD if system.additive else 0
+        adding = pygame.BLEND_RGBA_ADD if view.surface.get_masks()[3] else pygame.BLEND_RGB_ADD
+        flags = adding if system.additive else 0
         blits: Any = zip(stamps, places, itertools.repeat(None), itertools.repeat(flags))
         view.surface.blits(blits, False)
 
@@ -127,6 +130,8 @@ class ParticlePainter:
             pixels = packed(self._app.service(Images).pixels(system.image, self._app.root).rgba)
             height = max(round(width * pixels.shape[0] / pixels.shape[1]), 1)
             stamp = pygame.transform.smoothscale(as_surface(pixels), (width, min(height, _LARGEST)))
+        elif system.draw == "squares":
+            stamp = as_surface(np.full((width, width), 0xFFFFFFFF, np.uint32))
         elif system.draw == "puffs":
             stamp = pygame.transform.scale(puff(variant), (width, width))
         else:

@@ -16,13 +16,14 @@ _REACH = 50_000
 """Pixels from the origin within which things have sprites."""
 
 
-class EntitySprite(pygame.sprite.Sprite):
+class EntitySprite(pygame.sprite.DirtySprite):
     """A large thing has one for each of its tiles."""
 
     def __init__(self, entity: int, layer: int) -> None:
         super().__init__()
         self.entity = entity
         self._layer = layer
+        self.look: object = None
 
 
 class _LazySprite(EntitySprite):
@@ -38,7 +39,8 @@ class _LazySprite(EntitySprite):
 
 
 class SpriteSync:
-    def __init__(self, app: App, draw_lists: list[DrawList], group: Any) -> None:
+    def __init__(self, app: App, draw_lists: list[DrawList], group: Any, layer: int) -> None:
+        self._layer = layer
         self._app = app
         self._draw_lists = draw_lists
         self._group = group
@@ -58,18 +60,21 @@ class SpriteSync:
             0.0,
         )
         before, self._sprites = self._sprites, {}
+        wounds = sum(own.wounds for own in self._draw_lists)
         for layer, entities, blits in (run for own in self._draw_lists for run in own.blits(view)):
             for index, (image, corner) in enumerate(blits):
                 tiled = len(entities) == 1
                 key = (entities[0 if tiled else index], index if tiled else 0, layer)
                 cls = _LazySprite if isinstance(image, LazyPicture) else EntitySprite
                 sprite: Any = (
-                    before.pop(key) if type(before.get(key)) is cls else cls(key[0], layer)
+                    before.pop(key)
+                    if type(before.get(key)) is cls
+                    else cls(key[0], layer + self._layer)
                 )
-                sprite.image, sprite.rect = (
-                    image,
-                    image.get_rect(topleft=(round(corner[0]), round(corner[1]))),
-                )
+                rect = image.get_rect(topleft=(round(corner[0]), round(corner[1])))
+                look = image, tuple(rect), cls is EntitySprite and image.get_alpha(), wounds
+                if look != sprite.look:
+                    sprite.image, sprite.rect, sprite.look, sprite.dirty = image, rect, look, 1
                 if not sprite.alive():
                     self._group.add(sprite)
                 self._sprites[key] = sprite

@@ -4,6 +4,7 @@ import math
 
 from ....ecs import Box
 from ....psr import Point, ShardkitError, Vec2
+from ....psr.containers import corners_of_box
 
 
 def _finite(name: str, point: Point) -> Vec2:
@@ -110,7 +111,7 @@ class Camera:
 
     def frame(self, box: Box, margin: float = 0.0) -> None:
         """Shows all of a part of the world, with `margin` pixels around it."""
-        left, top, right, bottom = box
+        left, top, right, bottom = corners_of_box(box)
         room = self.size - (2 * margin, 2 * margin)
         self.zoom = max(
             1e-6, min(room.x / max(right - left, 1e-3), room.y / max(bottom - top, 1e-3), 1e6)
@@ -144,7 +145,7 @@ class Camera:
             share = 1 - math.exp(-dt / self._lag) if self._lag > 0 else 1.0
             self.center += (self._lead + followed - self.center) * share
         if self.limits is not None:
-            left, top, right, bottom = self.limits
+            left, top, right, bottom = corners_of_box(self.limits)
             self.center = Vec2(*map(_inside, self.center, self._half, (left, top), (right, bottom)))
         if self._time is not None:
             self._shake = max(self._shake - self._shake_fading * dt, 0.0)

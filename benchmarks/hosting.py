@@ -1,0 +1,118 @@
+"""What a game with no physics calls: bursts, moves of Rects, and a map of tiles."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pygame
+import pymunk
+
+from shardkit import Engine
+
+from . import by_hand
+from .measuring import Result, Size, in_turn, repeated, require
+
+_LEGEND = {1: {}, 2: {"destructible": {"material": "stone", "chunks": 4}}}
+
+
+def _enemy() -> pygame.Surface:
+    image = pygame.Surface((48, 48), pygame.SRCALPHA)
+    pygame.draw.circle(image, "tomato", (24, 24), 23)
+    pygame.draw.circle(image, "white", (30, 18), 6)
+    return image
+
+
+def _bursts(size: Size) -> Result:
+    engine, image, screen = Engine(), _enemy(), by_hand.new_screen()
+    engine.particles.enabled = False
+    shards = by_hand.shards_of(engine, engine.burst(image, (0, 0)), image)
+    theirs, random = by_hand.Rubble(engine.physics.space), np.random.default_rng(0)
+    places = (random.random((size.of(10, 2), 2)) * by_hand.SCREEN).tolist()
+
+    def ours() -> None:
+        for place in places:
+            engine.burst(image, place)
+        engine.step()
+        engine.draw(screen)
+
+    def hand() -> None:
+        for place, shard in itertools.product(places, shards):
+            speed, spin = shard.center.normalized() * 200, random.uniform(-9, 9)
+            theirs.add(shard, shard.center + place, 0.0, speed, spin)
+        theirs.frame()
+
+    times = in_turn(
+        size.rounds(60),
+        lambda: (engine.step(), engine.despawn_all(engine.entities()), ours)[-1],
+        lambda: (theirs.remove(list(theirs.images)), hand)[-1],
+    )
+    require(len(engine.entities()) == len(theirs.images), "there are as many pieces")
+    case = f"a frame with {len(places)} bursts of 12 pieces"
+    return Result(case, "pymunk bodies and pictures that were cut beforehand", *times, 1.5)
+
+
+def _level(side: int) -> np.ndarray:
+    """Floors, with gaps, bricks and pillars."""
+    random = np.random.default_rng(0)
+    rows = np.zeros((side, side), int)
+    rows[5::6] = random.choice(3, (len(rows[5::6]), side // 4), p=(0.15, 0.6, 0.25)).repeat(4, 1)
+    rows[4::6] = random.random(rows[4::6].shape) < 0.08
+    return rows
+
+
+def _moves(size: Size) -> Result:
+    engine, rows, random = Engine(), _level(200), np.random.default_rng(1)
+    engine.add_tiles(rows, 32, _LEGEND)
+    corners = random.integers(1, 33, (size.of(200, 20), 2)) * (180, 192) + (0, 130)
+    heroes = [pygame.Rect(x, y, 20, 30) for x, y in corners.tolist()]
+    heroes = [own for own in heroes if not engine.physics.entities_in(own.inflate(-1, -1))]
+    move, solid = engine.physics.move_rect, rows.tolist()
+
+    def near(rect: pygame.Rect) -> list[pygame.Rect]:
+        columns, lines = (
+            range(a // 32, (b - 1) // 32 + 1) for a, b in (rect[::2], rect[1::2]) for b in [a + b]
+        )
+        return [pygame.Rect(x * 32, y * 32, 32, 32) for y in lines for x in columns if solid[y][x]]
+
+    def slid(rect: pygame.Rect) -> pygame.Rect:
+        rect = rect.move(4, 0)
+        for tile in near(rect):
+            rect.right = tile.left
+        rect.y += 6
+        for tile in near(rect):
+            rect.bottom = tile.top
+        return rect
+
+    works = lambda: [move(own, (4, 6)).rect for own in heroes], lambda: list(map(slid, heroes))
+    require(works[0]() == works[1](), "they come to the same places")
+    times = in_turn(size.rounds(200), *repeated(*works))
+    return Result(
+        f"{len(heroes)} moves of a Rect among tiles", "looking cells up in a grid", *times
+    )
+
+
+def _load(size: Size, name: str, rows: np.ndarray) -> Result:
+    def hand() -> object:
+        space = pymunk.Space()
+        boxes = (pymunk.BB(x, y, x + 32, y + 32) for y, x in (np.argwhere(rows) * 32).tolist())
+        space.add(*(pymunk.Poly.create_box_bb(space.static_body, box) for box in boxes))
+        return space
+
+    def ours() -> object:
+        engine = Engine()
+        return lambda: (engine.add_tiles(rows.tolist(), 32, _LEGEND), engine.step(), engine)
+
+    times = in_turn(size.rounds(5), ours, lambda: hand)
+    return Result(
+        f"loading {len(rows)} by {len(rows)} tiles, {name}", "a pymunk box for each", *times
+    )
+
+
+def run(size: Size) -> Iterator[Result]:
+    yield _bursts(size)
+    yield _moves(size)
+    side = 20 if size.quick else round(200 * size.scale**0.5 / 4) * 4
+    yield _load(size, "of floors", _level(side))
+    yield _load(
+        size, "of noise", np.random.default_rng(0).choice(3, (side, side), p=(0.5, 0.25, 0.25))
+    )

@@ -1,0 +1,13 @@
+"""What new pieces get beside their components."""
+
+from ....ecs import App
+from ...physics import Body, Physics, pass_on_extras
+from ..model import Breakable
+
+
+def give_heritage(app: App, breakable: Breakable, parent: int, pieces: list[int]) -> None:
+    """What a host has put on the parent's pymunk objects, and rubble's tags."""
+    pass_on_extras(app.service(Physics), parent, pieces)
+    for piece in pieces if breakable.settings.rubble.tags else ():
+        if app.component(piece, Body).type == "dynamic":
+            app.set_tags(piece, breakable.settings.rubble.tags or ())
