@@ -1,15 +1,18 @@
 import itertools
 import json
+import random
 import runpy
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 
 import pygame
 import pytest
 from props import heard
 
-from shardkit import DestroyedEvent, Engine, FillEvent, SplitEvent, Vec2
+from shardkit import DestroyedEvent, Engine, FillEvent, Piece, SplitEvent, Vec2
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -56,14 +59,44 @@ def example(name):
     return runpy.run_path(str(FOLDER / f"{name}.py"))
 
 
-def test_the_readmes_crate_is_the_example_and_it_breaks():
-    source = (FOLDER / "crate.py").read_text()
-    assert source.split("\n", 2)[2] in (FOLDER.parent / "README.md").read_text("utf-8")
-    names = {}
-    exec(source.split("while not")[0], names)
-    names["engine"].step(120)
-    pygame.quit()
-    assert len(names["engine"].destruction.pieces(1)) > 4
+def test_the_readmes_first_example_is_the_breakout():
+    source = (FOLDER / "breakout.py").read_text()
+    assert source[source.index("import") :] in (FOLDER.parent / "README.md").read_text("utf-8")
+
+
+def play(source, frames, keys, monkeypatch):
+    """Its globals, after that many frames with these keys and the mouse button held."""
+    pygame.display.init()
+    count, names = itertools.count(), {}
+    monkeypatch.setattr(pygame.event, "get", lambda _: next(count) >= frames)
+    monkeypatch.setattr(pygame.time, "Clock", lambda: SimpleNamespace(tick=lambda _: 16))
+    monkeypatch.setattr(
+        pygame.key, "get_pressed", lambda: defaultdict(bool, dict.fromkeys(keys, True))
+    )
+    monkeypatch.setattr(pygame.mouse, "get_pressed", lambda: (True, False, False))
+    monkeypatch.setattr(pygame.mouse, "get_pos", lambda: (300, 300))
+    random.seed(0)
+    try:
+        exec(source, names)
+    finally:
+        pygame.quit()
+    return names
+
+
+def test_the_crate_breaks(monkeypatch):
+    assert play((FOLDER / "crate.py").read_text(), 90, (), monkeypatch)["engine"].destruction.splits
+
+
+@pytest.mark.parametrize(
+    ("name", "frames", "keys"),
+    [("breakout", 60, ()), ("arena_shooter", 400, ()), ("tile_platformer", 40, (pygame.K_UP,))],
+)
+def test_a_game_gains_destruction_in_ten_added_lines(name, frames, keys, monkeypatch):
+    lines = (FOLDER / f"{name}.py").read_text().splitlines()
+    own = [line for line in lines if not line.endswith("# added")]
+    assert len(lines) - len(own) <= 10
+    assert "engine" not in play("\n".join(own), frames, keys, monkeypatch)
+    assert list(play("\n".join(lines), frames, keys, monkeypatch)["engine"].query(Piece))
 
 
 def test_the_platformers_player_runs_and_jumps_on_the_floor_without_snagging_or_breaking_it():

@@ -27,12 +27,13 @@ from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plu
 from ..systems.render import Camera, Overlay, Renderer, render_plugin
 from ..systems.render.art import solid_mask
 from .hosting import (
+    Bursts,
     HostThings,
     LevelFreezer,
     add_tiles,
     add_walls,
     adopt,
-    burst,
+    rect_of_thing,
     shrunk,
     warn_of_two_pygames,
 )
@@ -74,6 +75,7 @@ class Engine(App):
         self.audio = self.service(Audio)
         self._own_camera = Camera()
         self._freezer = LevelFreezer(self)
+        self.provide(Bursts(self))
         self._host_things = HostThings(self)
         self._inspector: Inspector | None = None
         let_the_game_take_names(self)
@@ -207,7 +209,9 @@ class Engine(App):
         `image` is a Surface or a file's path, or a pygame Sprite, which needs no `center`. Other
         keywords are the fields of `destructible`.
         """
-        return burst(self, image, center, speed, destructible)
+        if hasattr(image, "image"):
+            image, center = image.image, rect_of_thing(image) if center is None else center
+        return self.service(Bursts).burst(image, center, speed, destructible)
 
     def follow(self, sprite_or_rect: Any, **keys: Any) -> int:
         """An unseen entity that keeps to your Rect, pushes rubble and sets off triggers.

@@ -24,6 +24,7 @@ from .model import (
     TileKind as TileKind,
     stones_of as stones_of,
 )
+from .pieces import Burster as Burster
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
 from .terrain import first_harder as first_harder

@@ -21,6 +21,7 @@ from .model import (
     TileBrokenEvent,
     TileGrid,
 )
+from .pieces import Burster
 from .service import Destruction
 
 _EVENTS = {
@@ -89,6 +90,7 @@ def destruction_plugin(app: App) -> None:
     app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=-18)
     app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
     app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
+    app.provide(Burster(app, destructibles))
     app.provide(maps := destruction._maps)
     app.register_component("tile_grid", TileGrid, implies=(Transform,), announced=True)
     app.register_component("tile", Tile)

@@ -412,7 +412,7 @@ class Destruction:
     def settle_in(self, entity: int) -> None:
         """For a destructible that has just got its body and its joints."""
         breakable = self.breakable(entity)
-        if not self._app.restoring:
+        if not (self._app.restoring or breakable.settings.destroyed):
             self._destructibles.joints.track_all_on(entity)
             if breakable.family.asset.joints:  # whose regions are bodies from the start
                 breakable.family.separate()

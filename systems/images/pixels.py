@@ -18,6 +18,8 @@ def rgba_of(surface: pygame.Surface) -> NDArray[np.uint8]:
     rgba = np.empty((surface.get_height(), surface.get_width(), 4), np.uint8)
     if not rgba.size:
         return rgba
+    if surface.get_masks()[3] and surface.get_colorkey() is None and surface.get_alpha() == 255:
+        return np.frombuffer(pygame.image.tobytes(surface, "RGBA"), np.uint8).reshape(rgba.shape)
     rgba[..., :3] = pygame.surfarray.array3d(surface).swapaxes(0, 1)
     alpha = np.full(surface.get_size(), 255, np.uint16)
     if surface.get_masks()[3]:

@@ -1,6 +1,7 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .components import (
+    ALL_LAYERS as ALL_LAYERS,
     BURST_LAYER as BURST_LAYER,
     HEAVIEST as HEAVIEST,
     LIGHTEST as LIGHTEST,

@@ -426,7 +426,7 @@ def pass_on_extras(
     if again:
         physics._lending.pass_on_again(entity, pieces)
     else:
-        physics._lending.pass_on(physics._rigid(entity), pieces)
+        physics._lending.pass_on(physics._bodies.by_entity[entity], pieces)
 
 
 def pushing_rects(physics: Physics) -> dict[int, object]:

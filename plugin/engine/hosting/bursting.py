@@ -1,39 +1,46 @@
 """`Engine.burst`: a picture flies to pieces, which fade."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from ...ecs import App
-from ...psr import Point, SceneError, record_of
-from ...systems.destruction import Destruction, Rubble
-from ...systems.destruction.model import Shatter
-from ...systems.images import is_rect
-from ...systems.physics import BURST_LAYER
-from .pictures import middle_of, rect_of_thing, sprite_fields
+from ...ecs import LARGEST, App
+from ...ecs.tick import recorded
+from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
+from ...systems.destruction import Burster, Destructible, Rubble
+from ...systems.images import Sprite, is_rect
+from .pictures import middle_of, sprite_fields
 
-_APART = {"categories": [BURST_LAYER], "mask": {"except": [BURST_LAYER]}}
 _RUBBLE = {"lifetime": 1.5, "fade": 0.6}
 
 
-def burst(
-    app: App, image: Any, center: Point | None, speed: float, given: Mapping[str, Any]
-) -> int:
-    if hasattr(image, "image"):
-        image, center = image.image, rect_of_thing(image) if center is None else center
-    if center is None:
-        raise SceneError("burst needs a center, unless it is given a Sprite")
-    record_of(Shatter).parse({"speed": speed})
-    rubble = given.get("rubble", {})
-    if isinstance(rubble, Rubble):
-        rubble = {name: own for name, own in vars(rubble).items() if own is not None}
-    if not isinstance(rubble, Mapping):
-        record_of(Rubble).parse(rubble)
-    with app.batch():
-        entity = app.spawn(
-            transform={"position": middle_of(center) if is_rect(center) else center},
-            sprite=sprite_fields(app, image),
-            body=_APART,
-            destructible={**given, "rubble": {**_RUBBLE, **(rubble or {})}},
+@dataclass
+class _Flight:
+    center: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    speed: float = param(0.0, min=0, max=LARGEST / 10)
+
+
+class Bursts:
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    @recorded
+    def burst(
+        self, image: Any, center: Point | None, speed: float, given: Mapping[str, Any]
+    ) -> int:
+        app = self._app
+        if not app.simulates:
+            raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
+        fields = sprite_fields(app, image)
+        if center is None:
+            raise SceneError("burst needs a center, unless it is given a Sprite")
+        place = middle_of(center) if is_rect(center) else center
+        flight = record_of(_Flight).parse({"center": place, "speed": speed})
+        rubble = given.get("rubble") or {}
+        if isinstance(rubble, Rubble):
+            rubble = {name: own for name, own in vars(rubble).items() if own is not None}
+        rubble = {**_RUBBLE, **rubble} if isinstance(rubble, Mapping) else rubble
+        own = record_of(Destructible).parse({**given, "rubble": rubble})
+        return app.service(Burster).burst(
+            record_of(Sprite).parse(fields), flight.center, flight.speed, own
         )
-        app.service(Destruction).shatter(entity, speed or 1e-9)
-    return entity

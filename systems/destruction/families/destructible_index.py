@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,8 @@ class DestructibleIndex:
         self._app = app
         self.assets = Assets(app.service(Images))
         self.registry = self._new_registry()
+        self.incoming: tuple[Breakable, list[Any]] | None = None
+        """For the next destructible, which comes with its pieces and has yet to get its id."""
         self._refits: dict[int, Collider] = {}
         """From `check` until `add`, for a body that is there already with another outline."""
 
@@ -115,6 +118,12 @@ class DestructibleIndex:
     def add(self, entity: int, own: Destructible) -> None:
         if self._app.restoring:
             self.breakables[entity].settings = own
+            return
+        if self.incoming is not None:
+            (breakable, pieces), self.incoming = self.incoming, None
+            self.breakables[entity] = breakable
+            for each in (breakable, *pieces):
+                each.source = entity
             return
         if before := self.breakables.get(entity):  # a reset
             for above in set(self._app.search(entity, where="up")) & {*before.entities.values()}:

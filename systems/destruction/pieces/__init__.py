@@ -1,6 +1,7 @@
 """How splits and cuts become entities and bodies."""
 
 from .breaking import Breaker as Breaker
+from .bursting import Burster as Burster
 from .cuts import Cuts as Cuts
 from .frames import between as between, placed as placed, to_world as to_world
 from .fusing import Fuser as Fuser

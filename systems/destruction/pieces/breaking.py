@@ -163,16 +163,10 @@ class Breaker:
             self._app.emit(event)
 
     def fling(self, order: Shatter) -> None:
-        """Once its split has been applied. A lone chunk that is flung is destroyed all the same."""
-        app = self._app
-        split = next((own for own in self._announced if own.entity == order.entity), None)
-        if split is not None:
-            fling(app, list(filter(app.exists, split.pieces)), order.speed)
-        elif order.entity in self._destructibles.breakables and app.has(order.entity, Piece):
-            cause = DamageCause(
-                Cause.SHATTER, app.service(Physics).middle(order.entity), 0.0, order.by
-            )
-            self.destroy(self._destructibles.breakables[order.entity], cause)
+        """Once its split has been applied."""
+        splits = (own for own in self._announced if own.entity == order.entity)
+        for split in islice(splits, 1):
+            fling(self._app, split.pieces, order.speed)
 
     def strike_the_gone(self) -> None:
         """A crater or the cap may have taken pieces since, and nobody has heard the events yet."""

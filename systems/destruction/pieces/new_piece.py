@@ -1,7 +1,7 @@
 """What each piece of a split weighs. A lone chunk's figures are worked out once for its asset."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,12 +51,7 @@ def weighed(
     family, rest = breakable.family, split.remainder
     is_large_rest = rest is not None and rest.size > 64 and rest.anchored
     actors = split.children[1:] if is_large_rest else split.children
-    known = _LONE.setdefault(family.asset, {}).setdefault(breakable.densities.tobytes(), {})
-    found = [known.get(actor.chunks[0]) if actor.size == 1 else None for actor in actors]
-    if unknown := [actor for actor, figures in zip(actors, found, strict=True) if not figures]:
-        made = _figures(breakable, unknown, known)
-        found = [figures or next(made) for figures in found]
-    children = list(map(NewPiece, actors, found))  # type: ignore[arg-type]
+    children = list(map(NewPiece, actors, figures_of(breakable, actors)))
     if is_large_rest and rest is not None:  # by difference, so that its size costs nothing
         left = np.array(
             Moments.of(
@@ -70,6 +65,16 @@ def weighed(
             left -= np.sum([Moments.of(*child.figures[:4]) for child in children], axis=0)
         children.insert(0, NewPiece(rest, Figures.of(Moments(*left.tolist()))))
     return children
+
+
+def figures_of(breakable: Breakable, actors: Sequence[Actor]) -> list[Figures]:
+    known = _LONE.setdefault(breakable.family.asset, {}).setdefault(
+        breakable.densities.tobytes(), {}
+    )
+    found = [known.get(actor.chunks[0]) if actor.size == 1 else None for actor in actors]
+    unknown = [actor for actor, figures in zip(actors, found, strict=True) if not figures]
+    made = _figures(breakable, unknown, known)
+    return [figures or next(made) for figures in found]
 
 
 def _figures(

@@ -26,7 +26,7 @@ _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
 _vector = tuple.__new__
 
 
-def _made(cls: type[T], fields: dict[str, Any]) -> T:
+def made(cls: type[T], fields: dict[str, Any]) -> T:
     """Skips the checks of a constructor: the parent's fields have passed them."""
     made = object.__new__(cls)
     object.__setattr__(made, "__dict__", fields)
@@ -178,13 +178,13 @@ class Splitter:
             pose = {"position": _vector(Vec2, (position.real, position.imag)), "angle": angle}
             ends = None if child.stays else expires
             components: list[object] = [
-                _made(Transform, pose),
-                _made(Body, own),
+                made(Transform, pose),
+                made(Body, own),
                 Collider(dict(known) if known else self._parts(child), area, _NOWHERE, gyration),
                 Piece(parent.source, child.actor.index, center, weight, tick, ends),
             ]
             if sprite:
-                components.append(_made(Sprite, dict(vars(sprite))))
+                components.append(made(Sprite, dict(vars(sprite))))
             batch.append(components)
         return batch
 

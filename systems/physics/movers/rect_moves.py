@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ....ecs import LARGEST
 from ....psr import Point, SceneError
-from ....psr.source import show
 from ...images import is_rect
 from ..space import Bodies, arguments
 from .obstacle import Obstacle
@@ -56,12 +55,11 @@ class RectMover:
         margin = self._surroundings.pixel + step
         for is_first in (True, False):
             near = self._surroundings.within(
-                left - margin, top - margin, right + width + margin, bottom + height + margin
+                left - margin, top - margin, right + width + margin, bottom + height + margin, mask
             )
-            pushes = id(rect) in self.pushers
-            slide.obstacles = [
-                o for o in near if o.categories & mask and not (pushes and o.is_debris)
-            ]
+            slide.obstacles = near
+            if self.pushers and id(rect) in self.pushers:
+                slide.obstacles = [own for own in near if not own.is_debris]
             slide.touch = _TOUCH * self._surroundings.pixel
             try:
                 if is_first or slide.get_clear():
@@ -77,7 +75,8 @@ class RectMover:
     def _slid(self, slide: Slide, rect: Any, dx: float, dy: float, step: float) -> RectMove:
         width, height = slide.size
         rise = step and (step if self._is_y_up() else -step)
-        start, hits, is_blocked, is_stopped = slide.place[:], list[Obstacle](), False, False
+        hits: list[Obstacle] = []
+        start, is_blocked, is_stopped = slide.place[:], False, False
         # A long way goes in legs, or it could turn a corner that a straight one would meet.
         is_long = abs(dx) > width and abs(dy) > height
         legs = min(math.ceil(min(abs(dx) / width, abs(dy) / height)), _MOST_LEGS) if is_long else 1
@@ -89,7 +88,7 @@ class RectMover:
         if dx and dy * rise < 0 and not is_stopped and _walks_down(slide, start, rise):
             is_stopped, hits = True, hits + slide.hits
         is_ground = is_stopped and (dy > 0) != self._is_y_up()
-        return RectMove(
+        fields = (
             type(rect)(*slide.place, width, height),
             is_ground,
             is_stopped and not is_ground,
@@ -97,6 +96,7 @@ class RectMover:
             is_blocked and dx > 0,
             (hits[0].entity,) if len(hits) == 1 else _entities(hits),
         )
+        return tuple.__new__(RectMove, fields)
 
 
 def _legs(dx: float, dy: float, count: int, is_whole: bool) -> list[tuple[float, float]]:
@@ -125,7 +125,7 @@ def _entities(hits: list[Obstacle]) -> tuple[int | None, ...]:
 
 def _refusal(rect: Any, motion: Point, step: float) -> SceneError:
     if not is_rect(rect):
-        return SceneError(f"move_rect takes a Rect or an FRect, not {show(rect)}")
+        return SceneError(f"move_rect takes a Rect or an FRect, not {type(rect).__name__}")
     arguments.point("motion", motion)
     arguments.number("step", step, min=0)
     return SceneError(f"move_rect needs a Rect with a size, which stays within {LARGEST:g}: {rect}")

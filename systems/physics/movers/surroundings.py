@@ -31,7 +31,9 @@ class Surroundings:
         self._known: weakref.WeakKeyDictionary[pymunk.Shape, tuple[object, Obstacle]]
         self._known = weakref.WeakKeyDictionary()
 
-    def within(self, left: float, top: float, right: float, bottom: float) -> list[Obstacle]:
+    def within(
+        self, left: float, top: float, right: float, bottom: float, mask: int
+    ) -> list[Obstacle]:
         """At least those that reach into a box, in no order."""
         bodies = self._bodies
         shapes = len(bodies.space.shapes)
@@ -51,8 +53,10 @@ class Surroundings:
             if box.collidelist(self._moving) < 0:
                 key = box.x // _CELL, box.y // _CELL
                 rects, own = self._cells.get(key) or self._fill(key)
-                return [own[at] for at in box.collidelistall(rects)]
-        return self._ask(pymunk.BB(left, top, right, bottom))
+                return [own[at] for at in box.collidelistall(rects) if own[at].categories & mask]
+        return [
+            own for own in self._ask(pymunk.BB(left, top, right, bottom)) if own.categories & mask
+        ]
 
     def _refresh(self) -> None:
         bodies = self._bodies

@@ -22,11 +22,11 @@ _DEFAULT_SURFACE = (pymunk.ShapeFilter(), 0, False)
 """The filter, the collision type and the sensor flag of a new shape."""
 
 # Assigning goes through a `__setattr__` of pymunk's, which costs more than the setting itself.
-_PLACE, _TURN, _MOVE, _SPIN, _RUB, _BOUNCE = (
+_PLACE, _TURN, _MOVE, _SPIN, _RUB, _BOUNCE, _FILTER = (
     vars(cls)[name].fset
     for cls, names in (
         (pymunk.Body, ("position", "angle", "velocity", "angular_velocity")),
-        (pymunk.Shape, ("friction", "elasticity")),
+        (pymunk.Shape, ("friction", "elasticity", "filter")),
     )
     for name in names
 )
@@ -104,5 +104,6 @@ def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool 
     for shape in shapes:
         _BOUNCE(shape, component.elasticity or 0.0)
         if not are_new or rest != _DEFAULT_SURFACE:
-            shape.filter = pymunk.ShapeFilter(*rest[0])
+            _FILTER(shape, pymunk.ShapeFilter(*rest[0]))
+        if not are_new or rest[1:] != _DEFAULT_SURFACE[1:]:
             shape.collision_type, shape.sensor = rest[1:]

@@ -14,6 +14,7 @@ from workshop import Kit
 
 import shardkit as sk
 from examples.weather_plugin import Weather
+from shardkit.systems.destruction import TileGrid
 from shardkit.systems.fracture import Radial
 
 from . import values
@@ -280,7 +281,7 @@ def damage(game, chance):
             (destruction.carve, or_junk(chance, at), size, keys),
             (destruction.slice, at - way, or_junk(chance, at + way), keys),
             (destruction.hit, at, or_junk(chance, 2e6), way, keys),
-            (destruction.shatter, game.entity(chance, sk.Piece), Keywords(by=keys["by"])),
+            (destruction.shatter, game.entity(chance, sk.Piece), size, Keywords(by=keys["by"])),
         )
     )
 
@@ -302,6 +303,40 @@ def reshape(game, chance):
             (destruction.fill, area, entity, material),
             (destruction.repair, entity, chance.choice((None, area))),
             (destruction.paint, or_junk(chance, values.picture(chance)), or_junk(chance, at)),
+        )
+    )
+
+
+@call(5)
+def without_physics(game, chance):
+    engine, image = game.engine, or_junk(chance, values.picture(chance))
+    rect = pygame.Rect(point(chance), (chance.randint(1, 90), 25))
+    sprite = pygame.sprite.Sprite()
+    sprite.image, sprite.rect = image, rect
+    legend = {
+        "#": or_junk(chance, {"body": {}, "sprite": {"image": image}}),
+        "b": {"destructible": values.destructible(chance)},
+        "c": {"prefab": chance.choice(game.PREFABS)},
+    }
+    rows = or_junk(chance, ["".join(chance.choices("##bbbc   ", k=4)) for _ in range(2)])
+    level, cell = game.entity(chance, TileGrid), [chance.randrange(3) for _ in range(2)]
+    breakable = {"destructible": values.destructible(chance)} if chance.random() < 0.5 else {}
+    return chance.choice(
+        (
+            (
+                engine.burst,
+                sprite,
+                None,
+                or_junk(chance, 200),
+                Keywords(values.destructible(chance)),
+            ),
+            (engine.follow, or_junk(chance, sprite), Keywords(breakable)),
+            (engine.add_walls, [rect, or_junk(chance, rect.move(9, 9))]),
+            (engine.add_tiles, rows, or_junk(chance, 30), legend, or_junk(chance, point(chance))),
+            (engine.add_tiles, rows, 30, legend, (-60, 60)),
+            (engine.set_tile, level, *cell, or_junk(chance, chance.choice("#b "))),
+            (engine.destruction.shatter_tiles, or_junk(chance, rect.inflate(150, 150))),
+            (engine.physics.move_rect, or_junk(chance, rect), or_junk(chance, point(chance)), 5),
         )
     )
 

@@ -58,7 +58,9 @@ def destructible(chance):
         "back_wall": 0.5,
         "levels": [2],
         "damaged_by": ["enemy"],
-        "rubble": chance.choice(({"lifetime": 0.1}, {"smallest": 400}, {"stress": True})),
+        "rubble": chance.choice(
+            ({"lifetime": 0.1}, {"smallest": 400}, {"stress": True}, {"drag": 3, "tags": "target"})
+        ),
         "regions": [{"box": [200, 200], "at": [102, 0], "material": "metal", "joint": "pivot"}],
     }
     chosen = {key: own for key, own in options.items() if chance.random() < 0.3}

@@ -68,3 +68,11 @@ def test_with_no_mixer_it_is_silent_and_sound_changes_no_run(scenes):
         hashes.append(engine.state_hash())
     pygame.mixer.quit()
     assert hashes[0] == hashes[1]
+
+
+def test_a_channel_keeps_its_volume_for_the_hosts_next_sound(mixer, weightless):
+    weightless.audio.volume = 0.2
+    weightless.destruction.shatter(block(weightless, (0, 0)))
+    weightless.step()
+    assert weightless.audio.playing
+    assert {pygame.mixer.Channel(at).get_volume() for at in range(8)} == {1}
