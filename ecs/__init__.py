@@ -18,6 +18,7 @@ from .wiring import FieldInfo as FieldInfo
 from .world import (
     LARGEST as LARGEST,
     Actuator as Actuator,
+    Bounds as Bounds,
     Canvas as Canvas,
     Controller as Controller,
     Live as Live,

@@ -76,7 +76,7 @@ if TYPE_CHECKING:
         unknown as unknown,
         uses as uses,
     )
-    from .systems.audio import Audio as Audio
+    from .systems.audio import Audio as Audio, SoundEvent as SoundEvent
     from .systems.control import (
         Armoury as Armoury,
         BeamEvent as BeamEvent,
@@ -147,7 +147,12 @@ if TYPE_CHECKING:
         Shape as Shape,
         SpaceReplacedEvent as SpaceReplacedEvent,
     )
-    from .systems.render import Camera as Camera, Overlay as Overlay, Renderer as Renderer
+    from .systems.render import (
+        Camera as Camera,
+        Overlay as Overlay,
+        Renderer as Renderer,
+        ShakeEvent as ShakeEvent,
+    )
 
 _NAMES_BY_HOME = {
     ".ecs": "LARGEST Actuator App Canvas Change CheckpointInfo Controller "
@@ -161,7 +166,7 @@ _NAMES_BY_HOME = {
     ".psr": "REQUIRED CheckpointError EntityRef Kind Plain Point PrefabName Reading "
     "RepositoryManager Role SceneError ShardkitError Vec2 cache creates "
     "derived input_port output_port param record_of state unknown uses",
-    ".systems.audio": "Audio",
+    ".systems.audio": "Audio SoundEvent",
     ".systems.control": "Armoury BeamEvent Brood Clock Cutter DeathEvent DriveCommand "
     "Drivetrain Drop Explosive FireEvent Footing FuelTank Gun HurtEvent "
     "Input Match MatchEvent Occupancy Referee TriggerEvent Vitals Weapon",
@@ -176,7 +181,7 @@ _NAMES_BY_HOME = {
     "Physics RayHit RectMove RemovedFromSpaceEvent SettledEvent Shape "
     "SpaceReplacedEvent",
     ".engine.hosting": "HandedOverEvent",
-    ".systems.render": "Camera Overlay Renderer",
+    ".systems.render": "Camera Overlay Renderer ShakeEvent",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}
 

@@ -6,6 +6,7 @@ from .ecs.state import SavedWorld as SavedWorld
 from .ecs.tick import Journal as Journal, listed as listed, recorded as recorded
 from .ecs.world import (
     OVERFLOWING as OVERFLOWING,
+    Bounds as Bounds,
     Driver as Driver,
     Poses as Poses,
     columns as columns,
@@ -41,6 +42,7 @@ from .psr.scalars import (
     String as String,
 )
 from .psr.source import Place as Place
+from .systems.animation import animation_plugin as animation_plugin
 from .systems.audio import audio_plugin as audio_plugin
 from .systems.control import control_plugin as control_plugin
 from .systems.destruction import (

@@ -90,6 +90,7 @@ class Fixed(Kind):
         if not is_sequence(value) or len(value) != len(self.items):
             too_long = is_sequence(value) and len(value) > len(self.items)
             hint = "; decimals take a point, not a comma" if too_long else ""
+            hint = "; give the Rect's `center`" if hasattr(value, "topleft") else hint
             raise expected(self.describe(), value, hint)
         return _read_each(zip(self.items, value, strict=True), value, reading)
 

@@ -22,6 +22,10 @@ class Reading:
         """The id that a name or id refers to."""
         raise SceneError.at(value, "an entity cannot be named here")
 
+    def check_path(self, path: str, check: Callable[[Any], object] | None = None) -> None:
+        """Asks that a path leads to a field once all entities are there, or with no `check` to an
+        entity. `check` gets the field's declaration, and may raise `SceneError`."""
+
     def definition(self, section: str, name: str) -> str:
         """Checks that `name` is defined in a section of the scene, such as `materials`."""
         return str(name)

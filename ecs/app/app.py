@@ -13,12 +13,14 @@ import numpy as np
 
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
 from ...psr.errors import within
+from ...psr.records import read_scaling
 from ...psr.scalars import String
 from ...psr.source import show
-from ..catalog import Sources
+from ..catalog import Sources, descend
 from ..lifecycle import Plan
+from ..loading import carry_over
 from ..tick import Change, Handle, collector_paused, recorded
-from ..wiring import FieldInfo, connect, inspect
+from ..wiring import FieldInfo, WrittenLink, connect, inspect
 from ..world import (
     Actuator,
     Controller,
@@ -198,8 +200,8 @@ class App(Registration, Entities, Saving):
         return inspect(current, self._core.links, current.resolver.resolve(path))
 
     @recorded
-    def link(self, path: str, *sources: str) -> None:
-        """As `{from: sources}` on that field in a scene file.
+    def link(self, path: str, *sources: str, scale: Any = None, offset: Any = None) -> None:
+        """As `{from: sources, scale: scale, offset: offset}` on that field in a scene file.
 
         With no sources, unlinks it. Raises `SceneError` for a bad path, or for values that do not
         fit the field.
@@ -207,8 +209,11 @@ class App(Registration, Entities, Saving):
         core, target = self._core, self._core.current.resolver.field(path)
         with core.operations.begin():
             if sources:
-                sources = tuple(map(String().parse, sources))
-                core.links.add_and_follow(target, connect(core.current.resolver, target, sources))
+                given = {"scale": scale, "offset": offset}
+                kind = descend(core.current.resolver.owner(target), target.fields)[0].kind
+                link = read_scaling({k: v for k, v in given.items() if v is not None}, kind)
+                written = WrittenLink(link | {"from": map(String().parse, sources)})
+                core.links.add_and_follow(target, connect(core.current.resolver, target, written))
             else:
                 core.links.remove(target)
 
@@ -267,6 +272,7 @@ class App(Registration, Entities, Saving):
             with collector_paused(), core.origin.reading_afresh(sources) as verify:
                 plan, origin = core.scenes.plan_scene(Path(path), sources)
                 verify()
+                carry_over(core.current.world, plan.world)
                 self._start_world(plan, origin)
             self._core.watcher.forget_failure()
 

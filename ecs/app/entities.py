@@ -19,6 +19,7 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 
+_Without = type | tuple[type, ...]
 _AS_IT_IS = nullcontext()
 _WHERE = Choice(["local", "up", "down", "root"])
 
@@ -279,24 +280,39 @@ class Entities:
             self._core.lifecycle.remove_component(self._id(entity), cls)
 
     @overload
-    def query(self, a: type[A], /) -> Iterator[tuple[int, A]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], /) -> Iterator[tuple[int, A, B]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, A, B, C]]: ...
+    def query(self, a: type[A], /, *, without: _Without = ()) -> Iterator[tuple[int, A]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+        self, a: type[A], b: type[B], /, *, without: _Without = ()
+    ) -> Iterator[tuple[int, A, B]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: _Without = ()
+    ) -> Iterator[tuple[int, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: _Without = ()
     ) -> Iterator[tuple[int, A, B, C, D]]: ...
     @overload
-    def query(self, a: type, /, *more: type) -> Iterator[tuple[Any, ...]]: ...
-    def query(self, *types: type) -> Iterator[tuple[Any, ...]]:
+    def query(
+        self, a: type, /, *more: type, without: _Without = ()
+    ) -> Iterator[tuple[Any, ...]]: ...
+    def query(self, *types: type, without: _Without = ()) -> Iterator[tuple[Any, ...]]:
         """`(entity, components...)` for each entity with all the types, in order of id.
 
         An entity despawned during the loop is skipped, and one spawned during it is not visited.
+        `without` is a class or a tuple of them, of which it must have none.
         Raises `SceneError` for what is not a class.
         """
-        return self._core.storage.query(types, self._core.current.world.records)
+        rows = self._core.storage.query(types, self._core.current.world.records)
+        if without == ():
+            return rows
+        classes = without if isinstance(without, tuple | list) else (without,)
+        if not all(isinstance(cls, type) for cls in classes):
+            raise SceneError("without takes a component class, or a tuple of them")
+        for cls in classes:
+            rows = _lacking(rows, self._core.storage.esper.holders(cls))
+        return rows
 
     def subsystem(self, entity: int, name: str) -> Subsystem:
         """An entity's subsystem, by name. Raises `SceneError` if it has none of that name."""
@@ -358,6 +374,10 @@ class Entities:
         """A repository by path, such as `red_team/armoury`. Raises `SceneError`."""
         found: A = find_repository(self._core.current.resolver, path, cls, Address())
         return found
+
+
+def _lacking(rows: Iterator[tuple[Any, ...]], holders: set[int]) -> Iterator[tuple[Any, ...]]:
+    return (row for row in rows if row[0] not in holders)
 
 
 def _tags(given: Iterable[str]) -> list[str]:

@@ -60,6 +60,14 @@ class Watch:
     added_together: Callable[[list[tuple[int, Any]]], object] | None
 
 
+class Alternatives(dict[str, tuple[str, ...]]):
+    """What merging must know of each component: the fields that exclude each other."""
+
+    def __init__(self) -> None:
+        self.shorthands: dict[str, str | None] = {}
+        """And the field that a value in the place of its mapping stands for."""
+
+
 class Catalog:
     def __init__(self) -> None:
         self.components = TypeRegistry("component")
@@ -73,7 +81,7 @@ class Catalog:
         self.implied: dict[type, tuple[type, ...]] = {}
         self.needed: dict[type, tuple[type, ...]] = {}
         """Like `implied`, of types that a `check` hook adds, since they have no use as defaults."""
-        self.alternatives: dict[str, tuple[str, ...]] = {}
+        self.alternatives = Alternatives()
         self._derived: dict[type, list[Any]] = {}
         self.unsaved: set[type] = set()
         self.unsent: set[type] = set()
@@ -109,6 +117,7 @@ class Catalog:
         if (aside := self.components.stock_name(name)) not in self.alternatives:
             self.alternatives[aside] = self.alternatives.get(name, ())
         self.alternatives[name] = one_of
+        self.alternatives.shorthands[name] = entry.record.shorthand
         if entry.record.holds_entities and cls not in self.referring:
             self.referring.append(cls)
 

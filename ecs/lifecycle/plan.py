@@ -321,7 +321,7 @@ class Plan:
 
     def find_problems(self) -> None:
         """Everything that needs all the entities to be there."""
-        for inside, value, problem in self.reading.unmet_requirements():
+        for inside, value, problem in self.reading.unmet_requirements(self.forgives_absence):
             self.problems.add_at(SceneError(problem), inside, *self.problems.path_to(inside, value))
         self._check_components()
         for subsystem in self.subsystems:

@@ -91,7 +91,11 @@ class Problems:
 
 
 def _path_to(node: Any, value: object) -> tuple[str, ...] | None:
-    if node is value or (isinstance(node, list) and any(item is value for item in node)):
+    if (
+        node is value
+        or (isinstance(node, Mapping) and any(key is value for key in node))
+        or (isinstance(node, list) and any(_path_to(item, value) is not None for item in node))
+    ):
         return ()
     for key, inner in node.items() if isinstance(node, Mapping) else ():
         if key != "children" and (below := _path_to(inner, value)) is not None:

@@ -1,5 +1,6 @@
 """From scene files to a running world, and hot reload."""
 
+from .keeping import carry_over as carry_over
 from .load import (
     ScenePlanner as ScenePlanner,
     expander_over as expander_over,

@@ -22,6 +22,7 @@ from ..scene import (
     read_each,
 )
 from ..world import Settings, World, check_name
+from .keeping import check_kept
 
 
 @dataclass(eq=False)
@@ -43,7 +44,8 @@ class ScenePlanner:
         plan.ids = {(parent, name): e for e, parent, name in earlier["entities"]} if earlier else {}
         plan.problems.knows_all_names = document.is_whole
         plan.problems.add(document.problems)
-        settings = _read_settings(plan, merge(self._in_code.settings, document.settings))
+        written_settings = merge(self._in_code.settings, document.settings)
+        settings = _read_settings(plan, written_settings)
         expander = expander_over(catalog, definitions.sections, document.sections)
         try:
             read_definitions(
@@ -59,6 +61,7 @@ class ScenePlanner:
         with plan.problems.blame(None):
             plan.add_world_repositories()
         plan.read_declared()
+        check_kept(plan, written_settings["keep"] if settings.get("keep") else ())
         plan.find_problems()
         _try_prefabs(plan, expander)
         plan.problems.raise_all()

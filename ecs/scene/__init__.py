@@ -23,5 +23,6 @@ from .overrides import (
 from .reading import PrefabReading as PrefabReading, WorldReading as WorldReading
 from .repeat import lay_out as lay_out
 from .schema import scene_schema as scene_schema
+from .shared_bases import undone_overrides as undone_overrides
 from .text_files import read_text as read_text
 from .yaml_reader import MAX_DEPTH as MAX_DEPTH, parse_yaml as parse_yaml

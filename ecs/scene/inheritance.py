@@ -76,6 +76,7 @@ class Expander:
         self._afresh = afresh
         self._known = sections
         self.alternatives = alternatives
+        self._shorthands: Mapping[str, str] = getattr(alternatives, "shorthands", {})
         self._written = written or {}
         """Entries as a file gave them. They hide the known ones, and may build on them."""
         self._expanded: dict[tuple[str, str], Mapping[str, Any]] = {}
@@ -149,6 +150,8 @@ class Expander:
             elif below is None or (section == "subsystems" and _changes_type(below, value)):
                 merged[key] = value
             else:
+                if section == "prefabs" and (name := self._shorthands.get(key)):
+                    below, value = (_spelled_out(name, own) for own in (below, value))
                 alternatives = self.alternatives.get(key, ()) if section == "prefabs" else ()
                 merged[key] = merge(below, value, alternatives)
         return merged
@@ -170,6 +173,10 @@ class Expander:
                     break
         if problems:
             raise SceneError(*problems)
+
+
+def _spelled_out(field: str, value: Any) -> Any:
+    return value if is_null(value) or isinstance(value, Mapping) else {field: value}
 
 
 def _changes_type(below: Any, part: Any) -> bool:

@@ -1,14 +1,16 @@
 """Reading values against a world: its entities, its definitions and its files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...psr import Plain, Problem, Reading, SceneError
+from ...psr.errors import UnknownName
 from ...psr.files import is_file, relative_to, tidy
 from ...psr.names import spelled
 from ...psr.source import place_of
-from ..catalog import Definitions, Resolver, Sources
+from ..catalog import Address, Definitions, Resolver, Sources, descend
 
 
 class PrefabReading(Reading):
@@ -68,7 +70,30 @@ class WorldReading(PrefabReading):
         """The entity from which names are looked up."""
         self.requirements: list[tuple[int | None, Any, int, type]] = []
         """Who asked, by what name, for which entity to have which component."""
+        self.paths: list[tuple[int | None, str, Callable[[Any], object] | None]] = []
         self._resolver = resolver
+
+    def check_path(self, path: str, check: Callable[[Any], object] | None = None) -> None:
+        self.paths.append((self.inside, path, check))
+        self.saw_link = True  # what it leads to differs from entity to entity
+
+    def _bad_paths(self, forgives: bool) -> Iterator[tuple[int | None, Any, SceneError]]:
+        """Another entity may be missing if it `forgives`, or if the path is not from a file."""
+        resolver = self._resolver
+        for inside, path, check in self.paths:
+            try:
+                if check is None:
+                    resolver.entity(path, inside)
+                elif (address := resolver.resolve(path, Address(inside))).fields:
+                    check(descend(resolver.owner(address), address.fields)[0])
+                else:
+                    raise SceneError(f"'{path}' names no field; a path ends in owner.field")
+            except SceneError as error:
+                is_elsewhere = check is None or "/" in path
+                is_absent = is_elsewhere and any(isinstance(p, UnknownName) for p in error.problems)
+                if not (is_absent and (forgives or place_of(path) is None)):
+                    placed = (replace(p, place=p.place or place_of(path)) for p in error.problems)
+                    yield inside, path, SceneError(*placed)
 
     def entity(self, value: Any, requires: type | None) -> Plain:
         if isinstance(value, str):
@@ -83,9 +108,13 @@ class WorldReading(PrefabReading):
             self.requirements.append((self.inside, value, entity, requires))
         return entity
 
-    def unmet_requirements(self) -> Iterator[tuple[int | None, Any, Problem]]:
+    def unmet_requirements(
+        self, forgives: bool = False
+    ) -> Iterator[tuple[int | None, Any, Problem]]:
         """Left until every entity has its components, so that their order does not matter."""
         resolver = self._resolver
+        for inside, path, error in self._bad_paths(forgives):
+            yield from ((inside, path, problem) for problem in error.problems)
         for inside, value, entity, cls in self.requirements:
             if not any(issubclass(own, cls) for own in resolver.component_types(entity)):
                 name = resolver.catalog.component_name(cls)

@@ -5,8 +5,10 @@ from dataclasses import MISSING
 from typing import Any
 
 from ...psr import Field, Plain, Record, Role, record_of
+from ...psr.containers import Vector
+from ...psr.fields import Declaration
 from ...psr.registry import TypeRegistry
-from ...psr.scalars import Boolean, String
+from ...psr.scalars import Boolean, Number, String
 from ..catalog import Catalog, Definitions
 from ..world import Controller, Settings
 from .document import FORMAT
@@ -80,7 +82,10 @@ class _Builder:
         for name, (cls, declared) in record.repositories.items():
             text = f"{declared.description} The name of the {cls.__name__} that it {declared.role}."
             fields[name] = _about({"type": ["string", "null"]}, text.strip())
-        return _about(_mapping(more | fields), record.about)
+        whole = _mapping(more | fields)
+        if record.shorthand:
+            whole = {"anyOf": [whole, self.resolved(record.fields[record.shorthand].kind.schema())]}
+        return _about(whole, record.about)
 
     def _field(self, field: Field) -> _Schema:
         declared, kind = field.declaration, field.kind
@@ -134,15 +139,19 @@ def _entity(catalog: Catalog, build: _Builder) -> _Schema:
 def scene_schema(catalog: Catalog, known: Definitions) -> _Schema:
     """Draft 7, which is what editors read."""
     build = _Builder()
-    path = {"type": "string"}
+    path, number = {"type": "string"}, Number(Declaration())
     follows = _one_or_more(path, "The field to follow, such as `gunner.aim`; or several.")
+    factor = _about(
+        {"anyOf": [number.schema(), Vector(number).schema()]}, "It gives value * scale + offset."
+    )
     enabled = _about(Boolean().schema(), "While false, it keeps its state and does nothing.")
     definitions = {
         "entity": _entity(catalog, build),
         "subsystem": _mapping(_inheritance("subsystems") | {"enabled": enabled}, _ref("part")),
         "part": build.typed(catalog.parts),
         "repository": build.typed(catalog.repositories),
-        "link": _mapping({"from": follows}) | {"type": "object", "required": ["from"]},
+        "link": _mapping({"from": follows, "scale": factor, "offset": factor})
+        | {"type": "object", "required": ["from"]},
     }
     for section, entries in known.sections.items():
         definitions[f"name_in_{section}"] = _NAME | {"examples": sorted(entries)}

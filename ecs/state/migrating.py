@@ -6,6 +6,7 @@ from typing import Any
 from ...psr import CheckpointError, Plain
 from ...psr.records import LINK_KEY, is_link
 from ..catalog import RESERVED_KEYS, Catalog
+from ..wiring import split_link
 from .upgrading import Moves, Upgraded, Upgrader, record_in
 
 
@@ -117,10 +118,10 @@ class _Migration:
 
     def _links(self, rows: Plain) -> Iterator[Plain]:
         """A link from or to a field that has gone goes too."""
-        for row in rows:
-            target, *sources = map(self._address, row)
+        for ends, scaling in map(split_link, rows):
+            target, *sources = map(self._address, ends)
             if target and any(sources):
-                yield [target, *filter(None, sources)]
+                yield [target, *filter(None, sources), *scaling]
 
     def _address(self, address: Plain) -> Plain:
         entity, subsystem, owner, (field, *deeper) = address

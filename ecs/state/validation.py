@@ -3,13 +3,15 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
-from ...psr import CheckpointError, Plain, Reading, Record, SceneError, kind_of
+from ...psr import CheckpointError, Plain, Reading, Record, SceneError, Vec2, kind_of
 from ...psr.containers import Fixed
 from ...psr.errors import suggest
 from ...psr.kinds import Kind
 from ...psr.plain import is_same
+from ...psr.records import read_scaling
 from ..catalog import Catalog
 from ..scene import DescriptionReader
+from ..wiring import split_link
 from ..world import OVERFLOWING, PORT_TYPES, Transform, check_name
 from .rows import NO_ENTITY, PRIVATE, WORLD, has_transform
 from .snapshot import rows_of
@@ -220,6 +222,7 @@ def _check_descriptions(catalog: Catalog, data: Plain) -> None:
 def _check_texts(data: Plain) -> None:
     parts = [part for subsystem in data["subsystems"] for part in subsystem["parts"]]
     scene = data["unhashed"].get("scene")
+    links = [split_link(row)[0] for row in data["links"]]
     texts = [
         *data["files"],
         *((scene["file"], *scene["files"]) if scene else ()),
@@ -227,14 +230,17 @@ def _check_texts(data: Plain) -> None:
         *(own["name"] for own in (*data["subsystems"], *parts)),
         *(name for part in parts for name in part["repository_names"].values() if name is not None),
         *(port["description"] for part in parts for port in part["ports"].values()),
-        *(text for row in data["links"] for _, _, owner, path in row for text in (owner, *path)),
-        *(scope for row in data["links"] for _, scope, _, _ in row if scope is not None),
+        *(text for row in links for _, _, owner, path in row for text in (owner, *path)),
+        *(scope for row in links for _, scope, _, _ in row if scope is not None),
     ]
-    ends = [entity for row in data["links"] for entity, *_ in row if entity is not None]
+    ends = [entity for row in links for entity, *_ in row if entity is not None]
     if not all(isinstance(each, str) for each in texts) or not all(type(e) is int for e in ends):
         raise CheckpointError("a name or a link is not valid")
-    if not all(len(row) > 1 and all(path for *_, path in row) for row in data["links"]):
+    if not all(len(row) > 1 and all(path for *_, path in row) for row in links):
         raise CheckpointError("a link has no source, or names no field")
+    for scaling in (own for row in data["links"] for own in split_link(row)[1]):
+        if read_scaling(scaling, kind_of(Vec2)) != scaling:
+            raise CheckpointError("a link's scale or offset is not valid")
 
 
 def validate_definitions(catalog: Catalog, definitions: Plain, reading: Reading) -> None:

@@ -21,4 +21,5 @@ from .repositories import (
     repository_path as repository_path,
     unregister_created as unregister_created,
 )
+from .scaling import Scaling as Scaling, WrittenLink as WrittenLink, split_link as split_link
 from .subsystems import Subsystems as Subsystems

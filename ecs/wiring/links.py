@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from ...psr import Field, Plain, Record, Role, SceneError, record_of
 from ...psr.errors import warn
 from ...psr.plain import imprint
-from ...psr.records import LINK_KEY, is_link
+from ...psr.records import is_link
 from ...psr.scalars import Boolean, Number
 from ..catalog import Address, Current, Resolver, assign, descend, moot
 from ..tick import Operations
@@ -16,6 +16,7 @@ from ..world import Controller, Part, fields_of, is_running
 from .conversions import converter, link_fits, may_be_silent
 from .field_writes import FieldWriter
 from .ordering import sources_first
+from .scaling import Scaling, WrittenLink, scaling_of, split_link, with_scaling
 
 
 class _Gate(Protocol):
@@ -62,11 +63,16 @@ def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[
             if resolver.unresolved.about(source[:2], source.owner):  # its ports may be missing
                 raise SceneError(*map(moot, error.problems)) from None
             raise SceneError.at(path, f"in '{path}': {error}") from None
-        if not link_fits(given.kind, wanted.kind):
+        if scaling := scaling_of(paths):
+            try:
+                scaling.converter(given.kind, wanted.kind)
+            except SceneError as error:
+                raise SceneError.at(path, f"'{path}' {error}") from None
+        elif not link_fits(given.kind, wanted.kind):
             message = f"'{path}' gives {given.kind.describe()}, not {wanted.kind.describe()}"
             raise SceneError.at(path, message)
         sources.append(source)
-    return tuple(sources)
+    return with_scaling(sources, scaling_of(paths))
 
 
 def without_links(
@@ -79,7 +85,7 @@ def without_links(
             kind = record.fields[name].kind
             target = owner._replace(fields=(*owner.fields, name))
             if is_link(value):
-                links[target] = value[LINK_KEY]
+                links[target] = WrittenLink(value)
                 continue
             if isinstance(kind := getattr(kind, "inner", kind), Record):
                 value = without_links(kind, value, target, links)
@@ -107,6 +113,8 @@ class Links:
     _rewire: Callable[[int | None], None]
 
     def __post_init__(self) -> None:
+        self.on_change: Callable[[int | None], object] | None = None
+        """For another keeper of addresses, which is told as `entity_changed` is."""
         self.clear()
 
     def clear(self) -> None:
@@ -165,6 +173,8 @@ class Links:
 
     def entity_changed(self, entity: int | None) -> None:
         """Something on the entity came, went, or was switched on or off."""
+        if self.on_change is not None:
+            self.on_change(entity)
         if entity not in self._involving:
             return
         for target in list(self._involving[entity]):
@@ -183,7 +193,8 @@ class Links:
         if target not in self._compiled:
             owner = self._current.resolver.owner(target)
             field, _ = descend(owner, target.fields)
-            sources = [s for a in self._sources[target] if (s := self._source(a, field))]
+            scaling = scaling_of(self._sources[target])
+            sources = [s for a in self._sources[target] if (s := self._source(a, field, scaling))]
             build = self._follower if target in self._following else self._input
             self._compiled[target] = build(target, owner, field, sources)
         return self._compiled[target]
@@ -191,7 +202,7 @@ class Links:
     def plain_wire(self, target: Address) -> tuple[Controller, str, str, Any] | None:
         """For an input that takes one controller's output as it is, which needs no function."""
         (source, *others), resolver = self._sources[target], self._current.resolver
-        owner = resolver.owner(source)
+        owner = None if scaling_of(self._sources[target]) else resolver.owner(source)
         if others or len(target.fields + source.fields) > 2 or not isinstance(owner, Controller):
             return None
         wanted = fields_of(resolver.owner(target))[target.fields[0]]
@@ -202,17 +213,17 @@ class Links:
             return None
         return owner, given.name, wanted.name, wanted.kind.decode(wanted.default)
 
-    def _source(self, address: Address, wanted: Field) -> Source | None:
+    def _source(self, address: Address, wanted: Field, scaling: Scaling | None) -> Source | None:
         owner = self._current.resolver.owner(address)
         if owner is None or (isinstance(owner, Part) and not is_running(owner)):
             return None
         try:
             field, _ = descend(owner, address.fields)
+            if not (scaling or link_fits(field.kind, wanted.kind)):
+                return None
+            convert = (scaling.converter if scaling else converter)(field.kind, wanted.kind)
         except SceneError:  # the owner came back as another type
             return None
-        if not link_fits(field.kind, wanted.kind):
-            return None
-        convert = converter(field.kind, wanted.kind)
         get: Callable[[Any], Any] = attrgetter(address.fields[0])
         if len(address.fields) > 1:
             get = lambda holder: descend(holder, address.fields)[1]  # noqa: E731
@@ -291,6 +302,7 @@ class Links:
     def save(self) -> Plain:
         return [
             [_encode(address) for address in (target, *self._sources[target])]
+            + [own._asdict() for own in [scaling_of(self._sources[target])] if own]
             for target in sorted(self._sources, key=_sort_key)
         ]
 
@@ -304,5 +316,8 @@ def _encode(address: Address) -> Plain:
 
 
 def decode_links(data: Plain) -> dict[Address, tuple[Address, ...]]:
-    rows = [[Address(e, s, owner, tuple(fields)) for e, s, owner, fields in row] for row in data]
-    return {row[0]: tuple(row[1:]) for row in rows}
+    links = {}
+    for ends, rest in map(split_link, data):
+        target, *sources = (Address(e, s, owner, tuple(fields)) for e, s, owner, fields in ends)
+        links[target] = with_scaling(sources, Scaling.of(rest[0]) if rest else None)
+    return links

@@ -45,7 +45,7 @@ from .poses import (
     cut_jumps as cut_jumps,
 )
 from .randomness import RandomStreams as RandomStreams
-from .settings import LARGEST as LARGEST, Settings as Settings
+from .settings import LARGEST as LARGEST, Bounds as Bounds, Settings as Settings
 from .storage import Storage as Storage
 from .transform import (
     Transform as Transform,

@@ -105,7 +105,7 @@ class EsperContext:
         self._entities.pop(entity, None)
 
     def holders(self, cls: type) -> set[int]:
-        return self._holders.get(cls) or set()
+        return self._holders.setdefault(cls, set())
 
     def _drop_caches(self) -> None:
         for cache in self._caches:

@@ -9,6 +9,9 @@ from ...psr.containers import Corners, corners_of_box
 LARGEST = 1e9
 """The bound on any coordinate or speed. Far beyond it, pymunk's arithmetic overflows."""
 
+Bounds = Annotated[tuple[float, float, float, float], Corners()]
+"""The type of a field that is a Rect, or the least x and y and then the greatest."""
+
 
 @dataclass
 class Settings:
@@ -32,7 +35,7 @@ class Settings:
     seed: int = param(0, "Seeds every random stream and fracture pattern.", min=0, max=2**63)
     tick_rate: float = param(60.0, "Ticks in a simulated second.", unit="Hz", min=1, max=10_000)
     substeps: int = param(1, "Physics steps in a tick.", min=1, max=64)
-    bounds: Annotated[tuple[float, float, float, float], Corners()] | None = param(
+    bounds: Bounds | None = param(
         None,
         "The least x and y, then the greatest; or a Rect. A dynamic body that leaves is despawned.",
         unit="px",
@@ -46,10 +49,17 @@ class Settings:
         max=1,
     )
 
+    wrap: bool = param(False, "A dynamic body that leaves the bounds comes in on the other side.")
+    keep: tuple[str, ...] = param(
+        (), "Repositories of the world that start with their values from the level before."
+    )
+
     def __setattr__(self, name: str, value: object) -> None:
         super().__setattr__(name, corners_of_box(value) if name == "bounds" else value)
 
     def __post_init__(self) -> None:
+        if self.wrap and not self.bounds:
+            raise ValueError("wrap needs bounds")
         if self.bounds and not (
             self.bounds[0] < self.bounds[2] and self.bounds[1] < self.bounds[3]
         ):

@@ -11,6 +11,7 @@ from ..ecs import App, Handle, Timeline
 from ..ecs.tick import collector_paused
 from ..ecs.world import Transform
 from ..psr import Plain, Point
+from ..systems.animation import animation_plugin
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
@@ -24,7 +25,7 @@ from ..systems.destruction import (
 from ..systems.images import Sprite
 from ..systems.particles import Particles
 from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
-from ..systems.render import Camera, Overlay, Renderer, render_plugin
+from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
 from .hosting import (
     Bursts,
@@ -39,6 +40,7 @@ from .hosting import (
 )
 from .inspector.inspector import Inspector
 from .recording import Recorder
+from .rules import rules_plugin
 from .stock import let_the_game_take_names, stock_prefabs_plugin
 from .tiled import tiled_plugin
 
@@ -62,6 +64,8 @@ class Engine(App):
             control_plugin,
             render_plugin,
             audio_plugin,
+            animation_plugin,
+            rules_plugin,
             stock_prefabs_plugin,
             tiled_plugin,
         )
@@ -210,16 +214,19 @@ class Engine(App):
         keywords are the fields of `destructible`.
         """
         if hasattr(image, "image"):
-            image, center = image.image, rect_of_thing(image) if center is None else center
+            if center is None and isinstance(image.image, pygame.Surface):  # as a Group draws it
+                center = image.image.get_rect(topleft=rect_of_thing(image).topleft)
+            image = image.image
         return self.service(Bursts).burst(image, center, speed, destructible)
 
-    def follow(self, sprite_or_rect: Any, **keys: Any) -> int:
+    def follow(self, sprite_or_rect: Any, *, solid: bool = False, **keys: Any) -> int:
         """An unseen entity that keeps to your Rect, pushes rubble and sets off triggers.
 
         It goes when its Sprite is killed. `keys` are those of `spawn`. With `destructible` it can
-        break, and the pieces have the Sprite's `image` of that moment. Raises `SceneError`.
+        break, and the pieces have the Sprite's `image` of that moment. With `solid` it stops other
+        Rects in `move_rect`. Raises `SceneError`.
         """
-        return self._host_things.follow(sprite_or_rect, keys)
+        return self._host_things.follow(sprite_or_rect, solid, keys)
 
     def add_walls(self, rects: Iterable[Any], **keys: Any) -> int:
         """One unseen static entity for all your Rects or Sprites, merged so that nothing snags.
@@ -291,7 +298,7 @@ class Engine(App):
         self.despawn_all(rubble or [entity])
 
     def process_event(self, event: pygame.event.Event) -> bool:
-        """Show it every event. True if a `keyboard` or `mouse` part, or the inspector, uses it."""
+        """Show it every event. True if a part such as `keyboard`, or the inspector, uses it."""
         if self._inspector is not None and self._inspector.process_event(event):
             return True
         return take_event(self, event)
@@ -306,9 +313,12 @@ class Engine(App):
     ) -> None:
         """Draws over what is there: the host clears the Surface and flips the display.
 
-        `camera` may be just a scroll offset. `layers` keeps to some, to draw between them. Raises
+        `camera` may be just a scroll offset; by default it is the scene's.
+        `layers` keeps to some, to draw between them. Raises
         `ShardkitError` for what is not a Surface, or an unknown overlay.
         """
+        if camera is None and isinstance(surface, pygame.Surface):
+            camera = scene_camera(self.renderer, surface)
         if not isinstance(camera, Camera):
             self._own_camera.offset = (0, 0) if camera is None else camera
             self._own_camera.zoom = self.physics.pixels_per_unit

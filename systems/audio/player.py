@@ -14,6 +14,7 @@ from ..control import BeamEvent, FireEvent
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
 from ..materials import Material, MaterialName
 from ..physics import Body, Physics
+from .sounds import STOCK_SOUNDS, SoundEvent
 from .synthesis import VOICES, synthesize
 
 if TYPE_CHECKING:
@@ -92,6 +93,12 @@ class Audio:
     def hear_shot(self, event: FireEvent | BeamEvent) -> None:
         """Asks for the sound of a gun or a cutter, at the tick's end."""
         self._want("shot" if isinstance(event, FireEvent) else "beam", False, None, 0.55)
+
+    def _hear_sound(self, event: SoundEvent) -> None:
+        if event.sound in STOCK_SOUNDS:
+            self._want(event.sound, event.sound not in ("shot", "beam"), None, event.volume)
+        else:
+            self._want("plain", False, event.sound, event.volume)
 
     def prepare(self) -> None:
         """Makes all the stock sounds now. Otherwise one is made in each quiet tick."""
@@ -172,6 +179,8 @@ def audio_plugin(app: App) -> None:
     app.on(ExplosionEvent, audio.hear_blast, local=True)
     app.on(FireEvent, audio.hear_shot, local=True)
     app.on(BeamEvent, audio.hear_shot, local=True)
+    app.register_event("sound", SoundEvent)
+    app.on(SoundEvent, audio._hear_sound, local=True)
     app.on(ReloadEvent, audio.forget_sounds)
     app.on(TickEndEvent, audio.end_tick, local=True)
     app.register_event("knock", _ImpactSound)

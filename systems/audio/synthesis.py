@@ -36,6 +36,24 @@ VOICES = {
 }
 
 
+JINGLES = {
+    "coin": (988, 1319, 1319),
+    "key": (784, 988, 1175, 1568, 1568),
+    "jump": (330, 440, 587),
+    "hurt": (247, 185, 139),
+    "click": (1200,),
+    "win": (523, 523, 659, 659, 784, 784, 1047, 1047, 1047, 1047),
+    "lose": (392, 392, 392, 330, 330, 330, 262, 262, 262, 196, 196, 196, 196),
+}
+"""In Hz, a fifteenth of a second each."""
+
+
+def _jingle(notes: tuple[int, ...]) -> Floats:
+    phase = 2 * np.pi * np.cumsum(np.repeat(notes, _RATE // 15)) / _RATE
+    share = np.linspace(0, 1, len(phase))
+    return np.asarray((np.sin(phase) + np.sin(3 * phase) / 4) * np.minimum(share * 200, 1 - share))
+
+
 def _knock(voice: _Voice, seconds: float, decay: float, random: np.random.Generator) -> Floats:
     time = np.arange(int(seconds * _RATE)) / _RATE
     pitch, (low, high) = random.uniform(0.8, 1.25), voice.band
@@ -57,8 +75,10 @@ def synthesize(look: str, breaking: bool, variant: int) -> io.BytesIO:
 
 @functools.cache
 def _wav(look: str, breaking: bool, variant: int) -> bytes:
-    voice, random = VOICES[look], np.random.default_rng(variant)
-    if look == "blast":
+    voice, random = VOICES.get(look, VOICES["plain"]), np.random.default_rng(variant)
+    if look in JINGLES:
+        sound = _jingle(JINGLES[look])
+    elif look == "blast":
         sound = _knock(voice, 0.9, 0.17, random)
     elif not breaking:
         sound = _knock(voice, 0.1 + 2 * voice.ring, 0.02, random)

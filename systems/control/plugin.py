@@ -15,11 +15,27 @@ from .combat import (
     Gunner,
     Health,
     HurtEvent,
+    Projectiles,
     add_dropping,
 )
-from .goals import MatchEvent, Referee, Spawner, Timer, TriggerEvent, TriggerZone
-from .input import Device, Input, Keyboard, Mouse, input_plugin
-from .movement import Drive, JointMotor, MoveAlongRoute, MoveTo, Thruster, Walker
+from .goals import (
+    Combine,
+    Compare,
+    Counter,
+    FlagValue,
+    Latch,
+    MatchEvent,
+    NumberValue,
+    PointValue,
+    Referee,
+    Spawner,
+    Timer,
+    TriggerEvent,
+    TriggerZone,
+    add_lifetimes,
+)
+from .input import Device, Input, Joystick, Keyboard, Mouse, input_plugin
+from .movement import Drive, JointMotor, MoveAlongRoute, MoveTo, Thruster, Walker, add_movers
 
 _PARTS = {
     "keyboard": Keyboard,
@@ -38,7 +54,13 @@ _PARTS = {
     "health": Health,
     "walker": Walker,
     "referee": Referee,
+    "joystick": Joystick,
+    "compare": Compare,
+    "combine": Combine,
+    "latch": Latch,
+    "counter": Counter,
 }
+_VALUES = {"number": NumberValue, "flag": FlagValue, "point": PointValue}
 _EVENTS = {
     "fire": FireEvent,
     "beam": BeamEvent,
@@ -50,7 +72,7 @@ _EVENTS = {
 
 
 def control_plugin(app: App) -> None:
-    """Registers the stock parts, `explosive` and `drop`. It needs `destruction_plugin` first."""
+    """Registers the stock parts and their components. It needs `destruction_plugin` first."""
     app.add_plugin(input_plugin)
     for name, cls in _PARTS.items():
         app.register_part(name, cls)
@@ -60,6 +82,11 @@ def control_plugin(app: App) -> None:
     app.register_component("drop", Drop, implies=(Transform,))
     Explosives(app)
     add_dropping(app)
+    Projectiles(app)
+    add_lifetimes(app)
+    add_movers(app)
+    for name, value in _VALUES.items():
+        app.register_repository(name, value)
 
 
 def take_event(app: App, event: pygame.event.Event) -> bool:

@@ -1,6 +1,8 @@
 """Keeps each pymunk body in step with its entity's body, shape and collider."""
 
 import contextlib
+import weakref
+from collections.abc import Callable
 
 import pymunk
 
@@ -11,6 +13,7 @@ from ..images import Images, Sprite
 from .components import (
     Body,
     Collider,
+    Follower,
     Joint,
     JointChange,
     Shape,
@@ -20,7 +23,7 @@ from .components import (
     outline_of,
 )
 from .service import Physics
-from .space import Rigid
+from .space import Rigid, watch_one_way
 
 _MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
 
@@ -31,6 +34,7 @@ class BodyHooks:
         self._physics = physics
         self._bodies = physics._bodies
         self._images = app.service(Images)
+        self._one_way_space: Callable[[], pymunk.Space | None] = lambda: None
 
     def check_shape(self, draft: Draft, shape: Shape) -> None:
         if shape.is_traced:
@@ -51,6 +55,8 @@ class BodyHooks:
 
     def check(self, draft: Draft, body: Body) -> None:
         shape, collider = draft.get(Shape), draft.get(Collider)
+        if body.one_way and body.type == "dynamic":
+            raise SceneError.at(None, "needs a body that is static or kinematic", "one_way")
         if collider is None and shape is not None and not shape.is_traced:
             collider = collider_of_shape(shape)
         elif collider is None:
@@ -70,6 +76,8 @@ class BodyHooks:
             if restoring:
                 self._physics._overrides.reapply(rigid)
             loan, body = rigid.loan, rigid.component
+            if body.one_way:
+                self._allow_one_way()
             if loan and body.type == "static" and loan.body_type != pymunk.Body.STATIC:
                 self.edit(rigid.entity, body, "type")  # it has been given an anchor
         for joint in joints.on_any(entity for entity, _ in pairs):
@@ -90,9 +98,22 @@ class BodyHooks:
             rigid.component, self._physics.material(rigid.component.material), rigid.collider.area
         )
         self._bodies.apply_surface(rigid)
+        if rigid.component.one_way:
+            self._allow_one_way()
         self._bodies.changer.between_steps(self._bodies.wake, rigid)
         if weight:
             self._physics.reweigh(entity)
+
+    def _allow_one_way(self) -> None:
+        """Only once there is such a platform, since a handler on a Space costs every step."""
+        app, physics, space = self._app, self._physics, self._bodies.space
+
+        def up() -> tuple[float, float]:
+            return 0.0, (1 if physics.is_y_up(app.settings) else -1) / physics.pixels_per_unit
+
+        if self._one_way_space() is not space:
+            self._one_way_space = weakref.ref(space)
+            self._bodies.changer.between_steps(watch_one_way, space, up)
 
     def refit(self, entity: int) -> None:
         """A body that is already there takes on its new shape."""
@@ -177,8 +198,8 @@ class BodyHooks:
         self._physics.joints.release(entity)
         self._bodies.remove(entity)
 
-    def add_follower(self, entity: int, _: object) -> None:
-        self._bodies.followers.add(entity)
+    def add_follower(self, entity: int, own: Follower, *_: object) -> None:
+        (self._bodies.followers.discard if own.solid else self._bodies.followers.add)(entity)
         self._bodies.static_changes += 1
 
     def remove_follower(self, entity: int, _: object) -> None:

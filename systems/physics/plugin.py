@@ -33,7 +33,12 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.register_component("collider", Collider, announced=True)
         app.register_component("joint", Joint, announced=True)
         app.register_component("follower", Follower, implies=(Body,), announced=True)
-        app.watch(Follower, added=hooks.add_follower, removed=hooks.remove_follower)
+        app.watch(
+            Follower,
+            added=hooks.add_follower,
+            edited=hooks.add_follower,
+            removed=hooks.remove_follower,
+        )
         app.register_event("joint", JointEvent)
         app.register_event("settled", SettledEvent)
         app.register_event("impact", Impact, on_request=True)

@@ -32,7 +32,7 @@ from .space import (
     own_space,
 )
 from .stepper import Aftermath, Stepper
-from .stepping import moving_platforms
+from .stepping import moving_platforms, wrap_around
 
 _MANY_SHAPES = 300
 _IN_THE_WAY = ALL_LAYERS ^ 1 << BURST_LAYER
@@ -189,6 +189,8 @@ class Physics(Queries):
                 self.joints.needing_it_dynamic(rigid.entity, rigid.body)
             )
         self._bodies.reweigh(rigid)
+        if rigid.component.one_way:  # which it is only while it is not dynamic
+            self._bodies.apply_surface(rigid)
         for joint in self.joints.on(rigid.entity):
             self.joints.rebuild(joint)
 
@@ -310,6 +312,8 @@ class Physics(Queries):
                     self._stepper.step(dt / substeps)
                     self._stepper.collect(dt / substeps, is_last=not left)
             self._state.acting, self._state.pushing = {}, {}
+        if self._app.settings.wrap and self._app.settings.bounds:
+            wrap_around(self._app, bodies)
         self._stepper.notice_settling(dt)
 
     @recorded
@@ -429,7 +433,7 @@ def pass_on_extras(
         physics._lending.pass_on(physics._bodies.by_entity[entity], pieces)
 
 
-def pushing_rects(physics: Physics) -> dict[int, object]:
+def pushing_rects(physics: Physics) -> dict[int, tuple[int, object]]:
     return physics._mover.pushers
 
 

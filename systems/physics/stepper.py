@@ -152,13 +152,17 @@ class Stepper:
         if self._are_few_read and after.body_index is not before.body_index:
             before = before.with_sleepers_of(after)
         self.meter.note_step((before, after))
+        was_still = self._is_still
         is_still = self._is_still = before is after and self._changes == bodies.changes
         self.stirred |= not is_still
         self._changes = bodies.changes
         bodies.sleepers.review(bodies.space, lambda: _count_moved(before, after), bodies.by_body)
-        if is_still and not (self._collisions.wanted or self.resumption.is_due):
+        is_known = self._collisions.static_changes == bodies.static_changes and not self._crossings
+        is_known = is_known and was_still and not self._is_borrowed
+        if is_still and not ((self._collisions.wanted and not is_known) or self.resumption.is_due):
             self.has_just_resumed = False
-            self._collisions.clear()
+            if not self._collisions.wanted:
+                self._collisions.clear()
             self._joints.break_overloaded(dt)
             return
         gate, fast = IMPACT_SPEED * pixel, None

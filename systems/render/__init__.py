@@ -1,5 +1,10 @@
 """Drawing, onto any Surface."""
 
+from .components import ShakeEvent as ShakeEvent
 from .debug import Overlay as Overlay
-from .frame import Camera as Camera
-from .renderer import Renderer as Renderer, render_plugin as render_plugin
+from .frame import Camera as Camera, newest_camera as newest_camera
+from .renderer import (
+    Renderer as Renderer,
+    render_plugin as render_plugin,
+    scene_camera as scene_camera,
+)

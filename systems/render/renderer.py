@@ -15,11 +15,22 @@ from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGri
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
+from .components import Background, Bar, Parallax, SceneCamera, ShakeEvent, Sights, Text
 from .debug import PAINTERS, Overlay, draw_notice
-from .drawing import BackWallList, DrawList, ParticlePainter, SpriteSync, draw_joint, drawn_joints
-from .frame import Camera, View
+from .drawing import (
+    BackWallList,
+    DrawList,
+    ParticlePainter,
+    SpriteSync,
+    draw_joint,
+    drawn_joints,
+    hud_jobs,
+)
+from .frame import Camera, SceneView, View, with_parallax
 
 _OVERLAYS = Many(Choice(list(Overlay)))
+_BACK = -1_000_000
+"""The layer of the background."""
 _TRIM_EVERY = 15
 """Frames between checks of the memory limit."""
 
@@ -34,6 +45,8 @@ class Renderer:
         self._draw_list = DrawList(app)
         self._back_walls = BackWallList(app)
         self._draw_lists = [self._draw_list, self._back_walls]
+        self._scene_view = SceneView(app)
+        self._shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
         self._painters: dict[object, tuple[int, Callable[[pygame.Surface, Camera], object]]] = {}
 
@@ -95,7 +108,12 @@ class Renderer:
             raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
         named = overlays if isinstance(overlays, str) else list(overlays)
         wanted = _OVERLAYS.parse(named) if named != [] else ()
-        app, view = self._app, View.of(self._app, surface, camera)
+        app, shake, self._shake = self._app, self._shake, None
+        if shake is not None:
+            camera.shake(shake.pixels, shake.seconds)
+        view = with_parallax(app, View.of(app, surface, camera), camera.center)
+        for _, own in list(app.query(Background))[-1:] if layers is None or _BACK in layers else ():
+            surface.fill(own.color)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
             for draw_list in (self._draw_list, self._back_walls)
@@ -110,6 +128,8 @@ class Renderer:
             for system, pool in app.service(Particles).pools()
             if pool.count
         ]
+        is_the_scenes = camera is self._scene_view.camera(surface.get_size())
+        jobs += hud_jobs(app, view, self._scene_view.fit if is_the_scenes else 1.0)
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
         for layer, job in sorted(jobs, key=lambda each: each[0]):
@@ -125,6 +145,11 @@ class Renderer:
         for draw_list in lists:
             if draw_list.frame % _TRIM_EVERY == 0:
                 draw_list.trim(self.memory_limit)
+
+
+def scene_camera(renderer: Renderer, surface: pygame.Surface) -> Camera | None:
+    """None for a scene that has had no `camera`."""
+    return renderer._scene_view.camera(surface.get_size())
 
 
 def render_plugin(app: App) -> None:
@@ -164,7 +189,18 @@ def render_plugin(app: App) -> None:
         for draw_list in draw_lists:  # an image or a material may have changed
             draw_list.touch_all()
 
+    def shake(event: ShakeEvent) -> None:
+        renderer._shake = max(renderer._shake or event, event, key=lambda own: own.pixels)
+
     app.provide(renderer)
+    for name, shown in (("camera", SceneCamera), ("parallax", Parallax), ("sights", Sights)):
+        app.register_component(name, shown, implies=(Transform,))
+    for name, plain in (("background", Background), ("text", Text), ("bar", Bar)):
+        app.register_component(name, plain)
+    app.register_event("shake", ShakeEvent)
+    app.on(ShakeEvent, shake, local=True)
+    for hook in ("added", "edited", "removed"):
+        app.watch(Parallax, **{hook: touch})  # type: ignore[arg-type]
     app.on(ReloadEvent, reloaded, order=-99)
     for cls in (Sprite, Shape, Piece, TileGrid):
         app.watch(cls, added_together=touch_each, edited=touch, removed=touch)

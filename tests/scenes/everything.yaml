@@ -36,6 +36,26 @@ entities:
     destructible: {material: dirt, chunks: 8, anchor: bottom, islands: crumble, back_wall: 0.5}
   sapper: {transform: {position: [4000, 620]}, explosive: {fuse: 0.1, damage: 0, impulse: 0, carve: 34, scorch: 40}}
   dirt_bomb: {transform: {position: [2600, 530]}, explosive: {fuse: 0.2, damage: 0, fill: 25, material: marble}}
+  lift:
+    transform: {position: [4400, 600]}
+    shape: {box: [80, 10]}
+    body: {one_way: true}
+    mover: {path: [[0, -40]], wait: 0.1}
+    camera: {enabled: false}
+    parallax: [1, 1]
+    text: {value: {from: laps.value, scale: 2}}
+    bar: {value: {from: laps.value}, maximum: 9}
+    rules:
+      - {when: start, after: 1.2, spawn: round}
+      - {when: logic/held.on, once: true, add: {laps.value: 1}, sound: coin, shake: 2}
+    subsystems:
+      logic:
+        pad: {type: joystick, buttons: {go: a}}
+        high: {type: compare, a: {from: mover.offset.y, scale: -1}, b: 20}
+        held: {type: latch, set: {from: high.greater}}
+        times: {type: counter, up: {from: high.less}}
+        mix: {type: combine, a: {from: times.count}, b: {from: pad.go}}
+  dart: {transform: {position: [4400, 200]}, shape: {circle: 2}, projectile: {}, lifetime: 5}
   keg:
     transform: {position: [3200, 640]}
     shape: {box: [30, 40]}
@@ -102,3 +122,4 @@ entities:
       sails: {motor: {type: joint_motor, throttle: 0.5}}
 repositories:
   score: {type: tally, total: 3}
+  laps: {type: number}

@@ -9,6 +9,7 @@ from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
 from ...systems.destruction import Burster, Destructible, Rubble
 from ...systems.images import Sprite, is_rect
+from .keywords import refuse_misplaced
 from .pictures import middle_of, sprite_fields
 
 _RUBBLE = {"lifetime": 1.5, "fade": 0.6}
@@ -36,6 +37,7 @@ class Bursts:
             raise SceneError("burst needs a center, unless it is given a Sprite")
         place = middle_of(center) if is_rect(center) else center
         flight = record_of(_Flight).parse({"center": place, "speed": speed})
+        refuse_misplaced(given, record_of(Destructible).fields, rubble=Rubble)
         rubble = given.get("rubble") or {}
         if isinstance(rubble, Rubble):
             rubble = {name: own for name, own in vars(rubble).items() if own is not None}

@@ -7,10 +7,12 @@ from typing import Any
 import pygame
 
 from ...ecs import App, RestoreEvent, TickBeginEvent, Transform
+from ...ecs.app import core_of
 from ...psr import SceneError, record_of
-from ...systems.destruction import CutEvent, Destruction, Piece, SplitEvent
+from ...systems.destruction import CutEvent, Destructible, Destruction, Piece, SplitEvent
 from ...systems.images import Pixels, Sprite
 from ...systems.physics import Body, Follower, Physics, Shape, pushing_rects
+from .keywords import refuse_misplaced
 from .pictures import middle_of, rect_of_thing, sprite_fields
 
 
@@ -31,39 +33,34 @@ class HostThings:
         self._followed: dict[int, Any] = {}
         self._were_alive: set[int] = set()
         self._frames: dict[int, Callable[[], pygame.Surface]] = {}
+        self._shown: dict[int, pygame.Surface] = {}
         self._just_gone: dict[int, Any] = {}
         """Those that went in this tick, perhaps since a crater took all of them."""
         self._is_listening = False
-        app.watch(Transform, removed=self._forget)
+        app.watch(Follower, despawned=self._note_gone)
 
     def _listen(self) -> None:
         """As the game's own listeners, so that what they do is recorded."""
         if not self._is_listening:
             self._is_listening, app = True, self._app
             app.on(TickBeginEvent, self.keep_up)
-            app.on(RestoreEvent, self._after_restore)
+            app.on(RestoreEvent, self._drop_the_gone)
             app.on(SplitEvent, self._hand_over, order=-1)
             app.on(CutEvent, self._hand_over, order=-1)
 
-    def _forget(self, entity: int, _: Transform) -> None:
-        if (self._followed or self._frames) and not self._app.restoring:
-            if entity in self._frames and self._app.has(entity, Follower):
-                self._just_gone[entity] = self._followed.get(entity)
-            self._drop(entity)
+    def _note_gone(self, entity: int, _: Follower) -> None:
+        if entity in self._frames:
+            self._just_gone[entity] = self._followed.get(entity)
 
-    def _drop(self, entity: int) -> None:
-        self._followed.pop(entity, None)
-        self._frames.pop(entity, None)
-        self._were_alive.discard(entity)
+    def _drop_the_gone(self, *_: object) -> None:
+        for entity in [e for e in {*self._followed, *self._frames} if not self._app.exists(e)]:
+            for each in (self._followed, self._frames, self._shown):
+                each.pop(entity, None)
+            self._were_alive.discard(entity)
 
-    def _after_restore(self, _: RestoreEvent) -> None:
-        for entity in [
-            each for each in {*self._followed, *self._frames} if not self._app.exists(each)
-        ]:
-            self._drop(entity)
-
-    def follow(self, thing: Any, keys: Mapping[str, Any]) -> int:
+    def follow(self, thing: Any, solid: bool, keys: Mapping[str, Any]) -> int:
         app, rect = self._app, rect_of_thing(thing)
+        refuse_misplaced(keys, (), destructible=Destructible, body=Body)
         own: dict[str, Any] = {"visible": False}
         if can_break := keys.get("destructible") is not None:
             if not hasattr(thing, "image"):
@@ -78,13 +75,13 @@ class HostThings:
         entity = app.spawn(
             **{
                 "shape": {"box": rect.size},
+                core_of(app).catalog.component_name(Follower): {"solid": solid},
                 **keys,
                 "transform": {"position": middle_of(rect)},
                 "body": {"type": "kinematic", **given["body"]},
                 "sprite": {**own, **given["sprite"]},
             }
         )
-        app.add_component(entity, Follower())
         self._followed[entity] = thing
         if can_break:
             self._frames[entity] = lambda: thing.image
@@ -101,6 +98,8 @@ class HostThings:
         pushers = pushing_rects(app.service(Physics))
         pushers.clear()
         self._just_gone.clear()
+        self._drop_the_gone()
+        self._keep_frames()
         for entity, thing in list(self._followed.items()):
             if not app.has(entity, Follower):
                 continue
@@ -110,7 +109,7 @@ class HostThings:
                 app.despawn(entity)
                 continue
             rect = rect_of_thing(thing)
-            pushers[id(rect)] = rect
+            pushers[id(rect)] = entity, rect
             own, shape = app.component(entity, Transform), app.try_component(entity, Shape)
             if own.position != (middle := middle_of(rect)):
                 own.position = middle  # type: ignore[assignment]
@@ -118,10 +117,17 @@ class HostThings:
             if shape and is_resized and not app.has(entity, Piece):
                 shape.box = rect.size
 
+    def _keep_frames(self) -> None:
+        """So that dust, which is thrown before we hear of a break, has the right colours."""
+        for entity, frame in self._frames.items():
+            own = self._app.try_component(entity, Sprite)
+            if own and not own.visible and (image := frame()) is not self._shown.get(entity):
+                own.image = self._shown[entity] = image
+
     def _hand_over(self, event: SplitEvent | CutEvent) -> None:
         app, source = self._app, event.source
         own = app.try_component(source, Sprite)
-        if source in self._frames and not (own and own.visible):
+        if source in self._frames and source not in self._just_gone and not (own and own.visible):
             self._show(source)
         elif source not in self._just_gone:
             return

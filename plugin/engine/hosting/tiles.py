@@ -65,7 +65,7 @@ def add_tiles(
 def _numbered(rows: Any, values: list[Any]) -> NDArray[np.int16]:
     """Each cell's place among `values`, counted from 1, or 0. Short rows are padded."""
     rows = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
-    rows = list(rows) if isinstance(rows, Iterable) else [rows]
+    rows = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, Mapping) else [None]
     if not all(isinstance(row, str) or is_sequence(row) for row in rows):
         raise SceneError(*expected("a list of strings, or of lists", rows).within("rows"))
     width = max(map(len, rows), default=0)
@@ -81,6 +81,11 @@ def _numbered(rows: Any, values: list[Any]) -> NDArray[np.int16]:
             cells[at, : len(row)] = [numbers.get(value, 0) for value in row]
         except TypeError:
             raise SceneError(f"rows: a cell of row {at} is not a character or a number") from None
+    texts = {str(value) for value in values}
+    for cell in (
+        (own for row in rows for own in row if str(own) in texts) if not cells.any() else ()
+    ):
+        raise SceneError(f"legend: the rows hold {cell!r}, which is of another type than its key")
     return cells
 
 

@@ -11,12 +11,14 @@ from ...psr import SceneError
 from ...psr.source import show
 from ...systems.geometry import Floats, convex_parts, run_parts
 from ...systems.images import is_rect
-from ...systems.physics import Collider, Part
+from ...systems.physics import Body, Collider, Part
+from .keywords import refuse_misplaced
 
 _MOST = 250_000
 
 
 def add_walls(app: App, rects: Iterable[Any], keys: Mapping[str, Any]) -> int:
+    refuse_misplaced(keys, (), body=Body)
     if is_rect(rects) or not isinstance(rects, Iterable):
         rects = [rects]
     boxes = np.array([_numbers(own, at) for at, own in enumerate(rects)]).reshape(-1, 4)

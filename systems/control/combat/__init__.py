@@ -12,3 +12,4 @@ from .health import (
     HurtEvent as HurtEvent,
     Vitals as Vitals,
 )
+from .projectile import Projectile as Projectile, Projectiles as Projectiles

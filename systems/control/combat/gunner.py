@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from ....ecs import Canvas, Controller, Transform
 from ....psr import EntityRef, Vec2, input_port, output_port, param
-from ...physics import Body, Physics
+from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .ballistics import launch_angle
 from .gun import Gun
+from .projectile import Projectile
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Gunner(Controller):
     aim: float = output_port(0.0, "In the world, from +x toward +y.", unit="°")
     fire: bool = output_port(False)
     acquired: EntityRef = output_port(None, "What it is aiming at.")
+    needs_sight: bool = param(False, "It ignores a target that something solid hides.")
 
     def can_create(self, components: Iterable[type]) -> str | None:
         return None if Transform in components else "a gunner needs an entity with a transform"
@@ -62,7 +64,20 @@ class Gunner(Controller):
             for entity in candidates
             if entity != self.entity and self.app.has(entity, Transform)
         ]
-        return min((pair for pair in distances if pair[0] <= self.range), default=(0, None))[1]
+        near = (entity for distance, entity in sorted(distances) if distance <= self.range)
+        return next(
+            (each for each in near if not self.needs_sight or self._sees(start, each)), None
+        )
+
+    def _sees(self, start: Vec2, target: int) -> bool:
+        app, physics = self.app, self.app.service(Physics)
+        passed = {*app.search(self.entity, where="root"), *app.search(target, where="root")}
+        return all(
+            hit.entity in passed
+            or app.has(hit.entity, Projectile)
+            or is_ghost(app.try_component(hit.entity, Body))
+            for hit in physics.ray(start, physics.middle(target))
+        )
 
     def _solve(self, offset: Vec2, drift: Vec2, speed: float | None, dt: float) -> float | None:
         if speed is None:

@@ -86,16 +86,20 @@ class Mouse(Device):
     middle: bool = output_port(False)
     right: bool = output_port(False)
     clicked: bool = output_port(False, "True for one tick when the left button goes down.")
+    released: bool = output_port(False, "True for one tick when the left button has come up.")
+    distance: float = output_port(0.0, "From the entity to the pointer.", unit="px")
 
     def takes(self, code: int) -> bool:
         return code in map(mouse_code, (1, 2, 3))
 
     def update(self, dt: float) -> None:
         mouse = self.app.service(Input)
+        self.released = self.left and mouse_code(1) not in mouse.held
         self.left, self.middle, self.right = (mouse_code(n) in mouse.held for n in (1, 2, 3))
         self.clicked = mouse_code(1) in mouse.pressed
-        wanted = self.always_active or self.left or self.middle or self.right
+        wanted = self.always_active or self.left or self.middle or self.right or self.released
         self.active = wanted and mouse.pointer is not None
         if mouse.pointer is not None:
             own = self.app.try_component(self.entity, Transform) or Transform()
             self.position, self.aim = mouse.pointer, (mouse.pointer - own.world_position).angle
+            self.distance = (mouse.pointer - own.world_position).length

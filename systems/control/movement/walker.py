@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from ....ecs import LARGEST, Actuator
 from ....psr import Vec2, creates, input_port, output_port, param
@@ -35,6 +36,8 @@ class Walker(Actuator):
     jump: bool = input_port(False, "It jumps when this comes on.")
     grounded: bool = output_port(False)
     footing: Footing = creates("footing")
+    motion: Literal["idle", "run", "jump", "fall"] = output_port("idle", "For an animation.")
+    faces_left: bool = output_port(False, "Whether `move` was last below 0.")
 
     def can_create(self, components: Iterable[type]) -> str | None:
         return None if Body in components else "a walker needs an entity with a body"
@@ -73,5 +76,10 @@ class Walker(Actuator):
             state.since_jump, state.since_press = 0.0, 1.0
         elif self.grounded and abs(slide := gravity.dot(along)) > 1e-6:
             body.apply_force(along * (-slide * (body.mass or 0)))  # or it would slip on a slope
+        self.faces_left = self.move < 0 if self.move else self.faces_left
+        if state.airborne <= _FORGIVENESS < state.since_jump:
+            self.motion = "run" if self.move else "idle"
+        else:
+            self.motion = "jump" if velocity.dot(up) > 0 else "fall"
         if (velocity + carried - body.velocity).length > 1e-9:  # so that it can sleep
             body.velocity = velocity + carried

@@ -11,7 +11,7 @@ from ....ecs import App, Transform
 from ....psr import Vec2
 from ...fracture import ActorGraph
 from ...fracture.engine_families import queued_on
-from ...physics import IMPACT_SPEED, Body, BodyType, Impact, Physics
+from ...physics import BURST_LAYER, IMPACT_SPEED, Body, BodyType, Impact, Physics
 from ..model import (
     BlastEvent,
     Breakable,
@@ -56,6 +56,10 @@ class Damager:
             if entity is None or piece is None:
                 continue
             breakable, by = self._breakables[piece.source], impact.entities[1 - side]
+            if (
+                striker := self._app.try_component(by, Body)
+            ) and striker.categories == 1 << BURST_LAYER:
+                continue
             least = breakable.settings.break_speed
             if least is None:  # the other's may have let a gentle one through
                 least = IMPACT_SPEED * breakable.pixel * (impact.through is None)

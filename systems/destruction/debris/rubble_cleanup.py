@@ -63,7 +63,7 @@ class RubbleCleanup:
 
     def _strayed(self) -> list[int]:
         app = self._app
-        bounds = app.settings.bounds
+        bounds = None if app.settings.wrap else app.settings.bounds
         if app.tick % _BOUNDS_EVERY or not (bounds or self._rubble):
             return []
         before, self._looked_at = self._looked_at, (app.poses.revision, bounds)

@@ -281,6 +281,7 @@ class DestructibleIndex:
         self.joints.track_all_on(entity)  # by their other ends alone
         if not breakable.entities:
             del self.breakables[piece.source]
+            self.structures.forget(piece.source)
             breakable.family.release()
         elif (actor := breakable.family.try_actor(piece.actor)) is not None:
             actor.release()

@@ -53,7 +53,7 @@ class TileGrid:
     )
 
     def __post_init__(self) -> None:
-        cells = self.cells
+        cells = np.asarray(self.cells)
         if cells.ndim != 2 or not 0 <= cells.min(initial=0) <= cells.max(initial=0) <= len(
             self.kinds
         ):

@@ -97,6 +97,9 @@ class Breaker:
                 broken = broken_of.get(splitter.entity)
                 self._scatter(breakable, pieces, blow, strikes, broken, split.parent.anchored)
                 self._announce(breakable, split, splitter.entity, pieces, blow, material)
+        for own in filter(None, map(self._destructibles.breakables.get, causes)):
+            if own.settings.destroyed:
+                self._turn_to_rubble(own)
         for damaged in piece_damage:
             breakable = damaged.breakable
             self._destructibles.structures.hurt(breakable.source, damaged.changes_graph)
@@ -199,15 +202,24 @@ class Breaker:
         own.destroyed = True
         app.mark_changed(source)
         app.emit(DestroyedEvent(source, blow.position, own.material or "", blow.cause, blow.by))
+        self._turn_to_rubble(breakable)
+
+    def _turn_to_rubble(self, breakable: Breakable) -> None:
+        """What is left of a destroyed original is rubble too, from when it is loose."""
+        app, source, rubble = self._app, breakable.source, breakable.settings.rubble
         body, piece = app.try_component(source, Body), app.try_component(source, Piece)
-        if body and piece and body.type == "dynamic":  # what is left of it is rubble too
-            for name, value in own.rubble.body_fields.items():
+        if not (body and piece and body.type == "dynamic"):
+            return
+        for name, value in rubble.body_fields.items():
+            if getattr(body, name) != value:
                 setattr(body, name, value)
-            if own.rubble.tags is not None:
-                app.set_tags(source, own.rubble.tags)
-            piece.expires = own.rubble.expiry(app)
+        if rubble.tags is not None:
+            app.set_tags(source, rubble.tags)
+        if piece.expires is None:
+            piece.expires = rubble.expiry(app)
+            app.mark_changed(source)
             self._destructibles.cleanup.add(source, piece)
-            self._destructibles.tell_physics([(source, piece)])
+        self._destructibles.tell_physics([(source, piece)])
 
 
 def _material_freed(breakable: Breakable, split: fracture.SplitEvent) -> str:

@@ -156,7 +156,10 @@ class Splitter:
             "angular_velocity": math.degrees(rigid.angular_velocity),
             "filled_in": tuple(name for name in self._body.filled_in if name != "mass"),
         }
-        loose, island = body | rubble.body_fields, body | {"type": BodyType.STATIC}
+        loose, island = (
+            body | rubble.body_fields | {"one_way": False},
+            body | {"type": BodyType.STATIC},
+        )
         sprite = self._app.try_component(self.entity, Sprite)
         sprite = sprite and dataclasses.replace(sprite)
         angle, turn = math.degrees(rigid.angle), complex(*rigid.rotation_vector)

@@ -12,6 +12,7 @@ import shapely
 from ....ecs import App, Transform
 from ....psr import Vec2, record_of
 from ...geometry import Geometry
+from ...images import Sprite
 from ...physics import Body, Impact, Physics
 from ..model import (
     Carve,
@@ -162,6 +163,13 @@ class TileWaker:
             local_points=swapped(impact.local_points, Vec2(*body.world_to_local(impact.point))),
         )
 
+    def _must_go(self, entity: int, parent: int) -> bool:
+        """A game that draws its own tiles can show one only whole, or not at all."""
+        looks, grid = self._app.try_component(parent, Sprite), self._maps.grids.get(parent)
+        if not (grid and looks) or looks.visible or self._app.parent(entity) is not None:
+            return False
+        return self._physics.collider(entity).area < 0.99 * grid.size.x * grid.size.y
+
     def settle(self) -> list[Order]:
         """After the damage. Returns orders to shatter what is left of destroyed tiles."""
         app, orders = self._app, list[Order]()
@@ -169,7 +177,7 @@ class TileWaker:
         for entity, tile, own in list(app.query(Tile, Destructible)):
             is_fixed = app.component(entity, Body).type == "static"
             parent = tile.map or 0
-            if own.destroyed or not app.has(entity, Piece):
+            if own.destroyed or not app.has(entity, Piece) or self._must_go(entity, parent):
                 self._maps.report(entity, tile)
                 app.remove_component(entity, Tile)
                 orders += [Shatter(entity, by=tile.struck_by)] * is_fixed

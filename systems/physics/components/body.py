@@ -62,6 +62,7 @@ class Body(Live):
     mask: Layers = param(ALL_LAYERS, "The layers that it collides with.")
     adopted: bool = state(False, "True while it is a host's own body, unbroken.")
     filled_in: tuple[str, ...] = state((), "The fields that follow the material and the shape.")
+    one_way: bool = param(False, "Only what comes from above meets it. It cannot be dynamic.")
 
     _row = -1
     if TYPE_CHECKING:
@@ -88,6 +89,10 @@ class Body(Live):
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
         """Changes the velocity at once. Raises `SceneError` as `apply_force` does."""
         self._live().apply_impulse(self._row, impulse, at)
+
+    def __post_init__(self) -> None:
+        if self.one_way and self.collision_type:
+            raise ValueError("one_way needs the collision type for itself, so give no other")
 
     def _live(self) -> _Simulated:
         if self._row < 0:

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from ....psr import param
+
 
 @dataclass
 class Follower:
-    """Marks a body that stands for a Rect of the game's, and so is in no other Rect's way."""
+    """Marks a body that stands for a Rect of the game's."""
+
+    solid: bool = param(False, "It stops other Rects in `move_rect`, as a lift must.")

@@ -1,6 +1,6 @@
 """Collision events, from batched contacts: no handler is ever put on a Space."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,11 +10,12 @@ from ....ecs import App
 from ....psr import Plain, Vec2
 from ....psr.fields import state
 from ....psr.kinds import Summary
-from ..space import Bodies, BodyIndex, Contacts
+from ..space import Bodies, BodyIndex, Contacts, Rigid
 
 Pair = tuple[int, int]
 """Two entities, the lower first; or an entity and 0, for any of a host's bodies."""
 _ASK_SLEEPERS_EVERY = 16
+_MANY_SENSORS = 8
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Collisions:
         self._bodies = bodies
         self.pairs = TouchingPairs()
         self._body_index: BodyIndex | None = None
+        self.static_changes: int | None = None
+        """As they stood when every sensor was last asked. None while pairs are not tracked."""
+        self._fixed_pairs: set[int] = set()
+        """Those of `sensed` whose ends are both static."""
 
     @property
     def wanted(self) -> bool:
@@ -116,8 +121,8 @@ class Collisions:
                 begun.setdefault(key, []).append(
                     (impulse, point.real, point.imag, normal.real, normal.imag)
                 )
-        sensed = set()
-        overlaps = self._sensor_overlaps()
+        asked, sensed = self._sensors_to_ask()
+        overlaps = self._sensor_overlaps(asked)
         still_inside = {pair for pair, _ in overlaps}
         passed = [_overlap(*each) for each in crossings]
         for (a, b), overlap in overlaps + [each for each in passed if each[0] not in still_inside]:
@@ -152,10 +157,28 @@ class Collisions:
         for key in sorted(ended):
             self._app.emit(CollisionEndEvent(*_ends(key), key in self.pairs.sensed))
 
-    def _sensor_overlaps(self) -> list[tuple[Pair, tuple[float, ...]]]:
+    def _sensors_to_ask(self) -> tuple[Iterable[Rigid], set[int]]:
+        """A static one need not be while nothing is near it. Also the pairs that stay."""
+        bodies, sensors = self._bodies, self._bodies.sensors
+        if self.static_changes != bodies.static_changes or len(sensors) < _MANY_SENSORS:
+            self.static_changes, self._fixed_pairs = bodies.static_changes, set()
+            return sensors.values(), set()
+        ids = bodies.reader.near_ids(bodies.space)
+        due = {own.entity for each in ids if (own := bodies.by_body.get(bodies.with_id(each)))}  # type: ignore[arg-type]
+        due |= bodies.moving_sensors
+        for key in self.pairs.sensed - self._fixed_pairs:
+            ends = [bodies.by_entity.get(each or 0) for each in _ends(key)]
+            if all(own and own.component.type == "static" for own in ends):
+                self._fixed_pairs.add(key)
+            else:
+                due.update(own.entity for own in ends if own)
+        return [sensors[each] for each in sorted(due & sensors.keys())], set(self._fixed_pairs)
+
+    def _sensor_overlaps(self, asked: Iterable[Rigid]) -> list[tuple[Pair, tuple[float, ...]]]:
         """A batch cannot tell a sensor's contact from a stale one, so each sensor asks."""
         found: list[tuple[Pair, tuple[float, ...]]] = []
-        for entity, rigid in self._bodies.sensors.items():
+        for rigid in asked:
+            entity = rigid.entity
             if not rigid.component.mask:
                 continue
             hits = [
@@ -182,6 +205,7 @@ class Collisions:
 
     def clear(self) -> None:
         self.pairs.solid, self.pairs.asleep, self.pairs.sensed = set(), set(), set()
+        self.static_changes = None
 
 
 def _overlap(sensor: int, other: int, at: complex, way: complex) -> tuple[Pair, tuple[float, ...]]:

@@ -24,6 +24,13 @@ def _hardest(bodies: Bodies, before: BodyStates, body: pymunk.Body) -> tuple[obj
     for shape in body.shapes:
         for other, touch in () if shape.sensor else bodies.space.shape_query(shape):
             if other.body in bodies.by_body and not other.sensor and touch.points and other.body:
+                if (
+                    before.body_index.places(np.array([other.body.id]))[0]
+                    < 0
+                    < other.body.mass
+                    < np.inf
+                ):
+                    continue  # the handler has spawned it
                 normal, point = complex(*touch.normal), touch.points[0].point_b
                 closing = (came - complex(*other.body.velocity_at_world_point(point))) / normal
                 found.append((closing.real, *point, normal.real, normal.imag, other.body))

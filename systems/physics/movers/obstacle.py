@@ -18,8 +18,9 @@ class Obstacle:
         "categories",
         "entity",
         "is_box",
-        "is_debris",
         "is_loose",
+        "is_one_way",
+        "rubble_area",
         "spans",
     )
 
@@ -35,7 +36,8 @@ class Obstacle:
         self.is_box = len(xs) == 4 and len({*xs}) == len({*ys}) == 2
         self._sides: list[_Side | None] = [None] * 4
         self.entity: int | None = None
-        self.categories, self.is_loose, self.is_debris = 0, False, False
+        self.categories, self.is_loose, self.rubble_area = 0, False, math.inf
+        self.is_one_way = False
 
     def edge(self, axis: int, is_far: bool, low: float, high: float) -> float:
         """Its least, or its greatest, along an axis, between `low` and `high` across it."""

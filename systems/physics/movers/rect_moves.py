@@ -35,8 +35,8 @@ class RectMover:
     def __init__(
         self, bodies: Bodies, scale: Callable[[], float], is_y_up: Callable[[], bool]
     ) -> None:
-        self.pushers: dict[int, object] = {}
-        """By `id`: the Rects that are followed, and so push small rubble aside."""
+        self.pushers: dict[int, tuple[int, object]] = {}
+        """By `id`: each Rect that is followed, after its entity. It pushes small rubble aside."""
         self._surroundings, self._is_y_up = Surroundings(bodies, scale), is_y_up
 
     def move(self, rect: Any, motion: Any, step: float, mask: int) -> RectMove:
@@ -59,8 +59,11 @@ class RectMover:
             )
             slide.obstacles = near
             if self.pushers and id(rect) in self.pushers:
-                slide.obstacles = [own for own in near if not own.is_debris]
+                entity, area = self.pushers[id(rect)][0], width * height
+                slide.obstacles = [o for o in near if o.rubble_area > area and o.entity != entity]
             slide.touch = _TOUCH * self._surroundings.pixel
+            if self._surroundings.has_one_way:
+                slide.leave_out_platforms(self._is_y_up())
             try:
                 if is_first or slide.get_clear():
                     return self._slid(slide, rect, dx, dy, step)
@@ -111,7 +114,7 @@ def _walks_down(slide: Slide, start: list[float], rise: float) -> bool:
     end, slide.place = slide.place, start
     stood = slide.go(1, math.copysign(100 * slide.touch, -rise))
     slide.place = end[:]
-    if stood and slide.go(1, -rise):
+    if stood and slide.go(1, -rise - math.copysign(100 * slide.touch, rise)):
         return True
     slide.place = end
     return False

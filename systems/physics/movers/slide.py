@@ -68,6 +68,18 @@ class Slide:
     def overlaps(self, own: Obstacle, axis: int = 0) -> bool:
         return min(self._depths(own, axis)) > self.touch
 
+    def leave_out_platforms(self, is_y_up: bool) -> None:
+        """The one-way platforms that it is not above. One that has just risen a little counts."""
+        lip = 300 * self.touch
+
+        def is_below(own: Obstacle) -> bool:
+            _, _, top, bottom = own.spans[0]
+            y, height = self.place[1], self.size[1]
+            is_under = bottom - y < lip if is_y_up else y + height - top < lip
+            return is_under or 0 < self._depths(own, 1)[is_y_up] < lip
+
+        self.obstacles = [own for own in self.obstacles if not own.is_one_way or is_below(own)]
+
     def get_clear(self) -> bool:
         """By the shortest straight way. It stays in a loose thing that it is deep in."""
         if self._escape(min(self.size) / 2):

@@ -1,6 +1,7 @@
 """Finds the obstacles in a box. Asking pymunk costs more than a whole move, so what is static is
 kept by cell, and pymunk is asked only where something else is near."""
 
+import math
 import weakref
 from collections.abc import Callable
 
@@ -8,7 +9,7 @@ import numpy as np
 import pygame
 import pymunk
 
-from ..space import DEBRIS_REACH, Bodies, Mover, Trait, centers_of
+from ..space import ONE_WAY, Bodies, Mover, Trait, centers_of
 from .obstacle import Obstacle
 
 _CELL, _SPAN = 32, 96
@@ -23,6 +24,8 @@ class Surroundings:
     def __init__(self, bodies: Bodies, scale: Callable[[], float]) -> None:
         """`scale` gives the pixels for each unit."""
         self.pixel = 1.0
+        self.has_one_way = False
+        """Whether it has ever found such a platform."""
         self._bodies, self._get_scale, self._scale = bodies, scale, 1.0
         self._revision: object = None
         self._static_revision: object = None
@@ -111,8 +114,10 @@ class Surroundings:
                 own.is_loose = body.body_type == body.DYNAMIC
                 self._known[shape] = pose, own
             own.entity, own.categories = rigid.entity if rigid else None, shape.filter.categories
+            own.is_one_way = shape.collision_type == ONE_WAY
+            self.has_one_way |= own.is_one_way
             if own.is_loose and rigid and (piece := rigid.piece):
-                is_small = bodies.traits.item(rigid.row, Trait.REACH) < DEBRIS_REACH * self.pixel
-                own.is_debris = is_small and (piece.is_rubble or piece.is_remnant)
+                is_rubble = piece.is_rubble or piece.is_remnant
+                own.rubble_area = rigid.collider.area if is_rubble else math.inf
             found.append(own)
         return found

@@ -100,6 +100,14 @@ class BatchReader:
         rows = np.flatnonzero((depths > least) & (ints[:, 2] > 0))
         return ints[rows, :2], floats[rows, 0] + 1j * floats[rows, 1], depths[rows]
 
+    def near_ids(self, space: pymunk.Space) -> set[int]:
+        """Of the bodies that have touched anything in the last few steps, sensors too."""
+        self._buffer.clear()
+        batch.get_space_arbiters(
+            space, ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID, self._buffer
+        )
+        return set(np.frombuffer(self._buffer.int_buf(), np.intp).tolist())
+
     def _sift(self, one: Ints, other: Ints, among: Ints) -> NDArray[np.bool_]:
         """By the addresses' middle bits: it lets a few others through, and is quick."""
         sieve = self._sieve

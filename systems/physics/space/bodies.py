@@ -40,6 +40,7 @@ class Bodies:
         self.by_row: dict[int, Rigid] = {}
         self.part_of: dict[pymunk.Shape, Part] = {}
         self.sensors: dict[int, Rigid] = {}
+        self.moving_sensors: set[int] = set()
         self.followers: set[int] = set()
         self.state = PhysicsState()
         self.on_offer: HostOriginal | None = None
@@ -133,6 +134,10 @@ class Bodies:
 
     def _file(self, rigid: Rigid) -> None:
         own = rigid.component
+        if own.sensor:  # one that has since gone or become static costs only a look
+            (self.moving_sensors.discard if own.type == "static" else self.moving_sensors.add)(
+                rigid.entity
+            )
         for kind, is_one in ((self.sensors, own.sensor), (self.ghosts, is_ghost(own))):
             if is_one:
                 kind[rigid.entity] = rigid
@@ -218,6 +223,7 @@ class Bodies:
         for each in (self.sensors, self.ghosts, *self.state.by_entity()):
             each.pop(entity, None)
         self.shifted.discard(entity)
+        self.moving_sensors.discard(entity)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._body_index = self._few = self.sleepers.awake = None
@@ -292,6 +298,7 @@ class Bodies:
             if rigid.component.type is BodyType.STATIC:
                 self.poses.world[rigid.row, 3:] = 0.0
         self._weigh(rigid)
+        self._file(rigid)
         self.put(rigid.row)
 
     def _weigh(self, rigid: Rigid) -> None:

@@ -10,6 +10,7 @@ import pymunk
 from ..components import Body, BodyType, Collider, Part
 from .adoption import HostOriginal
 from .host_extras import Extras, shape_extras
+from .one_way import ONE_WAY
 from .traits import PieceTraits
 
 TYPES = {
@@ -98,7 +99,7 @@ def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool 
     apply_friction(rigid, shapes)
     rest = (
         (rigid.group or component.group, component.categories, component.mask),
-        component.collision_type,
+        ONE_WAY if component.one_way and component.type != "dynamic" else component.collision_type,
         component.sensor,
     )
     for shape in shapes:

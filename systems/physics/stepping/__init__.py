@@ -23,3 +23,4 @@ from .wall_check import (
     lift_out_of_walls as lift_out_of_walls,
     suspects as suspects,
 )
+from .wrapping import wrap_around as wrap_around

@@ -25,6 +25,7 @@ from .textures import Picture, Placed, Texture, material_look, packed
 from .tile_art import TileArt
 
 _SKINS_KEPT = 32
+_FRAMES_KEPT = 256
 _LARGEST_SHARED = 256
 _MOST_SHARED = 200
 """Chunks. A thing with more seldom has many instances."""
@@ -42,6 +43,7 @@ class ArtCache:
         self._plain = Sprite()
         self.sheets = Sheets()
         self._recent: dict[Skin, None] = {}
+        self._frames: dict[Art, None] = {}
 
     def _once(self, key: Any, make: Any) -> Any:
         found = self._shared.get(key)
@@ -115,6 +117,10 @@ class ArtCache:
                 sprite.image is None,
             ),
         )
+        if sprite.region is not None:  # the frames of an animation come again
+            self._frames[art] = self._frames.pop(art, None)
+            if len(self._frames) > _FRAMES_KEPT:
+                del self._frames[next(iter(self._frames))]
         return art
 
     def _texture(self, sprite: Sprite, material: Material, bounds: Any) -> Texture:

@@ -2,6 +2,7 @@
 
 from .back_wall_list import BackWallList as BackWallList
 from .draw_list import DrawList as DrawList
+from .hud_painter import hud_jobs as hud_jobs
 from .joint_painter import (
     draw_joint as draw_joint,
     drawn_joints as drawn_joints,

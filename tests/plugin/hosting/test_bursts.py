@@ -214,3 +214,39 @@ def test_any_group_shows_what_draw_does(weightless, kind):
     gap = np.abs(pygame.surfarray.array3d(screen).astype(int) - pygame.surfarray.array3d(expected))
     assert (gap.max(axis=2) > 40).sum() < 300
     assert {sprite.layer for sprite in group} == {3}
+
+
+def test_a_solid_follower_is_a_lift_for_other_rects_and_not_for_its_own(engine):
+    lift, hero = pygame.Rect(0, 100, 80, 10), pygame.Rect(10, 70, 10, 20)
+    entity = engine.follow(lift, solid=True)
+    for _ in range(20):
+        lift.update(engine.physics.move_rect(lift, (0, -2)).rect)
+        engine.step()
+        hero.update((moved := engine.physics.move_rect(hero, (0, 9))).rect)
+    assert (hero.bottom, moved.entities) == (60, (entity,))
+
+
+def test_a_followed_sprite_that_is_reset_is_followed_again(weightless):
+    enemy = sprite_of(invader(), (0, 0), group := pygame.sprite.Group())
+    entity = weightless.follow(enemy, destructible={})
+    weightless.destruction.shatter(entity)
+    weightless.step()
+    weightless.reset(entity)
+    group.add(enemy)
+    enemy.rect.center = (90, 90)
+    weightless.step()
+    assert weightless.physics.entities_at((90, 90)) == [entity]
+
+
+def test_the_pieces_of_a_burst_break_nothing(weightless):
+    pane = block(weightless, (60, 0), (10, 200), material="glass", anchor="bottom")
+    weightless.burst(invader(8), (0, 0), 2000, material="metal")
+    weightless.step(20)
+    assert weightless.destruction.integrity(pane) == 1
+
+
+def test_a_misplaced_keyword_is_told_where_it_belongs(engine):
+    with pytest.raises(sk.SceneError, match=r"write rubble=\{'lifetime'"):
+        engine.burst(invader(), (0, 0), lifetime=3)
+    with pytest.raises(sk.SceneError, match=r"write destructible=\{'material'"):
+        engine.follow(pygame.Rect(0, 0, 9, 9), material="glass")

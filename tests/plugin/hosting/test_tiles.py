@@ -190,3 +190,17 @@ def test_a_bad_map_is_refused_and_changes_nothing(engine, arguments, words):
     with pytest.raises(sk.SceneError, match=words):
         engine.add_tiles(*arguments)
     assert engine.state_hash() == before
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_all_that_comes_off_a_map_that_the_game_draws_is_reported_and_fades(engine, seed):
+    chance, broken = random.Random(seed), heard(engine, sk.TileBrokenEvent)
+    engine.add_walls([(-900, 96, 2000, 20)])
+    engine.add_tiles(
+        ["BBB"] * 3, 32, {"B": {"destructible": {"rubble": {"lifetime": 1}}}}, visible=False
+    )
+    engine.destruction.explode((0, chance.uniform(0, 96)), 50, impulse=60)
+    engine.destruction.carve((96, chance.uniform(0, 96)), 9)
+    engine.step(200)
+    solid = [outline(engine, e) for e, body in engine.query(sk.Body)][1:]
+    assert shapely.union_all(solid).area == pytest.approx((9 - len(broken)) * 32 * 32, rel=0.01)

@@ -1,9 +1,10 @@
 include: stock
-settings: {max_pieces: 40}
+settings: {max_pieces: 40, keep: score}
 materials:
   odd: {prefab: glass, rim: {color: white}, top: {color: green}}
 prefabs:
   odd: {shape: {circle: 4}, body: {}, kit: {rival: /lamp}}
+repositories: {score: {type: number}}
 entities:
   floor: {transform: {position: [0, 150]}, shape: {box: [900, 60]}, body: {type: static, friction: 1}}
   wall:
@@ -15,6 +16,16 @@ entities:
   lamp: {transform: {position: [170, 30]}, shape: {circle: 8}, body: {mass: 2}}
   rod: {joint: {type: pin, a: wall, at: [130, 5], b: lamp}}
   crate: {prefab: crate, transform: {position: [0, 98.05]}, drop: {prefab: cannonball}}
+  lift:
+    transform: {position: [-30, 40]}
+    shape: {box: [60, 8]}
+    body: {one_way: true}
+    mover: {path: [[0, -30]]}
+    text: {value: {from: score.value, scale: 2}}
+    rules:
+      - {when: touched, add: {score.value: 1}, hurt: 5, sound: coin}
+      - {when: score.value, after: 0.05, spawn: odd, shatter: crate}
+      - {when: gone, explode: 20, respawn: lamp}
   keg: {prefab: keg, transform: {position: [-80, 102.05]}, explosive: {radius: 30}}
   tank:
     transform: {position: [-200, 110.05]}

@@ -1,0 +1,86 @@
+"""`shardkit play`: a scene as a finished game."""
+
+import argparse
+import contextlib
+
+import pygame
+
+from ..demo.stage import frame_scene
+from ..engine import Engine
+from ..systems.render import Camera, newest_camera
+
+_WINDOW = 1280, 720
+_BACKGROUND = "#20242e"
+_PAUSED = ("Paused", "P goes on.   R starts the level again.   F11 is full screen.   Q quits.")
+_START_BUTTON = 7
+
+
+class Player:
+    """Our own keys count only where the scene has no use for them."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.is_running = engine, True
+        self._note_level()
+
+    def _note_level(self) -> None:
+        self._level, self._start = self.engine.settings, self.engine.snapshot()
+        self._camera: Camera | None = None
+        if newest_camera(self.engine) is None:
+            self._camera = frame_scene(self.engine, _WINDOW)
+
+    def handle(self, event: pygame.event.Event) -> None:
+        engine = self.engine
+        is_taken = engine.process_event(event) and not engine.paused
+        key = event.key if event.type == pygame.KEYDOWN and not is_taken else None
+        is_start = event.type == pygame.JOYBUTTONDOWN and event.button == _START_BUTTON
+        if event.type == pygame.QUIT or (key == pygame.K_q and engine.paused):
+            self.is_running = False
+        elif key in (pygame.K_p, pygame.K_ESCAPE) or (is_start and not is_taken):
+            engine.paused = not engine.paused
+        elif key == pygame.K_r:
+            engine.restore(self._start)
+            self._level, engine.paused = engine.settings, False
+        elif key == pygame.K_F11:
+            with contextlib.suppress(pygame.error):  # which some drivers cannot
+                pygame.display.toggle_fullscreen()
+
+    def frame(self, screen: pygame.Surface, seconds: float) -> None:
+        engine = self.engine
+        engine.update(seconds)
+        if engine.settings is not self._level:  # a rule has loaded another
+            self._note_level()
+        screen.fill(_BACKGROUND)
+        engine.draw(screen, None if newest_camera(engine) else self._camera)
+        if engine.paused:
+            screen.fill((110, 110, 110), special_flags=pygame.BLEND_RGB_MULT)
+            for words, size, down in zip(_PAUSED, (72, 28), (-30, 30), strict=True):
+                line = pygame.font.Font(None, size).render(words, True, "white")
+                screen.blit(line, line.get_rect(center=screen.get_rect().move(0, down).center))
+
+
+def _window_for(engine: Engine) -> tuple[int, int]:
+    """Of the shape that its camera asks for."""
+    found = newest_camera(engine)
+    if found is None or (size := found[1].size) is None:
+        return _WINDOW
+    scale = min(_WINDOW[0] / size.x, _WINDOW[1] / size.y)
+    return max(round(size.x * scale), 200), max(round(size.y * scale), 200)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    pygame.init()
+    try:
+        with Engine.from_file(arguments.scene, plugins=arguments.plugins) as engine:
+            pygame.display.set_mode(_window_for(engine), pygame.RESIZABLE)
+            pygame.display.set_caption(
+                arguments.scene.absolute().parent.name or arguments.scene.stem
+            )
+            player, clock = Player(engine), pygame.time.Clock()
+            while player.is_running:
+                for event in pygame.event.get():
+                    player.handle(event)
+                player.frame(pygame.display.get_surface(), clock.tick(60) / 1000)
+                pygame.display.flip()
+    finally:
+        pygame.quit()
+    return 0

@@ -1,0 +1,152 @@
+"""Carries out one rule's actions."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...ecs import LARGEST, App, Transform
+from ...ecs.app import core_of
+from ...ecs.catalog import Address, descend
+from ...ecs.wiring import Scaling
+from ...psr import SceneError, ShardkitError, Vec2
+from ...psr.containers import Vector
+from ...psr.errors import UnknownName, warn
+from ...psr.records import LINK_KEY, Field, is_link, read_scaling
+from ...psr.scalars import Integer, Number
+from ...systems.audio import SoundEvent
+from ...systems.control import HurtEvent
+from ...systems.control.combat.fireball import Fireball
+from ...systems.destruction import Destruction, Piece
+from ...systems.physics import Body, Physics
+from ...systems.render import ShakeEvent
+from .kinds import amount_of, inner_kind, is_others
+from .rule import Rule, Spawn
+
+_SHATTER_SPEED = 150.0
+"""In px/s."""
+
+
+class Firing(NamedTuple):
+    rule: Rule
+    entity: int
+    """It may have gone."""
+    other: int | None
+    place: Vec2
+
+
+class Actor:
+    def __init__(self, app: App) -> None:
+        self._app, self._core = app, core_of(app)
+        self._is_leaving = False
+
+    def address(self, firing: Firing, path: str) -> Address | None:
+        """None if what it names has gone."""
+        app, scope = self._app, firing.entity if self._app.exists(firing.entity) else None
+        if is_others(path):
+            if not app.exists(firing.other):
+                return None
+            scope, path = firing.other, f".{path[path.find('/') :]}" if "/" in path else "."
+        elif path == "." and scope is None:
+            return None
+        try:
+            return self._core.current.resolver.resolve(path, Address(scope))
+        except SceneError as error:
+            if all(isinstance(each, UnknownName) for each in error.problems):
+                return None
+            raise
+
+    def _field(self, firing: Firing, path: str) -> tuple[Address, Field, Any] | None:
+        if (address := self.address(firing, path)) is None:
+            return None
+        return address, *descend(self._core.current.resolver.owner(address), address.fields)
+
+    def is_on(self, firing: Firing, path: str) -> bool:
+        found = self._field(firing, path)
+        return bool(found and found[2])
+
+    def _target(self, firing: Firing, path: str | None) -> int | None:
+        address = self.address(firing, path) if path else None
+        return address.entity if address and not address.owner else None
+
+    def act(self, firing: Firing) -> None:
+        """Raises `SceneError` if the world refuses an action, and then the later ones are left."""
+        app, rule = self._app, firing.rule
+        destruction, physics = app.service(Destruction), app.service(Physics)
+        by = firing.entity if app.exists(firing.entity) else None
+        if target := self._target(firing, rule.respawn):
+            app.reset(target)
+        for writes, adds in ((rule.set, False), (rule.add, True)):
+            for path, given in writes.items():
+                self._write(firing, path, given, adds)
+        if rule.hurt and firing.other is not None:
+            app.emit(HurtEvent(firing.other, rule.hurt, by))
+        place = physics.middle(firing.entity) if app.has(by, Transform) else firing.place
+        if rule.spawn:
+            self._spawn(rule.spawn, place)
+        if blast := rule.explode:
+            destruction.explode(place, blast.radius, blast.damage, blast.impulse, by=by)
+            app.emit(Fireball(place, blast.radius))
+        if (target := self._target(firing, rule.shatter)) and app.has(target, Piece):
+            destruction.shatter(target, _SHATTER_SPEED / physics.pixels_per_unit, by=by)
+        if rule.sound:
+            app.emit(SoundEvent(rule.sound))
+        if rule.shake:
+            app.emit(ShakeEvent(rule.shake))
+        if target := self._target(firing, rule.despawn):
+            app.despawn(target)
+        if name := rule.level or (rule.restart and (self._core.origin.data or {}).get("file")):
+            self._leave_for(name)
+
+    def _write(self, firing: Firing, path: str, given: Any, adds: bool) -> None:
+        if (found := self._field(firing, path)) is None:
+            return
+        address, field, present = found
+        kind = amount_of(inner_kind(field)) if adds else inner_kind(field)
+        if is_link(given):
+            if (source := self._field(firing, given[LINK_KEY])) is None:
+                return
+            scaling = Scaling.of(read_scaling(given, kind))
+            given = scaling.converter(source[1].kind, kind)(source[2]) if scaling else source[2]
+            given = float(given) if isinstance(given, bool) and isinstance(kind, Number) else given
+        if adds:
+            given = _sum(inner_kind(field), present, kind.parse(given))
+        self._core.writer.write(address, given)
+
+    def _spawn(self, spawn: Spawn, place: Vec2) -> None:
+        app, at = self._app, np.clip(place + spawn.offset, -LARGEST, LARGEST).tolist()
+        for _ in range(spawn.count):
+            made = app.spawn(spawn.prefab, transform={"position": at})
+            if spawn.speed and (body := app.try_component(made, Body)):
+                body.velocity += Vec2(spawn.speed, 0).rotated(app.random("rules").uniform(0, 360))
+
+    def _leave_for(self, name: str) -> None:
+        """At the tick's end. Of several in one tick, the first counts."""
+        path = self._app.root / name
+
+        def leave() -> None:
+            self._is_leaving = False
+            self._core.journal.within(
+                False, warning_of, lambda: self._app.load_scene(path), "the level stays"
+            )
+
+        if not self._is_leaving:
+            self._is_leaving = True
+            self._core.operations.when_idle(leave)
+
+
+def warning_of(action: Callable[[], object], outcome: str) -> None:
+    """A scene's mistake must not end the game in the middle of a tick."""
+    try:
+        action()
+    except ShardkitError as error:
+        warn(f"{outcome}: {error}")
+
+
+def _sum(kind: Any, present: Any, amount: Any) -> Any:
+    if isinstance(kind, Vector):
+        return [_sum(kind.items[at], (present or (0, 0))[at], amount[at]) for at in (0, 1)]
+    if not isinstance(kind, Number):
+        raise SceneError(f"cannot add to {kind.describe()}")
+    total = max(-1e300, min((present or 0) + amount, 1e300))
+    return kind.clamp(round(total) if isinstance(kind, Integer) else total)

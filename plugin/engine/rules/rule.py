@@ -1,0 +1,111 @@
+"""The `rules` component."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from ...ecs import LARGEST
+from ...psr import REQUIRED, Plain, PrefabName, Reading, Record, SceneError, Vec2, param, state
+from ...psr.records import LINK_KEY, is_link
+from ...psr.scalars import File
+from ...systems.audio import SoundName
+from .kinds import Amounts, Flag, Target, Values, When, is_others
+
+_WITH_ANOTHER = ("touched", "parted", "hit", "split", "destroyed", "died")
+
+
+@dataclass(frozen=True)
+class Spawn:
+    """A prefab's name is short for `{prefab: ...}`."""
+
+    __shardkit_shorthand__ = "prefab"
+
+    prefab: PrefabName = param(REQUIRED)
+    count: int = param(1, min=0, max=1000)
+    offset: Vec2 = param(Vec2(), "From the rule's entity.", unit="px", min=-1e6, max=1e6)
+    speed: float = param(
+        0.0, "With which each flies off, some way or other.", unit="px/s", min=0, max=1e6
+    )
+
+
+@dataclass(frozen=True)
+class Blast:
+    """A number is short for `{radius: ...}`."""
+
+    __shardkit_shorthand__ = "radius"
+
+    radius: float = param(60.0, unit="px", above=0, max=LARGEST / 4)
+    damage: float = param(1.0, min=0, max=1e18)
+    impulse: float = param(400.0, min=-1e18, max=1e18)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """When something happens, its actions are done, in the order in which they are listed here."""
+
+    when: When = param(REQUIRED)
+    by: str | None = param(None, "The tag that the other entity must have.")
+    only_if: Flag | None = param(None, "It must be on.")
+    unless: Flag | None = param(None, "It must be off.")
+    once: bool = param(False)
+    after: float = param(0.0, "The actions wait this long.", unit="s", min=0, max=1e9)
+    respawn: Target | None = param(None, "Puts it back as it was spawned.")
+    set: Values = param({})
+    add: Amounts = param({}, "The sum is kept within the field's range.")
+    hurt: float = param(0.0, "The points that the other entity loses.")
+    spawn: Spawn | None = param(None, "At this entity.")
+    explode: Blast | None = param(None, "At this entity.")
+    shatter: Target | None = param(None)
+    sound: SoundName | None = param(None)
+    shake: float = param(0.0, "Shakes the camera.", unit="px", min=0, max=1e4)
+    despawn: Target | None = param(None)
+    restart: bool = param(False, "Loads this level again.")
+    level: Annotated[str, File()] | None = param(None, "Loads another scene.")
+
+    def __post_init__(self) -> None:
+        writes = [*self.set.items(), *self.add.items()]
+        paths = [self.only_if, self.unless, self.respawn, self.shatter, self.despawn]
+        paths += [
+            own
+            for path, given in writes
+            for own in (path, given[LINK_KEY] if is_link(given) else None)
+        ]
+        needs_another = self.by or self.hurt or any(is_others(own) for own in paths if own)
+        if needs_another and self.when not in _WITH_ANOTHER:
+            raise ValueError(
+                f"when is '{self.when}', which has no other entity for by, hurt or other"
+            )
+
+
+class _LocatedRule(Record):
+    """It is never merged with another, so it can be checked while its line is still known."""
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        data = super().read(value, reading)
+        try:
+            self.decode(data)
+        except SceneError as error:
+            raise self.locate(error, value) from None
+        return data
+
+
+@dataclass
+class Rules:
+    """What happens when. It is written as a list of rules, which are tried in their order."""
+
+    __shardkit_shorthand__ = "items"
+
+    items: tuple[Annotated[Rule, _LocatedRule(Rule)], ...] = param(())
+    spent: tuple[int, ...] = state((), "The places of those that will fire no more.")
+    on: tuple[int, ...] = state((), "The places of those whose flag was on at the last look.")
+    started: bool = state(False)
+
+
+@dataclass
+class WaitingRule:
+    """A rule's actions, for as long as they wait. They are an entity, so they outlast their own."""
+
+    rule: Rule | None = state(None)
+    due: int = state(0, "The tick.")
+    entity: int = state(0)
+    other: int | None = state(None)
+    place: Vec2 = state(Vec2(), "Where the entity was last.", unit="px")

@@ -1,0 +1,10 @@
+"""What a scene says of how it is shown."""
+
+from .hud import Bar as Bar, Gauge as Gauge, Text as Text
+from .scenery import (
+    Background as Background,
+    Parallax as Parallax,
+    SceneCamera as SceneCamera,
+    ShakeEvent as ShakeEvent,
+    Sights as Sights,
+)
