@@ -7,6 +7,7 @@ from soak import calls, game
 from soak.sequences import failure_of, play, sequence, shrunk
 
 import shardkit as sk
+from shardkit.ecs.lifecycle import committing
 from shardkit.ecs.wiring import references
 
 
@@ -29,7 +30,8 @@ def test_every_call_that_a_recording_logs_is_in_it():
 
 
 def test_it_finds_and_shrinks_a_reference_that_outlives_its_entity(monkeypatch):
-    monkeypatch.setattr(references, "_forget", lambda *_: None)
+    for module in (references, committing):
+        monkeypatch.setattr(module, "forget", lambda *_: None)
     hosting, steps = "own", [(name, "top", n) for n in range(3) for name in ("push", "despawn")]
     few, failure = shrunk(hosting, steps, failure_of(hosting, steps))
     assert "still names" in failure.report

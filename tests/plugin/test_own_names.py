@@ -10,7 +10,7 @@ from shardkit.engine import engine as engine_module, stock
 
 
 @dataclass
-class Lifetime:
+class Afterglow:
     seconds: float = 1.0
 
 
@@ -25,19 +25,19 @@ class Popgun(Actuator):
 
 
 def game(app):
-    app.register_component("lifetime", Fuse)
+    app.register_component("afterglow", Fuse)
 
 
 @pytest.fixture
 def later_release(monkeypatch, write):
     """Its stock has gained a component, a material, a prefab and a library."""
     library = write(
-        "prefabs: {spark: {lifetime: {seconds: 9}}, hero: {tags: stock}}", "sparks.yaml"
+        "prefabs: {spark: {afterglow: {seconds: 9}}, hero: {tags: stock}}", "sparks.yaml"
     )
 
     def stock_plugin(app):
         stock.stock_prefabs_plugin(app)
-        app.register_component("lifetime", Lifetime)
+        app.register_component("afterglow", Afterglow)
         app.define("materials", {"sand": {"density": 0.5, "friction": 0.123}})
         app.register_library("sparks", library)
 
@@ -47,17 +47,17 @@ def later_release(monkeypatch, write):
 def test_a_games_component_keeps_its_name_in_code_scenes_saves_and_mirrors(
     later_release, write, tmp_path
 ):
-    scene = write("entities: {bomb: {lifetime: {length: 5}}}")
+    scene = write("entities: {bomb: {afterglow: {length: 5}}}")
     Engine.from_file(scene, plugins=[game]).save(tmp_path / "old")
     later_release()
     for opener, path in ((Engine.from_file, scene), (Engine.from_checkpoint, tmp_path / "old")):
         engine = opener(path, plugins=[game])
-        assert engine.get("bomb/lifetime") == Fuse(5)
-    engine.add_component(engine.entity("bomb"), Lifetime(4))
+        assert engine.get("bomb/afterglow") == Fuse(5)
+    engine.add_component(engine.entity("bomb"), Afterglow(4))
     engine.save(tmp_path / "new")
     loaded = Engine.from_checkpoint(tmp_path / "new", plugins=[game])
-    assert loaded.get("bomb/lifetime") == Fuse(5)
-    assert loaded.get("bomb/shardkit_lifetime.seconds") == 4
+    assert loaded.get("bomb/afterglow") == Fuse(5)
+    assert loaded.get("bomb/shardkit_afterglow.seconds") == 4
     assert_in_step(engine, Party(engine, [game]).join())
 
 
@@ -75,14 +75,14 @@ def test_a_games_material_and_prefab_take_nothing_from_later_namesakes(later_rel
     assert engine.definition("materials", "sand") == Material(density=0.25)
     assert engine.definition("materials", "wood").look == "wood"  # as it was released
     assert engine.tags(engine.entity("hero")) == {"mine"}
-    assert engine.components(engine.entity("spark")) == [Lifetime(9)]
+    assert engine.components(engine.entity("spark")) == [Afterglow(9)]
 
 
 def test_stock_prefabs_go_on_working_beside_a_games_namesakes(write):
     def takes_names(app):
         app.register_component("explosive", Fuse)
         app.register_part("gun", Popgun)
-        app.register_repository("weapon", Lifetime)
+        app.register_repository("weapon", Afterglow)
 
     scene = write(
         """
@@ -139,4 +139,4 @@ def test_files_say_whose_a_name_was(repository, tmp_path):
 def test_a_game_cannot_register_one_of_its_own_names_twice(engine):
     engine.register_component("drop", Fuse)
     with pytest.raises(ShardkitError, match="Fuse is already registered as the component 'drop'"):
-        engine.register_component("drop", Lifetime)
+        engine.register_component("drop", Afterglow)

@@ -143,7 +143,9 @@ def _scene_keys():
 
 def describe_api():
     names = _names(shardkit) | _names(fracture)
-    return json.loads(json.dumps({"names": names, "flags": _flags(), "scene keys": _scene_keys()}))
+    return json.loads(
+        json.dumps({"names": names, "flags": _flags(), "scene keys": _scene_keys()}, default=list)
+    )
 
 
 if __name__ == "__main__":

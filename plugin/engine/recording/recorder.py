@@ -83,8 +83,14 @@ class _RecorderLog(CallLog):
         with self._ending_on_faults():
             if self._frames.is_current:
                 self._capture()  # with the last tick's events, which a sync would lose
-            super().before_tick()
-            self._capture()
+        if self._fault is None and self.needs_sync:
+            # What the host's handlers put off runs as the batch ends, and its errors are theirs.
+            with self._app.batch(), self._ending_on_faults():
+                self._sync()
+        if self._fault is None:
+            with self._ending_on_faults():
+                super().before_tick()
+                self._capture()
 
     def after_tick(self) -> None:
         if self._fault is None:

@@ -339,7 +339,9 @@ def _sight(engine):
 
 
 def _assert_same_sight(shown, seen, position):
-    assert shown[:2] == seen[:2], f"the replay has other entities at {position}"
+    assert shown[:2] == seen[:2], (
+        f"the replay has other entities at {position}: {shown[:2]} {seen[:2]}"
+    )
     for entity, place in seen[2].items():
         is_near = math.dist(place, shown[2][entity]) < 20 or not place.length < 1e8
         assert is_near, f"the replay has {entity} at {shown[2][entity]}, not {place}, at {position}"
