@@ -1,10 +1,12 @@
 """Plays the demo's levels as a person would: through pygame's event queue."""
 
+import itertools
 from collections.abc import Callable, Iterator
 
 import pygame
 
 from shardkit import Point, SceneError, Vec2
+from shardkit.demo.bridge_building import DECK, GRID, LEFT
 from shardkit.demo.game import Game
 from shardkit.demo.levels import LEVELS
 from shardkit.demo.mission import Mission
@@ -118,7 +120,7 @@ class Player:
         yield from self.wait(16, self.is_over)
 
     def _tower(self) -> Script:
-        for point in ((805, 570), (900, 570), (995, 570)):
+        for point in ((700, 570), (805, 570), (900, 570), (995, 570)):
             yield from self.fire(point)
         yield from self.wait(5, self.is_over)
         yield from self.finish_off()
@@ -143,3 +145,25 @@ class Player:
         yield from self.fire(self.place("latch"))
         yield from self.wait(9, self.is_over)
         yield from self.finish_off()
+
+    def lay(self, *dots: tuple[int, int]) -> Script:
+        """Planks from each dot to the next. A dot is its column, and its row below the deck."""
+        points = [(LEFT + GRID * column, DECK + GRID * row) for column, row in dots]
+        for ends in itertools.pairwise(points):
+            for point, kind in zip(
+                ends, (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP), strict=True
+            ):
+                yield from self.aim(point)
+                post(kind, pos=tuple(map(round, self._pointer)), button=pygame.BUTTON_LEFT)
+            yield
+
+    def _ravine(self) -> Script:
+        yield from self.lay((0, 0), (1, -1), (2, 0), (0, 0))
+        yield from self.lay((6, 0), (5, -1), (4, 0), (6, 0))
+        yield from self.lay((2, 0), (3, -1), (4, 0), (2, 0))
+        yield from self.lay((1, -1), (3, -1), (5, -1))
+        yield from self.tap(pygame.K_SPACE)
+
+    def _chimney(self) -> Script:
+        yield from self.fire((778, 480))
+        yield from self.tap(pygame.K_SPACE)

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import pygame
 
+from .bridge_building import BridgeBuilding
+from .joystick import HELP, Joysticks
 from .menu import Menu
 from .mission import Mission
+from .palette import PAPER
 from .sandbox import Sandbox
 from .session import Plugins
-from .window import window
+from .window import FullScreenKey, window
 
 
 def play(scene: Path | None = None, plugins: Plugins = ()) -> None:
@@ -31,6 +34,7 @@ class Game:
         self.running = True
         self._plugins = list(plugins)
         self._wanted: str | None = None
+        self._joysticks, self._full_screen = Joysticks(), FullScreenKey()
         self.screen: Menu | Mission | Sandbox = (
             Menu(self.go_to)
             if scene is None
@@ -42,9 +46,10 @@ class Game:
         self._wanted = name
 
     def frame(self, dt: float) -> None:
-        for event in pygame.event.get():
+        for event in self._joysticks.translate(pygame.event.get(), dt):
             if event.type == pygame.QUIT:
                 self.running = False
+            self._full_screen.handle(event)
             self.screen.handle(event)
         if self._wanted == "quit":
             self.running = False
@@ -53,11 +58,18 @@ class Game:
             self.screen, dt = self._open(self._wanted), 0.0
         self._wanted = None
         self.screen.update(min(dt, 0.05))
-        self.screen.draw(pygame.display.get_surface())
+        surface = pygame.display.get_surface()
+        self.screen.draw(surface)
+        if self._joysticks.is_in_use:
+            self._joysticks.draw_pointer(surface)
+            self.screen.widgets.text(
+                HELP, 19, PAPER, midbottom=surface.get_rect().move(0, -38).midbottom
+            )
 
     def _open(self, name: str) -> Menu | Mission | Sandbox:
         if name == "menu":
             return Menu(self.go_to)
         if name == "sandbox":
             return Sandbox(None, self._plugins, lambda: self.go_to("menu"))
-        return Mission(name, self._plugins, self.go_to)
+        cls = BridgeBuilding if name == "ravine" else Mission
+        return cls(name, self._plugins, self.go_to)

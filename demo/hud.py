@@ -46,9 +46,10 @@ def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int |
             _draw_rounds(widgets, (left + 140 + 128 * index, area.top), weapon, *arm[1:])
     widgets.text(f"{match.score:,}", 34, GOLD, topright=(area.right - 16, area.top + 5))
     widgets.text(_standing(match, referee), 17, MIST, topright=(area.right - 16, area.top + 32))
-    if area.width > 1150:
-        widgets.text(referee.title, 24, PAPER, topleft=(left + 540, area.top + 7))
-        widgets.text(referee.goal, 18, MIST, topleft=(left + 540, area.top + 30))
+    left += 540 * referee.had_hero
+    if area.right - left > 590:
+        widgets.text(referee.title, 24, PAPER, topleft=(left, area.top + 7))
+        widgets.text(referee.goal, 18, MIST, topleft=(left, area.top + 30))
 
 
 def _draw_rounds(
@@ -66,6 +67,8 @@ def _draw_rounds(
 
 
 def _standing(match: Match, referee: Referee) -> str:
+    if not match.most_targets:
+        return ""
     text = f"{match.most_targets - match.targets} of {match.most_targets} down"
     if referee.patience is not None and match.unarmed:
         return f"{text}    no rounds: {max(referee.patience - match.unarmed, 0):.0f} s"

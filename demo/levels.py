@@ -14,6 +14,8 @@ LEVELS = {
     "tower": "The Glass Tower",
     "hill": "The Hill",
     "crane": "The Crane",
+    "ravine": "The Ravine",
+    "chimney": "The Chimney",
 }
 
 

@@ -7,13 +7,11 @@ import pygame
 
 from shardkit import Camera, Engine
 
-from .effects import Effects
+from .joystick import is_confirming
 from .levels import LEVELS, best_scores, scene_of
 from .palette import GOLD, INK, MIST, PAPER
 from .stage import draw_backdrop, fit_stage
 from .widgets import Widgets
-
-_LOOP_TICKS = 1100
 
 
 class Menu:
@@ -22,7 +20,6 @@ class Menu:
         self.engine.audio.volume = 0.25
         self.widgets = Widgets()
         self._camera = Camera()
-        self._effects = Effects(self.engine, self._camera)
         self._go_to = go_to
         self._scores = best_scores()
         self._entries = LEVELS | {"sandbox": "Sandbox", "quit": "Quit"}
@@ -33,11 +30,15 @@ class Menu:
 
     def handle(self, event: pygame.event.Event) -> None:
         names = list(self._entries)
-        if self.widgets.handle(event) or event.type != pygame.KEYDOWN:
+        if self.widgets.handle(event):
             return
-        if event.key in (pygame.K_UP, pygame.K_DOWN):
+        if is_confirming(event):
+            self._go_to(names[self._chosen])
+        elif event.type != pygame.KEYDOWN:
+            return
+        elif event.key in (pygame.K_UP, pygame.K_DOWN):
             self._chosen = (self._chosen + (1 if event.key == pygame.K_DOWN else -1)) % len(names)
-        elif event.key in (pygame.K_RETURN, pygame.K_SPACE):
+        elif event.key == pygame.K_SPACE:
             self._go_to(names[self._chosen])
         elif 0 <= event.key - pygame.K_1 < len(names) - 1:
             self._go_to(names[event.key - pygame.K_1])
@@ -46,8 +47,6 @@ class Menu:
 
     def update(self, dt: float) -> None:
         self.engine.update(dt)
-        if self.engine.tick > _LOOP_TICKS:
-            self.engine.load_scene(scene_of("outpost"))
 
     def draw(self, surface: pygame.Surface) -> None:
         area, widgets = surface.get_rect(), self.widgets

@@ -7,6 +7,7 @@ import pygame
 from shardkit import Match, MatchEvent
 
 from . import hud
+from .joystick import is_confirming
 from .levels import LEVELS, note_score, scene_of
 from .palette import GOLD, INK, MIST, PAPER, RED
 from .session import Plugins, Session
@@ -16,8 +17,11 @@ _LOSSES = {
     "hero": "Your tank is lost.",
     "time": "Time ran out.",
     "ammunition": "You are out of rounds.",
-    "input": "They got through.",
+    "bridge": "They got through.",
+    "ravine": "Not every lorry got across.",
+    "chimney": "It must come down, and every house must stand.",
 }
+"""By the referee's reason, or else by the level."""
 _RESULT_DELAY = 1.6
 """Seconds in which to watch things fall before the result covers them."""
 
@@ -69,7 +73,7 @@ class Mission(Session):
         return super()._is_taken(event)
 
     def _handle_own(self, event: pygame.event.Event) -> None:
-        if event.type == pygame.KEYDOWN and event.key == pygame.K_RETURN and self._decided_for:
+        if is_confirming(event) and self._decided_for:
             self._go_on()
 
     def update(self, dt: float) -> None:
@@ -102,7 +106,10 @@ class Mission(Session):
             )
         else:
             row = self._card(
-                area, "Defeat", RED, f"{_LOSSES.get(match.reason, '')} Hold Z to rewind."
+                area,
+                "Defeat",
+                RED,
+                f"{_LOSSES.get(match.reason) or _LOSSES.get(self.level, '')} Hold Z to rewind.",
             )
         first, second = widgets.row(row, 2, 200)
         widgets.button(

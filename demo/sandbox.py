@@ -8,18 +8,23 @@ import pygame
 
 from shardkit import TickBeginEvent
 
+from .brush import Brush, load_picture
 from .levels import scene_of
-from .palette import GOLD, INK, MIST
+from .palette import GOLD, INK, MIST, PAPER
 from .session import Plugins, Session
 from .stage import fit_stage, frame_scene, move_view
 from .tools import TOOLS, Explode, Play, Tool
+
+_TOOL_KEYS = "1234567890-"
 
 
 class Sandbox(Session):
     def __init__(self, path: Path | None, plugins: Plugins, leave: Callable[[], object]) -> None:
         super().__init__(path or scene_of("sandbox"), plugins, leave)
         has_mouse = any(type(part).__name__ == "Mouse" for part in self.engine.parts())
-        self._tools = [cls(self.engine) for cls in TOOLS if has_mouse or cls is not Play]
+        self.brush = brush = Brush(self.engine)
+        self._choices = {"b": brush.next_shape, "x": brush.next_size, "m": brush.next_material}
+        self._tools = [cls(self.engine, brush) for cls in TOOLS if has_mouse or cls is not Play]
         self.tool: Tool = self._tools[TOOLS.index(Play if has_mouse else Explode)]
         self._is_ours = path is None
         self._area: pygame.Rect | None = None
@@ -44,6 +49,17 @@ class Sandbox(Session):
             tool.choose_again()
         self.tool, self._is_held = tool, False
 
+    def _drop(self, path: Path) -> None:
+        """From the top of the view, since a window is not told where a file was let go."""
+        picture, (width, height) = load_picture(path), self.camera.size
+        self.engine.spawn(
+            transform={"position": self.camera.to_world((width / 2, height / 4))},
+            sprite={"image": picture, "scale": self.tool.pixel},
+            destructible={"material": self.brush.material or "stone", "chunks": 40},
+        )
+        self.brush.learn(picture)
+        self.notify(f"{path.name} can now be broken, and its outline is one of the brushes.")
+
     def _is_taken(self, event: pygame.event.Event) -> bool:
         if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and not isinstance(
             self.tool, Play
@@ -53,8 +69,13 @@ class Sandbox(Session):
 
     def _handle_own(self, event: pygame.event.Event) -> None:
         is_left = getattr(event, "button", None) == pygame.BUTTON_LEFT
-        if event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_1 < len(self._tools):
-            self._choose(self._tools[event.key - pygame.K_1])
+        key = pygame.key.name(event.key) if event.type == pygame.KEYDOWN else ""
+        if tool := dict(zip(_TOOL_KEYS, self._tools, strict=False)).get(key):
+            self._choose(tool)
+        elif key in self._choices:
+            self._choices[key]()
+        elif event.type == pygame.DROPFILE:
+            self._drop(Path(event.file))
         elif event.type == pygame.MOUSEBUTTONDOWN and is_left:
             self.widgets.pointer, self._is_held = event.pos, True
             self.tool.press(self.camera.to_world(event.pos))
@@ -70,14 +91,24 @@ class Sandbox(Session):
             start = self.camera.to_screen(self.tool.start)
             if max(map(abs, start)) < 1e5:
                 pygame.draw.line(widgets.surface, GOLD, start, widgets.pointer, 2)
-        widgets.surface.fill(INK, (area.left, area.top, area.width, 60))
+        if self.tool.draws_brush:
+            outline = self.brush.area(self.camera.to_world(widgets.pointer))
+            pygame.draw.lines(widgets.surface, PAPER, True, [*map(self.camera.to_screen, outline)])
+        widgets.surface.fill(INK, (area.left, area.top, area.width, 90))
         places = widgets.row(
             pygame.Rect(area.left, area.top + 8, area.width, 26), len(self._tools), 116
         )
-        for number, (tool, rect) in enumerate(zip(self._tools, places, strict=True), 1):
+        for key, tool, rect in zip(_TOOL_KEYS, self._tools, places, strict=False):
             choose = functools.partial(self._choose, tool)
-            widgets.button(
-                type(tool).__name__.lower(), str(number), rect, choose, tool is self.tool
-            )
-        hint = f"{self.tool.hint}    The wheel zooms, and the right button pans."
-        widgets.text(hint, 18, MIST, midtop=(area.centerx, area.top + 41))
+            widgets.button(type(tool).__name__.lower(), key, rect, choose, tool is self.tool)
+        brush = self.brush
+        labels = (
+            f"brush: {brush.shape}",
+            f"size: {brush.radius}",
+            f"material: {brush.material or 'its own'}",
+        )
+        places = widgets.row(pygame.Rect(area.left, area.top + 39, area.width, 26), 3, 174)
+        for label, (key, act), rect in zip(labels, self._choices.items(), places, strict=True):
+            widgets.button(label, key.upper(), rect, act)
+        hint = f"{self.tool.hint}    Drop an image file here to break it.    The wheel zooms, and the right button pans."
+        widgets.text(hint, 18, MIST, midtop=(area.centerx, area.top + 72))

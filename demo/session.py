@@ -10,7 +10,8 @@ import pygame
 
 from shardkit import Camera, Engine, ShardkitError
 
-from .effects import Effects
+from .beams import Beams
+from .film import Film
 from .levels import data_folder
 from .palette import GOLD, INK
 from .stage import draw_backdrop
@@ -30,7 +31,9 @@ class Session:
         self.timeline = engine.keep_keyframes(every=max(round(engine.settings.tick_rate / 2), 1))
         self.inspector = engine.inspector(visible=False, timeline=self.timeline)
         self._path = path
-        self._effects = Effects(engine, self.camera)
+        self.shows_stress = False
+        self._beams = Beams(engine, self.camera)
+        self._film, self._dt = Film(), 0.0
         self._rewind_key_is_down = False
         self._until_rewind = 0.0
         self._notice, self._notice_left = "", 0.0
@@ -42,6 +45,8 @@ class Session:
             ("save", "F5", pygame.K_F5, self._save),
             ("load", "F9", pygame.K_F9, self._load),
             ("restart", "R", pygame.K_r, self.restart),
+            ("stress", "V", pygame.K_v, self._show_stress),
+            ("GIF", "G", pygame.K_g, self._save_film),
             ("inspect", "F1", pygame.K_F1, self._inspect),
             ("menu", "Esc", pygame.K_ESCAPE, leave),
         ]
@@ -62,6 +67,13 @@ class Session:
 
     def _slow(self) -> None:
         self.engine.time_scale = 1.0 if self.engine.time_scale == _SLOW else _SLOW
+
+    def _show_stress(self) -> None:
+        self.shows_stress = not self.shows_stress
+
+    def _save_film(self) -> None:
+        self._film.save(self._path.stem)
+        self.notify("Writing the last ten seconds as a GIF")
 
     def _inspect(self) -> None:
         self.inspector.visible = not self.inspector.visible
@@ -109,6 +121,9 @@ class Session:
         return self._rewind_key_is_down or self.widgets.pressed == "rewind"
 
     def update(self, dt: float) -> None:
+        if news := self._film.news():
+            self.notify(news)
+        self._dt = dt
         self._notice_left -= dt
         self._until_rewind -= dt
         try:
@@ -128,10 +143,11 @@ class Session:
         area = self.inspector.uncovered(surface.get_rect())
         self._aim_camera(surface.get_rect(), area)
         draw_backdrop(surface)
-        self.engine.draw(surface, self.camera)
+        self.engine.draw(surface, self.camera, overlays=["stress"] * self.shows_stress)
         self.widgets.begin(surface)
         surface.set_clip(area)
-        self._effects.draw(surface)
+        self._beams.draw(surface)
+        self._film.take(surface, self._dt)
         self._draw_own(area)
         if self.engine.reload_error is None:  # whose message lies there
             self._draw_controls(area)
@@ -149,6 +165,7 @@ class Session:
             "pause": engine.paused,
             "slow": engine.time_scale != 1,
             "rewind": self._is_rewinding,
+            "stress": self.shows_stress,
             "inspect": self.inspector.visible,
         }
         strip = pygame.Rect(area.left, area.bottom - 32, area.width, 26)
@@ -156,6 +173,6 @@ class Session:
         for (label, key, _, act), rect in zip(self._controls, places, strict=True):
             widgets.button(label, key, rect, act, lit.get(label, False))
         if self._notice_left > 0:
-            place = {"center": (area.centerx, area.top + 110)}
+            place = {"center": (area.centerx, area.top + 116)}
             widgets.plate(widgets.text(self._notice, 22, GOLD, **place).inflate(24, 14), INK)
             widgets.text(self._notice, 22, GOLD, **place)

@@ -4,14 +4,17 @@ from typing import Any, ClassVar
 
 from shardkit import Body, Engine, Piece, Transform, Vec2
 
+from .brush import Brush
+
 
 class Tool:
     hint = ""
     draws_line = False
     """Whether a line shows from the press to the pointer."""
+    draws_brush = False
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, brush: Brush) -> None:
+        self.engine, self.brush = engine, brush
         self.start = Vec2()
 
     @property
@@ -22,6 +25,11 @@ class Tool:
     def solid_at(self, point: Vec2) -> int | None:
         found = self.engine.physics.entities_at(point, 3 * self.pixel)
         return next((e for e in found[::-1] if not self.engine.component(e, Body).sensor), None)
+
+    def breakable_near(self, point: Vec2, farthest: float) -> int | None:
+        at = self.engine.physics.entities_at
+        near = (e for share in (0, 0.1, 0.3, 1) for e in at(point, share * farthest * self.pixel))
+        return next((entity for entity in near if self.engine.has(entity, Piece)), None)
 
     def choose_again(self) -> None:
         """Its key or button was pressed while it was in hand."""
@@ -78,33 +86,51 @@ class Slice(Tool):
 
 class Carve(Tool):
     hint = "Click or drag to dig."
+    draws_brush = True
 
     def press(self, point: Vec2) -> None:
         self._use(point)
 
     def _use(self, point: Vec2) -> None:
         self.start = point
-        self.engine.destruction.carve(point, 26 * self.pixel)
+        self.engine.destruction.carve_area(self.brush.area(point))
 
     def hold(self, point: Vec2) -> None:
-        if (point - self.start).length > 16 * self.pixel:
+        if (point - self.start).length > 0.5 * self.brush.radius * self.pixel:
             self._use(point)
 
 
 class Fill(Carve):
-    hint = "Click or drag to build on a breakable thing, with its own material."
+    hint = "Click or drag to build on a breakable thing."
     _into: int | None = None
 
     def press(self, point: Vec2) -> None:
-        at = self.engine.physics.entities_at
-        near = (entity for reach in (0, 10, 30, 120) for entity in at(point, reach * self.pixel))
-        self._into = next((entity for entity in near if self.engine.has(entity, Piece)), None)
+        self._into = self.breakable_near(point, 120)
         self._use(point)
 
     def _use(self, point: Vec2) -> None:
         self.start = point
         if self._into is not None and self.engine.has(self._into, Piece):
-            self.engine.destruction.fill({"circle": 26 * self.pixel, "at": point}, self._into)
+            self.engine.destruction.fill(self.brush.area(point), self._into, self.brush.material)
+
+
+class Repair(Tool):
+    hint = "Click a broken thing, or a piece of it, to make it whole."
+
+    def press(self, point: Vec2) -> None:
+        if (entity := self.breakable_near(point, 60)) is not None:
+            source = self.engine.component(entity, Piece).source
+            self.engine.destruction.repair(source if self.engine.has(source, Piece) else entity)
+
+
+class Fuse(Tool):
+    hint = "Drag from a breakable thing to another that it touches, to make them one."
+    draws_line = True
+
+    def release(self, point: Vec2) -> None:
+        a, b = (self.breakable_near(each, 6) for each in (self.start, point))
+        if a is not None and b is not None and a != b:
+            self.engine.destruction.fuse(a, b)
 
 
 class Join(Tool):
@@ -121,7 +147,14 @@ class Join(Tool):
 class Spawn(Tool):
     _THINGS: ClassVar[dict[str, tuple[tuple[float, ...], dict[str, Any]]]] = {
         "a crate": ((40, 40), {"destructible": {"material": "wood", "pattern": "splinters"}}),
-        "a pane": ((14, 130), {"destructible": {"material": "glass", "chunks": 20}}),
+        "a plank": (
+            (220, 12),
+            {"destructible": {"material": "wood", "chunks": 16, "stress": True}},
+        ),
+        "a pane": (
+            (80, 110),
+            {"destructible": {"material": "glass", "pattern": "impact", "chunks": 40}},
+        ),
         "a boulder": ((28,), {"destructible": {"material": "stone"}}),
         "an iron ball": ((26,), {"body": {"material": "metal"}}),
         "a keg": (
@@ -144,6 +177,9 @@ class Spawn(Tool):
         sizes, fields = list(self._THINGS.values())[self._choice]
         scaled = [size * self.pixel for size in sizes]
         shape = {"box": scaled} if len(scaled) == 2 else {"circle": scaled[0]}
+        if self.brush.material and "explosive" not in fields:
+            own = fields.get("destructible", {}) | {"material": self.brush.material}
+            fields = {"destructible": own}
         if "explosive" in fields:
             fields = fields | {
                 "explosive": {"radius": 110 * self.pixel, "impulse": 700 * self.pixel}
@@ -155,4 +191,4 @@ class Play(Tool):
     hint = "The mouse belongs to the scene."
 
 
-TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Fill, Play)
+TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Fill, Repair, Fuse, Play)

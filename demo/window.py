@@ -13,10 +13,10 @@ _ADVICE = "`shardkit run SCENE --screenshot out.png` needs none"
 
 
 @contextlib.contextmanager
-def window(title: str) -> Iterator[None]:
+def window(title: str, size: tuple[int, int] = WINDOW_SIZE) -> Iterator[None]:
     try:
         try:
-            _open(title)
+            _open(title, size)
         except pygame.error as error:
             raise ShardkitError(f"cannot open a window ({error}); {_ADVICE}") from None
         yield
@@ -24,13 +24,31 @@ def window(title: str) -> Iterator[None]:
         pygame.quit()
 
 
-def _open(title: str) -> None:
+def _open(title: str, size: tuple[int, int]) -> None:
     pygame.display.init()
     pygame.font.init()
+    pygame.joystick.init()
     # With no display SDL falls back on this driver, and would play unseen for ever.
     if pygame.display.get_driver() == "offscreen":
         raise ShardkitError(f"there is no display to open a window on; {_ADVICE}")
     with contextlib.suppress(pygame.error, NotImplementedError):  # then it plays in silence
         pygame.mixer.init()
     pygame.display.set_caption(title)
-    pygame.display.set_mode(WINDOW_SIZE, pygame.RESIZABLE)
+    pygame.display.set_mode(size, pygame.RESIZABLE)
+
+
+class FullScreenKey:
+    """F11 fills the desktop at its own resolution, which `toggle_fullscreen` would change."""
+
+    def __init__(self) -> None:
+        self._window_size: tuple[int, int] | None = None
+
+    def handle(self, event: pygame.event.Event) -> None:
+        if event.type != pygame.KEYDOWN or event.key != pygame.K_F11:
+            return
+        size, self._window_size = self._window_size, None
+        if size is None:
+            self._window_size = pygame.display.get_surface().get_size()
+            pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
+        else:
+            pygame.display.set_mode(size, pygame.RESIZABLE)

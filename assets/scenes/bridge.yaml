@@ -11,9 +11,9 @@ prefabs:
         route: {type: move_along_route, points: [[-200, 0]]}
 entities:
   rules:
+    prefab: judge
     subsystems:
       game:
-        prefab: rules
         referee:
           title: The Convoy
           goal: The trucks are armoured. Shoot out the piers, and let their weight do the rest.
@@ -39,14 +39,17 @@ entities:
   near_grass: {prefab: turf, shape: {polygon: [[-900, 280], [340, 280], [340, 286], [-900, 286]]}}
   far_grass: {prefab: turf, shape: {polygon: [[1000, 280], [2400, 280], [2400, 286], [1000, 286]]}}
   bridge:
+    prefab: building
     transform: {position: [670, 280]}
     shape:
       polygon: [[-330, 0], [330, 0], [330, 24], [134, 24], [119, 44], [119, 340], [101, 340], [101, 44], [86, 24],
                 [-86, 24], [-101, 44], [-101, 340], [-119, 340], [-119, 44], [-134, 24], [-330, 24]]
     body: {categories: {except: [4]}}  # which spares the gorge from sensing its rubble
-    destructible: {material: wood, pattern: bricks, chunks: 110, anchor: [left, right, bottom], holds: 85}
+    destructible: {material: wood, pattern: bricks, chunks: 110, anchor: [left, right, bottom], holds: 85,
+                   rubble: {stress: true}}
   gorge: {tags: gorge, transform: {position: [640, 550]}, shape: {box: [1000, 140]}, body: {type: static, sensor: true, mask: [4]}}
   stores: {prefab: crate, transform: {position: [960, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   truck_1: {prefab: armoured_truck, transform: {position: [1220, 256]}}
   truck_2: {prefab: armoured_truck, transform: {position: [1325, 256]}}
   truck_3: {prefab: armoured_truck, transform: {position: [1430, 256]}}
+  tip: {prefab: tip, transform: {position: [660, 470]}, text: {words: Shoot the piers.}}

@@ -2,9 +2,9 @@
 include: kit.yaml
 entities:
   rules:
+    prefab: judge
     subsystems:
       game:
-        prefab: rules
         referee:
           title: The Drawbridge
           goal: Cut the chains, break the gate, and drive to the flag.
@@ -28,6 +28,7 @@ entities:
     joint: {at: [735, 626], limits: [-64, 1]}
   arch: {prefab: scenery, transform: {position: [825, 570]}, shape: {box: [130, 100]}}
   gatehouse:
+    prefab: building
     transform: {position: [825, 520]}
     shape:
       polygon: [[-65, 0], [-65, -170], [-75, -182], [-75, -226], [-53, -226], [-53, -208], [53, -208],
@@ -58,6 +59,7 @@ entities:
                 [104, -134], [104, -150], [130, -150], [130, -134], [156, -134], [156, -150], [200, -150], [200, 0]]
   flag: {prefab: flag, transform: {position: [990, 575]}}
   keep:
+    prefab: building
     transform: {position: [1160, 620]}
     shape:
       polygon: [[-70, 0], [-70, -330], [-84, -346], [-84, -392], [-62, -392], [-62, -376], [62, -376],
@@ -65,7 +67,9 @@ entities:
       holes:
         - [[-11, -240], [-11, -276], [0, -290], [11, -276], [11, -240]]
         - [[-11, -120], [-11, -156], [0, -170], [11, -156], [11, -120]]
-    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, rubble: {lifetime: 9}}
+    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true,
+                   rubble: {lifetime: 9, stress: true}}
   gate_gun: {prefab: turret, transform: {position: [800, 300]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {speed: 800}}}}
   keep_gun: {prefab: turret, transform: {position: [1150, 232]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {reload: 3.7}}}}
   powder: {prefab: keg, transform: {position: [1062, 604]}}
+  tip: {prefab: tip, transform: {position: [590, 385]}, text: {words: Space cuts the chains.}}

@@ -2,9 +2,9 @@
 include: kit.yaml
 entities:
   rules:
+    prefab: judge
     subsystems:
       game:
-        prefab: rules
         referee:
           title: The Crane
           goal: Only the wrecking ball harms the silo. Shoot out its latch. W and S work the jib.
@@ -45,7 +45,8 @@ entities:
     subsystems:
       cab:
         keys: {type: keyboard, axes: {luff: [w, s]}}
-        motor: {type: joint_motor, speed: 16, torque: 1e10, throttle: {from: keys.luff}}
+        arrows: {type: keyboard, axes: {luff: [up, down]}}
+        motor: {type: joint_motor, speed: 16, torque: 1e10, throttle: {from: [keys.luff, arrows.luff]}}
   ball:
     tags: wrecker
     transform: {position: [498, 310]}
@@ -62,13 +63,15 @@ entities:
     joint: {at: [408, 310]}
   shackle: {joint: {a: latch, b: ball, at: [468, 310]}}
   silo:
+    prefab: building
     tags: target
     transform: {position: [950, 620]}
     shape:
       polygon: [[-52, 0], [-52, -330], [-64, -342], [-64, -364], [64, -364], [64, -342], [52, -330], [52, 0]]
       holes: [[[-28, -14], [-28, -300], [28, -300], [28, -14]]]
     destructible: {material: concrete, pattern: bricks, chunks: 80, anchor: bottom, stress: true,
-                   damaged_by: wrecker, strength: 0.45}
+                   damaged_by: wrecker, strength: 0.45, rubble: {stress: true}}
   guard: {prefab: turret, transform: {position: [930, 244]}}
   stores: {prefab: crate, transform: {position: [1100, 602]}, repeat: {count: [3, 3], step: [38, -36], taper: 1}}
   powder: {prefab: keg, transform: {position: [1230, 604]}}
+  tip: {prefab: tip, transform: {position: [300, 310]}, text: {words: Shoot the red latch.}}

@@ -1,18 +1,13 @@
 # A hill to tunnel through.
 include: kit.yaml
 prefabs:
-  borer: {prefab: shell, explosive: {radius: 24, damage: 0.6, impulse: 100, carve: 50}}
-  digger: {prefab: bomb, explosive: {damage: 0.7, carve: 70}}
-  hill_shaped:
-    transform: {position: [660, 620]}
-    shape:
-      polygon: [[-230, 0], [-224, -70], [-200, -150], [-168, -196], [-140, -262], [-96, -306], [-50, -322],
-                [30, -322], [70, -296], [118, -270], [150, -205], [196, -150], [222, -66], [230, 0]]
+  borer: {prefab: shell, explosive: {radius: 24, damage: 0.6, impulse: 100, carve: 50, scorch: 66}}
+  digger: {prefab: bomb, explosive: {damage: 0.7, carve: 70, scorch: 92}}
 entities:
   rules:
+    prefab: judge
     subsystems:
       game:
-        prefab: rules
         referee:
           title: The Hill
           goal: Too steep to climb. Your shells dig here, so tunnel through to the flag.
@@ -26,10 +21,13 @@ entities:
     subsystems: {cannon: {gun: {projectile: borer, ammo: 18}}, mortar: {gun: {projectile: digger}}}
   ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
   grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
-  far_side: {prefab: [hill_shaped, scenery], body: {material: bedrock}}
   hill:
-    prefab: hill_shaped
-    destructible: {material: dirt, chunks: 30, anchor: bottom, islands: stay, strength: 40, rubble: {lifetime: 1.5}}
+    transform: {position: [660, 620]}
+    shape:
+      polygon: [[-230, 0], [-224, -70], [-200, -150], [-168, -196], [-140, -262], [-96, -306], [-50, -322],
+                [30, -322], [70, -296], [118, -270], [150, -205], [196, -150], [222, -66], [230, 0]]
+    destructible: {material: dirt, chunks: 30, anchor: bottom, islands: stay, strength: 40,
+                   back_wall: 0.5, rubble: {lifetime: 1.5}}
   lookout: {prefab: turret, transform: {position: [640, 286]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {speed: 700}}}}
   patrol:
     prefab: truck
@@ -43,3 +41,4 @@ entities:
       driving:
         route: {type: move_along_route, points: [[1110, 0], [1210, 0]], then: loop, wait: 1}
   flag: {prefab: flag, transform: {position: [990, 575]}}
+  tip: {prefab: tip, transform: {position: [320, 510]}, text: {words: Dig in here.}}

@@ -5,13 +5,20 @@ materials:
   stone: {color: "#b7a898"}
   concrete: {color: "#a8a3ad"}
   wood: {color: "#b9814f"}
-  dirt: {color: "#7a5442"}
+  dirt: {color: "#7a5442", top: {color: "#8a9a55", width: 7}, rim: {color: "#b58a62", width: 4}}
   metal: {color: "#5d6480"}
   glass: {color: "#a9e3e6d0"}
   bedrock: {prefab: dirt, color: "#453542"}
   masonry: {prefab: stone, color: "#80727c"}
 
 prefabs:
+  judge:
+    rules: [{when: won, sound: win}, {when: lost, sound: lose}]
+    subsystems: {game: {referee: {type: referee, hero: /tank, patience: 9}}}
+  tip:  # it goes at the first shot
+    text: {size: 21, color: "#f6ecd9", visible: {from: /rules/game/referee.quiet}}
+    rules: [{when: /tank/cannon/weapon.shots, despawn: .}]
+  building: {rules: [{when: split, shake: 3}]}
   land: {body: {type: static, material: bedrock, categories: {except: [3]}}}
   turf: {sprite: {color: "#8a9a55", layer: 1}}
   scenery: {body: {type: static, sensor: true, material: masonry, mask: []}, sprite: {layer: -3}}
@@ -32,7 +39,8 @@ prefabs:
     shape: {polygon: [[-10, -16], [10, -16], [14, -5], [14, 5], [10, 16], [-10, 16], [-14, 5], [-14, -5]]}
     sprite: {color: "#c8473f"}
     destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4}}
-    explosive: {radius: 100, impulse: 700}
+    explosive: {radius: 100, impulse: 700, scorch: 80}
+    rules: [{when: destroyed, shake: 7}]
   link:
     shape: {polygon: [[-11, -1.5], [-6, -4], [6, -4], [11, -1.5], [11, 1.5], [6, 4], [-6, 4], [-11, 1.5]],
             holes: [[[-6, -1.2], [6, -1.2], [6, 1.2], [-6, 1.2]]]}
@@ -44,17 +52,24 @@ prefabs:
     body: {material: metal, mass: 1}
     sprite: {color: "#7d3536"}
 
+  flash:
+    lifetime: 0.4
+    emitter: {burst: 9, velocity_spread: [70, 70]}
+    particles: {lifetime: 0.2, lifetime_spread: 0.5, draw: discs, colors: ["#fff6c8", "#f2b84b", "#96828c"],
+                alphas: [1, 0.6, 0], sizes: [7, 17], gravity: 0}
   shell:
     shape: {circle: 4}
     body: {mass: 2}
     sprite: {color: "#1f2233"}
-    explosive: {radius: 46, impulse: 300}
+    explosive: {radius: 46, impulse: 300, scorch: 44}
+    rules: [{when: start, spawn: flash}, {when: gone, shake: 3}]
     emitter: {rate: 70}
     particles: {lifetime: 0.35, draw: discs, sizes: [4, 9], alphas: [0.5, 0], colors: "#f6ecd9", gravity: 0}
   bomb:
     prefab: shell
     shape: {circle: 7}
-    explosive: {radius: 85, impulse: 600}
+    explosive: {radius: 85, impulse: 600, scorch: 70}
+    rules: [{when: start, spawn: flash}, {when: gone, shake: 6}]
   enemy_shell:
     prefab: shell
     sprite: {color: "#c8473f"}
@@ -148,5 +163,3 @@ subsystems:
     gunner: {type: gunner, tag: player, hold: {from: /rules/game/referee.quiet}}
     gun: {type: gun, projectile: enemy_shell, speed: 1000, reload: 2.8, ammo: 99, spread: 3.5,
           mount: [0, -4], barrel: 40, turns: barrel, aim: {from: gunner.aim}, fire: {from: gunner.fire}}
-  rules:
-    referee: {type: referee, hero: /tank, patience: 9}

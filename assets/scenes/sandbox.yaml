@@ -7,28 +7,30 @@ entities:
   mound:
     transform: {position: [130, 620]}
     shape: {polygon: [[-170, 0], [-150, -90], [-80, -170], [0, -190], [70, -150], [120, -70], [150, 0]]}
-    destructible: {material: dirt, chunks: 30, anchor: bottom, islands: stay}
+    destructible: {material: dirt, chunks: 30, anchor: bottom, islands: crumble, back_wall: 0.5}
   crates: {prefab: crate, transform: {position: [340, 602]}, repeat: {count: [3, 3], step: [38, -36], taper: 1}}
   pane:
-    transform: {position: [510, 510]}
-    shape: {box: [16, 220]}
-    destructible: {material: glass, chunks: 30, anchor: bottom}
+    transform: {position: [512, 510]}
+    shape: {box: [110, 220]}
+    destructible: {material: glass, pattern: impact, chunks: 50, anchor: bottom}
   aqueduct:
+    prefab: building
     transform: {position: [750, 620]}
     shape:
       polygon: [[-160, 0], [-160, -200], [160, -200], [160, 0], [124, 0], [124, -110], [104, -146], [71, -160],
                 [38, -146], [18, -110], [18, 0], [-18, 0], [-18, -110], [-38, -146], [-71, -160],
                 [-104, -146], [-124, -110], [-124, 0]]
-    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true}
+    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true, rubble: {stress: true}}
   powder: {prefab: keg, transform: {position: [820, 604]}}
   ice: {transform: {position: [700, 392]}, shape: {box: [56, 56]}, destructible: {material: ice, chunks: 14}}
   tower:
+    prefab: building
     transform: {position: [1120, 620]}
     shape:
       polygon: [[-50, 0], [-50, -300], [-70, -320], [-70, -370], [-42, -370], [-42, -350],
                 [-14, -350], [-14, -370], [14, -370], [14, -350], [42, -350], [42, -370],
                 [70, -370], [70, -320], [50, -300], [50, 0]]
       holes: [[[-12, -230], [-12, -270], [0, -282], [12, -270], [12, -230]]]
-    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true}
+    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true, rubble: {stress: true}}
   lantern: {transform: {position: [1054, 380]}, shape: {circle: 11}, body: {mass: 2}, sprite: {color: "#f2b84b"}}
   rope: {joint: {type: slide, a: tower, at: [1054, 296], b: lantern}}

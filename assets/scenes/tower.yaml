@@ -9,17 +9,18 @@ prefabs:
       lamp: {shape: {circle: 7}, sprite: {color: "#f2b84b", layer: 3}}
 entities:
   rules:
+    prefab: judge
     subsystems:
       game:
-        prefab: rules
         referee: {title: The Glass Tower, goal: Five targets and few rounds. Bring the whole thing down.}
   tank:
     prefab: tank
     transform: {position: [170, 596]}
-    subsystems: {cannon: {gun: {ammo: 4}}, mortar: {gun: {ammo: 1}}, beam: {gun: {ammo: 1}}}
+    subsystems: {cannon: {gun: {ammo: 6}}, mortar: {gun: {ammo: 1}}, beam: {gun: {ammo: 1}}}
   ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
   grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
   tower:
+    prefab: building
     transform: {position: [900, 620]}
     shape:
       polygon: [[-100, 0], [-100, -416], [-112, -416], [-112, -428], [112, -428], [112, -416], [100, -416], [100, 0]]
@@ -34,10 +35,15 @@ entities:
         - [[7, -258], [7, -328], [85, -328], [85, -258]]
         - [[-85, -342], [-85, -412], [-7, -412], [-7, -342]]
         - [[7, -342], [7, -412], [85, -412], [85, -342]]
-    destructible: {material: glass, chunks: 70, anchor: bottom, stress: true, rubble: {lifetime: 8}}
+    destructible: {material: glass, chunks: 70, anchor: bottom, stress: true, rubble: {lifetime: 8, stress: true}}
+  porch:
+    transform: {position: [744, 620]}
+    shape: {polygon: [[-50, 0], [-50, -110], [50, -150], [50, 0]]}
+    destructible: {material: glass, pattern: impact, chunks: 30, anchor: bottom, rubble: {lifetime: 2}}
   crates: {prefab: crate, transform: {position: [1090, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   left_gun: {prefab: turret, transform: {position: [822, 180]}}
   right_gun: {prefab: turret, transform: {position: [975, 180]}, subsystems: {cannon: {gunner: {high_arc: true}}}}
   dynamo_1: {prefab: dynamo, transform: {position: [946, 431]}}
   dynamo_2: {prefab: dynamo, transform: {position: [854, 347]}}
   dynamo_3: {prefab: dynamo, transform: {position: [946, 263]}}
+  tip: {prefab: tip, transform: {position: [620, 410]}, text: {words: The ground floor carries it all.}}

@@ -1,11 +1,11 @@
 """`shardkit play`: a scene as a finished game."""
 
 import argparse
-import contextlib
 
 import pygame
 
 from ..demo.stage import frame_scene
+from ..demo.window import FullScreenKey, window
 from ..engine import Engine
 from ..systems.render import Camera, newest_camera
 
@@ -20,6 +20,7 @@ class Player:
 
     def __init__(self, engine: Engine) -> None:
         self.engine, self.is_running = engine, True
+        self._full_screen = FullScreenKey()
         self._note_level()
 
     def _note_level(self) -> None:
@@ -40,9 +41,8 @@ class Player:
         elif key == pygame.K_r:
             engine.restore(self._start)
             self._level, engine.paused = engine.settings, False
-        elif key == pygame.K_F11:
-            with contextlib.suppress(pygame.error):  # which some drivers cannot
-                pygame.display.toggle_fullscreen()
+        elif key is not None:
+            self._full_screen.handle(event)
 
     def frame(self, screen: pygame.Surface, seconds: float) -> None:
         engine = self.engine
@@ -68,19 +68,16 @@ def _window_for(engine: Engine) -> tuple[int, int]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    pygame.init()
-    try:
-        with Engine.from_file(arguments.scene, plugins=arguments.plugins) as engine:
-            pygame.display.set_mode(_window_for(engine), pygame.RESIZABLE)
-            pygame.display.set_caption(
-                arguments.scene.absolute().parent.name or arguments.scene.stem
-            )
-            player, clock = Player(engine), pygame.time.Clock()
-            while player.is_running:
-                for event in pygame.event.get():
-                    player.handle(event)
-                player.frame(pygame.display.get_surface(), clock.tick(60) / 1000)
-                pygame.display.flip()
-    finally:
-        pygame.quit()
+    scene = arguments.scene
+    title = scene.absolute().parent.name if scene.stem == "game" else scene.stem
+    with (
+        Engine.from_file(scene, plugins=arguments.plugins) as engine,
+        window(title, _window_for(engine)),
+    ):
+        player, clock = Player(engine), pygame.time.Clock()
+        while player.is_running:
+            for event in pygame.event.get():
+                player.handle(event)
+            player.frame(pygame.display.get_surface(), clock.tick(60) / 1000)
+            pygame.display.flip()
     return 0

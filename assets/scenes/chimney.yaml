@@ -1,0 +1,74 @@
+# A chimney to fell between two rows of houses. The whole level is rules.
+include: kit.yaml
+repositories:
+  charges: {type: number, value: 3}
+  felled: {type: flag}
+  failed: {type: flag}
+materials:
+  brick: {prefab: stone, color: "#b5624d", tension: [900, 1400]}
+  plaster: {prefab: wood, look: concrete, color: "#efe0c4"}
+prefabs:
+  charge:
+    shape: {box: [12, 18]}
+    sprite: {color: "#f2b84b", layer: 5}
+    children: {band: {shape: {box: [12, 5]}, sprite: {color: "#c8473f", layer: 6}}}
+    rules:
+      - {when: /hand/fuse/lit.on, after: 0.05, explode: {radius: 36, damage: 2.5, impulse: 120}, shake: 5, despawn: .}
+  house:
+    shape:
+      polygon: [[-42, 0], [-42, -56], [-50, -56], [0, -96], [50, -56], [42, -56], [42, 0]]
+      holes: [[[-28, -22], [-28, -42], [-10, -42], [-10, -22]], [[8, -3], [8, -40], [28, -40], [28, -3]]]
+    destructible:
+      material: plaster
+      chunks: 14
+      anchor: bottom
+      destroyed_at: 0.85
+      regions: [{box: [110, 44], at: [0, -78], material: wood}]
+    children:
+      lamp: {shape: {box: [70, 44]}, transform: {position: [0, -23]}, sprite: {color: "#f2b84b", layer: -1}}
+    rules: [{when: destroyed, set: {/failed.value: true}}]
+entities:
+  rules:
+    prefab: judge
+    subsystems:
+      game:
+        referee:
+          title: The Chimney
+          goal: Click to place charges, and fire them with space. It must fall, and miss the houses.
+          hero: null
+          targets: nothing
+          win: {from: /felled.value}
+          lose: {from: /failed.value}
+  hand:
+    transform: {position: {from: fuse/mouse.position}}
+    subsystems:
+      fuse:
+        mouse: {type: mouse}
+        keys: {type: keyboard, buttons: {fire: space}}
+        unused: {type: compare, a: {from: /charges.value}, b: 3}
+        ready: {type: combine, a: {from: keys.fire}, b: {from: unused.less}}
+        lit: {type: latch, set: {from: ready.both}}
+    rules:
+      - {when: fuse/mouse.clicked, only_if: charges.value, unless: fuse/lit.on, spawn: charge,
+         add: {charges.value: -1}, sound: click}
+      - {when: fuse/lit.on, add: {match.score: {from: charges.value, scale: 500}}}
+      - {when: fuse/lit.on, after: 10, set: {failed.value: true}}
+  ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
+  grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
+  chimney:
+    transform: {position: [800, 620]}
+    shape: {polygon: [[-30, 0], [-19, -470], [-25, -476], [-25, -492], [25, -492], [25, -476], [19, -470], [30, 0]]}
+    destructible: {material: brick, pattern: bricks, chunks: 110, anchor: bottom, stress: true, destroyed_at: 0.45,
+                   rubble: {stress: true}}
+    rules:
+      - {when: split, shake: 3}
+      - {when: destroyed, after: 5, add: {match.score: 1000}, set: {felled.value: true}}
+  west: {prefab: house, transform: {position: [110, 620]}, repeat: {count: 3, step: [110, 0]}}
+  east: {prefab: house, transform: {position: [1000, 620]}, repeat: {count: 3, step: [110, 0]}}
+  stock:
+    transform: {position: [240, 130]}
+    text: {words: "Charges left: {}", value: {from: charges.value}, size: 36, color: "#f2b84b"}
+  advice:
+    transform: {position: [420, 300]}
+    text: {words: 'It falls toward the side that you notch, and it is longer than the yard.', size: 24, color: "#f6ecd9"}
+    rules: [{when: hand/fuse/lit.on, despawn: .}]
