@@ -116,9 +116,10 @@ class Destruction:
         *,
         only: int | str | None = None,
         by: int | None = None,
+        tags: Iterable[str] = (),
     ) -> None:
         """The damage of an impact with no body behind it, such as a hitscan bullet's."""
-        self._queue(Hit, only, by, point=point, energy=energy, direction=direction)
+        self._queue(Hit, only, by, tags, point=point, energy=energy, direction=direction)
 
     @recorded
     def slice(

@@ -65,8 +65,9 @@ class Projectiles:
             at += (
                 app.component(other or 0, Body).velocity / app.settings.tick_rate
             )  # by the next tick
+            tags = app.tags(entity)
             if shot.energy:
-                destruction.hit(at, shot.energy, way, only=other, by=by)
+                destruction.hit(at, shot.energy, way, only=other, by=by, tags=tags)
             if shot.carve >= 1e-4:
-                destruction.carve(at, shot.carve, only=other, by=by)
+                destruction.carve(at, shot.carve, only=other, by=by, tags=tags)
         app.despawn(entity)

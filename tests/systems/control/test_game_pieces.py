@@ -235,3 +235,17 @@ def test_a_joystick_may_be_plugged_in_and_out_and_is_recorded(engine, tmp_path):
     assert after(pygame.JOYBUTTONDOWN, button=0, instance_id=11) == [True, 0, True, True]
     recorder.close()
     assert sk.Replay(tmp_path / "run", plugins=[workshop]).verify() is None
+
+
+@pytest.mark.parametrize("damage", [{"energy": 1e7}, {"carve": 15}])
+@pytest.mark.parametrize(("tag", "harms"), [("shot", True), ("hero", True), ("other", False)])
+def test_damaged_by_knows_a_projectile_by_its_own_tags_and_its_shooters(
+    weightless, damage, tag, harms
+):
+    shot = {"tags": "shot", "shape": {"circle": 2}, "body": {"mass": 0.01}, "projectile": damage}
+    weightless.define("prefabs", {"shot": shot})
+    gun = {"type": "gun", "projectile": "shot", "fire": True}
+    ball(weightless, (0, 0), tags="hero", subsystems={"arm": {"gun": gun}})
+    wall = block(weightless, (150, 0), anchor="bottom", damaged_by=[tag])
+    weightless.step(30)
+    assert (weightless.destruction.integrity(wall) < 1) == harms
