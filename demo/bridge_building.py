@@ -1,6 +1,6 @@
 """The mission in which the player lays planks between the dots of a grid.
 
-The plan is kept in the world, as entities tagged `sketch`, so that it saves and rewinds with the rest.
+The plan is kept in the world, as entities tagged `sketch`, so that it saves and rewinds.
 """
 
 import itertools
@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import pygame
 
-from shardkit import Piece, Shape, Transform, Vec2
+from shardkit import Body, Piece, Shape, Transform, Vec2
 
 from .mission import Mission
 from .palette import GOLD, PAPER, RED
@@ -29,22 +29,23 @@ _GAUGE_TICKS = 6
 class BridgeBuilding(Mission):
     def __init__(self, level: str, plugins: Plugins, go_to: Callable[[str], object]) -> None:
         super().__init__(level, plugins, go_to)
-        self.shows_stress = True
+        self._strains: dict[int, float] = {}
+        self._build([((LEFT, DECK), (LEFT + GRID, DECK))])  # the first plank loads the solver
+        self._build([])
         self._held: Dot | None = None
 
     @property
     def plan(self) -> list[Plank]:
-        planks = []
-        for sketch in self.engine.tagged("sketch"):
-            place, box = (
-                self.engine.component(sketch, Transform),
-                self.engine.component(sketch, Shape).box,
-            )
-            start, end = (
-                _dot_near(place.to_world((side * box[0] / 2, 0))) for side in (-1, 1) if box
-            )
-            planks.append((start, end))
-        return planks
+        ends = map(self._ends, self.engine.tagged("sketch"))
+        return [(_dot_near(start), _dot_near(end)) for start, end in ends]
+
+    def _ends(self, entity: int, inset: float = 0) -> tuple[Vec2, Vec2]:
+        place, box = (
+            self.engine.component(entity, Transform),
+            self.engine.component(entity, Shape).box,
+        )
+        reach = box[0] / 2 - inset if box else 0
+        return place.to_world((-reach, 0)), place.to_world((reach, 0))
 
     @property
     def _is_building(self) -> bool:
@@ -70,26 +71,45 @@ class BridgeBuilding(Mission):
         super().restart()
         self._build(plan)
 
+    def _planks(self) -> list[int]:
+        """And their pieces."""
+        return [own for own in self.engine.tagged("built") if self.engine.has(own, Piece)]
+
     def _build(self, plan: list[Plank]) -> None:
-        """All of it afresh, since what stood has sagged."""
-        engine, ends = self.engine, dict[Dot, list[int]]()
+        """What has sagged goes back to its place. If a plank has cracked, all are laid anew."""
+        engine, before, planks = self.engine, self.plan, self._planks()
+        are_whole = len(planks) == len(before) and all(
+            engine.has(own, Shape) and engine.destruction.integrity(own) == 1 for own in planks
+        )
         with engine.batch():
-            engine.set("planks.value", engine.get("planks.value") + len(self.plan) - len(plan))
-            for entity in (*engine.tagged("sketch"), *engine.tagged("built")):
-                if engine.exists(entity):
+            engine.set("planks.value", engine.get("planks.value") + len(before) - len(plan))
+            if plan[:-1] != before or not are_whole:
+                planks = []
+                for entity in filter(
+                    engine.exists, engine.tagged("sketch") + engine.tagged("built")
+                ):
                     engine.despawn(entity)
-            for start, end in plan:
-                along, is_road = Vec2(*end) - start, start[1] == end[1] == DECK
-                place = {"position": along / 2 + start, "angle": along.angle}
-                engine.spawn("sketch", transform=place, shape={"box": (along.length, 2)})
-                prefab, width = ("road", 10) if is_road else ("brace", 7)
-                plank = engine.spawn(prefab, transform=place, shape={"box": (along.length, width)})
+            holders: dict[Dot, int | None] = dict.fromkeys(_ON_ROCK)
+            for number, (start, end) in enumerate(plan):
+                along = Vec2(*end) - start
+                if is_new := number == len(planks):
+                    planks.append(self._lay(start, end))
+                place = engine.component(planks[number], Transform)
+                body = engine.component(planks[number], Body)
+                place.position, place.angle = along / 2 + start, along.angle
+                body.velocity, body.angular_velocity = Vec2(), 0
                 for dot in (start, end):
-                    ends.setdefault(dot, []).append(plank)
-            for dot, planks in ends.items():
-                holder = None if dot in _ON_ROCK else planks.pop(0)
-                for plank in planks:
-                    engine.spawn("bolt", joint={"a": plank, "b": holder, "at": dot})
+                    if holders.setdefault(dot, planks[number]) != planks[number] and is_new:
+                        engine.spawn(
+                            "bolt", joint={"a": planks[number], "b": holders[dot], "at": dot}
+                        )
+
+    def _lay(self, start: Dot, end: Dot) -> int:
+        along = Vec2(*end) - start
+        place = {"position": along / 2 + start, "angle": along.angle}
+        self.engine.spawn("sketch", transform=place, shape={"box": (along.length, 2)})
+        prefab, width = ("road", 10) if start[1] == end[1] == DECK else ("brace", 7)
+        return self.engine.spawn(prefab, transform=place, shape={"box": (along.length, width)})
 
     def _take_back(self, point: Vec2) -> None:
         plan = self.plan
@@ -123,12 +143,23 @@ class BridgeBuilding(Mission):
     def update(self, dt: float) -> None:
         super().update(dt)
         engine = self.engine
-        if engine.tick % _GAUGE_TICKS == 0:
-            planks = (own for own in engine.tagged("built") if engine.has(own, Piece))
-            stresses = filter(None, map(engine.destruction.stress, planks))
-            engine.set("load.value", max((float(own.strain.max()) for own in stresses), default=0))
+        if engine.tick % _GAUGE_TICKS == 2:  # not a tick in which the engine works out loads
+            stresses = {own: engine.destruction.stress(own) for own in self._planks()}
+            self._strains = {e: float(own.strain.max()) for e, own in stresses.items() if own}
+            engine.set("load.value", max(self._strains.values(), default=0))
+
+    def _draw_loads(self) -> None:
+        """A stripe along each whole plank, from green to red."""
+        engine = self.engine
+        for plank, strain in self._strains.items():
+            if engine.has(plank, Shape) and engine.destruction.integrity(plank) > 0.8:
+                share = min(strain, 1)
+                color = round(255 * min(2 * share, 1)), round(220 * min(2 - 2 * share, 1)), 40
+                ends = map(self.camera.to_screen, self._ends(plank, 8))
+                pygame.draw.lines(self.widgets.surface, color, False, [*ends], 3)
 
     def _draw_own(self, area: pygame.Rect) -> None:
+        self._draw_loads()
         if self._is_building:
             surface, to_screen, starts = self.widgets.surface, self.camera.to_screen, self._starts()
             for dot in _DOTS:

@@ -9,7 +9,7 @@ from shardkit import Vec2
 
 from .palette import INK, PAPER
 
-HELP = "stick: point    A, B: clicks    X: space    Y: rewind    LB, RB: drive    start: enter    back: menu"
+HELP = "stick: point    A, B: clicks    X: space    Y: rewind    LB, RB: drive    back: menu"
 _CLICKS = {0: pygame.BUTTON_LEFT, 1: pygame.BUTTON_RIGHT}
 _KEYS = {
     2: pygame.K_SPACE,

@@ -16,6 +16,7 @@ from .stage import fit_stage, frame_scene, move_view
 from .tools import TOOLS, Explode, Play, Tool
 
 _TOOL_KEYS = "1234567890-"
+_HINT = "Drop an image file here to break it.    The wheel zooms, and the right button pans."
 
 
 class Sandbox(Session):
@@ -110,5 +111,5 @@ class Sandbox(Session):
         places = widgets.row(pygame.Rect(area.left, area.top + 39, area.width, 26), 3, 174)
         for label, (key, act), rect in zip(labels, self._choices.items(), places, strict=True):
             widgets.button(label, key.upper(), rect, act)
-        hint = f"{self.tool.hint}    Drop an image file here to break it.    The wheel zooms, and the right button pans."
+        hint = f"{self.tool.hint}    {_HINT}"
         widgets.text(hint, 18, MIST, midtop=(area.centerx, area.top + 72))

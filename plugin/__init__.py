@@ -76,6 +76,7 @@ if TYPE_CHECKING:
         unknown as unknown,
         uses as uses,
     )
+    from .systems.animation import Animation as Animation
     from .systems.audio import Audio as Audio, SoundEvent as SoundEvent
     from .systems.control import (
         Armoury as Armoury,
@@ -94,9 +95,12 @@ if TYPE_CHECKING:
         Gun as Gun,
         HurtEvent as HurtEvent,
         Input as Input,
+        Lifetime as Lifetime,
         Match as Match,
         MatchEvent as MatchEvent,
+        Mover as Mover,
         Occupancy as Occupancy,
+        Projectile as Projectile,
         Referee as Referee,
         TriggerEvent as TriggerEvent,
         Vitals as Vitals,
@@ -148,10 +152,12 @@ if TYPE_CHECKING:
         SpaceReplacedEvent as SpaceReplacedEvent,
     )
     from .systems.render import (
+        Bar as Bar,
         Camera as Camera,
         Overlay as Overlay,
         Renderer as Renderer,
         ShakeEvent as ShakeEvent,
+        Text as Text,
     )
 
 _NAMES_BY_HOME = {
@@ -169,7 +175,8 @@ _NAMES_BY_HOME = {
     ".systems.audio": "Audio SoundEvent",
     ".systems.control": "Armoury BeamEvent Brood Clock Cutter DeathEvent DriveCommand "
     "Drivetrain Drop Explosive FireEvent Footing FuelTank Gun HurtEvent "
-    "Input Match MatchEvent Occupancy Referee TriggerEvent Vitals Weapon",
+    "Input Lifetime Match MatchEvent Mover Occupancy Projectile Referee "
+    "TriggerEvent Vitals Weapon",
     ".systems.destruction": "BlastEvent BuriedEvent Cause CutEvent DestroyedEvent Destructible "
     "Destruction ExplosionEvent FillEvent Piece Rubble SplitEvent Stress "
     "TileBrokenEvent",
@@ -181,7 +188,8 @@ _NAMES_BY_HOME = {
     "Physics RayHit RectMove RemovedFromSpaceEvent SettledEvent Shape "
     "SpaceReplacedEvent",
     ".engine.hosting": "HandedOverEvent",
-    ".systems.render": "Camera Overlay Renderer ShakeEvent",
+    ".systems.animation": "Animation",
+    ".systems.render": "Bar Camera Overlay Renderer ShakeEvent Text",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}
 

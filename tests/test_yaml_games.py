@@ -9,7 +9,6 @@ from props import heard
 
 import shardkit as sk
 from shardkit.cli import main
-from shardkit.systems.render.components.hud import Text
 
 FOLDER = Path(__file__).parent.parent / "examples"
 ASTEROIDS = FOLDER / "asteroids" / "game.yaml"
@@ -21,7 +20,7 @@ def send(engine, kind, **fields):
 
 
 def shows(engine, words):
-    return any(words in text.words for _, text in engine.query(Text))
+    return any(words in text.words for _, text in engine.query(sk.Text))
 
 
 def wait_for(engine, words, seconds):

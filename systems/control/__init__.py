@@ -10,12 +10,14 @@ from .combat import (
     FireEvent as FireEvent,
     Gun as Gun,
     HurtEvent as HurtEvent,
+    Projectile as Projectile,
     Vitals as Vitals,
     Weapon as Weapon,
 )
 from .goals import (
     Brood as Brood,
     Clock as Clock,
+    Lifetime as Lifetime,
     Match as Match,
     MatchEvent as MatchEvent,
     Occupancy as Occupancy,
@@ -28,5 +30,6 @@ from .movement import (
     Drivetrain as Drivetrain,
     Footing as Footing,
     FuelTank as FuelTank,
+    Mover as Mover,
 )
 from .plugin import control_plugin as control_plugin

@@ -1,6 +1,6 @@
 """Drawing, onto any Surface."""
 
-from .components import ShakeEvent as ShakeEvent
+from .components import Bar as Bar, ShakeEvent as ShakeEvent, Text as Text
 from .debug import Overlay as Overlay
 from .frame import Camera as Camera, newest_camera as newest_camera
 from .renderer import (

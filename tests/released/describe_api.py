@@ -98,7 +98,8 @@ def _kind(kind, path, found):
     if isinstance(kind, Record):
         _fields(kind, path, found)
         return {"kind": "Record"}
-    described = {"kind": type(kind).__name__.strip("_")}
+    name = type(kind).__name__.strip("_")
+    described = {"kind": "Fixed" if name == "Corners" else name}  # which also reads a Rect
     for name, own in vars(kind).items():
         if name in ("min", "max", "above") and own is not None:
             described[name] = repr(own)

@@ -1,6 +1,6 @@
 """What runs a level: timers, spawners, trigger zones and the referee."""
 
-from .lifetime import add_lifetimes as add_lifetimes
+from .lifetime import Lifetime as Lifetime, add_lifetimes as add_lifetimes
 from .logic import (
     Combine as Combine,
     Compare as Compare,

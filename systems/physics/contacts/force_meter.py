@@ -32,6 +32,7 @@ class ForceMeter:
         self._acted: dict[int, list[float]] = {}
         self._pushed: dict[int, list[list[float]]] = {}
         self._shared: JointLoads | None = None
+        self._for_queries: JointLoads | None = None
 
     def note_forces(self) -> None:
         """Before a step."""
@@ -39,15 +40,21 @@ class ForceMeter:
 
     def note_step(self, states: tuple[BodyStates, BodyStates] | None) -> None:
         """With every body's state from before and after it."""
-        self._states = states
+        self._states, self._for_queries = states, None
 
     def joint_loads(self) -> JointLoads:
         return self._shared or JointLoads(self._bodies.space, self._states, self._force_on)
 
     @contextlib.contextmanager
-    def reading_many(self) -> Iterator[None]:
-        """In the block, each jointed assembly is worked out only once."""
-        self._shared = self.joint_loads()
+    def reading_many(self, is_query: bool = False) -> Iterator[None]:
+        """In the block, each jointed assembly is worked out only once.
+
+        Queries share that work until the next step. The simulation does not use theirs, whose
+        rounding depends on what was asked first.
+        """
+        self._shared = (self._for_queries if is_query else None) or self.joint_loads()
+        if is_query:
+            self._for_queries = self._shared
         try:
             yield
         finally:

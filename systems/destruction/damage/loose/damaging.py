@@ -177,7 +177,8 @@ class LooseStress:
         if not self.pieces.feels(entity):
             return None
         breakable, solves = self.pieces.breakable(entity), self.solves
-        forces = solve(breakable, self._solver(entity), self._loading(entity), least=0.0)
+        with self._meter.reading_many(is_query=True):
+            forces = solve(breakable, self._solver(entity), self._loading(entity), least=0.0)
         places, self.solves = (
             self._in_world(entity, breakable.family.bonds.centroid[forces.bonds]),
             solves,
