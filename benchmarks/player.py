@@ -120,7 +120,7 @@ class Player:
         yield from self.wait(16, self.is_over)
 
     def _tower(self) -> Script:
-        for point in ((700, 570), (805, 570), (900, 570), (995, 570)):
+        for point in ((515, 570), (805, 570), (900, 570), (995, 570)):
             yield from self.fire(point)
         yield from self.wait(5, self.is_over)
         yield from self.finish_off()
@@ -165,5 +165,5 @@ class Player:
         yield from self.tap(pygame.K_SPACE)
 
     def _chimney(self) -> Script:
-        yield from self.fire((778, 480))
+        yield from self.fire((778, 460))
         yield from self.tap(pygame.K_SPACE)

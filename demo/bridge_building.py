@@ -23,7 +23,7 @@ GRID, DECK, LEFT, RIGHT = 70, 385, 430, 850
 _DOTS = list(itertools.product(range(LEFT, RIGHT + 1, GRID), range(DECK - 2 * GRID, 526, GRID)))
 _ON_ROCK = {(x, y) for x, y in _DOTS if x in (LEFT, RIGHT) and y >= DECK}
 _LONGEST = 160
-_GAUGE_TICKS = 6
+_MEASURED_AT_ONCE = 4
 
 
 class BridgeBuilding(Mission):
@@ -83,7 +83,7 @@ class BridgeBuilding(Mission):
         )
         with engine.batch():
             engine.set("planks.value", engine.get("planks.value") + len(before) - len(plan))
-            if plan[:-1] != before or not are_whole:
+            if plan[: len(before)] != before or not are_whole:
                 planks = []
                 for entity in filter(
                     engine.exists, engine.tagged("sketch") + engine.tagged("built")
@@ -108,7 +108,7 @@ class BridgeBuilding(Mission):
         along = Vec2(*end) - start
         place = {"position": along / 2 + start, "angle": along.angle}
         self.engine.spawn("sketch", transform=place, shape={"box": (along.length, 2)})
-        prefab, width = ("road", 10) if start[1] == end[1] == DECK else ("brace", 7)
+        prefab, width = ("road", 10) if start[1] == end[1] == DECK else ("brace", 8)
         return self.engine.spawn(prefab, transform=place, shape={"box": (along.length, width)})
 
     def _take_back(self, point: Vec2) -> None:
@@ -118,6 +118,7 @@ class BridgeBuilding(Mission):
             self._build(plan)
 
     def _send(self) -> None:
+        self._build(self.plan)
         self.engine.set("sent.value", True)
 
     def _handle_own(self, event: pygame.event.Event) -> None:
@@ -142,11 +143,20 @@ class BridgeBuilding(Mission):
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        engine = self.engine
-        if engine.tick % _GAUGE_TICKS == 2:  # not a tick in which the engine works out loads
-            stresses = {own: engine.destruction.stress(own) for own in self._planks()}
-            self._strains = {e: float(own.strain.max()) for e, own in stresses.items() if own}
-            engine.set("load.value", max(self._strains.values(), default=0))
+        if self.engine.tick % 3 == 2:  # not a tick in which the engine works out loads
+            self._measure()
+
+    def _measure(self) -> None:
+        """A few planks at a time, those that have waited longest."""
+        engine, planks = self.engine, self._planks()
+        strains = {own: 0.0 for own in planks if own not in self._strains}
+        strains |= {own: strain for own, strain in self._strains.items() if own in planks}
+        for plank in list(strains)[:_MEASURED_AT_ONCE]:
+            del strains[plank]
+            stress = engine.destruction.stress(plank)
+            strains[plank] = float(stress.strain.max()) if stress else 0.0
+        self._strains = strains
+        engine.set("load.value", max(strains.values(), default=0))
 
     def _draw_loads(self) -> None:
         """A stripe along each whole plank, from green to red."""

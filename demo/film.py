@@ -20,9 +20,9 @@ class Film:
         self._owed = 0.0
         self._writing: Future[Path] | None = None
 
-    def take(self, screen: pygame.Surface, dt: float) -> None:
+    def take(self, screen: pygame.Surface, dt: float, is_busy: bool) -> None:
         self._owed = min(self._owed + dt * _RATE, 2)
-        if self._owed >= 1:
+        if self._owed >= (2 if is_busy else 1):
             self._owed -= 1
             size = screen.get_rect().fit((0, 0), _SIZE).size
             if self._frames and self._frames[0].get_size() != size:

@@ -14,15 +14,24 @@ _ARMS = (
 )
 
 
-def draw_sights(surface: pygame.Surface, engine: Engine, camera: Camera, tank: int) -> None:
+Sights = dict[str, list[Vec2]]
+"""Points in the world, by their colour."""
+
+
+def sights_of(engine: Engine, tank: int) -> Sights:
     """Where each weapon that has a round left would reach."""
+    sights = {}
     for name, _, _, color in _ARMS:
         part = engine.subsystem(tank, name).parts["gun"]
-        points: list[Vec2] = []
         if isinstance(part, Gun) and part.rounds:
-            points = part.arc(every=0.09 if name == "mortar" else 0.035)
+            sights[color] = part.arc(every=0.09 if name == "mortar" else 0.035)
         elif isinstance(part, Cutter) and part.rounds:
-            points = [part.reach()[1]]
+            sights[color] = [part.reach()[1]]
+    return sights
+
+
+def draw_sights(surface: pygame.Surface, camera: Camera, sights: Sights) -> None:
+    for color, points in sights.items():
         spots = [spot for spot in map(camera.to_screen, points) if max(map(abs, spot)) < 1e5]
         for spot in spots[1:-1]:
             pygame.draw.circle(surface, color, spot, 2)

@@ -33,6 +33,7 @@ class Mission(Session):
         self.is_briefing = True
         self._go_to = go_to
         self._decided_for = 0.0
+        self._sights: hud.Sights = {}
         self.engine.on(MatchEvent, self._note_result)
         self.engine.step()  # so that the referee has counted the targets
 
@@ -87,7 +88,9 @@ class Mission(Session):
     def _draw_own(self, area: pygame.Rect) -> None:
         tank = self.tank
         if tank is not None and not (self.is_briefing or self._decided_for):
-            hud.draw_sights(self.widgets.surface, self.engine, self.camera, tank)
+            if not self._is_frame_busy or self.engine.tick % 8 == 0:
+                self._sights = hud.sights_of(self.engine, tank)
+            hud.draw_sights(self.widgets.surface, self.camera, self._sights)
         hud.draw_status(self.widgets, area, self.engine, tank)
         if self.is_briefing:
             referee = self.engine.get("rules/game/referee")

@@ -1,6 +1,7 @@
 """A scene being played: time controls, quick saves and the inspector. Missions and the sandbox
 build on it."""
 
+import time
 import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -19,6 +20,7 @@ from .widgets import Widgets
 
 Plugins = Iterable[Callable[[Any], object]]
 _SLOW = 0.25
+_BUSY = 0.009
 _REWIND_PAUSE = 0.09
 """Seconds between two keyframes, which are half a second apart, while rewinding."""
 
@@ -33,7 +35,7 @@ class Session:
         self._path = path
         self.shows_stress = False
         self._beams = Beams(engine, self.camera)
-        self._film, self._dt = Film(), 0.0
+        self._film, self._dt, self._frame_began = Film(), 0.0, 0.0
         self._rewind_key_is_down = False
         self._until_rewind = 0.0
         self._notice, self._notice_left = "", 0.0
@@ -51,6 +53,7 @@ class Session:
             ("menu", "Esc", pygame.K_ESCAPE, leave),
         ]
         engine.hot_reload()
+        engine.audio.prepare()  # since the first shot may come at once
 
     def close(self) -> None:
         self.engine.close()
@@ -117,13 +120,18 @@ class Session:
         """For what neither the engine nor the controls used."""
 
     @property
+    def _is_frame_busy(self) -> bool:
+        """Then what only adorns it waits for the next one."""
+        return time.perf_counter() - self._frame_began > _BUSY
+
+    @property
     def _is_rewinding(self) -> bool:
         return self._rewind_key_is_down or self.widgets.pressed == "rewind"
 
     def update(self, dt: float) -> None:
         if news := self._film.news():
             self.notify(news)
-        self._dt = dt
+        self._dt, self._frame_began = dt, time.perf_counter()
         self._notice_left -= dt
         self._until_rewind -= dt
         try:
@@ -147,7 +155,7 @@ class Session:
         self.widgets.begin(surface)
         surface.set_clip(area)
         self._beams.draw(surface)
-        self._film.take(surface, self._dt)
+        self._film.take(surface, self._dt, self._is_frame_busy)
         self._draw_own(area)
         if self.engine.reload_error is None:  # whose message lies there
             self._draw_controls(area)

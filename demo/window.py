@@ -51,4 +51,5 @@ class FullScreenKey:
             self._window_size = pygame.display.get_surface().get_size()
             pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
         else:
-            pygame.display.set_mode(size, pygame.RESIZABLE)
+            for _ in range(2):  # SDL ignores the size while it leaves the full screen
+                pygame.display.set_mode(size, pygame.RESIZABLE)

@@ -2,7 +2,7 @@
 include: kit.yaml
 repositories:
   charges: {type: number, value: 3}
-  felled: {type: flag}
+  broken: {type: flag}
   failed: {type: flag}
 materials:
   brick: {prefab: stone, color: "#b5624d", tension: [900, 1400]}
@@ -12,8 +12,8 @@ prefabs:
     shape: {box: [12, 18]}
     sprite: {color: "#f2b84b", layer: 5}
     children: {band: {shape: {box: [12, 5]}, sprite: {color: "#c8473f", layer: 6}}}
-    rules:
-      - {when: /hand/fuse/lit.on, after: 0.05, explode: {radius: 36, damage: 2.5, impulse: 120}, shake: 5, despawn: .}
+    explosive: {radius: 40, damage: 1.2, impulse: 120, carve: 25}
+    rules: [{when: /hand/fuse/lit.on, set: {explosive.fuse: 0}, shake: 5}]
   house:
     shape:
       polygon: [[-42, 0], [-42, -56], [-50, -56], [0, -96], [50, -56], [42, -56], [42, 0]]
@@ -37,7 +37,7 @@ entities:
           goal: Click to place charges, and fire them with space. It must fall, and miss the houses.
           hero: null
           targets: nothing
-          win: {from: /felled.value}
+          win: {from: /sky/watch/felled.both}
           lose: {from: /failed.value}
   hand:
     transform: {position: {from: fuse/mouse.position}}
@@ -51,18 +51,27 @@ entities:
     rules:
       - {when: fuse/mouse.clicked, only_if: charges.value, unless: fuse/lit.on, spawn: charge,
          add: {charges.value: -1}, sound: click}
-      - {when: fuse/lit.on, add: {match.score: {from: charges.value, scale: 500}}}
+      - {when: fuse/lit.on, add: {match.score: {from: charges.value, scale: 500, offset: 1000}}}
       - {when: fuse/lit.on, after: 10, set: {failed.value: true}}
   ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
   grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
   chimney:
     transform: {position: [800, 620]}
     shape: {polygon: [[-30, 0], [-19, -470], [-25, -476], [-25, -492], [25, -492], [25, -476], [19, -470], [30, 0]]}
-    destructible: {material: brick, pattern: bricks, chunks: 110, anchor: bottom, stress: true, destroyed_at: 0.45,
+    destructible: {material: brick, pattern: bricks, chunks: 84, anchor: bottom, stress: true, destroyed_at: 0.45,
                    rubble: {stress: true}}
     rules:
       - {when: split, shake: 3}
-      - {when: destroyed, after: 5, add: {match.score: 1000}, set: {felled.value: true}}
+      - {when: destroyed, after: 5, set: {broken.value: true}}
+  sky:
+    transform: {position: [640, 150]}
+    shape: {box: [1280, 400]}
+    body: {type: static, sensor: true}
+    subsystems:
+      watch:
+        zone: {type: trigger_zone}
+        empty: {type: compare, a: {from: zone.count}, b: 0}
+        felled: {type: combine, a: {from: empty.equal}, b: {from: /broken.value}}
   west: {prefab: house, transform: {position: [110, 620]}, repeat: {count: 3, step: [110, 0]}}
   east: {prefab: house, transform: {position: [1000, 620]}, repeat: {count: 3, step: [110, 0]}}
   stock:

@@ -61,7 +61,7 @@ prefabs:
     shape: {circle: 4}
     body: {mass: 2}
     sprite: {color: "#1f2233"}
-    explosive: {radius: 46, impulse: 300, scorch: 44}
+    explosive: {radius: 46, impulse: 300}
     rules: [{when: start, spawn: flash}, {when: gone, shake: 3}]
     emitter: {rate: 70}
     particles: {lifetime: 0.35, draw: discs, sizes: [4, 9], alphas: [0.5, 0], colors: "#f6ecd9", gravity: 0}

@@ -2,7 +2,7 @@
 include: kit.yaml
 settings: {substeps: 4}
 repositories:
-  planks: {type: number, value: 18}
+  planks: {type: number, value: 14}
   load: {type: number}
   sent: {type: flag}
   failed: {type: flag}
@@ -12,13 +12,13 @@ prefabs:
     tags: built
     body: {group: 9, categories: [6], mass: 3, friction: 1}
     destructible: {material: wood, pattern: splinters, chunks: 8, stress: true, rubble: {tags: built}}
-  brace: {prefab: road, body: {categories: [5]}, sprite: {color: "#8d5f3c", layer: -1}}
-  bolt: {tags: built, joint: {type: weld}}
+  brace: {prefab: road, body: {categories: [5], mass: 2}, sprite: {color: "#8d5f3c", layer: -1}}
+  bolt: {tags: built, joint: {motor_torque: 2e5}}  # stiff enough to hold one plank out
   bank: {prefab: land, body: {group: 9}}
   lorry:
     prefab: truck
     tags: convoy
-    body: {mass: 12, mask: {except: [5]}}
+    body: {mass: 15, mask: {except: [5]}}
     sprite: {color: "#3fa7a0"}
     children:
       front: {body: {mask: {except: [5]}}}

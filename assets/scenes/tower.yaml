@@ -35,15 +35,15 @@ entities:
         - [[7, -258], [7, -328], [85, -328], [85, -258]]
         - [[-85, -342], [-85, -412], [-7, -412], [-7, -342]]
         - [[7, -342], [7, -412], [85, -412], [85, -342]]
-    destructible: {material: glass, chunks: 70, anchor: bottom, stress: true, rubble: {lifetime: 8, stress: true}}
-  porch:
-    transform: {position: [744, 620]}
+    destructible: {material: glass, chunks: 70, anchor: bottom, stress: true, rubble: {lifetime: 8}}
+  greenhouse:
+    transform: {position: [560, 620]}
     shape: {polygon: [[-50, 0], [-50, -110], [50, -150], [50, 0]]}
-    destructible: {material: glass, pattern: impact, chunks: 30, anchor: bottom, rubble: {lifetime: 2}}
+    destructible: {material: glass, pattern: impact, chunks: 22, anchor: bottom, rubble: {lifetime: 2}}
   crates: {prefab: crate, transform: {position: [1090, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   left_gun: {prefab: turret, transform: {position: [822, 180]}}
   right_gun: {prefab: turret, transform: {position: [975, 180]}, subsystems: {cannon: {gunner: {high_arc: true}}}}
   dynamo_1: {prefab: dynamo, transform: {position: [946, 431]}}
   dynamo_2: {prefab: dynamo, transform: {position: [854, 347]}}
   dynamo_3: {prefab: dynamo, transform: {position: [946, 263]}}
-  tip: {prefab: tip, transform: {position: [620, 410]}, text: {words: The ground floor carries it all.}}
+  tip: {prefab: tip, transform: {position: [600, 400]}, text: {words: The ground floor carries it all.}}

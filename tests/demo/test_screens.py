@@ -2,6 +2,7 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pygame
 import pytest
@@ -9,6 +10,8 @@ import pytest
 from shardkit import Joint
 from shardkit.demo import play
 from shardkit.demo.menu import Menu
+
+RELEASED = Path(__file__).parent.parent / "released"
 
 
 @pytest.fixture
@@ -20,7 +23,7 @@ def mission(game, hands):
 
 @pytest.fixture
 def sandbox(game, hands):
-    hands.key(pygame.K_6)
+    hands.key(pygame.K_8)
     return game.screen
 
 
@@ -92,7 +95,7 @@ def test_a_loss_offers_another_try(mission, hands):
     [
         ("hit", (510, 500), (510, 500), "pane"),
         ("explode", (1100, 500), (1100, 500), "tower"),
-        ("slice", (480, 480), (540, 470), "pane"),
+        ("slice", (440, 480), (580, 470), "pane"),
         ("carve", (120, 450), (120, 480), "mound"),
     ],
 )
@@ -117,38 +120,13 @@ def test_a_thing_is_spawned_dragged_and_hung_up(sandbox, hands):
     assert engine.physics.middle(crate).y < 230
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 2, 4])
 def test_random_keys_and_clicks_never_crash_it(seed, game, hands, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # the inspector exports there
     rng, drawn = random.Random(seed), set()
-    names = [
-        "a",
-        "d",
-        "space",
-        "p",
-        "n",
-        "tab",
-        "z",
-        "f5",
-        "f9",
-        "r",
-        "f1",
-        "f1",
-        "return",
-        "backspace",
-        "1",
-        "2",
-        "3",
-        "4",
-        "5",
-        "6",
-        "7",
-        "-",
-        "[",
-        "e",
-        "y",
-    ]
-    hands.key(pygame.K_6 - 2 * seed)
+    words = "space tab f5 f9 f1 f1 f11 return backspace"
+    names = [*"adpnzr1234567890-[eybxmv", *words.split()]
+    hands.key(pygame.K_8 - seed)
     for turn in range(150):
         width, height = pygame.display.get_surface().get_size()
         spots = [(rng.randrange(-9, width + 9), rng.randrange(-9, height + 9)) for _ in range(2)]
@@ -191,3 +169,18 @@ def test_with_no_display_it_says_so_and_points_to_run():
     )
     assert (run.returncode, "`shardkit run" in run.stderr) == (2, True)
     assert "Traceback" not in run.stderr
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/demo_*.quicksave")), ids=lambda p: p.stem)
+def test_a_released_quick_save_loads_and_plays_on(path, game, hands, data_folder):
+    game.go_to(path.stem.removeprefix("demo_"))
+    hands.wait()
+    hands.key(pygame.K_F5)
+    next(data_folder.iterdir()).write_bytes(path.read_bytes())
+    hands.key(pygame.K_F9)
+    engine = game.screen.engine
+    shots = engine.get("tank/cannon/weapon.shots")
+    assert (engine.tick > 80, engine.get("tank/mortar/weapon.shots")) == (True, 1)
+    hands.wait(60)
+    hands.click((800, 560))
+    assert engine.get("tank/cannon/weapon.shots") == shots + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST
 from ....psr import REQUIRED, PrefabName, Vec2, input_port, param
-from ...physics import Body, Physics, is_ghost
+from ...physics import Body, Physics, is_ghost, solid_hits_along
 from .armament import Armament
 from .explosive import Explosive
 from .projectile import Projectile
@@ -45,14 +45,13 @@ class Gun(Armament):
         start = self.pivot + heading * self.barrel
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
-        pace, ray = (
-            heading * (self.speed * self.power) + self._carried() - lift,
-            app.service(Physics).ray,
-        )
+        pace = heading * (self.speed * self.power) + self._carried() - lift
+        physics = app.service(Physics)
         points = [start]
         for time in (every * n for n in range(1, int(seconds / every) + 1)):
             points.append(start + (gravity * (time / 2) + pace) * time)
-            for hit in ray(*points[-2:]):
+            is_clear = not solid_hits_along(physics, *points[-2:])  # which is quicker to ask
+            for hit in () if is_clear else physics.ray(*points[-2:]):
                 is_passed = (
                     app.has(hit.entity, Explosive)
                     or app.has(hit.entity, Projectile)
