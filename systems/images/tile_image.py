@@ -16,7 +16,8 @@ class TileImage:
     def __init__(self, size: list[int], tiles: list[list[Any]], placed: NDArray[np.int32]) -> None:
         self.size = size
         self.tiles = tiles
-        """Each is a file, a region of it, and the colour that is transparent or None."""
+        """Each is a file, a region of it, the colour that is transparent or None, and perhaps a
+        width and height to stretch it to."""
         self.placed = placed
         """In the order of painting: an index into `tiles`, left, top and flags."""
         self.key = digest([size, tiles, placed])
@@ -46,13 +47,17 @@ class TileImage:
         return canvas
 
 
-def _cut(sheet: NDArray[np.uint8], file: str, region: list[int], key: Any) -> NDArray[np.uint8]:
+def _cut(
+    sheet: NDArray[np.uint8], file: str, region: list[int], key: Any, size: Any = None
+) -> NDArray[np.uint8]:
     left, top, width, height = region
     tile = sheet[top : top + height, left : left + width].copy()
     if tile.shape[:2] != (height, width):
         raise SceneError(f"the image '{file}' is smaller than its tileset says")
     if key is not None:
         tile[(tile[..., :3] == key[:3]).all(axis=2), 3] = 0
+    for axis, wanted in enumerate(size[::-1] if size else ()):
+        tile = tile.take((2 * np.arange(wanted) + 1) * tile.shape[axis] // (2 * wanted), axis)
     return tile
 
 

@@ -15,9 +15,19 @@ from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGri
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
-from .components import Background, Bar, Parallax, SceneCamera, ShakeEvent, Sights, Text
+from .components import (
+    AnimatedTiles,
+    Background,
+    Bar,
+    Parallax,
+    SceneCamera,
+    ShakeEvent,
+    Sights,
+    Text,
+)
 from .debug import PAINTERS, Overlay, draw_notice
 from .drawing import (
+    AnimatedTileList,
     BackWallList,
     DrawList,
     ParticlePainter,
@@ -45,6 +55,7 @@ class Renderer:
         self._draw_list = DrawList(app)
         self._back_walls = BackWallList(app)
         self._draw_lists = [self._draw_list, self._back_walls]
+        self._animated_tiles = AnimatedTileList(app)
         self._scene_view = SceneView(app)
         self._shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
@@ -74,7 +85,7 @@ class Renderer:
         if not isinstance(layer, int):
             raise ShardkitError(f"a layer is a whole number, not {layer!r}")
         app, lists = self._app, [cls(self._app, is_lazy=True) for cls in (BackWallList, DrawList)]
-        sync = SpriteSync(app, lists, group, layer)
+        sync = SpriteSync(app, [*lists, AnimatedTileList(app)], group, layer)
         for (entity, _), draw_list in itertools.product(app.query(Transform), lists):
             draw_list.touch(entity)
         self._draw_lists += lists
@@ -116,7 +127,7 @@ class Renderer:
             surface.fill(own.color)
         jobs: list[tuple[int, Callable[[], object]]] = [
             (layer, functools.partial(surface.blits, blits, False))
-            for draw_list in (self._draw_list, self._back_walls)
+            for draw_list in (self._draw_list, self._animated_tiles, self._back_walls)
             for layer, _, blits in draw_list.blits(view)
         ]
         jobs += [
@@ -197,6 +208,7 @@ def render_plugin(app: App) -> None:
         app.register_component(name, shown, implies=(Transform,))
     for name, plain in (("background", Background), ("text", Text), ("bar", Bar)):
         app.register_component(name, plain)
+    app.register_component("animated_tiles", AnimatedTiles, implies=(Sprite,))
     app.register_event("shake", ShakeEvent)
     app.on(ShakeEvent, shake, local=True)
     for hook in ("added", "edited", "removed"):

@@ -408,6 +408,6 @@ first = level()
 assert len(gc.get_objects()) < 1000
 level()
 assert first() is None
-assert not {"scipy", "pytiled_parser"} & sys.modules.keys()
+assert "scipy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", game], check=True)

@@ -117,12 +117,12 @@ def test_a_scene_includes_a_map_and_may_have_y_up(maps, write):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"plank"', '"plnk"', r"tmx:37:3: beam: unknown prefab 'plnk'; did you mean 'plank'"),
         ('"body.velocity"', '"body.velocty"', r"tmx:40:5: ball.body: .*did you mean 'velocity'"),
         ('"body.velocity"', '"bdy.velocity"', r"tmx:40:5: .*did you mean 'body'"),
         ('value="7"', 'value="-7"', r"tmx:30:6: box_4.body.mass: must be above 0"),
         ("art/tiles.tsx", "art/Tiles.tsx", r"tmx:6:2: .*differs only in letter case"),
-        (' gid="5"', ' gid="9"', r"tmx:25:4: turned: the tileset 'tiles' has no tile 4"),
+        (' gid="5"', ' gid="2"', r"tmx:25:4: turned: no tileset has the tile 2"),
+        ('x="100"', 'x="nan"', r"tmx:46:3: 'x' takes a number"),
         ("orthogonal", "isometric", "only orthogonal maps"),
         ("</group>", "", r"tmx:\d+:\d+: broken XML"),
         (' tilewidth="16"', "", "not as Tiled saves it: it has no 'tilewidth'"),

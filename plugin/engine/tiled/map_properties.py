@@ -1,4 +1,4 @@
-"""The one thing of Tiled's that a game needs without the parser: a checkpoint may hold it."""
+"""The component that holds a map's own properties."""
 
 from dataclasses import dataclass
 

@@ -1,101 +1,182 @@
-"""A tile layer as pictures, and as the outlines of what is solid in it."""
+"""A tile layer as an entity, with its pictures and its bodies as children."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import shapely
-from pytiled_parser import TileLayer
 
-from ...psr import SceneError, Vec2
-from ...systems.geometry import Geometry, moved, polygons_in
-from ...systems.geometry.tracing import MAX_PIXELS
-from ...systems.images.tile_image import TRANSPOSE, TileImage
-from .figures import Tiles, flags_of
-from .reader import ParsedMap, text
+from ...ecs.scene import as_mapping
+from ...ecs.scene.budget import MAX_ENTITIES, too_many_entities
+from ...psr import Vec2
+from ...psr.scalars import Boolean
+from ...systems.destruction import TileGrid
+from ...systems.geometry import Geometry, moved
+from ...systems.physics import Collider
+from .cells import Block, Cells, Stamp
+from .objects import animation, tile_entity
+from .reader import MAX_CELLS, Layer, table, text
+from .tile_kinds import kind_of
+from .translator import STATIC, Translator
 
-_BLOCK = 2048
-"""Pixels along each side of one of the pictures of a layer that does not break."""
-_MOST_PIXELS = 4 * MAX_PIXELS
+_MOST_CHUNKS = 5000
+_MOST_KINDS = 30_000
+"""In a `tile_grid`."""
+_Children = Iterator[tuple[str, Mapping[str, Any]]]
 
 
-class TileGrid:
-    """In Tiled's pixels, from the layer's own origin."""
-
-    def __init__(self, layer: TileLayer, parsed: ParsedMap, tiles: Tiles) -> None:
+class TileLayer:
+    def __init__(self, terms: Translator, layer: Layer) -> None:
         """Raises `SceneError`."""
-        notes = parsed.notes(layer)
-        self._where = text("", notes.mark)
-        self._cell = np.array(parsed.tile_size)
-        self._cells, gids = self._filled_cells(layer, parsed.render_order)
-        distinct, self._kinds = np.unique(gids, return_inverse=True)
-        self._tiles = [tiles.get(gid, parsed.tilesets, notes) for gid in distinct.tolist()]
-        self._flags = flags_of(distinct).tolist()
-        sizes = [
-            tile.region[2:][:: -1 if flags & TRANSPOSE else 1]
-            for tile, flags in zip(self._tiles, self._flags, strict=True)
+        self._terms, self._layer, self._mark = terms, layer, layer.node.mark
+        self._looks = {"layer": layer.depth, "visible": layer.visible}
+        properties = dict(layer.properties)
+        said, named = properties.pop("solid", None), terms.is_named_solid(layer)
+        is_solid = layer.parallax == (1, 1) if named is None else named
+        is_solid = is_solid if said is None else Boolean().parse(said)
+        self._written, self._whole = terms.classified(layer.class_, properties, self._mark, STATIC)
+        if "destructible" in self._whole:  # whose body is not declared static
+            self._written, _ = terms.classified(layer.class_, properties, self._mark, {"body": {}})
+        self._cells = cells = Cells(layer, terms.map)
+        is_solid = is_solid or "destructible" in self._whole
+        tiles = dict.fromkeys(own.tile for own in cells.stamps)
+        kinds = {tile: kind_of(terms, tile, self._written, is_solid) for tile in tiles}
+        self._kinds = [kinds[own.tile] for own in cells.stamps]
+        self._roles = np.array([kind.role for kind in self._kinds], "U9")
+
+    def entity(self) -> dict[str, Any]:
+        """Raises `SceneError`."""
+        parallax = self._terms.parallax(self._layer)
+        if not len(self._cells):
+            return {"children": {}}
+        if "destructible" in self._whole:
+            return self._terms.over(self._terrain() | parallax, self._written)
+        children = dict(self._pictures()) | dict(self._solids())
+        children |= dict(self._breakables()) | dict(self._lone_cells())
+        return {"children": {k: table(own, self._mark) for k, own in children.items()}} | parallax
+
+    def _at(self, point: Vec2) -> dict[str, Any]:
+        return {"transform": self._terms.transform(self._layer.offset + point)}
+
+    def _picture(self, block: Block, is_shown: np.ndarray) -> dict[str, Any]:
+        fields = {"image": self._cells.picture(block, is_shown), **self._looks}
+        return self._at(block.middle) | {"sprite": self._terms.sprite(fields, self._layer.tint)}
+
+    def _terrain(self) -> dict[str, Any]:
+        cells = self._cells
+        for stamp, kind in zip(cells.stamps, self._kinds, strict=True):
+            if stamp.tile.frames or kind.role != "island" or kind.written is not self._written:
+                name = self._layer.node.get("name")
+                message = f"'{name}' breaks as one, so it ignores what its tiles say of themselves"
+                self._terms.map.warn(self._mark, message)
+        terrain = {"anchor": "bottom", "islands": "stay", "chunks": min(len(cells), _MOST_CHUNKS)}
+        given = as_mapping(self._whole["destructible"])
+        return self._picture(cells.whole(), np.ones(len(cells.stamps), bool)) | {
+            "destructible": {name: value for name, value in terrain.items() if name not in given}
+        }
+
+    def _pictures(self) -> _Children:
+        is_drawn = np.isin(self._roles, ("picture", "island"))
+        is_animated = np.array([bool(own.tile.frames) for own in self._cells.stamps])
+        for number, block in enumerate(self._cells.blocks(), 1):
+            base = self._picture(block, is_drawn & ~is_animated)
+            if animated := self._cells.animations(block, is_drawn & is_animated):
+                base[self._terms.stock("animated_tiles")] = animated
+            own = {"sprite": self._written.get("sprite", {})}
+            yield f"picture_{number}", self._terms.over(base, own)
+
+    def _solids(self) -> _Children:
+        """Tiles that say the same share islands, so that there is no seam between them."""
+        groups: dict[str, tuple[Mapping[str, Any], np.ndarray]] = {}
+        for at in np.flatnonzero(self._roles == "island").tolist():
+            if (key := repr(written := self._kinds[at].written)) not in groups:
+                groups[key] = written, np.zeros(len(self._kinds), bool)
+            groups[key][1][at] = True
+        parts = [
+            (own, said) for said, is_its in groups.values() for own in self._cells.islands(is_its)
         ]
-        self._sizes = np.array(sizes, np.int64).reshape(-1, 2)[self._kinds]
-        offsets = np.array([tile.offset for tile in self._tiles], np.int64).reshape(-1, 2)
-        # A tile stands on the bottom left corner of its cell.
-        self._corners = (self._cells + (0, 1)) * self._cell - self._sizes * (0, 1)  # noqa: RUF005
-        self._corners += offsets[self._kinds]
+        parts.sort(key=lambda part: part[0].bounds)
+        is_uniform = len(groups) == 1 and bool((self._roles == "island").all())
+        numbers = range(1, len(parts) + 1) if is_uniform else self._numbers([p for p, _ in parts])
+        for number, (island, written) in zip(numbers, parts, strict=True):
+            corner = Vec2(*island.bounds[:2])
+            base = self._at(corner) | {"shape": self._terms.shape(moved(island, -corner))} | STATIC
+            yield (
+                f"solid_{number}",
+                self._terms.over(base, written) | {"sprite": {"visible": False}},
+            )
 
-    def __len__(self) -> int:
-        return len(self._cells)
+    def _numbers(self, parts: list[Geometry]) -> list[int]:
+        """An island keeps its name, whatever its tiles say. Its further parts come after all."""
+        if not parts:
+            return []
+        islands = self._cells.islands(np.ones(len(self._kinds), bool))
+        homes = shapely.STRtree(islands).nearest(shapely.point_on_surface(parts)) + 1
+        is_further = np.ones(len(parts), bool)
+        is_further[np.unique(homes, return_index=True)[1]] = False
+        return list(np.where(is_further, len(islands) + is_further.cumsum(), homes).tolist())
 
-    def _filled_cells(self, layer: TileLayer, order: str) -> tuple[np.ndarray, np.ndarray]:
-        chunks: list[Any] = [(chunk.coordinates, chunk.data) for chunk in layer.chunks or ()]
-        cells, gids = [], []
-        for corner, rows in chunks or [((0, 0), layer.data)]:
-            try:
-                grid = np.array(rows or [[]], np.int64)
-            except (ValueError, TypeError, OverflowError):
-                raise SceneError.at(self._where, "the layer's data does not fit its size") from None
-            cells.append(np.argwhere(grid)[:, ::-1] + np.array(corner, np.int64))
-            gids.append(grid[grid != 0])
-        filled = np.concatenate(cells)
-        signs = (-1 if "left" in order else 1, -1 if "up" in order else 1)
-        painting = np.lexsort((filled * signs).T)
-        return filled[painting], np.concatenate(gids)[painting]
+    def _breakables(self) -> _Children:
+        """Those that just fill their cells are only numbers in a grid, until they are struck."""
+        terms, cells = self._terms, self._cells
+        box = (0, 0, *terms.map.cell)
+        fits = np.array([own.box == box and own.collider is None for own in cells.stamps])
+        is_in = fits & (self._roles == "breakable")
+        if not is_in.any() or is_in.sum() > _MOST_KINDS:
+            return
+        places = cells.places[is_in[cells.kinds]]
+        corner = places.min(axis=0)
+        if (size := places.max(axis=0) - corner + 1).prod(dtype=float) > MAX_CELLS:
+            return
+        self._roles[is_in] = "grid"
+        numbers = np.zeros(size[::-1], np.int16)
+        numbers[tuple((places - corner).T[::-1])] = is_in.cumsum()[cells.kinds[is_in[cells.kinds]]]
+        bodies: dict[str, tuple[str, Mapping[str, Any]]] = {}
+        kinds = [self._grid_kind(at, bodies) for at in np.flatnonzero(is_in).tolist()]
+        grid = TileGrid(terms.map.cell * terms.unit, terms.y_up, tuple(kinds), numbers)
+        keys = {
+            terms.stock("tile_grid"): grid,
+            "sprite": self._looks,
+            "children": dict(bodies.values()),
+        }
+        yield "breakable", self._at(Vec2(*(corner * terms.map.cell).tolist())) | keys
 
-    def pictures(self, whole: bool) -> Iterator[tuple[Vec2, TileImage]]:
-        """Each with its middle. Raises `SceneError` if they would be too large."""
-        low, high = self._corners, self._corners + self._sizes
-        windows = [(low.min(axis=0), high.max(axis=0))]
-        if not whole:
-            corners = [low, high - 1, np.column_stack([low[:, 0], high[:, 1] - 1])]
-            corners.append(np.column_stack([high[:, 0] - 1, low[:, 1]]))
-            blocks = np.unique(np.concatenate(corners) // _BLOCK, axis=0) * _BLOCK
-            windows = [(block, block + _BLOCK) for block in blocks]
-        limit, pixels = MAX_PIXELS if whole else _MOST_PIXELS, 0
-        for start, end in windows:
-            inside = np.flatnonzero(((high > start) & (low < end)).all(axis=1))
-            start = np.maximum(start, low[inside].min(axis=0))
-            size = (np.minimum(end, high[inside].max(axis=0)) - start).tolist()
-            if (pixels := pixels + size[0] * size[1]) > limit:
-                raise SceneError.at(self._where, f"the layer is over the limit of {limit:,} pixels")
-            used, kinds = np.unique(self._kinds[inside], return_inverse=True)
-            flags = np.array(self._flags)[self._kinds[inside]]
-            placed = np.column_stack([kinds, low[inside] - start, flags]).astype(np.int32)
-            tiles = [[t.file, t.region, t.color_key] for t in map(self._tiles.__getitem__, used)]
-            yield Vec2(*size) / 2 + start.tolist(), TileImage(size, tiles, placed)
+    def _grid_kind(self, at: int, bodies: dict[str, tuple[str, Mapping[str, Any]]]) -> Any:
+        """Adds the child that collides for it to `bodies`, unless another kind has its like."""
+        stamp = self._cells.stamps[at]
+        whole = self._terms.expanded(self._cell_entity(stamp, at))
+        material = as_mapping(whole["destructible"]).get("material")
+        body = {"material": material, **as_mapping(whole.get("body"))}
+        keys = {"body": body} | {k: whole[k] for k in ("tags", "map_properties") if k in whole}
+        holder = table(keys | {"collider": Collider()}, self._mark)
+        name, _ = bodies.setdefault(repr(keys), (f"solid_{len(bodies) + 1}", holder))
+        kind = {k: whole[k] for k in ("sprite", "destructible", "tags") if k in whole}
+        return kind | {"value": stamp.gid, "material": body["material"], "body": name}
 
-    def islands(self) -> list[Geometry]:
-        """A tile fills its cell, unless the collision editor gave it a shape."""
-        is_shaped = np.array([tile.solid is not None for tile in self._tiles])[self._kinds]
-        shapes = list(self._runs(self._cells[~is_shaped]))
-        for at in np.flatnonzero(is_shaped).tolist():
-            tile, flags = self._tiles[self._kinds[at]], self._flags[self._kinds[at]]
-            middle = self._corners[at] + self._sizes[at] / 2
-            shapes.append(moved(tile.flipped(tile.solid, flags), middle))
-        islands, _ = polygons_in(shapely.simplify(shapely.union_all(shapes), 1e-6))
-        return sorted(islands, key=lambda island: island.bounds)
+    def _lone_cells(self) -> _Children:
+        cells = self._cells
+        is_lone = np.isin(self._roles, ("breakable", "entity"))
+        if len(lone := np.flatnonzero(is_lone[cells.kinds])) > MAX_ENTITIES:
+            raise too_many_entities(text("", self._mark))
+        made = {
+            at: self._cell_entity(cells.stamps[at], at) for at in np.flatnonzero(is_lone).tolist()
+        }
+        for at in lone.tolist():
+            column, row = cells.places[at].tolist()
+            keys = self._terms.over(self._at(cells.middle(at)), made[cells.kinds[at]])
+            yield f"cell_{column}_{row}", keys
 
-    def _runs(self, cells: np.ndarray) -> np.ndarray:
-        """A box for each stretch of cells in a row."""
-        cells = cells[np.lexsort(cells.T)]
-        gaps = (np.diff(cells, axis=0) != (1, 0)).any(axis=1)
-        starts, ends = (cells[np.r_[flags][: len(cells)]] for flags in ((True, gaps), (gaps, True)))
-        boxes: np.ndarray = shapely.box(*(starts * self._cell).T, *((ends + 1) * self._cell).T)
-        return boxes
+    def _cell_entity(self, stamp: Stamp, at: int) -> dict[str, Any]:
+        """Without its place."""
+        terms, kind = self._terms, self._kinds[at]
+        whole = terms.expanded(kind.written)
+        base = tile_entity(terms, stamp.tile, stamp.flags, stamp.scale, self._layer.tint)
+        given = as_mapping(whole.get("sprite"))
+        base["sprite"] |= {k: own for k, own in self._looks.items() if k not in given}
+        if kind.is_fixed:
+            size = Vec2(*stamp.box[2:]) - stamp.box[:2]
+            base = {"shape": {"box": size * terms.unit}} | base | STATIC
+        if "destructible" in whole:  # so that it bursts once it is destroyed, as in a grid
+            base[terms.stock("tile")] = {"value": stamp.gid}
+        base |= animation(terms, stamp.tile, stamp.flags, kind.written, whole)
+        return terms.over(base, kind.written)

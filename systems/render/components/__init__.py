@@ -1,5 +1,6 @@
 """What a scene says of how it is shown."""
 
+from .animated_tiles import AnimatedTiles as AnimatedTiles
 from .hud import Bar as Bar, Gauge as Gauge, Text as Text
 from .scenery import (
     Background as Background,

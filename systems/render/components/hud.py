@@ -32,6 +32,7 @@ class Text(Gauge):
     decimals: int = param(0, min=0, max=9)
     size: float = param(28.0, "The height of a line.", unit="px", min=1, max=500)
     outline: Color | None = param(Color(0, 0, 0, 200))
+    align: Anchor = param("center", "The part of it that is at its entity, if it has no anchor.")
 
     def __post_init__(self) -> None:
         if len(self.words) > _LONGEST:

@@ -1,5 +1,6 @@
 """Puts art, joints and particles on a Surface, or in a host's sprite group."""
 
+from .animated_tile_list import AnimatedTileList as AnimatedTileList
 from .back_wall_list import BackWallList as BackWallList
 from .draw_list import DrawList as DrawList
 from .hud_painter import hud_jobs as hud_jobs

@@ -36,13 +36,13 @@ def _draw(
     own: Gauge,
     picture: Callable[..., pygame.Surface],
 ) -> None:
+    side = own.anchor or (own.align if isinstance(own, Text) else "center")
+    across = 0.5 + (("right" in side) - ("left" in side)) / 2
+    down = 0.5 + (("bottom" in side) - ("top" in side)) / 2
     if own.anchor is not None:
-        across = 0.5 + (("right" in own.anchor) - ("left" in own.anchor)) / 2
-        down = 0.5 + (("bottom" in own.anchor) - ("top" in own.anchor)) / 2
         area = view.surface.get_rect().inflate(-2 * _MARGIN * scale, -2 * _MARGIN * scale)
         place = Vec2(area.x + area.width * across, area.y + area.height * down)
     elif app.has(entity, Transform):
-        across = down = 0.5
         scale = view.zoom / (app.settings.pixels_per_unit or 1)
         place = view.to_screen(view.poses[app.poses.row_of[entity], :2].tolist())
     else:

@@ -9,6 +9,7 @@ from ....psr import Vec2
 from ...geometry import Window
 from ...physics import Physics
 from ..frame import Detail, View
+from .animated_tile_list import AnimatedTileList
 from .draw_list import DrawList
 from .lazy_tiles import LazyPicture
 
@@ -39,12 +40,14 @@ class _LazySprite(EntitySprite):
 
 
 class SpriteSync:
-    def __init__(self, app: App, draw_lists: list[DrawList], group: Any, layer: int) -> None:
+    def __init__(
+        self, app: App, draw_lists: list[DrawList | AnimatedTileList], group: Any, layer: int
+    ) -> None:
         self._layer = layer
         self._app = app
         self._draw_lists = draw_lists
         self._group = group
-        self._sprites: dict[tuple[int, int, int], EntitySprite] = {}
+        self._sprites: dict[tuple[int, int, int, int], EntitySprite] = {}
         self._nowhere = pygame.Surface((1, 1))
 
     def refresh(self) -> None:
@@ -61,10 +64,11 @@ class SpriteSync:
         )
         before, self._sprites = self._sprites, {}
         wounds = sum(own.wounds for own in self._draw_lists)
-        for layer, entities, blits in (run for own in self._draw_lists for run in own.blits(view)):
+        runs = ((at, *run) for at, own in enumerate(self._draw_lists) for run in own.blits(view))
+        for source, layer, entities, blits in runs:
             for index, (image, corner) in enumerate(blits):
                 tiled = len(entities) == 1
-                key = (entities[0 if tiled else index], index if tiled else 0, layer)
+                key = (entities[0 if tiled else index], index if tiled else 0, layer, source)
                 cls = _LazySprite if isinstance(image, LazyPicture) else EntitySprite
                 sprite: Any = (
                     before.pop(key)

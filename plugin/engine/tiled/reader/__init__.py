@@ -1,10 +1,8 @@
 """Reads Tiled's files, with the place of each part."""
 
-from .parsing import Notes as Notes, ParsedMap as ParsedMap, Placed as Placed, reading as reading
-from .properties import (
-    as_written as as_written,
-    near_miss as near_miss,
-    overrides as overrides,
-    table as table,
-    text as text,
-)
+from .cells import MAX_CELLS as MAX_CELLS
+from .files import is_map as is_map
+from .maps import Layer as Layer, Map as Map, MapObject as MapObject
+from .nodes import table as table, text as text
+from .properties import ObjectId as ObjectId
+from .tilesets import Picture as Picture, Tile as Tile
