@@ -46,26 +46,24 @@ class AnimatedTileList:
         seen = (right > low[0]) & (left < high[0]) & (bottom > low[1]) & (top < high[1])
         # Each edge is rounded by itself, so that neighbours neither overlap nor part.
         edges = np.floor(own.cells[seen, 1:].reshape(-1, 2, 2) * scale + middle + 0.5) + view.shift
-        corners, sizes = edges[:, 0].astype(int), (edges[:, 1] - edges[:, 0]).astype(int)
+        corners, sizes = edges[:, 0].astype(int), np.abs(edges[:, 1] - edges[:, 0]).astype(int)
         seconds, images = app.tick / app.settings.tick_rate, app.service(Images)
+        kinds = clips[seen].astype(int)
         shown = {
             at: images.pixels(own.clips[at].frame_at(seconds)[0].image, app.root)
-            for at in np.unique(clips[seen]).astype(int).tolist()
+            for at in np.unique(kinds).tolist()
         }
-        looks = list(zip(clips[seen].astype(int).tolist(), *sizes.T.tolist(), strict=True))
-        surfaces = {
-            look: self._surface(shown[look[0]], sprite, look[1:])
-            for look in set(looks)
-            if min(look[1:]) > 0
-        }
-        blits = zip(map(surfaces.get, looks), corners.tolist(), looks, strict=True)
-        return [
-            _part_in(view, surface, corner, look[1:])
-            if max(look[1:]) > _LARGEST
-            else (surface, corner)
-            for surface, corner, look in blits
-            if surface
-        ]
+        # Few cells differ in both their clip and their size, so each such look is made once.
+        sides, ranks = np.unique(sizes.ravel(), return_inverse=True)
+        looks = (kinds * len(sides) + ranks[::2]) * len(sides) + ranks[1::2]
+        _, firsts, places = np.unique(looks, return_index=True, return_inverse=True)
+        surfaces = np.empty(len(firsts), object)
+        for at, first in enumerate(firsts):
+            surfaces[at] = self._surface(shown[kinds[first]], sprite, tuple(sizes[first].tolist()))
+        blits = list(zip(surfaces[places].tolist(), corners.tolist(), strict=True))
+        for at in np.flatnonzero((sizes > _LARGEST).any(axis=1)).tolist():
+            blits[at] = _part_in(view, *blits[at], sizes[at])
+        return blits
 
     def _surface(self, pixels: Pixels, sprite: Sprite, size: tuple[int, ...]) -> pygame.Surface:
         size = pixels.rgba.shape[1::-1] if max(size) > _LARGEST else size
@@ -73,8 +71,10 @@ class AnimatedTileList:
             if self._kept > _MOST_KEPT:
                 self._scaled, self._kept = {}, 0
             tinted = Sprite(image=pixels, tint=sprite.tint)
-            whole = as_surface(packed(self._app.service(Images).rgba(tinted, self._app.root)))
-            self._scaled[key] = pygame.transform.scale(whole, size)
+            rgba = self._app.service(Images).rgba(tinted, self._app.root)
+            self._scaled[key] = pygame.transform.scale(as_surface(packed(rgba)), size)
+            if rgba[..., 3].min() == 255:  # so that it is copied instead of blended
+                self._scaled[key].set_alpha(255, pygame.RLEACCEL)
             self._kept += size[0] * size[1]
         return self._scaled[key]
 
