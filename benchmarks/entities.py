@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import esper
@@ -167,3 +167,31 @@ def run(size: Size) -> Iterator[Result]:
         f"a query over {count:,}, with {churn} spawns and despawns", count, churn, rounds, 0.5
     )
     yield from subsystems(size.of(1000, 10), rounds)
+    yield from idle_rules(size.of(1000, 10), rounds)
+
+
+def idle_rules(count: int, rounds: int) -> Iterator[Result]:
+    """Coins that nothing touches and doors whose keys are not found, beside a rolling ball."""
+
+    def world(rules: Callable[[int], list[object]]) -> Engine:
+        engine = Engine(settings={"gravity": (0, 0)})
+        engine.spawn(shape={"circle": 5}, body={"velocity": (-50, 0)})
+        for n in range(count):
+            engine.spawn(
+                transform={"position": (50 + n % 100 * 20, n // 100 * 20)},
+                shape={"circle": 5},
+                body={"type": "static", "sensor": True},
+                repositories={"key": {"type": "flag"}},
+                **({"rules": own} if (own := rules(n)) else {}),
+            )
+        engine.step(2)
+        return engine
+
+    plain = world(lambda _: [])
+    for case, when in (("a touch", "touched"), ("a flag of its own", "key.value")):
+        ruled = world(lambda _, when=when: [{"when": when, "despawn": "."}])
+        times = in_turn(rounds, *repeated(ruled.step, plain.step))
+        require(len(ruled.entities()) == count + 1, "no rule fires")
+        yield Result(
+            f"a tick of {count:,} entities, each waiting for {case}", "with no rules", *times
+        )

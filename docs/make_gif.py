@@ -11,7 +11,7 @@ from shardkit import GifWriter
 from shardkit.demo.game import Game
 from shardkit.demo.window import window
 
-SCENES = {"castle": (0.3, 3.7), "tower": (0.4, 3.1), "crane": (0.5, 4.2)}
+SCENES = {"chimney": (0.8, 4.4), "tower": (0.4, 3.4), "hill": (3.0, 5.0), "ravine": (13.0, 15.5)}
 """The seconds of each level to show."""
 EVERY = 4
 

@@ -10,6 +10,8 @@ import pygame
 from pygame import Surface
 
 import shardkit as sk
+from shardkit.demo import WINDOW_SIZE, draw_backdrop
+from shardkit.demo.levels import scene_of
 from shardkit.systems.fracture import box, build_asset
 
 DOCS = Path(__file__).parent
@@ -257,7 +259,30 @@ def scenes() -> Surface:
     return row({name: shot(engine, (265, 230), sk.Camera(at)) for name, at in views.items()})
 
 
-PICTURES = [destruction, terrain, stress, drawing, particles, assets]
+def demo() -> Surface:
+    """Each level with a blast, some ticks later."""
+    blasts = {
+        "castle": (770, 400, 25),
+        "tower": (805, 570, 50),
+        "hill": (470, 560, 0),
+        "chimney": (778, 460, 90),
+    }
+    sheet = Surface((800, 450))
+    for number, (level, (x, y, ticks)) in enumerate(blasts.items()):
+        screen = Surface(WINDOW_SIZE)
+        with sk.Engine.from_file(scene_of(level)) as engine:
+            for step in range(5 if level == "hill" else level == "chimney"):
+                engine.destruction.carve((x + 50 * step, y), 55 if level == "hill" else 25)
+            engine.destruction.explode((x, y), 40 if level == "chimney" else 70, impulse=200)
+            engine.step(ticks + 2)
+            draw_backdrop(screen)
+            engine.draw(screen)
+        place = number % 2 * 400, number // 2 * 225
+        sheet.blit(pygame.transform.smoothscale(screen, (400, 225)), place)
+    return sheet
+
+
+PICTURES = [demo, destruction, terrain, stress, drawing, particles, assets]
 PICTURES += [tutorial, sprites, inspector, scenes]
 
 

@@ -77,5 +77,14 @@ def test_a_pages_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_to_headings_find_them(page):
+    for name, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8")):
+        headings = re.findall(
+            "^#+ (.*)", (page.parent / (name or page.name)).read_text("utf-8"), re.M
+        )
+        assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings]
+
+
 def test_the_readmes_gif_is_under_3_mb():
     assert (ROOT / "docs" / "play.gif").stat().st_size < 3e6

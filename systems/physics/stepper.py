@@ -111,7 +111,7 @@ class Stepper:
 
     def prepare(self, dt: float) -> None:
         self._bodies.changer.catch_up()
-        self._bodies.exert_forces()
+        self._bodies.pushes.exert_forces()
         self.meter.note_forces()
         bodies, pixel = self._bodies, 1 / self._scale()
         before = self._before = read_bodies(self._app, bodies, is_after_step=False)

@@ -12,13 +12,19 @@ from ...materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
 
 
+class _Pushes(Protocol):
+    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0) -> None: ...
+    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None: ...
+
+
 class _Simulated(Protocol):
     """What a `body` needs of the pymunk bodies, by its row of the poses."""
 
     def velocity(self, row: int) -> tuple[float, float, float]: ...
     def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None: ...
-    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0) -> None: ...
-    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None: ...
+
+    @property
+    def pushes(self) -> _Pushes: ...
 
 
 LIGHTEST, HEAVIEST = 1e-12, 1e18
@@ -75,7 +81,7 @@ class Body(Live):
         `at` is a world point; by default the centre of mass. Raises `SceneError` if the body has
         left the world, or a number is not finite.
         """
-        self._live().apply_force(self._row, force, at)
+        self._live().pushes.apply_force(self._row, force, at)
 
     @recorded
     def apply_torque(self, torque: float) -> None:
@@ -83,12 +89,12 @@ class Body(Live):
 
         Positive turns from +x toward +y. Raises `SceneError` as `apply_force` does.
         """
-        self._live().apply_force(self._row, (0, 0), None, torque)
+        self._live().pushes.apply_force(self._row, (0, 0), None, torque)
 
     @recorded
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
         """Changes the velocity at once. Raises `SceneError` as `apply_force` does."""
-        self._live().apply_impulse(self._row, impulse, at)
+        self._live().pushes.apply_impulse(self._row, impulse, at)
 
     def __post_init__(self) -> None:
         if self.one_way and self.collision_type:

@@ -9,10 +9,9 @@ import numpy as np
 import pymunk
 
 from ....ecs import LARGEST, Poses
-from ....psr import Point, record_of
+from ....psr import record_of
 from ...geometry import Floats
 from ..components import Body, BodyType, Collider, Part
-from . import arguments
 from .adoption import HostOriginal, body_fields
 from .batches import BatchReader
 from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
@@ -20,6 +19,7 @@ from .host_events import RemovedFromSpaceEvent
 from .host_extras import Extras
 from .loans import Loans
 from .physics_state import PhysicsState
+from .pushes import Pushes
 from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .sleepers import Sleepers
 from .space_changes import SpaceChanger
@@ -43,6 +43,7 @@ class Bodies:
         self.moving_sensors: set[int] = set()
         self.followers: set[int] = set()
         self.state = PhysicsState()
+        self.pushes = Pushes(self)
         self.on_offer: HostOriginal | None = None
         self.loans = Loans()
         self.due_back: dict[pymunk.Body, HostOriginal] = {}
@@ -438,37 +439,6 @@ class Bodies:
             rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
             self.poses.world[row, 3:] = self._reported[row, 3:] = velocity
             self._raw = b""
-
-    def _torque_of(self, rigid: Rigid, push: Point, at: Point | None) -> float:
-        if at is None:
-            return 0.0
-        center = rigid.body.local_to_world(rigid.collider.center)
-        return (arguments.point("at", at) - center).cross(push)
-
-    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0.0) -> None:
-        rigid, force = self.by_row[row], arguments.strength("force", force)
-        torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
-        x, y, turning = self.state.forces.get(rigid.entity, (0.0, 0.0, 0.0))
-        self.state.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
-        if at is not None and rigid.piece:
-            push = [*rigid.body.world_to_local(arguments.point("at", at)), *force]
-            self.state.pushes[rigid.entity] = [*self.state.pushes.get(rigid.entity, ())[-31:], push]
-
-    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
-        rigid, impulse = self.by_row[row], arguments.strength("impulse", impulse)
-        turning = self._torque_of(rigid, impulse, at)
-        if rigid.component.type is BodyType.DYNAMIC:
-            (x, y, spin), mass = self.velocity(row), rigid.body.mass
-            spin += turning / rigid.body.moment
-            self.set_velocity(row, (x + impulse[0] / mass, y + impulse[1] / mass, spin))
-
-    def exert_forces(self) -> None:
-        """pymunk forgets forces after each step, so this runs before every substep."""
-        for entity, (x, y, torque) in self.state.acting.items():
-            rigid = self.by_entity.get(entity)
-            if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
-                rigid.body.force += (x, y)
-                rigid.body.torque += torque
 
 
 def _let_go(shapes: list[pymunk.Shape]) -> None:
