@@ -120,9 +120,9 @@ class Player:
         yield from self.wait(16, self.is_over)
 
     def _tower(self) -> Script:
-        for point in ((515, 570), (805, 570), (900, 570), (995, 570)):
-            yield from self.fire(point)
-        yield from self.wait(5, self.is_over)
+        yield from self.fire((515, 570), then=1.1)
+        yield from self.fire((805, 570))
+        yield from self.wait(1.5, self.is_over)
         yield from self.finish_off()
 
     def _hill(self) -> Script:

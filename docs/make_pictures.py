@@ -264,7 +264,7 @@ def demo() -> Surface:
     blasts = {
         "castle": (770, 400, 25),
         "tower": (805, 570, 50),
-        "hill": (470, 560, 0),
+        "hill": (470, 560, 90),
         "chimney": (778, 460, 90),
     }
     sheet = Surface((800, 450))

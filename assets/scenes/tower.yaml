@@ -36,7 +36,7 @@ entities:
         - [[-85, -342], [-85, -412], [-7, -412], [-7, -342]]
         - [[7, -342], [7, -412], [85, -412], [85, -342]]
     body: {mask: {except: [7]}}  # or the greenhouse's shards would bring it down
-    destructible: {material: glass, chunks: 70, anchor: bottom, stress: true, rubble: {lifetime: 8}}
+    destructible: {material: glass, chunks: 44, anchor: bottom, stress: true, rubble: {lifetime: 4}}
   greenhouse:
     transform: {position: [560, 620]}
     shape: {polygon: [[-50, 0], [-50, -110], [50, -150], [50, 0]]}

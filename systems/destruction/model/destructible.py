@@ -24,7 +24,7 @@ class Rubble:
     fade: float = param(1.0, "At the end of the lifetime.", unit="s", min=0)
     smallest: float | None = param(
         None,
-        "A smaller piece that breaks off becomes particles. By default 4, or at most 1% of a chunk.",
+        "A smaller piece that breaks off is dust. By default 4, or 1% of a chunk if that is less.",
         unit="px²",
         min=0,
     )
