@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST, App, Handle, Phase
 from ....psr import EntityRef, Vec2, param
-from ...destruction import Destruction, Piece
+from ...destruction import Destruction, Piece, TileGrid
 from ...physics import Body, CollisionBeginEvent
 from .health import HurtEvent
 
@@ -61,13 +61,16 @@ class Projectiles:
         app, destruction, by = self._app, self._app.service(Destruction), shot.shooter or entity
         if other is not None:
             app.emit(HurtEvent(other, shot.harm, by))
-        if app.has(other, Piece):
+        # An undamaged tile is no entity yet, so the damage cannot be addressed to it.
+        is_map = app.has(other, Body) and app.has(app.parent(other or 0), TileGrid)
+        only = other if app.has(other, Piece) else None
+        if only or is_map:
             at += (
                 app.component(other or 0, Body).velocity / app.settings.tick_rate
             )  # by the next tick
             tags = app.tags(entity)
             if shot.energy:
-                destruction.hit(at, shot.energy, way, only=other, by=by, tags=tags)
+                destruction.hit(at, shot.energy, way, only=only, by=by, tags=tags)
             if shot.carve >= 1e-4:
-                destruction.carve(at, shot.carve, only=other, by=by, tags=tags)
+                destruction.carve(at, shot.carve, only=only, by=by, tags=tags)
         app.despawn(entity)

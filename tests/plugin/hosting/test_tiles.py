@@ -204,3 +204,19 @@ def test_all_that_comes_off_a_map_that_the_game_draws_is_reported_and_fades(engi
     engine.step(200)
     solid = [outline(engine, e) for e, body in engine.query(sk.Body)][1:]
     assert shapely.union_all(solid).area == pytest.approx((9 - len(broken)) * 32 * 32, rel=0.01)
+
+
+@pytest.mark.parametrize("sensor", [False, True])
+@pytest.mark.parametrize("damage", [{"energy": 1e7}, {"carve": 20}])
+def test_a_projectile_breaks_the_undamaged_tile_that_it_meets(damage, sensor):
+    engine = sk.Engine(settings={"gravity": (0, 0)})
+    engine.add_tiles(["B B"], 16, {"B": {"destructible": {"chunks": 4}}})
+    broken = heard(engine, sk.TileBrokenEvent)
+    engine.spawn(
+        transform={"position": (-30, 8)},
+        shape={"circle": 2},
+        body={"mass": 0.01, "velocity": (300, 0), "sensor": sensor},
+        projectile=damage,
+    )
+    engine.step(20)
+    assert [tile.column for tile in broken] == [0]
