@@ -13,6 +13,7 @@ from shardkit.cli import main
 FOLDER = Path(__file__).parent.parent / "examples"
 ASTEROIDS = FOLDER / "asteroids" / "game.yaml"
 SLINGSHOT = FOLDER / "slingshot_game" / "game.yaml"
+PLATFORMER = FOLDER / "tiled_platformer" / "game.yaml"
 
 
 def send(engine, kind, **fields):
@@ -31,7 +32,7 @@ def wait_for(engine, words, seconds):
     return False
 
 
-@pytest.mark.parametrize(("game", "scenes"), [(ASTEROIDS, 1), (SLINGSHOT, 4)])
+@pytest.mark.parametrize(("game", "scenes"), [(ASTEROIDS, 1), (SLINGSHOT, 4), (PLATFORMER, 3)])
 def test_a_game_passes_the_check_with_no_warning(game, scenes, capsys, caplog, recwarn):
     assert main(["check", str(game)]) == 0
     out, err = capsys.readouterr()
@@ -186,3 +187,132 @@ def test_a_level_that_is_left_alone_stands(level, goblins):
     engine = sk.Engine.from_file(SLINGSHOT.with_name(f"level_{level}.yaml"))
     engine.step(600)
     assert (engine.get("match.targets"), engine.get("match.score")) == (goblins, 0)
+
+
+class Runner:
+    """Plays the platformer with the keys. Places are in tiles, from the map's top left corner."""
+
+    def __init__(self, scene=PLATFORMER):
+        self.engine = sk.Engine.from_file(scene)
+        self.until(self.stands)
+
+    def place(self, name="hero"):
+        return self.engine.physics.middle(self.engine.tagged(name)[0]) / 16
+
+    def stands(self):
+        return self.engine.get(f"{self.engine.tagged('hero')[0]}/player/legs.grounded")
+
+    def until(self, done, *keys):
+        for key in keys:
+            send(self.engine, pygame.KEYDOWN, key=key)
+        deadline = 600
+        while not done():
+            assert (deadline := deadline - 1), f"stuck at {self.place()}"
+            self.engine.step()
+        for key in keys:
+            send(self.engine, pygame.KEYUP, key=key)
+
+    def hold(self, ticks, *keys):
+        left = iter(range(ticks, -1, -1))
+        self.until(lambda: not next(left), *keys)
+
+    def run(self, x, *keys):
+        way = 1 if x > self.place().x else -1
+        arrow = pygame.K_RIGHT if way > 0 else pygame.K_LEFT
+        self.until(lambda: (x - self.place().x) * way < 0.2, arrow, *keys)
+
+    def jump(self, x=None):
+        self.hold(3, pygame.K_UP) if x is None else self.run(x, pygame.K_UP)
+        self.until(self.stands)
+
+    def ride(self, aboard, there):
+        """Waits for the lift to come back, steps on at `aboard`, and waits until it is `there`."""
+        self.until(
+            lambda: self.engine.get(f"{self.engine.tagged('lift')[0]}/mover.offset").length < 1
+        )
+        self.run(aboard)
+        self.until(lambda: there(self.place()))
+
+    def meadow(self, fetch_key=True):
+        """Goes as far as the door."""
+        self.run(11)
+        self.jump(14)
+        self.run(20.5)
+        if fetch_key:
+            for _ in range(3):
+                self.jump()
+        self.run(27)
+        self.run(34, pygame.K_SPACE)
+        self.ride(37.5, lambda at: at.y < 6.6)
+        self.run(47)
+
+    def castle(self):
+        self.run(6.6)
+        self.jump(9.6)
+        self.run(11.3)
+        self.ride(13.5, lambda at: at.x > 22)
+        self.run(29)
+        self.jump(32)
+        self.run(35.8)
+        for _ in range(3):
+            self.jump()
+        self.run(26.7, pygame.K_SPACE)
+        self.run(38.5)
+        self.until(self.stands)
+        self.run(42)
+        self.until(self.stands)
+        self.until(lambda: shows(self.engine, "The gold is yours"), pygame.K_RIGHT)
+
+
+def test_a_runner_wins_both_maps_with_keys_lifts_and_a_gun_and_keeps_his_coins(caplog):
+    runner = Runner()
+    engine, broken = runner.engine, heard(runner.engine, sk.TileBrokenEvent)
+    runner.meadow()
+    assert engine.get("key.value")
+    assert {tile.column for tile in broken} == {0, 1}
+    runner.run(53)
+    coins = engine.get("coins.value")
+    runner.until(lambda: not engine.get("key.value"), pygame.K_RIGHT)
+    runner.hold(5)
+    assert engine.get("purse/text.value") == coins > 0
+    runner.castle()
+    runner.hold(5)
+    assert (engine.get("title/text.value") > coins, engine.get("lives.value")) == (True, 3)
+    runner.hold(3, pygame.K_RETURN)
+    assert (shows(engine, "CASTLE GOLD"), engine.get("coins.value"), caplog.text) == (True, 0, "")
+
+
+def test_the_door_stays_shut_without_the_key_even_under_fire():
+    runner = Runner()
+    runner.meadow(fetch_key=False)
+    runner.hold(120, pygame.K_RIGHT, pygame.K_SPACE, pygame.K_UP)
+    assert not runner.engine.get("key.value")
+    assert 47 < runner.place().x < runner.place("door").x
+
+
+def test_spikes_take_a_life_and_send_the_hero_to_the_last_flag_until_the_game_is_over(caplog):
+    runner = Runner()
+    engine = runner.engine
+    runner.until(lambda: engine.get("lives.value") == 2, pygame.K_RIGHT)
+    runner.hold(70)
+    assert runner.place().x == pytest.approx(2.5, abs=0.1)
+    runner.run(11)
+    runner.jump(14)
+    runner.run(28)
+    runner.until(lambda: engine.get("lives.value") == 1, pygame.K_LEFT)
+    runner.hold(70)
+    assert runner.place().x == pytest.approx(26.5, abs=0.1)
+    runner.until(lambda: shows(engine, "GAME OVER"), pygame.K_LEFT)
+    send(engine, pygame.JOYBUTTONDOWN, instance_id=0, button=7)
+    engine.step(3)
+    assert (engine.get("lives.value"), shows(engine, "GAME OVER"), caplog.text) == (3, False, "")
+
+
+def test_a_joystick_runs_jumps_and_shoots():
+    runner = Runner()
+    start, shots = runner.place(), len(list(runner.engine.query(sk.Projectile)))
+    joystick(runner.engine, turn=1, fire=True, thrust=True)
+    runner.hold(20)
+    assert runner.place().x > start.x + 1
+    assert runner.place().y < start.y - 2
+    assert len(list(runner.engine.query(sk.Projectile))) > shots
