@@ -57,7 +57,10 @@ def object_entity(terms: Translator, layer: Layer, own: MapObject) -> dict[str, 
     written, whole = terms.classified(class_ or layer.class_, properties, mark, base)
     if tile and "destructible" in whole and "shape" in whole.keys() - written.keys():
         written["remove"] = ["shape", *as_names(written.get("remove"))]  # it breaks as drawn
-    has_sprite = bool(tile) or "sprite" in whole
+    # `pixel_art` is given to whole layers, and does not ask for their markers to be drawn.
+    has_sprite = bool(tile) or (
+        "sprite" in whole and [*as_mapping(whole["sprite"])] != ["pixel_art"]
+    )
     is_solid = not whole.keys().isdisjoint(("body", "destructible", terms.stock("mover")))
     is_drawn = has_sprite or (is_solid and not is_wall)  # tiles show where a wall is
     if not is_visible or (not is_drawn and "shape" in base):

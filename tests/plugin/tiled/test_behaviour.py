@@ -210,3 +210,8 @@ def test_the_first_fields_are_those_that_were_released(repository, engine):
     for entry in engine.registered()["components"]:
         released = [own for own in entry.record.fields if f"components {entry.name}.{own}" in keys]
         assert list(entry.record.fields)[: FIRST_FIELDS.get(entry.name, 0)] == released
+
+
+def test_asking_for_pixel_art_does_not_make_a_marker_visible(maps):
+    engine = maps.load(thing(says(**{"sprite.pixel_art": True}), width=8, height=8))
+    assert not engine.get("it/sprite.visible")
