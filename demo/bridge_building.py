@@ -12,7 +12,7 @@ import pygame
 from shardkit import Body, Piece, Shape, Transform, Vec2
 
 from .mission import Mission
-from .palette import GOLD, PAPER, RED
+from .palette import GOLD, PAPER, RED, TEAL
 from .session import Plugins
 
 Dot = tuple[int, int]
@@ -21,7 +21,7 @@ Plank = tuple[Dot, Dot]
 GRID, DECK, LEFT, RIGHT = 70, 385, 430, 850
 """The space between two dots, the height of the road's middle, and the edges of the ravine."""
 _DOTS = list(itertools.product(range(LEFT, RIGHT + 1, GRID), range(DECK - 2 * GRID, 526, GRID)))
-_ON_ROCK = {(x, y) for x, y in _DOTS if x in (LEFT, RIGHT) and y >= DECK}
+_ON_ROCK = set(itertools.product((LEFT, RIGHT), (DECK, DECK + 2 * GRID)))
 _LONGEST = 160
 _MEASURED_AT_ONCE = 4
 
@@ -175,6 +175,8 @@ class BridgeBuilding(Mission):
             for dot in _DOTS:
                 color, radius = (GOLD, 6) if dot in starts else (PAPER, 3)
                 pygame.draw.circle(surface, color, to_screen(dot), radius)
+                if self._held is not None and math.dist(dot, self._held) <= _LONGEST:
+                    pygame.draw.circle(surface, TEAL, to_screen(dot), 9, 2)
             near = _dot_near(self.camera.to_world(self.widgets.pointer))
             pygame.draw.circle(surface, PAPER, to_screen(near), 11, 2)
             if self._held is not None:

@@ -76,9 +76,8 @@ def _draw_rounds(
 
 
 def _standing(match: Match, referee: Referee) -> str:
-    if not match.most_targets:
-        return ""
-    text = f"{match.most_targets - match.targets} of {match.most_targets} down"
+    is_goal = referee.sweep_wins and match.most_targets
+    text = f"{match.most_targets - match.targets} of {match.most_targets} down" if is_goal else ""
     if referee.patience is not None and match.unarmed:
         return f"{text}    no rounds: {max(referee.patience - match.unarmed, 0):.0f} s"
     if referee.time_limit is not None:

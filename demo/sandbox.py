@@ -41,6 +41,10 @@ class Sandbox(Session):
             self.camera.y_up = framing.y_up
         self._area = area
 
+    def restart(self) -> None:
+        super().restart()
+        self._area = None
+
     def _hold(self, _: TickBeginEvent) -> None:
         if self._is_held:
             self.tool.hold(self.camera.to_world(self.widgets.pointer))
@@ -83,6 +87,8 @@ class Sandbox(Session):
         elif event.type == pygame.MOUSEBUTTONUP and is_left and self._is_held:
             self._is_held = False
             self.tool.release(self.camera.to_world(event.pos))
+            if self.tool.news:
+                self.notify(self.tool.news)
         else:
             move_view(self.camera, event)
 
@@ -111,5 +117,5 @@ class Sandbox(Session):
         places = widgets.row(pygame.Rect(area.left, area.top + 39, area.width, 26), 3, 174)
         for label, (key, act), rect in zip(labels, self._choices.items(), places, strict=True):
             widgets.button(label, key.upper(), rect, act)
-        hint = f"{self.tool.hint}    {_HINT}"
+        hint = "A click selects." if self.inspector.visible else f"{self.tool.hint}    {_HINT}"
         widgets.text(hint, 18, MIST, midtop=(area.centerx, area.top + 72))

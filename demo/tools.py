@@ -12,6 +12,8 @@ class Tool:
     draws_line = False
     """Whether a line shows from the press to the pointer."""
     draws_brush = False
+    news = ""
+    """What to tell the player of its last use."""
 
     def __init__(self, engine: Engine, brush: Brush) -> None:
         self.engine, self.brush = engine, brush
@@ -96,8 +98,16 @@ class Carve(Tool):
         self.engine.destruction.carve_area(self.brush.area(point))
 
     def hold(self, point: Vec2) -> None:
-        if (point - self.start).length > 0.5 * self.brush.radius * self.pixel:
-            self._use(point)
+        self._stroke(point, 3)
+
+    def release(self, point: Vec2) -> None:
+        self._stroke(point, 40)
+
+    def _stroke(self, point: Vec2, most: int) -> None:
+        """In steps, so that a quick drag leaves no gaps."""
+        step = 0.8 * self.brush.radius * self.pixel
+        for _ in range(min(int((point - self.start).length / step), most)):
+            self._use(self.start + (point - self.start).normalized() * step)
 
 
 class Fill(Carve):
@@ -131,6 +141,9 @@ class Fuse(Tool):
         a, b = (self.breakable_near(each, 6) for each in (self.start, point))
         if a is not None and b is not None and a != b:
             self.engine.destruction.fuse(a, b)
+            self.news = "They are one thing now."
+        else:
+            self.news = "Drag from one breakable thing to another."
 
 
 class Join(Tool):

@@ -69,6 +69,8 @@ class Widgets:
         is_hovered = rect.collidepoint(self.pointer)
         self.plate(rect, GOLD if lit else "#50567a" if is_hovered else SLATE)
         size = 26 if rect.height > 34 else 19
+        while size > 9 and self._label(label, size, PAPER).get_width() > rect.width:
+            size -= 2
         width = self._label(label, size, PAPER).get_width()
         extra = self._label(key, size - 2, MIST).get_width() + 6
         is_roomy = bool(key) and width + extra + 6 < rect.width

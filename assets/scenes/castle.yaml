@@ -72,4 +72,4 @@ entities:
   gate_gun: {prefab: turret, transform: {position: [800, 300]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {speed: 800}}}}
   keep_gun: {prefab: turret, transform: {position: [1150, 232]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {reload: 3.7}}}}
   powder: {prefab: keg, transform: {position: [1062, 604]}}
-  tip: {prefab: tip, transform: {position: [590, 385]}, text: {words: Space cuts the chains.}}
+  tip: {prefab: tip, transform: {position: [540, 385]}, text: {words: Space cuts the chains. Line both up.}}

@@ -3,6 +3,7 @@ include: kit.yaml
 repositories:
   charges: {type: number, value: 3}
   broken: {type: flag}
+  cleared: {type: flag}
   failed: {type: flag}
 materials:
   brick: {prefab: stone, color: "#b5624d", tension: [900, 1400]}
@@ -13,7 +14,10 @@ prefabs:
     sprite: {color: "#f2b84b", layer: 5}
     children: {band: {shape: {box: [12, 5]}, sprite: {color: "#c8473f", layer: 6}}}
     explosive: {radius: 40, damage: 1.2, impulse: 120, carve: 25}
-    rules: [{when: /hand/fuse/lit.on, set: {explosive.fuse: 0}, shake: 5}]
+    rules:
+      - {when: /hand/fuse/lit.on, set: {explosive.fuse: 0}, shake: 5}
+      - {when: /hand/fuse/mouse.right, add: {/charges.value: 1}, despawn: .}
+  outcry: {text: {words: Our house!, size: 30, color: "#e8645a"}}
   house:
     shape:
       polygon: [[-42, 0], [-42, -56], [-50, -56], [0, -96], [50, -56], [42, -56], [42, 0]]
@@ -26,7 +30,7 @@ prefabs:
       regions: [{box: [110, 44], at: [0, -78], material: wood}]
     children:
       lamp: {shape: {box: [70, 44]}, transform: {position: [0, -23]}, sprite: {color: "#f2b84b", layer: -1}}
-    rules: [{when: destroyed, set: {/failed.value: true}}]
+    rules: [{when: destroyed, set: {/failed.value: true}, spawn: {prefab: outcry, offset: [0, -110]}}]
 entities:
   rules:
     prefab: judge
@@ -34,10 +38,11 @@ entities:
       game:
         referee:
           title: The Chimney
-          goal: Click to place charges, and fire them with space. It must fall, and miss the houses.
+          goal: Click to place charges; space fires them, once. It must fall, and miss the houses.
           hero: null
           targets: nothing
-          win: {from: /sky/watch/felled.both}
+          piece_points: 0
+          win: {from: /cleared.value}
           lose: {from: /failed.value}
   hand:
     transform: {position: {from: fuse/mouse.position}}
@@ -51,7 +56,8 @@ entities:
     rules:
       - {when: fuse/mouse.clicked, only_if: charges.value, unless: fuse/lit.on, spawn: charge,
          add: {charges.value: -1}, sound: click}
-      - {when: fuse/lit.on, add: {match.score: {from: charges.value, scale: 500, offset: 1000}}}
+      - {when: sky/watch/felled.both, unless: failed.value, set: {cleared.value: true},
+         add: {match.score: {from: charges.value, scale: 500, offset: 1000}}}
       - {when: fuse/lit.on, after: 10, set: {failed.value: true}}
   ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
   grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
@@ -75,8 +81,11 @@ entities:
   west: {prefab: house, transform: {position: [110, 620]}, repeat: {count: 3, step: [110, 0]}}
   east: {prefab: house, transform: {position: [1000, 620]}, repeat: {count: 3, step: [110, 0]}}
   stock:
-    transform: {position: [240, 130]}
+    transform: {position: [1060, 300]}
     text: {words: "Charges left: {}", value: {from: charges.value}, size: 36, color: "#f2b84b"}
+    children:
+      hint: {text: {words: A right click takes them back., size: 21, offset: [0, 34], color: "#f6ecd9"}}
+    rules: [{when: hand/fuse/lit.on, despawn: .}]
   advice:
     transform: {position: [420, 300]}
     text: {words: 'It falls toward the side that you notch, and it is longer than the yard.', size: 24, color: "#f6ecd9"}

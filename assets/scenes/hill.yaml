@@ -41,4 +41,4 @@ entities:
       driving:
         route: {type: move_along_route, points: [[1110, 0], [1210, 0]], then: loop, wait: 1}
   flag: {prefab: flag, transform: {position: [990, 575]}}
-  tip: {prefab: tip, transform: {position: [320, 510]}, text: {words: Dig in here.}}
+  tip: {prefab: tip, transform: {position: [310, 510]}, text: {words: 'Aim low, and stand back.'}}

@@ -114,9 +114,15 @@ prefabs:
       driving:
         drive: {type: drive, top_speed: 80, acceleration: 160, gears: 1, command: {from: route.command}}
 
+  wreck:
+    shape: &hull {polygon: [[-46, -4], [-38, -12], [-22, -12], [-16, -26], [12, -26], [20, -12], [38, -12], [48, -3], [40, 8], [-40, 8]]}
+    sprite: {color: "#2f6f6c"}
+    destructible: {material: metal, chunks: 7, strength: 0.02}
+    rules: [{when: start, explode: {radius: 70, impulse: 250}, shake: 7}]
   tank:
     tags: player
-    shape: {polygon: [[-46, -4], [-38, -12], [-22, -12], [-16, -26], [12, -26], [20, -12], [38, -12], [48, -3], [40, 8], [-40, 8]]}
+    shape: *hull
+    rules: [{when: died, spawn: wreck, despawn: .}]
     body: {material: metal, mass: 30, categories: {except: [3]}}
     sprite: {color: "#3fa7a0", layer: 2}
     children:

@@ -5,6 +5,7 @@ repositories:
   planks: {type: number, value: 14}
   load: {type: number}
   sent: {type: flag}
+  crossed: {type: flag}
   failed: {type: flag}
 prefabs:
   sketch: {tags: sketch, sprite: {color: "#f6ecd940", layer: -2}}
@@ -27,7 +28,7 @@ prefabs:
     rules: [{when: died, set: {/failed.value: true}}]
     subsystems:
       driving:
-        drive: {top_speed: 130}
+        drive: {top_speed: 150}
         route: {type: move_along_route, points: [[-600, 0]]}
 entities:
   rules:
@@ -40,12 +41,12 @@ entities:
           hero: null
           targets: nothing
           piece_points: 0
-          win: {from: /flag/goal/arrivals.reached}
+          win: {from: /crossed.value}
           lose: {from: /failed.value}
   depot:
-    transform: {position: [1340, 356]}
+    transform: {position: [1330, 356]}
     rules:
-      - {when: sent.value, spawn: lorry, add: {match.score: {from: planks.value, scale: 500, offset: 1000}}}
+      - {when: sent.value, spawn: lorry}
       - {when: sent.value, after: 1.6, spawn: lorry}
       - {when: sent.value, after: 3.2, spawn: lorry}
       - {when: sent.value, after: 25, set: {failed.value: true}}
@@ -53,6 +54,9 @@ entities:
     prefab: flag
     transform: {position: [330, 335]}
     subsystems: {goal: {zone: {tag: convoy}, arrivals: {type: counter, up: {from: zone.entered}, goal: 3}}}
+    rules:
+      - {when: goal/arrivals.reached, set: {crossed.value: true},
+         add: {match.score: {from: planks.value, scale: 500, offset: 1000}}}
   near_bank:
     prefab: bank
     shape: {polygon: [[-900, 380], [430, 380], [434, 450], [434, 530], [470, 640], [500, 1400], [-900, 1400]]}
@@ -71,10 +75,10 @@ entities:
     text: {words: "Planks left: {}", value: {from: planks.value}, size: 36, color: "#f2b84b"}
   gauge:
     transform: {position: [1060, 470]}
-    text: {words: "Greatest load: {}%", value: {from: load.value, scale: 100}, size: 30, color: "#f6ecd9"}
+    text: {words: "Load now: {}%", value: {from: load.value, scale: 100}, size: 30, color: "#f6ecd9"}
     bar: {value: {from: load.value}, size: [240, 14], offset: [0, 30], color: "#e8645a"}
   advice:
-    transform: {position: [640, 130]}
+    transform: {position: [640, 185]}
     text: {words: Start from a gold dot. Triangles are strong. A right click takes a plank back., size: 24,
            color: "#f6ecd9"}
     rules: [{when: sent.value, despawn: .}]

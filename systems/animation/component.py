@@ -67,11 +67,11 @@ class Animation:
         if not self.clips:
             raise ValueError("clips needs at least one")
 
-    def check_clip(self) -> None:
+    def _check_clip(self) -> None:
         if self.clip is not None and self.clip not in self.clips:
             raise unknown("clip", self.clip, self.clips)
 
-    def wanted(self) -> str:
+    def _wanted(self) -> str:
         names = list(self.clips)
         if self.choice is not None:
             return names[max(0, min(self.choice, len(names) - 1))]

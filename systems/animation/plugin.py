@@ -32,7 +32,7 @@ def animation_plugin(app: App) -> None:
         if sprite is None or sprite.image is None:
             raise SceneError("needs a sprite with an image")
         with within("clip"):
-            own.check_clip()
+            own._check_clip()
         for name, clip in own.clips.items():
             with within("clips"), within(name):
                 for frame in clip.frames:
@@ -41,7 +41,7 @@ def animation_plugin(app: App) -> None:
             show(own, sprite, draft.root)
 
     def show(own: Animation, sprite: Sprite, root: Path) -> None:
-        if (wanted := own.wanted()) != own.playing:
+        if (wanted := own._wanted()) != own.playing:
             own.playing, own.seconds = wanted, 0.0
         frame, own.ended = own.clips[own.playing].frame_at(own.seconds)
         region = _region(images, root, own, frame, sprite.image)

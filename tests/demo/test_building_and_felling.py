@@ -49,7 +49,7 @@ def test_a_plank_is_refused_in_the_air_or_too_long_and_can_be_taken_back(play):
         opening("ravine"), lambda p: p.lay((2, 0), (3, 0)), lambda p: p.lay((0, 0), (3, 0))
     )
     assert mission.plan == []
-    play(lambda p: p.lay((0, 0), (1, 0), (0, 1)), lambda p: p.tap(pygame.K_F5))
+    play(lambda p: p.lay((0, 0), (1, 0), (0, 2)), lambda p: p.tap(pygame.K_F5))
     both = mission.plan
     play(lambda p: p.fire((465, 385), pygame.BUTTON_RIGHT, 0))
     assert (mission.plan, mission.engine.get("planks.value")) == (both[1:], 13)
@@ -60,4 +60,11 @@ def test_a_plank_is_refused_in_the_air_or_too_long_and_can_be_taken_back(play):
 @pytest.mark.parametrize("place", [(775, 590), (825, 590), (500, 300)])
 def test_a_chimney_that_hits_a_house_or_still_stands_is_a_loss(play, place):
     mission = play(opening("chimney"), lambda p: p.fire(place), setting_off)
-    assert mission.match.outcome == "lost"
+    assert (mission.match.outcome, mission.match.score) == ("lost", 0)
+
+
+def test_a_right_click_takes_the_charges_back(play):
+    mission = play(opening("chimney"), lambda p: p.fire((775, 590)))
+    assert mission.engine.get("charges.value") == 2
+    play(lambda p: p.fire((300, 300), pygame.BUTTON_RIGHT))
+    assert mission.engine.get("charges.value") == 3

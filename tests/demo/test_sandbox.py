@@ -24,6 +24,12 @@ def test_the_brush_carves_its_own_shape_and_repair_undoes_it(sandbox, hands):
     assert material_at((175, 540)) == "dirt"
 
 
+def test_a_quick_drag_digs_an_unbroken_trench(sandbox, hands):
+    hands.key(pygame.K_5)
+    hands.drag((20, 570), (230, 570))
+    assert not any(sandbox.engine.destruction.material_at((x, 570)) for x in range(20, 230, 5))
+
+
 def test_fill_takes_the_chosen_material(sandbox, hands):
     for key in (pygame.K_8, pygame.K_m, pygame.K_m):
         hands.key(key)

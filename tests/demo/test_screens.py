@@ -7,7 +7,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from shardkit import Joint
+from shardkit import HurtEvent, Joint
 from shardkit.demo import play
 from shardkit.demo.menu import Menu
 
@@ -83,8 +83,9 @@ def test_a_damaged_quick_save_is_refused_and_the_game_goes_on(mission, hands, da
 
 
 def test_a_loss_offers_another_try(mission, hands):
-    mission.engine.despawn(mission.tank)
+    mission.engine.emit(HurtEvent(mission.tank, 1000))
     hands.wait(110)
+    assert (mission.tank, mission.engine.destruction.splits > 0) == (None, True)
     assert mission.match.reason == "hero"
     press(hands, mission, "Try again")
     assert (mission.match.outcome, mission.tank is not None) == ("playing", True)
