@@ -39,7 +39,7 @@ prefabs:
     shape: {polygon: [[-10, -16], [10, -16], [14, -5], [14, 5], [10, 16], [-10, 16], [-14, 5], [-14, -5]]}
     sprite: {color: "#c8473f"}
     destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4}}
-    explosive: {radius: 100, impulse: 700, scorch: 80}
+    explosive: {radius: 100, impulse: 700}
     rules: [{when: destroyed, shake: 7}]
   link:
     shape: {polygon: [[-11, -1.5], [-6, -4], [6, -4], [11, -1.5], [11, 1.5], [6, 4], [-6, 4], [-11, 1.5]],
