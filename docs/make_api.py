@@ -64,7 +64,7 @@ def about_value(name):
 def about(thing):
     """A class's own docstring, or a method's own or inherited one."""
     if inspect.isclass(thing) and is_ours(thing):
-        return ast.get_docstring(ast.ClassDef(body=_body(thing))) or ""
+        return ast.get_docstring(ast.Module(_body(thing), [])) or ""
     return inspect.getdoc(thing) or ""
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ....ecs import LARGEST, Live
 from ....psr import Vec2, param
 from ... import geometry
+from ...geometry import Geometry
 
 OUTLINES = ("box", "circle", "capsule", "polygon")
 SMALLEST = 1e-4
@@ -43,7 +44,7 @@ class Shape(Live):
         """Whether it has no outline of its own, and so takes its sprite's."""
         return self.polygon is None and not (self.box or self.circle or self.capsule)
 
-    def geometry(self) -> geometry.Geometry:
+    def geometry(self) -> Geometry:
         """As a shapely polygon, in the entity's own frame. Not for a traced shape."""
         holes = tuple(tuple(map(tuple, hole)) for hole in self.holes)
         polygon = None if self.polygon is None else tuple(map(tuple, self.polygon))
@@ -61,7 +62,7 @@ def _geometry(
     circle: float | None,
     polygon: _Points | None,
     holes: tuple[_Points, ...],
-) -> geometry.Geometry:
+) -> Geometry:
     if polygon is not None:
         return geometry.polygon(polygon, holes)
     solid = geometry.box(*box) if box else geometry.circle(circle or 0)
