@@ -108,6 +108,7 @@ class Integer(Number):
             return int(number)
 
     def encode(self, value: Any) -> Plain:
+        """An int, unless a fraction has been assigned to it."""
         return int(value) if value == int(value) else float(value)
 
 

@@ -9,7 +9,7 @@ from ...psr import Kind, Plain, Reading, Vec2, param, record_of
 from ...psr.scalars import Choice, Defined
 from ...psr.vector import Point
 from .. import geometry
-from ..geometry import MAX_COORDINATE
+from ..geometry import MAX_COORDINATE, Geometry
 
 MAX_PATTERN_CHUNKS = 100_000
 """What one recipe may ask for, all its levels together."""
@@ -54,7 +54,7 @@ class Area:
             raise ValueError("an area is exactly one of box, circle and polygon")
         self.geometry()
 
-    def geometry(self) -> geometry.Geometry:
+    def geometry(self) -> Geometry:
         """It as a shapely polygon. Raises `GeometryError` if it is not a proper one."""
         if self.box is not None:
             shape = geometry.box(*self.box)
