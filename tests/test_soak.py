@@ -11,7 +11,7 @@ from shardkit.ecs.lifecycle import committing
 from shardkit.ecs.wiring import references
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(16))
 def test_the_laws_hold(seed):
     play(*sequence(seed))
 

@@ -42,11 +42,11 @@ def test_the_battle_is_in_full_swing():
     assert engine.physics.entities_at((2700, 560)) == []
 
 
-def test_two_loads_and_the_run_that_synced_agree_for_240_ticks(start, tmp_path):
+def test_two_loads_and_the_run_that_synced_agree_for_600_ticks(start, tmp_path):
     (synced,) = finish(start("sync", tmp_path / "save", seed=1))
     first, second = finish(start("load", tmp_path / "save", 2), start("load", tmp_path / "save", 3))
     assert first == second == synced
-    assert len(set(first)) == 240
+    assert len(set(first)) == 600
 
 
 def test_a_plain_save_leaves_the_run_as_it_would_have_been(start, tmp_path):
@@ -69,7 +69,7 @@ def test_save_load_save_gives_the_same_bytes(tmp_path):
 
 def test_a_process_that_is_killed_while_saving_leaves_a_whole_file(start, tmp_path):
     chance = random.Random(1)
-    for _ in range(3):
+    for _ in range(6):
         with start("save for ever", tmp_path / "save") as process:
             process.stdout.readline()
             time.sleep(chance.uniform(0, 0.1))

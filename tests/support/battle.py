@@ -30,7 +30,7 @@ def main(job, path):
         engine.save(path, data=engine.tick)
         print(flush=True)
         engine.step()
-    print(json.dumps(hashes(engine, 240)))
+    print(json.dumps(hashes(engine, 600)))
 
 
 if __name__ == "__main__":
