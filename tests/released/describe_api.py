@@ -12,6 +12,7 @@ import sys
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 import shardkit
+from shardkit import extend
 from shardkit.cli.main import _parser
 from shardkit.psr import Record
 from shardkit.systems import fracture
@@ -57,9 +58,14 @@ def _members(cls):
     return {name: own for name, own in sorted(members.items()) if not name.startswith("_")}
 
 
+def _exported(module):
+    without_underscore = [name for name in vars(module) if not name.startswith("_")]
+    return getattr(module, "__all__", without_underscore)
+
+
 def _names(module):
     found = {}
-    for name in module.__all__:
+    for name in _exported(module):
         own, path = getattr(module, name), f"{module.__name__}.{name}"
         is_ours = getattr(own, "__module__", "").startswith("shardkit")
         is_made = inspect.isclass(own) and not issubclass(own, enum.Enum)
@@ -143,7 +149,7 @@ def _scene_keys():
 
 
 def describe_api():
-    names = _names(shardkit) | _names(fracture)
+    names = _names(shardkit) | _names(extend) | _names(fracture)
     return json.loads(
         json.dumps({"names": names, "flags": _flags(), "scene keys": _scene_keys()}, default=list)
     )
