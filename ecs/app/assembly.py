@@ -72,8 +72,9 @@ class Core:
             )
 
         self.scenes = ScenePlanner(catalog, current, in_code, planner)
-        needs = catalog, current, journal, operations, events
-        reloader = Reloader(*needs, origin, lifecycle, taker, restorer, self.scenes, new_patch)
+        reloader = Reloader(
+            catalog, *running, origin, lifecycle, taker, restorer, self.scenes, new_patch
+        )
         self.watcher = Watcher(current, origin, operations, reloader, app.emit)
 
         self.loop = TickLoop(

@@ -224,6 +224,7 @@ class Registration:
         built_from: Callable[[int, T], object] | None = None,
         loaded: Callable[[Draft, T], object] | None = None,
         added_together: Callable[[list[tuple[int, T]]], object] | None = None,
+        reloading: Callable[[int, T], Callable[[T], object]] | None = None,
         order: int = 0,
     ) -> None:
         """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
@@ -238,6 +239,8 @@ class Registration:
         when a hot reload changes that. `loaded` is `check` for one from a checkpoint: it may
         refuse, and must change nothing. `added_together` is a quicker `added`: it gets a list of
         each entity and component of one spawn or load. If it raises, `removed` runs for them all.
+        `reloading` runs before a hot reload changes anything, and returns a function that gets the
+        component afterward, edited or made anew, to give it the progress that it had made in play.
         """
         hooks = (
             check,
@@ -250,6 +253,7 @@ class Registration:
             built_from,
             loaded,
             added_together,
+            reloading,
         )
         if not isinstance(cls, type):
             raise ShardkitError(f"watch takes a component's class, not {cls!r}")

@@ -58,6 +58,7 @@ class Watch:
     built_from: Callable[[int, Any], object] | None
     loaded: "Callable[[Draft, Any], object] | None"
     added_together: Callable[[list[tuple[int, Any]]], object] | None
+    reloading: Callable[[int, Any], Callable[[Any], object]] | None
 
 
 class Alternatives(dict[str, tuple[str, ...]]):

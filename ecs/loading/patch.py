@@ -5,20 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ...psr import Plain, Record, Role, SceneError, record_of
+from ...psr import Plain, Record, SceneError
 from ...psr.plain import imprint
 from ..catalog import Address, Catalog, Current
 from ..lifecycle import Lifecycle, Planner, Resetter
-from ..wiring import (
-    Absent,
-    FieldWriter,
-    Links,
-    Subsystems,
-    repository_fields,
-    repository_path,
-    without_links,
-)
-from ..world import Subsystem, Transform, World
+from ..wiring import Absent, FieldWriter, Links, Subsystems, without_links
+from ..world import Transform, World
+from .progress import Progress
 
 
 def differ(a: Plain, b: Plain) -> bool:
@@ -50,7 +43,7 @@ class Patch:
         self.plan.forgives_absence = True
         self._edits: list[tuple[Address, Record, Plain, Plain]] = []
         self._to_rebuild: set[int] = set()
-        self._repositories: dict[tuple[Any, ...], Any] = {}
+        self._progress = Progress(self._current.world)
 
     def add(self, name: str | None, parent: int | None, entity: int = 0) -> int:
         """An entity that `describe` is to fill."""
@@ -68,7 +61,8 @@ class Patch:
         )
         if any(self._needs_rebuilding(entity, key, old, new) for key in keys):
             self._to_rebuild.add(entity)
-            return
+            # A reset builds all the rest from the new description, but these two outlast it.
+            keys = [key for key in keys if key in ("tags", "repositories")]
         for key in sorted(keys):
             before, after = old.get(key), new.get(key)
             if key == "tags":
@@ -133,7 +127,7 @@ class Patch:
                         self._edits.append((address, record, before[part], after[part]))
                 continue
             if name in running:
-                self._repositories |= self._created(running[name])
+                self._progress.keep_subsystem(running[name])
                 self._subsystems.stop([running[name]])
             if name in new:
                 self.plan.build(entity, {"subsystems": {name: after}})
@@ -154,7 +148,8 @@ class Patch:
         self.plan.forget(Absent(self._current.world))
         self.plan.check()
         self._lifecycle.commit(self.plan)
-        self._carry_over()
+        for subsystem in self.plan.subsystems:
+            self._progress.give_to_subsystem(subsystem)
         self.plan = self._planner.plan()
         self.plan.forgives_absence, self.plan.wanted_links = True, links
         self._edit_all()
@@ -169,7 +164,16 @@ class Patch:
             for entity in filter(self._may_rebuild, due):
                 self.rebuilt.append(entity)
                 if entity in self._current.world.records:
-                    self._resetter.reset(entity)
+                    self._reset(entity)
+
+    def _reset(self, entity: int) -> None:
+        world = self._current.world
+        progress = Progress(world)
+        for record in world.subtree(entity):
+            progress.keep_entity(record)
+        self._resetter.reset(entity)
+        for record in world.subtree(entity):
+            progress.give_to_entity(record)
 
     def _may_rebuild(self, entity: int) -> bool:
         """Not one that was not edited itself, and whose description needs what has gone in play."""
@@ -183,21 +187,6 @@ class Patch:
     def _outdated(self, bases: dict[int, object]) -> set[int]:
         now = built_from(self._catalog, self._current.world, bases)
         return {entity for entity, basis in now.items() if basis != bases[entity]}
-
-    def _created(self, subsystem: Subsystem) -> dict[tuple[Any, ...], Any]:
-        return {
-            (subsystem.entity, subsystem.name, repository_path(part, field)): getattr(part, field)
-            for part in subsystem.parts.values()
-            for field, _ in repository_fields(part, Role.CREATES)
-        }
-
-    def _carry_over(self) -> None:
-        """A subsystem that was made anew keeps what its repositories held."""
-        for subsystem in self.plan.subsystems:
-            for key, new in self._created(subsystem).items():
-                old = self._repositories.get(key)
-                for field in record_of(type(new)).fields if type(new) is type(old) else ():
-                    object.__setattr__(new, field, getattr(old, field))
 
     def _edit_all(self) -> None:
         for address, record, old, new in self._edits:

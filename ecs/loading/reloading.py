@@ -8,10 +8,11 @@ from ..catalog import Catalog, Current, Definitions, Sources
 from ..lifecycle import Lifecycle, Plan
 from ..scene import SceneOrigin
 from ..state import Restorer, SnapshotTaker
-from ..tick import EventBus, Journal, Operations
+from ..tick import EventBus, Journal, Operations, Status
 from .load import ScenePlanner
 from .patch import Patch, built_from, differ
 from .prefab_instances import PrefabInstances
+from .progress import start_reload_hooks
 from .reload_events import ReloadEvent
 
 
@@ -20,6 +21,7 @@ class Reloader:
     _catalog: Catalog
     _current: Current
     _journal: Journal
+    _status: Status
     _operations: Operations
     _events: EventBus
     _origin: SceneOrigin
@@ -44,7 +46,8 @@ class Reloader:
                     plan, origin = self._scenes.plan_scene(path, sources, earlier)
                     verify()
                     before = self._taker.take()
-                    self._events.queue(self._apply(plan, origin, bases))
+                    with self._status.reloading_now():
+                        self._events.queue(self._apply(plan, origin, bases))
             except Exception:
                 if before is not None:  # a refusal that only the running world could show
                     self._events.drop_since(mark)
@@ -60,6 +63,7 @@ class Reloader:
         world.next_id = plan.world.next_id
         plan.definitions.files |= definitions.files
         self._journal.cut_always()
+        finish_reload_hooks = start_reload_hooks(self._catalog, world)
         self._current.definitions, self._origin.data = plan.definitions, origin
         self._lifecycle.despawn([entity for entity in removed if entity in records])
         patch = self._new_patch()
@@ -80,6 +84,7 @@ class Reloader:
         instances.update()
         self._lifecycle.despawn([entity for entity in instances.removed if entity in records])
         patch.finish(bases)
+        finish_reload_hooks()
         return ReloadEvent(
             tuple(patch.added),
             (*removed, *instances.removed),

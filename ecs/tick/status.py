@@ -1,4 +1,4 @@
-"""Where the simulation has got to, and whether it is being restored."""
+"""Where the simulation has got to, and whether it is being restored or reloaded."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,6 +13,17 @@ class Status:
     phase: Phase | None = None
     """None between ticks."""
     restoring: bool = False
+    reloading: bool = False
+    """True while edits to the scene's files are applied, which are no events of the game."""
+
+    @contextlib.contextmanager
+    def reloading_now(self) -> Iterator[None]:
+        """Marks the `with` block as a reload."""
+        self.reloading = True
+        try:
+            yield
+        finally:
+            self.reloading = False
 
     @contextlib.contextmanager
     def restoring_as(self, restoring: bool) -> Iterator[None]:

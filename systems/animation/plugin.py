@@ -1,5 +1,6 @@
 """Registers `animation`, and plays it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -50,15 +51,27 @@ def animation_plugin(app: App) -> None:
         if region != sprite.region:
             sprite.region = region
 
+    def keep_place(entity: int, before: Animation) -> Callable[[Animation], None]:
+        playing, seconds = before.playing, before.seconds
+
+        def go_on(animation: Animation) -> None:
+            animation.playing, animation.seconds = playing, seconds
+            show_or_warn(entity, animation, app.component(entity, Sprite))
+
+        return go_on
+
+    def show_or_warn(entity: int, animation: Animation, sprite: Sprite) -> None:
+        try:
+            if sprite.image is not None and animation.clips:
+                show(animation, sprite, app.root)
+        except SceneError as error:  # its image has been changed since
+            warn(f"the animation of '{app.path(entity)}' is stuck: {error}")
+
     def play(app: App, dt: float) -> None:
-        for entity, own, sprite in app.query(Animation, Sprite):
-            own.seconds += dt * own.speed
-            try:
-                if sprite.image is not None and own.clips:
-                    show(own, sprite, app.root)
-            except SceneError as error:  # its image has been changed since
-                warn(f"the animation of '{app.path(entity)}' is stuck: {error}")
+        for entity, animation, sprite in app.query(Animation, Sprite):
+            animation.seconds += dt * animation.speed
+            show_or_warn(entity, animation, sprite)
 
     app.register_component("animation", Animation, implies=(Sprite,))
-    app.watch(Animation, check=check, order=-80)
+    app.watch(Animation, check=check, reloading=keep_place, order=-80)
     app.add_system(play, Phase.BODIES, order=1, name="animations")

@@ -79,12 +79,22 @@ class Emitter:
         self.owed += dt * ((0 if self.burst else 100) if self.rate is None else self.rate)
         steady = int(self.owed + 1e-9)
         self.owed -= steady
+        self._follow_edited_interval()
         bursts = self.until_burst is not None and self.until_burst < 1e-9
         if bursts:
             self.until_burst = self.burst_every
         if self.until_burst is not None:
             self.until_burst -= dt
         return steady, self.burst if bursts else 0
+
+    def _follow_edited_interval(self) -> None:
+        """Keeps the wait for the next burst within what `burst_every` is now."""
+        if self.until_burst is None:
+            self.until_burst = self.burst_every
+        elif self.burst_every is not None:
+            self.until_burst = min(self.until_burst, self.burst_every)
+        elif self.until_burst > 1e-9:
+            self.until_burst = None
 
 
 @functools.lru_cache(maxsize=64)

@@ -43,6 +43,10 @@ class Armament(Actuator):
     def seed(self) -> None:
         self.weapon.ammo = self.ammo
 
+    def reinit(self, field: str) -> None:
+        if field == "reload":
+            self.weapon.cooldown = min(self.weapon.cooldown, self.reload)
+
     @property
     def pivot(self) -> Vec2:
         """Where its mount is in the world."""

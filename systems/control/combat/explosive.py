@@ -1,6 +1,7 @@
 """The `explosive` component: shells, grenades and powder kegs."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -47,6 +48,20 @@ class Explosive:
     )
     material: MaterialName | None = param(None, "Of that ball. By default the ground's own.")
     into: EntityRef = param(None, "What gets that ball. By default the nearest fixed destructible.")
+    burnt: float = state(0.0, "How long its fuse has been burning.", unit="s", min=0)
+
+
+def _keep_burnt_fuse(_: int, before: Explosive) -> Callable[[Explosive], None]:
+    """A fuse that a reload writes is shorter by what has burnt already."""
+    left, burnt, was_burning = before.fuse, before.burnt, not before.spent
+
+    def subtract_burnt(explosive: Explosive) -> None:
+        is_written = explosive is not before or explosive.fuse != left
+        if is_written and was_burning and explosive.fuse is not None:
+            explosive.fuse = max(explosive.fuse - burnt, 0.0)
+            explosive.burnt = burnt
+
+    return subtract_burnt
 
 
 class Explosives:
@@ -55,7 +70,7 @@ class Explosives:
         self._despawned = DespawnedComponents(app, Explosive)
         self._count = 0
         self._contacts: Handle | None = None
-        app.watch(Explosive, added=self._added, removed=self._removed)
+        app.watch(Explosive, added=self._added, removed=self._removed, reloading=_keep_burnt_fuse)
         app.add_system(self._burn_fuses, Phase.ACTUATORS, name="fuses")
         app.on(DestroyedEvent, self._broken)
         app.on(DeathEvent, self._died)
@@ -79,6 +94,7 @@ class Explosives:
             explosive.grace = max(explosive.grace - dt, 0.0)
             if explosive.fuse is not None and not explosive.spent:
                 explosive.fuse = max(explosive.fuse - dt, 0.0)
+                explosive.burnt += dt
                 if explosive.fuse < 1e-9:
                     self._go_off(entity, explosive, own.world_position)
 

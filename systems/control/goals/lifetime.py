@@ -1,9 +1,10 @@
 """The `lifetime` component."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....ecs import App, Phase
-from ....psr import param
+from ....psr import param, state
 
 
 @dataclass
@@ -13,17 +14,32 @@ class Lifetime:
     __shardkit_shorthand__ = "seconds"
 
     seconds: float = param(1.0, "Left.", unit="s", min=0)
+    lived: float = state(0.0, "How long it has been running down.", unit="s", min=0)
+
+
+def _keep_age(_: int, before: Lifetime) -> Callable[[Lifetime], None]:
+    """A lifetime that a reload writes counts from the entity's birth, and not from the reload."""
+    left, lived = before.seconds, before.lived
+
+    def subtract_age(lifetime: Lifetime) -> None:
+        if lifetime is not before or lifetime.seconds != left:
+            lifetime.seconds = max(lifetime.seconds - lived, 0.0)
+            lifetime.lived = lived
+
+    return subtract_age
 
 
 def add_lifetimes(app: App) -> None:
     def age(app: App, dt: float) -> None:
         due = []
-        for entity, own in app.query(Lifetime):
-            own.seconds = max(own.seconds - dt, 0.0)
-            if own.seconds < 1e-9:
+        for entity, lifetime in app.query(Lifetime):
+            lifetime.seconds = max(lifetime.seconds - dt, 0.0)
+            lifetime.lived += dt
+            if lifetime.seconds < 1e-9:
                 due.append(entity)
         if due:
             app.despawn_all(due)
 
     app.register_component("lifetime", Lifetime)
+    app.watch(Lifetime, reloading=_keep_age)
     app.add_system(age, Phase.ACTUATORS, name="lifetimes")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ....ecs import Controller
+from ....ecs import Controller, ReloadEvent
 from ....psr import EntityRef, creates, input_port, output_port, param
 from ...destruction import Destructible, SplitEvent
 from ..combat import Armament, Vitals
@@ -54,6 +54,18 @@ class Referee(Controller):
 
     def init(self) -> None:
         self.listen(SplitEvent, self._count_pieces)
+        self.listen(ReloadEvent, self._count_targets_anew)
+
+    def _count_targets_anew(self, _: ReloadEvent) -> None:
+        """A target that an edit of the scene removes was not brought down, and scores nothing."""
+        match = self.match
+        if match.outcome == "playing":
+            down = max(match.most_targets - match.targets, 0)
+            match.targets = self._standing_targets()
+            match.most_targets = match.targets + down
+
+    def _standing_targets(self) -> int:
+        return sum(map(self._stands, self.app.tagged(self.targets)))
 
     def _count_pieces(self, event: SplitEvent) -> None:
         if self.match.outcome == "playing":
@@ -72,10 +84,8 @@ class Referee(Controller):
             return
         subsystems = app.subsystems(self.hero) if self.hero else ()
         arms = [p for own in subsystems for p in own.parts.values() if isinstance(p, Armament)]
-        rounds, standing = (
-            sum(p.rounds for p in arms),
-            sum(map(self._stands, app.tagged(self.targets))),
-        )
+        rounds = sum(armament.rounds for armament in arms)
+        standing = self._standing_targets()
         self.had_hero |= self.hero is not None
         self.quiet = not any(each.weapon.shots for each in arms)
         match.score += self.target_points * max(match.targets - standing, 0)

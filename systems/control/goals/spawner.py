@@ -33,6 +33,10 @@ class Spawner(Actuator):
     latest: EntityRef = output_port(None)
     brood: Brood = creates("brood")
 
+    def reinit(self, field: str) -> None:
+        if field == "interval":
+            self.brood.cooldown = min(self.brood.cooldown, self.interval)
+
     def update(self, dt: float) -> None:
         brood = self.brood
         brood.cooldown = max(brood.cooldown - dt, 0.0)

@@ -1,10 +1,17 @@
 """The `mover` component: lifts and patrols."""
 
+import contextlib
+import copy
+import functools
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from ....ecs import LARGEST, App, Draft, Phase, Transform
 from ....psr import Vec2, param, state
+from ....psr.errors import GoneError
 from ...physics import Body, BodyType
 
 
@@ -28,10 +35,78 @@ class Mover:
     waited: float = state(0.0, unit="s", min=0)
 
     def goal(self) -> Vec2 | None:
-        """Its next stop, or None once it has stopped for good."""
-        stops = [*self.path, *(self.path[-2::-1] if self.then == "back" else ()), Vec2()]
-        is_done = not self.path or (self.then == "stop" and self.leg >= len(self.path))
-        return None if is_done else stops[self.leg % len(stops)]
+        """Returns its next stop, or None once it has stopped for good."""
+        if not self.path:
+            return None
+        if self.then == "stop" and self.leg >= len(self.path):
+            return None if self.offset == self.path[-1] else self.path[-1]
+        stops = _stops(self)
+        return stops[self.leg % len(stops)]
+
+
+def _stops(mover: Mover) -> list[Vec2]:
+    """Returns the stops of one lap, in order."""
+    if mover.then == "stop":
+        return list(mover.path)
+    way_back = mover.path[-2::-1] if mover.then == "back" else ()
+    return [*mover.path, *way_back, Vec2()]
+
+
+def _leg_lengths(mover: Mover) -> list[float]:
+    return [math.dist(start, end) for start, end in pairwise([Vec2(), *_stops(mover)])]
+
+
+def _distance_travelled(mover: Mover) -> float:
+    if not mover.path:
+        return 0.0
+    lengths = _leg_lengths(mover)
+    if mover.then == "stop" and mover.leg >= len(lengths):
+        return sum(lengths)
+    laps, legs = divmod(mover.leg, len(lengths))
+    last_stop = [Vec2(), *_stops(mover)][legs]
+    return laps * sum(lengths) + sum(lengths[:legs]) + math.dist(last_stop, mover.offset)
+
+
+def _put_at_distance(mover: Mover, distance: float) -> None:
+    """Sets `leg` and `offset` to where it is after travelling so far along its path."""
+    stops, lengths = _stops(mover), _leg_lengths(mover)
+    mover.leg, mover.offset = 0, Vec2()
+    if sum(lengths) < 1e-6:
+        return
+    if mover.then != "stop":
+        laps, distance = divmod(distance, sum(lengths))
+        mover.leg = int(laps) * len(stops)
+    for stop, length in zip(stops, lengths, strict=True):
+        if distance < length:
+            mover.offset += (stop - mover.offset) * (distance / length)
+            return
+        distance -= length
+        mover.offset = stop
+        mover.leg += 1
+
+
+def _keep_on_path(app: App, entity: int, before: Mover) -> Callable[[Mover], None]:
+    """After a reload it is as far along its path as it was, wherever that path lies then."""
+    earlier = copy.copy(before)
+    earlier_transform = app.component(entity, Transform)
+    earlier_position = earlier_transform.position
+    earlier_type = app.component(entity, Body).type
+
+    def place(mover: Mover) -> None:
+        transform, body = app.component(entity, Transform), app.component(entity, Body)
+        if body.type not in (earlier_type, BodyType.KINEMATIC):
+            body.type = BodyType.KINEMATIC
+        is_at_start = transform is not earlier_transform or transform.position != earlier_position
+        start = transform.world_position - (Vec2() if is_at_start else earlier.offset)
+        mover.waited, mover.faces_left = earlier.waited, earlier.faces_left
+        if (mover.path, mover.then) == (earlier.path, earlier.then):
+            mover.leg, mover.offset = earlier.leg, earlier.offset
+        else:
+            _put_at_distance(mover, _distance_travelled(earlier))
+        if is_at_start or mover.offset != earlier.offset:
+            transform.world_position = start + mover.offset
+
+    return place
 
 
 def _advance(mover: Mover, dt: float) -> Vec2:
@@ -56,6 +131,19 @@ def add_movers(app: App) -> None:
         if (body := draft.get(Body)) and app.try_component(draft.entity, Body) is not body:
             body.type = BodyType.KINEMATIC
 
+    def take_body(entity: int, _: Mover) -> None:
+        """Makes kinematic a body that was there before the mover."""
+        body = app.component(entity, Body)
+        if app.simulates and not app.restoring and body.type != BodyType.KINEMATIC:
+            body.type = BodyType.KINEMATIC
+
+    def stop_body(entity: int, _: Mover) -> None:
+        """Nothing else would ever stop a kinematic body that has lost its mover."""
+        body = app.try_component(entity, Body)
+        if app.simulates and body is not None and body.type == BodyType.KINEMATIC:
+            with contextlib.suppress(GoneError):  # the body is leaving with the mover
+                body.velocity = Vec2()
+
     def move(app: App, dt: float) -> None:
         for _, mover, body in app.query(Mover, Body):
             if body.type != "kinematic":
@@ -65,4 +153,7 @@ def add_movers(app: App) -> None:
 
     app.register_component("mover", Mover, implies=(Body, Transform))
     app.watch(Mover, check=make_kinematic, order=-70)
+    app.watch(
+        Mover, added=take_body, removed=stop_body, reloading=functools.partial(_keep_on_path, app)
+    )
     app.add_system(move, Phase.CONTROLLERS, name="movers")
