@@ -97,6 +97,16 @@ class Resolver:
             raise SceneError(f"'{path}' names no field; a path ends in owner.field")
         return address
 
+    def holds_first_name(self, entity: int, path: str, names_an_entity: bool) -> bool:
+        """Whether the first name of a path is found in this entity, with no search outward."""
+        name, has_more, _ = path.partition("/")
+        if not (has_more or names_an_entity):
+            name = name.partition(".")[0]
+        return any(
+            self._step(Address(entity), spelling, not has_more, names_an_entity) is not None
+            for spelling in spellings(name)
+        )
+
     def _names_an_entity(self, path: str, scope: Address) -> bool:
         """An entity's name may have dots in it."""
         if "." not in path:

@@ -1,7 +1,6 @@
 """Carries out one rule's actions."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ...ecs.catalog import Address, descend
 from ...ecs.wiring import Scaling
 from ...psr import SceneError, ShardkitError, Vec2
 from ...psr.containers import Vector
-from ...psr.errors import UnknownName, warn
+from ...psr.errors import warn
 from ...psr.records import LINK_KEY, Field, is_link, read_scaling
 from ...psr.scalars import Integer, Number
 from ...systems.audio import SoundEvent
@@ -20,61 +19,61 @@ from ...systems.control.combat.fireball import Fireball
 from ...systems.destruction import Destruction, Piece
 from ...systems.physics import Body, Physics
 from ...systems.render import ShakeEvent
-from .kinds import amount_of, inner_kind, is_others
-from .rule import Rule, Spawn
+from .chains import extended, passed_on
+from .kinds import amount_of, inner_kind
+from .paths import RulePaths
+from .rule import Chain, Firing, Spawn
 
 _SHATTER_SPEED = 150.0
 """In px/s."""
 
 
-class Firing(NamedTuple):
-    rule: Rule
-    entity: int
-    """It may have gone."""
-    other: int | None
-    place: Vec2
-
-
 class Actor:
-    def __init__(self, app: App) -> None:
-        self._app, self._core = app, core_of(app)
-        self._is_leaving = False
+    """Does what a rule says, through the same calls that a game would make."""
 
-    def address(self, firing: Firing, path: str) -> Address | None:
-        """None if what it names has gone."""
-        app, scope = self._app, firing.entity if self._app.exists(firing.entity) else None
-        if is_others(path):
-            if not app.exists(firing.other):
-                return None
-            scope, path = firing.other, f".{path[path.find('/') :]}" if "/" in path else "."
-        elif path == "." and scope is None:
-            return None
-        try:
-            return self._core.current.resolver.resolve(path, Address(scope))
-        except SceneError as error:
-            if all(isinstance(each, UnknownName) for each in error.problems):
-                return None
-            raise
+    def __init__(self, app: App, paths: RulePaths) -> None:
+        self.is_leaving = False
+        """Whether a rule has asked for another level, which comes at the tick's end."""
+        self.written: list[Address] = []
+        """The fields that the latest `act` has set or added to."""
+        self.cause = Chain()
+        """What leads to the rules that the action in hand sets off."""
+        self._app, self._core, self._paths = app, core_of(app), paths
 
     def _field(self, firing: Firing, path: str) -> tuple[Address, Field, Any] | None:
-        if (address := self.address(firing, path)) is None:
+        """Returns the address, the declaration and the value, or None if the field has gone."""
+        if (address := self._paths.field(path, firing.scopes, firing.other)) is None:
             return None
         return address, *descend(self._core.current.resolver.owner(address), address.fields)
 
-    def is_on(self, firing: Firing, path: str) -> bool:
+    def may_fire(self, firing: Firing) -> bool:
+        """Whether the rule's `only_if` and `unless` allow it now."""
+        rule = firing.rule
+        if rule.only_if and not self._is_on(firing, rule.only_if):
+            return False
+        return not (rule.unless and self._is_on(firing, rule.unless))
+
+    def _is_on(self, firing: Firing, path: str) -> bool:
         found = self._field(firing, path)
         return bool(found and found[2])
 
     def _target(self, firing: Firing, path: str | None) -> int | None:
-        address = self.address(firing, path) if path else None
-        return address.entity if address and not address.owner else None
+        return self._paths.entity(path, firing.scopes, firing.other) if path else None
 
     def act(self, firing: Firing) -> None:
         """Raises `SceneError` if the world refuses an action, and then the later ones are left."""
+        self.written = []
+        try:
+            self._act(firing)
+        finally:
+            self.cause = Chain()
+
+    def _act(self, firing: Firing) -> None:
         app, rule = self._app, firing.rule
         destruction, physics = app.service(Destruction), app.service(Physics)
         by = firing.entity if app.exists(firing.entity) else None
         if target := self._target(firing, rule.respawn):
+            self.cause = extended(firing, f"respawn {target}")
             app.reset(target)
         for writes, adds in ((rule.set, False), (rule.add, True)):
             for path, given in writes.items():
@@ -83,6 +82,7 @@ class Actor:
             app.emit(HurtEvent(firing.other, rule.hurt, by))
         place = physics.middle(firing.entity) if app.has(by, Transform) else firing.place
         if rule.spawn:
+            self.cause = extended(firing, f"spawn {rule.spawn.prefab}")
             self._spawn(rule.spawn, place)
         if blast := rule.explode:
             destruction.explode(place, blast.radius, blast.damage, blast.impulse, by=by)
@@ -94,9 +94,12 @@ class Actor:
         if rule.shake:
             app.emit(ShakeEvent(rule.shake))
         if target := self._target(firing, rule.despawn):
+            self.cause = passed_on(firing)
             app.despawn(target)
         if name := rule.level or (rule.restart and (self._core.origin.data or {}).get("file")):
             self._leave_for(name)
+        elif rule.restart:
+            raise SceneError("restart needs a world that was loaded from a scene file")
 
     def _write(self, firing: Firing, path: str, given: Any, adds: bool) -> None:
         if (found := self._field(firing, path)) is None:
@@ -112,6 +115,7 @@ class Actor:
         if adds:
             given = _sum(inner_kind(field), present, kind.parse(given))
         self._core.writer.write(address, given)
+        self.written.append(address)
 
     def _spawn(self, spawn: Spawn, place: Vec2) -> None:
         app, at = self._app, np.clip(place + spawn.offset, -LARGEST, LARGEST).tolist()
@@ -125,22 +129,15 @@ class Actor:
         path = self._app.root / name
 
         def leave() -> None:
-            self._is_leaving = False
-            self._core.journal.within(
-                False, warning_of, lambda: self._app.load_scene(path), "the level stays"
-            )
+            self.is_leaving = False
+            try:
+                self._core.journal.within(False, self._app.load_scene, path)
+            except ShardkitError as error:
+                warn(f"the level stays: {error}")
 
-        if not self._is_leaving:
-            self._is_leaving = True
+        if not self.is_leaving:
+            self.is_leaving = True
             self._core.operations.when_idle(leave)
-
-
-def warning_of(action: Callable[[], object], outcome: str) -> None:
-    """A scene's mistake must not end the game in the middle of a tick."""
-    try:
-        action()
-    except ShardkitError as error:
-        warn(f"{outcome}: {error}")
 
 
 def _sum(kind: Any, present: Any, amount: Any) -> Any:

@@ -1,5 +1,6 @@
 """Notices the flags that rules wait for. Each is read once, however many rules there are."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ from ...ecs import App
 from ...ecs.app import core_of
 from ...ecs.catalog import Address, descend
 from ...psr import SceneError
+from .paths import RulePaths
 from .rule import Rules
 
 
@@ -25,10 +27,12 @@ class _Deep:
 
 
 class Flags:
-    def __init__(self, app: App) -> None:
+    """Compares the flags with what they were at the last look."""
+
+    def __init__(self, app: App, paths: RulePaths) -> None:
         self.waiting: dict[int, Rules] = {}
         """The entities that have such a rule."""
-        self._app, self._core = app, core_of(app)
+        self._app, self._core, self._paths = app, core_of(app), paths
         self._addresses: dict[int, dict[int, Address]] = {}
         """By entity and rule, as far as they have been found."""
         self._holders: set[int | None] = set()
@@ -39,20 +43,20 @@ class Flags:
         self._values: list[Any] | None = None
         """As last read. None if the lists above are out of date."""
 
-    def note(self, entity: int, own: Rules | None) -> None:
+    def note(self, entity: int, rules: Rules | None) -> None:
         if self.waiting.pop(entity, None) is not None:
             self._addresses.pop(entity, None)
             self._values = None
-        if own is not None and any("." in rule.when for rule in own.items):
-            self.waiting[entity], self._values = own, None
+        if rules is not None and any(rule.waits_for_a_flag for rule in rules.items):
+            self.waiting[entity], self._values = rules, None
         self._core.links.on_change = self._changed if self.waiting else None
 
     def _changed(self, entity: int | None) -> None:
         if entity in self._holders or not self._are_all_found:
             self._values = None
 
-    def come_on(self) -> Iterator[tuple[int, int]]:
-        """Each entity and place of a rule whose flag is on, and was not."""
+    def come_on(self) -> Iterator[tuple[int, int, Address]]:
+        """Yields the entity, the place and the flag of each rule whose flag is on, and was not."""
         if not self.waiting:
             return
         if self._values is None:
@@ -68,19 +72,19 @@ class Flags:
             for key in self._rules[at]
         )
         for (entity, at), is_on in sorted(changed):
-            own = self.waiting[entity]
-            if is_on != (at in own.on):
-                own.on = tuple(sorted({*own.on} ^ {at}))
+            rules = self.waiting[entity]
+            if is_on != (at in rules.on):
+                rules.on = tuple(sorted({*rules.on} ^ {at}))
                 self._app.mark_changed(entity)
                 if is_on:
-                    yield entity, at
+                    yield entity, at, self._addresses[entity][at]
 
     def _find(self) -> None:
         resolver, self._are_all_found = self._core.current.resolver, True
         by_flag: dict[Address, list[tuple[int, int]]] = {}
-        for entity, own in self.waiting.items():
-            for at, rule in enumerate(own.items):
-                if "." in rule.when and (address := self._address(entity, at, rule.when)):
+        for entity, rules in self.waiting.items():
+            for at, rule in enumerate(rules.items):
+                if rule.waits_for_a_flag and (address := self._address(entity, at, rule.when)):
                     by_flag.setdefault(address, []).append((entity, at))
         self._holders = {address.entity for address in by_flag}
         self._owners, self._names, self._rules, self._values = [], [], [], None
@@ -94,9 +98,12 @@ class Flags:
     def _address(self, entity: int, at: int, path: str) -> Address | None:
         resolver, known = self._core.current.resolver, self._addresses.setdefault(entity, {})
         if at not in known or resolver.owner(known[at]) is None:
-            try:
-                known[at] = resolver.resolve(path, Address(entity))
-            except SceneError:
+            rules, address = self.waiting[entity], None
+            self._paths.locate(entity, rules)
+            with contextlib.suppress(SceneError):
+                address = self._paths.field(path, rules.scopes)
+            if address is None:
                 self._are_all_found = False
                 return None
+            known[at] = address
         return known[at] if known[at].fields else None

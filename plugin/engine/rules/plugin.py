@@ -1,94 +1,105 @@
-"""Registers `rules`. An event is listened to only while some rule waits for it."""
+"""Registers `rules`, and keeps the runner in step with each entity's list of them."""
 
-import collections
-from collections.abc import Iterator
-from typing import Any
+import dataclasses
+from collections.abc import Callable
 
-from ...ecs import App, Handle, Phase, TickEndEvent
-from ...systems.control import DeathEvent, HurtEvent, MatchEvent
-from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent
-from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
-from .rule import Rules, WaitingRule
+from ...ecs import App, Phase, ReloadEvent, RestoreEvent, TickEndEvent
+from ...ecs.app import core_of
+from .editing import inherit_history, revise_waiting, successors
+from .listening import Listening
+from .paths import RulePaths
+from .rule import Rule, RuleBacklog, Rules, WaitingRule
 from .running import NextRound, RuleRunner
 
-_EVENTS: dict[str, tuple[type, ...]] = {
-    "touched": (CollisionBeginEvent,),
-    "parted": (CollisionEndEvent,),
-    "hit": (Impact, BlastEvent, HurtEvent),
-    "split": (SplitEvent,),
-    "destroyed": (DestroyedEvent,),
-    "died": (DeathEvent,),
-    "won": (MatchEvent,),
-    "lost": (MatchEvent,),
-    "settled": (SettledEvent,),
-}
 
+class _RuleHooks:
+    """What is done when rules come, change and go."""
 
-class _Listening:
-    def __init__(self, app: App, runner: RuleRunner) -> None:
-        self._app, self._runner = app, runner
-        self._whens: dict[int, set[str]] = {}
-        self._waiting: dict[str, set[int]] = collections.defaultdict(set)
-        self._handles: dict[str, list[Handle]] = {}
+    def __init__(self, app: App, paths: RulePaths, runner: RuleRunner) -> None:
+        self._app, self._status = app, core_of(app).status
+        self._paths, self._runner = paths, runner
+        self._listening = Listening(app, runner)
+        self._items: dict[int, tuple[Rule, ...]] = {}
+        """Each entity's list as it was last seen, to compare an edit with."""
+        self._scopes_left: dict[int, dict[str, int]] = {}
+        """Those of the rules that were removed in this tick, which a reset may bring back."""
 
-    def add(self, entity: int, own: Rules, *_: object) -> None:
-        """Also after an edit."""
-        self.remove(entity, own)
-        if not self._app.simulates:
+    def begin_tick(self, *_: object) -> None:
+        self._scopes_left.clear()
+        self._runner.begin_tick()
+        self._listening.stop_idle()
+
+    def add(self, entity: int, rules: Rules) -> None:
+        if not self._app.restoring:
+            rules.scopes = self._scopes_left.pop(entity, {})
+        self._take_in(entity, rules)
+
+    def edit(self, entity: int, rules: Rules, _: str) -> None:
+        if not self._status.reloading:  # which `keep_history` sees to, at its end
+            earlier = dataclasses.replace(rules, items=self._items[entity])
+            self._follow_edit(entity, earlier, rules)
+
+    def keep_history(self, entity: int, rules: Rules) -> Callable[[Rules], None]:
+        earlier = dataclasses.replace(rules)
+        return lambda reloaded: self._follow_edit(entity, earlier, reloaded, reloaded is not rules)
+
+    def _follow_edit(self, entity: int, earlier: Rules, rules: Rules, is_new: bool = False) -> None:
+        if earlier.items == rules.items and not is_new:
             return
-        self._runner.flags.note(entity, own)
-        if not own.started:
-            self._runner.unstarted[entity] = own
-        self._whens[entity] = {rule.when for rule in own.items} & _EVENTS.keys()
-        for when in sorted(self._whens[entity]):
-            self._waiting[when].add(entity)
-            if when not in self._handles:
-                self._handles[when] = [self._listen(when, cls) for cls in _EVENTS[when]]
+        moves = successors(earlier.items, rules.items)
+        inherit_history(earlier, rules, moves)
+        revise_waiting(self._app, entity, earlier.items, rules.items, moves)
+        self._take_in(entity, rules)
+        self._app.mark_changed(entity)
+        for index, rule in enumerate(rules.items):
+            if rules.started and rule.when == "start" and index not in moves.values():
+                self._runner.start_rule(entity, rules, index)
 
-    def remove(self, entity: int, _: Rules) -> None:
-        self._runner.flags.note(entity, None)
-        self._runner.unstarted.pop(entity, None)
-        for when in self._whens.pop(entity, ()):
-            self._waiting[when].discard(entity)
+    def _take_in(self, entity: int, rules: Rules) -> None:
+        self._items[entity] = rules.items
+        if not self._app.restoring:
+            self._paths.locate(entity, rules)
+        self._runner.note_rules(entity, rules)
+        self._listening.note_rules(entity, rules)
 
-    def stop_idle(self, *_: object) -> None:
-        for when in [own for own in self._handles if not self._waiting[own]]:
-            for handle in self._handles.pop(when):
-                handle.disconnect()
+    def despawn(self, entity: int, rules: Rules) -> None:
+        if not self._status.reloading:  # an entity that is deleted from the scene never was
+            self._runner.note_gone(entity, rules)
 
-    def _listen(self, when: str, cls: type) -> Handle:
-        def hear(event: Any) -> None:
-            for entity, other in self._concerned(when, event):
-                self._runner.hear(when, entity, other)
+    def remove(self, entity: int, rules: Rules) -> None:
+        self._items.pop(entity, None)
+        self._scopes_left[entity] = rules.scopes
+        self._runner.note_rules(entity, None)
+        self._listening.note_rules(entity, None)
 
-        # Before a projectile or an explosive has gone, and its tags with it.
-        return self._app.on(cls, hear, order=-10 + list(_EVENTS).index(when) - len(_EVENTS))
-
-    def _concerned(self, when: str, event: Any) -> Iterator[tuple[int | None, int | None]]:
-        if isinstance(event, CollisionBeginEvent | CollisionEndEvent | Impact):
-            yield from (event.entities, event.entities[::-1])
-        elif isinstance(event, MatchEvent | SettledEvent):
-            if when == "settled" or getattr(event, "won", None) == (when == "won"):
-                yield from ((entity, None) for entity in sorted(self._waiting[when]))
-        elif not (isinstance(event, HurtEvent) and event.amount < 0):
-            yield getattr(event, "source", event.entity), event.by
+    def drop_actions_of_the_deleted(self, event: ReloadEvent) -> None:
+        deleted = set(event.removed)
+        waiting = self._app.query(WaitingRule)
+        if holders := [holder for holder, actions in waiting if actions.entity in deleted]:
+            self._app.despawn_all(holders)
 
 
 def rules_plugin(app: App) -> None:
-    runner = RuleRunner(app)
-    listening = _Listening(app, runner)
-
-    def begin_tick(*_: object) -> None:
-        runner.begin_tick()
-        listening.stop_idle()
-
+    """Registers `rules`, and runs them unless this is a mirror."""
     app.register_component("rules", Rules, announced=True)
     app.register_component("waiting_rule", WaitingRule, announced=True)
-    gone = runner.note_gone if app.simulates else None
+    app.register_component("rule_backlog", RuleBacklog, announced=True)
+    if not app.simulates:
+        return
+    paths = RulePaths(app)
+    runner = RuleRunner(app, paths)
+    hooks = _RuleHooks(app, paths, runner)
     app.watch(
-        Rules, added=listening.add, edited=listening.add, removed=listening.remove, despawned=gone
+        Rules,
+        added=hooks.add,
+        edited=hooks.edit,
+        reloading=hooks.keep_history,
+        despawned=hooks.despawn,
+        removed=hooks.remove,
     )
-    app.add_system(begin_tick, Phase.INPUT, order=-1, name="rules: begin")
+    app.add_system(hooks.begin_tick, Phase.INPUT, order=-1, name="rules: begin")
     app.add_system(runner.end_systems, Phase.LISTENERS, name="rules")
     app.on(NextRound, runner.run_round)
     app.on(TickEndEvent, runner.end_tick, order=-1000)
+    app.on(RestoreEvent, runner.forget_firings, order=-1000)
+    app.on(ReloadEvent, hooks.drop_actions_of_the_deleted)

@@ -1,5 +1,6 @@
-"""The `rules` component."""
+"""The `rules` component, and the two that hold what rules have yet to do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -62,18 +63,31 @@ class Rule:
     level: Annotated[str, File()] | None = param(None, "Loads another scene.")
 
     def __post_init__(self) -> None:
-        writes = [*self.set.items(), *self.add.items()]
-        paths = [self.only_if, self.unless, self.respawn, self.shatter, self.despawn]
-        paths += [
-            own
-            for path, given in writes
-            for own in (path, given[LINK_KEY] if is_link(given) else None)
-        ]
-        needs_another = self.by or self.hurt or any(is_others(own) for own in paths if own)
+        paths = [*self.targets(), *self.field_paths()]
+        needs_another = self.by or self.hurt or any(map(is_others, paths))
         if needs_another and self.when not in _WITH_ANOTHER:
             raise ValueError(
                 f"when is '{self.when}', which has no other entity for by, hurt or other"
             )
+
+    @property
+    def waits_for_a_flag(self) -> bool:
+        """Whether `when` is a flag's path, and not an event."""
+        return "." in self.when
+
+    def targets(self) -> Iterator[str]:
+        """Yields each path in it that names an entity."""
+        yield from filter(None, (self.respawn, self.shatter, self.despawn))
+
+    def field_paths(self) -> Iterator[str]:
+        """Yields each path in it that names a field."""
+        if self.waits_for_a_flag:
+            yield self.when
+        yield from filter(None, (self.only_if, self.unless))
+        for path, given in (*self.set.items(), *self.add.items()):
+            yield path
+            if is_link(given):
+                yield given[LINK_KEY]
 
 
 class _LocatedRule(Record):
@@ -95,17 +109,50 @@ class Rules:
     __shardkit_shorthand__ = "items"
 
     items: tuple[Annotated[Rule, _LocatedRule(Rule)], ...] = param(())
-    spent: tuple[int, ...] = state((), "The places of those that will fire no more.")
+    spent: tuple[int, ...] = state((), "The places in the list of those that will fire no more.")
     on: tuple[int, ...] = state((), "The places of those whose flag was on at the last look.")
-    started: bool = state(False)
+    started: bool = state(False, "Whether the entity has had its first tick.")
+    fired: tuple[int, ...] = state((), "The places of those that have fired at least once.")
+    scopes: dict[str, int] = state(
+        {}, "For each path that does not start in the world, the entity in which it starts."
+    )
 
 
 @dataclass
 class WaitingRule:
     """A rule's actions, for as long as they wait. They are an entity, so they outlast their own."""
 
-    rule: Rule | None = state(None)
-    due: int = state(0, "The tick.")
-    entity: int = state(0)
-    other: int | None = state(None)
+    rule: Rule | None = state(None, "The rule whose actions wait.")
+    due: int = state(0, "The tick in which they are done.")
+    entity: int = state(0, "The rule's entity, which may have gone.")
+    other: int | None = state(None, "The entity that touched or hit it.")
     place: Vec2 = state(Vec2(), "Where the entity was last.", unit="px")
+    scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The rules' actions that have led to a rule's firing, with no wait between them."""
+
+    length: int = state(0, "How many spawns, respawns and raised flags it has had.", min=0)
+    latest: tuple[str, ...] = state((), "Those since the last rule that could have ended it.")
+
+
+@dataclass(frozen=True)
+class Firing:
+    """A rule that something has set off."""
+
+    rule: Rule = state(REQUIRED, "The rule.")
+    entity: int = state(0, "Its entity, which may have gone.")
+    other: int | None = state(None, "The entity that touched or hit that one.")
+    place: Vec2 = state(Vec2(), "Where its entity was last.", unit="px")
+    scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
+    index: int = state(0, "The rule's place in its entity's list.", min=0)
+    chain: Chain = state(Chain(), "What led to it.")
+
+
+@dataclass
+class RuleBacklog:
+    """The rules for which a tick had no room. Its entity is there only while some are left."""
+
+    firings: tuple[Firing, ...] = state((), "In the order in which they will fire.")

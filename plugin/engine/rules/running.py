@@ -1,21 +1,31 @@
-"""Fires rules in rounds: what one round sets off is the next. Too many end with a warning."""
+"""Fires rules in rounds: what one round sets off is the next.
 
+A tick has room for only so much that follows from its first round. The rest waits in the backlog,
+and is done in the next ticks.
+"""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ...ecs import App, Transform
-from ...psr import Vec2
+from ...ecs.catalog import Address
+from ...psr import ShardkitError, Vec2
 from ...psr.errors import warn
 from ...psr.names import spellings
 from ...systems.destruction.model import tags_of
 from ...systems.physics import Physics
-from .acting import Actor, Firing, warning_of
+from .acting import Actor
+from .backlog import Backlog
+from .chains import extended, is_endless, split_off_flood
 from .flags import Flags
-from .rule import Rules, WaitingRule
+from .paths import RulePaths
+from .rule import Chain, Firing, Rules, WaitingRule
 
 _MOST_ROUNDS = 50
-_MOST_FOLLOWING = 2000
-"""Triggers in a tick's later rounds."""
+_ROOM = 2000
+"""The firings and spawns that a tick has room for, besides those of its first round."""
 
 
 @dataclass(frozen=True)
@@ -23,142 +33,244 @@ class NextRound:
     """It is heard after the events that are waiting now."""
 
 
-class _Trigger(NamedTuple):
-    entity: int
-    own: Rules
-    places: list[int]
-    """Of its rules that this is for."""
-    other: int | None
-
-
 class RuleRunner:
-    def __init__(self, app: App) -> None:
-        self.flags = Flags(app)
-        self.unstarted: dict[int, Rules] = {}
-        self._app, self._actor = app, Actor(app)
-        self._gone: dict[int, tuple[Rules, Vec2]] = {}
-        """Of this tick, since an event may be about one that is no longer there."""
-        self._queue: list[_Trigger] = []
-        self._hit: set[tuple[int, int]] = set()
-        self._is_in_tick = self._is_due = False
-        self._rounds = self._following = 0
+    """Turns what happens into firings, and carries those out."""
 
-    def begin_tick(self, *_: object) -> None:
+    def __init__(self, app: App, paths: RulePaths) -> None:
+        self.flags = Flags(app, paths)
+        self._app, self._paths = app, paths
+        self._actor, self._backlog = Actor(app, paths), Backlog(app)
+        self._unstarted: dict[int, Chain] = {}
+        """The entities that have yet to have their first tick, each with what led to its spawn."""
+        self._gone: dict[int, tuple[Rules, Vec2]] = {}
+        """Those that went in this tick, since an event about one of them may yet be heard."""
+        self._queue: list[Firing] = []
+        self._hit: set[tuple[int, int]] = set()
+        self._writers: dict[Address, Firing] = {}
+        """The firing that last wrote to each field, in the round in hand."""
+        self._is_in_tick = self._is_round_called = False
+        self._rounds, self._room = 0, _ROOM
+
+    def note_rules(self, entity: int, rules: Rules | None) -> None:
+        """Takes note that an entity has these rules now, or none."""
+        self.flags.note(entity, rules)
+        if rules is None or rules.started:
+            self._unstarted.pop(entity, None)
+        else:
+            self._unstarted.setdefault(entity, self._actor.cause)
+
+    def note_gone(self, entity: int, rules: Rules) -> None:
+        """Runs just before an entity with rules goes, while its paths can still be found."""
+        self._paths.locate(entity, rules)
+        self._gone[entity] = rules, self._place(entity)
+        self.hear("gone", entity, None, self._actor.cause)
+
+    def forget_firings(self, *_: object) -> None:
+        """Drops what was set off in a world that has since been replaced."""
+        self._gone.clear()
+        self._queue, self._is_round_called = [], False
+
+    def begin_tick(self) -> None:
+        """Gives the new tick its room."""
         self._gone.clear()
         self._hit.clear()
-        self._is_in_tick, self._is_due, self._rounds, self._following = True, False, 0, 0
+        self._is_in_tick, self._is_round_called = True, False
+        self._rounds, self._room = 0, _ROOM
 
     def end_systems(self, app: App, _: float) -> None:
-        due = [(e, own) for e, own in app.query(WaitingRule) if own.due <= app.tick]
-        for entity, own in due:
-            app.despawn(entity)
-            if own.rule is not None:
-                self._act(Firing(own.rule, own.entity, own.other, own.place))
-        self._look()
+        """Does the delayed actions that are due, and starts the tick's first round."""
+        for holder, waiting in list(app.query(WaitingRule)):
+            if waiting.due <= app.tick and app.exists(holder):
+                app.despawn(holder)
+                self._act_after_waiting(waiting)
+        if backlog := self._backlog.take():
+            backlog, flood = split_off_flood(backlog)
+            self._switch_off(flood)
+            self._queue = self._fitting(backlog) + self._queue
+        self._look_for_starts_and_flags()
         self._call_round()
 
     def end_tick(self, _: object) -> None:
+        """From now until the next tick, each call of the host's has room of its own."""
         self._is_in_tick = False
+        self._rounds, self._room = 0, _ROOM
 
-    def note_gone(self, entity: int, own: Rules) -> None:
-        self._gone[entity] = own, self._place(entity)
-        self.hear("gone", entity, None)
+    def hear(self, when: str, entity: int | None, other: int | None, chain: Chain) -> None:
+        """Sets off those of an entity's rules that wait for an event."""
+        if entity is None or (rules := self._rules_of(entity)) is None:
+            return
+        for index, rule in enumerate(rules.items):
+            if rule.when != when:
+                continue
+            if rule.by is not None and tags_of(self._app, other).isdisjoint(spellings(rule.by)):
+                continue
+            if when == "hit" and self._is_in_tick:  # one blow may be both an impact and a hurt
+                if (entity, index) in self._hit:
+                    continue
+                self._hit.add((entity, index))
+            self._set_off(entity, rules, index, other, chain)
+        self._call_round()
+
+    def start_rule(self, entity: int, rules: Rules, index: int) -> None:
+        """Has a `start` rule fire in the next tick, though its entity has started already."""
+        self._backlog.put([self._firing(entity, rules, index, None, Chain())])
+
+    def _set_off(
+        self, entity: int, rules: Rules, index: int, other: int | None, chain: Chain
+    ) -> None:
+        if index not in rules.spent:
+            self._queue.append(self._firing(entity, rules, index, other, chain))
+
+    def _firing(
+        self, entity: int, rules: Rules, index: int, other: int | None, chain: Chain
+    ) -> Firing:
+        place = self._place(entity)
+        return Firing(rules.items[index], entity, other, place, rules.scopes, index, chain)
+
+    def _rules_of(self, entity: int) -> Rules | None:
+        if (rules := self._app.try_component(entity, Rules)) is not None:
+            return rules
+        return self._gone[entity][0] if entity in self._gone else None
 
     def _place(self, entity: int) -> Vec2:
         if self._app.has(entity, Transform):
             return self._app.service(Physics).middle(entity)
         return self._gone[entity][1] if entity in self._gone else Vec2()
 
-    def hear(self, when: str, entity: int | None, other: int | None) -> None:
-        own = self._app.try_component(entity, Rules) or self._gone.get(entity or 0, (None,))[0]
-        if entity is None or own is None:
-            return
-        places = [
-            at
-            for at, rule in enumerate(own.items)
-            if rule.when == when
-            and (rule.by is None or not tags_of(self._app, other).isdisjoint(spellings(rule.by)))
-        ]
-        if when == "hit" and self._is_in_tick:  # one blow may be both an impact and a hurt
-            places = [at for at in places if (entity, at) not in self._hit]
-            self._hit.update((entity, at) for at in places)
-        if places:
-            self._queue.append(_Trigger(entity, own, places, other))
-            self._call_round()
-
-    def _look(self) -> None:
-        """At what no event tells of."""
-        unstarted, self.unstarted = self.unstarted, {}
-        for entity, own in sorted(unstarted.items()):
-            own.started = True
+    def _look_for_starts_and_flags(self) -> None:
+        """No event tells of these two, so they are looked for after each round."""
+        unstarted, self._unstarted = self._unstarted, {}
+        for entity in sorted(unstarted):
+            rules = self._app.component(entity, Rules)
+            rules.started = True
             self._app.mark_changed(entity)
-            self.hear("start", entity, None)
-        for entity, at in list(self.flags.come_on()):
-            self._queue.append(_Trigger(entity, self.flags.waiting[entity], [at], None))
+            self.hear("start", entity, None, unstarted[entity])
+        for entity, index, flag in list(self.flags.come_on()):
+            writer = self._writers.get(flag)
+            chain = extended(writer, f"flag {entity}.{index}") if writer else Chain()
+            self._set_off(entity, self.flags.waiting[entity], index, None, chain)
+        self._writers.clear()
 
     def _call_round(self) -> None:
-        if self._queue and not self._is_due:
-            self._is_due = True
+        if self._queue and not self._is_round_called:
+            self._is_round_called = True
             self._app.poses.journal.within(False, self._app.emit, NextRound())
 
     def run_round(self, _: NextRound) -> None:
-        app, queue, self._queue, self._is_due = self._app, self._queue, [], False
-        self._following += len(queue) * bool(self._rounds)
+        """Fires what is in the queue, as far as there is room."""
+        firings, self._queue, self._is_round_called = self._queue, [], False
+        self._switch_off([firing for firing in firings if is_endless(firing)])
+        firings = [firing for firing in firings if not is_endless(firing)]
+        if self._rounds:
+            firings = self._fitting(firings)
         self._rounds += 1
-        if self._rounds > _MOST_ROUNDS or self._following > _MOST_FOLLOWING:
-            self._stop(queue)
-            return
-        alive = {own.entity for own in queue if app.exists(own.entity)}
-        for trigger in queue:
-            if trigger.entity not in alive or app.exists(trigger.entity):  # a coin is taken once
-                for at in trigger.places:
-                    self._fire(trigger, at)
+        self._fire_all(firings)
+        if self._actor.is_leaving:  # what is left would be lost with the level
+            self._fire_all(self._backlog.take())
         if self._is_in_tick:
-            self._look()
+            self._look_for_starts_and_flags()
         self._call_round()
         if not (self._is_in_tick or self._queue):
-            self._rounds = self._following = 0
+            self._rounds, self._room = 0, _ROOM
 
-    def _fire(self, trigger: _Trigger, at: int) -> None:
-        app, own, entity = self._app, trigger.own, trigger.entity
-        if at in own.spent or at >= len(own.items):
+    def _fitting(self, firings: list[Firing]) -> list[Firing]:
+        """Returns the first ones, for which there is room. The others go to the backlog."""
+        count = 0
+        while count < len(firings) and self._room > 0 and self._rounds < _MOST_ROUNDS:
+            spawn = firings[count].rule.spawn
+            self._room -= 1 + (spawn.count if spawn else 0)
+            count += 1
+        self._backlog.put(firings[count:])
+        return firings[:count]
+
+    def _fire_all(self, firings: list[Firing]) -> None:
+        # A coin that two heroes touch at once is taken by the first. Its rules for that one touch
+        # all fire, though the first of them may despawn it.
+        taken_by: dict[int, tuple[str, int | None]] = {}
+        for firing in firings:
+            occasion = firing.rule.when, firing.other
+            if taken_by.get(firing.entity, occasion) != occasion:
+                continue
+            was_there = self._app.exists(firing.entity)
+            with self._warning_if_refused(firing.entity):
+                self._fire(firing)
+            if was_there and not self._app.exists(firing.entity):
+                taken_by[firing.entity] = occasion
+
+    def _fire(self, firing: Firing) -> None:
+        app, rule = self._app, firing.rule
+        rules = self._rules_of(firing.entity)
+        index = _place_in(rules, firing)
+        if rules is not None and index in rules.spent:
             return
-        firing = Firing(rule := own.items[at], entity, trigger.other, self._place(entity))
+        firing = self._up_to_date(firing)
+        if not self._actor.may_fire(firing):
+            return
+        if rules is not None and index is not None:
+            self._note_fired(firing.entity, rules, index, is_spent=rule.once)
+        if ticks := round(rule.after * app.settings.tick_rate):
+            where = firing.entity, firing.other, firing.place, firing.scopes
+            app.spawn_built([[WaitingRule(rule, app.tick + ticks, *where)]])
+        else:
+            self._act(firing)
 
-        def fire() -> None:
-            if rule.only_if and not self._actor.is_on(firing, rule.only_if):
-                return
-            if rule.unless and self._actor.is_on(firing, rule.unless):
-                return
-            if rule.once:
-                self._spend(trigger, [at])
-            if ticks := round(rule.after * app.settings.tick_rate):
-                app.spawn_built([[WaitingRule(rule, app.tick + ticks, *firing[1:])]])
-            else:
-                self._actor.act(firing)
-
-        warning_of(fire, f"a rule of {self._name(entity)} was left undone")
+    def _act_after_waiting(self, waiting: WaitingRule) -> None:
+        if waiting.rule is not None:
+            where = waiting.entity, waiting.other, waiting.place, waiting.scopes
+            with self._warning_if_refused(waiting.entity):
+                self._act(self._up_to_date(Firing(waiting.rule, *where)))
 
     def _act(self, firing: Firing) -> None:
-        outcome = f"a rule of {self._name(firing.entity)} was left undone"
-        warning_of(lambda: self._actor.act(firing), outcome)
+        self._actor.act(firing)
+        self._writers.update(dict.fromkeys(self._actor.written, firing))
 
-    def _spend(self, trigger: _Trigger, places: list[int]) -> None:
-        trigger.own.spent = tuple(sorted({*trigger.own.spent, *places}))
-        self._app.mark_changed(trigger.entity)
+    def _up_to_date(self, firing: Firing) -> Firing:
+        """Returns it with its entity's present place and scopes, as far as those are known."""
+        rules = self._rules_of(firing.entity)
+        if rules is None:
+            return firing
+        if self._app.exists(firing.entity):
+            self._paths.locate(firing.entity, rules)
+        scopes = firing.scopes | rules.scopes
+        return dataclasses.replace(firing, place=self._place(firing.entity), scopes=scopes)
 
-    def _stop(self, queue: list[_Trigger]) -> None:
+    def _note_fired(self, entity: int, rules: Rules, index: int, is_spent: bool) -> None:
+        if is_spent or index not in rules.fired:
+            rules.fired = tuple(sorted({*rules.fired, index}))
+            if is_spent:
+                rules.spent = tuple(sorted({*rules.spent, index}))
+            self._app.mark_changed(entity)
+
+    def _switch_off(self, firings: list[Firing]) -> None:
+        if not firings:
+            return
+        for firing in firings:
+            rules = self._rules_of(firing.entity)
+            if rules is not None and (index := _place_in(rules, firing)) is not None:
+                self._note_fired(firing.entity, rules, index, is_spent=True)
         names = dict.fromkeys(
-            f"`when: {each.own.items[at].when}` of {self._name(each.entity)}"
-            for each in queue[:3]
-            for at in each.places
-            if at < len(each.own.items)
+            f"`when: {firing.rule.when}` of {self._name(firing.entity)}" for firing in firings[:3]
         )
-        for trigger in queue:
-            self._spend(trigger, trigger.places)
         warn(f"rules kept setting each other off, so these are switched off: {', '.join(names)}")
 
+    @contextlib.contextmanager
+    def _warning_if_refused(self, entity: int) -> Iterator[None]:
+        """A scene's mistake must not end the game in the middle of a tick."""
+        try:
+            yield
+        except ShardkitError as error:
+            warn(f"a rule of {self._name(entity)} was left undone: {error}")
+
     def _name(self, entity: int) -> str:
-        return (
-            f"'{self._app.path(entity)}'" if self._app.exists(entity) else "an entity that has gone"
-        )
+        if self._app.exists(entity):
+            return f"'{self._app.path(entity)}'"
+        return "an entity that has gone"
+
+
+def _place_in(rules: Rules | None, firing: Firing) -> int | None:
+    """Returns where a firing's rule stands now. The list may have been edited while it waited."""
+    if rules is None:
+        return None
+    if firing.index < len(rules.items) and rules.items[firing.index] == firing.rule:
+        return firing.index
+    return rules.items.index(firing.rule) if firing.rule in rules.items else None
