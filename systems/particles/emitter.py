@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -95,6 +96,16 @@ class Emitter:
             self.until_burst = min(self.until_burst, self.burst_every)
         elif self.until_burst > 1e-9:
             self.until_burst = None
+
+
+def keep_rhythm(_: int, before: Emitter) -> Callable[[Emitter], None]:
+    """An emitter that a reload makes anew goes on as it was, and does not burst again."""
+    rhythm = before.emitted, before.owed, before.until_burst
+
+    def go_on(emitter: Emitter) -> None:
+        emitter.emitted, emitter.owed, emitter.until_burst = rhythm
+
+    return go_on
 
 
 @functools.lru_cache(maxsize=64)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...ecs import App, Draft, Phase, Transform
 from ..images import Images, images_plugin
-from .emitter import Emitter
+from .emitter import Emitter, keep_rhythm
 from .forces import Attractor, Directional, Drag, Turbulence, Vortex
 from .service import Particles, Thrown
 from .system import ParticleSystem
@@ -38,7 +38,7 @@ def particles_plugin(app: App) -> None:
     pools = {"shardkit_particles": particles._state}
     app.register_store("particles", particles, local=True, repositories=pools)
     app.register_event("thrown", Thrown, on_request=True)
-    app.watch(Emitter, check=give_a_system)
+    app.watch(Emitter, check=give_a_system, reloading=keep_rhythm)
     app.watch(
         ParticleSystem,
         check=lambda draft, system: load(system, draft.root),

@@ -5,7 +5,7 @@ from .rule import Firing, RuleBacklog
 
 
 class Backlog:
-    """A queue of firings, in a `RuleBacklog` component that exists only while it holds some."""
+    """A queue of firings, in `RuleBacklog` components that exist only while they hold some."""
 
     def __init__(self, app: App) -> None:
         self._app = app
