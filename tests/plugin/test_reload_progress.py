@@ -44,8 +44,8 @@ WATCHED = [
         f"thing/{path}"
         for path in """
             transform.position.x transform.position.y mover.leg lifetime.seconds explosive.fuse
-            animation.seconds emitter.emitted purse.value works/rings.count works/held.on works/timer.progress
-            works/brood.total vitals.points
+            animation.seconds emitter.emitted purse.value works/rings.count works/held.on
+            works/timer.progress works/brood.total vitals.points
         """.split()  # noqa: SIM905
     ),
 ]
@@ -122,7 +122,7 @@ def test_an_entity_that_is_deleted_from_the_file_is_no_event_of_the_game(load, w
     write(scene)
     engine.reload_scene()
     engine.step(2)
-    assert (engine.get("coins.value"), engine.get("judge/a/match.score")) == (0, 0)
+    assert (engine.get("coins.value"), engine.get("match.score")) == (0, 0)
 
 
 def test_a_mover_that_is_deleted_leaves_its_body_at_rest(load, write):
