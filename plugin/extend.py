@@ -30,6 +30,7 @@ from .psr.errors import (
 )
 from .psr.fields import Declaration as Declaration
 from .psr.files import replacing as replacing, tidy as tidy
+from .psr.fixed_fields import fixed_fields as fixed_fields
 from .psr.kinds import Summary as Summary
 from .psr.names import composed as composed, spellings as spellings
 from .psr.plain import digest as digest

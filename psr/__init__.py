@@ -19,6 +19,7 @@ from .fields import (
     state as state,
     uses as uses,
 )
+from .fixed_fields import fixed_fields as fixed_fields
 from .kinds import Kind as Kind, Reading as Reading
 from .manager import RepositoryManager as RepositoryManager
 from .plain import Plain as Plain

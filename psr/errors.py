@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import inspect
 import re
 import unicodedata
 import warnings
@@ -24,8 +25,14 @@ def printable(text: str) -> str:
 
 
 def warn(message: str) -> None:
-    """For what goes wrong in a tick through no fault of code, where raising would end the game."""
-    warnings.warn(printable(message), RuntimeWarning, stacklevel=2)
+    """Issues a `RuntimeWarning`, where raising would end the game or refuse what is only useless.
+
+    It points at the line of the game's that led to it.
+    """
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("shardkit.", "contextlib")):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(printable(message), RuntimeWarning, stacklevel=level)
 
 
 class ShardkitError(Exception):

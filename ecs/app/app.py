@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -185,7 +186,7 @@ class App(Registration, Entities, Saving):
     def set(self, path: str, value: Any) -> None:
         """Changes a field at once. Raises `SceneError`, and then nothing has changed."""
         with self._core.operations.begin():
-            self._core.writer.write(self._core.current.resolver.field(path), value)
+            self._core.writer.edit(self._core.current.resolver.field(path), value)
 
     def mark_changed(self, entity: int) -> None:
         """For a plugin that has written to an `announced` component behind the engine's back."""
@@ -244,7 +245,12 @@ class App(Registration, Entities, Saving):
         """Lower `order` hears first. `tag` and `entity` keep to events about such an entity.
 
         On a mirror only `local` listeners hear: by default the host's own, and not a plugin's.
+        Raises `SceneError` if `entity` is not an id, or `tag` is not text.
         """
+        if not isinstance(entity, numbers.Integral | None):
+            raise SceneError(f"entity is an id, not {show(entity)}; entity(name) gives a name's id")
+        if not isinstance(tag, str | None):
+            raise SceneError(f"tag is one tag, as text, not {show(tag)}")
         if self._core.operations.leaves_out(local):
             return Handle(lambda: None)
         return self._core.events.listen(event_type, listener, order=order, tag=tag, entity=entity)

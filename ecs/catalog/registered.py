@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ...psr import Plain, Record, ShardkitError, record_of
+from ...psr import Plain, Record, ShardkitError, record_of, unknown
 from ...psr.registry import TypeRegistry
 from ..world import RESERVED_FIELDS, Actuator, Controller
 from .migrations import Migrations
@@ -112,6 +112,9 @@ class Catalog:
     ) -> None:
         if name in (*RESERVED_KEYS, "name", "parent"):
             raise ShardkitError(f"'{name}' is a reserved key, and cannot name a component")
+        for field in one_of:
+            if field not in (fields := getattr(cls, "__dataclass_fields__", {})):
+                raise ShardkitError(f"one_of: {unknown('field', field, fields)}")
         entry = self.components.add(name, cls)
         self._derived = {}
         self.implied[cls] = implies or self.implied.get(cls.__mro__[1], ())

@@ -133,9 +133,8 @@ class Lifecycle:
                 raise
 
     def _edit(self, owner: str, entity: int, name: str, value: Any) -> None:
-        self._journal.within(
-            False, self._writer.write, Address(entity, None, owner, (name,)), value
-        )
+        write = self._writer.edit if self._journal.outside else self._writer.write
+        self._journal.within(False, write, Address(entity, None, owner, (name,)), value)
 
     def detach(
         self, types: dict[int, list[type]], unhooked: Collection[tuple[Watch, int]] = ()

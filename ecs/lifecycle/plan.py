@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import ChainMap
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -61,6 +61,8 @@ class Planner:
     current: Current
     esper: EsperContext
     host: PartHost
+    review: Callable[["Plan"], None] | None = None
+    """It gets each plan that has passed its checks, to warn of what will have no effect."""
 
     def plan(self) -> "Plan":
         """For additions to the running world."""
@@ -99,6 +101,8 @@ class Plan:
         """Those that entities are to keep, by parent and name."""
         self.tallies: dict[str, int] = {}
         self.wanted_links: dict[Address, list[str]] = {}
+        self.as_given: dict[int, Any] = {}
+        """What was written of each entity, before it inherited from its prefabs."""
         self._reader = DescriptionReader(self.catalog, self.reading)
         self._decoded: dict[tuple[str, int], tuple[Plain, dict[str, Any]]] = {}
         self._first_id = world.next_id
@@ -141,7 +145,7 @@ class Plan:
             if record:
                 self._check_unexpanded(record.id, written)
             return
-        self._written[record.id] = expanded
+        self._written[record.id], self.as_given[record.id] = expanded, written
         for child, described in expanded.get("children", {}).items():
             self._declare(child, described, record.id, expander, is_expanded=True)
 
@@ -317,7 +321,13 @@ class Plan:
     def check(self) -> None:
         """Raises `SceneError` for all the problems."""
         self.find_problems()
+        self.conclude()
+
+    def conclude(self) -> None:
+        """Raises `SceneError` for the problems that were found. With none, it is reviewed."""
         self.problems.raise_all()
+        if self.planner.review is not None:
+            self.planner.review(self)
 
     def find_problems(self) -> None:
         """Everything that needs all the entities to be there."""

@@ -42,21 +42,26 @@ class Problems:
             stop = f"stopped after the first {len(found)} problems"
             raise LimitError(*found, Problem(stop, found[-1].place if found else None))
 
-    def add_at(self, error: SceneError, entity: int | None, *keys: str) -> None:
+    def located(self, problem: Problem, entity: int | None, *keys: str) -> Problem:
+        """Returns a problem with the place and the path of what is written under those keys."""
         node: Any = self.written.get(entity, {})
         marks: list[Any] = [node]
         for key in keys:
             if isinstance(node, Mapping) and key in node:
                 marks = [key_in(node, key), node[key], *marks]
                 node = node[key]
+            elif isinstance(node, list) and key.isdecimal() and int(key) < len(node):
+                node = node[int(key)]
+                marks = [node, *marks]
         named = entity is not None and any(r.name for r in self._world.lineage(entity))
         prefix = (self._world.label(entity), *keys) if entity is not None and named else keys
+        place = problem.place or place_of(*marks)
+        return dataclasses.replace(problem, place=place, path=prefix + problem.path)
+
+    def add_at(self, error: SceneError, entity: int | None, *keys: str) -> None:
         for problem in error.problems:
             self._unresolved.add(entity, keys + problem.path)
-        located = [
-            dataclasses.replace(p, place=p.place or place_of(*marks), path=prefix + p.path)
-            for p in error.problems
-        ]
+        located = [self.located(problem, entity, *keys) for problem in error.problems]
         if isinstance(error, LimitError):
             raise LimitError(*located)
         self.add(located)

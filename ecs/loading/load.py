@@ -64,7 +64,7 @@ class ScenePlanner:
         check_kept(plan, written_settings["keep"] if settings.get("keep") else ())
         plan.find_problems()
         _try_prefabs(plan, expander)
-        plan.problems.raise_all()
+        plan.conclude()
         return plan, {
             "file": path.name,
             "files": sorted(relative_to(definitions.root, each) for each in sources.stamps),

@@ -144,6 +144,11 @@ class EventBus:
     def is_heard(self, event_type: type) -> bool:
         return any(map(self._counts.get, event_type.__mro__))
 
+    def tags_listened_for(self) -> list[str]:
+        """Returns the tag of each listener that has one."""
+        groups = self._listeners.values()
+        return [listener.tag for group in groups for listener in group if listener.tag]
+
     def count_outside(self, event_type: type) -> int:
         """How many of the host's own listeners it has."""
         if not self._counts.get(event_type):

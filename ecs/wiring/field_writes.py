@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,14 @@ class FieldWriter:
     _current: Current
     _status: Status
     _changes: Changes
+    on_edit: Callable[[Address], None] | None = None
+    """It hears of each `edit`, to warn of one that will have no effect."""
+
+    def edit(self, address: Address, value: Any) -> None:
+        """Writes what the game asks for, as against what a link or a stock part does."""
+        self.write(address, value)
+        if self.on_edit is not None:
+            self.on_edit(address)
 
     def write(self, address: Address, value: Any) -> None:
         """`value` is anything that a scene file could give, or the value itself."""

@@ -170,6 +170,10 @@ class World:
     def tagged(self, tag: str) -> list[int]:
         return sorted({entity for each in spellings(tag) for entity in self._tagged.get(each, ())})
 
+    def tags_in_use(self) -> list[str]:
+        """Returns each tag that an entity has."""
+        return [tag for tag, holders in self._tagged.items() if holders]
+
     def manager(self, entity: int | None) -> RepositoryManager:
         """An entity's master manager, made on first use; the world's for None."""
         if entity is None:

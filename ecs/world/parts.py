@@ -262,7 +262,7 @@ def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declar
     kind = kind_of(carries)
     value = kind.parse(default)
     part._membership.ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
-    setattr(part, name, value)
+    object.__setattr__(part, name, value)
     if part._membership.started:
         part.app.mark_changed(part.entity)
     if kind.holds_entities and part._membership.started:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from ...psr import Vec2, param
-from ...psr.containers import Corners, corners_of_box
+from ...psr import Vec2, fixed_fields, param, record_of
+from ...psr.containers import Corners
+from ...psr.errors import within
 
 LARGEST = 1e9
 """The bound on any coordinate or speed. Far beyond it, pymunk's arithmetic overflows."""
@@ -13,6 +14,7 @@ Bounds = Annotated[tuple[float, float, float, float], Corners()]
 """The type of a field that is a Rect, or the least x and y and then the greatest."""
 
 
+@fixed_fields
 @dataclass
 class Settings:
     """What holds for the whole scene."""
@@ -55,7 +57,10 @@ class Settings:
     )
 
     def __setattr__(self, name: str, value: object) -> None:
-        super().__setattr__(name, corners_of_box(value) if name == "bounds" else value)
+        if field := record_of(Settings).fields.get(name):
+            with within(name):
+                value = field.kind.parse(value)
+        super().__setattr__(name, value)
 
     def __post_init__(self) -> None:
         if self.wrap and not self.bounds:

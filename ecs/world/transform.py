@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from ...psr import Point, Vec2, param, record_of
+from ...psr import Point, Vec2, fixed_fields, param, record_of
 from ..tick import recorded
 from .entity_records import World
 from .poses import Pose, Poses, add_roots, compose, relative
@@ -17,6 +17,7 @@ def _degrees(radians: float) -> float:
     return round(math.degrees(radians), 11)  # so that 30 reads back as 30
 
 
+@fixed_fields
 @columns("position", "angle")
 @dataclass
 class Transform(View):

@@ -108,7 +108,9 @@ class Live(View):
                 self._assign(name, value)
             else:
                 self._edit(self._entity, name, value)
-        elif self._edit is None or name.startswith("_") or hasattr(self, name):
+        elif name in fields or name.startswith("_") or hasattr(self, name):
             super().__setattr__(name, value)
+        elif self._edit is None and not type(self).__module__.startswith("shardkit."):
+            super().__setattr__(name, value)  # a game's own class may be setting itself up
         else:
             raise unknown("field", name, fields)

@@ -9,6 +9,7 @@ from ..ecs.app import core_of
 from ..ecs.catalog import Sources
 from ..ecs.scene import Document, undone_overrides
 from ..engine import Engine
+from ..engine.advice import Adviser
 from ..engine.rules import Rules
 from ..psr import Problem, ShardkitError
 from ..psr.errors import printable
@@ -24,6 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             with Engine.from_file(path, plugins=arguments.plugins) as engine:
                 count = len(engine.entities())
+                engine.service(Adviser).warn_of_all_unknown_tags()
                 for warning in _unsound(engine):
                     print(printable(f"{path}: warning: {warning}"), file=sys.stderr)
                 for problem in _undone(engine, path):

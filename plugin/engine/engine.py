@@ -1,5 +1,6 @@
 """The one object that a game holds."""
 
+import inspect
 import os
 from collections.abc import Callable, Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -27,6 +28,7 @@ from ..systems.particles import Particles
 from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
+from .advice import Adviser, warn_of_a_slip
 from .hosting import (
     Bursts,
     HostThings,
@@ -80,10 +82,17 @@ class Engine(App):
         self._own_camera = Camera()
         self._freezer = LevelFreezer(self)
         self.provide(Bursts(self))
+        self.provide(Adviser(self))
         self._host_things = HostThings(self)
         self._inspector: Inspector | None = None
         let_the_game_take_names(self)
         self._add_plugins(plugins)
+
+    if not TYPE_CHECKING:  # which would take this to mean that any attribute may be set
+
+        def __setattr__(self, name, value):
+            warn_of_a_slip(self, name)
+            super().__setattr__(name, value)
 
     @classmethod
     def from_file(
@@ -254,7 +263,7 @@ class Engine(App):
     def set_tile(self, tiles: int, column: int, row: int, value: str | int | None) -> None:
         """Changes a cell of the map that `add_tiles` gave. Raises `SceneError`.
 
-        A value that its legend lacks, or has an entity for, empties the cell.
+        What was in the cell goes, unless it has moved out. Any value but the legend's empties it.
         """
         self.service(TileMaps).set_tile(tiles, column, row, value)
 
@@ -276,15 +285,17 @@ class Engine(App):
     def post_events(self, event_class: type, pygame_type: int | None = None) -> int:
         """Also posts our events of a class to pygame's queue, and returns the type that they have.
 
-        Each has our event's fields, and the event itself as `event`.
+        Each has our event's fields, and the event itself as `event`. A field named `type` is only
+        there, since pygame keeps that name for itself.
         """
         number = pygame.event.custom_type() if pygame_type is None else pygame_type
 
         def post(event: object) -> None:
             if pygame.display.get_init():  # or there is no queue
-                pygame.event.post(
-                    pygame.event.Event(number, getattr(event, "__dict__", {}) | {"event": event})
-                )
+                members = inspect.getmembers(event, lambda value: not inspect.ismethod(value))
+                fields = {name: value for name, value in members if not name.startswith("_")}
+                fields.pop("type", None)
+                pygame.event.post(pygame.event.Event(number, fields | {"event": event}))
 
         self.on(event_class, post)
         return number

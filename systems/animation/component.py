@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...psr import param, state, unknown
+from ...psr import fixed_fields, param, state, unknown
 from ..images import Image
 
 
@@ -45,6 +45,7 @@ class Clip:
         return self.frames[-1], not self.loop
 
 
+@fixed_fields
 @dataclass
 class Animation:
     """Sets the `region` of its entity's sprite, whose image is a sheet of frames."""

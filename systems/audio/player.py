@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pygame
 
 from ...ecs import App, ReloadEvent, TickEndEvent
-from ...psr import SceneError
+from ...psr import SceneError, fixed_fields
 from ..control import BeamEvent, FireEvent
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
 from ..materials import Material, MaterialName
@@ -43,8 +43,12 @@ class _ImpactSound:
     loudness: float
 
 
+@fixed_fields
 class Audio:
     """It is no part of the simulation, and it never starts the mixer or takes a busy channel."""
+
+    volume: float
+    voices: int
 
     def __init__(self, app: App) -> None:
         self.volume = 0.7

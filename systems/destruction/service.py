@@ -8,7 +8,7 @@ import pygame
 
 from ...ecs import App
 from ...ecs.tick import recorded
-from ...psr import Plain, Point, SceneError, ShardkitError, record_of
+from ...psr import Plain, Point, SceneError, ShardkitError, fixed_fields, record_of
 from ..fracture import Family
 from ..fracture.compacting import compact
 from ..geometry import Geometry
@@ -48,6 +48,7 @@ from .tiles import TileMaps, TileWaker
 _LARGEST_DECAL = 2048 * 2048
 
 
+@fixed_fields
 class Destruction:
     """Its calls are checked at once, raising `SceneError`, and carried out in the next tick.
 
@@ -441,3 +442,8 @@ class Destruction:
     def clear(self) -> None:
         """As a `Store`: drops the orders."""
         self._state.splits, self._state.orders = 0, []
+
+
+def names_aimed_at(destruction: Destruction) -> list[str]:
+    """Returns the names and tags that the waiting orders were given as `only`."""
+    return [order.only_tag for order in destruction._state.orders if order.only_tag is not None]

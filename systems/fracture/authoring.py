@@ -8,13 +8,22 @@ import numpy as np
 import shapely
 
 from ...psr import SceneError, record_of
+from ...psr.errors import warn
 from ..geometry import Geometry, Ints, Polygons, checked, polygon, solid_part
 from .anchoring import anchor_bonds, held_cells
 from .asset import Asset, InternalJoint
 from .bonding import edge_bonds
 from .errors import FractureError
 from .patterns import Cells, Random, cells_for, voronoi
-from .recipe import MAX_PATTERN_CHUNKS, Area, Pattern, Recipe, RecipeKeywords, Region
+from .recipe import (
+    MAX_PATTERN_CHUNKS,
+    PATTERNS_THAT_USE,
+    Area,
+    Pattern,
+    Recipe,
+    RecipeKeywords,
+    Region,
+)
 from .structure import measured
 from .tables import Bonds
 from .tiling import tile
@@ -32,6 +41,10 @@ def build_asset(
         parsed = record_of(Recipe).parse(recipe)
     except SceneError as error:
         raise FractureError(str(error)) from None
+    for field, patterns in PATTERNS_THAT_USE.items():
+        if parsed.pattern not in patterns and getattr(parsed, field) != getattr(Recipe, field):
+            users = " or ".join(patterns)
+            warn(f"{field}: has no effect with the pattern {parsed.pattern}; it is for {users}")
     shape = (
         checked(outline, "the outline")
         if isinstance(outline, shapely.Geometry)

@@ -31,6 +31,16 @@ class Pattern(enum.StrEnum):
     """One chunk, until an engine cracks it from where it is struck."""
 
 
+PATTERNS_THAT_USE = {
+    "sites": (Pattern.VORONOI,),
+    "clusters": (Pattern.VORONOI,),
+    "center": (Pattern.RADIAL,),
+    "angle": (Pattern.BRICKS, Pattern.GRID, Pattern.SLICES, Pattern.SPLINTERS),
+    "jitter": (Pattern.RADIAL, Pattern.SLICES),
+}
+"""The fields of a `Recipe` that only some patterns use."""
+
+
 class Side(enum.StrEnum):
     """A side of an outline, to anchor it by."""
 

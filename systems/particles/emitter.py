@@ -9,12 +9,13 @@ from typing import Literal
 import numpy as np
 
 from ...ecs import LARGEST
-from ...psr import EntityRef, Vec2, param, state
+from ...psr import EntityRef, Vec2, fixed_fields, param, state
 from .. import geometry
 from ..geometry import Floats, Scatterer
 from .system import MAX_PARTICLES, ParticleSystem
 
 
+@fixed_fields
 @dataclass
 class Emitter:
     """Gives birth to particles, in its entity's frame.

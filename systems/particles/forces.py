@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...ecs import LARGEST, Transform
-from ...psr import Vec2, param
+from ...psr import Vec2, fixed_fields, param
 from .pool import Cloud, Column
 
 
@@ -19,6 +19,7 @@ class Force:
         raise NotImplementedError
 
 
+@fixed_fields
 @dataclass
 class Directional(Force):
     """Accelerates particles one way, as a wind does. It turns with its entity."""
@@ -31,6 +32,7 @@ class Directional(Force):
         cloud.vy[:] += gain.y
 
 
+@fixed_fields
 @dataclass
 class Drag(Force):
     """Slows particles down."""
@@ -58,6 +60,7 @@ class _Central(Force):
         return x * gain, y * gain
 
 
+@fixed_fields
 @dataclass
 class Attractor(_Central):
     """Pulls particles toward its entity."""
@@ -68,6 +71,7 @@ class Attractor(_Central):
         cloud.vy[:] += y
 
 
+@fixed_fields
 @dataclass
 class Vortex(_Central):
     """Drives particles round its entity, from +x toward +y."""
@@ -78,6 +82,7 @@ class Vortex(_Central):
         cloud.vy[:] -= x
 
 
+@fixed_fields
 @dataclass
 class Turbulence(Force):
     """Eddies that drift with time. They stir particles without bunching them."""

@@ -12,7 +12,7 @@ from ...ecs import LARGEST, App, Transform
 from ...ecs.state import SavedWorld
 from ...ecs.tick import recorded
 from ...ecs.world import OVERFLOWING
-from ...psr import Plain, Reading, SceneError, param, record_of
+from ...psr import Plain, Reading, SceneError, fixed_fields, param, record_of
 from ...psr.errors import within
 from ...psr.fields import Declaration, state
 from ...psr.kinds import Summary
@@ -62,8 +62,11 @@ class ParticlePools:
     )
 
 
+@fixed_fields
 class Particles:
     """Nothing else reads particles or their random streams, so they change no body's path."""
+
+    enabled: bool
 
     def __init__(self, app: App) -> None:
         self.enabled = True

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ...psr import EntityRef, param
+from ...psr import EntityRef, fixed_fields, param
 from ..images import Color, Image
 from .forces import Force
 
@@ -11,6 +11,7 @@ MAX_PARTICLES = 2_000_000
 """The highest cap that one system may have."""
 
 
+@fixed_fields
 @dataclass
 class ParticleSystem:
     """Particles that share a look and forces. Lists of values are spread evenly over a life."""

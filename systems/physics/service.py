@@ -11,8 +11,9 @@ import pymunk
 from ...ecs import App, Draft, Settings
 from ...ecs.app import is_closed
 from ...ecs.tick import listed, recorded
-from ...psr import Plain, Point, ShardkitError, Vec2, record_of
+from ...psr import Plain, Point, ShardkitError, Vec2, fixed_fields, record_of
 from ...psr.containers import corners_of_box
+from ...psr.errors import warn
 from ..materials import Material
 from .components import ALL_LAYERS, BURST_LAYER, Body, Collider, Part
 from .contacts import Collisions, ForceMeter, Impact, Load, center_of_pressure, presses_on
@@ -46,11 +47,16 @@ class SpaceReplacedEvent:
     space: pymunk.Space
 
 
+@fixed_fields
 class Physics(Queries):
     """`engine.physics`: the pymunk Space, its step, and questions about what is where.
 
     A call raises `SceneError` for an entity that has no body, or a number that is not finite.
     """
+
+    borrowed: bool
+    joints: Joints
+    collisions: Collisions
 
     def __init__(self, app: App, space: pymunk.Space | None) -> None:
         if space is not None and not isinstance(space, pymunk.Space):
@@ -220,12 +226,20 @@ class Physics(Queries):
         if not self.borrowed and settings.gravity != self._gravity:
             space.gravity = arguments.point("gravity", settings.gravity)
             space.collision_slop = 0.1 / self.pixels_per_unit
-        self._gravity = settings.gravity = Vec2(*space.gravity)
+        if self.borrowed and not self._app.restoring:
+            self._warn_if_overruled("gravity", self._gravity, Vec2(*space.gravity))
+            self._warn_if_overruled("damping", self._damping, space.damping)
+        self._gravity = vars(settings)["gravity"] = Vec2(*space.gravity)
         if not self.borrowed and settings.damping != self._damping:
             space.damping = settings.damping
         if settings.damping != space.damping and 0 <= space.damping <= 1:
             settings.damping = space.damping
         self._damping = settings.damping
+
+    def _warn_if_overruled(self, name: str, agreed: object, in_space: object) -> None:
+        wanted = getattr(self._app.settings, name)
+        if wanted not in (agreed, in_space, getattr(Settings, name)):
+            warn(f"settings.{name}: has no effect on a borrowed Space; set `space.{name}`")
 
     @property
     def pixels_per_unit(self) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import pygame
 
 from ...ecs import App, Box, Handle, ReloadEvent, TickEndEvent, Transform
-from ...psr import ShardkitError
+from ...psr import ShardkitError, fixed_fields
 from ...psr.containers import Many
 from ...psr.scalars import Choice
 from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGrid, TileMaps
@@ -45,8 +45,11 @@ _TRIM_EVERY = 15
 """Frames between checks of the memory limit."""
 
 
+@fixed_fields
 class Renderer:
     """`engine.renderer`: draws the world, and keeps the pictures that it has made."""
+
+    memory_limit: int
 
     def __init__(self, app: App) -> None:
         self.memory_limit = 64 * 2**20

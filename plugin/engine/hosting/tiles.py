@@ -9,16 +9,20 @@ from numpy.typing import NDArray
 
 from ...ecs import LARGEST, App
 from ...ecs.app import core_of
-from ...ecs.scene import Expander
-from ...psr import Point, SceneError, Vec2, record_of
+from ...ecs.catalog import Catalog, Definitions
+from ...ecs.loading.load import expander_over, read_definitions
+from ...ecs.scene import Expander, PrefabReading
+from ...psr import Point, Role, SceneError, Vec2, record_of
 from ...psr.containers import is_sequence
 from ...psr.errors import expected, within
 from ...systems.destruction import Destructible, TileGrid, TileKind
+from ...systems.destruction.model.tile_grid import CellEntity
 from ...systems.images import Images, Sprite, corner_of
 from ...systems.physics import Body, Collider, Physics, Shape
 from .pictures import sprite_fields
 
 _MOST_CELLS = 4_000_000
+_SCRATCH_NAME = "shardkit_cell"
 _MERGED = {"sprite", "body", "destructible", "tags"}
 """A kind with any other key has an entity for each of its cells."""
 
@@ -38,6 +42,7 @@ def add_tiles(
         raise SceneError(f"the map reaches beyond {LARGEST:g}")
     children: dict[str, Any] = {}
     bodies: dict[str, str] = {}
+    entities: list[CellEntity] = []
     numbers = np.zeros(len(legend) + 1, np.int16)
     for at, (value, written) in enumerate(legend.items(), 1):
         value = value.item() if isinstance(value, np.generic) else value
@@ -50,13 +55,17 @@ def add_tiles(
                 kinds.append(_kind(value, tried, keys, holder))
                 numbers[at] = len(kinds)
             else:
-                children |= _one_each(grid, value, keys, np.argwhere(cells == at), tried)
+                placed = CellEntity(value, keys, is_tile=Destructible in tried)
+                for row, column in np.argwhere(cells == at).tolist():
+                    children[f"cell_{column}_{row}"] = placed.keys_at(grid, column, row)
+                entities.append(dataclasses.replace(placed, keys=_as_plain_data(app, keys)))
     layers = {kind.sprite.layer for kind in kinds if kind.sprite}
     if len(layers) > 1:
         raise SceneError("legend: a map is drawn on one layer; call add_tiles once for each")
+    grid.kinds, grid.entities, grid.cells = tuple(kinds), tuple(entities), numbers[cells]
     return app.spawn(
         transform={"position": corner_of(topleft)},
-        tile_grid=dataclasses.replace(grid, kinds=tuple(kinds), cells=numbers[cells]),
+        tile_grid=grid,
         sprite={"layer": min(layers, default=0), "visible": visible},
         children=children,
     )
@@ -150,15 +159,25 @@ def _kind(
     return kind
 
 
-def _one_each(
-    grid: TileGrid, value: Any, keys: dict[str, Any], places: Any, tried: dict[type, Any]
-) -> dict[str, Any]:
-    children = {}
-    for row, column in places.tolist():
-        own = keys | {
-            "transform": {**keys.get("transform", {}), "position": grid.middle(column, row)}
-        }
-        if Destructible in tried:
-            own["tile"] = {"map": "..", "column": column, "row": row, "value": value}
-        children[f"cell_{column}_{row}"] = own
-    return children
+def _as_plain_data(app: App, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the keys in a form that can be saved. A prefab alone goes on following its edits."""
+    if keys.keys() == {"prefab"} and isinstance(keys["prefab"], str):
+        return dict(keys)
+    core = core_of(app)
+    scratch = Definitions(core.current.definitions.sections, app.root)
+    written = {"prefabs": {_SCRATCH_NAME: keys}}
+    expander = expander_over(core.catalog, scratch.sections, written)
+    read_definitions(core.catalog, PrefabReading(scratch), expander, written)
+    return _without_state(core.catalog, scratch.sections["prefabs"][_SCRATCH_NAME])
+
+
+def _without_state(catalog: Catalog, description: dict[str, Any]) -> dict[str, Any]:
+    """A component that was given as an object has its state too, which `spawn` would refuse."""
+    kept = dict(description)
+    for key, data in description.items():
+        if key == "children":
+            kept[key] = {name: _without_state(catalog, child) for name, child in data.items()}
+        elif entry := catalog.components.get(key):
+            roles = {name: entry.record.fields[name].declaration.role for name in data}
+            kept[key] = {name: data[name] for name in data if roles[name] is not Role.STATE}
+    return kept

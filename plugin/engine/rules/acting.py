@@ -87,8 +87,8 @@ class Actor:
         if blast := rule.explode:
             destruction.explode(place, blast.radius, blast.damage, blast.impulse, by=by)
             app.emit(Fireball(place, blast.radius))
-        if (target := self._target(firing, rule.shatter)) and app.has(target, Piece):
-            destruction.shatter(target, _SHATTER_SPEED / physics.pixels_per_unit, by=by)
+        if target := self._target(firing, rule.shatter):
+            self._shatter(target, rule.shatter, by)
         if rule.sound:
             app.emit(SoundEvent(rule.sound))
         if rule.shake:
@@ -100,6 +100,14 @@ class Actor:
             self._leave_for(name)
         elif rule.restart:
             raise SceneError("restart needs a world that was loaded from a scene file")
+
+    def _shatter(self, target: int, path: str | None, by: int | None) -> None:
+        app = self._app
+        if app.has(target, Piece):
+            speed = _SHATTER_SPEED / app.service(Physics).pixels_per_unit
+            app.service(Destruction).shatter(target, speed, by=by)
+        elif path not in (".", "other"):  # the first was told at its load, and the second varies
+            warn(f"a rule cannot shatter '{path}'; give that `destructible`, or use `despawn`")
 
     def _write(self, firing: Firing, path: str, given: Any, adds: bool) -> None:
         if (found := self._field(firing, path)) is None:
@@ -114,7 +122,7 @@ class Actor:
             given = float(given) if isinstance(given, bool) and isinstance(kind, Number) else given
         if adds:
             given = _sum(inner_kind(field), present, kind.parse(given))
-        self._core.writer.write(address, given)
+        self._core.writer.edit(address, given)
         self.written.append(address)
 
     def _spawn(self, spawn: Spawn, place: Vec2) -> None:

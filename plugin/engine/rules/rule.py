@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from ...ecs import LARGEST
-from ...psr import REQUIRED, Plain, PrefabName, Reading, Record, SceneError, Vec2, param, state
+from ...psr import (
+    REQUIRED,
+    Plain,
+    PrefabName,
+    Reading,
+    Record,
+    SceneError,
+    Vec2,
+    fixed_fields,
+    param,
+    state,
+)
 from ...psr.records import LINK_KEY, is_link
 from ...psr.scalars import File
 from ...systems.audio import SoundName
@@ -102,6 +113,7 @@ class _LocatedRule(Record):
         return data
 
 
+@fixed_fields
 @dataclass
 class Rules:
     """What happens when. It is written as a list of rules, which are tried in their order."""
@@ -118,6 +130,7 @@ class Rules:
     )
 
 
+@fixed_fields
 @dataclass
 class WaitingRule:
     """A rule's actions, for as long as they wait. They are an entity, so they outlast their own."""
@@ -151,6 +164,7 @@ class Firing:
     chain: Chain = state(Chain(), "What led to it.")
 
 
+@fixed_fields
 @dataclass
 class RuleBacklog:
     """The rules for which a tick had no room. Its entity is there only while some are left."""

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from ...psr import param
+from ...psr import fixed_fields, param
 
 
+@fixed_fields
 @dataclass
 class MapProperties:
     """The custom properties of a Tiled object or layer that are for the game itself."""

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import Actuator, Canvas, Transform
-from ....psr import EntityRef, Vec2, creates, input_port, output_port, param, uses
+from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, output_port, param, uses
 
 
+@fixed_fields
 @dataclass
 class Weapon:
     """One gun's or cutter's state."""
@@ -16,6 +17,7 @@ class Weapon:
     shots: int = param(0, "Fired so far.", min=0)
 
 
+@fixed_fields
 @dataclass
 class Armoury:
     """Ammunition that several guns draw on once their own is gone."""

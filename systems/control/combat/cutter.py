@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ....ecs import LARGEST
-from ....psr import Vec2, param
+from ....psr import Vec2, fixed_fields, param
 from ...destruction import Destruction, Piece, first_harder
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
@@ -20,6 +20,7 @@ class BeamEvent:
     end: Vec2
 
 
+@fixed_fields
 @dataclass
 class Cutter(Armament):
     """Slices all that can break along `aim`, as far as the first thing that cannot."""

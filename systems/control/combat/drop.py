@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, App
-from ....psr import REQUIRED, PrefabName, SceneError, Vec2, param, state
+from ....psr import REQUIRED, PrefabName, SceneError, Vec2, fixed_fields, param, state
 from ....psr.errors import warn
 from ...destruction import DestroyedEvent
 from ...physics import Body
@@ -11,6 +11,7 @@ from .despawned_components import DespawnedComponents
 from .health import DeathEvent
 
 
+@fixed_fields
 @dataclass
 class Drop:
     """Spawns a prefab where its entity is destroyed or dies, once."""

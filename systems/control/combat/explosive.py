@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ....ecs import LARGEST, App, Handle, Phase, Transform
-from ....psr import EntityRef, SceneError, Vec2, param, state
+from ....psr import EntityRef, SceneError, Vec2, fixed_fields, param, state
 from ....psr.errors import warn
 from ...destruction import BlastEvent, DestroyedEvent, Destructible, Destruction, Piece
 from ...materials import MaterialName
@@ -20,6 +20,7 @@ from .health import DeathEvent
 _CHAIN_DELAY = 0.12
 
 
+@fixed_fields
 @dataclass
 class Explosive:
     """It goes off once, and its entity goes with it unless that is destructible."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ....ecs import LARGEST
-from ....psr import REQUIRED, PrefabName, Vec2, input_port, param
+from ....psr import REQUIRED, PrefabName, Vec2, fixed_fields, input_port, param
 from ...physics import Body, Physics, is_ghost, solid_hits_along
 from .armament import Armament
 from .explosive import Explosive
@@ -22,6 +22,7 @@ class FireEvent:
     velocity: Vec2
 
 
+@fixed_fields
 @dataclass
 class Gun(Armament):
     """Fires a prefab along `aim` while `fire` is on, as fast as it reloads."""

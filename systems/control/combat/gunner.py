@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import Canvas, Controller, Transform
-from ....psr import EntityRef, Vec2, input_port, output_port, param
+from ....psr import EntityRef, Vec2, fixed_fields, input_port, output_port, param
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .ballistics import launch_angle
@@ -13,6 +13,7 @@ from .gun import Gun
 from .projectile import Projectile
 
 
+@fixed_fields
 @dataclass
 class Gunner(Controller):
     """Aims ballistically, leading a moving target. It is active while it has one in reach."""

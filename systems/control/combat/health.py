@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 
 from ....ecs import Actuator
-from ....psr import EntityRef, creates, derived, input_port, output_port, param
+from ....psr import EntityRef, creates, derived, fixed_fields, input_port, output_port, param
 from ...destruction import BlastEvent
 from ...physics import Impact, Physics
 
 
+@fixed_fields
 @dataclass
 class Vitals:
     """An entity's hit points. It is in the entity's own manager: `tank/vitals.points`."""
@@ -41,6 +42,7 @@ class DeathEvent:
     by: int | None
 
 
+@fixed_fields
 @dataclass
 class Health(Actuator):
     """Loses points to blasts, falls, blows, `damage` and each `HurtEvent`. It dies once."""

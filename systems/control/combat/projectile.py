@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, App, Handle, Phase
-from ....psr import EntityRef, Vec2, param
+from ....psr import EntityRef, Vec2, fixed_fields, param
 from ...destruction import Destruction, Piece, TileGrid
 from ...physics import Body, CollisionBeginEvent
 from .health import HurtEvent
 
 
+@fixed_fields
 @dataclass
 class Projectile:
     """It goes at its first touch of anything solid but its shooter. It may be a sensor."""

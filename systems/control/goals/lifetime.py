@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....ecs import App, Phase
-from ....psr import param, state
+from ....psr import fixed_fields, param, state
 
 
+@fixed_fields
 @dataclass
 class Lifetime:
     """Its entity goes when this has run down. `lifetime: 2` is short for `{seconds: 2}`."""

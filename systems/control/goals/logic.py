@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ....ecs import Controller
-from ....psr import Vec2, input_port, output_port, param, state
+from ....psr import Vec2, fixed_fields, input_port, output_port, param, state
 
 
+@fixed_fields
 @dataclass
 class NumberValue:
     """One number of the game's own, such as a score: `score.value`."""
@@ -13,6 +14,7 @@ class NumberValue:
     value: float = param(0.0)
 
 
+@fixed_fields
 @dataclass
 class FlagValue:
     """One truth of the game's own, such as whether the hero has a key."""
@@ -20,6 +22,7 @@ class FlagValue:
     value: bool = param(False)
 
 
+@fixed_fields
 @dataclass
 class PointValue:
     """One place of the game's own, such as a checkpoint."""
@@ -27,6 +30,7 @@ class PointValue:
     value: Vec2 = param(Vec2(), unit="px")
 
 
+@fixed_fields
 @dataclass
 class Compare(Controller):
     """Says how `a` stands to `b`."""
@@ -44,6 +48,7 @@ class Compare(Controller):
         self.at_most, self.at_least = not self.greater, not self.less
 
 
+@fixed_fields
 @dataclass
 class Combine(Controller):
     """Combines two flags or numbers. A flag counts as 0 or 1, and a number is on unless it is 0."""
@@ -64,6 +69,7 @@ class Combine(Controller):
         self.sum, self.product, self.least, self.most = a + b, a * b, min(a, b), max(a, b)
 
 
+@fixed_fields
 @dataclass
 class Latch(Controller):
     """Stays on from `set` until `reset`, which wins."""
@@ -81,6 +87,7 @@ class Latch(Controller):
         self.off = not self.on
 
 
+@fixed_fields
 @dataclass
 class Counter(Controller):
     """Counts how often `up` comes on, less how often `down` does."""

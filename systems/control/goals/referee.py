@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ....ecs import Controller, ReloadEvent
-from ....psr import EntityRef, creates, input_port, output_port, param
+from ....psr import EntityRef, creates, fixed_fields, input_port, output_port, param
 from ...destruction import Destructible, SplitEvent
 from ..combat import Armament, Vitals
 
 
+@fixed_fields
 @dataclass
 class Match:
     """How a level stands. It is the world's: `match.score`."""
@@ -30,6 +31,7 @@ class MatchEvent:
     score: int
 
 
+@fixed_fields
 @dataclass
 class Referee(Controller):
     """Keeps the score, and decides once. A target is down when dead, destroyed or gone."""

@@ -4,9 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....ecs import Actuator, Transform
-from ....psr import REQUIRED, EntityRef, PrefabName, Vec2, creates, input_port, output_port, param
+from ....psr import (
+    REQUIRED,
+    EntityRef,
+    PrefabName,
+    Vec2,
+    creates,
+    fixed_fields,
+    input_port,
+    output_port,
+    param,
+)
 
 
+@fixed_fields
 @dataclass
 class Brood:
     """A spawner's state."""
@@ -16,6 +27,7 @@ class Brood:
     alive: list[EntityRef] = param([])
 
 
+@fixed_fields
 @dataclass
 class Spawner(Actuator):
     """Spawns a prefab at its entity, at intervals, while `spawn` is on."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ....ecs import Controller
-from ....psr import creates, input_port, output_port, param
+from ....psr import creates, fixed_fields, input_port, output_port, param
 
 
+@fixed_fields
 @dataclass
 class Clock:
     """A timer's state."""
@@ -14,6 +15,7 @@ class Clock:
     rings: int = param(0, "So far.", min=0)
 
 
+@fixed_fields
 @dataclass
 class Timer(Controller):
     """Rings after each interval, or only after the first."""

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import Controller
-from ....psr import EntityRef, creates, output_port, param
+from ....psr import EntityRef, creates, fixed_fields, output_port, param
 from ...physics import Body, Physics
 
 
+@fixed_fields
 @dataclass
 class Occupancy:
     """A trigger zone's state."""
@@ -30,6 +31,7 @@ class TriggerEvent:
         return self.zone, self.visitor
 
 
+@fixed_fields
 @dataclass
 class TriggerZone(Controller):
     """Watches what overlaps its entity's body, which is best a sensor."""

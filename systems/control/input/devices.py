@@ -6,7 +6,17 @@ from typing import Annotated, Any
 import pygame
 
 from ....ecs import Controller, Transform
-from ....psr import Kind, Plain, Reading, SceneError, Vec2, output_port, param, unknown
+from ....psr import (
+    Kind,
+    Plain,
+    Reading,
+    SceneError,
+    Vec2,
+    fixed_fields,
+    output_port,
+    param,
+    unknown,
+)
 from .gathering import Input, mouse_code
 
 _CODES: dict[str, int] = {
@@ -41,6 +51,7 @@ class Device(Controller):
         raise NotImplementedError
 
 
+@fixed_fields
 @dataclass
 class Keyboard(Device):
     """Each name under `buttons`, `taps` and `axes` becomes an output.
@@ -75,6 +86,7 @@ class Keyboard(Device):
         self.active = self.always_active or any(map(self.takes, keys.held))
 
 
+@fixed_fields
 @dataclass
 class Mouse(Device):
     """Where the pointer is in the world, through the camera that was last drawn with."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from ....psr import Kind, Plain, Reading, SceneError, output_port, param, unknown
+from ....psr import Kind, Plain, Reading, SceneError, fixed_fields, output_port, param, unknown
 from .devices import Device
 from .gathering import Input, open_pads
 from .pads import HAT, MOST_AXES, MOST_PADS, pad_code
@@ -34,6 +34,7 @@ _Button = Annotated[str, _Numbered("button", _BUTTONS, 96)]
 _Axis = Annotated[str, _Numbered("axis", _AXES, MOST_AXES)]
 
 
+@fixed_fields
 @dataclass
 class Joystick(Device):
     """Each name under `buttons`, `taps` and `axes` becomes an output, as on a `keyboard`.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, Actuator, Transform
-from ....psr import EntityRef, Vec2, creates, input_port, param
+from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, param
 from ...physics import Body, Joint, Physics
 
 _ROLLING = 0.02
@@ -21,6 +21,7 @@ class DriveCommand:
     brake: bool = param(False)
 
 
+@fixed_fields
 @dataclass
 class Drivetrain:
     """What a drive shares with the controllers that drive it."""
@@ -37,6 +38,7 @@ class Drivetrain:
     waited: float = param(0.0, "At the present point of its route.", unit="s", min=0)
 
 
+@fixed_fields
 @dataclass
 class Drive(Actuator):
     """Turns the motors of wheels on pivot joints. With no wheels it is a car seen from above."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import Actuator, Transform
-from ....psr import EntityRef, input_port, output_port, param
+from ....psr import EntityRef, fixed_fields, input_port, output_port, param
 from ...physics import Joint
 
 
+@fixed_fields
 @dataclass
 class JointMotor(Actuator):
     """Turns a joint at a share of its speed, or to an angle. At rest it holds."""

@@ -10,11 +10,12 @@ from itertools import pairwise
 from typing import Literal
 
 from ....ecs import LARGEST, App, Draft, Phase, Transform
-from ....psr import Vec2, param, state
+from ....psr import Vec2, fixed_fields, param, state
 from ....psr.errors import GoneError
 from ...physics import Body, BodyType
 
 
+@fixed_fields
 @dataclass
 class Mover:
     """Takes its body along a path, whatever is in the way, and carries what rides on it.

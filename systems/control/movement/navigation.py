@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ....ecs import Canvas, Controller, Transform
-from ....psr import REQUIRED, EntityRef, Vec2, output_port, param, uses
+from ....psr import REQUIRED, EntityRef, Vec2, fixed_fields, output_port, param, uses
 from .drive import DriveCommand, Drivetrain
 
 
@@ -42,6 +42,7 @@ class _Navigator(Controller):
             canvas.circle(goal, self.tolerance)
 
 
+@fixed_fields
 @dataclass
 class MoveTo(_Navigator):
     """Drives to an entity or a point, and stops there. It is active while it has one."""
@@ -56,6 +57,7 @@ class MoveTo(_Navigator):
         self.arrived = goal is not None and self._approach(goal, stop=True)
 
 
+@fixed_fields
 @dataclass
 class MoveAlongRoute(_Navigator):
     """Drives through points in turn."""

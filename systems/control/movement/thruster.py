@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....ecs import Actuator, Canvas, Transform
-from ....psr import Vec2, creates, input_port, output_port, param
+from ....psr import Vec2, creates, fixed_fields, input_port, output_port, param
 from ...physics import Body
 
 
+@fixed_fields
 @dataclass
 class FuelTank:
     """A thruster's state."""
@@ -16,6 +17,7 @@ class FuelTank:
     fuel: float = param(math.inf, "At full throttle.", unit="s", min=0, max=math.inf)
 
 
+@fixed_fields
 @dataclass
 class Thruster(Actuator):
     """Pushes its entity while it has fuel."""

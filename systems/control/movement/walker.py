@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ....ecs import LARGEST, Actuator
-from ....psr import Vec2, creates, input_port, output_port, param
+from ....psr import Vec2, creates, fixed_fields, input_port, output_port, param
 from ...physics import Body, Physics
 
 _FORGIVENESS = 0.1
 """Seconds for which a jump still counts: after leaving the ground, or before reaching it."""
 
 
+@fixed_fields
 @dataclass
 class Footing:
     """A walker's state."""
@@ -23,6 +24,7 @@ class Footing:
     was_pressed: bool = param(False)
 
 
+@fixed_fields
 @dataclass
 class Walker(Actuator):
     """Keeps its body upright and without friction, and moves it. A `capsule` suits it best."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from ....ecs import App
-from ....psr import REQUIRED, Vec2, cache, param, state
+from ....psr import REQUIRED, Vec2, cache, fixed_fields, param, state
 from ....psr.scalars import File
 from ...fracture import Asset, Recipe, RecipeKeywords
 from ...images import Color, Image
@@ -69,6 +69,7 @@ class MaterialMap:
     empty: Color | None = param(None, "Stands for air, as transparent pixels do.")
 
 
+@fixed_fields
 @dataclass
 class Destructible(Recipe):
     """Breaks along a pattern. It implies a body, which is static while it is anchored."""
@@ -158,6 +159,7 @@ STRUCTURAL_FIELDS = frozenset(
 """These shape the chunks, so they cannot change once the thing is there."""
 
 
+@fixed_fields
 @dataclass
 class Piece:
     """One connected part of a destructible. The original has one too."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....ecs import LARGEST
-from ....psr import EntityRef, Kind, Plain, Reading, Vec2, param, state
+from ....psr import EntityRef, Kind, Plain, Reading, Vec2, fixed_fields, param, state
 from ....psr.errors import expected
 from ...images import Sprite
 from ...materials import MaterialName
@@ -39,6 +39,37 @@ class TileKind:
     body: str | None = param(None, "The name of the map's child that collides for it, if any.")
 
 
+class _Description(Kind):
+    immutable = False
+
+    def describe(self) -> str:
+        return "the keys of an entity"
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        """The spawn that it is given to checks the rest."""
+        if not isinstance(value, dict) or value.keys() & {"name", "parent"}:
+            raise expected(self.describe(), value)
+        return value
+
+
+@dataclass(frozen=True)
+class CellEntity:
+    """A value of the legend for which each cell is an entity."""
+
+    value: CellValue = param("", "As in the map's rows.")
+    keys: Annotated[dict[str, Any], _Description()] = param({}, "What `spawn` is given.")
+    is_tile: bool = param(False, "Whether it can break, and so gets a `tile`.")
+
+    def keys_at(self, grid: "TileGrid", column: int, row: int) -> dict[str, Any]:
+        """Returns what `spawn` is given for one cell."""
+        transform = {**self.keys.get("transform", {}), "position": grid.middle(column, row)}
+        keys = self.keys | {"transform": transform}
+        if self.is_tile:
+            keys["tile"] = {"map": "..", "column": column, "row": row, "value": self.value}
+        return keys
+
+
+@fixed_fields
 @dataclass
 class TileGrid:
     """The tiles of `add_tiles`. Its entity lies at the map's top left corner."""
@@ -51,6 +82,7 @@ class TileGrid:
     cells: NDArray[np.int16] = param(
         np.zeros((0, 0), np.int16), "By row and column: a place in `kinds` counted from 1, or 0."
     )
+    entities: tuple[CellEntity, ...] = state((), "The values that `set_tile` spawns an entity for.")
 
     def __post_init__(self) -> None:
         cells = np.asarray(self.cells)
@@ -76,6 +108,7 @@ class TileGrid:
         )
 
 
+@fixed_fields
 @dataclass
 class Tile:
     """A breakable tile that is an entity of its own."""

@@ -6,13 +6,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....ecs import App, Box, Draft
+from ....ecs import App, Box, Draft, Transform
 from ....ecs.tick import recorded
 from ....psr import SceneError, record_of
+from ....psr.errors import warn
 from ...geometry import run_parts
 from ...images import Images
 from ...physics import Collider, Physics
 from ..model import Tile, TileBrokenEvent, TileGrid
+
+
+def _warn_of_another_type(grid: TileGrid, value: object) -> None:
+    values = [*(kind.value for kind in grid.kinds), *(placed.value for placed in grid.entities)]
+    for known in values if value not in values else ():
+        if str(known) == str(value):
+            warn(f"set_tile: the legend lacks {value!r}, so the cell is emptied; it has {known!r}")
 
 
 class TileMaps:
@@ -55,13 +63,43 @@ class TileMaps:
         if place.row >= len(grid.cells) or place.column >= grid.cells.shape[1]:
             height, width = grid.cells.shape
             raise SceneError(f"the map is {width} by {height}, and has no cell ({column}, {row})")
+        column, row = place.column, place.row
+        _warn_of_another_type(grid, value)
         number = next((at for at, kind in enumerate(grid.kinds, 1) if kind.value == value), 0)
         with app.batch():
-            for each, tile in list(app.query(Tile)):
-                if (tile.map, tile.column, tile.row) == (entity, place.column, place.row):
-                    app.remove_component(each, Tile)
-                    app.despawn(each)
-            self.write(entity, [place.column], [place.row], number)
+            leaving = self._entities_in(entity, column, row)
+            for placed in grid.entities:  # first, since this alone may be refused
+                if placed.value == value:
+                    name = self._free_name(entity, column, row)
+                    app.spawn(name=name, parent=entity, **placed.keys_at(grid, column, row))
+            for occupant in leaving:
+                if app.has(occupant, Tile):  # or it would count as broken
+                    app.remove_component(occupant, Tile)
+            app.despawn_all(leaving)
+            self.write(entity, [column], [row], number)
+
+    def _entities_in(self, entity: int, column: int, row: int) -> list[int]:
+        """Returns the tile of a cell, and those entities placed in it that have not left."""
+        app, grid = self._app, self._app.component(entity, TileGrid)
+        found = {
+            holder
+            for holder, tile in app.query(Tile)
+            if (tile.map, tile.column, tile.row) == (entity, column, row)
+        }
+        for child in app.children(entity):
+            if f"{app.name(child)}_".startswith(f"cell_{column}_{row}_"):
+                x, y = app.component(child, Transform).position
+                if (x // grid.step.x, y // grid.step.y) == (column, row):
+                    found.add(child)
+        return sorted(found)
+
+    def _free_name(self, entity: int, column: int, row: int) -> str:
+        taken = set(map(self._app.name, self._app.children(entity)))
+        name, copy = f"cell_{column}_{row}", 1
+        while name in taken:
+            copy += 1
+            name = f"cell_{column}_{row}_{copy}"
+        return name
 
     def _holders(self, entity: int) -> list[tuple[int, NDArray[np.bool_]]]:
         """Each child that collides for cells, and by a cell's number whether it does for that."""

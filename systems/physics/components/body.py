@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 from ....ecs import LARGEST, Live, columns
 from ....ecs.tick import recorded
 from ....psr import Point, SceneError, Vec2, param, state
+from ....psr.errors import warn
 from ...materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
 
@@ -71,6 +72,7 @@ class Body(Live):
     one_way: bool = param(False, "Only what comes from above meets it. It cannot be dynamic.")
 
     _row = -1
+    _is_told_of_pushes = False
     if TYPE_CHECKING:
         _bodies = cast(_Simulated, None)
 
@@ -81,7 +83,7 @@ class Body(Live):
         `at` is a world point; by default the centre of mass. Raises `SceneError` if the body has
         left the world, or a number is not finite.
         """
-        self._live().pushes.apply_force(self._row, force, at)
+        self._pushes().apply_force(self._row, force, at)
 
     @recorded
     def apply_torque(self, torque: float) -> None:
@@ -89,12 +91,12 @@ class Body(Live):
 
         Positive turns from +x toward +y. Raises `SceneError` as `apply_force` does.
         """
-        self._live().pushes.apply_force(self._row, (0, 0), None, torque)
+        self._pushes().apply_force(self._row, (0, 0), None, torque)
 
     @recorded
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
         """Changes the velocity at once. Raises `SceneError` as `apply_force` does."""
-        self._live().pushes.apply_impulse(self._row, impulse, at)
+        self._pushes().apply_impulse(self._row, impulse, at)
 
     def __post_init__(self) -> None:
         if self.one_way and self.collision_type:
@@ -104,6 +106,13 @@ class Body(Live):
         if self._row < 0:
             raise SceneError("this body is not in a world")
         return self._bodies
+
+    def _pushes(self) -> _Pushes:
+        pushes = self._live().pushes
+        if self.type is not BodyType.DYNAMIC and not self._is_told_of_pushes:
+            self._is_told_of_pushes = True
+            warn(f"a push has no effect on a {self.type} body; make its `type` dynamic first")
+        return pushes
 
     def _get_velocity(self) -> Vec2:
         return Vec2(*self._bodies.velocity(self._row)[:2])

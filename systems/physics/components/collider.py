@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 import shapely
 
-from ....psr import Kind, Plain, Reading, SceneError, Vec2, state
+from ....psr import Kind, Plain, Reading, SceneError, Vec2, fixed_fields, state
 from ....psr.errors import expected
 from ...geometry import Geometry, Polygons, capsule, circle, convex_parts
 from ...images import Images, Sprite
@@ -43,6 +43,7 @@ class _Parts(Kind):
         return list(value)
 
 
+@fixed_fields
 @dataclass
 class Collider:
     """Takes the place of the `shape` once a thing has been traced or broken."""

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from ....psr import param
+from ....psr import fixed_fields, param
 
 
+@fixed_fields
 @dataclass
 class Follower:
     """Marks a body that stands for a Rect of the game's."""

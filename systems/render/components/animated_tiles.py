@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ....psr import param
+from ....psr import fixed_fields, param
 from ...animation import Clip
 
 
+@fixed_fields
 @dataclass
 class AnimatedTiles:
     """Looping pictures over its entity's sprite, such as the water of a Tiled layer.

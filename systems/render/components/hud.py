@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ....psr import Vec2, param
+from ....psr import Vec2, fixed_fields, param
 from ...images import Color
 
 Anchor = Literal[
@@ -21,6 +21,7 @@ class Gauge:
     visible: bool = param(True)
 
 
+@fixed_fields
 @dataclass
 class Text(Gauge):
     """Words, in the world or on the screen. `text: Hello` is short for `{words: Hello}`."""
@@ -44,6 +45,7 @@ class Text(Gauge):
         return self.words.replace("{}", number)
 
 
+@fixed_fields
 @dataclass
 class Bar(Gauge):
     """A bar that is as full as `value` is of `maximum`, in the world or on the screen."""

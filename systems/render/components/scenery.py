@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, Bounds
-from ....psr import Vec2, param
+from ....psr import Vec2, fixed_fields, param
 from ...images import Color
 
 
+@fixed_fields
 @dataclass
 class SceneCamera:
     """`draw` follows its entity, when it is given no camera. Of several, the newest counts."""
@@ -39,6 +40,7 @@ class ShakeEvent:
     seconds: float = param(0.4, above=0, max=1e4)
 
 
+@fixed_fields
 @dataclass
 class Parallax:
     """Its entity and that one's children are drawn as if far away, or near. Bodies stay put.
@@ -60,6 +62,7 @@ class Parallax:
     )
 
 
+@fixed_fields
 @dataclass
 class Background:
     """`draw` first fills the Surface with it. Of several, the newest counts."""
@@ -69,6 +72,7 @@ class Background:
     color: Color = param(Color(0, 0, 0))
 
 
+@fixed_fields
 @dataclass
 class Sights:
     """Dots along the arc of each gun on its entity."""

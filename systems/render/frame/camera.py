@@ -3,7 +3,7 @@
 import math
 
 from ....ecs import Box
-from ....psr import Point, ShardkitError, Vec2
+from ....psr import Point, ShardkitError, Vec2, fixed_fields
 from ....psr.containers import corners_of_box
 
 
@@ -13,8 +13,14 @@ def _finite(name: str, point: Point) -> Vec2:
     return Vec2(float(point[0]), float(point[1]))
 
 
+@fixed_fields
 class Camera:
     """It is no part of the simulation: moving it changes no state and no hash."""
+
+    size: Vec2
+    y_up: bool
+    limits: Box | None
+    following: int | None
 
     def __init__(
         self,
@@ -29,9 +35,9 @@ class Camera:
         """Of the screen, in pixels. Each draw sets it."""
         self.y_up = y_up
         self.zoom = zoom
-        self.limits: Box | None = None
+        self.limits = None
         """If set, each draw keeps the view inside this part of the world."""
-        self.following: int | None = None
+        self.following = None
         self._center = None if center is None else _finite("center", center)
         self._corner = Vec2()
         self._lag = 0.0

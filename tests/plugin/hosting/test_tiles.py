@@ -220,3 +220,25 @@ def test_a_projectile_breaks_the_undamaged_tile_that_it_meets(damage, sensor):
     )
     engine.step(20)
     assert [tile.column for tile in broken] == [0]
+
+
+def test_set_tile_places_and_removes_the_entities_of_the_legend(engine, tmp_path):
+    engine.define("prefabs", {"coin": {"tags": "coin", "shape": {"circle": 4}}})
+    ball = {"tags": "ball", "shape": {"circle": 4}, "body": sk.Body(velocity=sk.Vec2(300, 0))}
+    ball["sprite"] = {"image": pygame.Surface((4, 4))}
+    legend = {"#": {}, "c": {"prefab": "coin"}, "b": ball}
+    level = engine.add_tiles(["c b#"], 16, legend)
+    engine.step(10)
+    engine.save(tmp_path / "slot")
+    for game in (engine, sk.Engine.from_checkpoint(tmp_path / "slot", plugins=[workshop])):
+        for column, value in ((0, " "), (3, "c"), (3, "c"), (2, "c"), (2, " "), (1, "b")):
+            game.set_tile(level, column, 0, value)
+        assert [game.physics.middle(coin) for coin in game.tagged("coin")] == [(56, 8)]
+        assert game.physics.entities_at((56, 8)) == []
+        assert len(game.tagged("ball")) == 2, "the one that has rolled out of its cell stays"
+
+
+def test_set_tile_points_out_a_value_of_another_type(engine):
+    level = engine.add_tiles([[1, 0]], 16, {1: {}})
+    with pytest.warns(RuntimeWarning, match="lacks '1'.*it has 1"):
+        engine.set_tile(level, 1, 0, "1")

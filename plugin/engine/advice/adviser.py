@@ -1,0 +1,170 @@
+"""Looks over what is loaded, spawned and set, and warns of what will have no effect.
+
+It warns and never refuses, since the game may yet do what gives the thing its effect.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...ecs import App, Phase
+from ...ecs.app import core_of
+from ...ecs.catalog import Address, descend
+from ...ecs.lifecycle import Plan
+from ...psr import Problem, Role, SceneError
+from ...psr.errors import warn
+from ...systems.control.combat.armament import Armament
+from ...systems.control.movement.thruster import Thruster
+from ...systems.destruction import Destruction
+from ...systems.destruction.service import names_aimed_at
+from .conditions import Surroundings
+from .idle_fields import IdleField, Keys, has_conditions, idle_fields
+from .tags import TagLedger, tags_asked_by, tags_given_by
+
+_MOST_WARNINGS = 1000
+_TICKS_BETWEEN_LOOKS = 120
+"""At the tags that are still waited for, and at the settings."""
+_STARTING_VALUES = {"ammo": (Armament, "weapon.ammo"), "fuel": (Thruster, "tank.fuel")}
+"""The parameters that only fill a repository when their part starts, and what they fill."""
+
+
+class Adviser:
+    """Warns once of each mistake, however many entities have it."""
+
+    def __init__(self, app: App) -> None:
+        self._app, self._core = app, core_of(app)
+        self._destruction = app.service(Destruction)
+        self._tags = TagLedger(self._core.current)
+        self._told: set[object] = set()
+        self._edited: dict[Address, None] = {}
+        """They are looked at in the next tick, since another edit may give them their effect."""
+        self._next_look = 0
+        if app.simulates:
+            self._core.planner.review = self._review_plan
+            self._core.writer.on_edit = self._note_edit
+            app.add_system(self._review_tick, Phase.DAMAGE, order=-1, name="advice")
+
+    def warn_of_all_unknown_tags(self) -> None:
+        """Also of those that look like no slip, and that the game's code may give later."""
+        for problem in self._tags.unmet(only_slips=False):
+            self._tell(problem)
+
+    def _tell(self, problem: Problem) -> None:
+        mistake = problem.place or problem.path[-1:], problem.message
+        if mistake not in self._told and len(self._told) < _MOST_WARNINGS:
+            warn(str(problem))
+            self._told.add(mistake)
+
+    def _review_plan(self, plan: Plan) -> None:
+        for entity in filter(None, plan.problems.written):
+            record = plan.world.records[entity]
+            self._tags.note_tags(record.tags)
+            if record.name:
+                self._tags.note_name(record.name)
+            around = Surroundings(entity, plan.world, plan.resolver, plan.definitions)
+            for address, owner in _described_owners(plan, entity):
+                if has_conditions(owner):
+                    self._review_fields(plan, address, owner, around)
+                self._tags.note_tags(tags_given_by(owner))
+                for keys, tag in tags_asked_by(owner):
+                    self._tags.wait_for(tag, _located(plan, address, keys))
+                    self._next_look = 0
+
+    def _review_fields(
+        self, plan: Plan, address: Address, owner: Any, around: Surroundings
+    ) -> None:
+        def is_linked(keys: Keys) -> bool:
+            return bool(plan.wanted_links) and address._replace(fields=keys) in plan.wanted_links
+
+        for idle in idle_fields(owner, around, is_linked):
+            problem = replace(_located(plan, address, idle.keys), message=idle.message)
+            is_stock = problem.place and Path(problem.place.file) in plan.catalog.stock_libraries
+            if not (is_stock or _is_left_from_a_prefab(plan, address, idle)):
+                self._tell(problem)
+
+    def _note_edit(self, address: Address) -> None:
+        self._edited[address] = None
+
+    def _review_tick(self, app: App, _: float) -> None:
+        for word in names_aimed_at(self._destruction):
+            if word not in self._told and (message := self._tags.why_unknown(word)):
+                self._told.add(word)
+                self._tell(Problem(message, path=("only",)))
+        if self._edited:
+            edited, self._edited = self._edited, {}
+            for address in edited:
+                self._review_edit(address)
+        self._next_look -= 1
+        if self._next_look < 0:
+            self._next_look = _TICKS_BETWEEN_LOOKS
+            self._review_edit(Address(None, None, "settings", ("wrap",)))
+            for tag in self._core.events.tags_listened_for():
+                self._tags.wait_for(tag, Problem("", path=("on", "tag")))
+            for problem in self._tags.unmet(only_slips=True):
+                self._tell(problem)
+
+    def _review_edit(self, address: Address) -> None:
+        resolver = self._core.current.resolver
+        if (owner := resolver.owner(address)) is None:
+            return
+        for message in self._why_edit_is_idle(address, owner):
+            holder = resolver.label(address._replace(fields=()))
+            self._tell(Problem(message, path=(holder, *address.fields)))
+        for keys, tag in tags_asked_by(owner):
+            if keys[0] == address.fields[0]:
+                self._tags.wait_for(tag, Problem("", path=(resolver.label(address),)))
+
+    def _why_edit_is_idle(self, address: Address, owner: Any) -> Iterator[str]:
+        current, links, name = self._core.current, self._core.links, address.fields[0]
+
+        def is_linked(keys: Keys) -> bool:
+            return bool(links.sources(address._replace(fields=keys)))
+
+        if name in _STARTING_VALUES and isinstance(owner, _STARTING_VALUES[name][0]):
+            yield f"is only what it starts with; set `{_STARTING_VALUES[name][1]}`"
+        elif is_linked(address.fields):
+            yield "follows a link, which undoes what is set; call `link` with no sources first"
+        elif address.subsystem and _role_of(owner, name) is Role.OUTPUT:
+            yield "is an output, which its part writes anew; set the part's inputs instead"
+        elif has_conditions(owner):
+            around = Surroundings(
+                address.entity, current.world, current.resolver, current.definitions
+            )
+            idle = idle_fields(owner, around, is_linked)
+            yield from (field.message for field in idle if field.keys[0] == name)
+
+
+def _role_of(owner: Any, name: str) -> Role | None:
+    try:
+        return descend(owner, (name,))[0].declaration.role
+    except SceneError:  # a port that has gone since
+        return None
+
+
+def _described_owners(plan: Plan, entity: int) -> Iterator[tuple[Address, Any]]:
+    """Yields the components and parts that a plan has made from an entity's description."""
+    for cls, component in plan.components.get(entity, {}).items():
+        yield Address(entity, None, plan.catalog.component_name(cls)), component
+    for name in plan.problems.written[entity].get("subsystems", ()):
+        for part_name, part in plan.world.records[entity].subsystems[name].parts.items():
+            yield Address(entity, name, part_name), part
+
+
+def _keys_to(address: Address) -> Keys:
+    above = ("subsystems", address.subsystem) if address.subsystem else ()
+    return (*above, address.owner or "")
+
+
+def _located(plan: Plan, address: Address, keys: Keys) -> Problem:
+    if keys[0] == "items":  # rules are written as a bare list
+        keys = keys[1:]
+    return plan.problems.located(Problem(""), address.entity, *_keys_to(address), *keys)
+
+
+def _is_left_from_a_prefab(plan: Plan, address: Address, idle: IdleField) -> bool:
+    """An entity that overrides a prefab's `pattern` has made no mistake in inheriting `sites`."""
+    given: Any = plan.as_given.get(address.entity or 0)
+    for key in (*_keys_to(address), *idle.keys[:-1]):
+        given = given.get(key) if isinstance(given, dict) else None
+    return isinstance(given, dict) and idle.keys[-1] not in given and idle.decided_by in given

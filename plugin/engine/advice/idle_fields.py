@@ -1,0 +1,74 @@
+"""Finds the fields that were given a value, and whose condition is not met."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...psr import record_of
+from ...psr.plain import imprint
+from .conditions import CONDITIONS, NESTED, Condition, Surroundings
+
+Keys = tuple[str, ...]
+"""The way from a component or a part to a field, through any lists and nested values."""
+
+
+@dataclass(frozen=True)
+class IdleField:
+    """A field that has no effect, and what to say of it."""
+
+    keys: Keys
+    decided_by: str | None
+    message: str
+
+
+def has_conditions(owner: object) -> bool:
+    """Whether `idle_fields` could find anything in it."""
+    return type(owner) in CONDITIONS or type(owner) in NESTED
+
+
+def idle_fields(
+    owner: Any, around: Surroundings, is_linked: Callable[[Keys], bool], above: Keys = ()
+) -> Iterator[IdleField]:
+    """Yields those of a component, a part or a nested value, which is at the keys `above`."""
+    cls: type = type(owner)
+    for name, default, conditions in _conditional_fields(cls):
+        if _is_given(owner, name, default) or is_linked((*above, name)):
+            for condition in conditions:
+                may_change = condition.decided_by and is_linked((*above, condition.decided_by))
+                if not (may_change or condition.is_met(owner, around)):
+                    advice = condition.advice.format_map(vars(owner))
+                    yield IdleField((*above, name), condition.decided_by, f"has no effect {advice}")
+                    break
+    for name in NESTED.get(cls, ()):
+        for keys, inner in _values_in(getattr(owner, name), (*above, name)):
+            yield from idle_fields(inner, around, is_linked, keys)
+
+
+@functools.cache
+def _conditional_fields(cls: type) -> list[tuple[str, Any, list[Condition]]]:
+    by_field: dict[str, list[Condition]] = {}
+    for condition in CONDITIONS.get(cls, ()):
+        for name in condition.fields.split():
+            by_field.setdefault(name, []).append(condition)
+    defaults = {field.name: field.default for field in dataclasses.fields(cls)} if by_field else {}
+    return [(name, defaults[name], conditions) for name, conditions in by_field.items()]
+
+
+def _is_given(owner: Any, name: str, default: Any) -> bool:
+    """Whether it has a value other than its default, which the engine did not fill in."""
+    value, field = getattr(owner, name), record_of(type(owner)).fields[name]
+    if value is default or name in getattr(owner, "filled_in", ()):
+        return False
+    if field.default is dataclasses.MISSING:
+        return True
+    return imprint(field.kind.encode(value)) != imprint(field.default)
+
+
+def _values_in(held: Any, keys: Keys) -> list[tuple[Keys, Any]]:
+    if isinstance(held, Mapping):
+        return [((*keys, name), value) for name, value in held.items()]
+    if isinstance(held, tuple | list):
+        return [((*keys, str(index)), value) for index, value in enumerate(held)]
+    return [] if held is None else [(keys, held)]
