@@ -7,6 +7,8 @@ import gc
 import importlib
 from typing import TYPE_CHECKING
 
+__version__ = "0.3.0.dev0"
+
 if TYPE_CHECKING:
     from .ecs import (
         LARGEST as LARGEST,

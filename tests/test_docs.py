@@ -1,5 +1,6 @@
 """The code in the README and the docs runs, a page at a time, from top to bottom."""
 
+import importlib.metadata
 import re
 import subprocess
 import sys
@@ -7,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+import shardkit
 from docs import make_api
 from shardkit.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 QUIT_SOON = "import pygame; pygame.display.init(); pygame.time.set_timer(pygame.QUIT, 1200)\n"
 
@@ -84,6 +86,15 @@ def test_a_pages_links_to_headings_find_them(page):
             "^#+ (.*)", (page.parent / (name or page.name)).read_text("utf-8"), re.M
         )
         assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings]
+
+
+def test_the_changelog_starts_with_the_installed_version(capsys):
+    newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
+    assert shardkit.__version__.partition(".dev")[0] == newest
+    assert shardkit.__version__ == importlib.metadata.version("shardkit")
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"shardkit {shardkit.__version__}\n"
 
 
 def test_the_readmes_gif_is_under_3_mb():

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from tests.released.describe_api import describe_api
 
 RELEASES = sorted(Path(__file__).parent.glob("*/api.json"))
+CHANGELOG = Path(__file__).parents[2] / "CHANGELOG.md"
 _POSITIONAL = ("positional_only", "positional_or_keyword")
 
 
@@ -77,14 +79,30 @@ def breaks(released, present):
     return found
 
 
+def without_an_upgrade_step(found, changelog):
+    steps = re.findall(r"^### To upgrade\n(.*?)(?=^#|\Z)", changelog, re.M | re.S)
+    code = " ".join(re.findall("`([^`]+)`", " ".join(steps)))
+    named = set(re.findall(r"[\w-]+", code))
+    subjects = (re.split(" (?:has|takes|now|is) ", text)[0] for text in found)
+    last_names = (re.split(r"[. ]", subject)[-1] for subject in subjects)
+    return [text for text, name in zip(found, last_names, strict=True) if name not in named]
+
+
 @pytest.fixture(scope="module")
 def present():
     return describe_api()
 
 
 @pytest.mark.parametrize("path", RELEASES, ids=lambda path: path.parent.name)
-def test_nothing_that_was_released_has_gone_or_narrowed(present, path):
-    assert breaks(json.loads(path.read_text()), present) == []
+def test_nothing_that_was_released_has_gone_or_narrowed_without_an_upgrade_step(present, path):
+    found = breaks(json.loads(path.read_text()), present)
+    assert without_an_upgrade_step(found, CHANGELOG.read_text("utf-8")) == []
+
+
+def test_only_a_name_in_an_upgrade_step_excuses_a_break():
+    changelog = "### You gain\n`Engine.burst`\n### To upgrade\nFor `Physics.run`, call `step`."
+    found = ["shardkit.Physics.run has gone", "shardkit.Engine.burst has lost 'speed'"]
+    assert without_an_upgrade_step(found, changelog) == found[1:]
 
 
 def test_a_later_store_or_section_cannot_take_a_name_from_a_game(present):
