@@ -45,7 +45,7 @@ def adopt(
     with physics.borrowing(loan):
         return app.spawn(
             transform={"position": body.position, "angle": math.degrees(body.angle)},
-            shape=shape_fields(loan),
+            shape=shape_fields(loan, 1 / physics.pixels_per_unit),
             body=component,
             destructible=destructible,
             **entity_keys,

@@ -9,9 +9,16 @@ import pymunk
 import shapely
 
 from ....psr import SceneError
-from ...geometry import Geometry, moved
+from ...geometry import Geometry
+from .corners import core_of
 from .host_extras import Extras, shape_extras
 from .space_changes import SpaceChanger
+
+_ARC_ERROR = 0.25
+"""Pixels by which the polygon of a round outline may lie inside it."""
+_MOST_SIDES_IN_A_QUARTER = 64
+_WIDEST_STOCK_CIRCLE = 75.0
+"""The radius in pixels up to which the polygon that a `circle` breaks as is that close."""
 
 
 @dataclass(eq=False)
@@ -120,24 +127,29 @@ def body_fields(loan: HostOriginal) -> dict[str, Any]:
     return fields
 
 
-def shape_fields(loan: HostOriginal) -> dict[str, Any]:
-    """Its outline, as fields of `Shape`."""
+def shape_fields(loan: HostOriginal, pixel: float) -> dict[str, Any]:
+    """Gives its outline, as fields of `Shape`. `pixel` is the size of one in the world's units."""
     first = loan.shapes[0]
-    if len(loan.shapes) == 1 and isinstance(first, pymunk.Circle) and first.offset == (0, 0):
+    if (
+        len(loan.shapes) == 1
+        and isinstance(first, pymunk.Circle)
+        and first.offset == (0, 0)
+        and first.radius <= _WIDEST_STOCK_CIRCLE * pixel
+    ):
         return {"circle": first.radius}
-    outline = shapely.union_all([_outline(shape) for shape in loan.shapes])
+    outline = shapely.union_all([_outline(shape, pixel) for shape in loan.shapes])
     if not isinstance(outline, shapely.Polygon) or outline.is_empty:
         raise SceneError("adopt needs a body whose shapes have an area, and touch each other")
     holes = [ring.coords[:-1] for ring in outline.interiors]
     return {"polygon": outline.exterior.coords[:-1], "holes": holes}
 
 
-def _outline(shape: pymunk.Shape) -> Geometry:
-    if isinstance(shape, pymunk.Circle):
-        return moved(shapely.Point(0, 0).buffer(shape.radius, quad_segs=8), shape.offset)
-    if isinstance(shape, pymunk.Segment):
-        return shapely.LineString([shape.a, shape.b]).buffer(shape.radius, quad_segs=4)
-    if isinstance(shape, pymunk.Poly):
-        hull = shapely.MultiPoint(shape.get_vertices()).convex_hull
-        return hull.buffer(shape.radius, join_style="mitre") if shape.radius else hull
-    return shapely.Polygon()
+def _outline(shape: pymunk.Shape, pixel: float) -> Geometry:
+    """Any shape collides as all that is within its radius of a point, a line or a polygon."""
+    core = shapely.MultiPoint(core_of(shape)).convex_hull
+    radius = getattr(shape, "radius", 0.0)
+    if radius <= 0:
+        return core if core.area else shapely.Polygon()
+    widest_arc = math.sqrt(8 * _ARC_ERROR * pixel / radius)
+    sides = min(max(math.ceil(math.pi / 2 / widest_arc), 2), _MOST_SIDES_IN_A_QUARTER)
+    return core.buffer(radius, quad_segs=sides)

@@ -14,7 +14,7 @@ _ARC = math.pi / 8
 def corners_of(shape: pymunk.Shape, arc: float = _ARC) -> Points:
     """In its body's frame, from +x toward +y. They lie on its outline, where that is round,
     at most `arc` radians apart."""
-    radius, points = getattr(shape, "radius", 0.0), [complex(*own) for own in _core_of(shape)]
+    radius, points = getattr(shape, "radius", 0.0), [complex(*own) for own in core_of(shape)]
     if len(points) > 1 and not radius:
         return np.array(points)
     if len(points) == 1:
@@ -30,7 +30,8 @@ def corners_of(shape: pymunk.Shape, arc: float = _ARC) -> Points:
     return np.array(corners)
 
 
-def _core_of(shape: pymunk.Shape) -> list[pymunk.Vec2d]:
+def core_of(shape: pymunk.Shape) -> list[pymunk.Vec2d]:
+    """Gives the corners that a shape has before its radius rounds it."""
     if isinstance(shape, pymunk.Poly):
         return shape.get_vertices()
     if isinstance(shape, pymunk.Segment):
