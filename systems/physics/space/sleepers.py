@@ -75,9 +75,27 @@ def _rests(body: pymunk.Body) -> bool:
     return body.is_sleeping or body.body_type == pymunk.Body.STATIC
 
 
+class _StandIn:
+    """Takes the place of a function of `pymunk.Body`, which a copy or a pickle gets instead."""
+
+    def __init__(self, function: Callable[..., None], replaced_name: str) -> None:
+        self._function = function
+        self._replaced_name = replaced_name
+
+    def __call__(self, *arguments: Any) -> None:
+        self._function(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (pymunk.Body, self._replaced_name)
+
+
 class _Alarm:
+    """Holds the functions that a sleeping body gets. They take themselves off it as it wakes."""
+
     def __init__(self, sleepers: Sleepers) -> None:
         self._sleepers = weakref.ref(sleepers)
+        self.move = _StandIn(self._move, "update_position")
+        self.speed_up = _StandIn(self._speed_up, "update_velocity")
 
     def may_take(self, body: pymunk.Body) -> bool:
         """Not one that a host has given functions of its own."""
@@ -85,7 +103,7 @@ class _Alarm:
             body.velocity_func in (pymunk.Body.update_velocity, self.speed_up)
         )
 
-    def move(self, body: pymunk.Body, dt: float) -> None:
+    def _move(self, body: pymunk.Body, dt: float) -> None:
         """One that a host has hurled behind our back waits a step, to be swept first."""
         sleepers = self._sleepers()
         is_unswept = sleepers and sleepers.awake is not None and body in sleepers.unwatched
@@ -93,7 +111,7 @@ class _Alarm:
             pymunk.Body.update_position(body, dt)
         self._ring(body)
 
-    def speed_up(self, body: pymunk.Body, *arguments: Any) -> None:
+    def _speed_up(self, body: pymunk.Body, *arguments: Any) -> None:
         pymunk.Body.update_velocity(body, *arguments)
         self._ring(body)
 
