@@ -23,7 +23,7 @@ from .components import (
     outline_of,
 )
 from .service import Physics
-from .space import Rigid, watch_one_way
+from .space import Rigid
 
 _MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
 
@@ -35,6 +35,7 @@ class BodyHooks:
         self._bodies = physics._bodies
         self._images = app.service(Images)
         self._one_way_space: Callable[[], pymunk.Space | None] = lambda: None
+        self._bodies.one_way.up = self._up
 
     def check_shape(self, draft: Draft, shape: Shape) -> None:
         if shape.is_traced:
@@ -106,14 +107,15 @@ class BodyHooks:
 
     def _allow_one_way(self) -> None:
         """Only once there is such a platform, since a handler on a Space costs every step."""
-        app, physics, space = self._app, self._physics, self._bodies.space
-
-        def up() -> tuple[float, float]:
-            return 0.0, (1 if physics.is_y_up(app.settings) else -1) / physics.pixels_per_unit
-
+        space = self._bodies.space
         if self._one_way_space() is not space:
             self._one_way_space = weakref.ref(space)
-            self._bodies.changer.between_steps(watch_one_way, space, up)
+            self._bodies.changer.between_steps(self._bodies.one_way.watch, space)
+
+    def _up(self) -> complex:
+        """Gives the direction that is up, one pixel long."""
+        physics = self._physics
+        return (1j if physics.is_y_up(self._app.settings) else -1j) / physics.pixels_per_unit
 
     def refit(self, entity: int) -> None:
         """A body that is already there takes on its new shape."""

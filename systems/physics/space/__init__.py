@@ -22,7 +22,7 @@ from .host_events import (
 from .joint_loads import JointLoadStore as JointLoadStore
 from .joints import Joints as Joints
 from .lending import Lending as Lending
-from .one_way import ONE_WAY as ONE_WAY, watch_one_way as watch_one_way
+from .one_way import ONE_WAY as ONE_WAY
 from .own_space import forget_contacts as forget_contacts, own_space as own_space
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
 from .queries import (

@@ -18,6 +18,7 @@ from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
 from .host_events import RemovedFromSpaceEvent
 from .host_extras import Extras
 from .loans import Loans
+from .one_way import fixed_rule
 from .physics_state import PhysicsState
 from .pushes import Pushes
 from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
@@ -74,6 +75,7 @@ class Bodies:
         self._raw = b""
         self._few: BodyStates | None = None
         self.sleepers = Sleepers()
+        self.one_way = fixed_rule(0.0, -1.0)
         self._foreign: dict[int, pymunk.Body] = {}
 
     @property

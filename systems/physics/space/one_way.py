@@ -1,6 +1,8 @@
 """One-way platforms. pymunk can let one pair of shapes pass only from a handler."""
 
+import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pymunk
@@ -11,22 +13,84 @@ _LEVEL = 0.5
 """The cosine of the steepest top."""
 _LIP = 3.0
 """Pixels. What has not come farther than this below the top is lifted onto it."""
+_RISING = 0.1
+"""Pixels in a step. What moves away from the top by more is on its way through from below."""
 
 
-def watch_one_way(space: pymunk.Space, up: Callable[[], tuple[float, float]]) -> None:
-    """`up` is one pixel long."""
+class OneWayRule:
+    """Decides what a one-way platform holds. It is also the Space's `pre_solve` handler for them.
 
-    def decide(arbiter: pymunk.Arbiter, _: Any, __: Any) -> None:
-        (platform, other), normal, way = arbiter.bodies, arbiter.normal, pymunk.Vec2d(*up())
-        pixel, points = way.length, arbiter.contact_point_set.points
-        if not points or normal.dot(way) < _LEVEL * pixel:
+    A host's pickled Space names `fixed_rule`, so that function must keep its name and its module.
+    """
+
+    def __init__(self, up: Callable[[], complex]) -> None:
+        """`up` gives the direction that is up, one pixel long."""
+        self.up = up
+        self._passing: weakref.WeakKeyDictionary[pymunk.Shape, weakref.WeakSet[pymunk.Shape]] = (
+            weakref.WeakKeyDictionary()
+        )
+        """For each shape, the platforms that this rule is letting it through."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of the Space gets a rule that needs no engine."""
+        up = self.up()
+        return fixed_rule, (up.real, up.imag)
+
+    def watch(self, space: pymunk.Space) -> None:
+        """Becomes the handler of a Space's one-way platforms."""
+        space.on_collision(ONE_WAY, None, pre_solve=self)
+
+    def is_top(self, normal: complex) -> bool:
+        """Whether a side of a platform with this outward normal is one that holds things."""
+        return self._upwardness(normal) >= _LEVEL
+
+    def is_within_lip(self, depth: float) -> bool:
+        """Whether something that is so far below the top still gets onto it."""
+        return depth <= _LIP * abs(self.up())
+
+    def __call__(self, arbiter: pymunk.Arbiter, space: pymunk.Space, _: Any) -> None:
+        """pymunk keeps `process_collision` as it was last set, until the two shapes part."""
+        platform, visitor = arbiter.shapes
+        passing = self._passing.get(visitor)
+        if passing and arbiter.is_first_contact:
+            passing.discard(platform)
+        if passing and platform in passing:
+            if self._lands(arbiter, space.current_time_step):
+                passing.discard(platform)
+                arbiter.process_collision = True
+        # What a host's handler lets through is never taken up here, and so never stopped again.
+        elif arbiter.process_collision and not self._holds(arbiter, space.current_time_step):
+            self._passing.setdefault(visitor, weakref.WeakSet()).add(platform)
             arbiter.process_collision = False
-        elif not any(arbiter.total_impulse):  # or it was standing there in the last step
-            at = points[0].point_a
-            closing = platform.velocity_at_world_point(at) - other.velocity_at_world_point(at)
-            fall = closing.dot(normal) * space.current_time_step
-            depth = -min(point.distance for point in points)
-            if fall < -pixel / 10 or depth > max(fall, 0) + _LIP * pixel:
-                arbiter.process_collision = False
 
-    space.on_collision(ONE_WAY, None, pre_solve=decide)
+    def _upwardness(self, normal: complex) -> float:
+        up = self.up()
+        return (normal / up).real * abs(up)
+
+    def _holds(self, arbiter: pymunk.Arbiter, dt: float) -> bool:
+        """What has landed is held, however deep it is pressed in, until it goes over the edge."""
+        if arbiter.is_first_contact:
+            return self._lands(arbiter, dt)
+        return abs(self._upwardness(complex(*arbiter.normal))) >= _LEVEL
+
+    def _lands(self, arbiter: pymunk.Arbiter, dt: float) -> bool:
+        """Whether the visitor was on the top or above it a step ago, and is not rising."""
+        normal = arbiter.normal
+        if not self.is_top(complex(*normal)):
+            return False
+        platform, visitor = arbiter.bodies
+        contacts = arbiter.contact_point_set.points
+        # The corner of a body that spins may be on its way up while the body comes down.
+        points = [visitor.local_to_world(visitor.center_of_gravity)]
+        points += [contact.point_b for contact in contacts]
+        fall = dt * max(
+            normal.dot(platform.velocity_at_world_point(at) - visitor.velocity_at_world_point(at))
+            for at in points
+        )
+        depth = -min((contact.distance for contact in contacts), default=0.0)
+        return fall >= -_RISING * abs(self.up()) and self.is_within_lip(depth - max(fall, 0))
+
+
+def fixed_rule(up_x: float, up_y: float) -> OneWayRule:
+    """Makes a rule for which up never changes."""
+    return OneWayRule(partial(complex, up_x, up_y))

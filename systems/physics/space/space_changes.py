@@ -6,7 +6,9 @@ from typing import Any
 import pymunk
 
 from ....ecs.tick import Journal
+from .handler_order import separating_in_order
 from .host_events import ConstraintMovedEvent
+from .one_way import ONE_WAY
 
 
 class SpaceChanger:
@@ -27,7 +29,8 @@ class SpaceChanger:
     @property
     def has_handlers(self) -> bool:
         """Whether a host may be letting some contacts pass. pymunk has no getter for it."""
-        return bool(self._space()._handlers)
+        handlers = self._space()._handlers
+        return len(handlers) > ((ONE_WAY, None) in handlers)
 
     @property
     def is_behind(self) -> bool:
@@ -53,7 +56,15 @@ class SpaceChanger:
 
     def remove(self, things: Iterable[Any]) -> None:
         """It may run the host's `separate` handlers, in the middle of a change of ours."""
-        self._journal.interrupting(True, self._space().remove, *things)
+        self._journal.interrupting(True, self._remove_now, *things)
+
+    def _remove_now(self, *things: Any) -> None:
+        space = self._space()
+        if self.has_handlers:
+            with separating_in_order(space):
+                space.remove(*things)
+        else:
+            space.remove(*things)
 
     def remove_constraints(self, constraints: Iterable[pymunk.Constraint]) -> None:
         space, constraints = self._space(), list(constraints)

@@ -7,7 +7,7 @@ import cmath
 
 import pymunk
 
-from ..space import DEBRIS_REACH, Bodies, Mover, Rigid, Trait
+from ..space import DEBRIS_REACH, ONE_WAY, Bodies, Mover, Rigid, Trait
 from .holding import SKIN
 
 _TURNS = 4
@@ -35,7 +35,7 @@ def allowed_move(
         if (
             bodies.changer.has_handlers
             or len(body.constraints)
-            or any(hit.shape.sensor for hit in hits)
+            or any(hit.shape.sensor or hit.shape.collision_type == ONE_WAY for hit in hits)
         ):
             return None
         skin, wanted = min(SKIN * pixel, thickness / 4), move

@@ -10,7 +10,7 @@ import pymunk
 from numpy.typing import NDArray
 
 from ...geometry import Ints
-from ..space import Bodies, Mover, Points, Trait
+from ..space import ONE_WAY, Bodies, Mover, Points, Trait
 from .meeting import Meetings
 from .neighbourhood import Neighbourhood, tolerated_depths
 
@@ -87,6 +87,10 @@ class Holding:
         for at in sorted(np.flatnonzero(overshoots).tolist(), key=times.__getitem__):
             a, b = near.owners[pairs[at]].tolist()
             due = [own for own in (a, b)[: 1 + int(is_loose[at])] if own not in changed]
+            if shapes[at][1].collision_type == ONE_WAY and not self._is_from_above(
+                shapes[at], meetings, at, times[at]
+            ):
+                continue
             if not due or self._may_pass(shapes[at], is_pressed[at]):
                 continue
             # Two that slide or spin against each other would otherwise be stopped for ever.
@@ -145,6 +149,16 @@ class Holding:
         meetings.follow(near.motions)
         return meetings
 
+    def _is_from_above(
+        self, shapes: tuple[Any, Any], meetings: Meetings, pair: int, time: float
+    ) -> bool:
+        """Whether the first shape meets the top of the second, which is a one-way platform's."""
+        rule = self._bodies.one_way
+        if meetings.depth[pair] > 0 and touches(shapes[0].body, shapes[1].body):
+            return True
+        is_top = rule.is_top(meetings.way_apart(pair, time))
+        return is_top and rule.is_within_lip(meetings.depth[pair])
+
     def _may_pass(self, shapes: tuple[Any, Any], is_pressed: bool) -> bool:
         """Whether a joint lets the two overlap, or a host's handler has let them."""
         one, other = shapes[0].body, shapes[1].body
@@ -152,6 +166,8 @@ class Holding:
             return True
         self.held.add(shapes)
         if not (is_pressed and shapes in self._held_before):
+            return False
+        if shapes[1].collision_type == ONE_WAY and not self._bodies.changer.has_handlers:
             return False
         return not touches(one, other)
 

@@ -61,7 +61,7 @@ class Meetings:
         lowest = np.minimum.reduceat(heights.real, firsts, axis=1)
         self._gaps = lowest - (normals * points.take(sides, axis=1)).real
         self._gaps[:, normals[0] == 0] = -1e30  # a side of no length parts nothing
-        self._ways_out = normals[0].conj() * np.where(self._is_firsts, -1, 1)
+        self._ways_out = normals.conj() * np.where(self._is_firsts, -1, 1)
         self.depth: Floats = -np.maximum.reduceat(self._gaps[0], self._firsts)
         """At the start; negative while they are apart."""
 
@@ -78,8 +78,17 @@ class Meetings:
         soonest: Floats = np.where(is_met, times, np.inf).min(axis=0)
         return soonest
 
+    def way_apart(self, pair: int, time: float) -> complex:
+        """Gives the first one's shortest way from the second, at a share of the step."""
+        sides = slice(self._firsts[pair], self._firsts[pair] + self._side_counts[pair])
+        slices = len(self._gaps) - 1
+        index = min(int(time * slices), slices - 1)
+        before, after = self._gaps[index : index + 2, sides]
+        gaps = before + (after - before) * (time * slices - index)
+        return complex(self._ways_out[round(time * slices), sides][gaps.argmax()])
+
     def way_out(self, pair: int) -> tuple[complex, float]:
         """The first one's shortest, at the start; and how deep it ends up along that way."""
         first = self._firsts[pair]
         side = first + self._gaps[0, first : first + self._side_counts[pair]].argmax()
-        return complex(self._ways_out[side]), -float(self._gaps[-1, side])
+        return complex(self._ways_out[0, side]), -float(self._gaps[-1, side])

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 import pymunk
 
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass
+from ..space import ONE_WAY, Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass
 from .holding import touches
 from .squeezing import Overlaps
 
@@ -69,7 +69,8 @@ def _keep_out(bodies: Bodies, rigid: Rigid, start: complex) -> None:
                 or hit.shape.sensor
             ):
                 continue
-            if not bodies.changer.has_handlers or touches(body, wall):  # or a host has let it pass
+            may_let_pass = bodies.changer.has_handlers or hit.shape.collision_type == ONE_WAY
+            if not may_let_pass or touches(body, wall):
                 body.position -= move.real, move.imag
                 body.velocity -= hit.normal * min(hit.normal.dot(body.velocity), 0)
                 return
