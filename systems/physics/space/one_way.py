@@ -26,6 +26,8 @@ class OneWayRule:
     def __init__(self, up: Callable[[], complex]) -> None:
         """`up` gives the direction that is up, one pixel long."""
         self.up = up
+        self.tick_seconds = 0.0
+        """The length of the running tick."""
         self._passing: weakref.WeakKeyDictionary[pymunk.Shape, weakref.WeakSet[pymunk.Shape]] = (
             weakref.WeakKeyDictionary()
         )
@@ -44,8 +46,14 @@ class OneWayRule:
         """Whether a side of a platform with this outward normal is one that holds things."""
         return self._upwardness(normal) >= _LEVEL
 
-    def is_within_lip(self, depth: float) -> bool:
-        """Whether something that is so far below the top still gets onto it."""
+    def is_within_lip(
+        self, platform: pymunk.Body, point: tuple[float, float], normal: complex, depth: float
+    ) -> bool:
+        """Whether something that is so deep below the top, near a point, still gets onto it."""
+        if platform.body_type == pymunk.Body.STATIC:
+            # One that the game moves is already where the tick will end.
+            rise = platform.velocity_at_world_point(point).dot((normal.real, normal.imag))
+            depth -= max(rise, 0) * self.tick_seconds
         return depth <= _LIP * abs(self.up())
 
     def __call__(self, arbiter: pymunk.Arbiter, space: pymunk.Space, _: Any) -> None:
@@ -88,7 +96,9 @@ class OneWayRule:
             for at in points
         )
         depth = -min((contact.distance for contact in contacts), default=0.0)
-        return fall >= -_RISING * abs(self.up()) and self.is_within_lip(depth - max(fall, 0))
+        if fall < -_RISING * abs(self.up()):
+            return False
+        return self.is_within_lip(platform, points[-1], complex(*normal), depth - max(fall, 0))
 
 
 def fixed_rule(up_x: float, up_y: float) -> OneWayRule:

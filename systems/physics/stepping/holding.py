@@ -10,7 +10,7 @@ import pymunk
 from numpy.typing import NDArray
 
 from ...geometry import Ints
-from ..space import ONE_WAY, Bodies, Mover, Points, Trait
+from ..space import ONE_WAY, Bodies, Mover, Points, Trait, center_of_mass
 from .meeting import Meetings
 from .neighbourhood import Neighbourhood, tolerated_depths
 
@@ -34,6 +34,13 @@ def touches(one: pymunk.Body, other: pymunk.Body) -> bool:
     touched: list[pymunk.Body] = []
     one.each_arbiter(lambda arbiter: touched.extend(arbiter.bodies))
     return other in touched
+
+
+def was_let_through(space: pymunk.Space, one: pymunk.Body, other: pymunk.Body) -> bool:
+    """Whether two bodies overlapped in the last step, and yet it solved no contact for them."""
+    if touches(one, other):
+        return False
+    return any(hit.shape.body is other for shape in one.shapes for hit in space.shape_query(shape))
 
 
 class Holding:
@@ -154,10 +161,13 @@ class Holding:
     ) -> bool:
         """Whether the first shape meets the top of the second, which is a one-way platform's."""
         rule = self._bodies.one_way
-        if meetings.depth[pair] > 0 and touches(shapes[0].body, shapes[1].body):
+        visitor, platform = shapes[0].body, shapes[1].body
+        depth, normal = meetings.depth[pair], meetings.way_apart(pair, time)
+        if depth > 0 and touches(visitor, platform):
             return True
-        is_top = rule.is_top(meetings.way_apart(pair, time))
-        return is_top and rule.is_within_lip(meetings.depth[pair])
+        if not rule.is_top(normal):
+            return False
+        return rule.is_within_lip(platform, center_of_mass(visitor), normal, depth)
 
     def _may_pass(self, shapes: tuple[Any, Any], is_pressed: bool) -> bool:
         """Whether a joint lets the two overlap, or a host's handler has let them."""

@@ -20,6 +20,7 @@ _JUMP = {pymunk.Body.STATIC: 600.0, pymunk.Body.KINEMATIC: 2000.0}
 @contextlib.contextmanager
 def moving_platforms(bodies: Bodies, dt: float, pixel: float) -> Iterator[None]:
     """Around the steps of a tick."""
+    bodies.one_way.tick_seconds = dt
     state, moving = bodies.state, []
     shifts, last, state.shifts, state.paces = state.shifts, state.paces, {}, {}
     for entity in {**last, **shifts}:

@@ -24,7 +24,7 @@ from ..space import (
     corners_of,
 )
 from .debris_rays import allowed_move, is_a_shard
-from .holding import SKIN, Crossing, Holding, touches
+from .holding import SKIN, Crossing, Holding, was_let_through
 from .neighbourhood import DEEPEST_IN_LOOSE, Neighbourhood
 
 _ROUNDS = 4
@@ -155,7 +155,10 @@ class Sweeper:
         stopped, self._stopped = self._stopped, []
         for body, other, move in stopped:
             rigid = self._bodies.by_body.get(body)
-            if rigid is None or body.space is None or touches(body, other):
+            if rigid is None or body.space is None:
+                continue
+            # What a handler has taken out of the Space stops nothing.
+            if other.space is not None and not was_let_through(body.space, body, other):
                 continue
             center, thickness = (
                 center_of_mass(body),

@@ -6,7 +6,6 @@ import numpy as np
 import pymunk
 
 from ....ecs import App
-from ....psr.errors import warn
 from ...geometry import Floats, Ints
 from ..space import Bodies, Mover, Trait, centers_of
 
@@ -21,11 +20,8 @@ _ANGULAR = (
 
 def wrap_around(app: App, bodies: Bodies) -> None:
     """Moves each assembly of jointed bodies, or each lone body, once all of it is out of sight."""
-    if app.settings.bounds is None:
-        warn("settings.wrap has no effect without settings.bounds; give the bounds too")
-        return
     bodies.pull_all()
-    bounds = np.reshape(app.settings.bounds, (2, 2))
+    bounds = np.reshape(app.settings.bounds or (), (2, 2))
     is_dynamic = bodies.traits[:, Trait.MOVER] >= Mover.HOST
     rows = np.flatnonzero(is_dynamic & (bodies.poses.entity[: len(is_dynamic)] > 0))
     has_left = _shifts(*_extents(bodies, rows), bounds).any(axis=1)

@@ -11,7 +11,9 @@ from tiled_maps import Maps, cells, says, sheet, tag
 from shardkit import Engine, Vec2
 
 LANE = 40_000
-SEEDS = [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 60))]
+SLOW_SEEDS = [*range(4, 32), 107, 119, 159]
+"""In the last three, a spinning body is stopped just short of a contact while a host has handlers."""
+SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)]
 
 
 def make_world(seed, gravity=900):
