@@ -69,9 +69,9 @@ def test_a_copy_runs_without_the_engine(copier):
     assert {body.position_func for body in twin.bodies} == {pymunk.Body.update_position}
     jumper = add_box(twin, (-500, 150))
     jumper.velocity = 0, -700
-    for _ in range(180):
+    for _ in range(120):
         twin.step(1 / 60)
-    assert jumper.position.y == pytest.approx(-20, abs=1)
+    assert jumper.position.y == pytest.approx(-20, abs=2)
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -12,7 +12,7 @@ from shardkit import Engine, Vec2
 
 LANE = 40_000
 SLOW_SEEDS = [*range(4, 32), 107, 119, 159]
-"""In the last three, a spinning body is stopped just short of a contact while a host has handlers."""
+"""The last three stop a spinning body just short of a contact, in a Space with handlers."""
 SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)]
 
 

@@ -23,7 +23,7 @@ def add_train(engine, seed):
     cars = []
     for index in range(chance.randint(2, 6)):
         place = 300 + 30 * index, 300 + chance.uniform(-20, 20)
-        car = ball(engine, place, velocity + (0, chance.uniform(-20, 20)))
+        car = ball(engine, place, velocity + Vec2(0, chance.uniform(-20, 20)))
         engine.set(f"{car}/body.group", 1)
         if cars:
             join(engine, chance, chance.choice(cars), car)
