@@ -1,7 +1,6 @@
 """A tile layer's data, in each of the ways that Tiled can save it."""
 
 import base64
-import importlib
 import sys
 import zlib
 from typing import Any
@@ -83,12 +82,15 @@ def _unpacked(data: Node, raw: bytes, most: int) -> bytes:
 
 
 def _zstd(data: Node) -> Any:
+    """These are import statements so that PyInstaller sees them."""
     try:
         if sys.version_info >= (3, 14):
-            return importlib.import_module("compression.zstd")
-        return importlib.import_module("backports.zstd")
+            import compression.zstd as zstd
+        else:
+            import backports.zstd as zstd
     except ImportError:
         raise data.error(
             'a Zstandard layer needs an extra; in a clone of shardkit, run: pip install ".[tiled]"'
             ", or in Map Properties set the layer format to zlib"
         ) from None
+    return zstd
