@@ -83,7 +83,8 @@ def test_a_tile_layer_becomes_one_collider_for_each_island(maps):
 
 
 def test_a_tile_layer_can_be_one_terrain_whose_platforms_hang_on(edited):
-    engine = Engine.from_file(edited('name="floor"', 'name="floor" class="terrain"'))
+    with pytest.warns(RuntimeWarning, match="its picture is what collides"):
+        engine = Engine.from_file(edited('name="floor"', 'name="floor" class="terrain"'))
     floor, engine.particles.enabled = engine.entity("floor"), False
     engine.destruction.carve((90, 180), 12)
     engine.destruction.carve((0, 136), 6)

@@ -18,16 +18,23 @@ def tiled_plugin(app: App) -> None:
         return read_map(app, path, sources)
 
     def read_map_or_scene(path: Path, sources: Sources) -> Any:
-        from .reader import is_map
+        from .reader import is_scene
 
         problems: list[Problem] = []
-        top = read(path, sources) if is_map(path) else read_yaml(path, problems)
+        top = read_yaml(path, problems) if is_scene(path) else read(path, sources)
         if problems:
             raise SceneError(*problems)
         return top
 
+    def refuse_ldtk(path: Path, _: Sources) -> Any:
+        from .reader import ldtk_refusal
+
+        raise ldtk_refusal(path)
+
     app.register_component("map_properties", MapProperties)
     for suffix in (".tmx", ".tmj"):
         app.register_format(suffix, read)
-    for suffix in (".xml", ".json"):
+    for suffix in (".xml", ".json", ".world", ".tsx", ".tsj", ".tx", ".tj", ".tiled-project"):
         app.register_format(suffix, read_map_or_scene)
+    for suffix in (".ldtk", ".ldtkl"):
+        app.register_format(suffix, refuse_ldtk)

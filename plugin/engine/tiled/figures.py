@@ -70,6 +70,9 @@ def collider_of(tile: Tile, holder: Map) -> Geometry | None:
         if (shape := outline(own)) is not None:
             turned = affinity.rotate(shape, own.rotation, origin=(0, 0))
             shapes.append(mended(affinity.translate(turned, *own.position)))
+        else:
+            message = "a collision shape with no area is left out; draw it as a rectangle"
+            holder.warn(own.node.mark, message)
     return moved(shapely.union_all(shapes), -tile.picture.size / 2) if shapes else None
 
 

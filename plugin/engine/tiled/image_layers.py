@@ -7,7 +7,7 @@ import numpy as np
 
 from ...psr import Vec2
 from .reader import Layer, Map
-from .translator import Translator
+from .translator import Translator, truth
 
 _BEYOND = 8192
 """Pixels for which an image repeats past what the map holds, which is more than a screen."""
@@ -18,6 +18,10 @@ def image_layer_entity(terms: Translator, layer: Layer) -> dict[str, Any]:
     """Raises `SceneError`."""
     node, base = layer.node, terms.parallax(layer)
     properties = {name: value for name, value in layer.properties.items() if name != "solid"}
+    terms.unused.use(layer.class_, properties)
+    if truth(layer.properties.get("solid")):
+        reason = "an image layer is only drawn; give it `body.type` static instead"
+        terms.unused.drop(None, {"solid": layer.properties["solid"]}, reason)
     if (picture := terms.map.picture(node.all("image")[0])) is not None:
         fields: dict[str, Any] = {"image": picture.file, "color_key": picture.color_key}
         fields |= {"layer": layer.depth, "visible": layer.visible}
@@ -28,7 +32,8 @@ def image_layer_entity(terms: Translator, layer: Layer) -> dict[str, Any]:
     repeats = node.flag("repeatx"), node.flag("repeaty")
     if picture and any(repeats):
         if whole.keys() & {"shape", "body", "destructible"}:
-            terms.map.warn(node.mark, "an image layer with a shape or a body does not repeat")
+            message = "an image layer with a shape or a body does not repeat"
+            terms.map.warn(node.mark, f"{message}; give the body to an object instead")
         else:
             reach = _reach(terms.map, layer)
             counts = [

@@ -18,6 +18,7 @@ from .translator import STATIC, Translator, truth
 _LINE_HEIGHT, _LETTER_WIDTH = 1.3, 0.45
 """Of our font, against Tiled's size of one. Measuring would tie the scene to pygame's version."""
 _MOST_LETTERS = 2000
+_TALLEST_LINE = 500
 _STYLES = ("fontfamily", "bold", "italic", "underline", "strikeout")
 
 
@@ -28,7 +29,9 @@ def object_entity(terms: Translator, layer: Layer, own: MapObject) -> dict[str, 
     tint = (*layer.tint[:3], layer.tint[3] * own.node.number("opacity", 1))
     flags, middle = flags_of(own.gid) & ~TRANSPOSE, Vec2()
     base: dict[str, Any] = {}
+    terms.unused.use(layer.class_, layer.properties)
     if tile := terms.map.tile(own.gid, own.tilesets, mark):
+        terms.unused.use(tile.class_, tile.properties)
         class_, properties = class_ or tile.class_, tile.properties | properties
         size = Vec2(
             *(abs(given) or had for given, had in zip(own.size, tile.picture.size, strict=True))
@@ -63,6 +66,9 @@ def object_entity(terms: Translator, layer: Layer, own: MapObject) -> dict[str, 
     )
     is_solid = not whole.keys().isdisjoint(("body", "destructible", terms.stock("mover")))
     is_drawn = has_sprite or (is_solid and not is_wall)  # tiles show where a wall is
+    if is_visible and is_drawn and not own.gid and own.form.tag != "text" and min(tint) < 1:
+        message = "opacity and tint count only for tiles, images and text"
+        terms.map.warn(mark, f"{message}; give this object a `sprite.tint` instead")
     if not is_visible or (not is_drawn and "shape" in base):
         base.setdefault("sprite", {})["visible"] = False
     elif layer.depth and (
@@ -83,7 +89,10 @@ def tile_entity(
     stretch = Vec2(scale.y, scale.x) if flags & TRANSPOSE else scale
     made = {"sprite": terms.sprite(sprite_of(tile.picture, flags), tint, stretch)}
     if (solid := collider_of(tile, terms.map)) is not None:
-        solid = solid if solid.geom_type == "Polygon" else solid.convex_hull
+        if solid.geom_type != "Polygon":
+            solid = solid.convex_hull
+            message = "a tile that is an entity has one outline around all its collision shapes"
+            terms.map.warn(tile.mark, f"{message}; make them overlap to keep the gaps")
         made["shape"] = terms.shape(as_placed(solid, scale, flags))
     return made
 
@@ -96,7 +105,7 @@ def animation(
     if not tile.frames or name in whole or sprite.keys() & {"image", "color", "region"}:
         return {}
     if "destructible" in whole:  # its chunks are cut from one picture
-        terms.map.warn(tile.mark, "a tile that can break is not animated")
+        terms.map.warn(tile.mark, "a tile that can break is not animated; use a still tile for it")
         return {}
     return {name: {"clips": {"tile": sprite_clip(tile, flags)}}}
 
@@ -123,15 +132,22 @@ def _text(terms: Translator, own: MapObject, tint: tuple[float, ...]) -> dict[st
         lines = [textwrap.fill(line, letters) for line in lines]
     words = "\n".join(lines).replace("{}", "{\N{ZERO WIDTH SPACE}}")  # it stands for no value
     if len(words) > _MOST_LETTERS:
-        terms.map.warn(form.mark, f"text is cut short at {_MOST_LETTERS:,} characters")
-    if own.rotation or any(map(form.flag, _STYLES)):
-        terms.map.warn(form.mark, "text is drawn upright, and in one plain font")
+        message = f"text is cut short at {_MOST_LETTERS:,} characters; share it among objects"
+        terms.map.warn(form.mark, message)
+    if own.rotation or any(map(form.flag, _STYLES)) or not form.flag("kerning", True):
+        message = "text is drawn upright, and in one plain font; use an image for any other"
+        terms.map.warn(form.mark, message)
+    if form.get("halign") == "justify":
+        terms.map.warn(form.mark, "text is not justified; align it left, right or in the centre")
+    if size * _LINE_HEIGHT > _TALLEST_LINE:
+        message = f"text is drawn at a size of {int(_TALLEST_LINE / _LINE_HEIGHT)} at most"
+        terms.map.warn(form.mark, f"{message}; use an image for larger text")
     across, side = {"center": (0.5, ""), "right": (1, "right")}.get(form.get("halign"), (0, "left"))
     down, end = {"center": (0.5, ""), "bottom": (1, "bottom")}.get(form.get("valign"), (0, "top"))
     color = np.multiply(form.color("color") or (0, 0, 0, 255), np.clip(tint, 0, 1))
     return {
         "words": words[:_MOST_LETTERS],
-        "size": min(size * _LINE_HEIGHT, 500),
+        "size": min(size * _LINE_HEIGHT, _TALLEST_LINE),
         "color": color.round().astype(int).tolist(),
         "outline": None,
         "align": end + side or "center",

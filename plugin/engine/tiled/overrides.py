@@ -4,10 +4,11 @@ Some were the game's own before we came to read them. Those are *shared*: they a
 they override only if their field accepts them, so that they stop no map.
 """
 
+import contextlib
 import difflib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...ecs.catalog import RESERVED_KEYS, Catalog, Definitions, Sources
 from ...ecs.scene import DescriptionReader, Expander, PrefabReading, merge, parse_yaml
@@ -16,7 +17,8 @@ from ...psr.errors import LimitError, unknown, within
 from ...psr.names import spelled
 from ...psr.registry import Registered
 from ...psr.source import Items, Mark, Table, Text, is_null, marked_like
-from .reader import Map, MapObject, ObjectId, table, text
+from .members import entity_names_in, takes_text, typed
+from .reader import ListValue, Map, MapObject, Member, ObjectId, converted, table, text
 
 FIRST_FIELDS = {
     "transform": 2,
@@ -46,7 +48,11 @@ SURFACE_FIELDS = ("friction", "elasticity", "material", "one_way", "sensor")
 def as_written(written: Text, names: Mapping[str, str]) -> Any:
     """A list or a mapping is typed as in a scene file."""
     if isinstance(written, ObjectId):
-        return None if written == "0" else text(f"/{names.get(written, written)}", written.mark)
+        return text(f"/{names[written]}", written.mark) if written in names else None
+    if isinstance(written, ListValue):
+        return _list_as_written(written.items, written.mark, names)
+    if isinstance(written, Member):  # `entity_names_in` must meet this very one.
+        return written
     if not written.lstrip().startswith(("[", "{")):
         plain = text(written, written.mark)
         plain.quoted = False
@@ -55,6 +61,21 @@ def as_written(written: Text, names: Mapping[str, str]) -> Any:
         return _remarked(parse_yaml(written, "", []), written.mark)
     except SceneError as error:
         raise SceneError.at(written, error.problems[0].message) from None
+
+
+def _list_as_written(value: Any, mark: Mark, names: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        members: dict[str, Any] = {
+            text(name, mark): _list_as_written(member, mark, names)
+            for name, member in value.items()
+            if member != ""
+        }
+        return table(members, mark)
+    if isinstance(value, list):
+        items = Items(_list_as_written(item, mark, names) for item in value)
+        items.mark = mark
+        return items
+    return as_written(value, names) if isinstance(value, ObjectId) else value
 
 
 def _remarked(node: Any, mark: Mark) -> Any:
@@ -137,14 +158,18 @@ class Overrides:
         written: Any = {}
         own: dict[str, str] = {}
         shared: list[tuple[list[str], Text]] = []
-        for name, value in properties.items():
-            keys, is_shared = self._keys(name, entries, has_body or self._mover in present)
+        has_body = has_body or self._mover in present
+        paths = {name: self._keys(name, entries, has_body) for name in properties}
+        overriding = [(keys, properties[name]) for name, (keys, _) in paths.items() if keys]
+        entity_names = self._entity_names(overriding, completed)
+        for name, (keys, is_shared) in paths.items():
+            is_unset = isinstance(properties[name], Member) and not properties[name]
+            value = self._typed(properties[name], keys, entity_names)
             if keys and not (is_shared or shares_all):
-                written = merge(written, self._nested(keys, value))
+                if not is_unset:
+                    written = merge(written, self._nested(keys, value))
                 continue
-            own[str(name)] = (
-                self.names.get(value, "") if isinstance(value, ObjectId) else str(value)
-            )
+            own[str(name)] = str(converted(value, self._named))
             # A plain `text` is nearly always what a sign or a person says, for the game to show.
             if keys and value.strip() and (keys != ["text"] or value.lstrip().startswith("{")):
                 shared.append((keys, value))
@@ -157,6 +182,46 @@ class Overrides:
                 except SceneError as error:
                     self._report(keys, value, error, ".".join(keys) in properties)
         return marked_like(written) | ({"map_properties": {"values": own}} if own else {})
+
+    def _entity_names(
+        self,
+        overriding: list[tuple[list[str], Text]],
+        completed: Callable[[Mapping[str, Any]], Mapping[str, Any]],
+    ) -> list[object]:
+        """Finds the members that are in fields which take entities, and so are objects' ids."""
+        if not any(isinstance(value, Member | ListValue) for _, value in overriding):
+            return []
+        names: list[object] = []
+        written: Any = {}
+        for keys, value in overriding:
+            if keys == [self._mover, "path"]:
+                names.append(value)
+            # A mistake is reported once the property is applied.
+            with contextlib.suppress(SceneError):
+                written = merge(written, self._nested(keys, value))
+        with contextlib.suppress(SceneError):
+            names += entity_names_in(self._catalog, completed(written))
+        return names
+
+    def _typed(self, value: Text, keys: list[str], entity_names: list[object]) -> Text:
+        """Gives a value whose members all have their types, and warns of objects that have gone."""
+        is_text = takes_text(self._catalog, keys)
+
+        def checked(single: Text) -> Text:
+            single = typed(single, entity_names, is_text)
+            is_chosen = isinstance(single, ObjectId) and single not in ("0", "")
+            if is_chosen and single not in self.names:
+                message = f"the map has no object with the id {single}, so this refers to nothing"
+                self._warn(single.mark, f"{message}; choose the object again")
+            return single
+
+        return cast(Text, converted(value, checked))
+
+    def _named(self, single: Text) -> Text:
+        """Gives the name of an object's entity in place of its id."""
+        if isinstance(single, ObjectId):
+            return text(self.names.get(single, ""), single.mark)
+        return single
 
     def _keys(self, name: str, entries: list[Registered], has_body: bool) -> tuple[list[str], bool]:
         """The path of the field that a property names, if any, and whether it is shared."""

@@ -8,13 +8,14 @@ from typing import Any
 from ...ecs import App, Settings
 from ...ecs.catalog import Sources
 from ...ecs.scene import Expander
-from ...psr import Problem, SceneError
+from ...psr import Problem, SceneError, record_of
 from ...psr.errors import LimitError
 from ...psr.names import composed
+from ...psr.source import show
 from ...systems.images import Images
 from .image_layers import image_layer_entity
 from .objects import object_entity
-from .overrides import as_written
+from .overrides import as_written, nearest
 from .reader import Layer, Map, MapObject, table, text
 from .tile_layers import TileLayer
 from .translator import Translator
@@ -36,7 +37,22 @@ def read_map(app: App, path: Path, sources: Sources) -> Mapping[str, Any]:
             top[name] = [text(each.strip(), value.mark) for each in value.split(",")]
         elif name.startswith("settings."):
             top.setdefault("settings", {})[text(name[9:], value.mark)] = as_written(value, {})
+        elif name != "solid_layers":
+            message = f"the map's property {show(name)} has no effect"
+            holder.warn(value.mark, f"{message}; {_advice_on(name)}")
+    if class_ := holder.node.get("class"):
+        message = f"the map's class {show(class_)} has no effect; give it to an object"
+        holder.warn(holder.node.mark, message)
     return top
+
+
+def _advice_on(name: str) -> str:
+    """Suggests what to do about a property of the map that is not read."""
+    settings = [f"settings.{field}" for field in record_of(Settings).fields]
+    near = nearest(name, ["include", "solid_layers", *settings])
+    if f"settings.{name}" in settings:
+        near = f"settings.{name}"
+    return f"did you mean '{near}'?" if near else "give it to an object, for its map_properties"
 
 
 def _entities(terms: Translator, problems: list[Problem]) -> Mapping[str, Any]:
@@ -56,6 +72,7 @@ def _entities(terms: Translator, problems: list[Problem]) -> Mapping[str, Any]:
         except SceneError as error:
             problems += error.within(name, text("", mark))
     _add_background(terms, entities, [name for name, (_, own) in named.items() if not own])
+    terms.unused.report(terms.map.warn)
     return entities
 
 

@@ -16,8 +16,8 @@ from ...systems.physics import Collider
 from .cells import Block, Cells, Stamp
 from .objects import animation, tile_entity
 from .reader import MAX_CELLS, Layer, table, text
-from .tile_kinds import kind_of
-from .translator import STATIC, Translator
+from .tile_kinds import kind_of, note_use
+from .translator import STATIC, Translator, truth
 
 _MOST_CHUNKS = 5000
 _MOST_KINDS = 30_000
@@ -50,10 +50,27 @@ class TileLayer:
         if not len(self._cells):
             return {"children": {}}
         if "destructible" in self._whole:
+            self._terms.unused.use(self._layer.class_, self._layer.properties)
             return self._terms.over(self._terrain() | parallax, self._written)
+        self._note_layers_use()
+        for stamp, kind in zip(self._cells.stamps, self._kinds, strict=True):
+            note_use(self._terms, stamp.tile, kind)
         children = dict(self._pictures()) | dict(self._solids())
         children |= dict(self._breakables()) | dict(self._lone_cells())
         return {"children": {k: table(own, self._mark) for k, own in children.items()}} | parallax
+
+    def _note_layers_use(self) -> None:
+        """A layer's class and properties go to its bodies, and `sprite` also to its pictures."""
+        unused, layer = self._terms.unused, self._layer
+        if (self._roles != "picture").any():
+            unused.use(layer.class_, layer.properties)
+            return
+        heeded = {"solid", "sprite", *as_mapping(self._written.get("sprite"))}
+        for name, value in layer.properties.items():
+            if name.partition(".")[0] in heeded:
+                unused.use(None, {name: value})
+        reason = "its layer is only drawn; make the layer `solid`, or give this to an object"
+        unused.drop(layer.class_, layer.properties, reason)
 
     def _at(self, point: Vec2) -> dict[str, Any]:
         return {"transform": self._terms.transform(self._layer.offset + point)}
@@ -64,11 +81,16 @@ class TileLayer:
 
     def _terrain(self) -> dict[str, Any]:
         cells = self._cells
-        for stamp, kind in zip(cells.stamps, self._kinds, strict=True):
-            if stamp.tile.frames or kind.role != "island" or kind.written is not self._written:
-                name = self._layer.node.get("name")
-                message = f"'{name}' breaks as one, so it ignores what its tiles say of themselves"
-                self._terms.map.warn(self._mark, message)
+        warn, title = self._terms.map.warn, f"'{self._layer.node.get('name')}' breaks as one"
+        tiles = [stamp.tile for stamp in cells.stamps]
+        if any(tile.colliders for tile in tiles):
+            message = f"{title}, so its picture is what collides, and not its collision shapes"
+            warn(self._mark, f"{message}; remove those, or make the tiles `breakable` instead")
+        if any(tile.frames or tile.class_ or tile.properties for tile in tiles):
+            message = f"{title}, so it ignores what its tiles say of themselves"
+            warn(self._mark, f"{message}; move such tiles to another layer")
+        if truth(self._layer.properties.get("solid")) is False:
+            warn(self._mark, f"{title}, so it is solid though `solid` is false; remove that")
         terrain = {"anchor": "bottom", "islands": "stay", "chunks": min(len(cells), _MOST_CHUNKS)}
         given = as_mapping(self._whole["destructible"])
         return self._picture(cells.whole(), np.ones(len(cells.stamps), bool)) | {

@@ -11,6 +11,7 @@ from ...ecs.app import core_of
 from ...ecs.catalog import Sources
 from ...ecs.scene import Expander, as_names, merge
 from ...psr import SceneError, Vec2
+from ...psr.errors import suggest
 from ...psr.names import composed, spelled
 from ...psr.scalars import Boolean
 from ...psr.source import Mark, Text
@@ -18,6 +19,7 @@ from ...systems.geometry import Geometry
 from ...systems.physics import Physics
 from .overrides import Overrides, nearest
 from .reader import Layer, Map, MapObject, text
+from .unused import Unused
 
 STATIC = {"body": {"type": "static"}}
 _MOST_PARALLAX = 100
@@ -42,6 +44,7 @@ class Translator:
         self.y_up = physics.is_y_up(settings)
         self.stock = catalog.components.stock_name
         self.overrides = Overrides(catalog, expander, sources, holder, self._route)
+        self.unused = Unused()
         self._expander = expander
         self._prefabs = expander.names("prefabs")
         self._classes: set[str] = set()
@@ -53,7 +56,8 @@ class Translator:
         names = {composed(name.strip(' "')) for name in said.strip("[] ").split(",")} - {""}
         known = {composed(name) for layer in self.map.layers for name in layer.names}
         for name in sorted(names - known):
-            self.map.warn(said.mark, f"solid_layers names '{name}', which is no layer of the map")
+            message = f"solid_layers names '{name}', which is no layer of the map"
+            self.map.warn(said.mark, message + suggest(name, known))
         return names
 
     def is_named_solid(self, layer: Layer) -> bool | None:
@@ -89,6 +93,9 @@ class Translator:
             return {}
         origin = self.transform(self.map.node.pair("parallaxoriginx", "parallaxoriginy"))
         factor = np.clip(layer.parallax, -_MOST_PARALLAX, _MOST_PARALLAX).tolist()
+        if factor != list(layer.parallax):
+            message = f"parallax stops at a factor of {_MOST_PARALLAX}; choose a smaller one"
+            self.map.warn(layer.node.mark, message)
         return {self.stock("parallax"): {"factor": factor, "origin": origin["position"]}}
 
     def _route(self, line: MapObject) -> dict[str, Any]:
@@ -103,7 +110,7 @@ class Translator:
 
     def classified(
         self,
-        class_: str,
+        class_: str | None,
         properties: Mapping[str, Text],
         mark: Mark,
         base: Mapping[str, Any],
@@ -114,7 +121,7 @@ class Translator:
         `base` is what those will be put over. Raises `SceneError`.
         """
         prefab: dict[str, Any] = {}
-        if self.is_prefab(class_):
+        if class_ and self.is_prefab(class_):
             prefab["prefab"] = text(class_, mark)
         elif class_ and class_ not in self._classes:
             self._classes.add(class_)
@@ -128,7 +135,7 @@ class Translator:
             shares_all,
         )
         if class_:
-            written["tags"] = [class_, *as_names(written.get("tags"))]
+            written["tags"] = [str(class_), *as_names(written.get("tags"))]
         return written, self.expanded(written)
 
     def expanded(self, written: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -58,7 +58,8 @@ def test_a_tiles_class_is_a_tag_and_a_prefab_over_its_layers(maps):
 )
 def test_a_tiles_property_that_is_the_games_own_changes_nothing(maps, said):
     plain = maps.load(sheet(), cells("121")).state_hash()
-    assert maps.load(green(says(said)), cells("121")).state_hash() == plain
+    with pytest.warns(RuntimeWarning, match=f"the property '{next(iter(said))}' has no effect"):
+        assert maps.load(green(says(said)), cells("121")).state_hash() == plain
 
 
 @pytest.mark.parametrize(
@@ -112,15 +113,16 @@ def test_a_layer_that_breaks_as_one_says_that_it_ignores_its_tiles(maps):
 
 def test_a_map_may_name_its_solid_layers_and_groups(maps):
     wall = thing(x=32, width=8, height=8).replace("<objectgroup", '<objectgroup name="walls"')
-    engine = maps.load(
-        says(solid_layers="floor, rocks, walls"),
-        green(says(solid=True)),
-        cells("1"),
-        cells(".2", name="bushes"),
-        tag("group", cells("..1", name="big"), name="rocks"),
-        cells("...1", says(solid=True), name="gate"),
-        wall,
-    )
+    with pytest.warns(RuntimeWarning, match="'solid' has no effect, since its tile is only drawn"):
+        engine = maps.load(
+            says(solid_layers="floor, rocks, walls"),
+            green(says(solid=True)),
+            cells("1"),
+            cells(".2", name="bushes"),
+            tag("group", cells("..1", name="big"), name="rocks"),
+            cells("...1", says(solid=True), name="gate"),
+            wall,
+        )
     assert [bool(holder(engine, at)) for at in range(5)] == [True, False, True, True, True]
     assert seen(engine, 5) == "rgrr."
 

@@ -11,9 +11,18 @@ from ....ecs.scene import MAX_DEPTH
 from ....psr import Problem, SceneError
 from ....psr.source import Mark, Place, show
 from .nodes import Node, Spot
+from .properties import TEXT_OR_COLOR
 
 _NUMBERS = re.compile(r"[\d\s,]*\]")
-_LISTS = {"tilesets": "tileset", "objects": "object", "layers": "layer"}
+_COLOR = re.compile(r"#[0-9a-fA-F]{8}")
+_LISTS = {
+    "tilesets": "tileset",
+    "objects": "object",
+    "layers": "layer",
+    "animation": "frame",
+    "wangsets": "wangset",
+    "colors": "wangcolor",
+}
 _SINGLES = ("tileset", "object", "objectgroup", "tileoffset", "text")
 
 
@@ -83,7 +92,7 @@ def _node(tag: str, data: Any, parent: Node, depth: int) -> Node:
         )
         chunks = _of_type(list, data.get("chunks"), "chunks", node)
         cells.children = [_node("chunk", each, node, depth + 1) for each in chunks]
-        node.children.append(_fill(cells, data.get("data", [])))
+        node.children.append(_fill(cells, data.get("data") or ""))
     if properties := list(_properties(data, node)):
         node.children.append(Node("properties", {}, node.mark, properties))
     return node
@@ -98,7 +107,7 @@ def _fill(node: Node, cells: Any) -> Node:
 
 
 def _parts(node: Node, data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, tag in (*_LISTS.items(), ("animation", "frame")):
+    for key, tag in _LISTS.items():
         yield from ((tag, each) for each in _of_type(list, data.get(key), key, node))
     yield from ((tag, data[tag]) for tag in _SINGLES if isinstance(data.get(tag), dict))
     yield from (("tile", each) for each in _tiles(node, data))
@@ -138,11 +147,23 @@ def _properties(data: dict[str, Any], holder: Node) -> Iterator[Node]:
 def _property(tag: str, data: dict[str, Any], mark: Mark) -> Node:
     value, mark = data.get("value", ""), getattr(data, "mark", mark)
     node = Node(tag, {"name": _words(data.get("name", "")), "type": _words(data.get("type"))}, mark)
-    if isinstance(value, dict):  # whose members do not say their types
-        members = [_property("property", {"name": k, "value": v}, mark) for k, v in value.items()]
+    if isinstance(value, dict):
+        members = [
+            _property("property", {"name": name, "type": _type_of(member), "value": member}, mark)
+            for name, member in value.items()
+        ]
         node.values["type"], node.children = "class", [Node("properties", {}, mark, members)]
     elif isinstance(value, list) and data.get("type") == "list":
         node.children = [_property("item", _of_type(dict, v, "value", node), mark) for v in value]
     else:
         node.values["value"] = _words(value)
     return node
+
+
+def _type_of(member: Any) -> str:
+    """A class's members do not say their types, so this tells what their values give away."""
+    if isinstance(member, list) and all(isinstance(item, dict) for item in member):
+        return "list"
+    if isinstance(member, str) and _COLOR.fullmatch(member):
+        return TEXT_OR_COLOR
+    return {int: "int", float: "float"}.get(type(member), "string")

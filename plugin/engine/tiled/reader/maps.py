@@ -19,6 +19,8 @@ from .tilesets import MissingTileset, Picture, Tile, Tileset, picture_of
 
 _ID_BITS = 0x0FFFFFFF
 _FORMS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+_LAYERS = ("layer", "objectgroup", "imagelayer")
+_BESIDE_LAYERS = ("properties", "tileset", "editorsettings")
 _Tilesets = dict[int, Tileset | MissingTileset]
 """By their first ids."""
 
@@ -68,7 +70,7 @@ class Layer:
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     visible: bool = True
     parallax: Vec2 = Vec2(1, 1)
-    class_: str = ""
+    class_: Text | None = None
     properties: dict[str, Text] = field(default_factory=dict)
     names: tuple[str, ...] = ()
     """Those of its groups, and its own."""
@@ -95,7 +97,7 @@ class Map:
             raise root.error(f"only orthogonal maps are read, and this one is {orientation}")
         self.cell = Vec2(root.whole("tilewidth", None, 1), root.whole("tileheight", None, 1))
         self.size = Vec2(root.whole("width") * self.cell.x, root.whole("height") * self.cell.y)
-        self.properties = properties_of(root)
+        self.properties = properties_of(root, self.warn)
         self.tilesets = self._tilesets(root)
         self.layers = list(self._layers(Layer(root)))
         fronts = [at for at, layer in enumerate(self.layers) if layer.node.tag == "objectgroup"]
@@ -142,7 +144,14 @@ class Map:
         for node in outer.node.children:
             if node.tag == "group":
                 yield from self._layers(self._within(outer, node))
-            elif node.tag in ("layer", "objectgroup", "imagelayer") and not _is_blank(node):
+            elif node.tag not in _LAYERS:
+                if node.tag not in _BESIDE_LAYERS:
+                    message = f"a layer of the kind {show(node.tag)} is not read"
+                    self.warn(node.mark, f"{message}; use a tile, object or image layer")
+            elif _is_blank(node):
+                if node.tag == "imagelayer":
+                    self.warn.of_unread(node, "an image layer with no image", "choose its image")
+            else:
                 layer = self._within(outer, node)
                 layer.cells, layer.gids = self._cells.read(node)
                 layer.objects = [self.object(each) for each in node.all("object")]
@@ -152,7 +161,10 @@ class Map:
 
     def _within(self, outer: Layer, node: Node) -> Layer:
         if node.get("mode", "normal") != "normal":
-            self.warn(node.mark, f"the blend mode {show(node.get('mode'))} is drawn as normal")
+            message = f"the blend mode {show(node.get('mode'))} is drawn as normal"
+            self.warn(node.mark, f"{message}; use the layer's tint and opacity instead")
+        if node.tag == "layer" and any(node.pair("x", "y")):
+            self.warn(node.mark, "a tile layer's x and y are not read; give it an offset instead")
         offset = node.pair("offsetx", "offsety")
         if node.tag == "imagelayer" and "offsetx" not in node.values:  # before Tiled 0.15
             offset += node.pair("x", "y")
@@ -165,14 +177,14 @@ class Map:
             tuple(tint * outer.tint),
             outer.visible and node.flag("visible", True),
             Vec2(x * outer.parallax.x, y * outer.parallax.y),
-            node.get("class") or outer.class_,
-            outer.properties | properties_of(node),
+            text(node.get("class"), node.mark) or outer.class_,
+            outer.properties | properties_of(node, self.warn),
             (*outer.names, node.get("name")),
         )
 
     def object(self, node: Node) -> MapObject:
         """Raises `SceneError`."""
-        own = _plain_object(node, self.tilesets)
+        own = self._plain_object(node, self.tilesets)
         if not node.get("template"):
             return own
         template = self._template(node)
@@ -195,13 +207,12 @@ class Map:
             root = load(self._sources.find(*key), "template")
             if (node := root.first("object")) is None:
                 raise root.error("this is not as Tiled saves it: it has no 'object'")
-            self._templates[key] = _plain_object(node, self._tilesets(root))
+            self._templates[key] = self._plain_object(node, self._tilesets(root))
         return self._templates[key]
 
-
-def _plain_object(node: Node, tilesets: _Tilesets) -> MapObject:
-    form = node.first(*_FORMS) or Node("", {}, node.mark)
-    return MapObject(node, form, properties_of(node), tilesets)
+    def _plain_object(self, node: Node, tilesets: _Tilesets) -> MapObject:
+        form = node.first(*_FORMS) or Node("", {}, node.mark)
+        return MapObject(node, form, properties_of(node, self.warn), tilesets)
 
 
 def _is_blank(layer: Node) -> bool:

@@ -109,3 +109,10 @@ class Warnings:
         if message not in self._given:
             self._given.add(message)
             warn(f"{place_of(text('', mark))}: {message}")
+
+    def of_unread(self, node: Node, noun: str, advice: str) -> None:
+        """Warns if a part whose class and properties are never read has any."""
+        has_properties = any(group.children for group in node.all("properties"))
+        # Only for an object does `type` mean its class.
+        if has_properties or node.get("class") or (node.tag == "object" and node.get("type")):
+            self(node.mark, f"the class and properties of {noun} are not read; {advice}")

@@ -37,7 +37,7 @@ class Tile:
     """Where an object's origin is in it, from 0 to 1."""
     fits_grid: bool
     keeps_aspect: bool
-    class_: str
+    class_: Text
     properties: dict[str, Text]
     colliders: list[Node]
     """The objects that the collision editor gave it."""
@@ -69,9 +69,19 @@ class Tileset:
 
     def tile(self, index: int, user: Mark) -> Tile | None:
         """None, after a warning, for one that cannot be drawn. Raises `SceneError`."""
+        if not self._tiles:
+            self._warn_of_unread()
         if index not in self._tiles:
             self._tiles[index] = self._read(index, user)
         return self._tiles[index]
+
+    def _warn_of_unread(self) -> None:
+        node, advice = self._node, "select the tiles, and give them to those"
+        self._warn.of_unread(node, f"the tileset '{node.get('name')}'", advice)
+        # XML has an element around the terrain sets, and JSON has none.
+        for terrain_set in (node.first("wangsets") or node).all("wangset"):
+            for part in (terrain_set, *terrain_set.all("wangcolor")):
+                self._warn.of_unread(part, "terrains", advice)
 
     def _read(self, index: int, user: Mark) -> Tile | None:
         node = self._node
@@ -86,10 +96,13 @@ class Tileset:
             _alignment(node.get("objectalignment")),
             node.get("tilerendersize") == "grid",
             node.get("fillmode") == "preserve-aspect-fit",
-            class_of(own),
-            properties_of(own),
+            text(class_of(own), own.mark),
+            properties_of(own, self._warn),
             [each for group in own.all("objectgroup") for each in group.all("object")],
         )
+        for group in own.all("objectgroup"):
+            for part in (group, *group.all("object")):
+                self._warn.of_unread(part, "collision shapes", "give them to the tile itself")
         for frame in (own.first("animation") or own).all("frame"):
             if shown := self._picture(frame.whole("tileid"), frame.mark):
                 tile.frames.append((shown, frame.whole("duration") / 1000))
@@ -111,7 +124,8 @@ class Tileset:
                 is_whole = bool(image) and region == whole.region
                 return Picture(whole.file, region, is_whole, whole.color_key)
         name = self._node.get("name")
-        self._warn(user, f"the tileset '{name}' lacks tiles that the map uses, which are left out")
+        message = f"the tileset '{name}' lacks tiles that the map uses, which are left out"
+        self._warn(user, f"{message}; erase them, or check the size of its image")
         return None
 
     def _on_sheet(self, index: int, sheet_width: int) -> list[int]:
