@@ -1,5 +1,6 @@
 """Entities that keep to a game's Rects, and things that the game draws until they break."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +10,13 @@ import pygame
 from ...ecs import App, RestoreEvent, TickBeginEvent, Transform
 from ...ecs.app import core_of
 from ...psr import SceneError, record_of
+from ...psr.errors import warn
 from ...systems.destruction import CutEvent, Destructible, Destruction, Piece, SplitEvent
 from ...systems.images import Pixels, Sprite
 from ...systems.physics import Body, Follower, Physics, Shape, pushing_rects
 from .keywords import refuse_misplaced
 from .pictures import middle_of, rect_of_thing, sprite_fields
+from .stand_ins import DrawnBody, StandIns
 
 
 @dataclass(frozen=True)
@@ -26,43 +29,45 @@ class HandedOverEvent:
 
 
 class HostThings:
-    """What it holds is the game's, and so is in no snapshot. Entities are known again by id."""
+    """Moves entities with the game's Rects, and shows what the game draws once it breaks."""
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._followed: dict[int, Any] = {}
-        self._were_alive: set[int] = set()
-        self._frames: dict[int, Callable[[], pygame.Surface]] = {}
+        self._stand_ins = StandIns(app)
+        self._were_alive: weakref.WeakSet[Any] = weakref.WeakSet()
+        """The followed Sprites that have been in a Group, and so are killed when in none."""
         self._shown: dict[int, pygame.Surface] = {}
+        """The frame that each unseen entity's `sprite` was last given."""
         self._just_gone: dict[int, Any] = {}
         """Those that went in this tick, perhaps since a crater took all of them."""
         self._is_listening = False
         app.watch(Follower, despawned=self._note_gone)
+        app.watch(Destructible, removed=lambda entity, _: self._shown.pop(entity, None))
+        app.on(RestoreEvent, self._listen_if_needed, local=False)
 
     def _listen(self) -> None:
-        """As the game's own listeners, so that what they do is recorded."""
+        """Listens as the game itself does, so that what the listeners do is recorded."""
         if not self._is_listening:
             self._is_listening, app = True, self._app
             app.on(TickBeginEvent, self.keep_up)
-            app.on(RestoreEvent, self._drop_the_gone)
             app.on(SplitEvent, self._hand_over, order=-1)
             app.on(CutEvent, self._hand_over, order=-1)
 
-    def _note_gone(self, entity: int, _: Follower) -> None:
-        if entity in self._frames:
-            self._just_gone[entity] = self._followed.get(entity)
+    def _listen_if_needed(self, _: RestoreEvent) -> None:
+        if self._stand_ins.restored_entities():
+            self._listen()
 
-    def _drop_the_gone(self, *_: object) -> None:
-        for entity in [e for e in {*self._followed, *self._frames} if not self._app.exists(e)]:
-            for each in (self._followed, self._frames, self._shown):
-                each.pop(entity, None)
-            self._were_alive.discard(entity)
+    def _note_gone(self, entity: int, _: Follower) -> None:
+        thing = self._stand_ins.things.get(entity)
+        if hasattr(thing, "image") and self._app.has(entity, Destructible):
+            self._just_gone[entity] = thing
 
     def follow(self, thing: Any, solid: bool, keys: Mapping[str, Any]) -> int:
+        """Spawns an entity that keeps to a Rect or a Sprite. See `Engine.follow`."""
         app, rect = self._app, rect_of_thing(thing)
         refuse_misplaced(keys, (), destructible=Destructible, body=Body)
         own: dict[str, Any] = {"visible": False}
-        if can_break := keys.get("destructible") is not None:
+        if keys.get("destructible") is not None:
             if not hasattr(thing, "image"):
                 raise SceneError(
                     "to follow something that can break, give a Sprite with an `image`"
@@ -82,62 +87,96 @@ class HostThings:
                 "sprite": {**own, **given["sprite"]},
             }
         )
-        self._followed[entity] = thing
-        if can_break:
-            self._frames[entity] = lambda: thing.image
-        self._listen()
-        self.keep_up()
+        if isinstance(thing, pygame.sprite.Sprite):
+            self._were_alive.discard(thing)  # a Sprite that is used again may have no Group yet
+        self._add(entity, thing)
+        self._keep_to(entity, thing)
         return entity
 
     def draw_until_broken(self, entity: int, frame: Callable[[], pygame.Surface]) -> None:
-        self._frames[entity] = frame
+        """Leaves the drawing of an adopted body to the game, until the body breaks."""
+        self._add(entity, DrawnBody(self._app.service(Physics).body(entity), frame))
+
+    def _add(self, entity: int, thing: Any) -> None:
+        self._pair_restored()
+        self._stand_ins.add(entity, thing)
         self._listen()
 
     def keep_up(self, *_: object) -> None:
-        app = self._app
-        pushers = pushing_rects(app.service(Physics))
-        pushers.clear()
+        """Brings each entity up to date with its thing, before a frame and before a tick."""
+        pushing_rects(self._app.service(Physics)).clear()
         self._just_gone.clear()
-        self._drop_the_gone()
-        self._keep_frames()
-        for entity, thing in list(self._followed.items()):
-            if not app.has(entity, Follower):
-                continue
-            if isinstance(thing, pygame.sprite.Sprite) and thing.alive():
-                self._were_alive.add(entity)
-            elif entity in self._were_alive:
-                app.despawn(entity)
-                continue
-            rect = rect_of_thing(thing)
-            pushers[id(rect)] = entity, rect
-            own, shape = app.component(entity, Transform), app.try_component(entity, Shape)
-            if own.position != (middle := middle_of(rect)):
-                own.position = middle  # type: ignore[assignment]
-            is_resized = shape and shape.box and shape.box != rect.size and min(rect.size) > 0
-            if shape and is_resized and not app.has(entity, Piece):
-                shape.box = rect.size
+        self._pair_restored()
+        self._stand_ins.drop_the_gone()
+        for entity, thing in list(self._stand_ins.things.items()):
+            self._keep_frame(entity)
+            if not isinstance(thing, DrawnBody) and self._app.has(entity, Follower):
+                self._keep_to(entity, thing)
 
-    def _keep_frames(self) -> None:
-        """So that dust, which is thrown before we hear of a break, has the right colours."""
-        for entity, frame in self._frames.items():
-            own = self._app.try_component(entity, Sprite)
-            if own and not own.visible and (image := frame()) is not self._shown.get(entity):
-                own.image = self._shown[entity] = image
+    def _pair_restored(self) -> None:
+        """Leaves no unseen body in a restored world that the game neither moves nor draws."""
+        app = self._app
+        for entity in self._stand_ins.pair_restored():
+            sprite = app.try_component(entity, Sprite)
+            if app.has(entity, Follower):
+                app.despawn(entity)
+                warn(
+                    "a restored entity has been despawned, since the Sprite or the Rect that it "
+                    "followed no longer exists; keep that object, or call follow again"
+                )
+            elif sprite and not sprite.visible:
+                sprite.visible = True
+
+    def _keep_to(self, entity: int, thing: Any) -> None:
+        app = self._app
+        if isinstance(thing, pygame.sprite.Sprite):
+            if thing.alive():
+                self._were_alive.add(thing)
+            elif thing in self._were_alive:
+                app.despawn(entity)
+                return
+        rect = rect_of_thing(thing)
+        pushing_rects(app.service(Physics))[id(rect)] = entity, rect
+        transform, shape = app.component(entity, Transform), app.try_component(entity, Shape)
+        if transform.position != (middle := middle_of(rect)):
+            transform.position = middle  # type: ignore[assignment]
+        is_resized = shape and shape.box and shape.box != rect.size and min(rect.size) > 0
+        if shape and is_resized and not app.has(entity, Piece):
+            shape.box = rect.size
+
+    def _frame_of(self, entity: int) -> pygame.Surface | None:
+        """Gives what the game is drawing for an entity that can break and is still unseen."""
+        thing = self._stand_ins.things.get(entity)
+        sprite = self._app.try_component(entity, Sprite)
+        if sprite and sprite.visible:
+            return None
+        if isinstance(thing, DrawnBody):
+            return thing.frame()
+        return getattr(thing, "image", None) if self._app.has(entity, Destructible) else None
+
+    def _keep_frame(self, entity: int) -> None:
+        """Gives dust the right colours, though it is thrown before we hear of a break."""
+        app = self._app
+        can_break = app.has(entity, Sprite) and app.has(entity, Destructible)
+        frame = self._frame_of(entity) if can_break else None
+        if frame is not None and frame is not self._shown.get(entity):
+            app.component(entity, Sprite).image = self._shown[entity] = frame
 
     def _hand_over(self, event: SplitEvent | CutEvent) -> None:
-        app, source = self._app, event.source
-        own = app.try_component(source, Sprite)
-        if source in self._frames and source not in self._just_gone and not (own and own.visible):
-            self._show(source)
-        elif source not in self._just_gone:
+        source = event.source
+        if source in self._just_gone:
+            thing = self._just_gone.pop(source)
+        elif (frame := self._frame_of(source)) is not None:
+            thing = self._stand_ins.things[source]
+            self._show(source, Pixels.of(frame))
+        else:
             return
-        thing = self._just_gone.pop(source, None) or self._followed.get(source)
         if isinstance(thing, pygame.sprite.Sprite):
             thing.kill()
-        app.emit(HandedOverEvent(source, thing))
+        self._app.emit(HandedOverEvent(source, None if isinstance(thing, DrawnBody) else thing))
 
-    def _show(self, source: int) -> None:
-        app, image = self._app, Pixels.of(self._frames[source]())
+    def _show(self, source: int, image: Pixels) -> None:
+        app = self._app
         for piece in app.service(Destruction).pieces(source):
             if sprite := app.try_component(piece, Sprite):
                 sprite.image, sprite.visible = image, True
