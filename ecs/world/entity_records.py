@@ -163,6 +163,8 @@ class World:
     def set_tags(self, record: EntityRecord, tags: Iterable[str]) -> None:
         for tag in record.tags:
             self._tagged[tag].discard(record.id)
+            if not self._tagged[tag]:
+                del self._tagged[tag]
         record.tags = frozenset(tags) or _NO_TAGS
         for tag in record.tags:
             self._tagged.setdefault(tag, set()).add(record.id)
