@@ -20,11 +20,14 @@ from ..geometry import MAX_PIXELS, Geometry, GeometryError, trace, trace_labels
 from .color import Color
 from .pixel_art import Palette, palette_of
 from .pixels import Pixels, rgba_of
+from .recent import RecentValues
 from .sprite import Sprite
 from .tile_image import TileImage
 
 SOLID_ALPHA = 128
 """A pixel at least this opaque is part of an outline; in a faint image, half its greatest."""
+_KEPT_LOOKS = 512
+"""Outlines, and as many colours. A Sprite that turns or grows has a new look in every frame."""
 
 
 def load_pixels(path: Path) -> Pixels:
@@ -59,6 +62,12 @@ def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
     return trace_labels(np.where(solid_mask(rgba), colours, 0), tolerance)
 
 
+def _average(rgba: NDArray[np.uint8]) -> Color:
+    sample = rgba[:: len(rgba) // 64 + 1, :: rgba.shape[1] // 64 + 1].reshape(-1, 4)
+    mean = np.average(sample[:, :3], axis=0, weights=sample[:, 3] + 1e-6)
+    return Color(*mean.round().astype(int).tolist())
+
+
 class Images:
     """The service that loads each image file once, and traces outlines."""
 
@@ -66,8 +75,8 @@ class Images:
         self._files: dict[Path, Pixels] = {}
         self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
         self._paths: dict[tuple[Path, str], Path] = {}
-        self._colors: dict[tuple[Any, ...], Color] = {}
-        self._outlines: dict[tuple[Any, ...], Geometry] = {}
+        self._colors = RecentValues[Color](_KEPT_LOOKS)
+        self._outlines = RecentValues[Geometry](_KEPT_LOOKS)
 
     def pixels(self, image: Any, root: Path) -> Pixels:
         """Those of an `Image` field's value. Raises `SceneError` if its file is unreadable."""
@@ -148,13 +157,7 @@ class Images:
         """Its own, or the average of its image."""
         if sprite.image is None:
             return sprite.color
-        key = self.key(sprite, root)
-        if key not in self._colors:
-            rgba = self.rgba(sprite, root)
-            sample = rgba[:: len(rgba) // 64 + 1, :: rgba.shape[1] // 64 + 1].reshape(-1, 4)
-            mean = np.average(sample[:, :3], axis=0, weights=sample[:, 3] + 1e-6)
-            self._colors[key] = Color(*mean.round().astype(int).tolist())
-        return self._colors[key]
+        return self._colors.get(self.key(sprite, root), lambda: _average(self.rgba(sprite, root)))
 
     def palette(self, sprite: Sprite, root: Path) -> Palette:
         """The colours and the grain of a sprite's image."""
@@ -164,11 +167,12 @@ class Images:
     def outline(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
         """In the entity's own frame. Raises `SceneError` for an empty image."""
         key = (*self.key(sprite, root), tolerance, y_up)
-        if key not in self._outlines:
-            try:
-                traced = trace(solid_mask(self.rgba(sprite, root)), tolerance)
-            except GeometryError as error:
-                raise SceneError(f"cannot trace '{sprite.image}': {error}") from None
-            scale = np.multiply(sprite.scale_xy, (1, -1 if y_up else 1))
-            self._outlines[key] = shapely.transform(traced, lambda points: points * scale)
-        return self._outlines[key]
+        return self._outlines.get(key, lambda: self._trace(sprite, root, tolerance, y_up))
+
+    def _trace(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
+        try:
+            traced = trace(solid_mask(self.rgba(sprite, root)), tolerance)
+        except GeometryError as error:
+            raise SceneError(f"cannot trace '{sprite.image}': {error}") from None
+        scale = np.multiply(sprite.scale_xy, (1, -1 if y_up else 1))
+        return shapely.transform(traced, lambda points: points * scale)

@@ -26,6 +26,8 @@ from .painted_regions import painted_outline, painted_regions
 
 _KEPT = 256
 """Assets that are remembered after their last instance, so that the next spawn is quick."""
+_KEPT_CHUNKS = 100_000
+"""The most chunks that those may have between them, besides the newest one's."""
 
 
 class Assets:
@@ -95,9 +97,11 @@ class Assets:
         return shapely.transform(shapes, lambda xy: xy * scale + middle)
 
     def _remember(self, key: tuple[Any, ...], asset: Asset, outline: Geometry) -> None:
+        chunks = sum(len(kept.chunks) for kept, _ in self._built.values())
+        while len(self._built) >= _KEPT or chunks > _KEPT_CHUNKS:
+            _, (oldest, _) = self._built.popitem(last=False)
+            chunks -= len(oldest.chunks)
         self._built[key] = (self._by_id.setdefault(asset.id, asset), outline)
-        if len(self._built) > _KEPT:
-            self._built.popitem(last=False)
 
     def refresh(self, path: Path) -> Callable[[], None]:
         self.saves[path] = self.saves.get(path, 0) + 1
