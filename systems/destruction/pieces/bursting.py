@@ -8,12 +8,14 @@ import numpy as np
 
 from ....ecs import App, Settings, Transform
 from ....psr import Plain, SceneError, Vec2
+from ....psr.errors import warn
 from ...fracture import Asset, Family, FractureError, Pattern, load_family, save_family
 from ...geometry import GeometryError
 from ...images import Sprite
 from ...physics import ALL_LAYERS, BURST_LAYER, HEAVIEST, LIGHTEST, Body, Collider, Physics
 from ..families import DestructibleIndex
 from ..model import Breakable, Cause, DestroyedEvent, Destructible, Piece, SplitEvent
+from .crowding import surplus
 from .flinging import kicks
 from .new_piece import Figures, figures_of
 from .splitting import made
@@ -30,7 +32,25 @@ class _Picture(NamedTuple):
         return self.sprite if cls is Sprite else None
 
 
+def _without_dust(breakable: Breakable) -> list[Figures]:
+    """Releases the actors that are too small or too many for bodies. Gives the others' figures."""
+    actors = breakable.family.actors
+    figures = figures_of(breakable, actors)
+    areas = [piece.area for piece in figures]
+    smallest = min(breakable.settings.rubble.smallest or 0.0, max(areas))
+    dust = {index for index, area in enumerate(areas) if area < smallest}
+    if too_many := surplus(areas, breakable.pixel) - dust:
+        dust |= too_many
+        count = len(areas) - len(dust)
+        warn(f"a burst of this picture has at most {count:,} pieces; the smaller ones become dust")
+    for index in sorted(dust):
+        actors[index].release()
+    return [piece for index, piece in enumerate(figures) if index not in dust]
+
+
 class Burster:
+    """Makes the entities of a burst."""
+
     def __init__(self, app: App, destructibles: DestructibleIndex) -> None:
         self._app, self._physics, self._index = app, app.service(Physics), destructibles
         self._shattered: weakref.WeakKeyDictionary[Asset, Plain] = weakref.WeakKeyDictionary()
@@ -44,7 +64,7 @@ class Burster:
             self._physics.material(name or own.material)  # refuses an unknown one
         family = load_family(asset, self._state_of(asset), index.registry)
         breakable = index.breakable(0, family, own)
-        figures = figures_of(breakable, family.actors)
+        figures = _without_dust(breakable)
         batch = self._components(breakable, figures, sprite, at, speed)
         batch[0].append(own)
         index.incoming = breakable, [each[3] for each in batch]

@@ -15,6 +15,7 @@ from ...images import Sprite
 from ...physics import HEAVIEST, LIGHTEST, Body, BodyType, Collider, Joint, Part, Physics
 from ..families import colliders
 from ..model import Breakable, Cause, Piece
+from .crowding import MOST_PIECES, surplus
 from .heritage import give_heritage
 from .new_piece import NewPiece, weighed
 from .part_sharing import Crater, PartSharing
@@ -76,10 +77,13 @@ class Splitter:
         ).share(keeper, others)
         specks = list(filter(self._is_speck, others))
         others = [child for child in others if not self._is_speck(child)] if specks else others
-        self._pieces = [keeper, *others]
         if self._breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC:
-            for child in self._pieces:
+            for child in (keeper, *others):
                 child.stays = self._stays(child, is_cut)
+        if too_many := self._too_many(others):
+            specks += [child for child in others if child in too_many]
+            others = [child for child in others if child not in too_many]
+        self._pieces = [keeper, *others]
         falls = self._falls(keeper, cause)
         batch = self._components(others) if others else []
         del self._breakable.entities[self._split.parent.index]
@@ -137,6 +141,13 @@ class Splitter:
     def _is_speck(self, child: NewPiece) -> bool:
         """Too small to be worth a body. The dust of its bonds stands for it."""
         return not child.figures.area >= self._smallest
+
+    def _too_many(self, children: list[NewPiece]) -> set[NewPiece]:
+        """Gives those that become dust in a crowd. None is fixed, or has a joint."""
+        most = max(MOST_PIECES, self._app.settings.max_pieces)
+        areas = [child.figures.area for child in children]
+        smallest = (children[index] for index in surplus(areas, self._breakable.pixel, most))
+        return {child for child in smallest if not (child.stays or child.actor.joints)}
 
     def _stays(self, child: NewPiece, is_cut: bool) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""

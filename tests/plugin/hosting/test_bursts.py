@@ -250,3 +250,30 @@ def test_a_misplaced_keyword_is_told_where_it_belongs(engine):
         engine.burst(invader(), (0, 0), lifetime=3)
     with pytest.raises(sk.SceneError, match=r"write destructible=\{'material'"):
         engine.follow(pygame.Rect(0, 0, 9, 9), material="glass")
+
+
+def test_a_burst_of_more_specks_than_pixels_keeps_the_largest_and_says_so(weightless):
+    with pytest.warns(RuntimeWarning, match="at most 1,000 pieces"):
+        entity = weightless.burst(pygame.Surface((8, 8)), (0, 0), chunks=1200)
+    pieces = weightless.destruction.pieces(entity)
+    kept = sorted(weightless.physics.collider(piece).area for piece in pieces)
+    cut = np.sort(weightless.destruction.family(entity).chunks.area)
+    assert kept == pytest.approx(cut[-1000:])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("side", "pieces"), [(40, 1600), (100, 5000)])
+def test_a_burst_has_no_more_bodies_than_pixels_or_than_the_limit(weightless, side, pieces):
+    with pytest.warns(RuntimeWarning, match=f"at most {pieces:,} pieces"):
+        weightless.burst(pygame.Surface((side, side)), (0, 0), chunks=5500)
+    assert len(weightless.physics.space.shapes) == pieces
+
+
+@pytest.mark.parametrize("smallest", [70, 1e6])
+def test_pieces_of_a_burst_under_the_smallest_size_are_dust_but_one_is_left(weightless, smallest):
+    entity = weightless.burst(invader(), (0, 0), rubble={"smallest": smallest})
+    cut = weightless.destruction.family(entity).chunks.area
+    weightless.restore(weightless.snapshot())
+    assert len(weightless.entities()) == max((cut >= smallest).sum(), 1) < len(cut)
+    weightless.step(100)
+    assert not weightless.entities()

@@ -177,3 +177,13 @@ def test_memory_is_back_where_it_began_after_clearing():
         tracemalloc.start()
     tracemalloc.stop()
     assert used[3] - used[2] < 30_000
+
+
+@pytest.mark.parametrize(("side", "pieces"), [(8, 1001), (60, 1200)])
+def test_a_crowd_of_pieces_under_a_pixel_is_thinned_to_the_largest(weightless, side, pieces):
+    crate = block(weightless, (0, 0), (side, side), chunks=1200)
+    cut = sorted(weightless.destruction.family(crate).chunks.area)
+    weightless.destruction.shatter(crate)
+    weightless.step()
+    kept = sorted(weightless.physics.collider(piece).area for piece in weightless.entities())
+    assert kept == pytest.approx(cut[-pieces:])
