@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from ..geometry import Geometry, Polygons, polygons_in
+from ..geometry import Geometry, Polygons, difference, polygons_in, union
 from .bonding import point_bonds
 from .errors import FractureError
 from .recipe import Area, Side
@@ -52,8 +52,8 @@ def held_cells(
             axis, is_high = abs(y), x + (-y if y_up else y) > 0
             box[axis + 2 * (not is_high)] = box[axis + 2 * is_high] + (-width if is_high else width)
             area = shapely.box(*box)
-        cells += list(polygons_in(area - taken)[0])
-        taken |= area
+        cells += list(polygons_in(difference(area, taken))[0])
+        taken = union(taken, area)
     return cells
 
 

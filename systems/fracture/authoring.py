@@ -9,7 +9,17 @@ import shapely
 
 from ...psr import SceneError, record_of
 from ...psr.errors import warn
-from ..geometry import Geometry, Ints, Polygons, checked, polygon, solid_part
+from ..geometry import (
+    Geometry,
+    Ints,
+    Polygons,
+    checked,
+    difference,
+    intersection,
+    polygon,
+    solid_part,
+    union_all,
+)
 from .anchoring import anchor_bonds, held_cells
 from .asset import Asset, InternalJoint
 from .bonding import edge_bonds
@@ -76,8 +86,8 @@ def follow_recipe(
         cells = cells_for(outline, recipe, random)
     plain, *zones = _zones(outline, recipe.regions)
     for _, area in painted:
-        zones.append(solid_part(plain & area))
-        plain = solid_part(plain - area)
+        zones.append(solid_part(intersection(plain, area)))
+        plain = solid_part(difference(plain, area))
     tiles = [tile(zone, cells) for zone in (plain, *zones)]
     shapes = np.concatenate(tiles)
     zone_of = np.repeat(np.arange(len(tiles)), [len(each) for each in tiles])
@@ -112,11 +122,11 @@ def _covering(outline: Geometry, given: Any) -> Cells:
         checked(cell, f"cell {index}") if isinstance(cell, shapely.Geometry) else polygon(cell)
         for index, cell in enumerate(given)
     ]
-    covered = shapely.union_all(cells)
+    covered = union_all(cells)
     if shapely.area(cells).sum() > covered.area * (1 + 1e-6):
         raise FractureError("the cells overlap")
     # One cell, so that its crumbs count as offcuts and join their neighbours.
-    return np.append(cells, shapely.envelope(outline) - covered)
+    return np.append(cells, difference(shapely.envelope(outline), covered))
 
 
 def _zones(outline: Geometry, regions: tuple[Region, ...]) -> list[Geometry]:
@@ -124,12 +134,12 @@ def _zones(outline: Geometry, regions: tuple[Region, ...]) -> list[Geometry]:
     zones = []
     for index, region in reversed(list(enumerate(regions))):
         area = region.geometry()
-        zones.append(solid_part(outline & area))
+        zones.append(solid_part(intersection(outline, area)))
         if zones[-1].is_empty:
             raise FractureError(
                 f"regions: region {index} is outside the outline, or covered by a later one"
             )
-        outline = solid_part(outline - area)
+        outline = solid_part(difference(outline, area))
     return [outline, *reversed(zones)]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ...psr import Vec2
-from ..geometry import Floats, Ints, Polygons, polygons_in
+from ..geometry import Floats, Ints, Polygons, difference, intersection, polygons_in
 from .actor import Actor
 from .cutting import touched
 from .damage import ActorGraph
@@ -74,9 +74,9 @@ def crack(actor: Actor, star: Star, among: Ints) -> bool:
     parts = cells[crossed]
     shapely.prepare(shapes)
     is_cut = ~shapely.covers(shapes[owners], parts)
-    parts[is_cut] = shapely.intersection(parts[is_cut], shapes[owners[is_cut]])
+    parts[is_cut] = intersection(parts[is_cut], shapes[owners[is_cut]])
     beyond = np.flatnonzero(~shapely.covers(outline, shapes))
-    pieces, places = polygons_in(np.append(parts, shapely.difference(shapes[beyond], outline)))
+    pieces, places = polygons_in(np.append(parts, difference(shapes[beyond], outline)))
     owners, sizes = np.append(owners, beyond)[places], shapely.area(pieces)
     is_kept = sizes > areas[owners] * 1e-10
     counts = np.bincount(owners[is_kept], minlength=len(chunks))

@@ -8,7 +8,17 @@ import shapely
 from numpy.typing import NDArray
 
 from ...psr import Point
-from ..geometry import Floats, Geometry, Ints, Polygons, circle, polygons_in, without_strips
+from ..geometry import (
+    Floats,
+    Geometry,
+    Ints,
+    Polygons,
+    circle,
+    difference,
+    intersection,
+    polygons_in,
+    without_strips,
+)
 from .actor import Actor
 from .damage import ActorGraph
 from .tables import WORLD
@@ -61,7 +71,7 @@ def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | No
     if is_large or shapely.get_num_coordinates(shapes).max(initial=0) > _MOST_CORNERS:
         diced = [_diced(shape, hole) for shape in shapes]
         shapes, owners = [part for own in diced for part in own], owners.repeat([*map(len, diced)])
-    left = shapely.difference(shapes, hole)
+    left = difference(shapes, hole)
     if family._has_regrown:  # whose edges may lie a rounding error from the hole's
         left = without_strips(left, reach * 1e-9)
     pieces, places = polygons_in(left)
@@ -99,7 +109,7 @@ def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
     halves = (
         ((*far[:2], x, far[3]), (x, *far[1:])) if wide else ((*far[:3], y), (far[0], y, *far[2:]))
     )
-    parts = _pieces([shape & shapely.box(*half) for half in halves], shape)
+    parts = _pieces([intersection(shape, shapely.box(*half)) for half in halves], shape)
     return [piece for part in parts for piece in _diced(part, hole)]
 
 
@@ -132,7 +142,7 @@ def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bo
         ]
         corners = np.array([[(a, c), (b, c), (b, d), (a, d)] for a, b, c, d in spans if b > a])
         zones = shapely.polygons(origin + corners[..., :1] * along + corners[..., 1:] * across)
-        if len(pieces := _pieces(shapely.intersection(shape, zones), shape)) > 1:
+        if len(pieces := _pieces(intersection(shape, zones), shape)) > 1:
             replaced[chunk] = pieces
     if shapes := [piece for own in replaced.values() for piece in own]:
         counts = {chunk: len(own) for chunk, own in replaced.items()}

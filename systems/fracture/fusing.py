@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry import Floats, Ints, Polygons, polygons_in
+from ..geometry import Floats, Ints, Polygons, difference, polygons_in
 from .actor import Actor
 from .asset import Asset, InternalJoint
 from .damage import ActorGraph
@@ -135,7 +135,7 @@ def _trim(shapes: Any, is_held: Any, covering: shapely.STRtree) -> Any:
     for at in np.unique(own[is_held[own]]).tolist():
         whole, left = shapes[at].area, shapes[at]
         for cover in covering.geometries[np.sort(others[own == at])]:
-            left = left - cover
+            left = difference(left, cover)
         parts = [part for part in polygons_in(left)[0] if part.area > whole * 1e-4]
         if not parts:
             is_kept[at] = False

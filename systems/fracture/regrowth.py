@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry import Geometry, Ints, polygons_in, solid_part, without_hairlines, without_strips
+from ..geometry import (
+    Geometry,
+    Ints,
+    difference,
+    polygons_in,
+    solid_part,
+    union_all,
+    without_hairlines,
+    without_strips,
+)
 from .actor import Actor
 from .territory import Shares, cell_size
 
@@ -87,10 +96,10 @@ class Regrowth:
         if self._obstacles is not None:
             in_the_way += list(self._obstacles.geometries[np.sort(self._obstacles.query(share))])
         for shape in in_the_way:
-            share = solid_part(share) - shape
+            share = difference(solid_part(share), shape)
         had, share = float(table.area[alike].sum()), solid_part(share)
         if alike and not (cell >= 0 and share.area >= table.area[cell] * (1 - 1e-12)):
-            share = shapely.union_all([share, *map(self._shapes.__getitem__, alike)])
+            share = union_all([share, *map(self._shapes.__getitem__, alike)])
         least = self._size**2 * 1e-9
         if share.area - had <= least and not (self.material is None and len(alike) > 1):
             return None

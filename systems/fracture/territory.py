@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry import Geometry, Ints, united
+from ..geometry import Geometry, Ints, difference, intersection, united
 from .asset import Asset
 
 _OFFSET = 1 << 24
@@ -44,7 +44,7 @@ def shares_beyond(asset: Asset, area: Geometry, within: Shares) -> Shares:
     if math.isclose(shapely.area(within.shapes).sum(), area.area, rel_tol=1e-10):
         return Shares(within.cells[:0], within.shapes[:0])
     if len(within.cells):
-        area = area - united(asset.structure.shapes(within.cells), 0)
+        area = difference(area, united(asset.structure.shapes(within.cells), 0))
     if area.is_empty:
         return Shares(within.cells[:0], within.shapes[:0])
     return _shares(*_lattice(area.bounds, cell_size(asset)), area)
@@ -55,7 +55,7 @@ def _shares(cells: Ints, shapes: Any, area: Geometry) -> Shares:
     is_touched = shapely.intersects(area, shapes)
     cells, shapes = cells[is_touched], shapes[is_touched]
     is_cut = ~shapely.covers(area, shapes)
-    shapes[is_cut] = shapely.intersection(shapes[is_cut], area)
+    shapes[is_cut] = intersection(shapes[is_cut], area)
     return Shares(cells, shapes)
 
 

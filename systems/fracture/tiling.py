@@ -3,7 +3,15 @@
 import numpy as np
 import shapely
 
-from ..geometry import Geometry, Polygons, polygons_in, shared_edges, tolerance_for
+from ..geometry import (
+    Geometry,
+    Polygons,
+    intersection,
+    polygons_in,
+    shared_edges,
+    tolerance_for,
+    union,
+)
 from .patterns import Cells
 
 _SLIVER = 0.15
@@ -15,7 +23,7 @@ def tile(outline: Geometry, cells: Cells) -> Cells:
     cells = cells[shapely.intersects(outline, cells)]
     clipped = cells.copy()
     crossing = ~shapely.covers(outline, cells)
-    clipped[crossing] = shapely.intersection(cells[crossing], outline)
+    clipped[crossing] = intersection(cells[crossing], outline)
     chunks, cell_of = polygons_in(clipped)
     areas = shapely.area(chunks)
     real = areas > outline.area * 1e-12
@@ -53,5 +61,5 @@ def _joined(host: Geometry, sliver: Geometry, tolerance: float) -> Geometry | No
     sliver = shapely.snap(sliver, host, tolerance)
     if not (host.is_valid and sliver.is_valid):
         return None
-    joined = host | sliver
+    joined = union(host, sliver)
     return joined if isinstance(joined, shapely.Polygon) else None

@@ -34,6 +34,12 @@ from .outlines import (
     polygons_in as polygons_in,
     solid_part as solid_part,
 )
+from .overlay import (
+    difference as difference,
+    intersection as intersection,
+    union as union,
+    union_all as union_all,
+)
 from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
 from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
 from .sampling import Scatterer as Scatterer

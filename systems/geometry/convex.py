@@ -7,6 +7,7 @@ from typing import Any
 import shapely
 
 from .outlines import Geometry, mended, polygons_in
+from .overlay import difference, intersection
 
 Corner = tuple[float, float]
 Ring = list[Corner]
@@ -81,7 +82,7 @@ def _triangles(island: Geometry, depth: int = 0) -> list[complex]:
         left, top, right, bottom = island.bounds
         x, y = (left + right) / 2, (top + bottom) / 2
         half = (left, top, x, bottom) if depth % 2 else (left, top, right, y)
-        halves = [island & shapely.box(*half), island - shapely.box(*half)]
+        halves = [intersection(island, shapely.box(*half)), difference(island, shapely.box(*half))]
         return [t for part in polygons_in(halves)[0] for t in _triangles(part, depth + 1)]
     closed = shapely.get_coordinates(shapely.orient_polygons(triangles)).view(complex)
     corners: list[complex] = closed.reshape(-1, 4)[:, :3].ravel().tolist()

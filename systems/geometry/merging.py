@@ -12,6 +12,7 @@ import shapely
 
 from .convex import Ring, area_of, parts_of_island, rings_of
 from .outlines import Geometry, mended, polygons_in
+from .overlay import union_all
 
 _THINNEST = 16
 """In grid steps. A crack, a spike or a sliver that is thinner comes from rounding."""
@@ -25,7 +26,7 @@ def united(shapes: Any, grid: float) -> Geometry:
         whole = shapely.coverage_union_all(shapes)  # which is quick, if they share their corners
         if whole.is_valid:
             return whole
-    return shapely.union_all(shapes, grid_size=grid)
+    return union_all(shapes, grid)
 
 
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:

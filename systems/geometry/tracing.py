@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from .outlines import MAX_VERTICES, Geometry, GeometryError, mended, moved, polygons_in
+from .overlay import union_all
 from .polygons import Polygons
 
 MAX_PIXELS = 8192 * 8192
@@ -24,7 +25,7 @@ def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
     corners = np.argwhere(falling | rising)[:, ::-1] + 1.0
     if len(corners):
         bridges = shapely.polygons(corners[:, None] + [[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
-        faces, _ = polygons_in(shapely.union_all(np.concatenate([faces, bridges])))
+        faces, _ = polygons_in(union_all(np.concatenate([faces, bridges])))
     outline = mended(shapely.multipolygons(_simplified(faces, tolerance)))
     islands, _ = polygons_in(_centred(outline, solid))
     return islands[0] if len(islands) == 1 else shapely.multipolygons(islands)

@@ -10,7 +10,16 @@ import shapely
 
 from ....psr import Vec2
 from ...fracture.structure import Structure
-from ...geometry import Geometry, Ints, area_of, thick_parts, united, without_hairlines
+from ...geometry import (
+    Geometry,
+    Ints,
+    area_of,
+    difference,
+    thick_parts,
+    union_all,
+    united,
+    without_hairlines,
+)
 from ...physics import Part
 
 
@@ -78,11 +87,14 @@ class Patch(NamedTuple):
         return cls(list(compress(parts, touched.tolist())), united(polygons[touched], grid))
 
     def without(self, hole: Geometry, grid: float) -> list[Part]:
-        return list(map(tuple, thick_parts(self.area - hole, grid))) if self.parts else []
+        if not self.parts:
+            return []
+        return list(map(tuple, thick_parts(difference(self.area, hole), grid)))
 
 
 def joined(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
     """`parts` with an area merged into those that it touches."""
     patch = Patch.around(area, parts, grid, or_near=True)
-    whole, gone = shapely.union_all([area, patch.area], grid_size=grid), set(patch.parts)
+    whole = union_all([area, patch.area], grid)
+    gone = set(patch.parts)
     return [part for part in parts if part not in gone] + list(map(tuple, thick_parts(whole, grid)))

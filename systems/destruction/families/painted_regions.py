@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from ....psr import SceneError
-from ...geometry import Geometry, GeometryError, patches_of, trace
+from ...geometry import Geometry, GeometryError, patches_of, trace, union_all
 from ...images import Color, solid_mask
 from ..model import MaterialMap
 
@@ -46,9 +45,7 @@ def painted_regions(key: MaterialMap, rgba: NDArray[np.uint8]) -> list[tuple[str
     except GeometryError as error:
         raise SceneError.at(None, str(error), "material_map") from None
     found = np.asarray(patches), np.asarray(values)
-    return [
-        (name, shapely.union_all(found[0][found[1] == at])) for at, name in enumerate(key.colors, 1)
-    ]
+    return [(name, union_all(found[0][found[1] == at])) for at, name in enumerate(key.colors, 1)]
 
 
 def _is_air(key: MaterialMap, rgba: NDArray[np.uint8]) -> NDArray[np.bool_]:

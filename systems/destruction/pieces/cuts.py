@@ -8,7 +8,7 @@ from ....psr import Vec2
 from ...fracture import cutting
 from ...fracture.cutting import Carving
 from ...fracture.fusing import Placement
-from ...geometry import Geometry, moved
+from ...geometry import Geometry, difference, moved, union_all
 from ...physics import Body, Physics, drop_constraints_where
 from ..families import DestructibleIndex, colliders
 from ..model import (
@@ -113,8 +113,8 @@ class Cuts:
         if (carving := cutting.carve(actor, hole, is_soft)) is None:
             return
         if is_soft is not None and len(hard := cutting.touched(actor, hole, ~is_soft)[1]):
-            spared = moved(shapely.union_all(hard), -piece.origin)
-            crater = Crater(crater.hole - spared, crater.patch)
+            spared = moved(union_all(hard), -piece.origin)
+            crater = Crater(difference(crater.hole, spared), crater.patch)
         drop_constraints_where(
             self._physics, entity, lambda point: bool(shapely.contains_xy(crater.hole, *point))
         )

@@ -11,7 +11,7 @@ from ....psr import Vec2
 from ... import fracture
 from ...fracture import WORLD, Actor
 from ...fracture.actor import joined_chunks
-from ...geometry import Geometry, Ints, area_of, moved, united
+from ...geometry import Geometry, Ints, area_of, difference, moved, union_all, united
 from ...physics import Collider, Part, Physics
 from ..families import colliders
 from ..families.colliders import Patch
@@ -108,13 +108,13 @@ class PartSharing:
         if split.retired and self._crater is None:
             before, after = (structure.polygons.geometries(c) for c in (split.retired, split.added))
             if shapely.area(after).sum() < shapely.area(before).sum() * (1 - 1e-9):
-                holes.append(united(before, grid) - united(after, grid))
+                holes.append(difference(united(before, grid), united(after, grid)))
         if holes and any(self._origin):
             holes = list(moved(holes, -self._origin))
         if self._crater is not None:
             holes.append(self._crater.hole)
             patch = None if groups else self._crater.patch
-        hole = holes[0] if len(holes) == 1 else shapely.union_all(holes)
+        hole = holes[0] if len(holes) == 1 else union_all(holes)
         if hole.is_empty:
             return [], []
         patch = patch or patch_of(self._app, self._entity, hole, grid)

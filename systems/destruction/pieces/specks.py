@@ -9,7 +9,7 @@ from ...fracture.actor import Actor
 from ...fracture.damage import ActorGraph
 from ...fracture.family import Family
 from ...fracture.tables import WORLD
-from ...geometry import Geometry, polygons_in
+from ...geometry import Geometry, difference, polygons_in, union_all
 
 
 def covers(actor: Actor, point: Vec2) -> bool:
@@ -18,13 +18,13 @@ def covers(actor: Actor, point: Vec2) -> bool:
 
 def through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: float) -> Geometry:
     """A hole that also breaks through wherever only a `wider` one would reach open air."""
-    air = polygons_in(wider - solid)[0]
+    air = polygons_in(difference(wider, solid))[0]
     apart = air[shapely.distance(air, hole) > width * 1e-4] if len(air) else air
     if not len(apart):
         return hole
     apart = apart[shapely.area(apart) > width**2 / 100]
     gaps = shapely.buffer(shapely.shortest_line(apart, hole), width, quad_segs=1)
-    return shapely.union_all([hole, *gaps]) if len(gaps) else hole
+    return union_all([hole, *gaps]) if len(gaps) else hole
 
 
 def drop_anchored_specks(family: Family, first_new: int, least_area: float) -> bool:

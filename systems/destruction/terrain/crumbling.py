@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ....ecs import App
 from ....psr import Vec2
 from ...fracture import cutting
-from ...geometry import Geometry, polygons_in
+from ...geometry import Geometry, polygons_in, union_all
 from ...physics import (
     Body,
     BodyType,
@@ -182,10 +182,10 @@ class Crumbler:
         near = placed(
             [shapely.Polygon(np.add(own, origin)) for own in parts], to_world(self._app, ground)
         )
-        whole = polygons_in(shapely.union_all([pile, *near], grid_size=reach / 1e5))[0]
+        whole = polygons_in(union_all([pile, *near], grid=reach / 1e5))[0]
         holes = (shapely.Polygon(ring) for own in whole for ring in own.interiors)
         voids = [own.envelope for own in holes if own.area < largest > own.envelope.area / 4]
-        return shapely.union_all([pile, *voids])
+        return union_all([pile, *voids])
 
 
 def _pours(breakable: Breakable) -> NDArray[np.bool_]:

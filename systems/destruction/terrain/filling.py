@@ -18,7 +18,7 @@ from ...fracture.growing import Grown, Growth
 from ...fracture.partition import component_labels
 from ...fracture.regrowth import NewCell, Regrowth
 from ...fracture.territory import Shares, cell_size, shares_beyond, shares_within
-from ...geometry import Geometry
+from ...geometry import Geometry, intersection
 from ...images import Sprite
 from ...physics import Body, BodyType, Physics, body_or_ground, center_of_mass
 from ..debris import PieceDamage
@@ -306,7 +306,7 @@ class Filler:
         if room.is_fixed or (piece is not None and piece.source != room.entity):
             return False
         near = placed(room.area, site.frame.inverse()).buffer(site.breakable.pixel / 10)
-        against = shapely.intersection(shapes, near & site.area)
+        against = intersection(shapes, intersection(near, site.area))
         points = site.frame.of_rows(shapely.get_coordinates(against))
         depths = (points - center_of_mass(room.body)) @ self._app.settings.gravity
         return bool((depths <= 0).any())

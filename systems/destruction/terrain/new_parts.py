@@ -1,11 +1,10 @@
 """The collider of a piece that has grown, made again only where it has."""
 
 import numpy as np
-import shapely
 
 from ....ecs import App
 from ...fracture.growing import Grown
-from ...geometry import Geometry, area_of, moved, thick_parts
+from ...geometry import Geometry, area_of, moved, thick_parts, union
 from ...physics import Collider, Part
 from ..families import colliders
 from ..model import Piece
@@ -26,7 +25,7 @@ def parts_after(
     def with_area(new: Geometry, snap: float | None) -> tuple[list[Part], list[Part]] | None:
         new = moved(new, -origin) if any(origin) else new
         patch = patch_of(app, entity, new, grid, or_near=True)
-        whole = shapely.union(patch.area, new, grid_size=snap) if patch.parts else new
+        whole = union(patch.area, new, snap) if patch.parts else new
         added = list(map(tuple, thick_parts(whole, grid)))
         is_right = colliders.is_same_area(structure, area_of(added) - area_of(patch.parts), gain)
         return (patch.parts, added) if is_right else None

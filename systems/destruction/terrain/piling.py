@@ -9,7 +9,7 @@ import pymunk
 import shapely
 
 from ....psr import Vec2
-from ...geometry import Geometry
+from ...geometry import Geometry, mended, union_all
 from ...physics import Physics, solid_hits_along
 
 _DEEPEST = 500
@@ -126,8 +126,8 @@ class Pile:
                 (left, bottom),
             )
             rings.append([self._across * x + self._down * y for x, y in ring])
-        whole = shapely.union_all(shapely.polygons(rings)) if rings else shapely.Polygon()
-        return whole.simplify(width / 16)
+        whole = union_all(shapely.polygons(rings)) if rings else shapely.Polygon()
+        return mended(whole.simplify(width / 16))  # a simplified heap can swallow a small one
 
     def _edge(self, gap: _Gap, side: int) -> tuple[float, float]:
         """Where its soil meets the next column's, or the wall there."""

@@ -5,6 +5,7 @@ import shapely
 from ....ecs import App, Transform
 from ....psr import Point, Vec2
 from ...fracture import ActorGraph, cutting
+from ...geometry import intersection
 from ...physics import Body, Physics
 from ..model import Breakable, Piece, TileGrid
 from ..pieces import to_world
@@ -40,5 +41,5 @@ def first_harder(
     actor = breakable.family.actor(app.component(entity, Piece).actor)
     if not len(shapes := cutting.touched(actor, line, ~is_soft)[1]):
         return None
-    crossings = shapely.intersection(line, shapes)
+    crossings = intersection(line, shapes)
     return float(shapely.distance(shapely.Point(a.real, a.imag), crossings).min())
