@@ -1,9 +1,12 @@
 """Paths, and writing a file so that a crash leaves either the old one or the new one."""
 
 import contextlib
+import errno
 import glob
 import os
 import secrets
+import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,8 +15,37 @@ from typing import BinaryIO
 _TEMPORARY = ".shardkit-{}.tmp"
 
 
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """Replaces a leading `~` with the home folder. A name such as `~draft` stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (pathlib's raises for such a name)
+
+
+def locate(path: str | os.PathLike[str]) -> Path:
+    """Returns the absolute path, without `..`, of the file that a user's path means right now.
+
+    A link is kept, since it may move with the game, unless `..` leads out of its target.
+    """
+    located = Path()
+    for part in expand_home(path).absolute().parts:
+        if part != "..":
+            located /= part
+        elif os.path.islink(located):  # noqa: PTH114  (pathlib's raises for an unreadable folder)
+            located = follow_links(located).parent
+        else:
+            located = located.parent
+    return located
+
+
+def follow_links(path: Path) -> Path:
+    """Returns the path with every link replaced by its target, which need not exist."""
+    return Path(os.path.realpath(path))
+
+
 def tidy(path: Path) -> Path:
-    """Absolute and without `..`, but with its links kept: they may move with the game."""
+    """Undoes `relative_to`: each `..` drops the name before it, even if that is a link.
+
+    For a path that a user wrote, call `locate`.
+    """
     return Path(os.path.normpath(path.absolute()))
 
 
@@ -28,13 +60,42 @@ def is_file(path: Path) -> bool:
         return False
 
 
+def writable_target(path: Path) -> Path:
+    """Returns the file that writing to a path would change. Raises `OSError` if none may be."""
+    target = follow_links(locate(path))
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        target.parent.stat()  # which raises if the folder is missing too
+    else:
+        # Renaming would replace a device or a read-only file without complaint.
+        if not stat.S_ISREG(mode):
+            raise OSError(errno.EPERM, "it is a folder or a device")
+        if not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "it is read-only")
+    if not os.access(target.parent, os.W_OK):
+        raise OSError(errno.EACCES, "its folder is read-only")
+    return target
+
+
+def copy_permissions(source: Path, target: Path) -> None:
+    """Gives a new file the permissions of the one that it replaces, if there is one."""
+    with contextlib.suppress(OSError):  # some file systems have no permissions
+        shutil.copymode(source, target)
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A temporary file that takes the place of `path` if the block ends well. It can be read."""
+    """Gives a temporary file, which takes the place of `path` if the block ends well.
+
+    The file can be read too. If `path` is a link, its target is replaced and the link stays.
+    """
+    path = writable_target(path)
     temporary = path.with_name(_TEMPORARY.format(secrets.token_hex(4)))
     with _writing_in(path):
         try:
             with temporary.open("x+b") as file:
+                copy_permissions(path, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -87,5 +148,7 @@ def is_same_file(a: Path, b: Path) -> bool:
     """By any spelling or link, and whether or not it is there yet."""
     try:
         return a.samefile(b)
-    except (OSError, ValueError):
-        return tidy(a) == tidy(b)
+    except OSError:
+        return follow_links(a) == follow_links(b)
+    except ValueError:  # no file can have such a name
+        return False

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
 from ...psr import CheckpointError, Plain, ShardkitError
-from ...psr.files import tidy
 from ...psr.scalars import Choice
 from ..catalog import CATEGORIES, Replacement, Replacer, Step
 from ..state import CheckpointInfo, Snapshot, as_path, owners_by_category, read_info, refusing
@@ -74,7 +73,7 @@ class Saving:
 
         `root` is the folder of the saved scene, if that cannot be found again by itself.
         """
-        core, folder = self._core, None if root is None else tidy(as_path(root))
+        core, folder = self._core, None if root is None else as_path(root)
         file = None if isinstance(source, Snapshot) else as_path(source)
 
         def restore() -> None:

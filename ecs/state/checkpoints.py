@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...psr import CheckpointError, Plain, ShardkitError
-from ...psr.files import is_same_file
+from ...psr.files import is_same_file, locate, tidy
 from ...psr.source import show
 from ..catalog import Catalog, Current
 from ..scene import CodeDefinitions, SceneOrigin
@@ -39,13 +39,14 @@ class CheckpointInfo:
 
 
 def as_path(path: object) -> Path:
+    """Returns the file that a user's path means now, whenever it comes to be read or written."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not Path(path).name:
         raise CheckpointError(f"expected a file's path, not {show(path)}")
-    return Path(path)
+    return locate(path)
 
 
-def read_info(path: str | os.PathLike[str]) -> CheckpointInfo:
-    with reading_archive(Path(path), KIND) as archive:
+def read_info(path: Path) -> CheckpointInfo:
+    with reading_archive(path, KIND) as archive:
         tick, seconds = int(archive.header["tick"]), float(archive.header["seconds"])
         return CheckpointInfo(tick, seconds, archive.part("data"), archive.part("thumbnail"))
 
@@ -94,7 +95,7 @@ class Checkpoints:
 
     def refuse_own_file(self, path: Path) -> None:
         """Raises `CheckpointError` for the world's scene, or for any file that it reads."""
-        if any(is_same_file(path, own) for own in self._origin.files_read()):
+        if any(is_same_file(path, tidy(read)) for read in self._origin.files_read()):
             raise CheckpointError(f"{path}: the world was read from this file; choose another name")
 
     def read(self, path: Path, root: Path | None) -> tuple[Snapshot, Plain]:

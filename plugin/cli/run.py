@@ -7,15 +7,17 @@ from ..demo import WINDOW_SIZE, frame_scene
 from ..ecs.app import core_of
 from ..ecs.state import is_archive
 from ..engine import Engine
+from ..psr.files import locate, tidy
 from .exporting import picture_of, run_ticks
 from .outputs import refuse_overwriting
 from .pictures import save_picture
 
 
 def run(arguments: argparse.Namespace) -> int:
-    opener = Engine.from_checkpoint if is_archive(arguments.file) else Engine.from_file
+    opener = Engine.from_checkpoint if is_archive(locate(arguments.file)) else Engine.from_file
     with opener(arguments.file, plugins=arguments.plugins) as engine:
-        inputs, pictures = core_of(engine).origin.files_read(), ("gif", "npz", "screenshot")
+        inputs = map(tidy, core_of(engine).origin.files_read())
+        pictures = "gif", "npz", "screenshot"
         refuse_overwriting(arguments, pictures, [arguments.file])
         refuse_overwriting(arguments, (*pictures, "save"), inputs)  # a checkpoint may be moved on
         camera = frame_scene(engine, WINDOW_SIZE)

@@ -4,14 +4,13 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, NoReturn
 
 from ...ecs import App, Phase, RestoreEvent
 from ...ecs.tick import collector_paused
 from ...ecs.world import cut_jumps
 from ...psr import Plain
-from ...psr.files import tidy
+from ...psr.files import locate
 from ..engine import Engine
 from ..updates import (
     FIRST_LOCAL_ID,
@@ -56,7 +55,7 @@ class Mirror(Engine):
             raise MirrorError("misuse", f"delay is in seconds, from 0 to 4, not {delay!r}")
         super().__init__(plugins=plugins)
         self.delay = delay
-        self._root, self._limit = tidy(Path(root)), limit
+        self._root, self._limit = locate(root), limit
         self._core.current.world.next_id = max(self._core.current.world.next_id, FIRST_LOCAL_ID)
         self._mirror_world = MirrorWorld(self, self._core.current.definitions, steps_per_unit(1))
         self._waiting: deque[Update] = deque()

@@ -4,7 +4,6 @@ import contextlib
 import os
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ import pygame
 from ...ecs import App
 from ...psr import ShardkitError
 from ...psr.errors import reason_of
-from ...psr.files import replacing
+from ...psr.files import locate, replacing, writable_target
 from ...systems.particles import Particles
 
 MAX_GIF_PIXELS = 1_000_000_000
@@ -22,9 +21,12 @@ MAX_GIF_PIXELS = 1_000_000_000
 
 class _Writer:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        if not os.access(self.path.parent, os.W_OK) or self.path.is_dir():
-            raise ShardkitError(f"{self.path}: cannot write a file there")
+        self.path = locate(path)
+        try:
+            writable_target(self.path)
+        except (OSError, ValueError) as error:
+            reason = reason_of(error)
+            raise ShardkitError(f"{self.path}: cannot write a file there: {reason}") from None
 
     def close(self) -> None:
         """Writes the file. Raises `ShardkitError`, and then an earlier file is as it was."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ...ecs.state import reading_archive
 from ...psr import CheckpointError
-from ...psr.files import tidy
+from ...psr.files import locate, tidy
 from ..engine import Engine
 from ..recording import KIND, Difference, FrameReader
 from .playback import Playback
@@ -33,8 +33,8 @@ class Replay:
 
         With `simulate`, the run is made again from the game's calls, which takes the plugins.
         """
-        self._path = Path(path).absolute()
-        self._root = None if root is None else tidy(Path(root))
+        self._path = locate(path)
+        self._root = None if root is None else locate(root)
         self._plugins = list(plugins) if isinstance(plugins, Iterable) else plugins
         self._simulation: Simulation | None = None
         with reading_archive(self._path, KIND) as archive:
@@ -115,4 +115,4 @@ class Replay:
 
 def files_read_by(replay: Replay) -> list[Path]:
     """The scenes, images and sounds that it shows."""
-    return replay._player.files_read()
+    return [tidy(path) for path in replay._player.files_read()]
