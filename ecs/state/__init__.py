@@ -2,10 +2,10 @@
 
 from .archive import (
     MAX_BYTES as MAX_BYTES,
+    RECORDING_MARK as RECORDING_MARK,
     describe as describe,
     is_archive as is_archive,
     reading_archive as reading_archive,
-    write_archive as write_archive,
 )
 from .changed_rows import ChangedRows as ChangedRows, KeptRow as KeptRow
 from .checkpoints import (

@@ -1,4 +1,4 @@
-"""The zip file that a checkpoint or a recording is. Each of its parts is JSON and arrays."""
+"""The zip file that a checkpoint or an older recording is. Each part is JSON and arrays."""
 
 import contextlib
 import json
@@ -14,7 +14,10 @@ from ...psr.files import replacing
 from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
 
 FORMATS = {"checkpoint": 1, "recording": 2}
-"""The latest of each kind, which is what is written."""
+"""The latest of each kind that is a zip file."""
+RECORDING_MARK = b"shardkit recording, format "
+"""How a recording of a later format starts."""
+_ZIP_MARK = b"PK\x03\x04"
 MAX_BYTES = 512 * 2**20
 """Unpacked."""
 _HEADER = "header.json"
@@ -23,10 +26,14 @@ _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, 
 
 
 def is_archive(path: str | os.PathLike[str]) -> bool:
-    """As against a scene file."""
+    """Whether a file is a checkpoint or a recording, as against a scene."""
+    return _start_of(path).startswith((_ZIP_MARK, RECORDING_MARK))
+
+
+def _start_of(path: str | os.PathLike[str]) -> bytes:
     with contextlib.suppress(OSError, ValueError), Path(path).open("rb") as file:
-        return file.read(4) == b"PK\x03\x04"
-    return False
+        return file.read(len(RECORDING_MARK))
+    return b""
 
 
 def write_archive(
@@ -44,7 +51,7 @@ def write_archive(
     header = {"shardkit": kind, "format": FORMATS[kind], **header, "parts": {}}
     for name, data in parts.items():
         try:
-            text, marker, arrays = data if isinstance(data, Packed) else pack(data)
+            text, marker, arrays = pack(data)
         except (TypeError, ValueError, RecursionError) as error:
             raise CheckpointError(f"{path}: its {name} cannot be saved: {error}") from None
         index, raw = join_arrays(arrays)
@@ -105,12 +112,12 @@ class Archive:
 
 
 @contextlib.contextmanager
-def reading_archive(path: Path, kind: str | None) -> Iterator[Archive]:
+def reading_archive(path: Path, kind: str) -> Iterator[Archive]:
     """Whatever is wrong with the file comes out of the block as a `CheckpointError`."""
     try:
         with path.open("rb") as file, zipfile.ZipFile(file) as opened:
             archive = Archive(opened)
-            if kind not in (None, found := archive.header["shardkit"]):
+            if (found := archive.header["shardkit"]) != kind:
                 raise CheckpointError(f"it is a {found}, not a {kind}")
             yield archive
     except CheckpointError as error:
@@ -118,10 +125,12 @@ def reading_archive(path: Path, kind: str | None) -> Iterator[Archive]:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, *_DAMAGE) as error:
         if isinstance(error, OSError) and error.filename:
             cause = f"cannot read the file: {reason_of(error)}"
+        elif _start_of(path) == RECORDING_MARK:
+            cause = f"it is a recording, not a {kind}"
         elif is_archive(path):
             cause = f"it is damaged or cut short ({describe(error)})"
         else:
-            cause = f"it is not a shardkit {kind or 'file'}"
+            cause = f"it is not a shardkit {kind}"
         raise CheckpointError(f"{path}: {cause}") from None
 
 

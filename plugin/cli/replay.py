@@ -14,6 +14,8 @@ DIFFERS = 1
 def run(arguments: argparse.Namespace) -> int:
     with Replay(arguments.file, plugins=arguments.plugins) as replay:
         refuse_overwriting(arguments, ("gif", "npz"), [arguments.file, *files_read_by(replay)])
+        if not replay.is_complete:
+            print(f"The recording was cut short, after {replay.length} ticks.")
         if arguments.verify:
             with Progress("verifying", replay.length) as progress:
                 difference = replay.verify(progress)

@@ -9,6 +9,7 @@ import shutil
 import numpy as np
 import pygame
 import pytest
+from archives import edited_recording
 from battle import battle
 from spoiling import JUNK, spoil, spoil_archive
 from workshop import workshop
@@ -80,7 +81,7 @@ def test_a_checkpoint(tmp_path, within):
     ) == {"refused", "ran"}
 
 
-@pytest.mark.parametrize("part", ["log", "frames"])
+@pytest.mark.parametrize("part", ["log", "segments"])
 def test_a_recording(scenes, tmp_path, part):
     with sk.Engine.from_file(scenes / "two_guns.yaml") as engine, engine.record(tmp_path / "good"):
         engine.process_event(pygame.event.Event(pygame.MOUSEMOTION, pos=(30, 40)))
@@ -96,13 +97,24 @@ def test_a_recording(scenes, tmp_path, part):
             replay.seek(1)
             replay.verify()
 
-    assert outcomes(
-        lambda chance: spoil_archive(
-            tmp_path / "good", tmp_path / "bad", part, chance, {"component"}
-        ),
-        load,
-        lambda _: None,
-    ) >= {"refused", *["ran"] * (part == "log")}
+    def edit(chance):
+        done = []
+
+        def change(instalments):
+            with np.errstate(invalid="ignore", over="ignore"):
+                done.append(spoil(chance.choice(instalments)[part], chance))
+
+        edited_recording(tmp_path / "good", tmp_path / "bad", change)
+        return done
+
+    assert outcomes(edit, load, lambda _: None) == {"refused", "ran"}
+
+
+def test_a_recording_of_format_2_whose_frames_are_edited(repository, tmp_path):
+    good = repository / "tests" / "released" / "7812f0f" / "calm.replay"
+    spoil_archive(good, tmp_path / "bad", "frames", random.Random(0))
+    with pytest.raises(sk.CheckpointError, match="its frames have been edited"):
+        sk.Replay(tmp_path / "bad")
 
 
 def test_an_asset(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pymunk
 import pytest
-from archives import edited
+from archives import edited_recording
 from battle import battle
 from PIL import Image
 from props import ball, block, ground, hashes, heard
@@ -288,10 +288,10 @@ def test_a_recording_can_name_only_the_calls_that_are_recorded(engine, tmp_path,
         engine.step()
         engine.spawn()
 
-    def rename(log):
-        log["entries"][-1][1]["call"][1] = method
+    def rename(instalments):
+        instalments[-1]["log"]["entries"][-1][1]["call"][1] = method
 
-    replay = Replay(edited(tmp_path / "run", tmp_path / "bad", rename, "log.json"), simulate=True)
+    replay = Replay(edited_recording(tmp_path / "run", tmp_path / "bad", rename), simulate=True)
     with pytest.raises(CheckpointError, match="not a call that a recording can make"):
         replay.step()
 

@@ -22,17 +22,18 @@ from ...ecs import App, Phase
 from ...ecs.app import core_of
 from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain
-from ...psr.packing import Packed, pack
 from . import surroundings
+from .array_pool import ArrayPool, Deflated
 from .call_encoding import Calls, UnwritableError
 from .fingerprints import Fingerprinter, Sums
 
-KIND = "recording"
 FIRST = -(10**9)
 """The order of a system that runs before any other."""
 
 
 class CallLog(Log):
+    """Makes the log of a recording at `path`, and holds its entries only until they are taken."""
+
     def __init__(self, app: App, path: Path, check_every: int) -> None:
         self.ticks = 0
         self._app, self._core = app, core_of(app)
@@ -42,7 +43,9 @@ class CallLog(Log):
         """Why the run cannot be simulated beyond the last entry."""
         self._calls = Calls(app)
         self._entries: list[Plain] = []
-        self._checkpoints: list[Packed] = []
+        self._pool = ArrayPool()
+        self._checkpoints: list[Deflated] = []
+        self._checkpoints_taken = self._fields_taken = self._prints_taken = 0
         self._open: Plain = None
         """The entry that is being carried out."""
         self._listeners_run = 0
@@ -71,13 +74,21 @@ class CallLog(Log):
     def close(self) -> None:
         self.stop()
 
-    def parts(self) -> dict[str, Plain]:
-        """Of the archive."""
-        log = {"entries": self._entries, "fields": list(self._fields), "end": self._end}
-        return {
-            "log": log | {"prints": np.array(self._prints, np.uint32).reshape(-1, 4)},
-            **{f"checkpoint{n}": own for n, own in enumerate(self._checkpoints)},
-        }
+    def take_news(self) -> Plain:
+        """Returns what the `log`, the `checkpoints` and the `pool` have gained since the last call.
+
+        Call it between two entries, since one that is open may still change.
+        """
+        prints = np.array(self._prints, np.uint32).reshape(-1, 4)
+        fields = list(self._fields)[self._fields_taken :]
+        log = {"entries": self._entries, "fields": fields, "prints": prints, "end": self._end}
+        news = {"log": log, "checkpoints": self._checkpoints, "pool": self._pool.take_new_blocks()}
+        self._checkpoints_taken += len(self._checkpoints)
+        self._fields_taken += len(fields)
+        self._prints_taken += len(prints)
+        self._entries, self._checkpoints = [], []
+        del self._prints[:]
+        return news
 
     @property
     def needs_sync(self) -> bool:
@@ -88,8 +99,9 @@ class CallLog(Log):
 
     def _keep_checkpoint(self) -> Any:
         taken = self._app.snapshot()
-        self._entries.append(["cut", len(self._checkpoints), []])
-        self._checkpoints.append(pack(self._core.checkpoints.stored(taken, self._path)))
+        number = self._checkpoints_taken + len(self._checkpoints)
+        self._checkpoints.append(self._pool.store(self._core.checkpoints.stored(taken, self._path)))
+        self._entries.append(["cut", number, []])
         self._surroundings = {}
         return taken
 
@@ -106,9 +118,7 @@ class CallLog(Log):
         self._entries.append(self._open)
         return self._open
 
-    def before_tick(self) -> None:
-        if self.needs_sync:
-            self._sync()
+    def _begin_tick(self) -> None:
         if self._end is None:
             self._begin("tick", [{}, None])
 
@@ -132,7 +142,7 @@ class CallLog(Log):
                 self._prints.extend(
                     (self._fields.setdefault(field, len(self._fields)), bucket, *own)
                 )
-            self._sums, entry[1][1] = sums, len(self._prints) // 4
+            self._sums, entry[1][1] = sums, self._prints_taken + len(self._prints) // 4
 
     def before_listener(self) -> None:
         self._listeners_run += 1

@@ -1,68 +1,56 @@
 """What a mirror would receive, a frame for each tick, in segments that can be entered directly.
 
-A segment is a full state, and an update for each tick after it. The arrays of all full states are
-in one pool of blocks, since most are assets and pictures, which never change, or tables that grow.
+A segment is a full state, and an update for each tick after it. Its updates are one zlib stream.
 """
 
 import bisect
-import hashlib
-import json
 import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...ecs import App
 from ...ecs.app import core_of
 from ...ecs.state import MAX_BYTES, describe_types, directions_to
 from ...psr import Plain
-from ...psr.packing import Packed, join_arrays, pack, split_arrays, unpack
+from ...psr.plain import is_same
 from ...systems.particles.service import Thrown
 from ..updates import PoseTable, Replica, Tracker, pack_body, unpack_body
+from .array_pool import ZLIB_LEVEL, ArrayPool, inflate, unpool
 
 _MOST_TICKS = 120
 _MOST_BYTES = 400_000
 """Of a segment's updates. Together they bound what a seek has to read."""
-_BLOCK = 16_384
-"""Bytes."""
 _LENGTH = struct.Struct("<I")
-_PACKING = 3
-"""zlib's level."""
-
-
-def _as_array(raw: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(raw, np.uint8)
-
-
-def _packed(raw: bytes) -> NDArray[np.uint8]:
-    return _as_array(zlib.compress(raw, _PACKING))
-
-
-def _unpacked(packed: NDArray[np.uint8], limit: int = MAX_BYTES) -> bytes:
-    reader = zlib.decompressobj()
-    raw = reader.decompress(packed.tobytes(), limit + 1)
-    if not reader.eof:
-        raise ValueError("its frames are cut short, or over the limit")
-    return raw
 
 
 class FrameWriter:
-    def __init__(self, app: App) -> None:
+    """Makes the frames of a recording at `path`, and holds them only until they are taken."""
+
+    def __init__(self, app: App, path: Path, pool: ArrayPool) -> None:
         self._app, self._core = app, core_of(app)
+        self._path = path
+        self._pool = pool
         self._tracker: Tracker | None = None
-        self._segments: list[Plain] = []
-        self._packer = zlib.compressobj(_PACKING)
+        self._parts: list[Plain] = []
+        """The parts of segments that are yet to be taken."""
+        self._packer = zlib.compressobj(ZLIB_LEVEL)
         self._updates: list[bytes] = []
-        self._bytes = 0
+        """What the packer has given for each update that is in no part yet."""
+        self._segment_ticks = self._segment_bytes = 0
         self._speeds = PoseTable()
         self._history: object = None
-        self._pool: dict[bytes, tuple[int, NDArray[np.uint8]]] = {}
-        self._pooled: dict[int, tuple[NDArray[Any], Plain]] = {}
-        """By `id`, the arrays of the last full state, each with its type, shape and blocks."""
+        self._files: Plain = None
+        """The root and the files of the last segment."""
+        self._types: Plain = None
+        """As they were last taken."""
+
+    @property
+    def has_frames(self) -> bool:
+        """Whether any frame has been captured."""
+        return self._files is not None
 
     @property
     def is_current(self) -> bool:
@@ -79,8 +67,7 @@ class FrameWriter:
             self._begin_segment(position, self._tracker, is_break=True)
         else:
             self._add_update(self._tracker)
-            if self._segments[-1]["ticks"] >= _MOST_TICKS or self._bytes >= _MOST_BYTES:
-                self._end_segment()
+            if self._segment_ticks >= _MOST_TICKS or self._segment_bytes >= _MOST_BYTES:
                 self._begin_segment(position, self._tracker, is_break=False)
         self._tracker.listen(self._wanted_events(self._tracker))
 
@@ -101,56 +88,54 @@ class FrameWriter:
         body = pack_body(update, MAX_BYTES, deflate=False)
         self._updates.append(self._packer.compress(_LENGTH.pack(len(body)) + body))
         self._speeds = speeds
-        self._bytes += len(body)
-        self._segments[-1]["ticks"] += 1
+        self._segment_bytes += len(body)
+        self._segment_ticks += 1
 
     def _begin_segment(self, position: int, tracker: Tracker, is_break: bool) -> None:
-        text, marker, arrays = pack(tracker.full() | {"speeds": PoseTable().delta_to(self._speeds)})
-        self._pooled = {id(each): self._pooled.get(id(each)) or self._add(each) for each in arrays}
+        self._end_part()
+        self._packer = zlib.compressobj(ZLIB_LEVEL)
+        self._segment_ticks = self._segment_bytes = 0
+        full = tracker.full() | {"speeds": PoseTable().delta_to(self._speeds)}
         history, self._history = self._history, self._core.current.world.history
-        index = [self._pooled[id(each)][1] for each in arrays]
-        self._segments.append(
-            {
-                "start": position,
-                "ticks": 0,
-                "is_break": is_break,
-                "is_same_world": history is self._history,
-                "root": self._core.current.definitions.root,
-                "files": self._core.origin.file_names(),
-                "full": _packed(f"{json.dumps([marker, index])}\n{text}".encode()),
-                "updates": None,
-            }
-        )
+        part = {
+            "start": position,
+            "is_break": is_break,
+            "is_same_world": history is self._history,
+            "full": self._pool.store(full),
+        }
+        root, names = self._core.current.definitions.root, self._core.origin.file_names()
+        if self._files != (root, names):
+            self._files = root, names
+            part |= {"root": directions_to(root, self._path), "files": names}
+        self._parts.append(part)
 
-    def _add(self, array: NDArray[Any]) -> tuple[NDArray[Any], Plain]:
-        ((kind, shape, _),), raw = join_arrays([array])
-        blocks = []
-        for start in range(0, len(raw), _BLOCK):
-            block = raw[start : start + _BLOCK]
-            if (key := hashlib.sha256(block).digest()) not in self._pool:
-                self._pool[key] = len(self._pool), _packed(block)
-            blocks.append(self._pool[key][0])
-        return array, [kind, shape, blocks]
-
-    def _end_segment(self) -> None:
-        self._segments[-1]["updates"] = _as_array(b"".join([*self._updates, self._packer.flush()]))
-        self._packer, self._updates, self._bytes = zlib.compressobj(_PACKING), [], 0
+    def _end_part(self) -> None:
+        """Flushes the packer, so that the updates so far can be read without those to come."""
+        if self._updates:
+            packed = b"".join([*self._updates, self._packer.flush(zlib.Z_SYNC_FLUSH)])
+            updates = np.frombuffer(packed, np.uint8)
+            self._parts.append({"ticks": len(self._updates), "updates": updates})
+            self._updates = []
 
     def stop(self) -> None:
+        """Stops following the world."""
         if self._tracker is not None:
             self._tracker.close()
             self._tracker = None
-        if self._segments and self._segments[-1]["updates"] is None:
-            self._end_segment()
 
-    def saved(self, path: Path) -> Plain:
-        """Once it has stopped."""
-        ways = {root: directions_to(root, path) for root in {own["root"] for own in self._segments}}
-        return {
-            "types": describe_types(self._core.catalog),
-            "segments": [own | {"root": ways[own["root"]]} for own in self._segments],
-            "pool": [packed for _, packed in self._pool.values()],
-        }
+    def take_news(self) -> Plain:
+        """Returns the parts of `segments` since the last call, and the `types` if they changed.
+
+        A part with a `full` state begins a segment, whose `root` and `files` are by default those
+        of the segment before. Any other part adds `updates` for so many `ticks` to the last one.
+        """
+        self._end_part()
+        news: Plain = {"segments": self._parts}
+        self._parts = []
+        types = describe_types(self._core.catalog)
+        if not is_same(types, self._types):
+            news["types"] = self._types = types
+        return news
 
 
 class FrameReader:
@@ -174,19 +159,10 @@ class FrameReader:
         return bisect.bisect_right(self._starts, position) - 1
 
     def full(self, number: int) -> Plain:
-        about, text = _unpacked(self.segments[number]["full"]).decode().split("\n", 1)
-        marker, index = json.loads(about)
-        arrays: dict[str, NDArray[Any]] = {}
-        for kind, shape, blocks in index:
-            if (key := f"{kind}{shape}{blocks}") not in arrays:
-                if len(blocks) * _BLOCK > MAX_BYTES:
-                    raise ValueError("an array is over the limit")
-                raw = b"".join(_unpacked(self._pool[at], _BLOCK) for at in blocks)
-                (arrays[key],) = split_arrays([[kind, shape, 0]], raw)
-        return unpack(Packed(text, marker, [arrays[f"{a}{b}{c}"] for a, b, c in index]))
+        return unpool(self.segments[number]["full"], self._pool)
 
     def updates(self, number: int) -> Iterator[Plain]:
-        raw, at = _unpacked(self.segments[number]["updates"]), 0
+        raw, at = inflate(self.segments[number]["updates"]), 0
         for _ in range(self.segments[number]["ticks"]):
             (length,), at = _LENGTH.unpack_from(raw, at), at + _LENGTH.size
             yield unpack_body(raw[at : at + length], MAX_BYTES)

@@ -9,16 +9,22 @@ from typing import Self
 
 from ...ecs import App
 from ...ecs.app import core_of
-from ...ecs.state import as_path, write_archive
+from ...ecs.state import as_path
 from ...ecs.tick import collector_paused
 from ...psr import CheckpointError, ShardkitError
-from ...psr.errors import warn
-from .call_log import KIND, CallLog
+from ...psr.errors import reason_of, warn
+from ...psr.files import writable_target
+from .call_log import CallLog
+from .file_format import FIRST_LINE, encode_instalment
 from .frame_stream import FrameWriter
+from .growing_file import GrowingFile
+
+_WRITE_EVERY = 0.5
+"""Simulated seconds. A killed process loses no more than this."""
 
 
 class Recorder:
-    """From `Engine.record`. The file is written by `close`, which closing the engine does too."""
+    """From `Engine.record`. It writes as the game runs, until it or the engine is closed."""
 
     def __init__(self, app: App, path: str | os.PathLike[str], check_every: int) -> None:
         core = core_of(app)
@@ -26,12 +32,11 @@ class Recorder:
             raise ShardkitError(f"check_every is a number of ticks from 0 up, not {check_every!r}")
         if core.journal.log is not None:
             raise CheckpointError("this engine is being recorded or replayed already")
-        self.path = as_path(path).absolute()
+        self.path = as_path(path)
         core.checkpoints.refuse_own_file(self.path)
-        if not os.access(self.path.parent, os.W_OK) or self.path.is_dir():
-            raise CheckpointError(f"{self.path}: cannot write a file there")
+        with _writing(self.path):
+            writable_target(self.path)
         self._app = app
-        self._is_written = False
         self._log = _RecorderLog(app, self.path, check_every, self.close)
         self._log.start()
         atexit.register(self.close)  # a crash is just what one wants to see again
@@ -42,16 +47,16 @@ class Recorder:
         return self._log.ticks
 
     def close(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Stops, and writes the file. After a `CheckpointError`, try again with another path."""
-        file = self.path if path is None else as_path(path)
+        """Stops, and completes the file; or with `path`, makes that the file instead.
+
+        After a `CheckpointError`, try again with another path.
+        """
+        other_path = None if path is None else as_path(path)
 
         def close() -> None:
             atexit.unregister(self.close)
             self._log.stop()
-            if path is not None or not self._is_written:
-                core_of(self._app).checkpoints.refuse_own_file(file)
-                self._log.write(file)
-                self._is_written = True
+            self._log.finish(other_path)
 
         core_of(self._app).operations.when_idle(close)
 
@@ -62,13 +67,25 @@ class Recorder:
         self.close()
 
 
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CheckpointError(f"{path}: cannot write a file there: {reason_of(error)}") from None
+
+
 class _RecorderLog(CallLog):
     """Takes a frame before each tick, so that a frame has the calls which followed the last."""
 
     def __init__(self, app: App, path: Path, check_every: int, close: Callable[[], None]) -> None:
         super().__init__(app, path, check_every)
         self._close = close
-        self._frames = FrameWriter(app)
+        self._frames = FrameWriter(app, path, self._pool)
+        self._file = GrowingFile(path, FIRST_LINE, self._core.checkpoints.refuse_own_file)
+        self._next_write = 0
+        """The position at which the next instalment is due."""
+        self._has_warned = False
         self._captured = -1
         self._fault: CheckpointError | None = None
 
@@ -89,8 +106,12 @@ class _RecorderLog(CallLog):
                 self._sync()
         if self._fault is None:
             with self._ending_on_faults():
-                super().before_tick()
+                if self.needs_sync:  # because of what those handlers did
+                    self._sync()
                 self._capture()
+        if self._fault is None:
+            self._write_if_due()
+            self._begin_tick()
 
     def after_tick(self) -> None:
         if self._fault is None:
@@ -120,9 +141,36 @@ class _RecorderLog(CallLog):
                 self._fault = error
             self._frames.stop()
             super().stop()
+            if self._frames.has_frames:
+                self._add_instalment(is_last=True)
+                with contextlib.suppress(OSError, CheckpointError):  # which `finish` reports
+                    self._file.flush()
 
-    def write(self, path: Path) -> None:
-        frames = self._frames.saved(path)
-        if not frames["segments"]:
+    def _add_instalment(self, is_last: bool) -> None:
+        news = self._frames.take_news() | self.take_news() | {"is_last": is_last}
+        self._file.append(encode_instalment(news))
+
+    def _write_if_due(self) -> None:
+        if self.ticks < self._next_write:
+            return
+        self._next_write = self.ticks + int(_WRITE_EVERY * self._app.settings.tick_rate)
+        self._add_instalment(is_last=False)
+        try:
+            with _writing(self._path):
+                self._file.flush()
+        except CheckpointError as error:
+            # A full disk must not end the game, and may have room again by the next time.
+            if not self._has_warned:
+                self._has_warned = True
+                warn(f"{error}; the recording is kept in memory until it can be written")
+
+    def finish(self, other_path: Path | None) -> None:
+        """Completes the file, once the log has stopped. Raises `CheckpointError`."""
+        path = other_path or self._path
+        if not self._frames.has_frames:
             raise CheckpointError(f"{path}: nothing could be recorded; {self._fault}")
-        write_archive(path, KIND, {"ticks": self.ticks}, self.parts() | {"frames": frames})
+        with _writing(path):
+            if other_path is None:
+                self._file.finish()
+            else:
+                self._file.finish_as(other_path)

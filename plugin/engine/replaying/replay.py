@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from ...ecs.state import reading_archive
+from ...ecs.state import refusing
 from ...psr import CheckpointError
 from ...psr.files import locate, tidy
 from ..engine import Engine
-from ..recording import KIND, Difference, FrameReader
+from ..recording import Difference, FrameReader, open_recording
 from .playback import Playback
 from .simulation import Simulation
 
@@ -33,26 +33,26 @@ class Replay:
 
         With `simulate`, the run is made again from the game's calls, which takes the plugins.
         """
-        self._path = locate(path)
+        recording = self._recording = open_recording(locate(path))
         self._root = None if root is None else locate(root)
         self._plugins = list(plugins) if isinstance(plugins, Iterable) else plugins
         self._simulation: Simulation | None = None
-        with reading_archive(self._path, KIND) as archive:
-            is_shown = archive.header["format"] > 1 and not simulate
-            if is_shown and archive.is_edited("frames"):
-                raise CheckpointError("its frames have been edited, or are damaged")
-            reader = FrameReader(archive.part("frames")) if is_shown else None
         self._player: Playback | Simulation
-        if reader is None:
+        if simulate or recording.format == 1:
             self._player = self._simulated()
             self._player.refuse_unless_whole()
         else:
-            self._player = Playback(self._path, reader, self._plugins, self._root, self._exact)
+            frames = recording.frames()
+            with refusing(recording.path):
+                reader = FrameReader(frames)
+            self._player = Playback(recording.path, reader, self._plugins, self._root, self._exact)
         self.engine: Engine = self._player.engine
         self.position = 0
         """How many of the recording's ticks have been played."""
         self.length = self._player.length
         """In ticks."""
+        self.is_complete = recording.is_complete
+        """False if it ends before its recorder was closed, as that of a killed game does."""
 
     @property
     def warning(self) -> str | None:
@@ -91,7 +91,7 @@ class Replay:
 
     def _simulated(self) -> Simulation:
         if self._simulation is None:
-            self._simulation = Simulation(self._path, self._plugins, self._root)
+            self._simulation = Simulation(self._recording, self._plugins, self._root)
         return self._simulation
 
     def _exact(self) -> Engine | None:

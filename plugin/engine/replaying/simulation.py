@@ -9,30 +9,39 @@ from typing import Any
 
 from ...ecs import Phase
 from ...ecs.app import core_of
-from ...ecs.state import reading_archive, refusing
+from ...ecs.state import refusing
 from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.errors import printable, warn
 from ..engine import Engine
-from ..recording import FIRST, KIND, Calls, Difference, Fingerprinter, RecordedPrints, surroundings
+from ..recording import (
+    FIRST,
+    Calls,
+    Difference,
+    Fingerprinter,
+    RecordedPrints,
+    Recording,
+    surroundings,
+)
 
 
 class Simulation:
     """It compares itself with the recorded fingerprints as it goes."""
 
     def __init__(
-        self, path: Path, plugins: Iterable[Callable[[Any], object]], root: Path | None
+        self, recording: Recording, plugins: Iterable[Callable[[Any], object]], root: Path | None
     ) -> None:
         self.position = self.length = 0
         self.warning: str | None = None
-        self._path, self._root = path, root
+        self._recording, self._root = recording, root
+        path = self._path = recording.path
         self._cuts: list[tuple[int, int]] = []
         """The position of each checkpoint, and its entry."""
         self._difference: Difference | None = None
         """The first since the last checkpoint."""
         self._has_prints = False
-        with reading_archive(path, KIND) as archive:
-            self._log = archive.part("log")
+        self._log = recording.log()
+        with refusing(path):
             self._end = self._log.get("end")
             for index, (kind, content, _) in enumerate(self._log["entries"]):
                 if kind == "tick":
@@ -44,7 +53,7 @@ class Simulation:
                 self._refuse_if_ended()
             if self._cuts[:1] != [(0, 0)]:
                 raise CheckpointError("it does not start from a checkpoint")
-            is_old = archive.header["format"] == 1
+            is_old = recording.format == 1
             self._prints = RecordedPrints(self._log["fields"], self._log["prints"], is_old)
         self.engine = Engine(plugins=plugins)
         self._player = _CallPlayer(self.engine, path)
@@ -141,9 +150,7 @@ class Simulation:
     def _restore(self, number: int) -> None:
         core, path = core_of(self.engine), self._path
         with collector_paused():
-            with reading_archive(path, KIND) as archive:
-                state = archive.part(f"checkpoint{number}")
-                is_edited = archive.is_edited(f"checkpoint{number}")
+            state, is_edited = self._recording.checkpoint(number)
             with refusing(path):
                 taken = core.checkpoints.opened(state, path, self._root, is_edited)
             core.restorer.restore_untrusted(taken, None, lambda: refusing(path), True)
