@@ -1,8 +1,9 @@
-"""The decals and scorch marks of one destructible, as pixels in its asset's frame.
+"""The decals and scorch marks of each piece of a destructible, as pixels in its asset's frame.
 
 They are kept as pixels and not as a list, so that their size does not follow their number.
 """
 
+import copy
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,7 +21,7 @@ _SHAPE = _SIDE, _SIDE, 4
 
 
 class Marks:
-    """A tile is never written to once it is here, so that snapshots can share it."""
+    """The marks of one piece. A tile is never written to, so snapshots and pieces can share it."""
 
     def __init__(self) -> None:
         self._tiles: dict[Window, Rgba] = {}
@@ -43,6 +44,14 @@ class Marks:
         if height * width > len(self._tiles) * _SIDE**2:
             return [tile for tile in self.windows if not tile.within(window).is_empty]
         return [tile for tile in _grid_over(window) if tile in self._tiles]
+
+    def showing_in(self, window: Window) -> "Marks":
+        """Returns a copy with only the tiles that have a mark within a window."""
+        made = Marks()
+        for tile in self.windows_over(window):
+            if self._tiles[tile][tile.within(window).slices_in(tile)].any():
+                made._tiles[tile] = self._tiles[tile]
+        return made
 
     def read(self, window: Window) -> Rgba:
         pixels = np.zeros((*window.shape, 4), np.uint8)
@@ -75,15 +84,59 @@ class Marks:
     def save(self) -> Plain:
         return {f"{tile.left},{tile.top}": self._tiles[tile] for tile in self.windows}
 
-    def load(self, saved: Plain) -> None:
+    @classmethod
+    def load(cls, saved: Plain) -> "Marks":
         """Raises `ValueError`, or whatever data of the wrong form leads to."""
-        tiles = {}
+        made = cls()
         for key, pixels in saved.items():
             left, top = map(int, key.split(","))
             if left % _SIDE or top % _SIDE or (pixels.shape, pixels.dtype) != (_SHAPE, np.uint8):
                 raise ValueError("a destructible's marks are not valid")
-            tiles[Window(left, top, left + _SIDE, top + _SIDE)] = pixels
-        self._tiles = tiles
+            made._tiles[Window(left, top, left + _SIDE, top + _SIDE)] = pixels
+        return made
+
+
+class MarksByPiece:
+    """Keeps marks by entity, since a loose piece and new matter can share a place in the asset."""
+
+    def __init__(self) -> None:
+        self._by_entity: dict[int, Marks] = {}
+        self._common = Marks()
+        """For pieces with none of their own. Only files of earlier releases have any."""
+
+    def __bool__(self) -> bool:
+        return bool(self._by_entity or self._common)
+
+    def of(self, entity: int) -> Marks:
+        """Returns a piece's marks, which are only to be read."""
+        return self._by_entity.get(entity, self._common)
+
+    def copy_of(self, entity: int) -> Marks:
+        """Returns a piece's marks, to be changed and then given to `put`."""
+        return copy.copy(self.of(entity))
+
+    def put(self, entity: int, marks: Marks) -> None:
+        """Makes these a piece's marks."""
+        if marks or self._common:
+            self._by_entity[entity] = marks
+        else:
+            self.forget(entity)
+
+    def forget(self, entity: int) -> None:
+        """Lets go of the marks of a piece that has gone."""
+        self._by_entity.pop(entity, None)
+
+    def save(self) -> Plain:
+        """Returns the keys that it adds to its destructible's saved data."""
+        by_entity = {str(entity): marks.save() for entity, marks in sorted(self._by_entity.items())}
+        saved = {"marks": self._common.save(), "piece_marks": by_entity}
+        return {key: value for key, value in saved.items() if value}
+
+    def load(self, saved: Plain) -> None:
+        """Reads those keys. Raises as `Marks.load` does."""
+        self._common = Marks.load(saved.get("marks", {}))
+        by_entity = saved.get("piece_marks", {})
+        self._by_entity = {int(entity): Marks.load(tiles) for entity, tiles in by_entity.items()}
 
 
 def _grid_over(window: Window) -> Iterator[Window]:

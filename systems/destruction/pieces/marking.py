@@ -9,8 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from ....ecs import LARGEST, App, Box
-from ...fracture import ActorGraph
+from ...fracture import Actor, ActorGraph
 from ...fracture.fusing import Placement
+from ...fracture.growing import Grown
 from ...geometry import Geometry, Ints, Window, rasterize
 from ...images import Images
 from ...physics import Physics
@@ -37,56 +38,113 @@ def paint(app: App, order: Paint, breakables: dict[int, Breakable]) -> list[Piec
             breakable = breakables[piece.source]
             graph = ActorGraph(breakable.family.actor(piece.actor))
             placement = to_world(app, entity).inverse().after(Placement(corner, 0))
-            if drawn := _stamp(breakable, image, placement, graph.chunks_in):
+            marks = breakable.marks.copy_of(entity)
+            if drawn := _stamp(breakable, marks, image, placement, graph.chunks_in):
+                breakable.marks.put(entity, marks)
                 changed.append(PieceDamage(entity, breakable, box=drawn))
     return changed
 
 
-def carry_over(marks: Marks, onto: Breakable, placement: Placement, chunks: Ints) -> None:
-    """From another's frame, by `placement`, to these chunks."""
-    wipe(onto, chunks, chunks[:0])
+def pass_on_marks(app: App, breakable: Breakable, parent: int, pieces: list[int]) -> None:
+    """Gives each new piece the marks that lay on it while it was part of its parent."""
+    if breakable.marks:
+        marks = breakable.marks.of(parent)
+        for entity in pieces:
+            chunks = breakable.family.actor(app.component(entity, Piece).actor).chunk_array
+            breakable.marks.put(entity, marks.showing_in(_around(breakable, chunks).grown(1)))
+
+
+def carry_over(
+    marks: Marks, onto: Breakable, entity: int, placement: Placement, chunks: Ints
+) -> None:
+    """Puts another piece's marks on the chunks that an entity has got from it.
+
+    `placement` leads from the frame of that piece's asset to this one's.
+    """
+    bounds = onto.family.chunks.bounds[chunks]
+
+    def chunks_in(box: Box) -> Ints:
+        is_in = (bounds[:, :2] <= box[2:]) & (bounds[:, 2:] >= box[:2])
+        return chunks[is_in.all(axis=1)]
+
+    joined = onto.marks.copy_of(entity)
+    _wipe(onto, joined, chunks, chunks[:0])
     for tile in marks.windows:
         corner = placement.after(Placement(complex(tile.left, tile.top) * onto.pixel, 0))
-        _stamp(
-            onto,
-            marks.read(tile),
-            corner,
-            lambda box: np.intersect1d(onto.family.structure.chunks_in(box), chunks),
-        )
+        _stamp(onto, joined, marks.read(tile), corner, chunks_in)
+    onto.marks.put(entity, joined)
 
 
-def wipe(breakable: Breakable, chunks: Ints, but_for: Ints) -> None:
+def marked_chunks(breakable: Breakable, actors: list[Actor]) -> dict[int, Ints]:
+    """Returns the chunks of some actors by index, for `renew_marks`; or none if it has no marks."""
+    return {actor.index: actor.chunk_array for actor in actors} if breakable.marks else {}
+
+
+def renew_marks(
+    breakable: Breakable,
+    results: list[Grown],
+    held: dict[int, Ints],
+    fresh: list[int],
+    retired: list[int],
+) -> None:
+    """Pieces that have grown take the marks of those that they absorbed, and new matter has none.
+
+    `held` is from before they grew. The `fresh` chunks have replaced the `retired` ones.
+    """
+    for grown in results:
+        entity = breakable.entities[grown.split.parent.index]
+        for actor in grown.absorbed:
+            absorbed = breakable.marks.of(breakable.entities[actor.index])
+            carry_over(absorbed, breakable, entity, Placement(0, 0), held[actor.index])
+        marks = breakable.marks.copy_of(entity)
+        _wipe(breakable, marks, np.array(fresh, np.int64), np.array(retired, np.int64))
+        breakable.marks.put(entity, marks)
+
+
+def _wipe(breakable: Breakable, marks: Marks, chunks: Ints, but_for: Ints) -> None:
     """Takes the marks from what some chunks cover and others do not."""
-    if breakable.marks and len(chunks):
-        bounds = breakable.family.chunks.bounds[chunks]
-        whole = _window((*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)), breakable.pixel)
-        for tile in breakable.marks.windows_over(whole):
+    if marks and len(chunks):
+        for tile in marks.windows_over(_around(breakable, chunks)):
             is_new = _covered(breakable, chunks, tile) & ~_covered(breakable, but_for, tile)
-            breakable.marks.erase(is_new, tile)
+            marks.erase(is_new, tile)
 
 
-def wipe_area(breakable: Breakable, chunks: Ints, area: Geometry) -> bool:
-    """Takes the marks from what some chunks cover of an area. False if it has none."""
-    marks, pixel = breakable.marks, breakable.pixel
-    tiles = marks.windows_over(_window(area.bounds, pixel)) if marks and len(chunks) else []
-    for tile in tiles:
-        xs, ys = ((np.arange(tile[axis], tile[axis + 2]) + 0.5) * pixel for axis in (0, 1))
-        is_inside = shapely.contains_xy(area, xs, ys[:, None])
-        marks.erase(is_inside & _near(breakable, chunks, tile), tile)
-    return bool(tiles)
+def wipe_area(breakable: Breakable, entities: list[int], chunks: Ints, area: Geometry) -> bool:
+    """Takes pieces' marks from what some chunks cover of an area. False if they have none there."""
+    if not (breakable.marks and len(chunks)):
+        return False
+    pixel, had_marks = breakable.pixel, False
+    for entity in entities:
+        marks = breakable.marks.copy_of(entity)
+        for tile in marks.windows_over(_window(area.bounds, pixel)):
+            xs, ys = ((np.arange(tile[axis], tile[axis + 2]) + 0.5) * pixel for axis in (0, 1))
+            is_inside = shapely.contains_xy(area, xs, ys[:, None])
+            marks.erase(is_inside & _near(breakable, chunks, tile), tile)
+            had_marks = True
+        breakable.marks.put(entity, marks)
+    return had_marks
 
 
 def drop_bare_tiles(breakable: Breakable) -> None:
-    """Those under which nothing is left."""
+    """Drops the tiles of each piece's marks under which it has nothing left."""
+    if not breakable.marks:
+        return
     family = breakable.family
-    for tile in breakable.marks.windows:
-        near = family.structure.chunks_in(np.multiply(tile, breakable.pixel).tolist())
-        if (family.holders(near) < 0).all():
-            breakable.marks.drop(tile)
+    for actor, entity in breakable.entities.items():
+        marks = breakable.marks.copy_of(entity)
+        for tile in marks.windows:
+            near = family.structure.chunks_in(np.multiply(tile.grown(1), breakable.pixel).tolist())
+            if (family.holders(near) != actor).all():
+                marks.drop(tile)
+        breakable.marks.put(entity, marks)
 
 
 def _stamp(
-    breakable: Breakable, image: Rgba, placement: Placement, chunks_in: Callable[[Any], Ints]
+    breakable: Breakable,
+    marks: Marks,
+    image: Rgba,
+    placement: Placement,
+    chunks_in: Callable[[Any], Ints],
 ) -> Box | None:
     """`placement` puts the image's corner in the asset's frame. Returns the box that it marked."""
     pixel, (height, width, _) = breakable.pixel, image.shape
@@ -94,9 +152,7 @@ def _stamp(
     box = corners.real.min(), corners.imag.min(), corners.real.max(), corners.imag.max()
     if not len(chunks := chunks_in(box)):
         return None
-    bounds = breakable.family.chunks.bounds[chunks]
-    solid = _window((*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)), pixel).grown(1)
-    window = _window(box, pixel).within(solid)
+    window = _window(box, pixel).within(_around(breakable, chunks).grown(1))
     if window.is_empty:
         return None
     xs, ys = (np.arange(window[axis], window[axis + 2]) + 0.5 for axis in (0, 1))
@@ -105,7 +161,7 @@ def _stamp(
     is_shown = _near(breakable, chunks, window)
     is_shown &= (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
     texels = np.ascontiguousarray(image).view(np.uint32).take(rows * width + columns, mode="clip")
-    breakable.marks.draw((texels * is_shown)[..., None].view(np.uint8), window)
+    marks.draw((texels * is_shown)[..., None].view(np.uint8), window)
     left, top, right, bottom = (each * pixel for each in window)
     return left, top, right, bottom
 
@@ -113,6 +169,11 @@ def _stamp(
 def _window(box: tuple[float, ...], pixel: float) -> Window:
     left, top, right, bottom = (each / pixel for each in box)
     return Window(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
+
+
+def _around(breakable: Breakable, chunks: Ints) -> Window:
+    bounds = breakable.family.chunks.bounds[chunks]
+    return _window((*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)), breakable.pixel)
 
 
 def _near(breakable: Breakable, chunks: Ints, window: Window) -> NDArray[np.bool_]:

@@ -83,7 +83,8 @@ class ArtCache:
         return TileArt(grid, arts, self.detail) if any(arts) else None
 
     def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
-        key = None if breakable.marks else _what_is_shared(breakable.family.actor(piece.actor))
+        is_marked = breakable.marks and breakable.marks.of(breakable.entities[piece.actor])
+        key = None if is_marked else _what_is_shared(breakable.family.actor(piece.actor))
         shared: Art | None = skin.shared.get((key, piece.origin))
         if shared is not None:
             return shared

@@ -69,14 +69,14 @@ class PieceArt:
             self.window = skin.detail.window(box).grown(skin.fringe).within(extent)
         self.skin, self.procedural, self._sheets = skin, bool(skin.drawn.all()), sheets
         self._breakable, self._actor = breakable, actor.index
+        self._entity = breakable.entities[actor.index]
 
     def cut(self, window: Window) -> Argb:
         breakable = self._breakable
         sheet = self._sheets.holding(self.skin, breakable.family, window, self._actor)
         pixels = sheet.cut(window, self._actor)
-        return (
-            with_marks(pixels, window, self.skin.detail, breakable) if breakable.marks else pixels
-        )
+        marks = breakable.marks.of(self._entity)
+        return with_marks(pixels, window, self.skin.detail, marks, breakable.pixel) if marks else pixels
 
 
 class SharedPieceArt:
