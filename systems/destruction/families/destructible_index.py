@@ -276,6 +276,7 @@ class DestructibleIndex:
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return
         del breakable.entities[piece.actor]
+        breakable.marks.forget(entity)
         if entity == piece.source:
             breakable.names = self._app.name(entity), tuple(sorted(self._app.tags(entity)))
         self.joints.track_all_on(entity)  # by their other ends alone

@@ -8,7 +8,7 @@ from ...fracture import Asset
 from ...fracture.asset_file import check_geometry
 from ...fracture.family_data import check_family
 from ...geometry import Polygons
-from ..model import Destructible, Graft, Marks, Piece
+from ..model import Destructible, Graft, MarksByPiece, Piece
 from .assets import Assets, check_joint_types
 
 
@@ -27,7 +27,7 @@ def validate_destructibles(data: Plain, saved: SavedWorld, known: Assets) -> Non
         check_family(assets[own["asset"]], family)
         for name in family.get("fillings", ()):
             saved.reading.definition("materials", name)
-        Marks().load(own.get("marks", {}))
+        MarksByPiece().load(own)
         if not math.isfinite(own.get("soil_owed", 0)):
             raise CheckpointError("a destructible's soil is not a number")
         if saved.is_edited and "grown" in family:

@@ -33,7 +33,7 @@ from .events import (
     SplitEvent as SplitEvent,
 )
 from .graft import MOST_FACTOR as MOST_FACTOR, Graft as Graft
-from .marks import Marks as Marks, Rgba as Rgba
+from .marks import Marks as Marks, MarksByPiece as MarksByPiece, Rgba as Rgba
 from .orders import (
     ORDERS as ORDERS,
     Carve as Carve,

@@ -17,7 +17,7 @@ from ...geometry import Floats, Ints
 from ...materials import Material
 from .destructible import Destructible
 from .graft import Graft
-from .marks import Marks
+from .marks import MarksByPiece
 
 _HAIRLINE = 0.1
 """A bond that is shorter than this share of a chunk, and than a pixel, is one."""
@@ -96,7 +96,7 @@ class Breakable:
         """By `family.chunks.material`, once something has been fused to it."""
         self.stones: Ints | None = None
         """Likewise, for each of its asset's chunks: the number that gives a stone its shade."""
-        self.marks = Marks()
+        self.marks = MarksByPiece()
         self.soil_owed = 0.0
         """The area by which its piles have fallen short of the clods that made them."""
         self.use(materials)
@@ -154,7 +154,7 @@ class Breakable:
             "settings": record_of(Destructible).encode(self.settings),
             **({"names": [self.names[0], list(self.names[1])]} if self.names else {}),
             **({"grafts": self._saved_grafts(), "stones": self.stones} if self.grafts else {}),
-            **({"marks": self.marks.save()} if self.marks else {}),
+            **(self.marks.save() if self.marks else {}),
             **({"soil_owed": self.soil_owed} if self.soil_owed else {}),
         }
 
@@ -169,7 +169,7 @@ class Breakable:
     def load(self, saved: Plain) -> None:
         """Takes from what `save` gave all but the family and the settings."""
         self.whole = tuple(saved["whole"])
-        self.marks.load(saved.get("marks", {}))
+        self.marks.load(saved)
         self.soil_owed = float(saved.get("soil_owed", 0.0))
         if names := saved.get("names"):
             self.names = names[0] and str(names[0]), tuple(map(str, names[1]))

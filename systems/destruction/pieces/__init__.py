@@ -11,7 +11,8 @@ from .impact_cracks import ImpactCracks as ImpactCracks
 from .marking import (
     drop_bare_tiles as drop_bare_tiles,
     paint as paint,
-    wipe as wipe,
+    marked_chunks as marked_chunks,
+    renew_marks as renew_marks,
     wipe_area as wipe_area,
 )
 from .new_piece import NewPiece as NewPiece

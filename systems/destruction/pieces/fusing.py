@@ -1,6 +1,5 @@
 """Makes one breakable thing of two: its chunks, its body, and all that hung on the second."""
 
-import copy
 import dataclasses
 import itertools
 import math
@@ -90,11 +89,11 @@ class Fuser:
         grafts = self._grafts(a) + self._guest_grafts(a, b, placement, fusion)
         ours, theirs = breakable.stones_of(fusion.hosts), guest.stones_of(fusion.guests)
         stones = np.append(ours, theirs + (ours.max() // _TONES + 1) * _TONES)
-        marks, moving = copy.copy(guest.marks), self._between_assets(a, b, placement)
+        marks, moving = guest.marks.of(b), self._between_assets(a, b, placement)
         breakable.family = fusion.family(guest.material_names)
         breakable.grafts, breakable.stones = grafts, stones
         index.take_in(breakable)
-        carry_over(marks, breakable, moving, np.arange(len(fusion.hosts), len(stones)))
+        carry_over(marks, breakable, a, moving, np.arange(len(fusion.hosts), len(stones)))
         momenta = self._momenta(a, b)
         self._line_up(a, b, placement)
         self._join_bodies(a, b, len(fusion.hosts), momenta)

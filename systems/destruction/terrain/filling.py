@@ -30,9 +30,10 @@ from ..pieces import (
     between,
     give_heritage,
     hand_over,
+    marked_chunks,
     placed,
+    renew_marks,
     to_world,
-    wipe,
     wipe_area,
 )
 from .new_parts import parts_after
@@ -121,7 +122,7 @@ class Filler:
         rubble = [room for room in rooms if self._is_own_rubble(room, site)]
         rooms = [room for room in rooms if not self._is_own_rubble(room, site)]
         regrowth = self._regrowth(site, rooms, None)
-        if wipe_area(site.breakable, regrowth.touched, site.area):
+        if wipe_area(site.breakable, site.hosts, regrowth.touched, site.area):
             self._app.mark_changed(site.breakable.source)
             for host in site.hosts:
                 self._breaker.show(PieceDamage(host, site.breakable, box=site.area.bounds))
@@ -245,12 +246,14 @@ class Filler:
         growth = Growth(regrowth.actors, may_anchor=self._is_fixed(site.hosts[0]))
         for entity in site.hosts if cells else ():
             self._physics.take_over(entity)
+        held = marked_chunks(breakable, regrowth.actors)
         work(growth)
         results, retired = growth.finish(), [chunk for cell in cells for chunk in cell.retired]
         self._app.mark_changed(breakable.source)
         if not (results or growth.mended):
             return
-        wipe(breakable, np.array(growth.fresh, np.int64), np.array(retired, np.int64))
+        if held:
+            renew_marks(breakable, results, held, growth.fresh, retired)
         is_plain = len(results) == 1 and is_all and not regrowth.obstacles
         for grown in results:
             self._make_pieces(site, grown, site.area if is_plain else None, stays)
