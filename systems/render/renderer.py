@@ -199,6 +199,11 @@ def render_plugin(app: App) -> None:
         if name == "back_wall" or (name is None and own.back_wall is not None):
             touch(entity)
 
+    def rubble_edited(entity: int, _: Destructible, name: str) -> None:
+        if name == "rubble":  # which says how its pieces fade
+            for piece in app.service(Destruction).pieces(entity):
+                touch(piece)
+
     def reloaded(_: ReloadEvent) -> None:
         for draw_list in draw_lists:  # an image or a material may have changed
             draw_list.touch_all()
@@ -220,7 +225,8 @@ def render_plugin(app: App) -> None:
     for cls in (Sprite, Shape, Piece, TileGrid):
         app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
     app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
-    app.watch(Body, edited=body_edited)
+    app.watch(Destructible, edited=rubble_edited)
+    app.watch(Body, added_together=touch_each, edited=body_edited, removed=touch)
     app.watch(Transform, removed=remove, order=-99)
     app.service(TileMaps).watchers.append(cells_changed)
     app.service(Destruction).on_damage(damaged)

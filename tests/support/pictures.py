@@ -51,7 +51,7 @@ def settled_picture(engine, camera=None, size=(320, 240), particles=True):
         patches.enter_context(mock.patch.object(engine, "_fraction", 1.0))
         if not particles:
             patches.enter_context(mock.patch.object(engine.particles, "pools", list))
-        for _ in range(2):
+        for _ in range(draw_list._PATIENCE + 1):
             surface.fill(BACKDROP)
             engine.draw(surface, copy.copy(camera))
     return pygame.surfarray.array3d(surface)

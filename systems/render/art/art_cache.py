@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....ecs import App
-from ....psr import Vec2
+from ....psr import SceneError, Vec2
 from ... import geometry
 from ...destruction import Breakable, Destruction, Piece, TileGrid
 from ...fracture import Actor
@@ -44,6 +44,22 @@ class ArtCache:
         self.sheets = Sheets()
         self._recent: dict[Skin, None] = {}
         self._frames: dict[Art, None] = {}
+        self._materials: dict[str, Material] = {}
+        """By name, those that art has been made from, as they were defined then."""
+
+    def check_materials(self) -> bool:
+        """Returns whether each material that it has drawn is as it was at the last check."""
+        try:
+            now = {name: self._app.definition("materials", name) for name in self._materials}
+        except SceneError:
+            return False
+        was, self._materials = self._materials, now
+        return now == was
+
+    def _material(self, name: str | None) -> Material:
+        if name and name not in self._materials:
+            self._materials[name] = self._app.definition("materials", name)
+        return self._app.service(Physics).material(name)
 
     def _once(self, key: Any, make: Any) -> Any:
         found = self._shared.get(key)
@@ -95,7 +111,7 @@ class ArtCache:
         return shared
 
     def _whole_art(self, shape: Shape | None, sprite: Sprite, body: Body | None) -> Art | None:
-        app, outline = self._app, None
+        outline = None
         if shape is not None and not shape.is_traced and (sprite.image is None or sprite.tile):
             round_ = shape.circle and not shape.holes
             outline = (
@@ -105,9 +121,7 @@ class ArtCache:
             )
         elif sprite.image is None:
             return None
-        material = (
-            app.definition("materials", body.material) if body and body.material else Material()
-        )
+        material = self._material(body.material if body else None)
         texture = self._texture(sprite, material, outline and outline.bounds)
         art: Art = self._once(
             (texture, outline),
@@ -154,7 +168,8 @@ class ArtCache:
             self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
         )
         pattern = breakable.settings.pattern
-        asset, materials = breakable.family.asset, breakable.materials
+        asset = breakable.family.asset
+        materials = [self._material(name) for name in breakable.material_names]
         lineage = (
             asset,
             tuple(materials[: len(asset.materials)]),
@@ -165,7 +180,8 @@ class ArtCache:
         )
 
         def make() -> Skin:
-            skin = (self._fused_skin if breakable.grafts else self._new_skin)(breakable, sprite)
+            make_skin = self._fused_skin if breakable.grafts else self._new_skin
+            skin = make_skin(breakable, sprite, materials)
             skin.bands = {at: (m.rim, m.top) for at, m in enumerate(materials) if m.rim or m.top}
             skin.pixel, skin.lineage = self.detail.texels * breakable.pixel, lineage
             return skin
@@ -178,10 +194,10 @@ class ArtCache:
             del self._recent[next(iter(self._recent))]
         return skin
 
-    def _new_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+    def _new_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
         pattern = breakable.settings.pattern
         laid = pattern == "bricks"
-        family, materials = breakable.family, breakable.materials
+        family = breakable.family
         bounds = family.asset.bounds
         textures = [self._texture(sprite, materials[0], bounds)]
         own = len(family.asset.materials)
@@ -207,10 +223,10 @@ class ArtCache:
         drawn = np.array([procedural] * own + [m.texture is None for m in materials[own:]])
         return Skin(textures, mortared, drawn, detail, extent, fringe, pattern == "impact")
 
-    def _fused_skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
+    def _fused_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
         textures, mortared, drawn = list[Texture](), list[bool](), list[bool]()
         for at, (graft, material) in enumerate(
-            zip(breakable.grafts, breakable.materials, strict=True)
+            zip(breakable.grafts, materials, strict=True)
         ):
             own = graft.sprite or (dataclasses.replace(sprite, color=None) if at else sprite)
             texture = self._texture(own, material, (0, 0, *graft.size))

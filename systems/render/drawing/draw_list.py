@@ -12,11 +12,12 @@ import pygame
 
 from ....ecs import App, Box
 from ...destruction import Destruction, Piece, PieceDamage
-from ...geometry import Floats, Ints
+from ...geometry import PIXEL_CENTER, Floats, Ints
 from ...images import Sprite
 from ...physics import Body
 from ..art import TILE, Art, ArtCache, PieceArt
 from ..frame import View
+from .broken_edges import PLACE, is_broken, out_of_place, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
 from .rotated_art import Placing, RotatedArt
 from .tiled_art import TiledArt
@@ -27,20 +28,29 @@ _TURN = math.radians(2)
 """A turned copy is kept until it is out by this, or by a pixel at its corner."""
 _EXACT_PIXELS = 60_000, 300_000
 """What a frame may spend on exact copies, and one that has new things. The rest wait."""
+_PATIENCE = 4
+"""Frames for which what is no piece must be still to get an exact copy. A game that draws twice
+in a tick would otherwise pay for one in every frame."""
 
 _WORTH_PACKING = 45
 """Pixels from the middle to a corner."""
+_UPRIGHT_ROUNDING = (0.5 - PIXEL_CENTER - 1e-9) * (1 + 1j)
+"""With this, a copy that is not turned is placed exactly wherever it moves."""
 _NEVER = math.inf, 1.0
 
 _ROW = np.dtype(
     [
         ("shown", bool),
         ("tiled", bool),
-        ("fresh", bool),  # not yet moved since it was cut
-        ("settles", bool),  # wants an exact copy when it comes to rest
+        ("has_edges", bool),  # broken ones, which show while it is out of its place
+        ("place", PLACE),
+        ("loosened", bool),  # whether they show
+        ("patience", np.int64),  # the frames at rest after which it wants an exact copy
+        ("still_for", np.int64),
         ("fading", float, 2),  # the tick at which it goes, and for how many before it fades
         ("layer", np.int64),
         ("middle", complex),  # of its art, from its origin, in texels
+        ("half", complex),  # of the size of its art
         ("radius", float),
         ("turned", float),  # of the copy that is being shown; NaN for none
         ("corner", complex),  # of that copy, from the middle, in pixels
@@ -137,6 +147,8 @@ class DrawList:
             self.tiled_art[row].cover(art.window)
         if damage.box:
             reach = art.skin.fringe + art.skin.band_width
+            if damage.breakable.marks:  # whose pixels may be several texels wide
+                reach += math.ceil(art.skin.pixel)
             self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(reach))
 
     def forget(self, entity: int, box: Box) -> None:
@@ -148,9 +160,10 @@ class DrawList:
             self.touch(entity)
 
     def _refresh(self, view: View) -> None:
-        if self._art_cache is None or self._art_cache.detail != view.detail:
+        cache = self._art_cache
+        if cache is None or cache.detail != view.detail or not cache.check_materials():
             self.touch_all()
-            self._art_cache = self._CACHE(self._app, view.detail)
+            cache = self._art_cache = self._CACHE(self._app, view.detail)
         if missing := len(view.poses) - len(self._surfaces):
             self._rows = {
                 n: np.concatenate([own, np.zeros(missing, _ROW[n])])
@@ -160,11 +173,11 @@ class DrawList:
         if view.zoom != self._zoom:
             self._zoom, self._rows["turned"][:] = view.zoom, np.nan
         if self._changed:
-            self._add_arts(self._art_cache.arts(self._changed & self._app.poses.row_of.keys()))
+            self._add_arts(cache.arts(self._changed & self._app.poses.row_of.keys()))
             self._changed.clear()
 
     def _add_arts(self, arts: Iterable[tuple[int, Art, dict[type, Any]]]) -> None:
-        row_of, added = self._app.poses.row_of, []
+        row_of, added, places = self._app.poses.row_of, [], {}
         for entity, art, own in arts:
             row = self._row_of[entity] = row_of[entity]
             sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
@@ -177,15 +190,22 @@ class DrawList:
                 _NEVER if piece is None or piece.expires is None else self._fading(entity, piece)
             )
             layer = sprite.layer if sprite else 0
-            added.append((row, tiled, piece is not None, layer, *fading, *art.window, *art.origin))
+            patience = _PATIENCE if piece is None else 1
+            added.append((row, tiled, patience, layer, *fading, *art.window, *art.origin))
+            may_loosen = art.procedural and moves and not tiled
+            if piece and may_loosen and is_broken(self._app, entity, piece):
+                places[row] = place_of(self._app, piece)
         if not added:
             return
         rows, table, self._order = self._rows, np.array(added, float), None
         new, (low, high, origin) = table[:, 0].astype(int), table[:, 6:].copy().view(complex).T
-        rows["tiled"][new], rows["settles"][new], rows["layer"][new] = table[:, 1:4].T
-        rows["shown"][new] = rows["fresh"][new] = True
+        rows["tiled"][new], rows["patience"][new], rows["layer"][new] = table[:, 1:4].T
+        rows["shown"][new] = True
+        rows["has_edges"][new] = rows["loosened"][new] = False
+        rows["has_edges"][list(places)] = True
+        rows["place"][list(places)] = list(places.values())
         rows["fading"][new], rows["middle"][new] = table[:, 4:6], (low + high) / 2 - origin
-        rows["radius"][new] = np.abs(high - low) / 2 + 1
+        rows["half"][new], rows["radius"][new] = (high - low) / 2, np.abs(high - low) / 2 + 1
         rows["turned"][new] = rows["pose"][new] = np.nan
 
     def _fading(self, entity: int, piece: Piece) -> tuple[float, float]:
@@ -243,6 +263,7 @@ class DrawList:
         if not seen.all():
             order, poses, middles = (own.compress(seen, axis=0) for own in (order, poses, middles))
         self._laid_out += 1
+        self._loosen(order.compress(rows["has_edges"].take(order)), view)
         self._is_unsettled = self._renew(order, poses, middles, zoom) | self._fade(order)
         corners = middles + rows["corner"].take(order)
         places = np.floor(corners.view(float).reshape(-1, 2) + 0.5) + view.shift
@@ -274,27 +295,26 @@ class DrawList:
         reach = rows["radius"].take(order) * zoom
         off_x, off_y, off_angle = np.abs(poses - rows["exact_at"].take(order, axis=0)).T
         astray = off_x + off_y + off_angle * reach
-        is_off = np.isnan(rows["turned"][order]) | (rows["settles"][order] & (astray > 1e-6))
         upright = (poses[:, 2] == 0) & (zoom == 1)  # shown as it is, at no cost
-        exact = own & still & is_off
+        turned_to = rows["turned"].take(order)
+        is_off = ~(astray <= 1e-6) & ~(upright & (turned_to == 0))
+        still_for = rows["still_for"][order] = (rows["still_for"].take(order) + 1) * still
+        has_waited = (still_for >= rows["patience"].take(order)) & is_off
+        exact = own & (has_waited | (still & np.isnan(turned_to)))
         if new.any():
             exact |= own & new & (upright | ~self._app.poses.world[order, 3:].any(axis=1))
         if exact.any():
             cost = np.where(exact & ~upright, reach * reach * 2 + 2000, 0)
             exact &= upright | (np.cumsum(cost) - cost <= _EXACT_PIXELS[int(new.any())])
-        loosened = (
-            own & rows["fresh"][order] & ~new & (astray > 1.5) & ~np.isnan(rows["turned"][order])
-        )
-        if loosened.any():
-            self._loosen(order[loosened])
-        turned = ~(np.abs(poses[:, 2] - rows["turned"][order]) <= np.minimum(_TURN, 1 / reach))
-        rows["exact_at"][order[exact | new]] = poses[exact | new]
+        turned = ~(np.abs(poses[:, 2] - turned_to) <= np.minimum(_TURN, 1 / reach))
+        rows["exact_at"][order[exact]] = poses[exact]
         for at in np.flatnonzero(exact).tolist():
             row = int(order[at])
             placing = self._placing(row, poses[at].tolist(), zoom)
             surface, left, top = self._stamp(row).exactly(placing, reach.item(at) > _WORTH_PACKING)
             self._surfaces[row], rows["corner"][row] = surface, complex(left, top) - middles[at]
         quick = own & turned & ~exact
+        rows["exact_at"][order[quick]] = np.nan
         due, angles = order[quick].tolist(), poses[quick, 2].tolist()
         stamps = self._stamps
         made = [
@@ -306,16 +326,27 @@ class DrawList:
         if made:
             sizes = itertools.starmap(complex, map(pygame.Surface.get_size, made))
             rows["corner"][due] = np.fromiter(sizes, complex, len(made)) / -2
+        if len(as_they_are := order[(quick | exact) & upright]):
+            rows["corner"][as_they_are] = _UPRIGHT_ROUNDING - rows["half"][as_they_are]
         renewed = order[quick | exact]
         rows["turned"][renewed] = poses[quick | exact, 2]
         rows["bytes"][renewed] = rows["radius"][renewed] ** 2 * (8 + 16 * zoom * zoom)
-        return bool((own & ~exact & (is_off | ~still)).any())
+        return bool((own & ~exact & (is_off | quick | ~still)).any())
 
-    def _loosen(self, rows: Ints) -> None:
-        self._rows["fresh"][rows] = False
-        due = [row for row in rows.tolist() if self._arts[row].procedural]
-        self._stamps.update({row: self._stamps[row].loosened() for row in due})
-        self._rows["turned"][due] = np.nan
+    def _loosen(self, pieces: Ints, view: View) -> None:
+        """Shows or hides the broken edges of these rows."""
+        if not len(pieces):
+            return
+        rows = self._rows
+        reaches = rows["radius"].take(pieces) / view.detail.texels
+        wanted = out_of_place(self._app, view.poses, pieces, rows["place"].take(pieces), reaches)
+        changed = pieces[wanted != rows["loosened"].take(pieces)]
+        rows["loosened"][pieces] = wanted
+        for row in changed.tolist():
+            stamp = self._stamps.pop(row, None)
+            if stamp is not None and rows["loosened"][row]:
+                self._stamps[row] = stamp.loosened()
+            rows["turned"][row] = np.nan
 
     def _stamp(self, row: int) -> RotatedArt:
         stamp = self._stamps.get(row)
@@ -325,7 +356,7 @@ class DrawList:
                 stamp = RotatedArt(art.cut(art.window), art.window)
                 if not isinstance(art, PieceArt):
                     self._shared[art] = stamp
-            if art.procedural and not self._rows["fresh"][row]:
+            if self._rows["loosened"][row]:
                 stamp = stamp.loosened()
             self._stamps[row] = stamp
         return stamp

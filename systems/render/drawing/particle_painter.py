@@ -55,10 +55,10 @@ class _Style:
         """Of each stamp, from its particle. NaN for one that is yet to be made."""
 
 
-def _look_of(system: ParticleSystem) -> tuple[Any, ...]:
+def _look_of(system: ParticleSystem, picture: object) -> tuple[Any, ...]:
     over_life = (*map(tuple, system.colors),), tuple(system.alphas), tuple(system.sizes)
     spreads = system.color_spread, system.size_spread
-    return over_life, spreads, system.additive, system.draw, system.image, system.pick_color
+    return over_life, spreads, system.additive, system.draw, picture, system.pick_color
 
 
 @functools.lru_cache(maxsize=128)
@@ -74,7 +74,9 @@ class ParticlePainter:
         self._styles: dict[tuple[Any, ...], _Style] = {}
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
-        key = _look_of(system)
+        # By its pixels and not its name, since a file may be edited, or be another level's.
+        picture = system.image and self._app.service(Images).pixels(system.image, self._app.root).key
+        key = _look_of(system, picture)
         if (style := self._styles.get(key)) is None:
             if len(self._styles) >= _STYLES_KEPT:
                 self._styles.clear()
