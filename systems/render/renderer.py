@@ -183,6 +183,10 @@ def render_plugin(app: App) -> None:
         for draw_list in draw_lists:
             draw_list.remove(entity)
 
+    def piece_removed(entity: int, piece: Piece) -> None:
+        for draw_list in draw_lists:
+            draw_list.piece_removed(entity, piece)
+
     def damaged(damage: PieceDamage) -> None:
         for draw_list in draw_lists:
             draw_list.damaged(damage)
@@ -227,6 +231,7 @@ def render_plugin(app: App) -> None:
     app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
     app.watch(Destructible, edited=rubble_edited)
     app.watch(Body, added_together=touch_each, edited=body_edited, removed=touch)
+    app.watch(Piece, removed=piece_removed, order=99)
     app.watch(Transform, removed=remove, order=-99)
     app.service(TileMaps).watchers.append(cells_changed)
     app.service(Destruction).on_damage(damaged)

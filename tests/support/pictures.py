@@ -51,6 +51,7 @@ def settled_picture(engine, camera=None, size=(320, 240), particles=True):
         patches.enter_context(mock.patch.object(engine, "_fraction", 1.0))
         if not particles:
             patches.enter_context(mock.patch.object(engine.particles, "pools", list))
+        patches.enter_context(mock.patch.object(draw_list, "_REPAINTS", None))
         for _ in range(draw_list._PATIENCE + 1):
             surface.fill(BACKDROP)
             engine.draw(surface, copy.copy(camera))

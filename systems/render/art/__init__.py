@@ -11,3 +11,5 @@ from .textures import (
     with_broken_edges as with_broken_edges,
 )
 from .tiles import TILE as TILE, made_tiles_over as made_tiles_over, tiles_over as tiles_over
+from .painting import Skin as Skin
+from .sheet import is_painted_apart as is_painted_apart

@@ -41,6 +41,7 @@ class ArtCache:
         self._images = app.service(Images)
         self._shared: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
         self._plain = Sprite()
+        self._no_material = Material()
         self.sheets = Sheets()
         self._recent: dict[Skin, None] = {}
         self._frames: dict[Art, None] = {}
@@ -57,9 +58,11 @@ class ArtCache:
         return now == was
 
     def _material(self, name: str | None) -> Material:
-        if name and name not in self._materials:
+        if not name:
+            return self._no_material
+        if name not in self._materials:
             self._materials[name] = self._app.definition("materials", name)
-        return self._app.service(Physics).material(name)
+        return self._materials[name]
 
     def _once(self, key: Any, make: Any) -> Any:
         found = self._shared.get(key)

@@ -78,6 +78,13 @@ class PieceArt:
         marks = breakable.marks.of(self._entity)
         return with_marks(pixels, window, self.skin.detail, marks, breakable.pixel) if marks else pixels
 
+    def windows_lost(self) -> list[Window]:
+        """Returns a window around each chunk of the asset that this piece does not have."""
+        family = self._breakable.family
+        chunks = np.flatnonzero(family.asset.chunks.support)
+        lost = chunks[family.holders(chunks) != self._actor]
+        return [self.skin.detail.window(box) for box in family.chunks.bounds[lost].tolist()]
+
 
 class SharedPieceArt:
     """That of a piece which many instances have. It outlives the one that it was cut from."""

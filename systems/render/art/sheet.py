@@ -33,6 +33,11 @@ class Sheet(NamedTuple):
         return own
 
 
+def is_painted_apart(skin: Skin, family: Family) -> bool:
+    """Whether each piece is painted as if there were no other."""
+    return skin.stones is not None or bool(skin.bands) or may_overlap(family)
+
+
 class Sheets:
     """What is left at a wound and all that came off there are cut from one sheet."""
 
@@ -53,7 +58,7 @@ class Sheets:
 
     def holding(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
         """One that has at least this window of this actor."""
-        is_apart = skin.stones is not None or bool(skin.bands) or may_overlap(family)
+        is_apart = is_painted_apart(skin, family)
         only = actor if is_apart else None
         if is_apart and family.actor(actor).size < _LARGE:
             return self._make(skin, family, window, only)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ....ecs import App
 from ...destruction import Destructible, PieceDamage
 from ..art import BackWallCache
 from ..frame import View
@@ -12,17 +13,25 @@ from .draw_list import DrawList
 class BackWallList(DrawList):
     _CACHE = BackWallCache
 
-    def _is_wanted(self, entity: int) -> bool:
-        own = self._app.try_component(entity, Destructible)
-        return entity in self._row_of or (own is not None and own.back_wall is not None)
+    def __init__(self, app: App, is_lazy: bool = False) -> None:
+        super().__init__(app, is_lazy)
+        self._owners: set[int] = set()
+        """The entities that have had a back wall, even if they are hidden."""
 
     def touch(self, entity: int) -> None:
-        if self._is_wanted(entity):
+        settings = self._app.try_component(entity, Destructible)
+        if settings is not None and settings.back_wall is not None:
+            self._owners.add(entity)
+        if entity in self._owners:
             super().touch(entity)
+
+    def remove(self, entity: int) -> None:
+        self._owners.discard(entity)
+        super().remove(entity)
 
     def touch_each(self, entities: set[int]) -> None:
         """One that is new is touched for its `destructible`."""
-        super().touch_each(entities & self._row_of.keys())
+        super().touch_each(entities & self._owners)
 
     def damaged(self, damage: PieceDamage) -> None:
         if damage.entity in self._row_of:

@@ -19,6 +19,7 @@ from ..art import TILE, Art, ArtCache, PieceArt
 from ..frame import View
 from .broken_edges import PLACE, is_broken, out_of_place, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
+from .neighbours import Neighbours
 from .rotated_art import Placing, RotatedArt
 from .tiled_art import TiledArt
 
@@ -31,6 +32,9 @@ _EXACT_PIXELS = 60_000, 300_000
 _PATIENCE = 4
 """Frames for which what is no piece must be still to get an exact copy. A game that draws twice
 in a tick would otherwise pay for one in every frame."""
+
+_REPAINTS = 2
+"""Pieces that a frame paints again for the sake of their edges. The rest wait."""
 
 _WORTH_PACKING = 45
 """Pixels from the middle to a corner."""
@@ -76,6 +80,9 @@ class DrawList:
         self._art_cache: ArtCache | None = None
         self._zoom = 1.0
         self._changed: set[int] = set()
+        self._neighbours = Neighbours()
+        self._outdated: dict[int, None] = {}
+        """The pieces that wait to be painted again, in order."""
         self._row_of: dict[int, int] = {}
         self._rows = {name: np.zeros(0, _ROW[name]) for name in _ROW.names or ()}
         self._arts: dict[int, Art] = {}
@@ -107,8 +114,17 @@ class DrawList:
         self._drop(entity)
         self._changed.discard(entity)
 
+    def piece_removed(self, entity: int, piece: Piece) -> None:
+        """Notes that the pieces beside one that goes may look different."""
+        art = self._art_of(entity)
+        self._neighbours.note_change(piece.source, art and art.window)
+
+    def _art_of(self, entity: int) -> Art | None:
+        return self._arts.get(self._row_of.get(entity, -1))
+
     def _drop(self, entity: int) -> None:
         if (row := self._row_of.pop(entity, None)) is not None:
+            self._outdated.pop(entity, None)
             self._release(row)
             del self._arts[row]
             self.tiled_art.pop(row, None)
@@ -127,6 +143,8 @@ class DrawList:
             return
         if damage.box:
             art_cache.sheets.add_wound(damage.breakable.family, damage.box)
+            window = art_cache.detail.window(damage.box)
+            self._neighbours.note_change(damage.breakable.source, window)
         row, art = self._row_of.get(entity, -1), None
         if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
             arts = art_cache.arts([entity] if body.type == "static" else ())
@@ -149,7 +167,7 @@ class DrawList:
             reach = art.skin.fringe + art.skin.band_width
             if damage.breakable.marks:  # whose pixels may be several texels wide
                 reach += math.ceil(art.skin.pixel)
-            self.tiled_art[row].forget(art_cache.detail.window(damage.box).grown(reach))
+            self.tiled_art[row].forget(window.grown(reach))
 
     def forget(self, entity: int, box: Box) -> None:
         """A part of its art has changed, and its extent has not."""
@@ -172,9 +190,22 @@ class DrawList:
             self._surfaces = np.concatenate([self._surfaces, np.empty(missing, object)])
         if view.zoom != self._zoom:
             self._zoom, self._rows["turned"][:] = view.zoom, np.nan
+        self._repaint_edges()
         if self._changed:
             self._add_arts(cache.arts(self._changed & self._app.poses.row_of.keys()))
             self._changed.clear()
+
+    def _repaint_edges(self) -> None:
+        for entity, windows in self._neighbours.take_outdated(self._art_of):
+            art, tiled = self._art_of(entity), self.tiled_art.get(self._row_of[entity])
+            if tiled is None or not isinstance(art, PieceArt):
+                self._outdated[entity] = None
+                continue
+            self.wounds += 1
+            for window in art.windows_lost() if windows is None else windows:
+                tiled.forget(window.grown(art.skin.fringe))
+        for entity in list(itertools.islice(self._outdated, _REPAINTS)):
+            self.touch(entity)
 
     def _add_arts(self, arts: Iterable[tuple[int, Art, dict[type, Any]]]) -> None:
         row_of, added, places = self._app.poses.row_of, [], {}
@@ -190,6 +221,8 @@ class DrawList:
                 _NEVER if piece is None or piece.expires is None else self._fading(entity, piece)
             )
             layer = sprite.layer if sprite else 0
+            if piece is not None:
+                self._neighbours.note_drawn(self._app.service(Destruction).breakable(entity))
             patience = _PATIENCE if piece is None else 1
             added.append((row, tiled, patience, layer, *fading, *art.window, *art.origin))
             may_loosen = art.procedural and moves and not tiled
