@@ -23,6 +23,5 @@ def with_marks(pixels: Argb, window: Window, detail: Detail, marks: Marks, pixel
     paint = packed(marks.read(source)[rows - source.top][:, columns - source.left])
     marked = pixels | np.uint32(0xFF000000)
     as_surface(marked).blit(as_surface(paint), (0, 0), special_flags=pygame.BLEND_PREMULTIPLIED)
-    marked = marked & np.uint32(0xFFFFFF) | pixels & np.uint32(0xFF000000)
-    # pygame darkens by one even what lies under a transparent pixel.
-    return np.where((paint > 0) & (pixels > 0), marked, pixels)
+    result: Argb = (marked & np.uint32(0xFFFFFF) | pixels & np.uint32(0xFF000000)) * (pixels > 0)
+    return result

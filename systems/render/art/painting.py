@@ -94,7 +94,10 @@ def paint(skin: Skin, family: Family, window: Window, only: int | None = None) -
         if is_mortared.any():
             stones = stones_of(family.forebears(chunks), skin.stones)
             tones = np.where(is_mortared, _TONES.take(stones & len(_TONES) - 1), 1)
+            untoned = None if is_mortared.all() else pixels.copy()
             _darken(pixels, (tones * 128).astype(np.uint32) * 0x010101, places)
+            if untoned is not None:  # even a tone of 1 rounds, which would show the window's edge
+                np.copyto(pixels, untoned, where=~is_mortared.take(places))
             shades = _joints(seams, stones, is_mortared)
         else:
             shades = []

@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 
 from ....ecs import App, Box
-from ...destruction import Destruction, Piece, PieceDamage
+from ...destruction import Destruction, Piece, PieceDamage, may_be_cracked
 from ...geometry import PIXEL_CENTER, Floats, Ints
 from ...images import Sprite
 from ...physics import Body
@@ -144,6 +144,9 @@ class DrawList:
         if damage.box:
             art_cache.sheets.add_wound(damage.breakable.family, damage.box)
             window = art_cache.detail.window(damage.box)
+            if damage.regrown and may_be_cracked(damage.breakable.family):
+                # The cracks all round a chunk may go when it is replaced.
+                window = window.joined(art_cache.detail.window(damage.regrown))
             self._neighbours.note_change(damage.breakable.source, window)
         row, art = self._row_of.get(entity, -1), None
         if row in self.tiled_art and (body := self._app.try_component(entity, Body)):
