@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pygame
 
-from shardkit import Camera, Engine, Vec2
+from shardkit import Camera, Destructible, Engine, Shape, Sprite, Vec2
 
 from .palette import RIDGES, SKY, SUN
 
@@ -56,15 +56,26 @@ def fit_stage(camera: Camera, window: pygame.Rect, area: pygame.Rect) -> None:
     camera.center = Vec2(*WINDOW_SIZE) / 2 + (Vec2(*window.center) - area.center) / camera.zoom
 
 
+def _is_plain(engine: Engine, entity: int) -> bool:
+    """Returns whether an entity is a bare shape, of which any one part looks like the rest."""
+    sprite = engine.try_component(entity, Sprite)
+    has_picture = sprite is not None and sprite.image is not None
+    return engine.has(entity, Shape) and not has_picture and not engine.has(entity, Destructible)
+
+
 def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
     """As the scene's own pixels if its things are in that view, or else zoomed to show them."""
     camera = Camera(
         zoom=engine.physics.pixels_per_unit, y_up=engine.physics.is_y_up(engine.settings), size=size
     )
-    boxes = [box for entity in engine.entities() if (box := engine.bounds(entity))]
-    # Ground and walls may run far beyond what matters.
     _, _, width, height = camera.view
-    boxes = [b for b in boxes if b[2] - b[0] <= width and b[3] - b[1] <= height] or boxes
+    bounds = {entity: box for entity in engine.entities() if (box := engine.bounds(entity))}
+    # Plain ground and walls may run far beyond what matters.
+    boxes = [
+        (left, top, right, bottom)
+        for entity, (left, top, right, bottom) in bounds.items()
+        if (right - left <= width and bottom - top <= height) or not _is_plain(engine, entity)
+    ] or list(bounds.values())
     if boxes:
         left, top, right, bottom = zip(*boxes, strict=True)
         box = min(left), min(top), max(right), max(bottom)

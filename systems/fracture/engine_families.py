@@ -1,5 +1,6 @@
 """Families that an engine processes. A game may queue damage on them, and save meanwhile."""
 
+import weakref
 from collections.abc import Callable
 
 import shapely
@@ -15,6 +16,8 @@ from .registry import Registry
 class EngineRegistry(Registry):
     def __init__(self, on_queued: Callable[[], object]) -> None:
         super().__init__()
+        # Nobody releases an engine's assets, so each lives only as long as something uses it.
+        self._assets = weakref.WeakKeyDictionary()
         self._waiting: dict[Family, None] = {}
 
         def note(family: Family) -> None:

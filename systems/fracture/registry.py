@@ -1,6 +1,6 @@
 """Finds assets, families and joints by id."""
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from typing import Any, TypeVar
 
 from .asset import Asset
@@ -14,7 +14,7 @@ class Registry:
 
     def __init__(self) -> None:
         self._objects: dict[int, Any] = {}
-        self._assets: dict[Asset, None] = {}
+        self._assets: MutableMapping[Asset, None] = {}
         self._last_id = 0
         self._on_queued: Callable[[Any], object] | None = None
         """Set if an engine processes its families. See `engine_families`."""
@@ -36,7 +36,8 @@ class Registry:
 
     def all(self, cls: type[T]) -> list[T]:
         """Every living `Asset`, `Family` or `Joint`, oldest first."""
-        self._assets = {asset: None for asset in self._assets if not asset.released}
+        for released in [asset for asset in self._assets if asset.released]:
+            del self._assets[released]
         return [each for each in (*self._assets, *self._objects.values()) if isinstance(each, cls)]
 
     def _enrol(self, newcomer: object) -> int:

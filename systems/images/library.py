@@ -73,6 +73,8 @@ class Images:
 
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
+        self._files_used: set[Path] = set()
+        """Those that have been asked for since a level last ended."""
         self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
         self._paths: dict[tuple[Path, str], Path] = {}
         self._colors = RecentValues[Color](_KEPT_LOOKS)
@@ -91,7 +93,14 @@ class Images:
         path = self._paths[root, image]
         if path not in self._files:
             self._files[path] = load_pixels(path)
+        self._files_used.add(path)
         return self._files[path]
+
+    def _forget_unused(self) -> None:
+        """Drops the files that neither the level that is ending nor the next one has asked for."""
+        self._files = {path: self._files[path] for path in self._files_used}
+        self._files_used = set()
+        self._paths.clear()
 
     def _composed(self, tile_image: TileImage, root: Path) -> Pixels:
         sheets = [self.pixels(tile[0], root) for tile in tile_image.tiles]

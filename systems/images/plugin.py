@@ -1,8 +1,31 @@
 """Registers `sprite`, and reads each image while its scene loads."""
 
+from collections.abc import Callable
+
 from ...ecs import App, Box, Transform
+from ...psr import Plain
 from .library import Images
 from .sprite import Sprite
+
+
+class _FileKeeper:
+    """Lets go of earlier levels' images. It is a store, since a store is told when a level ends."""
+
+    def __init__(self, app: App, images: Images) -> None:
+        self._app = app
+        self._images = images
+
+    def save(self) -> None:
+        """As a `Store`: saves nothing."""
+
+    def prepare(self, _: Plain, /) -> Callable[[], None]:
+        """As a `Store`: has nothing to put in place."""
+        return lambda: None
+
+    def clear(self) -> None:
+        """As a `Store`: forgets, but not for a restore, which may come in every frame."""
+        if not self._app.restoring:
+            self._images._forget_unused()
 
 
 def images_plugin(app: App) -> None:
@@ -17,6 +40,7 @@ def images_plugin(app: App) -> None:
         return app.component(entity, Transform).box_around([(-x, -y), (x, -y), (x, y), (-x, y)])
 
     app.provide(images)
+    app.register_store("shardkit_images", _FileKeeper(app, images), hashed=False, local=True)
     app.on_file_saved(images.refresh)
     app.register_component(
         "sprite", Sprite, implies=(Transform,), one_of=("image", "color"), announced=True

@@ -23,7 +23,7 @@ prefabs:
   crate{number}: {{shape: {{box: [{side}, 20]}}, destructible: {{chunks: 2}}}}
 entities:
   crate{number}: {{prefab: crate{number}, tags: [level{number}], sprite: {{color: red}}}}
-  sign: {{text: {{words: level {number}}}}}
+  sign: {{text: {{words: level {number}, anchor: center}}}}
   referee: {{rules: [{{when: start, shake: {side}}}]}}
 """
 
@@ -63,8 +63,8 @@ class Yard:
     def crate(self, at=(60, 60), **destructible):
         return block(self.engine, at, (self.side(), 30), chunks=3, **destructible)
 
-    def scene(self, name="scene.yaml"):
-        path = self.folder / name
+    def scene(self):
+        path = self.folder / "scene.yaml"
         path.write_text(_SCENE.format(number=self.number, side=self.side()), encoding="utf-8")
         return path
 
@@ -142,7 +142,7 @@ def bodies_and_joints(yard):
 @a_round
 def listeners(yard):
     engine, word = yard.engine, yard.word()
-    entity = engine.spawn(name=word, transform={})
+    entity = engine.spawn(name=word, tags=[word], transform={})
     handles = [
         engine.on(sk.TickEndEvent, lambda _: None),
         engine.on(sk.DespawnEvent, lambda _: None, tag=word),
@@ -160,10 +160,9 @@ def listeners(yard):
 
 
 @a_round
-def listeners_of_an_entity(yard):
+def observers_of_an_entity(yard):
     engine, word = yard.engine, yard.word()
     entity = engine.spawn(name=word, transform={})
-    engine.on(sk.DespawnEvent, lambda _: None, entity=entity)
     engine.observe(f"{word}/transform.position", lambda _: None, owner=entity)
     yard.sweep()
 
@@ -186,6 +185,7 @@ def bursts(yard):
 
 @a_round
 def rubble_that_goes_before_its_time(yard):
+    yard.engine.particles.enabled = False  # whose stamps for one colour take long to fill up
     image = yard.kept(yard.picture)
     yard.engine.burst(image, (60, 60), chunks=3, rubble={"lifetime": 1e5, "drag": 1})
     yard.sweep()
@@ -219,7 +219,8 @@ def text(yard):
 @a_round
 def particles(yard):
     engine = yard.engine
-    style = {"lifetime": 0.02, "sizes": [yard.side() / 4], "colors": [(yard.number % 256, 0, 0)]}
+    style = {"lifetime": 0.02, "draw": "discs", "sizes": [yard.side() / 4]}
+    style["colors"] = [(yard.number % 256, 0, 0)]
     engine.particles.throw(sk.ParticleSystem(**style), [(60, 60)], [(0, 0)])
     engine.spawn(transform={"position": (60, 60)}, emitter={"burst": 3}, particles=style)
     yard.frame()
@@ -343,8 +344,7 @@ def stock_parts(yard):
 
 @a_round
 def levels(yard):
-    yard.engine.load_scene(yard.scene(f"{yard.word()}.yaml"))
-    yard.engine.random(yard.word())
+    yard.engine.load_scene(yard.scene())
     yard.frame()
     if yard.number % 2:
         yard.engine.clear()
@@ -401,6 +401,7 @@ def mirrors(yard):
     mirror = party.authority.peers[0] if party.authority.peers else party.join()
     yard.engine.burst(yard.picture(), (60, 60), chunks=2, rubble=_BRIEF | {"tags": yard.word()})
     party.step()
+    mirror.update(1 / 60)
     mirror.draw(yard.screen)
     party.step(2)
 

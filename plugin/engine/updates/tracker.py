@@ -23,6 +23,9 @@ from .sent_rows import SentRows
 _MOST_EVENTS = 20_000
 """Between two updates. Beyond it they are dropped, and mirrors start afresh."""
 
+_SPARE_ASSETS = 64
+"""Unused assets that a mirror keeps, so that a thing that is spawned again is not sent again."""
+
 
 class Tracker:
     """It serves one world: see `is_stale`."""
@@ -139,7 +142,7 @@ class Tracker:
                     changes["assets"][asset.id] = asset.to_data()
             elif source in tables["families"]:
                 changes["families"][source] = None
-        if len(tables["assets"]) > 2 * len(tables["families"]) + 64:
+        if len(tables["assets"]) > 2 * len(tables["families"]) + _SPARE_ASSETS:
             families = filter(None, (tables["families"] | changes["families"]).values())
             unused = tables["assets"].keys() - {family["asset"] for family in families}
             changes["assets"] |= dict.fromkeys(sorted(unused))

@@ -10,6 +10,8 @@ from ..model import Piece
 
 _BOUNDS_EVERY = 10
 """Ticks between looks for what has left the world."""
+_FEW_EXPIRIES = 16
+"""So few are not worth sorting out."""
 _FAR = 1e6
 """Where a scene sets no bounds, rubble is removed beyond this distance from the origin."""
 
@@ -20,6 +22,7 @@ class RubbleCleanup:
         self._physics = app.service(Physics)
         self._rubble: dict[int, Piece] = {}
         self._expiries: list[tuple[int, int]] = []
+        self._kept_expiries = 0
         self._looked_at: object = None
 
     def add(self, entity: int, piece: Piece) -> None:
@@ -31,11 +34,18 @@ class RubbleCleanup:
     def remove(self, entity: int, _: Piece) -> None:
         self._rubble.pop(entity, None)
 
+    def _drop_stale_expiries(self) -> None:
+        """Forgets when pieces were due to go that have gone already, once those are the most."""
+        if len(self._expiries) > 2 * self._kept_expiries + _FEW_EXPIRIES:
+            self._expiries = sorted(due for due in self._expiries if self._app.exists(due[1]))
+            self._kept_expiries = len(self._expiries)
+
     def clear(self) -> None:
         self._rubble, self._expiries = {}, []
 
     def due(self) -> list[int]:
         """All that should go now."""
+        self._drop_stale_expiries()
         app, gone = self._app, set(self._strayed())
         while self._expiries and self._expiries[0][0] <= app.tick:
             expires, entity = heapq.heappop(self._expiries)

@@ -10,8 +10,8 @@ from .heritage import give_heritage as give_heritage
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .marking import (
     drop_bare_tiles as drop_bare_tiles,
-    paint as paint,
     marked_chunks as marked_chunks,
+    paint as paint,
     renew_marks as renew_marks,
     wipe_area as wipe_area,
 )

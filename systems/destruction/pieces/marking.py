@@ -1,7 +1,7 @@
 """Puts decals on pieces, and takes them off where the matter is new."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,7 @@ def carry_over(
     onto.marks.put(entity, joined)
 
 
-def marked_chunks(breakable: Breakable, actors: list[Actor]) -> dict[int, Ints]:
+def marked_chunks(breakable: Breakable, actors: Sequence[Actor]) -> dict[int, Ints]:
     """Returns the chunks of some actors by index, for `renew_marks`; or none if it has no marks."""
     return {actor.index: actor.chunk_array for actor in actors} if breakable.marks else {}
 

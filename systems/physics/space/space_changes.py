@@ -65,6 +65,10 @@ class SpaceChanger:
                 space.remove(*things)
         else:
             space.remove(*things)
+        # pymunk holds removed shapes for their contacts until its next step, and a mirror's Space
+        # never steps.
+        if space.current_time_step == 0 and not self.is_stepping:
+            space._removed_shapes.clear()
 
     def remove_constraints(self, constraints: Iterable[pymunk.Constraint]) -> None:
         space, constraints = self._space(), list(constraints)

@@ -228,9 +228,7 @@ class ArtCache:
 
     def _fused_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
         textures, mortared, drawn = list[Texture](), list[bool](), list[bool]()
-        for at, (graft, material) in enumerate(
-            zip(breakable.grafts, materials, strict=True)
-        ):
+        for at, (graft, material) in enumerate(zip(breakable.grafts, materials, strict=True)):
             own = graft.sprite or (dataclasses.replace(sprite, color=None) if at else sprite)
             texture = self._texture(own, material, (0, 0, *graft.size))
             textures.append(Placed(texture, graft.shift, graft.angle) if graft.sprite else texture)

@@ -76,7 +76,11 @@ class PieceArt:
         sheet = self._sheets.holding(self.skin, breakable.family, window, self._actor)
         pixels = sheet.cut(window, self._actor)
         marks = breakable.marks.of(self._entity)
-        return with_marks(pixels, window, self.skin.detail, marks, breakable.pixel) if marks else pixels
+        return (
+            with_marks(pixels, window, self.skin.detail, marks, breakable.pixel)
+            if marks
+            else pixels
+        )
 
     def windows_lost(self) -> list[Window]:
         """Returns a window around each chunk of the asset that this piece does not have."""

@@ -117,7 +117,7 @@ class DrawList:
     def piece_removed(self, entity: int, piece: Piece) -> None:
         """Notes that the pieces beside one that goes may look different."""
         art = self._art_of(entity)
-        self._neighbours.note_change(piece.source, art and art.window)
+        self._neighbours.note_change(piece.source, None if art is None else art.window)
 
     def _art_of(self, entity: int) -> Art | None:
         return self._arts.get(self._row_of.get(entity, -1))

@@ -62,14 +62,20 @@ class Neighbours:
                     continue
                 if is_new_manner:
                     yield entity, None
-                elif isinstance(art, PieceArt) and _shows_others(art.skin, breakable):
-                    if windows is None or any(_meet(art.window, window) for window in windows):
-                        yield entity, windows
+                    continue
+                shows_others = isinstance(art, PieceArt) and _shows_others(art.skin, breakable)
+                if shows_others and (windows is None or _meets_any(art.window, windows)):
+                    yield entity, windows
 
 
-def _meet(one: Window, other: Window) -> bool:
-    is_across = one.left <= other.right and other.left <= one.right
-    return is_across and one.top <= other.bottom and other.top <= one.bottom
+def _meets_any(window: Window, others: list[Window]) -> bool:
+    return any(
+        window.left <= other.right
+        and other.left <= window.right
+        and window.top <= other.bottom
+        and other.top <= window.bottom
+        for other in others
+    )
 
 
 def _shows_others(skin: Skin, breakable: Breakable) -> bool:

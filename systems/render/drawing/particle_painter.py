@@ -75,7 +75,9 @@ class ParticlePainter:
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
         # By its pixels and not its name, since a file may be edited, or be another level's.
-        picture = system.image and self._app.service(Images).pixels(system.image, self._app.root).key
+        picture = (
+            system.image and self._app.service(Images).pixels(system.image, self._app.root).key
+        )
         key = _look_of(system, picture)
         if (style := self._styles.get(key)) is None:
             if len(self._styles) >= _STYLES_KEPT:
