@@ -177,7 +177,8 @@ def _try_prefabs(loaded: Plan, expander: Expander) -> None:
         )
         trial.forgives_absence = True
         try:
-            trial.declare(None, {"prefab": name}, None, expander)
+            # Whatever spawns it gives it a place.
+            trial.declare(None, {"prefab": name, "transform": {}}, None, expander)
             trial.read_declared()
             trial.check()
         except SceneError as error:

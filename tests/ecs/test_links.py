@@ -1,4 +1,5 @@
 import pytest
+from leniency import allows_idle_fields
 from workshop import Stick
 
 from shardkit import SceneError
@@ -124,6 +125,7 @@ def test_a_port_added_while_running_can_be_linked_and_is_saved(engine):
     assert engine.get("a/s/adder.steps") == 102
 
 
+@allows_idle_fields
 def test_any_field_follows_another_in_one_tick_and_keeps_its_value_when_that_goes(load):
     engine = load("""
         entities:

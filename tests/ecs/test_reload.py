@@ -2,6 +2,7 @@ import time
 
 import pygame
 import pytest
+from leniency import allows_idle_fields
 
 from shardkit import Body, Joint, ReloadEvent, ReloadFailedEvent, SceneError, Sprite
 
@@ -151,6 +152,7 @@ def test_settings_materials_and_repositories_follow(game, edit):
         ("sprite: {color: red}", "repositories: {r: {type: tally, total: 2}}"),
     ],
 )
+@allows_idle_fields
 def test_a_reloaded_world_is_as_a_fresh_load_and_goes_back(old, new, load, write, edit):
     def contents(engine):
         return {

@@ -56,7 +56,7 @@ def growth(yard, play_round):
     for _ in range(3):
         for _ in range(ROUNDS_A_COUNT):
             yard.play(play_round)
-        yard.engine.step(120)  # for dust and smoke to clear
+        yard.let_dust_clear()
         counts.append(live_objects())
     gains = (counts[1] - counts[0]) & (counts[2] - counts[1])
     return {cls: gain for cls, gain in gains.items() if gain > ROUNDS_A_COUNT * 0.6}

@@ -37,7 +37,7 @@ def level(write, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda engine: setattr(engine.settings, "substeps", 0),
+        lambda engine: vars(engine.settings).update(substeps=0),
         lambda engine: setattr(engine.component(1, sk.Destructible), "material", "mithril"),
         lambda engine: setattr(engine.component(1, sk.Piece), "actor", 7),
         lambda engine: engine.component(1, sk.Collider).parts.update({((0, 0),): None}),

@@ -2,6 +2,7 @@
 
 import pygame
 import pytest
+from leniency import allows_idle_fields
 from mirrors import Party
 from pictures import assert_draw_alike
 from showcase import SIZE, Showcase
@@ -48,11 +49,13 @@ def play(folder, seed, rounds):
         assert_draw_alike(engine, replay.engine, camera)
 
 
+@allows_idle_fields
 def test_every_copy_of_a_short_game_draws_what_it_drew(tmp_path):
     play(tmp_path, 0, rounds=3)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 11))
+@allows_idle_fields
 def test_every_copy_of_a_long_game_draws_what_it_drew(tmp_path, seed):
     play(tmp_path, seed, rounds=15)

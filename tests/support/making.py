@@ -72,6 +72,13 @@ class Yard:
         self.engine.step(ticks)
         self.engine.draw(self.screen)
 
+    def let_dust_clear(self):
+        """Lets two seconds pass, on a mirror too."""
+        self.engine.step(120)
+        if isinstance(self._kept, Party):
+            self._kept.exchange()
+            self._kept.authority.peers[0].step(120)
+
     def sweep(self):
         """Shows what there is, and despawns it."""
         self.frame()

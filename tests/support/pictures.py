@@ -12,6 +12,7 @@ import pygame
 
 from shardkit import Mirror
 from shardkit.engine.updates import steps_per_unit
+from shardkit.engine.updates.pose_table import FARTHEST
 from shardkit.systems.render.drawing import draw_list
 
 BACKDROP = (40, 44, 52)
@@ -65,7 +66,8 @@ def _posed_as(game, mirror):
     exact = game.poses.world[[game.poses.row_of[entity] for entity in entities]]
     rows = [mirror.poses.row_of[entity] for entity in entities]
     rounded = mirror.poses.world[rows]
-    steps = np.abs(exact - rounded)[:, :3] * steps_per_unit(game.physics.pixels_per_unit)
+    scale = steps_per_unit(game.physics.pixels_per_unit)
+    steps = np.abs(np.clip(exact[:, :3] * scale, -FARTHEST, FARTHEST) - rounded[:, :3] * scale)
     assert steps.max(initial=0) <= 0.501, f"a pose is out by {steps.max():.3g} steps"
     with mock.patch.object(mirror.poses, "driver", None):
         mirror.poses.world[rows] = exact

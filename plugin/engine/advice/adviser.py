@@ -62,6 +62,9 @@ class Adviser:
             self._tags.note_tags(record.tags)
             if record.name:
                 self._tags.note_name(record.name)
+            given = plan.as_given.get(entity)
+            if isinstance(given, dict) and isinstance(given.get("prefab"), str):
+                self._tags.note_prefab_in_use(given["prefab"])
             around = Surroundings(entity, plan.world, plan.resolver, plan.definitions)
             for address, owner in _described_owners(plan, entity):
                 if has_conditions(owner):
@@ -125,7 +128,7 @@ class Adviser:
             yield f"is only what it starts with; set `{_STARTING_VALUES[name][1]}`"
         elif is_linked(address.fields):
             yield "follows a link, which undoes what is set; call `link` with no sources first"
-        elif address.subsystem and _role_of(owner, name) is Role.OUTPUT:
+        elif address.subsystem and _is_stock(owner) and _role_of(owner, name) is Role.OUTPUT:
             yield "is an output, which its part writes anew; set the part's inputs instead"
         elif has_conditions(owner):
             around = Surroundings(
@@ -133,6 +136,11 @@ class Adviser:
             )
             idle = idle_fields(owner, around, is_linked)
             yield from (field.message for field in idle if field.keys[0] == name)
+
+
+def _is_stock(part: object) -> bool:
+    """A game's own part may read its outputs back, so setting one need not be in vain."""
+    return type(part).__module__.startswith("shardkit.")
 
 
 def _role_of(owner: Any, name: str) -> Role | None:

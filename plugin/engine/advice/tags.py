@@ -57,6 +57,7 @@ class TagLedger:
         self._current = current
         self._tags: dict[str, None] = {}
         self._names: dict[str, None] = {}
+        self._prefabs_in_use: dict[str, None] = {}
         self._waited_for: dict[str, Problem] = {}
 
     def note_tags(self, tags: Iterable[str]) -> None:
@@ -67,6 +68,10 @@ class TagLedger:
     def note_name(self, name: str) -> None:
         """Takes note that an entity has this name."""
         _remember(self._names, composed(name), None)
+
+    def note_prefab_in_use(self, name: str) -> None:
+        """Takes note that an entity has been made from this prefab."""
+        _remember(self._prefabs_in_use, composed(name), None)
 
     def wait_for(self, tag: str, where: Problem) -> None:
         """Takes note that a filter asks for a tag. `where` has its place and its path."""
@@ -82,6 +87,8 @@ class TagLedger:
         for tag, where in list(self._waited_for.items()):
             if tag in self._tags:
                 del self._waited_for[tag]
+            elif tag in self._prefabs() and not self._is_a_name(tag):
+                continue  # none has been made, and one that a Tiled map makes has that tag
             elif not only_slips or self._is_slip(tag):
                 del self._waited_for[tag]
                 message = f"nothing has the tag '{tag}'{self._hint(tag)}"
@@ -109,14 +116,16 @@ class TagLedger:
     def _prefabs(self) -> Mapping[str, Any]:
         return self._current.definitions.sections.get("prefabs", {})
 
+    def _is_a_name(self, tag: str) -> bool:
+        return tag in self._names or tag in self._prefabs_in_use
+
     def _is_slip(self, tag: str) -> bool:
-        is_a_name = tag in self._names or tag in self._prefabs()
-        return is_a_name or any(_looks_like(tag, known) for known in self._tags)
+        return self._is_a_name(tag) or any(_looks_like(tag, known) for known in self._tags)
 
     def _hint(self, tag: str) -> str:
         if alike := [known for known in self._tags if _looks_like(tag, known)]:
             return suggest(tag, alike)
-        if tag in self._names or tag in self._prefabs():
+        if self._is_a_name(tag):
             return f"; that is a name, so give the thing `tags: {tag}`"
         return "; give it to an entity, unless the game does so later"
 

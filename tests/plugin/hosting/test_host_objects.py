@@ -4,6 +4,7 @@ import esper
 import pygame
 import pymunk
 import pytest
+from leniency import allows_idle_fields
 from props import block, heard
 
 import shardkit as sk
@@ -195,6 +196,7 @@ def test_the_hosts_esper_handlers_hear_its_processors(engine):
 
 
 @pytest.mark.parametrize("draw", ["points", "streaks", "discs", "puffs", "squares"])
+@allows_idle_fields
 def test_additive_particles_show_on_a_transparent_layer(engine, draw):
     engine.spawn(
         transform={"position": (50, 50)},

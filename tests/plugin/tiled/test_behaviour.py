@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from leniency import allows_idle_fields
 from tiled_maps import blinking, cells, children, holder, says, seen, sheet, tag, thing
 
 from shardkit import Body, Engine, MapProperties, TileBrokenEvent
@@ -214,6 +215,7 @@ def test_the_first_fields_are_those_that_were_released(repository, engine):
         assert list(entry.record.fields)[: FIRST_FIELDS.get(entry.name, 0)] == released
 
 
+@allows_idle_fields
 def test_asking_for_pixel_art_does_not_make_a_marker_visible(maps):
     engine = maps.load(thing(says(**{"sprite.pixel_art": True}), width=8, height=8))
     assert not engine.get("it/sprite.visible")

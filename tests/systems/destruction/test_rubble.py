@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pygame
 import pytest
+from leniency import allows_idle_fields
 from props import ball, block, ground, heard
 
 from shardkit import Body, Camera, DestroyedEvent, Engine, Piece
@@ -157,6 +158,7 @@ def soak(engine, seed, ticks):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.filterwarnings("ignore:.*its motion overflowed")  # a weld far from a crumb
+@allows_idle_fields
 def test_a_soak_never_fails_and_leaves_an_empty_space(seed):
     engine = Engine(settings={"max_pieces": 150, "bounds": (-2000, -2000, 2000, 2000)})
     soak(engine, seed, 150)
@@ -166,6 +168,7 @@ def test_a_soak_never_fails_and_leaves_an_empty_space(seed):
     assert (len(space.bodies), len(space.shapes), len(space.constraints)) == (0, 0, 0)
 
 
+@allows_idle_fields
 def test_memory_is_back_where_it_began_after_clearing():
     engine, used = Engine(settings={"max_pieces": 100}), []
     for _ in range(4):

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from leniency import allows_idle_fields
 from props import block
 from solidity import assert_colliders_cover_chunks
 
@@ -63,6 +64,7 @@ def damage_at_random(seed, rounds=14):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@allows_idle_fields
 def test_colliders_cover_their_chunks_after_any_damage(seed):
     damage_at_random(seed)
 

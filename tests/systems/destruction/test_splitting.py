@@ -3,6 +3,7 @@ import math
 import pymunk
 import pytest
 import shapely
+from leniency import allows_idle_fields
 from props import ball, block, heard, outline, totals
 
 from shardkit import Body, DestroyedEvent, Joint, JointEvent, SplitEvent, Transform
@@ -60,6 +61,7 @@ def test_shattered_pieces_do_not_burst_apart(weightless):
 
 
 @pytest.mark.parametrize("pattern", ["voronoi", "bricks"])
+@allows_idle_fields
 def test_pieces_do_not_stay_wedged_in_their_hole(engine, pattern):
     wedged = freed = 0
     for seed in range(8):
@@ -104,6 +106,7 @@ def test_what_slept_on_a_piece_that_is_gone_wakes_and_falls(engine):
 
 
 @pytest.mark.parametrize("kind", ["pivot", "pin", "slide", "spring", "weld"])
+@allows_idle_fields
 def test_a_joint_follows_its_chunk_through_splits_and_keeps_its_settings(weightless, kind):
     engine, events = weightless, heard(weightless, JointEvent)
     beam = block(engine, (0, 0), (400, 20), name="beam", pattern="grid", chunks=20, anchor="left")

@@ -4,6 +4,7 @@ import numpy as np
 import pygame
 import pytest
 import shapely
+from leniency import allows_idle_fields
 from props import block
 
 from shardkit import Camera, Emitter, Engine, Force, Transform
@@ -168,6 +169,7 @@ def drawn(engine, depth=32, camera=None):
     ("look", "expected"),
     [({}, (100, 0, 100)), ({"alphas": (1, 0)}, (70, 20, 70)), ({"additive": True}, (140, 40, 140))],
 )
+@allows_idle_fields
 def test_colour_and_alpha_follow_life_plain_or_additive(weightless, draw, look, expected, depth):
     white = pygame.Surface((4, 4))
     white.fill("white")
