@@ -1,9 +1,9 @@
 """Random sequences of public calls keep the laws that `support/soak` states."""
 
 import inspect
+import json
 
 import pytest
-from soak import calls, game
 from soak.sequences import failure_of, play, sequence, shrunk
 
 import shardkit as sk
@@ -11,22 +11,33 @@ from shardkit.ecs.lifecycle import committing
 from shardkit.ecs.wiring import references
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_laws_hold(seed):
     play(*sequence(seed))
 
 
-def test_every_call_that_a_recording_logs_is_in_it():
-    source = inspect.getsource(calls) + inspect.getsource(game)
-    classes = [own for own in map(sk.__getattr__, sk.__all__) if inspect.isclass(own)]
-    logged = {
-        name
-        for cls in classes
-        for name, member in inspect.getmembers(cls)
-        if getattr(member, "is_recorded", False) and not name.startswith("_")
+def calls_to_cover(repository):
+    """Returns each call that a recording logs, and each that the engine or a service gained."""
+    first = json.loads((repository / "tests/released/54cd9ad/api.json").read_text())["names"]
+    services = (sk.Engine, sk.Destruction, sk.Physics, sk.Particles)
+    return {
+        function
+        for cls in filter(inspect.isclass, map(sk.__getattr__, sk.__all__))
+        for name, function in inspect.getmembers(cls, inspect.isfunction)
+        if not name.startswith("_")
+        if getattr(function, "is_recorded", False)
+        or (cls in services and f"shardkit.{cls.__name__}.{name}" not in first)
     }
-    assert len(logged) > 20
-    assert {name for name in logged if f".{name}" not in source} == set()
+
+
+@pytest.mark.slow
+def test_the_laws_hold_while_every_call_is_accepted_and_every_type_is_in_play(repository):
+    covered = set().union(*(play(*sequence(seed)) for seed in range(4, 28)))
+    registered = sk.Engine().registered()
+    types = {entry.cls for category in ("components", "parts") for entry in registered[category]}
+    calls = calls_to_cover(repository)
+    assert len(calls) > 30
+    assert sorted(missed.__qualname__ for missed in (calls | types) - covered) == []
 
 
 def test_it_finds_and_shrinks_a_reference_that_outlives_its_entity(monkeypatch):

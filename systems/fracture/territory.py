@@ -15,6 +15,8 @@ from .asset import Asset
 
 _OFFSET = 1 << 24
 """Keeps the numbers of the lattice's rows and columns above 0."""
+_REACH = _OFFSET - 2
+"""Cells from the origin. The lattice has no numbers for those beyond."""
 _ROW_STEP = 2 * _OFFSET + 37
 _HEXAGON = np.array([(0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1)])
 
@@ -45,9 +47,10 @@ def shares_beyond(asset: Asset, area: Geometry, within: Shares) -> Shares:
         return Shares(within.cells[:0], within.shapes[:0])
     if len(within.cells):
         area = difference(area, united(asset.structure.shapes(within.cells), 0))
-    if area.is_empty:
+    size = cell_size(asset)
+    if area.is_empty or max(map(abs, area.bounds)) > _REACH * size:
         return Shares(within.cells[:0], within.shapes[:0])
-    return _shares(*_lattice(area.bounds, cell_size(asset)), area)
+    return _shares(*_lattice(area.bounds, size), area)
 
 
 def _shares(cells: Ints, shapes: Any, area: Geometry) -> Shares:

@@ -11,6 +11,7 @@ import numpy as np
 import pygame
 
 from shardkit import Mirror
+from shardkit.ecs.app import core_of
 from shardkit.engine.updates import steps_per_unit
 from shardkit.engine.updates.pose_table import FARTHEST
 from shardkit.systems.render.drawing import draw_list
@@ -50,6 +51,8 @@ def settled_picture(engine, camera=None, size=(320, 240), particles=True):
     with contextlib.ExitStack() as patches:
         patches.enter_context(mock.patch.object(draw_list, "_EXACT_PIXELS", (math.inf, math.inf)))
         patches.enter_context(mock.patch.object(engine, "_fraction", 1.0))
+        # The banner for a failed reload is for whoever edits the scene, and no part of the game.
+        patches.enter_context(mock.patch.object(core_of(engine).watcher, "error", None))
         if not particles:
             patches.enter_context(mock.patch.object(engine.particles, "pools", list))
         patches.enter_context(mock.patch.object(draw_list, "_REPAINTS", None))

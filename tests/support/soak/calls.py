@@ -14,6 +14,7 @@ from workshop import Kit
 
 import shardkit as sk
 from examples.weather_plugin import Weather
+from shardkit.systems.control.goals import NumberValue
 from shardkit.systems.destruction import TileGrid
 from shardkit.systems.fracture import Radial
 
@@ -71,6 +72,8 @@ def _description(game, chance):
         keys[entry.name] = values.fields(game, chance, entry.record)
     if chance.random() < 0.2:
         keys["subsystems"] = {chance.choice(NAMES[:3]): _parts(game, chance)}
+    if chance.random() < 0.25:
+        keys["rules"] = values.rules(chance)
     if chance.random() < 0.3:
         keys["tags"] = chance.choice(TAGS)
     if chance.random() < 0.08:
@@ -92,6 +95,20 @@ def spawn(game, chance):
 def spawn_prefab(game, chance):
     prefab = or_junk(chance, chance.choice(game.PREFABS))
     return game.engine.spawn, prefab, Keywords(transform={"position": point(chance)})
+
+
+@call(3)
+def spawn_any_type(game, chance):
+    """On a plain body, and with few fields, so that it is seldom refused."""
+    entry = chance.choice(_types(game, "components") + _types(game, "parts"))
+    keys = {"transform": {"position": point(chance)}, "shape": {"box": (20, 12)}, "body": {}}
+    fields = values.fields(game, chance, entry.record, 0.1)
+    if issubclass(entry.cls, sk.Part):
+        parts = {"drive": {"type": "drive"}} if entry.name.startswith("move_") else {}
+        keys["subsystems"] = {"gear": parts | {entry.name: {"type": entry.name, **fields}}}
+    else:
+        keys[entry.name] = fields
+    return game.engine.spawn, Keywords(keys)
 
 
 @call(3)
@@ -334,7 +351,7 @@ def without_physics(game, chance):
             (engine.add_walls, [rect, or_junk(chance, rect.move(9, 9))]),
             (engine.add_tiles, rows, or_junk(chance, 30), legend, or_junk(chance, point(chance))),
             (engine.add_tiles, rows, 30, legend, (-60, 60)),
-            (engine.set_tile, level, *cell, or_junk(chance, chance.choice("#b "))),
+            (engine.set_tile, level, *cell, or_junk(chance, chance.choice("#bc "))),
             (engine.destruction.shatter_tiles, or_junk(chance, rect.inflate(150, 150))),
             (engine.physics.move_rect, or_junk(chance, rect), or_junk(chance, point(chance)), 5),
         )
@@ -429,6 +446,8 @@ def register(game, chance):
             (engine.watch, sk.Body, Keywords(added=junk)),
             (engine.register_store, "odd", chance.choice((junk, sk.Store))),
             (engine.add_world_repository, chance.choice(("odd", "wind")), junk),
+            (engine.add_world_repository, "score", NumberValue),
+            (engine.post_events, chance.choice((junk, sk.SplitEvent))),
             (engine.renderer.add_painter, junk),
             (engine.register_section, "odd", junk),
             (engine.register_component, "odd", junk),
@@ -459,7 +478,7 @@ def load_scene(game, chance):
     return game.engine.load_scene, game.folder / chance.choice(("scene.yaml", "scene.yaml", "none"))
 
 
-@call(0.7, waits=True)
+@call(4, waits=True)
 def reload_scene(game, chance):
     game.edit_scene(chance)
     return (game.engine.reload_scene,)

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pygame
 import pymunk
+import tiled_maps
 from archives import edited
 from mirrors import Party, shared_state
+from pictures import assert_draw_alike
 from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
@@ -22,7 +24,7 @@ from shardkit.ecs.world import thaw
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
 
-from . import values
+from . import scene_edits, values
 from .calls import Keywords, describe
 
 _PLUGINS = [workshop, weather_plugin]
@@ -30,19 +32,17 @@ HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
 """Where a call is made from, and how often."""
 _SCENE = Path(__file__).with_name("scene.yaml").read_text()
-_EDITS = (
-    ("chunks: 8", "chunks: 11"),
-    ("mass: 2", "mass: 5"),
-    ("mass: 2", "mass: -5"),
-    ("  lamp:", "  lantern:"),
-    ("  crate: {", "  extra: {prefab: crate}\n  crate: {"),
-    ("radius: 30", "radius: 45"),
-    ("  keg:", "  #keg:"),
+_VIEW = sk.Camera((0, 0), zoom=0.5)
+_MAP = (
+    tiled_maps.sheet(
+        tiled_maps.blinking(0, 1, 2), tiled_maps.tag("tile", tiled_maps.says(breakable=True), id=3)
+    ),
+    tiled_maps.cells("1.44|2243", offsetx=40, offsety=-90),
 )
 
 
 class Game:
-    PREFABS = ("crate", "keg", "shell", "cannonball", "chain", "turret", "odd")
+    PREFABS = ("crate", "keg", "shell", "cannonball", "chain", "turret", "odd", "spark")
 
     def __init__(self, hosting):
         self.hosting, self.log, self.snapshots = hosting, [], []
@@ -50,7 +50,11 @@ class Game:
         self.folder = Path(tempfile.mkdtemp())
         self._waiting, self._errors, self._seen, self._host_bodies = {}, [], [], []
         pygame.image.save(values.picture(random.Random(0)), self.folder / "dot.png")
+        tiled_maps.Maps(self.folder).save(*_MAP, backgroundcolor="#203040")
+        self._scene = self._good_scene = _SCENE
         (self.folder / "scene.yaml").write_text(_SCENE)
+        self.covered = set()
+        """The functions that were called and not refused, and the classes that were in play."""
         self._space = None if hosting.startswith("own") else pymunk.Space()
         if self._space is not None:
             self._space.gravity = (0, 900)
@@ -59,6 +63,7 @@ class Game:
         if hosting != "own":
             self._add_handlers(engine.physics.space)
             engine.on(sk.SpaceReplacedEvent, lambda event: self._add_handlers(event.space))
+        engine.on(sk.ReloadEvent, lambda _: setattr(self, "_good_scene", self._scene))
         engine.on(sk.TickEndEvent, lambda _: self._run_waiting("listener"))
         engine.on(sk.TickBeginEvent, self._note_frame, order=-(10**12))
         for phase in ("actuators", "fracture"):
@@ -132,7 +137,8 @@ class Game:
             body.space.remove(body)
 
     def edit_scene(self, chance):
-        (self.folder / "scene.yaml").write_text(_SCENE.replace(*chance.choice(_EDITS)))
+        self._scene = scene_edits.edited(self, chance, self._good_scene)
+        (self.folder / "scene.yaml").write_text(self._scene, "utf-8")
 
     def draw(self, chance):
         camera = sk.Camera((0, 0), zoom=chance.choice((0.3, 0.3, 0.3, 1)))
@@ -170,6 +176,9 @@ class Game:
             self.engine.after_step(dt)
         else:
             self.engine.step()
+        for entity in self.engine.entities():
+            self.covered.update(map(type, self.engine.components(entity)))
+        self.covered.update(map(type, self.engine.parts()))
 
     def make(self, call, place, chance):
         def attempt():
@@ -186,6 +195,8 @@ class Game:
                     raise
                 if before is not None:
                     _assert_same(before, self._state(), "a refusal changed")
+            else:
+                self.covered.add(getattr(function, "__func__", function))
 
         if self.hosting == "own" and place in ("handler", "separate"):
             place = "top"
@@ -240,8 +251,11 @@ class Game:
         theirs = shared_state(self._mirror)
         assert theirs == ours, f"the mirror lacks {delta(theirs, ours)}"
         self._check_changed_rows()
+        compares_pictures = chance.random() < 0.25
+        if compares_pictures:
+            assert_draw_alike(engine, self._mirror, _VIEW)
         if chance.random() < 0.5:
-            self._check_save(is_edited=chance.random() < 0.2)
+            self._check_save(chance.random() < 0.2, compares_pictures)
 
     def _check_changed_rows(self):
         """Keyframes take only those, so no change may go unnoticed."""
@@ -255,7 +269,7 @@ class Game:
         rows = {str(entity): writer.row(entity) for entity in (0, *world.records)}
         _assert_same(kept, rows, "a keyframe would lack")
 
-    def _check_save(self, is_edited):
+    def _check_save(self, is_edited, compares_pictures):
         engine, path = self.engine, self.folder / "check"
         engine.save(path)
         self.snapshots.append(engine.snapshot())
@@ -266,6 +280,8 @@ class Game:
             if not is_edited:
                 _assert_same(theirs | _UNHASHED, ours | _UNHASHED, "the load lacks")
             _assert_same(_shapes(loaded), _shapes(engine), "the load collides otherwise:")
+            if compares_pictures:
+                assert_draw_alike(engine, loaded, _VIEW)
             loaded.step()
 
     def finish(self):
@@ -284,7 +300,8 @@ class Game:
                 # A host's own step, and its handlers' calls, come between a frame and our tick.
                 if self.hosting != "stepped by the host" or position == replay.length:
                     _assert_same_sight(_sight(replay.engine), self._seen[position], position)
-            replay.engine.draw(self._screen)
+            replay.seek(replay.length)
+            assert_draw_alike(self.engine, replay.engine, _VIEW)
         if self._can_verify and replay.length >= 30:
             with sk.Replay(self.folder / "run", plugins=_PLUGINS, simulate=True) as simulated:
                 simulated.step(simulated.length)

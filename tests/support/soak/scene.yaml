@@ -1,10 +1,11 @@
-include: stock
+include: [stock, level.tmx]
 settings: {max_pieces: 40, keep: score}
 materials:
   odd: {prefab: glass, rim: {color: white}, top: {color: green}}
 prefabs:
   odd: {shape: {circle: 4}, body: {}, kit: {rival: /lamp}}
-repositories: {score: {type: number}}
+  spark: {shape: {circle: 2}, projectile: {carve: 6, energy: 1.0e+6}, lifetime: 0.3}
+repositories: {score: {type: number}, alarm: {type: flag}, start: {type: point}}
 entities:
   floor: {transform: {position: [0, 150]}, shape: {box: [900, 60]}, body: {type: static, friction: 1}}
   wall:
@@ -31,9 +32,31 @@ entities:
     transform: {position: [-200, 110.05]}
     shape: {box: [40, 20]}
     body: {}
+    sights: {}
     kit: {rival: crate, crew: [wall, crate], pocket: {friend: wall}}
     subsystems:
       gear:
         gunner: {type: gunner, target: wall}
         gun: {type: gun, projectile: cannonball, reload: 0.6, aim: {from: gunner.aim}, fire: {from: gunner.fire}}
         health: {type: health, despawn: true}
+  dune:
+    transform: {position: [260, 90]}
+    shape: {box: [70, 60]}
+    destructible: {material: dirt, chunks: 6, anchor: bottom, islands: crumble, back_wall: 0.5}
+  flag:
+    transform: {position: [-140, -60]}
+    sprite: {image: paints.png, scale: 3}
+    animation: {size: [8, 8], clips: {idle: [0, 1], wave: [2, 3]}, choice: {from: alarm.value}}
+    bar: {value: {from: score.value}, maximum: 9, offset: [0, -20]}
+    parallax: [0.8, 1]
+    camera: {size: [700, 440], lag: 0}
+    lifetime: 3
+    subsystems:
+      logic:
+        timer: {type: timer, interval: 0.2}
+        held: {type: latch, toggle: {from: timer.rang}}
+        times: {type: counter, up: {from: held.on}, goal: 2}
+        high: {type: compare, a: {from: times.count}, b: 1}
+        pad: {type: joystick, buttons: {go: a}}
+        mix: {type: combine, a: {from: high.greater}, b: {from: pad.go}}
+    rules: [{when: logic/mix.either, once: true, set: {alarm.value: true}, spawn: spark}]

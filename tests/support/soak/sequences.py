@@ -31,12 +31,14 @@ def sequence(seed):
 
 
 def play(hosting, steps, taken=None):
+    """Raises if a law is broken, and returns what the game has covered."""
     with Game(hosting) as game:
         for name, place, seed in steps:
             if taken is not None:
                 taken.append(game.log)
             game.make(CALLS[name], place, random.Random(seed))
         game.finish()
+    return game.covered
 
 
 def failure_of(hosting, steps):
@@ -53,9 +55,9 @@ def failure_of(hosting, steps):
             f"  {own.filename.rpartition('/')[2]}:{own.lineno} {own.name}" for own in frames[-7:]
         ]
         report = "\n".join([*lines, f"  {type(error).__name__}: {str(error)[:500]}"])
-        return Failure(
-            (type(cause).__name__, frames[-1].filename, frames[-1].lineno), report, len(taken)
-        )
+        # Checks share their helpers, so the line that called the helper tells them apart.
+        place = type(cause).__name__, *((frame.filename, frame.lineno) for frame in frames[-2:])
+        return Failure(place, report, len(taken))
     return None
 
 

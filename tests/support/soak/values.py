@@ -12,6 +12,11 @@ from shardkit.psr.scalars import Boolean, Choice, Defined, Integer, Number, Refe
 JUNK = (None, -1, 0, math.nan, math.inf, 1e300, "x", "", [], {}, [[1]], True, sk.Body, (1, 2, 3))
 NAMES = ("a", "b", "gear", "wall", "caf\u00e9", "cafe\u0301", "x.y", "7", "e\x1b[31m\0")
 TAGS = ("enemy", "player", "target")
+_TARGETED = ("respawn", "shatter", "despawn")
+_WHENS = (
+    *("start", "start", "touched", "touched", "parted", "hit", "split", "destroyed", "died"),
+    *("gone", "gone", "won", "lost", "settled", "alarm.value", "score.value"),
+)
 
 
 def or_junk(chance, value, share=0.08):
@@ -114,3 +119,34 @@ def fields(game, chance, record, share=0.2):
         if field.declaration.role in (sk.Role.PARAMETER, sk.Role.INPUT)
         and (field.default is sk.REQUIRED or chance.random() < share)
     }
+
+
+def rules(chance):
+    """Returns rules that the soak's scene can carry out, among them some that feed each other."""
+    actions = {
+        "add": {"score.value": chance.choice((1, -1))},
+        "set": chance.choice(
+            (
+                {"alarm.value": chance.random() < 0.5},
+                {"lamp/body.velocity": [0, -200]},
+                {"score.value": {"from": "alarm.value"}},
+            )
+        ),
+        "spawn": {"prefab": chance.choice(("odd", "odd", "keg", "spark")), "speed": 90},
+        "explode": 30,
+        "shake": 2,
+        "sound": "coin",
+        **{key: chance.choice((".", ".", "crate", "lamp")) for key in _TARGETED},
+    }
+    restraints = {"once": True, "after": 0.05, "only_if": "alarm.value", "unless": "score.value"}
+    made = []
+    for _ in range(chance.choice((1, 1, 3))):
+        rule = {"when": chance.choice(_WHENS)}
+        rule |= dict(chance.sample(sorted(actions.items()), chance.choice((1, 2))))
+        rule |= {key: value for key, value in restraints.items() if chance.random() < 0.2}
+        if rule["when"] in ("touched", "hit") and chance.random() < 0.4:
+            rule |= chance.choice(({"by": "enemy"}, {"hurt": 40}, {"despawn": "other"}))
+        if chance.random() < 0.03:
+            rule |= {"restart": True, "after": 0.2}
+        made.append(rule)
+    return made

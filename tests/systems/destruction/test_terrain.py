@@ -363,3 +363,10 @@ def test_terrain_is_the_same_in_a_mirror_a_save_and_a_replay(engine, tmp_path):
     engine.step()
     assert engine.destruction.material_at((10, 70)) == "dirt"
     assert sk.Replay(tmp_path / "run", plugins=[workshop]).verify() is None
+
+
+def test_a_fill_that_is_absurdly_far_from_its_thing_adds_nothing(weightless):
+    thing = block(weightless, (0, 0), (0.4, 0.4), chunks=12)
+    weightless.destruction.fill({"circle": 0.1, "at": (0, -9e6)}, thing)
+    weightless.step()
+    assert weightless.entities() == [thing]
