@@ -13,6 +13,17 @@ from workshop import workshop
 import shardkit
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as slow all but the first case of each test that is `slow_after_the_first`."""
+    begun = set()
+    for item in items:
+        if item.get_closest_marker("slow_after_the_first"):
+            if item.function in begun:
+                item.add_marker(pytest.mark.slow)
+            begun.add(item.function)
+
+
 @pytest.fixture
 def repository():
     return Path(__file__).parent.parent

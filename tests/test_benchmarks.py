@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_benchmarks_run_and_both_sides_agree(repository):
     run = subprocess.run(
         [sys.executable, "-m", "benchmarks", "--quick"],

@@ -18,6 +18,7 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 QUIT_SOON = "import pygame; pygame.display.init(); pygame.time.set_timer(pygame.QUIT, 1200)\n"
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize(
     "page",
     [p for p in PAGES if re.search("```(python|yaml)", p.read_text("utf-8"))],

@@ -17,6 +17,7 @@ from shardkit import DestroyedEvent, Engine, FillEvent, Piece, SplitEvent, Vec2
 FOLDER = Path(__file__).parent.parent / "examples"
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("example", sorted(FOLDER.glob("*.py")), ids=lambda path: path.stem)
 def test_an_example_is_indexed_and_draws_until_it_is_closed(example, monkeypatch):
     assert f"]({example.name})" in (FOLDER / "README.md").read_text()
@@ -184,6 +185,7 @@ def test_artillery_players_heap_dirt_dig_and_lay_girders():
     assert list(fills[-1].added) == ["girder"]
 
 
+@pytest.mark.slow
 def test_two_processes_play_one_world_over_websockets():
     command = [
         sys.executable,
@@ -210,6 +212,7 @@ TRIANGLES = [((x + side, 360), (x, 300)) for x in (360, 480, 600) for side in (-
 TOP = [((x, 300), (x + 120, 300)) for x in (360, 480)]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize(("plan", "news"), [(ROAD, "It fell"), (ROAD + TRIANGLES + TOP, "across")])
 def test_the_truck_crosses_a_truss_and_falls_through_a_bare_road(plan, news):
     game = example("bridge_builder")["Game"]()

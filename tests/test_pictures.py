@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pygame
+import pytest
 
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_the_script_makes_the_manuals_pictures_and_none_is_blank(tmp_path):
     command = [sys.executable, "-m", "docs.make_pictures", str(tmp_path)]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)

@@ -11,6 +11,7 @@ from shardkit.ecs.lifecycle import committing
 from shardkit.ecs.wiring import references
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(4))
 def test_the_laws_hold(seed):
     play(*sequence(seed))

@@ -69,6 +69,7 @@ def bearing(engine, ship):
     return (angle + 180) % 360 - 180
 
 
+@pytest.mark.slow
 def test_a_pilot_who_aims_splits_every_rock_and_clears_the_sector(caplog):
     engine = sk.Engine.from_file(ASTEROIDS)
     rocks, splits = engine.tagged("rock"), heard(engine, sk.SplitEvent)
@@ -100,6 +101,7 @@ def test_a_pilot_who_does_nothing_clears_nothing():
     assert engine.get("score.value") == 0
 
 
+@pytest.mark.slow
 def test_a_pilot_who_rams_the_rocks_loses_three_ships_and_may_start_again():
     engine, seen = sk.Engine.from_file(ASTEROIDS), set()
     while not shows(engine, "GAME OVER"):
@@ -154,6 +156,7 @@ SHOTS = [
 ]
 
 
+@pytest.mark.slow
 def test_good_shots_win_three_levels_with_one_score_and_reach_the_ending(caplog):
     engine, score = first_level(), 0
     for shots, after in zip(SHOTS, ("2. ", "3. ", "The valley is free"), strict=True):
@@ -264,6 +267,7 @@ class Runner:
         self.until(lambda: shows(self.engine, "The gold is yours"), pygame.K_RIGHT)
 
 
+@pytest.mark.slow
 def test_a_runner_wins_both_maps_with_keys_lifts_and_a_gun_and_keeps_his_coins(caplog):
     runner = Runner()
     engine, broken = runner.engine, heard(runner.engine, sk.TileBrokenEvent)

@@ -32,6 +32,7 @@ def setting_off(player):
     yield from player.wait(30, player.is_over)
 
 
+@pytest.mark.slow
 def test_a_bare_deck_snaps_under_the_convoy_and_is_kept_for_the_next_try(play):
     mission = play(opening("ravine"), lambda p: p.lay((0, 0), (2, 0), (4, 0), (6, 0)))
     plan = mission.plan

@@ -6,6 +6,7 @@ from shardkit import Drivetrain, Engine
 from shardkit.demo.levels import LEVELS, best_scores, scene_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", LEVELS)
 def test_a_scripted_player_wins_and_the_score_is_kept(level, game):
     player = Player(game)
@@ -15,6 +16,7 @@ def test_a_scripted_player_wins_and_the_score_is_kept(level, game):
     assert (match.outcome, best_scores()) == ("won", {level: match.score})
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("level", [*LEVELS, "sandbox"])
 def test_a_level_that_is_left_alone_stands(level):
     with Engine.from_file(scene_of(level)) as engine:
@@ -27,6 +29,7 @@ def test_a_level_that_is_left_alone_stands(level):
         assert np.abs(engine.poses.world[rows, :2] - before).max() < 15
 
 
+@pytest.mark.slow
 def test_the_convoy_crosses_a_whole_bridge_and_that_is_a_loss():
     with Engine.from_file(scene_of("bridge")) as engine:
         engine.step(900)

@@ -81,6 +81,7 @@ def test_a_dropped_file_that_is_no_use_changes_nothing(sandbox, hands, tmp_path,
     assert sandbox.engine.entities() == before
 
 
+@pytest.mark.slow
 def test_a_key_saves_the_last_ten_seconds_as_a_gif(sandbox, hands, data_folder):
     hands.wait(650)
     hands.click((1100, 500))

@@ -60,6 +60,7 @@ def test_pause_step_and_slow_motion(mission, hands):
     assert ticks_in(8) == 2
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("way", ["load", "rewind", "restart"])
 def test_a_shot_can_be_taken_back(way, mission, hands, data_folder):
     engine = mission.engine
@@ -121,6 +122,7 @@ def test_a_thing_is_spawned_dragged_and_hung_up(sandbox, hands):
     assert engine.physics.middle(crate).y < 230
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2, 4])
 def test_random_keys_and_clicks_never_crash_it(seed, game, hands, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # the inspector exports there
@@ -144,6 +146,7 @@ def test_random_keys_and_clicks_never_crash_it(seed, game, hands, tmp_path, monk
     assert len(drawn) > 30
 
 
+@pytest.mark.slow
 def test_with_no_audio_device_it_plays_until_the_window_is_closed(monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "none at all")
     mixers = []
@@ -158,6 +161,7 @@ def test_with_no_audio_device_it_plays_until_the_window_is_closed(monkeypatch):
     assert (set(mixers), pygame.display.get_init()) == ({None}, False)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_with_no_display_it_says_so_and_points_to_run():
     screens = ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
@@ -172,6 +176,7 @@ def test_with_no_display_it_says_so_and_points_to_run():
     assert "Traceback" not in run.stderr
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*/demo_*.quicksave")), ids=lambda p: p.stem)
 def test_a_released_quick_save_loads_and_plays_on(path, game, hands, data_folder):
     game.go_to(path.stem.removeprefix("demo_"))

@@ -61,6 +61,7 @@ def test_a_menu_reads_the_hosts_data_without_the_world(engine, tmp_path):
     assert restores == [RestoreEvent(30, {"score": 7, "level": "Schloß"})]
 
 
+@pytest.mark.slow
 def test_parts_find_their_own_repositories_and_listeners_stay(saved):
     engine = Engine(plugins=[workshop])
     spawns = heard(engine, SpawnEvent)

@@ -42,6 +42,7 @@ def test_the_battle_is_in_full_swing():
     assert engine.physics.entities_at((2700, 560)) == []
 
 
+@pytest.mark.slow
 def test_two_loads_and_the_run_that_synced_agree_for_600_ticks(start, tmp_path):
     (synced,) = finish(start("sync", tmp_path / "save", seed=1))
     first, second = finish(start("load", tmp_path / "save", 2), start("load", tmp_path / "save", 3))
@@ -49,11 +50,13 @@ def test_two_loads_and_the_run_that_synced_agree_for_600_ticks(start, tmp_path):
     assert len(set(first)) == 600
 
 
+@pytest.mark.slow
 def test_a_plain_save_leaves_the_run_as_it_would_have_been(start, tmp_path):
     saving, not_saving = finish(start("save", tmp_path / "save", 1), start("run", "", 2))
     assert saving == not_saving
 
 
+@pytest.mark.slow
 def test_save_load_save_gives_the_same_bytes(tmp_path):
     battle().save(tmp_path / "first")
     code = "import sys, shardkit, workshop as w; e = shardkit.Engine(plugins=[w.workshop]); "
@@ -67,6 +70,7 @@ def test_save_load_save_gives_the_same_bytes(tmp_path):
     assert files[0].read_bytes() == files[1].read_bytes()
 
 
+@pytest.mark.slow
 def test_a_process_that_is_killed_while_saving_leaves_a_whole_file(start, tmp_path):
     chance = random.Random(1)
     for _ in range(6):
@@ -80,6 +84,7 @@ def test_a_process_that_is_killed_while_saving_leaves_a_whole_file(start, tmp_pa
     assert sorted(path.name for path in tmp_path.iterdir()) == ["another", "save"]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize(
     ("settings", "asleep", "limit"),
     [

@@ -21,6 +21,7 @@ def shardkit(*arguments, cwd=None, **environment):
     )
 
 
+@pytest.mark.slow
 def test_a_run_is_the_same_in_every_process_and_prints_only_json(scenes):
     runs = [
         shardkit("run", scenes / "two_guns.yaml", "--ticks", 300, "--json", PYTHONHASHSEED=seed)
@@ -33,6 +34,7 @@ def test_a_run_is_the_same_in_every_process_and_prints_only_json(scenes):
     assert one["entities"] > one["bodies"] > 20
 
 
+@pytest.mark.slow
 def test_a_screenshot_needs_no_display_and_a_games_own_packages_do_not_interfere(scenes, tmp_path):
     for name in ("ecs", "systems", "assets", "psr", "demo"):
         (tmp_path / name).mkdir()
@@ -44,6 +46,7 @@ def test_a_screenshot_needs_no_display_and_a_games_own_packages_do_not_interfere
     assert pygame.image.load(tmp_path / "out.png").get_at((863, 453)) == pygame.Color("gold")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_the_demo_says_when_there_is_no_display():
     run = shardkit("demo", XDG_RUNTIME_DIR="/nonexistent")

@@ -53,6 +53,7 @@ def outcomes(edit, load, use):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("within", ["stores", "the rest"])
 def test_a_checkpoint(tmp_path, within):
     engine, bad = battle(), tmp_path / "bad"
@@ -81,6 +82,7 @@ def test_a_checkpoint(tmp_path, within):
     ) == {"refused", "ran"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["log", "segments"])
 def test_a_recording(scenes, tmp_path, part):
     with sk.Engine.from_file(scenes / "two_guns.yaml") as engine, engine.record(tmp_path / "good"):
@@ -117,6 +119,7 @@ def test_a_recording_of_format_2_whose_frames_are_edited(repository, tmp_path):
         sk.Replay(tmp_path / "bad")
 
 
+@pytest.mark.slow
 def test_an_asset(tmp_path):
     region = {"box": [30, 60], "at": [15, 0], "material": "metal", "joint": "pivot"}
     build_asset(box(60, 60), chunks=5, levels=[2], anchor="left", regions=[region]).save(
@@ -144,6 +147,7 @@ def test_an_asset(tmp_path):
     assert outcomes(edit, load, lambda engine: play(engine, tmp_path)) == {"refused", "ran"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["yard.tmj", "yard.tmx", "art/tiles.tsx", "art/box.tx"])
 def test_a_map(repository, tmp_path, name):
     folder = shutil.copytree(repository / "tests" / "maps", tmp_path / "maps")

@@ -318,6 +318,7 @@ def test_events_can_be_posted_to_pygames_queue(engine):
     assert (posted.source, posted.material, type(posted.event)) == (crate, "wood", SplitEvent)
 
 
+@pytest.mark.slow
 def test_we_start_nothing_of_pygames(scenes):
     code = f"""
 import pygame, shardkit

@@ -150,6 +150,7 @@ def test_hidden_it_takes_no_event_and_looking_changes_no_state(desk, load):
         assert desk.engine.snapshot().data[key] == unwatched.snapshot().data[key]
 
 
+@pytest.mark.slow
 def test_any_text_in_any_field_of_any_entity_leaves_a_world_that_saves(scenes, tmp_path):
     desk = Desk(Engine.from_file(scenes / "everything.yaml", plugins=[workshop]))
     desk.engine.paused, rng, edits = True, random.Random(1), 0

@@ -6,6 +6,7 @@ from workshop import workshop
 from shardkit import CheckpointError, Destructible, Engine
 
 
+@pytest.mark.slow
 def test_a_rewind_brings_back_a_past_tick_exactly_and_a_new_tick_drops_the_future():
     engine = battle()
     timeline = engine.keep_keyframes(every=10)
@@ -42,6 +43,7 @@ def test_another_world_empties_the_timeline_and_a_sync_does_not(engine, tmp_path
         timeline.rewind()
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("budget", [10**9, 150_000])
 def test_every_keyframe_is_the_world_as_it_was_however_that_was_changed(scenes, budget):
     engine = Engine.from_file(scenes / "everything.yaml", plugins=[workshop])

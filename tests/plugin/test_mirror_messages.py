@@ -272,6 +272,7 @@ def mutated(data, rng):
     return data
 
 
+@pytest.mark.slow
 def test_a_well_formed_message_of_nonsense_is_refused_whole_or_can_be_drawn():
     engine, rng, refused = Engine.from_file(SCENE, plugins=[workshop]), random.Random(0), 0
     party, surface = Party(engine), pygame.Surface((200, 100), depth=32)

@@ -54,6 +54,7 @@ def picture(engine):
     return pygame.surfarray.array3d(surface).astype(int)
 
 
+@pytest.mark.slow
 def test_an_early_and_a_late_mirror_have_the_authoritys_world_and_look_like_it(party):
     engine, early = party.engine, party.join()
     picture(early), picture(engine)
@@ -76,6 +77,7 @@ def test_an_early_and_a_late_mirror_have_the_authoritys_world_and_look_like_it(p
         ).sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [1, 7])
 def test_a_mirror_is_in_step_after_every_update(every, party):
     mirror = party.join()
@@ -86,6 +88,7 @@ def test_a_mirror_is_in_step_after_every_update(every, party):
         assert_in_step(party.engine, mirror)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 30, 64])
 def test_a_mirror_follows_whatever_a_host_does(seed, party):
     engine, mirror, rng = party.engine, party.join(), random.Random(seed)
@@ -157,6 +160,7 @@ def test_a_reset_that_changes_only_the_other_pieces_reaches_a_mirror(party):
     assert mirror.physics.entities_at(spot) != []
 
 
+@pytest.mark.slow
 def test_a_mirror_hears_the_same_events_and_throws_its_own_dust(party):
     mirror, heard = party.join(), {}
     names = ("Split", "Cut", "Destroyed", "Explosion", "Joint", "Fire", "Trigger", "Despawn")
@@ -417,6 +421,7 @@ def test_a_mirror_that_was_meddled_with_is_mended(party):
     assert_in_step(party.engine, mirror)
 
 
+@pytest.mark.slow
 def test_being_mirrored_changes_nothing_in_the_run(party):
     alone = Engine.from_file(SCENE, plugins=[workshop])
     party.join().on(Impact, lambda _: None)

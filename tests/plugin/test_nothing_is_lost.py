@@ -103,6 +103,7 @@ def test_a_stressed_structure_leaves_nothing_in_a_save(engine, tmp_path, end):
     assert sk.Engine.from_checkpoint(tmp_path / "slot").state_hash() == engine.state_hash()
 
 
+@pytest.mark.slow
 def test_a_checkpoint_holds_what_is_left_and_not_all_that_was_cut_away(tmp_path):
     def dug(radii):
         engine = sk.Engine()
@@ -205,6 +206,7 @@ def test_control_characters_from_a_file_are_shown_escaped(write, capsys, scene):
     assert said.replace("\n", "").isprintable()
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_and_a_narrow_code_page_end_without_a_traceback():
     command, pipes = (
         [sys.executable, "-m", "shardkit"],

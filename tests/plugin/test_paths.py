@@ -112,6 +112,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in found if path.is_file()}
 
 
+@pytest.mark.slow_after_the_first
 @each_writer
 def test_a_file_is_written_where_its_path_led_when_it_was_given(tmp_path, write_to, read):
     for spelling, meant in SPELLINGS.items():

@@ -34,6 +34,7 @@ def test_the_toolkit_loads_neither_pygame_nor_pymunk():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+@pytest.mark.slow
 def test_python_exits_cleanly_though_a_cache_keeps_the_engine_alive(tmp_path):
     code = """
 import typing, shardkit

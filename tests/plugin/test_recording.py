@@ -105,6 +105,7 @@ def recording(tmp_path_factory):
     return path, seen
 
 
+@pytest.mark.slow
 def test_a_simulated_replay_is_the_run_that_was_recorded_wherever_it_is_entered(recording):
     path, seen = recording
     with Replay(path, plugins=[workshop, windy], simulate=True) as replay:
@@ -118,6 +119,7 @@ def test_a_simulated_replay_is_the_run_that_was_recorded_wherever_it_is_entered(
         assert replay.step(999) == 199
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plugins", [[workshop, windy], []], ids=["with plugins", "without"])
 def test_its_frames_show_that_run_in_any_order(recording, plugins):
     path, seen = recording
@@ -224,6 +226,7 @@ def test_the_whole_state_of_a_replay_is_that_of_the_run(scenes, tmp_path):
     assert Engine.from_checkpoint(tmp_path / "slot").state_hash() == found[19]
 
 
+@pytest.mark.slow
 def test_it_verifies_in_another_process(scenes, tmp_path):
     with Engine.from_file(scenes / "two_guns.yaml") as engine:
         engine.record(tmp_path / "run")

@@ -54,6 +54,7 @@ def whole_run(tmp_path_factory):
     return path.read_bytes(), poses
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the signals are those of POSIX")
 @pytest.mark.parametrize(
     "name",

@@ -73,6 +73,7 @@ def strip(tmp_path):
     pygame.image.save(picture, tmp_path / "strip.png")
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("ticks", [31, 70])
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_reload_goes_on_as_a_fresh_load_would(load, write, edit, ticks):

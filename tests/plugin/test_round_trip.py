@@ -34,6 +34,7 @@ def collapsing(scenes):
     return engine
 
 
+@pytest.mark.slow
 def test_two_restores_in_mid_collapse_agree_at_every_later_tick(collapsing):
     snapshot = collapsing.snapshot()
     runs = []
@@ -44,6 +45,7 @@ def test_two_restores_in_mid_collapse_agree_at_every_later_tick(collapsing):
     assert len(set(runs[0])) == 120
 
 
+@pytest.mark.slow
 def test_a_restore_brings_back_exactly_what_was_saved(collapsing):
     for _ in range(6):
         snapshot, saved = collapsing.snapshot(), collapsing.state_hash()
@@ -65,6 +67,7 @@ def test_a_restored_run_stays_close_to_the_run_that_saved(collapsing):
         assert (other.get(path) - collapsing.get(path)).length < 3
 
 
+@pytest.mark.slow
 def test_taking_snapshots_does_not_change_a_run(scenes):
     watched, left_alone = (
         Engine.from_file(scenes / "everything.yaml", plugins=[workshop]) for _ in range(2)

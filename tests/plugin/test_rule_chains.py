@@ -24,6 +24,7 @@ def paths(engine, name):
     return sorted(path for path in found if path.rpartition("/")[2] == name)
 
 
+@pytest.mark.slow
 def test_what_a_tick_has_no_room_for_is_saved_mirrored_and_done_later(load, tmp_path):
     engine = load(SWARM)
     party = Party(engine, [workshop])

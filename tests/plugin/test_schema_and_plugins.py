@@ -45,6 +45,7 @@ def validator():
     return jsonschema.Draft7Validator(schema)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(SCENES), ids=lambda path: path.name)
 def test_every_bundled_scene_fits_the_schema(path, validator):
     validator.validate(yaml.safe_load(path.read_text("utf-8")))
@@ -78,6 +79,7 @@ def test_the_schema_takes_what_people_type_and_describes_each_field(validator):
     assert size["description"] == "How big. A number (at least 0, at most 10), in m."
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("spec", ["game", "game.py", "game:plugin"])
 def test_a_plugins_types_work_like_ours(spec, write, tmp_path):
     write(GAME, "game.py")
@@ -86,6 +88,7 @@ def test_a_plugins_types_work_like_ours(spec, write, tmp_path):
     assert json.loads(run.stdout)["entities"] == 1
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize(
     ("spec", "code", "message"),
     [

@@ -35,6 +35,7 @@ def places_in(space):
     return sorted(tuple(body.position) for body in space.bodies)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(4))
 def test_a_space_can_be_copied_whatever_the_engine_has_put_in_it(seed):
     (space, engine), chance = borrow(), random.Random(seed)

@@ -31,6 +31,7 @@ def colors_drawn(engine, zoom=1):
     return set(map(tuple, pygame.surfarray.array3d(screen).reshape(-1, 3).tolist())) - {(0, 0, 0)}
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("chunks", [1, 2, 12])
 def test_a_burst_flies_apart_fades_and_leaves_nothing(weightless, chunks):
     engine = weightless

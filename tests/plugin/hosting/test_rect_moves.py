@@ -26,6 +26,7 @@ def rough_world(chance):
     return engine, land
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("cls", RECTS)
 @pytest.mark.parametrize("seed", range(6))
 def test_a_rect_never_enters_or_passes_what_is_solid_and_stops_only_at_it(cls, seed):

@@ -40,6 +40,7 @@ def assert_shows(engine, rows):
     assert gap.any(axis=2).mean() < 0.02
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(4))
 def test_the_games_grid_the_world_and_a_mirror_stay_one(engine, seed, tmp_path):
     chance = random.Random(seed)

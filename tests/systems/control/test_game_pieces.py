@@ -135,6 +135,7 @@ def test_a_shot_inherits_its_shooters_velocity(weightless):
     assert weightless.get(f"{shots[0].projectile}/body.velocity") == (100, 70)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("is_borrowed", [False, True])
 def test_a_one_way_platform_is_passed_from_below_and_stood_on(seed, is_borrowed):

@@ -123,6 +123,7 @@ def test_terrain_has_caves_overhangs_and_islands_that_drop_or_stay(engine, islan
     assert (engine.get(f"{island}/transform.position.y") > 430) == (islands == "drop")
 
 
+@pytest.mark.slow
 def test_many_craters_leave_exactly_the_rest_in_small_parts(engine):
     land, chance = (
         block(

@@ -9,11 +9,13 @@ from props import ball, block, energy, ground, moving_bodies
 from shardkit import Body, Engine
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(54))
 def test_a_random_crash_keeps_the_laws(seed):
     crashes.check(seed)
 
 
+@pytest.mark.slow
 def test_most_random_crashes_break_something():
     assert sum(crashes.check(seed) > 0 for seed in range(100, 112)) >= 6
 
@@ -61,6 +63,7 @@ def test_a_hill_that_drops_onto_a_clod_does_not_erupt(seed):
     assert len(engine.destruction.pieces(hill)) > 1
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", [*range(18), 44, 118, 120, 150, 239, 595])
 def test_a_random_crash_of_things_that_feel_load_keeps_the_laws(seed):
     crashes.check(seed, feels_load=True)

@@ -57,6 +57,7 @@ def touching_pair(engine, chance, moving=False):
             return a, b
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(20))
 def test_fusing_keeps_mass_and_momenta_and_the_whole_saves_and_breaks(seed, weightless, tmp_path):
     a, b = touching_pair(weightless, random.Random(seed), moving=True)

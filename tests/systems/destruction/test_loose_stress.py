@@ -106,6 +106,7 @@ def topple(rate, height, pattern):
     return seconds, own.angle, 0.5 - own.to_local(splits[0].position).y / height
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize(
     ("height", "pattern"), [(450, "bricks"), (550, "voronoi"), (650, "bricks")]
 )
@@ -141,6 +142,7 @@ def building(engine, **destructible):
     return engine.spawn(shape=shape, destructible=own | destructible)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("rate", RATES)
 def test_a_building_that_loses_its_ground_floor_breaks_up_as_it_lands(rate):
     def snaps(rubble):
@@ -171,6 +173,7 @@ def test_what_lies_on_a_floor_is_not_bent_by_what_lies_on_it(seed):
     assert engine.destruction.stress(sheet).strain.max() < 0.7
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(6))
 def test_a_pile_of_crates_stands_awake_asleep_and_after_a_load(seed, tmp_path):
     chance, (engine, _) = random.Random(seed), world(RATES[seed % 3])

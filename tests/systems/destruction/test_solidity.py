@@ -63,6 +63,7 @@ def damage_at_random(seed, rounds=14):
         assert_colliders_cover_chunks(engine, unit)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(16))
 @allows_idle_fields
 def test_colliders_cover_their_chunks_after_any_damage(seed):
@@ -77,6 +78,7 @@ def test_a_wall_stays_solid_after_two_small_blasts(engine):
     assert_colliders_cover_chunks(engine)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(3))
 def test_the_ground_around_a_drilled_tunnel_stays_solid(weightless, seed):
     block(weightless, (0, 0), (900, 400), material="dirt", chunks=300, anchor="bottom", seed=seed)

@@ -204,6 +204,7 @@ def test_events_tell_of_each_break_and_of_destruction_once(weightless):
     assert destroyed == [DestroyedEvent(wall, (-100, 0), "stone", "explosion", bomber)]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("broken", [False, True])
 @pytest.mark.parametrize("shape", [{"circle": 10}, {"box": (24, 24)}])
 @pytest.mark.parametrize("speed", [90, 500])

@@ -100,6 +100,7 @@ def test_resting_bodies_asleep_too_and_joints_weigh_on_a_structure(engine):
     assert carried(engine, deck) == pytest.approx(21, rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_bridge_stands_ten_minutes_with_no_damage_and_no_solver_work(engine):
     deck = bridge(engine)
     truck(engine, 10)
@@ -141,6 +142,7 @@ def test_strength_can_be_stated_as_the_load_that_a_structure_holds(engine, mass,
     )
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("side", [-1, 1])
 @pytest.mark.parametrize("pattern", ["bricks", "voronoi"])
 @pytest.mark.parametrize("how", ["explode", "carve"])

@@ -43,6 +43,7 @@ def blob(chance, size=60):
     return surface
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "chunks"), [(0, 60), (3, 20)])
 def test_a_thousand_changes_leave_what_they_would_of_a_bitmap(seed, chunks):
     chance, terrain = random.Random(seed), BitmapTerrain(chunks)
@@ -265,6 +266,7 @@ def test_a_repair_gives_back_the_shape_the_strength_and_the_picture(engine, has_
     assert (np.abs(picture(engine) - whole).max(axis=2) > 30).mean() < 0.002
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(5))
 def test_ground_that_crumbles_piles_at_its_angle_and_keeps_its_area(seed):
     chance, engine = random.Random(seed), sk.Engine()
@@ -343,6 +345,7 @@ def test_a_dirt_bomb_needs_no_python(load):
     assert len(engine.destruction.pieces(engine.entity("land"))) == 1
 
 
+@pytest.mark.slow
 def test_terrain_is_the_same_in_a_mirror_a_save_and_a_replay(engine, tmp_path):
     chance, ground, calls = random.Random(1), land(engine, islands="crumble"), engine.destruction
     engine.particles.enabled = False

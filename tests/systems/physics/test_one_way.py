@@ -94,6 +94,7 @@ def run_lanes(engine, seed, one_way, side, count=16):
     ]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", SEEDS)
 def test_it_stops_from_above_whatever_an_ordinary_platform_stops(seed):
     ordinary, one_way = (run_lanes(make_world(seed), seed, kind, -1) for kind in (False, True))

@@ -25,6 +25,7 @@ def assert_stay_in_the_room(engine, entities, ticks):
         assert max(abs(own) for place in places for own in place) < ROOM + 3
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(6))
 def test_the_shards_of_a_blast_stay_in_a_sealed_room(seed):
     engine, chance, rate = world(seed)
@@ -104,6 +105,7 @@ def test_a_hosts_handler_may_still_let_a_fast_body_through(weightless):
     assert weightless.physics.middle(shot).x > 800
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rate", "space"), [(30, "own"), (60, "own"), (60, "awake"), (120, "own"), (60, "borrowed")]
 )

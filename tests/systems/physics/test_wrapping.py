@@ -40,6 +40,7 @@ def join(engine, chance, one, other):
         engine.spawn(joint={"type": kind, "a": one, "b": other})
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(12))
 def test_an_assembly_stays_in_sight_and_moves_as_it_would_in_an_endless_world(seed):
     worlds = [make_world(wraps, pymunk.Space() if seed % 2 else None) for wraps in (True, False)]
