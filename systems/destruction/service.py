@@ -279,6 +279,7 @@ class Destruction:
         `SceneError` if the entity is not destructible.
         """
         is_original = self._piece(entity).source == entity
+        self._app.service(Physics).body(entity)  # which refuses one that is being removed
         anchored = self._destructibles.structures.stress(entity) if is_original else None
         return anchored or self._destructibles.loose.stress(entity)
 

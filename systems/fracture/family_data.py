@@ -80,6 +80,8 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
         }
         if family._has_regrown:  # or each is of its forebear's
             data["grown"]["materials"] = structure.chunks.material[grown]
+    elif structure is not asset.structure:  # its edges are painted as those of a cut thing
+        data["is_cut"] = True
     return data
 
 
@@ -104,6 +106,8 @@ def advance_family(family: Family, data: Plain) -> None:
     if data.get("compactions", 0) != family._compactions:  # its numbers have changed
         family._structure, family._compactions = family.asset.structure, data.get("compactions", 0)
     family._has_regrown = "fillings" in data
+    if data.get("is_cut"):
+        family._growable()
     if data.get("fillings"):
         family._growable().materials = (*family.asset.materials, *data["fillings"])
     if grown := data.get("grown"):

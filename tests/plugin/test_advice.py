@@ -148,6 +148,13 @@ BALL = "shape: {circle: 5}, body: {}"
         (BALL + ", destructible: {regions: [{circle: 2, joint_at: [0, 0]}]}", "0.joint_at"),
         (BALL + ", explosive: {material: dirt}", "without `fill`"),
         ("explosive: {on: contact}", "without a `body`"),
+        (BALL + ", explosive: {on: broken}", "never breaks or dies"),
+        ("text: {words: '{}', value: 3}", "with nowhere to be drawn"),
+        ("transform: {}, sights: {}", "without a `gun`"),
+        ("shape: {circle: 5}, body: {type: static, sensor: true, one_way: true}", "on a sensor"),
+        ("shape: {circle: 5}, destructible: {anchor: top}, mover: {path: [[9, 0]]}", "holds it"),
+        ("body: {type: static}, subsystems: {a: {legs: {type: walker}}}", "not dynamic"),
+        (BALL + ", rules: [{when: touched, set: {other/bdy.mass: 2}}]", "did you mean 'body'?"),
         (BALL + ", drop: {prefab: coin}", "never destroyed"),
         ("rules: [{when: touched, shake: 1}]", "`touched` never happens without a `body`"),
         ("rules: [{when: split, shake: 1}]", "without a `destructible`"),
@@ -334,3 +341,19 @@ def test_post_events_takes_any_event_class(engine, options):
     engine.emit(Pickup(3))
     (posted,) = pygame.event.get(number)
     assert (posted.amount, posted.event.type) == (3, "coin")
+
+
+@pytest.mark.parametrize(
+    ("keys", "later"),
+    [
+        ("body: {type: static, mass: 3}", "body.type: dynamic"),
+        ("body: {sensor: true, friction: 1}", "body.sensor: false"),
+        ("mover: {speed: 3}", "mover.path: [[9, 0]]"),
+        ("particles: {}, emitter: {radius: 9}", "emitter.shape: disc"),
+    ],
+)
+def test_a_field_that_a_rule_will_give_its_effect_is_not_pointed_out(load, keys, later):
+    rules = f"[{{when: start, after: 1, set: {{{later}}}}}]"
+    with told() as messages:
+        load(f"entities: {{rock: {{shape: {{circle: 5}}, {keys}, rules: {rules}}}}}").step(2)
+    assert not messages

@@ -123,3 +123,25 @@ def test_a_name_whose_bearer_has_gone_does_not_come_to_mean_another(load, leaver
     engine.despawn(engine.entity(gone_first))
     engine.step(20)
     assert paths(engine, "door") == ["door"]
+
+
+@pytest.mark.parametrize("when", ["gone", "gone, after: 0.2", "start, after: 0.3"])
+def test_a_rule_reads_the_last_values_of_an_entity_that_has_gone(load, when):
+    engine = load(f"""
+        repositories: {{score: {{type: number}}, where: {{type: point}}}}
+        entities:
+          coin:
+            transform: {{position: [30, 40]}}
+            repositories: {{worth: {{type: number, value: 1}}}}
+            lifetime: 0.1
+            rules:
+              - {{when: {when}, only_if: worth.value,
+                 set: {{where.value: {{from: transform.position}}}},
+                 add: {{score.value: {{from: worth.value, scale: 2}}}}}}
+    """)
+    engine.step(2)
+    engine.set("coin/worth.value", 5)
+    engine.step(8)
+    engine.restore(engine.snapshot())
+    engine.step(30)
+    assert (engine.get("score.value"), engine.get("where.value")) == (10, (30, 40))

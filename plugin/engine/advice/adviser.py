@@ -3,6 +3,8 @@
 It warns and never refuses, since the game may yet do what gives the thing its effect.
 """
 
+import difflib
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +20,14 @@ from ...systems.control.combat.armament import Armament
 from ...systems.control.movement.thruster import Thruster
 from ...systems.destruction import Destruction
 from ...systems.destruction.service import names_aimed_at
+from ..rules.kinds import is_others
+from ..rules.rule import Rules
 from .conditions import Surroundings
 from .idle_fields import IdleField, Keys, has_conditions, idle_fields
 from .tags import TagLedger, tags_asked_by, tags_given_by
 
 _MOST_WARNINGS = 1000
+_LIKENESS = 0.85
 _TICKS_BETWEEN_LOOKS = 120
 """At the tags that are still waited for, and at the settings."""
 _STARTING_VALUES = {"ammo": (Armament, "weapon.ammo"), "fuel": (Thruster, "tank.fuel")}
@@ -39,6 +44,8 @@ class Adviser:
         self._told: set[object] = set()
         self._edited: dict[Address, None] = {}
         """They are looked at in the next tick, since another edit may give them their effect."""
+        self._set_by_rules: set[str] = set()
+        """The last part of each path that a rule has been seen to write, such as `body.type`."""
         self._next_look = 0
         if app.simulates:
             self._core.planner.review = self._review_plan
@@ -58,6 +65,9 @@ class Adviser:
 
     def _review_plan(self, plan: Plan) -> None:
         for entity in filter(None, plan.problems.written):
+            if rules := plan.components.get(entity, {}).get(Rules):
+                self._review_rules(plan, entity, rules)
+        for entity in filter(None, plan.problems.written):
             record = plan.world.records[entity]
             self._tags.note_tags(record.tags)
             if record.name:
@@ -74,13 +84,34 @@ class Adviser:
                     self._tags.wait_for(tag, _located(plan, address, keys))
                     self._next_look = 0
 
+    def _review_rules(self, plan: Plan, entity: int, rules: Rules) -> None:
+        """Notes what they write, and points out a mistyped component of the other entity."""
+        components = [entry.name for entry in plan.catalog.components]
+        for index, rule in enumerate(rules.items):
+            self._set_by_rules.update(path.rpartition("/")[2] for path in (*rule.set, *rule.add))
+            for path in filter(is_others, rule.field_paths()):
+                name = path.partition("/")[2].partition(".")[0]
+                alike = difflib.get_close_matches(name, components, 1, _LIKENESS)
+                if alike and name not in components:
+                    where = _located(plan, Address(entity, None, "rules"), (str(index),))
+                    message = f"'{path}' names no component; did you mean '{alike[0]}'?"
+                    self._tell(replace(where, message=message))
+
+    def _is_set_by_a_rule(self, address: Address, keys: Keys) -> bool:
+        return ".".join((address.owner or "", *keys)) in self._set_by_rules
+
     def _review_fields(
         self, plan: Plan, address: Address, owner: Any, around: Surroundings
     ) -> None:
         def is_linked(keys: Keys) -> bool:
             return bool(plan.wanted_links) and address._replace(fields=keys) in plan.wanted_links
 
-        for idle in idle_fields(owner, around, is_linked):
+        is_set_later = functools.partial(self._is_set_by_a_rule, address)
+        mistakes = set()
+        for idle in idle_fields(owner, around, is_linked, is_set_later):
+            if (mistake := (idle.keys[:-1], idle.message)) in mistakes:
+                continue  # one cause may leave several fields idle
+            mistakes.add(mistake)
             problem = replace(_located(plan, address, idle.keys), message=idle.message)
             is_stock = problem.place and Path(problem.place.file) in plan.catalog.stock_libraries
             if not (is_stock or _is_left_from_a_prefab(plan, address, idle)):
@@ -134,8 +165,9 @@ class Adviser:
             around = Surroundings(
                 address.entity, current.world, current.resolver, current.definitions
             )
-            idle = idle_fields(owner, around, is_linked)
-            yield from (field.message for field in idle if field.keys[0] == name)
+            is_set_later = functools.partial(self._is_set_by_a_rule, address)
+            idle = idle_fields(owner, around, is_linked, is_set_later)
+            yield from (field.message for field in idle if field.keys[:1] == (name,))
 
 
 def _is_stock(part: object) -> bool:
@@ -165,13 +197,15 @@ def _keys_to(address: Address) -> Keys:
 
 
 def _located(plan: Plan, address: Address, keys: Keys) -> Problem:
-    if keys[0] == "items":  # rules are written as a bare list
+    if keys[:1] == ("items",):  # rules are written as a bare list
         keys = keys[1:]
     return plan.problems.located(Problem(""), address.entity, *_keys_to(address), *keys)
 
 
 def _is_left_from_a_prefab(plan: Plan, address: Address, idle: IdleField) -> bool:
     """An entity that overrides a prefab's `pattern` has made no mistake in inheriting `sites`."""
+    if not idle.keys:
+        return False
     given: Any = plan.as_given.get(address.entity or 0)
     for key in (*_keys_to(address), *idle.keys[:-1]):
         given = given.get(key) if isinstance(given, dict) else None

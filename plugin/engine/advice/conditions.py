@@ -77,6 +77,15 @@ class Condition:
     """It follows "has no effect", and may name the fields beside it in braces."""
 
 
+@dataclass(frozen=True)
+class Need:
+    """A whole component or part has an effect only while `is_met` says so."""
+
+    is_met: Callable[[Surroundings], object]
+    advice: str
+    """It follows "has no effect"."""
+
+
 def _only_with(fields: str, choice: str, *values: str) -> Condition:
     choices = " or ".join(filter(None, (", ".join(values[:-1]), values[-1])))
     advice = f"with `{choice}: {{{choice}}}`; it is for `{choice}` {choices}"
@@ -176,7 +185,7 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
             "under a `mover`; give `mover.speed`",
         ),
         Condition(
-            "friction elasticity",
+            "friction elasticity one_way",
             "sensor",
             lambda body, _: not body.sensor,
             "on a sensor, which touches nothing; leave out `sensor`",
@@ -265,6 +274,14 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
             lambda explosive, around: "contact" not in (explosive.on or ()) or around.has(Body),
             "for `contact` without a `body`; give the entity one",
         ),
+        Condition(
+            "on",
+            None,
+            lambda explosive, around: (
+                "broken" not in (explosive.on or ()) or around.has(Destructible, Health)
+            ),
+            "for `broken` on what never breaks or dies; give it `destructible` or a `health`",
+        ),
     ),
     Drop: (
         Condition(
@@ -285,14 +302,6 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
             "while the `words` have no place for it; write `{{}}` in them",
         ),
         _replaced_by("align", "anchor"),
-    ),
-    Sights: (
-        Condition(
-            "seconds color",
-            None,
-            lambda _, around: around.has(Gun),
-            "without a `gun` on the same entity; move the sights to the gun's entity",
-        ),
     ),
     Animation: (_replaced_by("clip", "choice"),),
     Clip: (
@@ -327,6 +336,27 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
     Settings: (_needs("wrap", "bounds"),),
 }
 """For each class. Where several of a field's conditions are missed, the first is told."""
+
+NEEDS: dict[type, tuple[Need, ...]] = {
+    Sights: (
+        Need(
+            lambda around: around.has(Gun),
+            "without a `gun` on the same entity; move the sights to the gun's entity",
+        ),
+    ),
+    Mover: (
+        Need(
+            lambda around: not (around.has(Destructible) and around.get(Destructible).anchor),
+            "on a thing that has an `anchor`, which holds it still; leave that out",
+        ),
+    ),
+    Walker: (
+        Need(
+            lambda around: around.get(Body).type == "dynamic" or around.has(Rules),
+            "on a body that is not dynamic; leave out `body.type`",
+        ),
+    ),
+}
 
 NESTED: dict[type, tuple[str, ...]] = {
     Destructible: ("regions", "rubble"),

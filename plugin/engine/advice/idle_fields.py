@@ -8,7 +8,7 @@ from typing import Any
 
 from ...psr import record_of
 from ...psr.plain import imprint
-from .conditions import CONDITIONS, NESTED, Condition, Surroundings
+from .conditions import CONDITIONS, NEEDS, NESTED, Condition, Surroundings
 
 Keys = tuple[str, ...]
 """The way from a component or a part to a field, through any lists and nested values."""
@@ -25,25 +25,34 @@ class IdleField:
 
 def has_conditions(owner: object) -> bool:
     """Whether `idle_fields` could find anything in it."""
-    return type(owner) in CONDITIONS or type(owner) in NESTED
+    return any(type(owner) in table for table in (CONDITIONS, NEEDS, NESTED))
 
 
 def idle_fields(
-    owner: Any, around: Surroundings, is_linked: Callable[[Keys], bool], above: Keys = ()
+    owner: Any,
+    around: Surroundings,
+    is_linked: Callable[[Keys], bool],
+    is_set_later: Callable[[Keys], bool],
+    above: Keys = (),
 ) -> Iterator[IdleField]:
     """Yields those of a component, a part or a nested value, which is at the keys `above`."""
     cls: type = type(owner)
+    for need in NEEDS.get(cls, ()):
+        if not need.is_met(around):
+            yield IdleField(above, None, f"has no effect {need.advice}")
+            return
     for name, default, conditions in _conditional_fields(cls):
         if _is_given(owner, name, default) or is_linked((*above, name)):
             for condition in conditions:
-                may_change = condition.decided_by and is_linked((*above, condition.decided_by))
+                decider = (*above, condition.decided_by or "")
+                may_change = condition.decided_by and (is_linked(decider) or is_set_later(decider))
                 if not (may_change or condition.is_met(owner, around)):
                     advice = condition.advice.format_map(vars(owner))
                     yield IdleField((*above, name), condition.decided_by, f"has no effect {advice}")
                     break
     for name in NESTED.get(cls, ()):
         for keys, inner in _values_in(getattr(owner, name), (*above, name)):
-            yield from idle_fields(inner, around, is_linked, keys)
+            yield from idle_fields(inner, around, is_linked, is_set_later, keys)
 
 
 @functools.cache

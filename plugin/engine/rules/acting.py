@@ -1,5 +1,6 @@
 """Carries out one rule's actions."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from ...ecs import LARGEST, App, Transform
 from ...ecs.app import core_of
 from ...ecs.catalog import Address, descend
 from ...ecs.wiring import Scaling
-from ...psr import SceneError, ShardkitError, Vec2
+from ...psr import Kind, Plain, SceneError, ShardkitError, Vec2
 from ...psr.containers import Vector
 from ...psr.errors import warn
 from ...psr.records import LINK_KEY, Field, is_link, read_scaling
@@ -20,9 +21,9 @@ from ...systems.destruction import Destruction, Piece
 from ...systems.physics import Body, Physics
 from ...systems.render import ShakeEvent
 from .chains import extended, passed_on
-from .kinds import amount_of, inner_kind
+from .kinds import amount_of, inner_kind, kind_of, plain
 from .paths import RulePaths
-from .rule import Chain, Firing, Spawn
+from .rule import Chain, Firing, Rules, Spawn
 
 _SHATTER_SPEED = 150.0
 """In px/s."""
@@ -54,8 +55,27 @@ class Actor:
         return not (rule.unless and self._is_on(firing, rule.unless))
 
     def _is_on(self, firing: Firing, path: str) -> bool:
-        found = self._field(firing, path)
-        return bool(found and found[2])
+        found = self._source(firing, path)
+        return bool(found and found[1])
+
+    def _source(self, firing: Firing, path: str) -> tuple[Kind, Any] | None:
+        """Returns a field's kind and value, or what it held last if it went with the entity."""
+        if found := self._field(firing, path):
+            return found[1].kind, found[2]
+        if path in firing.last_values:
+            return kind_of(firing.last_values[path]), firing.last_values[path]
+        return None
+
+    def last_values(self, entity: int, rules: Rules) -> dict[str, Plain]:
+        """Returns the present value of each field that the rules of a departing entity read."""
+        values = {}
+        for rule in rules.items:
+            firing = Firing(rule, entity, scopes=rules.scopes)
+            for path in rule.read_paths():
+                with contextlib.suppress(SceneError):  # which is told if the rule fires
+                    if path in rules.scopes and (found := self._field(firing, path)):
+                        values[path] = plain(found[1].kind.encode(found[2]))
+        return values
 
     def _target(self, firing: Firing, path: str | None) -> int | None:
         return self._paths.entity(path, firing.scopes, firing.other) if path else None
@@ -115,10 +135,11 @@ class Actor:
         address, field, present = found
         kind = amount_of(inner_kind(field)) if adds else inner_kind(field)
         if is_link(given):
-            if (source := self._field(firing, given[LINK_KEY])) is None:
+            if (source := self._source(firing, given[LINK_KEY])) is None:
                 return
             scaling = Scaling.of(read_scaling(given, kind))
-            given = scaling.converter(source[1].kind, kind)(source[2]) if scaling else source[2]
+            source_kind, value = source
+            given = scaling.converter(source_kind, kind)(value) if scaling else value
             given = float(given) if isinstance(given, bool) and isinstance(kind, Number) else given
         if adds:
             given = _sum(inner_kind(field), present, kind.parse(given))
@@ -129,8 +150,12 @@ class Actor:
         app, at = self._app, np.clip(place + spawn.offset, -LARGEST, LARGEST).tolist()
         for _ in range(spawn.count):
             made = app.spawn(spawn.prefab, transform={"position": at})
-            if spawn.speed and (body := app.try_component(made, Body)):
+            if not spawn.speed:
+                continue
+            if body := app.try_component(made, Body):
                 body.velocity += Vec2(spawn.speed, 0).rotated(app.random("rules").uniform(0, 360))
+            else:
+                warn(f"a rule's spawn.speed has no effect on '{spawn.prefab}'; give it a `body`")
 
     def _leave_for(self, name: str) -> None:
         """At the tick's end. Of several in one tick, the first counts."""

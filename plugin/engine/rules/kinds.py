@@ -93,7 +93,7 @@ class _Writes(Kind):
                     reading.check_path(path, lambda field, own=given: self._check(field, own))  # type: ignore[misc]
                 if is_link(given) and not is_others(String().read(given[LINK_KEY], reading)):
                     reading.check_path(given[LINK_KEY], lambda _: None)
-        return {str(path): _plain(given) for path, given in value.items()}
+        return {str(path): plain(given) for path, given in value.items()}
 
     def _check(self, field: Field, given: Any) -> None:
         if field.declaration.role is Role.STATE:
@@ -107,10 +107,27 @@ class _Writes(Kind):
             (amount_of(kind) if self._adds else field.kind).read(given, _AnyEntity())
 
     def encode(self, value: Any) -> Plain:
-        return _plain(value)
+        return plain(value)
 
     def decode(self, data: Plain) -> Any:
-        return _plain(data)
+        return plain(data)
+
+
+class _LastValues(_Writes):
+    def describe(self) -> str:
+        return "a mapping of paths to values"
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        if not isinstance(value, Mapping):
+            raise expected(self.describe(), value)
+        return plain(value)
+
+
+def kind_of(value: Plain) -> Kind:
+    """Returns the kind of a value whose field has gone, as far as a link's scaling needs it."""
+    if isinstance(value, bool):
+        return Boolean()
+    return Vector(Number()) if isinstance(value, list) else Number()
 
 
 def amount_of(kind: Kind) -> Kind:
@@ -118,14 +135,14 @@ def amount_of(kind: Kind) -> Kind:
     return Vector(Number()) if isinstance(kind, Vector) else Number()
 
 
-def _plain(value: Any, depth: int = 0) -> Plain:
-    """What it means waits for the field that it is written to."""
+def plain(value: Any, depth: int = 0) -> Plain:
+    """Returns a value as plain data. What it means waits for the field that it is written to."""
     if is_null(value) or isinstance(value, bool | int | float):
         return None if is_null(value) else value
     if isinstance(value, Mapping) and depth < 9:
-        return {str(key): _plain(own, depth + 1) for key, own in value.items()}
+        return {str(key): plain(own, depth + 1) for key, own in value.items()}
     if isinstance(value, list | tuple) and depth < 9:
-        return [_plain(own, depth + 1) for own in value]
+        return [plain(own, depth + 1) for own in value]
     return String().read(value, Reading())
 
 
@@ -133,4 +150,5 @@ When = Annotated[str, _When()]
 Flag = Annotated[str, _Flag()]
 Target = Annotated[str, _Target()]
 Values = Annotated[dict[str, Any], _Writes(adds=False)]
+LastValues = Annotated[dict[str, Any], _LastValues(adds=False)]
 Amounts = Annotated[dict[str, Any], _Writes(adds=True)]

@@ -20,7 +20,7 @@ from ...psr import (
 from ...psr.records import LINK_KEY, is_link
 from ...psr.scalars import File
 from ...systems.audio import SoundName
-from .kinds import Amounts, Flag, Target, Values, When, is_others
+from .kinds import Amounts, Flag, LastValues, Target, Values, When, is_others
 
 _WITH_ANOTHER = ("touched", "parted", "hit", "split", "destroyed", "died")
 
@@ -90,15 +90,20 @@ class Rule:
         """Yields each path in it that names an entity."""
         yield from filter(None, (self.respawn, self.shatter, self.despawn))
 
+    def read_paths(self) -> Iterator[str]:
+        """Yields each path in it whose value is read when it fires."""
+        yield from filter(None, (self.only_if, self.unless))
+        for given in (*self.set.values(), *self.add.values()):
+            if is_link(given):
+                yield given[LINK_KEY]
+
     def field_paths(self) -> Iterator[str]:
         """Yields each path in it that names a field."""
         if self.waits_for_a_flag:
             yield self.when
-        yield from filter(None, (self.only_if, self.unless))
-        for path, given in (*self.set.items(), *self.add.items()):
-            yield path
-            if is_link(given):
-                yield given[LINK_KEY]
+        yield from self.set
+        yield from self.add
+        yield from self.read_paths()
 
 
 class _LocatedRule(Record):
@@ -141,6 +146,7 @@ class WaitingRule:
     other: int | None = state(None, "The entity that touched or hit it.")
     place: Vec2 = state(Vec2(), "Where the entity was last.", unit="px")
     scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
+    last_values: LastValues = state({}, "What the fields that it reads held when its entity went.")
 
 
 @dataclass(frozen=True)
@@ -162,6 +168,7 @@ class Firing:
     scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
     index: int = state(0, "The rule's place in its entity's list.", min=0)
     chain: Chain = state(Chain(), "What led to it.")
+    last_values: LastValues = state({}, "What the fields that it reads held when its entity went.")
 
 
 @fixed_fields

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ...ecs import App, Transform
 from ...ecs.catalog import Address
-from ...psr import ShardkitError, Vec2
+from ...psr import Plain, ShardkitError, Vec2
 from ...psr.errors import warn
 from ...psr.names import spellings
 from ...systems.destruction.model import tags_of
@@ -33,6 +33,15 @@ class NextRound:
     """It is heard after the events that are waiting now."""
 
 
+@dataclass(frozen=True)
+class _Departed:
+    """What is remembered of an entity with rules for the rest of the tick in which it went."""
+
+    rules: Rules
+    place: Vec2
+    last_values: dict[str, Plain]
+
+
 class RuleRunner:
     """Turns what happens into firings, and carries those out."""
 
@@ -42,7 +51,7 @@ class RuleRunner:
         self._actor, self._backlog = Actor(app, paths), Backlog(app)
         self._unstarted: dict[int, Chain] = {}
         """The entities that have yet to have their first tick, each with what led to its spawn."""
-        self._gone: dict[int, tuple[Rules, Vec2]] = {}
+        self._gone: dict[int, _Departed] = {}
         """Those that went in this tick, since an event about one of them may yet be heard."""
         self._queue: list[Firing] = []
         self._hit: set[tuple[int, int]] = set()
@@ -62,7 +71,13 @@ class RuleRunner:
     def note_gone(self, entity: int, rules: Rules) -> None:
         """Runs just before an entity with rules goes, while its paths can still be found."""
         self._paths.locate(entity, rules)
-        self._gone[entity] = rules, self._place(entity)
+        last_values = self._actor.last_values(entity, rules)
+        self._gone[entity] = _Departed(rules, self._place(entity), last_values)
+        if last_values and any(rule.after for rule in rules.items):
+            for holder, waiting in self._app.query(WaitingRule):
+                if waiting.entity == entity:
+                    waiting.last_values = last_values
+                    self._app.mark_changed(holder)
         self.hear("gone", entity, None, self._actor.cause)
 
     def forget_firings(self, *_: object) -> None:
@@ -124,18 +139,21 @@ class RuleRunner:
     def _firing(
         self, entity: int, rules: Rules, index: int, other: int | None, chain: Chain
     ) -> Firing:
-        place = self._place(entity)
-        return Firing(rules.items[index], entity, other, place, rules.scopes, index, chain)
+        where = entity, other, self._place(entity), rules.scopes
+        return Firing(rules.items[index], *where, index, chain, self._last_values(entity))
+
+    def _last_values(self, entity: int) -> dict[str, Plain]:
+        return self._gone[entity].last_values if entity in self._gone else {}
 
     def _rules_of(self, entity: int) -> Rules | None:
         if (rules := self._app.try_component(entity, Rules)) is not None:
             return rules
-        return self._gone[entity][0] if entity in self._gone else None
+        return self._gone[entity].rules if entity in self._gone else None
 
     def _place(self, entity: int) -> Vec2:
         if self._app.has(entity, Transform):
             return self._app.service(Physics).middle(entity)
-        return self._gone[entity][1] if entity in self._gone else Vec2()
+        return self._gone[entity].place if entity in self._gone else Vec2()
 
     def _look_for_starts_and_flags(self) -> None:
         """No event tells of these two, so they are looked for after each round."""
@@ -210,15 +228,16 @@ class RuleRunner:
             self._note_fired(firing.entity, rules, index, is_spent=rule.once)
         if ticks := round(rule.after * app.settings.tick_rate):
             where = firing.entity, firing.other, firing.place, firing.scopes
-            app.spawn_built([[WaitingRule(rule, app.tick + ticks, *where)]])
+            app.spawn_built([[WaitingRule(rule, app.tick + ticks, *where, firing.last_values)]])
         else:
             self._act(firing)
 
     def _act_after_waiting(self, waiting: WaitingRule) -> None:
         if waiting.rule is not None:
             where = waiting.entity, waiting.other, waiting.place, waiting.scopes
+            firing = Firing(waiting.rule, *where, last_values=waiting.last_values)
             with self._warning_if_refused(waiting.entity):
-                self._act(self._up_to_date(Firing(waiting.rule, *where)))
+                self._act(self._up_to_date(firing))
 
     def _act(self, firing: Firing) -> None:
         self._actor.act(firing)
@@ -231,8 +250,12 @@ class RuleRunner:
             return firing
         if self._app.exists(firing.entity):
             self._paths.locate(firing.entity, rules)
-        scopes = firing.scopes | rules.scopes
-        return dataclasses.replace(firing, place=self._place(firing.entity), scopes=scopes)
+        return dataclasses.replace(
+            firing,
+            place=self._place(firing.entity),
+            scopes=firing.scopes | rules.scopes,
+            last_values=self._last_values(firing.entity),
+        )
 
     def _note_fired(self, entity: int, rules: Rules, index: int, is_spent: bool) -> None:
         if is_spent or index not in rules.fired:

@@ -12,6 +12,8 @@ from typing import Literal
 from ....ecs import LARGEST, App, Draft, Phase, Transform
 from ....psr import Vec2, fixed_fields, param, state
 from ....psr.errors import GoneError
+from ...destruction import Destructible
+from ...fracture import WORLD
 from ...physics import Body, BodyType
 
 
@@ -133,8 +135,10 @@ def add_movers(app: App) -> None:
             body.type = BodyType.KINEMATIC
 
     def take_body(entity: int, _: Mover) -> None:
-        """Makes kinematic a body that was there before the mover."""
-        body = app.component(entity, Body)
+        """Makes kinematic a body that was there before the mover, unless an anchor holds it."""
+        body, destructible = app.component(entity, Body), app.try_component(entity, Destructible)
+        if destructible and destructible.built and (destructible.built.bonds.b == WORLD).any():
+            return
         if app.simulates and not app.restoring and body.type != BodyType.KINEMATIC:
             body.type = BodyType.KINEMATIC
 

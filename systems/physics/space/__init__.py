@@ -34,7 +34,7 @@ from .queries import (
     solid_shapes_in as solid_shapes_in,
     static_revision as static_revision,
 )
-from .rigid import Rigid as Rigid
+from .rigid import Rigid as Rigid, nudge as nudge
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (
     DEBRIS_REACH as DEBRIS_REACH,

@@ -64,6 +64,13 @@ def inertia(component: Body, collider: Collider) -> tuple[float, float]:
     return mass, math.inf if component.fixed_rotation else mass * collider.gyration
 
 
+def nudge(body: pymunk.Body, shift: tuple[float, float]) -> None:
+    """Moves a body between steps, and its shapes too, so that queries find it where it is."""
+    body.position += shift
+    if body.space is not None:
+        body.space.reindex_shapes_for_body(body)
+
+
 def write_state(body: pymunk.Body, state: list[float]) -> None:
     """In the layout of `Poses.world`."""
     x, y, angle, vx, vy, spin = state

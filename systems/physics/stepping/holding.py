@@ -16,6 +16,8 @@ from .neighbourhood import Neighbourhood, tolerated_depths
 
 SKIN = 0.5
 """Pixels by which a body that is held overlaps, so that pymunk finds the contact."""
+_FEW_PAIRS = 100
+_MOST_CORNER_PAIRS = 250_000
 _CRUSHING = 30
 """A body this many times heavier than one that it presses on is not held up by it."""
 
@@ -78,6 +80,8 @@ class Holding:
         )
         if not (matters := closing > tolerated * np.where(is_fixed, 0.5, 1)).any():
             return fast[:0]
+        if np.count_nonzero(matters) > _FEW_PAIRS:
+            matters &= is_fixed | self._affordable(pairs, matters & ~is_fixed)
         pairs, tolerated, is_loose = pairs[matters], tolerated[matters], is_loose[matters]
         closing = closing[matters]
         shapes = [(near.shapes[a], near.shapes[b]) for a, b in pairs.tolist()]
@@ -118,6 +122,16 @@ class Holding:
             else:
                 changed |= self._stop((a,), times[at], b if may_divert else None)
         return np.fromiter(changed, np.int64)
+
+    def _affordable(self, pairs: Ints, is_wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Marks the first of the wanted pairs, as many as one round has the time and memory for.
+
+        In a dense crowd of round things, the pairs grow with the square of the bodies.
+        """
+        used, places = np.unique(pairs, return_inverse=True)
+        counts = np.array([len(self._corners(self._near.shapes[at])) for at in used.tolist()])
+        costs = counts[places.reshape(-1, 2)].prod(axis=1) * is_wanted
+        return np.asarray(costs.cumsum() <= _MOST_CORNER_PAIRS)
 
     def _solid_pairs(self, pairs: Ints) -> Ints:
         """Of those that collide, the first of each being one that we may hold."""

@@ -7,7 +7,7 @@ import pymunk
 from numpy.typing import NDArray
 
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyStates, Mover, Points, Rigid, Trait, is_debris
+from ..space import Bodies, BodyStates, Mover, Points, Rigid, Trait, is_debris, nudge
 from .neighbourhood import tolerated_depths
 
 _HEAVIER = 8
@@ -100,5 +100,5 @@ def _relieve(rigid: Rigid, presses: list[_Press], traits: Floats, pixel: float) 
         floor.depth - float(tolerated_depths(traits[:, Trait.THICKNESS], pixel)[0]) if floor else 0
     )
     if floor and excess > 0:
-        rigid.body.position += floor.x * excess, floor.y * excess
+        nudge(rigid.body, (floor.x * excess, floor.y * excess))
     return False

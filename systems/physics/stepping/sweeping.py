@@ -22,6 +22,7 @@ from ..space import (
     Trait,
     center_of_mass,
     corners_of,
+    nudge,
 )
 from .debris_rays import allowed_move, is_a_shard
 from .holding import SKIN, Crossing, Holding, was_let_through
@@ -145,7 +146,7 @@ class Sweeper:
         if 0 < spared < (velocity := body.velocity).length_squared:
             body.velocity = slower = velocity * math.sqrt(1 - spared / velocity.length_squared)
             move -= complex(*(velocity - slower)) * dt
-        body.position -= move.real, move.imag
+        nudge(body, (-move.real, -move.imag))
         (place,) = states.body_index.places(np.array([body.id]))
         if place >= 0:
             states.states[place, :5] = (*body.position, body.angle, *body.velocity)
@@ -170,6 +171,6 @@ class Sweeper:
             if all(
                 hit.shape.body in (body, other) or hit.shape.sensor or not hit.alpha for hit in hits
             ):
-                body.position += move.real, move.imag
+                nudge(body, (move.real, move.imag))
                 (place,) = states.body_index.places(np.array([body.id]))
                 states.states[place, :2] += move.real, move.imag

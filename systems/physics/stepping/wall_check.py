@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 import pymunk
 
-from ..space import ONE_WAY, Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass
+from ..space import ONE_WAY, Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, nudge
 from .holding import touches
 from .squeezing import Overlaps
 
@@ -91,4 +91,4 @@ def lift_out_of_walls(body: pymunk.Body, pixel: float) -> None:
     for depth, normal in sorted(lifts, reverse=True):
         lift -= normal * max(depth + lift.dot(normal), 0)
     if any(lift):
-        body.position += lift
+        nudge(body, lift)

@@ -7,7 +7,7 @@ import pymunk
 
 from ....ecs import App
 from ...geometry import Floats, Ints
-from ..space import Bodies, Mover, Trait, centers_of
+from ..space import Bodies, Mover, Trait, centers_of, nudge
 
 _ANGULAR = (
     pymunk.DampedRotarySpring,
@@ -124,8 +124,7 @@ def _wrap(bodies: Bodies, assembly: list[pymunk.Body], bounds: Floats) -> None:
         bodies.put(rigid.row)
     for body in assembly:
         if body not in bodies.by_body:
-            body.position += tuple(shift.tolist())
-            bodies.space.reindex_shapes_for_body(body)
+            nudge(body, (shift[0], shift[1]))
     poses.revision += 1
     poses.carry_children()
     has_jumped = (poses.world[:, :2] != before).any(axis=1)

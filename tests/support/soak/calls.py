@@ -169,7 +169,7 @@ def _component(game, chance):
     }
     if chance.random() < 0.1:
         return chance.choice((entry.cls, None))
-    with contextlib.suppress(sk.SceneError, TypeError, ValueError):
+    with contextlib.suppress(sk.SceneError, AttributeError, TypeError, ValueError):
         if chance.random() < 0.5:
             return chance.choice(list(common.values()))()
         return entry.cls(**values.fields(game, chance, entry.record))

@@ -300,8 +300,9 @@ class Game:
                 # A host's own step, and its handlers' calls, come between a frame and our tick.
                 if self.hosting != "stepped by the host" or position == replay.length:
                     _assert_same_sight(_sight(replay.engine), self._seen[position], position)
-            replay.seek(replay.length)
-            assert_draw_alike(self.engine, replay.engine, _VIEW)
+            if plugins:  # which have painters of their own
+                replay.seek(replay.length)
+                assert_draw_alike(self.engine, replay.engine, _VIEW)
         if self._can_verify and replay.length >= 30:
             with sk.Replay(self.folder / "run", plugins=_PLUGINS, simulate=True) as simulated:
                 simulated.step(simulated.length)

@@ -6,9 +6,10 @@ import pygame
 import pytest
 import shapely
 import shapely.ops
+from pictures import assert_draw_alike
 from props import block, heard, outline
 
-from shardkit import Body, CutEvent, DestroyedEvent, SplitEvent
+from shardkit import Body, CutEvent, DestroyedEvent, Engine, SplitEvent
 
 
 @pytest.mark.parametrize("pattern", ["voronoi", "grid", "bricks", "radial"])
@@ -158,3 +159,15 @@ def test_many_craters_leave_exactly_the_rest_in_small_parts(engine):
         )
         < 120
     )
+
+
+def test_a_load_draws_the_edges_of_a_thing_whose_cut_chunks_have_all_gone(weightless, tmp_path):
+    slab = block(weightless, (100, 100), (120, 40), pattern="grid", chunks=3, anchor="left")
+    weightless.destruction.carve((150, 100), 6)
+    weightless.step()
+    weightless.destruction.carve_area(pygame.Rect(120, 60, 80, 80))
+    weightless.step()
+    weightless.save(tmp_path / "slot")
+    assert weightless.entities() == [slab]
+    with Engine.from_checkpoint(tmp_path / "slot") as loaded:
+        assert_draw_alike(weightless, loaded)

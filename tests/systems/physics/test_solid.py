@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import tracemalloc
 
 import pymunk
 import pytest
@@ -199,3 +200,15 @@ def test_a_jump_through_a_one_way_platform_loses_no_way(weightless, speed):
     for tick in range(1, 30):
         weightless.step()
         assert weightless.physics.middle(hero).y == pytest.approx(-speed * tick / 60)
+
+
+def test_a_dense_crowd_of_fast_balls_takes_little_memory(weightless):
+    chance = random.Random(0)
+    for _ in range(150):
+        velocity = chance.uniform(-3000, 3000), chance.uniform(-3000, 3000)
+        ball(weightless, (chance.uniform(0, 30), chance.uniform(0, 30)), velocity, radius=25)
+    tracemalloc.start()
+    weightless.step()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 100e6
