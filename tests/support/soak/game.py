@@ -32,6 +32,8 @@ HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
 """Where a call is made from, and how often."""
 _SCENE = Path(__file__).with_name("scene.yaml").read_text()
+_MOST_ENTITIES = 400
+"""A rule that spawns in every tick would otherwise make the game crawl."""
 _VIEW = sk.Camera((0, 0), zoom=0.5)
 _MAP = (
     tiled_maps.sheet(
@@ -236,6 +238,8 @@ class Game:
         """Sometimes before the next tick, which could hide what was left half done."""
         if self._errors:
             raise self._errors[0]
+        if crowd := self.engine.entities()[_MOST_ENTITIES:]:
+            self.engine.despawn_all(crowd)
         if chance.random() < 0.3:
             self._check_world(chance)
         for _ in range(chance.choice((0, 0, 1, 1, 4))):
