@@ -9,7 +9,7 @@ from shardkit import extend
 
 PACKAGE = Path(shardkit.__file__).parent
 PUBLIC_ELSEWHERE = {"_replace", "_fields", "_asdict", "_make", "_value_"}
-PYMUNKS = {"_handlers", "_add_later", "_locked"}
+PYMUNKS = {"_handlers", "_add_later", "_removed_shapes", "_locked"}
 
 
 def sources():
