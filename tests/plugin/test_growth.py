@@ -7,6 +7,7 @@ import gc
 import pytest
 from making import ROUNDS, Note, Yard
 
+from shardkit.engine.advice import tags
 from shardkit.engine.hosting import stand_ins
 from shardkit.engine.updates import tracker
 from shardkit.systems.destruction.families import assets
@@ -24,6 +25,7 @@ LIMITS = {
     particle_painter: ["_STYLES_KEPT"],
     compacting: ["_LEAST"],
     tracker: ["_SPARE_ASSETS"],
+    tags: ["_REMEMBERED"],
     loans: ["_MOST_SPENT"],
     stand_ins: ["_MOST_HELD"],
 }
