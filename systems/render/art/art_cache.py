@@ -11,7 +11,7 @@ import numpy as np
 from ....ecs import App
 from ....psr import SceneError, Vec2
 from ... import geometry
-from ...destruction import Breakable, Destruction, Piece, TileGrid
+from ...destruction import Breakable, Destruction, Piece, TileGrid, may_overlap
 from ...fracture import Actor
 from ...geometry import Polygons
 from ...images import Images, Sprite
@@ -255,6 +255,8 @@ def _what_is_shared(actor: Actor) -> int | None:
     """Its one chunk, or -1 for all of an unharmed thing. None if no other instance has its like."""
     family = actor.family
     if family.structure is not family.asset.structure or len(family.asset.chunks) > _MOST_SHARED:
+        return None
+    if may_overlap(family):  # whose pieces are painted apart
         return None
     if actor.size == 1:
         return actor.chunks[0]
