@@ -108,6 +108,7 @@ def destruction_plugin(app: App) -> None:
     crumbler = destruction._crumbler
     app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
     app.watch(Joint, added=destructibles.fit_to_joint, order=-7)
+    app.add_system(destructibles.follow_scale, Phase.INPUT, name="scale")
     app.add_system(destructibles.drag.run, Phase.PHYSICS, order=-1, name="drag")
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")

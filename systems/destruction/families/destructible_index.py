@@ -62,6 +62,7 @@ class DestructibleIndex:
         self._app = app
         self.assets = Assets(app.service(Images))
         self.registry = self._new_registry()
+        self._pixel = 0.0
         self.incoming: tuple[Breakable, list[Any]] | None = None
         """For the next destructible, which comes with its pieces and has yet to get its id."""
         self._refits: dict[int, Collider] = {}
@@ -143,6 +144,14 @@ class DestructibleIndex:
     def breakable(self, source: int, family: Family, own: Destructible) -> Breakable:
         pixel = 1 / self._app.service(Physics).pixels_per_unit
         return Breakable(source, family, own, self._materials(family, own), pixel)
+
+    def follow_scale(self, app: App, _: float) -> None:
+        """Tells every destructible if the game has changed `pixels_per_unit`."""
+        pixel = 1 / app.service(Physics).pixels_per_unit
+        if pixel != self._pixel:
+            self._pixel = pixel
+            for breakable in self.breakables.values():
+                breakable.pixel = pixel
 
     def take_in(self, breakable: Breakable) -> None:
         """For one that has been given another family."""

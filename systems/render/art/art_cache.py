@@ -40,6 +40,7 @@ class ArtCache:
         self._app = app
         self._images = app.service(Images)
         self._shared: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
+        self._pixel = 1 / app.service(Physics).pixels_per_unit
         self._plain = Sprite()
         self._no_material = Material()
         self.sheets = Sheets()
@@ -49,7 +50,9 @@ class ArtCache:
         """By name, those that art has been made from, as they were defined then."""
 
     def check_materials(self) -> bool:
-        """Returns whether each material that it has drawn is as it was at the last check."""
+        """Returns whether the scale, and each material that it has drawn, are as they were."""
+        if self._pixel != 1 / self._app.service(Physics).pixels_per_unit:
+            return False
         try:
             now = {name: self._app.definition("materials", name) for name in self._materials}
         except SceneError:
@@ -152,7 +155,7 @@ class ArtCache:
                 material.look,
                 sprite.color or material.color,
                 upright and material.look == "wood",
-                1 / self._app.service(Physics).pixels_per_unit,
+                self._pixel,
             )
         repeats = bool(sprite.tile and bounds)
         texture: Texture = self._once(
@@ -186,7 +189,7 @@ class ArtCache:
             make_skin = self._fused_skin if breakable.grafts else self._new_skin
             skin = make_skin(breakable, sprite, materials)
             skin.bands = {at: (m.rim, m.top) for at, m in enumerate(materials) if m.rim or m.top}
-            skin.pixel, skin.lineage = self.detail.texels * breakable.pixel, lineage
+            skin.pixel, skin.lineage = self.detail.texels * self._pixel, lineage
             return skin
 
         skin: Skin = self._once(

@@ -76,11 +76,10 @@ class PieceArt:
         sheet = self._sheets.holding(self.skin, breakable.family, window, self._actor)
         pixels = sheet.cut(window, self._actor)
         marks = breakable.marks.of(self._entity)
-        return (
-            with_marks(pixels, window, self.skin.detail, marks, breakable.pixel)
-            if marks
-            else pixels
-        )
+        if not marks:
+            return pixels
+        detail = self.skin.detail
+        return with_marks(pixels, window, detail, marks, self.skin.pixel / detail.texels)
 
     def windows_lost(self) -> list[Window]:
         """Returns a window around each chunk of the asset that this piece does not have."""
