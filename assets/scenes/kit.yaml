@@ -40,7 +40,7 @@ prefabs:
     sprite: {color: "#c8473f"}
     destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4}}
     explosive: {radius: 100, impulse: 700}
-    rules: [{when: destroyed, shake: 7}]
+    rules: [{when: destroyed, shake: 5}]
   link:
     shape: {polygon: [[-11, -1.5], [-6, -4], [6, -4], [11, -1.5], [11, 1.5], [6, 4], [-6, 4], [-11, 1.5]],
             holes: [[[-6, -1.2], [6, -1.2], [6, 1.2], [-6, 1.2]]]}
@@ -118,7 +118,7 @@ prefabs:
     shape: &hull {polygon: [[-46, -4], [-38, -12], [-22, -12], [-16, -26], [12, -26], [20, -12], [38, -12], [48, -3], [40, 8], [-40, 8]]}
     sprite: {color: "#2f6f6c"}
     destructible: {material: metal, chunks: 7, strength: 0.02}
-    rules: [{when: start, explode: {radius: 70, impulse: 250}, shake: 7}]
+    rules: [{when: start, explode: {radius: 70, impulse: 250}, shake: 5}]
   tank:
     tags: player
     shape: *hull

@@ -51,6 +51,8 @@ class Gun(Armament):
         points = [start]
         for time in (every * n for n in range(1, int(seconds / every) + 1)):
             points.append(start + (gravity * (time / 2) + pace) * time)
+            if max(map(abs, (*start, *points[-1]))) > LARGEST:  # beyond the world
+                return points[:-1]
             is_clear = not solid_hits_along(physics, *points[-2:])  # which is quicker to ask
             for hit in () if is_clear else physics.ray(*points[-2:]):
                 is_passed = (

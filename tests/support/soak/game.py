@@ -1,11 +1,13 @@
 """An engine with a host, a mirror and a recording, in which calls are made and the laws checked."""
 
+import contextlib
 import math
 import random
 import shutil
 import tempfile
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import pygame
 import pymunk
@@ -23,6 +25,7 @@ from shardkit.ecs.state import ChangedRows, RowWriter
 from shardkit.ecs.world import thaw
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
+from shardkit.systems.control.combat.gun import Gun
 
 from . import scene_edits, values
 from .calls import Keywords, describe
@@ -257,9 +260,15 @@ class Game:
         self._check_changed_rows()
         compares_pictures = chance.random() < 0.25
         if compares_pictures:
-            assert_draw_alike(engine, self._mirror, _VIEW)
+            self._assert_drawn_alike(self._mirror)
         if chance.random() < 0.5:
             self._check_save(chance.random() < 0.2, compares_pictures)
+
+    def _assert_drawn_alike(self, other):
+        with contextlib.ExitStack() as patches:
+            if self._host_bodies:  # at which a gun's sights stop, and which no copy has
+                patches.enter_context(mock.patch.object(Gun, "arc", return_value=[]))
+            assert_draw_alike(self.engine, other, _VIEW)
 
     def _check_changed_rows(self):
         """Keyframes take only those, so no change may go unnoticed."""
@@ -285,7 +294,7 @@ class Game:
                 _assert_same(theirs | _UNHASHED, ours | _UNHASHED, "the load lacks")
             _assert_same(_shapes(loaded), _shapes(engine), "the load collides otherwise:")
             if compares_pictures:
-                assert_draw_alike(engine, loaded, _VIEW)
+                self._assert_drawn_alike(loaded)
             loaded.step()
 
     def finish(self):
@@ -306,7 +315,7 @@ class Game:
                     _assert_same_sight(_sight(replay.engine), self._seen[position], position)
             if plugins:  # which have painters of their own
                 replay.seek(replay.length)
-                assert_draw_alike(self.engine, replay.engine, _VIEW)
+                self._assert_drawn_alike(replay.engine)
         if self._can_verify and replay.length >= 30:
             with sk.Replay(self.folder / "run", plugins=_PLUGINS, simulate=True) as simulated:
                 simulated.step(simulated.length)
