@@ -8,6 +8,7 @@ from .tick import (
     Change as Change,
     DespawnEvent as DespawnEvent,
     Handle as Handle,
+    Order as Order,
     Phase as Phase,
     RestoreEvent as RestoreEvent,
     SpawnEvent as SpawnEvent,

@@ -3,7 +3,7 @@
 from .ecs.app import is_closed as is_closed
 from .ecs.catalog import Box as Box, Sources as Sources
 from .ecs.state import SavedWorld as SavedWorld
-from .ecs.tick import Journal as Journal, listed as listed, recorded as recorded
+from .ecs.tick import Journal as Journal, Order as Order, listed as listed, recorded as recorded
 from .ecs.world import (
     OVERFLOWING as OVERFLOWING,
     Bounds as Bounds,

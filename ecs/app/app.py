@@ -20,7 +20,7 @@ from ...psr.source import show
 from ..catalog import Sources, descend
 from ..lifecycle import Plan
 from ..loading import carry_over
-from ..tick import Change, Handle, collector_paused, recorded
+from ..tick import Change, Handle, Order, collector_paused, recorded
 from ..wiring import FieldInfo, WrittenLink, connect, inspect
 from ..world import (
     Actuator,
@@ -79,7 +79,7 @@ class App(Registration, Entities, Saving):
             Transform,
             added_together=lambda pairs: bind_transforms(pairs, core.poses, core.current.world),
             removed=lambda e, own: unbind_transform(own, core.poses, e),
-            order=-100,
+            order=Order.TRANSFORM,
         )
         for phase, base in (("controllers", Controller), ("actuators", Actuator)):
             self.add_system(partial(core.subsystems.run, base), phase, name=phase, local=False)

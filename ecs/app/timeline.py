@@ -11,7 +11,7 @@ from ...psr import CheckpointError, Plain, ShardkitError
 from ..catalog import Catalog
 from ..loading import ReloadEvent
 from ..state import ChangedRows, KeptRow, Snapshot, with_rows
-from ..tick import TickBeginEvent, TickEndEvent, collector_paused
+from ..tick import Order, TickBeginEvent, TickEndEvent, collector_paused
 from ..world import Frozen, freeze, thaw
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ class Timeline:
         self._users: Counter[int] = Counter()
         self._world = app._core.current.world
         self._handles = [
-            app.on(TickBeginEvent, self._drop_future, order=-(10**9)),
+            app.on(TickBeginEvent, self._drop_future, order=Order.FIRST),
             app.on(ReloadEvent, self._start_afresh),
-            app.on(TickEndEvent, self._keep_if_due, order=10**9),
+            app.on(TickEndEvent, self._keep_if_due, order=Order.LAST),
         ]
 
     @property

@@ -19,6 +19,7 @@ from .events import (
 from .gc_pause import collector_paused as collector_paused
 from .host_calls import Journal as Journal, Log as Log, recorded as recorded
 from .operations import Operations as Operations
+from .order import Order as Order
 from .schedule import (
     Phase as Phase,
     Schedule as Schedule,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ...ecs import App, Draft, Phase
+from ...ecs import App, Draft, Order, Phase
 from ...psr import SceneError
 from ...psr.errors import warn, within
 from ..images import Images, Sprite, images_plugin
@@ -73,5 +73,5 @@ def animation_plugin(app: App) -> None:
             show_or_warn(entity, animation, sprite)
 
     app.register_component("animation", Animation, implies=(Sprite,))
-    app.watch(Animation, check=check, reloading=keep_place, order=-80)
-    app.add_system(play, Phase.BODIES, order=1, name="animations")
+    app.watch(Animation, check=check, reloading=keep_place, order=Order.ANIMATION)
+    app.add_system(play, Phase.BODIES, order=Order.JUST_AFTER, name="animations")

@@ -2,7 +2,7 @@
 
 import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the first hit)
 
-from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
+from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, Transform
 from ...ecs.catalog import Store
 from ..particles import particles_plugin
 from ..physics import PLACEMENT, Body, Collider, Joint, Shape
@@ -68,13 +68,16 @@ def destruction_plugin(app: App) -> None:
         app.register_event(name, event)
     app.provide(MirroredFamilies(app, destructibles, destruction._breaker.watchers))
     app.on_file_saved(destructibles.assets.refresh)
-    app.on(ReloadEvent, destructibles.follow_reload, order=-100)
-    app.on(RestoreEvent, destructibles.follow_restore, order=-99)
-    app.watch(Destructible, check=destructibles.count_chunks, order=-60)
+    app.on(ReloadEvent, destructibles.follow_reload, order=Order.DESTRUCTION_CATCHES_UP)
+    app.on(RestoreEvent, destructibles.follow_restore, order=Order.DESTRUCTION_CATCHES_UP)
+    app.watch(Destructible, check=destructibles.count_chunks, order=Order.CHUNK_COUNT)
     app.watch(
-        Shape, check=destructibles.check_shape, check_edit=destructibles.check_shape_edit, order=-41
+        Shape,
+        check=destructibles.check_shape,
+        check_edit=destructibles.check_shape_edit,
+        order=Order.BREAKABLE_SHAPE,
     )
-    app.watch(Piece, check=destructibles.check_piece, order=-31)
+    app.watch(Piece, check=destructibles.check_piece, order=Order.PIECE_CHECK)
     app.watch(
         Destructible,
         check=destructibles.check,
@@ -83,13 +86,23 @@ def destruction_plugin(app: App) -> None:
         edited=destructibles.edit,
         removed=destructibles.remove,
         built_from=destructibles.built_from,
-        order=-30,
+        order=Order.DESTRUCTIBLE,
     )
-    app.watch(Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=-29)
-    app.watch(Piece, added_together=destructibles.tell_physics, order=-19)
-    app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=-18)
-    app.watch(Joint, added=joints.track, edited=retrack, removed=joints.untrack, order=-9)
-    app.watch(Destructible, added=lambda entity, _: destruction.settle_in(entity), order=-8)
+    app.watch(
+        Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=Order.PIECE
+    )
+    app.watch(Piece, added_together=destructibles.tell_physics, order=Order.PIECE_BODY)
+    app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=Order.PIECE_BODY)
+    app.watch(
+        Joint,
+        added=joints.track,
+        edited=retrack,
+        removed=joints.untrack,
+        order=Order.JOINT_ON_CHUNK,
+    )
+    app.watch(
+        Destructible, added=lambda entity, _: destruction.settle_in(entity), order=Order.SETTLING
+    )
     app.provide(Burster(app, destructibles))
     app.provide(maps := destruction._maps)
     app.register_component("tile_grid", TileGrid, implies=(Transform,), announced=True)
@@ -102,14 +115,14 @@ def destruction_plugin(app: App) -> None:
         edited=maps.add,
         despawned=maps.despawn,
         removed=maps.remove,
-        order=-6,
+        order=Order.TILE_GRID,
     )
-    app.watch(Tile, despawned=maps.report, order=-5)
+    app.watch(Tile, despawned=maps.report, order=Order.TILE)
     crumbler = destruction._crumbler
     app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
-    app.watch(Joint, added=destructibles.fit_to_joint, order=-7)
+    app.watch(Joint, added=destructibles.fit_to_joint, order=Order.JOINT_LOAD)
     app.add_system(destructibles.follow_scale, Phase.INPUT, name="scale")
-    app.add_system(destructibles.drag.run, Phase.PHYSICS, order=-1, name="drag")
+    app.add_system(destructibles.drag.run, Phase.PHYSICS, order=Order.JUST_BEFORE, name="drag")
     app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
     app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")
     app.add_system(destruction.make_pieces, Phase.BODIES, name="pieces")

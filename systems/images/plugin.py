@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...ecs import App, Box, Transform
+from ...ecs import App, Box, Order, Transform
 from ...psr import Plain
 from .library import Images
 from .sprite import Sprite
@@ -51,5 +51,5 @@ def images_plugin(app: App) -> None:
         check_edit=lambda _, sprite, __: images.check(sprite, app.root),
         loaded=lambda draft, sprite: images.check(sprite, draft.root),
         bounds=bounds,
-        order=-50,
+        order=Order.SPRITE,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pymunk
 
-from ...ecs import App, Phase, ReloadEvent, RestoreEvent, Transform
+from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, Transform
 from ...ecs.catalog import Store
 from ..images import Sprite, images_plugin
 from ..materials import materials_plugin
@@ -55,7 +55,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         shown = {"shardkit_joint_loads": joints.kept}
         loads = JointLoadStore(joints.kept, joints.all_loads)
         app.register_store("shardkit_joint_loads", loads, hashed=False, repositories=shown)
-        app.on(RestoreEvent, lambda _: physics._after_restore(), order=-100)
+        app.on(RestoreEvent, lambda _: physics._after_restore(), order=Order.PHYSICS_CATCHES_UP)
         app.watch(
             Shape,
             check=hooks.check_shape,
@@ -64,12 +64,20 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             edited=lambda entity, _, __: hooks.refit(entity),
             removed=hooks.remove_shape,
             bounds=hooks.shape_bounds,
-            order=-40,
+            order=Order.SHAPE,
         )
         app.watch(
-            Collider, added_together=hooks.add_colliders, removed=hooks.remove_collider, order=-35
+            Collider,
+            added_together=hooks.add_colliders,
+            removed=hooks.remove_collider,
+            order=Order.COLLIDER,
         )
-        app.watch(Sprite, added=hooks.follow_sprite, edited=hooks.follow_sprite, order=-34)
+        app.watch(
+            Sprite,
+            added=hooks.follow_sprite,
+            edited=hooks.follow_sprite,
+            order=Order.TRACED_COLLIDER,
+        )
         app.watch(Collider, bounds=hooks.collider_bounds)
         app.watch(
             Body,
@@ -80,7 +88,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             removed=hooks.remove,
             despawned=hooks.despawn,
             built_from=hooks.traced_outline,
-            order=-20,
+            order=Order.BODY,
         )
         app.watch(
             Joint,
@@ -90,9 +98,9 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             edited=joints.edit,
             removed=lambda entity, _: joints.remove(entity),
             built_from=lambda _, joint: joints.placing(joint),
-            order=-10,
+            order=Order.JOINT,
         )
         app.add_system(physics.run, Phase.PHYSICS, name="physics")
-        app.on(ReloadEvent, hooks.follow_materials, order=-100)
+        app.on(ReloadEvent, hooks.follow_materials, order=Order.PHYSICS_CATCHES_UP)
 
     return plugin

@@ -7,7 +7,7 @@ from typing import Any
 
 import pygame
 
-from ...ecs import App, Box, Handle, ReloadEvent, TickEndEvent, Transform
+from ...ecs import App, Box, Handle, Order, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError, fixed_fields
 from ...psr.containers import Many
 from ...psr.scalars import Choice
@@ -98,7 +98,7 @@ class Renderer:
             self._trim(lists)
 
         refresh()
-        handle = app.on(TickEndEvent, refresh, order=-1)
+        handle = app.on(TickEndEvent, refresh, order=Order.JUST_BEFORE)
 
         def stop() -> None:
             handle.disconnect()
@@ -225,13 +225,13 @@ def render_plugin(app: App) -> None:
     app.on(ShakeEvent, shake, local=True)
     for hook in ("added", "edited", "removed"):
         app.watch(Parallax, **{hook: touch})  # type: ignore[arg-type]
-    app.on(ReloadEvent, reloaded, order=-99)
+    app.on(ReloadEvent, reloaded, order=Order.DRAWING_CATCHES_UP)
     for cls in (Sprite, Shape, Piece, TileGrid):
         app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
     app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
     app.watch(Destructible, edited=rubble_edited)
     app.watch(Body, added_together=touch_each, edited=body_edited, removed=touch)
-    app.watch(Piece, removed=piece_removed, order=99)
-    app.watch(Transform, removed=remove, order=-99)
+    app.watch(Piece, removed=piece_removed, order=Order.ART_NEIGHBOURS)
+    app.watch(Transform, removed=remove, order=Order.ART_REMOVAL)
     app.service(TileMaps).watchers.append(cells_changed)
     app.service(Destruction).on_damage(damaged)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...ecs import App, Phase
+from ...ecs import App, Order, Phase
 from ...ecs.app import core_of
 from ...ecs.catalog import Address, descend
 from ...ecs.lifecycle import Plan
@@ -50,7 +50,7 @@ class Adviser:
         if app.simulates:
             self._core.planner.review = self._review_plan
             self._core.writer.on_edit = self._note_edit
-            app.add_system(self._review_tick, Phase.DAMAGE, order=-1, name="advice")
+            app.add_system(self._review_tick, Phase.DAMAGE, order=Order.JUST_BEFORE, name="advice")
 
     def warn_of_all_unknown_tags(self) -> None:
         """Also of those that look like no slip, and that the game's code may give later."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import pygame
 
-from ...ecs import App, RestoreEvent, TickBeginEvent, Transform
+from ...ecs import App, Order, RestoreEvent, TickBeginEvent, Transform
 from ...ecs.app import core_of
 from ...psr import SceneError, record_of
 from ...psr.errors import warn
@@ -50,8 +50,8 @@ class HostThings:
         if not self._is_listening:
             self._is_listening, app = True, self._app
             app.on(TickBeginEvent, self.keep_up)
-            app.on(SplitEvent, self._hand_over, order=-1)
-            app.on(CutEvent, self._hand_over, order=-1)
+            app.on(SplitEvent, self._hand_over, order=Order.JUST_BEFORE)
+            app.on(CutEvent, self._hand_over, order=Order.JUST_BEFORE)
 
     def _listen_if_needed(self, _: RestoreEvent) -> None:
         if self._stand_ins.restored_entities():

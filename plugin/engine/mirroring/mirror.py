@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from ...ecs import App, Phase, RestoreEvent
+from ...ecs import App, Order, Phase, RestoreEvent
 from ...ecs.tick import collector_paused
 from ...ecs.world import cut_jumps
 from ...psr import Plain
@@ -62,7 +62,7 @@ class Mirror(Engine):
         self._clock = Clock()
         self._was_moving = False
         self.start_over()
-        self.add_system(self._play, Phase.INPUT, order=-(10**9), name="mirror", local=True)
+        self.add_system(self._play, Phase.INPUT, order=Order.FIRST, name="mirror", local=True)
 
     def start_over(self) -> None:
         """For a new connection. The world stays until that one's full state comes."""

@@ -1,7 +1,6 @@
 """Writes down a run: as a recording, a GIF or arrays."""
 
 from .call_encoding import Calls as Calls
-from .call_log import FIRST as FIRST
 from .exports import GifWriter as GifWriter, PoseWriter as PoseWriter
 from .file_format import Recording as Recording, open_recording as open_recording
 from .fingerprints import (

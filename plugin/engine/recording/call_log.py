@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ecs import App, Phase
+from ...ecs import App, Order, Phase
 from ...ecs.app import core_of
 from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain
@@ -26,9 +26,6 @@ from . import surroundings
 from .array_pool import ArrayPool, Deflated
 from .call_encoding import Calls, UnwritableError
 from .fingerprints import Fingerprinter, Sums
-
-FIRST = -(10**9)
-"""The order of a system that runs before any other."""
 
 
 class CallLog(Log):
@@ -59,7 +56,9 @@ class CallLog(Log):
         """Rows of a field, a bucket and its two sums, for each that changed."""
 
     def start(self) -> None:
-        self._system = self._app.add_system(self._look, Phase.INPUT, order=FIRST, name="recording")
+        self._system = self._app.add_system(
+            self._look, Phase.INPUT, order=Order.FIRST, name="recording"
+        )
         self._core.journal.log = self
 
     def stop(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ...ecs import Phase
+from ...ecs import Order, Phase
 from ...ecs.app import core_of
 from ...ecs.state import refusing
 from ...ecs.tick import Log, collector_paused
@@ -15,7 +15,6 @@ from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.errors import printable, warn
 from ..engine import Engine
 from ..recording import (
-    FIRST,
     Calls,
     Difference,
     Fingerprinter,
@@ -171,7 +170,7 @@ class _CallPlayer(Log):
         self._input: Plain = {}
         self._changed: Plain = {}
         self._journal.log = self
-        engine.add_system(self._impose, Phase.INPUT, order=FIRST, name="replay")
+        engine.add_system(self._impose, Phase.INPUT, order=Order.FIRST, name="replay")
 
     def play(self, entry: Plain) -> None:
         with refusing(self._path):

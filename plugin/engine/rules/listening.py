@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator
 from typing import Any
 
-from ...ecs import App, Handle
+from ...ecs import App, Handle, Order
 from ...systems.control import DeathEvent, HurtEvent, MatchEvent
 from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent
 from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
@@ -56,8 +56,7 @@ class Listening:
             for entity, other in self._concerned(when, event):
                 self._runner.hear(when, entity, other, Chain())
 
-        # Before a projectile or an explosive has gone, and its tags with it.
-        return self._app.on(cls, hear, order=-10 + list(_EVENTS).index(when) - len(_EVENTS))
+        return self._app.on(cls, hear, order=Order.RULE_TRIGGERS + list(_EVENTS).index(when))
 
     def _concerned(self, when: str, event: Any) -> Iterator[tuple[int | None, int | None]]:
         if isinstance(event, CollisionBeginEvent | CollisionEndEvent | Impact):

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from ...ecs import App, Phase, ReloadEvent, RestoreEvent, TickEndEvent
+from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, TickEndEvent
 from ...ecs.app import core_of
 from .editing import inherit_history, revise_waiting, successors
 from .listening import Listening
@@ -97,9 +97,9 @@ def rules_plugin(app: App) -> None:
         despawned=hooks.despawn,
         removed=hooks.remove,
     )
-    app.add_system(hooks.begin_tick, Phase.INPUT, order=-1, name="rules: begin")
+    app.add_system(hooks.begin_tick, Phase.INPUT, order=Order.JUST_BEFORE, name="rules: begin")
     app.add_system(runner.end_systems, Phase.LISTENERS, name="rules")
     app.on(NextRound, runner.run_round)
-    app.on(TickEndEvent, runner.end_tick, order=-1000)
-    app.on(RestoreEvent, runner.forget_firings, order=-1000)
+    app.on(TickEndEvent, runner.end_tick, order=Order.RULE_BOOKS)
+    app.on(RestoreEvent, runner.forget_firings, order=Order.RULE_BOOKS)
     app.on(ReloadEvent, hooks.drop_actions_of_the_deleted)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....ecs import LARGEST, App, Handle, Phase
+from ....ecs import LARGEST, App, Handle, Order, Phase
 from ....psr import EntityRef, Vec2, fixed_fields, param
 from ...destruction import Destruction, Piece, TileGrid
 from ...physics import Body, CollisionBeginEvent
@@ -32,7 +32,9 @@ class Projectiles:
 
     def _listen(self, *_: object) -> None:
         """Contacts cost something to follow, so only while there is a projectile."""
-        self._contacts = self._contacts or self._app.on(CollisionBeginEvent, self._touched, order=1)
+        self._contacts = self._contacts or self._app.on(
+            CollisionBeginEvent, self._touched, order=Order.JUST_AFTER
+        )
 
     def _stop_listening(self, app: App, _: float) -> None:
         if self._contacts and not any(app.query(Projectile)):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from ....ecs import LARGEST, App, Draft, Phase, Transform
+from ....ecs import LARGEST, App, Draft, Order, Phase, Transform
 from ....psr import Vec2, fixed_fields, param, state
 from ....psr.errors import GoneError
 from ...destruction import Destructible
@@ -157,7 +157,7 @@ def add_movers(app: App) -> None:
                 body.velocity = velocity
 
     app.register_component("mover", Mover, implies=(Body, Transform))
-    app.watch(Mover, check=make_kinematic, order=-70)
+    app.watch(Mover, check=make_kinematic, order=Order.MOVER)
     app.watch(
         Mover, added=take_body, removed=stop_body, reloading=functools.partial(_keep_on_path, app)
     )

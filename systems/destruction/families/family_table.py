@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ....ecs import App, Box, Phase
+from ....ecs import App, Box, Order, Phase
 from ....psr import Plain, record_of
 from ...fracture import Asset, load_family
 from ...fracture.family_data import advance_family, save_as_it_stands
@@ -37,9 +37,15 @@ class MirroredFamilies:
         if app.simulates:
             watchers.append(self._announce)
         else:
-            app.on(_MirroredDamage, self._show, order=-100, local=True)
+            app.on(_MirroredDamage, self._show, order=Order.DESTRUCTION_CATCHES_UP, local=True)
             app.on(Puff, destructibles.dust.add, local=True)
-            app.add_system(destructibles.dust.throw, Phase.INPUT, order=-1, name="dust", local=True)
+            app.add_system(
+                destructibles.dust.throw,
+                Phase.INPUT,
+                order=Order.JUST_BEFORE,
+                name="dust",
+                local=True,
+            )
 
     def _announce(self, damaged: PieceDamage) -> None:
         self._app.mark_changed(damaged.entity)
