@@ -7,7 +7,7 @@ import pytest
 from soak.sequences import failure_of, play, sequence, shrunk
 
 import shardkit as sk
-from shardkit.ecs.lifecycle import committing
+from shardkit.ecs.lifecycle import lifecycle
 from shardkit.ecs.wiring import references
 
 
@@ -42,7 +42,7 @@ def test_the_laws_hold_while_every_call_is_accepted_and_every_type_is_in_play(re
 
 
 def test_it_finds_and_shrinks_a_reference_that_outlives_its_entity(monkeypatch):
-    for module in (references, committing):
+    for module in (references, lifecycle):
         monkeypatch.setattr(module, "forget", lambda *_: None)
     hosting, steps = "own", [(name, "top", n) for n in range(3) for name in ("push", "despawn")]
     few, failure = shrunk(hosting, steps, failure_of(hosting, steps))

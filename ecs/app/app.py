@@ -32,7 +32,7 @@ from ..world import (
     bind_transforms,
     unbind_transform,
 )
-from .assembly import Core
+from .core import Core
 from .entities import Entities
 from .registration import Registration
 from .saving import Saving

@@ -12,7 +12,7 @@ from ..scene import Expander, overrides_of
 from ..tick import Journal, check_instance, listed, recorded
 from ..wiring import find_repository
 from ..world import EntityRecord, Part, Subsystem, Transform, check_name
-from .assembly import Core
+from .core import Core
 
 A = TypeVar("A")
 B = TypeVar("B")

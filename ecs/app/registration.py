@@ -13,7 +13,7 @@ from ...psr.manager import check_type
 from ...psr.records import record_of
 from ...psr.registry import TypeRegistry
 from ..catalog import CORE_SECTIONS, Box, Draft, Sources, Store, Watch
-from ..loading import expander_over, read_definitions
+from ..loading import make_expander, read_definitions
 from ..scene import Document, PrefabReading, as_mapping, scene_schema
 from ..tick import (
     Handle,
@@ -26,7 +26,7 @@ from ..tick import (
     phase_named,
 )
 from ..world import Part, Processor
-from .assembly import Core
+from .core import Core
 
 T = TypeVar("T")
 
@@ -284,7 +284,7 @@ class Registration:
     def _define(self, written: Mapping[str, Mapping[str, Any]]) -> None:
         core = self._core
         reading = PrefabReading(core.current.definitions.copy())
-        expander = expander_over(core.catalog, core.current.definitions.sections, written)
+        expander = make_expander(core.catalog, core.current.definitions.sections, written)
         try:
             read_definitions(core.catalog, reading, expander, written)
         except SceneError as error:

@@ -11,7 +11,7 @@ from ...psr.scalars import Choice
 from ..catalog import CATEGORIES, Replacement, Replacer, Step
 from ..state import CheckpointInfo, Snapshot, as_path, owners_by_category, read_info, refusing
 from ..tick import collector_paused
-from .assembly import Core
+from .core import Core
 from .timeline import Timeline
 
 if TYPE_CHECKING:

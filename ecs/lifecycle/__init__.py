@@ -1,6 +1,6 @@
 """Making and removing things: a plan is checked on the side, and then committed."""
 
-from .committing import Lifecycle as Lifecycle
 from .esper_processors import EsperProcessors as EsperProcessors
+from .lifecycle import Lifecycle as Lifecycle
 from .plan import Plan as Plan, Planner as Planner
-from .resetting import Resetter as Resetter
+from .resetter import Resetter as Resetter

@@ -10,7 +10,7 @@ from ..catalog import Address, Catalog, Current
 from ..tick import Operations, Phase
 from ..wiring import FieldWriter
 from ..world import ABSENT, EsperContext, ForeignChanges, Processor
-from .committing import Lifecycle
+from .lifecycle import Lifecycle
 from .plan import Planner
 
 

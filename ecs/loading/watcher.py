@@ -11,7 +11,7 @@ from ..catalog import Current, Sources, Stamp, stamp_of
 from ..scene import SceneOrigin
 from ..tick import Handle, Operations, collector_paused
 from .reload_events import ReloadFailedEvent
-from .reloading import Reloader
+from .reloader import Reloader
 
 _INTERVAL = 0.15
 """Seconds between looks. A file must be the same at two, so that it is not read half-written."""

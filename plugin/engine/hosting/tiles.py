@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...ecs import LARGEST, App
 from ...ecs.app import core_of
 from ...ecs.catalog import Catalog, Definitions
-from ...ecs.loading.load import expander_over, read_definitions
+from ...ecs.loading import make_expander, read_definitions
 from ...ecs.scene import Expander, PrefabReading
 from ...psr import Point, Role, SceneError, Vec2, record_of
 from ...psr.containers import is_sequence
@@ -166,7 +166,7 @@ def _as_plain_data(app: App, keys: Mapping[str, Any]) -> dict[str, Any]:
     core = core_of(app)
     scratch = Definitions(core.current.definitions.sections, app.root)
     written = {"prefabs": {_SCRATCH_NAME: keys}}
-    expander = expander_over(core.catalog, scratch.sections, written)
+    expander = make_expander(core.catalog, scratch.sections, written)
     read_definitions(core.catalog, PrefabReading(scratch), expander, written)
     return _without_state(core.catalog, scratch.sections["prefabs"][_SCRATCH_NAME])
 

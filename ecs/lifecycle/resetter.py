@@ -8,7 +8,7 @@ from ..catalog import Current
 from ..tick import EventBus, SpawnEvent
 from ..wiring import DECLARED, Absent, Subsystems, created_by
 from ..world import EntityRecord, EsperContext, World
-from .committing import Lifecycle
+from .lifecycle import Lifecycle
 from .plan import Plan, Planner
 
 

@@ -46,7 +46,7 @@ class ScenePlanner:
         plan.problems.add(document.problems)
         written_settings = merge(self._in_code.settings, document.settings)
         settings = _read_settings(plan, written_settings)
-        expander = expander_over(catalog, definitions.sections, document.sections)
+        expander = make_expander(catalog, definitions.sections, document.sections)
         try:
             read_definitions(
                 catalog, PrefabReading(definitions, sources), expander, document.sections
@@ -103,7 +103,7 @@ def _entities(plan: Plan, document: Document, expander: Expander) -> Mapping[str
     return entities | document.sections.get("entities", {})
 
 
-def expander_over(
+def make_expander(
     catalog: Catalog,
     known: Mapping[str, Mapping[str, Any]],
     written: Mapping[str, Mapping[str, Any]],

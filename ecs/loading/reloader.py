@@ -9,11 +9,11 @@ from ..lifecycle import Lifecycle, Plan
 from ..scene import SceneOrigin
 from ..state import Restorer, SnapshotTaker
 from ..tick import EventBus, Journal, Operations, Status
-from .load import ScenePlanner
 from .patch import Patch, built_from, differ
 from .prefab_instances import PrefabInstances
 from .progress import start_reload_hooks
 from .reload_events import ReloadEvent
+from .scene_planner import ScenePlanner
 
 
 @dataclass(eq=False)
