@@ -28,9 +28,8 @@ from .psr.errors import (
     warn as warn,
     within as within,
 )
-from .psr.fields import Declaration as Declaration
+from .psr.fields import Declaration as Declaration, fixed_fields as fixed_fields
 from .psr.files import replacing as replacing, tidy as tidy
-from .psr.fixed_fields import fixed_fields as fixed_fields
 from .psr.kinds import Summary as Summary
 from .psr.names import composed as composed, spellings as spellings
 from .psr.plain import digest as digest

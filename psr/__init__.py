@@ -13,13 +13,13 @@ from .fields import (
     cache as cache,
     creates as creates,
     derived as derived,
+    fixed_fields as fixed_fields,
     input_port as input_port,
     output_port as output_port,
     param as param,
     state as state,
     uses as uses,
 )
-from .fixed_fields import fixed_fields as fixed_fields
 from .kinds import Kind as Kind, Reading as Reading
 from .manager import RepositoryManager as RepositoryManager
 from .plain import Plain as Plain

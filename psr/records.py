@@ -14,22 +14,17 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from .containers import Array, Fixed, Keyed, Many, Nullable, Vector, is_sequence
-from .errors import MAX_PROBLEMS, Problem, SceneError, ShardkitError, expected, unknown, within
+from .containers import Array, Fixed, Keyed, Many, Nullable, Vector
+from .errors import MAX_PROBLEMS, Problem, SceneError, ShardkitError, expected, unknown
 from .fields import Declaration, Derived, Role, declaration_of
 from .kinds import Kind, Reading
+from .links import LINK_KEY, check_link_keys, is_link, read_paths, read_scaling
 from .plain import Plain
 from .scalars import Boolean, Choice, Integer, Number, Reference, String
 from .source import is_null, key_in, place_of
 from .vector import Vec2
 
-LINK_KEY = "from"
-_LINK_KEYS = {LINK_KEY, "scale", "offset"}
 _UNWRITABLE = {Role.OUTPUT: "an output", Role.STATE: "kept by the game"}
-
-
-def is_link(value: object) -> bool:
-    return isinstance(value, dict) and LINK_KEY in value and value.keys() <= _LINK_KEYS
 
 
 @dataclass(frozen=True)
@@ -195,23 +190,18 @@ class Record(Kind):
 
     @staticmethod
     def _read_field(field: Field, item: Any, reading: Reading, from_code: bool) -> Plain:
+        """Returns the plain data of one field's value, or of the link that stands in for it."""
         if not (from_code or reading.allows_state) and field.declaration.role in _UNWRITABLE:
             raise SceneError(f"is {_UNWRITABLE[field.declaration.role]}, and cannot be set here")
         if not (reading.allows_links and is_link(item)):
-            inner = getattr(field.kind, "inner", field.kind)
-            if isinstance(item, dict) and LINK_KEY in item and isinstance(inner, Number | Vector):
-                for key in sorted(item.keys() - _LINK_KEYS):
-                    raise unknown("key of a link", key, _LINK_KEYS)
+            if isinstance(item, dict):
+                check_link_keys(item, field.kind)
             return field.kind.read(item, reading)
-        paths = item[LINK_KEY]
-        if not Many(String()).read(paths, reading):
-            raise expected("a path or a list of paths", paths)
+        paths = read_paths(item, reading)
         if field.default is MISSING:
             raise SceneError.at(item, "has no default, so it cannot follow another field")
         reading.saw_link = True
-        # The paths stay as they came, so that a dangling one can still be pointed at.
-        link = {LINK_KEY: [paths] if isinstance(paths, str) else list(paths)}
-        return link | read_scaling(item, field.kind)
+        return {LINK_KEY: paths} | read_scaling(item, field.kind)
 
     def decode(self, data: Plain) -> Any:
         """Raises `SceneError` if the class's own `__post_init__` raises `ValueError`."""
@@ -306,21 +296,6 @@ class Record(Kind):
         word = str(error).split(maxsplit=1)[0].strip("':")
         place = place_of(key_in(keys, word), written)
         return SceneError(*(dataclasses.replace(p, place=p.place or place) for p in error.problems))
-
-
-def read_scaling(link: Mapping[str, Any], target: Kind) -> Plain:
-    """Its `scale` and `offset`. For a vector, each may be one too."""
-    target, data = getattr(target, "inner", target), {}
-    for key in (own for own in ("scale", "offset") if own in link):
-        with within(key):
-            if not isinstance(target, Number | Vector):
-                raise SceneError.at(
-                    link[key], f"is for numbers, and this field is {target.describe()}"
-                )
-            is_pair = isinstance(target, Vector) and is_sequence(link[key])
-            number = Number(Declaration())
-            data[key] = (Vector(number) if is_pair else number).read(link[key], Reading())
-    return data
 
 
 def _defaults(cls: type) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError, record_of
 from ...psr.errors import within
-from ...psr.records import read_scaling
+from ...psr.links import read_scaling
 from ...psr.scalars import String
 from ...psr.source import show
 from ..catalog import Sources, descend

@@ -1,5 +1,13 @@
 """What names mean: registered types, definitions, and paths to fields."""
 
+from .catalog import (
+    CORE_SECTIONS as CORE_SECTIONS,
+    RESERVED_KEYS as RESERVED_KEYS,
+    Box as Box,
+    Catalog as Catalog,
+    Store as Store,
+    Watch as Watch,
+)
 from .current import Current as Current
 from .definitions import Definitions as Definitions
 from .draft import Draft as Draft
@@ -10,18 +18,10 @@ from .migrations import (
     Step as Step,
 )
 from .paths import Address as Address, Resolver as Resolver, assign as assign, descend as descend
-from .registered import (
-    CORE_SECTIONS as CORE_SECTIONS,
-    RESERVED_KEYS as RESERVED_KEYS,
-    Box as Box,
-    Catalog as Catalog,
-    Store as Store,
-    Watch as Watch,
-)
 from .sources import (
     Sources as Sources,
     Stamp as Stamp,
     saved_since as saved_since,
     stamp_of as stamp_of,
 )
-from .unresolved import Unresolved as Unresolved, moot as moot
+from .unresolved import Unresolved as Unresolved, as_follow_on as as_follow_on

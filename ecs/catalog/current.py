@@ -4,9 +4,9 @@ from typing import Any
 
 from ...psr import SceneError
 from ..world import Settings, World
+from .catalog import Catalog
 from .definitions import Definitions
 from .paths import Address, Resolver, descend
-from .registered import Catalog
 
 
 class Current:

@@ -6,9 +6,9 @@ from typing import Any, Protocol, TypeVar
 from ...psr import SceneError
 from ...psr.errors import FollowOnProblem, LimitError
 from ..world import Settings, World
+from .catalog import Catalog
 from .definitions import Definitions
 from .paths import Resolver
-from .registered import Catalog
 from .unresolved import Unresolved
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Draft:
         plan, entity = self._plan, entity or self.entity
         found: T | None = plan.resolver.component(entity, cls)
         if plan.unresolved:
-            in_doubt = plan.unresolved.may_lack if found is None else plan.unresolved.about
+            in_doubt = plan.unresolved.may_lack if found is None else plan.unresolved.is_in_doubt
             if in_doubt((entity, None), name := plan.catalog.component_name(cls)):
                 raise SceneError(FollowOnProblem(f"the {name} has a mistake in it"))
         return found

@@ -12,7 +12,7 @@ from ...psr.fields import Declaration
 from ...psr.names import spellings
 from ...psr.source import show
 from ..world import World, fields_of
-from .registered import Catalog
+from .catalog import Catalog
 from .unresolved import Unresolved
 
 
@@ -170,7 +170,7 @@ class Resolver:
     def _dead_end(
         self, path: str, name: str, scopes: list[Address], entities_only: bool
     ) -> SceneError:
-        if error := self.moot_error(name, scopes):
+        if error := self.follow_on_error(name, scopes):
             return error
         known: list[str] = []
         for scope in scopes:
@@ -185,7 +185,7 @@ class Resolver:
         message = f"{what} named {show(name)}{where}{suggest(name, set(known))}"
         return SceneError.at(path, message).dangling()
 
-    def moot_error(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
+    def follow_on_error(self, missing: str, scopes: Iterable[Address]) -> SceneError | None:
         """A silent error, if a name may be missing only because of another mistake."""
         if any(self.unresolved.may_lack(scope[:2], missing) for scope in scopes):
             return SceneError(FollowOnProblem(f"'{missing}' has a mistake in it"))

@@ -44,23 +44,23 @@ class Unresolved:
         """One that was not built might have created a repository of any name."""
         self._unknown.add((entity, subsystem))
 
-    def about(self, scope: _Scope, name: str | None) -> bool:
+    def is_in_doubt(self, scope: _Scope, name: str | None) -> bool:
         """Whether a component, part or repository that is there may not be as it was meant."""
         return (scope, name) in self._owners
 
     def may_lack(self, scope: _Scope, name: str) -> bool:
         """Whether one that is not there may have been meant to be."""
         misspelled = scope in self._misspelled and bool(self._is_component(name))
-        return misspelled or scope in self._unknown or self.about(scope, name)
+        return misspelled or scope in self._unknown or self.is_in_doubt(scope, name)
 
-    def about_components(self, entity: int) -> bool:
+    def has_components_in_doubt(self, entity: int) -> bool:
         own = (entity, None)
         in_doubt = any(s == own and self._is_component(name) for s, name in self._owners)
         return in_doubt or own in self._unknown or own in self._misspelled
 
-    def temper(self, problem: Problem, scope: _Scope, missing: str) -> Problem:
-        return moot(problem) if self.may_lack(scope, missing) else problem
+    def silence_if_in_doubt(self, problem: Problem, scope: _Scope, missing: str) -> Problem:
+        return as_follow_on(problem) if self.may_lack(scope, missing) else problem
 
 
-def moot(problem: Problem) -> FollowOnProblem:
+def as_follow_on(problem: Problem) -> FollowOnProblem:
     return FollowOnProblem(problem.message, problem.place, problem.path)

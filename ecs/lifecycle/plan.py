@@ -44,7 +44,7 @@ from ..world import (
     Subsystem,
     Transform,
     World,
-    call,
+    call_part,
     check_name,
     join_subsystem,
     membership,
@@ -186,7 +186,7 @@ class Plan:
     def build(self, entity: int | None, description: Plain) -> None:
         written, blame = self._written.get(entity, {}), self.problems.blame
         for name, data in description.get("repositories", {}).items():
-            quiet = self.unresolved.about((entity, None), name)
+            quiet = self.unresolved.is_in_doubt((entity, None), name)
             with blame(entity, "repositories", name, quiet=quiet):
                 fields = {key: value for key, value in data.items() if key != "type"}
                 record = self.catalog.repositories.named(data["type"]).record
@@ -203,7 +203,7 @@ class Plan:
                     made = self._component(entry, data, entity)
                     components[entry.cls] = _kept_or_made(written.get(name), made)
                 except SceneError as error:
-                    if not self.unresolved.about((entity, None), name):
+                    if not self.unresolved.is_in_doubt((entity, None), name):
                         located = entry.record.locate(error, written.get(name))
                         self.problems.add_at(located, entity, name)
         self.attach(entity, components)
@@ -271,7 +271,7 @@ class Plan:
         for part_name, data in parts.items():
             if part_name == "enabled":
                 continue
-            quiet = self.unresolved.about((entity, name), part_name)
+            quiet = self.unresolved.is_in_doubt((entity, name), part_name)
             with self.problems.blame(entity, "subsystems", name, part_name, quiet=quiet):
                 record = self.catalog.parts.named(data["type"]).record
                 fields = {key: value for key, value in data.items() if key in record.fields}
@@ -279,7 +279,7 @@ class Plan:
                 join_subsystem(self.planner.host, subsystem, part_name, part, data)
                 for field, cls in repository_fields(part, Role.CREATES):
                     register_created(self.world, part, field, cls())
-                call(part, "declare_ports")
+                call_part(part, "declare_ports")
         if self.unresolved:
             written = self._written.get(entity, {}).get("subsystems", {}).get(name, ())
             if set(written) - {"enabled", *subsystem.parts}:
@@ -379,12 +379,14 @@ class Plan:
 
     def _check_part(self, part: Part) -> None:
         where = ("subsystems", part.subsystem.name, membership(part).name)
-        quiet = self.unresolved.about((part.entity, part.subsystem.name), membership(part).name)
+        quiet = self.unresolved.is_in_doubt(
+            (part.entity, part.subsystem.name), membership(part).name
+        )
         try:
-            if reason := call(part, "can_create", self.resolver.component_types(part.entity)):
+            if reason := call_part(part, "can_create", self.resolver.component_types(part.entity)):
                 raise SceneError(reason)
         except ShardkitError as error:
-            is_moot = quiet or self.unresolved.about_components(part.entity)
+            is_moot = quiet or self.unresolved.has_components_in_doubt(part.entity)
             problem = (FollowOnProblem if is_moot else Problem)(str(error))
             self.problems.add_at(SceneError(problem), part.entity, *where)
         for field, cls in repository_fields(part, Role.USES):

@@ -7,7 +7,7 @@ from ...psr import Role, record_of
 from ...psr.plain import imprint
 from ..catalog import Catalog
 from ..wiring import DECLARED, Absent, repository_fields, repository_path, set_fields
-from ..world import EntityRecord, Part, Subsystem, World, call
+from ..world import EntityRecord, Part, Subsystem, World, call_part
 
 _Place = tuple[int, str | None, str]
 """An entity, perhaps one of its subsystems, and the name of a part or a repository there."""
@@ -91,7 +91,7 @@ def _announce_changed_parameters(earlier: Part, part: Part) -> None:
     """Lets a part adapt the repositories that it has taken over to its new parameters."""
     for name in _fields_in(part, Role.PARAMETER):
         if imprint(getattr(earlier, name)) != imprint(getattr(part, name)):
-            call(part, "reinit", name)
+            call_part(part, "reinit", name)
 
 
 def _declared_repositories(record: EntityRecord) -> dict[_Place, Any]:

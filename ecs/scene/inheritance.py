@@ -6,8 +6,8 @@ from typing import Any
 
 from ...psr import Problem, SceneError
 from ...psr.errors import MAX_PROBLEMS, FollowOnProblem, LimitError, expected, suggest, unknown
+from ...psr.links import is_link
 from ...psr.names import spelled
-from ...psr.records import is_link
 from ...psr.source import Table, is_null, marked_like
 from .budget import MAX_NESTING, Budget
 

@@ -119,4 +119,8 @@ class WorldReading(PrefabReading):
             if not any(issubclass(own, cls) for own in resolver.component_types(entity)):
                 name = resolver.catalog.component_name(cls)
                 problem = Problem(f"the entity '{value}' has no {name}", place_of(value))
-                yield inside, value, resolver.unresolved.temper(problem, (entity, None), name)
+                yield (
+                    inside,
+                    value,
+                    resolver.unresolved.silence_if_in_doubt(problem, (entity, None), name),
+                )

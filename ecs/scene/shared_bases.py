@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...psr import Problem
-from ...psr.records import is_link
+from ...psr.links import is_link
 from ...psr.source import place_of
 from .inheritance import as_names
 

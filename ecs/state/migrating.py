@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...psr import CheckpointError, Plain
-from ...psr.records import LINK_KEY, is_link
+from ...psr.links import LINK_KEY, is_link
 from ..catalog import RESERVED_KEYS, Catalog
 from ..wiring import split_link
 from .upgrading import Moves, Upgraded, Upgrader, record_in

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ...psr import CheckpointError, Plain, Record, Role
 from ...psr.errors import STOCK_PREFIX, suggest
+from ...psr.links import is_link
 from ...psr.plain import imprint
-from ...psr.records import is_link
 from ..catalog import Catalog, Step
 from .rows import PRIVATE
 

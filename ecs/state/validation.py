@@ -7,8 +7,8 @@ from ...psr import CheckpointError, Plain, Reading, Record, SceneError, Vec2, ki
 from ...psr.containers import Fixed
 from ...psr.errors import suggest
 from ...psr.kinds import Kind
+from ...psr.links import read_scaling
 from ...psr.plain import is_same
-from ...psr.records import read_scaling
 from ..catalog import Catalog
 from ..scene import DescriptionReader
 from ..wiring import split_link

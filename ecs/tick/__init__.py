@@ -16,14 +16,13 @@ from .events import (
     TickBeginEvent as TickBeginEvent,
     TickEndEvent as TickEndEvent,
 )
-from .gc_pause import collector_paused as collector_paused
-from .host_calls import Journal as Journal, Log as Log, recorded as recorded
-from .operations import Operations as Operations
+from .journal import Journal as Journal, Log as Log, recorded as recorded
+from .operations import Operations as Operations, collector_paused as collector_paused
 from .order import Order as Order
 from .schedule import (
     Phase as Phase,
     Schedule as Schedule,
+    Status as Status,
     System as System,
     phase_named as phase_named,
 )
-from .status import Status as Status

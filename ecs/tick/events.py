@@ -10,7 +10,7 @@ from typing import Any
 from ...psr import ShardkitError
 from ...psr.names import spellings
 from .arguments import check_order
-from .host_calls import Journal
+from .journal import Journal
 
 MAX_CASCADE = 1000
 """How many rounds of events that listeners emit in answer to events are delivered in one go."""

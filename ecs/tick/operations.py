@@ -1,12 +1,13 @@
 """An operation is a tick or a call. Its news and its errors wait until the world is whole."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...psr import ShardkitError
 from ...psr.errors import GoneError, warn
-from .host_calls import Journal
+from .journal import Journal
 
 
 class Operations:
@@ -122,3 +123,18 @@ class _Operation:
             and (operations._errors or operations._postponed)
         ):
             operations._finish()
+
+
+class _CollectorPause:
+    def __enter__(self) -> None:
+        self._was_on = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_on:
+            gc.enable()
+
+
+def collector_paused() -> _CollectorPause:
+    """It would walk all the new objects again and again, for half of a large load's time."""
+    return _CollectorPause()

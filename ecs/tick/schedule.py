@@ -1,8 +1,9 @@
 """The named phases of a tick, and the systems that run in them."""
 
+import contextlib
 import enum
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,3 +61,31 @@ class Schedule:
             self.phases = [(p, [s for s in own if s is not system]) for p, own in self.phases]
 
         return Handle(undo)
+
+
+@dataclass(eq=False)
+class Status:
+    tick: int = 0
+    phase: Phase | None = None
+    """None between ticks."""
+    restoring: bool = False
+    reloading: bool = False
+    """True while edits to the scene's files are applied, which are no events of the game."""
+
+    @contextlib.contextmanager
+    def reloading_now(self) -> Iterator[None]:
+        """Marks the `with` block as a reload."""
+        self.reloading = True
+        try:
+            yield
+        finally:
+            self.reloading = False
+
+    @contextlib.contextmanager
+    def restoring_as(self, restoring: bool) -> Iterator[None]:
+        """While it is restoring, hooks build their caches and work out no state."""
+        before, self.restoring = self.restoring, restoring
+        try:
+            yield
+        finally:
+            self.restoring = before

@@ -1,6 +1,6 @@
 """Fields and parts at work: writes, links, observers, and the order of updates."""
 
-from .field_writes import FieldWriter as FieldWriter, set_fields as set_fields
+from .field_writer import FieldWriter as FieldWriter, set_fields as set_fields
 from .inspection import FieldInfo as FieldInfo, inspect as inspect
 from .links import (
     Links as Links,

@@ -7,14 +7,14 @@ from typing import Any, Protocol
 
 from ...psr import Field, Plain, Record, Role, SceneError, record_of
 from ...psr.errors import warn
+from ...psr.links import is_link
 from ...psr.plain import imprint
-from ...psr.records import is_link
 from ...psr.scalars import Boolean, Number
-from ..catalog import Address, Current, Resolver, assign, descend, moot
+from ..catalog import Address, Current, Resolver, as_follow_on, assign, descend
 from ..tick import Operations
 from ..world import Controller, Part, fields_of, is_running
 from .conversions import converter, link_fits, may_be_silent
-from .field_writes import FieldWriter
+from .field_writer import FieldWriter
 from .ordering import sources_first
 from .scaling import Scaling, WrittenLink, scaling_of, split_link, with_scaling
 
@@ -60,8 +60,10 @@ def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[
                 raise SceneError("it names no field; a path ends in owner.field")
             given, _ = descend(resolver.owner(source), source.fields)
         except SceneError as error:
-            if resolver.unresolved.about(source[:2], source.owner):  # its ports may be missing
-                raise SceneError(*map(moot, error.problems)) from None
+            if resolver.unresolved.is_in_doubt(
+                source[:2], source.owner
+            ):  # its ports may be missing
+                raise SceneError(*map(as_follow_on, error.problems)) from None
             raise SceneError.at(path, f"in '{path}': {error}") from None
         if scaling := scaling_of(paths):
             try:

@@ -8,7 +8,7 @@ from ...psr.errors import suggest
 from ...psr.manager import check_type
 from ...psr.names import spelled
 from ..catalog import Address, Resolver
-from ..world import Part, World, check_name, describe, membership
+from ..world import Part, World, check_name, describe_part, membership
 
 DECLARED = "`repositories`"
 """The creator of a repository that a scene declares by itself."""
@@ -39,7 +39,9 @@ def home(world: World, part: Part, field: str) -> tuple[RepositoryManager, str]:
 
 def register_created(world: World, part: Part, field: str, repository: Any) -> None:
     manager, name = home(world, part, field)
-    manager.register(check_name(name, "a created repository's", "/."), repository, describe(part))
+    manager.register(
+        check_name(name, "a created repository's", "/."), repository, describe_part(part)
+    )
     setattr(part, field, repository)
 
 
@@ -76,7 +78,7 @@ def find_repository(resolver: Resolver, path: str, cls: type, scope: Address) ->
         known += manager
     message = f"no repository is named '{path}'{suggest(path, known)}"
     raise (
-        resolver.moot_error(path, resolver.outward(scope))
+        resolver.follow_on_error(path, resolver.outward(scope))
         or SceneError.at(path, message).dangling()
     )
 

@@ -18,7 +18,7 @@ from ..world import (
     Part,
     PartError,
     Subsystem,
-    call,
+    call_part,
     fields_of,
     is_excused,
     is_running,
@@ -102,7 +102,7 @@ class Subsystems:
 
     def start(self, parts: list[Part], seed: bool, carries_on: bool) -> None:
         """`parts` come parents first."""
-        run = functools.partial(self._operations.guard, call) if carries_on else call
+        run = functools.partial(self._operations.guard, call_part) if carries_on else call_part
         for part in parts if seed else ():
             run(part, "seed")
         for part in parts:
@@ -122,7 +122,7 @@ class Subsystems:
             started, membership(part).started = membership(part).started, False
             try:
                 if started:
-                    call(part, "teardown")
+                    call_part(part, "teardown")
             except PartError as error:
                 self._operations.fail(error)
         gone: list[Any] = []

@@ -1,7 +1,11 @@
 """What exists: entities, components, poses, parts and random streams."""
 
-from .changes import Changes as Changes
-from .entity_records import EntityRecord as EntityRecord, World as World, check_name as check_name
+from .entity_records import (
+    Changes as Changes,
+    EntityRecord as EntityRecord,
+    World as World,
+    check_name as check_name,
+)
 from .esper_context import (
     ABSENT as ABSENT,
     EsperContext as EsperContext,
@@ -27,8 +31,8 @@ from .parts import (
     Subsystem as Subsystem,
     add_port as add_port,
     added_ports as added_ports,
-    call as call,
-    describe as describe,
+    call_part as call_part,
+    describe_part as describe_part,
     fields_of as fields_of,
     is_excused as is_excused,
     is_running as is_running,
@@ -44,7 +48,7 @@ from .poses import (
     begin_tick as begin_tick,
     cut_jumps as cut_jumps,
 )
-from .randomness import RandomStreams as RandomStreams
+from .random_streams import RandomStreams as RandomStreams
 from .settings import LARGEST as LARGEST, Bounds as Bounds, Settings as Settings
 from .storage import Storage as Storage
 from .transform import (

@@ -212,3 +212,15 @@ class World:
         if entity not in self.records:
             return str(entity)
         return "/".join(reversed([r.name or str(r.id) for r in self.lineage(entity)]))
+
+
+class Changes:
+    def __init__(self) -> None:
+        self.readers: list[set[int]] = []
+        """For each authority and recorder: the entities to look at again; 0 is the world."""
+
+    def mark(self, entities: Iterable[int | None]) -> None:
+        if self.readers:
+            marked = [entity or 0 for entity in entities]
+            for own in self.readers:
+                own.update(marked)

@@ -42,7 +42,7 @@ class PartError(ShardkitError):
     """An exception in a part's own code, which is the `__cause__`."""
 
     def __init__(self, part: "Part", method: str, error: Exception) -> None:
-        super().__init__(f"{describe(part)}: {method} raised {type(error).__name__}: {error}")
+        super().__init__(f"{describe_part(part)}: {method} raised {type(error).__name__}: {error}")
         self.entity = part.entity
         self.subsystem = part.subsystem.name
         self.part = part._membership.name
@@ -278,7 +278,7 @@ def fields_of(owner: Any) -> dict[str, Field]:
     return record.fields | record.derived | {name: port for name, (_, port) in added.items()}
 
 
-def describe(part: Part) -> str:
+def describe_part(part: Part) -> str:
     subsystem = part.subsystem
     name = part._membership.name
     return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{name}'"
@@ -292,14 +292,14 @@ def is_excused(part: Part, error: Exception) -> bool:
     """
     if not isinstance(error, SceneError) or not part.app.exists(part.entity):
         return False
-    if call(part, "can_create", list(map(type, part.app.components(part.entity)))):
+    if call_part(part, "can_create", list(map(type, part.app.components(part.entity)))):
         return True
     if is_stock := type(part).__module__.startswith("shardkit."):
-        part.subsystem._host.operations.guard(warn, f"{describe(part)}: {error}")
+        part.subsystem._host.operations.guard(warn, f"{describe_part(part)}: {error}")
     return is_stock
 
 
-def call(part: Part, method: str, *arguments: Any) -> Any:
+def call_part(part: Part, method: str, *arguments: Any) -> Any:
     try:
         return getattr(part, method)(*arguments)
     except SceneError as error:

@@ -12,7 +12,8 @@ from ...ecs.wiring import Scaling
 from ...psr import Kind, Plain, SceneError, ShardkitError, Vec2
 from ...psr.containers import Vector
 from ...psr.errors import warn
-from ...psr.records import LINK_KEY, Field, is_link, read_scaling
+from ...psr.links import LINK_KEY, is_link, read_scaling
+from ...psr.records import Field
 from ...psr.scalars import Integer, Number
 from ...systems.audio import SoundEvent
 from ...systems.control import HurtEvent

@@ -6,7 +6,7 @@ with nothing in between that could decide otherwise, can never end. One that doe
 is given a long run first.
 """
 
-from ...psr.records import is_link
+from ...psr.links import is_link
 from .rule import Chain, Firing, Rule
 
 _MOST_LAPS = 2

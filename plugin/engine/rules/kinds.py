@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from ...psr import Kind, Plain, Reading, Role, SceneError, unknown
 from ...psr.containers import Vector
 from ...psr.errors import expected, within
-from ...psr.records import LINK_KEY, Field, is_link, read_scaling
+from ...psr.links import LINK_KEY, is_link, read_scaling
+from ...psr.records import Field
 from ...psr.scalars import Boolean, Number, String
 from ...psr.source import is_null
 

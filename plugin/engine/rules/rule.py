@@ -17,7 +17,7 @@ from ...psr import (
     param,
     state,
 )
-from ...psr.records import LINK_KEY, is_link
+from ...psr.links import LINK_KEY, is_link
 from ...psr.scalars import File
 from ...systems.audio import SoundName
 from .kinds import Amounts, Flag, LastValues, Target, Values, When, is_others

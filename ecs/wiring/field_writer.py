@@ -10,7 +10,7 @@ from ...psr import Role, SceneError, record_of
 from ..catalog import Address, Catalog, Current, Watch, assign, descend
 from ..scene import WorldReading
 from ..tick import Status
-from ..world import Changes, Part, added_ports, call, fields_of, membership
+from ..world import Changes, Part, added_ports, call_part, fields_of, membership
 
 
 @dataclass(eq=False)
@@ -77,9 +77,9 @@ class FieldWriter:
             self._changes.mark((address.entity,))
         set_fields(owner, changes)
         if isinstance(owner, Part) and fields_of(owner)[name].declaration.role is Role.PARAMETER:
-            call(owner, "declare_ports")
+            call_part(owner, "declare_ports")
             if membership(owner).started:
-                call(owner, "reinit", name)
+                call_part(owner, "reinit", name)
         for watch in watches:
             if watch.edited:
                 watch.edited(address.entity or 0, owner, name)
