@@ -25,7 +25,7 @@ from ..systems.destruction import (
 )
 from ..systems.images import Sprite
 from ..systems.particles import Particles
-from ..systems.physics import Body, Joint, Physics, Shape, frame_of, physics_plugin
+from ..systems.physics import Body, Joint, Physics, Shape, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
 from .advice import Adviser, warn_of_a_slip
@@ -158,7 +158,7 @@ class Engine(App):
 
     def _run_frame(self, ticks: int, seconds: float) -> None:
         self._host_things.keep_up()
-        with frame_of(self.physics, seconds):
+        with self.physics.core.frame(seconds):
             self.step(ticks)
 
     def after_step(self, dt: float) -> int:

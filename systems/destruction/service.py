@@ -13,7 +13,7 @@ from ..fracture import Family
 from ..fracture.compacting import compact
 from ..geometry import Geometry
 from ..images import Images, corner_of
-from ..physics import Physics, aftermath_of
+from ..physics import Physics
 from .damage import BlastOcclusion, Damager, Stress, push
 from .debris import PieceDamage
 from .families import DestructibleIndex
@@ -373,7 +373,7 @@ class Destruction:
         if self._maps.grids and (causes or orders or self._physics.impacts):
             self._state.orders += self._tiles.settle()
         self._breaker.ways_out.clear()
-        self._crumbler.run(list(aftermath_of(self._physics).crushed))
+        self._crumbler.run(list(self._physics.core.aftermath.crushed))
         for breakable in self._breaker.take_regrown():
             self._compact(breakable)
         if due := sorted({*self._destructibles.cleanup.due(), *self._crushed()}):
@@ -406,7 +406,7 @@ class Destruction:
 
     def _crushed(self) -> list[int]:
         """Debris that something heavy has left no room turns to dust."""
-        app, crushed = self._app, aftermath_of(self._physics).crushed
+        app, crushed = self._app, self._physics.core.aftermath.crushed
         pieces = {entity: own for entity in crushed if (own := app.try_component(entity, Piece))}
         for entity, piece in pieces.items():
             self._destructibles.dust.around(self._destructibles.breakables[piece.source], entity)

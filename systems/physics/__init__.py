@@ -33,28 +33,17 @@ from .movers import RectMove as RectMove
 from .plugin import physics_plugin as physics_plugin
 from .service import (
     Physics as Physics,
-    SpaceReplacedEvent as SpaceReplacedEvent,
-    aftermath_of as aftermath_of,
-    drop_constraints_where as drop_constraints_where,
-    frame_of as frame_of,
-    meter_of as meter_of,
-    pass_on_extras as pass_on_extras,
-    pushing_rects as pushing_rects,
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
     PieceTraits as PieceTraits,
     RayHit as RayHit,
     RemovedFromSpaceEvent as RemovedFromSpaceEvent,
-    body_or_ground as body_or_ground,
     center_of_mass as center_of_mass,
     corners_of as corners_of,
     is_ghost as is_ghost,
-    note_pieces as note_pieces,
-    solid_hits_along as solid_hits_along,
-    solid_shapes_in as solid_shapes_in,
-    static_revision as static_revision,
     world_points as world_points,
 )
 from .stepper import IMPACT_SPEED as IMPACT_SPEED
 from .stepping import SettledEvent as SettledEvent, lift_out_of_walls as lift_out_of_walls
+from .store import SpaceReplacedEvent as SpaceReplacedEvent

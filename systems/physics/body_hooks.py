@@ -32,7 +32,7 @@ class BodyHooks:
     def __init__(self, app: App, physics: Physics) -> None:
         self._app = app
         self._physics = physics
-        self._bodies = physics._bodies
+        self._bodies = physics.core.bodies
         self._images = app.service(Images)
         self._one_way_space: Callable[[], pymunk.Space | None] = lambda: None
         self._bodies.one_way.up = self._up
@@ -75,7 +75,7 @@ class BodyHooks:
         due = [(entity, body, find(entity, Collider) or bare(entity)) for entity, body in pairs]
         for rigid in self._bodies.add(due, restoring):
             if restoring:
-                self._physics._overrides.reapply(rigid)
+                self._physics.core.overrides.reapply(rigid)
             loan, body = rigid.loan, rigid.component
             if body.one_way:
                 self._allow_one_way()
@@ -88,7 +88,7 @@ class BodyHooks:
         if name in ("velocity", "angular_velocity"):
             return
         value = getattr(body, name)
-        self._physics.take_over(entity)  # a game that edits an adopted body has handed it over
+        self._physics.core.take_over(entity)  # a game that edits an adopted body has handed it over
         vars(body)[name] = value
         vars(body)["filled_in"] = tuple(each for each in body.filled_in if each != name)
         self._apply(entity, weight=name in _MASS_FIELDS)
@@ -103,7 +103,7 @@ class BodyHooks:
             self._allow_one_way()
         self._bodies.changer.between_steps(self._bodies.wake, rigid)
         if weight:
-            self._physics.reweigh(entity)
+            self._physics.core.reweigh(entity)
 
     def _allow_one_way(self) -> None:
         """Only once there is such a platform, since a handler on a Space costs every step."""

@@ -23,9 +23,11 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.add_plugin(images_plugin)
         app.add_plugin(materials_plugin)
         physics = Physics(app, space)
-        hooks, joints = BodyHooks(app, physics), physics.joints
+        core = physics.core
+        joints = core.joints
+        hooks = BodyHooks(app, physics)
         app.provide(physics)
-        app.poses.driver = physics._bodies
+        app.poses.driver = core.bodies
         app.register_component(
             "shape", Shape, implies=(Transform,), one_of=OUTLINES, announced=True
         )
@@ -45,17 +47,19 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
         app.register_event("collision_begin", CollisionBeginEvent, on_request=True)
         app.register_event("collision_end", CollisionEndEvent, on_request=True)
         stores: dict[str, tuple[Store, object]] = {
-            "physics": (physics, physics._state),
-            "contacts": (physics.collisions, physics.collisions.pairs),
-            "touching": (physics._stepper.resumption, physics._stepper.resumption.contacts),
+            "physics": (core.store, core.bodies.state),
+            "contacts": (core.collisions, core.collisions.pairs),
+            "touching": (core.stepper.resumption, core.stepper.resumption.contacts),
         }
         for name, (store, own) in stores.items():
             shown: dict[str, object] = {f"shardkit_{name}": own}
-            app.register_store(name, store, hashed=store is physics, local=True, repositories=shown)
+            app.register_store(
+                name, store, hashed=store is core.store, local=True, repositories=shown
+            )
         shown = {"shardkit_joint_loads": joints.kept}
         loads = JointLoadStore(joints.kept, joints.all_loads)
         app.register_store("shardkit_joint_loads", loads, hashed=False, repositories=shown)
-        app.on(RestoreEvent, lambda _: physics._after_restore(), order=Order.PHYSICS_CATCHES_UP)
+        app.on(RestoreEvent, lambda _: core.store.after_restore(), order=Order.PHYSICS_CATCHES_UP)
         app.watch(
             Shape,
             check=hooks.check_shape,
@@ -100,7 +104,7 @@ def physics_plugin(space: pymunk.Space | None = None) -> Callable[[App], None]:
             built_from=lambda _, joint: joints.placing(joint),
             order=Order.JOINT,
         )
-        app.add_system(physics.run, Phase.PHYSICS, name="physics")
+        app.add_system(core.run, Phase.PHYSICS, name="physics")
         app.on(ReloadEvent, hooks.follow_materials, order=Order.PHYSICS_CATCHES_UP)
 
     return plugin

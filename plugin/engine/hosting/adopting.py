@@ -42,7 +42,7 @@ def adopt(
             "image": image,
             "scale": 1 / physics.pixels_per_unit,
         } | entity_keys.get("sprite", {})
-    with physics.borrowing(loan):
+    with physics.core.borrowing(loan):
         return app.spawn(
             transform={"position": body.position, "angle": math.degrees(body.angle)},
             shape=shape_fields(loan, 1 / physics.pixels_per_unit),

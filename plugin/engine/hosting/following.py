@@ -13,7 +13,7 @@ from ...psr import SceneError, record_of
 from ...psr.errors import warn
 from ...systems.destruction import CutEvent, Destructible, Destruction, Piece, SplitEvent
 from ...systems.images import Pixels, Sprite
-from ...systems.physics import Body, Follower, Physics, Shape, pushing_rects
+from ...systems.physics import Body, Follower, Physics, Shape
 from .keywords import refuse_misplaced
 from .pictures import middle_of, rect_of_thing, sprite_fields
 from .stand_ins import DrawnBody, StandIns
@@ -104,7 +104,7 @@ class HostThings:
 
     def keep_up(self, *_: object) -> None:
         """Brings each entity up to date with its thing, before a frame and before a tick."""
-        pushing_rects(self._app.service(Physics)).clear()
+        self._app.service(Physics).core.rect_mover.pushers.clear()
         self._just_gone.clear()
         self._pair_restored()
         self._stand_ins.drop_the_gone()
@@ -136,7 +136,7 @@ class HostThings:
                 app.despawn(entity)
                 return
         rect = rect_of_thing(thing)
-        pushing_rects(app.service(Physics))[id(rect)] = entity, rect
+        app.service(Physics).core.rect_mover.pushers[id(rect)] = entity, rect
         transform, shape = app.component(entity, Transform), app.try_component(entity, Shape)
         if transform.position != (middle := middle_of(rect)):
             transform.position = middle  # type: ignore[assignment]

@@ -48,7 +48,7 @@ def _reshape(app: App, entity: int, collider: Collider, old: Plain, new: Plain) 
     gained = kind.decode([part for part in new if id(part) not in before])
     removed = [part for part in lost if part in collider.parts]
     if removed or gained.keys() - collider.parts.keys():
-        app.service(Physics).reshape(entity, removed, gained)
+        app.service(Physics).core.reshape(entity, removed, gained)
     for part in gained:  # one that it had already goes to the end, as the authority's did
         collider.parts[part] = collider.parts.pop(part, None)
 

@@ -15,7 +15,7 @@ from ...psr import SceneError
 from ...systems.destruction import SplitEvent
 from ...systems.geometry import Floats
 from ...systems.particles import Emitter
-from ...systems.physics import Impact, Physics, body_or_ground
+from ...systems.physics import Impact, Physics
 from ..updates import FIRST_LOCAL_ID, Replica
 from .apply import UpdateApplier
 from .update_reader import Update
@@ -98,7 +98,7 @@ class MirrorWorld:
             if pieces[:1] == [event.entity]:
                 app.poses.share_past(pieces[1:], event.entity)
         elif isinstance(event, Impact):
-            found = tuple(body_or_ground(app.service(Physics), each) for each in event.entities)
+            found = tuple(app.service(Physics).core.body_or_ground(each) for each in event.entities)
             object.__setattr__(event, "bodies", found)
 
     def glide(self, update: Update, share: float) -> None:

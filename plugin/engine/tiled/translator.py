@@ -39,7 +39,7 @@ class Translator:
     ) -> None:
         physics, catalog = app.service(Physics), core_of(app).catalog
         self.map = holder
-        self.unit = 1 / physics.scale_for(settings)
+        self.unit = 1 / physics.core.settings.scale_for(settings)
         """The size of a pixel."""
         self.y_up = physics.is_y_up(settings)
         self.stock = catalog.components.stock_name

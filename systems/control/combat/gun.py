@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST
 from ....psr import REQUIRED, PrefabName, Vec2, fixed_fields, input_port, param
-from ...physics import Body, Physics, is_ghost, solid_hits_along
+from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .explosive import Explosive
 from .projectile import Projectile
@@ -53,7 +53,7 @@ class Gun(Armament):
             points.append(start + (gravity * (time / 2) + pace) * time)
             if max(map(abs, (*start, *points[-1]))) > LARGEST:  # beyond the world
                 return points[:-1]
-            is_clear = not solid_hits_along(physics, *points[-2:])  # which is quicker to ask
+            is_clear = not physics.core.solid_hits_along(*points[-2:])  # which is quicker to ask
             for hit in () if is_clear else physics.ray(*points[-2:]):
                 is_passed = (
                     app.has(hit.entity, Explosive)

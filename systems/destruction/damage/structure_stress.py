@@ -17,7 +17,7 @@ from ....psr.kinds import Summary
 from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
-from ...physics import Body, Physics, meter_of, world_points
+from ...physics import Body, Physics, world_points
 from ..debris import Dust
 from ..model import Breakable, Cause, DamageCause, Piece
 from .overload import ROUNDS_A_SECOND, Stress, creep, overload, scale_to_bear
@@ -164,14 +164,14 @@ class StructureStress:
 
     def note_stirring(self) -> None:
         for structure in self.state.structures.values():
-            if self._physics.stirred or self._app.settings.gravity != structure.gravity:
+            if self._physics.core.stirred or self._app.settings.gravity != structure.gravity:
                 structure.samples_due = 3
 
     def run(self, now: int) -> list[tuple[int, DamageCause]]:
         """One round. It queues the damage, and returns what each structure took."""
         if not self.state.structures:
             return []
-        with meter_of(self._physics).reading_many():
+        with self._physics.core.meter.reading_many():
             return self._run(now)
 
     def _run(self, now: int) -> list[tuple[int, DamageCause]]:

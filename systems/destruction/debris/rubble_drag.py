@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pymunk
 
 from ....ecs import App
-from ...physics import Physics, body_or_ground
+from ...physics import Physics
 from ..model import Breakable
 
 _AT_REST = 1.0
@@ -29,7 +29,7 @@ class RubbleDrag:
                 continue
             share, least = math.exp(-own.settings.rubble.drag * dt), _AT_REST * own.pixel
             for entity in own.entities.values():
-                body = body_or_ground(self._physics, entity)
+                body = self._physics.core.body_or_ground(entity)
                 is_rubble = entity != source or own.settings.destroyed
                 if is_rubble and not body.is_sleeping and body.body_type == pymunk.Body.DYNAMIC:
                     _slow(body, share, least, own.chunk_size, any(app.settings.gravity))

@@ -26,9 +26,7 @@ from ...physics import (
     PieceTraits,
     Shape,
     collider_of_outline,
-    note_pieces,
     outline_of,
-    pass_on_extras,
 )
 from ..damage import LooseStress, StructureStress
 from ..debris import Dust, RubbleCleanup, RubbleDrag
@@ -137,7 +135,7 @@ class DestructibleIndex:
         )
         if (collider := self._refits.pop(entity, None)) is not None:
             vars(self._app.component(entity, Collider)).update(vars(collider))
-            self._app.service(Physics).use_collider(entity)
+            self._app.service(Physics).core.use_collider(entity)
         if (own.built.bonds.b == WORLD).any():
             self._app.component(entity, Body).type = BodyType.STATIC
 
@@ -194,7 +192,9 @@ class DestructibleIndex:
 
     def follow_restore(self, _: RestoreEvent) -> None:
         for source, own in self.breakables.items():
-            pass_on_extras(self._app.service(Physics), source, own.entities.values(), again=True)
+            self._app.service(Physics).core.pass_on_extras(
+                source, own.entities.values(), again=True
+            )
 
     def _watch_loose(self, breakable: Breakable) -> None:
         for entity in breakable.entities.values():
@@ -251,7 +251,7 @@ class DestructibleIndex:
             is_remnant = own.destroyed and not is_rubble
             traits[source, is_rubble] = PieceTraits(is_rubble, own.break_speed, is_remnant)
         notes = ((entity, traits[own.source, entity != own.source]) for entity, own in pieces)
-        note_pieces(self._app.service(Physics), notes)
+        self._app.service(Physics).core.note_pieces(notes)
 
     @staticmethod
     def check_piece(_: Draft, __: Piece) -> None:
@@ -280,7 +280,7 @@ class DestructibleIndex:
         self.cleanup.remove(entity, piece)
         self.structures.forget(entity)
         self.loose.forget(entity)
-        note_pieces(self._app.service(Physics), [(entity, None)])
+        self._app.service(Physics).core.note_pieces([(entity, None)])
         breakable = self.breakables.get(piece.source)
         if breakable is None or breakable.entities.get(piece.actor) != entity:
             return

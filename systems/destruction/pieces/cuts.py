@@ -9,7 +9,7 @@ from ...fracture import cutting
 from ...fracture.cutting import Carving
 from ...fracture.fusing import Placement
 from ...geometry import Geometry, difference, moved, union_all
-from ...physics import Body, Physics, drop_constraints_where
+from ...physics import Body, Physics
 from ..families import DestructibleIndex, colliders
 from ..model import (
     Breakable,
@@ -115,8 +115,8 @@ class Cuts:
         if is_soft is not None and len(hard := cutting.touched(actor, hole, ~is_soft)[1]):
             spared = moved(union_all(hard), -piece.origin)
             crater = Crater(difference(crater.hole, spared), crater.patch)
-        drop_constraints_where(
-            self._physics, entity, lambda point: bool(shapely.contains_xy(crater.hole, *point))
+        self._physics.core.drop_constraints_where(
+            entity, lambda point: bool(shapely.contains_xy(crater.hole, *point))
         )
         chunk = breakable.main_chunk(*carving)
         self._raise_dust(entity, breakable, chunk, hole, carving, first_new)

@@ -6,7 +6,7 @@ import numpy as np
 import pymunk
 
 from ....ecs import App
-from ...physics import Physics, body_or_ground
+from ...physics import Physics
 
 _SPIN = 0.35
 """The speed of a piece's edge about its middle, against the speed at which it flies."""
@@ -28,7 +28,9 @@ def kicks(
 
 def fling(app: App, pieces: Iterable[int], speed: float) -> None:
     physics = app.service(Physics)
-    pairs = ((body_or_ground(physics, e), physics.collider(e)) for e in filter(app.exists, pieces))
+    pairs = (
+        (physics.core.body_or_ground(e), physics.collider(e)) for e in filter(app.exists, pieces)
+    )
     if loose := [(body, own) for body, own in pairs if body.body_type == pymunk.Body.DYNAMIC]:
         places = [complex(*body.local_to_world(own.center)) for body, own in loose]
         masses, gyrations = zip(*((body.mass, own.gyration) for body, own in loose), strict=True)

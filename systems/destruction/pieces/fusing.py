@@ -83,7 +83,7 @@ class Fuser:
     def _carry_out(self, a: int, b: int, placement: Placement, fusion: Fusion) -> None:
         app, index, breakable = self._app, self._destructibles, self._breakable(a)
         for each in (a, b):
-            self._physics.take_over(each)
+            self._physics.core.take_over(each)
         old, guest = breakable.family, self._breakable(b)
         area, bonding = app.component(a, Collider).area, breakable.bonding([self._piece(a).actor])
         grafts = self._grafts(a) + self._guest_grafts(a, b, placement, fusion)
@@ -200,8 +200,8 @@ class Fuser:
         vars(body).update(mass=min(mass, HEAVIEST), type=self._type(a, b), filled_in=filled_in)
         piece.weight, collider.center = whole.weight, whole.center - piece.origin
         collider.area, collider.gyration = whole.area, whole.gyration
-        physics.reshape(a, parts, merged)
-        physics.reweigh(a)
+        physics.core.reshape(a, parts, merged)
+        physics.core.reweigh(a)
         if body.type is not BodyType.STATIC:
             rigid = physics.body(a)
             spin = turning / mass / whole.gyration * (not body.fixed_rotation)

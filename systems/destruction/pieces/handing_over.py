@@ -12,7 +12,7 @@ def hand_over(app: App, a: int, b: int, placement: Placement) -> None:
     """The joints, constraints and children of `b`. `placement` leads from its frame to `a`'s."""
     physics = app.service(Physics)
     joints = physics.joints
-    physics.hand_over_constraints(b, lambda _: a, a)
+    physics.core.hand_over_constraints(b, lambda _: a, a)
     for entity in joints.on(b):
         joint = app.component(entity, Joint)
         for side, anchor in enumerate(joint.anchors or ()):

@@ -36,7 +36,7 @@ def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool 
     left, top, right, bottom = left - slack, top - slack, right + slack, bottom + slack
     corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
     box = app.component(entity, Transform).box_around(corners)
-    return Patch.around(shape, app.service(Physics).parts_in(entity, box), grid, or_near)
+    return Patch.around(shape, app.service(Physics).core.parts_in(entity, box), grid, or_near)
 
 
 @dataclass(eq=False)

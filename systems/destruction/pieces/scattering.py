@@ -10,7 +10,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...fracture import WORLD
 from ...geometry import Ints
-from ...physics import Physics, Rebound, SolvedStep, aftermath_of, center_of_mass
+from ...physics import Physics, Rebound, SolvedStep, center_of_mass
 from ..model import Breakable, Piece, Strike, bond_ends
 
 _PASSING = 0.1
@@ -31,7 +31,7 @@ def undo_bounces(app: App, strikes: list[Strike], giving_way: Container[int]) ->
 
     `giving_way` has the `id` of each impact that went through.
     """
-    steps, by_step = aftermath_of(app.service(Physics)).steps, dict[SolvedStep, list[Strike]]()
+    steps, by_step = app.service(Physics).core.aftermath.steps, dict[SolvedStep, list[Strike]]()
     for strike in strikes:
         if step := steps.get(id(strike.impact)):
             by_step.setdefault(step, []).append(strike)

@@ -44,7 +44,7 @@ class Splitter:
         self._split = split
         self._structure = breakable.family.structure
         self.entity = breakable.entities[split.parent.index]
-        self._physics.take_over(self.entity)
+        self._physics.core.take_over(self.entity)
         self._piece = app.component(self.entity, Piece)
         self._body = app.component(self.entity, Body)
         self._collider = app.component(self.entity, Collider)
@@ -229,9 +229,9 @@ class Splitter:
         piece.actor, piece.weight = keeper.actor.index, figures.weight
         collider.area, collider.center, collider.gyration = figures.area, center, figures.gyration
         self._breakable.entities[piece.actor] = self.entity
-        self._physics.reshape(self.entity, removed, added)
+        self._physics.core.reshape(self.entity, removed, added)
         if falls or self._body.type is not BodyType.STATIC:
-            self._physics.reweigh(self.entity)
+            self._physics.core.reweigh(self.entity)
             self._rigid.velocity = velocity
 
     def _hand_over(self, pieces: list[NewPiece]) -> None:
@@ -243,7 +243,7 @@ class Splitter:
                     child, self._piece_at(pieces, app.component(child, Transform).position)
                 )
         if len(self._rigid.constraints):
-            self._physics.hand_over_constraints(
+            self._physics.core.hand_over_constraints(
                 self.entity, lambda point: self._piece_at(pieces, point)
             )
 

@@ -16,10 +16,7 @@ from ...physics import (
     Body,
     BodyType,
     Physics,
-    body_or_ground,
     center_of_mass,
-    solid_shapes_in,
-    static_revision,
 )
 from ..families import DestructibleIndex
 from ..model import Breakable, DamageCauses, Destructible, Piece
@@ -64,8 +61,8 @@ class Crumbler:
         """`crushed` clods have no room left, and go at once."""
         app, pace = self._app, _ROUNDS_A_SECOND / self._app.settings.tick_rate
         is_round = math.floor(app.tick * pace) != math.floor((app.tick + 1) * pace)
-        if is_round and self._sources and self._checked != static_revision(self._physics):
-            self._checked = static_revision(self._physics)
+        if is_round and self._sources and self._checked != self._physics.core.static_revision():
+            self._checked = self._physics.core.static_revision()
             for source in filter(self._is_ground, sorted(self._sources)):
                 self._drop_unsupported(self._destructibles.breakables[source])
         for source in sorted(self._sources):
@@ -124,12 +121,12 @@ class Crumbler:
             chunks = family.actor(clods[entity].actor).chunk_array
             material = int(family.chunks.material[breakable.main_chunk(chunks)])
             loads[material].append((entity, physics.middle(entity), physics.collider(entity).area))
-        bodies = {body_or_ground(physics, entity) for entity in clods}
+        bodies = {physics.core.body_or_ground(entity) for entity in clods}
         for material, own in sorted(loads.items()):
             self._pour(breakable, material, own, down.normalized(), bodies)
 
     def _has_landed(self, entity: int, piece: Piece) -> bool:
-        app, body = self._app, body_or_ground(self._physics, entity)
+        app, body = self._app, self._physics.core.body_or_ground(entity)
         age = (app.tick - piece.born) / app.settings.tick_rate
         is_slow = body.is_sleeping or body.velocity.length < _SLOW / self._physics.pixels_per_unit
         if age < _YOUNGEST or not is_slow or body.constraints or app.children(entity):
@@ -139,7 +136,7 @@ class Crumbler:
         if age > _OLDEST:
             reach = _NEAR / self._physics.pixels_per_unit
             middle = center_of_mass(body)
-            near = solid_shapes_in(self._physics, pymunk.BB.newForCircle(middle, reach))
+            near = self._physics.core.solid_shapes_in(pymunk.BB.newForCircle(middle, reach))
             under += [
                 own.body for own in near if own.body and own.point_query(middle).distance < reach
             ]
@@ -176,7 +173,7 @@ class Crumbler:
     def _without_voids(self, ground: int, pile: Geometry, largest: float) -> Geometry:
         """With the small hollows that it would shut in against the ground."""
         reach, origin = math.sqrt(largest), self._app.component(ground, Piece).origin
-        parts = self._physics.parts_in(
+        parts = self._physics.core.parts_in(
             ground, (pile.bounds + np.array([-1, -1, 1, 1]) * reach).tolist()
         )
         near = placed(

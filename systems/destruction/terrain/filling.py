@@ -20,7 +20,7 @@ from ...fracture.regrowth import NewCell, Regrowth
 from ...fracture.territory import Shares, cell_size, shares_beyond, shares_within
 from ...geometry import Geometry, intersection
 from ...images import Sprite
-from ...physics import Body, BodyType, Physics, body_or_ground, center_of_mass
+from ...physics import Body, BodyType, Physics, center_of_mass
 from ..debris import PieceDamage
 from ..families import DestructibleIndex
 from ..model import Breakable, BuriedEvent, DamageCauses, FillEvent, Graft, Piece
@@ -189,7 +189,7 @@ class Filler:
         return is_in_place and self._is_fixed(other) and not is_related
 
     def _rooms(self, site: _Site, through: Iterable[pymunk.Body] = ()) -> list[Room]:
-        but_for = {*through, *(body_or_ground(self._physics, each) for each in site.hosts)}
+        but_for = {*through, *(self._physics.core.body_or_ground(each) for each in site.hosts)}
         return rooms_in(self._physics, site.box, but_for, site.breakable.pixel)
 
     def _is_own_rubble(self, room: Room, site: _Site) -> bool:
@@ -245,7 +245,7 @@ class Filler:
         breakable, index = site.breakable, self._destructibles
         growth = Growth(regrowth.actors, may_anchor=self._is_fixed(site.hosts[0]))
         for entity in site.hosts if cells else ():
-            self._physics.take_over(entity)
+            self._physics.core.take_over(entity)
         held = marked_chunks(breakable, regrowth.actors)
         work(growth)
         results, retired = growth.finish(), [chunk for cell in cells for chunk in cell.retired]

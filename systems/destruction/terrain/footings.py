@@ -7,7 +7,7 @@ import shapely
 from ....ecs import App
 from ...fracture import WORLD
 from ...geometry import Ints
-from ...physics import Physics, body_or_ground
+from ...physics import Physics
 from ..model import Breakable
 from ..pieces import placed, to_world
 from .room import rooms_in
@@ -25,7 +25,7 @@ def lost_footings(app: App, breakable: Breakable) -> Ints:
         return bonds
     shapes = placed(family.structure.shapes(family.bonds.a[bonds]), to_world(app, breakable.source))
     box = shapely.total_bounds(shapes) + np.array([-1, -1, 1, 1]) * breakable.pixel
-    own: set[pymunk.Body] = {body_or_ground(physics, breakable.source)}
+    own: set[pymunk.Body] = {physics.core.body_or_ground(breakable.source)}
     fixed = [r.area for r in rooms_in(physics, box.tolist(), own, breakable.pixel) if r.is_fixed]
     held = shapely.STRtree(fixed).query(shapes, "dwithin", breakable.pixel)[0]
     return np.delete(bonds, held)

@@ -10,7 +10,7 @@ import shapely
 
 from ....psr import Vec2
 from ...geometry import Geometry, mended, union_all
-from ...physics import Physics, solid_hits_along
+from ...physics import Physics
 
 _DEEPEST = 500
 """Columns' widths. Where there is no floor within this, soil stays at the edge."""
@@ -102,7 +102,7 @@ class Pile:
     def _first_solid(self, start: Vec2, widths: int) -> tuple[float, bool] | None:
         """How far it is, and whether it is fixed."""
         reach = widths * self._width
-        hits = solid_hits_along(self._physics, start, start + self._down * reach)
+        hits = self._physics.core.solid_hits_along(start, start + self._down * reach)
         found = (
             (share * abs(reach), body.body_type == pymunk.Body.STATIC)
             for body, share in hits

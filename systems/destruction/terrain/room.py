@@ -8,7 +8,7 @@ import shapely
 
 from ....ecs import Box
 from ...geometry import Geometry
-from ...physics import Physics, corners_of, solid_shapes_in, world_points
+from ...physics import Physics, corners_of, world_points
 
 _MARGIN = 0.75
 """Pixels all round a body that can move."""
@@ -34,7 +34,7 @@ def rooms_in(
     """In an order that is the same in every run."""
     rooms, reach = [], _MARGIN * pixel
     near = pymunk.BB(box[0] - reach, box[1] - reach, box[2] + reach, box[3] + reach)
-    for shape in solid_shapes_in(physics, near):
+    for shape in physics.core.solid_shapes_in(near):
         body = shape.body
         if body is not None and body not in but_for:
             corners = world_points(body, corners_of(shape).view(float).reshape(-1, 2))

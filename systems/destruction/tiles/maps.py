@@ -41,7 +41,7 @@ class TileMaps:
         is_ours = self._app.simulates and not self._app.restoring
         for holder, is_its in self._holders(entity) if is_ours else ():
             parts = run_parts(is_its[grid.cells], grid.step)
-            physics.reshape(holder, list(physics.collider(holder).parts), parts)
+            physics.core.reshape(holder, list(physics.collider(holder).parts), parts)
 
     def despawn(self, entity: int, _: TileGrid) -> None:
         """Its tiles that go with it have not been broken."""
@@ -128,7 +128,7 @@ class TileMaps:
                     run_parts(is_its[own], grid.step, *near) for own in (before, grid.cells)
                 )
                 present = self._physics.collider(holder).parts
-                self._physics.reshape(
+                self._physics.core.reshape(
                     holder, [part for part in dict.fromkeys(old) if part in present], new
                 )
         self._app.mark_changed(entity)

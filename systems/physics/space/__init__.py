@@ -28,13 +28,11 @@ from .physics_state import PhysicsState as PhysicsState, load_state as load_stat
 from .queries import (
     Queries as Queries,
     RayHit as RayHit,
-    body_or_ground as body_or_ground,
-    note_pieces as note_pieces,
-    solid_hits_along as solid_hits_along,
-    solid_shapes_in as solid_shapes_in,
-    static_revision as static_revision,
+    rigid_of as rigid_of,
+    shapes_in as shapes_in,
 )
 from .rigid import Rigid as Rigid, nudge as nudge
+from .space_settings import SpaceSettings as SpaceSettings
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (
     DEBRIS_REACH as DEBRIS_REACH,

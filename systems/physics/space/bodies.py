@@ -24,8 +24,13 @@ from .pushes import Pushes
 from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .sleepers import Sleepers
 from .space_changes import SpaceChanger
-from .traits import Trait, traits_of
+from .traits import Mover, PieceTraits, Trait, traits_of
 
+_PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
+# Plain ints are quicker than enum members in a loop over many pieces.
+_MOVER = int(Trait.MOVER)
+_PHYSICS = int(Mover.PHYSICS)
+_RUBBLE = int(Mover.RUBBLE)
 _STATE = np.dtype((np.void, 6 * 8))
 """A row of states as one item, which numpy moves far quicker."""
 
@@ -81,6 +86,24 @@ class Bodies:
     @property
     def is_stepping(self) -> bool:
         return self.changer.is_stepping
+
+    def synced_space(self) -> pymunk.Space:
+        """Returns the Space, after making the changes to it that were put off."""
+        self.changer.catch_up()
+        self.push_outdated()
+        return self.space
+
+    def note_pieces(self, pieces: Iterable[tuple[int, PieceTraits | None]]) -> None:
+        """Notes of each entity that its body can break, or with None that it no longer can."""
+        for entity, piece in pieces:
+            rigid = self.by_entity.get(entity)
+            if rigid is None:
+                continue
+            rigid.piece = piece
+            if piece == _PLAIN_RUBBLE and self.traits.item(rigid.row, _MOVER) == _PHYSICS:
+                self.traits[rigid.row, _MOVER] = _RUBBLE  # which is all that differs
+            else:
+                self.describe(rigid)
 
     def add(self, due: list[tuple[int, Body, Collider]], restoring: bool) -> list[Rigid]:
         poses, made, fresh = self.poses, [], []

@@ -54,6 +54,10 @@ class SpaceChanger:
             finally:
                 self._is_changing = False
 
+    def make_static_body(self) -> None:
+        """Makes the static body now. pymunk would on first use, and aborts if that is in a step."""
+        self.between_steps(getattr, self._space(), "static_body")
+
     def remove(self, things: Iterable[Any]) -> None:
         """It may run the host's `separate` handlers, in the middle of a change of ours."""
         self._journal.interrupting(True, self._remove_now, *things)

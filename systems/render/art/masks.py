@@ -38,7 +38,7 @@ def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.
         parts = (
             [collider.round_outline()]
             if collider.radius
-            else physics.parts_in(each, detail.box(window))
+            else physics.core.parts_in(each, detail.box(window))
         )
         rings += [world_points(physics.body(each), np.array(part)) for part in parts]
     mask = pygame.Mask((width, height))

@@ -75,7 +75,7 @@ def _shapes(app: App, view: View) -> None:
         if (collider := physics.collider(entity)).radius:
             _loop(view, color, view.place(row, collider.round_outline()))
             view.line(color, *view.place(row, [(0, 0), (collider.radius, 0)]).tolist())
-        for part in physics.parts_in(entity, view.box):
+        for part in physics.core.parts_in(entity, view.box):
             _loop(view, color, view.place(row, part))
 
 

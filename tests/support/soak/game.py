@@ -233,7 +233,7 @@ class Game:
             self._tick()
 
     def _state(self):
-        space = self.engine.physics._space
+        space = self.engine.physics.core.bodies.synced_space()
         in_space = {"space": [len(space.bodies), len(space.shapes), len(space.constraints)]}
         return self.engine.snapshot().data | in_space | {"files": None}
 

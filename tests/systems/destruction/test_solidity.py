@@ -94,7 +94,7 @@ def test_a_collider_that_has_lost_parts_is_made_whole_by_the_next_hit(weightless
     weightless.destruction.explode((-200, -150), 50)
     weightless.step()
     parts = sorted(weightless.component(wall, Collider).parts, key=lambda part: min(part))
-    weightless.physics.reshape(wall, parts[1:], [])
+    weightless.physics.core.reshape(wall, parts[1:], [])
     weightless.destruction.explode(
         Vec2(*parts[0][0]) + weightless.component(wall, Piece).origin, 60
     )

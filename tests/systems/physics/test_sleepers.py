@@ -14,7 +14,7 @@ def asleep():
     for index in range(320):
         engine.spawn(transform={"position": (index * 30, 5)}, shape={"box": (10, 10)}, body={})
     engine.step(90)
-    assert engine.physics._bodies.sleepers.awake == {}
+    assert engine.physics.core.bodies.sleepers.awake == {}
     return engine
 
 

@@ -11,7 +11,7 @@ from .....psr import Vec2
 from ....fracture import Actor, Asset, BondForces
 from ....fracture.loose_stress import LooseSolver
 from ....geometry import Floats, Ints
-from ....physics import Body, Impact, Physics, body_or_ground, meter_of, world_points
+from ....physics import Body, Impact, Physics, world_points
 from ...model import Breakable, Cause, DamageCause, Piece, Strike, tags_of
 from ..overload import Stress, creep, overload, scale_to_bear
 from .loading import Loading
@@ -32,7 +32,7 @@ class LooseStress:
         self.pieces = Watchlist(app, breakables)
         self._app = app
         self._physics = app.service(Physics)
-        self._meter = meter_of(self._physics)
+        self._meter = self._physics.core.meter
         self._meter.on_blows = self._note_blows
         self._breakables = breakables
         self._solvers: dict[int, tuple[Actor, LooseSolver]] = {}
@@ -68,7 +68,7 @@ class LooseStress:
         return self._solvers[entity][1]
 
     def _loading(self, entity: int, share: float = 1.0) -> Loading:
-        body = body_or_ground(self._physics, entity)
+        body = self._physics.core.body_or_ground(entity)
         origin = self._app.component(entity, Piece).origin
         return Loading.of(self._meter.forces_on(entity), body, origin, share)
 
@@ -121,7 +121,7 @@ class LooseStress:
             self.pieces.state.strains[entity] = latest
         # A contact that is lost for one step can load it in any way, so no tick counts for much
         # more than is usual. One that only rattles where it lies gets the benefit of the doubt.
-        spin = body_or_ground(self._physics, entity).angular_velocity
+        spin = self._physics.core.body_or_ground(entity).angular_velocity
         usual = ticks // (2 if abs(spin) * solver.span > _TURNING * breakable.pixel else 4)
         most = 3 * sorted([*latest, *repeat(0.0, ticks - len(latest))])[usual]
         if (lasting := min(sum(min(each, most) for each in latest) / ticks, latest[-1])) <= 1:

@@ -14,7 +14,7 @@ from .....psr import Plain
 from .....psr.fields import state
 from .....psr.kinds import Summary
 from ....fracture import WORLD
-from ....physics import Body, Collider, Physics, meter_of
+from ....physics import Body, Collider, Physics
 from ...model import Breakable, Piece
 
 _LOOK_EVERY = 3
@@ -50,7 +50,7 @@ class Watchlist:
         self.watched: dict[int, _Frailty] = {}
         self._app = app
         self._physics = app.service(Physics)
-        self._meter = meter_of(self._physics)
+        self._meter = self._physics.core.meter
         self._breakables = breakables
 
     def watch_new(self, pieces: list[tuple[int, Piece]]) -> None:
@@ -110,7 +110,7 @@ class Watchlist:
 
     def _due(self, look: int) -> set[int]:
         own, due = self.state, set(self.state.strains)
-        if self._physics.stirred or self._meter.has_pushes:
+        if self._physics.core.stirred or self._meter.has_pushes:
             entities, forces, spins = self._meter.activity()
             awake, unwatched = entities.tolist(), repeat((0.0, 0.0))
             rows = chain.from_iterable(map(self.watched.get, awake, unwatched))
