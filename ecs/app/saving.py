@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, cast
 from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.scalars import Choice
 from ..catalog import CATEGORIES, Replacement, Replacer, Step
-from ..state import CheckpointInfo, Snapshot, as_path, owners_by_category, read_info, refusing
+from ..state import (
+    CheckpointInfo,
+    Snapshot,
+    as_checkpoint_error,
+    as_path,
+    owners_by_category,
+    read_info,
+)
 from ..tick import collector_paused
 from .core import Core
 from .timeline import Timeline
@@ -53,13 +60,13 @@ class Saving:
             if core.operations.closed:
                 raise CheckpointError(f"{file}: this engine is closed")
             with collector_paused():
-                with refusing(file):
+                with as_checkpoint_error(file):
                     for reason in core.catalog.reasons_unrepeatable() if sync else ():
                         raise CheckpointError(f"this run cannot be made to repeat: {reason}")
                     taken = core.taker.take()
                 core.checkpoints.write(taken, file, data, thumbnail)
                 if sync:
-                    core.restorer.reseat(taken)
+                    core.restorer.restore_in_place(taken)
 
         core.operations.when_idle(save)
 
@@ -82,7 +89,7 @@ class Saving:
                     core.restorer.restore(Snapshot(source.data, folder or source.root))
                 elif file is not None:
                     taken, data = core.checkpoints.read(file, folder)
-                    core.restorer.restore_untrusted(taken, data, lambda: refusing(file))
+                    core.restorer.restore_untrusted(taken, data, lambda: as_checkpoint_error(file))
 
         core.operations.when_idle(restore)
 

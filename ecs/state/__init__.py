@@ -11,17 +11,17 @@ from .changed_rows import ChangedRows as ChangedRows, KeptRow as KeptRow
 from .checkpoints import (
     CheckpointInfo as CheckpointInfo,
     Checkpoints as Checkpoints,
+    as_checkpoint_error as as_checkpoint_error,
     as_path as as_path,
     read_info as read_info,
-    refusing as refusing,
 )
-from .polling import Poller as Poller
 from .restore import (
     Restorer as Restorer,
     check_definitions as check_definitions,
     check_loaded as check_loaded,
 )
 from .root_search import directions_to as directions_to, find_root as find_root
+from .row_watcher import Poller as Poller
 from .rows import (
     NO_ENTITY as NO_ENTITY,
     PRIVATE as PRIVATE,
@@ -32,7 +32,7 @@ from .rows import (
     has_transform as has_transform,
 )
 from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker, with_rows as with_rows
-from .upgrading import (
+from .upgrader import (
     Upgrader as Upgrader,
     describe_types as describe_types,
     owners_by_category as owners_by_category,

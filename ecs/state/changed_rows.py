@@ -8,7 +8,7 @@ from ...psr.plain import Plain
 from ...psr.records import record_of
 from ..catalog import Catalog
 from ..world import Changes, Frozen, View, World, freeze
-from .polling import Poller
+from .row_watcher import Poller
 from .rows import WORLD, Keys, RowWriter
 
 _FEW = 10

@@ -15,11 +15,11 @@ from ...psr.source import show
 from ..catalog import Catalog, Current
 from ..scene import CodeDefinitions, SceneOrigin
 from .archive import Archive, describe, reading_archive, write_archive
-from .migrating import migrate
+from .migration import migrate
 from .restore import Restorer
 from .root_search import directions_to, find_root
 from .snapshot import Snapshot
-from .upgrading import describe_types
+from .upgrader import describe_types
 from .validation import validate
 
 KIND = "checkpoint"
@@ -65,7 +65,7 @@ class Checkpoints:
         return {"root": root, "types": describe_types(self._catalog), "world": snapshot.data}
 
     def opened(self, state: Plain, path: Path, root: Path | None, is_edited: bool) -> Snapshot:
-        """The reverse of `stored`, through migrations and checks. Use it within `refusing`."""
+        """The reverse of `stored`, through migrations and checks. Use it within `as_checkpoint_error`."""
         data = migrate(self._catalog, state["world"], state["types"])
         sections = {name: dict(own) for name, own in data["definitions"].items()}
         for name, own in self._in_code.sections.items():  # the game may have gained some since
@@ -82,13 +82,13 @@ class Checkpoints:
         """A file that this game could not load never takes the place of another."""
 
         def verify(archive: Archive) -> None:
-            with refusing(f"{path}: it was not saved, because it would not load"):
+            with as_checkpoint_error(f"{path}: it was not saved, because it would not load"):
                 self._restorer.rehearse(
                     self.opened(archive.part("state"), path, snapshot.root, False)
                 )
 
         self.refuse_own_file(path)
-        with refusing(path):
+        with as_checkpoint_error(path):
             seconds = snapshot.tick / self._current.settings.tick_rate
         parts = {"data": data, "thumbnail": thumbnail, "state": self.stored(snapshot, path)}
         write_archive(path, KIND, {"tick": snapshot.tick, "seconds": seconds}, parts, verify)
@@ -103,12 +103,12 @@ class Checkpoints:
         with reading_archive(path, KIND) as archive:
             state, data = archive.part("state"), archive.part("data")
             is_edited = archive.is_edited("state")
-        with refusing(path):
+        with as_checkpoint_error(path):
             return self.opened(state, path, root, is_edited), data
 
 
 @contextlib.contextmanager
-def refusing(path: Path | str) -> Iterator[None]:
+def as_checkpoint_error(path: Path | str) -> Iterator[None]:
     try:
         yield
     except ShardkitError as error:

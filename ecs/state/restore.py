@@ -38,11 +38,11 @@ class Restorer:
         self,
         snapshot: Snapshot,
         data: Plain,
-        refusing: Callable[[], contextlib.AbstractContextManager[None]],
+        as_checkpoint_error: Callable[[], contextlib.AbstractContextManager[None]],
         quietly: bool = False,
     ) -> None:
         """For a file. If it fails in a way that no check foresaw, the old world is put back."""
-        with refusing():
+        with as_checkpoint_error():
             rebuilt = _DecodedSnapshot(self._planner, snapshot)
             rebuilt.check_files()
         before = None
@@ -51,7 +51,7 @@ class Restorer:
         with self._operations.begin():
             mark = self._events.mark()
             try:
-                with refusing():
+                with as_checkpoint_error():
                     self._install(rebuilt, stops_at_fault=True)
             except Exception:
                 self._events.drop_since(mark)
@@ -66,7 +66,7 @@ class Restorer:
         """Raises as loading it would, and changes nothing."""
         _DecodedSnapshot(self._planner, snapshot).check_files()
 
-    def reseat(self, snapshot: Snapshot) -> None:
+    def restore_in_place(self, snapshot: Snapshot) -> None:
         """Restores the present moment, so that hidden state is as after any other restore of it.
 
         Components and repositories stay the objects that they are.

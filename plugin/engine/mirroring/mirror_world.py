@@ -17,7 +17,7 @@ from ...systems.geometry import Floats
 from ...systems.particles import Emitter
 from ...systems.physics import Impact, Physics
 from ..updates import FIRST_LOCAL_ID, Replica
-from .apply import UpdateApplier
+from .update_applier import UpdateApplier
 from .update_reader import Update
 
 Locals = list[tuple[int, object]]

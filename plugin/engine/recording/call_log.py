@@ -109,7 +109,7 @@ class CallLog(Log):
         if self._end is not None:
             return
         with collector_paused(), self._app.batch():
-            self._core.restorer.reseat(self._keep_checkpoint())
+            self._core.restorer.restore_in_place(self._keep_checkpoint())
             self._is_cut = False  # before the host hears of its new Space
 
     def _begin(self, kind: str, content: Plain) -> Plain:

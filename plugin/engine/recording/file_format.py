@@ -19,7 +19,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ...ecs.state import MAX_BYTES, RECORDING_MARK, reading_archive, refusing
+from ...ecs.state import MAX_BYTES, RECORDING_MARK, as_checkpoint_error, reading_archive
 from ...psr import CheckpointError, Plain
 from ...psr.errors import reason_of, warn
 from ..updates import pack_body, unpack_body
@@ -66,7 +66,7 @@ def open_recording(path: Path) -> Recording:
     except (OSError, ValueError) as error:
         raise CheckpointError(f"{path}: cannot read the file: {reason_of(error)}") from None
     if FIRST_LINE.startswith(start):
-        with refusing(path):
+        with as_checkpoint_error(path):
             return _Instalments(path, content)
     if start.startswith(RECORDING_MARK):
         version = start.removeprefix(RECORDING_MARK).decode(errors="replace").strip()
@@ -112,15 +112,15 @@ class _Instalments:
         return [item for instalment in self._instalments for item in instalment[key]]
 
     def frames(self) -> Plain:
-        with refusing(self.path):
+        with as_checkpoint_error(self.path):
             return self._joined_frames()
 
     def log(self) -> Plain:
-        with refusing(self.path):
+        with as_checkpoint_error(self.path):
             return self._joined_log()
 
     def checkpoint(self, number: int) -> tuple[Plain, bool]:
-        with refusing(self.path):
+        with as_checkpoint_error(self.path):
             return unpool(self._checkpoints[number], self._pool), False
 
     def _joined_frames(self) -> Plain:

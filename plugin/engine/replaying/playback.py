@@ -10,7 +10,7 @@ import numpy as np
 
 from ...ecs import App, Snapshot
 from ...ecs.app import core_of
-from ...ecs.state import find_root, refusing
+from ...ecs.state import as_checkpoint_error, find_root
 from ...ecs.tick import collector_paused
 from ...ecs.world import cut_jumps
 from ...psr import CheckpointError, Plain
@@ -20,7 +20,7 @@ from ..engine import Engine
 from ..mirroring import Mirror, UpdateReader
 from ..recording import Frame, FrameReader
 from ..updates import PoseTable
-from .fitting import FrameFitter
+from .frame_fitter import FrameFitter
 
 _NEAR = 12
 """A seek up to so many ticks ahead plays them, which keeps the particles and the events."""
@@ -79,12 +79,12 @@ class Playback:
         self._assets: weakref.WeakValueDictionary[str, Asset] = weakref.WeakValueDictionary()
         self._segment = 0
         self._updates: Iterator[Plain] = iter(())
-        with refusing(path):
+        with as_checkpoint_error(path):
             self._fitter = FrameFitter(core_of(self.engine).catalog, reader.types)
         self._enter(0)
 
     def files_read(self) -> list[Path]:
-        with refusing(self._path):
+        with as_checkpoint_error(self._path):
             worlds = (own for own in self._reader.segments if own["is_break"])
             return [self._root_of(own) / name for own in worlds for name in own["files"]]
 
@@ -102,7 +102,7 @@ class Playback:
 
     def step(self, count: int) -> None:
         for position in range(self.position + 1, self.position + count + 1):
-            with refusing(self._path):
+            with as_checkpoint_error(self._path):
                 segments, update = self._reader.segments, next(self._updates, None)
                 if update is not None:
                     self.engine.queue(self._fitter.update(update, self._frame.advance(update)))
@@ -120,7 +120,7 @@ class Playback:
         engine, number = self.engine, self._reader.segment_at(position)
         particles = engine.particles.save() if keeps_particles else None
         with collector_paused(), engine.batch():
-            with refusing(self._path):
+            with as_checkpoint_error(self._path):
                 segment, updates = self._reader.segments[number], self._reader.updates(number)
                 frame = Frame(self._reader.full(number))
                 for update in itertools.islice(updates, position - segment["start"]):

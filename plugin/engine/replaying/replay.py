@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from ...ecs.state import refusing
+from ...ecs.state import as_checkpoint_error
 from ...psr import CheckpointError
 from ...psr.files import locate, tidy
 from ..engine import Engine
@@ -43,7 +43,7 @@ class Replay:
             self._player.refuse_unless_whole()
         else:
             frames = recording.frames()
-            with refusing(recording.path):
+            with as_checkpoint_error(recording.path):
                 reader = FrameReader(frames)
             self._player = Playback(recording.path, reader, self._plugins, self._root, self._exact)
         self.engine: Engine = self._player.engine

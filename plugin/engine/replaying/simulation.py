@@ -9,7 +9,7 @@ from typing import Any
 
 from ...ecs import Order, Phase
 from ...ecs.app import core_of
-from ...ecs.state import refusing
+from ...ecs.state import as_checkpoint_error
 from ...ecs.tick import Log, collector_paused
 from ...psr import CheckpointError, Plain, ShardkitError
 from ...psr.errors import printable, warn
@@ -40,7 +40,7 @@ class Simulation:
         """The first since the last checkpoint."""
         self._has_prints = False
         self._log = recording.log()
-        with refusing(path):
+        with as_checkpoint_error(path):
             self._end = self._log.get("end")
             for index, (kind, content, _) in enumerate(self._log["entries"]):
                 if kind == "tick":
@@ -67,7 +67,7 @@ class Simulation:
             raise CheckpointError(f"it cannot be simulated past tick {self.length}: {self._end}")
 
     def refuse_unless_whole(self) -> None:
-        with refusing(self._path):
+        with as_checkpoint_error(self._path):
             self._refuse_if_ended()
 
     def _warn(self, cause: str) -> None:
@@ -83,7 +83,7 @@ class Simulation:
     def _play_checked(self) -> Difference | None:
         end = self._play_tick()
         if end is not None and self._difference is None:
-            with refusing(self._path), collector_paused():
+            with as_checkpoint_error(self._path), collector_paused():
                 if fields := self._fingerprinter.differing(self._prints, end):
                     self._difference = Difference(self.engine.tick, self.position, fields)
         difference = self._difference
@@ -150,9 +150,9 @@ class Simulation:
         core, path = core_of(self.engine), self._path
         with collector_paused():
             state, is_edited = self._recording.checkpoint(number)
-            with refusing(path):
+            with as_checkpoint_error(path):
                 taken = core.checkpoints.opened(state, path, self._root, is_edited)
-            core.restorer.restore_untrusted(taken, None, lambda: refusing(path), True)
+            core.restorer.restore_untrusted(taken, None, lambda: as_checkpoint_error(path), True)
         self._difference = None
 
 
@@ -173,7 +173,7 @@ class _CallPlayer(Log):
         engine.add_system(self._impose, Phase.INPUT, order=Order.FIRST, name="replay")
 
     def play(self, entry: Plain) -> None:
-        with refusing(self._path):
+        with as_checkpoint_error(self._path):
             kind, content, inner = entry
             self._waiting = deque((int(stage), int(count), call) for stage, count, call in inner)
             self._listeners_run, self._is_tick = 0, kind == "tick"
@@ -190,13 +190,13 @@ class _CallPlayer(Log):
             self._make(self._waiting.popleft()[2])
 
     def _impose(self, *_: object) -> None:
-        with refusing(self._path):
+        with as_checkpoint_error(self._path):
             self._input = self._changed.get("input", self._input)
             surroundings.impose(self._engine, self._changed | {"input": self._input})
 
     def _make(self, call: Plain) -> None:
         try:
-            with refusing(self._path):
+            with as_checkpoint_error(self._path):
                 if "call" not in call:
                     surroundings.impose(self._engine, call)
                 else:

@@ -7,7 +7,7 @@ from ...psr import CheckpointError, Plain
 from ...psr.links import LINK_KEY, is_link
 from ..catalog import RESERVED_KEYS, Catalog
 from ..wiring import split_link
-from .upgrading import Moves, Upgraded, Upgrader, record_in
+from .upgrader import Moves, Upgraded, Upgrader, record_in
 
 
 def migrate(catalog: Catalog, data: Plain, saved_types: Plain) -> Plain:
