@@ -1,4 +1,7 @@
-"""The public face: `App`, and the assembly of all that is behind it."""
+"""`App`, the public class that `Engine` extends, and `Core`, the objects that do its work.
+
+`App` has many methods, so they are grouped by subject in base classes, one to a file.
+"""
 
 from .app import App as App
 from .core import Core as Core, core_of as core_of, is_closed as is_closed

@@ -1,4 +1,4 @@
-"""Builds the objects behind an `App`, lowest first, and hands each the ones that it uses."""
+"""`Core`, which builds the objects behind an `App` and connects them, lowest layer first."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..catalog import Catalog, Current, Definitions
 from ..lifecycle import EsperProcessors, Lifecycle, Planner, Resetter
 from ..loading import Patch, Reloader, ScenePlanner, Watcher
-from ..scene import CodeDefinitions, SceneOrigin
+from ..scene import CodeDefinitions, Expander, SceneOrigin
 from ..state import Checkpoints, Restorer, SnapshotTaker
 from ..tick import EventBus, Journal, Operations, Schedule, Status
 from ..wiring import FieldWriter, Links, Observers, Subsystems
@@ -18,9 +18,14 @@ if TYPE_CHECKING:
 
 
 class Core:
-    """Nothing below this package sees it. `Engine` and its tools get it from `core_of`."""
+    """Holds the objects that do an `App`'s work.
+
+    No lower package sees it: each object is handed only the others that it uses. `Engine` and its
+    tools get it from `core_of`.
+    """
 
     def __init__(self, app: "App") -> None:
+        # When things run.
         journal = self.journal = Journal()
         status = self.status = Status()
         operations = self.operations = Operations(
@@ -28,12 +33,14 @@ class Core:
         )
         self.schedule = Schedule()
 
+        # What exists.
         changes = self.changes = Changes()
         esper = self.esper = EsperContext(lambda: self.current.world.allocate_id())
         self.storage = Storage(esper)
         self.poses = Poses(journal)
         self.random = RandomStreams()
 
+        # What names mean.
         catalog = self.catalog = Catalog()
         in_code = self.in_code = CodeDefinitions()
         current = self.current = Current(
@@ -42,16 +49,28 @@ class Core:
         events = self.events = EventBus(current.tags_of, operations.fail, journal)
         origin = self.origin = SceneOrigin(catalog, current)
 
+        # How fields and parts are connected.
         writer = self.writer = FieldWriter(catalog, current, status, changes)
         links = self.links = Links(current, operations, writer, self._rewire)
         subsystems = self.subsystems = Subsystems(current, operations, changes, links)
         observers = self.observers = Observers(current, journal, operations)
 
+        # Making and removing things.
         host = PartHost(app, events, operations, observers.add, subsystems.note_references)
         planner = self.planner = Planner(catalog, current, esper, host)
-        running = current, journal, status, operations, events
         lifecycle = self.lifecycle = Lifecycle(
-            catalog, *running, changes, esper, self.storage, writer, links, subsystems
+            catalog,
+            current,
+            journal,
+            status,
+            operations,
+            events,
+            changes,
+            esper,
+            self.storage,
+            writer,
+            links,
+            subsystems,
         )
         self.resetter = Resetter(
             current, events, esper, subsystems, planner, lifecycle, app.set_parent
@@ -60,12 +79,14 @@ class Core:
             catalog, current, operations, esper, writer, planner, lifecycle
         )
 
+        # Saving and restoring.
         taker = self.taker = SnapshotTaker(catalog, current, status, links)
         restorer = self.restorer = Restorer(
             status, operations, events, observers, planner, lifecycle, taker
         )
         self.checkpoints = Checkpoints(catalog, current, in_code, origin, restorer)
 
+        # Loading and reloading.
         def new_patch() -> Patch:
             return Patch(
                 catalog, current, writer, links, subsystems, planner, lifecycle, self.resetter
@@ -73,15 +94,41 @@ class Core:
 
         self.scenes = ScenePlanner(catalog, current, in_code, planner)
         reloader = Reloader(
-            catalog, *running, origin, lifecycle, taker, restorer, self.scenes, new_patch
+            catalog,
+            current,
+            journal,
+            status,
+            operations,
+            events,
+            origin,
+            lifecycle,
+            taker,
+            restorer,
+            self.scenes,
+            new_patch,
         )
         self.watcher = Watcher(current, origin, operations, reloader, app.emit)
 
         self.loop = TickLoop(
-            *running, self.schedule, esper, self.poses, links, self.processors, app
+            current,
+            journal,
+            status,
+            operations,
+            events,
+            self.schedule,
+            esper,
+            self.poses,
+            links,
+            self.processors,
+            app,
         )
 
+    def new_expander(self) -> Expander:
+        """Returns an expander of the prefabs and subsystems that are defined now."""
+        return Expander(self.current.definitions.sections, self.catalog.alternatives)
+
     def _deliver(self) -> None:
+        """Delivers events, then tells observers, and then delivers the events that those sent."""
         self.events.deliver()
         self.observers.notify()
         self.events.deliver()
@@ -90,14 +137,19 @@ class Core:
         return bool(self.poses.driver and self.poses.driver.is_stepping)
 
     def _rewire(self, entity: int | None) -> None:
+        # `Links` is built before `Subsystems`, so it cannot be handed this method directly.
         self.subsystems.rewire(entity)
 
 
 def core_of(app: "App") -> Core:
-    """For mirrors, recordings and the inspector, which work on whole worlds. Not for systems."""
+    """Returns the objects behind an app.
+
+    It is for mirrors, recordings and the inspector, which work on whole worlds, and not for
+    systems.
+    """
     return app._core
 
 
 def is_closed(app: "App") -> bool:
-    """Whether `close` has been called, as a listener or a collision handler may have done."""
+    """Returns whether an app is closed. A listener or a collision handler may have closed it."""
     return app._core.operations.closed

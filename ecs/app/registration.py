@@ -1,20 +1,15 @@
-"""The side of `App` that plugins use to add types, systems, sections and state."""
+"""The methods of `App` with which plugins add types, hooks, systems, stores and services."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
-from ...psr import SceneError, ShardkitError
-from ...psr.errors import FollowOnProblem, unknown
+from ...psr import ShardkitError
 from ...psr.manager import check_type
 from ...psr.records import record_of
 from ...psr.registry import TypeRegistry
-from ..catalog import CORE_SECTIONS, Box, Draft, Sources, Store, Watch
-from ..loading import make_expander, read_definitions
-from ..scene import Document, PrefabReading, as_mapping, scene_schema
+from ..catalog import Box, Draft, Store, Watch
 from ..tick import (
     Handle,
     Phase,
@@ -31,7 +26,9 @@ from .core import Core
 T = TypeVar("T")
 
 
-class Registration:
+class RegistrationMethods:
+    """A base class of `App`, with its methods for extending the engine."""
+
     _core: Core
     _plugins: list[object]
 
@@ -63,18 +60,23 @@ class Registration:
         local: bool = False,
         announced: bool = False,
     ) -> None:
-        """Lets scenes, paths and snapshots use a dataclass under `name`.
+        """Lets scenes, paths and snapshots use a dataclass as a component called `name`.
 
-        An entity with it gets a default of each type in `implies` that it lacks. It must be given
-        those in `needs`, by the scene or by a `check` hook. Neither kind can be removed while this
-        one is there. Setting one of the fields in `one_of` clears the others, inherited ones too. A
-        `local` one is never sent to mirrors. An `announced` one is not searched for changes: it
-        changes only by `set`, or with a call of `mark_changed`. Raises `ShardkitError` if the name
-        is taken or a field cannot be saved.
+        An entity with this component gets a default of each class in `implies` that it lacks. It
+        must be given each class in `needs`, by the scene or by a `check` hook. Implied and needed
+        components cannot be removed while this one is there.
+
+        Setting one of the fields named in `one_of` clears the others, even inherited ones.
+
+        A `local` component is never sent to mirrors. An `announced` component is not searched for
+        changes, so it must change only through `set`, or be followed by `mark_changed`.
+
+        Raises `ShardkitError` if the name is taken or a field cannot be saved.
         """
         catalog = self._core.catalog
-        implies, needs = (tuple(listed(own, "component classes")) for own in (implies, needs))
-        if not all(isinstance(each, type) for each in implies + needs):
+        implies = tuple(listed(implies, "component classes"))
+        needs = tuple(listed(needs, "component classes"))
+        if not all(isinstance(other, type) for other in implies + needs):
             raise ShardkitError("implies and needs are tuples of component classes")
         catalog.add_component(name, cls, implies, one_of)
         catalog.needed[cls] = needs
@@ -85,21 +87,25 @@ class Registration:
             catalog.announced.add(cls)
 
     def register_event(self, name: str, cls: type, *, on_request: bool = False) -> None:
-        """Lets mirrors hear a dataclass event; with `on_request`, only while one listens to it.
+        """Lets the events of a dataclass be sent to mirrors.
 
-        Raises `ShardkitError` if the name is taken or a field cannot be saved.
+        With `on_request`, they are sent only while a mirror listens for them. Raises
+        `ShardkitError` if the name is taken or a field cannot be saved.
         """
         self._core.catalog.events.add(name, cls)
         if on_request:
             self._core.catalog.on_request.add(cls)
 
     def leave_unsaved(self, cls: type) -> None:
-        """Lets snapshots skip components of any class. A restore does not bring them back."""
+        """Makes snapshots and mirrors skip the components of a class, registered or not.
+
+        A restore does not bring such components back.
+        """
         self._core.catalog.unsaved.add(cls)
         self._core.catalog.unsent.add(cls)
 
     def register_part(self, name: str, cls: type[Part]) -> None:
-        """Lets scenes use a controller or an actuator as `type: name`.
+        """Lets scenes use a class of controller or actuator as `type: name`.
 
         It also registers the repositories that the part declares, under their snake_case names.
         Raises `ShardkitError` if the name is taken or a field cannot be saved.
@@ -107,52 +113,35 @@ class Registration:
         self._core.catalog.add_part(name, cls)
 
     def register_repository(self, name: str, cls: type) -> None:
-        """Lets scenes and snapshots use a dataclass as a repository of the type `name`.
+        """Lets scenes and snapshots use a dataclass as a repository, as `type: name`.
 
         Raises `ShardkitError` if the name is taken or a field cannot be saved.
         """
         self._core.catalog.repositories.add(name, cls)
 
     def add_world_repository(self, name: str, cls: type) -> None:
-        """Registers a dataclass, and gives every world one of it under `name`.
+        """Registers a dataclass as a repository, and gives every world one of it under `name`.
 
         It is saved, hashed, mirrored and inspected, and a scene may set it under `repositories`.
-        Each load makes a new one, so ask `repository(name, cls)` for it whenever you need it.
-        Raises `ShardkitError` if the name is taken or a field has no default.
+        Each load makes a new one, so call `repository(name, cls)` whenever you need it. Raises
+        `ShardkitError` if the name is taken or a field has no default.
         """
         core = self._core
         if isinstance(name, str) and isinstance(cls, type) and dataclasses.is_dataclass(cls):
             if name in core.current.world.repositories:
                 check_type(name, core.current.world.repositories[name], cls)
-            record_of(cls).parse({})
+            record_of(cls).parse({})  # This refuses a field that has no default.
         self.register_repository(name, cls)
         core.catalog.world_repositories[name] = cls
-        self._fill_world()
+        self._add_missing_repositories()
 
-    def _fill_world(self) -> None:
+    def _add_missing_repositories(self) -> None:
+        """Gives the running world the repositories that were registered after it was made."""
         plan = self._core.planner.plan()
         plan.add_world_repositories()
         self._core.lifecycle.commit(plan)
         self._core.changes.mark((None,))
         self._core.journal.cut_always()
-
-    def register_section(
-        self, name: str, cls: type[T], check: Callable[[T, Path], object] | None = None
-    ) -> None:
-        """Adds a top-level scene key that maps names to instances of a dataclass.
-
-        `check` gets each, and the folder that its paths start from, and may raise `SceneError`.
-        Raises `ShardkitError` if the name is taken.
-        """
-        if name in (*CORE_SECTIONS, "entities", *self._core.catalog.sections):
-            raise ShardkitError(f"there is already a scene section named '{name}'")
-        record = TypeRegistry("section").add("entry", cls).record  # which refuses a bad class
-        if check is not None:
-            check_function(check, "a section's check")
-            self._core.catalog.section_checks[name] = check
-        self._core.catalog.sections[name] = record
-        self._core.in_code.sections[name] = {}
-        self._core.current.definitions.sections[name] = {}
 
     def register_store(
         self,
@@ -163,36 +152,41 @@ class Registration:
         local: bool = False,
         repositories: Mapping[str, object] | None = None,
     ) -> None:
-        """Adds state that packs itself into snapshots. Raises `ShardkitError` for a taken name.
+        """Adds a store, an object that packs its own state into snapshots.
 
-        `repositories` are the dataclass objects in which it keeps that state, by name. They are in
-        every world, for paths and the inspector to read, and only the store saves them.
-        `hashed=False` is for state that is kept only while somebody listens or looks.
+        With `hashed=False` it is left out of `state_hash`, which suits state that is kept only
+        while somebody listens or looks. Unless it is `local`, it is saved for each update of
+        mirrors, and what changed is sent to them.
 
-        Unless it is `local`, it is saved for each update of mirrors, and what changed is sent.
+        `repositories` are the dataclass objects in which the store keeps its state, by name. They
+        appear in every world, for paths and the inspector to read, but only the store saves them.
+
+        Raises `ShardkitError` if a name is taken, or the store lacks `save`, `prepare` or `clear`.
         """
         check_instance(store, "a store")
         for method in ("save", "prepare", "clear"):
             check_function(getattr(store, method, None), f"a store's `{method}`")
-        catalog, present = self._core.catalog, self._core.current.world.repositories
-        for key, own in (repositories or {}).items():
-            check_instance(own, "a store's repository")
-            TypeRegistry("repository").add(key, type(own))  # which refuses a bad name or class
-            if present.get(key, own) is not own:
+        catalog = self._core.catalog
+        existing = self._core.current.world.repositories
+        for key, repository in (repositories or {}).items():
+            check_instance(repository, "a store's repository")
+            TypeRegistry("repository").add(key, type(repository))  # It refuses a bad name or class.
+            if existing.get(key, repository) is not repository:
                 raise ShardkitError(f"there is already a repository named '{key}'")
         if catalog.stores.setdefault(name, store) is not store:
             raise ShardkitError(f"there is already a store named '{name}'")
         if repositories:
             catalog.stored_repositories |= repositories
-            self._fill_world()
+            self._add_missing_repositories()
         if not hashed:
             catalog.unhashed.add(name)
         if local:
             catalog.local.add(name)
 
     def registered(self) -> dict[str, TypeRegistry]:
-        """The registries of components, parts and repositories, and of scene sections."""
-        catalog, sections = self._core.catalog, TypeRegistry("section")
+        """Returns the registries of `components`, `parts`, `repositories` and `sections`."""
+        catalog = self._core.catalog
+        sections = TypeRegistry("section")
         for name, record in catalog.sections.items():
             sections.add(name, record.cls)
         return {
@@ -202,12 +196,8 @@ class Registration:
             "sections": sections,
         }
 
-    def scene_schema(self) -> dict[str, Any]:
-        """The JSON Schema of scene files for this app's types."""
-        return scene_schema(self._core.catalog, self._core.current.definitions)
-
     def component_types(self, base: type[T]) -> list[type[T]]:
-        """The registered component types that are, or derive from, `base`."""
+        """Returns the registered component classes that are `base` or derive from it."""
         return self._core.catalog.derived_from(base)
 
     def watch(
@@ -227,20 +217,42 @@ class Registration:
         reloading: Callable[[int, T], Callable[[T], object]] | None = None,
         order: int = 0,
     ) -> None:
-        """Hooks into the life of a component type. Lower `order` runs first, and is removed last.
+        """Adds hooks that run when a component of a class is added, changed or removed.
 
-        `check` runs before anything has changed, for subclasses too, and refuses by raising
-        `SceneError`. `added` and `removed` build and drop caches, also around a restore.
-        `check_edit` gets a copy as a `set` would leave it, and may refuse that. `edited` follows
-        the `set`; if it refuses, it is called again with the old value.
-        `despawned` comes before `removed` when the entity itself goes. `bounds` gives
-        the box that the component covers in the world; the highest `order` that has one counts.
-        `built_from` gives what `added` relied on and `edited` does not follow: an entity is reset
-        when a hot reload changes that. `loaded` is `check` for one from a checkpoint: it may
-        refuse, and must change nothing. `added_together` is a quicker `added`: it gets a list of
-        each entity and component of one spawn or load. If it raises, `removed` runs for them all.
-        `reloading` runs before a hot reload changes anything, and returns a function that gets the
-        component afterward, edited or made anew, to give it the progress that it had made in play.
+        Hooks with a lower `order` run first, except that their `removed` runs last. A hook refuses
+        by raising `SceneError`.
+
+        `check(draft, component)` runs before a spawn or a load has changed anything, and may
+        refuse. It also runs for subclasses.
+
+        `loaded(draft, component)` takes the place of `check` for a component from a checkpoint. It
+        may refuse, and must change nothing.
+
+        `added(entity, component)` and `removed(entity, component)` build and drop caches. They also
+        run around a restore.
+
+        `added_together(pairs)` is a quicker `added`, which gets every `(entity, component)` of one
+        spawn or load in a list. If it raises, `removed` runs for them all.
+
+        `despawned(entity, component)` runs before `removed` when the whole entity goes.
+
+        `check_edit(entity, copy, field)` gets a copy of the component as a `set` would leave it,
+        and may refuse.
+
+        `edited(entity, component, field)` runs after a `set`. If it refuses, it is called again
+        with the old value put back.
+
+        `bounds(entity, component)` returns the box that the component covers in the world, or None.
+        The box from the highest `order` is used.
+
+        `built_from(entity, component)` returns the values that `added` relied on and `edited` does
+        not follow. When a hot reload changes them, the entity is reset.
+
+        `reloading(entity, component)` runs before a hot reload changes anything, and returns a
+        function. Afterward that is called with the edited or rebuilt component, to give it back the
+        progress that it had made in play.
+
+        Raises `ShardkitError` if `cls` is not a class, or a hook is not a function.
         """
         hooks = (
             check,
@@ -262,83 +274,6 @@ class Registration:
             check_function(hook, "a hook")
         self._core.catalog.add_watch(Watch(cls, order, *hooks))
 
-    def define(self, section: str, entries: Mapping[str, Any]) -> None:
-        """Adds prefabs, subsystems or materials, written as in a scene.
-
-        They outlast a level. Raises `SceneError`, and then nothing has changed.
-        """
-        if not isinstance(section, str) or section not in self._core.in_code.sections:
-            raise unknown("section", section, self._core.in_code.sections)
-        self._define({section: as_mapping(entries)})
-
-    def define_from(self, path: str | os.PathLike[str]) -> None:
-        """As `define`, for the sections of a file.
-
-        Its entities and settings are not used. Raises `SceneError`, and then nothing has changed.
-        """
-        document = Document(Path(path), self._core.catalog, Sources(), self._core.in_code.sections)
-        if document.problems:
-            raise SceneError(*document.problems)
-        self._define(document.sections)
-
-    def _define(self, written: Mapping[str, Mapping[str, Any]]) -> None:
-        core = self._core
-        reading = PrefabReading(core.current.definitions.copy())
-        expander = make_expander(core.catalog, core.current.definitions.sections, written)
-        try:
-            read_definitions(core.catalog, reading, expander, written)
-        except SceneError as error:
-            raise SceneError(
-                *(p for p in error.problems if not isinstance(p, FollowOnProblem))
-            ) from None
-        core.current.definitions = reading.definitions
-        core.journal.cut()
-        for section, known in core.in_code.sections.items():
-            for name in map(str, written.get(section, ())):
-                known[name] = core.current.definitions.sections[section][name]
-                if reading.named_a_file:
-                    core.in_code.folders[section, name] = core.current.definitions.root
-
-    def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
-        """Lets any scene `include` a file of definitions by one word.
-
-        Raises `ShardkitError` if the word is taken.
-        """
-        catalog = self._core.catalog
-        taken = catalog.libraries.get(name.lower())
-        if not name.isidentifier() or (taken and taken not in catalog.stock_libraries):
-            raise ShardkitError(f"a library's name is one word that no other has, not {name!r}")
-        catalog.libraries[name.lower()] = Path(path).absolute()
-
-    def register_format(
-        self, suffix: str, read: Callable[[Path, Sources], Mapping[str, Any]]
-    ) -> None:
-        """Lets files with another ending, such as `.tmx`, be loaded and included as scenes.
-
-        `read` gives what a YAML file would hold, and tells `sources.note` of each other file.
-        """
-        check_function(read, "a format's reader")
-        self._core.catalog.formats[suffix.lower()] = read
-
-    def on_file_saved(self, refresh: Callable[[Path], Callable[[], object] | None]) -> None:
-        """For a plugin that keeps what it reads from a scene's files.
-
-        Before a load or a reload, `refresh` gets each file that has changed since. It may raise
-        `SceneError`, and may return a function that undoes it, for when the load fails.
-        """
-        check_function(refresh, "what on_file_saved takes")
-        self._core.catalog.file_caches.append(refresh)
-
-    def definition(self, section: str, name: str) -> Any:
-        """An entry of a section that a plugin registered, such as a material.
-
-        Raises `SceneError` if there is no such entry.
-        """
-        core = self._core
-        if section not in core.catalog.sections:
-            raise unknown("section", section, core.catalog.sections)
-        return core.current.definitions.decoded(section, name, core.catalog.sections[section])
-
     def add_system(
         self,
         system: Callable[[Self, float], object],
@@ -348,10 +283,13 @@ class Registration:
         name: str | None = None,
         local: bool | None = None,
     ) -> Handle:
-        """Runs `system(app, dt)` every tick. Ours have order 0, and ties run as they were added.
+        """Runs `system(app, dt)` in a phase of every tick, and returns a handle that removes it.
 
-        A mirror runs only `local` ones: by default the host's own, and not a plugin's. Raises
-        `SceneError` for an unknown phase.
+        Systems with a lower `order` run first. The stock systems have order 0, and ties run in the
+        order that they were added. A mirror runs only `local` systems, which by default are those
+        that the host adds, and not those that a plugin adds. `name` labels it in errors and in
+        `time_systems`. Raises `SceneError` for an unknown phase, and `ShardkitError` if `system` is
+        not a function.
         """
         check_function(system, "a system")
         check_order(order)
@@ -363,7 +301,11 @@ class Registration:
     def add_processor(
         self, processor: Processor, phase: Phase | str = Phase.ACTUATORS, *, priority: int = 0
     ) -> None:
-        """Runs an `esper.Processor` on this world every tick, with `dt` if it takes an argument."""
+        """Runs an `esper.Processor` on this world in a phase of every tick.
+
+        Its `process` method gets `dt` if it takes an argument. Raises `SceneError` for an unknown
+        phase, and `ShardkitError` if it has no `process` method.
+        """
         check_instance(processor, "a processor")
         check_function(getattr(processor, "process", None), "a processor's `process`")
         check_order(priority, "priority")
@@ -372,25 +314,25 @@ class Registration:
 
     @contextmanager
     def esper_world(self) -> Iterator[None]:
-        """Within the `with` block, esper's functions act on this app's entities."""
+        """Returns a context manager in which esper's functions act on this app's entities."""
         self._core.journal.cut()
         with self._core.operations.begin(), self._core.processors.world():
             yield
 
     def provide(self, service: object) -> None:
-        """Offers an object to other plugins and to parts, under its class.
+        """Offers an object to other plugins and to parts, which find it with `service`.
 
-        From now on, a host's calls of its `recorded` methods go into recordings. A later object
-        of the same class takes its place.
+        From now on, the host's calls of its `recorded` methods go into recordings. A later object
+        of the same class takes its place. Raises `SceneError` if it is given a class or None.
         """
         check_instance(service, "a service")
         self._core.journal.follow(service)
         self._core.catalog.services[type(service)] = service
 
     def service(self, cls: type[T]) -> T:
-        """The object of a class that a plugin gave to `provide`.
+        """Returns the object of a class that a plugin gave to `provide`.
 
-        Raises `ShardkitError` if none did.
+        Raises `ShardkitError` if no plugin did.
         """
         if cls not in self._core.catalog.services:
             raise ShardkitError(f"no plugin provides {cls.__name__}")

@@ -1,4 +1,4 @@
-"""The side of `App` that saves, restores and migrates."""
+"""The methods of `App` that save and restore the world, and migrate older saves."""
 
 import contextlib
 import copy
@@ -25,50 +25,64 @@ if TYPE_CHECKING:
     from .app import App
 
 
-class Saving:
+class SavingMethods:
+    """A base class of `App`, with its methods for snapshots, checkpoints and migrations."""
+
     _core: Core
 
     def snapshot(self) -> Snapshot:
-        """All simulated state, in memory.
+        """Returns a copy in memory of all simulated state, which `restore` can go back to.
 
-        Taking it changes nothing. Raises `CheckpointError` in mid-tick, or for a component that is
-        not registered.
+        Taking it changes nothing. Raises `CheckpointError` in the middle of a tick, or if a
+        component's class is not registered.
         """
         return self._core.taker.take()
 
     def state_hash(self) -> str:
-        """A digest of all simulated state, which is equal for equal worlds.
+        """Returns a digest of all simulated state, which is equal for equal worlds.
 
-        Raises `CheckpointError` as `snapshot` does.
+        Raises `CheckpointError` in the middle of a tick, or if a component's class is not
+        registered.
         """
         return self.snapshot().digest()
 
     def save(self, path: str | os.PathLike[str], sync: bool = False, *, data: Plain = None) -> None:
-        """Writes a checkpoint. Raises `CheckpointError`, and then an earlier file is as it was.
+        """Writes the world to a checkpoint file.
 
-        `data` is the host's own plain data. With `sync`, this run goes on exactly as a load of the
-        file will. In a listener, it waits for the tick's end.
+        `data` is the host's own plain data, which `checkpoint_info` reads back. With `sync`, this
+        run goes on exactly as a restore of the file will. In a listener, the save waits until the
+        tick has ended. Raises `CheckpointError` if the world cannot be saved or the file cannot be
+        written, and then an earlier file at that path is unharmed.
         """
         self._save(path, sync, data, None)
 
     def _save(self, path: object, sync: bool, data: Plain, thumbnail: Plain) -> None:
-        core, file = self._core, as_path(path)
-        with contextlib.suppress(Exception):  # which writing it will say more clearly
-            data = data if core.operations.is_idle else copy.deepcopy(data)
+        """Does the work of `save`. `Engine` also passes a thumbnail."""
+        core = self._core
+        file = as_path(path)
+        if not core.operations.is_idle:
+            # The host may change `data` while the save waits for the tick's end. If it cannot be
+            # copied, writing it will say why more clearly.
+            with contextlib.suppress(Exception):
+                data = copy.deepcopy(data)
 
         def save() -> None:
             if core.operations.closed:
                 raise CheckpointError(f"{file}: this engine is closed")
             with collector_paused():
                 with as_checkpoint_error(file):
-                    for reason in core.catalog.reasons_unrepeatable() if sync else ():
-                        raise CheckpointError(f"this run cannot be made to repeat: {reason}")
-                    taken = core.taker.take()
-                core.checkpoints.write(taken, file, data, thumbnail)
+                    if sync:
+                        self._refuse_if_unrepeatable()
+                    snapshot = core.taker.take()
+                core.checkpoints.write(snapshot, file, data, thumbnail)
                 if sync:
-                    core.restorer.restore_in_place(taken)
+                    core.restorer.restore_in_place(snapshot)
 
         core.operations.when_idle(save)
+
+    def _refuse_if_unrepeatable(self) -> None:
+        for reason in self._core.catalog.reasons_unrepeatable():
+            raise CheckpointError(f"this run cannot be made to repeat: {reason}")
 
     def restore(
         self,
@@ -76,11 +90,14 @@ class Saving:
         *,
         root: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Goes to a checkpoint or a snapshot. Raises `CheckpointError`, and then nothing changed.
+        """Replaces the world with the one in a checkpoint file or a snapshot.
 
-        `root` is the folder of the saved scene, if that cannot be found again by itself.
+        `root` is the folder of the saved scene, for when that has moved and cannot be found. In a
+        listener, the restore waits until the tick has ended. Raises `CheckpointError` if the source
+        cannot be restored, and then nothing has changed.
         """
-        core, folder = self._core, None if root is None else as_path(root)
+        core = self._core
+        folder = None if root is None else as_path(root)
         file = None if isinstance(source, Snapshot) else as_path(source)
 
         def restore() -> None:
@@ -88,18 +105,27 @@ class Saving:
                 if isinstance(source, Snapshot):
                     core.restorer.restore(Snapshot(source.data, folder or source.root))
                 elif file is not None:
-                    taken, data = core.checkpoints.read(file, folder)
-                    core.restorer.restore_untrusted(taken, data, lambda: as_checkpoint_error(file))
+                    snapshot, data = core.checkpoints.read(file, folder)
+                    core.restorer.restore_untrusted(
+                        snapshot, data, lambda: as_checkpoint_error(file)
+                    )
 
         core.operations.when_idle(restore)
 
     @staticmethod
     def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:
-        """A checkpoint's time and the host's data, without its world. Raises `CheckpointError`."""
+        """Returns a checkpoint's time and the host's data, without reading its world.
+
+        Raises `CheckpointError` if the file is not a readable checkpoint.
+        """
         return read_info(as_path(path))
 
     def keep_keyframes(self, every: int = 15, budget: int = 64 * 2**20) -> Timeline:
-        """Keeps one `every` so many ticks from now on. Past `budget` bytes, the oldest go."""
+        """Starts keeping snapshots in memory, and returns a `Timeline` that rewinds to them.
+
+        `every` is the number of ticks between them. When they take more than `budget` bytes, the
+        oldest are dropped. Raises `ShardkitError` if `every` is not a whole number from 1 up.
+        """
         return Timeline(cast("App", self), every, budget)
 
     def add_migration(
@@ -110,14 +136,14 @@ class Saving:
         *,
         rename: Mapping[str, str | None] | None = None,
     ) -> None:
-        """Gives a registered class or store that version, and says how older data gets there.
+        """Gives a registered class or store a new version, and says how to upgrade older data.
 
-        `rename` maps old fields and ports to new names, or to None to drop them; links follow. Then
-        `hook` gets the plain data, and changes it or returns it anew. Raises `ShardkitError` if the
-        owner is not registered, or has that version already.
+        `rename` maps old fields and ports to their new names, or to None to drop them, and links
+        follow. `hook` is then called with the plain data, and either changes it or returns new
+        data. Raises `ShardkitError` if `owner` is not registered, or already has that version.
         """
-        known = owners_by_category(self._core.catalog).values()
-        if not any(owner is each for owners in known for each in owners.values()):
+        categories = owners_by_category(self._core.catalog).values()
+        if not any(owner is known for owners in categories for known in owners.values()):
             raise ShardkitError(f"register {owner!r} before adding a migration for it")
         self._core.catalog.migrations.add(owner, version, Step(dict(rename or {}), hook))
 
@@ -129,18 +155,36 @@ class Saving:
         *,
         redirect: Mapping[str, str | None] | None = None,
     ) -> None:
-        """Says what a saved `component`, `part` or `repository` of an obsolete type becomes.
+        """Says what a saved component, part or repository of an obsolete type becomes when loaded.
 
-        `by` is a type's name, or a function of its name and data that gives the new ones by name,
-        as a scene file would. Links follow a field to the first that has one of its name, or as
-        `redirect` says: `{"old": "type.field"}`.
+        `category` is `component`, `part` or `repository`, and `name` is the obsolete type. `by` is
+        the name of the new type, or a function. The function gets the saved thing's name and data,
+        and returns its replacements by name, written as in a scene file.
+
+        A link to an old field moves to the first replacement that has a field of that name, or to
+        where `redirect` says, as in `{"old": "type.field"}`. Raises `SceneError` for an unknown
+        category.
         """
-        category, moves = Choice(CATEGORIES).parse(category), dict(redirect or {})
-
-        def renamed(own: str, data: Plain) -> Mapping[str, Plain]:
-            names = {old: new and new.rpartition(".")[2] for old, new in moves.items()}
-            fields = {new: value for key, value in data.items() if (new := names.get(key, key))}
-            return {str(by): fields} if category == "component" else {own: {"type": by, **fields}}
-
-        hook = renamed if isinstance(by, str) else by
+        category = Choice(CATEGORIES).parse(category)
+        moves = dict(redirect or {})
+        hook = _type_renamer(category, by, moves) if isinstance(by, str) else by
         self._core.catalog.migrations.replacements[category, name] = Replacement(hook, moves)
+
+
+def _type_renamer(category: str, new_type: str, moves: Mapping[str, str | None]) -> Replacer:
+    """Returns a replacer that gives saved data another type, and renames or drops its fields."""
+
+    def replace(name: str, data: Plain) -> Mapping[str, Plain]:
+        fields = {}
+        for old_field, value in data.items():
+            new_field = old_field
+            if old_field in moves:
+                destination = moves[old_field] or ""
+                new_field = destination.rpartition(".")[2]
+            if new_field:
+                fields[new_field] = value
+        if category == "component":
+            return {str(new_type): fields}
+        return {name: {"type": new_type, **fields}}
+
+    return replace

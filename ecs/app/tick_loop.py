@@ -1,4 +1,4 @@
-"""One tick: every system, phase by phase, and then the listeners."""
+"""The loop that runs one tick."""
 
 from dataclasses import dataclass
 
@@ -19,9 +19,16 @@ from ..tick import (
 from ..wiring import Links
 from ..world import EsperContext, Poses, begin_tick
 
+# The values of `Journal.stage`. A recording notes them, to repeat a host's call at the same moment.
+_BEFORE_SYSTEMS = 0
+_IN_SYSTEMS = 1
+_AFTER_SYSTEMS = 2
+
 
 @dataclass(eq=False)
 class TickLoop:
+    """Runs a tick: every system, phase by phase, and then the listeners."""
+
     _current: Current
     _journal: Journal
     _status: Status
@@ -35,6 +42,10 @@ class TickLoop:
     _app: object
 
     def run(self) -> None:
+        """Runs one tick, and then raises the first exception from a system or a listener, if any.
+
+        Raises `ShardkitError` if a tick, a call or a physics step is already under way.
+        """
         if not self._operations.is_idle:
             raise ShardkitError(
                 "step cannot be called from a listener, a system, a batch or a collision handler"
@@ -43,30 +54,36 @@ class TickLoop:
             try:
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:
-                self._status.phase, self._poses.in_tick = None, False
+                self._status.phase = None
+                self._poses.in_tick = False
 
     def _run_phases(self, dt: float) -> None:
         self._status.phase = Phase.INPUT
         begin_tick(self._poses, dt, self._current.settings.pixels_per_unit or 1.0)
-        self._journal.stage = 0
+        self._journal.stage = _BEFORE_SYSTEMS
         self._events.queue(TickBeginEvent(self._status.tick))
         self._events.deliver()
-        self._journal.stage = 1
-        app, timed = self._app, self._schedule.times is not None
+        self._journal.stage = _IN_SYSTEMS
+        app = self._app
+        is_timed = self._schedule.times is not None
         for phase, systems in self._schedule.phases:
             if phase is Phase.LISTENERS:
+                # The simulation is over, and listeners are to see its finished result.
                 self._links.follow()
                 self._poses.carry_children()
                 self._status.tick += 1
             self._status.phase = phase
             for system in systems:
                 try:
-                    self._schedule.run_timed(system, app, dt) if timed else system.run(app, dt)
+                    if is_timed:
+                        self._schedule.run_timed(system, app, dt)
+                    else:
+                        system.run(app, dt)
                 except Exception as error:
                     error.add_note(f"raised by the system '{system.name}'")
                     self._operations.fail(error)
             if self._esper.processors:
                 self._processors.run(phase, dt)
         self._operations.announce()
-        self._journal.stage = 2
+        self._journal.stage = _AFTER_SYSTEMS
         self._events.queue(TickEndEvent(self._status.tick))

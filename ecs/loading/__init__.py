@@ -1,6 +1,6 @@
 """From scene files to a running world, and hot reload."""
 
-from .keeping import carry_over as carry_over
+from .keeping import copy_kept_repositories as copy_kept_repositories
 from .patch import Patch as Patch
 from .reload_events import ReloadEvent as ReloadEvent, ReloadFailedEvent as ReloadFailedEvent
 from .reloader import Reloader as Reloader

@@ -28,7 +28,7 @@ def check_kept(plan: Plan, written: Iterable[Any]) -> None:
             plan.problems.add(SceneError(*error.within("keep")).within("settings"))
 
 
-def carry_over(old: World, new: World) -> None:
+def copy_kept_repositories(old: World, new: World) -> None:
     """The old world's entities are about to go, so references to them become None."""
     for name in new.repositories["settings"].keep:
         before, own = old.repositories.get(name), new.repositories.get(name)

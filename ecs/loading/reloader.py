@@ -41,7 +41,7 @@ class Reloader:
         with self._operations.begin():
             mark = self._events.mark()
             try:
-                with self._origin.reading_afresh(sources) as verify:
+                with self._origin.refreshing_files(sources) as verify:
                     path = self._current.definitions.root / earlier["file"]
                     plan, origin = self._scenes.plan_scene(path, sources, earlier)
                     verify()

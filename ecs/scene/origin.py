@@ -37,7 +37,7 @@ class SceneOrigin:
         return {path: self._stamps[path] for path in paths}
 
     @contextlib.contextmanager
-    def reading_afresh(self, sources: Sources) -> Iterator[Callable[[], None]]:
+    def refreshing_files(self, sources: Sources) -> Iterator[Callable[[], None]]:
         """Plugins read again what they hold of saved files, and go back if the block fails.
 
         The function that it gives raises for any such file that is unreadable and still needed.
