@@ -72,10 +72,12 @@ class Document:
 
     def _less_the_games_names(self, library: Mapping[str, Any]) -> Mapping[str, Any]:
         def is_kept(section: str, name: str) -> bool:
-            is_taken = name in self.sections.get(section, ()) or name in self._known.get(
-                section, ()
-            )
-            return not is_taken or (section, name) in self._catalog.first_entries
+            if name in self._known.get(section, ()):
+                return False
+            # A stored scene may count on these being merged over those of an earlier include.
+            if (section, name) in self._catalog.first_entries:
+                return True
+            return name not in self.sections.get(section, ())
 
         return {
             key: {name: own[name] for name in own if is_kept(key, name)}

@@ -28,7 +28,7 @@ from ..systems.particles import Particles
 from ..systems.physics import Body, Joint, Physics, Shape, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
-from .advice import Adviser, warn_of_a_slip
+from .advice import Adviser, warn_of_mistyped_attribute
 from .hosting import (
     Bursts,
     HostThings,
@@ -37,13 +37,13 @@ from .hosting import (
     add_walls,
     adopt,
     rect_of_thing,
-    shrunk,
+    thumbnail_pixels,
     warn_of_two_pygames,
 )
 from .inspector.inspector import Inspector
 from .recording import Recorder
 from .rules import rules_plugin
-from .stock import let_the_game_take_names, stock_prefabs_plugin
+from .stock import mark_stock_names, stock_prefabs_plugin
 from .tiled import tiled_plugin
 
 _Fields = Mapping[str, Any] | None
@@ -85,13 +85,13 @@ class Engine(App):
         self.provide(Adviser(self))
         self._host_things = HostThings(self)
         self._inspector: Inspector | None = None
-        let_the_game_take_names(self)
+        mark_stock_names(self)
         self._add_plugins(plugins)
 
     if not TYPE_CHECKING:  # which would take this to mean that any attribute may be set
 
         def __setattr__(self, name, value):
-            warn_of_a_slip(self, name)
+            warn_of_mistyped_attribute(self, name)
             super().__setattr__(name, value)
 
     @classmethod
@@ -138,7 +138,7 @@ class Engine(App):
         With `sync`, this run goes on exactly as a load of the file will. In a listener, it waits
         for the tick's end.
         """
-        self._save(path, sync, data, None if thumbnail is None else shrunk(thumbnail))
+        self._save(path, sync, data, None if thumbnail is None else thumbnail_pixels(thumbnail))
 
     def record(self, path: str | os.PathLike[str], *, check_every: int = 1) -> Recorder:
         """Records from the next tick on, for `Replay`. Raises `CheckpointError`.

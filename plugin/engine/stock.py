@@ -1,50 +1,48 @@
-"""What every engine comes with, and which of its names a game may take for itself."""
+"""The stock prefabs, and the rule that a game's own names win over stock ones."""
 
 from importlib import resources
 from pathlib import Path
 
 from ..ecs import App
 from ..ecs.app import core_of
+from ..ecs.catalog.first_release import FIRST_ENTRIES
+
+_RESERVED_NAMES = {
+    "transform",
+    "shape",
+    "body",
+    "collider",
+    "joint",
+    "sprite",
+    "destructible",
+    "piece",
+    "map_properties",
+    "settings",
+}
+"""A game cannot take these names, since our own code and file formats know the types by them."""
 
 
 def stock_prefabs_plugin(app: App) -> None:
-    for path in sorted(Path(str(resources.files("shardkit.assets") / "prefabs")).glob("*.yaml")):
+    """Lets a scene include each file of stock prefabs by its name, as in `include: props`."""
+    folder = Path(str(resources.files("shardkit.assets") / "prefabs"))
+    for path in sorted(folder.glob("*.yaml")):
         app.register_library(path.stem, path)
 
 
-_FIXED_NAMES = {
-    *("transform", "shape", "body", "collider", "joint", "sprite", "destructible", "piece"),
-    *("map_properties", "settings"),
-}
-"""Our own code and file formats know these types by name."""
-_FIRST_ENTRIES = {
-    "component": "transform sprite shape body collider joint emitter particles directional drag "
-    "attractor vortex turbulence destructible piece explosive drop map_properties",
-    "part": "keyboard mouse gunner gun cutter drive move_to move_along_route thruster "
-    "joint_motor timer trigger_zone spawner health walker referee",
-    "repository": "settings weapon armoury drivetrain fuel_tank clock occupancy brood vitals "
-    "footing match",
-    "materials": "stone concrete dirt wood glass ice metal",
-    "prefabs": "ground terrain crate plank block pane wall boulder ball keg chain "
-    "wheel cart buggy cannonball shell bomb turret",
-    "subsystems": "battery",
-    "store": "particles destructibles stress",
-}
-"""The stock names of the first release, whose files do not say which are ours. Never add to it."""
+def mark_stock_names(app: App) -> None:
+    """Marks all that is registered so far as stock, so that a game may take its names.
 
-
-def let_the_game_take_names(app: App) -> None:
-    """Call it after the stock plugins, so that a name which we add later breaks no game."""
-    catalog = core_of(app).catalog
+    Call it after the stock plugins and before the game's.
+    """
+    core = core_of(app)
+    catalog = core.catalog
     for registry in (catalog.components, catalog.parts, catalog.repositories, catalog.events):
-        registry.stock = {entry.cls for entry in registry if entry.name not in _FIXED_NAMES}
+        registry.stock = {entry.cls for entry in registry if entry.name not in _RESERVED_NAMES}
     catalog.stock_libraries = set(catalog.libraries.values())
-    catalog.first_entries = {
-        (section, name) for section, names in _FIRST_ENTRIES.items() for name in names.split()
-    }
+    catalog.first_entries = set(FIRST_ENTRIES)
     catalog.yielding_entries = {
         (section, name): entry
-        for section, entries in core_of(app).in_code.sections.items()
+        for section, entries in core.in_code.sections.items()
         for name, entry in entries.items()
-        if (section, name) not in catalog.first_entries
+        if (section, name) not in FIRST_ENTRIES
     }

@@ -78,6 +78,13 @@ def test_a_games_material_and_prefab_take_nothing_from_later_namesakes(later_rel
     assert engine.components(engine.entity("spark")) == [Afterglow(9)]
 
 
+def test_a_prefab_that_is_defined_in_code_wins_over_an_included_stock_one(engine, write):
+    engine.define("prefabs", {"crate": {"tags": "mine"}})
+    engine.load_scene(write("{include: stock, entities: {box: {prefab: crate}}}"))
+    box = engine.entity("box")
+    assert (engine.tags(box), engine.components(box)) == ({"mine"}, [])
+
+
 def test_stock_prefabs_go_on_working_beside_a_games_namesakes(write):
     def takes_names(app):
         app.register_component("explosive", Fuse)

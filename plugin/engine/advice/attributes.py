@@ -10,7 +10,7 @@ _SWITCHES = ("paused", "time_scale", "max_catch_up")
 _LIKENESS = 0.85
 
 
-def warn_of_a_slip(engine: object, name: str) -> None:
+def warn_of_mistyped_attribute(engine: object, name: str) -> None:
     """Runs before an attribute of an engine is assigned."""
     is_a_games_subclass = not type(engine).__module__.startswith("shardkit.")
     if name in vars(engine) or name in _SWITCHES or is_a_games_subclass:

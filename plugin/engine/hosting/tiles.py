@@ -19,7 +19,7 @@ from ...systems.destruction import Destructible, TileGrid, TileKind
 from ...systems.destruction.model.tile_grid import CellEntity
 from ...systems.images import Images, Sprite, corner_of
 from ...systems.physics import Body, Collider, Physics, Shape
-from .pictures import sprite_fields
+from .arguments import sprite_fields
 
 _MOST_CELLS = 4_000_000
 _SCRATCH_NAME = "shardkit_cell"

@@ -12,7 +12,7 @@ from ...psr.source import show
 from ...systems.geometry import Floats, convex_parts, run_parts
 from ...systems.images import is_rect
 from ...systems.physics import Body, Collider, Part
-from .keywords import refuse_misplaced
+from .arguments import refuse_misplaced
 
 _MOST = 250_000
 

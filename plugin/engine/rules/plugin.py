@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, TickEndEvent
 from ...ecs.app import core_of
-from .editing import inherit_history, revise_waiting, successors
-from .listening import Listening
+from .edits import inherit_history, revise_waiting, successors
+from .listeners import RuleListeners
 from .paths import RulePaths
 from .rule import Rule, RuleBacklog, Rules, WaitingRule
-from .running import NextRound, RuleRunner
+from .runner import NextRound, RuleRunner
 
 
 class _RuleHooks:
@@ -18,7 +18,7 @@ class _RuleHooks:
     def __init__(self, app: App, paths: RulePaths, runner: RuleRunner) -> None:
         self._app, self._status = app, core_of(app).status
         self._paths, self._runner = paths, runner
-        self._listening = Listening(app, runner)
+        self._listeners = RuleListeners(app, runner)
         self._items: dict[int, tuple[Rule, ...]] = {}
         """Each entity's list as it was last seen, to compare an edit with."""
         self._scopes_left: dict[int, dict[str, int]] = {}
@@ -27,7 +27,7 @@ class _RuleHooks:
     def begin_tick(self, *_: object) -> None:
         self._scopes_left.clear()
         self._runner.begin_tick()
-        self._listening.stop_idle()
+        self._listeners.stop_idle()
 
     def add(self, entity: int, rules: Rules) -> None:
         if not self._app.restoring:
@@ -60,7 +60,7 @@ class _RuleHooks:
         if not self._app.restoring:
             self._paths.locate(entity, rules)
         self._runner.note_rules(entity, rules)
-        self._listening.note_rules(entity, rules)
+        self._listeners.note_rules(entity, rules)
 
     def despawn(self, entity: int, rules: Rules) -> None:
         if not self._status.reloading:  # an entity that is deleted from the scene never was
@@ -70,7 +70,7 @@ class _RuleHooks:
         self._items.pop(entity, None)
         self._scopes_left[entity] = rules.scopes
         self._runner.note_rules(entity, None)
-        self._listening.note_rules(entity, None)
+        self._listeners.note_rules(entity, None)
 
     def drop_actions_of_the_deleted(self, event: ReloadEvent) -> None:
         deleted = set(event.removed)

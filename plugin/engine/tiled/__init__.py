@@ -13,7 +13,7 @@ from .map_properties import MapProperties as MapProperties
 
 def tiled_plugin(app: App) -> None:
     def read(path: Path, sources: Sources) -> Mapping[str, Any]:
-        from .placing import read_map
+        from .map_scene import read_map
 
         return read_map(app, path, sources)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...ecs.catalog import RESERVED_KEYS, Catalog, Definitions, Sources
+from ...ecs.catalog.first_release import FIRST_FIELDS
 from ...ecs.scene import DescriptionReader, Expander, PrefabReading, merge, parse_yaml
 from ...psr import Plain, SceneError
 from ...psr.errors import LimitError, unknown, within
@@ -20,27 +21,6 @@ from ...psr.source import Items, Mark, Table, Text, is_null, marked_like
 from .members import entity_names_in, takes_text, typed
 from .reader import ListValue, Map, MapObject, Member, ObjectId, converted, table, text
 
-FIRST_FIELDS = {
-    "transform": 2,
-    "sprite": 11,
-    "shape": 6,
-    "body": 15,
-    "collider": 6,
-    "joint": 16,
-    "emitter": 15,
-    "particles": 14,
-    "directional": 1,
-    "drag": 1,
-    "attractor": 2,
-    "vortex": 2,
-    "turbulence": 3,
-    "destructible": 27,
-    "piece": 6,
-    "explosive": 10,
-    "drop": 5,
-    "map_properties": 1,
-}
-"""The components of the first release, and how many fields each had. Never add to it."""
 SURFACE_FIELDS = ("friction", "elasticity", "material", "one_way", "sensor")
 """Those that need no `body.` for a body that we give."""
 

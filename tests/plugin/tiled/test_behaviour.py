@@ -7,7 +7,7 @@ from leniency import allows_idle_fields
 from tiled_maps import blinking, cells, children, holder, says, seen, sheet, tag, thing
 
 from shardkit import Body, Engine, MapProperties, TileBrokenEvent
-from shardkit.engine.tiled.overrides import FIRST_FIELDS
+from shardkit.ecs.catalog.first_release import FIRST_FIELDS
 
 SLOPE = tag("objectgroup", tag("object", tag("polygon", points="0,8 8,8 8,0")))
 

@@ -9,8 +9,7 @@ from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
 from ...systems.destruction import Burster, Destructible, Rubble
 from ...systems.images import Sprite, is_rect
-from .keywords import refuse_misplaced
-from .pictures import middle_of, sprite_fields
+from .arguments import middle_of, refuse_misplaced, sprite_fields
 
 _RUBBLE = {"lifetime": 1.5, "fade": 0.6}
 

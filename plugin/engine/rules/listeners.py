@@ -9,7 +9,7 @@ from ...systems.control import DeathEvent, HurtEvent, MatchEvent
 from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent
 from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
 from .rule import Chain, Rules
-from .running import RuleRunner
+from .runner import RuleRunner
 
 _EVENTS: dict[str, tuple[type, ...]] = {
     "touched": (CollisionBeginEvent,),
@@ -24,7 +24,7 @@ _EVENTS: dict[str, tuple[type, ...]] = {
 }
 
 
-class Listening:
+class RuleListeners:
     """Tells the runner of the events that some rule waits for."""
 
     def __init__(self, app: App, runner: RuleRunner) -> None:

@@ -16,7 +16,7 @@ from ...psr.errors import warn
 from ...psr.names import spellings
 from ...systems.destruction.model import tags_of
 from ...systems.physics import Physics
-from .acting import Actor
+from .actor import Actor
 from .backlog import Backlog
 from .chains import extended, is_endless, split_off_flood
 from .flags import Flags

@@ -14,8 +14,7 @@ from ...psr.errors import warn
 from ...systems.destruction import CutEvent, Destructible, Destruction, Piece, SplitEvent
 from ...systems.images import Pixels, Sprite
 from ...systems.physics import Body, Follower, Physics, Shape
-from .keywords import refuse_misplaced
-from .pictures import middle_of, rect_of_thing, sprite_fields
+from .arguments import middle_of, rect_of_thing, refuse_misplaced, sprite_fields
 from .stand_ins import DrawnBody, StandIns
 
 
