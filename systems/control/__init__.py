@@ -1,4 +1,4 @@
-"""Stock controllers and actuators, written with public names only."""
+"""The stock controllers and actuators. They use only names that any plugin may use."""
 
 from .combat import (
     Armoury as Armoury,

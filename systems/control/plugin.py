@@ -9,14 +9,14 @@ from .combat import (
     DeathEvent,
     Drop,
     Explosive,
-    Explosives,
+    ExplosiveSystem,
     FireEvent,
     Gun,
     Gunner,
     Health,
     HurtEvent,
-    Projectiles,
-    add_dropping,
+    ProjectileSystem,
+    add_drops,
 )
 from .goals import (
     Combine,
@@ -80,9 +80,9 @@ def control_plugin(app: App) -> None:
         app.register_event(name, event)
     app.register_component("explosive", Explosive, implies=(Transform,))
     app.register_component("drop", Drop, implies=(Transform,))
-    Explosives(app)
-    add_dropping(app)
-    Projectiles(app)
+    ExplosiveSystem(app)
+    add_drops(app)
+    ProjectileSystem(app)
     add_lifetimes(app)
     add_movers(app)
     for name, value in _VALUES.items():
@@ -90,6 +90,8 @@ def control_plugin(app: App) -> None:
 
 
 def take_event(app: App, event: pygame.event.Event) -> bool:
-    """True if a running part is bound to the event's key or button."""
+    """Passes an event to `Input`, and returns whether a part is bound to its key or button."""
     code = app.service(Input).take(event)
-    return code is not None and any(isinstance(p, Device) and p.takes(code) for p in app.parts())
+    if code is None:
+        return False
+    return any(isinstance(part, Device) and part.takes(code) for part in app.parts())

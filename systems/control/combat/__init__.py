@@ -2,8 +2,8 @@
 
 from .armament import Armament as Armament, Armoury as Armoury, Weapon as Weapon
 from .cutter import BeamEvent as BeamEvent, Cutter as Cutter
-from .drop import Drop as Drop, add_dropping as add_dropping
-from .explosive import Explosive as Explosive, Explosives as Explosives
+from .drop import Drop as Drop, add_drops as add_drops
+from .explosive import Explosive as Explosive, ExplosiveSystem as ExplosiveSystem
 from .gun import FireEvent as FireEvent, Gun as Gun
 from .gunner import Gunner as Gunner
 from .health import (
@@ -12,4 +12,4 @@ from .health import (
     HurtEvent as HurtEvent,
     Vitals as Vitals,
 )
-from .projectile import Projectile as Projectile, Projectiles as Projectiles
+from .projectile import Projectile as Projectile, ProjectileSystem as ProjectileSystem

@@ -10,56 +10,72 @@ from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, output_p
 @fixed_fields
 @dataclass
 class Weapon:
-    """One gun's or cutter's state."""
+    """Holds the ammunition and the cooldown of one gun or cutter."""
 
-    ammo: int = param(0, "Shots left.", min=0)
-    cooldown: float = param(0.0, "Until it can fire again.", unit="s", min=0)
-    shots: int = param(0, "Fired so far.", min=0)
+    ammo: int = param(0, "The weapon has this many shots left.", min=0)
+    cooldown: float = param(0.0, "The weapon can fire again after this long.", unit="s", min=0)
+    shots: int = param(0, "The weapon has fired this many shots.", min=0)
 
 
 @fixed_fields
 @dataclass
 class Armoury:
-    """Ammunition that several guns draw on once their own is gone."""
+    """Holds ammunition that several guns draw on once their own is gone."""
 
-    ammo: int = param(0, "Shots left.", min=0)
+    ammo: int = param(0, "The armoury has this many shots left.", min=0)
 
 
 @dataclass(kw_only=True)
 class Armament(Actuator):
-    reload: float = param(1.0, "Between shots.", unit="s", min=0)
-    ammo: int = param(10, "What it starts with.", min=0)
-    mount: Vec2 = param(Vec2(), "Where it pivots, in the entity's frame.", unit="px")
-    barrel: float = param(0.0, "From the mount to where a shot appears.", unit="px", min=0)
-    turns: EntityRef = param(None, "Its picture, which is turned to `aim`.", requires=Transform)
-    aim: float = input_port(0.0, "In the world, from +x toward +y.", unit="°")
-    fire: bool = input_port(False)
-    fired: bool = output_port(False, "True for the tick of each shot.")
-    weapon: Weapon = creates("weapon")
-    armoury: Armoury | None = uses(None, "Drawn on when its own ammunition is gone.")
+    """The base of `Gun` and `Cutter`. It reloads and spends ammunition, and a subclass shoots."""
+
+    reload: float = param(1.0, "The weapon waits this long between shots.", unit="s", min=0)
+    ammo: int = param(10, "The weapon starts with this many shots.", min=0)
+    mount: Vec2 = param(
+        Vec2(), "The weapon pivots at this point, in the entity's frame.", unit="px"
+    )
+    barrel: float = param(0.0, "A shot appears this far from the mount.", unit="px", min=0)
+    turns: EntityRef = param(
+        None,
+        "This entity, usually a picture of the barrel, is turned to follow `aim`.",
+        requires=Transform,
+    )
+    aim: float = input_port(
+        0.0, "The weapon points at this angle in the world, from +x toward +y.", unit="°"
+    )
+    fire: bool = input_port(False, "The weapon shoots while this is true, as fast as it reloads.")
+    fired: bool = output_port(False, "It is true for the tick of each shot.")
+    weapon: Weapon = creates("weapon", "This repository holds the ammunition and the cooldown.")
+    armoury: Armoury | None = uses(
+        None, "The weapon draws on this repository when its own ammunition is gone."
+    )
 
     def can_create(self, components: Iterable[type]) -> str | None:
+        """Returns a complaint if the entity has no transform, or else None."""
         name = type(self).__name__.lower()
         return None if Transform in components else f"a {name} needs an entity with a transform"
 
     def seed(self) -> None:
+        """Loads the weapon with its starting ammunition."""
         self.weapon.ammo = self.ammo
 
     def reinit(self, field: str) -> None:
+        """Cuts the current cooldown short when `reload` is lowered."""
         if field == "reload":
             self.weapon.cooldown = min(self.weapon.cooldown, self.reload)
 
     @property
     def pivot(self) -> Vec2:
-        """Where its mount is in the world."""
+        """The position of the mount in the world."""
         return self.component(Transform).to_world(self.mount)
 
     @property
     def rounds(self) -> int:
-        """What it can still fire, its armoury's too."""
+        """The number of shots that it can still fire, including its armoury's."""
         return self.weapon.ammo + (self.armoury.ammo if self.armoury else 0)
 
     def update(self, dt: float) -> None:
+        """Shoots if `fire` is on and the weapon is ready, and turns the picture to `aim`."""
         weapon = self.weapon
         weapon.cooldown = max(weapon.cooldown - dt, 0.0)
         supply = weapon if weapon.ammo > 0 else self.armoury
@@ -68,13 +84,18 @@ class Armament(Actuator):
             self._shoot()
             supply.ammo -= 1
             weapon.shots += 1
-            weapon.cooldown, self.fired = self.reload, True
+            weapon.cooldown = self.reload
+            self.fired = True
         picture = self.app.try_component(self.turns, Transform)
-        if picture and abs(turn := (self.aim - picture.world_angle + 180) % 360 - 180) > 0.01:
-            picture.angle += turn
+        if picture is not None:
+            shortest_turn = (self.aim - picture.world_angle + 180) % 360 - 180
+            if abs(shortest_turn) > 0.01:
+                picture.angle += shortest_turn
 
     def _shoot(self) -> None:
+        """Makes one shot. `update` accounts for the ammunition and the cooldown."""
         raise NotImplementedError
 
     def debug_draw(self, canvas: Canvas) -> None:
+        """Draws a line from the mount along `aim`."""
         canvas.line(self.pivot, self.pivot + Vec2(max(self.barrel, 40), 0).rotated(self.aim))

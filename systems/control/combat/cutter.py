@@ -1,4 +1,4 @@
-"""A cutting beam."""
+"""The `cutter` part: a beam that slices what can break."""
 
 from dataclasses import dataclass
 
@@ -25,26 +25,36 @@ class BeamEvent:
 class Cutter(Armament):
     """Slices all that can break along `aim`, as far as the first thing that cannot."""
 
-    range: float = param(600.0, unit="px", above=0, max=LARGEST / 4)
-    harm: float = param(50.0, "To the `health` of what stops it.", min=0)
-    power: float | None = param(None, "A material of greater `hardness` stops it.", min=0)
+    range: float = param(600.0, "The beam reaches this far.", unit="px", above=0, max=LARGEST / 4)
+    harm: float = param(
+        50.0, "The entity that stops the beam loses this many points of `health`.", min=0
+    )
+    power: float | None = param(
+        None, "A material of greater `hardness` stops the beam. By default none does.", min=0
+    )
 
     def reach(self) -> tuple[Vec2, Vec2, int | None]:
-        """Where a beam would start and end, and the entity that would stop it."""
-        app, heading = self.app, Vec2(1, 0).rotated(self.aim)
-        start, own = self.pivot + heading * self.barrel, app.search(self.entity, where="root")
-        length, struck = self.range, None
-        for hit in app.service(Physics).ray(start, end := start + heading * length):
+        """Returns where a beam would start and end, and the entity that would stop it, if any."""
+        app = self.app
+        heading = Vec2(1, 0).rotated(self.aim)
+        start = self.pivot + heading * self.barrel
+        end = start + heading * self.range
+        shooter_entities = app.search(self.entity, where="root")
+        length = self.range
+        struck = None
+        for hit in app.service(Physics).ray(start, end):
             if hit.distance >= length:
                 break
-            is_passed = app.has(hit.entity, Piece) or is_ghost(app.try_component(hit.entity, Body))
-            if hit.entity not in own and not is_passed:
-                return start, hit.point, hit.entity
-            if hit.entity and hit.entity not in own and app.has(hit.entity, Piece):
+            if hit.entity in shooter_entities:
+                continue
+            if hit.entity and app.has(hit.entity, Piece):
                 breakable = app.service(Destruction).breakable(hit.entity)
-                far = first_harder(app, breakable, hit.entity, start, end, self.power)
-                if far is not None and far < length:
-                    length, struck = far, hit.entity
+                distance = first_harder(app, breakable, hit.entity, start, end, self.power)
+                if distance is not None and distance < length:
+                    length = distance
+                    struck = hit.entity
+            elif not is_ghost(app.try_component(hit.entity, Body)):
+                return start, hit.point, hit.entity
         return start, start + heading * length, struck
 
     def _shoot(self) -> None:

@@ -1,4 +1,4 @@
-"""The `drop` component: loot."""
+"""The `drop` component, which leaves loot behind."""
 
 from dataclasses import dataclass
 
@@ -16,32 +16,45 @@ from .health import DeathEvent
 class Drop:
     """Spawns a prefab where its entity is destroyed or dies, once."""
 
-    prefab: PrefabName = param(REQUIRED)
-    count: int = param(1, min=0, max=1000)
-    chance: float = param(1.0, "For each.", min=0, max=1)
+    prefab: PrefabName = param(REQUIRED, "This prefab is dropped.")
+    count: int = param(1, "At most this many copies are dropped.", min=0, max=1000)
+    chance: float = param(1.0, "Each copy is dropped with this probability.", min=0, max=1)
     speed: float = param(
-        0.0, "With which each flies off, some way or other.", unit="px/s", min=0, max=LARGEST
+        0.0,
+        "Each copy flies off at this speed, in a random direction.",
+        unit="px/s",
+        min=0,
+        max=LARGEST,
     )
-    dropped: bool = state(False)
+    dropped: bool = state(False, "It is true once the loot has been dropped.")
 
 
-def add_dropping(app: App) -> None:
+def _spawn_loot(app: App, drop: Drop, position: Vec2) -> None:
+    for roll, turns in app.random("drops").random((drop.count, 2)).tolist():
+        if roll >= drop.chance:
+            continue
+        try:
+            loot = app.spawn(drop.prefab, transform={"position": position})
+            body = app.try_component(loot, Body)
+            if body is not None:
+                body.velocity += Vec2(drop.speed, 0).rotated(turns * 360)
+        except SceneError as error:  # the prefab may name an entity that has gone
+            warn(f"{drop.prefab!r} could not be dropped: {error}")
+
+
+def add_drops(app: App) -> None:
+    """Adds the listeners that drop an entity's loot when it is destroyed or dies."""
     despawned = DespawnedComponents(app, Drop)
 
-    def drop(event: DestroyedEvent | DeathEvent) -> None:
+    def drop_loot(event: DestroyedEvent | DeathEvent) -> None:
         found = despawned.find(event.entity)
-        if found is None or found[0].dropped or getattr(event, "cause", None) == "lost":
+        is_lost = isinstance(event, DestroyedEvent) and event.cause == "lost"
+        if found is None or is_lost:
             return
-        (loot, position), random = found, app.random("drops")
-        loot.dropped = True
-        for roll, turn in random.random((loot.count, 2)).tolist():
-            if roll < loot.chance:
-                try:
-                    spawned = app.spawn(loot.prefab, transform={"position": position})
-                    if (body := app.try_component(spawned, Body)) is not None:
-                        body.velocity += Vec2(loot.speed, 0).rotated(turn * 360)
-                except SceneError as error:  # it may name an entity that has gone
-                    warn(f"{loot.prefab!r} could not be dropped: {error}")
+        drop, position = found
+        if not drop.dropped:
+            drop.dropped = True
+            _spawn_loot(app, drop, position)
 
-    app.on(DestroyedEvent, drop)
-    app.on(DeathEvent, drop)
+    app.on(DestroyedEvent, drop_loot)
+    app.on(DeathEvent, drop_loot)

@@ -14,47 +14,76 @@ from ...destruction import BlastEvent, DestroyedEvent, Destructible, Destruction
 from ...materials import MaterialName
 from ...physics import Body, CollisionBeginEvent, Physics
 from .despawned_components import DespawnedComponents
-from .fireball import LARGEST_SCORCH, Fireball, show, soot
+from .fireball import LARGEST_SCORCH, Fireball, show_fireball, soot_image
 from .health import DeathEvent
 
 _CHAIN_DELAY = 0.12
+"""An explosive goes off this many seconds after a blast reaches it."""
+_CHAIN_DAMAGE = 0.1
+"""A blast must do more damage than this to set an explosive off."""
+_SOOT_VARIANTS = 4
 
 
 @fixed_fields
 @dataclass
 class Explosive:
-    """It goes off once, and its entity goes with it unless that is destructible."""
+    """Makes its entity explode, once.
 
-    radius: float = param(60.0, unit="px", above=0, max=LARGEST / 4)
-    damage: float = param(1.0, min=0, max=1e18)
-    impulse: float = param(400.0, min=-1e18, max=1e18)
-    carve: float = param(
-        0.0, "The radius of the crater that it digs.", unit="px", min=0, max=LARGEST / 4
+    The entity is then shattered if it can be, or else despawned.
+    """
+
+    radius: float = param(60.0, "The blast reaches this far.", unit="px", above=0, max=LARGEST / 4)
+    damage: float = param(
+        1.0,
+        "The blast does this much damage at its middle, as in `destruction.explode`.",
+        min=0,
+        max=1e18,
     )
-    shielded: bool = param(False, "What is behind another body is spared.")
+    impulse: float = param(
+        400.0,
+        "The blast pushes bodies away this hard. A negative value pulls them in.",
+        min=-1e18,
+        max=1e18,
+    )
+    carve: float = param(
+        0.0, "The explosion digs a crater of this radius.", unit="px", min=0, max=LARGEST / 4
+    )
+    shielded: bool = param(False, "If this is true, the blast spares what is behind another body.")
     on: tuple[Literal["contact", "broken", "blast"], ...] | None = param(
         None,
-        "What sets it off. By default all, but not `contact` if it has a fuse or can break.",
+        "These things set it off. By default all three do, but not `contact` if it has a fuse or "
+        "can break.",
     )
-    fuse: float | None = param(None, "It goes off when this has run down.", unit="s", min=0)
-    shooter: EntityRef = param(None, "Who is to blame. A gun fills it in.")
+    fuse: float | None = param(None, "It goes off when this time has run down.", unit="s", min=0)
+    shooter: EntityRef = param(None, "This entity is blamed for the damage. A gun fills it in.")
     grace: float = param(0.3, "For this long, touching its shooter does nothing.", unit="s", min=0)
-    spent: bool = state(False)
-    power: float | None = param(None, "A material of greater `hardness` is spared.", min=0)
+    spent: bool = state(False, "It is true once the explosive has gone off.")
+    power: float | None = param(
+        None, "A material of greater `hardness` is spared. By default none is.", min=0
+    )
     scorch: float = param(
-        0.0, "The radius of the soot that it leaves.", unit="px", min=0, max=LARGEST
+        0.0, "The explosion leaves soot within this radius.", unit="px", min=0, max=LARGEST
     )
     fill: float = param(
-        0.0, "The radius of the ball of matter that it adds.", unit="px", min=0, max=1e4
+        0.0, "The explosion adds a ball of matter of this radius.", unit="px", min=0, max=1e4
     )
-    material: MaterialName | None = param(None, "Of that ball. By default the ground's own.")
-    into: EntityRef = param(None, "What gets that ball. By default the nearest fixed destructible.")
-    burnt: float = state(0.0, "How long its fuse has been burning.", unit="s", min=0)
+    material: MaterialName | None = param(
+        None,
+        "The ball that `fill` adds is made of this. By default it is of the ground's material.",
+    )
+    into: EntityRef = param(
+        None,
+        "This entity gets the ball that `fill` adds. By default the nearest static destructible "
+        "does.",
+    )
+    burnt: float = state(0.0, "The fuse has been burning for this long.", unit="s", min=0)
 
 
 def _keep_burnt_fuse(_: int, before: Explosive) -> Callable[[Explosive], None]:
-    """A fuse that a reload writes is shorter by what has burnt already."""
-    left, burnt, was_burning = before.fuse, before.burnt, not before.spent
+    """Returns a reload hook that shortens a newly written fuse by what has burnt already."""
+    left = before.fuse
+    burnt = before.burnt
+    was_burning = not before.spent
 
     def subtract_burnt(explosive: Explosive) -> None:
         is_written = explosive is not before or explosive.fuse != left
@@ -65,7 +94,9 @@ def _keep_burnt_fuse(_: int, before: Explosive) -> Callable[[Explosive], None]:
     return subtract_burnt
 
 
-class Explosives:
+class ExplosiveSystem:
+    """Burns fuses, and sets explosives off when they are touched, broken or caught in a blast."""
+
     def __init__(self, app: App) -> None:
         self._app = app
         self._despawned = DespawnedComponents(app, Explosive)
@@ -73,124 +104,147 @@ class Explosives:
         self._contacts: Handle | None = None
         app.watch(Explosive, added=self._added, removed=self._removed, reloading=_keep_burnt_fuse)
         app.add_system(self._burn_fuses, Phase.ACTUATORS, name="fuses")
-        app.on(DestroyedEvent, self._broken)
-        app.on(DeathEvent, self._died)
-        app.on(BlastEvent, self._blasted)
+        app.on(DestroyedEvent, self._on_destroyed)
+        app.on(DeathEvent, self._on_broken_or_dead)
+        app.on(BlastEvent, self._on_blast)
         app.register_event("fireball", Fireball)
-        app.on(Fireball, lambda event: show(app, event), local=True)
+        app.on(Fireball, lambda event: show_fireball(app, event), local=True)
 
     def _added(self, *_: object) -> None:
         self._count += 1
-        # Contacts cost something to follow, so only while there is an explosive.
-        self._contacts = self._contacts or self._app.on(CollisionBeginEvent, self._touched)
+        # Following contacts takes time, so it is done only while there is an explosive.
+        if self._contacts is None:
+            self._contacts = self._app.on(CollisionBeginEvent, self._on_contact)
 
     def _removed(self, *_: object) -> None:
         self._count -= 1
 
     def _burn_fuses(self, app: App, dt: float) -> None:
-        if self._contacts and not self._count:
-            self._contacts.disconnect()
-            self._contacts = None
-        for entity, explosive, own in app.query(Explosive, Transform) if self._count else ():
+        if not self._count:
+            if self._contacts is not None:
+                self._contacts.disconnect()
+                self._contacts = None
+            return
+        for entity, explosive, transform in app.query(Explosive, Transform):
             explosive.grace = max(explosive.grace - dt, 0.0)
             if explosive.fuse is not None and not explosive.spent:
                 explosive.fuse = max(explosive.fuse - dt, 0.0)
                 explosive.burnt += dt
                 if explosive.fuse < 1e-9:
-                    self._go_off(entity, explosive, own.world_position)
+                    self._explode(entity, explosive, transform.world_position)
 
     def _responds_to(self, entity: int, explosive: Explosive, trigger: str) -> bool:
+        """Returns whether the trigger, one of the words in `Explosive.on`, sets it off."""
         if explosive.on is not None:
             return trigger in explosive.on
         can_break = bool(self._app.service(Destruction).pieces(entity))
         return trigger != "contact" or (explosive.fuse is None and not can_break)
 
-    def _touched(self, event: CollisionBeginEvent) -> None:
-        for entity, other in () if event.sensor else (event.entities, event.entities[::-1]):
+    def _on_contact(self, event: CollisionBeginEvent) -> None:
+        if event.sensor:
+            return
+        for entity, other in (event.entities, event.entities[::-1]):
             explosive = self._app.try_component(entity, Explosive)
-            if (
-                entity is None
-                or explosive is None
-                or not self._responds_to(entity, explosive, "contact")
-            ):
+            if entity is None or explosive is None:
                 continue
-            shooter = explosive.shooter
-            if not (
-                explosive.grace and shooter and other in self._app.search(shooter, where="root")
-            ):
-                self._go_off(entity, explosive, event.point)
+            if not self._responds_to(entity, explosive, "contact"):
+                continue
+            spared = explosive.shooter if explosive.grace else None
+            if spared and other in self._app.search(spared, where="root"):
+                continue
+            self._explode(entity, explosive, event.point)
 
-    def _broken(self, event: DestroyedEvent) -> None:
+    def _on_destroyed(self, event: DestroyedEvent) -> None:
         if event.cause != "lost":
-            self._died(event)
+            self._on_broken_or_dead(event)
 
-    def _died(self, event: DestroyedEvent | DeathEvent) -> None:
+    def _on_broken_or_dead(self, event: DestroyedEvent | DeathEvent) -> None:
         if found := self._despawned.find(event.entity):
             explosive, position = found
             if self._responds_to(event.entity, explosive, "broken"):
-                self._go_off(event.entity, explosive, position, event.by)
+                self._explode(event.entity, explosive, position, event.by)
 
-    def _blasted(self, event: BlastEvent) -> None:
+    def _on_blast(self, event: BlastEvent) -> None:
+        """Lights a short fuse, so that a chain of explosions is seen to travel."""
         explosive = self._app.try_component(event.entity, Explosive)
-        if explosive and event.damage > 0.1 and self._responds_to(event.entity, explosive, "blast"):
-            explosive.fuse = min(
-                _CHAIN_DELAY, math.inf if explosive.fuse is None else explosive.fuse
-            )
-            explosive.shooter = explosive.shooter or (
-                event.by if self._app.exists(event.by) else None
-            )
+        if explosive is None or event.damage <= _CHAIN_DAMAGE:
+            return
+        if not self._responds_to(event.entity, explosive, "blast"):
+            return
+        if explosive.fuse is None or explosive.fuse > _CHAIN_DELAY:
+            explosive.fuse = _CHAIN_DELAY
+        if not explosive.shooter and self._app.exists(event.by):
+            explosive.shooter = event.by
 
-    def _go_off(
+    def _explode(
         self, entity: int, explosive: Explosive, point: Vec2, by: int | None = None
     ) -> None:
+        """Sets the explosive off at the point, unless it is spent. Its entity may be gone."""
         if explosive.spent:
             return
-        explosive.spent, by = True, explosive.shooter or by or entity
+        explosive.spent = True
+        by = explosive.shooter or by or entity
         destruction = self._app.service(Destruction)
         point = Vec2(*np.clip(point, -LARGEST, LARGEST).tolist())
         tags = self._app.tags(entity) if self._app.exists(entity) else ()
-        size = explosive.radius, explosive.damage, explosive.impulse
-        power = explosive.power
         destruction.explode(
-            point, *size, shielded=explosive.shielded, by=by, tags=tags, power=power
+            point,
+            explosive.radius,
+            explosive.damage,
+            explosive.impulse,
+            shielded=explosive.shielded,
+            by=by,
+            tags=tags,
+            power=explosive.power,
         )
         if explosive.carve:
-            destruction.carve(point, explosive.carve, by=by, tags=tags, power=power)
+            destruction.carve(point, explosive.carve, by=by, tags=tags, power=explosive.power)
         if explosive.scorch:
             self._scorch(point, explosive.scorch)
         if explosive.fill:
             self._fill(explosive, point, by)
         if explosive.damage or not explosive.fill:
             self._app.emit(Fireball(point, explosive.radius))
-        if self._app.exists(entity) and entity in destruction.pieces(entity):
+        if not self._app.exists(entity):
+            return
+        if entity in destruction.pieces(entity):
             destruction.shatter(entity, by=by)
-        elif self._app.exists(entity):
+        else:
             self._app.despawn(entity)
 
     def _fill(self, explosive: Explosive, point: Vec2, by: int) -> None:
-        app, destruction = self._app, self._app.service(Destruction)
+        """Adds the explosive's ball of matter to the ground."""
+        app = self._app
+        destruction = app.service(Destruction)
         into = explosive.into if explosive.into is not None else self._ground_near(point)
         if into is not None and app.has(into, Piece):
             area = {"circle": explosive.fill, "at": point}
             try:
                 destruction.fill(area, into, explosive.material, by=by)
-            except SceneError as error:  # it may be too large for that one's chunks
+            except SceneError as error:  # the ball may be too large for the ground's chunks
                 warn(f"an explosive could not fill: {error}")
 
     def _ground_near(self, point: Vec2) -> int | None:
-        """The nearest original that is fixed, by its bounds."""
-        app, gaps = self._app, []
+        """Returns the static destructible whose bounds are nearest. The largest wins a tie."""
+        app = self._app
+        ranked = []
         for entity, _, body in app.query(Destructible, Body):
-            if body.type == "static" and (box := app.bounds(entity)):
-                off = np.maximum(np.subtract(box[:2], point), np.subtract(point, box[2:]))
+            box = app.bounds(entity) if body.type == "static" else None
+            if box:
+                outside = np.maximum(np.subtract(box[:2], point), np.subtract(point, box[2:]))
+                distance = math.hypot(*np.maximum(outside, 0))
                 area = app.service(Physics).collider(entity).area
-                gaps.append((math.hypot(*np.maximum(off, 0)), -area, entity))
-        return min(gaps)[2] if gaps else None
+                ranked.append((distance, -area, entity))
+        if not ranked:
+            return None
+        _, _, nearest = min(ranked)
+        return nearest
 
     def _scorch(self, point: Vec2, radius: float) -> None:
+        """Paints soot around the point."""
         physics = self._app.service(Physics)
         pixels = min(math.ceil(radius * physics.pixels_per_unit), LARGEST_SCORCH)
         half = pixels / physics.pixels_per_unit
-        corner = point - (half, -half if physics.is_y_up(self._app.settings) else half)
-        image: Any = soot(pixels, self._app.tick % 4)
-        self._app.service(Destruction).paint(image, np.clip(corner, -LARGEST, LARGEST).tolist())
+        top_left = point - (half, -half if physics.is_y_up(self._app.settings) else half)
+        image: Any = soot_image(pixels, self._app.tick % _SOOT_VARIANTS)
+        self._app.service(Destruction).paint(image, np.clip(top_left, -LARGEST, LARGEST).tolist())

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,11 @@ from ...particles import Particles, ParticleSystem, throw_effect
 from ...physics import Physics
 
 LARGEST_SCORCH = 500
-"""Pixels from its middle."""
+"""The largest radius of a patch of soot, in pixels."""
+_LARGEST_FIREBALL = 200
+"""The largest radius at which a fireball is shown, in pixels."""
+_SOOT_RAYS = 45
+_SOOT_ALPHA = 215
 
 _SMOKE = ParticleSystem(
     lifetime=1.5,
@@ -30,8 +35,12 @@ _FIRE = ParticleSystem(
     lifetime=0.42,
     lifetime_spread=0.45,
     colors=(
-        *(Color(255, 255, 225), Color(255, 225, 90), Color(255, 150, 30)),
-        *(Color(225, 75, 20), Color(120, 40, 24), Color(50, 40, 38)),
+        Color(255, 255, 225),
+        Color(255, 225, 90),
+        Color(255, 150, 30),
+        Color(225, 75, 20),
+        Color(120, 40, 24),
+        Color(50, 40, 38),
     ),
     alphas=(1, 1, 0.95, 0.7, 0),
     sizes=(0.5, 0.9, 0.85, 0.6),
@@ -63,40 +72,56 @@ _SPARKS = ParticleSystem(
     gravity=0.7,
     cap=600,
 )
-_PARTS = (
-    (_SMOKE, 12, 1.0, 3.5),
-    (_FIRE, 20, 3.4, 10.0),
-    (_FLASH, 2, 0.5, 5.0),
-    (_SPARKS, 26, 6.0, 2.5),
+
+
+class _Burst(NamedTuple):
+    """One kind of particle in a fireball. Its sizes and its speed are in radii of the fireball."""
+
+    style: ParticleSystem
+    particles: int
+    speed: float
+    drag: float
+
+
+_BURSTS = (
+    _Burst(_SMOKE, particles=12, speed=1.0, drag=3.5),
+    _Burst(_FIRE, particles=20, speed=3.4, drag=10.0),
+    _Burst(_FLASH, particles=2, speed=0.5, drag=5.0),
+    _Burst(_SPARKS, particles=26, speed=6.0, drag=2.5),
 )
-"""Each with how many there are, their speed in radii a second, and their drag."""
 
 
 @dataclass(frozen=True)
 class Fireball:
+    """An explosion is to be shown. It is an event, so that mirrors show it too."""
+
     point: Vec2
     radius: float
 
 
-def show(app: App, fireball: Fireball) -> None:
-    if app.service(Particles).enabled:
-        size = min(fireball.radius, 200 / app.service(Physics).pixels_per_unit)
-        for style, count, speed, drag in _PARTS:
-            speeds = app.random("particles").standard_normal((count, 2)) * size * speed
-            sized = replace(style, sizes=tuple(each * size for each in style.sizes))
-            throw_effect(app, sized, np.tile(fireball.point, (count, 1)), speeds, drag)
+def show_fireball(app: App, fireball: Fireball) -> None:
+    """Throws the particles of a fireball, if particles are enabled."""
+    if not app.service(Particles).enabled:
+        return
+    radius = min(fireball.radius, _LARGEST_FIREBALL / app.service(Physics).pixels_per_unit)
+    for style, count, speed, drag in _BURSTS:
+        velocities = app.random("particles").standard_normal((count, 2)) * radius * speed
+        scaled = replace(style, sizes=tuple(size * radius for size in style.sizes))
+        throw_effect(app, scaled, np.tile(fireball.point, (count, 1)), velocities, drag)
 
 
 @functools.lru_cache(maxsize=16)
-def soot(radius: int, variant: int) -> Pixels:
-    """Darkest in the middle, with rays toward its edge."""
+def soot_image(radius: int, variant: int) -> Pixels:
+    """Returns a patch of soot that is darkest in the middle, with rays toward its edge."""
+    random = np.random.default_rng(variant)
     offsets = (np.arange(2 * radius) + 0.5 - radius) / radius
-    places, random = offsets + 1j * offsets[:, None], np.random.default_rng(variant)
-    turns = np.linspace(-np.pi, np.pi, 46)
-    reach = np.interp(np.angle(places), turns[:-1], random.uniform(0.8, 1, 45), period=2 * np.pi)
-    cover = np.clip((1 - np.abs(places) / reach) * 2.6, 0, 1) * random.uniform(
-        0.85, 1, places.shape
-    )
+    # Each pixel is a complex number, which gives its angle and its distance from the middle.
+    places = offsets + 1j * offsets[:, None]
+    ray_angles = np.linspace(-np.pi, np.pi, _SOOT_RAYS + 1)[:-1]
+    ray_lengths = random.uniform(0.8, 1, _SOOT_RAYS)
+    reach = np.interp(np.angle(places), ray_angles, ray_lengths, period=2 * np.pi)
+    cover = np.clip((1 - np.abs(places) / reach) * 2.6, 0, 1)
+    grain = random.uniform(0.85, 1, places.shape)
     rgba = np.full((*places.shape, 4), (22, 18, 16, 0), np.uint8)
-    rgba[..., 3] = cover * 215
+    rgba[..., 3] = cover * grain * _SOOT_ALPHA
     return Pixels(rgba)

@@ -1,4 +1,4 @@
-"""A gun."""
+"""The `gun` part, which fires a prefab."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,9 @@ from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .explosive import Explosive
 from .projectile import Projectile
+
+_SPARE_SECONDS = 0.25
+"""A shot passes through its shooter for this much longer than it takes to cross it."""
 
 
 @dataclass(frozen=True)
@@ -27,61 +30,81 @@ class FireEvent:
 class Gun(Armament):
     """Fires a prefab along `aim` while `fire` is on, as fast as it reloads."""
 
-    projectile: PrefabName = param(REQUIRED, "The prefab that it fires.")
-    speed: float = param(1000.0, unit="px/s", above=0, max=LARGEST)
-    spread: float = param(0.0, "The most that a shot strays, either way.", unit="°", min=0, max=180)
-    power: float = input_port(1.0, "A share of `speed`.", min=0, max=1)
+    projectile: PrefabName = param(REQUIRED, "The gun fires this prefab.")
+    speed: float = param(
+        1000.0, "A shot leaves at this speed when `power` is 1.", unit="px/s", above=0, max=LARGEST
+    )
+    spread: float = param(
+        0.0, "A shot strays at random by up to this angle, either way.", unit="°", min=0, max=180
+    )
+    power: float = input_port(1.0, "A shot leaves at this share of `speed`.", min=0, max=1)
     inherit: float = param(
-        0.0, "The share of its shooter's velocity that a shot gets.", min=0, max=1
+        0.0, "A shot also gets this share of its shooter's velocity.", min=0, max=1
     )
 
-    def _carried(self) -> Vec2:
-        carriers = self.app.search(self.entity, Body, where="up") if self.inherit else ()
-        return self.app.component(carriers[0], Body).velocity * self.inherit if carriers else Vec2()
+    def _inherited_velocity(self) -> Vec2:
+        """Returns what a shot gets of the velocity of the body that carries the gun."""
+        if not self.inherit:
+            return Vec2()
+        carriers = self.app.search(self.entity, Body, where="up")
+        if not carriers:
+            return Vec2()
+        return self.app.component(carriers[0], Body).velocity * self.inherit
 
     def arc(self, seconds: float = 4.0, every: float = 0.05) -> list[Vec2]:
-        """Where a shot would be after each `every` seconds, up to the first body in its way."""
-        app, heading = self.app, Vec2(1, 0).rotated(self.aim)
-        gravity, own = app.settings.gravity, app.search(self.entity, where="root")
+        """Returns where a shot would be after each `every` seconds, until it hits a body."""
+        app = self.app
+        physics = app.service(Physics)
+        gravity = app.settings.gravity
+        shooter_entities = app.search(self.entity, where="root")
+        heading = Vec2(1, 0).rotated(self.aim)
         start = self.pivot + heading * self.barrel
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
-        pace = heading * (self.speed * self.power) + self._carried() - lift
-        physics = app.service(Physics)
+        velocity = heading * (self.speed * self.power) + self._inherited_velocity() - lift
         points = [start]
-        for time in (every * n for n in range(1, int(seconds / every) + 1)):
-            points.append(start + (gravity * (time / 2) + pace) * time)
-            if max(map(abs, (*start, *points[-1]))) > LARGEST:  # beyond the world
-                return points[:-1]
-            is_clear = not physics.core.solid_hits_along(*points[-2:])  # which is quicker to ask
-            for hit in () if is_clear else physics.ray(*points[-2:]):
-                is_passed = (
-                    app.has(hit.entity, Explosive)
-                    or app.has(hit.entity, Projectile)
-                    or is_ghost(app.try_component(hit.entity, Body))
-                )
-                if hit.entity not in own and not is_passed:
-                    return [*points[:-1], hit.point]
+        for step in range(1, int(seconds / every) + 1):
+            time = every * step
+            point = start + (gravity * (time / 2) + velocity) * time
+            if max(map(abs, (*start, *point))) > LARGEST:  # beyond the world
+                break
+            if physics.core.solid_hits_along(points[-1], point):  # quicker to ask than `ray`
+                for hit in physics.ray(points[-1], point):
+                    if hit.entity not in shooter_entities and self._blocks_arc(hit.entity):
+                        return [*points, hit.point]
+            points.append(point)
         return points
 
+    def _blocks_arc(self, entity: int | None) -> bool:
+        """Returns false for other shots, and for bodies that a shot passes through."""
+        app = self.app
+        if app.has(entity, Explosive) or app.has(entity, Projectile):
+            return False
+        return not is_ghost(app.try_component(entity, Body))
+
     def _shoot(self) -> None:
-        app, aim = self.app, self.aim
+        app = self.app
+        aim = self.aim
         if self.spread:
             aim += app.random("guns").uniform(-self.spread, self.spread)
         heading = Vec2(1, 0).rotated(aim)
-        position, velocity = self.pivot + heading * self.barrel, heading * (self.speed * self.power)
-        velocity += self._carried()
+        position = self.pivot + heading * self.barrel
+        velocity = heading * (self.speed * self.power) + self._inherited_velocity()
         shot = app.spawn(
             self.projectile,
             transform={"position": position, "angle": aim},
             body={"velocity": velocity},
         )
-        for own in (app.try_component(shot, Explosive), app.try_component(shot, Projectile)):
-            if own is not None:
-                own.shooter = self.entity
-        # It starts inside its shooter, or beside it, and must get clear.
-        carriers = app.search(self.entity, Body, where="root")
-        left, top, right, bottom = (carriers and app.bounds(carriers[0])) or (0, 0, 0, 0)
-        clear = 0.25 + math.hypot(right - left, bottom - top) / self.speed
-        app.service(Physics).let_pass([*carriers, shot], clear)
+        for payload in (app.try_component(shot, Explosive), app.try_component(shot, Projectile)):
+            if payload is not None:
+                payload.shooter = self.entity
+        self._let_shot_leave(shot)
         app.emit(FireEvent(self.entity, self.subsystem.name, shot, position, velocity))
+
+    def _let_shot_leave(self, shot: int) -> None:
+        """Lets a shot pass through its shooter's bodies for as long as it needs to get clear."""
+        carriers = self.app.search(self.entity, Body, where="root")
+        bounds = self.app.bounds(carriers[0]) if carriers else None
+        left, top, right, bottom = bounds or (0, 0, 0, 0)
+        seconds_to_cross = math.hypot(right - left, bottom - top) / self.speed
+        self.app.service(Physics).let_pass([*carriers, shot], _SPARE_SECONDS + seconds_to_cross)

@@ -8,95 +8,156 @@ from ....ecs import Canvas, Controller, Transform
 from ....psr import EntityRef, Vec2, fixed_fields, input_port, output_port, param
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
-from .ballistics import launch_angle
 from .gun import Gun
 from .projectile import Projectile
+
+_LEAD_ROUNDS = 4
+"""How often the aim at a moving target is refined."""
+
+
+def launch_angle(offset: Vec2, speed: float, gravity: Vec2, high: bool = False) -> float | None:
+    """Returns the direction in degrees that reaches `offset` at `speed`, or None if none does.
+
+    There are usually two such directions, and `high` chooses the steeper.
+    """
+    # The flight time t solves |offset - gravity t² / 2| = speed t, a quadratic in t².
+    a = gravity.dot(gravity) / 4
+    b = speed * speed + offset.dot(gravity)
+    c = offset.dot(offset)
+    discriminant = b * b - 4 * a * c
+    if discriminant < 0 or b <= 0:
+        return None
+    root = b + math.sqrt(discriminant)
+    time_squared = root / (2 * a) if high and a else 2 * c / root
+    return (offset - gravity * (time_squared / 2)).angle
 
 
 @fixed_fields
 @dataclass
 class Gunner(Controller):
-    """Aims ballistically, leading a moving target. It is active while it has one in reach."""
+    """Aims a gun, allowing for gravity and for its target's motion.
 
-    target: EntityRef = param(None, "What to shoot at.", requires=Transform)
-    tag: str | None = param(None, "Without a target, the nearest entity with this tag.")
-    range: float = param(math.inf, "It ignores what is farther.", unit="px", above=0, max=math.inf)
+    It is active while it has a target in reach.
+    """
+
+    target: EntityRef = param(None, "The gunner shoots at this entity.", requires=Transform)
+    tag: str | None = param(
+        None, "Without a `target`, the gunner shoots at the nearest entity with this tag."
+    )
+    range: float = param(
+        math.inf,
+        "The gunner ignores targets that are farther than this.",
+        unit="px",
+        above=0,
+        max=math.inf,
+    )
     speed: float | None = param(
-        None, "Of the shot; by default that of the gun beside it.", unit="px/s", above=0
+        None,
+        "The gunner aims for a shot of this speed. By default it takes that of the gun in its "
+        "subsystem.",
+        unit="px/s",
+        above=0,
     )
-    high_arc: bool = param(False, "Lobs, as a mortar does.")
+    high_arc: bool = param(False, "If this is true, the gunner lobs its shots, as a mortar does.")
     point: Vec2 | None = input_port(
-        None, "A place to aim at instead, such as the pointer's.", unit="px"
+        None,
+        "The gunner aims at this place instead of a target. It may be linked to the pointer.",
+        unit="px",
     )
-    hold: bool = input_port(False, "While true it aims, but does not fire.")
-    aim: float = output_port(0.0, "In the world, from +x toward +y.", unit="°")
-    fire: bool = output_port(False)
-    acquired: EntityRef = output_port(None, "What it is aiming at.")
-    needs_sight: bool = param(False, "It ignores a target that something solid hides.")
+    hold: bool = input_port(False, "While this is true the gunner aims, but does not fire.")
+    aim: float = output_port(
+        0.0, "The gun should point at this angle in the world, from +x toward +y.", unit="°"
+    )
+    fire: bool = output_port(
+        False, "It is true while a shot can reach the target, unless `hold` is on."
+    )
+    acquired: EntityRef = output_port(None, "The gunner is aiming at this entity.")
+    needs_sight: bool = param(
+        False, "If this is true, the gunner ignores a target that something solid hides."
+    )
 
     def can_create(self, components: Iterable[type]) -> str | None:
+        """Returns a complaint if the entity has no transform, or else None."""
         return None if Transform in components else "a gunner needs an entity with a transform"
 
     def update(self, dt: float) -> None:
-        gun = next((p for p in self.subsystem.parts.values() if isinstance(p, Armament)), None)
+        """Picks a target, and writes `aim` and `fire`."""
+        parts = self.subsystem.parts.values()
+        gun = next((part for part in parts if isinstance(part, Armament)), None)
         start = gun.pivot if gun else self.component(Transform).world_position
-        speed = self.speed or (gun.speed if isinstance(gun, Gun) else None)
-        self.acquired = self._acquire(start) if self.point is None else None
+        speed = self.speed
+        if speed is None and isinstance(gun, Gun):
+            speed = gun.speed
+        self.acquired = self._choose_target(start) if self.point is None else None
         angle = None
         if self.point is not None:
-            angle = self._solve(self.point - start, Vec2(), speed, dt)
+            angle = self._angle_to_hit(self.point - start, Vec2(), speed, dt)
         elif self.acquired is not None:
             body = self.app.try_component(self.acquired, Body)
             offset = self.app.service(Physics).middle(self.acquired) - start
-            angle = self._solve(offset, body.velocity if body else Vec2(), speed, dt)
+            angle = self._angle_to_hit(offset, body.velocity if body else Vec2(), speed, dt)
         self.fire = angle is not None and not self.hold
-        if angle is None and self.point is not None:  # out of reach: as far as it can, that way
-            angle = (
-                (self.point - start).normalized() - self.app.settings.gravity.normalized()
-            ).angle
+        if angle is None and self.point is not None:
+            # The point is out of reach. Halfway between it and straight up carries farthest.
+            toward_point = (self.point - start).normalized()
+            angle = (toward_point - self.app.settings.gravity.normalized()).angle
         self.active = angle is not None
         if angle is not None:
             self.aim = angle
 
-    def _acquire(self, start: Vec2) -> int | None:
+    def _choose_target(self, start: Vec2) -> int | None:
+        """Returns the nearest candidate that is in range and, if it must be, in sight."""
         candidates = [self.target] if self.target is not None else self.app.tagged(self.tag or "")
         distances = [
             ((self.app.service(Physics).middle(entity) - start).length, entity)
             for entity in candidates
             if entity != self.entity and self.app.has(entity, Transform)
         ]
-        near = (entity for distance, entity in sorted(distances) if distance <= self.range)
-        return next(
-            (each for each in near if not self.needs_sight or self._sees(start, each)), None
-        )
+        for distance, entity in sorted(distances):
+            if distance <= self.range and (not self.needs_sight or self._sees(start, entity)):
+                return entity
+        return None
 
     def _sees(self, start: Vec2, target: int) -> bool:
-        app, physics = self.app, self.app.service(Physics)
-        passed = {*app.search(self.entity, where="root"), *app.search(target, where="root")}
+        """Returns whether nothing solid lies between `start` and the target."""
+        app = self.app
+        physics = app.service(Physics)
+        ignored = {*app.search(self.entity, where="root"), *app.search(target, where="root")}
         return all(
-            hit.entity in passed
+            hit.entity in ignored
             or app.has(hit.entity, Projectile)
             or is_ghost(app.try_component(hit.entity, Body))
             for hit in physics.ray(start, physics.middle(target))
         )
 
-    def _solve(self, offset: Vec2, drift: Vec2, speed: float | None, dt: float) -> float | None:
+    def _angle_to_hit(
+        self, offset: Vec2, target_velocity: Vec2, speed: float | None, dt: float
+    ) -> float | None:
+        """Returns the aim that hits a moving target, or None if it is out of reach.
+
+        With no `speed`, as for a beam, the aim is straight at the target.
+        """
         if speed is None:
             return offset.angle
         gravity = self.app.settings.gravity
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
-        drift += gravity * (dt / self.app.settings.substeps / 2)
-        angle, flight = None, 0.0
-        for _ in range(4):
-            ahead = offset + drift * flight
+        drift = target_velocity + gravity * (dt / self.app.settings.substeps / 2)
+        angle = None
+        flight_time = 0.0
+        for _ in range(_LEAD_ROUNDS):
+            ahead = offset + drift * flight_time
             angle = launch_angle(ahead, speed, gravity, self.high_arc)
             if angle is None:
                 break
-            across = gravity.rotated(90).normalized()
-            pace = Vec2(speed, 0).rotated(angle).dot(across)
-            flight = ahead.dot(across) / pace if abs(pace) > 1e-6 else ahead.length / speed
+            level = gravity.rotated(90).normalized()
+            level_speed = Vec2(speed, 0).rotated(angle).dot(level)
+            if abs(level_speed) > 1e-6:
+                flight_time = ahead.dot(level) / level_speed
+            else:
+                flight_time = ahead.length / speed
         return angle
 
     def debug_draw(self, canvas: Canvas) -> None:
+        """Draws a ring on the target."""
         if self.acquired is not None:
             canvas.circle(self.app.service(Physics).middle(self.acquired), 8)

@@ -1,4 +1,4 @@
-"""Hit points."""
+"""The `health` part, which gives an entity hit points."""
 
 import math
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from ...physics import Impact, Physics
 @fixed_fields
 @dataclass
 class Vitals:
-    """An entity's hit points. It is in the entity's own manager: `tank/vitals.points`."""
+    """Holds an entity's hit points. It belongs to the entity itself: `tank/vitals.points`."""
 
-    points: float = param(100.0, min=0)
-    maximum: float = param(100.0, above=0)
-    dead: bool = param(False)
-    hurt_by: EntityRef = param(None, "The last to hurt it.")
+    points: float = param(100.0, "The entity has this many hit points left.", min=0)
+    maximum: float = param(100.0, "The entity can have at most this many hit points.", above=0)
+    dead: bool = param(False, "It is true once the points have run out.")
+    hurt_by: EntityRef = param(None, "This entity was the last to do it harm.")
 
     @derived("points", "maximum")
     def fraction(self) -> float:
-        """From 0 to 1."""
+        """This share of the maximum is left, from 0 to 1."""
         return self.points / self.maximum
 
 
@@ -47,56 +47,80 @@ class DeathEvent:
 class Health(Actuator):
     """Loses points to blasts, falls, blows, `damage` and each `HurtEvent`. It dies once."""
 
-    maximum: float = param(100.0, above=0)
-    despawn: bool = param(False, "The entity goes in the tick after its death.")
-    blast_harm: float = param(100.0, "Lost in the middle of an explosion of damage 1.", min=0)
-    safe_speed: float = param(
-        600.0, "A fall or blow that changes its speed less does no harm.", unit="px/s", above=0
+    maximum: float = param(
+        100.0, "The entity starts with this many hit points, and heals no further.", above=0
     )
-    fall_harm: float = param(100.0, "Lost at twice the safe speed.", min=0)
-    damage: float = input_port(0.0, unit="1/s", min=0)
-    heal: float = input_port(0.0, unit="1/s", min=0)
-    alive: bool = output_port(True)
-    vitals: Vitals = creates("../vitals")
+    despawn: bool = param(
+        False, "If this is true, the entity is despawned in the tick after its death."
+    )
+    blast_harm: float = param(
+        100.0, "The entity loses this many points in the middle of an explosion of damage 1.", min=0
+    )
+    safe_speed: float = param(
+        600.0,
+        "A fall or blow does no harm if it changes the entity's speed by less than this.",
+        unit="px/s",
+        above=0,
+    )
+    fall_harm: float = param(
+        100.0, "The entity loses this many points in a fall or blow at twice the safe speed.", min=0
+    )
+    damage: float = input_port(
+        0.0, "The entity loses this many points each second.", unit="1/s", min=0
+    )
+    heal: float = input_port(
+        0.0, "The entity regains this many points each second.", unit="1/s", min=0
+    )
+    alive: bool = output_port(True, "It is true until the entity dies.")
+    vitals: Vitals = creates("../vitals", "This repository holds the hit points.")
 
     def seed(self) -> None:
+        """Starts the entity at full health."""
         self.vitals.points = self.vitals.maximum = self.maximum
 
     def init(self) -> None:
-        self.listen(HurtEvent, lambda hurt: self._change(-hurt.amount, hurt.by), entity=self.entity)
+        """Listens for the events that hurt the entity."""
+        self.listen(
+            HurtEvent, lambda hurt: self._add_points(-hurt.amount, hurt.by), entity=self.entity
+        )
         self.listen(
             BlastEvent,
-            lambda hit: self._change(-hit.damage * self.blast_harm, hit.by),
+            lambda hit: self._add_points(-hit.damage * self.blast_harm, hit.by),
             entity=self.entity,
         )
-        self.listen(Impact, self._struck, entity=self.entity)
+        self.listen(Impact, self._on_impact, entity=self.entity)
 
-    def _struck(self, impact: Impact) -> None:
+    def _on_impact(self, impact: Impact) -> None:
         side = impact.entities.index(self.entity)
-        own, other = impact.bodies[side], impact.bodies[1 - side]
-        jolt = min(impact.speed, impact.impulse.length / own.mass)
-        safe = self.safe_speed / self.app.service(Physics).pixels_per_unit
-        if jolt > safe:
+        body = impact.bodies[side]
+        other_body = impact.bodies[1 - side]
+        speed_change = min(impact.speed, impact.impulse.length / body.mass)
+        safe_speed = self.safe_speed / self.app.service(Physics).pixels_per_unit
+        if speed_change > safe_speed:
             # The ground is not to blame for a fall; whoever hurt it last, and so threw it, is.
-            by = impact.entities[1 - side] if other.mass < math.inf else self.vitals.hurt_by
-            self._change(-self.fall_harm * (jolt / safe - 1), by)
+            by = impact.entities[1 - side] if other_body.mass < math.inf else self.vitals.hurt_by
+            self._add_points(-self.fall_harm * (speed_change / safe_speed - 1), by)
 
     def reinit(self, field: str) -> None:
+        """Passes a new `maximum` on to the repository."""
         self.vitals.maximum = self.maximum
 
     def update(self, dt: float) -> None:
+        """Applies `damage` and `heal`, or despawns the entity if it is dead and should go."""
         if self.vitals.dead and self.despawn:
             self.app.despawn(self.entity)
         else:
-            self._change((self.heal - self.damage) * dt, None)
+            self._add_points((self.heal - self.damage) * dt, None)
 
-    def _change(self, points: float, by: int | None) -> None:
+    def _add_points(self, points: float, by: int | None) -> None:
+        """Heals the entity, or hurts it if `points` is negative. Emits `DeathEvent` at 0."""
         vitals = self.vitals
         if not vitals.dead:
             vitals.points = max(0.0, min(vitals.points + points, vitals.maximum))
             if points < 0:
                 vitals.hurt_by = by if self.app.exists(by) else None
             if vitals.points <= 1e-9:
-                vitals.points, vitals.dead = 0.0, True
+                vitals.points = 0.0
+                vitals.dead = True
                 self.app.emit(DeathEvent(self.entity, by))
         self.alive = not vitals.dead

@@ -1,4 +1,4 @@
-"""The `lifetime` component."""
+"""The `lifetime` component, which despawns its entity after a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,17 +10,20 @@ from ....psr import fixed_fields, param, state
 @fixed_fields
 @dataclass
 class Lifetime:
-    """Its entity goes when this has run down. `lifetime: 2` is short for `{seconds: 2}`."""
+    """Despawns its entity after a time. `lifetime: 2` is short for `{seconds: 2}`."""
 
     __shardkit_shorthand__ = "seconds"
 
-    seconds: float = param(1.0, "Left.", unit="s", min=0)
-    lived: float = state(0.0, "How long it has been running down.", unit="s", min=0)
+    seconds: float = param(1.0, "The entity has this long left.", unit="s", min=0)
+    lived: float = state(0.0, "The lifetime has been running down for this long.", unit="s", min=0)
 
 
 def _keep_age(_: int, before: Lifetime) -> Callable[[Lifetime], None]:
-    """A lifetime that a reload writes counts from the entity's birth, and not from the reload."""
-    left, lived = before.seconds, before.lived
+    """Returns a reload hook that counts a new lifetime from the entity's birth, not from the
+    reload.
+    """
+    left = before.seconds
+    lived = before.lived
 
     def subtract_age(lifetime: Lifetime) -> None:
         if lifetime is not before or lifetime.seconds != left:
@@ -31,6 +34,8 @@ def _keep_age(_: int, before: Lifetime) -> Callable[[Lifetime], None]:
 
 
 def add_lifetimes(app: App) -> None:
+    """Registers the `lifetime` component, and the system that counts it down."""
+
     def age(app: App, dt: float) -> None:
         due = []
         for entity, lifetime in app.query(Lifetime):

@@ -12,15 +12,21 @@ from ..combat import Armament, Vitals
 @fixed_fields
 @dataclass
 class Match:
-    """How a level stands. It is the world's: `match.score`."""
+    """Holds the score and outcome of a level. It belongs to the world: `match.score`."""
 
-    outcome: Literal["playing", "won", "lost"] = param("playing")
-    reason: Literal["", "targets", "input", "hero", "time", "ammunition"] = param("")
-    score: int = param(0)
-    targets: int = param(0, "Still standing.", min=0)
-    most_targets: int = param(0, "That there have been at once.", min=0)
-    seconds: float = param(0.0, "Played.", unit="s", min=0)
-    unarmed: float = param(0.0, "Since the hero's last shot was spent.", unit="s", min=0)
+    outcome: Literal["playing", "won", "lost"] = param(
+        "playing", "It says whether the match is still being played, or how it ended."
+    )
+    reason: Literal["", "targets", "input", "hero", "time", "ammunition"] = param(
+        "", "It says what decided the match, and is empty until then."
+    )
+    score: int = param(0, "The player has earned this many points.")
+    targets: int = param(0, "This many targets are still standing.", min=0)
+    most_targets: int = param(0, "This is the most targets that have stood at once.", min=0)
+    seconds: float = param(0.0, "The match has been played for this long.", unit="s", min=0)
+    unarmed: float = param(
+        0.0, "The hero has been out of ammunition for this long.", unit="s", min=0
+    )
 
 
 @dataclass(frozen=True)
@@ -34,32 +40,46 @@ class MatchEvent:
 @fixed_fields
 @dataclass
 class Referee(Controller):
-    """Keeps the score, and decides once. A target is down when dead, destroyed or gone."""
+    """Keeps the score, and decides once whether the level is won or lost.
 
-    title: str = param("", "For a HUD.")
-    goal: str = param("", "For a HUD.")
-    hero: EntityRef = param(None, "The match is lost when it is down.")
-    targets: str = param("target", "Their tag.")
+    An entity is down when it is dead, destroyed or gone.
+    """
+
+    title: str = param("", "A HUD may show this as the level's name.")
+    goal: str = param("", "A HUD may show this to tell the player what to do.")
+    hero: EntityRef = param(None, "The match is lost when this entity is down.")
+    targets: str = param("target", "Entities with this tag are the targets.")
     sweep_wins: bool = param(True, "The match is won when all targets are down.")
-    time_limit: float | None = param(None, unit="s", above=0)
-    patience: float | None = param(
-        None, "It is lost this long after the hero's last round.", unit="s", min=0
+    time_limit: float | None = param(
+        None, "The match is lost after this long. By default there is no limit.", unit="s", above=0
     )
-    target_points: int = param(1000)
-    piece_points: int = param(5, "For each that breaks off.")
-    round_points: int = param(100, "For each that the hero has left at a win.")
-    win: bool = input_port(False)
-    lose: bool = input_port(False)
-    quiet: bool = output_port(True, "True until the hero's first shot, and once it is decided.")
-    had_hero: bool = output_port(False, "True from the first tick with a hero.")
-    match: Match = creates("/match")
+    patience: float | None = param(
+        None,
+        "The match is lost this long after the hero's last round. By default, running out does "
+        "not lose it.",
+        unit="s",
+        min=0,
+    )
+    target_points: int = param(1000, "Each target that goes down scores this many points.")
+    piece_points: int = param(5, "Each piece that breaks off anything scores this many points.")
+    round_points: int = param(
+        100, "Each round that the hero has left at a win scores this many points."
+    )
+    win: bool = input_port(False, "The match is won when this comes on.")
+    lose: bool = input_port(False, "The match is lost when this comes on.")
+    quiet: bool = output_port(
+        True, "It is true until the hero's first shot, and again once the match is decided."
+    )
+    had_hero: bool = output_port(False, "It is true from the first tick in which there is a hero.")
+    match: Match = creates("/match", "This repository holds the score and the outcome.")
 
     def init(self) -> None:
+        """Listens for splits, which score, and for reloads, which may change the targets."""
         self.listen(SplitEvent, self._count_pieces)
-        self.listen(ReloadEvent, self._count_targets_anew)
+        self.listen(ReloadEvent, self._recount_targets)
 
-    def _count_targets_anew(self, _: ReloadEvent) -> None:
-        """A target that an edit of the scene removes was not brought down, and scores nothing."""
+    def _recount_targets(self, _: ReloadEvent) -> None:
+        """Counts the targets after a reload, so that one which an edit removed scores nothing."""
         match = self.match
         if match.outcome == "playing":
             down = max(match.most_targets - match.targets, 0)
@@ -74,42 +94,66 @@ class Referee(Controller):
             self.match.score += self.piece_points * max(len(event.pieces) - 1, 0)
 
     def _stands(self, entity: int | None) -> bool:
+        """Returns whether the entity is there, and is neither destroyed nor dead."""
         if entity is None:
             return False
-        own = self.app.try_component(entity, Destructible)
-        vitals = self.app.repositories(entity).of_type(Vitals).values()
-        return not (own and own.destroyed) and not any(each.dead for each in vitals)
+        destructible = self.app.try_component(entity, Destructible)
+        if destructible is not None and destructible.destroyed:
+            return False
+        all_vitals = self.app.repositories(entity).of_type(Vitals).values()
+        return not any(vitals.dead for vitals in all_vitals)
+
+    def _hero_armaments(self) -> list[Armament]:
+        if not self.hero:
+            return []
+        return [
+            part
+            for subsystem in self.app.subsystems(self.hero)
+            for part in subsystem.parts.values()
+            if isinstance(part, Armament)
+        ]
 
     def update(self, dt: float) -> None:
-        app, match = self.app, self.match
+        """Scores the targets that have gone down, and decides the match if it can."""
+        match = self.match
         if match.outcome != "playing":
             return
-        subsystems = app.subsystems(self.hero) if self.hero else ()
-        arms = [p for own in subsystems for p in own.parts.values() if isinstance(p, Armament)]
-        rounds = sum(armament.rounds for armament in arms)
+        armaments = self._hero_armaments()
+        rounds = sum(armament.rounds for armament in armaments)
         standing = self._standing_targets()
         self.had_hero |= self.hero is not None
-        self.quiet = not any(each.weapon.shots for each in arms)
+        self.quiet = not any(armament.weapon.shots for armament in armaments)
         match.score += self.target_points * max(match.targets - standing, 0)
-        match.targets, match.most_targets = standing, max(match.most_targets, standing)
+        match.targets = standing
+        match.most_targets = max(match.most_targets, standing)
         match.seconds += dt
-        match.unarmed = match.unarmed + dt if arms and not rounds else 0.0
-        is_swept = self.sweep_wins and match.most_targets and not standing
-        if self.win or is_swept:
-            match.outcome, match.reason = "won", "input" if self.win else "targets"
-            match.score += self.round_points * rounds
+        match.unarmed = match.unarmed + dt if armaments and not rounds else 0.0
+        self._decide(rounds)
+
+    def _decide(self, rounds_left: int) -> None:
+        """Ends the match, with a `MatchEvent`, if it has been won or lost."""
+        match = self.match
+        are_all_down = match.most_targets > 0 and match.targets == 0
+        if self.win or (self.sweep_wins and are_all_down):
+            match.outcome = "won"
+            match.reason = "input" if self.win else "targets"
+            match.score += self.round_points * rounds_left
         elif reason := self._reason_to_lose():
-            match.outcome, match.reason = "lost", reason
-        if match.outcome != "playing":
-            self.quiet = True
-            app.emit(MatchEvent(match.outcome == "won", match.score))
+            match.outcome = "lost"
+            match.reason = reason
+        else:
+            return
+        self.quiet = True
+        self.app.emit(MatchEvent(match.outcome == "won", match.score))
 
     def _reason_to_lose(self) -> Literal["", "input", "hero", "time", "ammunition"]:
+        """Returns why the match is lost, or an empty string if it is not."""
         if self.lose:
             return "input"
         if self.had_hero and not self._stands(self.hero):
             return "hero"
         if self.time_limit is not None and self.match.seconds >= self.time_limit:
             return "time"
-        is_spent = self.patience is not None and self.match.unarmed > self.patience
-        return "ammunition" if is_spent else ""
+        if self.patience is not None and self.match.unarmed > self.patience:
+            return "ammunition"
+        return ""

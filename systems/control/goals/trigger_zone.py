@@ -1,4 +1,4 @@
-"""A zone that notices what is in it."""
+"""The `trigger_zone` part, which notices what enters and leaves a body."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from ...physics import Body, Physics
 @fixed_fields
 @dataclass
 class Occupancy:
-    """A trigger zone's state."""
+    """Holds what is inside a trigger zone."""
 
-    inside: list[int] = param([], "Entity ids.")
+    inside: list[int] = param([], "These are the ids of the entities in the zone.")
 
 
 @dataclass(frozen=True)
@@ -23,45 +23,55 @@ class TriggerEvent:
     zone: int
     visitor: int
     entered: bool
-    """False when it has left, or is gone."""
+    """It is false when the visitor has left, or is gone."""
 
     @property
     def entities(self) -> tuple[int, int]:
-        """Those that a listener's `entity` or `tag` may match."""
+        """The zone and the visitor, either of which a listener's `entity` or `tag` may match."""
         return self.zone, self.visitor
 
 
 @fixed_fields
 @dataclass
 class TriggerZone(Controller):
-    """Watches what overlaps its entity's body, which is best a sensor."""
+    """Watches what overlaps its entity's body, which should usually be a sensor."""
 
     tag: str | None = param(
-        None, "Only entities with this tag count. Without it, all that can move."
+        None, "Only entities with this tag count. By default, every body that can move counts."
     )
-    occupied: bool = output_port(False)
-    count: int = output_port(0)
-    entered: bool = output_port(False, "True for the tick in which something comes in.")
-    exited: bool = output_port(False, "True for the tick in which something leaves.")
-    latest: EntityRef = output_port(None, "The last to come in.")
-    occupancy: Occupancy = creates("occupancy")
+    occupied: bool = output_port(False, "It is true while something is in the zone.")
+    count: int = output_port(0, "This many entities are in the zone.")
+    entered: bool = output_port(False, "It is true for the tick in which something comes in.")
+    exited: bool = output_port(False, "It is true for the tick in which something leaves.")
+    latest: EntityRef = output_port(None, "This is the entity that came in last.")
+    occupancy: Occupancy = creates("occupancy", "This repository holds the entities in the zone.")
 
     def can_create(self, components: Iterable[type]) -> str | None:
+        """Returns a complaint if the entity has no body, or else None."""
         return None if Body in components else "a trigger zone needs an entity with a body"
 
     def _counts(self, entity: int) -> bool:
+        """Returns whether the zone takes notice of the entity."""
         if self.tag is not None:
             return entity in self.app.search(entity, tag=self.tag, where="up")
         return self.app.component(entity, Body).type != "static"
 
     def update(self, dt: float) -> None:
+        """Emits a `TriggerEvent` for each entity that has left, and then each that has come."""
         before = set(self.occupancy.inside)
         physics = self.app.service(Physics)
         near = {*physics.overlapping(self.entity), *physics.entered(self.entity)}
-        now = sorted(filter(self._counts, near))
-        came, went = sorted(set(now) - before), sorted(before - set(now))
-        for visitor in (*went, *came):
-            self.app.emit(TriggerEvent(self.entity, visitor, visitor in came))
-        self.occupancy.inside, self.occupied, self.count = now, bool(now), len(now)
-        self.entered, self.exited = bool(came), bool(went)
-        self.latest = came[-1] if came else self.latest
+        inside = sorted(filter(self._counts, near))
+        arrivals = sorted(set(inside) - before)
+        departures = sorted(before - set(inside))
+        for visitor in departures:
+            self.app.emit(TriggerEvent(self.entity, visitor, entered=False))
+        for visitor in arrivals:
+            self.app.emit(TriggerEvent(self.entity, visitor, entered=True))
+        self.occupancy.inside = inside
+        self.occupied = bool(inside)
+        self.count = len(inside)
+        self.entered = bool(arrivals)
+        self.exited = bool(departures)
+        if arrivals:
+            self.latest = arrivals[-1]

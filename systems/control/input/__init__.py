@@ -1,5 +1,5 @@
-"""The keyboard and the mouse."""
+"""The keyboard, the mouse and joysticks."""
 
 from .devices import Device as Device, Keyboard as Keyboard, Mouse as Mouse
-from .gathering import Input as Input, input_plugin as input_plugin
 from .joystick import Joystick as Joystick
+from .service import Input as Input, input_plugin as input_plugin

@@ -17,21 +17,30 @@ from ....psr import (
     param,
     unknown,
 )
-from .gathering import Input, mouse_code
+from .service import Input, mouse_code
 
 _CODES: dict[str, int] = {
     name[2:].lower(): code for name, code in vars(pygame.constants).items() if name.startswith("K_")
 } | {"enter": pygame.K_RETURN, "esc": pygame.K_ESCAPE}
+"""pygame's code for each name of a key."""
+_LEFT = mouse_code(pygame.BUTTON_LEFT)
+_MIDDLE = mouse_code(pygame.BUTTON_MIDDLE)
+_RIGHT = mouse_code(pygame.BUTTON_RIGHT)
 
 
 class _KeyName(Kind):
+    """The kind of a field that names a key."""
+
     def describe(self) -> str:
+        """Returns what a scene may write, in words."""
         return "a key: pygame's name without K_, such as a, space, left or lshift"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of a key's name."""
         return {"type": ["string", "integer"], "examples": sorted(_CODES)}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the name in lower case and without `K_`. Raises `SceneError` if it is unknown."""
         name = str(value).strip().lower().removeprefix("k_")
         if name not in _CODES:
             raise unknown("key", value, _CODES)
@@ -43,28 +52,44 @@ Key = Annotated[str, _KeyName()]
 
 @dataclass
 class Device(Controller):
-    """A controller that input events are for."""
+    """The base of the controllers that read input events."""
 
-    priority: int = param(10, "Above the default of 0, so that a player overrides an autopilot.")
+    priority: int = param(
+        10,
+        "The active source with the highest priority drives a link. This default lets a player "
+        "override an autopilot, which has 0.",
+    )
 
     def takes(self, code: int) -> bool:
+        """Returns whether the key or button with this code is bound to the part."""
         raise NotImplementedError
 
 
 @fixed_fields
 @dataclass
 class Keyboard(Device):
-    """Each name under `buttons`, `taps` and `axes` becomes an output.
+    """Turns keys into outputs: one for each name under `buttons`, `taps` and `axes`.
 
     It is active only while one of its keys is down, so an autopilot has the rest of the time.
     """
 
-    buttons: dict[str, list[Key]] = param({}, "True while one of the keys is down.")
-    taps: dict[str, list[Key]] = param({}, "True for one tick when one of the keys goes down.")
-    axes: dict[str, tuple[Key, Key]] = param({}, "-1 for the first key, 1 for the second, or 0.")
-    always_active: bool = param(False)
+    buttons: dict[str, list[Key]] = param(
+        {}, "Each of these outputs is true while one of its keys is down."
+    )
+    taps: dict[str, list[Key]] = param(
+        {}, "Each of these outputs is true for one tick when one of its keys goes down."
+    )
+    axes: dict[str, tuple[Key, Key]] = param(
+        {},
+        "Each of these outputs is -1 while its first key is down, 1 while its second is, and 0 "
+        "for both or neither.",
+    )
+    always_active: bool = param(
+        False, "If this is true, the keyboard is active even while none of its keys is down."
+    )
 
     def declare_ports(self) -> None:
+        """Adds the outputs. Raises `SceneError` if a name is both a button and a tap."""
         if twice := self.buttons.keys() & self.taps.keys():
             raise SceneError(f"'{min(twice)}' is both a button and a tap")
         for name in (*self.buttons, *self.taps):
@@ -73,45 +98,63 @@ class Keyboard(Device):
             self.add_output(name, float, 0.0)
 
     def takes(self, code: int) -> bool:
+        """Returns whether the key with this code is bound to one of the outputs."""
         bindings = (*self.buttons.values(), *self.taps.values(), *self.axes.values())
         return any(_CODES[key] == code for keys in bindings for key in keys)
 
     def update(self, dt: float) -> None:
-        keys = self.app.service(Input)
-        for bindings, down in ((self.buttons, keys.held), (self.taps, keys.pressed)):
-            for name, names in bindings.items():
-                setattr(self, name, any(_CODES[key] in down for key in names))
-        for name, (less, more) in self.axes.items():
-            setattr(self, name, float((_CODES[more] in keys.held) - (_CODES[less] in keys.held)))
-        self.active = self.always_active or any(map(self.takes, keys.held))
+        """Writes every output from this tick's keys."""
+        keyboard = self.app.service(Input)
+        for name, keys in self.buttons.items():
+            setattr(self, name, any(_CODES[key] in keyboard.held for key in keys))
+        for name, keys in self.taps.items():
+            setattr(self, name, any(_CODES[key] in keyboard.pressed for key in keys))
+        for name, (negative_key, positive_key) in self.axes.items():
+            negative = float(_CODES[negative_key] in keyboard.held)
+            positive = float(_CODES[positive_key] in keyboard.held)
+            setattr(self, name, positive - negative)
+        self.active = self.always_active or any(map(self.takes, keyboard.held))
 
 
 @fixed_fields
 @dataclass
 class Mouse(Device):
-    """Where the pointer is in the world, through the camera that was last drawn with."""
+    """Reports the mouse's buttons, and where its pointer is in the world.
 
-    always_active: bool = param(True, "If false, it is active only while a button is down.")
-    position: Vec2 = output_port(Vec2(), unit="px")
-    aim: float = output_port(0.0, "From the entity toward the pointer.", unit="°")
-    left: bool = output_port(False)
-    middle: bool = output_port(False)
-    right: bool = output_port(False)
-    clicked: bool = output_port(False, "True for one tick when the left button goes down.")
-    released: bool = output_port(False, "True for one tick when the left button has come up.")
-    distance: float = output_port(0.0, "From the entity to the pointer.", unit="px")
+    The pointer is seen through the camera that was last drawn with.
+    """
+
+    always_active: bool = param(
+        True, "If this is false, the mouse is active only while a button is down."
+    )
+    position: Vec2 = output_port(Vec2(), "The pointer is at this point in the world.", unit="px")
+    aim: float = output_port(
+        0.0, "This is the direction from the entity toward the pointer.", unit="°"
+    )
+    left: bool = output_port(False, "It is true while the left button is down.")
+    middle: bool = output_port(False, "It is true while the middle button is down.")
+    right: bool = output_port(False, "It is true while the right button is down.")
+    clicked: bool = output_port(False, "It is true for one tick when the left button goes down.")
+    released: bool = output_port(False, "It is true for one tick when the left button has come up.")
+    distance: float = output_port(0.0, "The pointer is this far from the entity.", unit="px")
 
     def takes(self, code: int) -> bool:
-        return code in map(mouse_code, (1, 2, 3))
+        """Returns whether the code is that of the left, middle or right button."""
+        return code in (_LEFT, _MIDDLE, _RIGHT)
 
     def update(self, dt: float) -> None:
+        """Writes every output from this tick's buttons and pointer."""
         mouse = self.app.service(Input)
-        self.released = self.left and mouse_code(1) not in mouse.held
-        self.left, self.middle, self.right = (mouse_code(n) in mouse.held for n in (1, 2, 3))
-        self.clicked = mouse_code(1) in mouse.pressed
-        wanted = self.always_active or self.left or self.middle or self.right or self.released
-        self.active = wanted and mouse.pointer is not None
+        self.released = self.left and _LEFT not in mouse.held
+        self.left = _LEFT in mouse.held
+        self.middle = _MIDDLE in mouse.held
+        self.right = _RIGHT in mouse.held
+        self.clicked = _LEFT in mouse.pressed
+        is_used = self.left or self.middle or self.right or self.released
+        self.active = (self.always_active or is_used) and mouse.pointer is not None
         if mouse.pointer is not None:
-            own = self.app.try_component(self.entity, Transform) or Transform()
-            self.position, self.aim = mouse.pointer, (mouse.pointer - own.world_position).angle
-            self.distance = (mouse.pointer - own.world_position).length
+            transform = self.app.try_component(self.entity, Transform) or Transform()
+            offset = mouse.pointer - transform.world_position
+            self.position = mouse.pointer
+            self.aim = offset.angle
+            self.distance = offset.length

@@ -1,4 +1,4 @@
-"""The `joystick` part."""
+"""The `joystick` part, which turns a joystick's buttons and sticks into outputs."""
 
 import math
 from dataclasses import dataclass
@@ -6,82 +6,119 @@ from typing import Annotated, Any
 
 from ....psr import Kind, Plain, Reading, SceneError, fixed_fields, output_port, param, unknown
 from .devices import Device
-from .gathering import Input, open_pads
-from .pads import HAT, MOST_AXES, MOST_PADS, pad_code
+from .pads import HAT, MOST_AXES, MOST_BUTTONS, MOST_PADS, pad_code
+from .service import Input, open_pads
 
 _BUTTONS = {"a": 0, "b": 1, "x": 2, "y": 3, "lb": 4, "rb": 5, "back": 6, "start": 7} | HAT
 _AXES = {"x": 0, "y": 1}
+_HAT_DIRECTIONS = {"x": ("left", "right"), "y": ("up", "down")}
 
 
-class _Numbered(Kind):
+class _NameOrNumber(Kind):
+    """The kind of a field that gives a joystick's button or axis, by name or by number."""
+
     def __init__(self, noun: str, names: dict[str, int], count: int) -> None:
-        self._noun, self._names, self._count = noun, names, count
+        self._noun = noun
+        self._names = names
+        self._count = count
 
     def describe(self) -> str:
+        """Returns what a scene may write, in words."""
         return f"a joystick's {self._noun}: its number, or one of {', '.join(self._names)}"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of the name or number."""
         return {"type": ["string", "integer"], "examples": list(self._names)}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the name or number as lower-case text. Raises `SceneError` if it is unknown."""
         name = str(value).strip().lower()
         if name not in self._names and name not in map(str, range(self._count)):
             raise unknown(self._noun, value, self._names)
         return name
 
 
-_Button = Annotated[str, _Numbered("button", _BUTTONS, 96)]
-_Axis = Annotated[str, _Numbered("axis", _AXES, MOST_AXES)]
+_Button = Annotated[str, _NameOrNumber("button", _BUTTONS, MOST_BUTTONS)]
+_Axis = Annotated[str, _NameOrNumber("axis", _AXES, MOST_AXES)]
 
 
 @fixed_fields
 @dataclass
 class Joystick(Device):
-    """Each name under `buttons`, `taps` and `axes` becomes an output, as on a `keyboard`.
+    """Turns a joystick into outputs: one for each name under `buttons`, `taps` and `axes`.
 
     It may be plugged in and out at any time. The names of buttons are those of an Xbox pad.
     """
 
-    player: int = param(0, "0 is the first to be plugged in.", min=0, max=MOST_PADS - 1)
-    buttons: dict[str, list[_Button]] = param({}, "True while one of them is down.")
-    taps: dict[str, list[_Button]] = param({}, "True for one tick when one of them goes down.")
-    axes: dict[str, _Axis] = param({}, "From -1 to 1. `x` and `y` follow the hat too.")
-    dead_zone: float = param(0.2, "A smaller push of a stick counts as none.", min=0, max=0.95)
-    always_active: bool = param(False)
-    connected: bool = output_port(False)
+    player: int = param(
+        0,
+        "The part reads this player's joystick. Player 0 has the first to be plugged in.",
+        min=0,
+        max=MOST_PADS - 1,
+    )
+    buttons: dict[str, list[_Button]] = param(
+        {}, "Each of these outputs is true while one of its buttons is down."
+    )
+    taps: dict[str, list[_Button]] = param(
+        {}, "Each of these outputs is true for one tick when one of its buttons goes down."
+    )
+    axes: dict[str, _Axis] = param(
+        {},
+        "Each of these outputs follows an axis, from -1 to 1. The axes `x` and `y` follow the hat"
+        " too.",
+    )
+    dead_zone: float = param(
+        0.2, "A smaller push of a stick than this counts as none.", min=0, max=0.95
+    )
+    always_active: bool = param(
+        False, "If this is true, the part is active even while the joystick is left alone."
+    )
+    connected: bool = output_port(False, "It is true while the player's joystick is plugged in.")
 
     def declare_ports(self) -> None:
+        """Adds the outputs. Raises `SceneError` if a name is both a button and a tap."""
         if twice := self.buttons.keys() & self.taps.keys():
             raise SceneError(f"'{min(twice)}' is both a button and a tap")
-        for names, cls in (((*self.buttons, *self.taps), bool), (self.axes, float)):
-            for name in names:
-                self.add_output(name, cls, cls())
+        for name in (*self.buttons, *self.taps):
+            self.add_output(name, bool, False)
+        for name in self.axes:
+            self.add_output(name, float, 0.0)
 
     def init(self) -> None:
+        """Opens the joysticks, so that pygame sends their events."""
         open_pads(self.app.service(Input))
 
     def _code(self, button: str) -> int:
         return pad_code(self.player, _BUTTONS[button] if button in _BUTTONS else int(button))
 
     def takes(self, code: int) -> bool:
-        bound = (own for each in (*self.buttons.values(), *self.taps.values()) for own in each)
-        return code in map(self._code, bound)
+        """Returns whether the button with this code is bound to one of the outputs."""
+        bindings = (*self.buttons.values(), *self.taps.values())
+        return any(self._code(button) == code for buttons in bindings for button in buttons)
 
-    def _push(self, axis: str, pads: Input) -> float:
-        hat = {"x": ("left", "right"), "y": ("up", "down")}.get(axis, ())
-        less, more = [self._code(own) in pads.held for own in hat] or (False, False)
-        stick = pads.sticks.get(self.player)
-        value = stick[_AXES[axis] if axis in _AXES else int(axis)] if stick else 0.0
-        beyond = max(abs(value) - self.dead_zone, 0) / (1 - self.dead_zone)
-        return float(more - less) or math.copysign(beyond, value) + 0.0
+    def _read_axis(self, axis: str, pads: Input) -> float:
+        """Returns how far the axis is pushed, from -1 to 1. The hat overrides the stick."""
+        if axis in _HAT_DIRECTIONS:
+            negative, positive = (self._code(name) in pads.held for name in _HAT_DIRECTIONS[axis])
+            if negative != positive:
+                return 1.0 if positive else -1.0
+        sticks = pads.sticks.get(self.player)
+        if not sticks:
+            return 0.0
+        value = sticks[_AXES[axis] if axis in _AXES else int(axis)]
+        if abs(value) <= self.dead_zone:
+            return 0.0
+        return math.copysign((abs(value) - self.dead_zone) / (1 - self.dead_zone), value)
 
     def update(self, dt: float) -> None:
+        """Writes every output from this tick's buttons and sticks."""
         pads = self.app.service(Input)
-        for bindings, down in ((self.buttons, pads.held), (self.taps, pads.pressed)):
-            for name, own in bindings.items():
-                setattr(self, name, not down.isdisjoint(map(self._code, own)))
+        for name, buttons in self.buttons.items():
+            setattr(self, name, any(self._code(button) in pads.held for button in buttons))
+        for name, buttons in self.taps.items():
+            setattr(self, name, any(self._code(button) in pads.pressed for button in buttons))
         for name, axis in self.axes.items():
-            setattr(self, name, self._push(axis, pads))
+            setattr(self, name, self._read_axis(axis, pads))
         self.connected = self.player in pads.sticks
         is_used = any(getattr(self, name) for name in self.axes) or any(map(self.takes, pads.held))
         self.active = self.always_active or is_used

@@ -26,16 +26,28 @@ class Mover:
     """
 
     path: tuple[Vec2, ...] = param(
-        (), "Its stops, from where it starts.", unit="px", min=-LARGEST / 4, max=LARGEST / 4
+        (),
+        "The mover stops at these points, which are relative to where it starts.",
+        unit="px",
+        min=-LARGEST / 4,
+        max=LARGEST / 4,
     )
-    speed: float = param(80.0, unit="px/s", min=0, max=1e6)
-    wait: float = param(0.0, "At each stop, and at the start.", unit="s", min=0)
-    then: Literal["back", "loop", "stop"] = param("back", "After the last stop.")
-    running: bool = param(True, "While false, it stands still.")
-    faces_left: bool = state(False, "Whether it last moved toward -x.")
-    leg: int = state(0, "How many stops it has reached.", min=0)
-    offset: Vec2 = state(Vec2(), "From where it started.", unit="px")
-    waited: float = state(0.0, unit="s", min=0)
+    speed: float = param(80.0, "The mover travels at this speed.", unit="px/s", min=0, max=1e6)
+    wait: float = param(
+        0.0, "The mover waits this long at each stop, and at the start.", unit="s", min=0
+    )
+    then: Literal["back", "loop", "stop"] = param(
+        "back",
+        "After the last stop it goes `back` the way that it came, makes a `loop` straight to the "
+        "start, or stays at that `stop`.",
+    )
+    running: bool = param(True, "The mover stands still while this is false.")
+    faces_left: bool = state(False, "It is true if the mover last moved toward -x.")
+    leg: int = state(0, "The mover has reached this many stops.", min=0)
+    offset: Vec2 = state(Vec2(), "The mover is this far from where it started.", unit="px")
+    waited: float = state(
+        0.0, "The mover has waited this long at its present stop.", unit="s", min=0
+    )
 
     def goal(self) -> Vec2 | None:
         """Returns its next stop, or None once it has stopped for good."""
@@ -73,7 +85,8 @@ def _distance_travelled(mover: Mover) -> float:
 def _put_at_distance(mover: Mover, distance: float) -> None:
     """Sets `leg` and `offset` to where it is after travelling so far along its path."""
     stops, lengths = _stops(mover), _leg_lengths(mover)
-    mover.leg, mover.offset = 0, Vec2()
+    mover.leg = 0
+    mover.offset = Vec2()
     if sum(lengths) < 1e-6:
         return
     if mover.then != "stop":
@@ -89,21 +102,24 @@ def _put_at_distance(mover: Mover, distance: float) -> None:
 
 
 def _keep_on_path(app: App, entity: int, before: Mover) -> Callable[[Mover], None]:
-    """After a reload it is as far along its path as it was, wherever that path lies then."""
+    """Returns a reload hook that keeps the mover as far along its path as it was."""
     earlier = copy.copy(before)
     earlier_transform = app.component(entity, Transform)
     earlier_position = earlier_transform.position
     earlier_type = app.component(entity, Body).type
 
     def place(mover: Mover) -> None:
-        transform, body = app.component(entity, Transform), app.component(entity, Body)
+        transform = app.component(entity, Transform)
+        body = app.component(entity, Body)
         if body.type not in (earlier_type, BodyType.KINEMATIC):
             body.type = BodyType.KINEMATIC
         is_at_start = transform is not earlier_transform or transform.position != earlier_position
         start = transform.world_position - (Vec2() if is_at_start else earlier.offset)
-        mover.waited, mover.faces_left = earlier.waited, earlier.faces_left
+        mover.waited = earlier.waited
+        mover.faces_left = earlier.faces_left
         if (mover.path, mover.then) == (earlier.path, earlier.then):
-            mover.leg, mover.offset = earlier.leg, earlier.offset
+            mover.leg = earlier.leg
+            mover.offset = earlier.offset
         else:
             _put_at_distance(mover, _distance_travelled(earlier))
         if is_at_start or mover.offset != earlier.offset:
@@ -113,8 +129,9 @@ def _keep_on_path(app: App, entity: int, before: Mover) -> Callable[[Mover], Non
 
 
 def _advance(mover: Mover, dt: float) -> Vec2:
-    """Its move in this tick."""
-    if not mover.running or (goal := mover.goal()) is None:
+    """Advances the mover by one tick, and returns how far its body must move."""
+    goal = mover.goal() if mover.running else None
+    if goal is None:
         return Vec2()
     if mover.waited < mover.wait - 1e-9:
         mover.waited += dt
@@ -124,26 +141,34 @@ def _advance(mover: Mover, dt: float) -> Vec2:
         move = move.normalized() * (mover.speed * dt)
         mover.offset += move
     else:
-        mover.offset, mover.leg, mover.waited = goal, mover.leg + 1, 0.0
-    mover.faces_left = move.x < 0 if abs(move.x) > 1e-9 else mover.faces_left
+        mover.offset = goal
+        mover.leg += 1
+        mover.waited = 0.0
+    if abs(move.x) > 1e-9:
+        mover.faces_left = move.x < 0
     return move
 
 
 def add_movers(app: App) -> None:
+    """Registers the `mover` component, its hooks, and the system that moves it."""
+
     def make_kinematic(draft: Draft, _: Mover) -> None:
-        if (body := draft.get(Body)) and app.try_component(draft.entity, Body) is not body:
+        """Makes kinematic a body that arrives together with the mover."""
+        body = draft.get(Body)
+        if body and app.try_component(draft.entity, Body) is not body:
             body.type = BodyType.KINEMATIC
 
     def take_body(entity: int, _: Mover) -> None:
         """Makes kinematic a body that was there before the mover, unless an anchor holds it."""
-        body, destructible = app.component(entity, Body), app.try_component(entity, Destructible)
+        body = app.component(entity, Body)
+        destructible = app.try_component(entity, Destructible)
         if destructible and destructible.built and (destructible.built.bonds.b == WORLD).any():
             return
         if app.simulates and not app.restoring and body.type != BodyType.KINEMATIC:
             body.type = BodyType.KINEMATIC
 
     def stop_body(entity: int, _: Mover) -> None:
-        """Nothing else would ever stop a kinematic body that has lost its mover."""
+        """Stops a kinematic body that has lost its mover, since nothing else ever would."""
         body = app.try_component(entity, Body)
         if app.simulates and body is not None and body.type == BodyType.KINEMATIC:
             with contextlib.suppress(GoneError):  # the body is leaving with the mover
@@ -153,7 +178,8 @@ def add_movers(app: App) -> None:
         for _, mover, body in app.query(Mover, Body):
             if body.type != "kinematic":
                 continue
-            if (velocity := _advance(mover, dt) / dt) != body.velocity:
+            velocity = _advance(mover, dt) / dt
+            if velocity != body.velocity:
                 body.velocity = velocity
 
     app.register_component("mover", Mover, implies=(Body, Transform))

@@ -1,4 +1,4 @@
-"""A rocket."""
+"""The `thruster` part, which pushes a body as a rocket does."""
 
 import math
 from collections.abc import Iterable
@@ -12,9 +12,15 @@ from ...physics import Body
 @fixed_fields
 @dataclass
 class FuelTank:
-    """A thruster's state."""
+    """Holds a thruster's fuel."""
 
-    fuel: float = param(math.inf, "At full throttle.", unit="s", min=0, max=math.inf)
+    fuel: float = param(
+        math.inf,
+        "The fuel that is left lasts this long at full throttle.",
+        unit="s",
+        min=0,
+        max=math.inf,
+    )
 
 
 @fixed_fields
@@ -22,32 +28,53 @@ class FuelTank:
 class Thruster(Actuator):
     """Pushes its entity while it has fuel."""
 
-    force: float = param(2000.0, "At full throttle.", min=0, max=1e18)
-    direction: float = param(-90.0, "Of the push, in the entity's frame.", unit="°")
-    at: Vec2 | None = param(
-        None, "In the entity's frame; by default its centre of mass.", unit="px"
+    force: float = param(
+        2000.0, "The thruster pushes with this force at full throttle.", min=0, max=1e18
     )
-    fuel: float = param(math.inf, "What it starts with.", unit="s", min=0, max=math.inf)
-    throttle: float = input_port(0.0, min=0, max=1)
-    burning: bool = output_port(False)
-    tank: FuelTank = creates("tank")
+    direction: float = param(
+        -90.0, "The thruster pushes in this direction, in the entity's frame.", unit="°"
+    )
+    at: Vec2 | None = param(
+        None,
+        "The push acts at this point, in the entity's frame. By default it acts at the centre of "
+        "mass.",
+        unit="px",
+    )
+    fuel: float = param(
+        math.inf,
+        "The thruster starts with fuel for this long at full throttle.",
+        unit="s",
+        min=0,
+        max=math.inf,
+    )
+    throttle: float = input_port(
+        0.0, "The thruster pushes with this share of `force`.", min=0, max=1
+    )
+    burning: bool = output_port(False, "It is true while the thruster pushes.")
+    tank: FuelTank = creates("tank", "This repository holds the fuel that is left.")
 
     def can_create(self, components: Iterable[type]) -> str | None:
+        """Returns a complaint if the entity has no body, or else None."""
         return None if Body in components else "a thruster needs an entity with a body"
 
     def seed(self) -> None:
+        """Fills the tank."""
         self.tank.fuel = self.fuel
 
     def update(self, dt: float) -> None:
+        """Burns fuel, and pushes the body in proportion."""
         burnt = min(self.throttle * dt, self.tank.fuel)
         self.burning = burnt > 0
         if self.burning:
             self.tank.fuel -= burnt
-            own = self.component(Transform)
-            push = Vec2(self.force * burnt / dt, 0).rotated(own.world_angle + self.direction)
-            self.component(Body).apply_force(push, self.at and own.to_world(self.at))
+            transform = self.component(Transform)
+            push = Vec2(self.force * burnt / dt, 0).rotated(transform.world_angle + self.direction)
+            point = None if self.at is None else transform.to_world(self.at)
+            self.component(Body).apply_force(push, point)
 
     def debug_draw(self, canvas: Canvas) -> None:
-        own, at = self.component(Transform), self.at or Vec2()
+        """Draws the flame as a line that grows with the throttle."""
+        transform = self.component(Transform)
+        at = self.at or Vec2()
         flame = Vec2(-40 * self.throttle, 0).rotated(self.direction)
-        canvas.line(own.to_world(at), own.to_world(at + flame))
+        canvas.line(transform.to_world(at), transform.to_world(at + flame))
