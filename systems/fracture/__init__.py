@@ -1,10 +1,15 @@
-"""The fracture toolkit: geometry and graphs, with no pygame, pymunk or engine."""
+"""The fracture toolkit tracks which chunks hold together. It needs no pygame, pymunk or engine.
+
+An `Asset` describes a breakable thing as chunks and the bonds between them. A `Family` is one
+instance of an asset, and an `Actor` is one connected piece of a family. Damage is queued on a
+family, whose `process` applies it and reports which actors have split. See docs/toolkit.md.
+"""
 
 from ..geometry import GeometryError, box, circle, polygon, trace, trace_labels
 from .actor import Actor
 from .asset import Asset, InternalJoint
 from .authoring import build_asset
-from .bonding import Bond
+from .bonds import Bond
 from .damage import ActorGraph, DamageMaterial, DamageProgram
 from .errors import FractureError, ReleasedError
 from .events import FractureCommands, FractureResults, JointChange, JointEvent, SplitEvent

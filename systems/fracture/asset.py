@@ -15,10 +15,10 @@ from ...psr import Plain
 from ...psr.plain import digest
 from ..geometry import MAX_COORDINATE, Geometry, GeometryError, Polygons, Ring, checked, polygon
 from . import asset_file, hierarchy
-from .bonding import check_ends, edge_bonds, listed_bonds
+from .bonds import check_ends, edge_bonds, listed_bonds
 from .errors import FractureError, ReleasedError
 from .partition import component_labels
-from .structure import Structure, measured
+from .structure import Structure, measure_chunks
 from .tables import WORLD, Bonds, Chunks
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ class Asset:
         if support is not None:
             is_support = np.isin(np.arange(count), list(support))
         hierarchy.check_forest(parent, is_support)
-        chunks = measured(shapes, parent, is_support, material.astype(np.int64))
+        chunks = measure_chunks(shapes, parent, is_support, material.astype(np.int64))
         grounded = [(chunk, WORLD) for chunk in anchors]
         if bonds is None:
             made = edge_bonds(shapes, np.flatnonzero(is_support))
@@ -221,7 +221,7 @@ class Asset:
         try:
             polygons = asset_file.checked_polygons(data["polygons"])
             columns = asset_file.checked_columns(data["chunks"], len(polygons))
-            chunks = measured(polygons, **columns)
+            chunks = measure_chunks(polygons, **columns)
             bonds = Bonds(**asset_file.checked_columns(data["bonds"], len(data["bonds"]["a"])))
             materials = [str(name) for name in data["materials"]]
             joints = [

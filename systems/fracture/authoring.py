@@ -20,9 +20,9 @@ from ..geometry import (
     solid_part,
     union_all,
 )
-from .anchoring import anchor_bonds, held_cells
+from .anchors import anchor_bonds, held_cells
 from .asset import Asset, InternalJoint
-from .bonding import edge_bonds
+from .bonds import edge_bonds
 from .errors import FractureError
 from .patterns import Cells, Random, cells_for, voronoi
 from .recipe import (
@@ -34,7 +34,7 @@ from .recipe import (
     RecipeKeywords,
     Region,
 )
-from .structure import measured
+from .structure import measure_chunks
 from .tables import Bonds
 from .tiling import tile
 
@@ -103,7 +103,7 @@ def follow_recipe(
     for chunk in range(len(support), len(shapes)):
         material[chunk] = material[parents[chunk]]
     polygons = Polygons.from_geometries(shapes) if recipe.levels else support
-    chunks = measured(polygons, parents, parents < 0, material)
+    chunks = measure_chunks(polygons, parents, parents < 0, material)
     bonds, joints = _jointed(edge_bonds(support, np.arange(len(support))), zone_of, recipe.regions)
     bonds = bonds.followed_by(
         anchor_bonds(support, chunks, recipe.anchor, y_up, recipe.pattern is Pattern.IMPACT)

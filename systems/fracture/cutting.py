@@ -175,7 +175,7 @@ def dice(actor: Actor, chunks: Ints, size: float) -> None:
         counts[chunk] = len(own)
         bits += own
     bonds = [bond for chunk in counts for _, bond in family.structure.links(chunk)]
-    family._bond_health[bonds], family._unsorted = 0.0, True
+    family._bond_health[bonds], family._may_have_islands = 0.0, True
     family._replace(actor.index, counts, Polygons.from_geometries(bits), False, bits)
 
 

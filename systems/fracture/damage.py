@@ -1,4 +1,4 @@
-"""What a damage program is, what it can see, and how a material scales its work."""
+"""Damage programs' base class and their view of an actor, and amounts of damage and of health."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DamageMaterial:
-    """Raw damage `d` becomes `d / health`: 0 at or under `lower`, and at most `upper`."""
+    """Turns a program's raw damage `d` into a loss of `d / health`.
+
+    A loss at or under `lower` counts as 0, and one over `upper` counts as `upper`. Raises
+    `FractureError` unless `health` is above 0 and `0 <= lower <= upper`.
+    """
 
     health: float = 1.0
     lower: float = 0.0
@@ -30,13 +34,17 @@ class DamageMaterial:
             raise FractureError(f"{self} needs a health above 0, and 0 <= lower <= upper")
 
     def scale(self, raw: Floats) -> Floats:
-        """The loss of health for each raw damage."""
+        """Returns the loss of health for each raw damage."""
         scaled = raw / self.health
         return np.where(scaled > self.lower, np.minimum(scaled, self.upper), 0.0)
 
 
 class ActorGraph:
-    """One actor's chunks and intact bonds, in the asset's coordinates. For reading only."""
+    """A read-only view of one actor's chunks and intact bonds, in the asset's coordinates.
+
+    The tables `chunks`, `bonds` and `bond_health` are the whole family's. The methods return only
+    rows that belong to the actor.
+    """
 
     def __init__(self, actor: "Actor") -> None:
         self._index = actor.index
@@ -47,30 +55,39 @@ class ActorGraph:
         self.bond_health = actor.family._bond_health
 
     def intact_bonds(self, box: Sequence[float] | None = None) -> Ints:
-        """All of them, or at least those whose centroid or link lies in `box`."""
+        """Returns the actor's intact bonds, or with `box` only those near it.
+
+        Those include every bond whose centroid, or the line between whose chunks, is in the box.
+        """
         labels = self._family._labels
         if box is None:
             return np.flatnonzero((self.bond_health > 0) & (labels[self.bonds.a] == self._index))
         near = self._structure.bonds_in(box)
-        own: Ints = near[(self.bond_health[near] > 0) & (labels[self.bonds.a[near]] == self._index)]
-        return own
+        is_intact = self.bond_health[near] > 0
+        is_in_actor = labels[self.bonds.a[near]] == self._index
+        found: Ints = near[is_intact & is_in_actor]
+        return found
 
     def chunks_in(self, box: Sequence[float]) -> Ints:
-        """Those whose bounding box overlaps `box`."""
+        """Returns the actor's chunks whose bounding boxes overlap `box`."""
         near = self._structure.chunks_in(box)
-        own: Ints = near[self._family._labels[near] == self._index]
-        return own
+        found: Ints = near[self._family._labels[near] == self._index]
+        return found
 
     def links(self, chunk: int) -> list[tuple[int, int]]:
-        """`(neighbour, bond)` for each intact bond. The neighbour may be `WORLD`."""
+        """Returns `(neighbour, bond)` for a chunk's intact bonds. A neighbour may be `WORLD`."""
         return [link for link in self._structure.links(chunk) if self.bond_health[link[1]] > 0]
 
     def polygon(self, chunk: int) -> Geometry:
-        """A chunk's outline, as shapely geometry."""
+        """Returns a chunk's outline, as shapely geometry."""
         return self._structure.polygons.geometry(chunk)
 
     def nearest_chunk(self, point: Point) -> int:
-        """The chunk that holds the point, or else the one whose outline is nearest."""
+        """Returns the chunk that holds a point, or else the one whose outline is nearest.
+
+        It searches ever larger squares around the point. Raises `FractureError` if none has a
+        chunk.
+        """
         x, y = float(point[0]), float(point[1])
         reach = math.sqrt(self.chunks.area[0]) * 1e-3
         while math.isfinite(reach):
@@ -81,21 +98,53 @@ class ActorGraph:
             distances = shapely.distance(self._structure.shapes(near), shapely.points((x, y)))
             if distances.min() <= reach:
                 return int(near[distances.argmin()])
-            reach = float(distances.min())
+            reach = float(distances.min())  # a nearer chunk may lie just outside the square
         raise FractureError(f"no chunk is near ({x}, {y})")
 
 
 class DamageProgram:
-    """Subclass it to write your own. It may run on any thread, and must change nothing."""
+    """Decides how much each bond, or a lone chunk, is damaged. Subclass it to write your own.
+
+    Its methods may run on any thread, and must change nothing.
+    """
 
     def bounds(self) -> Sequence[float] | None:
-        """The least x and y, then the greatest, of where it can do damage. None for anywhere."""
+        """Returns the box in which it can do damage, or None for anywhere.
+
+        A box is the least x and y, and then the greatest.
+        """
         return None
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
-        """For an actor of several graph nodes, the world included: bonds, and raw damage."""
+        """Returns some bonds and the raw damage to each, for an actor of several chunks or with an
+        anchor.
+        """
         return (), ()
 
     def damage_chunk(self, graph: ActorGraph, chunk: int) -> float:
-        """For an actor that is one free chunk: the raw damage to it."""
+        """Returns the raw damage to an actor that is one free chunk."""
         return 0.0
+
+
+def checked_healths(given: ArrayLike, count: int, what: str) -> Floats:
+    """Returns a health for each of `count` bonds or chunks, from one number or one for each.
+
+    Raises `FractureError` unless all are above 0. `what` is "bond" or "chunk", for its message.
+    """
+    values = np.asarray(given, np.float64)
+    if values.shape not in ((), (count,)) or not (values > 0).all():
+        raise FractureError(
+            f"{what}_health is a number above 0, or one for each of {count} {what}s"
+        )
+    return np.full(count, values)
+
+
+def checked_amounts(given: ArrayLike) -> Floats:
+    """Returns amounts of damage as an array. Raises `FractureError` unless all are 0 or more."""
+    try:
+        amounts = np.array(given, np.float64)
+    except (TypeError, ValueError):
+        amounts = np.array(math.nan)
+    if not (amounts >= 0).all():
+        raise FractureError(f"damage must be a number from 0 up, got {given!r}")
+    return amounts

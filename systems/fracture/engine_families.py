@@ -1,4 +1,8 @@
-"""Families that an engine processes. A game may queue damage on them, and save meanwhile."""
+"""What an engine needs from the families that it processes, beyond the toolkit's public calls.
+
+A game may queue damage on such a family, but only the engine processes it, in its next tick. The
+game may be saved in between, so what is queued can be saved too.
+"""
 
 import weakref
 from collections.abc import Callable
@@ -14,6 +18,8 @@ from .registry import Registry
 
 
 class EngineRegistry(Registry):
+    """A registry that notes which families have something queued, and calls `on_queued` then."""
+
     def __init__(self, on_queued: Callable[[], object]) -> None:
         super().__init__()
         # Nobody releases an engine's assets, so each lives only as long as something uses it.
@@ -27,63 +33,66 @@ class EngineRegistry(Registry):
         self._on_queued = note
 
     def take_waiting(self) -> list[Family]:
-        """Those with something queued."""
+        """Returns the families that have had something queued since the last call, and still do."""
         waiting, self._waiting = self._waiting, {}
         return [family for family in waiting if family._orders and not family.released]
 
 
 def process(family: Family) -> list[Event]:
+    """Processes an engine's family, which `Family.process` refuses to do."""
     return family._process()
 
 
 def may_be_cracked(family: Family) -> bool:
-    """False while no bond has lost health, but for those that have gone with their chunks."""
-    return family._is_hurt
+    """Returns False while no bond has lost health, other than by going with its chunk."""
+    return family._has_damaged_bonds
 
 
 def may_overlap(family: Family) -> bool:
-    """Whether matter has grown in it, perhaps where a loose piece's chunks lie in the asset."""
+    """Returns whether matter has been filled in, perhaps where a loose piece's chunks once lay."""
     return family._has_regrown
 
 
 def add_material(family: Family, name: str) -> None:
-    """Gives it the next index, for what is about to be filled in."""
-    family._growable().materials += (name,)
+    """Adds a name to the end of the family's materials, for what is about to be filled in."""
+    family._growable_structure().materials += (name,)
     family._has_regrown = True
 
 
 def queued_on(family: Family) -> dict[int, tuple[Ints, Floats]]:
-    """For each actor with something queued: the bonds to be damaged, and by how much."""
-    return {index: own.bond_damage() for index, own in sorted(family._orders.items())}
+    """Returns the bonds to be damaged and the amounts, by actor index, for all that is queued."""
+    return {index: orders.bond_damage() for index, orders in sorted(family._orders.items())}
 
 
 def save_queued(family: Family, living: LivingChunks) -> Plain:
-    """Empty if nothing is."""
-    return [
-        {
-            "bonds": living.bonds.searchsorted(own.bond_damage()[0]),
-            "amounts": own.bond_damage()[1],
-            "chunks": [[living.chunk(chunk), amount] for chunk, amount in own.chunks],
-            "replacements": [
-                [
-                    living.chunk(chunk),
-                    new.bonded,
-                    shapely.to_wkb(
-                        family.structure.polygons.geometries(new.pieces), hex=True
-                    ).tolist(),
-                ]
-                for chunk, new in own.replacements.items()
-            ],
-        }
-        for _, own in sorted(family._orders.items())
-    ]
+    """Returns what is queued as a list with an entry for each actor, in the numbers of `living`."""
+    saved = []
+    for _, orders in sorted(family._orders.items()):
+        bonds, amounts = orders.bond_damage()
+        replacements = []
+        for chunk, replacement in orders.replacements.items():
+            shapes = family.structure.polygons.geometries(replacement.pieces)
+            encoded = shapely.to_wkb(shapes, hex=True).tolist()
+            replacements.append([living.chunk(chunk), replacement.bonded, encoded])
+        saved.append(
+            {
+                "bonds": living.bonds.searchsorted(bonds),
+                "amounts": amounts,
+                "chunks": [[living.chunk(chunk), amount] for chunk, amount in orders.chunks],
+                "replacements": replacements,
+            }
+        )
+    return saved
 
 
 def queue_saved(family: Family, saved: Plain) -> None:
-    """Raises `FractureError`, or whatever data of the wrong form leads to."""
-    for own in saved:
-        family.damage_bonds(own["bonds"], own["amounts"])
-        for chunk, amount in own["chunks"]:
+    """Queues again what `save_queued` returned.
+
+    Raises `FractureError`, or whatever error data of the wrong form leads to.
+    """
+    for orders in saved:
+        family.damage_bonds(orders["bonds"], orders["amounts"])
+        for chunk, amount in orders["chunks"]:
             family.damage_chunk(chunk, amount)
-        for chunk, bonded, shapes in own["replacements"]:
+        for chunk, bonded, shapes in orders["replacements"]:
             family.replace_chunk(chunk, shapely.from_wkb(shapes), bonded=bool(bonded))

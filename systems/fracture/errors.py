@@ -1,10 +1,10 @@
-"""What the toolkit raises."""
+"""The errors that the toolkit raises."""
 
 from ...psr import ShardkitError
 
 
 class FractureError(ShardkitError, ValueError):
-    """A structure, a damage or a call that breaks the toolkit's rules. Nothing has changed."""
+    """A structure, some damage or a call broke the toolkit's rules. Nothing has changed."""
 
 
 class ReleasedError(FractureError):

@@ -1,4 +1,4 @@
-"""What `process` reports."""
+"""The events that processing a family or a group reports."""
 
 import enum
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class FractureCommands:
-    """For listeners only: the damage that an actor was dealt, after materials. Ids may repeat."""
+    """Tells listeners what damage an actor was dealt, after scaling by materials.
+
+    A chunk or a bond that was hit several times is listed several times.
+    """
 
     actor: Actor
     chunks: Ints
@@ -24,7 +27,7 @@ class FractureCommands:
 
 @dataclass(frozen=True, eq=False)
 class FractureResults:
-    """For listeners only: the chunks and bonds that lost health, and what they have left."""
+    """Tells listeners which chunks and bonds lost health, and what they have left."""
 
     actor: Actor
     chunks: Ints
@@ -35,20 +38,21 @@ class FractureResults:
 
 @dataclass(frozen=True, eq=False)
 class SplitEvent:
-    """`parent` has ended, and `children` are all that is left of it."""
+    """Reports that the actor `parent` has ended, and that `children` are all that is left of it."""
 
     parent: Actor
     children: tuple[Actor, ...]
     remainder: Actor | None = None
-    """The first child, if it took over the parent's storage. An anchored child always does."""
+    """This is the first child, if it took over the parent's index. An anchored child always does.
+    """
     retired: tuple[int, ...] = ()
-    """The chunks that were replaced."""
+    """These chunks were replaced."""
     added: tuple[int, ...] = ()
-    """The chunks that took their place."""
+    """These chunks took the place of the retired ones."""
 
 
 class JointChange(enum.StrEnum):
-    """What has happened to a joint."""
+    """Says what has happened to a joint, and so what to do with its constraint."""
 
     EXTERNAL = "external"
     """Its ends have come apart: make the constraint."""
@@ -60,12 +64,12 @@ class JointChange(enum.StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class JointEvent:
-    """A joint's ends have come apart, moved to other actors, or gone."""
+    """Reports that a joint's ends have come apart, moved to other actors, or gone."""
 
     joint: "Joint"
     kind: JointChange
     actors: tuple[Actor | None, Actor | None]
-    """Where its ends are now. None is the world, or an end that is gone."""
+    """These actors have its ends now. None is the world, or an end that is gone."""
 
 
 Event: TypeAlias = SplitEvent | JointEvent

@@ -59,7 +59,7 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
         "chunk_health": family._chunk_health[chunks],
         "actors": family._labels[chunks],
         "next_actor": family._next_index,
-        "unsorted": family._unsorted,
+        "unsorted": family._may_have_islands,
         "joints": [
             [joint.internal, *(int(chunks.searchsorted(end.chunk)) for end in joint.ends)]
             for joint in family.joints
@@ -107,9 +107,9 @@ def advance_family(family: Family, data: Plain) -> None:
         family._structure, family._compactions = family.asset.structure, data.get("compactions", 0)
     family._has_regrown = "fillings" in data
     if data.get("is_cut"):
-        family._growable()
+        family._growable_structure()
     if data.get("fillings"):
-        family._growable().materials = (*family.asset.materials, *data["fillings"])
+        family._growable_structure().materials = (*family.asset.materials, *data["fillings"])
     if grown := data.get("grown"):
         polygons, bonds = Polygons(**grown["polygons"]), Bonds(**grown["bonds"])
         new = np.arange(len(family.chunks) - len(family.asset.chunks), len(polygons))
@@ -117,15 +117,15 @@ def advance_family(family: Family, data: Plain) -> None:
             forebears = grown["forebears"][new]
             is_given = "materials" in grown
             materials = grown["materials"][new] if is_given else family.chunks.material[forebears]
-            family._growable().add_chunks(polygons.select(new), forebears, materials)
+            family._growable_structure().add_chunks(polygons.select(new), forebears, materials)
         new = np.arange(len(family.bonds) - len(family.asset.bonds), len(bonds))
-        family._growable().add_bonds(bonds.rows(new))
+        family._growable_structure().add_bonds(bonds.rows(new))
     labels, health = np.array(data["actors"], np.int64), np.array(data["bond_health"], float)
     if (len(labels), len(health)) != (len(family.chunks), len(family.bonds)):
         raise FractureError("the saved family is of another asset")
-    family._labels, family._bond_health, family._is_hurt = labels, health, True
+    family._labels, family._bond_health, family._has_damaged_bonds = labels, health, True
     family._chunk_health = np.array(data["chunk_health"], float)
-    family._next_index, family._unsorted = data["next_actor"], data["unsorted"]
+    family._next_index, family._may_have_islands = data["next_actor"], data["unsorted"]
     held = labels[family.bonds.a[(family.bonds.b == WORLD) & (health > 0)]]
     anchors = dict(zip(*(a.tolist() for a in np.unique(held, return_counts=True)), strict=True))
     order = np.argsort(labels, kind="stable")

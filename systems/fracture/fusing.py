@@ -12,7 +12,7 @@ from .asset import Asset, InternalJoint
 from .damage import ActorGraph
 from .family import Family
 from .family_data import load_family
-from .structure import measured
+from .structure import measure_chunks
 from .tables import WORLD, Bonds
 
 _FACING = 0.96
@@ -92,7 +92,9 @@ class Fusion:
         labels = np.append(ours.labels, np.where(theirs.labels < 0, -1, self._host.index))
         materials = other.chunks.material[self.guests] + len(one.structure.materials)
         materials = np.append(one.chunks.material[self.hosts], materials)
-        chunks = measured(polygons, np.append(ours.parents, theirs.parents), labels >= 0, materials)
+        chunks = measure_chunks(
+            polygons, np.append(ours.parents, theirs.parents), labels >= 0, materials
+        )
         stays, turned = Placement(0, 0), self._placement
         seam = Bonds(
             ours.numbers[self._seam.a],
@@ -114,8 +116,8 @@ class Fusion:
             "chunk_health": np.concatenate(healths),
             "actors": labels,
             "next_actor": one._next_index,
-            "unsorted": one._unsorted
-            or (other._unsorted and len(one.actors) == 1 and not self._host.index),
+            "unsorted": one._may_have_islands
+            or (other._may_have_islands and len(one.actors) == 1 and not self._host.index),
             "joints": [[at, joint.a, joint.b] for at, joint in enumerate(joints)],
         }
         return load_family(asset, data, one.registry)

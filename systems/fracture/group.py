@@ -1,4 +1,4 @@
-"""A group processes actors of any families together, a job each, on any workers."""
+"""Groups, which process the actors of any families together, on any threads."""
 
 from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import TYPE_CHECKING
@@ -6,18 +6,24 @@ from typing import TYPE_CHECKING
 from .actor import Actor
 from .errors import FractureError, ReleasedError
 from .events import Event
-from .job import Job
-from .processing import finish
+from .job import Job, finish_jobs
 
 if TYPE_CHECKING:
     from .family import Family
 
 
 class Group:
-    """An actor is in at most one group, and its children stay in it."""
+    """Processes actors of any families together, with one job for each damaged actor.
+
+    An actor is in at most one group, and the pieces that it splits into stay in that group. Once
+    the group is released, a call that would change it raises `ReleasedError`.
+    """
 
     def __init__(self, executor: Executor | None = None) -> None:
-        """`process` runs the jobs on `executor`, whose workers must share this process's memory."""
+        """Makes an empty group, whose `process` runs the jobs on `executor` if there is one.
+
+        Raises `FractureError` for a pool of processes, since jobs need this process's memory.
+        """
         if isinstance(executor, ProcessPoolExecutor):
             raise FractureError("jobs work on this process's memory: use a ThreadPoolExecutor")
         self.released = False
@@ -28,7 +34,7 @@ class Group:
 
     @property
     def actors(self) -> list[Actor]:
-        """Those that are in it."""
+        """Returns the actors that are in the group."""
         return list(self._actors)
 
     def add(self, actor: Actor) -> None:
@@ -37,7 +43,7 @@ class Group:
         Raises `FractureError` if it is in another group, or jobs are running.
         """
         self._check_idle()
-        actor._check()
+        actor._check_alive()
         if actor.group not in (None, self):
             raise FractureError("the actor is in another group; remove it from that one first")
         self._join(actor)
@@ -53,21 +59,28 @@ class Group:
         self._leave(actor)
 
     def start(self) -> list[Job]:
-        """A job for each damaged actor. Run each once, anywhere, and then call `end`."""
+        """Returns a job for each damaged actor. Run each once, on any thread, and then call `end`.
+
+        Raises `FractureError` if the group has been started and not ended.
+        """
         self._check_idle()
         self._families = {family: None for family in self._families if not family.released}
         self._jobs = [job for family in self._families for job in family._start_jobs(self)]
         return list(self._jobs)
 
     def end(self) -> list[Event]:
-        """Runs the jobs that nobody has, waits for the others, and sends the events."""
+        """Runs the jobs that nobody has run, waits for the others, and sends and returns the
+        events.
+
+        Raises `FractureError` unless `start` came first.
+        """
         if self._jobs is None:
             raise FractureError("the group is not being processed; call start first")
         jobs, self._jobs = self._jobs, None
-        return finish(jobs, list(self._families))
+        return finish_jobs(jobs, list(self._families))
 
     def process(self) -> list[Event]:
-        """`start`, the jobs and `end`, in one call."""
+        """Calls `start`, runs the jobs, and returns the events from `end`."""
         jobs = self.start()
         try:
             if self._executor is not None:
@@ -77,7 +90,7 @@ class Group:
         return events
 
     def release(self) -> None:
-        """Its actors stay in their families."""
+        """Ends the group. Its actors stay in their families."""
         self._check_idle()
         for actor in self.actors:
             self._leave(actor)

@@ -9,11 +9,11 @@ import shapely
 
 from ..geometry import Geometry, Ints, Polygons, edges_between
 from .actor import Actor
-from .bonding import edge_bonds, point_bonds
+from .bonds import edge_bonds, point_bonds
 from .events import SplitEvent
-from .joint import settle_joints
+from .joint import update_joints
 from .regrowth import NewCell, held_by
-from .replacement import Replacement, along_anchor, move_joints
+from .replacement import Replacement, move_joints, share_anchor
 from .tables import WORLD, Bonds, appended
 
 _MANY = 24
@@ -108,7 +108,7 @@ class Growth:
         rows = {bond for other, bond in links if other == WORLD or family._labels[other] >= 0}
         old = sorted(bond for bond in rows if health[bond] > 0)
         self._unanchored += [int(family.bonds.a[b]) for b in old if family.bonds.b[b] == WORLD]
-        self.has_closed_cracks = bool((health[list(rows)] < 1).any()) and family._is_hurt
+        self.has_closed_cracks = bool((health[list(rows)] < 1).any()) and family._has_damaged_bonds
         health[old], family._labels[list(self._heirs)] = 0.0, -1
         return old
 
@@ -147,7 +147,7 @@ class Growth:
                 new.setdefault((min(a, b), max(a, b)), row)
         if new:
             self._linked += new
-            family._growable().add_bonds(bonds.rows(list(new.values())))
+            family._growable_structure().add_bonds(bonds.rows(list(new.values())))
             family._bond_health = appended(family._bond_health, np.ones(len(new)))
 
     def _heal(self, bond: int, a: int, b: int, mends: bool = True) -> None:
@@ -165,7 +165,7 @@ class Growth:
             if other == WORLD:
                 own = asset.bonds.rows([bond])
                 if chunks[0] != cell and own.on_edge[0]:
-                    own = along_anchor(self._family, own, chunks)
+                    own = share_anchor(self._family, own, chunks)
                 elif chunks[0] != cell:
                     own = self._point_anchors(np.array(chunks))
                 self._join(own)
@@ -215,7 +215,7 @@ class Growth:
             if actors and (fresh or actors[1:] or self._is_changed(actors[0], bool(loose))):
                 own = loose if actors[0] is self._actors[0] else []
                 results.append(self._renew(actors[0], actors[1:], fresh, own))
-        settle_joints([family])
+        update_joints([family])
         return results
 
     def _is_changed(self, actor: Actor, has_loose: bool) -> bool:
@@ -257,7 +257,7 @@ class Growth:
         family, everyone = self._family, [kept, *absorbed]
         labels, indices = family._labels, {actor.index for actor in everyone}
         if absorbed or self._has_revived:  # it may once have lost what it gains now
-            kept._settle()
+            kept._apply_changes()
         taken = [chunk for actor in absorbed for chunk in actor.chunks if labels[chunk] >= 0]
         labels[[*fresh, *taken]] = kept.index
         retired = [chunk for chunk, owner in self._owners.items() if owner == kept.index]
@@ -269,7 +269,7 @@ class Growth:
             move_joints(actor, heirs)
         rest = kept._remainder(retired, [*fresh, *taken], int(anchors))
         for actor in absorbed:
-            family._replace_actor(actor, None, ())
-        children = family._replace_actor(kept, rest, loose)
+            family._split_actor(actor, None, ())
+        children = family._split_actor(kept, rest, loose)
         added = (*fresh, *taken, *(chunk for island in loose for chunk in island))
         return Grown(SplitEvent(kept, children, rest, tuple(retired), added), absorbed)

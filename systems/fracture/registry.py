@@ -1,4 +1,4 @@
-"""Finds assets, families and joints by id."""
+"""The registry, which finds assets, families and joints by id."""
 
 from collections.abc import Callable, MutableMapping
 from typing import Any, TypeVar
@@ -10,22 +10,25 @@ T = TypeVar("T")
 
 
 class Registry:
-    """Families and joints are numbered in order of creation; an asset's id is its digest."""
+    """Finds assets, families and joints by id, and lists them by type.
+
+    Families and joints are numbered in order of creation. An asset's id is a digest of it.
+    """
 
     def __init__(self) -> None:
         self._objects: dict[int, Any] = {}
         self._assets: MutableMapping[Asset, None] = {}
         self._last_id = 0
         self._on_queued: Callable[[Any], object] | None = None
-        """Set if an engine processes its families. See `engine_families`."""
+        """If an engine processes the families, this tells it of one that has something queued."""
 
     def add(self, asset: Asset) -> None:
-        """A family adds its own asset."""
+        """Adds an asset, as making a family of it does. Raises `ReleasedError` for a released one."""
         _ = asset.structure  # refuses a released one
         self._assets[asset] = None
 
     def find(self, wanted: int | str) -> Any:
-        """Raises `FractureError` for an id that is unknown or has been released."""
+        """Returns what has an id. Raises `FractureError` if the id is unknown or released."""
         if isinstance(wanted, str):
             found = next((asset for asset in self.all(Asset) if asset.id == wanted), None)
         else:
@@ -35,15 +38,17 @@ class Registry:
         return found
 
     def all(self, cls: type[T]) -> list[T]:
-        """Every living `Asset`, `Family` or `Joint`, oldest first."""
+        """Returns every living `Asset`, `Family` or `Joint`, whichever `cls` is, oldest first."""
         for released in [asset for asset in self._assets if asset.released]:
             del self._assets[released]
-        return [each for each in (*self._assets, *self._objects.values()) if isinstance(each, cls)]
+        entries = (*self._assets, *self._objects.values())
+        return [entry for entry in entries if isinstance(entry, cls)]
 
-    def _enrol(self, newcomer: object) -> int:
+    def _register(self, newcomer: object) -> int:
+        """Adds a family or a joint, and returns its id."""
         self._last_id += 1
         self._objects[self._last_id] = newcomer
         return self._last_id
 
-    def _strike(self, number: int) -> None:
+    def _unregister(self, number: int) -> None:
         del self._objects[number]

@@ -4,13 +4,13 @@ import dataclasses
 from dataclasses import dataclass, field
 from itertools import combinations, compress, product
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import shapely
 
 from ..geometry import Ints, Polygons, edges_between
-from .bonding import edge_bonds
+from .bonds import edge_bonds
 from .tables import WORLD, Bonds, appended
 
 if TYPE_CHECKING:
@@ -18,72 +18,84 @@ if TYPE_CHECKING:
     from .family import Family
 
 
-_FEW = 8
+_FEW_PIECES = 8
+"""If a chunk has more pieces than this, their pairs are too many to try one by one."""
+
+
+_OldBonds: TypeAlias = dict[tuple[int, int], int]
+"""This gives the intact bonds of the replaced chunks by their two ends, the lower end first."""
 
 
 class Replacement(NamedTuple):
+    """Names the new chunks that are to take the place of one old chunk."""
+
     pieces: range
     bonded: bool
-    """Whether the pieces are bonded to each other where they touch."""
+    """If this is true, the pieces are bonded to each other where they touch."""
 
 
 @dataclass
-class Growth:
-    """What the replacements did to one actor."""
+class Replaced:
+    """Records what the replacements did to one actor."""
 
     retired: list[int] = field(default_factory=list)
     added: list[int] = field(default_factory=list)
     seeds: list[int] = field(default_factory=list)
-    """Where it may have come apart."""
+    """The actor may have come apart at these chunks, so the search for islands starts there."""
     anchors_gained: int = 0
 
 
-def apply(actor: "Actor", replacements: dict[int, Replacement]) -> Growth:
+def apply_replacements(actor: "Actor", replacements: dict[int, Replacement]) -> Replaced:
+    """Retires chunks of an actor, and gives their health, bonds and joints to their pieces."""
     family = actor.family
-    structure, health = family.structure, family._bond_health
-    intact = health.data
-    old = {
+    structure = family.structure
+    health = family._bond_health.data
+    old_bonds = {
         (min(chunk, other), max(chunk, other)): bond
         for chunk in replacements
         for other, bond in structure.links(chunk)
-        if intact[bond] > 0
+        if health[bond] > 0
     }
-    growth = Growth(sorted(replacements))
-    growth.added = sorted(piece for each in replacements.values() for piece in each.pieces)
-    neighbours = sorted({chunk for pair in old for chunk in pair} - replacements.keys())
-    growth.seeds = growth.added + neighbours
-    if growth.added:
-        bonds, inherited = _new_bonds(family, replacements, old)
+    added = sorted(piece for replacement in replacements.values() for piece in replacement.pieces)
+    neighbours = sorted({chunk for pair in old_bonds for chunk in pair} - replacements.keys())
+    anchors_gained = -sum(lower == WORLD for lower, _ in old_bonds)
+    if added:
+        bonds, inherited_healths = _new_bonds(family, replacements, old_bonds)
         structure.add_bonds(bonds)
-        family._bond_health = appended(health, inherited)
-        growth.anchors_gained = bonds.b.tolist().count(WORLD)
-    growth.anchors_gained -= sum(pair[0] == WORLD for pair in old)
-    family._bond_health[list(old.values())] = 0.0
-    labels, chunk_health = family._labels.data, family._chunk_health.data
+        family._bond_health = appended(family._bond_health, inherited_healths)
+        anchors_gained += bonds.b.tolist().count(WORLD)
+    family._bond_health[list(old_bonds.values())] = 0.0
+    labels = family._labels.data
+    chunk_health = family._chunk_health.data
     for chunk, replacement in replacements.items():
         labels[chunk] = -1
         for piece in replacement.pieces:
-            labels[piece], chunk_health[piece] = actor.index, chunk_health[chunk]
+            labels[piece] = actor.index
+            chunk_health[piece] = chunk_health[chunk]
     move_joints(actor, replacements)
-    return growth
+    return Replaced(sorted(replacements), added, added + neighbours, anchors_gained)
 
 
 def _new_bonds(
-    family: "Family", replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
+    family: "Family", replacements: dict[int, Replacement], old_bonds: _OldBonds
 ) -> tuple[Bonds, list[float]]:
-    """A piece keeps its old chunk's bonds, health and all, along the edges that it still has."""
-    structure, health = family.structure, family._bond_health.data
-    heirs_of = {chunk: each.pieces for chunk, each in replacements.items()}
-    is_many = max(map(len, heirs_of.values())) > _FEW
-    find = _among_all if is_many else _pair_by_pair
-    bonds, carried = find(structure.polygons, replacements, old)
-    healths = [1.0 if bond is None else health[bond] for bond in carried]
+    """Returns the pieces' bonds, and the health of each.
+
+    A piece keeps its old chunk's bonds, with their healths, along the edges that it still has.
+    """
+    structure = family.structure
+    health = family._bond_health.data
+    most_pieces = max(len(replacement.pieces) for replacement in replacements.values())
+    find = _edge_bonds_of_many if most_pieces > _FEW_PIECES else _edge_bonds_of_few
+    bonds, sources = find(structure.polygons, replacements, old_bonds)
+    healths = [1.0 if source is None else health[source] for source in sources]
+    # Anchors and point bonds lie on no edge between two chunks, so they are handed on separately.
     on_edge = structure.bonds.on_edge.data
-    for pair, bond in sorted(old.items(), key=itemgetter(1)):
-        if pair[0] == WORLD and on_edge[bond]:
-            heirs = along_anchor(family, structure.bonds.rows([bond]), heirs_of[pair[1]])
-        elif not on_edge[bond] and bond not in carried:
-            heirs = _nearest_heirs(family, structure.bonds.rows([bond]), replacements)
+    for (lower, higher), bond in sorted(old_bonds.items(), key=itemgetter(1)):
+        if lower == WORLD and on_edge[bond]:
+            heirs = share_anchor(family, structure.bonds.rows([bond]), replacements[higher].pieces)
+        elif not on_edge[bond] and bond not in sources:
+            heirs = _move_point_bond(family, structure.bonds.rows([bond]), replacements)
         else:
             continue
         bonds = bonds.followed_by(heirs)
@@ -91,79 +103,108 @@ def _new_bonds(
     return bonds, healths
 
 
-def _pair_by_pair(
-    polygons: Polygons, replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
+def _edge_bonds_of_few(
+    polygons: Polygons, replacements: dict[int, Replacement], old_bonds: _OldBonds
 ) -> tuple[Bonds, list[int | None]]:
-    """The bonds along edges, and the old bond that each comes from, if any."""
-    heirs_of = {chunk: each.pieces for chunk, each in replacements.items()}
-    wanted: dict[tuple[int, int], int | None] = {
+    """Returns the pieces' bonds along edges, and the old bond that each comes from, or None.
+
+    It lists every pair that may be bonded, and keeps those that touch.
+    """
+    pieces_of = {chunk: replacement.pieces for chunk, replacement in replacements.items()}
+    source_of_pair: dict[tuple[int, int], int | None] = {
         pair: None
-        for own in replacements.values()
-        if own.bonded
-        for pair in combinations(own.pieces, 2)
+        for replacement in replacements.values()
+        if replacement.bonded
+        for pair in combinations(replacement.pieces, 2)
     }
-    for (a, b), bond in old.items():
-        for one, other in (
-            product(heirs_of.get(a, (a,)), heirs_of.get(b, (b,))) if a != WORLD else ()
-        ):
-            wanted[min(one, other), max(one, other)] = bond
-    edges = edges_between(polygons, sorted(wanted))
-    carried = [wanted[pair] for pair in zip(edges.a.tolist(), edges.b.tolist(), strict=True)]
-    return Bonds(*edges, np.ones(len(edges.a), bool)), carried
+    for (a, b), bond in old_bonds.items():
+        if a == WORLD:
+            continue
+        for one, other in product(pieces_of.get(a, (a,)), pieces_of.get(b, (b,))):
+            source_of_pair[min(one, other), max(one, other)] = bond
+    edges = edges_between(polygons, sorted(source_of_pair))
+    touching = zip(edges.a.tolist(), edges.b.tolist(), strict=True)
+    sources = [source_of_pair[pair] for pair in touching]
+    return Bonds(*edges, np.ones(len(edges.a), bool)), sources
 
 
-def _among_all(
-    polygons: Polygons, replacements: dict[int, Replacement], old: dict[tuple[int, int], int]
+def _edge_bonds_of_many(
+    polygons: Polygons, replacements: dict[int, Replacement], old_bonds: _OldBonds
 ) -> tuple[Bonds, list[int | None]]:
-    """As `_pair_by_pair`, for so many pieces that their pairs cannot be listed."""
-    came_from = {chunk: chunk for pair in old for chunk in pair if chunk not in replacements}
+    """Returns the same as `_edge_bonds_of_few`, by the opposite route.
+
+    It finds every pair that touches, and keeps those that may be bonded.
+    """
+    came_from = {chunk: chunk for pair in old_bonds for chunk in pair if chunk not in replacements}
     came_from.pop(WORLD, None)
-    came_from |= {piece: chunk for chunk, own in replacements.items() for piece in own.pieces}
-    found, rows, carried = edge_bonds(polygons, np.array(sorted(came_from))), [], []
-    for row, (a, b) in enumerate(zip(found.a.tolist(), found.b.tolist(), strict=True)):
+    for chunk, replacement in replacements.items():
+        came_from |= dict.fromkeys(replacement.pieces, chunk)
+    touching = edge_bonds(polygons, np.array(sorted(came_from)))
+    rows = []
+    sources = []
+    for row, (a, b) in enumerate(zip(touching.a.tolist(), touching.b.tolist(), strict=True)):
         one, other = sorted((came_from[a], came_from[b]))
-        if replacements[one].bonded if one == other else (one, other) in old:
+        is_bonded = replacements[one].bonded if one == other else (one, other) in old_bonds
+        if is_bonded:
             rows.append(row)
-            carried.append(old.get((one, other)))
-    return found.rows(rows), carried
+            sources.append(old_bonds.get((one, other)))
+    return touching.rows(rows), sources
 
 
-def along_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
-    """Each piece holds on by the stretch of the anchored side that it has."""
-    polygons, origin, normal = family.structure.polygons, anchor.centroid[0], anchor.normal[0]
-    along, half = normal[::-1] * [-1, 1], anchor.length[0] / 2
-    depth = 1e-4 * np.sqrt(family.chunks.area[anchor.a[0]])
-    rows, boxes = [], family.chunks.bounds[pieces.start : pieces.stop].reshape(-1, 2, 2)
-    may_reach = ((boxes - origin) * normal).max(axis=1).sum(axis=1) >= -depth
-    for piece in compress(pieces, may_reach):
-        offsets = np.concatenate(polygons.rings(piece)) - origin
-        stretch = np.clip(offsets[offsets @ normal >= -depth] @ along, -half, half)
-        if len(stretch):
-            rows.append((piece, (stretch.min() + stretch.max()) / 2, np.ptp(stretch)))
-    # Touching at a point is enough only where that is all there is, as on an uneven foot.
-    rows = [row for row in rows if row[2] > depth] or [(*row[:2], half) for row in rows[:1]]
-    table = np.array(rows).reshape(-1, 3)
+def share_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
+    """Returns an anchor for each piece that has a stretch of an anchored side.
+
+    `anchor` is a table of one row, which gives the side's middle, outward normal and length.
+    """
+    polygons = family.structure.polygons
+    origin = anchor.centroid[0]
+    normal = anchor.normal[0]
+    along = normal[::-1] * [-1, 1]
+    half_length = anchor.length[0] / 2
+    slack = 1e-4 * np.sqrt(family.chunks.area[anchor.a[0]])
+    boxes = family.chunks.bounds[pieces.start : pieces.stop].reshape(-1, 2, 2)
+    farthest_out = ((boxes - origin) * normal).max(axis=1).sum(axis=1)
+    stretches = []  # each is a piece, and the middle and the length of what it has of the side
+    for piece in compress(pieces, farthest_out >= -slack):
+        corners = np.concatenate(polygons.rings(piece)) - origin
+        on_side = corners[corners @ normal >= -slack]
+        places = np.clip(on_side @ along, -half_length, half_length)
+        if len(places):
+            stretches.append((piece, (places.min() + places.max()) / 2, np.ptp(places)))
+    held = [(piece, middle, length) for piece, middle, length in stretches if length > slack]
+    if stretches and not held:
+        # Touching at a point is enough only where that is all there is, as on an uneven foot.
+        piece, middle, _ = stretches[0]
+        held = [(piece, middle, half_length)]
+    held_pieces, middles, lengths = np.array(held).reshape(-1, 3).T
     return dataclasses.replace(
-        anchor.rows([0] * len(rows)),
-        a=table[:, 0].astype(np.int64),
-        centroid=origin + table[:, 1:2] * along,
-        length=table[:, 2],
+        anchor.rows([0] * len(held)),
+        a=held_pieces.astype(np.int64),
+        centroid=origin + middles[:, None] * along,
+        length=lengths,
     )
 
 
-def _nearest_heirs(family: "Family", bond: Bonds, replacements: dict[int, Replacement]) -> Bonds:
-    """A bond that is only a point goes to the piece nearest to it."""
+def _move_point_bond(family: "Family", bond: Bonds, replacements: dict[int, Replacement]) -> Bonds:
+    """Returns a point bond with each replaced end moved to the piece that is nearest to it.
+
+    `bond` is a table of one row. The result has no rows if an end has no pieces.
+    """
     ends: list[Ints] = []
     for end in (bond.a, bond.b):
-        if (replacement := replacements.get(int(end[0]))) is not None:
-            if not replacement.pieces:
-                return bond.rows([])
-            end = np.array([_nearest(family, replacement.pieces, bond.centroid[0])[0]])
-        ends.append(end)
+        replacement = replacements.get(int(end[0]))
+        if replacement is None:
+            ends.append(end)
+        elif replacement.pieces:
+            piece, _ = _nearest(family, replacement.pieces, bond.centroid[0])
+            ends.append(np.array([piece]))
+        else:
+            return bond.rows([])
     return dataclasses.replace(bond, a=ends[0], b=ends[1])
 
 
 def _nearest(family: "Family", chunks: range, point: object) -> tuple[int, float]:
+    """Returns the one of `chunks` that is nearest to a point, and its distance."""
     distances = shapely.distance(
         family.structure.polygons.geometries(chunks), shapely.points(point)
     )
@@ -171,7 +212,10 @@ def _nearest(family: "Family", chunks: range, point: object) -> tuple[int, float
 
 
 def move_joints(actor: "Actor", replacements: dict[int, Replacement]) -> None:
-    """An end whose point was carved away stays on the retired chunk, and so is lost."""
+    """Moves each joint's end on a replaced chunk to the piece that has its point.
+
+    An end whose point was carved away stays on the retired chunk, and so is lost.
+    """
     family = actor.family
     for joint in actor.joints:
         for side, end in enumerate(joint.ends):
@@ -179,7 +223,7 @@ def move_joints(actor: "Actor", replacements: dict[int, Replacement]) -> None:
                 continue
             if pieces := replacements[end.chunk].pieces:
                 slack = 1e-6 * np.sqrt(family.chunks.area[end.chunk])
-                _, before = _nearest(family, range(end.chunk, end.chunk + 1), end.point)
+                _, old_distance = _nearest(family, range(end.chunk, end.chunk + 1), end.point)
                 piece, distance = _nearest(family, pieces, end.point)
-                if distance <= before + slack:
+                if distance <= old_distance + slack:
                     joint.ends[side] = end._replace(chunk=piece)

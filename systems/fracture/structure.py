@@ -12,25 +12,41 @@ from ..geometry import BoxIndex, Floats, Geometry, Ints, Polygons, Ring, convex_
 from .tables import WORLD, Bonds, Chunks, appended
 
 _SHAPES_KEPT = 300
+"""A structure forgets the shapely polygons that it made on demand once it has this many."""
+_FEW_SHAPES = 4
+"""Fewer shapely polygons than this are quicker to make one by one than as an array."""
 _SHAPES_AHEAD = 4096
 """An asset of up to this many chunks has their shapely polygons made with it, for 0.5 kB each."""
 
 
-def measured(
+def measure_chunks(
     polygons: Polygons, parent: Ints, support: NDArray[np.bool_], material: Ints
 ) -> Chunks:
+    """Returns the table of chunks for some polygons, with their areas, centroids and bounds."""
     return Chunks(parent, support, material, *polygons.measure(), polygons.bounds())
 
 
-def _around(boxes: Floats) -> tuple[float, float, float, float]:
-    (left, top), (right, bottom) = (
-        boxes[:, :2].min(axis=0).tolist(),
-        boxes[:, 2:].max(axis=0).tolist(),
-    )
+def renumber_ends(bonds: Bonds, kept_chunks: Ints) -> Bonds:
+    """Returns the bonds with each end replaced by its place in the ascending `kept_chunks`."""
+    a = np.where(bonds.a == WORLD, WORLD, kept_chunks.searchsorted(bonds.a))
+    b = np.where(bonds.b == WORLD, WORLD, kept_chunks.searchsorted(bonds.b))
+    return dataclasses.replace(bonds, a=a, b=b)
+
+
+def _box_around(boxes: Floats) -> tuple[float, float, float, float]:
+    left, top = boxes[:, :2].min(axis=0).tolist()
+    right, bottom = boxes[:, 2:].max(axis=0).tolist()
     return left, top, right, bottom
 
 
 class Structure:
+    """Polygons, chunks and bonds, with indexes that find them by place and by neighbour.
+
+    It holds no healths, so an asset shares one with all its families. A family that cuts a chunk
+    takes a `fork`, and appends chunks and bonds to that. The rows that it was made with are called
+    shared, and those that were appended are called grown.
+    """
+
     def __init__(
         self,
         polygons: Polygons,
@@ -40,30 +56,22 @@ class Structure:
         ready_shapes: NDArray[Any] | None = None,
     ) -> None:
         self.materials = materials
-        """The names that `chunks.material` indexes: the asset's, and any that filling has added."""
+        """`chunks.material` indexes these names: the asset's, and any that filling has added."""
         self.polygons = polygons
         self.chunks = chunks
         self.bonds = bonds
         self.forebear: Ints = np.arange(len(chunks))
-        """For a chunk that was made later, the asset's chunk that it lies in. Below 0 for none."""
-        self.box = _around(chunks.bounds)
-        """Around all the chunks that it has had."""
+        """For each chunk, this is the asset's chunk that it lies in, or below 0 for none."""
+        self.box = _box_around(chunks.bounds)
+        """This box holds all the chunks, retired ones too."""
         self._bond_boxes = self._boxes_of(bonds)
         self._bond_index = BoxIndex(self._bond_boxes)
         self._chunk_index = BoxIndex(chunks.bounds)
         self._last_bond_query: tuple[tuple[float, ...], Ints] = ((), bonds.a[:0])
         self._shared_count = len(chunks)
-        ends, others = np.concatenate([bonds.a, bonds.b]), np.concatenate([bonds.b, bonds.a])
-        ids = np.tile(np.arange(len(bonds)), 2)
-        order = np.lexsort((ids, ends))
-        self._link_starts = np.searchsorted(ends[order], np.arange(len(chunks) + 1)).data
-        self._link_chunks, self._link_bonds = others[order].data, ids[order].data
+        self._index_links()
+        self._index_children()
         self._grown_links: dict[int, list[tuple[int, int]]] = {}
-        by_parent = np.argsort(chunks.parent, kind="stable")
-        self._children = by_parent.data
-        self._child_starts = np.searchsorted(
-            chunks.parent[by_parent], np.arange(len(chunks) + 1)
-        ).data
         self._convex: dict[int, list[Ring]] = {}
         self._grown_convex: dict[int, list[Ring]] = {}
         self._shapes: dict[int, Geometry] = {}
@@ -72,23 +80,48 @@ class Structure:
             ready_shapes = polygons.geometries(np.arange(len(chunks) if is_small else 0))
         self._ready_shapes = ready_shapes
 
+    def _index_links(self) -> None:
+        """Lists each bond under both its ends, sorted by chunk.
+
+        Chunk `i`'s links run from `_link_starts[i]` to `_link_starts[i + 1]`. The lists are
+        memoryviews, from which Python reads single items much faster than from arrays.
+        """
+        bonds = self.bonds
+        near_ends = np.concatenate([bonds.a, bonds.b])
+        far_ends = np.concatenate([bonds.b, bonds.a])
+        rows = np.tile(np.arange(len(bonds)), 2)
+        order = np.lexsort((rows, near_ends))
+        self._link_starts = np.searchsorted(near_ends[order], np.arange(len(self.chunks) + 1)).data
+        self._link_chunks = far_ends[order].data
+        self._link_bonds = rows[order].data
+
+    def _index_children(self) -> None:
+        """Lists the chunks sorted by parent, in the same form as the links."""
+        parent = self.chunks.parent
+        by_parent = np.argsort(parent, kind="stable")
+        self._children = by_parent.data
+        self._child_starts = np.searchsorted(parent[by_parent], np.arange(len(parent) + 1)).data
+
     def _boxes_of(self, bonds: Bonds) -> Floats:
-        """Around each bond's centroid and the centroids that it joins."""
-        centroids = self.chunks.centroid
-        near, far = centroids.take(bonds.a, axis=0), centroids.take(bonds.b, axis=0)
+        """Returns a box for each bond, around its centroid and those of the chunks that it joins."""
+        near = self.chunks.centroid.take(bonds.a, axis=0)
+        far = self.chunks.centroid.take(bonds.b, axis=0)
         np.copyto(far, bonds.centroid, where=(bonds.b == WORLD)[:, None])
-        low, high = (own(own(near, far), bonds.centroid) for own in (np.minimum, np.maximum))
+        low = np.minimum(np.minimum(near, far), bonds.centroid)
+        high = np.maximum(np.maximum(near, far), bonds.centroid)
         return np.concatenate([low, high], axis=1)
 
     def links(self, chunk: int) -> Iterable[tuple[int, int]]:
-        """`(neighbour, bond)` for each of a chunk's bonds, broken or not."""
+        """Returns `(neighbour, bond)` for each of a chunk's bonds, broken or not."""
         if chunk >= self._shared_count:
             return self._grown_links.get(chunk, ())
-        start, stop = self._link_starts[chunk], self._link_starts[chunk + 1]
+        start = self._link_starts[chunk]
+        stop = self._link_starts[chunk + 1]
         links = zip(self._link_chunks[start:stop], self._link_bonds[start:stop], strict=True)
         return [*links, *self._grown_links[chunk]] if chunk in self._grown_links else links
 
     def is_bonded(self, chunk: int, health: Sequence[float]) -> bool:
+        """Returns whether any of a chunk's bonds is intact, given each bond's health."""
         if chunk < self._shared_count:
             for bond in self._link_bonds[self._link_starts[chunk] : self._link_starts[chunk + 1]]:
                 if health[bond] > 0:
@@ -96,83 +129,111 @@ class Structure:
         return any(health[bond] > 0 for _, bond in self._grown_links.get(chunk, ()))
 
     def children(self, chunk: int) -> list[int]:
+        """Returns the chunks that a chunk crumbles into."""
         if chunk >= self._shared_count:
             return []
         return self._children[self._child_starts[chunk] : self._child_starts[chunk + 1]].tolist()
 
     def chunks_in(self, box: Sequence[float]) -> Ints:
+        """Returns the chunks whose bounds overlap a box, retired ones too."""
         return self._chunk_index.query(self.chunks.bounds, box)
 
     def bonds_in(self, box: Sequence[float]) -> Ints:
-        """Do not write to the result: a hit asks once to find its actors, and again for each."""
-        question, (asked, answer) = (*box, len(self._bond_boxes)), self._last_bond_query
-        if question != asked:
+        """Returns the bonds near a box, broken ones too. Do not write to the result.
+
+        The last answer is kept, since a hit asks once to find its actors, and again for each.
+        """
+        question = (*box, len(self._bond_boxes))
+        last_question, answer = self._last_bond_query
+        if question != last_question:
             answer = self._bond_index.query(self._bond_boxes, box)
             self._last_bond_query = question, answer
         return answer
 
     def convex_parts(self, chunk: int) -> list[Ring]:
-        known = self._convex if chunk < self._shared_count else self._grown_convex
-        if chunk not in known:
-            first, *more = self.polygons.rings(chunk)
-            ring = [(x, y) for x, y in first.tolist()]
-            simple = not more and is_convex(ring)
-            known[chunk] = [ring] if simple else convex_parts(self.polygons.geometry(chunk))
-        return known[chunk]
+        """Returns convex polygons that tile a chunk. They are worked out once, and kept."""
+        cache = self._convex if chunk < self._shared_count else self._grown_convex
+        if chunk not in cache:
+            first_ring, *other_rings = self.polygons.rings(chunk)
+            ring = [(x, y) for x, y in first_ring.tolist()]
+            if not other_rings and is_convex(ring):
+                cache[chunk] = [ring]
+            else:
+                cache[chunk] = convex_parts(self.polygons.geometry(chunk))
+        return cache[chunk]
 
     def shapes(self, chunks: Ints) -> NDArray[Any]:
-        """As `polygons.geometries`. The latest are kept, since the next cut is often near."""
-        ready, wanted = self._ready_shapes, chunks.tolist()
+        """Returns an array of the chunks' shapely polygons.
+
+        The latest are kept, since the next cut is often near the last.
+        """
+        ready = self._ready_shapes
+        wanted = chunks.tolist()
         if max(wanted, default=-1) < len(ready):
             return ready.take(chunks)
         if len(self._shapes) > _SHAPES_KEPT:
             self._shapes = {}  # not cleared, since another thread may be reading it
-        known = self._shapes
-        known.update({chunk: ready[chunk] for chunk in wanted if chunk < len(ready)})
-        if missing := [chunk for chunk in wanted if chunk not in known]:
-            are_few = len(missing) < 4
-            made = (
-                map(self.polygons.geometry, missing)
-                if are_few
-                else self.polygons.geometries(missing)
-            )
-            known.update(zip(missing, made, strict=True))
-        return np.fromiter(map(known.__getitem__, wanted), object, len(wanted))
+        cache = self._shapes
+        cache.update({chunk: ready[chunk] for chunk in wanted if chunk < len(ready)})
+        missing = [chunk for chunk in wanted if chunk not in cache]
+        if len(missing) >= _FEW_SHAPES:
+            cache.update(zip(missing, self.polygons.geometries(missing), strict=True))
+        else:
+            for chunk in missing:
+                cache[chunk] = self.polygons.geometry(chunk)
+        return np.fromiter(map(cache.__getitem__, wanted), object, len(wanted))
 
     def fork(self) -> "Structure":
-        """One that can grow, and until then shares all its arrays with this one."""
+        """Returns a copy that can grow, and that shares all its arrays with this one until then."""
         forked = copy.copy(self)
-        forked._bond_index, forked._chunk_index = self._bond_index.fork(), self._chunk_index.fork()
-        forked._grown_links, forked._grown_convex, forked._shapes = {}, {}, {}
+        forked._bond_index = self._bond_index.fork()
+        forked._chunk_index = self._chunk_index.fork()
+        forked._grown_links = {}
+        forked._grown_convex = {}
+        forked._shapes = {}
         return forked
 
     def with_only(self, chunks: Ints, bonds: Ints) -> "Structure":
-        """Another with these rows, in their order. They include all of the asset's."""
-        kept = self.bonds.rows(bonds)
-        a, b = (np.where(end == WORLD, WORLD, chunks.searchsorted(end)) for end in (kept.a, kept.b))
-        tables = self.chunks.rows(chunks), dataclasses.replace(kept, a=a, b=b)
-        made = Structure(self.polygons.select(chunks), *tables, self.materials, self._ready_shapes)
-        made.forebear = self.forebear[chunks]
-        return made
+        """Returns a structure with only these chunks and bonds, renumbered from 0 in order.
+
+        Both lists are ascending and include all of the asset's rows, which so keep their numbers.
+        """
+        kept_bonds = renumber_ends(self.bonds.rows(bonds), chunks)
+        smaller = Structure(
+            self.polygons.select(chunks),
+            self.chunks.rows(chunks),
+            kept_bonds,
+            self.materials,
+            self._ready_shapes,
+        )
+        smaller.forebear = self.forebear[chunks]
+        return smaller
 
     def add_chunks(
         self, polygons: Polygons, forebears: Ints, material: Ints, shapes: Iterable[Any] = ()
     ) -> None:
-        """They are support chunks with neither parent nor children."""
-        own, count = self.polygons, len(self.chunks)
-        self._shapes.update(enumerate(shapes, count))
+        """Appends support chunks that have neither parent nor children.
+
+        `shapes` are the same polygons as shapely geometry, if the caller has them already.
+        """
+        old = self.polygons
+        first_new = len(self.chunks)
+        self._shapes.update(enumerate(shapes, first_new))
         self.polygons = Polygons(
-            appended(own.points, polygons.points),
-            appended(own.ring_starts, polygons.ring_starts[1:] + len(own.points)),
-            appended(own.starts, polygons.starts[1:] + own.starts[-1]),
+            appended(old.points, polygons.points),
+            appended(old.ring_starts, polygons.ring_starts[1:] + len(old.points)),
+            appended(old.starts, polygons.starts[1:] + old.starts[-1]),
         )
-        roots = np.full(len(polygons), -1)
         self.forebear = appended(self.forebear, forebears)
-        self.chunks = self.chunks.followed_by(measured(polygons, roots, roots < 0, material))
-        self.box = _around(np.concatenate([[self.box], self.chunks.bounds[count:]]))
-        self._chunk_index.extend(self.chunks.bounds, count)
+        no_parents = np.full(len(polygons), -1)
+        all_support = np.ones(len(polygons), bool)
+        new_chunks = measure_chunks(polygons, no_parents, all_support, material)
+        self.chunks = self.chunks.followed_by(new_chunks)
+        self.box = _box_around(np.concatenate([[self.box], self.chunks.bounds[first_new:]]))
+        self._chunk_index.extend(self.chunks.bounds, first_new)
 
     def add_bonds(self, bonds: Bonds) -> None:
+        """Appends bonds, and enters them in the indexes."""
         count = len(self.bonds)
         self.bonds = self.bonds.followed_by(bonds)
         self._bond_boxes = appended(self._bond_boxes, self._boxes_of(bonds))

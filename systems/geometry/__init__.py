@@ -14,7 +14,7 @@ from .edges import (
     shared_edges as shared_edges,
     tolerance_for as tolerance_for,
 )
-from .merging import (
+from .hairlines import (
     thick_parts as thick_parts,
     united as united,
     without_hairlines as without_hairlines,
@@ -42,7 +42,7 @@ from .overlay import (
 )
 from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
 from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
-from .sampling import Scatterer as Scatterer
+from .scatterer import Scatterer as Scatterer
 from .tracing import (
     MAX_PIXELS as MAX_PIXELS,
     patches_of as patches_of,

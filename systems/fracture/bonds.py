@@ -1,4 +1,4 @@
-"""Works out and checks an asset's bonds."""
+"""Works out the geometry of bonds, and checks the bonds that a user lists."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from .tables import WORLD, Bonds, Chunks
 
 
 class Bond(NamedTuple):
-    """A bond with its geometry given. A plain `(a, b)` leaves all of it to be worked out."""
+    """A bond whose geometry you give yourself. Whatever is left as None is worked out."""
 
     a: int
     b: int
@@ -22,33 +22,44 @@ class Bond(NamedTuple):
 
 
 def edge_bonds(polygons: Polygons, members: Ints) -> Bonds:
-    """A bond for each pair of `members` that share an edge."""
+    """Returns a bond for each pair of the chunks `members` that share an edge."""
     edges = shared_edges(polygons if len(members) == len(polygons) else polygons.select(members))
     on_edge = np.ones(len(edges.a), bool)
-    return Bonds(members[edges.a], members[edges.b], *edges[2:], on_edge)
+    return Bonds(
+        members[edges.a], members[edges.b], edges.centroid, edges.normal, edges.length, on_edge
+    )
 
 
 def listed_bonds(polygons: Polygons, chunks: Chunks, listed: Iterable[Sequence[Any]]) -> Bonds:
+    """Returns the table for a list of pairs of chunks and `Bond`s. Raises `FractureError`."""
     rows = list(listed)
-    try:
-        ends = np.array([row[:2] for row in rows]).reshape(len(rows), 2)
-    except (TypeError, ValueError):
-        ends = np.full((1, 2), 0.5)
-    if len(ends) and ends.dtype.kind not in "iu":
-        raise FractureError("each bond is a pair of chunk indices, or a Bond")
-    ends = ends.astype(np.int64)
-    flipped = ends[:, 0] == WORLD
-    ends[flipped] = ends[flipped, ::-1]
+    ends = _ends_of(rows)
+    is_flipped = ends[:, 0] == WORLD  # in the table, the world is always the second end
+    ends[is_flipped] = ends[is_flipped, ::-1]
     a, b = ends.T.copy()
     check_ends(a, b, chunks)
     bonds = _with_geometry(polygons, chunks, a, b)
     for index, row in enumerate(rows):
         if len(row) > 2:
-            _override(bonds, index, Bond(*row), flipped[index])
+            _override(bonds, index, Bond(*row), is_flipped[index])
     return bonds
 
 
+def _ends_of(rows: list[Sequence[Any]]) -> Ints:
+    """Returns the two chunks of each listed bond, as a row of an array."""
+    problem = "each bond is a pair of chunk indices, or a Bond"
+    try:
+        ends = np.array([row[:2] for row in rows]).reshape(len(rows), 2)
+    except (TypeError, ValueError):
+        raise FractureError(problem) from None
+    if len(ends) and ends.dtype.kind not in "iu":
+        raise FractureError(problem)
+    return ends.astype(np.int64)
+
+
 def check_ends(a: Ints, b: Ints, chunks: Chunks) -> None:
+    """Raises `FractureError` for a bond that repeats another or has an end that it may not have."""
+
     def refuse(faulty: Any, reason: str) -> None:
         if np.any(faulty):
             at = int(np.argmax(faulty))
@@ -61,18 +72,20 @@ def check_ends(a: Ints, b: Ints, chunks: Chunks) -> None:
         (a < 0) | (b < WORLD) | (np.maximum(a, b) >= count), f"names no chunk: there are {count}"
     )
     refuse(~chunks.support[a] | ((b != WORLD) & ~chunks.support[b]), "joins a non-support chunk")
+    _, first_of_each_pair = np.unique(_pair_keys(a, b, count), return_index=True)
     repeated = np.ones(len(a), bool)
-    repeated[np.unique(_keys(a, b, count), return_index=True)[1]] = False
+    repeated[first_of_each_pair] = False
     refuse(repeated, "is a duplicate of an earlier one")
 
 
-def _keys(a: Ints, b: Ints, count: int) -> Ints:
+def _pair_keys(a: Ints, b: Ints, count: int) -> Ints:
+    """Returns one number for each pair of ends, which is the same in either order."""
     keys: Ints = (np.minimum(a, b) + 1) * count + np.maximum(a, b)
     return keys
 
 
 def point_bonds(chunks: Chunks, a: Ints, b: Ints) -> Bonds:
-    """Midway between the centroids, or at the centroid for a bond to the world."""
+    """Returns bonds that lie midway between the centroids, or at the centroid for an anchor."""
     far = np.where(b == WORLD, a, b)
     span = chunks.centroid[far] - chunks.centroid[a]
     distance = np.hypot(*span.T)[:, None]
@@ -82,30 +95,38 @@ def point_bonds(chunks: Chunks, a: Ints, b: Ints) -> Bonds:
 
 
 def _with_geometry(polygons: Polygons, chunks: Chunks, a: Ints, b: Ints) -> Bonds:
+    """Returns bonds that lie on the edge that their chunks share, or else are points."""
     bonds = point_bonds(chunks, a, b)
     shared = edge_bonds(polygons, np.flatnonzero(chunks.support))
-    _, own, theirs = np.intersect1d(
-        _keys(a, b, len(chunks)), _keys(shared.a, shared.b, len(chunks)), True, True
+    _, rows, shared_rows = np.intersect1d(
+        _pair_keys(a, b, len(chunks)),
+        _pair_keys(shared.a, shared.b, len(chunks)),
+        assume_unique=True,
+        return_indices=True,
     )
-    bonds.centroid[own], bonds.length[own] = shared.centroid[theirs], shared.length[theirs]
-    bonds.normal[own] = shared.normal[theirs] * np.where(a[own] < b[own], 1, -1)[:, None]
-    bonds.on_edge[own] = True
+    signs = np.where(a[rows] < b[rows], 1, -1)  # a shared edge's normal leaves the lower chunk
+    bonds.centroid[rows] = shared.centroid[shared_rows]
+    bonds.length[rows] = shared.length[shared_rows]
+    bonds.normal[rows] = shared.normal[shared_rows] * signs[:, None]
+    bonds.on_edge[rows] = True
     return bonds
 
 
 def _override(bonds: Bonds, index: int, given: Bond, flipped: bool) -> None:
+    """Writes the geometry that the user gave into row `index`. Raises `FractureError`."""
     if given.centroid is not None:
         bonds.centroid[index] = given.centroid[0], given.centroid[1]
     if given.length is not None:
         bonds.length[index] = given.length
-    size = 1.0
+    normal_length = 1.0
     if given.normal is not None:
-        size = float(np.hypot(given.normal[0], given.normal[1]))
-        if 0 < size < np.inf:
-            bonds.normal[index] = np.array([given.normal[0], given.normal[1]]) / size
+        normal_length = float(np.hypot(given.normal[0], given.normal[1]))
+        if 0 < normal_length < np.inf:
+            bonds.normal[index] = np.array([given.normal[0], given.normal[1]]) / normal_length
             bonds.normal[index] *= -1 if flipped else 1
-    if not (0 < size < np.inf and 0 < bonds.length[index] < np.inf):
+    if not (0 < normal_length < np.inf and 0 < bonds.length[index] < np.inf):
         raise FractureError(f"bond {index} needs a finite length above 0, and a normal")
     if not np.isfinite(bonds.centroid[index]).all():
         raise FractureError(f"bond {index} has a centroid that is not finite")
-    bonds.on_edge[index] |= None not in (given.centroid, given.normal, given.length)
+    if None not in (given.centroid, given.normal, given.length):
+        bonds.on_edge[index] = True

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..geometry import Geometry, Polygons, difference, polygons_in, union
-from .bonding import point_bonds
+from .bonds import point_bonds
 from .errors import FractureError
 from .recipe import Area, Side
 from .tables import WORLD, Bonds, Chunks
