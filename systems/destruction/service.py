@@ -10,7 +10,7 @@ from ...ecs import App
 from ...ecs.tick import recorded
 from ...psr import Plain, Point, SceneError, ShardkitError, fixed_fields, record_of
 from ..fracture import Family
-from ..fracture.compacting import compact
+from ..fracture.compaction import compact
 from ..geometry import Geometry
 from ..images import Images, corner_of
 from ..physics import Physics

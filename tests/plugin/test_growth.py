@@ -11,7 +11,7 @@ from shardkit.engine.advice import tags
 from shardkit.engine.hosting import stand_ins
 from shardkit.engine.updates import tracker
 from shardkit.systems.destruction.families import assets
-from shardkit.systems.fracture import compacting
+from shardkit.systems.fracture import compaction
 from shardkit.systems.images import library
 from shardkit.systems.physics.space import loans
 from shardkit.systems.render.art import art_cache
@@ -23,7 +23,7 @@ LIMITS = {
     library: ["_KEPT_LOOKS"],
     art_cache: ["_SKINS_KEPT", "_FRAMES_KEPT"],
     particle_painter: ["_STYLES_KEPT"],
-    compacting: ["_LEAST"],
+    compaction: ["_LEAST"],
     tracker: ["_SPARE_ASSETS"],
     tags: ["_REMEMBERED"],
     loans: ["_MOST_SPENT"],

@@ -7,7 +7,7 @@ from ....ecs import LARGEST, App, Box, Transform
 from ....psr import Vec2
 from ...fracture import cutting
 from ...fracture.cutting import Carving
-from ...fracture.fusing import Placement
+from ...fracture.fusion import Placement
 from ...geometry import Geometry, difference, moved, union_all
 from ...physics import Body, Physics
 from ..families import DestructibleIndex, colliders

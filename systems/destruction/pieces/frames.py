@@ -6,7 +6,7 @@ from typing import Any
 import shapely
 
 from ....ecs import App, Transform
-from ...fracture.fusing import Placement
+from ...fracture.fusion import Placement
 from ..model import Piece
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....ecs import App
 from ....psr import SceneError, Vec2
-from ...fracture.fusing import Fusion, Placement
+from ...fracture.fusion import Fusion, Placement
 from ...geometry import area_of, moved
 from ...images import Images, Pixels, Sprite
 from ...physics import HEAVIEST, Body, BodyType, Collider, Physics, center_of_mass

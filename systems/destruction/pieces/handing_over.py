@@ -4,7 +4,7 @@ import copy
 
 from ....ecs import App, Transform
 from ....psr import SceneError, Vec2
-from ...fracture.fusing import Placement
+from ...fracture.fusion import Placement
 from ...physics import Joint, Physics
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ....ecs import LARGEST, App, Box
 from ...fracture import Actor, ActorGraph
-from ...fracture.fusing import Placement
-from ...fracture.growing import Grown
+from ...fracture.fusion import Placement
+from ...fracture.growth import Grown
 from ...geometry import Geometry, Ints, Window, rasterize
 from ...images import Images
 from ...physics import Physics

@@ -13,8 +13,8 @@ from ....psr import SceneError, Vec2
 from ...fracture import Actor
 from ...fracture.cutting import promote
 from ...fracture.engine_families import add_material, queued_on
-from ...fracture.fusing import Placement
-from ...fracture.growing import Grown, Growth
+from ...fracture.fusion import Placement
+from ...fracture.growth import Grown, Growth
 from ...fracture.partition import component_labels
 from ...fracture.regrowth import NewCell, Regrowth
 from ...fracture.territory import Shares, cell_size, shares_beyond, shares_within

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....ecs import App
-from ...fracture.growing import Grown
+from ...fracture.growth import Grown
 from ...geometry import Geometry, area_of, moved, thick_parts, union
 from ...physics import Collider, Part
 from ..families import colliders
