@@ -1,4 +1,4 @@
-"""Drawing, onto any Surface."""
+"""Draws a world onto any Surface. Start with `renderer.py`."""
 
 from .components import Bar as Bar, ShakeEvent as ShakeEvent, Text as Text
 from .debug import Overlay as Overlay

@@ -1,7 +1,6 @@
-"""Draws a world, layer by layer."""
+"""The renderer, which draws a world layer by layer, and the plugin that keeps it informed."""
 
 import functools
-import itertools
 from collections.abc import Callable, Container, Iterable
 from typing import Any
 
@@ -25,11 +24,12 @@ from .components import (
     Sights,
     Text,
 )
-from .debug import PAINTERS, Overlay, draw_notice
+from .debug import OVERLAY_PAINTERS, Overlay, draw_notice
 from .drawing import (
     AnimatedTileList,
     BackWallList,
     DrawList,
+    Job,
     ParticlePainter,
     SpriteSync,
     draw_joint,
@@ -39,34 +39,34 @@ from .drawing import (
 from .frame import Camera, SceneView, View, with_parallax
 
 _OVERLAYS = Many(Choice(list(Overlay)))
-_BACK = -1_000_000
-"""The layer of the background."""
+_BACKGROUND_LAYER = -1_000_000
 _TRIM_EVERY = 15
-"""Frames between checks of the memory limit."""
+"""The memory limit is checked once in this many frames."""
 
 
 @fixed_fields
 class Renderer:
-    """`engine.renderer`: draws the world, and keeps the pictures that it has made."""
+    """Draws the world, and keeps the pictures that it has made. It is `engine.renderer`."""
 
     memory_limit: int
 
     def __init__(self, app: App) -> None:
         self.memory_limit = 64 * 2**20
-        """Bytes of cached art and turned copies. Over it, all that is out of view is dropped."""
+        """When it holds more bytes of pictures than this, all that is out of view is dropped."""
         self._app = app
         self._draw_list = DrawList(app)
         self._back_walls = BackWallList(app)
         self._draw_lists = [self._draw_list, self._back_walls]
+        """Every list that must hear of changes: these two, and those of the host's groups."""
         self._animated_tiles = AnimatedTileList(app)
         self._scene_view = SceneView(app)
-        self._shake: ShakeEvent | None = None
+        self._pending_shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
         self._painters: dict[object, tuple[int, Callable[[pygame.Surface, Camera], object]]] = {}
 
     @property
     def memory_used(self) -> int:
-        """Bytes of cached art and turned copies."""
+        """The bytes that its cached art and turned copies take."""
         return self._draw_list.held_bytes() + self._back_walls.held_bytes()
 
     def add_painter(
@@ -78,31 +78,38 @@ class Renderer:
         """
         if not (callable(paint) and isinstance(layer, int)):
             raise ShardkitError("add_painter takes a function and a layer, which is a whole number")
-        self._painters[key := object()] = layer, paint
+        key = object()
+        self._painters[key] = layer, paint
         return Handle(lambda: self._painters.pop(key))
 
     def fill_group(self, group: Any, layer: int = 0) -> Handle:
-        """See `Engine.fill_group`."""
+        """Keeps a pygame Sprite in a group for each thing that is drawn, after each tick.
+
+        `layer` is added to each one's own. Raises `ShardkitError` unless it is given a Group and a
+        whole number.
+        """
         if not hasattr(group, "add"):
             raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
         if not isinstance(layer, int):
             raise ShardkitError(f"a layer is a whole number, not {layer!r}")
-        app, lists = self._app, [cls(self._app, is_lazy=True) for cls in (BackWallList, DrawList)]
-        sync = SpriteSync(app, [*lists, AnimatedTileList(app)], group, layer)
-        for (entity, _), draw_list in itertools.product(app.query(Transform), lists):
-            draw_list.touch(entity)
-        self._draw_lists += lists
+        app = self._app
+        draw_lists = [BackWallList(app, is_lazy=True), DrawList(app, is_lazy=True)]
+        sync = SpriteSync(app, [*draw_lists, AnimatedTileList(app)], group, layer)
+        for entity, _ in app.query(Transform):
+            for draw_list in draw_lists:
+                draw_list.mark_changed(entity)
+        self._draw_lists += draw_lists
 
         def refresh(*_: object) -> None:
             sync.refresh()
-            self._trim(lists)
+            self._trim(draw_lists)
 
         refresh()
         handle = app.on(TickEndEvent, refresh, order=Order.JUST_BEFORE)
 
         def stop() -> None:
             handle.disconnect()
-            for draw_list in lists:
+            for draw_list in draw_lists:
                 self._draw_lists.remove(draw_list)
             sync.close()
 
@@ -115,23 +122,47 @@ class Renderer:
         overlays: Iterable[Overlay | str] | str = (),
         layers: Container[int] | None = None,
     ) -> None:
-        """As `Engine.draw`, with a camera and with no inspector."""
+        """Draws the world as `Engine.draw` does, but needs a camera and leaves out the inspector.
+
+        Raises `ShardkitError` for what is not a Surface, an overlay or a collection of layers.
+        """
         if not isinstance(surface, pygame.Surface):
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
         if not isinstance(layers, Container | None):
             raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
-        named = overlays if isinstance(overlays, str) else list(overlays)
-        wanted = _OVERLAYS.parse(named) if named != [] else ()
-        app, shake, self._shake = self._app, self._shake, None
+        names = overlays if isinstance(overlays, str) else list(overlays)
+        checked_overlays = _OVERLAYS.parse(names) if names != [] else ()
+        app = self._app
+        shake, self._pending_shake = self._pending_shake, None
         if shake is not None:
             camera.shake(shake.pixels, shake.seconds)
         view = with_parallax(app, View.of(app, surface, camera), camera.center)
-        for _, own in list(app.query(Background))[-1:] if layers is None or _BACK in layers else ():
-            surface.fill(own.color)
-        jobs: list[tuple[int, Callable[[], object]]] = [
-            (layer, functools.partial(surface.blits, blits, False))
+
+        if layers is None or _BACKGROUND_LAYER in layers:
+            self._draw_background(surface)
+        for layer, job in sorted(self._jobs(view, camera), key=lambda job: job[0]):
+            if layers is None or layer in layers:
+                job()
+        for overlay in checked_overlays:
+            OVERLAY_PAINTERS[overlay](app, view)
+        if app.reload_error is not None:
+            draw_notice(surface, str(app.reload_error))
+        self._trim([self._draw_list, self._back_walls])
+
+    def _draw_background(self, surface: pygame.Surface) -> None:
+        backgrounds = list(self._app.query(Background))
+        if backgrounds:
+            _, newest = backgrounds[-1]
+            surface.fill(newest.color)
+
+    def _jobs(self, view: View, camera: Camera) -> list[Job]:
+        """Returns all that a frame draws. Within a layer, the jobs are done in this order."""
+        app = self._app
+        surface = view.surface
+        jobs: list[Job] = [
+            (run.layer, functools.partial(surface.blits, run.blits, False))
             for draw_list in (self._draw_list, self._animated_tiles, self._back_walls)
-            for layer, _, blits in draw_list.blits(view)
+            for run in draw_list.runs(view)
         ]
         jobs += [
             (layer, functools.partial(draw_joint, app, view, joint, color))
@@ -142,96 +173,96 @@ class Renderer:
             for system, pool in app.service(Particles).pools()
             if pool.count
         ]
-        is_the_scenes = camera is self._scene_view.camera(surface.get_size())
-        jobs += hud_jobs(app, view, self._scene_view.fit if is_the_scenes else 1.0)
+        is_scene_camera = camera is self._scene_view.camera(surface.get_size())
+        jobs += hud_jobs(app, view, self._scene_view.fit if is_scene_camera else 1.0)
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
-        for layer, job in sorted(jobs, key=lambda each: each[0]):
-            if layers is None or layer in layers:
-                job()
-        for overlay in wanted:
-            PAINTERS[overlay](app, view)
-        if app.reload_error is not None:
-            draw_notice(surface, str(app.reload_error))
-        self._trim([self._draw_list, self._back_walls])
+        return jobs
 
-    def _trim(self, lists: list[DrawList]) -> None:
-        for draw_list in lists:
+    def _trim(self, draw_lists: list[DrawList]) -> None:
+        for draw_list in draw_lists:
             if draw_list.frame % _TRIM_EVERY == 0:
                 draw_list.trim(self.memory_limit)
 
+    def _keep_strongest_shake(self, event: ShakeEvent) -> None:
+        if self._pending_shake is None or event.pixels > self._pending_shake.pixels:
+            self._pending_shake = event
+
 
 def scene_camera(renderer: Renderer, surface: pygame.Surface) -> Camera | None:
-    """None for a scene that has had no `camera`."""
+    """Returns the scene's own camera, fitted to a Surface, or None if it has had no `camera`."""
     return renderer._scene_view.camera(surface.get_size())
 
 
 def render_plugin(app: App) -> None:
-    """Provides `Renderer`. It needs `destruction_plugin` first."""
+    """Provides `Renderer`, and registers its components. It needs `destruction_plugin` first."""
     renderer = Renderer(app)
-    draw_lists = renderer._draw_lists
+    app.provide(renderer)
+    app.register_component("camera", SceneCamera, implies=(Transform,))
+    app.register_component("parallax", Parallax, implies=(Transform,))
+    app.register_component("sights", Sights, implies=(Transform,))
+    app.register_component("background", Background)
+    app.register_component("text", Text)
+    app.register_component("bar", Bar)
+    app.register_component("animated_tiles", AnimatedTiles, implies=(Sprite,))
+    app.register_event("shake", ShakeEvent)
+    app.on(ShakeEvent, renderer._keep_strongest_shake, local=True)
+    _report_changes(app, renderer._draw_lists)
 
-    def touch(entity: int, *_: object) -> None:
+
+def _report_changes(app: App, draw_lists: list[DrawList]) -> None:
+    """Has the draw lists told of all that may change an entity's look. More may join the list."""
+
+    def mark_changed(entity: int, *_: object) -> None:
         for draw_list in draw_lists:
-            draw_list.touch(entity)
+            draw_list.mark_changed(entity)
 
-    def touch_each(pairs: list[tuple[int, Any]]) -> None:
+    def added_together(pairs: list[tuple[int, Any]]) -> None:
         for draw_list in draw_lists:
-            draw_list.touch_each({entity for entity, _ in pairs})
+            draw_list.mark_many_changed({entity for entity, _ in pairs})
 
-    def remove(entity: int, _: Transform) -> None:
+    def transform_removed(entity: int, _: Transform) -> None:
         for draw_list in draw_lists:
             draw_list.remove(entity)
 
     def piece_removed(entity: int, piece: Piece) -> None:
         for draw_list in draw_lists:
-            draw_list.piece_removed(entity, piece)
+            draw_list.note_piece_removed(entity, piece)
 
     def damaged(damage: PieceDamage) -> None:
         for draw_list in draw_lists:
-            draw_list.damaged(damage)
+            draw_list.note_damage(damage)
 
     def cells_changed(entity: int, box: Box) -> None:
         for draw_list in draw_lists:
-            draw_list.forget(entity, box)
+            draw_list.mark_box_changed(entity, box)
 
-    def body_edited(entity: int, _: Body, name: str) -> None:
-        if name in ("type", "material", "sensor"):
-            touch(entity)
+    def body_edited(entity: int, _: Body, field: str) -> None:
+        if field in ("type", "material", "sensor"):
+            mark_changed(entity)
 
-    def back_wall_set(entity: int, own: Destructible, name: str | None = None) -> None:
-        if name == "back_wall" or (name is None and own.back_wall is not None):
-            touch(entity)
+    def destructible_added(entity: int, settings: Destructible) -> None:
+        if settings.back_wall is not None:
+            mark_changed(entity)
 
-    def rubble_edited(entity: int, _: Destructible, name: str) -> None:
-        if name == "rubble":  # which says how its pieces fade
+    def destructible_edited(entity: int, _: Destructible, field: str) -> None:
+        if field == "back_wall":
+            mark_changed(entity)
+        elif field == "rubble":  # which says how its pieces fade
             for piece in app.service(Destruction).pieces(entity):
-                touch(piece)
+                mark_changed(piece)
 
     def reloaded(_: ReloadEvent) -> None:
         for draw_list in draw_lists:  # an image or a material may have changed
-            draw_list.touch_all()
+            draw_list.mark_all_changed()
 
-    def shake(event: ShakeEvent) -> None:
-        renderer._shake = max(renderer._shake or event, event, key=lambda own: own.pixels)
-
-    app.provide(renderer)
-    for name, shown in (("camera", SceneCamera), ("parallax", Parallax), ("sights", Sights)):
-        app.register_component(name, shown, implies=(Transform,))
-    for name, plain in (("background", Background), ("text", Text), ("bar", Bar)):
-        app.register_component(name, plain)
-    app.register_component("animated_tiles", AnimatedTiles, implies=(Sprite,))
-    app.register_event("shake", ShakeEvent)
-    app.on(ShakeEvent, shake, local=True)
-    for hook in ("added", "edited", "removed"):
-        app.watch(Parallax, **{hook: touch})  # type: ignore[arg-type]
+    app.watch(Parallax, added=mark_changed, edited=mark_changed, removed=mark_changed)
     app.on(ReloadEvent, reloaded, order=Order.DRAWING_CATCHES_UP)
     for cls in (Sprite, Shape, Piece, TileGrid):
-        app.watch(cls, added_together=touch_each, edited=touch, removed=touch)
-    app.watch(Destructible, added=back_wall_set, edited=back_wall_set)
-    app.watch(Destructible, edited=rubble_edited)
-    app.watch(Body, added_together=touch_each, edited=body_edited, removed=touch)
+        app.watch(cls, added_together=added_together, edited=mark_changed, removed=mark_changed)
+    app.watch(Destructible, added=destructible_added, edited=destructible_edited)
+    app.watch(Body, added_together=added_together, edited=body_edited, removed=mark_changed)
     app.watch(Piece, removed=piece_removed, order=Order.ART_NEIGHBOURS)
-    app.watch(Transform, removed=remove, order=Order.ART_REMOVAL)
+    app.watch(Transform, removed=transform_removed, order=Order.ART_REMOVAL)
     app.service(TileMaps).watchers.append(cells_changed)
     app.service(Destruction).on_damage(damaged)

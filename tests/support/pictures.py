@@ -14,7 +14,7 @@ from shardkit import Mirror
 from shardkit.ecs.app import core_of
 from shardkit.engine.updates import steps_per_unit
 from shardkit.engine.updates.pose_table import FARTHEST
-from shardkit.systems.render.drawing import draw_list
+from shardkit.systems.render.drawing import art_rows, draw_list, turned_copies
 
 BACKDROP = (40, 44, 52)
 
@@ -49,14 +49,15 @@ def settled_picture(engine, camera=None, size=(320, 240), particles=True):
     """
     surface = pygame.Surface(size)
     with contextlib.ExitStack() as patches:
-        patches.enter_context(mock.patch.object(draw_list, "_EXACT_PIXELS", (math.inf, math.inf)))
+        for budget in ("_EXACT_PIXELS", "_EXACT_PIXELS_WITH_NEW_ART"):
+            patches.enter_context(mock.patch.object(turned_copies, budget, math.inf))
         patches.enter_context(mock.patch.object(engine, "_fraction", 1.0))
         # The banner for a failed reload is for whoever edits the scene, and no part of the game.
         patches.enter_context(mock.patch.object(core_of(engine).watcher, "error", None))
         if not particles:
             patches.enter_context(mock.patch.object(engine.particles, "pools", list))
         patches.enter_context(mock.patch.object(draw_list, "_REPAINTS", None))
-        for _ in range(draw_list._PATIENCE + 1):
+        for _ in range(art_rows._PATIENCE + 1):
             surface.fill(BACKDROP)
             engine.draw(surface, copy.copy(camera))
     return pygame.surfarray.array3d(surface)

@@ -1,15 +1,21 @@
-"""What each thing looks like, before it is placed on the screen."""
+"""Says what each thing looks like, before it is placed on the screen.
 
-from .art_cache import ArtCache as ArtCache
+A thing's **art** is its picture in its own frame. A pixel of art is a **texel**, to tell it from a
+pixel of the screen. Art is not stored whole: any `Window` of texels is **cut** from it on demand.
+Start with `art_cache.py`, which chooses each entity's art.
+"""
+
+from .art_cache import ArtCache as ArtCache, EntityWithArt as EntityWithArt
 from .back_walls import BackWallCache as BackWallCache
 from .entity_art import Art as Art, PieceArt as PieceArt
 from .masks import solid_mask as solid_mask
-from .painting import Skin as Skin
 from .sheet import is_painted_apart as is_painted_apart
+from .skin import Skin as Skin
 from .textures import (
     Argb as Argb,
+    Mask as Mask,
     as_surface as as_surface,
-    packed as packed,
+    to_argb as to_argb,
     with_broken_edges as with_broken_edges,
 )
 from .tiles import TILE as TILE, made_tiles_over as made_tiles_over, tiles_over as tiles_over

@@ -3,8 +3,8 @@
 import dataclasses
 import operator
 import weakref
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,255 +13,302 @@ from ....psr import SceneError, Vec2
 from ... import geometry
 from ...destruction import Breakable, Destruction, Piece, TileGrid, may_overlap
 from ...fracture import Actor
-from ...geometry import Polygons
+from ...geometry import Geometry, Polygons
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, Physics, Shape
 from ..frame import Detail
 from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt
-from .painting import Skin
 from .sheet import Sheets
-from .textures import Picture, Placed, Texture, material_look, packed
-from .tile_art import TileArt
+from .skin import Skin
+from .textures import ImageTexture, MovedTexture, Texture, procedural_texture, to_argb
+from .tile_map_art import TileMapArt
+
+T = TypeVar("T")
+EntityWithArt = tuple[int, Art, dict[type, Any]]
+"""An entity, its art, and its components by their types."""
 
 _SKINS_KEPT = 32
 _FRAMES_KEPT = 256
 _LARGEST_SHARED = 256
-_MOST_SHARED = 200
-"""Chunks. A thing with more seldom has many instances."""
-_LOOKS = operator.attrgetter("color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art")
+"""The art of a piece is not shared if it is more texels across than this."""
+_MOST_CHUNKS_SHARED = 200
+"""Nor is it if the asset has more chunks than this, since such a thing seldom has many copies."""
+_ALL_CHUNKS = -1
+_CIRCLE_SIDES = 96
+_style_of_sprite = operator.attrgetter(
+    "color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art"
+)
 
 
 class ArtCache:
-    """All but the latest skins are kept only for as long as some entity's art leads to them."""
+    """Makes the art of entities at one level of detail.
+
+    What it has made lasts for as long as some entity's art leads to it. Only the latest skins and
+    frames of animations are kept beyond that, since they are likely to be needed again.
+    """
 
     def __init__(self, app: App, detail: Detail) -> None:
         self.detail = detail
+        self.sheets = Sheets()
         self._app = app
         self._images = app.service(Images)
-        self._shared: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
-        self._pixel = 1 / app.service(Physics).pixels_per_unit
-        self._plain = Sprite()
-        self._no_material = Material()
-        self.sheets = Sheets()
-        self._recent: dict[Skin, None] = {}
-        self._frames: dict[Art, None] = {}
+        self._units_per_pixel = 1 / app.service(Physics).pixels_per_unit
+        self._default_sprite = Sprite()
+        self._default_material = Material()
+        self._in_use: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()
+        """The outlines, textures, skins and art that exist, by what they were made from."""
+        self._recent_skins: dict[Skin, None] = {}
+        self._recent_frames: dict[Art, None] = {}
         self._materials: dict[str, Material] = {}
-        """By name, those that art has been made from, as they were defined then."""
+        """The materials that art has been made from, as they were defined then."""
 
-    def check_materials(self) -> bool:
+    def is_up_to_date(self) -> bool:
         """Returns whether the scale, and each material that it has drawn, are as they were."""
-        if self._pixel != 1 / self._app.service(Physics).pixels_per_unit:
+        if self._units_per_pixel != 1 / self._app.service(Physics).pixels_per_unit:
             return False
         try:
             now = {name: self._app.definition("materials", name) for name in self._materials}
         except SceneError:
             return False
-        was, self._materials = self._materials, now
-        return now == was
+        before, self._materials = self._materials, now
+        return now == before
+
+    def arts(self, entities: Iterable[int]) -> Iterator[EntityWithArt]:
+        """Yields those of some entities that have something to show, with their art."""
+        skins: dict[object, tuple[Skin, Breakable]] = {}  # a thing's pieces come all at once
+        for entity in entities:
+            components = {type(component): component for component in self._app.components(entity)}
+            sprite = components.get(Sprite)
+            body = components.get(Body)
+            piece = components.get(Piece)
+            grid = components.get(TileGrid)
+            is_sensor = body is not None and body.sensor
+            is_visible = sprite.visible if sprite else not is_sensor
+            if not is_visible:
+                continue
+            art: Art | None
+            if grid:
+                art = self._tile_map_art(grid)
+            elif piece is None:
+                art = self._whole_art(components.get(Shape), sprite or self._default_sprite, body)
+            else:
+                style = (id(sprite.image), *_style_of_sprite(sprite)) if sprite else None
+                key = piece.source, style
+                if key not in skins:
+                    breakable = self._app.service(Destruction).breakable(entity)
+                    skins[key] = self._skin(breakable, sprite or self._default_sprite), breakable
+                art = self._piece_art(*skins[key], piece)
+            if art is not None and not art.window.is_empty:
+                yield entity, art, components
 
     def _material(self, name: str | None) -> Material:
         if not name:
-            return self._no_material
+            return self._default_material
         if name not in self._materials:
             self._materials[name] = self._app.definition("materials", name)
         return self._materials[name]
 
-    def _once(self, key: Any, make: Any) -> Any:
-        found = self._shared.get(key)
+    def _find_or_make(self, key: Any, make: Callable[[], T]) -> T:
+        found: T | None = self._in_use.get(key)
         if found is None:
-            found = self._shared[key] = make()
+            found = self._in_use[key] = make()
         return found
 
-    def arts(self, entities: Iterable[int]) -> Iterator[tuple[int, Art, dict[type, Any]]]:
-        """Of those that are drawn, with their components."""
-        skins: dict[object, tuple[Skin, Breakable]] = {}
-        for entity in entities:
-            own = {type(each): each for each in self._app.components(entity)}
-            sprite, body, piece = own.get(Sprite), own.get(Body), own.get(Piece)
-            if (sprite and not sprite.visible) or (sprite is None and body and body.sensor):
-                continue
-            if grid := own.get(TileGrid):
-                art: Art | None = self._tile_art(grid)
-            elif piece is None:
-                art = self._whole_art(own.get(Shape), sprite or self._plain, body)
+    def _tile_map_art(self, grid: TileGrid) -> Art | None:
+        cell = Shape(box=grid.size)
+        arts: list[Art | None] = []
+        for kind in grid.kinds:
+            is_visible = kind.sprite.visible if kind.sprite else kind.body
+            if is_visible:
+                sprite = kind.sprite or self._default_sprite
+                arts.append(self._whole_art(cell, sprite, Body(material=kind.material)))
             else:
-                key = piece.source, sprite and (id(sprite.image), *_LOOKS(sprite))
-                if key not in skins:
-                    breakable = self._app.service(Destruction).breakable(entity)
-                    skins[key] = self._skin(breakable, sprite or self._plain), breakable
-                art = self._piece_art(*skins[key], piece)
-            if art is not None and not art.window.is_empty:
-                yield entity, art, own
-
-    def _tile_art(self, grid: TileGrid) -> Art | None:
-        shape = Shape(box=grid.size)
-        arts = [
-            self._whole_art(shape, kind.sprite or self._plain, Body(material=kind.material))
-            if (kind.sprite.visible if kind.sprite else kind.body)
-            else None
-            for kind in grid.kinds
-        ]
-        return TileArt(grid, arts, self.detail) if any(arts) else None
+                arts.append(None)
+        return TileMapArt(grid, arts, self.detail) if any(arts) else None
 
     def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
         is_marked = breakable.marks and breakable.marks.of(breakable.entities[piece.actor])
-        key = None if is_marked else _what_is_shared(breakable.family.actor(piece.actor))
-        shared: Art | None = skin.shared.get((key, piece.origin))
+        key = None if is_marked else _sharing_key(breakable.family.actor(piece.actor))
+        shared: Art | None = skin.shared_art.get((key, piece.origin))
         if shared is not None:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
         if key is None or max(art.window.shape) > _LARGEST_SHARED:
             return art
-        shared = skin.shared[key, piece.origin] = SharedPieceArt(art)
+        shared = skin.shared_art[key, piece.origin] = SharedPieceArt(art)
         return shared
 
     def _whole_art(self, shape: Shape | None, sprite: Sprite, body: Body | None) -> Art | None:
+        """Returns the art of a thing that cannot break, or None if it has no shape and no image."""
         outline = None
-        if shape is not None and not shape.is_traced and (sprite.image is None or sprite.tile):
-            round_ = shape.circle and not shape.holes
-            outline = (
-                self._once(shape.circle, lambda: geometry.circle(shape.circle or 0, 96))
-                if round_
-                else shape.geometry()
-            )
+        fills_shape = sprite.image is None or sprite.tile
+        if fills_shape and shape is not None and not shape.is_traced:
+            outline = self._outline(shape)
         elif sprite.image is None:
             return None
         material = self._material(body.material if body else None)
-        texture = self._texture(sprite, material, outline and outline.bounds)
-        art: Art = self._once(
-            (texture, outline),
-            lambda: WholeArt(
-                texture,
-                outline and Polygons.from_geometries([outline]),
-                self.detail,
-                sprite.image is None,
-            ),
-        )
+        texture = self._texture(sprite, material, outline.bounds if outline else None)
+
+        def make() -> WholeArt:
+            polygons = Polygons.from_geometries([outline]) if outline else None
+            return WholeArt(texture, polygons, self.detail, has_dark_edge=sprite.image is None)
+
+        art = self._find_or_make((texture, outline), make)
         if sprite.region is not None:  # the frames of an animation come again
-            self._frames[art] = self._frames.pop(art, None)
-            if len(self._frames) > _FRAMES_KEPT:
-                del self._frames[next(iter(self._frames))]
+            _keep_recent(self._recent_frames, art, _FRAMES_KEPT)
         return art
 
+    def _outline(self, shape: Shape) -> Geometry:
+        """Returns the outline to fill. A circle gets a smoother one than it collides with."""
+        radius = shape.circle
+        if radius and not shape.holes:
+            return self._find_or_make(radius, lambda: geometry.circle(radius, _CIRCLE_SIDES))
+        return shape.geometry()
+
     def _texture(self, sprite: Sprite, material: Material, bounds: Any) -> Texture:
-        """`bounds` are those of the outline that it is to fill, if any."""
-        root = self._app.root
+        """Returns the sprite's image, or else the material's texture, or else its look.
+
+        `bounds` are those of the outline that the texture is to fill, if there is one.
+        """
         if sprite.image is None and material.texture is not None:
             sprite = Sprite(image=material.texture, scale=sprite.scale, tile=True)
         if sprite.image is None:
-            upright = bounds[3] - bounds[1] > (bounds[2] - bounds[0]) * 1.01
-            return material_look(
-                material.look,
-                sprite.color or material.color,
-                upright and material.look == "wood",
-                self._pixel,
+            left, top, right, bottom = bounds
+            is_tall = bottom - top > (right - left) * 1.01
+            has_upright_grain = is_tall and material.look == "wood"
+            color = sprite.color or material.color
+            return procedural_texture(
+                material.look, color, has_upright_grain, self._units_per_pixel
             )
+        root = self._app.root
         repeats = bool(sprite.tile and bounds)
-        texture: Texture = self._once(
-            (self._images.key(sprite, root), repeats, sprite.pixel_art),
-            lambda: Picture(
-                packed(self._images.rgba(sprite, root)),
-                Vec2(*sprite.scale_xy),
-                repeats,
-                sprite.pixel_art,
-            ),
-        )
-        return texture
+
+        def make() -> ImageTexture:
+            pixels = to_argb(self._images.rgba(sprite, root))
+            return ImageTexture(pixels, Vec2(*sprite.scale_xy), repeats, sprite.pixel_art)
+
+        return self._find_or_make((self._images.key(sprite, root), repeats, sprite.pixel_art), make)
 
     def _skin(self, breakable: Breakable, sprite: Sprite) -> Skin:
-        looks = (
-            self._images.key(sprite, self._app.root) if sprite.image is not None else sprite.color
-        )
-        pattern = breakable.settings.pattern
+        """Returns the skin that a destructible shares with all others that look like it."""
         asset = breakable.family.asset
         materials = [self._material(name) for name in breakable.material_names]
-        lineage = (
-            asset,
-            tuple(materials[: len(asset.materials)]),
-            looks,
-            sprite.tile,
-            sprite.pixel_art,
-            pattern,
-        )
+        original_materials = tuple(materials[: len(asset.materials)])
+        filled_materials = materials[len(asset.materials) :]
+        has_image = sprite.image is not None
+        look = self._images.key(sprite, self._app.root) if has_image else sprite.color
+        pattern = breakable.settings.pattern
+        lineage = (asset, original_materials, look, sprite.tile, sprite.pixel_art, pattern)
 
         def make() -> Skin:
-            make_skin = self._fused_skin if breakable.grafts else self._new_skin
+            make_skin = self._fused_skin if breakable.grafts else self._plain_skin
             skin = make_skin(breakable, sprite, materials)
-            skin.bands = {at: (m.rim, m.top) for at, m in enumerate(materials) if m.rim or m.top}
-            skin.pixel, skin.lineage = self.detail.texels * self._pixel, lineage
+            skin.bands = {
+                index: (material.rim, material.top)
+                for index, material in enumerate(materials)
+                if material.rim or material.top
+            }
+            skin.texels_per_pixel = self.detail.texels * self._units_per_pixel
+            skin.lineage = lineage
             return skin
 
-        skin: Skin = self._once(
-            (lineage, *materials[len(asset.materials) :], *breakable.grafts), make
-        )
-        self._recent[skin] = self._recent.pop(skin, None)
-        if len(self._recent) > _SKINS_KEPT:
-            del self._recent[next(iter(self._recent))]
+        skin = self._find_or_make((lineage, *filled_materials, *breakable.grafts), make)
+        _keep_recent(self._recent_skins, skin, _SKINS_KEPT)
         return skin
 
-    def _new_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
-        pattern = breakable.settings.pattern
-        laid = pattern == "bricks"
-        family = breakable.family
-        bounds = family.asset.bounds
-        textures = [self._texture(sprite, materials[0], bounds)]
-        own = len(family.asset.materials)
+    def _plain_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
+        """Makes the skin of a thing that has not been fused from others."""
+        asset = breakable.family.asset
+        originals = materials[: len(asset.materials)]
+        filled = materials[len(asset.materials) :]
+
+        textures = [self._texture(sprite, materials[0], asset.bounds)]
         if sprite.image is None:  # a region has its material's colour, not the sprite's
-            plain = dataclasses.replace(sprite, color=None)
-            textures += [self._texture(plain, material, bounds) for material in materials[1:own]]
+            uncolored = dataclasses.replace(sprite, color=None)
+            textures += [self._texture(uncolored, region, asset.bounds) for region in originals[1:]]
         else:
-            textures *= own
-        textures += [self._texture(self._plain, material, bounds) for material in materials[own:]]
-        detail = self.detail.aligned_with(textures[0].box)
-        extent = solid = detail.window(bounds)
+            textures *= len(originals)
+        textures += [self._texture(self._default_sprite, fill, asset.bounds) for fill in filled]
+
+        image_box = textures[0].box
+        detail = self.detail.aligned_with(image_box)
+        extent = solid = detail.window(asset.bounds)
         fringe = 0
-        if (box := textures[0].box) is not None:
-            extent = detail.window(box)
-            beyond = np.subtract(extent, solid) * (-1, -1, 1, 1)
-            fringe = (
-                max(int(beyond.max()), 0) + int(4 * max(*sprite.scale_xy) * self.detail.texels) + 1
-            )
-        mortared = np.array(
-            [m.look == "stone" or (laid and index == 0) for index, m in enumerate(materials)]
+        if image_box is not None:
+            extent = detail.window(image_box)
+            overhangs = np.subtract(extent, solid) * (-1, -1, 1, 1)
+            # A traced outline may also cut a few of the image's pixels off a corner.
+            tracing_error = int(4 * max(*sprite.scale_xy) * self.detail.texels) + 1
+            fringe = max(int(overhangs.max()), 0) + tracing_error
+
+        pattern = breakable.settings.pattern
+        is_mortared = [material.look == "stone" for material in materials]
+        if pattern == "bricks":
+            is_mortared[0] = True
+        has_no_image = sprite.image is None and all(m.texture is None for m in originals)
+        is_procedural = [has_no_image] * len(originals) + [m.texture is None for m in filled]
+        return Skin(
+            textures=textures,
+            is_mortared=np.array(is_mortared),
+            is_procedural=np.array(is_procedural),
+            detail=detail,
+            extent=extent,
+            fringe=fringe,
+            has_cracks_between_pieces=pattern == "impact",
         )
-        procedural = sprite.image is None and all(m.texture is None for m in materials[:own])
-        drawn = np.array([procedural] * own + [m.texture is None for m in materials[own:]])
-        return Skin(textures, mortared, drawn, detail, extent, fringe, pattern == "impact")
 
     def _fused_skin(self, breakable: Breakable, sprite: Sprite, materials: list[Material]) -> Skin:
-        textures, mortared, drawn = list[Texture](), list[bool](), list[bool]()
-        for at, (graft, material) in enumerate(zip(breakable.grafts, materials, strict=True)):
-            own = graft.sprite or (dataclasses.replace(sprite, color=None) if at else sprite)
-            texture = self._texture(own, material, (0, 0, *graft.size))
-            textures.append(Placed(texture, graft.shift, graft.angle) if graft.sprite else texture)
-            mortared.append(material.look == "stone" or graft.is_laid)
-            drawn.append(own.image is None and material.texture is None)
+        """Makes the skin of a fused thing, in which each graft keeps the look that it had."""
+        textures: list[Texture] = []
+        is_mortared = []
+        is_procedural = []
+        for index, (graft, material) in enumerate(zip(breakable.grafts, materials, strict=True)):
+            if graft.sprite:
+                graft_sprite = graft.sprite
+            elif index == 0:
+                graft_sprite = sprite
+            else:
+                graft_sprite = dataclasses.replace(sprite, color=None)
+            texture = self._texture(graft_sprite, material, (0, 0, *graft.size))
+            if graft.sprite:
+                texture = MovedTexture(texture, graft.shift, graft.angle)
+            textures.append(texture)
+            is_mortared.append(material.look == "stone" or graft.is_laid)
+            is_procedural.append(graft_sprite.image is None and material.texture is None)
         detail = self.detail.aligned_with(textures[0].box)
-        extent, is_pane = (
-            detail.window(breakable.family.asset.bounds),
-            bool(breakable.shard_sizes.any()),
-        )
         return Skin(
-            textures,
-            np.array(mortared),
-            np.array(drawn),
-            detail,
-            extent,
-            0,
-            is_pane,
-            breakable.stones,
+            textures=textures,
+            is_mortared=np.array(is_mortared),
+            is_procedural=np.array(is_procedural),
+            detail=detail,
+            extent=detail.window(breakable.family.asset.bounds),
+            fringe=0,
+            has_cracks_between_pieces=bool(breakable.shard_sizes.any()),
+            stones=breakable.stones,
         )
 
 
-def _what_is_shared(actor: Actor) -> int | None:
-    """Its one chunk, or -1 for all of an unharmed thing. None if no other instance has its like."""
+def _keep_recent(recent: dict[T, None], item: T, limit: int) -> None:
+    """Makes an item the newest of `recent`, and drops the oldest if that makes too many."""
+    recent.pop(item, None)
+    recent[item] = None
+    if len(recent) > limit:
+        del recent[next(iter(recent))]
+
+
+def _sharing_key(actor: Actor) -> int | None:
+    """Returns a number for a piece that looks the same in every instance of its asset, or None.
+
+    That is its one chunk, or `_ALL_CHUNKS` for the whole of an unharmed thing.
+    """
     family = actor.family
-    if family.structure is not family.asset.structure or len(family.asset.chunks) > _MOST_SHARED:
+    is_cut = family.structure is not family.asset.structure
+    if is_cut or len(family.asset.chunks) > _MOST_CHUNKS_SHARED:
         return None
     if may_overlap(family):  # whose pieces are painted apart
         return None
     if actor.size == 1:
         return actor.chunks[0]
     is_whole = actor.size == np.count_nonzero(family.chunks.support)
-    return -1 if is_whole and family.bond_healths.min(initial=1) >= 1 else None
+    return _ALL_CHUNKS if is_whole and family.bond_healths.min(initial=1) >= 1 else None

@@ -1,47 +1,61 @@
-"""`back_wall`: a darker picture of the original, where it has lost matter."""
+"""The art of a `back_wall`: a darker picture of the original, where it has lost matter."""
 
 import dataclasses
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
 from ...destruction import Breakable, Destructible, Piece
 from ...fracture import Family
 from ...geometry import Window
-from .art_cache import ArtCache
+from .art_cache import ArtCache, EntityWithArt
 from .entity_art import Art, PieceArt
-from .painting import Skin, chunks_at, paint
+from .painting import paint
 from .sheet import Sheets
+from .skin import Skin, map_chunks
 from .textures import Argb, shaded
 
-_WHOLE: weakref.WeakKeyDictionary[Skin, tuple[Skin, Family]] = weakref.WeakKeyDictionary()
-"""For each skin: itself with no bands, and an unharmed family."""
+_ORIGINALS: weakref.WeakKeyDictionary[Skin, tuple[Skin, Family]] = weakref.WeakKeyDictionary()
+"""What each skin's back wall is painted from: that skin without bands, and an unharmed family."""
 
 
 class _BackWallArt(PieceArt):
+    """Shows the original wherever a piece no longer covers it."""
+
     def __init__(self, skin: Skin, breakable: Breakable, piece: Piece, sheets: Sheets) -> None:
         super().__init__(skin, breakable, piece, sheets)
-        self.window, self.procedural = skin.extent, False
-        if skin not in _WHOLE:
-            _WHOLE[skin] = dataclasses.replace(skin, bands={}), Family(breakable.family.asset)
+        self.window = skin.extent
+        self.gets_broken_edges = False
+        if skin not in _ORIGINALS:
+            _ORIGINALS[skin] = dataclasses.replace(skin, bands={}), Family(breakable.family.asset)
 
     def cut(self, window: Window) -> Argb:
-        skin, (plain, whole), family = self.skin, _WHOLE[self.skin], self._breakable.family
-        near = whole.structure.chunks_in(skin.detail.box(window.grown(skin.fringe + 1)))
-        if (family.holders(near[whole.chunks.support[near]]) == self._actor).all():
+        """Returns the texels of a window, which are transparent where the piece still is."""
+        skin = self.skin
+        family = self._breakable.family
+        bandless_skin, unharmed = _ORIGINALS[skin]
+        near = unharmed.structure.chunks_in(skin.detail.box(window.grown(skin.fringe + 1)))
+        is_all_there = (family.holders(near[unharmed.chunks.support[near]]) == self._actor).all()
+        if is_all_there:
             return np.zeros(window.shape, np.uint32)
-        painting = paint(plain, whole, window)
-        at = window.slices_in(painting.window)
-        is_bare = (painting.places[at] >= 0) & (chunks_at(skin, family, window, self._actor)[1] < 0)
-        return shaded(painting.pixels[at], np.array(self._breakable.settings.back_wall)) * is_bare
+        original = paint(bandless_skin, unharmed, window)
+        part = window.slices_in(original.window)
+        _, labels_now = map_chunks(skin, family, window, self._actor)
+        is_bare = (original.labels[part] >= 0) & (labels_now < 0)
+        return shaded(original.pixels[part], np.array(self._breakable.settings.back_wall)) * is_bare
 
 
 class BackWallCache(ArtCache):
-    def arts(self, entities: Iterable[int]) -> Iterator[tuple[int, Art, dict[type, Any]]]:
-        owners = ((each, self._app.try_component(each, Destructible)) for each in entities)
-        return super().arts(e for e, own in owners if own and own.back_wall is not None)
+    """Makes the art of back walls, where an `ArtCache` makes that of the things themselves."""
+
+    def arts(self, entities: Iterable[int]) -> Iterator[EntityWithArt]:
+        """Yields those of some entities that have a back wall, with its art."""
+        return super().arts(filter(self._has_back_wall, entities))
+
+    def _has_back_wall(self, entity: int) -> bool:
+        settings = self._app.try_component(entity, Destructible)
+        return settings is not None and settings.back_wall is not None
 
     def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
         return _BackWallArt(skin, breakable, piece, self.sheets)

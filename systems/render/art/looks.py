@@ -8,38 +8,45 @@ from numpy.typing import NDArray
 
 from ...geometry import Floats
 
-SIZE = 256
+_SIZE = 256
 
 
 def _noise(seed: int, width: float, height: float) -> Floats:
-    """With features of about that size, a mean of 0 and a deviation of 1. It tiles."""
-    white = np.random.default_rng(seed).standard_normal((SIZE, SIZE))
-    down, across = np.fft.fftfreq(SIZE)[:, None], np.fft.rfftfreq(SIZE)
-    smooth = np.fft.irfft2(
-        np.fft.rfft2(white) * np.exp(-((across * width) ** 2 + (down * height) ** 2) * 2)
-    )
+    """Returns noise with features of about that size, a mean of 0 and a deviation of 1.
+
+    It is white noise blurred by way of its Fourier transform, so it repeats with no seam.
+    """
+    white = np.random.default_rng(seed).standard_normal((_SIZE, _SIZE))
+    down = np.fft.fftfreq(_SIZE)[:, None]
+    across = np.fft.rfftfreq(_SIZE)
+    blur = np.exp(-((across * width) ** 2 + (down * height) ** 2) * 2)
+    smooth = np.fft.irfft2(np.fft.rfft2(white) * blur)
     return np.asarray((smooth - smooth.mean()) / smooth.std())
 
 
 def _specks(seed: int, size: float, above: float) -> Floats:
+    """Returns 0, but rises to 1 in the spots where noise of that size is above a level."""
     return np.clip(_noise(seed, size, size) - above, 0, 0.4) / 0.4
 
 
 def _diagonal_streaks(seed: int) -> Floats:
-    y, x = np.indices((SIZE, SIZE))
-    return np.asarray(np.clip(_noise(seed, 9, 9)[0] - 0.5, 0, 0.3)[(x + y) % SIZE] / 0.3)
+    y, x = np.indices((_SIZE, _SIZE))
+    stripes = np.clip(_noise(seed, 9, 9)[0] - 0.5, 0, 0.3)
+    return np.asarray(stripes[(x + y) % _SIZE] / 0.3)
 
 
 def _wood() -> Floats:
-    rows = np.arange(SIZE)[:, None]
+    """Returns level boards, 16 pixels high, each with its own tone and a dark gap above it."""
+    rows = np.arange(_SIZE)[:, None]
     rings = np.sin(rows * (2 * np.pi / 8) + _noise(1, 90, 14) * 2.4)
-    gaps = (rows % 16 == 0) * 0.16 - (rows % 16 == 1) * 0.06
-    boards = _noise(2, 1, 1)[rows // 16, 0] * 0.035
-    return np.asarray(rings * 0.04 + _noise(3, 30, 1.2) * 0.04 + boards - gaps)
+    fibres = _noise(3, 30, 1.2)
+    board_tones = _noise(2, 1, 1)[rows // 16, 0] * 0.035
+    gaps = np.select([rows % 16 == 0, rows % 16 == 1], [0.16, -0.06])
+    return np.asarray(rings * 0.04 + fibres * 0.04 + board_tones - gaps)
 
 
 _LOOKS: dict[str, Callable[[], Floats]] = {
-    "plain": lambda: np.zeros((SIZE, SIZE)),
+    "plain": lambda: np.zeros((_SIZE, _SIZE)),
     "wood": _wood,
     "stone": lambda: _noise(4, 22, 16) * 0.035 + _noise(5, 4, 3) * 0.025 + _noise(6, 1, 1) * 0.02,
     "concrete": lambda: (
@@ -59,6 +66,7 @@ _LOOKS: dict[str, Callable[[], Floats]] = {
 
 @functools.cache
 def brightness(look: str) -> NDArray[np.float32]:
+    """Returns the shade of each pixel of a look, in a read-only tile whose mean is 1."""
     tile = _LOOKS[look]()
     shades: NDArray[np.float32] = (1 + tile - tile.mean()).astype(np.float32)
     shades.flags.writeable = False

@@ -1,4 +1,9 @@
-"""A window of a destructible with its cracks, from which the art of each piece is cut."""
+"""Sheets: painted windows of a destructible with their cracks, from which pieces' art is cut.
+
+Painting costs the most, so it is shared in two ways. All the pieces from one wound are cut from
+one sheet, which lasts for a frame. And a large thing that has not been cut into is painted in
+blocks, which are kept, since a blow changes only its cracks.
+"""
 
 import math
 from typing import NamedTuple
@@ -10,142 +15,190 @@ from ....ecs import Box
 from ...destruction import may_be_cracked, may_overlap
 from ...fracture import WORLD, Family
 from ...geometry import Ints, Window
-from .painting import Painting, Seams, Skin, paint
+from .painting import Painting, Seams, paint
+from .skin import Skin
 from .textures import Argb, shaded
 from .tiles import TILE, tiles_over
 
 _LARGEST_WOUND = 400**2
-_LARGE = 32
-"""Chunks. Where each piece is painted by itself, one with fewer needs no sheet of a whole wound."""
+"""A wound of more texels than this gets no sheet of its own."""
+_FEW_CHUNKS = 32
+"""Where each piece is painted by itself, one with fewer chunks needs no sheet of a whole wound."""
+_WOUNDS_KEPT = 8
+"""The most wounds that are remembered for one family."""
+_MOST_WOUNDED_FAMILIES = 1000
+"""This bounds the memory of a game that has stopped drawing."""
 _BLOCKS_KEPT = 128
-"""Each takes about 100 kB."""
+"""Each block takes about 100 kB."""
+_SCRATCHED = 0.99
+"""A bond with at least this much health shows no crack."""
 
 
 class Sheet(NamedTuple):
+    """A finished window of a destructible, in which each texel knows its piece."""
+
     window: Window
     pixels: Argb
     holders: Ints
     """For each texel, the index of the actor that has it, or -1."""
 
     def cut(self, window: Window, actor: int) -> Argb:
-        at = window.slices_in(self.window)
-        own: Argb = self.pixels[at] * (self.holders[at] == actor)
-        return own
+        """Returns the texels of a window, with all but one actor's made transparent."""
+        part = window.slices_in(self.window)
+        pixels: Argb = self.pixels[part] * (self.holders[part] == actor)
+        return pixels
 
 
 def is_painted_apart(skin: Skin, family: Family) -> bool:
-    """Whether each piece is painted as if there were no other."""
+    """Returns whether each piece is painted as if there were no other."""
     return skin.stones is not None or bool(skin.bands) or may_overlap(family)
 
 
 class Sheets:
-    """What is left at a wound and all that came off there are cut from one sheet."""
+    """Makes sheets, and keeps those that more than one piece may be cut from."""
 
     def __init__(self) -> None:
         self._wounds: dict[Family, list[Box]] = {}
-        self._sheets: dict[tuple[Skin, Family, int | None], list[tuple[Window, Sheet]]] = {}
+        """Where each family has been damaged since the last frame."""
+        self._wound_sheets: dict[tuple[Skin, Family, int | None], list[tuple[Window, Sheet]]] = {}
+        """The sheets made for those wounds. The key has an actor if that was painted apart."""
         self._blocks: dict[tuple[Skin, Window], Painting] = {}
-        """Of large things that have not been cut into, which a blow does not change."""
+        """The painted blocks of large things, with the least recently used first."""
 
     def add_wound(self, family: Family, box: Box) -> None:
-        self._sheets.clear()
-        if len(self._wounds) < 1000:  # for a game that has stopped drawing
-            self._wounds[family] = [*self._wounds.get(family, ())[-7:], box]
+        """Notes that a family has been damaged in a box, so that pieces may soon be cut there."""
+        self._wound_sheets.clear()
+        if len(self._wounds) < _MOST_WOUNDED_FAMILIES:
+            self._wounds[family] = [*self._wounds.get(family, ()), box][-_WOUNDS_KEPT:]
 
     def end_frame(self) -> None:
+        """Forgets the wounds and their sheets."""
         self._wounds.clear()
-        self._sheets.clear()
+        self._wound_sheets.clear()
 
-    def holding(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
-        """One that has at least this window of this actor."""
+    def covering(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
+        """Returns a sheet that has at least this window of this actor."""
         is_apart = is_painted_apart(skin, family)
-        only = actor if is_apart else None
-        if is_apart and family.actor(actor).size < _LARGE:
-            return self._make(skin, family, window, only)
-        for wound, sheet in (sheets := self._sheets.setdefault((skin, family, only), [])):
+        only_actor = actor if is_apart else None
+        if is_apart and family.actor(actor).size < _FEW_CHUNKS:
+            return self._new_sheet(skin, family, window, only_actor)
+        sheets = self._wound_sheets.setdefault((skin, family, only_actor), [])
+        for wound, sheet in sheets:
             if window.within(wound) == window:
                 return sheet
         for box in self._wounds.get(family, ()):
-            wound = skin.detail.window(box).grown(skin.fringe + skin.band_width + 2)
+            wound = skin.detail.window(box).grown(skin.fringe + skin.widest_band + 2)
             wound = wound.within(skin.extent_of(family))
             if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
-                sheets.append((wound, self._make(skin, family, wound, only)))
-                return sheets[-1][1]
-        return self._make(skin, family, window, only)
+                sheet = self._new_sheet(skin, family, wound, only_actor)
+                sheets.append((wound, sheet))
+                return sheet
+        return self._new_sheet(skin, family, window, only_actor)
 
-    def _make(self, skin: Skin, family: Family, window: Window, only: int | None) -> Sheet:
-        is_uncut = family.structure is family.asset.structure and only is None
-        if is_uncut and max(skin.extent.shape) > TILE:
-            painting = self._from_blocks(skin, family, window, may_be_cracked(family))
-            return _finished(skin, family, painting)
-        return _finished(skin, family, paint(skin, family, window, only))
+    def _new_sheet(self, skin: Skin, family: Family, window: Window, actor: int | None) -> Sheet:
+        has_cracks = may_be_cracked(family)
+        is_uncut = family.structure is family.asset.structure
+        if is_uncut and actor is None and max(skin.extent.shape) > TILE:
+            if has_cracks:  # a crack lies between two texels, so it needs one more all round
+                window = window.grown(1)
+            painting = self._join_blocks(skin, family, window)
+        else:
+            painting = paint(skin, family, window, actor)
+        if has_cracks:
+            _draw_cracks(painting, family, skin.has_cracks_between_pieces)
+        holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
+        return Sheet(painting.window, painting.pixels, holders.take(painting.labels))
 
-    def _from_blocks(self, skin: Skin, family: Family, window: Window, is_framed: bool) -> Painting:
-        """`is_framed` adds a texel all round, since a crack lies between two."""
-        window = window.grown(is_framed)
-        pixels, places = np.zeros(window.shape, np.uint32), np.zeros(window.shape, np.int64)
-        chunks, count = [np.array([-1])], 1
+    def _join_blocks(self, skin: Skin, family: Family, window: Window) -> Painting:
+        """Returns the painting of a window, put together from the blocks that it touches."""
+        pixels = np.zeros(window.shape, np.uint32)
+        labels = np.zeros(window.shape, np.int64)
+        chunks = [np.array([-1])]  # so label 0 is for the texels that no block covers
+        next_label = 1
         for tile in tiles_over(window.within(skin.extent), skin.extent):
             block = self._block(skin, family, tile.within(skin.extent))
-            shared = tile.within(window).within(skin.extent)
-            to, at = shared.slices_in(window), shared.slices_in(block.window)
-            pixels[to] = block.pixels[at]
-            np.add(block.places[at], count, out=places[to], dtype=np.int64)
+            overlap = tile.within(window).within(skin.extent)
+            target = overlap.slices_in(window)
+            source = overlap.slices_in(block.window)
+            pixels[target] = block.pixels[source]
+            np.add(block.labels[source], next_label, out=labels[target], dtype=np.int64)
             chunks.append(block.chunks)
-            count += len(block.chunks)
-        return Painting(window, pixels, places, np.concatenate(chunks))
+            next_label += len(block.chunks)
+        return Painting(window, pixels, labels, np.concatenate(chunks))
 
     def _block(self, skin: Skin, family: Family, window: Window) -> Painting:
-        if (block := self._blocks.pop((skin, window), None)) is None:
+        """Returns the painting of one block, from the cache if it is there."""
+        block = self._blocks.pop((skin, window), None)
+        if block is None:
             block = paint(skin, family, window)
+            # The labels are stored in the smallest unsigned type. A label of -1 becomes the last.
             count = len(block.chunks)
-            places = np.arange(count, dtype=np.min_scalar_type(count)).take(block.places)
-            block = block._replace(places=places)
+            labels = np.arange(count, dtype=np.min_scalar_type(count)).take(block.labels)
+            block = block._replace(labels=labels)
             if len(self._blocks) >= _BLOCKS_KEPT:
                 del self._blocks[next(iter(self._blocks))]
         self._blocks[skin, window] = block
         return block
 
 
-def _finished(skin: Skin, family: Family, painting: Painting) -> Sheet:
-    if may_be_cracked(family):
-        _draw_cracks(painting, family, skin.cracks_between)
-    holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
-    return Sheet(painting.window, painting.pixels, holders.take(painting.places))
-
-
-def _draw_cracks(painting: Painting, family: Family, between: bool) -> None:
-    """Darker along each damaged bond within a piece, the more so the less health it has left."""
-    seams, chunks = Seams.of(painting.places), painting.chunks
-    is_here = np.zeros(len(chunks), bool)
-    is_here[seams.one] = True
-    if not len(here := chunks[is_here & (chunks >= 0)]):
+def _draw_cracks(painting: Painting, family: Family, between_pieces: bool) -> None:
+    """Darkens the seam along each damaged bond, the more so the less health it has left."""
+    seams = Seams.of(painting.labels)
+    chunks = painting.chunks
+    is_at_seam = np.zeros(len(chunks), bool)
+    is_at_seam[seams.first_label] = True
+    bonds = _cracked_bonds(family, chunks[is_at_seam & (chunks >= 0)], between_pieces)
+    if not len(bonds):
         return
-    # A bond is indexed by its middle, so the search must reach as far as the chunks here do.
-    bounds, bonds, labels = family.chunks.bounds[here], family.bonds, family.actor_indices
+
+    # A bond is known by a key made from its two chunks. The keys are sorted, to be searched.
+    a = family.bonds.a[bonds]
+    b = family.bonds.b[bonds]
+    chunk_count = len(family.chunks)
+    bond_keys = _pair_keys(a, b, chunk_count)
+    order = np.argsort(bond_keys)
+    bond_keys = bond_keys[order]
+    shades = 0.25 + 0.4 * family.bond_healths[bonds[order]]
+
+    # Only a seam with an end of some cracked bond on both sides is worth looking up.
+    supports = np.where(chunks < 0, -1, family.supports(chunks))
+    is_bond_end = np.zeros(chunk_count + 1, bool)  # the extra place is for chunk -1
+    is_bond_end[a] = is_bond_end[b] = True
+    is_label_an_end = is_bond_end.take(supports)
+    may_crack = is_label_an_end.take(seams.first_label) & is_label_an_end.take(seams.second_label)
+    candidates = may_crack.nonzero()[0]
+
+    first_chunks = supports.take(seams.first_label[candidates])
+    second_chunks = supports.take(seams.second_label[candidates])
+    seam_keys = _pair_keys(first_chunks, second_chunks, chunk_count)
+    found = bond_keys.searchsorted(seam_keys)
+    is_cracked = bond_keys.take(found, mode="clip") == seam_keys
+    texels = seams.first[candidates[is_cracked]]
+    painting.pixels.put(texels, shaded(painting.pixels.take(texels), shades[found[is_cracked]]))
+
+
+def _cracked_bonds(family: Family, chunks: Ints, between_pieces: bool) -> Ints:
+    """Returns the bonds near some chunks that show a crack: by default, those within one piece."""
+    if not len(chunks):
+        return chunks
+    # A bond is indexed by its middle, so the search must reach as far as the chunks do.
+    bounds = family.chunks.bounds[chunks]
     box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
-    near = family.structure.bonds_in(box)
-    near = near[family.bond_healths[near] < 0.99]  # a scratch does not show
-    a, b = bonds.a[near], bonds.b[near]
-    is_within = (b != WORLD) & (labels[a] >= 0)
-    is_within &= labels[b] >= 0 if between else labels[a] == labels[b]
-    if not is_within.any():
-        return
-    count, supports = len(family.chunks), np.where(chunks < 0, -1, family.supports(chunks))
-    keys = _pair_keys(a[is_within], b[is_within], count)
-    order = np.argsort(keys)
-    keys, darkness = keys[order], 0.25 + 0.4 * family.bond_healths[near[is_within][order]]
-    is_end = np.zeros(count + 1, bool)
-    is_end[a[is_within]] = is_end[b[is_within]] = True
-    is_end = is_end.take(supports)
-    rows = (is_end.take(seams.one) & is_end.take(seams.other)).nonzero()[0]
-    wanted = _pair_keys(supports.take(seams.one[rows]), supports.take(seams.other[rows]), count)
-    at = keys.searchsorted(wanted)
-    is_cracked = keys.take(at, mode="clip") == wanted
-    texels, pixels = seams.first[rows[is_cracked]], painting.pixels
-    pixels.put(texels, shaded(pixels.take(texels), darkness[at[is_cracked]]))
+    bonds = family.structure.bonds_in(box)
+    bonds = bonds[family.bond_healths[bonds] < _SCRATCHED]
+    a = family.bonds.a[bonds]
+    b = family.bonds.b[bonds]
+    actors = family.actor_indices
+    shows = (b != WORLD) & (actors[a] >= 0)
+    if between_pieces:
+        shows &= actors[b] >= 0
+    else:
+        shows &= actors[a] == actors[b]
+    cracked: Ints = bonds[shows]
+    return cracked
 
 
 def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer], count: int) -> Ints:
+    """Returns one number for each pair of chunks, which is the same whichever comes first."""
     keys: Ints = np.minimum(a, b).astype(np.int64) * count + np.maximum(a, b)
     return keys

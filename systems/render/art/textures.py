@@ -1,4 +1,4 @@
-"""What fills a thing. Pixels are `[y, x]` arrays of 32-bit ARGB, which pygame blits fastest."""
+"""The textures that fill things, and the arithmetic on their pixels."""
 
 import cmath
 import functools
@@ -11,102 +11,119 @@ from numpy.typing import NDArray
 
 from ....ecs import Box
 from ....psr import Vec2
-from ...geometry import PIXEL_CENTER, Window
+from ...geometry import PIXEL_CENTER, Ints, Window
 from ...images import Color
 from ..frame import Detail
 from . import looks
 
 Argb: TypeAlias = NDArray[np.uint32]
+"""A picture as a `[y, x]` array of 32-bit ARGB, which pygame blits fastest."""
+Mask: TypeAlias = NDArray[np.bool_]
+
+ALPHA_BITS = np.uint32(0xFF000000)
+OUTLINE_SHADE = 0.68
 
 
-RIM = 0.68
-"""The shade of an outline."""
-
-
-def border(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The texels of a padded mask that have a neighbour outside it, without the padding."""
-    return inside[1:-1, 1:-1] & ~(
-        inside[:-2, 1:-1] & inside[2:, 1:-1] & inside[1:-1, :-2] & inside[1:-1, 2:]
-    )
+def border(is_inside: Mask) -> Mask:
+    """Returns the texels of a padded mask that have a neighbour outside it, without the padding."""
+    is_surrounded = is_inside[:-2, 1:-1] & is_inside[2:, 1:-1]
+    is_surrounded &= is_inside[1:-1, :-2] & is_inside[1:-1, 2:]
+    return is_inside[1:-1, 1:-1] & ~is_surrounded
 
 
 def with_broken_edges(pixels: Argb) -> Argb:
-    """A quarter darker along its outline."""
-    inside = np.zeros((len(pixels) + 2, pixels.shape[1] + 2), bool)
-    np.not_equal(pixels, 0, out=inside[1:-1, 1:-1])
-    darker: Argb = pixels - (pixels >> 2 & np.uint32(0x3F3F3F)) * border(inside)
+    """Returns a copy of a picture that is a quarter darker along its outline."""
+    height, width = pixels.shape
+    is_inside = np.zeros((height + 2, width + 2), bool)
+    np.not_equal(pixels, 0, out=is_inside[1:-1, 1:-1])
+    quarter_of_color = pixels >> 2 & np.uint32(0x3F3F3F)
+    darker: Argb = pixels - quarter_of_color * border(is_inside)
     return darker
 
 
-def packed(rgba: NDArray[np.uint8]) -> Argb:
+def to_argb(rgba: NDArray[np.uint8]) -> Argb:
+    """Packs the four channels of each pixel into one number."""
     return np.ascontiguousarray(rgba[..., [2, 1, 0, 3]]).view("<u4")[..., 0]
 
 
 def as_surface(pixels: Argb) -> pygame.Surface:
-    """It shares the array's memory, if that is contiguous."""
+    """Returns a Surface of some pixels. It shares the array's memory, if that is contiguous."""
     return pygame.image.frombuffer(np.ascontiguousarray(pixels).data, pixels.shape[::-1], "BGRA")
 
 
 def shaded(pixels: Argb, shades: NDArray[np.floating]) -> Argb:
-    """Each pixel's colour times its shade. Alpha stays."""
-    result: Argb = pixels & np.uint32(0xFF000000)
+    """Returns each pixel with its colour multiplied by its shade. Its alpha stays."""
+    result: Argb = pixels & ALPHA_BITS
     for shift in (0, 8, 16):  # numpy is slow over an innermost axis of three
         channel = (pixels >> shift).astype(np.uint8)
         result |= np.minimum(channel * shades, 255).astype(np.uint32) << shift
     return result
 
 
+def texel_centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
+    """Returns the x of each column's centre and the y of each row's, in texels from the origin."""
+    return [
+        np.arange(window.left, window.right) + (PIXEL_CENTER - detail.phase.x),
+        np.arange(window.top, window.bottom) + (PIXEL_CENTER - detail.phase.y),
+    ]
+
+
+def window_around(columns: Ints, rows: Ints) -> Window:
+    """Returns the smallest window that has all these columns and rows."""
+    return Window(int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1)
+
+
 class Texture(Protocol):
+    """Gives a colour to every point of a thing's frame, whatever the thing's outline."""
+
     box: Box | None
     """What it covers, or None if it repeats for ever."""
 
-    def cut(self, window: Window, detail: Detail) -> Argb: ...
+    def cut(self, window: Window, detail: Detail) -> Argb:
+        """Returns the texels of a window, in a new array."""
 
 
-def centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
-    spans = zip(window[:2], window[2:], detail.phase, strict=True)
-    return [np.arange(start, stop) + (PIXEL_CENTER - phase) for start, stop, phase in spans]
-
-
-class Picture:
-    """An image, centred on the origin or repeating."""
+class ImageTexture:
+    """A texture made of an image, which is centred on the origin and may repeat."""
 
     def __init__(self, pixels: Argb, scale: Vec2, repeats: bool, is_crisp: bool = False) -> None:
-        self._is_crisp = is_crisp
-        x, y = pixels.shape[1] * scale.x / 2, pixels.shape[0] * scale.y / 2
+        """`scale` is the world size of one of its pixels. A crisp image is never smoothed."""
+        x = pixels.shape[1] * scale.x / 2
+        y = pixels.shape[0] * scale.y / 2
         self.box: Box | None = None if repeats else (-x, -y, x, y)
         self._size = Vec2(2 * x, 2 * y)
         self._pixels = pixels
+        self._is_crisp = is_crisp
         self._reduced: dict[float, Argb] = {}
 
-    def _at(self, detail: Detail) -> Argb:
-        """Averaged down if it has more pixels than will be shown, or it would sparkle."""
+    def _pixels_for(self, detail: Detail) -> Argb:
+        """Returns the image, averaged down if it has so many pixels that it would sparkle."""
         if detail.texels not in self._reduced:
             pixels = self._pixels
-            wanted = np.clip(np.round(self._size * detail.texels), 1, pixels.shape[::-1]).astype(
-                int
-            )
-            if not self._is_crisp and (wanted < np.multiply(pixels.shape[::-1], 0.8)).any():
-                pixels = _averaged(pixels, wanted.tolist())
+            full_size = pixels.shape[::-1]
+            shown_size = np.clip(np.round(self._size * detail.texels), 1, full_size).astype(int)
+            if not self._is_crisp and (shown_size < np.multiply(full_size, 0.8)).any():
+                pixels = _averaged(pixels, shown_size.tolist())
             self._reduced[detail.texels] = pixels
         return self._reduced[detail.texels]
 
     def cut(self, window: Window, detail: Detail) -> Argb:
-        pixels = self._at(detail)
+        """Returns the texels of a window, each with the colour of the pixel under its centre."""
+        pixels = self._pixels_for(detail)
         height, width = pixels.shape
-        if self.box is None and self._size * detail.texels == (width, height):  # texel for pixel
+        repeats = self.box is None
+        if repeats and self._size * detail.texels == (width, height):
+            # A texel is one pixel, so a window that lies within one repeat is a plain slice.
             left = math.floor(window.left + PIXEL_CENTER - detail.phase.x + width / 2) % width
             top = math.floor(window.top + PIXEL_CENTER - detail.phase.y + height / 2) % height
             down, across = window.shape
             if left + across <= width and top + down <= height:
                 return pixels[top : top + down, left : left + across].copy()
-        columns, rows = (
-            np.floor((own / (size * detail.texels) + 0.5) * count).astype(np.int64)
-            for own, size, count in zip(
-                centers(window, detail), self._size, (width, height), strict=True
-            )
-        )
-        if self.box is None:
+
+        xs, ys = texel_centers(window, detail)
+        columns = np.floor((xs / (self._size.x * detail.texels) + 0.5) * width).astype(np.int64)
+        rows = np.floor((ys / (self._size.y * detail.texels) + 0.5) * height).astype(np.int64)
+        if repeats:
             return np.asarray(pixels.take(rows % height, axis=0).take(columns % width, axis=1))
         cut: Argb = pixels.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
         cut[(rows < 0) | (rows >= height)] = 0
@@ -114,43 +131,46 @@ class Picture:
         return cut
 
 
-class Placed:
-    """A texture that has been moved and turned."""
+class MovedTexture:
+    """A texture that has been moved and turned, as that of a graft in a fused thing is."""
 
     box: Box | None = None
 
     def __init__(self, texture: Texture, shift: Vec2, angle: float) -> None:
-        self._texture, self._shift, self._angle = texture, shift, angle
+        self._texture = texture
+        self._shift = shift
+        self._angle = angle
 
     def cut(self, window: Window, detail: Detail) -> Argb:
-        own = detail.aligned_with(self._texture.box)
-        xs, ys = centers(window, detail)
-        points = xs + 1j * ys[:, None] - complex(*np.multiply(self._shift, detail.scale))
-        points = points * cmath.rect(1, self._angle * (1 if detail.y_up else -1)) + complex(
-            *own.phase
-        )
-        columns, rows = (np.floor(each).astype(np.int64) for each in (points.real, points.imag))
-        source = Window(
-            int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
-        )
-        pixels: Argb = self._texture.cut(source, own)[rows - source.top, columns - source.left]
+        """Returns the texels of a window, each looked up where it was before the move."""
+        source_detail = detail.aligned_with(self._texture.box)
+        xs, ys = texel_centers(window, detail)
+        shift = complex(*np.multiply(self._shift, detail.scale))
+        turn_back = cmath.rect(1, self._angle if detail.y_up else -self._angle)
+        points = (xs + 1j * ys[:, None] - shift) * turn_back + complex(*source_detail.phase)
+        columns = np.floor(points.real).astype(np.int64)
+        rows = np.floor(points.imag).astype(np.int64)
+        source = window_around(columns, rows)
+        unmoved = self._texture.cut(source, source_detail)
+        pixels: Argb = unmoved[rows - source.top, columns - source.left]
         return pixels
 
 
 def _averaged(pixels: Argb, size: list[int]) -> Argb:
-    """Weighted by alpha, so that the colour of transparent pixels does not bleed in."""
+    """Scales a picture down, weighted by alpha so that transparent pixels' colours stay out."""
+    width, height = size
     small = pygame.transform.smoothscale(as_surface(pixels).premul_alpha(), size)
-    channels = np.frombuffer(pygame.image.tobytes(small, "RGBA"), np.uint8).reshape(
-        size[1], size[0], 4
-    )
-    alpha = channels[..., 3]
-    restored = shaded(packed(channels), 255 / np.maximum(alpha, 1))
-    return np.where(alpha > 250, restored | np.uint32(0xFF000000), restored)
+    rgba = np.frombuffer(pygame.image.tobytes(small, "RGBA"), np.uint8).reshape(height, width, 4)
+    alpha = rgba[..., 3]
+    unweighted = shaded(to_argb(rgba), 255 / np.maximum(alpha, 1))
+    is_opaque = alpha > 250  # scaling rounds a little down
+    return np.where(is_opaque, unweighted | ALPHA_BITS, unweighted)
 
 
 @functools.lru_cache(maxsize=64)
-def material_look(look: str, color: Color, upright: bool, scale: float) -> Picture:
-    """`upright` turns the grain, for a thing that is higher than wide."""
+def procedural_texture(look: str, color: Color, is_upright: bool, scale: float) -> ImageTexture:
+    """Returns a colour shaded by a material's look. `is_upright` makes the grain run upward."""
     shades = looks.brightness(look)
-    flat = np.full(shades.shape, packed(np.array([[color]], np.uint8))[0, 0])
-    return Picture(shaded(flat, shades.T if upright else shades), Vec2(scale, scale), repeats=True)
+    flat = np.full(shades.shape, to_argb(np.array([[color]], np.uint8))[0, 0])
+    pixels = shaded(flat, shades.T if is_upright else shades)
+    return ImageTexture(pixels, Vec2(scale, scale), repeats=True)

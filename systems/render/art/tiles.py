@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from ...geometry import Window
 
 TILE = 128
+"""The side of a tile, in texels."""
 
 
 def tiles_over(window: Window, origin: Window, size: int = TILE) -> Iterator[Window]:
-    """The tiles that `window` touches, on a grid that starts at the corner of `origin`."""
+    """Yields the tiles that `window` touches, on a grid that starts at the corner of `origin`."""
     if window.is_empty:
         return
     left = origin.left + (window.left - origin.left) // size * size
@@ -20,8 +21,7 @@ def tiles_over(window: Window, origin: Window, size: int = TILE) -> Iterator[Win
 
 
 def made_tiles_over(made: Collection[Window], window: Window, origin: Window) -> list[Window]:
-    """Those of `made` that `window` touches, whose cost follows the fewer of the two."""
+    """Returns those of `made` that `window` touches. It searches whichever has fewer tiles."""
     if math.prod(window.shape) > len(made) * TILE**2:
         return [tile for tile in made if not tile.within(window).is_empty]
-    tiles = (each for tile in tiles_over(window, origin) for each in {tile, tile.within(origin)})
-    return [tile for tile in tiles if tile in made]
+    return [tile for tile in tiles_over(window, origin) if tile in made]

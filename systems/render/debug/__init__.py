@@ -1,5 +1,8 @@
 """Pictures for developers: overlays, notices and asset previews."""
 
 from .asset_preview import draw_asset as draw_asset
-from .notice import draw_notice as draw_notice
-from .overlays import PAINTERS as PAINTERS, Overlay as Overlay
+from .overlays import (
+    OVERLAY_PAINTERS as OVERLAY_PAINTERS,
+    Overlay as Overlay,
+    draw_notice as draw_notice,
+)

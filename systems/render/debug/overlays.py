@@ -1,7 +1,8 @@
-"""Debug overlays."""
+"""What is drawn over the world for a developer: the overlays, and the notice of a failed reload."""
 
 import enum
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,108 +19,132 @@ from ...physics import Body, Joint, Physics
 from ..drawing import ends_on_screen
 from ..frame import View
 
+_NOTICE_LINES = 8
+_NOTICE_MARGIN = 10
+_LONGEST_PARAGRAPH = 600
+
 
 class Overlay(enum.StrEnum):
     """What `Engine.draw` can draw over the world, to show how it works."""
 
     SHAPES = "shapes"
-    """Static ones in blue, sleeping in grey, sensors in yellow, and the rest in green."""
+    """Outlines static bodies in blue, sleeping ones in grey, sensors in yellow, others in green."""
     BONDS = "bonds"
-    """From green at full health to red."""
+    """Shows each bond, from green at full health to red."""
     STRESS = "stress"
-    """From green, unloaded, to red at the elastic limit."""
+    """Shows each bond, from green with no load to red at the elastic limit."""
     JOINTS = "joints"
+    """Shows each joint and its ends, in orange while it holds and otherwise in grey."""
     BOUNDS = "bounds"
+    """Shows the box around each body."""
     PARTS = "parts"
-    """What parts draw in `debug_draw`."""
+    """Shows what parts draw in `debug_draw`."""
 
 
 class _Canvas:
+    """What a part's `debug_draw` is given to draw on, in the world's coordinates."""
+
     def __init__(self, view: View) -> None:
         self._view = view
 
     def line(self, start: Point, end: Point, color: Any = "magenta") -> None:
-        self._view.line(color, self._view.to_screen(start), self._view.to_screen(end))
+        """Draws a line between two points."""
+        self._view.draw_line(color, self._view.to_screen(start), self._view.to_screen(end))
 
     def circle(self, center: Point, radius: float, color: Any = "magenta") -> None:
-        _ring(self._view, color, self._view.to_screen(center), radius * self._view.zoom)
+        """Draws the outline of a circle."""
+        _draw_circle(self._view, color, self._view.to_screen(center), radius * self._view.zoom)
 
     def text(self, position: Point, text: str, color: Any = "magenta") -> None:
+        """Writes a label whose top left corner is at a point."""
         pygame.font.init()
         label = pygame.font.Font(None, 18).render(printable(text), True, color)
         self._view.surface.blit(label, self._view.to_screen(position))
 
 
-def _loop(view: View, color: Any, points: Floats) -> None:
-    corners = points.tolist()
+def _draw_polygon(view: View, color: Any, screen_points: Floats) -> None:
+    corners = screen_points.tolist()
     for start, end in itertools.pairwise([*corners, corners[0]]):
-        view.line(color, start, end)
+        view.draw_line(color, start, end)
 
 
-def _ring(view: View, color: Any, center: Point, radius: float) -> None:
+def _draw_circle(view: View, color: Any, screen_center: Point, radius: float) -> None:
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
     around = np.column_stack([np.cos(angles), np.sin(angles)])
-    _loop(view, color, around * radius + (center[0], center[1]))
+    _draw_polygon(view, color, around * radius + (screen_center[0], screen_center[1]))
 
 
-def _in_view(app: App, view: View) -> list[int]:
+def _bodies_in_view(app: App, view: View) -> list[int]:
     return app.service(Physics).entities_in(view.box, exact=False)
 
 
-def _shapes(app: App, view: View) -> None:
+def _draw_shapes(app: App, view: View) -> None:
     physics = app.service(Physics)
-    for entity in _in_view(app, view):
-        body, row = app.component(entity, Body), app.poses.row_of[entity]
+    for entity in _bodies_in_view(app, view):
+        body = app.component(entity, Body)
         color = "gray70" if physics.body(entity).is_sleeping else "green2"
-        color = "yellow" if body.sensor else "dodgerblue" if body.type == "static" else color
-        if (collider := physics.collider(entity)).radius:
-            _loop(view, color, view.place(row, collider.round_outline()))
-            view.line(color, *view.place(row, [(0, 0), (collider.radius, 0)]).tolist())
+        if body.sensor:
+            color = "yellow"
+        elif body.type == "static":
+            color = "dodgerblue"
+        row = app.poses.row_of[entity]
+        collider = physics.collider(entity)
+        if collider.radius:
+            _draw_polygon(view, color, view.points_on_screen(row, collider.round_outline()))
+            spoke = view.points_on_screen(row, [(0, 0), (collider.radius, 0)])
+            view.draw_line(color, *spoke.tolist())
         for part in physics.core.parts_in(entity, view.box):
-            _loop(view, color, view.place(row, part))
+            _draw_polygon(view, color, view.points_on_screen(row, part))
 
 
-def _draw_bonds(app: App, view: View, badness: Any) -> None:
-    """`badness(entity, bonds)` gives from 0, green, to 1, red, for each; or None to skip them."""
+def _draw_bonds(app: App, view: View, redness_of: Callable[[int, Ints], Floats | None]) -> None:
+    """Draws the intact bonds in view, each in a colour from green to red.
+
+    `redness_of(entity, bonds)` gives a number from 0 to 1 for each bond, or None to skip the piece.
+    """
     left, top, right, bottom = view.box
-    for entity in _in_view(app, view):
-        if (piece := app.try_component(entity, Piece)) is None:
+    view_corners = [(x, y) for x in (left, right) for y in (top, bottom)]
+    for entity in _bodies_in_view(app, view):
+        piece = app.try_component(entity, Piece)
+        if piece is None:
             continue
-        family, own = app.service(Destruction).family(entity), app.component(entity, Transform)
-        seen = (
-            np.array([own.to_local((x, y)) for x in (left, right) for y in (top, bottom)])
-            + piece.origin
-        )
-        bonds = ActorGraph(family.actor(piece.actor)).intact_bonds(
-            (*seen.min(axis=0), *seen.max(axis=0))
-        )
-        if (shares := badness(entity, bonds)) is None:
+        family = app.service(Destruction).family(entity)
+        transform = app.component(entity, Transform)
+        corners = np.array([transform.to_local(corner) for corner in view_corners]) + piece.origin
+        box_in_asset = (*corners.min(axis=0), *corners.max(axis=0))
+        bonds = ActorGraph(family.actor(piece.actor)).intact_bonds(box_in_asset)
+        redness = redness_of(entity, bonds)
+        if redness is None:
             continue
-        rows, centroids = family.bonds.rows(bonds), family.chunks.centroid
-        far = np.where((rows.b == WORLD)[:, None], rows.centroid, centroids[rows.b])
-        starts, ends = (
-            view.place(app.poses.row_of[entity], p - piece.origin).tolist()
-            for p in (centroids[rows.a], far)
-        )
-        for start, end, share in zip(starts, ends, np.clip(shares, 0, 1).tolist(), strict=True):
-            color = round(255 * min(2 * share, 1)), round(220 * min(2 - 2 * share, 1)), 40
-            view.line(color, start, end, 2)
+
+        # A bond is drawn from chunk to chunk. One to the world ends at its own middle.
+        table = family.bonds.rows(bonds)
+        centroids = family.chunks.centroid
+        far_ends = np.where((table.b == WORLD)[:, None], table.centroid, centroids[table.b])
+        row = app.poses.row_of[entity]
+        starts = view.points_on_screen(row, centroids[table.a] - piece.origin).tolist()
+        ends = view.points_on_screen(row, far_ends - piece.origin).tolist()
+        for start, end, share in zip(starts, ends, np.clip(redness, 0, 1).tolist(), strict=True):
+            red = round(255 * min(2 * share, 1))
+            green = round(220 * min(2 - 2 * share, 1))
+            view.draw_line((red, green, 40), start, end, 2)
 
 
-def _bonds(app: App, view: View) -> None:
+def _draw_bond_damage(app: App, view: View) -> None:
     def damage(entity: int, bonds: Ints) -> Floats:
         return 1 - app.service(Destruction).family(entity).bond_healths[bonds]
 
     _draw_bonds(app, view, damage)
 
 
-def _stress(app: App, view: View) -> None:
+def _draw_stress(app: App, view: View) -> None:
     destruction = app.service(Destruction)
 
     def strain(entity: int, bonds: Ints) -> Floats | None:
         breakable = destruction.breakable(entity)
-        own = breakable.settings
-        stress = destruction.stress(entity) if own.stress or own.rubble.stress else None
+        if not (breakable.settings.stress or breakable.settings.rubble.stress):
+            return None
+        stress = destruction.stress(entity)
         if stress is None:
             return None
         by_bond = np.zeros(len(breakable.family.bonds))
@@ -129,24 +154,24 @@ def _stress(app: App, view: View) -> None:
     _draw_bonds(app, view, strain)
 
 
-def _joints(app: App, view: View) -> None:
+def _draw_joints(app: App, view: View) -> None:
     for entity, joint in app.query(Joint):
         color = "orange" if app.service(Physics).joints.constraints(entity) else "gray50"
         start, end = ends_on_screen(app, view, joint)
-        view.line(color, start, end)
+        view.draw_line(color, start, end)
         for point in (start, end):
-            _ring(view, color, point, 4)
+            _draw_circle(view, color, point, 4)
 
 
-def _bounds(app: App, view: View) -> None:
-    for entity in _in_view(app, view):
+def _draw_bounds(app: App, view: View) -> None:
+    for entity in _bodies_in_view(app, view):
         if box := app.bounds(entity):
             left, top, right, bottom = box
             corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
-            _loop(view, "cyan", view.place(None, corners))
+            _draw_polygon(view, "cyan", view.points_on_screen(None, corners))
 
 
-def _parts(app: App, view: View) -> None:
+def _draw_parts(app: App, view: View) -> None:
     for part in app.parts():
         try:
             part.debug_draw(_Canvas(view))
@@ -155,11 +180,39 @@ def _parts(app: App, view: View) -> None:
                 raise PartError(part, "debug_draw", error) from error
 
 
-PAINTERS = {
-    Overlay.SHAPES: _shapes,
-    Overlay.BONDS: _bonds,
-    Overlay.STRESS: _stress,
-    Overlay.JOINTS: _joints,
-    Overlay.BOUNDS: _bounds,
-    Overlay.PARTS: _parts,
+OVERLAY_PAINTERS = {
+    Overlay.SHAPES: _draw_shapes,
+    Overlay.BONDS: _draw_bond_damage,
+    Overlay.STRESS: _draw_stress,
+    Overlay.JOINTS: _draw_joints,
+    Overlay.BOUNDS: _draw_bounds,
+    Overlay.PARTS: _draw_parts,
 }
+
+
+def draw_notice(surface: pygame.Surface, text: str) -> None:
+    """Writes the start of a message on a red band across the bottom of the picture."""
+    pygame.font.init()
+    font = pygame.font.Font(None, 22)
+    area = surface.get_clip()
+    lines = []
+    for paragraph in text.replace("\0", " ").splitlines()[: _NOTICE_LINES + 1]:
+        lines += _wrapped(font, paragraph[:_LONGEST_PARAGRAPH], area.width - 2 * _NOTICE_MARGIN)
+    if len(lines) > _NOTICE_LINES:
+        lines[_NOTICE_LINES - 1 :] = ["... the rest is in the terminal"]
+    text_top = area.bottom - len(lines) * font.get_linesize() - _NOTICE_MARGIN
+    band_top = text_top - _NOTICE_MARGIN
+    surface.fill("#7a1f24", (area.left, band_top, area.width, area.bottom - band_top))
+    for number, line in enumerate(lines):
+        place = area.left + _NOTICE_MARGIN, text_top + number * font.get_linesize()
+        surface.blit(font.render(line, True, "#fff3ea"), place)
+
+
+def _wrapped(font: pygame.font.Font, text: str, width: int) -> list[str]:
+    """Breaks a paragraph into lines that fit a width, and indents all but the first."""
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and font.size(f"{lines[-1]} {word}")[0] > width:
+            lines.append("   ")
+        lines[-1] += f" {word}"
+    return lines

@@ -1,9 +1,11 @@
-"""Puts art, joints and particles on a Surface, or in a host's sprite group."""
+"""Puts art, joints, particles and text on a Surface, or in a host's sprite group.
+
+Start with `draw_list.py`, which turns the entities' art into blits.
+"""
 
 from .animated_tile_list import AnimatedTileList as AnimatedTileList
-from .back_wall_list import BackWallList as BackWallList
-from .draw_list import DrawList as DrawList
-from .hud_painter import hud_jobs as hud_jobs
+from .draw_list import BackWallList as BackWallList, DrawList as DrawList
+from .hud_painter import Job as Job, hud_jobs as hud_jobs
 from .joint_painter import (
     draw_joint as draw_joint,
     drawn_joints as drawn_joints,

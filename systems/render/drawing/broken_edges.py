@@ -13,7 +13,7 @@ from ...geometry import Floats, Ints
 from ...physics import Physics
 
 _APART = 1.5
-"""Pixels by which a piece must be out of its place."""
+"""A piece has left its place once it is this many pixels from it."""
 
 PLACE = np.dtype(
     [
@@ -22,16 +22,16 @@ PLACE = np.dtype(
         ("origin", complex),  # in the frame of that entity
     ]
 )
-"""Where a piece belongs."""
+"""The type of a record that says where a piece belongs."""
 
 
 def place_of(app: App, piece: Piece) -> tuple[int, int, complex]:
-    """Returns a row of `PLACE`."""
+    """Returns where a piece belongs, as a record of `PLACE`."""
     return piece.source, app.poses.row_of.get(piece.source, 0), complex(*piece.origin)
 
 
 def is_broken(app: App, entity: int, piece: Piece) -> bool:
-    """Whether a piece is anything but an original with all its matter."""
+    """Returns whether a piece is anything but an original with all its matter."""
     if entity != piece.source:
         return True
     whole_area, _ = app.service(Destruction).breakable(entity).whole
@@ -39,21 +39,22 @@ def is_broken(app: App, entity: int, piece: Piece) -> bool:
 
 
 def out_of_place(
-    app: App, poses: Floats, rows: Ints, places: NDArray[np.void], reaches: Floats
+    app: App, poses: Floats, rows: Ints, places: NDArray[np.void], radii: Floats
 ) -> NDArray[np.bool_]:
     """Returns, for some rows of the poses, whether each piece has left its place.
 
-    The piece that kept the entity is in its place while another lies with it. `reaches` are the
-    pieces' radii in the world's units.
+    The piece that kept the entity is in its place while another lies with it. `radii` are in the
+    world's units.
     """
     source_rows = places["source_row"]
     x, y, angle = poses.take(rows, axis=0).T
     source_x, source_y, source_angle = poses.take(source_rows, axis=0).T
     home = places["origin"] * np.exp(1j * source_angle)
-    astray = np.hypot(x - source_x - home.real, y - source_y - home.imag)
-    astray += np.abs(angle - source_angle) * reaches
-    is_near = astray < _APART / app.service(Physics).pixels_per_unit
-    is_near &= (rows != source_rows) & (app.poses.entity.take(source_rows) == places["source"])
+    distances = np.hypot(x - source_x - home.real, y - source_y - home.imag)
+    distances += np.abs(angle - source_angle) * radii
+    is_near = distances < _APART / app.service(Physics).pixels_per_unit
+    source_exists = app.poses.entity.take(source_rows) == places["source"]  # rows are reused
+    is_near &= source_exists & (rows != source_rows)
     is_in_place = np.zeros(len(poses), bool)
     is_in_place[rows[is_near]] = is_in_place[source_rows[is_near]] = True
     return ~is_in_place.take(rows)

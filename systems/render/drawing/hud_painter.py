@@ -9,90 +9,114 @@ from ....ecs import App, Transform
 from ....psr import Vec2
 from ...control import Gun
 from ...images import Color
-from ..components import Bar, Gauge, Sights, Text
+from ..components import Anchor, Bar, HudItem, Sights, Text
 from ..frame import View
 
+Job = tuple[int, Callable[[], object]]
+"""A layer, and a function that draws something of that layer."""
+
 _MARGIN = 14
-"""Pixels between the screen's edge and what is anchored there."""
-_WIDEST = 8000
+"""The pixels between the screen's edge and what is anchored there."""
+_SIGHTS_LAYER = 100
+
+# These limits keep a wild zoom or a long text from asking for an enormous Surface.
+_WIDEST_SCREEN = 8000
+_LARGEST_SCALE = 8
+_LARGEST_BAR = 2000
+_LARGEST_FONT = 500
 
 
-def hud_jobs(app: App, view: View, scale: float) -> Iterator[tuple[int, Callable[[], object]]]:
-    """Each with its layer. `scale` is that of what is anchored on the screen."""
-    for cls, picture in ((Bar, _bar), (Text, _text)):
-        for entity, own in app.query(cls):
-            if own.visible:
-                yield own.layer, functools.partial(_draw, app, view, scale, entity, own, picture)
+def hud_jobs(app: App, view: View, scale: float) -> Iterator[Job]:
+    """Yields a job for each visible bar, text and sights. `scale` applies to what is anchored."""
+    for item_type in (Bar, Text):
+        for entity, item in app.query(item_type):
+            if item.visible:
+                yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
     for entity, sights in app.query(Sights):
         if sights.visible:
-            yield 100, functools.partial(_draw_sights, app, view, entity, sights)
+            yield _SIGHTS_LAYER, functools.partial(_draw_sights, app, view, entity, sights)
 
 
-def _draw(
-    app: App,
-    view: View,
-    scale: float,
-    entity: int,
-    own: Gauge,
-    picture: Callable[..., pygame.Surface],
-) -> None:
-    side = own.anchor or (own.align if isinstance(own, Text) else "center")
-    across = 0.5 + (("right" in side) - ("left" in side)) / 2
-    down = 0.5 + (("bottom" in side) - ("top" in side)) / 2
-    if own.anchor is not None:
+def _draw_item(app: App, view: View, scale: float, entity: int, item: HudItem) -> None:
+    """Draws a bar or a text at its anchor on the screen, or else at its entity."""
+    if item.anchor is not None:
+        across, down = _shares_of(item.anchor)
         area = view.surface.get_rect().inflate(-2 * _MARGIN * scale, -2 * _MARGIN * scale)
         place = Vec2(area.x + area.width * across, area.y + area.height * down)
     elif app.has(entity, Transform):
+        across, down = _shares_of(item.align if isinstance(item, Text) else "center")
         scale = view.zoom / (app.settings.pixels_per_unit or 1)
         place = view.to_screen(view.poses[app.poses.row_of[entity], :2].tolist())
     else:
         return
-    place += own.offset * scale
-    if abs(place.x) + abs(place.y) < 2 * _WIDEST:
-        surface = picture(own, min(scale, 8), across)
-        width, height = surface.get_size()
-        view.surface.blit(
-            surface, (round(place.x - width * across), round(place.y - height * down))
-        )
+    place += item.offset * scale
+    is_near_screen = abs(place.x) + abs(place.y) < 2 * _WIDEST_SCREEN
+    if not is_near_screen:
+        return
+    scale = min(scale, _LARGEST_SCALE)
+    if isinstance(item, Text):
+        size = max(1, min(round(item.size * scale), _LARGEST_FONT))
+        picture = _text_picture(item.shown(), size, item.color, item.outline, across)
+    else:
+        assert isinstance(item, Bar)
+        picture = _bar_picture(item, scale)
+    width, height = picture.get_size()
+    view.surface.blit(picture, (round(place.x - width * across), round(place.y - height * down)))
 
 
-def _bar(own: Bar, scale: float, _: float) -> pygame.Surface:
-    width, height = (max(1, min(round(side * scale), 2000)) for side in own.size)
+def _shares_of(anchor: Anchor) -> tuple[float, float]:
+    """Returns how far across and how far down a rectangle an anchor is, each from 0 to 1."""
+    across = down = 0.5
+    if "left" in anchor:
+        across = 0.0
+    elif "right" in anchor:
+        across = 1.0
+    if "top" in anchor:
+        down = 0.0
+    elif "bottom" in anchor:
+        down = 1.0
+    return across, down
+
+
+def _bar_picture(bar: Bar, scale: float) -> pygame.Surface:
+    width, height = (max(1, min(round(side * scale), _LARGEST_BAR)) for side in bar.size)
+    fullness = max(0, min(bar.value / bar.maximum, 1))
     surface = pygame.Surface((width, height), pygame.SRCALPHA)
-    surface.fill(own.back_color)
-    surface.fill(own.color, (0, 0, round(width * max(0, min(own.value / own.maximum, 1))), height))
+    surface.fill(bar.back_color)
+    surface.fill(bar.color, (0, 0, round(width * fullness), height))
     return surface
 
 
-def _text(own: Text, scale: float, across: float) -> pygame.Surface:
-    size = max(1, min(round(own.size * scale), 500))
-    return _written(own.shown(), size, own.color, own.outline, across)
-
-
 @functools.lru_cache(maxsize=256)
-def _written(
+def _text_picture(
     words: str, size: int, color: Color, outline: Color | None, across: float
 ) -> pygame.Surface:
+    """Returns a picture of some lines. `across` aligns them: 0 to the left, and 1 to the right."""
     pygame.font.init()
-    font, edge = (
-        pygame.font.Font(None, size),
-        max(size // 18, 1),
-    )  # one would not outlast pygame.quit
+    font = pygame.font.Font(None, size)  # a font that was kept would not outlast pygame.quit
+    most_characters = 2 * _WIDEST_SCREEN // size
+    most_lines = _WIDEST_SCREEN // 2 // size
     lines = [
-        "".join(filter(_is_drawable, line))[: 2 * _WIDEST // size] for line in words.splitlines()
+        "".join(filter(_is_drawable, line))[:most_characters]
+        for line in words.splitlines()[:most_lines]
     ]
-    lines = lines[: _WIDEST // 2 // size]
     width = max((font.size(line)[0] for line in lines), default=0)
+    edge = max(size // 18, 1)
     surface = pygame.Surface((width + 2 * edge, len(lines) * size + 2 * edge), pygame.SRCALPHA)
-    around = [(x, y) for x in (0, edge, 2 * edge) for y in (0, edge, 2 * edge)]
-    for paint, places in ((outline, around), (color, [(edge, edge)])):
-        for row, line in enumerate(lines) if paint else ():
-            if paint and font.size(line)[0]:
-                drawn = font.render(line, True, paint[:3])
-                drawn.set_alpha(paint[3])
-                left = (width - drawn.get_width()) * across
-                top = row * size + (size - drawn.get_height()) / 2
-                surface.blits([(drawn, (left + x, top + y)) for x, y in places], False)
+
+    def write(ink: Color, offsets: list[tuple[int, int]]) -> None:
+        for row, line in enumerate(lines):
+            if font.size(line)[0]:  # pygame refuses text with no width
+                picture = font.render(line, True, ink[:3])
+                picture.set_alpha(ink[3])
+                left = (width - picture.get_width()) * across
+                top = row * size + (size - picture.get_height()) / 2
+                surface.blits([(picture, (left + x, top + y)) for x, y in offsets], False)
+
+    if outline:
+        write(outline, [(x, y) for x in (0, edge, 2 * edge) for y in (0, edge, 2 * edge)])
+    if color:
+        write(color, [(edge, edge)])
     return surface
 
 
@@ -101,7 +125,12 @@ def _is_drawable(character: str) -> bool:
 
 
 def _draw_sights(app: App, view: View, entity: int, sights: Sights) -> None:
-    for part in (part for own in app.subsystems(entity) for part in own.parts.values()):
-        for point in part.arc(sights.seconds) if isinstance(part, Gun) and part.rounds else ():
-            if max(map(abs, place := view.to_screen(point))) < _WIDEST:
+    """Draws dots along the arc of each of an entity's guns that has rounds left."""
+    parts = (part for subsystem in app.subsystems(entity) for part in subsystem.parts.values())
+    for part in parts:
+        if not (isinstance(part, Gun) and part.rounds):
+            continue
+        for point in part.arc(sights.seconds):
+            place = view.to_screen(point)
+            if max(map(abs, place)) < _WIDEST_SCREEN:
                 pygame.draw.circle(view.surface, sights.color, place, 3)

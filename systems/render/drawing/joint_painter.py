@@ -13,40 +13,57 @@ _COLORS = {
     JointType.SLIDE: Color(104, 78, 48),
     JointType.SPRING: Color(84, 92, 104),
 }
+_SHARES = [step / 12 for step in range(13)]
+"""How far along a rope or a spring each point of its line is, from 0 to 1."""
+_ZIGZAG = 5
+"""The pixels by which a spring swings to each side."""
+_SAG = 0.45
+"""How far the middle of a rope hangs, as a share of its slack."""
 
 
 def ends_on_screen(app: App, view: View, joint: Joint) -> list[Vec2]:
+    """Returns where a joint's two anchors are on the screen."""
+    # An end that is fixed to the world has no row.
     rows = (app.poses.row_of.get(end or 0) for end in (joint.a, joint.b))
     return [
-        Vec2(*view.place(row, anchor).tolist())
+        Vec2(*view.points_on_screen(row, anchor).tolist())
         for row, anchor in zip(rows, joint.anchors or (), strict=False)
     ]
 
 
 def drawn_joints(app: App) -> list[tuple[int, Joint, Color]]:
-    """With their layers. A `sprite` on a joint that has no shape gives its colour and layer."""
+    """Returns each joint that is to be drawn, after its layer and before its colour.
+
+    A `sprite` on a joint that has no shape gives it a colour and a layer, or hides it.
+    """
     drawn = []
     for entity, joint in app.query(Joint):
-        sprite = (
-            None if joint.is_point or app.has(entity, Shape) else app.try_component(entity, Sprite)
-        )
-        if not joint.is_point and (sprite is None or sprite.visible):
-            color = (sprite and sprite.color) or _COLORS[joint.type]
-            drawn.append((sprite.layer if sprite else 0, joint, color))
+        if joint.is_point:
+            continue
+        sprite = None if app.has(entity, Shape) else app.try_component(entity, Sprite)
+        if sprite is None:
+            drawn.append((0, joint, _COLORS[joint.type]))
+        elif sprite.visible:
+            drawn.append((sprite.layer, joint, sprite.color or _COLORS[joint.type]))
     return drawn
 
 
 def draw_joint(app: App, view: View, joint: Joint, color: Color) -> None:
+    """Draws a spring as a zigzag, a rope as a curve that sags, and a rod as a line."""
     start, end = ends_on_screen(app, view, joint)
-    span, points = end - start, [start, end]
-    shares = [n / 12 for n in range(13)]
+    span = end - start
     if joint.type is JointType.SPRING:
-        aside = span.normalized().rotated(90) * 5
-        points[1:1] = [start + span * t + aside * (-1) ** n for n, t in enumerate(shares[1:-1])]
+        aside = span.normalized().rotated(90) * _ZIGZAG
+        bends = [start + span * t + aside * (-1) ** n for n, t in enumerate(_SHARES[1:-1])]
+        points = [start, *bends, end]
     elif joint.type is JointType.SLIDE:
-        slack = max(((joint.length or 0) * view.zoom) ** 2 - span.dot(span), 0) ** 0.5
+        length = (joint.length or 0) * view.zoom
+        slack = max(length**2 - span.dot(span), 0) ** 0.5
         x, y = app.settings.gravity.normalized()
-        sag = Vec2(x, y * view.scale.y / view.zoom) * (slack * 0.45)
-        points = [start + span * t + sag * (4 * t * (1 - t)) for t in shares]
-    for one, other in itertools.pairwise(points):
-        view.line(color, one, other, 2)
+        down_on_screen = Vec2(x, y * view.scale.y / view.zoom)
+        sag = down_on_screen * (slack * _SAG)
+        points = [start + span * t + sag * (4 * t * (1 - t)) for t in _SHARES]  # a parabola
+    else:
+        points = [start, end]
+    for point, next_point in itertools.pairwise(points):
+        view.draw_line(color, point, next_point, 2)

@@ -6,44 +6,55 @@ In a pane, it has a crack where another piece does.
 
 import weakref
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ...destruction import Breakable, may_overlap
 from ...geometry import Window
 from ..art import Art, PieceArt, Skin, is_painted_apart
 
 _MOST_WINDOWS = 64
-"""For one destructible. More stand for all of it, which bounds a game that has stopped drawing."""
+"""After this many changes, all of a destructible counts as changed. That bounds the memory of a
+game that has stopped drawing."""
 
 
-def _manner_of(breakable: Breakable) -> tuple[bool, bool]:
-    """Returns what decides how the edges of all its pieces are painted."""
+class _EdgeRules(NamedTuple):
+    """What decides how the edges of all the pieces of one destructible are painted."""
+
+    is_cut: bool
+    may_overlap: bool
+
+
+def _edge_rules_of(breakable: Breakable) -> _EdgeRules:
     family = breakable.family
-    return family.structure is not family.asset.structure, may_overlap(family)
+    return _EdgeRules(family.structure is not family.asset.structure, may_overlap(family))
 
 
 class Neighbours:
-    """Collects where matter has gone between two frames."""
+    """Collects where matter has gone between two frames, for each destructible that is drawn."""
 
     def __init__(self) -> None:
         self._by_source = weakref.WeakValueDictionary[int, Breakable]()
-        self._manners = weakref.WeakKeyDictionary[Breakable, tuple[bool, bool]]()
-        """Of each destructible that has been drawn."""
+        self._rules = weakref.WeakKeyDictionary[Breakable, _EdgeRules]()
+        """The rules by which each destructible was last painted."""
         self._changes = weakref.WeakKeyDictionary[Breakable, list[Window] | None]()
+        """The windows in which each may have lost matter, or None for anywhere."""
 
     def note_drawn(self, breakable: Breakable) -> None:
-        """Call it when a piece gets its art."""
-        if breakable not in self._manners:
+        """Starts to follow a destructible. Call it when one of its pieces gets art."""
+        if breakable not in self._rules:
             self._by_source[breakable.source] = breakable
-            self._manners[breakable] = _manner_of(breakable)
+            self._rules[breakable] = _edge_rules_of(breakable)
 
     def note_change(self, source: int, window: Window | None) -> None:
         """Notes that an original may have lost matter in a window, or with None anywhere."""
-        if (breakable := self._by_source.get(source)) is not None:
-            windows = self._changes.setdefault(breakable, [])
-            if window is None or windows is None or len(windows) >= _MOST_WINDOWS:
-                self._changes[breakable] = None
-            else:
-                windows.append(window)
+        breakable = self._by_source.get(source)
+        if breakable is None:
+            return
+        windows = self._changes.setdefault(breakable, [])
+        if window is None or windows is None or len(windows) >= _MOST_WINDOWS:
+            self._changes[breakable] = None
+        else:
+            windows.append(window)
 
     def take_outdated(
         self, art_of: Callable[[int], Art | None]
@@ -52,23 +63,25 @@ class Neighbours:
         changes = list(self._changes.items())
         self._changes.clear()
         for breakable, windows in changes:
-            is_cut, _ = manner = _manner_of(breakable)
-            is_new_manner = manner != self._manners[breakable]
-            self._manners[breakable] = manner
-            if not (is_cut or is_new_manner or breakable.settings.pattern == "impact"):
+            rules = _edge_rules_of(breakable)
+            has_new_rules = rules != self._rules[breakable]
+            self._rules[breakable] = rules
+            is_pane = breakable.settings.pattern == "impact"
+            if not (rules.is_cut or has_new_rules or is_pane):
                 continue
             for entity in breakable.entities.values():
-                if (art := art_of(entity)) is None:
+                art = art_of(entity)
+                if art is None:
                     continue
-                if is_new_manner:
+                if has_new_rules:
                     yield entity, None
                     continue
-                shows_others = isinstance(art, PieceArt) and _shows_others(art.skin, breakable)
-                if shows_others and (windows is None or _meets_any(art.window, windows)):
+                depends = isinstance(art, PieceArt) and _depends_on_neighbours(art.skin, breakable)
+                if depends and (windows is None or _touches_any(art.window, windows)):
                     yield entity, windows
 
 
-def _meets_any(window: Window, others: list[Window]) -> bool:
+def _touches_any(window: Window, others: list[Window]) -> bool:
     return any(
         window.left <= other.right
         and other.left <= window.right
@@ -78,6 +91,7 @@ def _meets_any(window: Window, others: list[Window]) -> bool:
     )
 
 
-def _shows_others(skin: Skin, breakable: Breakable) -> bool:
-    has_edges = skin.cracks_between or skin.fringe or skin.drawn.any()
+def _depends_on_neighbours(skin: Skin, breakable: Breakable) -> bool:
+    """Returns whether a piece's edges are painted according to what lies beside them."""
+    has_edges = skin.has_cracks_between_pieces or skin.fringe or skin.is_procedural.any()
     return bool(has_edges) and not is_painted_apart(skin, breakable.family)

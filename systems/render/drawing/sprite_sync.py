@@ -1,4 +1,4 @@
-"""Our things as `pygame.sprite.Sprite`s in a host's group, for it to draw as it draws its own."""
+"""Keeps a `pygame.sprite.Sprite` for each of our things in a host's group, for the host to draw."""
 
 from typing import Any
 
@@ -10,28 +10,35 @@ from ...geometry import Window
 from ...physics import Physics
 from ..frame import Detail, View
 from .animated_tile_list import AnimatedTileList
-from .draw_list import DrawList
+from .draw_list import DrawList, Run
 from .lazy_tiles import LazyPicture
 
 _REACH = 50_000
-"""Pixels from the origin within which things have sprites."""
+"""Things have sprites while they are within this many pixels of the origin."""
+
+_SpriteKey = tuple[int, int, int, int]
+"""A sprite's entity, the number of its tile, its layer, and the number of its draw list."""
 
 
 class EntitySprite(pygame.sprite.DirtySprite):
-    """A large thing has one for each of its tiles."""
+    """The pygame Sprite that shows an entity. A large thing has one for each of its tiles."""
 
     def __init__(self, entity: int, layer: int) -> None:
         super().__init__()
         self.entity = entity
         self._layer = layer
         self.look: object = None
+        """A value that changes whenever the sprite needs to be drawn again."""
 
 
 class _LazySprite(EntitySprite):
+    """A sprite whose image is made when the host first reads it."""
+
     picture: LazyPicture
 
     @property
     def image(self) -> pygame.Surface:
+        """The Surface of its picture."""
         return self.picture.surface()
 
     @image.setter
@@ -40,52 +47,75 @@ class _LazySprite(EntitySprite):
 
 
 class SpriteSync:
+    """Adds, moves and removes the sprites of a group, so that they match some draw lists."""
+
     def __init__(
         self, app: App, draw_lists: list[DrawList | AnimatedTileList], group: Any, layer: int
     ) -> None:
-        self._layer = layer
+        """`layer` is added to the layer of every sprite."""
         self._app = app
         self._draw_lists = draw_lists
         self._group = group
-        self._sprites: dict[tuple[int, int, int, int], EntitySprite] = {}
-        self._nowhere = pygame.Surface((1, 1))
+        self._base_layer = layer
+        self._sprites: dict[_SpriteKey, EntitySprite] = {}
+        self._unused_surface = pygame.Surface((1, 1))
 
     def refresh(self) -> None:
-        app, physics = self._app, self._app.service(Physics)
-        zoom, y_up = physics.pixels_per_unit, physics.is_y_up(app.settings)
-        view = View(
-            self._nowhere,
-            Vec2(zoom, -zoom if y_up else zoom),
-            Vec2(),
-            Detail.for_zoom(zoom, y_up, zoom),
-            Window(-_REACH, -_REACH, _REACH, _REACH),
-            app.poses.world[:, :3],
-            0.0,
-        )
-        before, self._sprites = self._sprites, {}
-        wounds = sum(own.wounds for own in self._draw_lists)
-        runs = ((at, *run) for at, own in enumerate(self._draw_lists) for run in own.blits(view))
-        for source, layer, entities, blits in runs:
-            for index, (image, corner) in enumerate(blits):
-                tiled = len(entities) == 1
-                key = (entities[0 if tiled else index], index if tiled else 0, layer, source)
-                cls = _LazySprite if isinstance(image, LazyPicture) else EntitySprite
-                sprite: Any = (
-                    before.pop(key)
-                    if type(before.get(key)) is cls
-                    else cls(key[0], layer + self._layer)
-                )
-                rect = image.get_rect(topleft=(round(corner[0]), round(corner[1])))
-                look = image, tuple(rect), cls is EntitySprite and image.get_alpha(), wounds
-                if look != sprite.look:
-                    sprite.image, sprite.rect, sprite.look, sprite.dirty = image, rect, look, 1
-                if not sprite.alive():
-                    self._group.add(sprite)
-                self._sprites[key] = sprite
-        for sprite in before.values():
+        """Makes the group show the world as it is now."""
+        view = self._view_of_whole_world()
+        unclaimed, self._sprites = self._sprites, {}
+        revision = sum(draw_list.revision for draw_list in self._draw_lists)
+        for list_number, draw_list in enumerate(self._draw_lists):
+            for run in draw_list.runs(view):
+                self._show(run, list_number, revision, unclaimed)
+        for sprite in unclaimed.values():
             sprite.kill()
 
+    def _view_of_whole_world(self) -> View:
+        physics = self._app.service(Physics)
+        zoom = physics.pixels_per_unit
+        y_up = physics.is_y_up(self._app.settings)
+        return View(
+            surface=self._unused_surface,
+            scale=Vec2(zoom, -zoom if y_up else zoom),
+            shift=Vec2(),
+            detail=Detail.for_zoom(zoom, y_up, zoom),
+            clip=Window(-_REACH, -_REACH, _REACH, _REACH),
+            poses=self._app.poses.world[:, :3],
+            behind=0.0,
+        )
+
+    def _show(
+        self, run: Run, list_number: int, revision: int, unclaimed: dict[_SpriteKey, EntitySprite]
+    ) -> None:
+        """Gives each blit of a run a sprite: the one from `unclaimed` that it had, or a new one."""
+        layer, entities, blits = run
+        is_one_entity = len(entities) == 1
+        for index, (image, corner) in enumerate(blits):
+            entity = entities[0] if is_one_entity else entities[index]
+            tile_number = index if is_one_entity else 0
+            key = (entity, tile_number, layer, list_number)
+            is_lazy = isinstance(image, LazyPicture)
+            sprite_type = _LazySprite if is_lazy else EntitySprite
+            if type(unclaimed.get(key)) is sprite_type:
+                sprite: Any = unclaimed.pop(key)
+            else:
+                sprite = sprite_type(entity, layer + self._base_layer)
+
+            rect = image.get_rect(topleft=(round(corner[0]), round(corner[1])))
+            alpha = None if is_lazy else image.get_alpha()
+            look = image, tuple(rect), alpha, revision
+            if look != sprite.look:
+                sprite.image = image
+                sprite.rect = rect
+                sprite.look = look
+                sprite.dirty = 1
+            if not sprite.alive():
+                self._group.add(sprite)
+            self._sprites[key] = sprite
+
     def close(self) -> None:
+        """Takes all its sprites out of the group."""
         for sprite in self._sprites.values():
             sprite.kill()
         self._sprites = {}

@@ -8,150 +8,193 @@ from ....psr import Point, Vec2
 from ...geometry import Window
 from ..art import TILE, Art, made_tiles_over, tiles_over
 from ..frame import View
-from .rotated_art import PlacedSurface, Placing, RotatedArt
+from .stamp import PlacedSurface, Placing, Stamp
 
 _Blits = list[tuple[pygame.Surface, Point]]
-_UNPACKED = 2
-"""Frames for which a patched tile is not packed for quick blitting, since more wounds may come.
-Packing costs what it saves in about four."""
+_FRAMES_UNPACKED = 2
+"""The frames for which a patched tile is not packed for quick blitting, since more damage may
+come. Packing costs what it saves in about four frames."""
 
 
 class _Tile:
-    __slots__ = ("imprint", "is_blank", "placing", "slot", "stamp")
+    """One square of the art, with the exact copy of it that was last shown."""
 
-    def __init__(self, stamp: RotatedArt) -> None:
-        self.stamp, self.is_blank = stamp, stamp.is_blank
+    __slots__ = ("blit_index", "copy", "is_blank", "placing", "stamp")
+
+    def __init__(self, stamp: Stamp) -> None:
+        self.stamp = stamp
+        self.is_blank = stamp.is_blank
+        self.copy: PlacedSurface | None = None
         self.placing: Placing | None = None
-        self.imprint: PlacedSurface | None = None
-        self.slot: int | None = None
+        """The placing that the copy was made for."""
+        self.blit_index: int | None = None
         """Its place among the blits, while it is shown."""
 
     @property
     def bytes(self) -> int:
-        copied = math.prod(self.imprint.surface.get_size()) * 4 if self.imprint else 0
-        return self.stamp.bytes + copied
+        """The memory that its stamp and its copy take."""
+        in_copy = math.prod(self.copy.surface.get_size()) * 4 if self.copy else 0
+        return self.stamp.bytes + in_copy
 
-    def placed(self, placing: Placing, lasts: bool) -> PlacedSurface:
+    def exact_copy(self, placing: Placing, pack: bool) -> PlacedSurface:
+        """Returns an exact copy for a placing, which is the last one if that will do."""
         before, self.placing = self.placing, placing
-        if self.imprint is None or before is None:
-            self.imprint = self.stamp.exactly(placing, lasts)
-        elif before != placing and before.is_upright and placing.is_upright:  # only moved
-            left, top, _, _ = RotatedArt.covering(self.stamp.window, placing)
-            self.imprint = PlacedSurface(self.imprint.surface, left, top)
+        if self.copy is None or before is None:
+            self.copy = self.stamp.exact_copy(placing, pack)
+        elif before != placing and before.is_upright and placing.is_upright:  # it has only moved
+            left, top, _, _ = placing.pixels_covering(self.stamp.window)
+            self.copy = PlacedSurface(self.copy.surface, left, top)
         elif before != placing:
-            self.imprint = self.stamp.exactly(placing, lasts)
-        return self.imprint
+            self.copy = self.stamp.exact_copy(placing, pack)
+        return self.copy
 
 
 class TiledArt:
+    """Gives the blits of one large piece of art. A tile is known by its square of the grid."""
+
     def __init__(self, art: Art) -> None:
         self.art = art
-        self.tiles: dict[Window, _Tile] = {}
-        self.tiles_made = 0
         self.alpha = 255
+        self.tiles_made = 0
+        """How many times a tile has been cut from the art, or patched."""
         self._grid = art.window
-        self._last: Placing | None = None
-        self._stale: dict[Window, Window] = {}
-        """By tile, the part that is to be cut again."""
-        self._patched: dict[Window, int] = {}
-        """By tile, the frame in which it was last patched, the oldest first."""
-        self._sight: object = None
-        """What the last layout depended on."""
+        """The texels that the tiles cover. The squares start at its top left corner."""
+        self._tiles: dict[Window, _Tile] = {}
         self._shown: dict[Window, _Tile] = {}
+        """The tiles that were in view at the last layout."""
+        self._stale: dict[Window, Window] = {}
+        """For each tile that is out of date, the part that is to be cut again."""
+        self._patched: dict[Window, int] = {}
+        """For each tile that waits to be packed, the frame of its last patch, oldest first."""
+        self._last_placing: Placing | None = None
+        self._layout_key: object = None
+        """All that the last layout depended on, apart from the art."""
         self._blits: _Blits = []
         self._frame = 0
 
     @property
     def bytes(self) -> int:
-        return sum(tile.bytes for tile in self.tiles.values())
+        """The memory that its tiles take."""
+        return sum(tile.bytes for tile in self._tiles.values())
 
-    def forget(self, window: Window) -> None:
+    def mark_stale(self, window: Window) -> None:
+        """Has a window of texels cut from the art again, before it is next shown."""
         window = window.grown(2).within(self._grid)
-        for key in made_tiles_over(self.tiles, window, self._grid):
-            new = window.within(key)
-            old = self._stale.get(key, new)
-            self._stale[key] = old.joined(new)
+        for square in made_tiles_over(self._tiles, window, self._grid):
+            part = window.within(square)
+            self._stale[square] = self._stale.get(square, part).joined(part)
 
     def cover(self, window: Window) -> None:
-        """Widens its grid, and keeps the tiles that have the same part of that as before."""
-        old, wide = self._grid, self._grid.joined(window)
-        left, top = (old[at] + (wide[at] - old[at]) // TILE * TILE for at in (0, 1))
-        self._grid = grid = Window(left, top, wide.right, wide.bottom)
-        self.tiles = {k: own for k, own in self.tiles.items() if k.within(grid) == own.stamp.window}
-        self._stale = {key: own for key, own in self._stale.items() if key in self.tiles}
-        self._sight = self._last = None
+        """Widens the grid to cover a window, and keeps each tile whose texels stay the same."""
+        old = self._grid
+        wanted = old.joined(window)
+        # The corner moves by whole tiles, so that the old squares are squares of the new grid.
+        left = old.left + (wanted.left - old.left) // TILE * TILE
+        top = old.top + (wanted.top - old.top) // TILE * TILE
+        self._grid = Window(left, top, wanted.right, wanted.bottom)
+        self._keep_tiles(
+            {
+                square: tile
+                for square, tile in self._tiles.items()
+                if square.within(self._grid) == tile.stamp.window
+            }
+        )
+        self._last_placing = None
 
-    def keep_only(self, frame: int) -> None:
-        self.tiles = dict(self._shown) if frame == self._frame else {}
-        self._stale = {key: own for key, own in self._stale.items() if key in self.tiles}
-        self._sight, self._shown, self._blits = None, {}, []
+    def keep_only_shown(self, frame: int) -> None:
+        """Drops every tile that a frame did not show."""
+        self._keep_tiles(dict(self._shown) if frame == self._frame else {})
+        self._shown = {}
+        self._blits = []
+
+    def _keep_tiles(self, tiles: dict[Window, _Tile]) -> None:
+        self._tiles = tiles
+        self._stale = {square: part for square, part in self._stale.items() if square in tiles}
+        self._layout_key = None
 
     def blits(self, placing: Placing, view: View, frame: int) -> _Blits:
-        still, self._last, self._frame = self._last in (None, placing), placing, frame
-        exact = still or placing[2:] == (0, 1)
-        sight = placing, view.shift, view.clip, exact, self.alpha
-        if sight != self._sight or (self._stale and not exact):
-            self._sight = sight
-            self._lay_out(placing, view, exact)
-        else:
-            for key in [*filter(self._shown.__contains__, self._stale), *self._due_for_packing()]:
-                self._show(key, self._shown[key], placing, view)
+        """Returns a blit for each tile that is in view and is not blank."""
+        is_still = self._last_placing in (None, placing)
+        self._last_placing = placing
+        self._frame = frame
+        is_exact = is_still or (placing.angle == 0 and placing.zoom == 1)
+        layout_key = placing, view.shift, view.clip, is_exact, self.alpha
+        if layout_key != self._layout_key or (self._stale and not is_exact):
+            self._layout_key = layout_key
+            self._lay_out(placing, view, is_exact)
+            return self._blits
+
+        outdated = [square for square in self._stale if square in self._shown]
+        to_pack = self._drop_an_unpacked_copy()
+        if to_pack is not None and to_pack in self._shown:
+            outdated.append(to_pack)
+        for square in outdated:
+            self._show(square, self._shown[square], placing, view, is_exact=True)
         return self._blits
 
-    def _due_for_packing(self) -> list[Window]:
-        """At most one a frame."""
-        key = next(iter(self._patched), None)
-        if key is None or self._frame - self._patched[key] < _UNPACKED:
-            return []
-        del self._patched[key]
-        if key in self.tiles:
-            self.tiles[key].imprint = None
-        return [key] if key in self._shown else []
+    def _drop_an_unpacked_copy(self) -> Window | None:
+        """Drops the copy of one tile that is due to be packed, if any, and returns its square."""
+        square = next(iter(self._patched), None)
+        if square is None or self._frame - self._patched[square] < _FRAMES_UNPACKED:
+            return None
+        del self._patched[square]
+        if square in self._tiles:
+            self._tiles[square].copy = None
+        return square
 
-    def _lay_out(self, placing: Placing, view: View, exact: bool) -> None:
-        self._shown, self._blits = {}, []
-        self._due_for_packing()
-        for key in tiles_over(in_view(placing, view).within(self._grid), self._grid):
-            if (tile := self.tiles.get(key)) is None:
-                window = key.within(self._grid)
-                tile = self.tiles[key] = _Tile(RotatedArt(self.art.cut(window), window))
+    def _lay_out(self, placing: Placing, view: View, is_exact: bool) -> None:
+        self._shown = {}
+        self._blits = []
+        self._drop_an_unpacked_copy()
+        for square in tiles_over(texels_in_view(placing, view).within(self._grid), self._grid):
+            tile = self._tiles.get(square)
+            if tile is None:
+                window = square.within(self._grid)
+                tile = self._tiles[square] = _Tile(Stamp(self.art.cut(window), window))
                 self.tiles_made += 1
-            self._shown[key], tile.slot = tile, None
-            self._show(key, tile, placing, view, exact)
+            self._shown[square] = tile
+            tile.blit_index = None
+            self._show(square, tile, placing, view, is_exact)
 
     def _show(
-        self, key: Window, tile: _Tile, placing: Placing, view: View, exact: bool = True
+        self, square: Window, tile: _Tile, placing: Placing, view: View, is_exact: bool
     ) -> None:
-        if key in self._stale:
-            stale = self._stale.pop(key)
-            tile.stamp.patch(pixels := self.art.cut(stale), stale)
-            tile.imprint, tile.is_blank = None, tile.is_blank and not pixels.any()
-            self._patched.pop(key, None)
-            self._patched[key] = self._frame
-            self.tiles_made += 1
+        """Adds a tile's blit, or replaces the one that it has."""
+        if square in self._stale:
+            self._patch(square, tile)
         if tile.is_blank:
             return
-        if exact:
-            surface, left, top = tile.placed(placing, key not in self._patched)
-            place: Point = view.shift[0] + left, view.shift[1] + top
+        if is_exact:
+            surface, left, top = tile.exact_copy(placing, pack=square not in self._patched)
+            corner: Point = view.shift[0] + left, view.shift[1] + top
         else:  # a little too large, to cover the seams
-            surface = tile.stamp.quickly(placing.angle, placing.zoom, overlap=2)
-            place = placing.at(*tile.stamp.center) + view.shift - Vec2(*surface.get_size()) / 2
+            surface = tile.stamp.quick_copy(placing.angle, placing.zoom, overlap=2)
+            corner = placing.at(*tile.stamp.center) + view.shift - Vec2(*surface.get_size()) / 2
         if self.alpha < 255:
             surface.set_alpha(self.alpha)
-        if tile.slot is None:
-            tile.slot = len(self._blits)
-            self._blits.append((surface, place))
+        if tile.blit_index is None:
+            tile.blit_index = len(self._blits)
+            self._blits.append((surface, corner))
         else:
-            self._blits[tile.slot] = surface, place
+            self._blits[tile.blit_index] = surface, corner
+
+    def _patch(self, square: Window, tile: _Tile) -> None:
+        """Cuts the stale part of a tile from the art again."""
+        part = self._stale.pop(square)
+        pixels = self.art.cut(part)
+        tile.stamp.patch(pixels, part)
+        tile.copy = None
+        tile.is_blank = tile.is_blank and not pixels.any()
+        self._patched.pop(square, None)  # so that it goes to the back of the queue
+        self._patched[square] = self._frame
+        self.tiles_made += 1
 
 
-def in_view(placing: Placing, view: View) -> Window:
-    """The texels that the view may show."""
+def texels_in_view(placing: Placing, view: View) -> Window:
+    """Returns a window around all the texels that a view may show."""
     left, top, right, bottom = view.clip
     origin = view.shift + placing[:2]
-    corners = [Vec2(x, y) - origin for x in (left, right) for y in (top, bottom)]
-    us, vs = zip(
-        *(c.rotated(-math.degrees(placing.angle)) / placing.zoom for c in corners), strict=True
-    )
+    on_screen = [Vec2(x, y) - origin for x in (left, right) for y in (top, bottom)]
+    degrees = math.degrees(placing.angle)
+    us, vs = zip(*(corner.rotated(-degrees) / placing.zoom for corner in on_screen), strict=True)
     return Window(math.floor(min(us)), math.floor(min(vs)), math.ceil(max(us)), math.ceil(max(vs)))

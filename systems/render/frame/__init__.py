@@ -1,4 +1,4 @@
-"""Where a frame looks: the camera, and the view that it gives."""
+"""Says where a frame looks: it has the camera, and the view that it gives."""
 
 from .camera import Camera as Camera
 from .scene_view import (

@@ -1,4 +1,4 @@
-"""What a scene's own camera and parallax make of a frame."""
+"""Applies a scene's own `camera` and `parallax` components to a frame."""
 
 import dataclasses
 
@@ -6,54 +6,64 @@ from ....ecs import App, Transform
 from ....psr import Point, Vec2
 from ...physics import Physics
 from ..components import Parallax, SceneCamera
-from .camera import Camera
+from .camera import MAX_ZOOM, MIN_ZOOM, Camera
 from .view import View
 
 
 def newest_camera(app: App) -> tuple[int, SceneCamera] | None:
-    rows = [(entity, own) for entity, own, _ in app.query(SceneCamera, Transform) if own.enabled]
-    return rows[-1] if rows else None
-
-
-def _fit_of(app: App, screen: Point) -> float:
-    """The screen's size against that which the scene's camera asks for."""
-    _, own = newest_camera(app) or (0, SceneCamera())
-    if own.size is None:
-        return 1.0
-    fit = min(screen[0] / own.size.x, screen[1] / own.size.y) / app.service(Physics).pixels_per_unit
-    return max(fit, 1e-3)
+    """Returns the newest entity that has an enabled `camera`, with that component."""
+    newest = None
+    for entity, camera, _ in app.query(SceneCamera, Transform):
+        if camera.enabled:
+            newest = entity, camera
+    return newest
 
 
 class SceneView:
-    """Keeps a `Camera` to the scene's. If that entity goes, the view stays where it was."""
+    """Keeps a `Camera` in line with the scene's. If that entity goes, the view stays put."""
 
     def __init__(self, app: App) -> None:
         self._app = app
         self._camera: Camera | None = None
         self._settings: object = None
         self.fit = 1.0
+        """How many times larger the screen is than the size that the scene's camera asks for."""
 
     def camera(self, screen: Point) -> Camera | None:
-        app, physics = self._app, self._app.service(Physics)
+        """Returns the camera for a screen of this size, or None if the scene has had none."""
+        app = self._app
+        physics = app.service(Physics)
         if app.settings is not self._settings:  # another level, or a restore
-            self._camera, self._settings, self.fit = None, app.settings, 1.0
-        if (found := newest_camera(app)) is not None:
-            entity, own = found
-            camera = self._camera = self._camera or Camera()
-            self.fit = _fit_of(app, screen)
-            camera.zoom = max(1e-6, min(self.fit * own.zoom * physics.pixels_per_unit, 1e6))
-            camera.y_up, camera.limits = physics.is_y_up(app.settings), own.limits
-            camera.follow(entity, own.lag, own.lead)
-        return self._camera
+            self._settings = app.settings
+            self._camera = None
+            self.fit = 1.0
+        newest = newest_camera(app)
+        if newest is None:
+            return self._camera
+
+        entity, wanted = newest
+        self.fit = 1.0
+        if wanted.size is not None:
+            fit = min(screen[0] / wanted.size.x, screen[1] / wanted.size.y)
+            self.fit = max(fit / physics.pixels_per_unit, 1e-3)
+        if self._camera is None:
+            self._camera = Camera()
+        camera = self._camera
+        camera.zoom = max(MIN_ZOOM, min(self.fit * wanted.zoom * physics.pixels_per_unit, MAX_ZOOM))
+        camera.y_up = physics.is_y_up(app.settings)
+        camera.limits = wanted.limits
+        camera.follow(entity, wanted.lag, wanted.lead)
+        return camera
 
 
-def with_parallax(app: App, view: View, middle: Vec2) -> View:
-    """`middle` is the camera's."""
-    poses = view.poses
-    for entity, own, _ in app.query(Parallax, Transform):
-        poses = poses.copy() if poses is view.poses else poses
-        rows = [app.poses.row_of[each] for each in app.search(entity, Transform)]
-        poses[rows, :2] += [
-            (m - o) * (1 - f) for m, o, f in zip(middle, own.origin, own.factor, strict=True)
-        ]
-    return view if poses is view.poses else dataclasses.replace(view, poses=poses)
+def with_parallax(app: App, view: View, camera_center: Vec2) -> View:
+    """Returns the view, with the poses of all that has `parallax` moved to where it is drawn."""
+    backdrops = list(app.query(Parallax, Transform))
+    if not backdrops:
+        return view
+    poses = view.poses.copy()
+    for entity, parallax, _ in backdrops:
+        rows = [app.poses.row_of[member] for member in app.search(entity, Transform)]
+        axes = zip(camera_center, parallax.origin, parallax.factor, strict=True)
+        poses[rows, :2] += [(center - origin) * (1 - factor) for center, origin, factor in axes]
+    return dataclasses.replace(view, poses=poses)

@@ -1,4 +1,4 @@
-"""What one frame is drawn with."""
+"""The view that one frame is drawn with, and the level of detail that its art is made at."""
 
 import math
 from dataclasses import dataclass
@@ -16,111 +16,137 @@ from .camera import Camera
 
 @dataclass(frozen=True)
 class Detail:
-    """The resolution that art is made at: a power of two, so that zooming seldom remakes it."""
+    """The resolution that art is made at. It maps a thing's own frame to texels, the art's pixels.
+
+    Texels run down the screen, even in a world whose y points up.
+    """
 
     texels: float
-    """For each unit of the world."""
+    """The texels for each unit of the world."""
     y_up: bool
-
     phase: Vec2 = Vec2()
-    """Where the origin lies in its texel: in the middle, for an image of an odd size."""
+    """Where the origin lies in its texel. For an image of an odd size, that is in the middle."""
 
     @classmethod
     def for_zoom(cls, zoom: float, y_up: bool, pixels_per_unit: float) -> Self:
+        """Returns the detail at the nearest power of two, so that zooming seldom remakes art."""
         return cls(pixels_per_unit * 2.0 ** round(math.log2(zoom / pixels_per_unit)), y_up)
 
     @property
     def scale(self) -> tuple[float, float]:
+        """The factors that turn a world x and y into texels."""
         return self.texels, -self.texels if self.y_up else self.texels
 
     def aligned_with(self, box: Box | None) -> "Detail":
-        """So that a centred image's corner is a texel's."""
+        """Returns this detail, shifted so that a centred image's corner is a texel's corner."""
         corner = (0, 0) if box is None else box[2:]
-        return Detail(
-            self.texels, self.y_up, Vec2(*(round(c * self.texels, 6) % 1 for c in corner))
-        )
+        phase = Vec2(*(round(coordinate * self.texels, 6) % 1 for coordinate in corner))
+        return Detail(self.texels, self.y_up, phase)
 
     def texel(self, point: Point) -> Vec2:
+        """Returns where a point is, in texels."""
         x, y = self.scale
         return self.phase + Vec2(point[0] * x, point[1] * y)
 
     def window(self, box: Box) -> Window:
-        """The texels that cover a box."""
-        (x, y), texels = self.phase, self.texels
-        left, right = x + box[0] * texels, x + box[2] * texels
-        top, bottom = (-box[3], -box[1]) if self.y_up else (box[1], box[3])
-        top, bottom = y + top * texels, y + bottom * texels
-        return Window(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
+        """Returns the texels that cover a box."""
+        left, top, right, bottom = box
+        if self.y_up:
+            top, bottom = -bottom, -top
+        x, y = self.phase
+        return Window(
+            math.floor(x + left * self.texels),
+            math.floor(y + top * self.texels),
+            math.ceil(x + right * self.texels),
+            math.ceil(y + bottom * self.texels),
+        )
 
     def box(self, window: Window) -> Box:
-        (x, y), (across, down) = self.scale, self.phase
-        top, bottom = sorted(((window.top - down) / y, (window.bottom - down) / y))
-        return (window.left - across) / x, top, (window.right - across) / x, bottom
+        """Returns the box that some texels cover."""
+        x_scale, y_scale = self.scale
+        x, y = self.phase
+        top, bottom = sorted(((window.top - y) / y_scale, (window.bottom - y) / y_scale))
+        return (window.left - x) / x_scale, top, (window.right - x) / x_scale, bottom
 
     def rasterize(self, polygons: Polygons, window: Window) -> Ints:
+        """Returns, for each texel of a window, the index of the polygon that it is in, or -1."""
         return rasterize(polygons, self.scale, self.phase, window)
 
 
 @dataclass(frozen=True)
 class View:
+    """All that the painters need to know about one frame.
+
+    A world point is on the screen at that point times `scale`, plus `shift`.
+    """
+
     surface: pygame.Surface
     scale: Vec2
     shift: Vec2
-    """In whole pixels, so that what stands still keeps its pixels while the camera pans."""
+    """It is in whole pixels, so that what stands still keeps its pixels while the camera pans."""
     detail: Detail
     clip: Window
+    """The pixels of the Surface that may be drawn on."""
     poses: Floats
-    """By row: x, y and angle, between the last two ticks."""
+    """The x, y and angle at which each row of `App.poses` is drawn, between the last two ticks."""
     behind: float
     """How many seconds before the last tick this frame is."""
 
     @classmethod
     def of(cls, app: App, surface: pygame.Surface, camera: Camera) -> Self:
-        poses, fraction = app.poses, app.tick_fraction
-        if poses.driver is not None:
-            poses.driver.pull_all()
-        now = poses.world[:, :3]
-        between = now if fraction == 1 else poses.previous + (now - poses.previous) * fraction
-        followed = poses.row_of.get(camera.following or 0)
-        camera.size = Vec2(*surface.get_size())
+        """Moves a camera on to the present moment, and returns what it then sees."""
+        if app.poses.driver is not None:
+            app.poses.driver.pull_all()
+        fraction = app.tick_fraction
+        poses = app.poses.world[:, :3]
+        if fraction != 1:
+            poses = app.poses.previous + (poses - app.poses.previous) * fraction
+
         dt = 1 / app.settings.tick_rate
-        camera.advance(
-            (app.tick + fraction) * dt, None if followed is None else between[followed].tolist()
-        )
+        followed_row = app.poses.row_of.get(camera.following or 0)
+        followed = None if followed_row is None else poses[followed_row].tolist()
+        camera.size = Vec2(*surface.get_size())
+        camera.advance((app.tick + fraction) * dt, followed)
+
         clip = surface.get_clip()
         return cls(
-            surface,
-            camera.scale,
-            Vec2(*(math.floor(each + 0.5) for each in camera.shift)),
-            Detail.for_zoom(camera.zoom, camera.y_up, app.service(Physics).pixels_per_unit),
-            Window(clip.left, clip.top, clip.right, clip.bottom),
-            between,
-            (1 - fraction) * dt,
+            surface=surface,
+            scale=camera.scale,
+            shift=Vec2(*(math.floor(pixels + 0.5) for pixels in camera.shift)),
+            detail=Detail.for_zoom(camera.zoom, camera.y_up, app.service(Physics).pixels_per_unit),
+            clip=Window(clip.left, clip.top, clip.right, clip.bottom),
+            poses=poses,
+            behind=(1 - fraction) * dt,
         )
 
     @property
     def zoom(self) -> float:
+        """The screen pixels for each unit of the world."""
         return self.scale.x
 
     @property
     def box(self) -> Box:
         """The part of the world that can be seen."""
-        low, high = (np.array(self.clip).reshape(2, 2) - self.shift) / self.scale
-        return (*np.minimum(low, high).tolist(), *np.maximum(low, high).tolist())
+        one, other = (np.array(self.clip).reshape(2, 2) - self.shift) / self.scale
+        return (*np.minimum(one, other).tolist(), *np.maximum(one, other).tolist())
 
     def to_screen(self, point: Point) -> Vec2:
+        """Returns where a world point is on the screen."""
         return Vec2(point[0] * self.scale.x + self.shift.x, point[1] * self.scale.y + self.shift.y)
 
-    def place(self, row: int | None, points: object) -> Floats:
-        """Points in the frame of a row of the poses, or of the world, on the screen."""
+    def points_on_screen(self, row: int | None, points: object) -> Floats:
+        """Returns the screen places of points in the frame of a row of `poses`, or of the world."""
         x, y, angle = (0.0, 0.0, 0.0) if row is None else self.poses[row].tolist()
-        cos, sin = math.cos(angle), math.sin(angle)
+        cos = math.cos(angle)
+        sin = math.sin(angle)
         world = np.asarray(points, float) @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
         return np.asarray(world * self.scale + self.shift)
 
-    def line(self, color: object, start: Point, end: Point, width: int = 1) -> None:
-        """Between screen points. pygame is slow on, or refuses, a line that ends far away."""
-        reach = pygame.Rect(self.clip.left, self.clip.top, *self.clip.shape[::-1]).inflate(64, 64)
-        ends = [round(max(-1e9, min(each, 1e9))) for each in (start[0], start[1], end[0], end[1])]
-        if inside := reach.clipline(*ends):
-            pygame.draw.line(self.surface, pygame.Color(color), *inside, width)  # type: ignore[call-overload]
+    def draw_line(self, color: object, start: Point, end: Point, width: int = 1) -> None:
+        """Draws a line between two screen points, however far off the screen they are."""
+        # pygame is slow on, or refuses, a line that ends far away. So it is clipped first.
+        area = pygame.Rect(self.clip.left, self.clip.top, *self.clip.shape[::-1]).inflate(64, 64)
+        ends = [round(max(-1e9, min(value, 1e9))) for value in (start[0], start[1], end[0], end[1])]
+        clipped = area.clipline(*ends)
+        if clipped:
+            pygame.draw.line(self.surface, pygame.Color(color), *clipped, width)  # type: ignore[call-overload]

@@ -212,8 +212,8 @@ def test_only_what_is_in_view_is_made_and_only_what_changed_is_made_again(weight
     weightless.particles.enabled = False
     ball(weightless, (9000, 0))
     frame(weightless, size=(1000, 320))
-    (tiled,) = weightless.renderer._draw_list.tiled_art.values()
-    assert (tiled.tiles_made, weightless.renderer._draw_list._stamps) == (8 * 3, {})
+    (tiled,) = weightless.renderer._draw_list._table.tiled_arts.values()
+    assert (tiled.tiles_made, weightless.renderer._draw_list._copies._stamps) == (8 * 3, {})
     weightless.destruction.explode((320, 10), 25, impulse=900)
     weightless.step(20)
     patched = frame(weightless, size=(1000, 320))

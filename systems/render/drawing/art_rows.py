@@ -1,0 +1,196 @@
+"""The table of everything that a draw list shows.
+
+An entity has the same row here as in `App.poses`. Its numbers are kept in arrays, so that a whole
+frame is culled, placed and sorted at once. A point is a complex number, which is quick to turn.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from ....ecs import App
+from ...destruction import Destruction, Piece
+from ...geometry import Ints
+from ...images import Sprite
+from ...physics import Body
+from ..art import TILE, Art, EntityWithArt
+from .broken_edges import PLACE, is_broken, place_of
+from .lazy_tiles import LARGEST_EAGER, LazyTiles
+from .neighbours import Neighbours
+from .stamp import Placing
+from .tiled_art import TiledArt
+
+_LARGEST_MOVING = 8 * TILE
+"""Moving art is tiled if it is more texels across than this. Static art is, if over one tile."""
+_PATIENCE = 4
+"""The frames for which a thing that is not a piece must be still before it gets an exact copy.
+A game that draws twice in a tick would otherwise pay for one in every frame."""
+_NEVER_FADES = math.inf, 1.0
+
+
+class ArtRows:
+    """Holds each drawn entity's art, and what is known about how it is shown, by row."""
+
+    def __init__(self, app: App, neighbours: Neighbours, is_lazy: bool) -> None:
+        self._app = app
+        self._neighbours = neighbours
+        self._is_lazy = is_lazy
+        self.row_of: dict[int, int] = {}
+        """The row of each entity that has art."""
+        self.arts: dict[int, Art] = {}
+        self.tiled_arts: dict[int, TiledArt] = {}
+        """The tiles of each row whose art is too large to be drawn as one picture."""
+        self._order: Ints | None = None
+
+        # These arrays describe the art, and are set when it is added.
+        self.in_use = np.zeros(0, bool)
+        self.is_tiled = np.zeros(0, bool)
+        self.layer = np.zeros(0, np.int64)
+        self.middle = np.zeros(0, complex)
+        """The middle of the art, in texels from the entity's origin."""
+        self.half_size = np.zeros(0, complex)
+        self.radius = np.zeros(0)
+        """The texels from the middle of the art to a corner, and one more."""
+        self.patience = np.zeros(0, np.int64)
+        """The frames at rest after which it is due an exact copy."""
+        self.fading = np.zeros((0, 2))
+        """The tick at which it is gone, and the number of ticks over which it fades before that."""
+        self.has_broken_edges = np.zeros(0, bool)
+        """Whether it is a piece with broken edges, which show while it is out of its place."""
+        self.place = np.zeros(0, PLACE)
+        """Where in the original such a piece belongs."""
+
+        # These describe the copy of the art that is on the screen. `TurnedCopies` updates them.
+        self.surface = np.zeros(0, object)
+        self.shows_broken_edges = np.zeros(0, bool)
+        self.copy_angle = np.zeros(0)
+        """The angle that the copy is turned to, or NaN if a new copy is needed."""
+        self.copy_corner = np.zeros(0, complex)
+        """The copy's top left corner, in pixels from the middle of the art."""
+        self.exact_pose = np.zeros((0, 3))
+        """The screen pose for which the copy is exact, or NaN for a quick copy."""
+        self.last_pose = np.zeros((0, 3))
+        """Its x, y and angle on the screen when it was last in view, or NaN if it is new."""
+        self.frames_still = np.zeros(0, np.int64)
+        self.last_seen = np.zeros(0, np.int64)
+        """The number of the last layout in which it was in view."""
+        self.bytes = np.zeros(0, np.int64)
+        """The most memory that its stamp and its copy can take."""
+
+    def grow_to(self, count: int) -> None:
+        """Lengthens every array to `count` rows."""
+        missing = count - len(self.in_use)
+        if not missing:
+            return
+        for name, array in list(vars(self).items()):
+            if isinstance(array, np.ndarray) and array is not self._order:
+                blank_rows = np.zeros((missing, *array.shape[1:]), array.dtype)
+                setattr(self, name, np.concatenate([array, blank_rows]))
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether any art has come, gone or grown since `drawing_order` was last called."""
+        return self._order is None
+
+    def drawing_order(self) -> Ints:
+        """Returns the rows that are in use, sorted by layer and then by entity."""
+        if self._order is None:
+            rows = np.flatnonzero(self.in_use)
+            self._order = rows[np.lexsort((self._app.poses.entity[rows], self.layer[rows]))]
+        return self._order
+
+    def art_of(self, entity: int) -> Art | None:
+        """Returns an entity's art, if it has a row."""
+        return self.arts.get(self.row_of.get(entity, -1))
+
+    def tiles_of(self, entity: int) -> TiledArt | None:
+        """Returns an entity's tiles, if it has a row and its art is tiled."""
+        return self.tiled_arts.get(self.row_of.get(entity, -1))
+
+    def placing(self, row: int, pose: list[float], zoom: float) -> Placing:
+        """Returns where a row's texels go when its entity is at a pose on the screen."""
+        x, y, angle = pose
+        first_texel = Placing(x, y, angle, zoom).at(*-self.arts[row].origin)
+        return Placing(*first_texel, angle, zoom)
+
+    def add(self, arts: Iterable[EntityWithArt]) -> None:
+        """Fills a row for each of these entities."""
+        app = self._app
+        pose_rows = app.poses.row_of
+        records: list[tuple[float, ...]] = []
+        places = {}
+        for entity, art, components in arts:
+            sprite = components.get(Sprite)
+            body = components.get(Body)
+            piece = components.get(Piece)
+            row = self.row_of[entity] = pose_rows[entity]
+            self.arts[row] = art
+
+            left, top, right, bottom = art.window
+            moves = body is not None and body.type != "static"
+            is_tiled = max(right - left, bottom - top) > (_LARGEST_MOVING if moves else TILE)
+            if is_tiled:
+                is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
+                self.tiled_arts[row] = LazyTiles(art) if is_lazy else TiledArt(art)
+
+            fading = _NEVER_FADES
+            patience = _PATIENCE
+            if piece is not None:
+                patience = 1
+                if piece.expires is not None:
+                    fading = self._fading(entity, piece.expires)
+                self._neighbours.note_drawn(app.service(Destruction).breakable(entity))
+                may_show_edges = art.gets_broken_edges and moves and not is_tiled
+                if may_show_edges and is_broken(app, entity, piece):
+                    places[row] = place_of(app, piece)
+            layer = sprite.layer if sprite else 0
+            records.append((row, is_tiled, patience, layer, *fading, *art.window, *art.origin))
+        if records:
+            self._write_records(records)
+            self.has_broken_edges[list(places)] = True
+            self.place[list(places)] = list(places.values())
+
+    def _write_records(self, records: list[tuple[float, ...]]) -> None:
+        """Writes what `add` has gathered, a whole array at a time."""
+        table = np.array(records, float)
+        rows = table[:, 0].astype(int)
+        self.is_tiled[rows] = table[:, 1]
+        self.patience[rows] = table[:, 2]
+        self.layer[rows] = table[:, 3]
+        self.fading[rows] = table[:, 4:6]
+        top_left, bottom_right, origin = table[:, 6:].copy().view(complex).T
+        self.middle[rows] = (top_left + bottom_right) / 2 - origin
+        self.half_size[rows] = (bottom_right - top_left) / 2
+        self.radius[rows] = np.abs(bottom_right - top_left) / 2 + 1
+        self.in_use[rows] = True
+        self.has_broken_edges[rows] = self.shows_broken_edges[rows] = False
+        self.copy_angle[rows] = self.last_pose[rows] = np.nan
+        self._order = None
+
+    def _fading(self, entity: int, expires: int) -> tuple[float, float]:
+        """Returns a row of `fading` for a piece of rubble that expires at a tick."""
+        seconds = self._app.service(Destruction).breakable(entity).settings.rubble.fade
+        return expires + 1, max(seconds * self._app.settings.tick_rate, 1e-9)
+
+    def replace_tiled_art(self, row: int, art: Art) -> None:
+        """Gives a tiled row newer art of the same thing, and keeps the tiles that it has made."""
+        old_window = self.arts[row].window
+        self.tiled_arts[row].art = self.arts[row] = art
+        has_grown = art.window.within(old_window) != art.window
+        if has_grown:
+            top_left = complex(*art.window[:2])
+            bottom_right = complex(*art.window[2:])
+            self.middle[row] = (top_left + bottom_right) / 2 - complex(*art.origin)
+            self.radius[row] = abs(bottom_right - top_left) / 2 + 1
+            self.tiled_arts[row].cover(art.window)
+            self._order = None
+
+    def remove(self, entity: int) -> int:
+        """Frees an entity's row, and returns its number."""
+        row = self.row_of.pop(entity)
+        del self.arts[row]
+        self.tiled_arts.pop(row, None)
+        self.in_use[row] = False
+        self._order = None
+        return row

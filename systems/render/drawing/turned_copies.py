@@ -1,0 +1,228 @@
+"""Decides when each piece of art gets a new turned copy, and makes that copy.
+
+A **quick** copy is turned by pygame and may be a pixel out, which nobody sees while it moves. An
+**exact** copy costs far more, so it is made only for what has come to rest, and a frame has a
+budget for them. Tiled art looks after its own copies.
+"""
+
+import itertools
+import math
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from ....ecs import App
+from ...geometry import PIXEL_CENTER, Floats, Ints
+from ..art import Art, Mask, PieceArt
+from ..frame import View
+from .art_rows import ArtRows
+from .broken_edges import out_of_place
+from .stamp import Stamp
+
+_LARGEST_ANGLE_ERROR = math.radians(2)
+"""A turned copy is kept until it is out by this angle, or by a pixel at its corner."""
+_EXACT_PIXELS = 60_000
+"""The pixels of exact copies that a frame may make. The other copies wait."""
+_EXACT_PIXELS_WITH_NEW_ART = 300_000
+"""The same budget for a frame in which new things appear."""
+_OVERHEAD_PIXELS = 2000
+"""The fixed cost of making an exact copy, counted in pixels."""
+_WORTH_PACKING = 45
+"""An exact copy whose radius is more pixels than this is packed for quick blitting."""
+_UPRIGHT_ROUNDING = (0.5 - PIXEL_CENTER - 1e-9) * (1 + 1j)
+"""With this added to its corner, a copy that is not turned is placed exactly wherever it moves."""
+
+
+class InView(NamedTuple):
+    """The things that a frame shows, in the order in which they are drawn."""
+
+    rows: Ints
+    poses: Floats
+    """The x, y and angle of each on the screen, before the camera's shift."""
+    middles: NDArray[np.complex128]
+    """The middle of each one's art, likewise before the shift."""
+    zoom: float
+    """The pixels for each texel."""
+
+
+class TurnedCopies:
+    """Keeps the copy in each row of an `ArtRows` fit for the pose at which it is drawn."""
+
+    def __init__(self, app: App, table: ArtRows) -> None:
+        self._app = app
+        self._table = table
+        self._stamps: dict[int, Stamp] = {}
+        """The stamp from which each row's copies are made."""
+        self._shared_stamps = weakref.WeakKeyDictionary[Art, Stamp]()
+        self._layouts = 0
+
+    def update(self, shown: InView, view: View) -> bool:
+        """Brings the copies of what is in view up to date.
+
+        Returns whether any may change in the next frame, even if nothing moves.
+        """
+        self._layouts += 1
+        self._table.last_seen[shown.rows] = self._layouts
+        self._update_broken_edges(shown.rows, view)
+        is_any_waiting = self._renew(shown)
+        will_any_fade = self._fade(shown.rows)
+        return is_any_waiting or will_any_fade
+
+    def outdate_all(self) -> None:
+        """Has every copy made again when it is next in view."""
+        self._table.copy_angle[:] = np.nan
+
+    def release(self, row: int) -> None:
+        """Drops a row's stamp and copy."""
+        self._stamps.pop(row, None)
+        self._table.surface[row] = None
+        self._table.copy_angle[row] = np.nan
+        self._table.bytes[row] = 0
+
+    def release_unseen(self) -> None:
+        """Drops the stamps and copies of all that was not in view at the last update."""
+        table = self._table
+        for row in np.flatnonzero((table.bytes > 0) & (table.last_seen < self._layouts)).tolist():
+            self.release(row)
+
+    def _renew(self, shown: InView) -> bool:
+        """Makes the copies that are due. Returns whether any thing still waits for an exact one."""
+        table = self._table
+        rows, poses, _, zoom = shown
+        angles = poses[:, 2]
+        is_untiled = ~table.is_tiled.take(rows)
+        radii = table.radius.take(rows) * zoom
+        copy_angles = table.copy_angle.take(rows)
+        is_upright = (angles == 0) & (zoom == 1)  # such art is shown as it is, at no cost
+        is_new, is_still, has_waited = self._track_motion(rows, poses)
+
+        # Rows with no copy hold NaN, which fails every comparison. So these test for a fit.
+        x_error, y_error, angle_error = np.abs(poses - table.exact_pose.take(rows, axis=0)).T
+        fits_exactly = x_error + y_error + angle_error * radii <= 1e-6
+        fits_exactly |= is_upright & (copy_angles == 0)
+        fits_roughly = np.abs(angles - copy_angles) <= np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
+
+        gets_exact = (has_waited & ~fits_exactly) | (is_still & np.isnan(copy_angles))
+        budget = _EXACT_PIXELS
+        if is_new.any():
+            has_velocity = self._app.poses.world[rows, 3:].any(axis=1)
+            gets_exact |= is_new & (is_upright | ~has_velocity)
+            budget = _EXACT_PIXELS_WITH_NEW_ART
+        gets_exact &= is_untiled
+        if gets_exact.any():
+            costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
+            gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
+        gets_quick = is_untiled & ~fits_roughly & ~gets_exact
+
+        self._make_exact_copies(shown, gets_exact, radii)
+        self._make_quick_copies(shown, gets_quick)
+        self._record_copies(shown, gets_exact | gets_quick, is_upright)
+        return bool((is_untiled & ~gets_exact & (~fits_exactly | gets_quick | ~is_still)).any())
+
+    def _track_motion(self, rows: Ints, poses: Floats) -> tuple[Mask, Mask, Mask]:
+        """Notes the poses. Returns which rows are new, are still, and have rested long enough."""
+        table = self._table
+        last_poses = table.last_pose.take(rows, axis=0)
+        table.last_pose[rows] = poses
+        is_new = np.isnan(last_poses[:, 0])
+        same_x, same_y, same_angle = (last_poses == poses).T
+        is_still = same_x & same_y & same_angle
+        frames_still = np.where(is_still, table.frames_still.take(rows) + 1, 0)
+        table.frames_still[rows] = frames_still
+        return is_new, is_still, frames_still >= table.patience.take(rows)
+
+    def _make_exact_copies(self, shown: InView, is_due: Mask, radii: Floats) -> None:
+        table = self._table
+        rows, poses, middles, zoom = shown
+        table.exact_pose[rows[is_due]] = poses[is_due]
+        for index in np.flatnonzero(is_due).tolist():
+            row = int(rows[index])
+            placing = table.placing(row, poses[index].tolist(), zoom)
+            is_large = radii.item(index) > _WORTH_PACKING
+            surface, left, top = self._stamp(row).exact_copy(placing, pack=is_large)
+            table.surface[row] = surface
+            table.copy_corner[row] = complex(left, top) - middles[index]
+
+    def _make_quick_copies(self, shown: InView, is_due: Mask) -> None:
+        table = self._table
+        rows = shown.rows[is_due].tolist()
+        if not rows:
+            return
+        angles = shown.poses[is_due, 2].tolist()
+        # This runs for every tumbling piece in every frame, so it spares what lookups it can.
+        stamps = self._stamps
+        zoom = shown.zoom
+        copies = [
+            (stamps.get(row) or self._stamp(row)).quick_copy(angle, zoom)
+            for row, angle in zip(rows, angles, strict=True)
+        ]
+        for row, copy in zip(rows, copies, strict=True):
+            table.surface[row] = copy
+        sizes = itertools.starmap(complex, map(pygame.Surface.get_size, copies))
+        table.copy_corner[rows] = np.fromiter(sizes, complex, len(copies)) / -2
+        table.exact_pose[shown.rows[is_due]] = np.nan
+
+    def _record_copies(self, shown: InView, is_renewed: Mask, is_upright: Mask) -> None:
+        """Notes the angle and size of the copies that have just been made."""
+        table = self._table
+        upright = shown.rows[is_renewed & is_upright]
+        if len(upright):
+            table.copy_corner[upright] = _UPRIGHT_ROUNDING - table.half_size[upright]
+        renewed = shown.rows[is_renewed]
+        table.copy_angle[renewed] = shown.poses[is_renewed, 2]
+        # At four bytes a pixel, a stamp has at most 2r² pixels, and its turned copy 4(r·zoom)².
+        table.bytes[renewed] = table.radius[renewed] ** 2 * (8 + 16 * shown.zoom * shown.zoom)
+
+    def _update_broken_edges(self, rows: Ints, view: View) -> None:
+        """Shows the broken edges of the pieces that are out of place, and hides the others'."""
+        table = self._table
+        pieces = rows.compress(table.has_broken_edges.take(rows))
+        if not len(pieces):
+            return
+        radii = table.radius.take(pieces) / view.detail.texels
+        is_out = out_of_place(self._app, view.poses, pieces, table.place.take(pieces), radii)
+        changed = pieces[is_out != table.shows_broken_edges.take(pieces)]
+        table.shows_broken_edges[pieces] = is_out
+        for row in changed.tolist():
+            stamp = self._stamps.pop(row, None)
+            if stamp is not None and table.shows_broken_edges[row]:
+                self._stamps[row] = stamp.with_broken_edges()
+            table.copy_angle[row] = np.nan
+
+    def _fade(self, rows: Ints) -> bool:
+        """Sets the opacity of rubble that is about to go. Returns whether any row will ever go."""
+        table = self._table
+        last_ticks, fade_ticks = table.fading.take(rows, axis=0).T
+        if last_ticks.min(initial=math.inf) == math.inf:
+            return False
+        opacities = (last_ticks - self._app.tick) / fade_ticks
+        is_fading = opacities < 1
+        fading = zip(rows[is_fading].tolist(), opacities[is_fading].tolist(), strict=True)
+        for row, opacity in fading:
+            alpha = round(255 * max(opacity, 0))
+            if row in table.tiled_arts:
+                table.tiled_arts[row].alpha = alpha
+                continue
+            if self._stamps[row].is_original(table.surface[row]):
+                table.surface[row] = table.surface[row].copy()
+            table.surface[row].set_alpha(alpha)
+        return True
+
+    def _stamp(self, row: int) -> Stamp:
+        """Returns a row's stamp, which is cut from its art when it is first needed."""
+        stamp = self._stamps.get(row)
+        if stamp is not None:
+            return stamp
+        art = self._table.arts[row]
+        stamp = self._shared_stamps.get(art)
+        if stamp is None:
+            stamp = Stamp(art.cut(art.window), art.window)
+            if not isinstance(art, PieceArt):  # which only one entity ever has
+                self._shared_stamps[art] = stamp
+        if self._table.shows_broken_edges[row]:
+            stamp = stamp.with_broken_edges()
+        self._stamps[row] = stamp
+        return stamp
