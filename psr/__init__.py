@@ -1,4 +1,7 @@
-"""Process state repositories, field declarations and the plain-data codec."""
+"""The lowest layer: field declarations, plain data, errors and repository managers.
+
+`psr` stands for process state repository, the full name of a repository.
+"""
 
 from .errors import (
     CheckpointError as CheckpointError,

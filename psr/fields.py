@@ -18,7 +18,7 @@ _KEY = "shardkit"
 
 
 class Role(enum.StrEnum):
-    """Who may write a field, and whether it is saved."""
+    """A field's role says who may write it, and whether it is saved."""
 
     PARAMETER = "parameter"
     INPUT = "input"
@@ -31,9 +31,9 @@ class Role(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Declaration:
-    """What `param` and its like say of a field.
+    """Holds what `param`, `state` and the other declaring functions say of a field.
 
-    `Number` and `Integer` take their range from one.
+    `Number` and `Integer` take their range from one. `param` explains the attributes.
     """
 
     role: Role = Role.PARAMETER
@@ -46,10 +46,11 @@ class Declaration:
     saved: bool = True
     local: bool = False
     repository: str | None = None
+    """For a `creates` or `uses` field, this is the repository's default name."""
 
 
 class Limits(TypedDict, total=False):
-    """What any field may state beside its default and description."""
+    """The keywords that any field may state beside its default and its description."""
 
     unit: str
     min: float
@@ -61,26 +62,28 @@ class Limits(TypedDict, total=False):
 
 
 REQUIRED: Any = MISSING
-"""In place of a default: the field must be given."""
+"""Stands in place of a default, for a field that must be given."""
 
 
 def declaration_of(field: "dataclasses.Field[Any]") -> Declaration:
-    plain = Declaration() if field.init else Declaration(Role.STATE)
-    declared: Declaration = field.metadata.get(_KEY, plain)
+    """Returns a field's declaration. An undeclared one is a parameter, or state if `init=False`."""
+    implicit = Declaration() if field.init else Declaration(Role.STATE)
+    declared: Declaration = field.metadata.get(_KEY, implicit)
     return declared
 
 
 def _declare(default: Any, declaration: Declaration, **options: Any) -> Any:
-    metadata = {_KEY: declaration}
-    if default is not MISSING and type(default).__hash__ is None:
+    """Returns a dataclass field that carries the declaration in its metadata."""
+    is_mutable = default is not MISSING and type(default).__hash__ is None
+    if is_mutable:
         options["default_factory"] = lambda: copy.deepcopy(default)
     else:
         options["default"] = default
-    return dataclasses.field(metadata=metadata, **options)
+    return dataclasses.field(metadata={_KEY: declaration}, **options)
 
 
 def param(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
-    """A field that a scene file may set. A list, dict or array default is copied per instance.
+    """Declares a field that a scene file may set. A mutable default is copied per instance.
 
     `min` and `max` are inclusive and `above` is exclusive; on a vector or list they bound each
     number. `requires` names the component that a referenced entity must have. `saved=False`
@@ -91,22 +94,25 @@ def param(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
 
 
 def input_port(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
-    """A signal that a part reads. A linked input rests at `default` while no source is active."""
+    """Declares a signal that a part reads.
+
+    A linked input rests at `default` while no source is active.
+    """
     return _declare(default, Declaration(Role.INPUT, description, **limits))  # type: ignore[no-any-return]
 
 
 def output_port(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
-    """A signal that a part writes."""
+    """Declares a signal that a part writes."""
     return _declare(default, Declaration(Role.OUTPUT, description, **limits))  # type: ignore[no-any-return]
 
 
 def state(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
-    """A field that is saved, but that only code writes: a scene file may not."""
+    """Declares a field that is saved, but that only code writes: a scene file may not."""
     return _declare(default, Declaration(Role.STATE, description, **limits))  # type: ignore[no-any-return]
 
 
 def cache(default: T) -> T:
-    """An attribute of any type that is never read from a file, saved or shown."""
+    """Declares an attribute of any type that is never read from a file, saved or shown."""
     hidden = {"init": False, "repr": False, "compare": False}
     return _declare(default, Declaration(Role.CACHE), **hidden)  # type: ignore[no-any-return]
 
@@ -117,7 +123,7 @@ def _repository(role: Role, name: str | None, description: str) -> Any:
 
 
 def creates(name: str, description: str = "") -> Any:
-    """The repository that this part owns. A scene may give the field another name for it.
+    """Declares a repository that this part owns. A scene may give it another name.
 
     `weapon` is in the subsystem's manager, `../weapon` in the entity's, `/weapon` in the world's.
     """
@@ -125,7 +131,7 @@ def creates(name: str, description: str = "") -> Any:
 
 
 def uses(name: str | None, description: str = "") -> Any:
-    """A repository that something else owns, by name or path. With None it is optional."""
+    """Declares a repository that something else owns, by name or path. None makes it optional."""
     return _repository(Role.USES, name, description)
 
 
@@ -146,6 +152,7 @@ class Derived(Generic[T]):
         if owner is None:
             return self
         current = imprint([attrgetter(path)(owner) for path in self.sources])
+        # The memo is the imprint of the sources, and the value that was computed from them.
         memo: tuple[Any, T] | None = vars(owner).get(self._memo)
         if memo is None or memo[0] != current:
             memo = vars(owner)[self._memo] = (current, self.compute(owner))
@@ -158,20 +165,22 @@ def derived(*sources: str) -> Callable[[Callable[[Any], T]], Derived[T]]:
 
 
 def fixed_fields(cls: C) -> C:
-    """Has a class raise `SceneError`, with a suggestion, at an assignment to a name that it lacks.
+    """Makes a mistyped assignment, such as `explosive.fuze = 1`, raise `SceneError`.
 
-    Its names are those that it or a base defines or annotates. Private names, and all those of a
-    subclass, stay free.
+    The names that may be assigned are those that the class or a base defines or annotates. Private
+    names stay free, and so do all names on an instance of a subclass.
     """
     annotated = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
     known = frozenset({*dir(cls), *annotated})
     assign: Any = cls.__setattr__
 
+    def settable_names() -> list[str]:
+        public = (name for name in known if not name.startswith("_"))
+        return [name for name in public if not inspect.isroutine(getattr(cls, name, None))]
+
     def assign_if_known(self: object, name: str, value: object) -> None:
         if name not in known and type(self) is cls and name[:1] != "_" and name not in vars(self):
-            public = (name for name in known if name[0] != "_")
-            settable = [name for name in public if not inspect.isroutine(getattr(cls, name, None))]
-            raise unknown("field", name, settable)
+            raise unknown("field", name, settable_names())
         assign(self, name, value)
 
     cls.__setattr__ = assign_if_known  # type: ignore[assignment]

@@ -1,4 +1,4 @@
-"""Paths, and writing a file so that a crash leaves either the old one or the new one."""
+"""Resolves paths, and writes a file so that a crash leaves either the old one or the new one."""
 
 import contextlib
 import errno
@@ -50,10 +50,12 @@ def tidy(path: Path) -> Path:
 
 
 def relative_to(root: Path, path: Path) -> str:
+    """Returns the path from `root` with forward slashes, or all of it if on another drive."""
     return Path(os.path.relpath(path, root) if path.drive == root.drive else path).as_posix()
 
 
 def is_file(path: Path) -> bool:
+    """Returns whether the path names a file, and False for one that cannot be examined."""
     try:
         return path.is_file()
     except (OSError, ValueError):
@@ -92,7 +94,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """
     path = writable_target(path)
     temporary = path.with_name(_TEMPORARY.format(secrets.token_hex(4)))
-    with _writing_in(path):
+    with _writing_beside(path):
         try:
             with temporary.open("x+b") as file:
                 copy_permissions(path, temporary)
@@ -105,28 +107,33 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 temporary.unlink()
 
 
-def _sweep(path: Path) -> None:
-    """Removes what killed writers left beside it. The first release named those after the file."""
-    anything = "[0-9a-f]" * 8
-    for pattern in (_TEMPORARY.format(anything), f".{glob.escape(path.name)}.{anything}.tmp"):
-        for left in path.parent.glob(pattern):
+def _remove_leftovers(path: Path) -> None:
+    """Removes the temporary files that killed writers left beside `path`."""
+    token = "[0-9a-f]" * 8
+    first_release_pattern = f".{glob.escape(path.name)}.{token}.tmp"
+    for pattern in (_TEMPORARY.format(token), first_release_pattern):
+        for leftover in path.parent.glob(pattern):
             with contextlib.suppress(OSError):
-                left.unlink()
+                leftover.unlink()
 
 
 if sys.platform == "win32":
 
     @contextlib.contextmanager
-    def _writing_in(path: Path) -> Iterator[None]:
-        _sweep(path)  # Windows spares a file that a living writer has open
+    def _writing_beside(path: Path) -> Iterator[None]:
+        """Removes leftovers first. Windows itself spares a file that a living writer has open."""
+        _remove_leftovers(path)
         yield
 
 else:
     import fcntl
 
     @contextlib.contextmanager
-    def _writing_in(path: Path) -> Iterator[None]:
-        """Writers share a lock on the folder, so one that gets it alone knows of no other."""
+    def _writing_beside(path: Path) -> Iterator[None]:
+        """Holds a shared lock on the file's folder, and flushes the folder afterwards.
+
+        A writer that can get the lock alone knows that there is no other, and removes leftovers.
+        """
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(OSError):  # not every folder can be opened or locked
                 folder = os.open(path.parent, os.O_RDONLY)
@@ -134,18 +141,18 @@ else:
                 stack.callback(_flush, folder)
                 with contextlib.suppress(BlockingIOError):
                     fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    _sweep(path)
+                    _remove_leftovers(path)
                 fcntl.flock(folder, fcntl.LOCK_SH)
             yield
 
     def _flush(folder: int) -> None:
-        """So that the new name outlasts a power cut."""
+        """Writes the folder to disk, so that the new name outlasts a power cut."""
         with contextlib.suppress(OSError):
             os.fsync(folder)
 
 
 def is_same_file(a: Path, b: Path) -> bool:
-    """By any spelling or link, and whether or not it is there yet."""
+    """Returns whether two paths lead to one file, even through links or if it is missing."""
     try:
         return a.samefile(b)
     except OSError:

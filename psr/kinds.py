@@ -8,89 +8,105 @@ from .plain import Plain
 
 
 class Reading:
-    """What a value is read against. This base knows no world; the scene loader extends it."""
+    """The context in which a value is read: what is allowed there, and what names mean.
+
+    This base knows no world. The scene loader extends it.
+    """
 
     allows_links = False
-    """Whether `{from: path}` may stand for a field's value."""
+    """While it is true, `{from: path}` may stand for a field's value."""
     partial = False
-    """Whether required fields may be missing, as in a prefab."""
+    """While it is true, required fields may be missing, as in a prefab."""
     allows_state = False
-    """Whether outputs and state may be given, as in a checkpoint."""
+    """While it is true, outputs and state may be given, as in a checkpoint."""
     saw_link = False
+    """It becomes true once a link has been read."""
 
     def entity(self, value: object, requires: type | None) -> Plain:
-        """The id that a name or id refers to."""
+        """Returns the id that a name or an id refers to. Raises `SceneError` if none.
+
+        `requires` is a component class that the entity must have.
+        """
         raise SceneError.at(value, "an entity cannot be named here")
 
     def check_path(self, path: str, check: Callable[[Any], object] | None = None) -> None:
-        """Asks that a path leads to a field once all entities are there, or with no `check` to an
-        entity. `check` gets the field's declaration, and may raise `SceneError`."""
+        """Asks for a path to be checked later, once all entities are there.
+
+        With no `check` it must lead to an entity. Otherwise it must lead to a field, and `check`
+        gets that field's declaration and may raise `SceneError`.
+        """
 
     def definition(self, section: str, name: str) -> str:
-        """Checks that `name` is defined in a section of the scene, such as `materials`."""
+        """Returns `name`, after checking that a section such as `materials` defines it."""
         return str(name)
 
     def file(self, path: str) -> str:
-        """The path as it is stored, after checking that the file is there."""
+        """Returns the path as it is stored, after checking that the file is there."""
         return str(path)
 
 
 class Kind:
-    """Subclass it, and annotate a field `Annotated[YourType, YourKind()]`, to add a value type."""
+    """Reads, saves and restores the values of one type.
+
+    To add a value type, subclass it and annotate a field `Annotated[YourType, YourKind()]`.
+    """
 
     holds_entities = False
+    """It is true if a value may refer to entities, so that `forget` has work to do."""
     immutable = True
+    """It is true if a value can be shared, and so need never be copied."""
 
     def describe(self) -> str:
-        """What is expected, for messages and the reference: "a number"."""
+        """Returns what is expected, such as "a number", for messages and the reference."""
         raise NotImplementedError
 
     def schema(self) -> dict[str, Any]:
-        """JSON Schema of how it is written in a file. By default anything passes."""
+        """Returns the JSON Schema of how a file writes the value. By default anything passes."""
         return {}
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        """Validates text from a file, a Python value or plain data, and gives plain data.
+        """Checks text from a file, a Python value or plain data, and returns plain data.
 
-        Raises `SceneError`.
+        Raises `SceneError` if it is not valid.
         """
         raise NotImplementedError
 
     def decode(self, data: Plain) -> Any:
-        """The value that valid plain data stands for. It shares nothing mutable with `data`."""
+        """Returns the value that valid plain data stands for, sharing nothing mutable with it."""
         return data
 
     def restore(self, data: Plain) -> Any:
-        """As `decode`, for what `encode` gave: no constructor may change or refuse it."""
+        """Decodes what `encode` gave, and lets no constructor change or refuse it."""
         return self.decode(data)
 
     def encode(self, value: Any) -> Plain:
-        """Plain data that shares nothing mutable with `value`."""
+        """Returns plain data that shares nothing mutable with `value`."""
         return value
 
     def forget(self, value: Any, gone: Container[int]) -> Any:
-        """`value` with its references to despawned entities set to None, in place if it can."""
+        """Returns `value` with None for each entity in `gone`, changed in place if it can be."""
         return value
 
     def parse(self, value: Any, reading: Reading | None = None) -> Any:
-        """Validates and decodes in one go."""
+        """Reads and decodes in one go, and returns the value. Raises `SceneError`."""
         return self.decode(self.read(value, reading or Reading()))
 
     def copy(self, value: Any) -> Any:
-        """A value that shares nothing mutable with `value`."""
+        """Returns an equal value that shares nothing mutable with `value`."""
         return value if self.immutable else self.decode(self.encode(value))
 
 
 class Summary(Kind):
-    """For a value that a store saves: the inspector shows what `summarize` gives."""
+    """The kind of a value that a store saves. The inspector shows what `summarize` returns."""
 
     def __init__(self, noun: str, summarize: Callable[[Any], Plain]) -> None:
-        self._noun, self._summarize = noun, summarize
+        self._noun = noun
+        self._summarize = summarize
 
     def describe(self) -> str:
-        """Its noun."""
+        """Returns the noun that it was given."""
         return self._noun
 
     def encode(self, value: Any) -> Plain:
-        """Its summary."""
+        """Returns the value's summary, from which the value cannot be decoded."""
         return self._summarize(value)

@@ -8,17 +8,17 @@ from collections.abc import Container
 
 
 def composed(name: str) -> str:
-    """The one form in which to compare names."""
+    """Returns the one form in which names are compared, with accents joined to letters."""
     return unicodedata.normalize("NFC", name)
 
 
 def spellings(name: str) -> tuple[str, ...]:
-    """The name, and then as keyboards and as macOS would give it."""
+    """Returns the name as it is, and then as keyboards and as macOS would encode it."""
     if not isinstance(name, str) or name.isascii():
         return (name,)
     return name, composed(name), unicodedata.normalize("NFD", name)
 
 
 def spelled(name: str, known: Container[str]) -> str:
-    """As `known` has it, or else as it is."""
-    return next((each for each in spellings(name) if each in known), name)
+    """Returns the spelling of the name that `known` has, or the name itself if it has none."""
+    return next((spelling for spelling in spellings(name) if spelling in known), name)

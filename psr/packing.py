@@ -1,4 +1,4 @@
-"""Plain data as JSON text beside a list of arrays, and those arrays as one run of bytes."""
+"""Packs plain data as JSON text beside a list of arrays, and those arrays as one run of bytes."""
 
 import hashlib
 import json
@@ -9,74 +9,101 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .plain import Plain
+from .plain import NUMERIC_DTYPE_KINDS, Plain
+
+_ALIGNMENT = 8
+"""Each array starts at a multiple of this many bytes."""
+_DIGEST_SIZE = 32
 
 
 class Packed(NamedTuple):
+    """Plain data with its arrays set apart."""
+
     text: str
-    """In which `{marker: n}` stands for the nth array."""
+    """This is JSON in which `{marker: n}` stands for the nth array."""
     marker: str
     arrays: list[NDArray[Any]]
 
 
 def pack(data: Plain) -> Packed:
-    """The arrays are shared, not copied. Raises `TypeError` or `ValueError` if it is not plain."""
+    """Returns the data as JSON text and its arrays, which are shared and not copied.
+
+    Raises `TypeError` or `ValueError` if it is not plain data.
+    """
     marker = "$array"
     while True:
-        arrays: list[NDArray[Any]] = []
+        packed = _pack_with(marker, data)
+        if packed.text.count(f'{{"{marker}":') == len(packed.arrays):
+            return packed
+        marker += "$"  # a key in the data itself looks like the marker
 
-        def refer(value: object, marker: str = marker, arrays: Any = arrays) -> Plain:
-            if isinstance(value, np.generic):
-                return value.item()
-            if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
-                raise TypeError(f"a {type(value).__name__} is not plain data")
-            arrays.append(value)
-            return {marker: len(arrays) - 1}
 
-        text = json.dumps(data, default=refer, separators=(",", ":"))
-        if text.count(f'{{"{marker}":') == len(arrays):
-            return Packed(text, marker, arrays)
-        marker += "$"  # somebody's own key looks like ours
+def _pack_with(marker: str, data: Plain) -> Packed:
+    arrays: list[NDArray[Any]] = []
+
+    def set_aside(value: object) -> Plain:
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray) or value.dtype.kind not in NUMERIC_DTYPE_KINDS:
+            raise TypeError(f"a {type(value).__name__} is not plain data")
+        arrays.append(value)
+        return {marker: len(arrays) - 1}
+
+    text = json.dumps(data, default=set_aside, separators=(",", ":"))
+    return Packed(text, marker, arrays)
 
 
 def unpack(packed: Packed) -> Plain:
-    """Raises `ValueError`, `TypeError`, `LookupError` or `RecursionError` for bad text."""
-    marker, arrays = packed.marker, packed.arrays
+    """Returns the data that was packed.
+
+    Raises `ValueError`, `TypeError`, `LookupError` or `RecursionError` for bad text.
+    """
+    text, marker, arrays = packed
 
     def resolve(mapping: dict[str, Any]) -> Any:
         return arrays[mapping[marker]] if marker in mapping and len(mapping) == 1 else mapping
 
-    return json.loads(packed.text, object_hook=resolve if arrays else None)
+    return json.loads(text, object_hook=resolve if arrays else None)
 
 
 def join_arrays(arrays: Iterable[NDArray[Any]]) -> tuple[list[Plain], bytes]:
-    """Each one's type, shape and offset, and the bytes. Equal arrays are stored once."""
+    """Returns an index of each array's type, shape and offset, and the bytes of them all.
+
+    The bytes are little-endian, and equal arrays are stored once.
+    """
     index: list[Plain] = []
     pieces: list[bytes] = []
-    by_id: dict[int, Plain] = {}
-    offsets: dict[bytes, int] = {}
+    entries_by_id: dict[int, Plain] = {}
+    offsets_by_content: dict[bytes, int] = {}
     size = 0
     for array in arrays:
-        if id(array) not in by_id:
+        if id(array) not in entries_by_id:
             dtype = array.dtype.newbyteorder("<")
             raw = array.astype(dtype, copy=False).tobytes()
-            key = raw if len(raw) < 32 else hashlib.sha256(raw).digest()
-            if key not in offsets:
-                offsets[key] = size
-                pieces.append(raw + bytes(-len(raw) % 8))
+            content = raw if len(raw) < _DIGEST_SIZE else hashlib.sha256(raw).digest()
+            if content not in offsets_by_content:
+                offsets_by_content[content] = size
+                padding = bytes(-len(raw) % _ALIGNMENT)
+                pieces.append(raw + padding)
                 size += len(pieces[-1])
-            by_id[id(array)] = [dtype.str, list(array.shape), offsets[key]]
-        index.append(by_id[id(array)])
+            entries_by_id[id(array)] = [dtype.str, list(array.shape), offsets_by_content[content]]
+        index.append(entries_by_id[id(array)])
     return index, b"".join(pieces)
 
 
 def split_arrays(index: Plain, raw: bytes) -> list[NDArray[Any]]:
-    """Read-only views of `raw`. Raises `ValueError` or `TypeError` for a bad index."""
-    known: dict[tuple[Any, ...], NDArray[Any]] = {}
+    """Undoes `join_arrays`, and returns read-only views of `raw`.
+
+    Raises `ValueError` or `TypeError` for a bad index.
+    """
+    views: dict[tuple[Any, ...], NDArray[Any]] = {}
+    arrays = []
     for name, shape, offset in index:
-        if (key := (name, offset, *shape)) not in known:
+        key = (name, offset, *shape)
+        if key not in views:
             dtype = np.dtype(str(name))
-            if dtype.kind not in "biuf" or min((offset, *shape)) < 0:
+            if dtype.kind not in NUMERIC_DTYPE_KINDS or min((offset, *shape)) < 0:
                 raise ValueError(f"an array cannot be of the type {name} and the shape {shape}")
-            known[key] = np.frombuffer(raw, dtype, math.prod(shape), offset).reshape(shape)
-    return [known[(name, offset, *shape)] for name, shape, offset in index]
+            views[key] = np.frombuffer(raw, dtype, math.prod(shape), offset).reshape(shape)
+        arrays.append(views[key])
+    return arrays

@@ -8,11 +8,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Plain: TypeAlias = Any
-"""None, a boolean, a number, text, a numpy array, or a list or a dict by text of these."""
+"""It is None, a boolean, a number, text, a numpy array, or a list or text-keyed dict of these."""
+
+NUMERIC_DTYPE_KINDS = "biuf"
+"""These are numpy's letters for the arrays that are plain: booleans, integers and floats."""
 
 
 def digest(data: Plain) -> str:
-    """A hash that is the same in every process for equal data."""
+    """Returns a hash that is the same in every process for equal data.
+
+    Raises `TypeError` if the data is not plain.
+    """
     known: dict[int, Plain] = {}  # every piece of a sprite shares its pixels
 
     def summarize(array: object) -> Plain:
@@ -28,9 +34,9 @@ def digest(data: Plain) -> str:
 
 
 def imprint(value: object) -> object:
-    """A deep copy to compare with later: `==` on two imprints says whether anything changed."""
+    """Returns a deep copy to compare with later: two imprints are equal if nothing changed."""
     if isinstance(value, float):
-        return value if value == value else "nan"
+        return value if value == value else "nan"  # NaN would differ from itself
     if isinstance(value, list | tuple):
         return [imprint(item) for item in value]
     if isinstance(value, dict):
@@ -38,12 +44,13 @@ def imprint(value: object) -> object:
     if isinstance(value, np.ndarray):
         return (value.dtype.str, value.shape, value.tobytes())
     if dataclasses.is_dataclass(value):
-        return [imprint(getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare]
+        fields = dataclasses.fields(value)
+        return [imprint(getattr(value, field.name)) for field in fields if field.compare]
     return value
 
 
 def is_same(old: Plain, new: Plain) -> bool:
-    """As `==`, for data that may hold arrays or be NaN."""
+    """Returns whether two pieces of data are equal. They may hold arrays, or be NaN."""
     if old is new:
         return True
     if isinstance(old, np.ndarray) or isinstance(new, np.ndarray):

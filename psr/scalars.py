@@ -1,4 +1,4 @@
-"""Kinds of single values. The declared type decides what a piece of text means."""
+"""The kinds of single values. The declared type decides what a piece of text means."""
 
 import enum
 import math
@@ -21,42 +21,63 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 _NUMBER_PATTERN = r"^\s*[-+]?((\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|\.?[iI][nN][fF])\s*$"
 _TEXT = {"type": ["string", "number", "boolean"]}
 """YAML tools take `007` or `no` for a number or a truth, where we want a name."""
+_OVERFLOW_GUARD = 1e9
+"""A bound of this size only guards against overflow, and would be noise in a description."""
 
 
-def any_case(words: Iterable[str]) -> dict[str, Any]:
-    """JSON Schema of the words in any letter case. Its patterns have no flag for that."""
+def _any_case_schema(words: Iterable[str]) -> dict[str, Any]:
+    """Returns the JSON Schema of the words in any letter case. Its patterns have no such flag."""
 
-    def letter(c: str) -> str:
-        return f"[{c.lower()}{c.upper()}]" if c.isalpha() else c if c.isalnum() else f"[{c}]"
+    def pattern_of(character: str) -> str:
+        if character.isalpha():
+            return f"[{character.lower()}{character.upper()}]"
+        return character if character.isalnum() else f"[{character}]"
 
-    spelled = "|".join("".join(map(letter, word)) for word in words)
-    return {"type": "string", "pattern": f"^({spelled})$"}
+    choices = "|".join("".join(map(pattern_of, word)) for word in words)
+    return {"type": "string", "pattern": f"^({choices})$"}
 
 
 class Number(Kind):
-    """Finite, unless the declared range itself includes infinity."""
+    """The kind of a float within a declared range.
+
+    It must be finite, unless the range itself includes infinity.
+    """
 
     noun = "a number"
+    """Messages call a value of this kind by these words."""
     json_type = "number"
+    """JSON Schema calls a value of this kind by this word."""
 
     def __init__(self, limits: Declaration | None = None) -> None:
         limits = limits or Declaration()
-        self.min, self.max, self.above = limits.min, limits.max, limits.above
+        self.min = limits.min
+        self.max = limits.max
+        self.above = limits.above
 
     def describe(self) -> str:
-        low = ("at least", self.min) if self.above is None else ("above", self.above)
-        words = (low, ("at most", self.max))
-        # Bounds that only guard against overflow would be noise.
-        bounds = [f"{w} {v:g}" for w, v in words if v is not None and abs(v) < 1e9]
+        """Returns the noun and the range, such as "a number (at least 0)"."""
+        lower = ("at least", self.min) if self.above is None else ("above", self.above)
+        upper = ("at most", self.max)
+        bounds = [
+            f"{words} {bound:g}"
+            for words, bound in (lower, upper)
+            if bound is not None and abs(bound) < _OVERFLOW_GUARD
+        ]
         return f"{self.noun} ({', '.join(bounds)})" if bounds else self.noun
 
     def schema(self) -> dict[str, Any]:
+        """Returns the schema of a number within the range, or of text that spells a number."""
         bounds = {"minimum": self.min, "exclusiveMinimum": self.above, "maximum": self.max}
-        finite = {word: v for word, v in bounds.items() if v is not None and math.isfinite(v)}
+        finite = {
+            word: bound
+            for word, bound in bounds.items()
+            if bound is not None and math.isfinite(bound)
+        }
         return {"type": [self.json_type, "string"], "pattern": _NUMBER_PATTERN, **finite}
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        number = self._number(value)
+        """Returns the number. Raises `SceneError` if it is none, or is out of range."""
+        number = self._to_number(value)
         if not math.isfinite(number) and number not in (self.min, self.max):
             raise expected("a finite number", value)
         if self.above is not None and number <= self.above:
@@ -67,7 +88,7 @@ class Number(Kind):
             raise SceneError.at(value, f"must be at most {self.max:g}, got {number:g}")
         return number
 
-    def _number(self, value: Any) -> float:
+    def _to_number(self, value: Any) -> float:
         if type(value) is float:
             return value
         try:
@@ -77,14 +98,15 @@ class Number(Kind):
                 return float(value)
         except (ValueError, OverflowError):
             pass
-        comma = isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value)
-        hint = "; write decimals with a point, and thousands with no comma" if comma else ""
+        hint = ""
+        if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value):
+            hint = "; write decimals with a point, and thousands with no comma"
         raise expected(self.noun, value, hint)
 
     encode: Any = staticmethod(float)
 
     def clamp(self, value: float) -> float:
-        """The nearest value that is within `min` and `max`."""
+        """Returns the nearest value that is within `min` and `max`."""
         if self.min is not None and value < self.min:
             return type(value)(self.min)
         if self.max is not None and value > self.max:
@@ -93,13 +115,13 @@ class Number(Kind):
 
 
 class Integer(Number):
-    """A whole number, within the range of a `Declaration`."""
+    """The kind of a whole number within a declared range."""
 
     noun = "a whole number"
     json_type = "integer"
 
-    def _number(self, value: Any) -> float:
-        number = super()._number(value)
+    def _to_number(self, value: Any) -> float:
+        number = super()._to_number(value)
         if not number.is_integer():
             raise expected(self.noun, value)
         try:
@@ -108,80 +130,103 @@ class Integer(Number):
             return int(number)
 
     def encode(self, value: Any) -> Plain:
-        """An int, unless a fraction has been assigned to it."""
+        """Returns an int, or a float if a fraction has been assigned to the field."""
         return int(value) if value == int(value) else float(value)
 
 
 class Boolean(Kind):
+    """The kind of a truth value. A file may also write `yes`, `no`, `on` or `off`."""
+
     def describe(self) -> str:
+        """Returns "true or false"."""
         return "true or false"
 
     def schema(self) -> dict[str, Any]:
-        return {"anyOf": [{"type": "boolean"}, any_case(_TRUTHS)]}
+        """Returns the schema of a boolean, or of a word for one."""
+        return {"anyOf": [{"type": "boolean"}, _any_case_schema(_TRUTHS)]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns True or False. Raises `SceneError` for anything else, even 0 or 1."""
         if isinstance(value, bool | np.bool_):
             return bool(value)
-        if isinstance(value, str) and (word := value.strip().lower()) in _TRUTHS:
-            return _TRUTHS[word]
+        if isinstance(value, str):
+            word = value.strip().lower()
+            if word in _TRUTHS:
+                return _TRUTHS[word]
         raise expected(self.describe(), value)
 
     encode: Any = staticmethod(bool)
 
 
 class String(Kind):
-    """Text."""
+    """The kind of a piece of text."""
 
     def describe(self) -> str:
+        """Returns "text"."""
         return "text"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the schema of any single value, since YAML may take text for a number."""
         return dict(_TEXT)
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the text. Raises `SceneError` if it is not text, or was left blank."""
         if not isinstance(value, str) or (value == "" and is_null(value)):
             raise expected(self.describe(), value)
         return str(value)
 
     def encode(self, value: Any) -> Plain:
+        """Returns the text as a plain `str`. Raises `TypeError` if it is not text."""
         if not isinstance(value, str):
             raise TypeError(f"{show(value)} is not text")
         return str(value)
 
 
 class Choice(Kind):
-    """An enum or a `Literal`. Any letter case is accepted."""
+    """The kind of an enum or a `Literal`. Any letter case is accepted."""
 
     def __init__(self, options: Sequence[Any]) -> None:
         self.options = {self.encode(option): option for option in options}
+        """This maps each option's word to the option itself."""
         self._spellings = {word.casefold(): word for word in self.options}
 
     def describe(self) -> str:
+        """Returns words that list the options."""
         return "one of " + ", ".join(self.options)
 
     def schema(self) -> dict[str, Any]:
+        """Returns the schema of the options' words, and of what YAML may take those for."""
         numbers = [int(word) for word in self.options if word.isdecimal()]
         truths = sorted({_TRUTHS[word] for word in self._spellings if word in _TRUTHS})
-        return {"anyOf": [{"enum": [*self.options, *numbers, *truths]}, any_case(self.options)]}
+        return {
+            "anyOf": [{"enum": [*self.options, *numbers, *truths]}, _any_case_schema(self.options)]
+        }
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the option's word. Raises `SceneError` if there is no such option."""
         word = self._spellings.get(self.encode(value).strip().casefold())
         if word is None:
             hint = suggest(value, self.options)
-            raise expected(self.describe(), value, hint if hint.endswith("?") else "")
+            is_near_miss = hint.endswith("?")  # any other hint would list the options again
+            raise expected(self.describe(), value, hint if is_near_miss else "")
         return word
 
     def decode(self, data: Plain) -> Any:
+        """Returns the option that a word stands for."""
         return self.options[data]
 
     def encode(self, value: Any) -> str:
+        """Returns an option's word. That is an enum member's value if text, else its name."""
         if isinstance(value, enum.Enum):
             return value._value_ if isinstance(value._value_, str) else value.name.lower()
         return str(value)
 
 
 class Reference(Kind):
-    """An entity: a name or path in a file, an id while running, and None once it is gone."""
+    """The kind of a field that refers to an entity.
+
+    It is a name or a path in a file, an id while running, and None once the entity is gone.
+    """
 
     holds_entities = True
 
@@ -189,12 +234,15 @@ class Reference(Kind):
         self.requires = requires
 
     def describe(self) -> str:
+        """Returns "an entity", with the component that it must have."""
         return "an entity" + (f" with a {self.requires.__name__}" if self.requires else "")
 
     def schema(self) -> dict[str, Any]:
+        """Returns the schema of a name, an id or null."""
         return {"type": [*_TEXT["type"], "null"]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the entity's id, or None. Raises `SceneError` if there is no such entity."""
         if is_null(value):
             return None
         if isinstance(value, bool) or not isinstance(value, str | numbers.Integral):
@@ -202,36 +250,43 @@ class Reference(Kind):
         return reading.entity(value, self.requires)
 
     def encode(self, value: Any) -> Plain:
+        """Returns the id as a plain `int`, or None."""
         return None if value is None else int(value)
 
     def forget(self, value: Any, gone: Container[int]) -> Any:
+        """Returns None if the entity is in `gone`, and otherwise its id."""
         return None if value in gone else value
 
 
 class Defined(String):
-    """The name of an entry in a section of the scene: a prefab, a material."""
+    """The kind of the name of an entry in a section of the scene, such as a material."""
 
     def __init__(self, section: str) -> None:
         self.section = section
 
     def describe(self) -> str:
+        """Returns words that ask for a name from the section."""
         return f"a name from `{self.section}`"
 
     def schema(self) -> dict[str, Any]:
+        """Returns a reference to the section's names, which the scene's schema defines."""
         return {"$ref": f"#/definitions/name_in_{self.section}"}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the name. Raises `SceneError` if the section has no such entry."""
         super().read(value, reading)
         return reading.definition(self.section, value)
 
 
 class File(String):
-    """A path, relative to the scene file that names it."""
+    """The kind of a file's path, which is relative to the scene file that names it."""
 
     def describe(self) -> str:
+        """Returns "a file's path"."""
         return "a file's path"
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the path as it is stored. Raises `SceneError` if there is no such file."""
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
         super().read(value, reading)
@@ -239,6 +294,6 @@ class File(String):
 
 
 EntityRef: TypeAlias = Annotated[int | None, Reference()]
-"""The type of a field that names an entity. It becomes None when that entity goes."""
+"""This is the type of a field that names an entity. It becomes None when that goes."""
 PrefabName: TypeAlias = Annotated[str, Defined("prefabs")]
-"""The type of a field that names a prefab."""
+"""This is the type of a field that names a prefab."""

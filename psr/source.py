@@ -34,21 +34,21 @@ class Text(str):
 
 
 class Table(dict[str, Any]):
-    """A mapping whose keys are `Text`."""
+    """A mapping that knows where it was written. Its keys are `Text`."""
 
     __slots__ = ("mark",)
     mark: Mark
 
 
 class Items(list[Any]):
-    """A sequence."""
+    """A sequence that knows where it was written."""
 
     __slots__ = ("mark",)
     mark: Mark
 
 
 def place_of(*values: object) -> Place | None:
-    """Where the first of `values` that came from a file was written."""
+    """Returns where the first of `values` that came from a file was written, or None."""
     for value in values:
         mark = getattr(value, "mark", None) if isinstance(value, Text | Table | Items) else None
         if mark is not None:
@@ -57,7 +57,10 @@ def place_of(*values: object) -> Place | None:
 
 
 def marked_like(mapping: Mapping[str, Any], *models: object) -> Table:
-    """A copy that is placed at the first of `models` that has a place, or else at its own."""
+    """Returns a copy of a mapping, placed at the first of `models` that has a place.
+
+    If none has, the copy keeps the mapping's own place.
+    """
     table = Table(mapping)
     for model in (*models, mapping):
         if hasattr(model, "mark"):
@@ -67,19 +70,21 @@ def marked_like(mapping: Mapping[str, Any], *models: object) -> Table:
 
 
 def key_in(mapping: Iterable[str], key: str) -> str:
-    """The mapping's own key object, which knows its place."""
-    return next((own for own in mapping if own == key), key)
+    """Returns the mapping's own object for a key, which knows its place, or else `key` itself."""
+    return next((written for written in mapping if written == key), key)
 
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_MAX_SHOWN_LENGTH = 60
 
 
 def is_null(value: object) -> bool:
+    """Returns whether a value is None, or one of YAML's unquoted ways to write that."""
     return value is None or (type(value) is Text and not value.quoted and value in _NULLS)
 
 
 def show(value: object) -> str:
-    """A value as a message quotes it: short, and on one line."""
+    """Returns a value as a message quotes it: short, and on one line."""
     if isinstance(value, dict):
         return "a mapping"
     if isinstance(value, list | tuple):
@@ -89,4 +94,6 @@ def show(value: object) -> str:
     if isinstance(value, int) and value.bit_length() > 200:
         return "a huge number"
     text = repr(str(value)) if isinstance(value, str) else " ".join(repr(value).split())
-    return text if len(text) <= 60 else text[:57] + "..."
+    if len(text) > _MAX_SHOWN_LENGTH:
+        return text[: _MAX_SHOWN_LENGTH - 3] + "..."
+    return text

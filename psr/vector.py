@@ -1,4 +1,4 @@
-"""The value of every point, size and velocity field."""
+"""`Vec2`, which is the value of every point, size and velocity field."""
 
 import math
 from typing import NamedTuple, Protocol
@@ -44,29 +44,30 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
-        """Its distance from the origin."""
+        """Returns its distance from the origin."""
         return math.hypot(self.x, self.y)
 
     @property
     def angle(self) -> float:
-        """Its direction, in degrees."""
+        """Returns its direction, in degrees."""
         return math.degrees(math.atan2(self.y, self.x))
 
     def dot(self, other: Point) -> float:
-        """The dot product."""
+        """Returns the dot product."""
         return self.x * other[0] + self.y * other[1]
 
     def cross(self, other: Point) -> float:
-        """The cross product, which is positive if `other` lies toward greater angles."""
+        """Returns the cross product, which is positive if `other` lies toward greater angles."""
         return self.x * other[1] - self.y * other[0]
 
     def normalized(self) -> "Vec2":
-        """The same direction with length 1; zero stays zero."""
+        """Returns a vector of length 1 in the same direction. Zero stays zero."""
         length = self.length
         return self / length if length else self
 
     def rotated(self, degrees: float) -> "Vec2":
-        """The same length, turned by so many degrees."""
+        """Returns a vector of the same length, turned by so many degrees."""
         radians = math.radians(degrees)
-        cos, sin = math.cos(radians), math.sin(radians)
+        cos = math.cos(radians)
+        sin = math.sin(radians)
         return _new(Vec2, (self.x * cos - self.y * sin, self.x * sin + self.y * cos))
