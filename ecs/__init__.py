@@ -1,4 +1,4 @@
-"""The entity-component-system: entities, subsystems, events, scenes and snapshots."""
+"""The entity-component-system, with its entities, subsystems, events, scenes and snapshots."""
 
 from .app import App as App, Timeline as Timeline
 from .catalog import Box as Box, Draft as Draft, Store as Store

@@ -1,4 +1,4 @@
-"""When things run: events, phases, operations, and which calls are the host's."""
+"""This package decides when things run: events, phases, operations and the host's calls."""
 
 from .arguments import (
     check_function as check_function,

@@ -1,4 +1,4 @@
-"""Checks on arguments that are only kept at first, and so would otherwise fail in a later tick."""
+"""Checks arguments that are only stored at first, and would otherwise fail in a later tick."""
 
 import numbers
 from collections.abc import Iterable
@@ -9,17 +9,19 @@ from ...psr.source import show
 
 
 def check_function(given: object, what: str) -> None:
+    """Raises `ShardkitError` unless `given` can be called. `what` names it in the message."""
     if not callable(given):
         raise ShardkitError(f"{what} is a function, not {show(given)}")
 
 
 def check_order(given: object, name: str = "order") -> None:
+    """Raises `ShardkitError` unless `given` is a number."""
     if not isinstance(given, numbers.Real):
         raise ShardkitError(f"{name} is a number, not {show(given)}")
 
 
 def check_instance(given: object, what: str) -> None:
-    """A class is the usual slip."""
+    """Raises `SceneError` if `given` is None, or is a class in place of an instance."""
     if isinstance(given, type):
         name = given.__name__
         raise SceneError(f"{what} is an object, and {name} is a class: write {name}()")
@@ -28,7 +30,10 @@ def check_instance(given: object, what: str) -> None:
 
 
 def listed(given: Any, what: str) -> list[Any]:
-    """Any iterable as a list. Raises `SceneError`, which asks for a list of `what`."""
+    """Returns any iterable as a list.
+
+    Otherwise raises `SceneError`, asking for a list of `what`.
+    """
     if not isinstance(given, Iterable):
         raise SceneError(f"expected a list of {what}, got {show(given)}")
     return list(given)

@@ -1,4 +1,4 @@
-"""Tells what a host does from what the systems do, to log it or to put it off."""
+"""The journal tells the host's calls from the systems' own, to log them or to put them off."""
 
 import functools
 import inspect
@@ -9,61 +9,79 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Log:
-    """A recorder or a player, which overrides what it needs to hear of."""
+    """The base of a recorder or a player, which overrides what it needs to hear of."""
 
     def call(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
         """Makes a host's call to a `recorded` method, whose first argument is its object."""
         return function(*arguments, **keywords)
 
     def cut(self) -> None:
-        """The world has changed in a way that no call can stand for."""
+        """Runs when the world has changed in a way that no call can stand for."""
 
     def after_hosts_step(self) -> None:
-        """The host has stepped its Space, and we have yet to read the result."""
+        """Runs when the host has stepped its Space, before the engine reads the result."""
 
-    def before_tick(self) -> None: ...
-    def after_tick(self) -> None: ...
-    def before_listener(self) -> None: ...
-    def after_listeners(self) -> None: ...
-    def close(self) -> None: ...
+    def before_tick(self) -> None:
+        """Runs before each tick."""
+
+    def after_tick(self) -> None:
+        """Runs after each tick."""
+
+    def before_listener(self) -> None:
+        """Runs before each listener or observer that a plugin or a part added."""
+
+    def after_listeners(self) -> None:
+        """Runs when every queued event has been delivered."""
+
+    def close(self) -> None:
+        """Runs when the engine closes."""
 
 
 class Journal:
-    """`app.poses.journal`: whether the host's code is running, and who is recording."""
+    """Knows whether the host's code is running, and who is recording.
+
+    A plugin finds it at `app.poses.journal`.
+    """
 
     def __init__(self) -> None:
         self.outside = True
-        """True in the host's own code, listeners too, which a replay will not have."""
+        """It is true in the host's own code and listeners, which a replay will not have."""
         self.stage = 0
-        """In a tick: 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
+        """In a tick, it is 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
         self.log: Log | None = None
+        """This is the recorder or the player that hears of the host's calls, if any."""
         self.interrupted = False
-        """True while a library may call the host's code in the middle of a change of ours."""
+        """It is true while a library may call the host in the middle of an engine's change."""
         self.put_off: list[Callable[[], object]] = []
-        """The calls that came then, for when the world is whole again."""
+        """These calls came during an interruption, and wait until the world is whole."""
 
     @property
     def intercepts(self) -> bool:
-        """Whether a `recorded` call would now be logged or put off."""
+        """Returns whether a `recorded` call would now be logged or put off."""
         return self.interrupted or (self.outside and self.log is not None)
 
     def follow(self, service: object) -> None:
-        """Lets its `recorded` methods, if it has any, find this journal."""
+        """Lets an object's `recorded` methods, if it has any, find this journal."""
         members = inspect.getmembers_static(type(service))
-        if any(getattr(each, "is_recorded", None) is True for _, each in members):
+        if any(getattr(member, "is_recorded", None) is True for _, member in members):
             object.__setattr__(service, "_journal", self)
 
     def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
-        """Makes a call during which the host's `recorded` calls are put off, or are not."""
-        before, self.interrupted = self.interrupted, is_so
+        """Makes a call with `interrupted` set to `is_so`, and returns its result.
+
+        While that is true, the host's `recorded` calls are put off.
+        """
+        before = self.interrupted
+        self.interrupted = is_so
         try:
             return call(*arguments)
         finally:
             self.interrupted = before
 
     def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
-        """Makes a call that counts as the host's, or as a plugin's."""
-        before, self.outside = self.outside, outside
+        """Makes a call as the host's if `outside`, or else as a plugin's. Returns its result."""
+        before = self.outside
+        self.outside = outside
         try:
             return call(*arguments)
         finally:
@@ -76,7 +94,10 @@ class Journal:
         self.within(outside, listener, news)
 
     def cut(self) -> None:
-        """For a change that no logged call can stand for, if it is the host's."""
+        """Makes a recording go on from a new checkpoint, if the host's code is running.
+
+        Call it for a change that no logged call can stand for.
+        """
         if self.outside:
             self.cut_always()
 
@@ -104,7 +125,10 @@ def recorded(method: F) -> F:
         if not journal.interrupted:
             return journal.log.call(method, arguments, keywords)
         call = functools.partial(method, *arguments, **keywords)
-        return journal.put_off.append(call) if can_wait else journal.interrupting(False, call)
+        if can_wait:
+            journal.put_off.append(call)
+            return None
+        return journal.interrupting(False, call)  # its caller needs the result now
 
     vars(wrapper)["is_recorded"] = True
     return cast(F, wrapper)

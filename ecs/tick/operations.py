@@ -1,4 +1,4 @@
-"""An operation is a tick or a call. Its news and its errors wait until the world is whole."""
+"""An operation is a tick or a call. Its events and errors wait until the world is whole."""
 
 import contextlib
 import gc
@@ -9,8 +9,13 @@ from ...psr import ShardkitError
 from ...psr.errors import GoneError, warn
 from .journal import Journal
 
+_MAX_ERRORS_NOTED = 3
+"""Of several errors, the first is raised with notes about this many of the others."""
+
 
 class Operations:
+    """Tracks the running operations, and holds what must wait for the outermost to end."""
+
     def __init__(
         self,
         journal: Journal,
@@ -18,7 +23,10 @@ class Operations:
         is_stepping: Callable[[], bool],
         simulates: Callable[[], bool],
     ) -> None:
-        """`deliver` tells listeners and observers. `is_stepping` asks the physics."""
+        """`deliver` tells listeners and observers of what has happened.
+
+        `is_stepping` says whether the physics is in a step, and `simulates` is false on a mirror.
+        """
         self.closed = False
         self._journal = journal
         self._deliver = deliver
@@ -29,14 +37,21 @@ class Operations:
         self._postponed: list[Callable[[], object]] = []
 
     def leaves_out(self, local: bool | None) -> bool:
-        """Whether this is a mirror, and what is being added belongs to the simulation."""
-        return not (self._simulates() or (self._journal.outside if local is None else local))
+        """Returns whether a listener or a system is not to be added, because this is a mirror.
+
+        A mirror keeps only what is `local`. With None, that means whatever the host adds.
+        """
+        if self._simulates():
+            return False
+        is_local = self._journal.outside if local is None else local
+        return not is_local
 
     def fail(self, error: Exception) -> None:
         """Keeps a user's exception until the work in hand is done and the world is whole."""
         self._errors.append(error)
 
     def guard(self, hook: Callable[..., object], *arguments: Any) -> None:
+        """Calls a hook, and keeps any exception from it until the operation ends."""
         try:
             hook(*arguments)
         except Exception as error:
@@ -44,45 +59,54 @@ class Operations:
 
     @contextlib.contextmanager
     def ignoring_failures(self) -> Iterator[None]:
-        """Of hooks that are given a half-built world to tear down."""
+        """Drops the exceptions kept in the block, as when a half-built world is torn down."""
         count = len(self._errors)
         yield
         del self._errors[count:]
 
     def begin(self, is_hosts: bool = False) -> "_Operation":
-        """Listeners and observers hear of a change when the outermost operation has ended."""
+        """Returns the context manager of an operation, which may lie inside another.
+
+        Listeners and observers hear of a change when the outermost one ends. The code inside counts
+        as the engine's own, unless `is_hosts`. Entering raises `ShardkitError` if the engine is
+        closed.
+        """
         return _Operation(self, is_hosts)
 
     def announce(self) -> None:
-        self._catch_up()
+        """Makes the calls that were put off and tells the listeners, until no call is left."""
+        self._make_put_off_calls()
         self._deliver()
         if self._journal.put_off:
             self.announce()
 
-    def _catch_up(self) -> None:
-        """A call that was put off has no caller left to hear that it is refused."""
+    def _make_put_off_calls(self) -> None:
+        """Turns a refusal into a warning, since such a call has no caller left to catch it."""
         while self._journal.put_off:
             try:
                 self._journal.within(False, self._journal.put_off.pop(0))
             except GoneError:
-                pass
+                pass  # its entity went in the meantime, which is nobody's mistake
             except ShardkitError as error:
                 self.guard(warn, f"a call from a `separate` handler was refused: {error}")
 
     def _finish(self) -> None:
-        errors, self._errors = self._errors, []
+        """Runs the postponed actions, and then raises the first exception that was kept."""
+        errors = self._errors
+        self._errors = []
         while self._postponed and self.is_idle and not self.closed:
             try:
                 self._postponed.pop(0)()
             except Exception as error:
                 errors.append(error)
-        for later in errors[1:4]:
+        for later in errors[1 : 1 + _MAX_ERRORS_NOTED]:
             errors[0].add_note(f"and then: {type(later).__name__}: {later}")
         if errors:
             raise errors[0]
 
     @property
     def is_idle(self) -> bool:
+        """Returns whether no operation is running, and the physics is not in a step."""
         return not (self._depth or self._is_stepping())
 
     def when_idle(self, action: Callable[[], object]) -> None:
@@ -94,19 +118,24 @@ class Operations:
 
 
 class _Operation:
-    """A class, since a generator would cost as much as a small spawn does."""
+    """The context manager of one operation.
+
+    It is a class, since a generator would cost as much as a small spawn does.
+    """
 
     __slots__ = ("_is_hosts", "_operations", "_was_outside")
 
     def __init__(self, operations: Operations, is_hosts: bool) -> None:
-        self._operations, self._is_hosts = operations, is_hosts
+        self._operations = operations
+        self._is_hosts = is_hosts
 
     def __enter__(self) -> None:
         operations = self._operations
         if operations.closed:
             raise ShardkitError("this engine is closed")
         self._was_outside = operations._journal.outside
-        operations._journal.outside &= self._is_hosts
+        if not self._is_hosts:
+            operations._journal.outside = False
         operations._depth += 1
 
     def __exit__(self, raised: object, *_: object) -> None:
@@ -117,15 +146,14 @@ class _Operation:
         finally:
             operations._depth -= 1
             operations._journal.outside = self._was_outside
-        if (
-            raised is None
-            and not operations._depth
-            and (operations._errors or operations._postponed)
-        ):
+        was_outermost = operations._depth == 0
+        if raised is None and was_outermost and (operations._errors or operations._postponed):
             operations._finish()
 
 
 class _CollectorPause:
+    """Turns the cycle collector off, and afterwards on again only if it was on."""
+
     def __enter__(self) -> None:
         self._was_on = gc.isenabled()
         gc.disable()
@@ -136,5 +164,9 @@ class _CollectorPause:
 
 
 def collector_paused() -> _CollectorPause:
-    """It would walk all the new objects again and again, for half of a large load's time."""
+    """Returns a context manager that pauses Python's cycle collector.
+
+    It is for work that makes many objects and no garbage. The collector would walk the new objects
+    again and again, for half of a large load's time.
+    """
     return _CollectorPause()

@@ -1,4 +1,4 @@
-"""The named phases of a tick, and the systems that run in them."""
+"""The named phases of a tick, the systems that run in them, and how far the simulation is."""
 
 import contextlib
 import enum
@@ -26,12 +26,15 @@ class Phase(enum.StrEnum):
 
 
 def phase_named(name: str) -> Phase:
+    """Returns the phase of that name. Raises `SceneError` if there is none."""
     phase: Phase = Choice(list(Phase)).parse(name)
     return phase
 
 
 @dataclass(eq=False)
 class System:
+    """A function that runs once a tick, in one phase, and is given the app and the time step."""
+
     name: str
     run: Callable[[Any, float], object]
     phase: Phase
@@ -39,38 +42,51 @@ class System:
 
 
 class Schedule:
+    """Holds the systems of each phase in their running order, and can time them."""
+
     def __init__(self) -> None:
         self.phases: list[tuple[Phase, list[System]]] = [(phase, []) for phase in Phase]
-        """In running order. Replaced, not mutated, so that a system may add another."""
+        """This is in running order. It is replaced, not changed, so a system may add another."""
         self.times: dict[str, float] | None = None
+        """While profiling, this holds each system's running average in milliseconds."""
 
     def run_timed(self, system: System, app: object, dt: float) -> None:
+        """Runs a system, and blends the time that it took into its running average."""
         start = time.perf_counter()
         system.run(app, dt)
-        took = (time.perf_counter() - start) * 1000
+        took_ms = (time.perf_counter() - start) * 1000
         if self.times is not None:
-            self.times[system.name] = 0.95 * self.times.get(system.name, took) + 0.05 * took
+            average_ms = self.times.get(system.name, took_ms)
+            self.times[system.name] = 0.95 * average_ms + 0.05 * took_ms
 
     def add(self, system: System) -> Handle:
+        """Adds a system behind the others of its order, and returns the handle that removes it."""
+        phases = dict(self.phases)
+        phases[system.phase] = sorted(
+            [*phases[system.phase], system], key=lambda other: other.order
+        )
+        self.phases = list(phases.items())
+        return Handle(lambda: self._remove(system))
+
+    def _remove(self, system: System) -> None:
         self.phases = [
-            (phase, sorted([*own, system], key=lambda s: s.order) if phase is system.phase else own)
-            for phase, own in self.phases
+            (phase, [other for other in systems if other is not system])
+            for phase, systems in self.phases
         ]
-
-        def undo() -> None:
-            self.phases = [(p, [s for s in own if s is not system]) for p, own in self.phases]
-
-        return Handle(undo)
 
 
 @dataclass(eq=False)
 class Status:
+    """Says where the simulation has got to, and whether it is being restored or reloaded."""
+
     tick: int = 0
+    """This counts the ticks that have finished."""
     phase: Phase | None = None
-    """None between ticks."""
+    """This is the running phase, or None between ticks."""
     restoring: bool = False
+    """While it is true, hooks build their caches and work out no state."""
     reloading: bool = False
-    """True while edits to the scene's files are applied, which are no events of the game."""
+    """It is true while edits to the scene's files are applied, which is no game event."""
 
     @contextlib.contextmanager
     def reloading_now(self) -> Iterator[None]:
@@ -83,8 +99,9 @@ class Status:
 
     @contextlib.contextmanager
     def restoring_as(self, restoring: bool) -> Iterator[None]:
-        """While it is restoring, hooks build their caches and work out no state."""
-        before, self.restoring = self.restoring, restoring
+        """Sets `restoring` for the length of the `with` block."""
+        before = self.restoring
+        self.restoring = restoring
         try:
             yield
         finally:

@@ -1,4 +1,4 @@
-"""What exists: entities, components, poses, parts and random streams."""
+"""This package holds what exists: entities, components, poses, parts and random streams."""
 
 from .entity_records import (
     Changes as Changes,

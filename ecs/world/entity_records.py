@@ -1,4 +1,4 @@
-"""Which entities there are: their ids, names, tags and parents."""
+"""The world's entities, with their ids, names, tags and parents."""
 
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
@@ -13,10 +13,12 @@ from .parts import Subsystem
 
 _NO_TAGS: frozenset[str] = frozenset()
 _NONE_YET: dict[Any, Any] = {}
-"""Shared until there is a first. Empty dicts between components would slow every query."""
+"""Records share this until they need a dict. Empty dicts between components slow queries."""
 
 
 class EntityRecord:
+    """Holds everything that belongs to one entity."""
+
     __slots__ = (
         "_origin",
         "children",
@@ -35,14 +37,19 @@ class EntityRecord:
         self.name = name
         self.parent: int | None = None
         self.children: dict[int, None] = _NONE_YET
+        """This is an ordered set of their ids."""
         self.tags = _NO_TAGS
         self.subsystems: dict[str, Subsystem] = _NONE_YET
         self.repositories: RepositoryManager | None = None
+        """This is None until `World.manager` is first asked for it."""
         self._origin: Plain = None
 
     @property
     def origin(self) -> Plain:
-        """The description that it was spawned from, which `reset` goes back to. Never mutated."""
+        """Returns the description that it was spawned from, which `reset` goes back to.
+
+        The description must not be changed.
+        """
         if type(self._origin) is bytes:
             self._origin = thaw(Frozen(self._origin, []))
         return self._origin
@@ -52,56 +59,81 @@ class EntityRecord:
         self._origin = origin
 
     def shelve_origin(self) -> None:
-        """Until it is needed. Its dicts would lie between the components, and slow each query."""
-        if not (frozen := freeze(self._origin)).arrays:
+        """Keeps the origin as bytes until it is needed, unless it holds arrays.
+
+        Its dicts would lie between the components in memory, and slow each query.
+        """
+        frozen = freeze(self._origin)
+        if not frozen.arrays:
             self._origin = frozen.rest
 
 
 def check_name(name: object, what: str, forbidden: str = "/") -> str:
-    if not isinstance(name, str) or name.strip(". ") == "" or any(c in name for c in forbidden):
-        marks = " or ".join(f"'{mark}'" for mark in forbidden)
-        raise SceneError.at(name, f"{what} name is text with no {marks} in it, not {show(name)}")
-    return str(name)
+    """Returns the name as a plain `str`. Raises `SceneError` if it could not be part of a path.
+
+    `what` starts the message, as in "an entity's".
+    """
+    if isinstance(name, str) and name.strip(". ") and not any(mark in name for mark in forbidden):
+        return str(name)
+    marks = " or ".join(f"'{mark}'" for mark in forbidden)
+    raise SceneError.at(name, f"{what} name is text with no {marks} in it, not {show(name)}")
 
 
 class World:
-    """A load builds a new one on the side, so that a failure leaves the running one alone."""
+    """Holds the entities' records, finds them by name or tag, and has the world's repositories.
+
+    A load builds a new one on the side, so that a failure leaves the running one alone.
+    """
 
     def __init__(self, next_id: int = 1) -> None:
         self.records: dict[int, EntityRecord] = {}
         self.repositories = RepositoryManager()
         self.next_id = next_id
         self.history = object()
-        """Shared with the world that this one was re-seated from."""
+        """This token is shared with any world that this one was rebuilt from in place."""
         self._named: dict[tuple[int | None, str], int] = {}
+        """This gives an entity's id by its parent and its name."""
         self._tagged: dict[str, set[int]] = {}
 
     def continues(self, other: "World") -> bool:
+        """Returns whether this world and the other are stages of one unbroken run."""
         return self.history is other.history
 
     def overlay(self, hiding: Iterable[object]) -> "World":
-        """A world for a trial, which shows this one less some of its own repositories."""
-        trial, hidden = World(self.next_id), set(map(id, hiding))
+        """Returns a world for a trial, which shows this one but keeps new records to itself.
+
+        The world's repositories that are in `hiding` are left out of it.
+        """
+        trial = World(self.next_id)
+        # Set through `vars`, since a ChainMap serves as a dict here but is not one to mypy.
         vars(trial).update(records=ChainMap({}, self.records), _named=ChainMap({}, self._named))
+        hidden_ids = set(map(id, hiding))
         for name, repository in self.repositories.items():
-            if id(repository) not in hidden:
+            if id(repository) not in hidden_ids:
                 trial.repositories.register(name, repository, self.repositories.creator(name))
         return trial
 
     def stand_in(self, record: EntityRecord, parent: int | None) -> None:
-        """In an overlay, it hides the record of its id. Parents come first."""
+        """Puts a record into an overlay, where it hides the one of its id. Parents come first."""
         record.parent = parent
         self.records[record.id] = record
         if record.name is not None:
             self._named[parent, record.name] = record.id
-        if parent is not None and record.id not in (above := self.records[parent]).children:
-            above.children = above.children | {record.id: None}
+        if parent is not None:
+            parent_record = self.records[parent]
+            if record.id not in parent_record.children:
+                parent_record.children = parent_record.children | {record.id: None}
 
     def allocate_id(self) -> int:
+        """Returns an id that no entity has had."""
         self.next_id += 1
         return self.next_id - 1
 
     def record(self, entity: int) -> EntityRecord:
+        """Returns an entity's record.
+
+        Raises `GoneError` if it has been despawned, and `SceneError` if there never was one.
+        """
         try:
             return self.records[entity]
         except (KeyError, TypeError):
@@ -111,56 +143,72 @@ class World:
             raise SceneError(f"there is no entity with the id {show(entity)}{hint}") from None
 
     def add(self, record: EntityRecord, parent: int | None) -> None:
+        """Adds an entity. Raises `SceneError` if its parent is missing or its name is taken."""
         self._enter(record, parent)
         self.records[record.id] = record
 
     def remove(self, record: EntityRecord) -> None:
+        """Takes an entity out, with its name and its tags."""
         self._leave(record)
         self.set_tags(record, ())
         del self.records[record.id]
 
     def move(self, record: EntityRecord, parent: int | None) -> None:
+        """Gives an entity another parent.
+
+        Raises `SceneError` if that would make a loop, or if its name is taken there.
+        """
         if parent is not None and record in self.lineage(parent):
             raise SceneError(f"{self.label(record.id)} cannot be a child of itself")
         if parent != record.parent:
-            self._check_free(record, parent)
+            self._check_name_is_free(record, parent)
             self._leave(record)
             self._enter(record, parent)
 
     def rename(self, record: EntityRecord, name: str | None) -> None:
+        """Gives an entity another name, or none. Raises `SceneError` if the name is taken."""
         self._leave(record)
         record.name = name
         self._enter(record, record.parent)
 
-    def _check_free(self, record: EntityRecord, parent: int | None) -> None:
+    def _check_name_is_free(self, record: EntityRecord, parent: int | None) -> None:
         if record.name is not None and (parent, record.name) in self._named:
             raise SceneError(f"there is already an entity named '{record.name}'")
 
     def _enter(self, record: EntityRecord, parent: int | None) -> None:
-        self._check_free(record, parent)
+        """Enters a record among its parent's children, and under its name."""
+        self._check_name_is_free(record, parent)
         if parent is not None:
-            above = self.record(parent)
-            parent = above.id  # which may have been given as numpy's kind of integer
-            above.children = above.children or {}
-            above.children[record.id] = None
+            parent_record = self.record(parent)
+            parent = parent_record.id  # which may have been given as numpy's kind of integer
+            if not parent_record.children:
+                parent_record.children = {}  # in place of the shared one
+            parent_record.children[record.id] = None
         if record.name is not None:
             self._named[parent, record.name] = record.id
         record.parent = parent
 
     def _leave(self, record: EntityRecord) -> None:
+        """Undoes `_enter`."""
         if record.parent in self.records:
             del self.records[record.parent].children[record.id]
         if record.name is not None:
             del self._named[record.parent, record.name]
 
     def child(self, parent: int | None, name: str) -> int | None:
-        found = (self._named.get((parent, each)) for each in spellings(name))
-        return self._named.get((parent, name)) or next(filter(None, found), None)
+        """Returns the id of a parent's child of that name, or None. A root's parent is None."""
+        for spelling in spellings(name):
+            entity = self._named.get((parent, spelling))
+            if entity:
+                return entity
+        return None
 
     def child_names(self, parent: int | None) -> list[str]:
+        """Returns the names of a parent's children, or of the roots for None."""
         return [name for owner, name in self._named if owner == parent]
 
     def set_tags(self, record: EntityRecord, tags: Iterable[str]) -> None:
+        """Replaces all of an entity's tags."""
         for tag in record.tags:
             self._tagged[tag].discard(record.id)
             if not self._tagged[tag]:
@@ -170,14 +218,16 @@ class World:
             self._tagged.setdefault(tag, set()).add(record.id)
 
     def tagged(self, tag: str) -> list[int]:
-        return sorted({entity for each in spellings(tag) for entity in self._tagged.get(each, ())})
+        """Returns the entities that have a tag, in the order of their ids."""
+        groups = (self._tagged.get(spelling, ()) for spelling in spellings(tag))
+        return sorted({entity for group in groups for entity in group})
 
     def tags_in_use(self) -> list[str]:
         """Returns each tag that an entity has."""
         return [tag for tag, holders in self._tagged.items() if holders]
 
     def manager(self, entity: int | None) -> RepositoryManager:
-        """An entity's master manager, made on first use; the world's for None."""
+        """Returns an entity's manager of repositories, made on first use, or else the world's."""
         if entity is None:
             return self.repositories
         record = self.record(entity)
@@ -186,41 +236,48 @@ class World:
         return record.repositories
 
     def subsystem(self, entity: int, name: str) -> Subsystem:
+        """Returns an entity's subsystem. Raises `SceneError` if it has none of that name."""
         subsystems = self.record(entity).subsystems
-        if not isinstance(name, str) or (name := spelled(name, subsystems)) not in subsystems:
-            hint = suggest(name, subsystems)
-            raise SceneError(f"entity '{self.label(entity)}' has no subsystem '{name}'{hint}")
-        return subsystems[name]
+        if isinstance(name, str):
+            name = spelled(name, subsystems)
+            if name in subsystems:
+                return subsystems[name]
+        hint = suggest(name, subsystems)
+        raise SceneError(f"entity '{self.label(entity)}' has no subsystem '{name}'{hint}")
 
     def lineage(self, entity: int | None) -> Iterator[EntityRecord]:
-        """The entity, its parent, and so on up."""
+        """Yields the records of the entity, its parent, and so on up."""
         while entity is not None:
             record = self.record(entity)
             yield record
             entity = record.parent
 
     def subtree(self, entity: int) -> list[EntityRecord]:
-        """The entity and its descendants, parents first."""
+        """Returns the records of the entity and its descendants, parents first."""
         found = [self.record(entity)]
-        for record in found:
+        for record in found:  # the list grows as it is walked
             if record.children:
                 found += [self.records[child] for child in sorted(record.children)]
         return found
 
     def label(self, entity: int) -> str:
-        """Its path, with ids where there are no names."""
+        """Returns an entity's path, with ids where there are no names."""
         if entity not in self.records:
             return str(entity)
-        return "/".join(reversed([r.name or str(r.id) for r in self.lineage(entity)]))
+        names = [record.name or str(record.id) for record in self.lineage(entity)]
+        return "/".join(reversed(names))
 
 
 class Changes:
+    """Notes which entities have changed, for those who send or record only the differences."""
+
     def __init__(self) -> None:
         self.readers: list[set[int]] = []
-        """For each authority and recorder: the entities to look at again; 0 is the world."""
+        """Each reader has a set of the entities to look at again, in which 0 is the world."""
 
     def mark(self, entities: Iterable[int | None]) -> None:
+        """Tells every reader that these entities have changed. None stands for the world."""
         if self.readers:
             marked = [entity or 0 for entity in entities]
-            for own in self.readers:
-                own.update(marked)
+            for reader in self.readers:
+                reader.update(marked)

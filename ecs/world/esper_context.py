@@ -14,20 +14,28 @@ import esper
 
 Processor = esper.Processor
 ABSENT: Any = object()
+"""This stands for a component that an entity does not have."""
 
 
 @dataclass
 class ForeignChanges:
-    """What esper code did to the tables, undone again so that it can be redone properly."""
+    """Lists what esper code did to the tables.
+
+    Those changes have been undone, so that the engine can make them again with its checks and
+    hooks.
+    """
 
     created: dict[int, dict[type, Any]] = field(default_factory=dict)
     deleted: set[int] = field(default_factory=set)
     components: dict[tuple[int, type], Any] = field(default_factory=dict)
-    """The component that an existing entity is to have, or `ABSENT`."""
+    """This holds each component that an existing entity is to have, or `ABSENT`."""
 
 
 class _Components(dict[type, Any]):
-    """One entity's components. Only esper uses the two overridden methods."""
+    """One entity's components, which notes what esper replaces or removes.
+
+    Only esper uses the two overridden methods.
+    """
 
     __slots__ = ("context", "entity")
     context: "EsperContext"
@@ -38,11 +46,14 @@ class _Components(dict[type, Any]):
         super().__setitem__(cls, component)
 
     def pop(self, cls: type, *default: Any) -> Any:
+        """Removes a component, and notes what it was."""
         self.context.replaced.setdefault((self.entity, cls), self.get(cls, ABSENT))
         return super().pop(cls, *default)
 
 
 class _Entities(dict[int, dict[type, Any]]):
+    """The table of all entities, which notes those that esper creates or deletes."""
+
     context: "EsperContext"
 
     def __setitem__(self, entity: int, components: dict[type, Any]) -> None:
@@ -54,24 +65,32 @@ class _Entities(dict[int, dict[type, Any]]):
         super().__delitem__(entity)
 
     def clear(self) -> None:
+        """Removes every entity, and notes each as deleted."""
         self.context.dead.update(self)
         super().clear()
         vars(esper)["_entity_count"] = self.context.ids  # clear_database would reuse ids
 
 
 class EsperContext:
+    """Owns one engine's esper tables, and lends them to esper while foreign code runs."""
+
     def __init__(self, allocate_id: Callable[[], int]) -> None:
         self.ids = iter(allocate_id, None)
         self.created: set[int] = set()
+        """Foreign code has created these entities."""
         self.replaced: dict[tuple[int, type], Any] = {}
+        """This holds each component as it was before foreign code changed it, or `ABSENT`."""
         self.dead: set[int] = set()
+        """Foreign code has deleted these entities."""
         self.processors: list[Processor] = []
         self._entities = _Entities()
         self._entities.context = self
         self._holders: dict[type, set[int]] = {}
         self._delayed: set[int] = set()
+        """Foreign code has asked esper to delete these entities later."""
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
         self._depth = 0
+        # These stand in for esper's module-level variables of the same names.
         self._tables = {
             "_entity_count": self.ids,
             "_entities": self._entities,
@@ -84,27 +103,33 @@ class EsperContext:
         }
 
     def new_table(self, entity: int) -> dict[type, Any]:
+        """Returns an empty table for an entity's components."""
         table = _Components()
-        table.context, table.entity = self, entity
+        table.context = self
+        table.entity = entity
         return table
 
     def insert(self, entity: int, table: dict[type, Any]) -> None:
+        """Adds an entity's table, without noting that as a foreign change."""
         dict.__setitem__(self._entities, entity, table)
 
     def enrol(self, cls: type, entities: set[int]) -> None:
-        """Once their tables have a component of that class."""
+        """Notes that these entities' tables now have a component of that class."""
         self._holders.setdefault(cls, set()).update(entities)
         self._drop_caches()
 
     def take(self, entity: int, table: dict[type, Any], cls: type) -> None:
+        """Removes a component from an entity's table, without noting a foreign change."""
         dict.pop(table, cls, None)
         self._holders.get(cls, set()).discard(entity)
         self._drop_caches()
 
     def delete(self, entity: int) -> None:
+        """Removes an entity's table, without noting a foreign change."""
         self._entities.pop(entity, None)
 
     def holders(self, cls: type) -> set[int]:
+        """Returns the live set of the entities that have a component of that class."""
         return self._holders.setdefault(cls, set())
 
     def _drop_caches(self) -> None:
@@ -113,9 +138,13 @@ class EsperContext:
 
     @contextlib.contextmanager
     def current(self, reconcile: Callable[[ForeignChanges], None]) -> Iterator[None]:
-        """Makes these tables esper's current world, and puts the host's back whatever happens."""
+        """Makes these tables esper's current world, and puts the host's back whatever happens.
+
+        After the outermost block, what foreign code changed is undone and given to `reconcile`.
+        """
         self._depth += 1
-        host, name = esper.current_world, f"shardkit-{id(self)}-{self._depth}"
+        hosts_world = esper.current_world
+        name = f"shardkit-{id(self)}-{self._depth}"
         handlers = esper.event_registry  # the host's, so that its events reach them
         esper.switch_world(name)
         vars(esper).update(self._tables, event_registry=handlers)
@@ -124,7 +153,7 @@ class EsperContext:
         finally:
             if vars(esper)["_cache_dirty"]:
                 self._drop_caches()
-            esper.switch_world(host)
+            esper.switch_world(hosts_world)
             esper.delete_world(name)
             self._depth -= 1
             if not self._depth:
@@ -140,18 +169,22 @@ class EsperContext:
             if entity not in gone:
                 changes.created[entity] = table
         for (entity, cls), before in self.replaced.items():
-            table = self._entities.get(entity, {})
-            if entity in self._entities and table.get(cls, ABSENT) is not before:
-                changes.components[entity, cls] = table.get(cls, ABSENT)
-                if before is ABSENT:
-                    self.take(entity, table, cls)
-                else:
-                    table.update({cls: before})
-                    self.enrol(cls, {entity})
+            if entity not in self._entities:
+                continue
+            table = self._entities[entity]
+            after = table.get(cls, ABSENT)
+            if after is before:
+                continue
+            changes.components[entity, cls] = after
+            if before is ABSENT:
+                self.take(entity, table, cls)
+            else:
+                table.update({cls: before})  # an assignment would be noted as foreign
+                self.enrol(cls, {entity})
         for log in (self.created, self.replaced, self.dead, self._delayed):
             log.clear()
         return changes
 
     def add_processor(self, processor: Processor, priority: int) -> None:
-        """Call it while these tables are current."""
+        """Adds an esper processor. Call it while these tables are current."""
         esper.add_processor(processor, priority)

@@ -7,10 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 Fail = Callable[[Any, Exception], None]
+"""It takes a part, and the exception that the part raised."""
 Loop = Callable[[list[Any], float, Fail], None]
+"""It takes a list of steps, one for each part, and the time step, and updates those parts."""
 
 
 def update_unlinked(parts: list[Any], dt: float, fail: Fail) -> None:
+    """Updates parts that have no linked input. A step is the part itself."""
     for part in parts:
         try:
             if part._running:
@@ -20,7 +23,10 @@ def update_unlinked(parts: list[Any], dt: float, fail: Fail) -> None:
 
 
 def update_linked(steps: list[Any], dt: float, fail: Fail) -> None:
-    """A step is a part, and a function for each of its links."""
+    """Fills each part's inputs, and updates it.
+
+    A step is the part, and a function for each of its links.
+    """
     for part, pulls in steps:
         try:
             if part._running:
@@ -32,6 +38,7 @@ def update_linked(steps: list[Any], dt: float, fail: Fail) -> None:
 
 
 def _update_wired(steps: list[Any], dt: float, fail: Fail) -> None:
+    """This is the template for `update_wired`, which replaces `the_input` and `the_output`."""
     for part, source, rest in steps:
         try:
             if part._running:
@@ -43,11 +50,12 @@ def _update_wired(steps: list[Any], dt: float, fail: Fail) -> None:
 
 @functools.lru_cache(maxsize=256)
 def update_wired(output: str, input_: str) -> Loop:
-    """For parts whose one link takes a controller's output as it is. A step is the part, that
-    controller, and the input's resting value.
+    """Returns a loop for parts whose one link takes a controller's output as it is.
 
-    The two names are put into a copy of the loop: `getattr` and `setattr` would slow it.
+    A step is the part, that controller, and the input's resting value. The two ports' names are
+    put into a copy of the template's code, since `getattr` and `setattr` would slow it.
     """
-    code, names = _update_wired.__code__, {"the_output": output, "the_input": input_}
-    renamed = tuple(sys.intern(str(names.get(name, name))) for name in code.co_names)
-    return types.FunctionType(code.replace(co_names=renamed), globals())
+    template = _update_wired.__code__
+    port_names = {"the_output": output, "the_input": input_}
+    names = tuple(sys.intern(str(port_names.get(name, name))) for name in template.co_names)
+    return types.FunctionType(template.replace(co_names=names), globals())

@@ -35,22 +35,25 @@ PORT_TYPES: dict[str, Any] = {
     "vector": Vec2,
     "entity": EntityRef,
 }
-"""What a port that is added while running may carry, by the name that it is saved under."""
+"""A port that is added while running may carry these types, saved under these names."""
 
 
 class PartError(ShardkitError):
-    """An exception in a part's own code, which is the `__cause__`."""
+    """Raised for an exception in a part's own code, which is its `__cause__`."""
 
     def __init__(self, part: "Part", method: str, error: Exception) -> None:
         super().__init__(f"{describe_part(part)}: {method} raised {type(error).__name__}: {error}")
         self.entity = part.entity
+        """This is the id of the part's entity."""
         self.subsystem = part.subsystem.name
+        """This is the name of the part's subsystem."""
         self.part = part._membership.name
+        """This is the part's name."""
         self.__cause__ = error
 
 
 class Canvas(Protocol):
-    """What `debug_draw` draws on. Points are in world coordinates."""
+    """The surface that `debug_draw` draws on. Points are in world coordinates."""
 
     def line(self, start: Point, end: Point, color: Any = ...) -> None:
         """Draws a line."""
@@ -63,7 +66,7 @@ class Canvas(Protocol):
 
 
 class PartHost(NamedTuple):
-    """What a part's own methods need of the engine that it runs in."""
+    """Holds what a part's own methods need of the engine that it runs in."""
 
     app: "App"
     events: EventBus
@@ -72,17 +75,26 @@ class PartHost(NamedTuple):
     note_references: Callable[["Part"], None]
 
 
+class AddedPort(NamedTuple):
+    """A port that a part has added while running."""
+
+    type_name: str
+    """This is the key in `PORT_TYPES` of what it carries."""
+    field: Field
+
+
 @dataclass(eq=False, slots=True)
 class Membership:
-    """What the engine knows of a part. It is kept apart, so that no field's name is taken."""
+    """Holds what the engine knows of a part, apart from it so that no field's name is taken."""
 
     name: str
     repository_names: dict[str, str | None]
-    """By `creates` or `uses` field."""
-    ports: dict[str, tuple[str, Field]]
-    """Those added while running, each with its key in `PORT_TYPES`."""
+    """This gives the name or the path of the repository for each `creates` or `uses` field."""
+    ports: dict[str, AddedPort]
     handles: list[Handle]
+    """These belong to the part's listeners and observers, which end at its teardown."""
     started: bool = False
+    """It is true from the part's `init` until its teardown."""
 
 
 class Subsystem:
@@ -100,7 +112,7 @@ class Subsystem:
 
     @property
     def enabled(self) -> bool:
-        """Changed with `App.enable_subsystem`."""
+        """Returns whether its parts run. `App.enable_subsystem` changes that."""
         return self._enabled
 
 
@@ -115,7 +127,7 @@ class Part:
     _running = False
 
     def can_create(self, components: Iterable[type]) -> str | None:
-        """Why this part cannot be on an entity with these component types, or None if it can."""
+        """Returns why this part cannot be on an entity with these components, or None if it can."""
         return None
 
     def declare_ports(self) -> None:
@@ -143,7 +155,7 @@ class Part:
         """Runs when the `parts` overlay is drawn."""
 
     def component(self, cls: type[T]) -> T:
-        """A component of this part's entity. Raises `SceneError` if it has none."""
+        """Returns a component of this part's entity. Raises `SceneError` if it has none."""
         return self.app.component(self.entity, cls)
 
     def listen(
@@ -155,7 +167,12 @@ class Part:
         tag: str | None = None,
         entity: int | None = None,
     ) -> Handle:
-        """As `App.on`, but deaf while the subsystem is disabled, and dropped at teardown."""
+        """Calls `listener` with each event of a class, and returns the handle that stops it.
+
+        The keywords are those of `App.on`. The listener hears nothing while the subsystem is
+        disabled, and is dropped at teardown. Raises `ShardkitError` for an argument of the wrong
+        type.
+        """
         if not self.app.simulates:
             return Handle(lambda: None)
         check_function(listener, "a listener")
@@ -167,7 +184,10 @@ class Part:
         return handle
 
     def observe(self, path: str, observer: Callable[[Change], object]) -> Handle:
-        """As `App.observe`, with the path resolved from this subsystem outward."""
+        """Calls `observer` when what a path names changes, and returns the handle that stops it.
+
+        The path is resolved from this subsystem outward. Raises `SceneError` if it leads nowhere.
+        """
         check_function(observer, "an observer")
         call = self._guarded(observer, f"its observer of '{path}'")
         handle = self.subsystem._host.observe(path, call, self.entity, self.subsystem.name)
@@ -183,10 +203,16 @@ class Part:
         add_port(self, name, carries, default, Declaration(Role.INPUT, description))
 
     def add_output(self, name: str, carries: Any, default: Any, description: str = "") -> None:
-        """As `add_input`. Adding a port again keeps its value."""
+        """Adds an output, which is then an attribute, a link's source and part of snapshots.
+
+        It carries the same types as `add_input`. Adding a port again keeps its value. Raises
+        `SceneError` if the name is taken.
+        """
         add_port(self, name, carries, default, Declaration(Role.OUTPUT, description))
 
     def _guarded(self, call: Callable[[Any], object], what: str) -> Callable[[Any], None]:
+        """Wraps a listener, so that it runs only while the part does and its errors name that."""
+
         def guarded(argument: Any) -> None:
             try:
                 if self._running:
@@ -214,92 +240,119 @@ class Actuator(Part):
 RESERVED_FIELDS = frozenset({"type", "app", "entity", "subsystem"}) | {
     name for name in vars(Part) if not name.startswith("_")
 }
+"""No field of a part may have one of these names."""
+
+
+# The engine's side of a part is in functions, since each method would take a name from its fields.
 
 
 def join_subsystem(
     host: PartHost, subsystem: Subsystem, name: str, part: Part, names: Mapping[str, str | None]
 ) -> None:
     """Makes a new part one of a subsystem's. `names` are those given for its repositories."""
-    declared = record_of(type(part)).repositories
-    part.app, part.entity, part.subsystem = host.app, subsystem.entity, subsystem
-    paths = {field: names.get(field, own.repository) for field, (_, own) in declared.items()}
-    part._membership = Membership(name, paths, {}, [])
-    subsystem.parts[name], subsystem._host = part, host
+    repository_names = {
+        field: names.get(field, declared.repository)
+        for field, (_, declared) in record_of(type(part)).repositories.items()
+    }
+    part.app = host.app
+    part.entity = subsystem.entity
+    part.subsystem = subsystem
+    part._membership = Membership(name, repository_names, ports={}, handles=[])
+    subsystem.parts[name] = part
+    subsystem._host = host
 
 
 def membership(part: Part) -> Membership:
+    """Returns what the engine knows of a part."""
     return part._membership
 
 
-def added_ports(owner: object) -> dict[str, tuple[str, Field]]:
-    """Empty for a component or a repository."""
+def added_ports(owner: object) -> dict[str, AddedPort]:
+    """Returns the ports that a part has added, by name. A component or a repository has none."""
     return owner._membership.ports if isinstance(owner, Part) else {}
 
 
 def is_running(part: Part) -> bool:
+    """Returns whether a part is updated: its subsystem is enabled, and it has all it uses."""
     return part._running
 
 
 def set_running(part: Part, running: bool) -> None:
+    """Sets whether a part is updated, and hears events."""
     part._running = running
 
 
 def set_enabled(subsystem: Subsystem, enabled: bool) -> None:
+    """Sets a subsystem's `enabled` flag, and does nothing to its parts."""
     subsystem._enabled = enabled
 
 
 def add_port(part: Part, name: str, carries: Any, default: Any, declared: Declaration) -> None:
+    """Adds a port to a part, unless it has the same one already.
+
+    Raises `ShardkitError` for a type that no port can carry, and `SceneError` for a bad name.
+    """
     type_name = next((key for key, known in PORT_TYPES.items() if known == carries), None)
     if type_name is None:
         raise ShardkitError(f"a port carries bool, int, float, str, Vec2 or EntityRef: {carries}")
-    if name in part._membership.ports:
-        known_type, known = part._membership.ports[name]
-        if (known_type, known.declaration.role) != (type_name, declared.role):
+    ports = part._membership.ports
+    if name in ports:
+        existing = ports[name]
+        if existing.type_name != type_name or existing.field.declaration.role != declared.role:
             raise SceneError(f"there is already another kind of port named '{name}'")
         return
     if not name.isidentifier() or name.startswith("_") or hasattr(part, name):
         raise SceneError(f"'{name}' cannot name a port: it is taken, or not one word")
     kind = kind_of(carries)
     value = kind.parse(default)
-    part._membership.ports[name] = (type_name, Field(name, kind, declared, kind.encode(value)))
+    ports[name] = AddedPort(type_name, Field(name, kind, declared, kind.encode(value)))
     object.__setattr__(part, name, value)
     if part._membership.started:
         part.app.mark_changed(part.entity)
-    if kind.holds_entities and part._membership.started:
-        part.subsystem._host.note_references(part)
+        if kind.holds_entities:
+            part.subsystem._host.note_references(part)
 
 
 def fields_of(owner: Any) -> dict[str, Field]:
-    """The fields of a component, part, repository or nested dataclass, added ports included."""
+    """Returns the fields of any dataclass instance, with its derived values and added ports."""
     record = record_of(type(owner))
     added = added_ports(owner)
     if not added and not record.derived:
         return record.fields
-    return record.fields | record.derived | {name: port for name, (_, port) in added.items()}
+    return record.fields | record.derived | {name: port.field for name, port in added.items()}
 
 
 def describe_part(part: Part) -> str:
+    """Returns words that name a part, its subsystem and its entity, for a message."""
     subsystem = part.subsystem
     name = part._membership.name
     return f"entity '{subsystem._entity_label}', subsystem '{subsystem.name}', part '{name}'"
 
 
 def is_excused(part: Part, error: Exception) -> bool:
-    """Whether a refusal that stopped a part is no fault of its code, and so must not end the game.
+    """Returns whether an error that stopped a part is no fault of its code, and may be passed over.
 
-    One that has lost a component which `can_create` asked for carries on when that is back. What a
-    stock part is refused, such as a prefab that names an entity which has gone, is a warning.
+    A part that has lost a component which `can_create` asked for carries on when that is back.
+    What a stock part is refused, such as a prefab that names an entity which has gone, is only
+    a warning, and that is issued here.
     """
     if not isinstance(error, SceneError) or not part.app.exists(part.entity):
         return False
-    if call_part(part, "can_create", list(map(type, part.app.components(part.entity)))):
+    component_types = [type(component) for component in part.app.components(part.entity)]
+    if call_part(part, "can_create", component_types):
         return True
-    if is_stock := type(part).__module__.startswith("shardkit."):
+    is_stock = type(part).__module__.startswith("shardkit.")
+    if is_stock:
         part.subsystem._host.operations.guard(warn, f"{describe_part(part)}: {error}")
     return is_stock
 
 
 def call_part(part: Part, method: str, *arguments: Any) -> Any:
+    """Calls one of a part's methods, and returns its result.
+
+    Raises `PartError` for any exception, but lets a `SceneError` from `declare_ports` or `reinit`
+    through.
+    """
     try:
         return getattr(part, method)(*arguments)
     except SceneError as error:

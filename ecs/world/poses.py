@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,33 +12,53 @@ from ...psr import CheckpointError, Plain
 from ..tick import Journal
 
 Pose = tuple[float, float, float]
-"""x, y, and the angle in radians."""
+"""A pose is x, y, and the angle in radians."""
 
 
 OVERFLOWING = 1e18
 """A coordinate or a speed of this size comes from a simulation that has blown up."""
 _JUMP = 2000.0
-"""In px/s. A move is a jump if it is faster, and also differs from the last tick's by more."""
+"""A move is a jump if it is faster than this, in px/s, and differs that much from the last."""
+
+
+_FIRST_CAPACITY = 64
+_LEAST_CARRY = 1e-9
+"""A carried child is left alone if it is this near to where it should be."""
+_FEW = 16
+"""Moved rows are copied singly if they are under one in this many, in at most this many batches."""
+
+
+class _Level(NamedTuple):
+    """The carried children at one depth of the hierarchy, and their parents, as rows."""
+
+    children: NDArray[np.intp]
+    parents: NDArray[np.intp]
 
 
 def compose(parent: Pose, local: Pose) -> Pose:
-    cos, sin = math.cos(parent[2]), math.sin(parent[2])
+    """Returns the world pose of something that is at `local` in the frame of `parent`."""
+    parent_x, parent_y, parent_angle = parent
     x, y, angle = local
-    return parent[0] + x * cos - y * sin, parent[1] + x * sin + y * cos, parent[2] + angle
+    cos = math.cos(parent_angle)
+    sin = math.sin(parent_angle)
+    return parent_x + x * cos - y * sin, parent_y + x * sin + y * cos, parent_angle + angle
 
 
 def relative(parent: Pose, world: Pose) -> Pose:
-    cos, sin = math.cos(parent[2]), math.sin(parent[2])
-    x, y = world[0] - parent[0], world[1] - parent[1]
-    return x * cos + y * sin, y * cos - x * sin, world[2] - parent[2]
+    """Returns a world pose in the frame of `parent`. It undoes `compose`."""
+    parent_x, parent_y, parent_angle = parent
+    x, y = world[0] - parent_x, world[1] - parent_y
+    cos = math.cos(parent_angle)
+    sin = math.sin(parent_angle)
+    return x * cos + y * sin, y * cos - x * sin, world[2] - parent_angle
 
 
 class Driver(Protocol):
-    """What moves rows by itself: the physics."""
+    """Whatever moves rows of `Poses` by itself. The physics is one."""
 
     @property
     def is_stepping(self) -> bool:
-        """Whether it is in the middle of a step, and has called the host's code."""
+        """Returns whether it is in the middle of a step, and has called the host's code."""
 
     def pull(self, row: int) -> None:
         """Brings one row up to date."""
@@ -47,50 +67,68 @@ class Driver(Protocol):
         """Brings every row up to date."""
 
     def push(self, row: int) -> None:
-        """Takes over a row that was written."""
+        """Takes over the pose that was written to a row."""
 
     def push_later(self, rows: list[int]) -> None:
-        """As `push`, but not until somebody asks it about them."""
+        """Takes over the poses written to these rows, but only once it is asked about them."""
 
 
 class Poses:
-    """Rows are reused, so nothing may depend on their order: sort by `entity`."""
+    """Holds the pose and the velocity of each entity that has a transform, one to a row.
+
+    Rows are reused, so nothing may depend on their order: sort by `entity`. A child is either
+    carried by its parent, or is free and moved by the driver.
+    """
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self.world: NDArray[np.float64] = np.zeros((64, 6))
-        """x, y, angle, then the centre of mass's vx, vy and angular velocity. Radians."""
-        self.previous: NDArray[np.float64] = np.zeros((64, 3))
-        """The pose a tick ago, for drawing between ticks. Not state."""
-        self.entity: NDArray[np.int64] = np.zeros(64, np.int64)
+        """This is the engine's journal of the host's calls."""
+        self.world: NDArray[np.float64] = np.zeros((_FIRST_CAPACITY, 6))
+        """Each row is x, y, angle, and the centre of mass's vx, vy and spin, in radians."""
+        self.previous: NDArray[np.float64] = np.zeros((_FIRST_CAPACITY, 3))
+        """Each row is the pose a tick ago, for drawing between ticks. It is not saved."""
+        self.entity: NDArray[np.int64] = np.zeros(_FIRST_CAPACITY, np.int64)
+        """This gives each row's entity, or 0 for a spare row."""
         self.row_of: dict[int, int] = {}
+        """This gives each entity's row."""
         self.revision = 0
-        """Whoever changes a pose in `world` raises it."""
-        self._remembered = self._carried = -1
-        self._moved: list[NDArray[np.int64]] = []
-        """The rows of those revisions since `remember` that changed only a few."""
+        """Whoever changes a pose in `world` adds one to this."""
         self.in_tick = False
-        self._longest_move = math.inf
-        self._moves: tuple[dict[int, complex], dict[int, complex]] = ({}, {})
-        """By row, how far each was placed from where it was: in this tick, and in the last."""
+        """It is true while a tick runs. A move between ticks is drawn as a jump."""
         self.driver: Driver | None = None
-        self._local: NDArray[np.float64] = np.zeros((64, 3))
-        self._spare = list(range(63, -1, -1))
+        """This moves the free rows."""
+        self._spare = list(range(_FIRST_CAPACITY - 1, -1, -1))
+
+        # The hierarchy, all in rows.
+        self._local: NDArray[np.float64] = np.zeros((_FIRST_CAPACITY, 3))
+        """Each row is a carried child's pose in its parent's frame."""
         self._parent: dict[int, int] = {}
         self._children: dict[int, dict[int, None]] = {}
         self._free: set[int] = set()
-        self._levels: list[tuple[NDArray[np.intp], NDArray[np.intp]]] | None = []
+        self._levels: list[_Level] | None = []
+        """This is None when the hierarchy has changed, until it is needed again."""
+        self._carried_revision = -1
+
+        # What keeps `previous` up to date.
+        self._remembered_revision = -1
+        self._moved: list[NDArray[np.int64]] = []
+        """For each revision since `remember` that changed only a few rows, this has the rows."""
+        self._longest_move = math.inf
+        """A move in one tick that is longer than this may be a jump."""
+        self._moves_this_tick: dict[int, complex] = {}
+        """This says how far each row that was placed went, as x + iy."""
+        self._moves_last_tick: dict[int, complex] = {}
 
     def add(self, entity: int, local: Pose, parent: int | None) -> int:
         """Gives an entity a row, at a pose in its parent's frame, and returns the row."""
         row = self.row_of.get(entity)
-        restored = row is not None
+        has_pose_already = row is not None  # from a restore or from `reserve`
         self.revision += 1
         if row is None:
             row = self._allocate(entity)
         if parent is not None:
             self._link(row, self.row_of[parent])
-        if not restored:
+        if not has_pose_already:
             pose = local if parent is None else compose(self.pose(self.row_of[parent]), local)
             self.world[row] = (*pose, 0.0, 0.0, 0.0)
             self.previous[row] = pose
@@ -98,6 +136,7 @@ class Poses:
         return row
 
     def _allocate(self, entity: int) -> int:
+        """Returns a spare row for an entity. It doubles the arrays if they are full."""
         if not self._spare:
             size = len(self.entity)
             self._spare = list(range(2 * size - 1, size - 1, -1))
@@ -129,7 +168,7 @@ class Poses:
             self._levels = None
 
     def set_parent(self, entity: int, parent: int | None) -> None:
-        """The entity stays where it is in the world."""
+        """Gives an entity another parent, or none. It stays where it is in the world."""
         row = self.row_of[entity]
         self._unlink(row)
         self._local[row] = 0.0
@@ -138,29 +177,32 @@ class Poses:
             self._local[row] = relative(self.pose(self.row_of[parent]), self.pose(row))
 
     def set_free(self, row: int, free: bool) -> None:
-        """A free child is moved by the driver; any other is carried by its parent."""
+        """Sets whether the driver moves a row. If not, its parent carries it."""
         if free == (row in self._free):
             return
         if row in self._parent:
             self._levels = None
             if not free:
                 self._local[row] = self.local(row)
-        self._free ^= {row}
+        if free:
+            self._free.add(row)
+        else:
+            self._free.remove(row)
 
     @property
     def free_count(self) -> int:
-        """How many rows the driver moves."""
+        """Returns how many rows the driver moves."""
         return len(self._free)
 
     def pose(self, row: int) -> Pose:
-        """A row's x, y and angle in the world."""
+        """Returns a row's x, y and angle in the world."""
         if self.driver is not None:
             self.driver.pull(row)
         x, y, angle = self.world[row, :3].tolist()
         return x, y, angle
 
     def local(self, row: int) -> Pose:
-        """A row's x, y and angle in its parent's frame."""
+        """Returns a row's x, y and angle in its parent's frame."""
         if row not in self._parent:
             return self.pose(row)
         if row in self._free:
@@ -169,107 +211,133 @@ class Poses:
         return x, y, angle
 
     def place(self, row: int, local: Pose) -> None:
-        """Moves a row, and all its descendants with it."""
+        """Moves a row to a pose in its parent's frame, and all its descendants with it."""
         self.revision += 1
-        moves, is_jump = [(row, local)], not self.in_tick
-        for parent, _ in moves:
-            moves += [(child, self.local(child)) for child in self._children.get(parent, ())]
-        for moved, pose in moves:
+        placements = [(row, local)]
+        for parent, _ in placements:  # the list grows as it is walked
+            placements += [(child, self.local(child)) for child in self._children.get(parent, ())]
+        is_jump = not self.in_tick
+        for moved, pose in placements:
             before = self.pose(moved)  # so that the push below keeps the current velocity
             if moved in self._parent:
                 self._local[moved] = pose
                 pose = compose(self.pose(self._parent[moved]), pose)
             self.world[moved, :3] = pose
-            if is_jump := is_jump or (moved == row and self._is_jump(row, before, pose)):
+            if moved == row and not is_jump:
+                is_jump = self._note_move(row, before, pose)
+            if is_jump:
                 self.previous[moved] = pose  # so that it is not drawn on the way
             if self.driver is not None:
                 self.driver.push(moved)
 
-    def _is_jump(self, row: int, before: Pose, after: Pose) -> bool:
-        move = self._moves[0][row] = complex(*after[:2]) - complex(*before[:2])
-        is_far = min(abs(move), abs(move - self._moves[1].get(row, 0))) > self._longest_move
+    def _note_move(self, row: int, before: Pose, after: Pose) -> bool:
+        """Notes a move within a tick, and returns whether it is a jump and not steady motion."""
+        move = complex(*after[:2]) - complex(*before[:2])
+        self._moves_this_tick[row] = move
+        change_of_move = move - self._moves_last_tick.get(row, 0)
+        is_far = min(abs(move), abs(change_of_move)) > self._longest_move
         return is_far or abs(after[2] - before[2]) > math.pi / 2
 
     def place_in_world(self, row: int, pose: Pose) -> None:
-        """As `place`, for a pose in the world."""
+        """Moves a row to a pose in the world, and all its descendants with it."""
         parent = self._parent.get(row)
         self.place(row, pose if parent is None else relative(self.pose(parent), pose))
 
     def carry_children(self) -> None:
         """Brings carried children along, after the driver has moved their parents."""
-        if self._carried == self.revision:
+        if self._carried_revision == self.revision:
             return
         for rows, parents in self._carried_levels():
-            poses, local = self.world.take(parents, axis=0), self._local.take(rows, axis=0)
+            # This is `compose` for a whole level at once, with x and y as one complex number.
+            poses = self.world.take(parents, axis=0)
+            local = self._local.take(rows, axis=0)
             poses.view(complex)[:, 0] += (local[:, 0] + 1j * local[:, 1]) * np.exp(1j * poses[:, 2])
             poses[:, 2] += local[:, 2]
             gaps = np.abs(poses - self.world.take(rows, axis=0))
-            moved = np.flatnonzero(gaps[:, 0] + gaps[:, 1] + gaps[:, 2] > 1e-9)
+            moved = np.flatnonzero(gaps[:, 0] + gaps[:, 1] + gaps[:, 2] > _LEAST_CARRY)
             if len(moved):
                 self.world[rows[moved], :3] = poses[moved, :3]
                 self.revision += 1
-                for row in rows[moved].tolist() if self.driver else ():
-                    self.driver.push(row)  # type: ignore[union-attr]
-        self._carried = self.revision
+                if self.driver is not None:
+                    for row in rows[moved].tolist():
+                        self.driver.push(row)
+        self._carried_revision = self.revision
 
-    def _carried_levels(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    def _carried_levels(self) -> list[_Level]:
+        """Returns the carried children by depth, so that parents are moved before children."""
         if self._levels is None:
             self._levels = []
-            level = [row for row in self._children if row not in self._parent]
-            while level := [child for row in level for child in self._children.get(row, ())]:
-                carried = sorted(set(level) - self._free, key=self.entity.__getitem__)
+            rows = [row for row in self._children if row not in self._parent]
+            while rows:
+                rows = [child for row in rows for child in self._children.get(row, ())]
+                carried = sorted(set(rows) - self._free, key=self.entity.__getitem__)
                 if carried:
                     parents = [self._parent[row] for row in carried]
-                    self._levels.append((np.array(carried), np.array(parents)))
+                    self._levels.append(_Level(np.array(carried), np.array(parents)))
         return self._levels
 
     def reserve(self, entity: int, pose: Pose) -> None:
         """Gives an entity its row ahead of its transform, as a restore does."""
         row = self._allocate(entity)
-        self.world[row], self.previous[row], self._local[row] = (*pose, 0, 0, 0), pose, 0.0
+        self.world[row] = (*pose, 0, 0, 0)
+        self.previous[row] = pose
+        self._local[row] = 0.0
 
     def dictate(self, rows: NDArray[np.intp], poses: NDArray[np.float64], below: int) -> None:
-        """Sets world poses behind the driver's back. Entities with an id `below` that stay where
-        they are put, and other children are carried."""
+        """Sets the world poses of many rows, as a mirror does. The driver takes them over later.
+
+        A child whose id is less than `below` stays where it is put. Other children are carried.
+        """
         self.world[rows, :3] = poses
         if self.driver is not None:
             self.driver.push_later(rows.tolist())
         self.revision += 1
         for children, parents in self._carried_levels():
-            is_put = self.entity[children] < below
-            own, above = self.world[children[is_put], :3], self.world[parents[is_put], :3]
-            offsets = ((own - above)[:, :2] @ (1, 1j)) * np.exp(-1j * above[:, 2])
-            turns = own[:, 2] - above[:, 2]
-            self._local[children[is_put]] = np.column_stack([offsets.real, offsets.imag, turns])
+            # This is `relative` for a whole level at once, with x and y as one complex number.
+            stays = self.entity[children] < below
+            child_poses = self.world[children[stays], :3]
+            parent_poses = self.world[parents[stays], :3]
+            world_offsets = (child_poses - parent_poses)[:, :2] @ (1, 1j)
+            offsets = world_offsets * np.exp(-1j * parent_poses[:, 2])
+            turns = child_poses[:, 2] - parent_poses[:, 2]
+            self._local[children[stays]] = np.column_stack([offsets.real, offsets.imag, turns])
 
     def share_past(self, entities: list[int], source: int) -> None:
-        """New entities were part of `source` a tick ago, and are drawn as having moved with it."""
-        row = self.row_of[source]
-        now, (x, y, angle) = self.pose(row), self.previous[row].tolist()
-        if entities and now != (x, y, angle):
-            rows = list(map(self.row_of.__getitem__, entities))
-            turn, poses = cmath.rect(1, angle - now[2]), self.world[rows, :3].tolist()
-            start, end = complex(x, y), complex(*now[:2])
-            past = (((complex(u, v) - end) * turn + start, own) for u, v, own in poses)
-            self.previous[rows] = [(at.real, at.imag, own + angle - now[2]) for at, own in past]
+        """Has new entities drawn as if they had moved with `source` since the last tick."""
+        source_row = self.row_of[source]
+        now_x, now_y, now_angle = self.pose(source_row)
+        past_x, past_y, past_angle = self.previous[source_row].tolist()
+        if not entities or (now_x, now_y, now_angle) == (past_x, past_y, past_angle):
+            return
+        rows = list(map(self.row_of.__getitem__, entities))
+        origin_now = complex(now_x, now_y)
+        origin_past = complex(past_x, past_y)
+        turn_back = cmath.rect(1, past_angle - now_angle)
+        past_poses = []
+        for x, y, angle in self.world[rows, :3].tolist():
+            position = (complex(x, y) - origin_now) * turn_back + origin_past
+            past_poses.append((position.real, position.imag, angle + past_angle - now_angle))
+        self.previous[rows] = past_poses
 
     def note_moved(self, rows: NDArray[np.int64]) -> None:
-        """For a driver that has written these rows of `world`: it raises `revision`."""
+        """Notes that a driver has written these rows of `world`, and adds one to `revision`."""
         self.revision += 1
-        if len(rows) * 16 < len(self.world) and len(self._moved) < 16:
+        if len(rows) * _FEW < len(self.world) and len(self._moved) < _FEW:
             self._moved.append(rows)
 
     def remember(self) -> None:
         """Keeps the present poses as those of a tick ago."""
-        if self._remembered + len(self._moved) != self.revision:
-            self.previous[:] = self.world[:, :3]
-        else:
+        knows_every_move = self._remembered_revision + len(self._moved) == self.revision
+        if knows_every_move:
             for rows in self._moved:
                 self.previous[rows] = self.world[rows, :3]
-        self._remembered, self._moved = self.revision, []
+        else:
+            self.previous[:] = self.world[:, :3]
+        self._remembered_revision = self.revision
+        self._moved = []
 
     def save(self) -> Plain:
-        """As a `Store`: the entities, and their rows."""
+        """Returns the entities and their rows as plain data, for a snapshot."""
         if self.driver is not None:
             self.driver.pull_all()
         entities = sorted(self.row_of)
@@ -281,7 +349,10 @@ class Poses:
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        """As a `Store`: reads what `save` gave. Raises `CheckpointError` for a bad pose."""
+        """Reads what `save` returned, and returns a function that puts the rows in place.
+
+        Raises `CheckpointError` for a pose that is missing or is not a number.
+        """
         count = len(data["entities"])
         for rows, width in ((data["world"], 6), (data["local"], 3)):
             if rows.shape != (count, width) or not np.isfinite(rows).all():
@@ -299,28 +370,38 @@ class Poses:
         return commit
 
     def clear(self) -> None:
-        """Rows go with their transforms."""
+        """Does nothing, since each row is freed when its transform goes."""
 
 
 def add_roots(poses: Poses, entities: list[int], placed: list[Pose]) -> list[int]:
-    """As `Poses.add`, for many that are new and have no parent."""
+    """Gives rows to many new entities that have no parent, and returns the rows."""
     rows = list(map(poses._allocate, entities))
-    at, table = np.array(rows), np.array(placed, float)
-    poses.world[at, 3:] = 0.0
-    poses.world[at, :3], poses.previous[at], poses._local[at] = table, table, 0.0
+    indices = np.array(rows)
+    table = np.array(placed, float)
+    poses.world[indices, :3] = table
+    poses.world[indices, 3:] = 0.0
+    poses.previous[indices] = table
+    poses._local[indices] = 0.0
     poses.revision += 1
     return rows
 
 
 def begin_tick(poses: Poses, dt: float, pixels_per_unit: float) -> None:
-    poses.in_tick, poses._moves = True, ({}, poses._moves[0])
+    """Keeps the present poses as the previous ones, and starts to watch for jumps."""
+    poses.in_tick = True
+    poses._moves_last_tick = poses._moves_this_tick
+    poses._moves_this_tick = {}
     poses._longest_move = _JUMP * dt / pixels_per_unit
     poses.remember()
 
 
 def cut_jumps(poses: Poses, dt: float) -> None:
-    """For poses that were dictated: one that neither a speed nor its last velocity explains."""
-    moves = (poses.world[:, :2] - poses.previous[:, :2]) @ (1, 1j)
-    gains = np.minimum(np.abs(moves), np.abs(moves - poses.world[:, 3:5] @ (dt, 1j * dt)))
-    rows = np.flatnonzero(gains > poses._longest_move)
+    """Keeps dictated poses that have jumped from being drawn on the way.
+
+    A jump is a long move that the row's velocity does not explain.
+    """
+    moves = (poses.world[:, :2] - poses.previous[:, :2]) @ (1, 1j)  # as x + iy
+    expected_moves = poses.world[:, 3:5] @ (dt, 1j * dt)
+    unexplained = np.minimum(np.abs(moves), np.abs(moves - expected_moves))
+    rows = np.flatnonzero(unexplained > poses._longest_move)
     poses.previous[rows] = poses.world[rows, :3]

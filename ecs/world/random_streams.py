@@ -18,25 +18,31 @@ _STATE = Summary(
 
 @dataclass
 class RandomStreams:
-    """The world's `shardkit_random`, and its own store."""
+    """Holds the random streams. It is the repository `shardkit_random`, and its own store."""
 
-    streams: dict[str, Annotated[np.random.Generator, _STATE]] = state({}, "By name.")
+    streams: dict[str, Annotated[np.random.Generator, _STATE]] = state(
+        {}, "It holds each stream under its name."
+    )
     lent: set[str] = cache(set())
-    """Those that the host has asked for, and so may have drawn from."""
+    """The host has asked for these streams, and so may have drawn from them."""
 
     def stream(self, name: str, seed: int) -> np.random.Generator:
+        """Returns the stream of that name, which on first use is seeded by name and `seed`."""
         if name not in self.streams:
             self.streams[name] = np.random.default_rng([seed, zlib.crc32(name.encode())])
         return self.streams[name]
 
     def save(self) -> Plain:
+        """Returns the state of each stream, by name."""
         return {name: stream.bit_generator.state for name, stream in self.streams.items()}
 
     def prepare(self, data: Plain) -> Callable[[], None]:
+        """Reads what `save` returned, and returns a function that puts the streams in place."""
         streams = {name: np.random.default_rng(0) for name in data}
         for name, stream in streams.items():
             stream.bit_generator.state = data[name]
         return lambda: self.streams.update(streams)
 
     def clear(self) -> None:
+        """Drops every stream."""
         self.streams.clear()

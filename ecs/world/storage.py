@@ -1,4 +1,4 @@
-"""Components in esper's tables, with id-ordered query indexes kept up to date."""
+"""Stores components in esper's tables, and keeps an index in id order for each query."""
 
 import bisect
 import weakref
@@ -12,41 +12,50 @@ from .esper_context import EsperContext
 
 
 class _Rows(list[tuple[Any, ...] | None]):
-    """What a query loops over. A row that leaves in mid-loop is blanked, so nothing shifts."""
+    """The list that a query loops over. A row that leaves in mid-loop is blanked, so none shift."""
 
     __slots__ = ("__weakref__", "entities")
     entities: list[int]
 
 
 class _Index:
+    """Holds the entities that have every one of some component types, with those components."""
+
     def __init__(self, types: tuple[type, ...]) -> None:
         self.types = types
         self._matches: dict[int, tuple[Any, ...]] = {}
         self._highest = 0
         self._in_order = True
         self._current: _Rows | None = None
+        """These rows are reused until an entity comes or goes."""
         self._in_use: list[weakref.ref[_Rows]] = []
+        """A loop may still be running over any of these lists."""
 
     def offer(self, entity: int, components: dict[type, Any]) -> None:
+        """Adds an entity, if it has a component of every type."""
         try:
             self._matches[entity] = (entity, *[components[cls] for cls in self.types])
         except KeyError:
             return
-        self._in_order &= entity > self._highest
+        if entity <= self._highest:
+            self._in_order = False
         self._highest = max(entity, self._highest)
         self._current = None
 
     def drop(self, entity: int) -> None:
+        """Removes an entity, and blanks its row in every loop that is running."""
         if self._matches.pop(entity, None) is None:
             return
         self._current = None
         for reference in self._in_use:
-            if (rows := reference()) is not None:
+            rows = reference()
+            if rows is not None:
                 at = bisect.bisect_left(rows.entities, entity)
                 if rows.entities[at : at + 1] == [entity]:
                     rows[at] = None
 
     def rows(self) -> _Rows:
+        """Returns a row for each entity in id order: its id, and then its components."""
         if self._current is None:
             if not self._in_order:
                 self._matches = dict(sorted(self._matches.items()))
@@ -59,6 +68,8 @@ class _Index:
 
 
 class Storage:
+    """Attaches components to entities, detaches them, and answers queries."""
+
     def __init__(self, esper: EsperContext) -> None:
         self.esper = esper
         self._indexes: dict[tuple[type, ...], _Index] = {}
@@ -70,20 +81,24 @@ class Storage:
         components: dict[int, dict[type, Any]],
         by_type: dict[type, list[tuple[int, Any]]],
     ) -> None:
-        """`by_type` has the same components again, with their entities."""
-        for entity, own in components.items():
-            self.esper.insert(entity, table := records[entity].components)
-            table.update(own)
-        offers: dict[_Index, set[int]] = {}
+        """Attaches components, which are given both by entity and, in `by_type`, by class."""
+        for entity, new_components in components.items():
+            table = records[entity].components
+            self.esper.insert(entity, table)
+            table.update(new_components)
+        candidates: dict[_Index, set[int]] = {}
         for cls, pairs in by_type.items():
-            self.esper.enrol(cls, holders := {entity for entity, _ in pairs})
+            holders = {entity for entity, _ in pairs}
+            self.esper.enrol(cls, holders)
             for index in self._indexes_by_type.get(cls, ()):
-                offers.setdefault(index, set()).update(holders)
-        for index, entities in offers.items():
-            for entity in sorted(entities.intersection(*map(self.esper.holders, index.types))):
+                candidates.setdefault(index, set()).update(holders)
+        for index, entities in candidates.items():
+            matches = entities.intersection(*map(self.esper.holders, index.types))
+            for entity in sorted(matches):
                 index.offer(entity, records[entity].components)
 
     def detach(self, record: EntityRecord, cls: type) -> None:
+        """Takes a component off an entity, and out of every query."""
         self.esper.take(record.id, record.components, cls)
         for index in self._indexes_by_type.get(cls, ()):
             index.drop(record.id)
@@ -91,15 +106,23 @@ class Storage:
     def query(
         self, types: tuple[type, ...], records: dict[int, EntityRecord]
     ) -> Iterator[tuple[Any, ...]]:
+        """Returns `(entity, *components)` for each entity that has all the types, in id order.
+
+        Raises `SceneError` unless `types` is one or more classes.
+        """
         try:
             index = self._indexes[types]
         except (KeyError, TypeError):
-            if not types or not all(isinstance(cls, type) for cls in types):
-                raise SceneError("query takes one or more component classes") from None
-            index = self._indexes[types] = _Index(types)
-            for cls in dict.fromkeys(types):
-                self._indexes_by_type.setdefault(cls, []).append(index)
-            with collector_paused():
-                for entity in sorted(self.esper.holders(types[0]) & records.keys()):
-                    index.offer(entity, records[entity].components)
+            index = self._build_index(types, records)
         return filter(None, index.rows())
+
+    def _build_index(self, types: tuple[type, ...], records: dict[int, EntityRecord]) -> _Index:
+        if not types or not all(isinstance(cls, type) for cls in types):
+            raise SceneError("query takes one or more component classes") from None
+        index = self._indexes[types] = _Index(types)
+        for cls in dict.fromkeys(types):
+            self._indexes_by_type.setdefault(cls, []).append(index)
+        with collector_paused():
+            for entity in sorted(self.esper.holders(types[0]) & records.keys()):
+                index.offer(entity, records[entity].components)
+        return index

@@ -1,4 +1,4 @@
-"""Where an entity is."""
+"""The `transform` component, which says where an entity is."""
 
 import math
 from collections.abc import Iterable
@@ -23,18 +23,31 @@ def _degrees(radians: float) -> float:
 class Transform(View):
     """A position and an angle, relative to the parent entity if there is one."""
 
-    position: Vec2 = param(Vec2(), unit="px", min=-LARGEST, max=LARGEST, saved=False)
+    position: Vec2 = param(
+        Vec2(),
+        "This is where the entity's origin is.",
+        unit="px",
+        min=-LARGEST,
+        max=LARGEST,
+        saved=False,
+    )
     angle: float = param(
-        0.0, "From +x toward +y.", unit="°", min=-LARGEST, max=LARGEST, saved=False
+        0.0,
+        "The entity is turned this far, from +x toward +y.",
+        unit="°",
+        min=-LARGEST,
+        max=LARGEST,
+        saved=False,
     )
 
     _row = -1
-    if TYPE_CHECKING:
+    """This is its row of `Poses`, or -1 while it is not in a world."""
+    if TYPE_CHECKING:  # an annotation would make it a field
         _poses = cast(Poses, None)
 
     @property
     def world_position(self) -> Vec2:
-        """Where it is in the world, whatever its parents. It can be set."""
+        """Returns where it is in the world, whatever its parents. It can also be set."""
         return Vec2(*self._world_pose()[:2])
 
     @world_position.setter
@@ -51,27 +64,30 @@ class Transform(View):
 
     @property
     def world_angle(self) -> float:
-        """Its angle in the world, in degrees."""
+        """Returns its angle in the world, in degrees."""
         return _degrees(self._world_pose()[2])
 
     def to_world(self, point: Point) -> Vec2:
-        """A point in this entity's own frame, in world coordinates."""
+        """Returns the world coordinates of a point in this entity's own frame."""
         return Vec2(*compose(self._world_pose(), (point[0], point[1], 0.0))[:2])
 
     def to_local(self, point: Point) -> Vec2:
-        """A world point, in this entity's own frame."""
+        """Returns the coordinates in this entity's own frame of a point in the world."""
         return Vec2(*relative(self._world_pose(), (point[0], point[1], 0.0))[:2])
 
     def box_around(self, points: Iterable[Point]) -> tuple[float, float, float, float]:
-        """The least and the greatest world x and y of points in this entity's own frame."""
+        """Returns the least world x and y, and the greatest, of points in this entity's frame."""
         pose = self._world_pose()
-        xs, ys, _ = zip(*(compose(pose, (p[0], p[1], 0.0)) for p in points), strict=True)
+        in_world = (compose(pose, (point[0], point[1], 0.0)) for point in points)
+        xs, ys, _ = zip(*in_world, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
     def _world_pose(self) -> Pose:
         if self._row < 0:
             return (*self.position, math.radians(self.angle))
         return self._poses.pose(self._row)
+
+    # `@columns` sends the two fields through these four methods while it is in a world.
 
     def _get_position(self) -> Vec2:
         return Vec2(*self._poses.local(self._row)[:2])
@@ -88,30 +104,40 @@ class Transform(View):
 
 
 def bind_transforms(pairs: list[tuple[int, Transform]], poses: Poses, world: World) -> None:
-    """Parents come before their children."""
-    roots, placed = [], []
+    """Makes each entity's transform a view onto a row. Parents must come before their children."""
+    root_rows = _add_roots_together(pairs, poses, world)
     for entity, transform in pairs:
-        own = vars(transform)
-        if world.records[entity].parent is None and entity not in poses.row_of:
-            roots.append(entity)
-            x, y = own["position"]
-            placed.append((x, y, math.radians(own["angle"])))
-    rows = dict(zip(roots, add_roots(poses, roots, placed), strict=True)) if len(roots) > 1 else {}
-    for entity, transform in pairs:
-        if (row := rows.get(entity)) is None:
+        row = root_rows.get(entity)
+        if row is None:
             row = poses.add(entity, transform._world_pose(), world.records[entity].parent)
-        own = vars(transform)
-        own["_row"], own["_poses"], own["_journal"], own["_entity"] = (
-            row,
-            poses,
-            poses.journal,
-            entity,
-        )
+        attributes = vars(transform)  # quicker than assignments, which are checked
+        attributes["_row"] = row
+        attributes["_poses"] = poses
+        attributes["_journal"] = poses.journal
+        attributes["_entity"] = entity
+
+
+def _add_roots_together(
+    pairs: list[tuple[int, Transform]], poses: Poses, world: World
+) -> dict[int, int]:
+    """Gives rows to the new entities with no parent, if there are several, and returns those."""
+    roots = []
+    placed = []
+    for entity, transform in pairs:
+        if world.records[entity].parent is None and entity not in poses.row_of:
+            attributes = vars(transform)
+            x, y = attributes["position"]
+            roots.append(entity)
+            placed.append((x, y, math.radians(attributes["angle"])))
+    if len(roots) < 2:
+        return {}
+    return dict(zip(roots, add_roots(poses, roots, placed), strict=True))
 
 
 def unbind_transform(transform: Transform, poses: Poses, entity: int) -> None:
-    """A transform that is kept after its entity has gone still tells where that was."""
+    """Frees a transform's row. The transform goes on telling where its entity last was."""
     if transform._row >= 0:
         vars(transform).update(position=transform.world_position, angle=transform.world_angle)
-        transform._row, transform._edit = -1, refuse_stale_write
+        transform._row = -1
+        transform._edit = refuse_stale_write
         poses.remove(entity)

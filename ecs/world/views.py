@@ -11,7 +11,8 @@ from ..tick import Journal, recorded
 C = TypeVar("C", bound=type)
 
 
-def refuse_stale_write(_: int, name: str, __: object) -> NoReturn:
+def refuse_stale_write(_entity: int, name: str, _value: object) -> NoReturn:
+    """Raises `GoneError`. It becomes the `_edit` of a view that has left its entity."""
     raise GoneError(
         f"cannot set '{name}': this component has left its entity, by a despawn, a reset, a level "
         "change or a restore; ask the engine for it again"
@@ -19,18 +20,22 @@ def refuse_stale_write(_: int, name: str, __: object) -> NoReturn:
 
 
 class View:
-    """A copy of one is a plain value that belongs to no entity."""
+    """The base of components whose fields are tied to the running world.
+
+    A copy of one is a plain value that belongs to no entity.
+    """
 
     __shardkit_view__ = True
     __shardkit_checked__ = True
     """A checkpoint's values for it are held to their ranges."""
     _edit: Callable[[int, str, Any], None] | None = None
+    """Once the view is on an entity, this takes the entity, a field's name and a new value."""
     _journal: Journal | None = None
     _entity = 0
 
     @recorded
     def _assign(self, name: str, value: Any) -> None:
-        """An assignment to a field, in the form that the journal can log or put off."""
+        """Assigns to a field, as a call that the journal can log or put off."""
         if name not in record_of(type(self)).fields:
             raise unknown("field", name, record_of(type(self)).fields)
         setattr(self, name, value)
@@ -50,7 +55,7 @@ class View:
 
 
 def entity_of(view: View) -> int:
-    """The one that it is on, or was on last."""
+    """Returns the entity that a view is on, or was on last."""
     return view._entity
 
 
@@ -88,7 +93,7 @@ class Column:
 
 
 def columns(*names: str) -> Callable[[C], C]:
-    """Turns fields of a dataclass into `Column`s."""
+    """Returns a class decorator that turns these fields of a dataclass into `Column`s."""
 
     def install(cls: C) -> C:
         for name in names:
