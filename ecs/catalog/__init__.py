@@ -1,4 +1,4 @@
-"""What names mean: registered types, definitions, and paths to fields."""
+"""This package says what names mean: registered types, definitions, and paths to fields."""
 
 from .catalog import (
     CORE_SECTIONS as CORE_SECTIONS,

@@ -1,4 +1,4 @@
-"""Everything that plugins have registered: types, hooks, scene sections and stores."""
+"""The catalog of everything that plugins have registered: types, hooks, sections and stores."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from .draft import Draft
 
 RESERVED_KEYS = ("prefab", "tags", "children", "subsystems", "repositories", "remove", "repeat")
-"""The keys of an entity that are not components."""
+"""These keys of an entity in a scene are not components."""
 CORE_SECTIONS = ("format", "include", "settings", "repositories", "subsystems", "prefabs")
+"""The core itself reads these sections of a scene."""
 
 Box = tuple[float, float, float, float]
-"""The least x and y, then the greatest."""
+"""A box is the least x and y, and then the greatest."""
 
 
 class Store(Protocol):
@@ -32,11 +33,13 @@ class Store(Protocol):
     """
 
     def save(self) -> Plain:
-        """Plain data that no later tick changes."""
+        """Returns the state as plain data that no later tick changes."""
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        """Decodes without changing anything. The function that it returns puts the state in
-        place, after `clear` and before any component's `added` hook."""
+        """Decodes saved data without changing anything, and returns a function that applies it.
+
+        That function is called after `clear`, and before any component's `added` hook.
+        """
 
     def clear(self) -> None:
         """Runs before the world is emptied, for a level change or a restore."""
@@ -62,104 +65,147 @@ class Watch:
 
 
 class Alternatives(dict[str, tuple[str, ...]]):
-    """What merging must know of each component: the fields that exclude each other."""
+    """Gives, for each component's name, the fields that exclude each other in a merge."""
 
     def __init__(self) -> None:
         self.shorthands: dict[str, str | None] = {}
-        """And the field that a value in the place of its mapping stands for."""
+        """This gives each component's field that a lone value stands for, if any."""
+
+
+def _snake_case(class_name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", class_name).lower()
 
 
 class Catalog:
+    """Holds everything that plugins have registered with one engine."""
+
     def __init__(self) -> None:
         self.components = TypeRegistry("component")
         self.parts = TypeRegistry("part")
         self.repositories = TypeRegistry("repository")
         self.events = TypeRegistry("event")
-        self.on_request: set[type] = set()
-        self.local: set[type | str] = set()
-        """The component types and the stores that mirrors are not sent."""
-        self.announced: set[type] = set()
-        self.implied: dict[type, tuple[type, ...]] = {}
-        self.needed: dict[type, tuple[type, ...]] = {}
-        """Like `implied`, of types that a `check` hook adds, since they have no use as defaults."""
-        self.alternatives = Alternatives()
-        self._derived: dict[type, list[Any]] = {}
-        self.unsaved: set[type] = set()
-        self.unsent: set[type] = set()
-        """Those that are local or unsaved."""
-        self.referring: list[type] = []
-        """The component types that hold entity references."""
-        self.watches: list[Watch] = []
-        self.sections: dict[str, Record] = {}
-        self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
-        self.stores: dict[str, Store] = {}
         self.services: dict[type, Any] = {}
-        self.world_repositories: dict[str, type] = {}
-        self.stored_repositories: dict[str, object] = {}
+
+        # What is known of component types.
+        self.implied: dict[type, tuple[type, ...]] = {}
+        """This gives the components that each one brings with it, at their defaults."""
+        self.needed: dict[type, tuple[type, ...]] = {}
+        """This gives those that a `check` hook must add, since they have no use as defaults."""
+        self.alternatives = Alternatives()
+        self.referring: list[type] = []
+        """These component types hold references to entities."""
+        self.watches: list[Watch] = []
+        """These are the hooks of all component types, in their running order."""
+        self._subclasses: dict[type, list[Any]] = {}
+
+        # What is saved, and what mirrors are sent.
+        self.stores: dict[str, Store] = {}
         self.unhashed: set[str] = set()
+        """These stores are saved, but are no part of the state's hash."""
+        self.unsaved: set[type] = set()
+        """These component types are left out of snapshots."""
+        self.local: set[type | str] = set()
+        """Mirrors are not sent these component types, or the stores of these names."""
+        self.unsent: set[type] = set()
+        """These component types are local or unsaved."""
+        self.announced: set[type] = set()
+        """Each change to a component of these types is marked, so they need not be compared."""
+        self.on_request: set[type] = set()
+        """A mirror is sent events of these classes only while it listens to them."""
         self.migrations = Migrations()
+
+        # What a scene can hold, and where its files come from.
+        self.sections: dict[str, Record] = {}
+        """This gives the record of an entry for each section that a plugin has added."""
+        self.section_checks: dict[str, Callable[[Any, Path], object]] = {}
+        self.world_repositories: dict[str, type] = {}
+        """Every world gets a repository of each of these names and classes."""
+        self.stored_repositories: dict[str, object] = {}
+        """Stores own these repositories, which stay the same objects from world to world."""
         self.libraries: dict[str, Path] = {}
+        """A scene can include these files by name."""
+        self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
+        """This gives the reader for each suffix of a scene file that is not YAML."""
+        self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
+        """Each of these is told of a saved file, and may return a function that undoes that."""
+
+        # How stock names give way to a game's own.
         self.stock_libraries: set[Path] = set()
         self.yielding_entries: dict[tuple[str, str], Plain] = {}
-        """Stock definitions, by section and name, that a game's namesake replaces whole."""
+        """A game's namesake replaces these stock definitions whole. Keys are section and name."""
         self.first_entries: set[tuple[str, str]] = set()
-        """The stock definitions and types of the first release, by section or category."""
-        self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
-        self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
+        """The first release had these definitions and types. Each has its section or category."""
 
     def add_component(
         self, name: str, cls: type, implies: tuple[type, ...], one_of: tuple[str, ...]
     ) -> None:
+        """Registers a component type. Raises `ShardkitError` for a bad name or declaration."""
         if name in (*RESERVED_KEYS, "name", "parent"):
             raise ShardkitError(f"'{name}' is a reserved key, and cannot name a component")
+        fields = getattr(cls, "__dataclass_fields__", {})
         for field in one_of:
-            if field not in (fields := getattr(cls, "__dataclass_fields__", {})):
+            if field not in fields:
                 raise ShardkitError(f"one_of: {unknown('field', field, fields)}")
         entry = self.components.add(name, cls)
-        self._derived = {}
-        self.implied[cls] = implies or self.implied.get(cls.__mro__[1], ())
-        if (aside := self.components.stock_name(name)) not in self.alternatives:
-            self.alternatives[aside] = self.alternatives.get(name, ())
+        self._subclasses = {}
+        base = cls.__mro__[1]
+        self.implied[cls] = implies or self.implied.get(base, ())
+        # A stock type that has just given up this name keeps its alternatives under its new one.
+        stock_name = self.components.stock_name(name)
+        if stock_name not in self.alternatives:
+            self.alternatives[stock_name] = self.alternatives.get(name, ())
         self.alternatives[name] = one_of
         self.alternatives.shorthands[name] = entry.record.shorthand
         if entry.record.holds_entities and cls not in self.referring:
             self.referring.append(cls)
 
     def add_part(self, name: str, cls: type) -> None:
+        """Registers a part type, and the repository types that its fields name.
+
+        Raises `ShardkitError` for a bad name or declaration.
+        """
         if not (isinstance(cls, type) and issubclass(cls, Controller | Actuator)):
             raise ShardkitError(f"the part '{name}' must subclass Controller or Actuator")
         if vars(cls).get("__annotations__") and "__dataclass_fields__" not in vars(cls):
             raise ShardkitError(f"the part '{name}' must be a class with @dataclass")
         record = record_of(cls)
-        if taken := RESERVED_FIELDS & {*record.fields, *record.repositories}:
+        taken = RESERVED_FIELDS & {*record.fields, *record.repositories}
+        if taken:
             raise ShardkitError(f"{cls.__name__}.{min(taken)}: every part has that name already")
         for repository, _ in record.repositories.values():
             if self.repositories.of(repository) is None:
-                words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", repository.__name__)
-                self.repositories.add(words.lower(), repository)
+                self.repositories.add(_snake_case(repository.__name__), repository)
         self.parts.add(name, cls)
 
     def registry(self, category: str) -> TypeRegistry | None:
+        """Returns the registry for "component", "part" or "repository", and otherwise None."""
         registries = (self.components, self.parts, self.repositories)
-        return next((each for each in registries if each.category == category), None)
+        return next((registry for registry in registries if registry.category == category), None)
 
     def needs_of(self, cls: type) -> tuple[type, ...]:
-        """The components that an entity with this one cannot be without."""
+        """Returns the components that an entity with this one cannot be without."""
         return self.implied.get(cls, ()) + self.needed.get(cls, ())
 
     def derived_from(self, base: type) -> list[Any]:
-        if base not in self._derived:
-            self._derived[base] = [e.cls for e in self.components if issubclass(e.cls, base)]
-        return self._derived[base]
+        """Returns the registered component types that are `base` or a subclass of it."""
+        if base not in self._subclasses:
+            classes = (entry.cls for entry in self.components)
+            self._subclasses[base] = [cls for cls in classes if issubclass(cls, base)]
+        return self._subclasses[base]
 
     def add_watch(self, watch: Watch) -> None:
+        """Adds a set of hooks, behind the others of its order."""
         self.watches = sorted([*self.watches, watch], key=lambda other: other.order)
 
     def component_name(self, cls: type) -> str:
+        """Returns a component's registered name, or else its class's in lower case."""
         entry = self.components.of(cls)
         return entry.name if entry else str(getattr(cls, "__name__", cls)).lower()
 
     def reasons_unrepeatable(self) -> Iterator[str]:
+        """Yields each store's reason why a restore would not bring back all that matters."""
         for store in self.stores.values():
-            if reason := getattr(store, "why_unrepeatable", lambda: None)():
-                yield reason
+            if hasattr(store, "why_unrepeatable"):
+                reason = store.why_unrepeatable()
+                if reason:
+                    yield reason

@@ -1,4 +1,4 @@
-"""What a `check` hook sees."""
+"""The draft, which is how a `check` hook sees an entity that is not in the world yet."""
 
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class _Planned(Protocol):
-    """What a draft needs of the plan that it is part of."""
+    """Lists what a draft needs of the plan that it is part of."""
 
     catalog: Catalog
     world: World
@@ -24,7 +24,8 @@ class _Planned(Protocol):
     unresolved: Unresolved
     tallies: dict[str, int]
 
-    def attach(self, entity: int, components: dict[type, Any]) -> None: ...
+    def attach(self, entity: int, components: dict[type, Any]) -> None:
+        """Plans more components for an entity."""
 
 
 class Draft:
@@ -35,33 +36,40 @@ class Draft:
     def __init__(self, plan: _Planned, entity: int) -> None:
         self._plan = plan
         self.entity = entity
+        """This is the id that the entity has, or will have."""
 
     @property
     def parent(self) -> int | None:
-        """The id of its parent, or None."""
+        """Returns the id of its parent, or None."""
         return self._plan.world.record(self.entity).parent
 
     @property
     def settings(self) -> Settings:
-        """Those of the world that it is to be in, which may not be the running one."""
+        """Returns the settings of the world that it is to be in, which may not be running yet."""
         settings: Settings = self._plan.world.repositories["settings"]
         return settings
 
     @property
     def root(self) -> Path:
-        """The folder that file paths in fields are relative to."""
+        """Returns the folder that file paths in fields are relative to."""
         return self._plan.definitions.root
 
     def get(self, cls: type[T], entity: int | None = None) -> T | None:
-        """A component of this entity or another, whether it is new or already there.
+        """Returns a component of this entity or another, new or already there, or else None.
 
-        If that has a mistake in it, the check ends here, with no problem of its own.
+        If that component has a mistake in it, this raises a `SceneError` that ends the check
+        without adding a problem of its own.
         """
-        plan, entity = self._plan, entity or self.entity
+        plan = self._plan
+        entity = entity or self.entity
         found: T | None = plan.resolver.component(entity, cls)
         if plan.unresolved:
-            in_doubt = plan.unresolved.may_lack if found is None else plan.unresolved.is_in_doubt
-            if in_doubt((entity, None), name := plan.catalog.component_name(cls)):
+            name = plan.catalog.component_name(cls)
+            if found is None:
+                has_mistake = plan.unresolved.may_lack((entity, None), name)
+            else:
+                has_mistake = plan.unresolved.is_in_doubt((entity, None), name)
+            if has_mistake:
                 raise SceneError(FollowOnProblem(f"the {name} has a mistake in it"))
         return found
 
@@ -70,12 +78,12 @@ class Draft:
         self._plan.attach(self.entity, {type(component): component})
 
     def definition(self, section: str, name: str) -> Any:
-        """An entry of a section, such as a material. Raises `SceneError` if there is none."""
+        """Returns an entry of a section, such as a material. Raises `SceneError` if none."""
         record = self._plan.catalog.sections[section]
         return self._plan.definitions.decoded(section, name, record)
 
     def tally(self, what: str, count: int, limit: int) -> None:
-        """Adds to a total for the whole scene or spawn. Past `limit`, that is refused at once."""
+        """Adds to a total for the whole scene or spawn. Raises `SceneError` past `limit`."""
         total = self._plan.tallies[what] = self._plan.tallies.get(what, 0) + count
         if total > limit:
             raise LimitError(f"there are more {what} than the limit of {limit:,}")

@@ -1,4 +1,4 @@
-"""The files that a scene is made of: finding them, and knowing when one has been saved."""
+"""Finds the files that a scene is made of, and tells when one has been saved."""
 
 import difflib
 from collections.abc import Mapping
@@ -9,10 +9,11 @@ from ...psr.files import is_file, tidy
 from ...psr.names import composed
 
 Stamp = tuple[int, int, int] | None
-"""Differs after a file has been saved. None while there is no such file."""
+"""A file's stamp differs after it has been saved, and is None while there is no such file."""
 
 
 def stamp_of(path: Path) -> Stamp:
+    """Returns a file's time of change, size and inode, or None if it cannot be examined."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -21,48 +22,61 @@ def stamp_of(path: Path) -> Stamp:
 
 
 def saved_since(stamps: Mapping[Path, Stamp]) -> list[Path]:
+    """Returns the files that have changed since their stamps were taken."""
     return [path for path, stamp in stamps.items() if stamp_of(path) != stamp]
 
 
 class Sources:
-    """What one load has read or looked for."""
+    """Keeps track of the files that one load has read or looked for."""
 
     def __init__(self) -> None:
         self.stamps: dict[Path, Stamp] = {}
-        """Taken before each was read, so that a save during the load is not missed."""
+        """Each was taken before its file was read, so a save during the load is not missed."""
         self._listings: dict[Path, dict[str, str] | None] = {}
 
     def note(self, path: Path) -> None:
         """Says that the scene depends on a file, so that saving that file reloads the scene."""
-        if (path := tidy(path)) not in self.stamps:
+        path = tidy(path)
+        if path not in self.stamps:
             self.stamps[path] = stamp_of(path)
 
     def find(self, folder: Path, written: str) -> Path:
-        """Raises `SceneError`. Letter case counts on every system, so a scene works on all."""
+        """Returns the file that a scene's path names from `folder`, and notes it.
+
+        Raises `SceneError` if there is none. Letter case counts on every system, so that a scene
+        which works on one works on all.
+        """
         relative = Path(written.replace("\\", "/"))
         self.note(folder / relative)
         found = folder / relative.anchor
-        for name in relative.parts[bool(relative.anchor) :]:
+        names = relative.parts[1:] if relative.anchor else relative.parts
+        for name in names:
             listing = None if name == ".." else self._listing(found)
-            if listing is not None and composed(name) not in listing:
-                hint = _near(name, list(listing.values())) or f" (looked in {found})"
+            if listing is None:
+                found /= name
+            elif composed(name) in listing:
+                found /= listing[composed(name)]
+            else:
+                hint = _suggest_file(name, list(listing.values())) or f" (looked in {found})"
                 raise SceneError.at(written, f"there is no file '{written}'{hint}")
-            found /= name if listing is None else listing[composed(name)]
         if not is_file(found):
             raise SceneError.at(written, f"there is no file '{written}' (looked in {folder})")
         self.note(found)
         return found
 
     def _listing(self, folder: Path) -> dict[str, str] | None:
+        """Returns a folder's names by their composed forms, or None if it cannot be listed."""
         if folder not in self._listings:
             try:
-                self._listings[folder] = {composed(e.name): e.name for e in folder.iterdir()}
+                names = [entry.name for entry in folder.iterdir()]
+                self._listings[folder] = {composed(name): name for name in names}
             except (OSError, ValueError):
                 self._listings[folder] = None
         return self._listings[folder]
 
 
-def _near(missing: str, names: list[str]) -> str:
+def _suggest_file(missing: str, names: list[str]) -> str:
+    """Returns the end of a message that names the likeliest file, or "" if none is near."""
     for name in names:
         if name.casefold() == missing.casefold():
             return f"; '{name}' differs only in letter case, which matters on Linux"

@@ -1,4 +1,4 @@
-"""Which kinds of value may flow along a link: only those that lose nothing on the way."""
+"""Decides which kinds of value may flow along a link: only those that lose nothing on the way."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,22 +8,25 @@ from ...psr.containers import Array, Fixed, Keyed, Many, Nullable
 from ...psr.scalars import Boolean, Choice, Defined, Integer, Number, Reference, String
 
 
-def _inner(kind: Kind) -> Kind:
+def without_null(kind: Kind) -> Kind:
+    """Returns the kind of `X` for that of `X | None`, and any other kind as it is."""
     return kind.inner if isinstance(kind, Nullable) else kind
 
 
 def may_be_silent(source: Kind, target: Kind) -> bool:
-    """A source that is None gives nothing to a field that cannot be."""
+    """Returns whether a source may be None while its target may not, and so give nothing."""
     return isinstance(source, Nullable) and not isinstance(target, Nullable)
 
 
 def link_fits(source: Kind, target: Kind) -> bool:
-    return fits(_inner(source), _inner(target))
+    """Returns whether a link may join two kinds. A None from the source is never a misfit."""
+    return _fits(without_null(source), without_null(target))
 
 
-def fits(source: Kind, target: Kind) -> bool:
+def _fits(source: Kind, target: Kind) -> bool:
+    """Returns whether every value of the source's kind is also one of the target's."""
     if isinstance(target, Nullable):
-        return fits(_inner(source), target.inner)
+        return _fits(without_null(source), target.inner)
     if isinstance(target, Integer):
         return isinstance(source, Integer | Boolean)
     if isinstance(target, Number):
@@ -38,15 +41,15 @@ def fits(source: Kind, target: Kind) -> bool:
         return (
             isinstance(source, Fixed)
             and len(source.items) == len(target.items)
-            and all(map(fits, source.items, target.items))
+            and all(map(_fits, source.items, target.items))
         )
     if isinstance(target, Many):
-        return isinstance(source, Many) and fits(source.item, target.item)
+        return isinstance(source, Many) and _fits(source.item, target.item)
     if isinstance(target, Keyed):
         return (
             isinstance(source, Keyed)
-            and fits(source.key, target.key)
-            and fits(source.item, target.item)
+            and _fits(source.key, target.key)
+            and _fits(source.item, target.item)
         )
     if isinstance(target, Record):
         return isinstance(source, Record) and source.cls is target.cls
@@ -56,11 +59,13 @@ def fits(source: Kind, target: Kind) -> bool:
 
 
 def converter(source: Kind, target: Kind) -> Callable[[Any], Any] | None:
-    """For kinds that fit. None where the value can be passed as it is."""
-    source = _inner(source)
+    """Returns the function that converts between kinds that fit, or None if none is needed."""
+    source = without_null(source)
     if isinstance(target, Nullable):
-        inner = converter(source, target.inner)
-        return inner and (lambda value: None if value is None else inner(value))
+        convert = converter(source, target.inner)
+        if convert is None:
+            return None
+        return lambda value: None if value is None else convert(value)
     if isinstance(target, Number):
         cast = int if isinstance(target, Integer) else float
         if target.min is not None or target.max is not None:
@@ -68,6 +73,6 @@ def converter(source: Kind, target: Kind) -> Callable[[Any], Any] | None:
         return None if type(source) is type(target) else cast
     if isinstance(target, Boolean | Reference):
         return None
-    return lambda value: target.decode(
-        target.encode(source.encode(value) if isinstance(source, Choice) else value)
-    )
+    if isinstance(source, Choice):  # by its word, since the target may be text or another enum
+        return lambda value: target.decode(target.encode(source.encode(value)))
+    return lambda value: target.decode(target.encode(value))  # so that the two share nothing

@@ -1,4 +1,4 @@
-"""Writing one field of a running world: checked first, and undone if a hook refuses it."""
+"""Writes one field of a running world: checked first, and undone if a hook refuses it."""
 
 import contextlib
 import copy
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...psr import Role, SceneError, record_of
+from ...psr import Field, Role, SceneError, record_of
 from ..catalog import Address, Catalog, Current, Watch, assign, descend
 from ..scene import WorldReading
 from ..tick import Status
@@ -15,6 +15,8 @@ from ..world import Changes, Part, added_ports, call_part, fields_of, membership
 
 @dataclass(eq=False)
 class FieldWriter:
+    """Writes to fields, and runs the checks and the hooks that a write calls for."""
+
     _catalog: Catalog
     _current: Current
     _status: Status
@@ -23,48 +25,66 @@ class FieldWriter:
     """It hears of each `edit`, to warn of one that will have no effect."""
 
     def edit(self, address: Address, value: Any) -> None:
-        """Writes what the game asks for, as against what a link or a stock part does."""
+        """Writes what the game itself asks for, as against a link or a stock part.
+
+        Raises `SceneError` if the value is refused, and then nothing has changed.
+        """
         self.write(address, value)
         if self.on_edit is not None:
             self.on_edit(address)
 
     def write(self, address: Address, value: Any) -> None:
-        """`value` is anything that a scene file could give, or the value itself."""
+        """Writes a value, which may also be anything that a scene file could give for it.
+
+        Raises `SceneError` if the value is refused, and then nothing has changed.
+        """
         try:
-            resolver = self._current.resolver
-            owner = resolver.owner(address)
-            field, _ = descend(owner, address.fields)
-            name = address.fields[0]
-            if name in record_of(type(owner)).derived:
-                raise SceneError("is derived from other fields, and cannot be set")
-            if field.declaration.role is Role.STATE:
-                raise SceneError("is kept by the game, and cannot be set")
-            reading = WorldReading(resolver, self._current.definitions, address.entity)
-            decoded = field.kind.parse(value, reading)
-            for _, _, problem in reading.unmet_requirements():
-                raise SceneError(problem)
-            changes = {name: assign(owner, address.fields, decoded)}
-            alternatives = self._catalog.alternatives.get(address.owner or "", ())
-            if address.subsystem is None and name in alternatives and decoded is not None:
-                changes = dict.fromkeys(alternatives) | changes
+            owner = self._current.resolver.owner(address)
+            field = _writable_field(owner, address)
+            changes = self._changes_for(address, owner, self._parse(address, field, value))
             watches = self._watches(address, owner)
-            _check_together(address, owner, changes, watches)
-            fields = record_of(type(owner)).fields
-            before = {
-                key: getattr(owner, key)
-                for key, own in fields.items()
-                if key in changes or (watches and own.declaration.saved)
-            } | {name: getattr(owner, name)}
-            ports = set(added_ports(owner))
-            try:
-                self._apply(address, owner, changes, watches)
-            except Exception:
-                self._undo(address, owner, before, watches, ports)
-                raise
+            _check_on_a_copy(address, owner, changes, watches)
+            self._apply_or_undo(address, owner, changes, watches)
         except SceneError as error:
             raise SceneError(*error.within(self._current.resolver.label(address))) from None
 
+    def _parse(self, address: Address, field: Field, value: Any) -> Any:
+        """Returns the decoded value. Names of entities in it are looked up from the address."""
+        reading = WorldReading(self._current.resolver, self._current.definitions, address.entity)
+        decoded = field.kind.parse(value, reading)
+        for _, _, problem in reading.unmet_requirements():
+            raise SceneError(problem)
+        return decoded
+
+    def _changes_for(self, address: Address, owner: Any, value: Any) -> dict[str, Any]:
+        """Returns the new values of the owner's fields. Any that this one excludes becomes None."""
+        name = address.fields[0]
+        changes = {name: assign(owner, address.fields, value)}
+        alternatives = self._catalog.alternatives.get(address.owner or "", ())
+        if address.subsystem is None and name in alternatives and value is not None:
+            return dict.fromkeys(alternatives) | changes
+        return changes
+
+    def _apply_or_undo(
+        self, address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]
+    ) -> None:
+        # A hook may change any field, so with hooks every saved one is kept.
+        before = {
+            name: getattr(owner, name)
+            for name, field in record_of(type(owner)).fields.items()
+            if name in changes or (watches and field.declaration.saved)
+        }
+        written = address.fields[0]
+        before[written] = getattr(owner, written)  # it may be an added port, which no record lists
+        ports = set(added_ports(owner))
+        try:
+            self._apply(address, owner, changes, watches)
+        except Exception:
+            self._undo(address, owner, before, watches, ports)
+            raise
+
     def _watches(self, address: Address, owner: Any) -> list[Watch]:
+        """Returns the hooks on the owner's type. Only a component has any."""
         if address.entity is None or address.subsystem is not None:
             return []
         return [watch for watch in self._catalog.watches if watch.cls is type(owner)]
@@ -72,6 +92,7 @@ class FieldWriter:
     def _apply(
         self, address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]
     ) -> None:
+        """Sets the fields, and tells the part or the component's `edited` hooks."""
         name = address.fields[0]
         if type(owner) in self._catalog.announced:
             self._changes.mark((address.entity,))
@@ -92,19 +113,33 @@ class FieldWriter:
         watches: list[Watch],
         ports: set[str],
     ) -> None:
-        """The hooks run as for a restore, so that they work out no state afresh."""
+        """Puts the old values and ports back.
+
+        The hooks run as for a restore, so that they work out no state afresh.
+        """
         for added in added_ports(owner).keys() - ports:
             del added_ports(owner)[added]
             delattr(owner, added)
-        with self._status.restoring_as(True), contextlib.suppress(SceneError):  # as it did before
+        # The hook that refused the new value may well refuse the old one too.
+        with self._status.restoring_as(True), contextlib.suppress(SceneError):
             self._apply(address, owner, before, watches)
         set_fields(owner, before)
 
 
-def _check_together(
+def _writable_field(owner: Any, address: Address) -> Field:
+    """Returns the field at an address. Raises `SceneError` if it is not one that may be set."""
+    field, _ = descend(owner, address.fields)
+    if address.fields[0] in record_of(type(owner)).derived:
+        raise SceneError("is derived from other fields, and cannot be set")
+    if field.declaration.role is Role.STATE:
+        raise SceneError("is kept by the game, and cannot be set")
+    return field
+
+
+def _check_on_a_copy(
     address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]
 ) -> None:
-    """Gives the class's own `__post_init__` and the `check_edit` hooks a say, on a copy."""
+    """Lets the class's `__post_init__` and the `check_edit` hooks refuse the changes."""
     checks = [watch.check_edit for watch in watches if watch.check_edit]
     if checks or hasattr(owner, "__post_init__"):
         trial = copy.copy(owner)
@@ -119,6 +154,6 @@ def _check_together(
 
 
 def set_fields(owner: Any, values: dict[str, Any]) -> None:
-    """With no check and no hook."""
+    """Sets fields by name, with no check and no hook."""
     for key, value in values.items():
         object.__setattr__(owner, key, value)

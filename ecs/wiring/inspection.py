@@ -1,4 +1,4 @@
-"""What a tool can learn of any field, from its declaration alone."""
+"""Describes any field to a tool such as the inspector, from its declaration alone."""
 
 import dataclasses
 from dataclasses import MISSING, dataclass
@@ -15,50 +15,59 @@ class FieldInfo:
     """One field, as `App.inspect` describes it."""
 
     path: str
-    """For `get` and `set`."""
+    """This is the path to give to `get` and `set`."""
     value: Any
     default: Any
-    """None where there is none."""
+    """This is the default value, or None where there is none."""
     role: Role
-    """Whether it is a parameter, state, an input or an output."""
+    """It says whether the field is a parameter, state, an input or an output."""
     expects: str
-    """Its type, in words."""
+    """This is the field's type, in words."""
     description: str
     unit: str
     min: float | None
     max: float | None
     sources: tuple[str, ...]
-    """The paths that it is linked to."""
+    """The field is linked to these paths."""
     kind: Kind
     """`kind.encode(value)` gives the value as plain data, or the summary of one that is not."""
 
 
 def inspect(current: Current, links: Links, address: Address) -> list[FieldInfo]:
-    resolver = current.resolver
+    """Returns a description of every field at or under an address."""
     if address.owner is None:
-        inner = [address._replace(owner=name) for name in resolver.owner_names(address)]
-        if address.entity is not None and address.subsystem is None:
-            names = current.world.record(address.entity).subsystems
-            inner += [Address(address.entity, name) for name in names]
-        return [info for each in inner for info in inspect(current, links, each)]
-    value = current.read(address)
-    if dataclasses.is_dataclass(value) and not links.sources(address):
-        members = [address._replace(fields=(*address.fields, name)) for name in fields_of(value)]
-        return [info for each in members for info in inspect(current, links, each)]
+        inner = _inside_scope(current, address)
+    else:
+        value = current.read(address)
+        if not dataclasses.is_dataclass(value) or links.sources(address):
+            return [_describe_field(current, links, address, value)]
+        inner = [address._replace(fields=(*address.fields, name)) for name in fields_of(value)]
+    return [info for member in inner for info in inspect(current, links, member)]
+
+
+def _inside_scope(current: Current, scope: Address) -> list[Address]:
+    """Returns the addresses of a scope's owners, and of an entity's subsystems."""
+    inner = [scope._replace(owner=name) for name in current.resolver.owner_names(scope)]
+    if scope.entity is not None and scope.subsystem is None:
+        subsystems = current.world.record(scope.entity).subsystems
+        inner += [Address(scope.entity, name) for name in subsystems]
+    return inner
+
+
+def _describe_field(current: Current, links: Links, address: Address, value: Any) -> FieldInfo:
+    resolver = current.resolver
     field, _ = descend(resolver.owner(address), address.fields)
     declared = field.declaration
-    return [
-        FieldInfo(
-            resolver.label(address),
-            value,
-            None if field.default is MISSING else field.kind.decode(field.default),
-            declared.role,
-            field.kind.describe(),
-            declared.description,
-            declared.unit,
-            declared.above if declared.min is None else declared.min,
-            declared.max,
-            tuple(map(resolver.label, links.sources(address))),
-            field.kind,
-        )
-    ]
+    return FieldInfo(
+        path=resolver.label(address),
+        value=value,
+        default=None if field.default is MISSING else field.kind.decode(field.default),
+        role=declared.role,
+        expects=field.kind.describe(),
+        description=declared.description,
+        unit=declared.unit,
+        min=declared.above if declared.min is None else declared.min,
+        max=declared.max,
+        sources=tuple(map(resolver.label, links.sources(address))),
+        kind=field.kind,
+    )

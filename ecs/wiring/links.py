@@ -1,282 +1,189 @@
-"""Links: an input or any other field that takes its value from other fields."""
+"""A link makes one field, its target, take its value from other fields, its sources.
+
+A part's linked input is filled just before that part updates. Any other linked field is a
+follower, and catches up once a tick.
+"""
 
 from collections.abc import Callable, Iterable
-from dataclasses import MISSING, dataclass
-from operator import attrgetter
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from ...psr import Field, Plain, Record, Role, SceneError, record_of
+from ...psr import Plain, Role, SceneError, record_of
 from ...psr.errors import warn
-from ...psr.links import is_link
-from ...psr.plain import imprint
 from ...psr.scalars import Boolean, Number
-from ..catalog import Address, Current, Resolver, as_follow_on, assign, descend
+from ..catalog import Address, Current, descend
 from ..tick import Operations
-from ..world import Controller, Part, fields_of, is_running
-from .conversions import converter, link_fits, may_be_silent
+from ..world import Controller, fields_of, is_running
+from .conversions import converter
 from .field_writer import FieldWriter
+from .link_data import encode_links, sort_key
 from .ordering import sources_first
-from .scaling import Scaling, WrittenLink, scaling_of, split_link, with_scaling
+from .pullers import Puller, follower_puller, input_puller, source_at
+from .scaling import scaling_of
 
 
-class _Gate(Protocol):
-    """What says whether a source counts just now. A controller is one."""
+class Wire(NamedTuple):
+    """A link that takes one controller's output as it is, and so needs no puller."""
 
-    @property
-    def active(self) -> bool: ...
-    @property
-    def priority(self) -> int: ...
-
-
-class _UnlessNone:
-    def __init__(self, controller: Controller | None, read: Callable[[], Any]) -> None:
-        self._controller = controller
-        self._read = read
-
-    @property
-    def active(self) -> bool:
-        return getattr(self._controller, "active", True) and self._read() is not None
-
-    @property
-    def priority(self) -> int:
-        return getattr(self._controller, "priority", 0)
-
-
-Source = tuple[_Gate | None, Callable[[], Any]]
-
-
-def connect(resolver: Resolver, target: Address, paths: Iterable[str]) -> tuple[Address, ...]:
-    """Resolves a link's paths from its target outward, and checks the types."""
-    wanted, _ = descend(resolver.owner(target), target.fields)
-    if wanted.declaration.role is Role.OUTPUT:
-        raise SceneError(f"'{resolver.label(target)}' is an output, and cannot follow anything")
-    if wanted.declaration.role is Role.INPUT and wanted.default is MISSING:
-        raise SceneError(f"'{resolver.label(target)}' has no default to rest at")
-    sources = []
-    for path in paths:
-        source = resolver.resolve(path, Address(target.entity, target.subsystem))
-        try:
-            if not source.fields:
-                raise SceneError("it names no field; a path ends in owner.field")
-            given, _ = descend(resolver.owner(source), source.fields)
-        except SceneError as error:
-            if resolver.unresolved.is_in_doubt(
-                source[:2], source.owner
-            ):  # its ports may be missing
-                raise SceneError(*map(as_follow_on, error.problems)) from None
-            raise SceneError.at(path, f"in '{path}': {error}") from None
-        if scaling := scaling_of(paths):
-            try:
-                scaling.converter(given.kind, wanted.kind)
-            except SceneError as error:
-                raise SceneError.at(path, f"'{path}' {error}") from None
-        elif not link_fits(given.kind, wanted.kind):
-            message = f"'{path}' gives {given.kind.describe()}, not {wanted.kind.describe()}"
-            raise SceneError.at(path, message)
-        sources.append(source)
-    return with_scaling(sources, scaling_of(paths))
-
-
-def without_links(
-    record: Record, data: Plain, owner: Address, links: dict[Address, list[str]]
-) -> Plain:
-    """A description's own values. Its links, as the paths that were written, go into `links`."""
-    values = {}
-    for name, value in data.items():
-        if type(value) is dict:
-            kind = record.fields[name].kind
-            target = owner._replace(fields=(*owner.fields, name))
-            if is_link(value):
-                links[target] = WrittenLink(value)
-                continue
-            if isinstance(kind := getattr(kind, "inner", kind), Record):
-                value = without_links(kind, value, target, links)
-        values[name] = value
-    return values
-
-
-def _winner(sources: list[Source]) -> Callable[[], Any] | None:
-    best, best_priority = None, 0
-    for controller, read in sources:
-        if controller is None or controller.active:
-            priority = 0 if controller is None else controller.priority
-            if best is None or priority > best_priority:
-                best, best_priority = read, priority
-    return best
+    source: Controller
+    output_name: str
+    input_name: str
+    resting_value: Any
 
 
 @dataclass(eq=False)
 class Links:
-    """Links are kept as addresses, so one outlasts the removal and return of either end."""
+    """Holds the running world's links, and moves values along them.
+
+    Links are kept as addresses, so one outlasts the removal and return of either end.
+    """
 
     _current: Current
     _operations: Operations
     _writer: FieldWriter
     _rewire: Callable[[int | None], None]
+    """It is told of each entity whose parts' links have changed."""
 
     def __post_init__(self) -> None:
         self.on_change: Callable[[int | None], object] | None = None
-        """For another keeper of addresses, which is told as `entity_changed` is."""
+        """Another keeper of addresses may set this, to hear of each `entity_changed`."""
         self.clear()
 
     def clear(self) -> None:
+        """Drops every link."""
         self._sources: dict[Address, tuple[Address, ...]] = {}
-        self._of_owner: dict[Address, dict[Address, None]] = {}
-        self._involving: dict[int | None, set[Address]] = {}
-        self._compiled: dict[Address, Callable[[], None]] = {}
-        self._following: set[Address] = set()
+        """This gives the sources of each target."""
+        self._targets_by_owner: dict[Address, dict[Address, None]] = {}
+        self._targets_by_entity: dict[int | None, set[Address]] = {}
+        """A target is listed here under the entity of each end of its link."""
+        self._pullers: dict[Address, Puller] = {}
+        self._followers: set[Address] = set()
+        self._follower_order: list[Address] | None = []
+        """This is None when the followers have changed, until it is needed again."""
         self._refusing: set[Address] = set()
-        """Those that have been warned of."""
-        self._followers: list[Address] | None = []
+        """These followers refuse their source's value, and have been warned of once."""
 
     def add(self, target: Address, sources: tuple[Address, ...]) -> None:
+        """Links a target to its sources, in place of any link that it had."""
         self.remove(target)
         self._sources[target] = sources
-        self._of_owner.setdefault(target._replace(fields=()), {})[target] = None
+        self._targets_by_owner.setdefault(target._replace(fields=()), {})[target] = None
         for address in (target, *sources):
-            self._involving.setdefault(address.entity, set()).add(target)
+            self._targets_by_entity.setdefault(address.entity, set()).add(target)
         field, _ = descend(self._current.resolver.owner(target), target.fields[:1])
-        if field.declaration.role is not Role.INPUT or target.subsystem is None:
-            self._following.add(target)
-            self._followers = None
+        is_input_of_part = field.declaration.role is Role.INPUT and target.subsystem is not None
+        if not is_input_of_part:
+            self._followers.add(target)
+            self._follower_order = None
         self._rewire(target.entity)
 
     def add_and_follow(self, target: Address, sources: tuple[Address, ...]) -> None:
-        """Raises `SceneError` if the field refuses their value, and then is linked as it was."""
+        """Adds a link, and brings a follower up to date at once.
+
+        Raises `SceneError` if the field refuses the value, and is then linked as it was before.
+        """
         before = self.sources(target)
         self.add(target, sources)
         try:
-            if target in self._following:
+            if target in self._followers:
                 self.puller(target)()
         except SceneError:
-            self.add(target, before) if before else self.remove(target)
+            if before:
+                self.add(target, before)
+            else:
+                self.remove(target)
             raise
 
     def remove(self, target: Address) -> bool:
+        """Unlinks a target, and returns whether it was linked."""
         sources = self._sources.pop(target, None)
         if sources is None:
             return False
         owner = target._replace(fields=())
-        del self._of_owner[owner][target]
-        if not self._of_owner[owner]:
-            del self._of_owner[owner]
+        del self._targets_by_owner[owner][target]
+        if not self._targets_by_owner[owner]:
+            del self._targets_by_owner[owner]
         for address in (target, *sources):
-            self._involving.get(address.entity, set()).discard(target)
-        self._compiled.pop(target, None)
+            self._targets_by_entity.get(address.entity, set()).discard(target)
+        self._pullers.pop(target, None)
         self._refusing.discard(target)
-        if target in self._following:
-            self._following.remove(target)
-            self._followers = None
+        if target in self._followers:
+            self._followers.remove(target)
+            self._follower_order = None
         self._rewire(target.entity)
         return True
 
     def sources(self, target: Address) -> tuple[Address, ...]:
+        """Returns a target's sources, which are none if it is not linked."""
         return self._sources.get(target, ())
 
     def entity_changed(self, entity: int | None) -> None:
-        """Something on the entity came, went, or was switched on or off."""
+        """Renews an entity's links, after something on it came, went, or was switched on or off."""
         if self.on_change is not None:
             self.on_change(entity)
-        if entity not in self._involving:
+        if entity not in self._targets_by_entity:
             return
-        for target in list(self._involving[entity]):
+        for target in list(self._targets_by_entity[entity]):
             if self._current.resolver.owner(target) is None:
                 self.remove(target)
-            self._compiled.pop(target, None)
+            self._pullers.pop(target, None)
             self._rewire(target.entity)
         if entity not in self._current.world.records:
-            self._involving.pop(entity, None)
+            self._targets_by_entity.pop(entity, None)
 
     def inputs_of(self, owner: Address) -> list[Address]:
-        return [t for t in self._of_owner.get(owner, ()) if t not in self._following]
+        """Returns a part's linked inputs."""
+        targets = self._targets_by_owner.get(owner, ())
+        return [target for target in targets if target not in self._followers]
 
-    def puller(self, target: Address) -> Callable[[], None]:
-        """A function that moves the link's value along once."""
-        if target not in self._compiled:
-            owner = self._current.resolver.owner(target)
-            field, _ = descend(owner, target.fields)
-            scaling = scaling_of(self._sources[target])
-            sources = [s for a in self._sources[target] if (s := self._source(a, field, scaling))]
-            build = self._follower if target in self._following else self._input
-            self._compiled[target] = build(target, owner, field, sources)
-        return self._compiled[target]
+    def puller(self, target: Address) -> Puller:
+        """Returns a function that moves the link's value along once."""
+        if target not in self._pullers:
+            self._pullers[target] = self._build_puller(target)
+        return self._pullers[target]
 
-    def plain_wire(self, target: Address) -> tuple[Controller, str, str, Any] | None:
-        """For an input that takes one controller's output as it is, which needs no function."""
-        (source, *others), resolver = self._sources[target], self._current.resolver
-        owner = None if scaling_of(self._sources[target]) else resolver.owner(source)
-        if others or len(target.fields + source.fields) > 2 or not isinstance(owner, Controller):
+    def _build_puller(self, target: Address) -> Puller:
+        resolver = self._current.resolver
+        owner = resolver.owner(target)
+        field, _ = descend(owner, target.fields)
+        addresses = self._sources[target]
+        scaling = scaling_of(addresses)
+        found = (source_at(resolver, address, field, scaling) for address in addresses)
+        sources = [source for source in found if source is not None]
+        if target in self._followers:
+            return follower_puller(self._writer, target, owner, sources)
+        return input_puller(target, owner, field, sources)
+
+    def plain_wire(self, target: Address) -> Wire | None:
+        """Returns an input's link as a `Wire`, or None if it is too complex for that."""
+        sources = self._sources[target]
+        source = sources[0]
+        joins_whole_fields = len(target.fields) == 1 and len(source.fields) == 1
+        if len(sources) > 1 or scaling_of(sources) or not joins_whole_fields:
+            return None
+        resolver = self._current.resolver
+        controller = resolver.owner(source)
+        if not isinstance(controller, Controller) or not is_running(controller):
             return None
         wanted = fields_of(resolver.owner(target))[target.fields[0]]
-        given = fields_of(owner).get(source.fields[0])
-        if given is None or not is_running(owner) or type(given.kind) is not type(wanted.kind):
+        given = fields_of(controller).get(source.fields[0])
+        if given is None or type(given.kind) is not type(wanted.kind):
             return None
         if type(wanted.kind) not in (Number, Boolean) or converter(given.kind, wanted.kind):
             return None
-        return owner, given.name, wanted.name, wanted.kind.decode(wanted.default)
-
-    def _source(self, address: Address, wanted: Field, scaling: Scaling | None) -> Source | None:
-        owner = self._current.resolver.owner(address)
-        if owner is None or (isinstance(owner, Part) and not is_running(owner)):
-            return None
-        try:
-            field, _ = descend(owner, address.fields)
-            if not (scaling or link_fits(field.kind, wanted.kind)):
-                return None
-            convert = (scaling.converter if scaling else converter)(field.kind, wanted.kind)
-        except SceneError:  # the owner came back as another type
-            return None
-        get: Callable[[Any], Any] = attrgetter(address.fields[0])
-        if len(address.fields) > 1:
-            get = lambda holder: descend(holder, address.fields)[1]  # noqa: E731
-        read = (lambda: get(owner)) if convert is None else (lambda: convert(get(owner)))
-        controller = owner if isinstance(owner, Controller) else None
-        if may_be_silent(field.kind, wanted.kind):
-            return _UnlessNone(controller, lambda: get(owner)), read
-        return controller, read
-
-    @staticmethod
-    def _input(
-        target: Address, part: Any, field: Field, sources: list[Source]
-    ) -> Callable[[], None]:
-        name = target.fields[0]
-
-        def rest() -> Any:
-            return field.kind.decode(field.default)
-
-        if len(sources) == 1 and len(target.fields) == 1:
-            controller, read = sources[0]
-            if controller is None:
-                return lambda: setattr(part, name, read())
-            return lambda: setattr(part, name, read() if controller.active else rest())
-        return lambda: setattr(
-            part, name, assign(part, target.fields, (_winner(sources) or rest)())
-        )
-
-    def _follower(
-        self, target: Address, owner: Any, field: Field, sources: list[Source]
-    ) -> Callable[[], None]:
-        def follow() -> None:
-            if (read := _winner(sources)) is not None:
-                value = read()
-                if imprint(value) != imprint(descend(owner, target.fields)[1]):
-                    self._writer.write(target, value)
-
-        return follow
+        return Wire(controller, given.name, wanted.name, wanted.kind.decode(wanted.default))
 
     def follow(self, only: Iterable[Address] | None = None, is_strict: bool = False) -> None:
-        """Brings the linked fields that are not inputs up to date, sources first.
+        """Brings the followers up to date, sources first, or just those among `only`.
 
-        One that refuses its value keeps the old one, with a warning; or, if strict, raises.
+        One that refuses its value keeps the old one, with a warning. If `is_strict`, the refusal
+        is raised as a `SceneError` instead.
         """
-        if not self._following:
+        if not self._followers:
             return
-        if self._followers is None and only is None:
-            self._followers = self._in_order(self._following)
-        due = self._followers if only is None else self._in_order(self._following & set(only))
-        for target in due or ():
+        for target in self._followers_in_order(only):
             try:
-                if target in self._sources:
+                if target in self._sources:  # an earlier one's hook may have unlinked it
                     self.puller(target)()
                     self._refusing.discard(target)
             except SceneError as error:
@@ -290,36 +197,27 @@ class Links:
                 error.add_note(f"while {label!r} followed its source")
                 self._operations.fail(error)
 
-    def _in_order(self, targets: set[Address]) -> list[Address]:
+    def _followers_in_order(self, only: Iterable[Address] | None) -> list[Address]:
+        if only is not None:
+            return self._sorted_sources_first(self._followers & set(only))
+        if self._follower_order is None:
+            self._follower_order = self._sorted_sources_first(self._followers)
+        return self._follower_order
+
+    def _sorted_sources_first(self, targets: set[Address]) -> list[Address]:
         def upstream(target: Address) -> Iterable[Address]:
+            """Yields those of `targets` that the sources of this one depend on."""
             for source in self._sources[target]:
+                name = source.fields[0]
                 owner = self._current.resolver.owner(source)
-                derived = owner is not None and source.fields[0] in record_of(type(owner)).derived
-                for other in self._of_owner.get(source._replace(fields=()), ()):
-                    if other in targets and (derived or other.fields[0] == source.fields[0]):
+                # A derived value may depend on any of its owner's fields.
+                is_derived = owner is not None and name in record_of(type(owner)).derived
+                for other in self._targets_by_owner.get(source._replace(fields=()), ()):
+                    if other in targets and (is_derived or other.fields[0] == name):
                         yield other
 
-        return sources_first(sorted(targets, key=_sort_key), upstream)
+        return sources_first(sorted(targets, key=sort_key), upstream)
 
     def save(self) -> Plain:
-        return [
-            [_encode(address) for address in (target, *self._sources[target])]
-            + [own._asdict() for own in [scaling_of(self._sources[target])] if own]
-            for target in sorted(self._sources, key=_sort_key)
-        ]
-
-
-def _sort_key(address: Address) -> tuple[Any, ...]:
-    return address.entity or 0, address.subsystem or "", address.owner, address.fields
-
-
-def _encode(address: Address) -> Plain:
-    return [*address[:3], list(address.fields)]
-
-
-def decode_links(data: Plain) -> dict[Address, tuple[Address, ...]]:
-    links = {}
-    for ends, rest in map(split_link, data):
-        target, *sources = (Address(e, s, owner, tuple(fields)) for e, s, owner, fields in ends)
-        links[target] = with_scaling(sources, Scaling.of(rest[0]) if rest else None)
-    return links
+        """Returns every link as plain data, for a snapshot."""
+        return encode_links(self._sources)

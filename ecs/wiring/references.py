@@ -8,7 +8,7 @@ from ..world import World, added_ports
 
 
 class Absent:
-    """Every id that is not in a world, or is about to leave it."""
+    """A container of every id that is not in a world, or is about to leave it."""
 
     def __init__(self, world: World, leaving: Container[object] = ()) -> None:
         self._records = world.records
@@ -19,20 +19,27 @@ class Absent:
 
 
 def forget(owner: Any, gone: Container[int]) -> bool:
-    """Whether it may have changed."""
-    names = record_of(type(owner)).direct_references
-    has_changed = names is None
+    """Sets an owner's references to entities in `gone` to None.
+
+    Returns whether its declared fields may have changed.
+    """
+    record = record_of(type(owner))
+    names = record.direct_references
     if names is None:
-        record_of(type(owner)).forget(owner, gone)
-    for name in names or ():
-        if getattr(owner, name) in gone:
-            object.__setattr__(owner, name, None)
-            has_changed = True
-    for name, (_, port) in added_ports(owner).items():
-        setattr(owner, name, port.kind.forget(getattr(owner, name), gone))
+        record.forget(owner, gone)
+        has_changed = True
+    else:
+        has_changed = False
+        for name in names:
+            if getattr(owner, name) in gone:
+                object.__setattr__(owner, name, None)
+                has_changed = True
+    for name, port in added_ports(owner).items():
+        setattr(owner, name, port.field.kind.forget(getattr(owner, name), gone))
     return has_changed
 
 
 def forget_in_all(referring: Iterable[Any], gone: Container[int]) -> None:
+    """Sets the references of many owners to entities in `gone` to None."""
     for owner in referring:
         forget(owner, gone)
