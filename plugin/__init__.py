@@ -162,7 +162,8 @@ if TYPE_CHECKING:
         Text as Text,
     )
 
-_NAMES_BY_HOME = {
+# Type checkers read the imports above. At run time, `__getattr__` finds the same names here.
+_NAMES_BY_MODULE = {
     ".ecs": "LARGEST Actuator App Canvas Change CheckpointInfo Controller "
     "DespawnEvent Draft FieldInfo Handle Live Part PartError Phase "
     "ReloadEvent ReloadFailedEvent RestoreEvent Settings Snapshot "
@@ -193,21 +194,24 @@ _NAMES_BY_HOME = {
     ".systems.animation": "Animation",
     ".systems.render": "Bar Camera Overlay Renderer ShakeEvent Text",
 }
-_HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
-if not TYPE_CHECKING:  # or a type checker would accept any misspelled name
-    __all__ = sorted(_HOMES)
+# A type checker that saw `__getattr__` would accept any misspelled name.
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
 
     def __dir__() -> list[str]:
         return __all__
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        """Imports a public name on its first use, and keeps it for later ones."""
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'shardkit' has no attribute '{name}'")
         was_collecting = gc.isenabled()
-        gc.disable()  # importing makes no garbage, and collections would take a fifth of its time
+        gc.disable()  # Importing makes no garbage, and collections would take a fifth of its time.
         try:
-            globals()[name] = getattr(importlib.import_module(_HOMES[name], __name__), name)
+            module = importlib.import_module(_MODULE_OF[name], __name__)
+            globals()[name] = getattr(module, name)
         finally:
             if was_collecting:
                 gc.enable()

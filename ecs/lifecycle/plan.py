@@ -1,4 +1,4 @@
-"""A plan builds and checks new things off to the side. Until it is committed, nothing runs."""
+"""Plans, which build and check new things before any of them starts to run."""
 
 import contextlib
 from collections import ChainMap
@@ -6,8 +6,8 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...psr import Plain, Problem, Record, RepositoryManager, Role, SceneError, ShardkitError
-from ...psr.errors import FollowOnProblem, LimitError, within
+from ...psr import Plain, Record, RepositoryManager, Role, SceneError
+from ...psr.errors import LimitError, within
 from ...psr.manager import check_type
 from ...psr.plain import imprint
 from ...psr.records import record_of
@@ -19,27 +19,29 @@ from ..catalog import (
     Catalog,
     Current,
     Definitions,
-    Draft,
     Resolver,
     Sources,
 )
-from ..scene import DescriptionReader, Expander, PrefabReading, WorldReading, bare, lay_out
+from ..scene import (
+    DescriptionReader,
+    Expander,
+    PrefabReading,
+    WorldReading,
+    expand_repeat,
+    strip_marks,
+)
 from ..tick import check_instance
 from ..wiring import (
     DECLARED,
     STORED,
-    connect,
-    look_up,
     register_created,
     repository_fields,
-    repository_path,
     unregister_created,
     without_links,
 )
 from ..world import (
     EntityRecord,
     EsperContext,
-    Part,
     PartHost,
     Subsystem,
     Transform,
@@ -47,29 +49,35 @@ from ..world import (
     call_part,
     check_name,
     join_subsystem,
-    membership,
     set_enabled,
 )
+from .plan_checks import find_problems
 from .problems import Problems
 
 
 @dataclass(eq=False)
 class Planner:
-    """What every plan of one engine is made with."""
+    """Holds what all the plans of one app need."""
 
     catalog: Catalog
     current: Current
     esper: EsperContext
     host: PartHost
     review: Callable[["Plan"], None] | None = None
-    """It gets each plan that has passed its checks, to warn of what will have no effect."""
+    """A function that gets each plan that passes its checks, to warn of what has no effect."""
 
     def plan(self) -> "Plan":
-        """For additions to the running world."""
+        """Returns an empty plan of additions to the running world."""
         return Plan(self, self.current.world, self.current.definitions)
 
 
 class Plan:
+    """New entities, components, subsystems and repositories that are not running yet.
+
+    A spawn calls `declare` and `read_declared` inside `checking`, and passes the plan to
+    `Lifecycle.commit`. Mistakes gather in `problems`, so that `check` can raise them all together.
+    """
+
     def __init__(
         self,
         planner: Planner,
@@ -78,15 +86,20 @@ class Plan:
         sources: Sources | None = None,
         after: "Plan | None" = None,
     ) -> None:
-        """It sees the components of `after`, a plan for the same world, as being there."""
-        self.planner, self.catalog = planner, planner.catalog
+        """`after` is an earlier plan for the same world, whose components count as present."""
+        self.planner = planner
+        self.catalog = planner.catalog
         self.world = world
         self.definitions = definitions
         self.new: list[EntityRecord] = []
-        """Parents first."""
+        """The entities that the plan has created, parents first."""
         self.components: dict[int, dict[type, Any]] = {}
+        """The components to attach, by entity and class."""
         self.subsystems: list[Subsystem] = []
         self.declared: list[tuple[RepositoryManager, str]] = []
+        """The manager and the name of each repository that the plan has added."""
+        self.wanted_links: dict[Address, list[str]] = {}
+        """The paths that each linked field is to follow. Checking turns them into `links`."""
         self.links: dict[Address, tuple[Address, ...]] = {}
         pending = ChainMap(self.components, after.components) if after else self.components
         self.resolver = Resolver(world, self.catalog, pending)
@@ -96,20 +109,22 @@ class Plan:
         self.problems = Problems(world, self.unresolved)
         self.reading = WorldReading(self.resolver, definitions, None, sources)
         self.forgives_absence = False
-        """Whether what another entity should provide may be missing."""
+        """Whether links and parts may name things in other entities that are missing."""
         self.ids: dict[tuple[int | None, str | None], int] = {}
-        """Those that entities are to keep, by parent and name."""
+        """The ids that entities had before a reload, and are to keep, by parent and name."""
         self.tallies: dict[str, int] = {}
-        self.wanted_links: dict[Address, list[str]] = {}
+        """The totals that `Draft.tally` keeps."""
         self.as_given: dict[int, Any] = {}
         """What was written of each entity, before it inherited from its prefabs."""
         self._reader = DescriptionReader(self.catalog, self.reading)
         self._decoded: dict[tuple[str, int], tuple[Plain, dict[str, Any]]] = {}
+        """The data and the field values of components that can be copied, by name and data id."""
         self._first_id = world.next_id
         self._ids_taken = 0
         self._written = self.problems.written
 
     def create(self, name: str | None, parent: int | None, entity: int = 0) -> EntityRecord:
+        """Adds an empty entity to the world, under a new id unless `entity` gives one."""
         if not entity:
             entity = self.world.allocate_id()
             self._ids_taken += 1
@@ -128,66 +143,74 @@ class Plan:
         record = None
         try:
             checked = None if name is None else check_name(name, "an entity's")
-            if checked and (twin := self.world.child(parent, checked)):
-                checked = self.world.records[twin].name  # perhaps in another Unicode form: taken
+            namesake = self.world.child(parent, checked) if checked else None
+            if namesake:  # Its name may be in another Unicode form, which must be refused too.
+                checked = self.world.records[namesake].name
             record = self.create(checked, parent, self.ids.get((parent, checked), 0))
             expanded = written if is_expanded else expander.expand("prefabs", written)
             if "repeat" in expanded:
-                expanded = lay_out(expanded, expander.budget)
-            expander.budget.entities(expanded, written, len(self.new) - 1)
+                expanded = expand_repeat(expanded, expander.budget)
+            expander.budget.check_tree(expanded, written, len(self.new) - 1)
         except SceneError as error:
-            path = (self.world.label(record.id) if record else str(name),) * (name is not None)
-            problems = error.within(name, written) if path else error.problems
-            problems = [replace(p, path=path + p.path[len(path) :]) for p in problems]
+            problems = error.problems
+            if name is not None:
+                label = self.world.label(record.id) if record else str(name)
+                located = error.within(name, written)
+                problems = [replace(found, path=(label, *found.path[1:])) for found in located]
             if isinstance(error, LimitError):
                 raise LimitError(*problems) from None
             self.problems.add(problems)
             if record:
                 self._check_unexpanded(record.id, written)
             return
-        self._written[record.id], self.as_given[record.id] = expanded, written
+        self._written[record.id] = expanded
+        self.as_given[record.id] = written
         for child, described in expanded.get("children", {}).items():
             self._declare(child, described, record.id, expander, is_expanded=True)
 
     def _check_unexpanded(self, entity: int, written: Any) -> None:
-        """What it inherits is not known, but its own components may have mistakes too."""
+        """Looks for mistakes in the components of an entity whose prefab could not be expanded."""
         self.unresolved.add(entity, ())
         if isinstance(written, Mapping):
-            own = {key: value for key, value in written.items() if key not in RESERVED_KEYS}
+            components = {key: value for key, value in written.items() if key not in RESERVED_KEYS}
             reading = PrefabReading(self.definitions, self.reading.sources)
             with self.problems.blame(entity):
-                DescriptionReader(self.catalog, reading).entity(own)
+                DescriptionReader(self.catalog, reading).entity(components)
 
     def read_declared(self) -> None:
+        """Reads and builds each declared entity, and keeps its description as its origin."""
         for record in self.new:
             if record.id in self._written:
                 record.origin = self.describe(record.id, self._written[record.id])
-        new = {record.id for record in self.new}
+        # A parent's origin lists its children, so that a reset can bring back one that has gone.
+        new_ids = {record.id for record in self.new}
         for record in self.new:
-            if (
-                record.parent in new
-                and (origin := self.world.records[record.parent].origin) is not None
-            ):
+            if record.parent not in new_ids:
+                continue
+            origin = self.world.records[record.parent].origin
+            if origin is not None:
                 origin.setdefault("children", []).append([record.id, record.name, record.origin])
 
     def describe(self, entity: int | None, written: Mapping[str, Any]) -> Plain:
-        """Reads and builds what is written of one entity, and returns it as plain data."""
+        """Reads and builds what is written of one entity, and returns its description."""
         self._written[entity] = written
         reading = self.reading
-        reading.inside, reading.allows_links, reading.saw_link = entity, True, False
+        reading.inside = entity
+        reading.allows_links = True
+        reading.saw_link = False
         try:
             description = self._reader.entity(written)
         except SceneError as error:
             self.problems.add_at(error, entity)
             description = error.salvaged or {}
         self.build(entity, description)
-        return bare(description) if reading.saw_link else description
+        return strip_marks(description) if reading.saw_link else description
 
     def build(self, entity: int | None, description: Plain) -> None:
-        written, blame = self._written.get(entity, {}), self.problems.blame
+        """Makes the objects of a description. For the world, which is None, only repositories."""
         for name, data in description.get("repositories", {}).items():
             quiet = self.unresolved.is_in_doubt((entity, None), name)
-            with blame(entity, "repositories", name, quiet=quiet):
+            with self.problems.blame(entity, "repositories", name, quiet=quiet):
                 fields = {key: value for key, value in data.items() if key != "type"}
                 record = self.catalog.repositories.named(data["type"]).record
                 repository = self._decode(record, fields, Address(entity, None, name))
@@ -196,23 +219,27 @@ class Plan:
             return
         if "tags" in description:
             self.world.set_tags(self.world.records[entity], description["tags"])
+        self.attach(entity, self._build_components(entity, description))
+        for name, parts in description.get("subsystems", {}).items():
+            with self.problems.blame(entity, "subsystems", name):
+                self._build_subsystem(entity, name, parts)
+
+    def _build_components(self, entity: int, description: Plain) -> dict[type, Any]:
+        written = self._written.get(entity, {})
         components = {}
         for name, data in description.items():
             if entry := self.catalog.components.get(name):
                 try:
-                    made = self._component(entry, data, entity)
-                    components[entry.cls] = _kept_or_made(written.get(name), made)
+                    made = self._decode_component(entry, data, entity)
+                    components[entry.cls] = _reuse_given(written.get(name), made)
                 except SceneError as error:
                     if not self.unresolved.is_in_doubt((entity, None), name):
                         located = entry.record.locate(error, written.get(name))
                         self.problems.add_at(located, entity, name)
-        self.attach(entity, components)
-        for name, parts in description.get("subsystems", {}).items():
-            with blame(entity, "subsystems", name):
-                self._build_subsystem(entity, name, parts)
+        return components
 
     def attach(self, entity: int, components: dict[type, Any]) -> None:
-        """Adds the components, and a default one of each type that they imply."""
+        """Plans to give an entity the components, and a default of each type that they imply."""
         record = self.world.records[entity]
         for component in components.values():
             check_instance(component, "a component")
@@ -223,26 +250,27 @@ class Plan:
         needed: list[type] = [Transform] if record.parent is not None or record.children else []
         for cls in components:
             needed += self.catalog.implied.get(cls, ())
-        for cls in needed:
+        for cls in needed:  # The list grows, since an implied component may imply others.
             if cls not in pending and cls not in record.components:
                 pending[cls] = cls()
                 needed += self.catalog.implied.get(cls, ())
 
     def check_values(self, entity: int, components: Iterable[object]) -> None:
-        """For objects that no description gave. A game's plain ones may hold what they like."""
+        """Validates component objects from esper code. A game's plain ones may hold anything."""
         for component in components:
             entry = self.catalog.components.of(type(component))
             if entry and (entry.record.is_checked or entry.cls.__module__.startswith("shardkit.")):
                 with self.problems.blame(entity, entry.name):
-                    _kept_or_made(component, entry.record.parse(component, self.reading))
+                    _reuse_given(component, entry.record.parse(component, self.reading))
 
     def declare_repository(self, entity: int | None, name: str, repository: object) -> None:
+        """Gives a repository to an entity, or to the world if `entity` is None."""
         manager = self.world.manager(entity)
         manager.register(name, repository, DECLARED)
         self.declared.append((manager, name))
 
     def add_world_repositories(self) -> None:
-        """Those of plugins and stores. One that a scene or a save has given stays."""
+        """Gives the world the repositories of plugins and stores that it does not have yet."""
         manager = self.world.repositories
         written = self._written.get(None, {}).get("repositories", ())
         for name, cls in self.catalog.world_repositories.items():
@@ -255,6 +283,7 @@ class Plan:
                 manager.register(name, repository, STORED)
 
     def add_subsystem(self, entity: int, name: str, enabled: bool) -> Subsystem:
+        """Gives an entity an empty subsystem. Raises `SceneError` if the name is taken."""
         record = self.world.records[entity]
         if name in record.subsystems:
             raise SceneError(f"the entity already has a subsystem named '{name}'")
@@ -285,24 +314,27 @@ class Plan:
             if set(written) - {"enabled", *subsystem.parts}:
                 self.unresolved.lost_a_part(entity, name)
 
-    def _component(self, entry: Registered, data: Plain, entity: int) -> Any:
-        """What many entities inherit is decoded once, if copies of it can share their values."""
-        if (known := self._decoded.get((entry.name, id(data)))) is not None:
+    def _decode_component(self, entry: Registered, data: Plain, entity: int) -> Any:
+        """Makes a component. Data that many entities inherit is decoded once, and then copied."""
+        key = (entry.name, id(data))
+        if key in self._decoded:
+            _, values = self._decoded[key]
             made: Any = object.__new__(entry.cls)
-            vars(made).update(known[1])
+            vars(made).update(values)
             return made
-        links = len(self.wanted_links)
+        links_before = len(self.wanted_links)
         made = self._decode(entry.record, data, Address(entity, None, entry.name))
-        if entry.record.is_shareable and links == len(self.wanted_links):
-            self._decoded[entry.name, id(data)] = data, dict(vars(made))
+        if entry.record.is_shareable and links_before == len(self.wanted_links):
+            self._decoded[key] = data, dict(vars(made))
         return made
 
     def _decode(self, record: Record, data: Plain, owner: Address) -> Any:
+        """Makes an object from its data, and moves the links in that data to `wanted_links`."""
         return record.decode(without_links(record, data, owner, self.wanted_links))
 
     def forget(self, gone: Container[int]) -> None:
-        """For descriptions from the past, which may name entities that have gone since."""
-        owners = [c for components in self.components.values() for c in components.values()]
+        """Clears references to entities in `gone`, which an old description may still name."""
+        owners = [value for table in self.components.values() for value in table.values()]
         owners += [part for subsystem in self.subsystems for part in subsystem.parts.values()]
         owners += [manager[name] for manager, name in self.declared]
         for owner in owners:
@@ -319,105 +351,18 @@ class Plan:
             raise
 
     def check(self) -> None:
-        """Raises `SceneError` for all the problems."""
-        self.find_problems()
+        """Runs the final checks, and raises one `SceneError` for all the plan's problems."""
+        find_problems(self)
         self.conclude()
 
     def conclude(self) -> None:
-        """Raises `SceneError` for the problems that were found. With none, it is reviewed."""
+        """Raises `SceneError` for the problems found so far. If there are none, runs `review`."""
         self.problems.raise_all()
         if self.planner.review is not None:
             self.planner.review(self)
 
-    def find_problems(self) -> None:
-        """Everything that needs all the entities to be there."""
-        for inside, value, problem in self.reading.unmet_requirements(self.forgives_absence):
-            self.problems.add_at(SceneError(problem), inside, *self.problems.path_to(inside, value))
-        self._check_components()
-        for subsystem in self.subsystems:
-            for part in subsystem.parts.values():
-                self._check_part(part)
-        self._check_namespaces()
-        for target, paths in self.wanted_links.items():
-            if self.resolver.owner(target) is None:  # it could not be built
-                continue
-            scope = ("subsystems", target.subsystem) if target.subsystem else ()
-            where = (*scope, target.owner or "", *target.fields)
-            with self.problems.blame(target.entity, *where), self._unless_absent(paths):
-                self.links[target] = connect(self.resolver, target, paths)
-
-    def _check_components(self) -> None:
-        holders = {cls for pending in self.components.values() for cls in pending}
-        for watch in self.catalog.watches:
-            if watch.check is None:
-                continue
-            for cls in self.catalog.derived_from(watch.cls) or [watch.cls]:
-                for entity, pending in list(self.components.items()) if cls in holders else ():
-                    if cls not in pending:
-                        continue
-                    draft = Draft(self, entity)
-                    try:
-                        if not self.unresolved or draft.get(cls) is not None:
-                            watch.check(draft, pending[cls])
-                    except (ShardkitError, ValueError) as error:
-                        self._report_check(error, entity, cls)
-                    holders.update(pending)
-        for cls in holders:
-            for needed in () if self.unresolved else self.catalog.needed.get(cls, ()):
-                for entity, pending in self.components.items():
-                    if cls in pending and self.resolver.component(entity, needed) is None:
-                        name = self.catalog.component_name(needed)
-                        self._report_check(SceneError(f"needs a {name}"), entity, cls)
-
-    def _report_check(self, error: Exception, entity: int, cls: type) -> None:
-        name = self.catalog.component_name(cls)
-        problems = error.problems if isinstance(error, SceneError) else [Problem(str(error))]
-        kind = LimitError if isinstance(error, LimitError) else SceneError
-        for problem in problems:
-            bare_problem = replace(problem, place=None, path=())
-            self.problems.add_at(kind(bare_problem), entity, name, *problem.path)
-
-    def _check_part(self, part: Part) -> None:
-        where = ("subsystems", part.subsystem.name, membership(part).name)
-        quiet = self.unresolved.is_in_doubt(
-            (part.entity, part.subsystem.name), membership(part).name
-        )
-        try:
-            if reason := call_part(part, "can_create", self.resolver.component_types(part.entity)):
-                raise SceneError(reason)
-        except ShardkitError as error:
-            is_moot = quiet or self.unresolved.has_components_in_doubt(part.entity)
-            problem = (FollowOnProblem if is_moot else Problem)(str(error))
-            self.problems.add_at(SceneError(problem), part.entity, *where)
-        for field, cls in repository_fields(part, Role.USES):
-            with (
-                self.problems.blame(part.entity, *where, field),
-                self._unless_absent([repository_path(part, field)]),
-            ):
-                look_up(self.resolver, part, field, cls)
-
-    def _check_namespaces(self) -> None:
-        scopes = [Address(s.entity, s.name) for s in self.subsystems]
-        entities = {*self.components, *(subsystem.entity for subsystem in self.subsystems)}
-        scopes += [Address(e) for e in sorted(entities) if self.world.records[e].repositories]
-        for scope in scopes:
-            names = self.resolver.owner_names(scope)
-            for name in sorted({name for name in names if names.count(name) > 1}):
-                other = "part" if scope.subsystem else "component"
-                where = ("subsystems", scope.subsystem) if scope.subsystem else ()
-                error = SceneError(f"'{name}' names both a {other} and a repository")
-                self.problems.add_at(error, scope.entity, *where, name)
-
-    @contextlib.contextmanager
-    def _unless_absent(self, paths: list[str]) -> Iterator[None]:
-        try:
-            yield
-        except SceneError:
-            if not (self.forgives_absence and any("/" in path for path in paths)):
-                raise
-
     def abandon(self) -> None:
-        """Takes back all that was put into the world."""
+        """Takes everything that the plan added out of the world again."""
         for subsystem in self.subsystems:
             for part in subsystem.parts.values():
                 unregister_created(self.world, part)
@@ -429,19 +374,25 @@ class Plan:
         for record in reversed(self.new):
             if record.id in self.world.records:
                 self.world.remove(record)
+        # The ids are given back only if nothing else has taken one meanwhile.
         if self.world.next_id == self._first_id + self._ids_taken:
             self.world.next_id = self._first_id
 
 
-def _kept_or_made(given: Any, made: Any) -> Any:
-    """A component object from the caller is kept, unless another entity has it already."""
+def _reuse_given(given: Any, made: Any) -> Any:
+    """Returns the caller's own component object, updated with the checked values of `made`.
+
+    Returns `made` if the caller gave no such object, or another entity has it already.
+    """
     if type(given) is not type(made):
         return made
-    if getattr(given, "_edit", None) is not None or getattr(given, "_row", -1) >= 0:
+    is_attached = getattr(given, "_edit", None) is not None or getattr(given, "_row", -1) >= 0
+    if is_attached:
         return made
     for name, field in record_of(type(made)).fields.items():
-        own, read = getattr(given, name), getattr(made, name)
+        raw = getattr(given, name)
+        read = getattr(made, name)
         # A tuple becomes a Vec2, a name an id, and a mapping its dataclass.
-        if field.kind.immutable or type(own) is not type(read) or imprint(own) != imprint(read):
+        if field.kind.immutable or type(raw) is not type(read) or imprint(raw) != imprint(read):
             object.__setattr__(given, name, read)
     return given

@@ -1,12 +1,8 @@
-"""From scene files to a running world, and hot reload."""
+"""Turns scene files into a running world, and keeps it in step with them by hot reload."""
 
-from .keeping import copy_kept_repositories as copy_kept_repositories
+from .definitions import make_expander as make_expander, read_definitions as read_definitions
+from .kept_repositories import copy_kept_repositories as copy_kept_repositories
 from .patch import Patch as Patch
-from .reload_events import ReloadEvent as ReloadEvent, ReloadFailedEvent as ReloadFailedEvent
-from .reloader import Reloader as Reloader
-from .scene_planner import (
-    ScenePlanner as ScenePlanner,
-    make_expander as make_expander,
-    read_definitions as read_definitions,
-)
-from .watcher import Watcher as Watcher
+from .reloader import Reloader as Reloader, ReloadEvent as ReloadEvent
+from .scene_planner import ScenePlanner as ScenePlanner
+from .watcher import ReloadFailedEvent as ReloadFailedEvent, Watcher as Watcher

@@ -1,30 +1,53 @@
-"""Takes running entities from one description to another, touching only what differs."""
+"""`Patch`, which takes running entities from one description to another."""
 
 import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...psr import Plain, Record, SceneError
 from ...psr.plain import imprint
 from ..catalog import Address, Catalog, Current
-from ..lifecycle import Lifecycle, Planner, Resetter
+from ..lifecycle import Lifecycle, Plan, Planner, Resetter
 from ..wiring import Absent, FieldWriter, Links, Subsystems, without_links
-from ..world import Transform, World
+from ..world import Subsystem, Transform, World
 from .progress import Progress
 
 
 def differ(a: Plain, b: Plain) -> bool:
+    """Returns whether two pieces of plain data have different contents."""
     return a is not b and imprint(a) != imprint(b)
 
 
 def _changed_keys(old: Plain, new: Plain) -> list[str]:
-    return [k for k in {**old, **new} if k not in old or k not in new or differ(old[k], new[k])]
+    """Returns the keys that were added, were removed or have another value."""
+    return [
+        key
+        for key in {**old, **new}
+        if key not in old or key not in new or differ(old[key], new[key])
+    ]
+
+
+def _without_children(description: Plain) -> Plain:
+    return {key: value for key, value in description.items() if key != "children"}
+
+
+class _Edit(NamedTuple):
+    """A component, a part or a repository that stays, with its old and its new description."""
+
+    address: Address
+    record: Record
+    old: Plain
+    new: Plain
 
 
 @dataclass(eq=False)
 class Patch:
-    """Tell it of every change, and then `finish` it."""
+    """The changes of one reload, which touch only what differs between old and new descriptions.
+
+    Tell it of every change with `add_entity`, `describe` and `change_repositories`, and then call
+    `finish`. Afterward `added`, `edited` and `rebuilt` hold what `ReloadEvent` reports.
+    """
 
     _catalog: Catalog
     _current: Current
@@ -39,71 +62,89 @@ class Patch:
         self.added: list[int] = []
         self.edited: list[tuple[int | None, str, str]] = []
         self.rebuilt: list[int] = []
-        self.plan = self._planner.plan()
-        self.plan.forgives_absence = True
-        self._edits: list[tuple[Address, Record, Plain, Plain]] = []
+        self.plan = self._new_plan()
+        self._edits: list[_Edit] = []
         self._to_rebuild: set[int] = set()
         self._progress = Progress(self._current.world)
 
-    def add(self, name: str | None, parent: int | None, entity: int = 0) -> int:
-        """An entity that `describe` is to fill."""
-        self.added.append(self.plan.create(name, parent, entity).id)
-        return self.added[-1]
+    def _new_plan(self) -> Plan:
+        plan = self._planner.plan()
+        plan.forgives_absence = True
+        return plan
+
+    def add_entity(self, name: str | None, parent: int | None, entity: int = 0) -> int:
+        """Adds an empty entity for `describe` to fill, and returns its id."""
+        record = self.plan.create(name, parent, entity)
+        self.added.append(record.id)
+        return record.id
 
     def describe(self, entity: int, new: Plain) -> None:
+        """Gives an entity a new description, and notes how that differs from its old one."""
         record = self._current.world.records[entity]
-        old, record.origin = record.origin, new
+        old = record.origin
+        record.origin = new
         if old is None:
             self.plan.build(entity, new)
             return
-        keys = _changed_keys(
-            *({k: own[k] for k in own.keys() - {"children"}} for own in (old, new))
-        )
+        keys = _changed_keys(_without_children(old), _without_children(new))
         if any(self._needs_rebuilding(entity, key, old, new) for key in keys):
             self._to_rebuild.add(entity)
             # A reset builds all the rest from the new description, but these two outlast it.
             keys = [key for key in keys if key in ("tags", "repositories")]
         for key in sorted(keys):
-            before, after = old.get(key), new.get(key)
+            before = old.get(key)
+            after = new.get(key)
             if key == "tags":
                 tags = record.tags.difference(before or ()).union(after or ())
                 self._current.world.set_tags(record, tags)
             elif key == "subsystems":
-                self._patch_subsystems(entity, before or {}, after or {})
+                self._change_subsystems(entity, before or {}, after or {})
             elif key == "repositories":
-                self.repositories(entity, before or {}, after or {})
+                self.change_repositories(entity, before or {}, after or {})
             elif entry := self._catalog.components.get(key):
-                self._component(entity, key, entry.record, before, after)
+                self._change_component(entity, key, entry.record, before, after)
 
     def _needs_rebuilding(self, entity: int, key: str, old: Plain, new: Plain) -> bool:
-        """A component that comes or goes with others, or that others need, takes a fresh start."""
+        """Returns whether a changed key can only take effect by resetting the entity.
+
+        That is so for a component that is added or removed and implies others than a transform,
+        unless it is itself implied by one that is there.
+        """
         catalog = self._catalog
         entry = catalog.components.get(key)
-        if entry is None or entry.cls is Transform or (key in old) == (key in new):
+        comes_or_goes = (key in old) != (key in new)
+        if entry is None or entry.cls is Transform or not comes_or_goes:
             return False
         present = self._current.world.records[entity].components
         is_implied = any(entry.cls in catalog.implied.get(cls, ()) for cls in present)
-        return not is_implied and not set(catalog.implied[entry.cls]) <= {Transform}
+        implies_others = any(cls is not Transform for cls in catalog.implied[entry.cls])
+        return implies_others and not is_implied
 
-    def _component(self, entity: int, name: str, record: Record, old: Plain, new: Plain) -> None:
+    def _change_component(
+        self, entity: int, name: str, record: Record, old: Plain, new: Plain
+    ) -> None:
+        """Adds, removes or edits a component. `old` or `new` is None if it is not described."""
         address = Address(entity, None, name)
-        if self._current.resolver.owner(address) is None:  # new, or it was lost in play
+        if self._current.resolver.owner(address) is None:  # It is new, or was removed in play.
             if new is not None:
                 self.plan.build(entity, {name: new})
             return
         if new is None and record.cls is not Transform:
-            with contextlib.suppress(SceneError):  # another needs it, so it takes its defaults
+            # If another component needs it, it stays and goes back to its defaults.
+            with contextlib.suppress(SceneError):
                 self._lifecycle.remove_component(entity, record.cls)
                 return
-        self._edits.append((address, record, old or {}, new or {}))
+        self._edits.append(_Edit(address, record, old or {}, new or {}))
 
-    def repositories(self, entity: int | None, old: Plain, new: Plain) -> None:
+    def change_repositories(self, entity: int | None, old: Plain, new: Plain) -> None:
+        """Adds, removes and edits the repositories of an entity, or of the world if it is None."""
         manager = self._current.world.manager(entity)
         for name in _changed_keys(old, new):
-            before, after = old.get(name, {}), new.get(name, {})
+            before = old.get(name, {})
+            after = new.get(name, {})
             if name in manager and before.get("type") == after.get("type"):
                 record = self._catalog.repositories.named(after["type"]).record
-                self._edits.append((Address(entity, None, name), record, before, after))
+                self._edits.append(_Edit(Address(entity, None, name), record, before, after))
                 continue
             if name in manager and before:
                 gone = manager[name]
@@ -113,18 +154,14 @@ class Patch:
             if after:
                 self.plan.build(entity, {"repositories": {name: after}})
 
-    def _patch_subsystems(self, entity: int, old: Plain, new: Plain) -> None:
+    def _change_subsystems(self, entity: int, old: Plain, new: Plain) -> None:
+        """Edits each changed subsystem in place if it can, and otherwise builds it again."""
         running = self._current.world.records[entity].subsystems
         for name in _changed_keys(old, new):
-            before, after = old.get(name, {}), new.get(name, {})
+            before = old.get(name, {})
+            after = new.get(name, {})
             if name in running and name in new and self._wiring(before) == self._wiring(after):
-                for part in _changed_keys(before, after):
-                    if part == "enabled":
-                        self._subsystems.enable(running[name], after.get(part, True))
-                    else:
-                        record = self._catalog.parts.named(after[part]["type"]).record
-                        address = Address(entity, name, part)
-                        self._edits.append((address, record, before[part], after[part]))
+                self._change_parts(running[name], before, after)
                 continue
             if name in running:
                 self._progress.keep_subsystem(running[name])
@@ -132,41 +169,63 @@ class Patch:
             if name in new:
                 self.plan.build(entity, {"subsystems": {name: after}})
 
+    def _change_parts(self, subsystem: Subsystem, old: Plain, new: Plain) -> None:
+        for name in _changed_keys(old, new):
+            if name == "enabled":
+                self._subsystems.enable(subsystem, new.get(name, True))
+            else:
+                record = self._catalog.parts.named(new[name]["type"]).record
+                address = Address(subsystem.entity, subsystem.name, name)
+                self._edits.append(_Edit(address, record, old[name], new[name]))
+
     def _wiring(self, parts: Plain) -> list[Any]:
-        """What cannot change in a running subsystem: its parts, and their repositories' names."""
+        """Returns what a running subsystem cannot change: its parts' types and repository names."""
         wiring = []
         for name, data in parts.items():
             if name != "enabled":
                 fields = self._catalog.parts.named(data["type"]).record.fields
-                wiring.append((name, {k: v for k, v in data.items() if k not in fields}))
+                fixed = {key: value for key, value in data.items() if key not in fields}
+                wiring.append((name, fixed))
         return wiring
 
-    def finish(self, bases: dict[int, object]) -> None:
-        """`bases` is what `built_from` gave before anything changed."""
+    def finish(self, old_inputs: dict[int, object]) -> None:
+        """Starts the new things, sets the changed fields, resets what needs it and adds the links.
+
+        `old_inputs` is what `build_inputs` returned before anything changed. Raises `SceneError`.
+        """
         # Links wait until the end: a field that is set may add the port that one of them names.
-        links, self.plan.wanted_links = self.plan.wanted_links, {}
+        links = self.plan.wanted_links
+        self.plan.wanted_links = {}
         self.plan.forget(Absent(self._current.world))
         self.plan.check()
         self._lifecycle.commit(self.plan)
         for subsystem in self.plan.subsystems:
             self._progress.give_to_subsystem(subsystem)
-        self.plan = self._planner.plan()
-        self.plan.forgives_absence, self.plan.wanted_links = True, links
-        self._edit_all()
-        self._rebuild(bases)
+
+        self.plan = self._new_plan()
+        self.plan.wanted_links = links
+        self._apply_edits()
+        self._rebuild(old_inputs)
         self.plan.check()
         self._lifecycle.commit(self.plan)
 
-    def _rebuild(self, bases: dict[int, object]) -> None:
+    def _rebuild(self, old_inputs: dict[int, object]) -> None:
+        """Resets entities until none is outdated, since resetting one may outdate another."""
         seen: set[int] = set()
-        while due := sorted((self._to_rebuild | self._outdated(bases)) - seen):
+        while True:
+            outdated = self._to_rebuild | self._with_changed_inputs(old_inputs)
+            due = sorted(outdated - seen)
+            if not due:
+                return
             seen.update(due)
-            for entity in filter(self._may_rebuild, due):
-                self.rebuilt.append(entity)
-                if entity in self._current.world.records:
-                    self._reset(entity)
+            for entity in due:
+                if self._may_rebuild(entity):
+                    self.rebuilt.append(entity)
+                    if entity in self._current.world.records:
+                        self._reset(entity)
 
     def _reset(self, entity: int) -> None:
+        """Resets an entity, and gives it and its descendants their progress back."""
         world = self._current.world
         progress = Progress(world)
         for record in world.subtree(entity):
@@ -176,7 +235,11 @@ class Patch:
             progress.give_to_entity(record)
 
     def _may_rebuild(self, entity: int) -> bool:
-        """Not one that was not edited itself, and whose description needs what has gone in play."""
+        """Returns whether an outdated entity should be reset.
+
+        One that was not edited itself is left alone if its description needs something that has
+        gone in play.
+        """
         try:
             if entity not in self._to_rebuild and entity in self._current.world.records:
                 self._resetter.rehearse(entity)
@@ -184,32 +247,31 @@ class Patch:
             return False
         return True
 
-    def _outdated(self, bases: dict[int, object]) -> set[int]:
-        now = built_from(self._catalog, self._current.world, bases)
-        return {entity for entity, basis in now.items() if basis != bases[entity]}
+    def _with_changed_inputs(self, old_inputs: dict[int, object]) -> set[int]:
+        new_inputs = build_inputs(self._catalog, self._current.world, old_inputs)
+        return {entity for entity, inputs in new_inputs.items() if inputs != old_inputs[entity]}
 
-    def _edit_all(self) -> None:
-        for address, record, old, new in self._edits:
+    def _apply_edits(self) -> None:
+        """Sets the changed fields. An entity that refuses a change is marked to be reset."""
+        for edit in self._edits:
             try:
-                self._edit(address, record, old, new)
+                self._apply_edit(edit)
             except SceneError:
-                if address.entity is None:
+                if edit.address.entity is None:
                     raise
-                self._to_rebuild.add(address.entity)
+                self._to_rebuild.add(edit.address.entity)
 
-    def _edit(self, address: Address, record: Record, old: Plain, new: Plain) -> None:
-        old_links: dict[Address, list[str]] = {}
-        new_links: dict[Address, list[str]] = {}
-        old, new = (
-            without_links(record, {k: data[k] for k in data if k in record.fields}, address, links)
-            for data, links in ((old, old_links), (new, new_links))
-        )
+    def _apply_edit(self, edit: _Edit) -> None:
+        address = edit.address
+        record = edit.record
+        old, old_links = _split_values_and_links(record, edit.old, address)
+        new, new_links = _split_values_and_links(record, edit.new, address)
         unlinked = old_links.keys() - new_links.keys()
         for target in unlinked:
             self._links.remove(target)
         fresh = record.forget(record.decode(new), Absent(self._current.world))
         names = {*_changed_keys(old, new), *(target.fields[0] for target in unlinked)}
-        # Those with values first, so that a shape is never without an outline.
+        # Fields are set before others are cleared, so that a shape is never without an outline.
         for name in sorted(names, key=lambda name: (getattr(fresh, name) is None, name)):
             target = address._replace(fields=(name,))
             if target not in new_links:
@@ -220,16 +282,25 @@ class Patch:
                 self.plan.wanted_links[target] = paths
 
 
-def built_from(catalog: Catalog, world: World, entities: Iterable[int]) -> dict[int, object]:
-    watches = [watch for watch in catalog.watches if watch.built_from]
-    records = filter(None, map(world.records.get, entities))
-    return {
-        record.id: [
-            basis
-            for watch in watches
-            if watch.built_from and watch.cls in record.components
-            if (basis := watch.built_from(record.id, record.components[watch.cls])) is not None
-        ]
-        for record in records
-        if record.origin is not None
-    }
+def _split_values_and_links(
+    record: Record, data: Plain, address: Address
+) -> tuple[Plain, dict[Address, list[str]]]:
+    """Returns the values in a description's fields, and the paths that its linked fields follow."""
+    links: dict[Address, list[str]] = {}
+    fields = {key: value for key, value in data.items() if key in record.fields}
+    values = without_links(record, fields, address, links)
+    return values, links
+
+
+def build_inputs(catalog: Catalog, world: World, entities: Iterable[int]) -> dict[int, object]:
+    """Returns what the plugins' `built_from` hooks say of each entity that can be reset."""
+    hooks = [(watch.cls, watch.built_from) for watch in catalog.watches if watch.built_from]
+    inputs: dict[int, object] = {}
+    for entity in entities:
+        record = world.records.get(entity)
+        if record is None or record.origin is None:
+            continue
+        components = record.components
+        answers = [hook(entity, components[cls]) for cls, hook in hooks if cls in components]
+        inputs[entity] = [answer for answer in answers if answer is not None]
+    return inputs

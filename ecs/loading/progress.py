@@ -1,4 +1,4 @@
-"""What play has changed outlasts a reload, also where the reload must make a thing anew."""
+"""Keeps what play has changed, such as ammunition and health, when a reload rebuilds a thing."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -49,23 +49,28 @@ class Progress:
         for name, part in subsystem.parts.items():
             earlier = self._parts.get((subsystem.entity, subsystem.name, name))
             if earlier is not None and type(earlier) is type(part):
-                self._copy(earlier, part, _fields_in(part, Role.STATE, Role.OUTPUT))
+                self._copy(earlier, part, _fields_with_role(part, Role.STATE, Role.OUTPUT))
                 _announce_changed_parameters(earlier, part)
 
     def _fill(self, repositories: dict[_Place, object]) -> None:
+        """Copies into each repository the values of the one that was kept from the same place."""
         for place, repository in repositories.items():
             earlier = self._repositories.get(place)
             if type(earlier) is type(repository):
                 self._copy(earlier, repository, record_of(type(repository)).fields)
 
     def _copy(self, source: object, target: object, names: Iterable[str]) -> None:
+        """Copies the named fields, and clears references to entities that have gone."""
         set_fields(target, {name: getattr(source, name) for name in names})
         record_of(type(target)).forget(target, Absent(self._world))
 
 
 def start_reload_hooks(catalog: Catalog, world: World) -> Callable[[], None]:
-    """Runs the plugins' `reloading` hooks, and returns a function that runs their second halves."""
-    second_halves = [
+    """Runs the plugins' `reloading` hooks, each of which returns a function for afterward.
+
+    Returns one function that calls all of those, for the components that are still there by then.
+    """
+    finishers = [
         (record.id, watch.cls, watch.reloading(record.id, record.components[watch.cls]))
         for watch in catalog.watches
         if watch.reloading is not None
@@ -74,22 +79,22 @@ def start_reload_hooks(catalog: Catalog, world: World) -> Callable[[], None]:
     ]
 
     def finish() -> None:
-        for entity, cls, second_half in second_halves:
+        for entity, cls, finisher in finishers:
             record = world.records.get(entity)
             if record is not None and cls in record.components:
-                second_half(record.components[cls])
+                finisher(record.components[cls])
 
     return finish
 
 
-def _fields_in(owner: object, *roles: Role) -> list[str]:
+def _fields_with_role(owner: object, *roles: Role) -> list[str]:
     fields = record_of(type(owner)).fields
     return [name for name, field in fields.items() if field.declaration.role in roles]
 
 
 def _announce_changed_parameters(earlier: Part, part: Part) -> None:
     """Lets a part adapt the repositories that it has taken over to its new parameters."""
-    for name in _fields_in(part, Role.PARAMETER):
+    for name in _fields_with_role(part, Role.PARAMETER):
         if imprint(getattr(earlier, name)) != imprint(getattr(part, name)):
             call_part(part, "reinit", name)
 

@@ -1,7 +1,8 @@
-"""One reload: the whole scene is planned again on the side, and what differs is patched in."""
+"""`Reloader`, which applies the changes in a scene's files to the running world."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...psr import Plain, SceneError
 from ..catalog import Catalog, Current, Definitions, Sources
@@ -9,15 +10,34 @@ from ..lifecycle import Lifecycle, Plan
 from ..scene import SceneOrigin
 from ..state import Restorer, SnapshotTaker
 from ..tick import EventBus, Journal, Operations, Status
-from .patch import Patch, built_from, differ
+from .patch import Patch, build_inputs, differ
 from .prefab_instances import PrefabInstances
 from .progress import start_reload_hooks
-from .reload_events import ReloadEvent
 from .scene_planner import ScenePlanner
+
+
+@dataclass(frozen=True)
+class ReloadEvent:
+    """The running world has been brought in line with its scene's files."""
+
+    added: tuple[int, ...]
+    """The entities that were spawned because they are new in the files."""
+    removed: tuple[int, ...]
+    """The entities that are no longer in the files, and are now gone."""
+    rebuilt: tuple[int, ...]
+    """The entities that could not take a change while running, and were reset."""
+    edited: tuple[tuple[int | None, str, str], ...]
+    """Each field that was set: its entity, its component, part or repository, and its name."""
+    definitions: tuple[tuple[str, str], ...]
+    """The section and the name of each prefab, material or other definition that changed."""
+    files: tuple[Path, ...]
+    """The files that had been saved since they were last read."""
 
 
 @dataclass(eq=False)
 class Reloader:
+    """Plans the whole scene again as a separate world, and patches in what differs."""
+
     _catalog: Catalog
     _current: Current
     _journal: Journal
@@ -32,70 +52,94 @@ class Reloader:
     _new_patch: Callable[[], Patch]
 
     def reload(self, sources: Sources) -> None:
-        """Raises `ShardkitError`, and then nothing has changed."""
+        """Reloads the scene, notes the files that it reads in `sources`, and sends a `ReloadEvent`.
+
+        Raises `ShardkitError`, and then nothing has changed.
+        """
         earlier = self._origin.data
         if earlier is None:
             raise SceneError("there is no scene to reload: this world was not loaded from a file")
-        bases = built_from(self._catalog, self._current.world, self._current.world.records)
-        before = None
+        inputs = build_inputs(self._catalog, self._current.world, self._current.world.records)
+        snapshot = None
         with self._operations.begin():
             mark = self._events.mark()
             try:
-                with self._origin.refreshing_files(sources) as verify:
+                with self._origin.refreshing_files(sources) as check_readable:
                     path = self._current.definitions.root / earlier["file"]
                     plan, origin = self._scenes.plan_scene(path, sources, earlier)
-                    verify()
-                    before = self._taker.take()
+                    check_readable()
+                    snapshot = self._taker.take()
                     with self._status.reloading_now():
-                        self._events.queue(self._apply(plan, origin, bases))
+                        self._events.queue(self._apply(plan, origin, inputs))
             except Exception:
-                if before is not None:  # a refusal that only the running world could show
+                if snapshot is not None:  # Only the running world could show this mistake.
                     self._events.drop_since(mark)
-                    self._restorer.restore(before)
+                    self._restorer.restore(snapshot)
                 raise
 
-    def _apply(self, plan: Plan, origin: Plain, bases: dict[int, object]) -> ReloadEvent:
-        world, definitions = self._current.world, self._current.definitions
-        records, earlier = world.records, self._origin.data
-        known = {row[0] for row in earlier["entities"]}
-        gone_in_play = known - records.keys()
-        removed = sorted(known - plan.world.records.keys())
+    def _apply(self, plan: Plan, origin: Plain, inputs: dict[int, object]) -> ReloadEvent:
+        """Patches the running world to match the planned one, and returns what changed."""
+        world = self._current.world
+        old_definitions = self._current.definitions
+        old_origin = self._origin.data
+        old_entities = {entity for entity, _, _ in old_origin["entities"]}
+        gone_in_play = old_entities - world.records.keys()
+        removed = sorted(old_entities - plan.world.records.keys())
+
         world.next_id = plan.world.next_id
-        plan.definitions.files |= definitions.files
+        plan.definitions.files |= old_definitions.files
         self._journal.cut_always()
         finish_reload_hooks = start_reload_hooks(self._catalog, world)
-        self._current.definitions, self._origin.data = plan.definitions, origin
-        self._lifecycle.despawn([entity for entity in removed if entity in records])
+        self._current.definitions = plan.definitions
+        self._origin.data = origin
+        self._despawn_if_present(removed)
+
         patch = self._new_patch()
+        self._patch_entities(patch, plan, gone_in_play)
+        # Every world has the plugins' repositories, whether or not its files mention them.
+        defaults = {name: {"type": name} for name in self._catalog.world_repositories}
+        patch.change_repositories(
+            None, defaults | old_origin["repositories"], defaults | origin["repositories"]
+        )
+        instances = PrefabInstances(self._catalog, self._current, patch, old_definitions)
+        instances.update()
+        self._despawn_if_present(instances.removed)
+        patch.finish(inputs)
+        finish_reload_hooks()
+        return ReloadEvent(
+            added=tuple(patch.added),
+            removed=(*removed, *instances.removed),
+            rebuilt=tuple(patch.rebuilt),
+            edited=tuple(patch.edited),
+            definitions=_changed_definitions(old_definitions, self._current.definitions),
+            files=tuple(self._origin.saved_files),
+        )
+
+    def _despawn_if_present(self, entities: list[int]) -> None:
+        records = self._current.world.records
+        self._lifecycle.despawn([entity for entity in entities if entity in records])
+
+    def _patch_entities(self, patch: Patch, plan: Plan, gone_in_play: set[int]) -> None:
+        """Adds the scene's new entities, and gives all of its entities their new descriptions."""
+        records = self._current.world.records
         # A new joint on something that has been destroyed would have gone with it.
         stranded = {
-            own for own, _, needed, _ in plan.reading.requirements if needed in gone_in_play
+            requirement.asker
+            for requirement in plan.reading.requirements
+            if requirement.entity in gone_in_play
         }
         for record in plan.new:
-            is_due = all(record.id not in others for others in (records, gone_in_play, stranded))
-            if is_due and (record.parent is None or record.parent in records):
-                patch.add(record.name, record.parent, record.id)
+            if record.id in records or record.id in gone_in_play or record.id in stranded:
+                continue
+            if record.parent is None or record.parent in records:
+                patch.add_entity(record.name, record.parent, record.id)
         for record in plan.new:
             if record.id in records:
                 patch.describe(record.id, record.origin)
-        always = {name: {"type": name} for name in self._catalog.world_repositories}
-        patch.repositories(None, always | earlier["repositories"], always | origin["repositories"])
-        instances = PrefabInstances(self._catalog, self._current, patch, definitions)
-        instances.update()
-        self._lifecycle.despawn([entity for entity in instances.removed if entity in records])
-        patch.finish(bases)
-        finish_reload_hooks()
-        return ReloadEvent(
-            tuple(patch.added),
-            (*removed, *instances.removed),
-            tuple(patch.rebuilt),
-            tuple(patch.edited),
-            _changed(definitions, self._current.definitions),
-            tuple(self._origin.saved_files),
-        )
 
 
-def _changed(old: Definitions, new: Definitions) -> tuple[tuple[str, str], ...]:
+def _changed_definitions(old: Definitions, new: Definitions) -> tuple[tuple[str, str], ...]:
+    """Returns the section and the name of each entry that is new or has changed."""
     return tuple(
         (section, name)
         for section, entries in new.sections.items()

@@ -1,10 +1,14 @@
-"""From the text of scene files to checked descriptions."""
+"""Turns the text of scene files into checked descriptions.
 
-from .code_definitions import CodeDefinitions as CodeDefinitions
+A `Document` gathers what a file and its includes say, as it was written. An `Expander` merges
+prefabs into what is written of an entity. A `DescriptionReader` checks the expanded entity and
+returns its description, which is plain data.
+"""
+
 from .description import (
     DescriptionReader as DescriptionReader,
-    bare as bare,
     read_each as read_each,
+    strip_marks as strip_marks,
 )
 from .document import Document as Document
 from .inheritance import (
@@ -13,15 +17,15 @@ from .inheritance import (
     as_names as as_names,
     merge as merge,
 )
-from .origin import SceneOrigin as SceneOrigin
+from .origin import CodeDefinitions as CodeDefinitions, SceneOrigin as SceneOrigin
 from .overrides import (
-    inherited as inherited,
+    fill_placeholders as fill_placeholders,
     overrides_of as overrides_of,
-    with_own as with_own,
     with_placeholders as with_placeholders,
+    without_placeholders as without_placeholders,
 )
 from .reading import PrefabReading as PrefabReading, WorldReading as WorldReading
-from .repeat import lay_out as lay_out
+from .repeat import expand_repeat as expand_repeat
 from .schema import scene_schema as scene_schema
 from .shared_bases import undone_overrides as undone_overrides
 from .text_files import read_text as read_text

@@ -1,6 +1,6 @@
-"""Checks what a file or a call says about an entity, and gives it as plain data.
+"""Checks what a file or a call says about an entity, and returns it as a description.
 
-The result has the layout of a scene file, and reads back unchanged.
+A description is plain data with the layout of a scene file. Reading it again gives the same data.
 """
 
 import functools
@@ -19,7 +19,10 @@ from .repeat import Repeat, split_join
 
 
 def read_each(mapping: Any, read: Callable[[Any, Any], Plain]) -> dict[str, Plain]:
-    """Reads every value, and raises for all the mistakes together."""
+    """Returns `read(key, value)` for each key of a mapping.
+
+    Raises one `SceneError` for all the mistakes. Its `salvaged` holds what could be read.
+    """
     data: dict[str, Plain] = {}
     problems: list[Problem] = []
     for key, value in as_mapping(mapping).items():
@@ -39,18 +42,22 @@ def read_each(mapping: Any, read: Callable[[Any, Any], Plain]) -> dict[str, Plai
 
 
 class DescriptionReader:
+    """Reads entities and subsystems, whose prefabs have been expanded, into descriptions."""
+
     def __init__(self, catalog: Catalog, reading: Reading) -> None:
         self._catalog = catalog
         self._reading = reading
-        self._seen: dict[tuple[Record, int], tuple[Any, Plain | SceneError]] = {}
+        self._results: dict[tuple[Record, int], tuple[Any, Plain | SceneError]] = {}
+        """Each written component, by its type and id, with the result of reading it."""
 
     def entity(self, expanded: Mapping[str, Any]) -> Plain:
-        """Without its children."""
+        """Returns an entity's description, without its children. Raises `SceneError`."""
         if "children" in expanded:
             expanded = {key: value for key, value in expanded.items() if key != "children"}
         return read_each(expanded, self.entry)
 
     def entry(self, key: str, value: Any) -> Plain:
+        """Reads one key of an entity, such as a component or `tags`. Raises `SceneError`."""
         if entry := self._catalog.components.get(key):
             return self._component(entry.record, value)
         if key == "tags":
@@ -58,32 +65,37 @@ class DescriptionReader:
         if key == "subsystems":
             return read_each(value, self.subsystem)
         if key == "repositories":
-            return read_each(value, self.repository)
+            return read_each(value, self._repository)
         if key == "repeat":
-            return self.repeat(value)
+            return self._repeat(value)
         known = [*(entry.name for entry in self._catalog.components), *RESERVED_KEYS]
         raise unknown("component", key, known)
 
     def _component(self, record: Record, value: Any) -> Plain:
-        """What many entities inherit is read once, unless it names things near each of them."""
+        """Reads a component, and only once if many entities inherit the same written value.
+
+        One that names entities or has links is read each time, since a name depends on who uses it.
+        """
         reading = self._reading
         if record.holds_entities or reading.saw_link:
             return record.read(value, reading)
-        if (seen := self._seen.get((record, id(value)))) is not None:
-            if isinstance(seen[1], SceneError):
-                raise seen[1].with_traceback(None)
-            return seen[1]
+        key = (record, id(value))
+        if key in self._results:
+            _, result = self._results[key]
+            if isinstance(result, SceneError):
+                raise result.with_traceback(None)
+            return result
         try:
             data = record.read(value, reading)
         except SceneError as error:
             if not reading.saw_link:
-                self._seen[record, id(value)] = value, error
+                self._results[key] = value, error
             raise
         if not reading.saw_link:
-            self._seen[record, id(value)] = value, data
+            self._results[key] = value, data
         return data
 
-    def repeat(self, value: Any) -> Plain:
+    def _repeat(self, value: Any) -> Plain:
         fields, join = split_join(value)
         data = record_of(Repeat).read(fields, self._reading)
         if join is None:
@@ -91,6 +103,7 @@ class DescriptionReader:
         return data | read_each({"join": join}, lambda _, joint: self.entry("joint", joint))
 
     def subsystem(self, name: str, expanded: Any) -> Plain:
+        """Returns the description of a subsystem's parts. Raises `SceneError`."""
         check_name(name, "a subsystem's", "/.")
         return read_each(expanded, self._part)
 
@@ -100,19 +113,23 @@ class DescriptionReader:
         check_name(name, "a part's", "/.")
         return self._typed(self._catalog.parts, value)
 
-    def repository(self, name: str, value: Any) -> Plain:
+    def _repository(self, name: str, value: Any) -> Plain:
         check_name(name, "a repository's", "/.")
         return self._typed(self._catalog.repositories, value)
 
     def _typed(self, registry: TypeRegistry, value: Any) -> Plain:
+        """Reads a part or a repository, given as an object or as a mapping with a `type`."""
         if entry := registry.of(type(value)):
             return {"type": entry.name, **entry.record.read(value, self._reading)}
         written = as_mapping(value, f"a mapping with the {registry.category}'s `type`")
         if "type" not in written:
             raise SceneError.at(value, f"a {registry.category} needs a `type`")
         entry = registry.named(written["type"])
+        # A part's `creates` and `uses` fields are given the names of repositories, not values.
         names = {key: name for key, name in written.items() if key in entry.record.repositories}
-        fields = {k: v for k, v in written.items() if k != "type" and k not in names}
+        fields = {
+            key: given for key, given in written.items() if key != "type" and key not in names
+        }
         data = {"type": entry.name}
         data |= read_each(names, functools.partial(self._repository_name, entry))
         try:
@@ -122,14 +139,17 @@ class DescriptionReader:
             raise SceneError.salvaging(salvaged, error.problems) from None
 
     def _repository_name(self, part: Registered, field: str, name: Any) -> Plain:
-        optional = part.record.repositories[field][1].repository is None
-        return None if optional and is_null(name) else String().read(name, self._reading)
+        _, declaration = part.record.repositories[field]
+        is_optional = declaration.repository is None
+        if is_optional and is_null(name):
+            return None
+        return String().read(name, self._reading)
 
 
-def bare(data: Plain) -> Plain:
-    """Plain data with no trace of the file that it came from."""
+def strip_marks(data: Plain) -> Plain:
+    """Returns a copy of the data whose values no longer know where they were written."""
     if isinstance(data, dict):
-        return {key: bare(value) for key, value in data.items()}
+        return {key: strip_marks(value) for key, value in data.items()}
     if isinstance(data, list):
-        return [bare(value) for value in data]
+        return [strip_marks(value) for value in data]
     return str(data) if isinstance(data, str) else data

@@ -1,4 +1,4 @@
-"""A scene file and the files that it includes, gathered into one mapping of sections."""
+"""Reads a scene file and the files that it includes into one mapping of sections."""
 
 from collections.abc import Callable, Container, Mapping
 from pathlib import Path
@@ -12,55 +12,68 @@ from ...psr.source import Place, is_null
 from ..catalog import CORE_SECTIONS, Catalog, Sources
 from ..world import Settings
 from .inheritance import Expander, as_mapping, as_names, merge
-from .stock_names import in_stock_terms
+from .stock_libraries import with_stock_type_names, without_taken_entries
 from .yaml_reader import read_yaml
 
 FORMAT = 1
+"""The version of the scene format that this release reads."""
 MAX_INCLUDE_DEPTH = 32
 MAX_FILES = 1000
 
 Placer = Callable[[Expander, Settings, list[Problem]], Mapping[str, Any]]
-"""What a foreign format gives as `entities`: a function, since they depend on the prefabs."""
+"""What another format, such as a Tiled map, gives as its `entities`.
+
+It is a function that returns them, since they depend on the prefabs and settings of all the files.
+"""
 
 
 class Document:
+    """What a scene's files say, as it was written: nothing is expanded or checked yet."""
+
     def __init__(
         self, path: Path, catalog: Catalog, sources: Sources, known: Mapping[str, Container[str]]
     ) -> None:
-        """Raises `SceneError` if the file itself is unreadable; the rest are `problems`.
+        """Reads the files, and gathers their mistakes in `problems`.
 
-        `known` has the names, by section, that the game has defined in code.
+        `known` has the names, by section, that the game has defined in code. Raises `SceneError` if
+        the file at `path` is itself unreadable, or a limit is passed.
         """
-        self._known = known
         self.sections: dict[str, dict[str, Any]] = {}
+        """The written entries, by section and then by name."""
         self.settings: Any = {}
         self.placers: list[Placer] = []
         self.problems: list[Problem] = []
         self.is_whole = True
-        """False if an included file could not be read."""
+        """False if a file or a section could not be read, so that some names may be missing."""
+        self._known = known
         self._catalog = catalog
         self._sources = sources
-        self._keys = (*CORE_SECTIONS, *catalog.sections, "entities")
+        self._section_names = (*CORE_SECTIONS, *catalog.sections, "entities")
         self._included: set[Path] = set()
         sources.note(path)
         try:
-            self._add(path, ())
+            self._add_file(path, ())
         except SceneError as error:
             raise SceneError(*self.problems, *error.problems) from None
 
-    def _add(self, path: Path, including: tuple[Path, ...]) -> None:
-        foreign = self._catalog.formats.get(path.suffix.lower())
-        read = foreign(path, self._sources) if foreign else read_yaml(path, self.problems)
-        if is_null(read) and not including:
+    def _add_file(self, path: Path, including: tuple[Path, ...]) -> None:
+        """Adds a file's sections. `including` is the chain of files that led to it."""
+        read_format = self._catalog.formats.get(path.suffix.lower())
+        written = (
+            read_format(path, self._sources) if read_format else read_yaml(path, self.problems)
+        )
+        if is_null(written) and not including:
             message = "the file is empty; a scene is a mapping with `entities`"
             raise SceneError(Problem(message, Place(str(path))))
-        top = as_mapping(read, "a scene: a mapping with `entities`")
+        top = as_mapping(written, "a scene: a mapping with `entities`")
         self._included.add(path.resolve())
         if path.absolute() in self._catalog.stock_libraries:
-            top = self._less_the_games_names(in_stock_terms(self._catalog, top))
+            top = with_stock_type_names(self._catalog, top)
+            top = without_taken_entries(top, self._is_taken)
         if "format" in top and top["format"] not in (str(FORMAT), f"{FORMAT}.0"):
             message = f"this version of shardkit reads scenes of format {FORMAT}"
             raise SceneError.at(top["format"], message, "format")
+        # Included files come first, so that this file's entries replace theirs.
         for key, value in sorted(top.items(), key=lambda item: item[0] != "include"):
             try:
                 self._add_section(key, value, (*including, path))
@@ -70,21 +83,14 @@ class Document:
                 self.problems += error.within(key)
                 self.is_whole = False
 
-    def _less_the_games_names(self, library: Mapping[str, Any]) -> Mapping[str, Any]:
-        def is_kept(section: str, name: str) -> bool:
-            if name in self._known.get(section, ()):
-                return False
-            # A stored scene may count on these being merged over those of an earlier include.
-            if (section, name) in self._catalog.first_entries:
-                return True
-            return name not in self.sections.get(section, ())
-
-        return {
-            key: {name: own[name] for name in own if is_kept(key, name)}
-            if isinstance(own, Mapping)
-            else own
-            for key, own in library.items()
-        }
+    def _is_taken(self, section: str, name: str) -> bool:
+        """Returns whether the game's entry of a name takes the place of a stock library's."""
+        if name in self._known.get(section, ()):
+            return True
+        # A stored scene may count on the first release's entries replacing an earlier include's.
+        if (section, name) in self._catalog.first_entries:
+            return False
+        return name in self.sections.get(section, ())
 
     def _add_section(self, key: str, value: Any, including: tuple[Path, ...]) -> None:
         if key == "include":
@@ -92,17 +98,16 @@ class Document:
                 self._include(name, including)
         elif key == "settings":
             self.settings = merge(self.settings, value)
-        elif key not in self._keys:
-            self.problems += unknown("section", key, self._keys).problems
+        elif key not in self._section_names:
+            self.problems += unknown("section", key, self._section_names).problems
             self.is_whole = False
         elif callable(value):
             self.placers.append(value)
         elif key != "format":
             section = self.sections.setdefault(str(key), {})
             for name, entry in as_mapping(value, "a mapping of names to entries").items():
-                section.pop(
-                    spelled(name, section), None
-                )  # so that the key, too, is the later file's
+                # The old key is removed too, since a key knows the place where it was written.
+                section.pop(spelled(name, section), None)
                 section[name] = entry
 
     def _include(self, name: str, including: tuple[Path, ...]) -> None:
@@ -117,7 +122,7 @@ class Document:
                 error = SceneError.at(name, f"files include each other: {cycle}", "include")
                 self.problems += error.problems
             elif path.resolve() not in self._included:
-                self._add(path, including)
+                self._add_file(path, including)
         except LimitError:
             raise
         except SceneError as error:
@@ -125,12 +130,13 @@ class Document:
             self.is_whole = False
 
     def _find(self, name: str, folder: Path) -> Path:
+        """Returns the path of an included file, or of the library of that name."""
         libraries = self._catalog.libraries
         if name.isidentifier() and not is_file(folder / name):
             if name.lower() in libraries:
                 return libraries[name.lower()]
-            beside = [other.name for other in folder.glob(f"{name}.*")]
+            similar = [other.name for other in folder.glob(f"{name}.*")]
             message = f"there is no file or stock library '{name}'"
-            raise SceneError.at(name, message + suggest(name, beside or libraries), "include")
+            raise SceneError.at(name, message + suggest(name, similar or libraries), "include")
         with within("include"):
             return self._sources.find(folder, name)

@@ -1,4 +1,4 @@
-"""`repeat`: an entity stands for a row or a grid of copies, which are its children."""
+"""The `repeat` key, which turns an entity into the parent of a row or a grid of copies."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -17,18 +17,27 @@ from .inheritance import as_mapping
 class Repeat:
     """A row or a grid of copies, named 1, 2 and so on. The first is at the entity's position."""
 
-    count: tuple[int, ...] = param(REQUIRED, "A row's length, or [columns, rows].", min=0)
+    count: tuple[int, ...] = param(
+        REQUIRED, "It is the length of a row, or [columns, rows] for a grid.", min=0
+    )
     step: Vec2 = param(
         REQUIRED,
-        "In a row, from each to the next. In a grid, between columns and between rows.",
+        "In a row, it leads from each copy to the next. In a grid, its x parts the columns and "
+        "its y parts the rows.",
         unit="px",
         min=-LARGEST,
         max=LARGEST,
     )
     stagger: float = param(
-        0.0, "Shifts every second row, as bricks are.", unit="px", min=-LARGEST, max=LARGEST
+        0.0,
+        "Every second row is shifted this far, as bricks are.",
+        unit="px",
+        min=-LARGEST,
+        max=LARGEST,
     )
-    taper: int = param(0, "Each row has this many fewer than the last, and is centred.", min=0)
+    taper: int = param(
+        0, "Each row has this many fewer copies than the last, and is centred.", min=0
+    )
 
     def __post_init__(self) -> None:
         if len(self.count) not in (1, 2):
@@ -36,11 +45,16 @@ class Repeat:
 
     @property
     def row_lengths(self) -> range | list[int]:
-        columns, rows = self.count[0], min((*self.count, 1)[1], MAX_ENTITIES + 1)
-        return range(columns, 0, -self.taper)[:rows] if self.taper else [columns] * rows
+        """The number of copies in each row."""
+        columns = self.count[0]
+        rows = self.count[1] if len(self.count) == 2 else 1
+        rows = min(rows, MAX_ENTITIES + 1)  # More would be refused too, and could fill the memory.
+        if self.taper:
+            return range(columns, 0, -self.taper)[:rows]
+        return [columns] * rows
 
-    def places(self) -> Iterator[list[Vec2]]:
-        """Row by row."""
+    def positions(self) -> Iterator[list[Vec2]]:
+        """Yields the positions of each row's copies, relative to the entity."""
         if len(self.count) == 1:
             yield [self.step * column for column in range(self.count[0])]
             return
@@ -50,33 +64,45 @@ class Repeat:
 
 
 def split_join(written: Any) -> tuple[Table, Table | None]:
-    """The fields of `Repeat`, and those of the joint between neighbours if there is to be one."""
+    """Returns the written fields of `Repeat`, and those under its `join` key or None."""
     fields = marked_like(as_mapping(written, record_of(Repeat).describe()))
     if "join" not in fields:
         return fields, None
     return fields, marked_like(as_mapping(fields.pop("join"), "a joint's fields"))
 
 
-def lay_out(expanded: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
-    """The entity keeps its transform, and all else goes to the copies. Raises `SceneError`."""
+def expand_repeat(expanded: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
+    """Returns an entity that has the copies, and any joints between them, as its children.
+
+    The entity keeps its transform, and everything else goes to the copies. Raises `SceneError`.
+    """
     written = expanded["repeat"]
     with within("repeat", written):
         fields, join = split_join(written)
         repeat: Repeat = record_of(Repeat).parse(fields)
-    if (total := sum(repeat.row_lengths)) > MAX_ENTITIES:
+    total = sum(repeat.row_lengths)
+    if total > MAX_ENTITIES:
         raise too_many_entities(written)
-    each = {key: value for key, value in expanded.items() if key not in ("repeat", "transform")}
-    budget.copy(each, written, total)
+    template = {key: value for key, value in expanded.items() if key not in ("repeat", "transform")}
+    budget.count_copies(template, written, total)
     children: dict[str, Any] = {}
-    number = itertools.count(1)
-    for row in repeat.places():
-        names = [str(next(number)) for _ in row]
-        for name, place in zip(names, row, strict=True):
-            children[name] = marked_like({"transform": {"position": place}, **each}, expanded)
-        for at in range(1, len(row)) if join is not None else ():
-            ends: dict[str, Any] = {"a": names[at], "b": names[at - 1]}
-            if str(join.get("type", "pivot")).lower() in ("pivot", "weld"):  # type: ignore[union-attr]
-                ends["at"] = (row[at] + row[at - 1]) / 2
-            joint = marked_like({**ends, **(join or {})}, join)
-            children[f"{names[at - 1]}-{names[at]}"] = marked_like({"joint": joint}, written)
+    numbers = itertools.count(1)
+    for row in repeat.positions():
+        names = [str(next(numbers)) for _ in row]
+        for name, position in zip(names, row, strict=True):
+            copy = {"transform": {"position": position}, **template}
+            children[name] = marked_like(copy, expanded)
+        if join is not None:
+            for name, joint in _joints_along(names, row, join):
+                children[name] = marked_like({"joint": joint}, written)
     return marked_like({"transform": expanded.get("transform"), "children": children}, expanded)
+
+
+def _joints_along(names: list[str], row: list[Vec2], join: Table) -> Iterator[tuple[str, Table]]:
+    """Yields the name and the fields of a joint between each two neighbours in a row."""
+    has_one_point = str(join.get("type", "pivot")).lower() in ("pivot", "weld")
+    for index in range(1, len(row)):
+        ends: dict[str, Any] = {"a": names[index], "b": names[index - 1]}
+        if has_one_point:
+            ends["at"] = (row[index] + row[index - 1]) / 2
+        yield f"{names[index - 1]}-{names[index]}", marked_like({**ends, **join}, join)

@@ -1,4 +1,4 @@
-"""The JSON Schema of scene files, from the declarations of whatever is registered."""
+"""Builds the JSON Schema of scene files from the declarations of the registered types."""
 
 import math
 from dataclasses import MISSING
@@ -23,26 +23,30 @@ def _ref(name: str) -> _Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _about(schema: _Schema, description: str) -> _Schema:
-    """Draft 7 ignores what stands beside a `$ref`."""
+def _described(schema: _Schema, description: str) -> _Schema:
+    """Returns a schema with a description added, unless that is empty."""
+    # Draft 7 ignores any key that stands beside a `$ref`.
     wrapped = {"allOf": [schema]} if "$ref" in schema else schema
     return wrapped | {"description": description} if description else schema
 
 
 def _one_or_more(item: _Schema, description: str) -> _Schema:
     several = {"type": ["array", "null"], "items": item}
-    return _about({"anyOf": [item, several]}, description)
+    return _described({"anyOf": [item, several]}, description)
 
 
 def _mapping(properties: _Schema, others: _Schema | bool = False) -> _Schema:
+    """Returns the schema of a mapping with these keys. `others` is for any other key."""
     return {"type": ["object", "null"], "properties": properties, "additionalProperties": others}
 
 
-def _named(entry: _Schema, description: str) -> _Schema:
-    return _about(_mapping({}, entry), description)
+def _entries_of(entry: _Schema, description: str) -> _Schema:
+    """Returns the schema of a mapping from any names to entries of one schema."""
+    return _described(_mapping({}, entry), description)
 
 
-def _inheritance(section: str) -> _Schema:
+def _inheritance_keys(section: str) -> _Schema:
+    """Returns the schemas of the `prefab` and `remove` keys in a section's entries."""
     parents = "What it builds on. Of several, later ones win."
     return {
         "prefab": _one_or_more(_ref(f"name_in_{section}"), parents),
@@ -50,30 +54,35 @@ def _inheritance(section: str) -> _Schema:
     }
 
 
-class _Builder:
+class _SchemaBuilder:
+    """Builds the schemas of dataclasses, and gathers those that are referred to by name."""
+
     def __init__(self) -> None:
         self.definitions: _Schema = {}
         self._names: dict[Record, str] = {}
 
-    def resolved(self, schema: Any) -> Any:
-        """With each record that it refers to defined."""
+    def resolve(self, schema: Any) -> Any:
+        """Returns a kind's schema, with each `$ref` to a `Record` pointing into `definitions`."""
         if isinstance(schema, list):
-            return list(map(self.resolved, schema))
+            return list(map(self.resolve, schema))
         if not isinstance(schema, dict):
             return schema
         record = schema.get("$ref")
         if not isinstance(record, Record):
-            return {key: self.resolved(value) for key, value in schema.items()}
+            return {key: self.resolve(value) for key, value in schema.items()}
         if record not in self._names:
             name = record.cls.__name__
-            while name in self._names.values():
+            while name in self._names.values():  # Two classes may have the same name.
                 name += "_"
             self._names[record] = name
             self.definitions[name] = self.record(record)
         return _ref(self._names[record])
 
     def record(self, record: Record, **more: _Schema) -> _Schema:
-        """Nothing is required, since any field may be inherited."""
+        """Returns the schema of a dataclass, which may also have the keys in `more`.
+
+        No key is required, since any field may be inherited.
+        """
         fields = {
             name: self._field(field)
             for name, field in record.fields.items()
@@ -81,75 +90,90 @@ class _Builder:
         }
         for name, (cls, declared) in record.repositories.items():
             text = f"{declared.description} The name of the {cls.__name__} that it {declared.role}."
-            fields[name] = _about({"type": ["string", "null"]}, text.strip())
+            fields[name] = _described({"type": ["string", "null"]}, text.strip())
         whole = _mapping(more | fields)
         if record.shorthand:
-            whole = {"anyOf": [whole, self.resolved(record.fields[record.shorthand].kind.schema())]}
-        return _about(whole, record.about)
+            shorthand = self.resolve(record.fields[record.shorthand].kind.schema())
+            whole = {"anyOf": [whole, shorthand]}
+        return _described(whole, record.about)
 
     def _field(self, field: Field) -> _Schema:
-        declared, kind = field.declaration, field.kind
-        value = kind.describe() + (f", in {declared.unit}" if declared.unit else "")
-        text = f"{declared.description} {value[:1].upper()}{value[1:]}.".strip()
-        schema = _about({"anyOf": [self.resolved(kind.schema()), _ref("link")]}, text)
+        declared = field.declaration
+        kind = field.kind
+        expected = kind.describe()
+        if declared.unit:
+            expected += f", in {declared.unit}"
+        text = f"{declared.description} {expected[:1].upper()}{expected[1:]}.".strip()
+        schema = _described({"anyOf": [self.resolve(kind.schema()), _ref("link")]}, text)
         if field.default is MISSING:
             return schema | {"description": f"Required. {text}"}
-        return schema | ({"default": field.default} if _is_json(field.default) else {})
+        if _is_json(field.default):
+            return schema | {"default": field.default}
+        return schema
 
     def typed(self, registry: TypeRegistry) -> _Schema:
-        """Without a `type`, it overrides fields of whatever it inherits."""
-        choices, cases = [], []
+        """Returns the schema of a part or a repository, whose `type` says which fields it has.
+
+        One without a `type` overrides the fields of whatever it inherits, so it may have any key.
+        """
+        choices = []
+        cases = []
         for entry in registry:
-            role = "controller" if issubclass(entry.cls, Controller) else "actuator"
-            about = entry.record.about + (f" ({role})" if registry.category == "part" else "")
-            choices.append(_about({"const": entry.name}, about.strip()))
+            about = entry.record.about
+            if registry.category == "part":
+                about += " (controller)" if issubclass(entry.cls, Controller) else " (actuator)"
+            choices.append(_described({"const": entry.name}, about.strip()))
             cases.append(
                 {
                     "if": {"properties": {"type": {"const": entry.name}}, "required": ["type"]},
                     "then": self.record(entry.record, type={}),
                 }
             )
-        return _mapping({"type": {"anyOf": choices or [False]}}, True) | (
-            {"allOf": cases} if cases else {}
-        )
+        if not choices:
+            return _mapping({"type": {"anyOf": [False]}}, others=True)
+        return _mapping({"type": {"anyOf": choices}}, others=True) | {"allOf": cases}
 
 
 def _is_json(data: Plain) -> bool:
+    """Returns whether a default value can be shown in the schema as it is."""
     if isinstance(data, list):
         return all(map(_is_json, data))
-    return math.isfinite(data) if isinstance(data, float) else isinstance(data, str | int)
+    if isinstance(data, float):
+        return math.isfinite(data)
+    return isinstance(data, str | int)
 
 
-def _entity(catalog: Catalog, build: _Builder) -> _Schema:
+def _entity_schema(catalog: Catalog, builder: _SchemaBuilder) -> _Schema:
     joint = catalog.components.get("joint")
     between = "Joins each to the one before it in its row."
-    join = {"join": _about(build.resolved(joint.record.schema()), between)} if joint else {}
-    keys = _inheritance("prefabs") | {
+    join = {"join": _described(builder.resolve(joint.record.schema()), between)} if joint else {}
+    keys = _inheritance_keys("prefabs") | {
         "tags": _one_or_more(_NAME, "Names to find it by. They add to the inherited ones."),
-        "children": _named(_ref("entity"), "Entities that are placed relative to this one."),
-        "subsystems": _named(_ref("subsystem"), "Named groups of controllers and actuators."),
-        "repositories": _named(_ref("repository"), "State that its subsystems share."),
-        "repeat": build.record(record_of(Repeat), **join),
+        "children": _entries_of(_ref("entity"), "Entities that are placed relative to this one."),
+        "subsystems": _entries_of(_ref("subsystem"), "Named groups of controllers and actuators."),
+        "repositories": _entries_of(_ref("repository"), "State that its subsystems share."),
+        "repeat": builder.record(record_of(Repeat), **join),
     }
     for entry in catalog.components:
-        keys[entry.name] = _about(build.resolved(entry.record.schema()), entry.record.about)
+        keys[entry.name] = _described(builder.resolve(entry.record.schema()), entry.record.about)
     return _mapping(keys)
 
 
 def scene_schema(catalog: Catalog, known: Definitions) -> _Schema:
-    """Draft 7, which is what editors read."""
-    build = _Builder()
-    path, number = {"type": "string"}, Number(Declaration())
+    """Returns the schema of a scene file, in Draft 7, which is what editors read."""
+    builder = _SchemaBuilder()
+    path = {"type": "string"}
+    number = Number(Declaration())
     follows = _one_or_more(path, "The field to follow, such as `gunner.aim`; or several.")
-    factor = _about(
+    factor = _described(
         {"anyOf": [number.schema(), Vector(number).schema()]}, "It gives value * scale + offset."
     )
-    enabled = _about(Boolean().schema(), "While false, it keeps its state and does nothing.")
+    enabled = _described(Boolean().schema(), "While false, it keeps its state and does nothing.")
     definitions = {
-        "entity": _entity(catalog, build),
-        "subsystem": _mapping(_inheritance("subsystems") | {"enabled": enabled}, _ref("part")),
-        "part": build.typed(catalog.parts),
-        "repository": build.typed(catalog.repositories),
+        "entity": _entity_schema(catalog, builder),
+        "subsystem": _mapping(_inheritance_keys("subsystems") | {"enabled": enabled}, _ref("part")),
+        "part": builder.typed(catalog.parts),
+        "repository": builder.typed(catalog.repositories),
         "link": _mapping({"from": follows, "scale": factor, "offset": factor})
         | {"type": "object", "required": ["from"]},
     }
@@ -157,19 +181,21 @@ def scene_schema(catalog: Catalog, known: Definitions) -> _Schema:
         definitions[f"name_in_{section}"] = _NAME | {"examples": sorted(entries)}
     library = path | {"examples": sorted(catalog.libraries)}
     sections = {
-        "format": _about({"enum": [FORMAT, str(FORMAT)]}, "The version of the scene format."),
+        "format": _described({"enum": [FORMAT, str(FORMAT)]}, "The version of the scene format."),
         "include": _one_or_more(library, "Files, relative to this one, or stock libraries."),
-        "settings": build.record(record_of(Settings)),
-        "repositories": _named(_ref("repository"), "The world's own repositories."),
-        "subsystems": _named(_ref("subsystem"), "Subsystems, defined once for reuse."),
-        "prefabs": _named(_ref("entity"), "Entities, defined once for reuse."),
-        "entities": _named(_ref("entity"), "The world, by name."),
+        "settings": builder.record(record_of(Settings)),
+        "repositories": _entries_of(_ref("repository"), "The world's own repositories."),
+        "subsystems": _entries_of(_ref("subsystem"), "Subsystems, defined once for reuse."),
+        "prefabs": _entries_of(_ref("entity"), "Entities, defined once for reuse."),
+        "entities": _entries_of(_ref("entity"), "The world, by name."),
     }
     for section, record in catalog.sections.items():
-        sections[section] = _named(build.record(record, **_inheritance(section)), record.about)
+        sections[section] = _entries_of(
+            builder.record(record, **_inheritance_keys(section)), record.about
+        )
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A shardkit scene",
         **_mapping(sections),
-        "definitions": definitions | build.definitions,
+        "definitions": definitions | builder.definitions,
     }

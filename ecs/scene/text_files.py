@@ -1,4 +1,4 @@
-"""A text file, however it was saved."""
+"""Reads a text file in UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
 
 import json
 from pathlib import Path
@@ -8,10 +8,11 @@ from ...psr.errors import reason_of
 from ...psr.source import Place
 
 MAX_BYTES = 32 * 2**20
+_FIRST_READ_BYTES = 2**18
 
 
 def read_text(path: Path) -> str:
-    """Raises `SceneError`."""
+    """Returns a file's text. Raises `SceneError` if it is unreadable, too large or not Unicode."""
     return _decode(_read_bytes(path), str(path))
 
 
@@ -19,8 +20,10 @@ def _read_bytes(path: Path) -> bytes:
     place = Place(str(path))
     try:
         with path.open("rb") as file:
-            raw = file.read(1 << 18)  # since asking for the limit sets that much memory aside
-            raw += file.read(MAX_BYTES + 1 - len(raw)) if len(raw) == 1 << 18 else b""
+            # A read sets aside as much memory as it asks for, so a small one comes first.
+            raw = file.read(_FIRST_READ_BYTES)
+            if len(raw) == _FIRST_READ_BYTES:
+                raw += file.read(MAX_BYTES + 1 - len(raw))
     except (OSError, ValueError) as error:
         raise SceneError(Problem(f"cannot read the file: {reason_of(error)}", place)) from None
     if len(raw) > MAX_BYTES:
@@ -33,8 +36,8 @@ def _decode(raw: bytes, name: str) -> str:
     try:
         return raw.decode(encoding).lstrip("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError as error:
-        read = error.object[: error.start].decode(error.encoding, "replace")
-        place = place_after(read, name)
+        good_text = error.object[: error.start].decode(error.encoding, "replace")
+        place = place_after(good_text, name)
         message = (
             f"the byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()}: the file "
             "is in a legacy encoding or is not text; save it as UTF-8"
@@ -43,4 +46,5 @@ def _decode(raw: bytes, name: str) -> str:
 
 
 def place_after(text: str, name: str) -> Place:
+    """Returns the place just after `text`, which is the start of the file called `name`."""
     return Place(name, text.count("\n") + 1, len(text.rpartition("\n")[2]) + 1)
