@@ -129,7 +129,7 @@ class Lifecycle:
                 edit = functools.partial(self._edit, self._catalog.component_name(cls))
                 shared = {"_edit": edit, "_journal": self._journal}
                 for entity, component in pairs:
-                    attributes = vars(component)
+                    attributes = component.__dict__
                     attributes.update(shared)
                     attributes["_entity"] = entity
 
