@@ -43,10 +43,7 @@ def _read_items(pairs: Iterable[tuple[Kind, Any]], owner: object, reading: Readi
 
 
 class Nullable(Kind):
-    """The kind of `X
-
-    None`, where `inner` is the kind of `X`.
-    """
+    """The kind of `X | None`, where `inner` is the kind of `X`."""
 
     def __init__(self, inner: Kind) -> None:
         self.inner = inner

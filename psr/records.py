@@ -324,10 +324,7 @@ def record_of(cls: type) -> Record:
 
 
 def _without_none(annotation: Any) -> Any:
-    """Returns `X` for `X
-
-    None`, and any other annotation as it is.
-    """
+    """Returns `X` for `X | None`, and any other annotation as it is."""
     if typing.get_origin(annotation) in (types.UnionType, typing.Union):
         others = [arg for arg in typing.get_args(annotation) if arg is not types.NoneType]
         if len(others) == 1:
