@@ -321,6 +321,13 @@ class App(RegistrationMethods, SceneMethods, EntityMethods, SubsystemMethods, Sa
         with self._core.operations.begin():
             self._core.events.queue(event)
 
+    def replace_event(self, waiting: object, corrected: object) -> None:
+        """Corrects an event that a system has emitted in this tick, and that nobody has heard yet.
+
+        The corrected event keeps the place and the listeners of the first.
+        """
+        self._core.events.replace(waiting, corrected)
+
     def close(self) -> None:
         """Tears down every part and empties the world. Closing twice is harmless.
 

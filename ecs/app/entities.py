@@ -66,6 +66,11 @@ class EntityMethods:
             core.lifecycle.commit(plan)
         return record.id
 
+    @property
+    def next_id(self) -> int:
+        """The next entity that is spawned will get this id."""
+        return self._core.current.world.next_id
+
     def spawn_built(self, batch: Iterable[Iterable[object]], tags: Iterable[str] = ()) -> list[int]:
         """Quickly makes an entity from each list of component objects, and returns their ids.
 

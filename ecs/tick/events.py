@@ -252,6 +252,13 @@ class EventBus:
                 error.add_note(f"raised by a listener of {type(event).__name__}")
                 self._fail(error)
 
+    def replace(self, waiting: object, corrected: object) -> None:
+        """Puts another event in the place of one that is in the queue, for the same listeners."""
+        for place, (event, listeners) in enumerate(self._queue):
+            if event is waiting:
+                self._queue[place] = corrected, listeners
+                return
+
     def mark(self) -> int:
         """Returns the present end of the queue, for `drop_since`."""
         return len(self._queue)

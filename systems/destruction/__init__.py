@@ -1,4 +1,7 @@
-"""Joins physics and fracture: contacts become damage, and splits become bodies."""
+"""Joins physics and fracture: contacts become damage, and splits become bodies.
+
+Start with `flow.py`, which follows a hit through a tick. `service.py` is what a game calls.
+"""
 
 from ..fracture.engine_families import may_be_cracked as may_be_cracked, may_overlap as may_overlap
 from .damage import Stress as Stress
@@ -9,6 +12,7 @@ from .model import (
     BuriedEvent as BuriedEvent,
     Cause as Cause,
     CutEvent as CutEvent,
+    DamageQueue as DamageQueue,
     DestroyedEvent as DestroyedEvent,
     Destructible as Destructible,
     DestructibleKeywords as DestructibleKeywords,

@@ -1,18 +1,24 @@
-"""Registers `destructible`, and the phases from damage to pieces. It needs the physics."""
+"""Builds the parts of destruction, and registers its components, stores, hooks and systems."""
 
 import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the first hit)
 
 from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, Transform
-from ...ecs.catalog import Store
+from ..images import Images
 from ..particles import particles_plugin
-from ..physics import PLACEMENT, Body, Collider, Joint, Shape
-from .families import MirroredFamilies
+from ..physics import Body, Collider, Joint, Shape
+from .damage import AnchoredStress, Damager, LooseStress
+from .debris import DamageWatchers, Dust, RubbleCleanup, RubbleDrag
+from .families import Assets, DestructibleStore, JointTracker, MirroredFamilies
+from .flow import HitFlow
+from .hooks import DestructibleHooks, PieceHooks
 from .model import (
     BlastEvent,
     BuriedEvent,
     CutEvent,
+    DamageQueue,
     DestroyedEvent,
     Destructible,
+    Destructibles,
     ExplosionEvent,
     FillEvent,
     Piece,
@@ -21,8 +27,10 @@ from .model import (
     TileBrokenEvent,
     TileGrid,
 )
-from .pieces import Burster
+from .pieces import Breaker, Burster, Fuser, Integrity
 from .service import Destruction
+from .terrain import Crumbler, Filler
+from .tiles import TileMaps
 
 _EVENTS = {
     "split": SplitEvent,
@@ -34,79 +42,104 @@ _EVENTS = {
     "blast": BlastEvent,
     "tile_broken": TileBrokenEvent,
 }
+_SERVICES = (
+    *(Destructibles, JointTracker, Dust, RubbleCleanup, RubbleDrag),
+    *(Damager, AnchoredStress, LooseStress),
+    *(Integrity, Breaker, Burster, Fuser, Filler, Crumbler, TileMaps),
+    *(MirroredFamilies, Destruction),
+)
+"""Each of these is made from the app, and asks it for those that come before."""
 
 
 def destruction_plugin(app: App) -> None:
     """Registers `destructible` and provides `Destruction`. It needs `physics_plugin` first."""
     app.add_plugin(particles_plugin)
-    destruction = Destruction(app)
-    destructibles = destruction._destructibles
-    joints = destructibles.joints
-
-    def retrack(entity: int, joint: Joint, name: str) -> None:
-        if name in PLACEMENT:
-            joints.track(entity, joint)
-
-    app.provide(destruction)
     app.register_component(
         "destructible", Destructible, implies=(Body,), needs=(Piece,), announced=True
     )
     app.register_component("piece", Piece, implies=(Body,), needs=(Collider,), announced=True)
-    stores: dict[str, tuple[Store, object]] = {
-        "destructibles": (destructibles, destructibles.families),
-        "destruction": (destruction, destruction._state),
-        "stress": (destructibles.structures, destructibles.structures.state),
-    }
-    for name, (store, own) in stores.items():
-        app.register_store(name, store, local=True, repositories={f"shardkit_{name}": own})
-    name, loose = (
-        "shardkit_loose_stress",
-        destructibles.loose.pieces,
-    )  # no game's store has such a name
-    app.register_store(name, loose, local=True, repositories={name: loose.state})
+    app.register_component("tile_grid", TileGrid, implies=(Transform,), announced=True)
+    app.register_component("tile", Tile)
     for name, event in _EVENTS.items():
         app.register_event(name, event)
-    app.provide(MirroredFamilies(app, destructibles, destruction._breaker.watchers))
-    app.on_file_saved(destructibles.assets.refresh)
-    app.on(ReloadEvent, destructibles.follow_reload, order=Order.DESTRUCTION_CATCHES_UP)
-    app.on(RestoreEvent, destructibles.follow_restore, order=Order.DESTRUCTION_CATCHES_UP)
-    app.watch(Destructible, check=destructibles.count_chunks, order=Order.CHUNK_COUNT)
-    app.watch(
-        Shape,
-        check=destructibles.check_shape,
-        check_edit=destructibles.check_shape_edit,
-        order=Order.BREAKABLE_SHAPE,
+    app.provide(DamageQueue())
+    app.provide(DamageWatchers())
+    app.provide(Assets(app.service(Images)))
+    for service in _SERVICES:
+        app.provide(service(app))
+    app.on_file_saved(app.service(Assets).refresh)
+    _register_stores(app)
+    _watch_destructibles(app)
+    _watch_pieces(app)
+    _watch_tiles(app)
+    flow = HitFlow(app)
+    app.add_system(app.service(Destructibles).follow_scale, Phase.INPUT, name="scale")
+    app.add_system(app.service(RubbleDrag).run, Phase.PHYSICS, order=Order.JUST_BEFORE, name="drag")
+    app.add_system(flow.deal_damage, Phase.DAMAGE, name="damage")
+    app.add_system(flow.fracture, Phase.FRACTURE, name="fracture")
+    app.add_system(flow.make_pieces, Phase.BODIES, name="pieces")
+
+
+def _register_stores(app: App) -> None:
+    families = {"shardkit_destructibles": app.service(Destructibles).repository}
+    app.register_store("destructibles", DestructibleStore(app), local=True, repositories=families)
+    queue = app.service(DamageQueue)
+    app.register_store(
+        "destruction", queue, local=True, repositories={"shardkit_destruction": queue}
     )
-    app.watch(Piece, check=destructibles.check_piece, order=Order.PIECE_CHECK)
+    stress = app.service(AnchoredStress)
+    app.register_store("stress", stress, local=True, repositories={"shardkit_stress": stress.state})
+    watchlist = app.service(LooseStress).watchlist
+    name = "shardkit_loose_stress"
+    app.register_store(name, watchlist, local=True, repositories={name: watchlist.state})
+
+
+def _watch_destructibles(app: App) -> None:
+    hooks = DestructibleHooks(app)
+    joints = app.service(JointTracker)
+    crumbler = app.service(Crumbler)
+    app.on(ReloadEvent, hooks.follow_reload, order=Order.DESTRUCTION_CATCHES_UP)
+    app.on(RestoreEvent, hooks.follow_restore, order=Order.DESTRUCTION_CATCHES_UP)
+    app.watch(Destructible, check=hooks.count_chunks, order=Order.CHUNK_COUNT)
     app.watch(
         Destructible,
-        check=destructibles.check,
-        added=destructibles.add,
-        check_edit=destructibles.check_edit,
-        edited=destructibles.edit,
-        removed=destructibles.remove,
-        built_from=destructibles.built_from,
+        check=hooks.check,
+        added=hooks.add,
+        check_edit=hooks.check_edit,
+        edited=hooks.edit,
+        removed=hooks.remove,
+        built_from=hooks.built_from,
         order=Order.DESTRUCTIBLE,
     )
     app.watch(
-        Piece, added=destructibles.add_piece, removed=destructibles.remove_piece, order=Order.PIECE
-    )
-    app.watch(Piece, added_together=destructibles.tell_physics, order=Order.PIECE_BODY)
-    app.watch(Piece, added_together=destructibles.loose.pieces.watch_new, order=Order.PIECE_BODY)
-    app.watch(
         Joint,
         added=joints.track,
-        edited=retrack,
+        edited=hooks.edit_joint,
         removed=joints.untrack,
         order=Order.JOINT_ON_CHUNK,
     )
+    app.watch(Destructible, added=hooks.settle_in, order=Order.SETTLING)
+    app.watch(Joint, added=hooks.fit_to_joint, order=Order.JOINT_LOAD)
+    app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
+
+
+def _watch_pieces(app: App) -> None:
+    hooks = PieceHooks(app)
+    watchlist = app.service(LooseStress).watchlist
     app.watch(
-        Destructible, added=lambda entity, _: destruction.settle_in(entity), order=Order.SETTLING
+        Shape,
+        check=hooks.check_shape,
+        check_edit=hooks.check_shape_edit,
+        order=Order.BREAKABLE_SHAPE,
     )
-    app.provide(Burster(app, destructibles))
-    app.provide(maps := destruction._maps)
-    app.register_component("tile_grid", TileGrid, implies=(Transform,), announced=True)
-    app.register_component("tile", Tile)
+    app.watch(Piece, check=hooks.refuse, order=Order.PIECE_CHECK)
+    app.watch(Piece, added=hooks.add, removed=hooks.remove, order=Order.PIECE)
+    app.watch(Piece, added_together=app.service(Destructibles).tell_physics, order=Order.PIECE_BODY)
+    app.watch(Piece, added_together=watchlist.watch_new, order=Order.PIECE_BODY)
+
+
+def _watch_tiles(app: App) -> None:
+    maps = app.service(TileMaps)
     app.watch(
         TileGrid,
         check=maps.check,
@@ -118,11 +151,3 @@ def destruction_plugin(app: App) -> None:
         order=Order.TILE_GRID,
     )
     app.watch(Tile, despawned=maps.report, order=Order.TILE)
-    crumbler = destruction._crumbler
-    app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
-    app.watch(Joint, added=destructibles.fit_to_joint, order=Order.JOINT_LOAD)
-    app.add_system(destructibles.follow_scale, Phase.INPUT, name="scale")
-    app.add_system(destructibles.drag.run, Phase.PHYSICS, order=Order.JUST_BEFORE, name="drag")
-    app.add_system(destruction.deal_damage, Phase.DAMAGE, name="damage")
-    app.add_system(destruction.fracture, Phase.FRACTURE, name="fracture")
-    app.add_system(destruction.make_pieces, Phase.BODIES, name="pieces")

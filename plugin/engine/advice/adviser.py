@@ -18,8 +18,7 @@ from ...psr import Problem, Role, SceneError
 from ...psr.errors import warn
 from ...systems.control.combat.armament import Armament
 from ...systems.control.movement.thruster import Thruster
-from ...systems.destruction import Destruction
-from ...systems.destruction.service import names_aimed_at
+from ...systems.destruction import DamageQueue
 from ..rules.kinds import is_others
 from ..rules.rule import Rules
 from .conditions import Surroundings
@@ -39,7 +38,7 @@ class Adviser:
 
     def __init__(self, app: App) -> None:
         self._app, self._core = app, core_of(app)
-        self._destruction = app.service(Destruction)
+        self._damage_queue = app.service(DamageQueue)
         self._tags = TagLedger(self._core.current)
         self._told: set[object] = set()
         self._edited: dict[Address, None] = {}
@@ -121,7 +120,7 @@ class Adviser:
         self._edited[address] = None
 
     def _review_tick(self, app: App, _: float) -> None:
-        for word in names_aimed_at(self._destruction):
+        for word in self._damage_queue.names_aimed_at():
             if word not in self._told and (message := self._tags.why_unknown(word)):
                 self._told.add(word)
                 self._tell(Problem(message, path=("only",)))

@@ -1,9 +1,8 @@
 """How impacts, explosions, orders and stress become damage to bonds."""
 
-from .blast_occlusion import BlastOcclusion as BlastOcclusion
-from .blasting import push as push
-from .damaging import Damager as Damager
-from .impact_damage import crushing_budget as crushing_budget
+from .anchored_stress import AnchoredStress as AnchoredStress
+from .crushing import crushing_budget as crushing_budget
+from .damager import Damager as Damager
+from .explosions import Blast as Blast
 from .loose import LooseStress as LooseStress
-from .overload import Stress as Stress
-from .structure_stress import StructureStress as StructureStress
+from .overload import Stress as Stress, rounds_of_tick as rounds_of_tick

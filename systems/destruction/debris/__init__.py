@@ -1,6 +1,5 @@
-"""What is left after damage: dust, marks on pieces, and rubble to take away."""
+"""What is left after damage: dust, changed pictures, and rubble to slow down and take away."""
 
 from .dust import Dust as Dust, Puff as Puff
-from .piece_damage import PieceDamage as PieceDamage, process as process
-from .rubble_cleanup import RubbleCleanup as RubbleCleanup
-from .rubble_drag import RubbleDrag as RubbleDrag
+from .piece_damage import DamageWatchers as DamageWatchers, PieceDamage as PieceDamage
+from .rubble import RubbleCleanup as RubbleCleanup, RubbleDrag as RubbleDrag

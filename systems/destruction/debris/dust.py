@@ -1,4 +1,4 @@
-"""What a material throws along the bonds that broke, and along the edge of a crater."""
+"""The particles that a material throws along broken bonds, and along the edge of a crater."""
 
 import math
 from dataclasses import dataclass
@@ -17,23 +17,25 @@ from ...physics import Physics
 from ..model import Breakable, Piece
 
 _MOST_AT_ONCE = 400
-"""From one piece."""
+"""One piece throws at most this many particles in a tick."""
 _CAP = 4000
-"""For each kind of debris."""
+"""Each kind of debris has at most this many particles alive."""
 
 
 @dataclass(frozen=True)
 class Puff:
+    """Dust that is to be thrown along some segments. It is also the event that tells a mirror."""
+
     __shardkit_checked__ = True
 
     material: MaterialName
     color: Color | None
     segments: NDArray[np.float32]
-    """Rows of a start's x and y, in the world, and of those of the way to its end."""
+    """Each row has a start's x and y in the world, and those of the way to its end."""
     velocity: Vec2
     palette: tuple[Color, ...] = ()
-    """Of pixel art, whose dust is squares of these colours."""
-    grain: float = param(0.0, "The side of its pixels.", min=0, max=1e4)
+    """The dust of pixel art is squares of these colours."""
+    grain: float = param(0.0, "The pixels of that art are this wide.", min=0, max=1e4)
 
     def __post_init__(self) -> None:
         if self.segments.shape[1:] != (4,):
@@ -41,7 +43,7 @@ class Puff:
 
 
 class Dust:
-    """A tick's puffs are thrown together, since a throw costs far more than a speck."""
+    """Collects a tick's puffs and throws them together, since a throw costs more than a speck."""
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -51,36 +53,39 @@ class Dust:
 
     @property
     def is_wanted(self) -> bool:
-        """By this engine, or by a mirror or a recording."""
+        """It is true if this engine shows particles, or a mirror or a recording may."""
         return self._particles.enabled or self._app.is_heard(Puff)
 
     def along_bonds(self, breakable: Breakable, bonds: Ints, entity: int) -> None:
+        """Raises dust along some bonds of a piece."""
         if not self.is_wanted:
             return
         table = breakable.family.bonds
-        groups = [bonds]
+        by_material = [bonds]
         if len(breakable.materials) > 1:
-            kinds = breakable.family.chunks.material[table.a[bonds]]
-            groups = [bonds[kinds == kind] for kind in np.unique(kinds)]
-        for own in groups:
-            ways = table.normal.take(own, axis=0).view(complex)[:, 0] * table.length.take(own) * 1j
-            starts = table.centroid.take(own, axis=0).view(complex)[:, 0] - ways / 2
-            self._note(breakable, int(table.a[own[0]]), starts, ways, entity)
+            materials = breakable.family.chunks.material[table.a[bonds]]
+            by_material = [bonds[materials == material] for material in np.unique(materials)]
+        for alike in by_material:
+            normals = table.normal.take(alike, axis=0).view(complex)[:, 0]
+            ways = normals * table.length.take(alike) * 1j
+            starts = table.centroid.take(alike, axis=0).view(complex)[:, 0] - ways / 2
+            self._add_puff(breakable, int(table.a[alike[0]]), starts, ways, entity)
 
-    def along(
+    def along_segments(
         self, breakable: Breakable, chunk: int, starts: Floats, ends: Floats, entity: int
     ) -> None:
-        """The debris of a chunk's material, along segments in the asset's frame of a piece."""
-        self._note(breakable, chunk, starts @ (1, 1j), (ends - starts) @ (1, 1j), entity)
+        """Raises the dust of a chunk's material along segments in the frame of a piece's asset."""
+        if self.is_wanted:
+            self._add_puff(breakable, chunk, starts @ (1, 1j), (ends - starts) @ (1, 1j), entity)
 
     def around(self, breakable: Breakable, entity: int) -> None:
-        """Along the edges of a piece that is about to go."""
+        """Raises dust along the edges of a piece that is about to go."""
         if self.is_wanted:
-            chunks = breakable.family.actor(self._app.component(entity, Piece).actor).chunk_array
+            chunks = breakable.actor_of(self._app.component(entity, Piece)).chunk_array
             starts, ends, _ = breakable.family.structure.polygons.select(chunks).edges()
-            self.along(breakable, int(chunks[0]), starts, ends, entity)
+            self.along_segments(breakable, int(chunks[0]), starts, ends, entity)
 
-    def _note(
+    def _add_puff(
         self,
         breakable: Breakable,
         chunk: int,
@@ -88,80 +93,102 @@ class Dust:
         ways: NDArray[np.complexfloating],
         entity: int,
     ) -> None:
-        if not self.is_wanted:
-            return
-        app, body = self._app, self._physics.body(entity)
-        sprite, origin = app.try_component(entity, Sprite), app.component(entity, Piece).origin
-        index = int(breakable.family.chunks.material[chunk])
-        is_filling = index >= len(breakable.family.asset.materials)
-        in_region = index > 0 and sprite and (sprite.image is None or is_filling)
-        if breakable.grafts and breakable.grafts[index].sprite:
-            sprite, in_region = breakable.grafts[index].sprite, False
-        color = app.service(Images).color(sprite, app.root) if sprite and not in_region else None
-        turn, segments = complex(*body.rotation_vector), np.empty((len(starts), 2), np.complex64)
+        app = self._app
+        body = self._physics.body(entity)
+        origin = app.component(entity, Piece).origin
+        turn = complex(*body.rotation_vector)
+        segments = np.empty((len(starts), 2), np.complex64)
         segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)
         segments[:, 1] = ways * turn
-        name = breakable.material_name(chunk)
-        crisp: tuple[Any, ...] = ()
-        if sprite and sprite.pixel_art and sprite.image is not None and not in_region:
-            _, colors, grain = app.service(Images).palette(sprite, app.root)
-            crisp = colors, min(grain * sprite.scale_xy.x, 1e3)
-        self.add(puff := Puff(name, color, segments.view(np.float32), Vec2(*body.velocity), *crisp))
-        app.emit(puff)  # for mirrors
+        color = None
+        pixel_art: tuple[Any, ...] = ()
+        if sprite := self._sprite_over(breakable, chunk, entity):
+            color = app.service(Images).color(sprite, app.root)
+            if sprite.pixel_art and sprite.image is not None:
+                _, palette, grain = app.service(Images).palette(sprite, app.root)
+                pixel_art = palette, min(grain * sprite.scale_xy.x, 1e3)
+        material = breakable.material_name(chunk)
+        puff = Puff(material, color, segments.view(np.float32), Vec2(*body.velocity), *pixel_art)
+        self.add(puff)
+        app.emit(puff)
+
+    def _sprite_over(self, breakable: Breakable, chunk: int, entity: int) -> Sprite | None:
+        """Returns the sprite that a chunk is drawn with, or None if it shows its bare material."""
+        material = int(breakable.family.chunks.material[chunk])
+        if breakable.grafts and breakable.grafts[material].sprite:
+            return breakable.grafts[material].sprite
+        sprite = self._app.try_component(entity, Sprite)
+        if sprite is None or material == 0:
+            return sprite
+        is_filling = material >= len(breakable.family.asset.materials)
+        return None if sprite.image is None or is_filling else sprite
 
     def add(self, puff: Puff) -> None:
+        """Keeps a puff for the next `throw`."""
         self._puffs.append(puff)
 
     def clear(self) -> None:
+        """Drops the puffs that have not been thrown."""
         self._puffs.clear()
 
     def throw(self, *_: object) -> None:
+        """Turns the puffs that have been collected into particles."""
         if not self._puffs:
             return
         puffs, self._puffs = self._puffs, []
-        alike: dict[tuple[str, Color | None, object], list[Puff]] = {}
-        for puff in puffs if self._particles.enabled else ():
-            alike.setdefault((puff.material, puff.color, (puff.palette, puff.grain)), []).append(
-                puff
-            )
-        for (name, color, _look), own in alike.items():
-            material = self._physics.material(name)
-            self._throw_alike(material, color or material.color, own)
+        if not self._particles.enabled:
+            return
+        by_look: dict[object, list[Puff]] = {}
+        for puff in puffs:
+            look = puff.material, puff.color, puff.palette, puff.grain
+            by_look.setdefault(look, []).append(puff)
+        for alike in by_look.values():
+            self._throw_alike(alike)
 
-    def _throw_alike(self, material: Material, color: Color, puffs: list[Puff]) -> None:
+    def _throw_alike(self, puffs: list[Puff]) -> None:
+        """Throws particles from random places along the segments of puffs that look the same."""
+        first = puffs[0]
+        material = self._physics.material(first.material)
         segments = np.concatenate([puff.segments for puff in puffs]).astype(float)
         drifts = np.array([puff.velocity for puff in puffs]) / 2
         drifts = drifts.repeat([len(puff.segments) for puff in puffs], axis=0)
-        reached = np.hypot(segments[:, 2], segments[:, 3]).cumsum()
-        random, total = self._app.random("particles"), float(reached[-1]) if len(reached) else 0.0
-        palette, kinds = puffs[0].palette, material.debris
-        if palette:
-            pixel = 1 / self._physics.pixels_per_unit
-            side = puffs[0].grain * math.ceil(2 * pixel / max(puffs[0].grain, pixel / 100))
-            kinds = (
-                Debris(
-                    "squares", 0.12 / pixel, 90 * pixel, 1, lifetime=0.5, sizes=(side,), alphas=(1,)
-                ),
-            )
-        for debris in kinds if total > 0 else ():
-            count = min(int(total * debris.amount + random.random()), _MOST_AT_ONCE * len(puffs))
-            at = reached.searchsorted(random.random(count) * total)
-            chosen = segments.take(at, axis=0)
+        lengths_so_far = np.hypot(segments[:, 2], segments[:, 3]).cumsum()
+        random = self._app.random("particles")
+        length = float(lengths_so_far[-1]) if len(lengths_so_far) else 0.0
+        if not length > 0:
+            return
+        for debris in self._kinds_of_debris(material, first):
+            count = min(int(length * debris.amount + random.random()), _MOST_AT_ONCE * len(puffs))
+            rows = lengths_so_far.searchsorted(random.random(count) * length)
+            chosen = segments.take(rows, axis=0)
             places = chosen[:, :2] + chosen[:, 2:] * random.random((count, 1))
-            speeds = random.standard_normal((count, 2)) * debris.speed + drifts.take(at, axis=0)
-            lit = Color(*(round(c + (255 - c) * debris.lighten) for c in color[:3]))
-            style = ParticleSystem(
-                lifetime=debris.lifetime,
-                lifetime_spread=0.5,
-                colors=palette or debris.colors or (lit,),
-                pick_color=bool(palette),
-                color_spread=0 if palette else 0.09,
-                alphas=debris.alphas,
-                sizes=debris.sizes,
-                size_spread=0 if palette else 0.5,
-                draw=debris.draw,
-                additive=debris.additive,
-                gravity=debris.gravity,
-                cap=_CAP,
-            )
+            speeds = random.standard_normal((count, 2)) * debris.speed + drifts.take(rows, axis=0)
+            style = _style_of(debris, first.color or material.color, first.palette)
             throw_effect(self._app, style, places, speeds, debris.drag)
+
+    def _kinds_of_debris(self, material: Material, puff: Puff) -> tuple[Debris, ...]:
+        """Returns the material's own, or for pixel art squares of a whole number of its pixels."""
+        if not puff.palette:
+            return material.debris
+        pixel = 1 / self._physics.pixels_per_unit
+        side = puff.grain * math.ceil(2 * pixel / max(puff.grain, pixel / 100))
+        amount = 0.12 / pixel
+        return (Debris("squares", amount, 90 * pixel, 1, lifetime=0.5, sizes=(side,), alphas=(1,)),)
+
+
+def _style_of(debris: Debris, color: Color, palette: tuple[Color, ...]) -> ParticleSystem:
+    lightened = Color(*(round(level + (255 - level) * debris.lighten) for level in color[:3]))
+    return ParticleSystem(
+        lifetime=debris.lifetime,
+        lifetime_spread=0.5,
+        colors=palette or debris.colors or (lightened,),
+        pick_color=bool(palette),
+        color_spread=0 if palette else 0.09,
+        alphas=debris.alphas,
+        sizes=debris.sizes,
+        size_spread=0 if palette else 0.5,
+        draw=debris.draw,
+        additive=debris.additive,
+        gravity=debris.gravity,
+        cap=_CAP,
+    )

@@ -1,4 +1,6 @@
-"""Each destructible's family in the fracture toolkit: its asset, colliders and joints."""
+"""Each destructible's family in the fracture toolkit: its asset, colliders, joints and saves."""
 
-from .destructible_index import DestructibleIndex as DestructibleIndex
-from .family_table import MirroredFamilies as MirroredFamilies
+from .assets import Assets as Assets
+from .joint_tracker import JointTracker as JointTracker
+from .mirrored_families import MirroredFamilies as MirroredFamilies
+from .store import DestructibleStore as DestructibleStore

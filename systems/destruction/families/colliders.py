@@ -1,4 +1,7 @@
-"""Intact chunks collide as a few large convex parts, which are merged again only near a hit."""
+"""Makes the convex parts that a piece collides as.
+
+Intact chunks are merged into a few large parts, and only those near a hit are made again.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from ....ecs import App, Transform
 from ....psr import Vec2
 from ...fracture.structure import Structure
 from ...geometry import (
@@ -20,45 +24,52 @@ from ...geometry import (
     united,
     without_hairlines,
 )
-from ...physics import Part
+from ...physics import Part, Physics
+
+_NEAR = 32
+"""Things within this many steps of the grid all but touch."""
 
 
 def grid_of(structure: Structure) -> float:
-    """Wider than the gaps that rounding leaves at T-junctions, and far too fine to matter.
+    """Returns the size of the grid that outlines are snapped to as they are united.
 
-    A power of two, so that round coordinates stay as they are.
+    It is wider than the gaps that rounding leaves at T-junctions, and far too fine to matter. It
+    is a power of two, so that round coordinates stay as they are.
     """
     return float(2.0 ** round(math.log2(math.sqrt(structure.chunks.area[0]) * 2e-7)))
 
 
-def fused(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
+def united_chunks(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
+    """Returns the area that some chunks cover together."""
     grid = grid_of(structure)
     return without_hairlines(united(structure.shapes(np.asarray(chunks)), grid), grid)
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
-    """In the frame whose origin lies at `origin` in the asset's."""
+    """Returns the parts of some chunks, in a frame whose origin is at `origin` in the asset's."""
     if len(chunks) > 1:
         grid = grid_of(structure)
-        merged = shifted(
-            thick_parts(united(structure.shapes(np.asarray(chunks)), grid), grid), origin
-        )
+        area = united(structure.shapes(np.asarray(chunks)), grid)
+        merged = shifted(thick_parts(area, grid), origin)
         if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
             return merged
-    return shifted([part for each in chunks for part in structure.convex_parts(int(each))], origin)
+    return shifted(
+        [part for chunk in chunks for part in structure.convex_parts(int(chunk))], origin
+    )
 
 
 def is_same_area(structure: Structure, found: float, wanted: float) -> bool:
-    """GEOS can go wrong in silence, so whatever it gives is measured."""
+    """Returns whether two areas agree. GEOS can go wrong in silence, so its work is measured."""
     return math.isclose(found, wanted, rel_tol=1e-6, abs_tol=(grid_of(structure) * 1e5) ** 2)
 
 
 def shifted(parts: Any, origin: Vec2) -> list[Part]:
+    """Returns parts as they are in a frame whose origin lies at `origin`."""
     left, top = origin
     return [tuple([(x - left, y - top) for x, y in part]) for part in parts]
 
 
-def as_polygons(parts: Sequence[Part]) -> Any:
+def _as_polygons(parts: Sequence[Part]) -> Any:
     if not parts:
         return np.empty(0, object)
     owners = np.arange(len(parts)).repeat(list(map(len, parts)))
@@ -76,24 +87,34 @@ class Patch(NamedTuple):
     def around(
         cls, shape: Geometry, parts: Sequence[Part], grid: float, or_near: bool = False
     ) -> "Patch":
-        """Those that a shape touches."""
-        polygons = as_polygons(parts)
+        """Returns the patch of those parts that a shape touches, or with `or_near` all but does."""
+        polygons = _as_polygons(parts)
         shapely.prepare(shape)
-        touched = (
-            shapely.dwithin(shape, polygons, grid * 32)
-            if or_near
-            else shapely.intersects(shape, polygons)
-        )
+        if or_near:
+            touched = shapely.dwithin(shape, polygons, grid * _NEAR)
+        else:
+            touched = shapely.intersects(shape, polygons)
         return cls(list(compress(parts, touched.tolist())), united(polygons[touched], grid))
 
     def without(self, hole: Geometry, grid: float) -> list[Part]:
+        """Returns the parts that are left of it when a hole is cut."""
         if not self.parts:
             return []
         return list(map(tuple, thick_parts(difference(self.area, hole), grid)))
 
 
-def joined(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
-    """`parts` with an area merged into those that it touches."""
+def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
+    """Returns the patch of an entity's parts that a shape in its own frame touches."""
+    left, top, right, bottom = np.add(
+        shape.bounds, np.array([-1, -1, 1, 1]) * _NEAR * grid
+    ).tolist()
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    box = app.component(entity, Transform).box_around(corners)
+    return Patch.around(shape, app.service(Physics).core.parts_in(entity, box), grid, or_near)
+
+
+def with_area(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
+    """Returns parts with an area merged into those of them that it touches."""
     patch = Patch.around(area, parts, grid, or_near=True)
     whole = union_all([area, patch.area], grid)
     gone = set(patch.parts)

@@ -3,17 +3,11 @@
 from .areas import AreaLike as AreaLike, read_area as read_area
 from .breakable import (
     Breakable as Breakable,
-    Families as Families,
-    Moments as Moments,
+    Whole as Whole,
     bond_ends as bond_ends,
-    chunk_moments as chunk_moments,
     stones_of as stones_of,
 )
-from .damage_causes import (
-    DamageCause as DamageCause,
-    DamageCauses as DamageCauses,
-    Strike as Strike,
-)
+from .causes import DamageCause as DamageCause, DamageCauses as DamageCauses, Strike as Strike
 from .destructible import (
     STRUCTURAL_FIELDS as STRUCTURAL_FIELDS,
     Destructible as Destructible,
@@ -22,6 +16,7 @@ from .destructible import (
     Piece as Piece,
     Rubble as Rubble,
 )
+from .destructibles import Destructibles as Destructibles, tags_of as tags_of
 from .events import (
     BlastEvent as BlastEvent,
     BuriedEvent as BuriedEvent,
@@ -32,24 +27,29 @@ from .events import (
     FillEvent as FillEvent,
     SplitEvent as SplitEvent,
 )
+from .frames import (
+    asset_to_world as asset_to_world,
+    placed as placed,
+    placement_between as placement_between,
+)
 from .graft import MOST_FACTOR as MOST_FACTOR, Graft as Graft
 from .marks import Marks as Marks, MarksByPiece as MarksByPiece, Rgba as Rgba
+from .moments import Moments as Moments, chunk_moments as chunk_moments
 from .orders import (
-    ORDERS as ORDERS,
     Carve as Carve,
     CarveArea as CarveArea,
+    DamageOrder as DamageOrder,
     DamageQueue as DamageQueue,
     Explosion as Explosion,
     Fill as Fill,
+    Footprint as Footprint,
     Fuse as Fuse,
     Hit as Hit,
-    Order as Order,
     Paint as Paint,
     Repair as Repair,
     Shatter as Shatter,
     ShatterTiles as ShatterTiles,
     Slice as Slice,
-    tags_of as tags_of,
 )
 from .tile_grid import (
     Tile as Tile,

@@ -17,16 +17,16 @@ from ...geometry import Geometry, GeometryError, checked, mended, polygons_in, t
 from ...images import Pixels, corner_of, is_rect, pixels_of, solid_mask
 
 AreaLike: TypeAlias = Any
-"""A list of points, a Rect, `(mask_or_surface, topleft)`, or a mapping as in scene files."""
+"""An area is a list of points, a Rect, `(mask_or_surface, topleft)`, or a mapping as in YAML."""
 
 MOST_CORNERS = 10_000
 _TOLERANCE = 0.7
-"""Pixels by which a traced outline may stray."""
+"""A traced outline may stray by this many pixels."""
 _FORMS = "a list of points, a Rect, (mask_or_surface, topleft), or {circle: 30, at: [x, y]}"
 
 
 def read_area(given: AreaLike, pixel: float, y_up: bool) -> Geometry:
-    """`pixel` is the size of one of a mask's. Raises `SceneError`."""
+    """Returns an area as a geometry, or raises `SceneError`. A mask's pixels are `pixel` wide."""
     try:
         area = _geometry(given, pixel, y_up)
     except GeometryError as error:
@@ -52,7 +52,8 @@ def _geometry(given: Any, pixel: float, y_up: bool) -> Geometry:
 
 
 def _placed(pixels: Pixels, corner: Vec2, pixel: float, y_up: bool) -> Geometry:
-    half, scale = np.divide(pixels.rgba.shape[1::-1], 2), (pixel, -pixel if y_up else pixel)
+    half = np.divide(pixels.rgba.shape[1::-1], 2)
+    scale = pixel, -pixel if y_up else pixel
     return shapely.transform(_traced(pixels), lambda points: (points + half) * scale + corner)
 
 
@@ -62,7 +63,7 @@ def _traced(pixels: Pixels) -> Geometry:
 
 
 def _polygon(given: Any) -> Geometry:
-    """One that crosses itself stands for all that it encloses."""
+    """Returns the area within some points. An outline that crosses itself gives all it encloses."""
     if len(given) > MOST_CORNERS:
         raise SceneError(f"it has {len(given):,} corners; the limit is {MOST_CORNERS:,}")
     try:
@@ -77,7 +78,8 @@ def _polygon(given: Any) -> Geometry:
     if area.is_valid:
         return area
     sides = shapely.linestrings(np.stack([points, np.roll(points, 1, axis=0)], axis=1))
-    tree, crossings = shapely.STRtree(sides), 0
+    tree = shapely.STRtree(sides)
+    crossings = 0
     for start in range(0, len(sides), 5):  # a scribble may cross itself millions of times
         crossings += tree.query(sides[start : start + 5], "crosses").shape[1] // 2
         if crossings > MOST_CORNERS:
@@ -86,7 +88,8 @@ def _polygon(given: Any) -> Geometry:
 
 
 def _within_limits(area: Geometry) -> Geometry:
-    if (corners := int(shapely.get_num_coordinates(area)) - 1) > MOST_CORNERS:
+    corners = int(shapely.get_num_coordinates(area)) - 1
+    if corners > MOST_CORNERS:
         raise SceneError(f"area: it has {corners:,} corners; the limit is {MOST_CORNERS:,}")
     if not max(map(abs, area.bounds)) <= LARGEST:
         raise SceneError(f"area: its coordinates must be at most {LARGEST:g}")
@@ -94,12 +97,14 @@ def _within_limits(area: Geometry) -> Geometry:
 
 
 class _ReadArea(Kind):
-    """What `read_area` gave. It is saved as well-known binary, in hexadecimal."""
+    """The kind of a field that holds what `read_area` gave. It is saved as well-known binary."""
 
     def describe(self) -> str:
+        """Returns what a message calls such a value."""
         return "an area"
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns a geometry as it is, or else reads a saved one."""
         if isinstance(value, shapely.Geometry):
             return value
         try:
@@ -108,9 +113,11 @@ class _ReadArea(Kind):
             raise expected(self.describe(), value) from None
 
     def decode(self, data: Plain) -> Any:
+        """Returns the geometry that saved data stands for."""
         return shapely.from_wkb(data) if isinstance(data, str) else data
 
     def encode(self, value: Any) -> Plain:
+        """Returns a geometry as hexadecimal text."""
         return shapely.to_wkb(value, hex=True, byte_order=1)
 
 

@@ -2,74 +2,46 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....psr import Plain, Vec2, record_of
-from ....psr.fields import state
-from ....psr.kinds import Summary
+from ....psr import Plain, record_of
 from ....psr.names import composed
-from ...fracture import WORLD, Actor, Bonds, Chunks, Family, Pattern
+from ...fracture import WORLD, Actor, Bonds, Family, Pattern
 from ...geometry import Floats, Ints
 from ...materials import Material
-from .destructible import Destructible
+from .destructible import Destructible, Piece
 from .graft import Graft
 from .marks import MarksByPiece
 
 _HAIRLINE = 0.1
-"""A bond that is shorter than this share of a chunk, and than a pixel, is one."""
-
-
-class Moments(NamedTuple):
-    """Sums over chunks, about the asset's origin, so that they can be added and subtracted."""
-
-    area: float
-    weight: float
-    x: float
-    y: float
-    spread: float
-
-    @classmethod
-    def of(cls, area: float, weight: float, center: Vec2, gyration: float) -> "Moments":
-        return cls(area, weight, *(center * weight), weight * (gyration + center.dot(center)))
-
-    @property
-    def center(self) -> Vec2:
-        return Vec2(self.x / self.weight, self.y / self.weight)
-
-    @property
-    def gyration(self) -> float:
-        area, weight, x, y, spread = self
-        # No shape is more compact than a disc, whatever rounding says.
-        return max((spread - (x * x + y * y) / weight) / weight, area / 50)
-
-
-def chunk_moments(chunks: Chunks, densities: Floats, which: Any) -> Floats:
-    """A row of `Moments` for each of `which`."""
-    area, centroid, density = (
-        chunks.area[which],
-        chunks.centroid[which],
-        densities[chunks.material[which]],
-    )
-    weight = area * density
-    spread = chunks.second_moment[which] * density + weight * (centroid**2).sum(axis=1)
-    return np.column_stack([area, weight, centroid * weight[:, None], spread])
+"""A bond that is shorter than this share of a chunk, and than a pixel, is a hairline."""
 
 
 def bond_ends(table: Bonds, bonds: Ints) -> Ints:
-    """Two rows of chunks. An anchor has its one chunk at both ends."""
+    """Returns two rows with the chunks at the bonds' ends. An anchor has its one chunk in both."""
     a, b = table.a[bonds], table.b[bonds]
     return np.array([a, np.where(b == WORLD, a, b)])
 
 
 def stones_of(forebears: Ints, stones: Ints | None) -> Ints:
-    """`stones` are those of a fused thing. Matter outside its asset keeps its cell's number."""
+    """Returns the numbers that give chunks their shades, from those of their forebears.
+
+    `stones` are those of a fused thing. Matter outside its asset keeps its cell's number.
+    """
     if stones is None:
         return forebears
     return np.where(forebears < 0, forebears, stones.take(forebears, mode="clip"))
+
+
+class Whole(NamedTuple):
+    """What a destructible had before any damage. Its integrity is measured against this."""
+
+    area: float
+    bonding: float
+    """This is the length of its bonds, each times its health."""
 
 
 class Breakable:
@@ -84,200 +56,231 @@ class Breakable:
         pixel: float = 1.0,
     ) -> None:
         self.source = source
-        self.pixel = pixel
-        """The size of one, in the world's units."""
+        """This is the original's entity, which may have gone."""
         self.family = family
+        """The toolkit keeps its chunks and bonds here."""
         self.settings = settings
+        """This is the original's component, which outlasts its entity."""
+        self.pixel = pixel
+        """This is the size of a pixel, in the world's units."""
         self.entities: dict[int, int] = {}
-        """By actor index."""
+        """It maps the index of each of the family's actors to that piece's entity."""
         self.names: tuple[str | None, tuple[str, ...]] | None = None
-        """The original's name and tags, once that is no longer a piece."""
+        """It holds the original's name and tags, once that is no longer a piece."""
         self.grafts: list[Graft] = []
-        """By `family.chunks.material`, once something has been fused to it."""
+        """Once something has been fused to it, each of its materials has one of these."""
         self.stones: Ints | None = None
-        """Likewise, for each of its asset's chunks: the number that gives a stone its shade."""
+        """Once something has been fused to it, this gives each of its asset's chunks a shade."""
         self.marks = MarksByPiece()
+        """These are the decals on its pieces."""
         self.soil_owed = 0.0
-        """The area by which its piles have fallen short of the clods that made them."""
-        self.use(materials)
-        self.whole = (1.0, 1.0)
-        """The area and the bonding that it started with."""
+        """Its piles have fallen short of the clods that made them by this area."""
+        self.whole = Whole(1.0, 1.0)
+        """It had this much before any damage."""
+        self.use_materials(materials)
         self.measure_chunks()
 
-    def measure_chunks(self) -> None:
-        """Sets `chunk_size`, the side of a square with the area of its usual chunk."""
-        table = self.family.asset.chunks
-        areas = table.area[table.support]
-        self.shard_sizes = np.array(
-            [own.shard_size for own in self.grafts] or [0.0] * len(self.materials)
-        )
-        """By material: the `chunk_size` of what cracks where it is struck, or else 0."""
-        if self.settings.pattern is Pattern.IMPACT and not self.grafts:
-            self.shard_sizes += math.sqrt(areas.sum() / self.settings.chunks)
-        sizes = self.shard_sizes[table.material[table.support]]
-        counts = np.divide(areas, sizes**2, out=np.ones(len(areas)), where=sizes > 0)
-        self.chunk_size = float(np.sqrt(areas.sum() / counts.sum()))
-
-    def shard_size(self, chunk: int) -> float:
-        """As `shard_sizes`, for a chunk."""
-        return float(self.shard_sizes[self.family.chunks.material[chunk]])
-
-    @property
-    def speck_area(self) -> float:
-        """What has less cannot be seen, and so must hold nothing up."""
-        return min(25 * self.pixel**2, self.chunk_size**2 / 4)
-
-    def use(self, materials: list[Material]) -> None:
-        """Takes on these materials, in the order of its asset's."""
-        self._as_defined = materials
+    def use_materials(self, materials: list[Material]) -> None:
+        """Takes on these materials, which are in the order of its family's."""
+        self._materials_as_defined = materials
         if self.grafts:
             materials = list(map(Graft.applied_to, self.grafts, materials))
         self.materials = materials
-        """By `family.chunks.material`."""
+        """A chunk's material is at the index that `family.chunks.material` gives."""
         self.densities = np.array([material.density for material in materials])
         self._hardness = np.array([material.hardness for material in materials])
         self._toughness = np.array([material.toughness for material in materials])
         self._resistance = np.array([material.blast_resistance for material in materials])
-        self._limits = np.array([(m.tension, m.compression, m.shear) for m in materials])
+        self._limits = np.array(
+            [(material.tension, material.compression, material.shear) for material in materials]
+        )
+
+    def measure_chunks(self) -> None:
+        """Works out `shard_sizes` and `chunk_size` from its asset."""
+        table = self.family.asset.chunks
+        areas = table.area[table.support]
+        if self.grafts:
+            sizes = [graft.shard_size for graft in self.grafts]
+        elif self.settings.pattern is Pattern.IMPACT:
+            sizes = [math.sqrt(areas.sum() / self.settings.chunks)] * len(self.materials)
+        else:
+            sizes = [0.0] * len(self.materials)
+        self.shard_sizes = np.array(sizes)
+        """A material that cracks where it is struck has its shards' size here, and another 0."""
+        size_by_chunk = self.shard_sizes[table.material[table.support]]
+        counts = np.divide(
+            areas, size_by_chunk**2, out=np.ones(len(areas)), where=size_by_chunk > 0
+        )
+        self.chunk_size = float(np.sqrt(areas.sum() / counts.sum()))
+        """This is the side of a square with the area of its usual chunk."""
+
+    def shard_size(self, chunk: int) -> float:
+        """Returns the size of the shards that a chunk cracks into, or 0 if it does not crack."""
+        return float(self.shard_sizes[self.family.chunks.material[chunk]])
+
+    @property
+    def speck_area(self) -> float:
+        """What has less area than this cannot be seen, and so must hold nothing up."""
+        return min(25 * self.pixel**2, self.chunk_size**2 / 4)
 
     def summary(self) -> Plain:
-        """Its pieces and its integrity, for the inspector."""
+        """Returns its pieces and its integrity, for the inspector."""
         return {"pieces": sorted(self.entities.values()), "integrity": self.settings.integrity}
 
-    def save(self, family: Plain) -> Plain:
-        """Plain data of it, around that of its family."""
-        return {
+    def save(self, saved_family: Plain) -> Plain:
+        """Returns it as plain data, around that of its family."""
+        saved: Plain = {
             "source": self.source,
             "asset": self.family.asset.id,
             "whole": list(self.whole),
-            "family": family,
+            "family": saved_family,
             "settings": record_of(Destructible).encode(self.settings),
-            **({"names": [self.names[0], list(self.names[1])]} if self.names else {}),
-            **({"grafts": self._saved_grafts(), "stones": self.stones} if self.grafts else {}),
-            **(self.marks.save() if self.marks else {}),
-            **({"soil_owed": self.soil_owed} if self.soil_owed else {}),
         }
-
-    def _saved_grafts(self) -> Plain:
-        return [record_of(Graft).encode(own) for own in self.grafts]
-
-    def stones_of(self, chunks: Ints) -> Ints:
-        """For each chunk, a number that it shares with all that were once one stone with it."""
-        forebears = self.family.forebears(chunks)
-        return stones_of(forebears, self.stones)
+        if self.names:
+            name, tags = self.names
+            saved["names"] = [name, list(tags)]
+        if self.grafts:
+            saved["grafts"] = [record_of(Graft).encode(graft) for graft in self.grafts]
+            saved["stones"] = self.stones
+        if self.marks:
+            saved |= self.marks.save()
+        if self.soil_owed:
+            saved["soil_owed"] = self.soil_owed
+        return saved
 
     def load(self, saved: Plain) -> None:
         """Takes from what `save` gave all but the family and the settings."""
-        self.whole = tuple(saved["whole"])
+        self.whole = Whole(*saved["whole"])
         self.marks.load(saved)
         self.soil_owed = float(saved.get("soil_owed", 0.0))
-        if names := saved.get("names"):
-            self.names = names[0] and str(names[0]), tuple(map(str, names[1]))
+        if saved.get("names"):
+            name, tags = saved["names"]
+            self.names = (str(name) if name else name), tuple(map(str, tags))
         if len(saved.get("grafts", ())) > len(self.grafts):
             self.grafts = list(map(record_of(Graft).decode, saved["grafts"]))
             self.stones = saved["stones"]
-            self.use(self._as_defined)
+            self.use_materials(self._materials_as_defined)
             self.measure_chunks()
 
-    def take_as_whole(self, actor: int, area: float) -> None:
-        """Integrity is measured against this."""
-        self.whole = (area, self.bonding([actor]))
+    def actor_of(self, piece: Piece) -> Actor:
+        """Returns the toolkit's actor behind one of its pieces."""
+        return self.family.actor(piece.actor)
+
+    def stones_of(self, chunks: Ints) -> Ints:
+        """Returns a number for each chunk, which all that were once one stone have in common."""
+        return stones_of(self.family.forebears(chunks), self.stones)
 
     def soundness(self, actors: list[int], area: float) -> float:
-        """The lesser of the shares of area and of bond health that actors have of the whole."""
-        whole_area, whole_bonding = self.whole
-        bonding = self.bonding(actors) / whole_bonding if whole_bonding else 1.0
-        return min(area / whole_area, bonding, 1.0)
+        """Returns the share of the whole that some actors have: of area, or of bonding if less."""
+        bonding = self.bonding(actors) / self.whole.bonding if self.whole.bonding else 1.0
+        return min(area / self.whole.area, bonding, 1.0)
 
     def bonding(self, actors: list[int]) -> float:
-        """The length of their bonds, each times its health."""
+        """Returns the length of some actors' bonds, each times its health."""
         family = self.family
         owners = family.actor_indices.take(family.bonds.a)
-        is_theirs = owners == actors[0] if len(actors) == 1 else np.isin(owners, actors)
-        return float((np.minimum(family.bond_healths, 1) * is_theirs * family.bonds.length).sum())
+        is_counted = owners == actors[0] if len(actors) == 1 else np.isin(owners, actors)
+        return float((np.minimum(family.bond_healths, 1) * is_counted * family.bonds.length).sum())
 
     def accepts(self, tags: Iterable[str] | None) -> bool:
-        """Whether `damaged_by` lets something do damage. The game itself, None, always may."""
+        """Returns whether `damaged_by` lets a culprit with these tags do damage.
+
+        None stands for the game itself, which always may.
+        """
         allowed = self.settings.damaged_by
-        return (
-            allowed is None
-            or tags is None
-            or bool({*map(composed, allowed)} & {*map(composed, tags)})
-        )
+        if allowed is None or tags is None:
+            return True
+        return not set(map(composed, allowed)).isdisjoint(map(composed, tags))
 
     @property
     def thresholds(self) -> list[float]:
-        """By material."""
-        own = self.settings.threshold
-        if own is None and self.settings.break_speed is not None:
-            own = 0.0
-        return [
-            material.threshold * self.settings.heft if own is None else own
-            for material in self.materials
-        ]
+        """An impact must have more energy than this to harm each of its materials."""
+        settings = self.settings
+        if settings.threshold is not None:
+            return [settings.threshold] * len(self.materials)
+        if settings.break_speed is not None:
+            return [0.0] * len(self.materials)
+        return [material.threshold * settings.heft for material in self.materials]
 
     def is_final(self, actor: Actor) -> bool:
-        """Whether it is a free chunk that cannot crumble."""
-        lone = actor.size == 1 and not actor.anchored
-        return lone and not self.family.structure.children(actor.chunks[0])
+        """Returns whether an actor is one free chunk that cannot crumble any further."""
+        is_lone = actor.size == 1 and not actor.anchored
+        return is_lone and not self.family.structure.children(actor.chunks[0])
 
     def toughness(self, chunk: int) -> float:
-        """The energy that breaks a unit length of a chunk's bonds."""
+        """Returns the energy that breaks a unit length of a chunk's bonds."""
         return self.material(chunk).toughness * self.settings.strength * self.settings.heft
 
     def chunk_energy(self, chunk: int) -> float:
-        """What it takes to crumble a lone chunk."""
+        """Returns the energy that crumbles a lone chunk."""
         return min(self.toughness(chunk), 1e300) * 2 * math.sqrt(self.family.chunks.area[chunk])
 
-    def damage_bonds(self, bonds: Ints, amounts: Floats | float) -> float:
-        """Queues it, and returns the energy that it stands for."""
-        energies = self.bond_energies(bonds) * np.minimum(amounts, self.family.bond_healths[bonds])
-        self.family.damage_bonds(bonds, amounts)
-        if len(bonds) < len(self.family.bonds) or not np.all(np.isinf(amounts)):
-            self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
+    def energy_of_damage(self, bonds: Ints, amounts: Floats | float) -> float:
+        """Returns the energy that it takes to damage bonds by these amounts of health."""
+        lost = np.minimum(amounts, self.family.bond_healths[bonds])
+        energies = self.bond_energies(bonds) * lost
         return float(energies[np.isfinite(energies)].sum())
+
+    def damage_bonds(self, bonds: Ints, amounts: Floats | float) -> float:
+        """Queues damage on the family, and returns the energy that it stands for."""
+        energy = self.energy_of_damage(bonds, amounts)
+        self.family.damage_bonds(bonds, amounts)
+        breaks_all = len(bonds) >= len(self.family.bonds) and np.all(np.isinf(amounts))
+        if not breaks_all:
+            self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
+        return energy
 
     def _break_hairlines(self, broken: Ints) -> None:
         """Chunks that touch at little more than a corner hold only while their other bonds do."""
+        if not len(broken):
+            return
         table = self.family.bonds
-        if len(broken) and len(thin := np.flatnonzero(table.length < self.chunk_size * _HAIRLINE)):
+        thin = np.flatnonzero(table.length < self.chunk_size * _HAIRLINE)
+        if len(thin):
             is_loosened = np.zeros(len(self.family.chunks), bool)
             is_loosened[bond_ends(table, broken)] = True
             thin = thin[is_loosened[bond_ends(table, thin)].any(axis=0)]
             self.family.damage_bonds(thin[table.length[thin] < self.pixel], np.inf)
 
     def stress_limits(self, bonds: Ints) -> Floats:
-        """For each bond, in tension, compression and shear: the elastic and the fatal limit."""
+        """Returns each bond's elastic and fatal limit, in tension, compression and shear."""
         scales: Floats = np.array(self.settings.stress_scale)[:, None]
-        return self._weaker(self._limits, bonds) * scales
+        return self._of_weaker_end(self._limits, bonds) * scales
 
     @property
     def material_names(self) -> list[str]:
-        """By `family.chunks.material`."""
+        """These are the names of `materials`, in the same order."""
         return [name or self.settings.material or "" for name in self.family.structure.materials]
 
     def softer_than(self, power: float | None) -> NDArray[np.bool_] | None:
-        """By material: whether a cut of that power goes through it. None if it does through all."""
-        return None if power is None or power >= self._hardness.max() else self._hardness <= power
+        """Returns which materials a cut of some power goes through, or None if that is all."""
+        if power is None or power >= self._hardness.max():
+            return None
+        return self._hardness <= power
 
-    def yielding(self, bonds: Ints, power: float | None) -> Ints:
-        """Those that have a chunk which is no harder than `power`."""
-        if (is_soft := self.softer_than(power)) is None:
+    def bonds_yielding_to(self, power: float | None, bonds: Ints) -> Ints:
+        """Returns those of the bonds that have a chunk which is no harder than `power`."""
+        is_soft = self.softer_than(power)
+        if is_soft is None:
             return bonds
         materials = self.family.chunks.material[bond_ends(self.family.bonds, bonds)]
         return bonds[is_soft[materials].any(axis=0)]
 
+    def material(self, chunk: int) -> Material:
+        """Returns a chunk's material, in the world's units."""
+        return self.materials[int(self.family.chunks.material[chunk])]
+
     def material_name(self, chunk: int) -> str:
-        """The name of a chunk's material."""
-        named = self.family.structure.materials[self.family.chunks.material[chunk]]
-        return named or self.settings.material or ""
+        """Returns the name of a chunk's material."""
+        name = self.family.structure.materials[self.family.chunks.material[chunk]]
+        return name or self.settings.material or ""
 
     def main_material(self, chunks: Ints, amounts: Floats | None = None) -> str:
-        """The name of the one that these have most of: by their areas, or by `amounts`."""
+        """Returns the name of the material that chunks have most of, by area or by `amounts`."""
         return self.material_name(self.main_chunk(chunks, amounts))
 
     def main_chunk(self, chunks: Ints, amounts: Floats | None = None) -> int:
-        """One of these that is of their `main_material`."""
+        """Returns one of the chunks that is of their `main_material`."""
         if len(self.materials) == 1:
             return int(chunks[0])
         table = self.family.chunks
@@ -285,38 +288,19 @@ class Breakable:
         sums = np.bincount(materials, table.area[chunks] if amounts is None else amounts)
         return int(chunks[(materials == sums.argmax()).argmax()])
 
-    def material(self, chunk: int) -> Material:
-        """A chunk's material, in the world's units."""
-        return self.materials[int(self.family.chunks.material[chunk])]
-
-    def entity_of(self, chunk: int) -> int | None:
-        """The piece that a chunk is in, or None if it is in none."""
-        return self.entities.get(int(self.family.actor_indices[chunk]))
-
     def bond_energies(self, bonds: Ints) -> Floats:
-        """What it takes to break each, from full health."""
-        return (
-            self._weaker(self._toughness, bonds)
-            * self.settings.heft
-            * self.family.bonds.length[bonds]
-        )
+        """Returns the energy that breaks each bond, from full health."""
+        toughness = self._of_weaker_end(self._toughness, bonds)
+        return toughness * self.settings.heft * self.family.bonds.length[bonds]
 
     def blast_resistances(self, bonds: Ints) -> Floats:
-        """The explosion damage that breaks each."""
-        return self._weaker(self._resistance, bonds)
+        """Returns the explosion damage that breaks each bond."""
+        return self._of_weaker_end(self._resistance, bonds)
 
-    def _weaker(self, by_material: Floats, bonds: Ints) -> Floats:
+    def _of_weaker_end(self, by_material: Floats, bonds: Ints) -> Floats:
+        """Returns for each bond the lower value of its two chunks' materials, times `strength`."""
         if len(by_material) == 1:
             return by_material.repeat(len(bonds), axis=0) * self.settings.strength
         values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
         weaker: Floats = values.min(axis=0) * self.settings.strength
         return weaker
-
-
-@dataclass
-class Families:
-    """The world's `shardkit_destructibles`."""
-
-    breakables: dict[int, Annotated[Breakable, Summary("a family", Breakable.summary)]] = state(
-        {}, "By the id of the original."
-    )

@@ -7,7 +7,7 @@ from ....psr import Vec2
 
 
 class Cause(enum.StrEnum):
-    """What did the damage."""
+    """Says what did the damage."""
 
     IMPACT = "impact"
     EXPLOSION = "explosion"
@@ -24,22 +24,22 @@ class SplitEvent:
     """Something has come apart, or come loose from its anchors."""
 
     source: int
-    """The original destructible."""
+    """This is the original destructible."""
     entity: int
-    """The piece that split. Its anchored or heaviest part is still that entity."""
+    """This piece split. Its anchored or heaviest part is still that entity."""
     pieces: tuple[int, ...]
-    """Every part that is still there at the end of the tick, `entity` first."""
+    """These parts are still there at the end of the tick, `entity` first."""
     position: Vec2
     material: str
     cause: Cause
     strength: float
-    """The energy that the broken bonds could take, as a material's `toughness` counts it."""
+    """The broken bonds could take this much energy, as a material's `toughness` counts it."""
     by: int | None = None
-    """What struck it."""
+    """This entity struck it."""
 
     @property
     def entities(self) -> tuple[int, ...]:
-        """Those that a listener's `entity` or `tag` may match."""
+        """A listener's `entity` or `tag` may match either of these."""
         return self.source, self.entity
 
 
@@ -55,11 +55,11 @@ class CutEvent:
     strength: float
     by: int | None = None
     removed: dict[str, float] = field(default_factory=dict, hash=False)
-    """The area that it took, by the material's name. A slice takes none."""
+    """It took this area of each material. A slice takes none."""
 
     @property
     def entities(self) -> tuple[int, ...]:
-        """Those that a listener's `entity` or `tag` may match."""
+        """A listener's `entity` or `tag` may match either of these."""
         return self.source, self.entity
 
 
@@ -71,12 +71,12 @@ class FillEvent:
     entity: int
     position: Vec2
     added: dict[str, float] = field(hash=False)
-    """The area that is new, by the material's name."""
+    """This area of each material is new."""
     by: int | None = None
 
     @property
     def entities(self) -> tuple[int, ...]:
-        """Those that a listener's `entity` or `tag` may match."""
+        """A listener's `entity` or `tag` may match either of these."""
         return self.source, self.entity
 
 
@@ -85,11 +85,11 @@ class BuriedEvent:
     """New matter has come up against a body that is not rubble, above its middle."""
 
     entity: int | None
-    """None for a host's own body."""
+    """It is None for a host's own body."""
     source: int
-    """The original destructible whose matter it is."""
+    """The matter belongs to this original destructible."""
     position: Vec2
-    """The body's middle."""
+    """This is the body's middle."""
     by: int | None = None
 
 
@@ -119,5 +119,5 @@ class BlastEvent:
 
     entity: int
     damage: float
-    """The explosion's, after falloff."""
+    """This much of the explosion's damage is left at the entity."""
     by: int | None

@@ -8,29 +8,38 @@ from ...images import Sprite
 from ...materials import Material
 
 MOST_FACTOR = 1e9
+"""One part of a fused thing is at most this many times stronger than another."""
 
 
 @dataclass(frozen=True, eq=False)
 class Graft:
-    """There is one for each of its asset's materials."""
+    """The looks and the strength that one material of a fused thing has kept from its source."""
 
-    sprite: Sprite | None = param(None, "None for the entity's own.")
-    size: Vec2 = param(Vec2(1, 1), "Of the thing that it came from.", min=0, max=1e12)
-    shift: Vec2 = param(Vec2(), "Where that thing's origin is now.", min=-1e12, max=1e12)
-    angle: float = param(0.0, unit="rad", min=-1e12, max=1e12)
-    is_laid: bool = param(False, "Whether its chunks show as bricks.")
+    sprite: Sprite | None = param(None, "It is drawn with this, or else as its entity is.")
+    size: Vec2 = param(Vec2(1, 1), "The thing that it came from was this large.", min=0, max=1e12)
+    shift: Vec2 = param(Vec2(), "That thing's origin is here now.", min=-1e12, max=1e12)
+    angle: float = param(0.0, "That thing is turned by this.", unit="rad", min=-1e12, max=1e12)
+    is_laid: bool = param(False, "Its chunks show as bricks.")
     shard_size: float = param(
-        0.0, "Its `chunk_size` if it cracks where it is struck.", min=0, max=1e12
+        0.0, "If it cracks where it is struck, its shards are this large.", min=0, max=1e12
     )
-    threshold: float | None = param(None, "Instead of its material's.", min=0, max=math.inf)
-    density: float = param(1.0, "Times its material's.", min=1e-40, max=1e40)
-    strength: float = param(1.0, "Likewise.", min=1 / MOST_FACTOR, max=MOST_FACTOR)
+    threshold: float | None = param(
+        None, "It takes the place of its material's.", min=0, max=math.inf
+    )
+    density: float = param(1.0, "It multiplies its material's.", min=1e-40, max=1e40)
+    strength: float = param(
+        1.0, "It multiplies what its material can take.", min=1 / MOST_FACTOR, max=MOST_FACTOR
+    )
     bearing: tuple[float, float, float] = param(
-        (1.0, 1.0, 1.0), "As `stress_scale`.", min=1 / MOST_FACTOR, max=MOST_FACTOR
+        (1.0, 1.0, 1.0),
+        "They multiply its three limits of stress.",
+        min=1 / MOST_FACTOR,
+        max=MOST_FACTOR,
     )
 
     def applied_to(self, material: Material) -> Material:
-        tension, compression, shear = (self.strength * each for each in self.bearing)
+        """Returns a material with this graft's density and strength."""
+        tension, compression, shear = (self.strength * factor for factor in self.bearing)
         return replace(
             material,
             density=material.density * self.density,

@@ -14,7 +14,7 @@ from ....psr import Plain
 from ...geometry import Window
 
 Rgba = NDArray[np.uint8]
-"""Indexed `[y, x, channel]`, with each colour multiplied by its alpha."""
+"""These pixels are indexed `[y, x, channel]`, with each colour multiplied by its alpha."""
 
 _SIDE = 64
 _SHAPE = _SIDE, _SIDE, 4
@@ -36,10 +36,11 @@ class Marks:
 
     @property
     def windows(self) -> list[Window]:
-        """Its tiles'."""
+        """These are the windows of its tiles, in order."""
         return sorted(self._tiles)
 
     def windows_over(self, window: Window) -> list[Window]:
+        """Returns the windows of those of its tiles that overlap a window."""
         height, width = window.shape
         if height * width > len(self._tiles) * _SIDE**2:
             return [tile for tile in self.windows if not tile.within(window).is_empty]
@@ -54,6 +55,7 @@ class Marks:
         return made
 
     def read(self, window: Window) -> Rgba:
+        """Returns its pixels in a window."""
         pixels = np.zeros((*window.shape, 4), np.uint8)
         for tile in self.windows_over(window):
             shared = tile.within(window)
@@ -61,32 +63,35 @@ class Marks:
         return pixels
 
     def draw(self, pixels: Rgba, window: Window) -> None:
-        """Over what is there."""
+        """Blends pixels over those that it has in a window."""
         for tile in _grid_over(window):
             shared = tile.within(window)
-            if (own := pixels[shared.slices_in(window)]).any():
-                drawn = (
-                    self._tiles[tile].copy() if tile in self._tiles else np.zeros(_SHAPE, np.uint8)
-                )
-                corner = shared.left - tile.left, shared.top - tile.top
-                flags = pygame.BLEND_PREMULTIPLIED
-                _surface(drawn).blit(_surface(own.copy()), corner, special_flags=flags)
-                self._tiles[tile] = drawn
+            paint = pixels[shared.slices_in(window)]
+            if not paint.any():
+                continue
+            drawn = self._tiles[tile].copy() if tile in self._tiles else np.zeros(_SHAPE, np.uint8)
+            corner = shared.left - tile.left, shared.top - tile.top
+            flags = pygame.BLEND_PREMULTIPLIED
+            _surface(drawn).blit(_surface(paint.copy()), corner, special_flags=flags)
+            self._tiles[tile] = drawn
 
     def erase(self, mask: NDArray[np.bool_], tile: Window) -> None:
-        left = self._tiles.pop(tile) * ~mask[..., None]
-        if left.any():
-            self._tiles[tile] = left
+        """Clears the pixels of one tile where a mask is true."""
+        remaining = self._tiles.pop(tile) * ~mask[..., None]
+        if remaining.any():
+            self._tiles[tile] = remaining
 
     def drop(self, tile: Window) -> None:
+        """Clears one whole tile."""
         del self._tiles[tile]
 
     def save(self) -> Plain:
+        """Returns its tiles as plain data."""
         return {f"{tile.left},{tile.top}": self._tiles[tile] for tile in self.windows}
 
     @classmethod
     def load(cls, saved: Plain) -> "Marks":
-        """Raises `ValueError`, or whatever data of the wrong form leads to."""
+        """Reads what `save` gave. Raises `ValueError`, or whatever wrong data leads to."""
         made = cls()
         for key, pixels in saved.items():
             left, top = map(int, key.split(","))
@@ -102,7 +107,7 @@ class MarksByPiece:
     def __init__(self) -> None:
         self._by_entity: dict[int, Marks] = {}
         self._common = Marks()
-        """For pieces with none of their own. Only files of earlier releases have any."""
+        """Pieces with none of their own show these. Only files of earlier releases have any."""
 
     def __bool__(self) -> bool:
         return bool(self._by_entity or self._common)
@@ -133,7 +138,7 @@ class MarksByPiece:
         return {key: value for key, value in saved.items() if value}
 
     def load(self, saved: Plain) -> None:
-        """Reads those keys. Raises as `Marks.load` does."""
+        """Reads what `save` gave. Raises `ValueError`, or whatever wrong data leads to."""
         self._common = Marks.load(saved.get("marks", {}))
         by_entity = saved.get("piece_marks", {})
         self._by_entity = {int(entity): Marks.load(tiles) for entity, tiles in by_entity.items()}
@@ -146,5 +151,5 @@ def _grid_over(window: Window) -> Iterator[Window]:
 
 
 def _surface(pixels: Rgba) -> pygame.Surface:
-    """Blending treats the three colours alike, and pygame is quickest in this order."""
+    """Wraps pixels as BGRA, in which pygame is quickest. Blending treats the colours alike."""
     return pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "BGRA")

@@ -1,20 +1,21 @@
 """How splits and cuts become entities and bodies."""
 
-from .breaking import Breaker as Breaker
-from .bursting import Burster as Burster
+from .attachments import hand_over as hand_over
+from .breaker import Breaker as Breaker
+from .builder import pass_on as pass_on
+from .burster import Burster as Burster
 from .cuts import Cuts as Cuts
-from .frames import between as between, placed as placed, to_world as to_world
-from .fusing import Fuser as Fuser
-from .handing_over import hand_over as hand_over
-from .heritage import give_heritage as give_heritage
-from .impact_cracks import ImpactCracks as ImpactCracks
-from .marking import (
+from .decals import (
     drop_bare_tiles as drop_bare_tiles,
     marked_chunks as marked_chunks,
     paint as paint,
     renew_marks as renew_marks,
     wipe_area as wipe_area,
 )
-from .new_piece import NewPiece as NewPiece
-from .part_sharing import patch_of as patch_of
-from .splitting import Splitter as Splitter
+from .figures import NewPiece as NewPiece
+from .fractures import Fractures as Fractures, Outcome as Outcome, find_fractures as find_fractures
+from .fuser import Fuser as Fuser
+from .impact_cracks import ImpactCracks as ImpactCracks
+from .integrity import Integrity as Integrity
+from .scatter import fling as fling
+from .splitter import Splitter as Splitter

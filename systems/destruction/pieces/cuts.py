@@ -1,16 +1,18 @@
-"""Slices and craters, carried out on each piece that they touch."""
+"""Carries out slices and craters on each piece that they touch."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
-from ....ecs import LARGEST, App, Box, Transform
-from ....psr import Vec2
-from ...fracture import cutting
+from ....ecs import LARGEST, App, Transform
+from ...fracture import WORLD, ActorGraph, Family, cutting
 from ...fracture.cutting import Carving
 from ...fracture.fusion import Placement
-from ...geometry import Geometry, difference, moved, union_all
+from ...geometry import Geometry, difference, moved, polygons_in, union_all
 from ...physics import Body, Physics
-from ..families import DestructibleIndex, colliders
+from ..debris import Dust
+from ..families import colliders
 from ..model import (
     Breakable,
     Carve,
@@ -19,75 +21,131 @@ from ..model import (
     CutEvent,
     DamageCause,
     DamageCauses,
+    Destructibles,
     Piece,
     Slice,
+    placed,
 )
-from .breaking import Breaker
-from .frames import placed
-from .part_sharing import Crater, patch_of
-from .specks import covers, drop_anchored_specks, through_hairlines
+from .breaker import Breaker
+from .fractures import Outcome
+from .part_sharing import Crater
 
 _OUTLINE = 4.2
-"""About the length of a scrap's outline, against the root of its area."""
+"""A scrap's outline is about this many times as long as the root of its area."""
+_MOST_DUSTY_CHUNKS = 48
+"""A crater raises dust from about this many of the chunks that it touches."""
 
 
 class Cuts:
-    def __init__(self, app: App, destructibles: DestructibleIndex, breaker: Breaker) -> None:
+    """Cuts pieces exactly, each in a round of its own."""
+
+    def __init__(self, app: App) -> None:
         self._app = app
         self._physics = app.service(Physics)
-        self._breakables = destructibles.breakables
-        self._dust = destructibles.dust
-        self._breaker = breaker
+        self._destructibles = app.service(Destructibles)
+        self._dust = app.service(Dust)
+        self._breaker = app.service(Breaker)
 
-    def cut(self, order: Slice | Carve | CarveArea) -> None:
-        if isinstance(order, Slice):
-            (left, right), (top, bottom) = map(sorted, zip(order.start, order.end, strict=True))
-        elif isinstance(order, CarveArea):
-            left, top, right, bottom = order.area.bounds
-        else:
-            reach = (order.radius * 1.01,) * 2
-            left, top, right, bottom = *(order.point - reach), *(order.point + reach)
-        box = np.clip((left, top, right, bottom), -LARGEST, LARGEST).tolist()
+    def _targets(self, order: Slice | Carve | CarveArea) -> Iterator[int]:
+        """Yields the pieces near a cut that it may affect, if they are still there by then."""
+        box = np.clip(order.box, -LARGEST, LARGEST).tolist()
         for entity in self._physics.entities_in(box, exact=False):
-            piece = self._app.try_component(entity, Piece)
-            if piece is not None and order.reaches(self._app, entity):
-                breakable = self._breakables[piece.source]
-                if breakable.accepts(order.tags):
-                    if isinstance(order, Slice):
-                        self._slice(order, entity, piece, breakable)
-                    else:
-                        self._carve(order, entity, piece, breakable)
+            is_reached = self._app.has(entity, Piece) and order.reaches(self._app, entity)
+            if is_reached and self._destructibles.of(entity).accepts(order.tags):
+                yield entity
 
-    def _local(self, entity: int, piece: Piece, point: Vec2) -> Vec2:
-        return self._app.component(entity, Transform).to_local(point) + piece.origin
+    def slice(self, order: Slice, outcome: Outcome) -> None:
+        """Cuts along a line through all that it crosses."""
+        for entity in self._targets(order):
+            self._slice_piece(order, entity, outcome)
 
-    def _slice(self, order: Slice, entity: int, piece: Piece, breakable: Breakable) -> None:
-        family = breakable.family
-        start, end = (self._local(entity, piece, point) for point in (order.start, order.end))
+    def _slice_piece(self, order: Slice, entity: int, outcome: Outcome) -> None:
+        breakable = self._destructibles.of(entity)
+        piece = self._app.component(entity, Piece)
+        transform = self._app.component(entity, Transform)
+        start = transform.to_local(order.start) + piece.origin
+        end = transform.to_local(order.end) + piece.origin
         beyond = end + (end - start).normalized() * breakable.pixel
-        if not covers(family.actor(piece.actor), beyond):  # or a hairline would be left to hold
+        chunks_beyond, _ = cutting.touched(breakable.actor_of(piece), shapely.Point(beyond))
+        if not len(chunks_beyond):  # Or a hairline would be left to hold.
             end = beyond
-        if cutting.score(family.actor(piece.actor), start, end, breakable.softer_than(order.power)):
-            self._breaker.process(breakable, (*start, *start))
-            self._breaker.apply(DamageCauses())
+        # First the chunks are divided along the line, and then the bonds along it are broken.
+        if cutting.score(breakable.actor_of(piece), start, end, breakable.softer_than(order.power)):
+            self._breaker.break_now(breakable, outcome, cut=(*start, *start))
         if not self._app.exists(entity):
             return
-        bonds = cutting.bonds_along(family.actor(piece.actor), start, end)
-        if len(bonds := breakable.yielding(bonds, order.power)):
-            middle = np.average(
-                family.bonds.centroid[bonds], axis=0, weights=family.bonds.length[bonds]
-            )
-            position = self._app.component(entity, Transform).to_world(middle - piece.origin)
-            energy = breakable.damage_bonds(bonds, np.inf)
-            name = breakable.main_material(family.bonds.a[bonds], family.bonds.length[bonds])
-            self._finish(
-                entity,
-                breakable,
-                DamageCause(Cause.SLICE, position, energy, order.by, material=name),
-            )
+        bonds = cutting.bonds_along(breakable.actor_of(piece), start, end)
+        bonds = breakable.bonds_yielding_to(order.power, bonds)
+        if not len(bonds):
+            return
+        table = breakable.family.bonds
+        middle = np.average(table.centroid[bonds], axis=0, weights=table.length[bonds])
+        position = transform.to_world(middle - piece.origin)
+        energy = breakable.damage_bonds(bonds, np.inf)
+        material = breakable.main_material(table.a[bonds], table.length[bonds])
+        cause = DamageCause(Cause.SLICE, position, energy, order.by, material=material)
+        self._announce(entity, breakable, cause, removed={})
+        self._breaker.break_now(breakable, outcome, DamageCauses({entity: cause}))
+
+    def carve(self, order: Carve | CarveArea, outcome: Outcome) -> None:
+        """Takes a hole out of all that it overlaps."""
+        for entity in self._targets(order):
+            self._carve_piece(order, entity, outcome)
+
+    def _carve_piece(self, order: Carve | CarveArea, entity: int, outcome: Outcome) -> None:
+        breakable = self._destructibles.of(entity)
+        family = breakable.family
+        piece = self._app.component(entity, Piece)
+        actor = breakable.actor_of(piece)
+        is_soft = breakable.softer_than(order.power)
+        is_fixed = self._app.component(entity, Body).type != "dynamic"
+        first_new_chunk = len(family.chunks)
+        crater = self._crater_in(order, entity, is_fixed)
+        if crater is None:
+            return
+        hole = moved(crater.hole, piece.origin) if any(piece.origin) else crater.hole
+        carving = cutting.carve(actor, hole, is_soft)
+        if carving is None:
+            return
+        if is_soft is not None:
+            _, hard_shapes = cutting.touched(actor, hole, ~is_soft)
+            if len(hard_shapes):
+                spared = moved(union_all(hard_shapes), -piece.origin)
+                crater = Crater(difference(crater.hole, spared), crater.patch)
+        taken = crater.hole
+        self._physics.core.drop_constraints_where(
+            entity, lambda point: bool(shapely.contains_xy(taken, *point))
+        )
+        chunk = breakable.main_chunk(*carving)
+        self._raise_dust(entity, chunk, hole, carving, first_new_chunk)
+        cut_length = _OUTLINE / 2 * float(np.sqrt(carving.lost).sum())
+        energy = cut_length * min(breakable.material(chunk).toughness, 1e18)
+        material = breakable.material_name(chunk)
+        cause = DamageCause(Cause.CARVE, order.point, energy, order.by, material=material)
+        causes = DamageCauses({entity: cause})
+        self._announce(entity, breakable, cause, _areas_removed(breakable, carving))
+        self._breaker.break_now(breakable, outcome, causes, hole.bounds, crater)
+        if not is_fixed or family.released:
+            return
+        if _drop_anchored_specks(family, first_new_chunk, breakable.speck_area):
+            self._breaker.break_now(breakable, outcome, causes)
+
+    def _crater_in(self, order: Carve | CarveArea, entity: int, is_fixed: bool) -> Crater | None:
+        """Returns an order's hole in an entity's frame, or None if it surely misses the entity."""
+        hole = self._hole(order, entity)
+        collider = self._physics.collider(entity)
+        if not is_fixed or not collider.parts or collider.radius:
+            return Crater(hole, None)
+        breakable = self._destructibles.of(entity)
+        wider = self._hole(order, entity, wider_by=breakable.pixel)
+        grid = colliders.grid_of(breakable.family.structure)
+        patch = colliders.patch_of(self._app, entity, wider, grid)
+        if not patch.parts:
+            return None
+        widened = _through_hairlines(patch.area, hole, wider, breakable.pixel)
+        return Crater(widened, patch if widened is hole else None)
 
     def _hole(self, order: Carve | CarveArea, entity: int, wider_by: float = 0.0) -> Geometry:
-        """In the entity's own frame."""
         if isinstance(order, Carve):
             center = self._app.component(entity, Transform).to_local(order.point)
             return cutting.crater(center, order.radius + wider_by)
@@ -95,86 +153,73 @@ class Cuts:
         hole = placed(order.area, Placement(complex(x, y), angle).inverse())
         return hole.buffer(wider_by, quad_segs=1) if wider_by else hole
 
-    def _carve(
-        self, order: Carve | CarveArea, entity: int, piece: Piece, breakable: Breakable
-    ) -> None:
-        family, first_new = breakable.family, len(breakable.family.chunks)
-        actor, is_soft = family.actor(piece.actor), breakable.softer_than(order.power)
-        crater = Crater(self._hole(order, entity), None)
-        is_fixed = self._app.component(entity, Body).type != "dynamic"
-        if is_fixed and (collider := self._physics.collider(entity)).parts and not collider.radius:
-            wider = self._hole(order, entity, breakable.pixel)
-            patch = patch_of(self._app, entity, wider, colliders.grid_of(family.structure))
-            if not patch.parts:
-                return
-            hole = through_hairlines(patch.area, crater.hole, wider, breakable.pixel)
-            crater = Crater(hole, patch if hole is crater.hole else None)
-        hole = moved(crater.hole, piece.origin) if any(piece.origin) else crater.hole
-        if (carving := cutting.carve(actor, hole, is_soft)) is None:
-            return
-        if is_soft is not None and len(hard := cutting.touched(actor, hole, ~is_soft)[1]):
-            spared = moved(union_all(hard), -piece.origin)
-            crater = Crater(difference(crater.hole, spared), crater.patch)
-        self._physics.core.drop_constraints_where(
-            entity, lambda point: bool(shapely.contains_xy(crater.hole, *point))
-        )
-        chunk = breakable.main_chunk(*carving)
-        self._raise_dust(entity, breakable, chunk, hole, carving, first_new)
-        length = _OUTLINE / 2 * float(np.sqrt(carving.lost).sum())
-        energy, name = (
-            length * min(breakable.material(chunk).toughness, 1e18),
-            breakable.material_name(chunk),
-        )
-        place = order.point if isinstance(order, Carve) else Vec2(*order.area.centroid.coords[0])
-        cause = DamageCause(Cause.CARVE, place, energy, order.by, material=name)
-        self._finish(entity, breakable, cause, hole.bounds, crater, _removed(breakable, carving))
-        if (
-            is_fixed
-            and not family.released
-            and drop_anchored_specks(family, first_new, breakable.speck_area)
-        ):
-            self._breaker.process(breakable)
-            self._breaker.apply(DamageCauses({entity: cause}))
-
     def _raise_dust(
-        self,
-        entity: int,
-        breakable: Breakable,
-        chunk: int,
-        hole: Geometry,
-        carving: Carving,
-        first_new: int,
+        self, entity: int, chunk: int, hole: Geometry, carving: Carving, first_new_chunk: int
     ) -> None:
-        """Along the rim, and along the seams that were inside it."""
-        if self._dust.is_wanted:
-            structure = breakable.family.structure
-            chunks = np.append(carving.chunks, np.arange(first_new, len(structure.chunks)))
-            starts, ends, _ = structure.polygons.select(chunks[:: len(chunks) // 48 + 1]).edges()
-            is_inside = shapely.dwithin(
-                hole, shapely.points((starts + ends) / 2), breakable.pixel / 100
-            )
-            is_inside &= np.add(*((ends - starts) ** 2).T) < hole.area
-            self._dust.along(breakable, chunk, starts[is_inside], ends[is_inside], entity)
+        """Raises it along the rim of a hole, and along the seams that were inside."""
+        if not self._dust.is_wanted:
+            return
+        breakable = self._destructibles.of(entity)
+        structure = breakable.family.structure
+        chunks = np.append(carving.chunks, np.arange(first_new_chunk, len(structure.chunks)))
+        some_chunks = chunks[:: len(chunks) // _MOST_DUSTY_CHUNKS + 1]
+        starts, ends, _ = structure.polygons.select(some_chunks).edges()
+        middles = shapely.points((starts + ends) / 2)
+        is_inside = shapely.dwithin(hole, middles, breakable.pixel / 100)
+        is_short = np.add(*((ends - starts) ** 2).T) < hole.area
+        is_dusty = is_inside & is_short
+        self._dust.along_segments(breakable, chunk, starts[is_dusty], ends[is_dusty], entity)
 
-    def _finish(
-        self,
-        entity: int,
-        breakable: Breakable,
-        cause: DamageCause,
-        hole: Box | None = None,
-        crater: Crater | None = None,
-        removed: dict[str, float] | None = None,
+    def _announce(
+        self, entity: int, breakable: Breakable, cause: DamageCause, removed: dict[str, float]
     ) -> None:
         how = cause.position, cause.material or "", cause.cause, cause.energy, cause.by
-        self._app.emit(CutEvent(breakable.source, entity, *how, removed or {}))
-        self._breaker.process(breakable, hole)
-        self._breaker.apply(DamageCauses({entity: cause}), crater)
+        self._app.emit(CutEvent(breakable.source, entity, *how, removed))
 
 
-def _removed(breakable: Breakable, carving: Carving) -> dict[str, float]:
+def _areas_removed(breakable: Breakable, carving: Carving) -> dict[str, float]:
     areas = np.bincount(breakable.family.chunks.material[carving.chunks], carving.lost).tolist()
     removed: dict[str, float] = {}
     for name, area in zip(breakable.material_names, areas, strict=False):
         if area:
             removed[name] = removed.get(name, 0.0) + area
     return removed
+
+
+def _through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: float) -> Geometry:
+    """Returns a hole that also breaks through wherever only a `wider` one would reach open air.
+
+    A wall that is too thin to see would otherwise hold up all that lies beyond it.
+    """
+    air, _ = polygons_in(difference(wider, solid))
+    if not len(air):
+        return hole
+    apart = air[shapely.distance(air, hole) > width * 1e-4]
+    apart = apart[shapely.area(apart) > width**2 / 100]
+    if not len(apart):
+        return hole
+    return union_all(
+        [hole, *shapely.buffer(shapely.shortest_line(apart, hole), width, quad_segs=1)]
+    )
+
+
+def _drop_anchored_specks(family: Family, first_new_chunk: int, least_area: float) -> bool:
+    """Queues the removal of new specks that only anchors join to the rest. Says if it did."""
+    areas = family.chunks.area
+    owners = family.actor_indices
+    specks: set[int] = set()
+    for chunk in (np.flatnonzero(areas[first_new_chunk:] < least_area) + first_new_chunk).tolist():
+        actor = family.try_actor(int(owners[chunk]))
+        if actor is None or not actor.anchored or chunk in specks:
+            continue
+        graph = ActorGraph(actor)
+        island = [chunk]
+        for member in island:
+            island += [other for other, _ in graph.links(member) if other not in (WORLD, *island)]
+            if areas[island].sum() >= least_area:
+                break
+        else:
+            specks.update(island)
+    for chunk in sorted(specks):
+        family.replace_chunk(chunk, [])
+    return bool(specks)

@@ -1,6 +1,7 @@
-"""`pattern: impact`: a thing gets its chunks where it is struck, just before the blow is dealt."""
+"""A thing with `pattern: impact` gets its chunks where it is struck, just before the damage."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,108 +16,145 @@ from ..model import (
     Cause,
     DamageCause,
     DamageCauses,
+    DamageOrder,
+    Destructibles,
     Explosion,
     Hit,
-    Order,
     Piece,
     Shatter,
 )
-from .breaking import Breaker
+from .breaker import Breaker
+from .fractures import Outcome
 
 _SMALLEST = 4
-"""Chunks. A loose shard of less area is not cracked again, or rubble would grind itself to dust."""
+"""A loose shard of less area than this many chunks is not cracked, or rubble would grind down."""
 _FINEST = 4.0
-"""Pixels that are added to each ring, or the innermost shards would be too small to see."""
+"""Each ring is this many pixels wider, or the innermost shards would be too small to see."""
 _FINEST_CHUNK = 0.3
-"""One of less than this share of the usual area is not cracked again."""
+"""A chunk of less than this share of the usual area is not cracked again."""
 _RAYS = 2.0
-"""How far they run, against the length of bond that the blow could break."""
+"""The rays run this many times as far as the length of bond that the blow could break."""
+
+
+class _Blow(NamedTuple):
+    """Where a piece is struck, in its own frame, and how far the cracks run."""
+
+    point: Vec2
+    energy: float | None = None
+    """If it is given, it decides how far they run."""
+    reach: float = math.inf
 
 
 class ImpactCracks:
-    def __init__(self, app: App, breakables: dict[int, Breakable], breaker: Breaker) -> None:
-        self._app, self._physics = app, app.service(Physics)
-        self._breakables, self._breaker = breakables, breaker
+    """Cuts a star of shards into each brittle piece that a tick's impacts and orders strike."""
 
-    def make(self, damager: Damager, impacts: list[Impact], orders: list[Order]) -> DamageCauses:
-        """For a tick's blows. Each piece is cracked once, by the first. It returns the cracks."""
-        blows: dict[int, tuple[Vec2, float | None, float]] = {}
-        for impact in sorted(impacts, key=lambda own: -own.energy):
-            for side, entity, energy in damager.struck_by(impact) if self._any(impact) else ():
-                blows.setdefault(entity, (impact.local_points[side], energy, 0.0))
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._physics = app.service(Physics)
+        self._breakables = app.service(Destructibles).breakables
+        self._damager = app.service(Damager)
+        self._breaker = app.service(Breaker)
+
+    def crack(
+        self, impacts: list[Impact], orders: list[DamageOrder], outcome: Outcome
+    ) -> DamageCauses:
+        """Cracks each piece once, by its first blow. Returns the causes of the cracks that show."""
+        blows: dict[int, _Blow] = {}
+        for impact in sorted(impacts, key=lambda impact: -impact.energy):
+            if any(map(self._brittle, impact.entities)):
+                for side, entity, energy in self._damager.pieces_struck_by(impact):
+                    blows.setdefault(entity, _Blow(impact.local_points[side], energy))
         for order in orders:
-            for entity, point in self._aimed_at(damager, order):
-                local = self._app.component(entity, Transform).to_local(point)
-                dealt = order.energy if isinstance(order, Hit) else None
-                reach = order.radius if isinstance(order, Explosion) else math.inf
-                blows.setdefault(entity, (local, dealt, reach))
-        stars = [(entity, self._crack(entity, *blow)) for entity, blow in blows.items()]
-        return DamageCauses(
-            {e: self._show(e, *star) for e, star in stars if star and self._breakable(e)}
-        )
+            for entity, blow in self._blows_of(order):
+                blows.setdefault(entity, blow)
+        stars = {entity: self._cut_star(entity, blow, outcome) for entity, blow in blows.items()}
+        causes = DamageCauses()
+        for entity, star in stars.items():
+            if star is not None and self._brittle(entity):
+                causes[entity] = self._weaken_rays(entity, *star)
+        return causes
 
-    def _any(self, impact: Impact) -> bool:
-        return any(map(self._breakable, impact.entities))
-
-    def _breakable(self, entity: int | None) -> Breakable | None:
+    def _brittle(self, entity: int | None) -> Breakable | None:
+        """Returns a piece's `Breakable` if any of its materials cracks where it is struck."""
         piece = self._app.try_component(entity, Piece)
-        found = self._breakables[piece.source] if piece else None
-        return found if found and found.shard_sizes.any() else None
+        if piece is None:
+            return None
+        breakable = self._breakables[piece.source]
+        return breakable if breakable.shard_sizes.any() else None
 
-    def _aimed_at(self, damager: Damager, order: Order) -> list[tuple[int, Vec2]]:
-        if isinstance(order, Shatter) and self._breakable(order.entity):
-            return [(order.entity, self._physics.middle(order.entity))]
-        if not (isinstance(order, Hit | Explosion) and self._are_there_any()):
+    def _blows_of(self, order: DamageOrder) -> list[tuple[int, _Blow]]:
+        if isinstance(order, Shatter) and self._brittle(order.entity):
+            middle = self._local(order.entity, self._physics.middle(order.entity))
+            return [(order.entity, _Blow(middle))]
+        if not (isinstance(order, Hit | Explosion) and self._is_anything_brittle()):
             return []
-        return [(e, point) for e, point in damager.reached_by(order) if self._breakable(e)]
+        reached = self._damager.pieces_reached_by(order)
+        if isinstance(order, Hit):
+            blows = [(e, _Blow(self._local(e, at), energy=order.energy)) for e, at in reached[:1]]
+        else:
+            blows = [(e, _Blow(self._local(e, at), reach=order.radius)) for e, at in reached]
+        return [(entity, blow) for entity, blow in blows if self._brittle(entity)]
 
-    def _are_there_any(self) -> bool:
+    def _local(self, entity: int, point: Vec2) -> Vec2:
+        return self._app.component(entity, Transform).to_local(point)
+
+    def _is_anything_brittle(self) -> bool:
         return any(
-            own.settings.pattern is Pattern.IMPACT or own.grafts
-            for own in self._breakables.values()
+            breakable.settings.pattern is Pattern.IMPACT or breakable.grafts
+            for breakable in self._breakables.values()
         )
 
-    def _crack(
-        self, entity: int, point: Vec2, energy: float | None, reach: float
+    def _cut_star(
+        self, entity: int, blow: _Blow, outcome: Outcome
     ) -> tuple[cracking.Star, float] | None:
-        """`reach` is for a blow with no `energy`."""
-        breakable = self._breakable(entity)
-        if breakable is None or queued_on(breakable.family):  # which would lose its cause
-            return None
+        """Divides a piece's chunks along a star. Returns that and its reach if it is to show."""
         app = self._app
-        piece, family, own = app.component(entity, Piece), breakable.family, breakable.settings
-        actor, point = family.actor(piece.actor), point + piece.origin
-        sizes = breakable.shard_sizes[family.chunks.material[actor.chunk_array]]
-        if not len(brittle := actor.chunk_array[sizes > 0]):
+        breakable = self._brittle(entity)
+        if breakable is None or queued_on(breakable.family):  # Queued damage would lose its cause.
             return None
-        area, usual = float(family.chunks.area[brittle].sum()), float(sizes.max()) ** 2
-        if energy is not None:
-            chunk = ActorGraph(actor).nearest_chunk(point)
-            reach = _RAYS * crushing_budget(breakable, chunk, energy) / breakable.toughness(chunk)
-            reach = max(reach, math.sqrt(usual) * (own.break_speed is not None))
-            reach = reach if breakable.shard_size(chunk) else 0.0
-        is_spent = area < _SMALLEST * usual and entity != piece.source
-        if is_spent or not reach > 0 or math.isinf(own.strength) or area < 1.5 * usual:
+        piece = app.component(entity, Piece)
+        table = breakable.family.chunks
+        actor = breakable.actor_of(piece)
+        center = blow.point + piece.origin
+        sizes = breakable.shard_sizes[table.material[actor.chunk_array]]
+        brittle = actor.chunk_array[sizes > 0]
+        if not len(brittle):
             return None
-        boxes = family.chunks.bounds[brittle].reshape(-1, 2)
-        farthest = math.hypot(*np.abs(boxes - point).max(axis=0))
+        area = float(table.area[brittle].sum())
+        shard_area = float(sizes.max()) ** 2
+        reach = blow.reach
+        if blow.energy is not None:
+            chunk = ActorGraph(actor).nearest_chunk(center)
+            reach = _reach_of(breakable, chunk, blow.energy, math.sqrt(shard_area))
+        least_area = (1.5 if entity == piece.source else _SMALLEST) * shard_area
+        if area < least_area or not reach > 0 or math.isinf(breakable.settings.strength):
+            return None
+        corners = table.bounds[brittle].reshape(-1, 2)
+        farthest = math.hypot(*np.abs(corners - center).max(axis=0))
         finest = min(_FINEST * breakable.pixel, farthest / 4)
-        random = np.random.default_rng([own.seed, app.settings.seed, app.tick, entity])
-        star = cracking.Star.of(point, round(area / usual), farthest, finest, random).within(reach)
-        if cracking.crack(
-            actor, star, brittle[family.chunks.area[brittle] > _FINEST_CHUNK * usual]
-        ):
-            # Right out, since the finest shards are at the contact, and while it still has that.
+        seed = [breakable.settings.seed, app.settings.seed, app.tick, entity]
+        count = round(area / shard_area)
+        star = cracking.Star.of(center, count, farthest, finest, np.random.default_rng(seed))
+        star = star.within(reach)
+        if cracking.crack(actor, star, brittle[table.area[brittle] > _FINEST_CHUNK * shard_area]):
+            # The finest shards are at the contact, so it is lifted right out while it has that.
             lift_out_of_walls(self._physics.body(entity), 0.0)
-            self._breaker.process(breakable)
-            self._breaker.apply(DamageCauses())
-        return (star, reach) if energy is not None else None
+            self._breaker.break_now(breakable, outcome)
+        return None if blow.energy is None else (star, reach)
 
-    def _show(self, entity: int, star: cracking.Star, reach: float) -> DamageCause:
-        """Its rays are left cracked, the more so toward the middle."""
+    def _weaken_rays(self, entity: int, star: cracking.Star, reach: float) -> DamageCause:
+        """Leaves the rays of a star cracked, the more so toward its middle."""
         piece = self._app.component(entity, Piece)
         breakable = self._breakables[piece.source]
-        bonds, distances = cracking.bonds_on_rays(breakable.family.actor(piece.actor), star)
+        bonds, distances = cracking.bonds_on_rays(breakable.actor_of(piece), star)
         amounts = 0.6 - 0.4 * np.minimum(distances / min(reach, star.radii[-1]), 1)
-        place = self._app.component(entity, Transform).to_world(star.center - piece.origin)
-        return DamageCause(Cause.IMPACT, place, breakable.damage_bonds(bonds, amounts))
+        position = self._app.component(entity, Transform).to_world(star.center - piece.origin)
+        return DamageCause(Cause.IMPACT, position, breakable.damage_bonds(bonds, amounts))
+
+
+def _reach_of(breakable: Breakable, chunk: int, energy: float, shard_size: float) -> float:
+    """Returns how far the cracks run from a blow on a chunk. `break_speed` promises one shard."""
+    if not breakable.shard_size(chunk):
+        return 0.0
+    reach = _RAYS * crushing_budget(breakable, chunk, energy) / breakable.toughness(chunk)
+    return max(reach, 0.0 if breakable.settings.break_speed is None else shard_size)

@@ -1,136 +1,138 @@
-"""A split's colliders: large pieces keep the parent's parts, made again only near the break."""
+"""Divides a collider among the pieces of a split.
 
-from dataclasses import dataclass
+Merging chunks into parts is slow. So a large piece keeps its parent's parts, and only those near
+the break are made again. Whatever comes of that is held to the area of the piece's chunks.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from ....ecs import App, Transform
-from ....psr import Vec2
+from ....ecs import App
 from ... import fracture
 from ...fracture import WORLD, Actor
 from ...fracture.actor import joined_chunks
 from ...geometry import Geometry, Ints, area_of, difference, moved, union_all, united
-from ...physics import Collider, Part, Physics
+from ...physics import Collider, Part
 from ..families import colliders
 from ..families.colliders import Patch
-from ..model import Breakable
-from .new_piece import NewPiece
+from ..model import Breakable, Piece
+from .figures import NewPiece
 
 _FEW = 32
 """A piece of up to this many chunks has its collider made afresh, which is then the quicker."""
 
 
 class Crater(NamedTuple):
-    """In the frame of the piece that it is in."""
+    """A hole that has been carved, in the frame of the piece that it is in."""
 
     hole: Geometry
     patch: Patch | None
-    """The parts that it touches, if they have been found already."""
+    """It has the parts that the hole touches, if those have been found already."""
 
 
-def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
-    """The parts that a shape in the entity's own frame touches."""
-    (left, top, right, bottom), slack = shape.bounds, 32 * grid
-    left, top, right, bottom = left - slack, top - slack, right + slack, bottom + slack
-    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    box = app.component(entity, Transform).box_around(corners)
-    return Patch.around(shape, app.service(Physics).core.parts_in(entity, box), grid, or_near)
+class PartChange(NamedTuple):
+    """The parts that a collider loses and gains."""
+
+    removed: list[Part]
+    added: list[Part]
 
 
-@dataclass(eq=False)
 class PartSharing:
-    _app: App
-    _breakable: Breakable
-    _split: fracture.SplitEvent
-    _entity: int
-    _collider: Collider
-    _origin: Vec2
-    _crater: Crater | None
+    """Shares out the parts of the entity in one split."""
 
-    def __post_init__(self) -> None:
-        self._structure = self._breakable.family.structure
+    def __init__(
+        self, app: App, breakable: Breakable, split: fracture.SplitEvent, crater: Crater | None
+    ) -> None:
+        self._app = app
+        self._family = breakable.family
+        self._structure = breakable.family.structure
+        self._split = split
+        self._crater = crater
+        self._entity = breakable.entities[split.parent.index]
+        self._collider = app.component(self._entity, Collider)
+        self._origin = app.component(self._entity, Piece).origin
 
-    def share(self, keeper: NewPiece, others: list[NewPiece]) -> tuple[list[Part], list[Part]]:
-        """The parts that the keeper loses and gains. Large pieces get theirs from it."""
+    def share(self, keeper: NewPiece, others: list[NewPiece]) -> PartChange:
+        """Returns how the keeper's collider changes, and sets the `parts` of other large pieces."""
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
-            few = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
-            small = [joined_chunks(few)] if few else []
-            rims = {child.actor.index: self._rim(child.actor) for child in large[1:]}
-            removed, added = self._cut_out([*small, *rims.values()])
+            small = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
+            leaving = [joined_chunks(small)] if small else []
+            rims = {child.actor.index: self._rim_of(child.actor) for child in large[1:]}
+            change = self._cut_out([*leaving, *rims.values()])
             if large != [keeper]:
-                self._deal_out(large, rims, removed, added)
-            elif colliders.is_same_area(
-                self._structure,
-                area_of(removed) - area_of(added),
-                self._collider.area - keeper.figures.area,
-            ):
-                return removed, added
-        return list(self._collider.parts), keeper.parts or colliders.parts_of(
-            self._structure, keeper.actor.chunk_array, self._origin
-        )
+                self._deal_out(large, rims, change)
+            elif self._leaves_the_right_area(change, keeper):
+                return change
+        parts = keeper.parts
+        if not parts:
+            parts = colliders.parts_of(self._structure, keeper.actor.chunk_array, self._origin)
+        return PartChange(list(self._collider.parts), parts)
 
-    def _deal_out(
-        self, large: list[NewPiece], rims: dict[int, Ints], removed: list[Part], added: list[Part]
-    ) -> None:
-        """Gives each its share of the parts that are left, if that comes to its area."""
-        structure, gone = self._structure, set(removed)
-        shares: dict[int, list[Part]] = {child.actor.index: [] for child in large}
-        left = [part for part in self._collider.parts if part not in gone] + added
-        for part, index in zip(left, self._owners(left, large), strict=True):
-            shares[index].append(part)
-        for child in large:
-            parts = shares[child.actor.index]
-            if len(rim := rims.get(child.actor.index, ())):
-                patch = moved(colliders.fused(structure, rim), -self._origin)
-                parts = colliders.joined(parts, patch, colliders.grid_of(structure))
-            if colliders.is_same_area(structure, area_of(parts), child.figures.area):
-                child.parts = parts
+    def _leaves_the_right_area(self, change: PartChange, keeper: NewPiece) -> bool:
+        lost = area_of(change.removed) - area_of(change.added)
+        due = self._collider.area - keeper.figures.area
+        return colliders.is_same_area(self._structure, lost, due)
 
-    def _rim(self, actor: Actor) -> Ints:
-        """Its chunks that lie against another actor's. Cutting these out parts the two."""
-        family = self._breakable.family
-        labels, bonds = family.actor_indices, family.bonds
-        broken = np.flatnonzero((family.bond_healths <= 0) & (bonds.b != WORLD))
-        ends = np.concatenate(
-            [bonds.a[broken], bonds.b[broken], np.array(self._split.added, np.int64)]
-        )
-        return np.unique(ends[labels[ends] == actor.index])
+    def _rim_of(self, actor: Actor) -> Ints:
+        """Returns an actor's chunks that lie against another's. Cutting these out parts the two."""
+        bonds = self._family.bonds
+        broken = np.flatnonzero((self._family.bond_healths <= 0) & (bonds.b != WORLD))
+        added = np.array(self._split.added, np.int64)
+        chunks = np.concatenate([bonds.a[broken], bonds.b[broken], added])
+        return np.unique(chunks[self._family.actor_indices[chunks] == actor.index])
 
-    def _cut_out(self, groups: list[Ints]) -> tuple[list[Part], list[Part]]:
-        split, structure = self._split, self._structure
-        grid, patch = colliders.grid_of(structure), None
+    def _cut_out(self, groups: list[Ints]) -> PartChange:
+        """Returns the change that takes out some groups of chunks, and all matter that has gone."""
+        grid = colliders.grid_of(self._structure)
         holes = []
         if groups:
-            holes.append(united(structure.shapes(np.concatenate(groups)), grid))
-        if split.retired and self._crater is None:
-            before, after = (structure.polygons.geometries(c) for c in (split.retired, split.added))
+            holes.append(united(self._structure.shapes(np.concatenate(groups)), grid))
+        if self._split.retired and self._crater is None:
+            before = self._structure.polygons.geometries(self._split.retired)
+            after = self._structure.polygons.geometries(self._split.added)
             if shapely.area(after).sum() < shapely.area(before).sum() * (1 - 1e-9):
                 holes.append(difference(united(before, grid), united(after, grid)))
         if holes and any(self._origin):
             holes = list(moved(holes, -self._origin))
+        patch = None
         if self._crater is not None:
             holes.append(self._crater.hole)
-            patch = None if groups else self._crater.patch
+            if not groups:
+                patch = self._crater.patch
         hole = holes[0] if len(holes) == 1 else union_all(holes)
         if hole.is_empty:
-            return [], []
-        patch = patch or patch_of(self._app, self._entity, hole, grid)
-        return patch.parts, patch.without(hole, grid)
+            return PartChange([], [])
+        if patch is None:
+            patch = colliders.patch_of(self._app, self._entity, hole, grid)
+        return PartChange(patch.parts, patch.without(hole, grid))
 
-    def _owners(self, parts: list[Part], large: list[NewPiece]) -> list[int]:
-        """Which actor's chunk lies under the middle of each part."""
-        structure, labels = self._structure, self._breakable.family.actor_indices
-        indices = [child.actor.index for child in large]
-        owners = []
-        for part in parts:
-            x, y = np.mean(part, axis=0) + self._origin
-            near = structure.chunks_in((x, y, x, y))
-            near = near[np.isin(labels[near], indices)]
-            if len(set(labels[near].tolist())) > 1:
-                shapes = structure.polygons.geometries(near)
-                near = near[[shapely.distance(shapes, shapely.Point(x, y)).argmin()]]
-            owners.append(int(labels[near[0]]) if len(near) else indices[0])
-        return owners
+    def _deal_out(self, large: list[NewPiece], rims: dict[int, Ints], change: PartChange) -> None:
+        """Gives each large piece the parts that lie on it, and its rim back."""
+        structure = self._structure
+        removed = set(change.removed)
+        remaining = [part for part in self._collider.parts if part not in removed] + change.added
+        shares: dict[int, list[Part]] = {child.actor.index: [] for child in large}
+        for part in remaining:
+            shares[self._actor_under(part, list(shares))].append(part)
+        for child in large:
+            parts = shares[child.actor.index]
+            rim = rims.get(child.actor.index, ())
+            if len(rim):
+                area = moved(colliders.united_chunks(structure, rim), -self._origin)
+                parts = colliders.with_area(parts, area, colliders.grid_of(structure))
+            if colliders.is_same_area(structure, area_of(parts), child.figures.area):
+                child.parts = parts
+
+    def _actor_under(self, part: Part, actors: list[int]) -> int:
+        """Returns which of some actors has the chunk under the middle of a part."""
+        owners = self._family.actor_indices
+        x, y = np.mean(part, axis=0) + self._origin
+        near = self._structure.chunks_in((x, y, x, y))
+        near = near[np.isin(owners[near], actors)]
+        if len(set(owners[near].tolist())) > 1:
+            shapes = self._structure.polygons.geometries(near)
+            near = near[[shapely.distance(shapes, shapely.Point(x, y)).argmin()]]
+        return int(owners[near[0]]) if len(near) else actors[0]

@@ -1,4 +1,4 @@
 """Levels of tiles, for a game that keeps a grid of its own."""
 
 from .maps import TileMaps as TileMaps
-from .waking import TileWaker as TileWaker
+from .waker import TileWaker as TileWaker

@@ -1,3 +1,3 @@
 """Stress in pieces that have no anchor."""
 
-from .damaging import LooseStress as LooseStress
+from .loose_stress import LooseStress as LooseStress

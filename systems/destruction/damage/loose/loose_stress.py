@@ -1,0 +1,230 @@
+"""Loose and jointed pieces feel blows and steady loads, and break across under them."""
+
+import math
+import weakref
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from .....ecs import App
+from .....psr import Vec2
+from ....fracture import Actor, Asset, BondForces
+from ....fracture.loose_stress import LooseSolver
+from ....geometry import Floats, Ints
+from ....physics import Body, Impact, Physics
+from ...model import Cause, DamageCause, DamageCauses, Destructibles, Piece, Strike, tags_of
+from ..overload import Stress, bond_positions, creep, overload, scale_to_bear, stress_report
+from .loads import Loading
+from .response import solve
+from .sections import snap
+from .strength import worst_strains
+from .watchlist import Watchlist
+
+_LASTING = 0.15
+"""The mean strain over this many seconds is what counts, since a contact's force is noisy."""
+_TURNING = 150.0
+"""A piece counts as turning if its two ends differ in speed by this many px/s."""
+
+
+class _Blow(NamedTuple):
+    """The impacts that one piece took in a step, and the forces that they put on it."""
+
+    entity: int
+    impacts: list[tuple[Impact, int]]
+    """Each impact comes with the side of it that the piece is on."""
+    loading: Loading
+
+
+class LooseStress:
+    """Solves for the forces in loose pieces that may be overloaded, and damages their bonds."""
+
+    def __init__(self, app: App) -> None:
+        self.watchlist = Watchlist(app)
+        self.solves = 0
+        """It counts the factorisations and back-substitutions so far."""
+        self._app = app
+        self._physics = app.service(Physics)
+        self._destructibles = app.service(Destructibles)
+        self._meter = self._physics.core.meter
+        self._meter.on_blows = self._note_blows
+        self._solvers: dict[int, tuple[Actor, LooseSolver]] = {}
+        self._shared_solvers = weakref.WeakKeyDictionary[Asset, dict[bytes, LooseSolver]]()
+        """All unharmed instances of an asset share one solver for each set of densities."""
+        self._blows: list[_Blow] = []
+
+    def watch(self, entity: int) -> None:
+        """Takes note that a piece's bonds or settings have changed."""
+        self._solvers.pop(entity, None)
+        self.watchlist.watch(entity)
+
+    def forget(self, entity: int) -> None:
+        """Stops watching a piece."""
+        self._solvers.pop(entity, None)
+        self.watchlist.forget(entity)
+
+    def clear(self) -> None:
+        """Drops the solvers and the blows of a world that has ended."""
+        self._solvers = {}
+        self._blows = []
+
+    def _solver(self, entity: int) -> LooseSolver:
+        breakable = self._destructibles.of(entity)
+        family = breakable.family
+        actor = breakable.actor_of(self._app.component(entity, Piece))
+        if entity in self._solvers and self._solvers[entity][0] is actor:
+            return self._solvers[entity][1]
+        is_uncut = family.structure is family.asset.structure and family.bond_healths.all()
+        is_whole = is_uncut and actor.size == np.count_nonzero(family.chunks.support)
+        solvers = self._shared_solvers.setdefault(family.asset, {}) if is_whole else {}
+        densities = breakable.densities.tobytes()
+        if densities not in solvers:
+            solvers[densities] = LooseSolver(actor, breakable.densities)
+            self.solves += 1
+        self._solvers[entity] = actor, solvers[densities]
+        return solvers[densities]
+
+    def _loading(self, entity: int, share: float = 1.0) -> Loading:
+        body = self._physics.core.body_or_ground(entity)
+        origin = self._app.component(entity, Piece).origin
+        return Loading.of(self._meter.forces_on(entity), body, origin, share)
+
+    def _is_loose(self, entity: int) -> bool:
+        is_watched = entity in self.watchlist.watched
+        return is_watched and self._app.component(entity, Body).type == "dynamic"
+
+    def _note_blows(self, impacts: list[Impact], dt: float) -> None:
+        """Keeps the forces of hard blows right after a step, since the next overwrites them."""
+        watched = self.watchlist.watched
+        if not watched:
+            return
+        struck: dict[int, list[tuple[Impact, int]]] = {}
+        for impact in impacts:
+            for side, entity in enumerate(impact.entities):
+                if entity is not None and entity in watched:
+                    struck.setdefault(entity, []).append((impact, side))
+        for entity, its_impacts in struck.items():
+            materials = self._destructibles.of(entity).materials
+            duration = min(material.contact_time for material in materials)
+            peak_force = 2 * sum(impact.impulse.length for impact, _ in its_impacts) / duration
+            if peak_force * watched[entity].by_force > 1 and self._is_loose(entity):
+                self._blows.append(_Blow(entity, its_impacts, self._loading(entity, dt / duration)))
+
+    def deal_blows(self, causes: DamageCauses) -> None:
+        """Queues the damage of the tick's blows, and records its causes. A piece snaps once."""
+        blows, self._blows = self._blows, []
+        dealt: dict[int, DamageCause | None] = {}
+        for blow in blows:
+            if not self._is_loose(blow.entity) or dealt.get(blow.entity):
+                continue
+            breakable = self._destructibles.of(blow.entity)
+            culprits = (impact.entities[1 - side] for impact, side in blow.impacts)
+            if any(breakable.accepts(tags_of(self._app, culprit)) for culprit in culprits):
+                dealt[blow.entity] = self._snap_under(blow)
+        for entity, cause in dealt.items():
+            if cause is not None:
+                causes.record(entity, cause)
+
+    def _snap_under(self, blow: _Blow) -> DamageCause | None:
+        breakable = self._destructibles.of(blow.entity)
+        solver = self._solver(blow.entity)
+        forces = solve(breakable, solver, blow.loading, least=1.0)
+        self.solves += 1
+        fatal = overload(breakable, forces).fatal
+        if not 1 <= fatal.max(initial=0) < 1e100:
+            return None
+        bonds, excess = snap(breakable, solver, forces, fatal, is_blow=True)
+        if not len(bonds):
+            return None
+        cause = self._damage(blow.entity, bonds, np.array(np.inf))
+        # It passed on only as much of the blow as it could bear.
+        share_spent = 1 - (1 - 1 / excess) ** 2
+        chunk = int(breakable.family.bonds.a[bonds[0]])
+        for impact, side in blow.impacts:
+            cost = impact.energy * share_spent
+            cause.strikes.append(Strike(impact, side, chunk, cost, has_snapped=True))
+        strongest, side = max(blow.impacts, key=lambda pair: pair[0].energy)
+        cause.by = strongest.entities[1 - side]
+        return cause
+
+    def deal_loads(self, rounds: range, causes: DamageCauses) -> None:
+        """Queues the damage of steady loads in a tick with these rounds, and records its causes."""
+        due = self.watchlist.due(rounds)
+        if not due:
+            return
+        with self._meter.reading_many():
+            for entity in due:
+                if cause := self._strain(entity):
+                    causes.record(entity, cause)
+
+    def _strain(self, entity: int) -> DamageCause | None:
+        earlier_strains = self.watchlist.state.strains.pop(entity, [])
+        if not self._is_loose(entity):
+            return None
+        breakable = self._destructibles.of(entity)
+        solver = self._solver(entity)
+        forces = solve(breakable, solver, self._loading(entity), least=1.0)
+        self.solves += 1
+        strain = float(overload(breakable, forces).elastic.max(initial=0))
+        tick_rate = self._app.settings.tick_rate
+        ticks = math.ceil(_LASTING * tick_rate)
+        strains = [*earlier_strains, strain][-ticks:]
+        if max(strains) > 1:
+            self.watchlist.state.strains[entity] = strains
+        spin = self._physics.core.body_or_ground(entity).angular_velocity
+        is_turning = abs(spin) * solver.span > _TURNING * breakable.pixel
+        lasting = _lasting_strain(strains, ticks, is_turning)
+        if lasting <= 1:
+            return None
+        forces = BondForces(forces.bonds, *np.multiply(forces[1:], lasting / strain))
+        load = overload(breakable, forces)
+        if load.fatal.max() < 1:
+            rows, rates = creep(load)
+            return (
+                self._damage(entity, forces.bonds[rows], rates / tick_rate) if len(rows) else None
+            )
+        bonds = snap(breakable, solver, forces, load.fatal, is_blow=False).bonds
+        if not len(bonds):
+            bonds = forces.bonds[[load.fatal.argmax()]]
+        return self._damage(entity, bonds, np.array(np.inf))
+
+    def _damage(self, entity: int, bonds: Ints, amounts: Floats) -> DamageCause:
+        breakable = self._destructibles.of(entity)
+        table = breakable.family.bonds
+        energy = breakable.damage_bonds(bonds, amounts)
+        middle = bond_positions(self._app, breakable, entity, bonds).mean(axis=0)
+        material = breakable.main_material(table.a[bonds], table.length[bonds])
+        return DamageCause(Cause.STRESS, Vec2(*middle.tolist()), energy, material=material)
+
+    def stress(self, entity: int) -> Stress | None:
+        """Returns the forces in a piece's bonds, or None if it feels no load."""
+        if not self.watchlist.feels_load(entity):
+            return None
+        breakable = self._destructibles.of(entity)
+        solves_before = self.solves
+        with self._meter.reading_many(is_query=True):
+            forces = solve(breakable, self._solver(entity), self._loading(entity), least=0.0)
+        self.solves = solves_before  # A query is no work of the simulation's.
+        return stress_report(self._app, breakable, entity, forces)
+
+    def fit_strength(self, source: int) -> None:
+        """Scales a loose original's limits so that it just bears itself and `holds`."""
+        breakable = self._destructibles.breakables.get(source)
+        if breakable and breakable.settings.holds is not None and self.watchlist.feels_load(source):
+            breakable.settings.stress_scale = (1.0, 1.0, 1.0)
+            worst = worst_strains(self._app, source, breakable, self._solver(source))
+            breakable.settings.stress_scale = scale_to_bear(worst)
+            self._app.mark_changed(source)
+        self.watchlist.review(source)
+
+
+def _lasting_strain(strains: list[float], ticks: int, is_turning: bool) -> float:
+    """Returns the mean of the latest strains over some ticks, but no more than the last of them.
+
+    A contact that is lost for one step can load a piece in any way, so no tick counts for much
+    more than is usual. A piece that only rattles where it lies gets the benefit of the doubt.
+    """
+    in_order = sorted([*strains, *repeat(0.0, ticks - len(strains))])
+    usual = in_order[ticks // 2 if is_turning else ticks // 4]
+    mean = sum(min(strain, 3 * usual) for strain in strains) / ticks
+    return min(mean, strains[-1])

@@ -1,0 +1,89 @@
+"""The one place where a new piece gets its components, whether it is split, grown or burst."""
+
+from typing import Any, TypeVar
+
+from ....ecs import App, Transform
+from ....psr import Vec2
+from ...images import Sprite
+from ...physics import HEAVIEST, LIGHTEST, Body, Collider, Part, Physics
+from ..families import colliders
+from ..model import Breakable, Piece
+from .decals import pass_on_marks
+from .figures import NewPiece
+
+T = TypeVar("T")
+
+_ORIGIN = Vec2()
+
+
+def allowed_mass(mass: float) -> float:
+    """Returns the nearest mass that a body may have."""
+    return min(max(mass, LIGHTEST), HEAVIEST)
+
+
+def _unchecked(cls: type[T], fields: dict[str, Any]) -> T:
+    """Makes a component without the checks of its constructor, which its fields have passed."""
+    component = object.__new__(cls)
+    object.__setattr__(component, "__dict__", fields)
+    return component
+
+
+class PieceBuilder:
+    """Builds the pieces that come from one thing. Each has its origin at its centre of mass."""
+
+    def __init__(
+        self,
+        app: App,
+        breakable: Breakable,
+        sprite: Sprite | None,
+        angle: float = 0.0,
+        parents_origin: Vec2 = _ORIGIN,
+        expires: int | None = None,
+    ) -> None:
+        """All the pieces get a copy of `sprite`, and are turned by `angle`.
+
+        They go at the tick `expires`, or else after their rubble's lifetime.
+        """
+        self._breakable = breakable
+        self._sprite = sprite
+        self._angle = angle
+        self._parents_origin = parents_origin
+        self._tick = app.tick
+        self._expires = expires or breakable.settings.rubble.expiry(app)
+
+    def components(self, piece: NewPiece, position: Vec2, body: dict[str, Any]) -> list[object]:
+        """Returns what one piece is spawned with. `body` has all the fields of its `Body`."""
+        area, weight, center, gyration, known_parts = piece.figures
+        parts = dict(known_parts) if known_parts else self._parts_of(piece)
+        expires = None if piece.stays else self._expires
+        components: list[object] = [
+            _unchecked(Transform, {"position": position, "angle": self._angle}),
+            _unchecked(Body, body),
+            Collider(parts, area, _ORIGIN, gyration),
+            Piece(self._breakable.source, piece.actor.index, center, weight, self._tick, expires),
+        ]
+        if self._sprite is not None:
+            components.append(_unchecked(Sprite, dict(vars(self._sprite))))
+        return components
+
+    def _parts_of(self, piece: NewPiece) -> dict[Part, None]:
+        center = piece.figures.center
+        if piece.parts is not None:
+            return dict.fromkeys(colliders.shifted(piece.parts, center - self._parents_origin))
+        structure = piece.actor.family.structure
+        return dict.fromkeys(colliders.parts_of(structure, piece.actor.chunk_array, center))
+
+
+def pass_on(app: App, breakable: Breakable, parent: int, pieces: list[int]) -> None:
+    """Gives pieces that have just been spawned what they inherit besides their components.
+
+    That is their parent's last pose, its decals, what a host has put on its pymunk objects, and the
+    tags of rubble.
+    """
+    app.poses.share_past(pieces, parent)
+    pass_on_marks(app, breakable, parent, pieces)
+    app.service(Physics).core.pass_on_extras(parent, pieces)
+    if tags := breakable.settings.rubble.tags:
+        for entity in pieces:
+            if app.component(entity, Body).type == "dynamic":
+                app.set_tags(entity, tags)

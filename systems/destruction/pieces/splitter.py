@@ -1,0 +1,257 @@
+"""Turns one of the toolkit's splits into entities. No point moves, and nothing is lost.
+
+One child, the *keeper*, goes on as the entity that split. The others are spawned, unless they are
+*specks*, which are too small to be worth a body: the dust of their bonds stands for them.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any
+
+import shapely
+
+from ....ecs import App, Transform
+from ....psr import Vec2
+from ... import fracture
+from ...fracture import ActorGraph
+from ...images import Sprite
+from ...physics import Body, BodyType, Collider, Joint, Physics
+from ..model import Breakable, Cause, Piece
+from .builder import PieceBuilder, allowed_mass, pass_on
+from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
+from .part_sharing import Crater, PartChange, PartSharing
+
+_BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
+_CUTS = (Cause.SLICE, Cause.CARVE)
+_RUBBLE_CHUNKS = 12
+"""A piece with no more area than this many chunks is rubble, which a blow knocks loose."""
+_MOST_MEASURED = 8
+"""Only this many of the pieces near a point are measured exactly."""
+_new_tuple = tuple.__new__
+"""It makes a `Vec2` several times more quickly than that class's constructor."""
+
+
+class Splitter:
+    """Applies one split: first `divide` or `grow`, then a spawn of what they return."""
+
+    def __init__(self, app: App, breakable: Breakable, split: fracture.SplitEvent) -> None:
+        self.entity = breakable.entities[split.parent.index]
+        """This is the entity that splits."""
+        self._app = app
+        self._physics = app.service(Physics)
+        self._breakable = breakable
+        self._split = split
+        self._structure = breakable.family.structure
+        self._physics.core.take_over(self.entity)
+        self._piece = app.component(self.entity, Piece)
+        self._body = app.component(self.entity, Body)
+        self._collider = app.component(self.entity, Collider)
+        self._pymunk_body = self._physics.body(self.entity)
+        self._least_area = self._least_area_of_a_body()
+        self._pieces: list[NewPiece] = []
+
+    def _least_area_of_a_body(self) -> float:
+        chunk_area = self._breakable.chunk_size**2
+        smallest = self._breakable.settings.rubble.smallest
+        if smallest is None:
+            smallest = min(4 / self._physics.pixels_per_unit**2, 0.01 * chunk_area)
+        return max(smallest, chunk_area * 1e-8)
+
+    def divide(self, cause: Cause | None, crater: Crater | None) -> list[list[object]]:
+        """Leaves the entity to the keeper, and returns the components of the other pieces."""
+        breakable = self._breakable
+        children = new_pieces(breakable, self._split, self._piece, self._collider)
+        keeper = max(children, key=self._rank_as_keeper, default=None)
+        if keeper is None or (cause in _CUTS and self._is_speck(keeper)):
+            _release(children)
+            self._app.despawn(self.entity)
+            return []
+        others = [child for child in children if child is not keeper]
+        change = PartSharing(self._app, breakable, self._split, crater).share(keeper, others)
+        others, dust = self._without_specks(others)
+        if breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC:
+            for child in (keeper, *others):
+                child.stays = self._stays(child, cause)
+        if too_many := self._too_many(others):
+            dust += [child for child in others if child in too_many]
+            others = [child for child in others if child not in too_many]
+        self._pieces = [keeper, *others]
+        falls = self._falls(keeper, cause)
+        components = self._components(others)
+        del breakable.entities[self._split.parent.index]
+        self._keep(keeper, change, falls)
+        _release(dust)
+        return components
+
+    def grow(self, change_of: Callable[[NewPiece], PartChange], stays: bool) -> list[list[object]]:
+        """Gives the entity its new matter, and returns the components of what touches nothing.
+
+        `change_of` says how the keeper's collider changes.
+        """
+        keeper, *others = new_pieces(self._breakable, self._split, self._piece, self._collider)
+        others, dust = self._without_specks(others)
+        for child in others:
+            child.stays = stays and not self._is_too_small_to_see(child)
+        components = self._components(others)
+        self._keep(keeper, change_of(keeper), falls=False)
+        _release(dust)
+        return components
+
+    def finish(self, spawned: list[int]) -> list[int]:
+        """Completes what `divide` began, and returns all its pieces, the keeper first."""
+        if spawned and self._app.exists(self.entity):
+            pass_on(self._app, self._breakable, self.entity, spawned)
+            self._hand_over_attachments()
+        return [self.entity, *spawned] if self._pieces else []
+
+    def _rank_as_keeper(self, child: NewPiece) -> tuple[bool, float]:
+        """The anchored piece keeps the entity, or else the heaviest."""
+        return child.actor.anchored and not self._is_speck(child), child.figures.weight
+
+    def _is_speck(self, child: NewPiece) -> bool:
+        return not child.figures.area >= self._least_area
+
+    def _without_specks(self, children: list[NewPiece]) -> tuple[list[NewPiece], list[NewPiece]]:
+        """Returns the children that are worth a body, and the specks."""
+        specks = list(filter(self._is_speck, children))
+        if specks:
+            children = [child for child in children if not self._is_speck(child)]
+        return children, specks
+
+    def _too_many(self, children: list[NewPiece]) -> set[NewPiece]:
+        """Returns the children that become dust in a crowd. None is fixed, or has a joint."""
+        most = max(MOST_PIECES, self._app.settings.max_pieces)
+        areas = [child.figures.area for child in children]
+        smallest = (children[index] for index in surplus(areas, self._breakable.pixel, most))
+        return {child for child in smallest if not (child.stays or child.actor.joints)}
+
+    def _is_too_small_to_see(self, child: NewPiece) -> bool:
+        breakable = self._breakable
+        area = child.figures.area
+        is_thin = area / math.sqrt(12 * child.figures.gyration) < 1.5 * breakable.pixel
+        return (is_thin or area < breakable.speck_area) and area < breakable.chunk_size**2 / 4
+
+    def _stays(self, child: NewPiece, cause: Cause | None) -> bool:
+        """With `islands: stay`, only what a blow knocks off as rubble falls."""
+        is_large = child.figures.area > _RUBBLE_CHUNKS * self._breakable.chunk_size**2
+        return (cause in _CUTS or is_large) and not self._is_too_small_to_see(child)
+
+    def _falls(self, keeper: NewPiece, cause: Cause | None) -> bool:
+        """Returns whether a keeper that is static or kinematic becomes dynamic."""
+        if keeper.actor.anchored or keeper.stays or cause is None:
+            return False
+        breakable = self._breakable
+        rubble_area = min(_RUBBLE_CHUNKS * breakable.chunk_size**2, breakable.whole.area / 2)
+        is_knocked_loose = keeper.figures.area <= rubble_area and cause not in _CUTS
+        is_shattered = cause is Cause.SHATTER or is_knocked_loose
+        return self._split.parent.anchored or is_shattered or self._is_too_small_to_see(keeper)
+
+    def _components(self, children: list[NewPiece]) -> list[list[object]]:
+        """Each child lies where it lay in its parent, and moves as that point of it did."""
+        if not children:
+            return []
+        parent = self._pymunk_body
+        sprite = self._app.try_component(self.entity, Sprite)
+        builder = PieceBuilder(
+            self._app,
+            self._breakable,
+            None if sprite is None else dataclasses.replace(sprite),
+            math.degrees(parent.angle),
+            self._piece.origin,
+            self._piece.expires,
+        )
+        inherited = self._inherited_body_fields()
+        of_rubble = inherited | self._breakable.settings.rubble.body_fields | {"one_way": False}
+        of_island = inherited | {"type": BodyType.STATIC}
+        origin = complex(*self._piece.origin)
+        turn = complex(*parent.rotation_vector)
+        place = complex(*parent.position)
+        drift = complex(*parent.velocity_at_local_point((0, 0)))
+        spin = parent.angular_velocity * 1j
+        # Masses are shares of the parent's, so that a mass which the author gave is kept.
+        heaviness = (self._body.mass or 1.0) / self._piece.weight
+        is_mixed = len(self._breakable.materials) > 1
+        all_components = []
+        for child in children:
+            arm = (complex(*child.figures.center) - origin) * turn
+            position = place + arm
+            velocity = drift + spin * arm
+            body = dict(of_island if child.stays else of_rubble)
+            if is_mixed:
+                body |= self._surface_of(child)
+            body["mass"] = allowed_mass(heaviness * child.figures.weight)
+            body["velocity"] = _new_tuple(Vec2, (velocity.real, velocity.imag))
+            at = _new_tuple(Vec2, (position.real, position.imag))
+            all_components.append(builder.components(child, at, body))
+        return all_components
+
+    def _inherited_body_fields(self) -> dict[str, Any]:
+        fields = {name: vars(self._body)[name] for name in _BODY_FIELDS}
+        return fields | {
+            "type": BodyType.DYNAMIC,
+            "fixed_rotation": False,
+            "angular_velocity": math.degrees(self._pymunk_body.angular_velocity),
+            "filled_in": self._filled_in_but_mass(),
+        }
+
+    def _filled_in_but_mass(self) -> tuple[str, ...]:
+        return tuple(name for name in self._body.filled_in if name != "mass")
+
+    def _surface_of(self, child: NewPiece) -> dict[str, Any]:
+        """A piece of another material's region feels like that material."""
+        chunk = int(child.actor.chunk_array[0])
+        material = self._breakable.material(chunk)
+        fields = {name: getattr(material, name) for name in self._filled_in_but_mass()}
+        return fields | {"material": self._breakable.material_name(chunk)}
+
+    def _keep(self, keeper: NewPiece, change: PartChange, falls: bool) -> None:
+        """Gives the entity the keeper's actor, mass and collider."""
+        piece = self._piece
+        collider = self._collider
+        figures = keeper.figures
+        center = figures.center - piece.origin
+        velocity = self._pymunk_body.velocity_at_local_point(center)
+        vars(self._body).update(
+            mass=allowed_mass((self._body.mass or 1.0) * figures.weight / piece.weight),
+            type=BodyType.DYNAMIC if falls else self._body.type,
+            filled_in=self._filled_in_but_mass(),
+        )
+        piece.actor = keeper.actor.index
+        piece.weight = figures.weight
+        collider.area = figures.area
+        collider.center = center
+        collider.gyration = figures.gyration
+        self._breakable.entities[piece.actor] = self.entity
+        self._physics.core.reshape(self.entity, change.removed, change.added)
+        if self._body.type is not BodyType.STATIC:
+            self._physics.core.reweigh(self.entity)
+            self._pymunk_body.velocity = velocity
+
+    def _hand_over_attachments(self) -> None:
+        """A torch on a wall, or a host's rope, goes with the piece that is nearest to it."""
+        app = self._app
+        for child in app.children(self.entity):
+            is_a_bare_joint = app.has(child, Joint) and not app.has(child, Body)
+            if not is_a_bare_joint:
+                app.set_parent(child, self._piece_at(app.component(child, Transform).position))
+        if len(self._pymunk_body.constraints):
+            self._physics.core.hand_over_constraints(self.entity, self._piece_at)
+
+    def _piece_at(self, local: Vec2) -> int:
+        """Returns the piece that is nearest to a point in the frame of the entity."""
+        point = local + self._piece.origin
+
+        def rough_distance(piece: NewPiece) -> float:
+            return (piece.figures.center - point).length - 3 * math.sqrt(piece.figures.gyration)
+
+        near = sorted(self._pieces, key=rough_distance)[:_MOST_MEASURED]
+        chunks = [ActorGraph(piece.actor).nearest_chunk(point) for piece in near]
+        shapes = self._structure.polygons.geometries(chunks)
+        nearest = near[shapely.distance(shapes, shapely.Point(point)).argmin()]
+        return self._breakable.entities[nearest.actor.index]
+
+
+def _release(children: list[NewPiece]) -> None:
+    for child in children:
+        child.actor.release()

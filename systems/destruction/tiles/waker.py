@@ -1,0 +1,195 @@
+"""Makes a destructible of each breakable tile that damage is about to reach.
+
+One that comes through unharmed goes back into the grid, so that its floor has no seams.
+"""
+
+import dataclasses
+from typing import Any, TypeVar
+
+import numpy as np
+import shapely
+
+from ....ecs import App, Transform
+from ....psr import Vec2, record_of
+from ...images import Sprite
+from ...physics import Body, Impact, Physics
+from ..model import (
+    DamageOrder,
+    Destructible,
+    Footprint,
+    Piece,
+    Shatter,
+    ShatterTiles,
+    Tile,
+    TileGrid,
+    TileKind,
+)
+from .maps import TileMaps
+
+T = TypeVar("T")
+
+Cell = tuple[int, int]
+"""A cell is given by its column and its row."""
+
+
+class TileWaker:
+    """Wakes tiles before a tick's damage, and settles them after it."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._physics = app.service(Physics)
+        self._maps = app.service(TileMaps)
+        self._woken: dict[int, int] = {}
+        """It maps each tile that was woken in this tick to the number that its cell had."""
+
+    def wake_for_impacts(self, impacts: list[Impact]) -> None:
+        """Changes each impact that is hard enough from one on a map to one on a woken tile."""
+        app = self._app
+        for index, impact in enumerate(impacts):
+            for side, entity in enumerate(impact.entities):
+                if tile := app.try_component(entity, Tile):
+                    tile.struck_by = impact.entities[1 - side]
+                elif entity and app.exists(entity) and app.parent(entity) in self._maps.grids:
+                    impacts[index] = self._onto_tile(impacts[index], side, entity)
+
+    def wake_for_orders(self, orders: list[DamageOrder]) -> list[Shatter]:
+        """Wakes the tiles that orders reach. Returns the orders that `shatter_tiles` comes to."""
+        shatters = []
+        for order in orders:
+            footprint = order.footprint(1 / self._physics.pixels_per_unit)
+            if footprint is None:
+                continue
+            for tile_map in sorted(self._maps.grids):
+                tiles = self._wake(tile_map, self._cells_under(tile_map, footprint), order.by)
+                if isinstance(order, ShatterTiles):
+                    shatters += [Shatter(tile, order.speed, by=order.by) for tile in tiles]
+        return shatters
+
+    def _cells_under(self, tile_map: int, footprint: Footprint) -> list[Cell]:
+        """Returns the cells that hold a breakable tile, or may have one that is awake already."""
+        grid = self._maps.grids[tile_map]
+        to_local = self._app.component(tile_map, Transform).to_local
+        shape = shapely.transform(footprint.shape, lambda xy: np.array(list(map(to_local, xy))))
+        reach = footprint.reach
+        corners = np.reshape(shape.bounds + np.array([-1, -1, 1, 1]) * reach, (2, 2)) / grid.step
+        size = grid.cells.shape[::-1]
+        first = np.floor(corners.min(axis=0)).clip(0, size).astype(int)
+        end = np.floor(corners.max(axis=0) + 1).clip(0, size).astype(int)
+        may_break = np.array([True, *(kind.destructible is not None for kind in grid.kinds)])
+        in_box = grid.cells[first[1] : end[1], first[0] : end[0]]
+        cells = np.argwhere(may_break[in_box])[:, ::-1] + first
+        middles = (cells + 0.5) * grid.step
+        half = np.add(grid.size / 2, min(reach, 0))
+        boxes = shapely.box(*(middles - half).T, *(middles + half).T)
+        return list(map(tuple, cells[shapely.dwithin(shape, boxes, max(reach, 0))].tolist()))
+
+    def _wake(self, tile_map: int, cells: list[Cell], by: int | None) -> list[int]:
+        """Returns the tiles of some cells as entities, and spawns those that are none yet."""
+        grid = self._maps.grids[tile_map]
+        numbers = {(column, row): int(grid.cells[row, column]) for column, row in cells}
+        asleep = [cell for cell in cells if numbers[cell]]
+        if asleep:
+            columns, rows = np.array(asleep).T
+            self._maps.write(tile_map, columns, rows, 0)
+        for cell in asleep:
+            entity = self._spawn(tile_map, cell, grid.kinds[numbers[cell] - 1])
+            self._woken[entity] = numbers[cell]
+        entities = []
+        for entity, tile in self._app.query(Tile):
+            if tile.map == tile_map and (tile.column, tile.row) in numbers:
+                tile.struck_by = by
+                entities.append(entity)
+        return entities
+
+    def _spawn(self, tile_map: int, cell: Cell, kind: TileKind) -> int:
+        app = self._app
+        grid = self._maps.grids[tile_map]
+        transform = app.component(tile_map, Transform)
+        keys: dict[str, Any] = {
+            "transform": {
+                "position": transform.to_world(grid.middle(*cell)),
+                "angle": transform.world_angle,
+            },
+            "shape": {"box": grid.size},
+            "body": self._body_fields(tile_map, kind),
+            "destructible": dataclasses.replace(kind.destructible or Destructible()),
+            "tags": kind.tags,
+        }
+        if kind.sprite is not None:
+            keys["sprite"] = dataclasses.replace(kind.sprite)
+        entity = app.spawn(**keys)
+        app.add_component(entity, Tile(tile_map, *cell, kind.value))
+        return entity
+
+    def _body_fields(self, tile_map: int, kind: TileKind) -> dict[str, Any]:
+        """A woken tile collides as the map's child did that stood for it."""
+        app = self._app
+        children = app.children(tile_map)
+        holder = next((child for child in children if app.name(child) == kind.body), None)
+        body = record_of(Body).encode(app.try_component(holder, Body) or Body())
+        left_out = ("adopted", "filled_in", *body["filled_in"])
+        given = {name: value for name, value in body.items() if name not in left_out}
+        return given | {"type": "static", "material": kind.material}
+
+    def _onto_tile(self, impact: Impact, side: int, holder: int) -> Impact:
+        """Wakes the tile that an impact on a map's child struck, if it could be harmed."""
+        app = self._app
+        tile_map = app.parent(holder) or 0
+        grid = self._maps.grids[tile_map]
+        inward = impact.normal * (1 if side else -1)
+        inside = impact.point + inward * (min(grid.size) / 4)
+        local = app.component(tile_map, Transform).to_local(inside)
+        kind = grid.kind_at(local)
+        if not (kind and kind.destructible and kind.body == app.name(holder)):
+            return impact
+        settings = kind.destructible
+        material = self._physics.material(kind.material)
+        threshold = material.threshold if settings.threshold is None else settings.threshold
+        if impact.energy <= threshold and settings.break_speed is None and not settings.regions:
+            return impact
+        tile = self._wake(tile_map, [grid.cell_at(local)], impact.entities[1 - side])[-1]
+        body = self._physics.body(tile)
+        on_tile = Vec2(*body.world_to_local(impact.point))
+        return dataclasses.replace(
+            impact,
+            entities=_with_side(impact.entities, side, tile),
+            bodies=_with_side(impact.bodies, side, body),
+            local_points=_with_side(impact.local_points, side, on_tile),
+        )
+
+    def settle(self) -> list[Shatter]:
+        """Reports broken tiles and puts unharmed ones back. Returns orders to finish the former."""
+        app = self._app
+        woken, self._woken = self._woken, {}
+        shatters = []
+        for entity, tile, destructible in list(app.query(Tile, Destructible)):
+            is_fixed = app.component(entity, Body).type == "static"
+            tile_map = tile.map or 0
+            is_unharmed = destructible.integrity > 1 - 1e-9
+            if (
+                destructible.destroyed
+                or not app.has(entity, Piece)
+                or self._must_go(entity, tile_map)
+            ):
+                self._maps.report(entity, tile)
+                app.remove_component(entity, Tile)
+                if is_fixed:
+                    shatters.append(Shatter(entity, by=tile.struck_by))
+            elif entity in woken and is_unharmed and tile_map in self._maps.grids:
+                app.remove_component(entity, Tile)
+                app.despawn(entity)
+                self._maps.write(tile_map, [tile.column], [tile.row], woken[entity])
+        return shatters
+
+    def _must_go(self, entity: int, tile_map: int) -> bool:
+        """A game that draws its own tiles can show one only whole, or not at all."""
+        grid: TileGrid | None = self._maps.grids.get(tile_map)
+        maps_sprite = self._app.try_component(tile_map, Sprite)
+        is_drawn_by_the_game = maps_sprite is not None and not maps_sprite.visible
+        if grid is None or not is_drawn_by_the_game or self._app.parent(entity) is not None:
+            return False
+        return self._physics.collider(entity).area < 0.99 * grid.size.x * grid.size.y
+
+
+def _with_side(pair: tuple[T, T], side: int, value: T) -> tuple[T, T]:
+    return (pair[0], value) if side else (value, pair[1])
