@@ -3,7 +3,7 @@
 from .archive import (
     MAX_BYTES as MAX_BYTES,
     RECORDING_MARK as RECORDING_MARK,
-    describe as describe,
+    describe_error as describe_error,
     is_archive as is_archive,
     reading_archive as reading_archive,
 )
@@ -13,6 +13,8 @@ from .checkpoints import (
     Checkpoints as Checkpoints,
     as_checkpoint_error as as_checkpoint_error,
     as_path as as_path,
+    directions_to as directions_to,
+    find_root as find_root,
     read_info as read_info,
 )
 from .restore import (
@@ -20,10 +22,9 @@ from .restore import (
     check_definitions as check_definitions,
     check_loaded as check_loaded,
 )
-from .root_search import directions_to as directions_to, find_root as find_root
-from .row_watcher import Poller as Poller
+from .row_watcher import RowWatcher as RowWatcher
 from .rows import (
-    NO_ENTITY as NO_ENTITY,
+    EMPTY_ROW as EMPTY_ROW,
     PRIVATE as PRIVATE,
     WORLD as WORLD,
     Keys as Keys,
@@ -33,6 +34,7 @@ from .rows import (
 )
 from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker, with_rows as with_rows
 from .upgrader import (
+    Owner as Owner,
     Upgrader as Upgrader,
     describe_types as describe_types,
     owners_by_category as owners_by_category,

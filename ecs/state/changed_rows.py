@@ -1,4 +1,4 @@
-"""The rows that have changed since they were last taken, so that a keyframe costs what changed."""
+"""The rows that have changed since the last keyframe, so that a keyframe costs what changed."""
 
 import itertools
 from collections.abc import Iterable
@@ -8,70 +8,76 @@ from ...psr.plain import Plain
 from ...psr.records import record_of
 from ..catalog import Catalog
 from ..world import Changes, Frozen, View, World, freeze
-from .row_watcher import Poller
-from .rows import WORLD, Keys, RowWriter
+from .row_watcher import RowWatcher
+from .rows import WORLD, Keys
 
-_FEW = 10
+_SMALLEST_BATCH = 10
+"""Fewer rows than this are not worth encoding ahead of time."""
 
 
 class KeptRow(NamedTuple):
+    """An entity as a keyframe keeps it."""
+
     frozen: Frozen
     origin: Plain
-    """Which the world keeps anyway."""
+    """The description that the entity was spawned from. It is shared with the world."""
 
 
-class ChangedRows(RowWriter):
-    """It serves one world, and at first takes all of it for changed."""
+class ChangedRows(RowWatcher):
+    """Collects the changed rows of one world for keyframes. The first `take` has every row."""
 
     def __init__(self, catalog: Catalog, world: World, changes: Changes) -> None:
-        super().__init__(catalog, world, catalog.unsaved)
-        self.world, self._changes = world, changes
-        self._marks = set(world.records)
-        self._restless = {WORLD}
-        """Those with parts or repositories, which change in most ticks."""
-        self._ready: dict[int, KeptRow | None] = {}
-        self._poller: Poller[tuple[int, type]] = Poller()
-        self._polled: dict[int, list[type]] = {}
-        changes.readers.append(self._marks)
-
-    def close(self) -> None:
-        self._changes.readers = [own for own in self._changes.readers if own is not self._marks]
+        super().__init__(catalog, world, changes, catalog.unsaved)
+        self._always_encoded = {WORLD}
+        """The entities with parts or repositories. These change too often to be worth polling."""
+        self._encoded: dict[int, KeptRow | None] = {}
+        """The rows that the next `take` returns."""
+        self.subscribe()
 
     def look_at(self, entities: Iterable[int]) -> None:
-        """They may be of an earlier world, and not in this one."""
-        self._marks.update(entities)
+        """Marks entities as changed. They need not be in this world."""
+        self.marked.update(entities)
 
     def work_ahead(self, share: float) -> None:
         """Encodes that share of what is marked, so that a burst of new entities is spread out."""
-        if (count := int(len(self._marks) * share)) >= _FEW:
-            for entity in list(itertools.islice(self._marks, count)):
-                self._encode(entity)
+        count = int(len(self.marked) * share)
+        if count >= _SMALLEST_BATCH:
+            for entity in list(itertools.islice(self.marked, count)):
+                self._encode_entity(entity)
 
     def take(self) -> dict[int, KeptRow | None]:
-        """None for an entity that has gone. Raises `CheckpointError` for what cannot be saved."""
-        self._marks.update(self._restless, (entity for entity, _ in self._poller.suspects()))
-        for entity in sorted(self._marks):
-            self._encode(entity)
-        ready, self._ready = self._ready, {}
-        return ready
+        """Returns the rows that may have changed since the last call, with None for a despawn.
 
-    def _encode(self, entity: int) -> None:
-        for cls in self._polled.pop(entity, ()):
-            self._poller.forget((entity, cls))
-        row, record = self.row(entity), self.world.records.get(entity)
-        self._ready[entity] = row and KeptRow(freeze(row), record and record.origin)
-        self._marks.discard(entity)
-        if entity == WORLD or (record and (record.subsystems or record.repositories)):
-            self._restless.add(entity)
+        Raises `CheckpointError` for what cannot be saved.
+        """
+        self.marked.update(self._always_encoded)
+        self.marked.update(entity for entity, _ in self.suspects())
+        for entity in sorted(self.marked):
+            self._encode_entity(entity)
+        encoded = self._encoded
+        self._encoded = {}
+        return encoded
+
+    def _encode_entity(self, entity: int) -> None:
+        row = self.row(entity)
+        record = self.world.records.get(entity)
+        if row is None:
+            self._encoded[entity] = None
         else:
-            self._restless.discard(entity)
+            self._encoded[entity] = KeptRow(freeze(row), record.origin if record else None)
+        self.marked.discard(entity)
+        if entity == WORLD or (record and (record.subsystems or record.repositories)):
+            self._always_encoded.add(entity)
+        else:
+            self._always_encoded.discard(entity)
 
     def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
-        fields = super().encode(entity, keys, owner)
-        record = record_of(cls := type(owner))
-        # A view's writes are marked, but not its forgetting of an entity that has gone.
+        """Returns an object's fields, and polls it if it is a component that changes unmarked."""
+        values = super().encode(entity, keys, owner)
+        record = record_of(type(owner))
+        # A write to a view marks its entity, but the clearing of a reference to a despawned
+        # entity does not.
         if keys[0] == "components" and (record.holds_entities or not isinstance(owner, View)):
-            declared = record.fields
-            self._polled.setdefault(entity, []).append(cls)
-            self._poller.watch((entity, cls), owner, [declared[n] for n in fields if n in declared])
-        return fields
+            fields = [record.fields[name] for name in values if name in record.fields]
+            self.poll_from_now(entity, keys, owner, fields)
+        return values

@@ -1,204 +1,303 @@
 """Takes a whole snapshot through its types' migrations, and redirects links to what has moved."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...psr import CheckpointError, Plain
 from ...psr.links import LINK_KEY, is_link
 from ..catalog import RESERVED_KEYS, Catalog
 from ..wiring import split_link
-from .upgrader import Moves, Upgraded, Upgrader, record_in
+from .upgrader import Moves, Owner, Upgraded, Upgrader, record_in
+
+_OwnerAddress = tuple[int | None, str | None, str]
+"""The entity, the subsystem and the name of a component, a part or a repository."""
+_MovesByOwner = dict[str, Moves]
 
 
 def migrate(catalog: Catalog, data: Plain, saved_types: Plain) -> Plain:
-    """`data` is not changed. Raises `CheckpointError`."""
+    """Returns a snapshot's data as the game's present types would have saved it.
+
+    `data` is not changed. Raises `CheckpointError`.
+    """
     upgrader = Upgrader(catalog, saved_types)
-    return _Migration(catalog, upgrader).snapshot(data) if upgrader.has_work() else data
+    if not upgrader.has_work():
+        return data
+    return _Migration(catalog, upgrader).run(data)
 
 
 class _Migration:
+    """Migrates one snapshot. It notes which fields move, and redirects the links at the end."""
+
     def __init__(self, catalog: Catalog, upgrader: Upgrader) -> None:
         self._catalog = catalog
         self._upgrader = upgrader
-        self._moves: dict[tuple[int | None, str | None, str], Moves] = {}
-        """By the address of an owner that is in the world."""
-        self._by_name: dict[str, Moves] = {}
-        """By an owner's name alone, for the paths in prefabs, which nothing has resolved."""
-        self._repository_names: dict[str, str] = {}
-        self._written_links: list[tuple[Plain, dict[str, Moves]]] = []
+        self._moves: dict[_OwnerAddress, Moves] = {}
+        """The moves of the owners that are in the world."""
+        self._moves_by_name: _MovesByOwner = {}
+        """The moves by an owner's name alone, for the paths in prefabs, which have no address."""
+        self._new_repository_names: dict[str, str] = {}
+        self._described_links: list[tuple[Plain, _MovesByOwner]] = []
+        """Each link in a prefab or an origin, with the moves of the owners next to its own."""
 
-    def snapshot(self, data: Plain) -> Plain:
-        stores = {
-            key: {name: self._upgrader.store(name, own) for name, own in data[key].items()}
-            for key in ("stores", "unhashed")
-        }
-        new = data | stores
-        new["components"] = self._components(data["components"])
-        new["repositories"] = [
-            [entity, own, *typed]
-            for entity, name, kind, fields in data["repositories"]
-            for own, typed in self._repository((entity, None, name), kind, fields).items()
+    def run(self, data: Plain) -> Plain:
+        """Returns the migrated data."""
+        new = dict(data)
+        for key in ("stores", "unhashed"):
+            new[key] = {
+                name: self._upgrader.upgrade_store(name, saved) for name, saved in data[key].items()
+            }
+        new["components"] = self._migrate_components(data["components"])
+        new["repositories"] = list(self._migrate_repositories(data["repositories"]))
+        new["subsystems"] = [self._migrate_subsystem(saved) for saved in data["subsystems"]]
+        new["entities"] = [
+            [entity, name, parent, tags, self._migrate_described_entity(origin)]
+            for entity, name, parent, tags, origin in data["entities"]
         ]
-        new["subsystems"] = [
-            own | {"parts": [part for old in own["parts"] for part in self._parts(own, old)]}
-            for own in data["subsystems"]
-        ]
-        new["entities"] = [[*row[:4], self._entity(row[4])] for row in data["entities"]]
         new["definitions"] = {
-            section: {name: self._definition(section, own) for name, own in entries.items()}
+            section: {
+                name: self._migrate_definition(section, entry) for name, entry in entries.items()
+            }
             for section, entries in data["definitions"].items()
         }
         if scene := new["unhashed"].get("scene"):
-            declared = self._typed("repository", scene["repositories"], {})
+            declared = self._migrate_described_group("repository", scene["repositories"])
             new["unhashed"]["scene"] = scene | {"repositories": declared}
-        new["links"] = list(self._links(data["links"]))
-        self._redirect_names(new["subsystems"])
+
+        new["links"] = list(self._redirect_links(data["links"]))
+        for link, siblings in self._described_links:
+            link[LINK_KEY] = [self._redirect_path(path, siblings) for path in link[LINK_KEY]]
+        for subsystem in new["subsystems"]:
+            for part in subsystem["parts"]:
+                self._redirect_repository_names(part["repository_names"])
         return new
 
-    def _note(self, address: tuple[int | None, str | None, str], upgraded: Upgraded) -> Plain:
+    # What is in the world
+
+    def _upgrade(
+        self, category: str, type_name: str, address: _OwnerAddress, fields: Plain
+    ) -> Upgraded:
+        """Upgrades the owner at an address, and notes where its fields went."""
+        _, _, name = address
+        upgraded = self._upgrader.upgrade_state(category, type_name, name, fields)
         if upgraded.moves:
             self._moves[address] = upgraded.moves
-            self._by_name.setdefault(address[2], {}).update(upgraded.moves)
-        return upgraded.owners
+            self._moves_by_name.setdefault(name, {}).update(upgraded.moves)
+        return upgraded
 
-    def _components(self, columns: Plain) -> Plain:
+    def _migrate_components(self, columns: Plain) -> Plain:
         by_type: dict[str, dict[int, Plain]] = {}
         for name, column in columns.items():
-            for entity, data in zip(column["entities"], column["values"], strict=True):
-                upgraded = self._upgrader.state("component", name, name, data)
-                for own, (_, fields) in self._note((entity, None, name), upgraded).items():
-                    rows = by_type.setdefault(own, {})
-                    present = rows.get(entity, {})
-                    rows[entity] = fields | present if own == name else present | fields
-        return {
-            name: {"entities": sorted(rows), "values": [rows[each] for each in sorted(rows)]}
-            for name, rows in by_type.items()
-        }
+            for entity, saved in zip(column["entities"], column["values"], strict=True):
+                upgraded = self._upgrade("component", name, (entity, None, name), saved)
+                for new_name, (_, fields) in upgraded.owners.items():
+                    by_entity = by_type.setdefault(new_name, {})
+                    present = by_entity.get(entity, {})
+                    # What a replaced type hands to a component wins over that component's values.
+                    by_entity[entity] = fields | present if new_name == name else present | fields
+        new_columns = {}
+        for name, by_entity in by_type.items():
+            entities = sorted(by_entity)
+            values = [by_entity[entity] for entity in entities]
+            new_columns[name] = {"entities": entities, "values": values}
+        return new_columns
 
-    def _repository(self, address: Any, kind: str, fields: Plain) -> Plain:
-        owners = self._note(address, self._upgrader.state("repository", kind, address[2], fields))
-        if owners and address[2] not in owners:
-            self._repository_names[address[2]] = next(iter(owners))
+    def _migrate_repositories(self, saved: Plain) -> Iterator[Plain]:
+        for entity, name, type_name, fields in saved:
+            owners = self._migrate_repository((entity, None, name), type_name, fields)
+            for new_name, owner in owners.items():
+                yield [entity, new_name, owner.type_name, owner.fields]
+
+    def _migrate_repository(
+        self, address: _OwnerAddress, type_name: str, fields: Plain
+    ) -> dict[str, Owner]:
+        owners = self._upgrade("repository", type_name, address, fields).owners
+        _, _, name = address
+        if owners and name not in owners:
+            self._new_repository_names[name] = next(iter(owners))
         return owners
 
-    def _parts(self, subsystem: Plain, old: Plain) -> Iterator[Plain]:
-        entity, scope = subsystem["entity"], subsystem["name"]
-        created: dict[str, tuple[str, Plain]] = {}
-        for field, (kind, fields) in old["created"].items():
-            path = old["repository_names"][field]
-            home = (None, None) if path[0] == "/" else (entity, None if "/" in path else scope)
-            made = self._repository((*home, path.rpartition("/")[2]), kind, fields)
-            created |= {new_kind: (path, new) for new_kind, new in made.values()}
-        upgraded = self._upgrader.state("part", old["type"], old["name"], old["fields"])
-        owners = self._note((entity, scope, old["name"]), upgraded)
-        for name, (kind, fields) in owners.items():
-            record = record_in(self._catalog, "part", kind)
-            given = old["repository_names"] | {
-                k: fields[k] for k in fields.keys() & record.repositories
-            }
-            names = {_moved(k, old["name"], upgraded.moves)[1]: path for k, path in given.items()}
-            part = {"name": name, "type": kind, "created": {}}
+    def _migrate_subsystem(self, subsystem: Plain) -> Plain:
+        parts: list[Plain] = []
+        for part in subsystem["parts"]:
+            parts += self._migrate_part(subsystem["entity"], subsystem["name"], part)
+        return subsystem | {"parts": parts}
+
+    def _migrate_part(self, entity: int, subsystem: str, old: Plain) -> Iterator[Plain]:
+        """Yields the parts that take the place of a saved one."""
+        unclaimed = self._migrate_created(entity, subsystem, old)
+        address = entity, subsystem, old["name"]
+        owners, moves = self._upgrade("part", old["type"], address, old["fields"])
+        for name, (type_name, fields) in owners.items():
+            record = record_in(self._catalog, "part", type_name)
+            named_by_hook = {key: fields[key] for key in fields.keys() & record.repositories}
+            paths = {}
+            for field, path in (old["repository_names"] | named_by_hook).items():
+                _, new_field = _new_home(old["name"], field, moves)
+                paths[new_field] = path
+
+            # A saved repository goes to the first new part that creates one of its type.
+            created = {}
             for field, (cls, declared) in record.repositories.items():
                 entry = self._catalog.repositories.of(cls)
-                if declared.role == "creates" and entry and entry.name in created:
-                    path, data = created.pop(entry.name)
-                    names.setdefault(field, path)
-                    part["created"][field] = [entry.name, data]
-            ports = {
-                home[1]: port
-                for key, port in old["ports"].items()
-                if (home := _moved(key, old["name"], upgraded.moves))[0] == name
-                and home[1] not in record.fields
-            }
-            yield part | {
-                "fields": {k: v for k, v in fields.items() if k not in record.repositories},
-                "repository_names": {k: v for k, v in names.items() if k in record.repositories},
+                if declared.role == "creates" and entry and entry.name in unclaimed:
+                    path, values = unclaimed.pop(entry.name)
+                    paths.setdefault(field, path)
+                    created[field] = [entry.name, values]
+
+            ports = {}
+            for port_name, port in old["ports"].items():
+                new_owner, new_port_name = _new_home(old["name"], port_name, moves)
+                if new_owner == name and new_port_name not in record.fields:
+                    ports[new_port_name] = port
+
+            yield {
+                "name": name,
+                "type": type_name,
+                "created": created,
+                "fields": {key: fields[key] for key in fields if key not in record.repositories},
+                "repository_names": {
+                    key: paths[key] for key in paths if key in record.repositories
+                },
                 "ports": ports,
             }
 
-    def _links(self, rows: Plain) -> Iterator[Plain]:
-        """A link from or to a field that has gone goes too."""
-        for ends, scaling in map(split_link, rows):
-            target, *sources = map(self._address, ends)
-            if target and any(sources):
-                yield [target, *filter(None, sources), *scaling]
+    def _migrate_created(
+        self, entity: int, subsystem: str, part: Plain
+    ) -> dict[str, tuple[str, Plain]]:
+        """Returns the path and the fields of each repository that a part created, by new type."""
+        created = {}
+        for field, (type_name, fields) in part["created"].items():
+            path = part["repository_names"][field]
+            address = _repository_address(entity, subsystem, path)
+            for owner in self._migrate_repository(address, type_name, fields).values():
+                created[owner.type_name] = path, owner.fields
+        return created
 
-    def _address(self, address: Plain) -> Plain:
-        entity, subsystem, owner, (field, *deeper) = address
-        owner, field = _moved(field, owner, self._moves.get((entity, subsystem, owner), {}))
-        return owner and [entity, subsystem, owner, [field, *deeper]]
+    # Descriptions: definitions, and the origins that `reset` goes back to
 
-    def _definition(self, section: str, data: Plain) -> Plain:
+    def _migrate_definition(self, section: str, data: Plain) -> Plain:
         if section == "prefabs":
-            return self._entity(data)
+            return self._migrate_described_entity(data)
         if section == "subsystems":
-            return self._subsystem(data)
-        return self._upgrader.description("section", section, section, data).owners[section][1]
+            return self._migrate_described_subsystem(data)
+        upgraded = self._upgrader.upgrade_description("section", section, section, data)
+        return upgraded.owners[section].fields
 
-    def _entity(self, description: Plain) -> Plain:
+    def _migrate_described_entity(self, description: Plain) -> Plain:
         if description is None:
             return None
         new = {key: value for key, value in description.items() if key in RESERVED_KEYS}
-        for name in (key for key in description if key not in RESERVED_KEYS):
-            for own, (_, fields) in self._described("component", name, name, description[name], {}):
-                new[own] = new.get(own, {}) | fields
-        if isinstance(children := new.get("children"), dict):
-            new["children"] = {name: self._entity(child) for name, child in children.items()}
-        elif children:
-            new["children"] = [[*row[:2], self._entity(row[2])] for row in children]
+        for name, fields in description.items():
+            if name not in RESERVED_KEYS:
+                owners = self._migrate_described_owner("component", name, name, fields, {})
+                for new_name, owner in owners.items():
+                    new[new_name] = new.get(new_name, {}) | owner.fields
+        children = new.get("children")
+        if isinstance(children, dict):  # in a prefab
+            new["children"] = {
+                name: self._migrate_described_entity(child) for name, child in children.items()
+            }
+        elif children:  # in an origin
+            new["children"] = [
+                [entity, name, self._migrate_described_entity(child)]
+                for entity, name, child in children
+            ]
         if "subsystems" in new:
-            new["subsystems"] = {n: self._subsystem(own) for n, own in new["subsystems"].items()}
+            new["subsystems"] = {
+                name: self._migrate_described_subsystem(subsystem)
+                for name, subsystem in new["subsystems"].items()
+            }
         if "repositories" in new:
-            new["repositories"] = self._typed("repository", new["repositories"], {})
+            new["repositories"] = self._migrate_described_group("repository", new["repositories"])
         return new
 
-    def _subsystem(self, parts: Plain) -> Plain:
-        flag = {key: value for key, value in parts.items() if key == "enabled"}
-        return flag | self._typed("part", {k: v for k, v in parts.items() if k not in flag}, {})
+    def _migrate_described_subsystem(self, subsystem: Plain) -> Plain:
+        enabled = {key: value for key, value in subsystem.items() if key == "enabled"}
+        parts = {key: value for key, value in subsystem.items() if key != "enabled"}
+        return enabled | self._migrate_described_group("part", parts)
 
-    def _typed(self, category: str, entries: Plain, beside: dict[str, Moves]) -> Plain:
+    def _migrate_described_group(self, category: str, entries: Plain) -> Plain:
+        """Migrates named parts or repositories, each of which has a `type` among its fields."""
         new = {}
-        for name, data in entries.items():
-            fields = {key: value for key, value in data.items() if key != "type"}
-            for own, (kind, made) in self._described(category, data["type"], name, fields, beside):
-                if own != name and own in entries:
-                    raise CheckpointError(f"'{name}' is to become '{own}', a name that is taken")
-                new[own] = {"type": kind, **made}
+        siblings: _MovesByOwner = {}
+        for name, entry in entries.items():
+            fields = {key: value for key, value in entry.items() if key != "type"}
+            owners = self._migrate_described_owner(category, entry["type"], name, fields, siblings)
+            for new_name, owner in owners.items():
+                if new_name != name and new_name in entries:
+                    raise CheckpointError(
+                        f"'{name}' is to become '{new_name}', a name that is taken"
+                    )
+                new[new_name] = {"type": owner.type_name, **owner.fields}
         return new
 
-    def _described(
-        self, category: str, kind: str, name: str, data: Plain, beside: dict[str, Moves]
-    ) -> Any:
-        owners, beside[name] = self._upgrader.description(category, kind, name, data)
-        self._by_name.setdefault(name, {}).update(beside[name])
-        return [(own, (new, self._copied(fields, beside))) for own, (new, fields) in owners.items()]
+    def _migrate_described_owner(
+        self, category: str, type_name: str, name: str, data: Plain, siblings: _MovesByOwner
+    ) -> dict[str, Owner]:
+        """Returns what takes an owner's place, and adds its moves to `siblings`."""
+        owners, moves = self._upgrader.upgrade_description(category, type_name, name, data)
+        siblings[name] = moves
+        self._moves_by_name.setdefault(name, {}).update(moves)
+        return {
+            new_name: Owner(owner.type_name, self._copy_noting_links(owner.fields, siblings))
+            for new_name, owner in owners.items()
+        }
 
-    def _copied(self, data: Plain, beside: dict[str, Moves]) -> Plain:
-        """With each link noted, to be redirected once all the moves are known."""
+    def _copy_noting_links(self, data: Plain, siblings: _MovesByOwner) -> Plain:
+        """Copies fields, and notes each link, to redirect it once all the moves are known."""
         if is_link(data):
-            self._written_links.append((link := dict(data), beside))
+            link = dict(data)
+            self._described_links.append((link, siblings))
             return link
         if not isinstance(data, dict):
             return data
-        return {key: self._copied(value, beside) for key, value in data.items()}
+        return {key: self._copy_noting_links(value, siblings) for key, value in data.items()}
 
-    def _redirect_names(self, subsystems: Plain) -> None:
-        for link, beside in self._written_links:
-            link[LINK_KEY] = [self._path(path, beside) for path in link[LINK_KEY]]
-        for part in (part for own in subsystems for part in own["parts"]):
-            for field, path in part["repository_names"].items():
-                start, slash, name = (path or "").rpartition("/")
-                if name in self._repository_names:
-                    part["repository_names"][field] = start + slash + self._repository_names[name]
+    # Links and paths
 
-    def _path(self, path: str, beside: dict[str, Moves]) -> str:
+    def _redirect_links(self, links: Plain) -> Iterator[Plain]:
+        """Yields the links of the world, but for those whose target or every source has gone."""
+        for ends, scaling in map(split_link, links):
+            target, *sources = map(self._redirect_address, ends)
+            if target and any(sources):
+                yield [target, *filter(None, sources), *scaling]
+
+    def _redirect_address(self, address: Plain) -> Plain:
+        """Returns a field's new address, or None if the field has gone."""
+        entity, subsystem, owner, (field, *deeper) = address
+        owner, field = _new_home(owner, field, self._moves.get((entity, subsystem, owner), {}))
+        return [entity, subsystem, owner, [field, *deeper]] if owner else None
+
+    def _redirect_path(self, path: str, siblings: _MovesByOwner) -> str:
+        """Redirects a path such as `tank/gun.aim.x`. One whose field has gone is left alone."""
         start, slash, last = path.rpartition("/")
-        owner, field, *deeper = (*last.split("."), "")
-        moves = beside[owner] if not slash and owner in beside else self._by_name.get(owner, {})
-        new = _moved(field, owner, moves)
-        return start + slash + ".".join([*new, *deeper]).rstrip(".") if new[0] else path
+        # The empty text stands in for the field if the path ends at its owner.
+        owner, field, *deeper = [*last.split("."), ""]
+        if not slash and owner in siblings:
+            moves = siblings[owner]
+        else:
+            moves = self._moves_by_name.get(owner, {})
+        owner, field = _new_home(owner, field, moves)
+        if not owner:
+            return path
+        return start + slash + ".".join([owner, field, *deeper]).rstrip(".")
+
+    def _redirect_repository_names(self, paths: dict[str, str | None]) -> None:
+        for field, path in paths.items():
+            start, slash, name = (path or "").rpartition("/")
+            if name in self._new_repository_names:
+                paths[field] = start + slash + self._new_repository_names[name]
 
 
-def _moved(field: str, owner: str, moves: Moves) -> tuple[str, str]:
-    """Empty names for one that has gone."""
+def _new_home(owner: str, field: str, moves: Moves) -> tuple[str, str]:
+    """Returns a field's new owner and name. Both are empty if the field has gone."""
     return moves.get(field, (owner, field)) or ("", "")
+
+
+def _repository_address(entity: int, subsystem: str, path: str) -> _OwnerAddress:
+    """Returns the address of the repository that a part of that subsystem names by `path`."""
+    name = path.rpartition("/")[2]
+    if path[0] == "/":  # the world's
+        return None, None, name
+    if "/" in path:  # the entity's
+        return entity, None, name
+    return entity, subsystem, name

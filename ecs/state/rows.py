@@ -31,8 +31,8 @@ from ..world import (
 WORLD = 0
 """The id of the row that holds the world's repositories."""
 PRIVATE = "$private"
-"""The key of what a type's own `save_private` gave."""
-NO_ENTITY: Plain = {
+"""Among an object's fields, this key holds what its `save_private` method returned."""
+EMPTY_ROW: Plain = {
     "name": None,
     "parent": None,
     "tags": [],
@@ -40,84 +40,99 @@ NO_ENTITY: Plain = {
     "repositories": {},
     "subsystems": {},
 }
+"""The row of an entity that has nothing. Every row has these keys."""
 Keys = tuple[str, ...]
-"""Those that lead to one component, part or repository in its entity's row."""
+"""The keys that lead to one component, part or repository in its entity's row."""
 
 
 class RowWriter:
-    """Every component, part and repository goes through `encode`, which a subclass may extend."""
+    """Turns the entities of one world into rows, without the component types in `left_out`.
+
+    Every component, part and repository goes through `encode`, which a subclass may extend.
+    """
 
     def __init__(self, catalog: Catalog, world: World, left_out: Container[type]) -> None:
-        self._catalog, self._world, self._left_out = catalog, world, left_out
-        self._keys: dict[type, Keys] = {}
-        self._encoders: dict[type, Callable[[Any], Plain]] = {}
+        self._catalog = catalog
+        self._world = world
+        self._left_out = left_out
+        self._component_keys: dict[type, Keys] = {}
+        self._simple_encoders: dict[type, Callable[[Any], Plain]] = {}
+        """The encoders of the types that have turned out to hold nothing but their fields."""
 
     def row(self, entity: int) -> Plain:
-        """None if it has gone. Raises `CheckpointError` for what cannot be saved."""
+        """Returns an entity's row, or None if the entity has gone.
+
+        Raises `CheckpointError` for what cannot be saved.
+        """
         if entity == WORLD:
-            return NO_ENTITY | {"repositories": self._declared(WORLD, self._world.repositories)}
-        if (record := self._world.records.get(entity)) is None:
+            repositories = self._encode_repositories(WORLD, self._world.repositories)
+            return EMPTY_ROW | {"repositories": repositories}
+        record = self._world.records.get(entity)
+        if record is None:
             return None
-        components, known, encode = {}, self._keys, self.encode
+        components = {}
         for cls, component in record.components.items():
             if cls not in self._left_out:
-                if (keys := known.get(cls)) is None:
+                keys = self._component_keys.get(cls)
+                if keys is None:
                     name = self._type_name(entity, cls, self._catalog.components)
-                    keys = known[cls] = ("components", name)
-                components[keys[1]] = encode(entity, keys, component)
+                    keys = self._component_keys[cls] = ("components", name)
+                components[keys[1]] = self.encode(entity, keys, component)
+        repositories = {}
+        if record.repositories:
+            repositories = self._encode_repositories(entity, record.repositories)
+        subsystems = {}
+        for name, subsystem in record.subsystems.items():
+            parts = self._encode_parts(entity, subsystem)
+            subsystems[name] = {"enabled": subsystem.enabled, "parts": parts}
         return {
             "name": record.name,
             "parent": record.parent,
             "tags": sorted(record.tags),
             "components": components,
-            "repositories": self._declared(entity, record.repositories)
-            if record.repositories
-            else {},
-            "subsystems": self._subsystems(entity, record.subsystems) if record.subsystems else {},
+            "repositories": repositories,
+            "subsystems": subsystems,
         }
 
-    def _declared(self, entity: int, manager: RepositoryManager) -> Plain:
+    def _encode_repositories(self, entity: int, manager: RepositoryManager) -> Plain:
+        """Encodes the declared repositories. One that a part creates is saved with that part."""
         return {
             name: {
-                "type": self._type_name(entity, type(owner), self._catalog.repositories),
-                "fields": self.encode(entity, ("repositories", name, "fields"), owner),
+                "type": self._type_name(entity, type(repository), self._catalog.repositories),
+                "fields": self.encode(entity, ("repositories", name, "fields"), repository),
             }
-            for name, owner in manager.items()
+            for name, repository in manager.items()
             if manager.creator(name) == DECLARED
         }
 
-    def _subsystems(self, entity: int, subsystems: dict[str, Subsystem]) -> Plain:
-        return {
-            name: {"enabled": own.enabled, "parts": self._parts(entity, own)}
-            for name, own in subsystems.items()
-        }
-
-    def _parts(self, entity: int, subsystem: Subsystem) -> Plain:
-        rows = {}
+    def _encode_parts(self, entity: int, subsystem: Subsystem) -> Plain:
+        parts = {}
         for name, part in subsystem.parts.items():
             keys = ("subsystems", subsystem.name, "parts", name)
-            rows[name] = self.encode(entity, keys, part)
-            rows[name]["created"] = {
+            parts[name] = self.encode(entity, keys, part)
+            parts[name]["created"] = {
                 field: self.encode(entity, (*keys, "created", field), getattr(part, field))
                 for field, _ in repository_fields(part, Role.CREATES)
             }
-        return rows
+        return parts
 
     def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
-        """Its fields. Those of a part are under `fields`, beside its ports and names."""
+        """Returns an object's fields. A part's are under `fields`, beside its ports and names."""
         try:
-            if plainly := self._encoders.get(type(owner)):  # the usual case, quickly
-                return plainly(owner)
-            fields = record_of(type(owner)).encode(owner)
+            if encode_simply := self._simple_encoders.get(type(owner)):
+                return encode_simply(owner)
+            record = record_of(type(owner))
+            fields = record.encode(owner)
             if hasattr(owner, "save_private"):
+                # Packing it proves that a file can hold it.
                 fields[PRIVATE] = copy.deepcopy(unpack(pack(owner.save_private())))
             elif not isinstance(owner, Part):
-                self._encoders[type(owner)] = record_of(type(owner)).encode
-            return self._part(entity, owner, fields) if isinstance(owner, Part) else fields
+                self._simple_encoders[type(owner)] = record.encode
+            return self._describe_part(entity, owner, fields) if isinstance(owner, Part) else fields
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
             raise self._unsavable(entity, type(owner), error) from error
 
-    def _part(self, entity: int, part: Part, fields: Plain) -> Plain:
+    def _describe_part(self, entity: int, part: Part, fields: Plain) -> Plain:
         return {
             "name": membership(part).name,
             "type": self._type_name(entity, type(part), self._catalog.parts),
@@ -136,7 +151,8 @@ class RowWriter:
         }
 
     def _type_name(self, entity: int, cls: type, registry: TypeRegistry) -> str:
-        if (entry := registry.of(cls)) is None:
+        entry = registry.of(cls)
+        if entry is None:
             reason = f"it is not registered; call register_{registry.category} first"
             raise self._unsavable(entity, cls, reason)
         return entry.name
@@ -150,70 +166,77 @@ class RowReader:
     """Adds what rows describe to a plan. `held` are objects to use instead of new ones."""
 
     def __init__(self, plan: Plan, held: Mapping[tuple[int, Keys], Any] | None = None) -> None:
-        self._plan, self._held = plan, held or {}
+        self._plan = plan
+        self._held = held or {}
 
     def create(self, rows: Mapping[int, Plain]) -> None:
-        """The entities themselves, with nothing on them yet."""
-        for entity in _parents_first({e: rows[e]["parent"] for e in sorted(rows) if e != WORLD}):
+        """Creates the entities themselves, with nothing on them yet."""
+        parents = {entity: rows[entity]["parent"] for entity in sorted(rows) if entity != WORLD}
+        for entity in _parents_first(parents):
             self._plan.create(rows[entity]["name"], rows[entity]["parent"], entity)
             self._plan.components[entity] = {}
 
-    def fill(self, entity: int, row: Plain, old: Plain = NO_ENTITY) -> None:
-        """With all that is in `row` and not in `old`."""
-        plan, catalog = self._plan, self._plan.catalog
+    def fill(self, entity: int, row: Plain, old: Plain = EMPTY_ROW) -> None:
+        """Gives an entity all that is in `row` and not in `old`."""
+        plan = self._plan
         if old["tags"] != row["tags"]:
             plan.world.set_tags(plan.world.records[entity], row["tags"])
         for name, values in row["components"].items():
             if name not in old["components"]:
-                record = catalog.components.named(name).record
-                made = self._decode(entity, ("components", name), record, values)
-                plan.components.setdefault(entity, {})[record.cls] = made
-        for name, own in row["repositories"].items():
+                record = plan.catalog.components.named(name).record
+                component = self._decode(entity, ("components", name), record, values)
+                plan.components.setdefault(entity, {})[record.cls] = component
+        for name, saved in row["repositories"].items():
             if name not in old["repositories"]:
-                record = catalog.repositories.named(own["type"]).record
-                made = self._decode(entity, ("repositories", name, "fields"), record, own["fields"])
-                plan.declare_repository(entity or None, name, made)
-        for name, own in row["subsystems"].items():
+                record = plan.catalog.repositories.named(saved["type"]).record
+                keys = ("repositories", name, "fields")
+                repository = self._decode(entity, keys, record, saved["fields"])
+                plan.declare_repository(None if entity == WORLD else entity, name, repository)
+        for name, saved in row["subsystems"].items():
             if name not in old["subsystems"]:
-                subsystem = plan.add_subsystem(entity, name, bool(own["enabled"]))
-                for key, part in own["parts"].items():
-                    self._add_part(subsystem, key, part)
+                subsystem = plan.add_subsystem(entity, name, bool(saved["enabled"]))
+                for part_name, part in saved["parts"].items():
+                    self._add_part(subsystem, part_name, part)
 
     def _add_part(self, subsystem: Subsystem, name: str, saved: Plain) -> None:
-        plan, keys = self._plan, ("subsystems", subsystem.name, "parts", name)
+        plan = self._plan
+        entity = subsystem.entity
+        keys = ("subsystems", subsystem.name, "parts", name)
         record = plan.catalog.parts.named(saved["type"]).record
-        part = self._decode(subsystem.entity, keys, record, saved["fields"])
+        part = self._decode(entity, keys, record, saved["fields"])
         join_subsystem(plan.planner.host, subsystem, name, part, saved["repository_names"])
         for field, cls in repository_fields(part, Role.CREATES):
-            values, own = saved["created"].get(field, {}), (*keys, "created", field)
-            made = self._decode(subsystem.entity, own, record_of(cls), values)
-            register_created(plan.world, part, field, made)
-        for key, port in saved["ports"].items():
+            values = saved["created"].get(field, {})
+            repository = self._decode(entity, (*keys, "created", field), record_of(cls), values)
+            register_created(plan.world, part, field, repository)
+        for port_name, port in saved["ports"].items():
             declared = Declaration(Role(port["role"]), port["description"])
-            add_port(part, key, PORT_TYPES[port["type"]], port["default"], declared)
-            setattr(part, key, added_ports(part)[key][1].kind.decode(port["value"]))
+            add_port(part, port_name, PORT_TYPES[port["type"]], port["default"], declared)
+            _, port_field = added_ports(part)[port_name]
+            setattr(part, port_name, port_field.kind.decode(port["value"]))
 
     def _decode(self, entity: int, keys: Keys, record: Record, values: Plain) -> Any:
         if self._held and (entity, keys) in self._held:
             return self._held[entity, keys]
         if PRIVATE not in values:
             return record.restore(values)
-        made = record.restore({name: value for name, value in values.items() if name != PRIVATE})
-        made.load_private(copy.deepcopy(values[PRIVATE]))
-        return made
+        owner = record.restore({name: value for name, value in values.items() if name != PRIVATE})
+        owner.load_private(copy.deepcopy(values[PRIVATE]))
+        return owner
 
 
 def has_transform(row: Plain) -> bool:
+    """Returns whether a row, which may be None, has a `transform` component."""
     return row is not None and "transform" in row["components"]
 
 
 def _parents_first(parents: dict[int, int | None]) -> Iterator[int]:
-    """The keys in their order, except that a parent, which may be younger, precedes its child."""
-    left = dict(parents)
+    """Yields the keys in order, except that a parent, which may be younger, precedes its child."""
+    remaining = dict(parents)
     for first in parents:
         lineage: list[int] = []
         entity: int | None = first
-        while entity in left:
+        while entity in remaining:
             lineage.append(entity)
-            entity = left.pop(entity)
+            entity = remaining.pop(entity)
         yield from reversed(lineage)

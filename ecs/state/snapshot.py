@@ -14,51 +14,59 @@ from .rows import WORLD, RowWriter
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It can be restored any number of times, into any engine with the same plugins."""
+    """All the simulated state of one moment, as plain data.
+
+    It can be restored any number of times, into any engine with the same plugins.
+    """
 
     data: Plain
-    """Shared with the engine and with other snapshots: do not change it."""
+    """The state itself. It is shared with the engine and other snapshots, so do not change it."""
     root: Path
     """The folder that its file paths are relative to."""
 
     @property
     def tick(self) -> int:
-        """The one after which it was taken."""
+        """The tick after which it was taken."""
         return int(self.data["tick"])
 
     def digest(self) -> str:
-        """What `state_hash` gave when it was taken."""
+        """Returns what `state_hash` returned when the snapshot was taken."""
         return digest(self.data | {"unhashed": None, "files": None})
 
 
 @dataclass(eq=False)
 class SnapshotTaker:
+    """Takes snapshots of an app's running world."""
+
     _catalog: Catalog
     _current: Current
     _status: Status
     _links: Links
 
     def take(self) -> Snapshot:
-        bare, world = self.take_without_rows(), self._current.world
+        """Returns a snapshot. Raises `CheckpointError` in mid-tick, or for what cannot be saved."""
+        bare = self.take_without_rows()
+        world = self._current.world
         writer = RowWriter(self._catalog, world, self._catalog.unsaved)
-        origins = {WORLD: None} | {e: world.records[e].origin for e in sorted(world.records)}
-        return with_rows(
-            bare, self._catalog, ((e, writer.row(e), own) for e, own in origins.items())
-        )
+        origins = {entity: world.records[entity].origin for entity in sorted(world.records)}
+        rows = ((entity, writer.row(entity), origins.get(entity)) for entity in (WORLD, *origins))
+        return with_rows(bare, self._catalog, rows)
 
     def take_without_rows(self) -> Snapshot:
+        """Returns a snapshot that lacks its entities, which `with_rows` adds."""
         if self._status.phase not in (None, Phase.LISTENERS):
             raise CheckpointError("a snapshot cannot be taken in mid-tick; take it in a listener")
-        catalog, world, definitions = self._catalog, self._current.world, self._current.definitions
-        stores = {name: store.save() for name, store in catalog.stores.items()}
+        definitions = self._current.definitions
+        unhashed = self._catalog.unhashed
+        stores = {name: store.save() for name, store in self._catalog.stores.items()}
         data = {
             "tick": self._status.tick,
-            "next_entity": world.next_id,
-            "definitions": {name: dict(own) for name, own in definitions.sections.items()},
+            "next_entity": self._current.world.next_id,
+            "definitions": {name: dict(entries) for name, entries in definitions.sections.items()},
             "files": sorted(definitions.files),
             "links": self._links.save(),
-            "stores": {name: own for name, own in stores.items() if name not in catalog.unhashed},
-            "unhashed": {name: own for name, own in stores.items() if name in catalog.unhashed},
+            "stores": {name: saved for name, saved in stores.items() if name not in unhashed},
+            "unhashed": {name: saved for name, saved in stores.items() if name in unhashed},
         }
         return Snapshot(data, definitions.root)
 
@@ -66,60 +74,69 @@ class SnapshotTaker:
 def with_rows(
     bare: Snapshot, catalog: Catalog, rows: Iterable[tuple[int, Plain, Plain]]
 ) -> Snapshot:
-    """`rows` has each entity in order, with its row and its origin."""
-    return Snapshot(_by_type(catalog, rows) | bare.data, bare.root)
+    """Completes a snapshot that has no entities. `rows` has each entity, its row and its origin.
 
-
-def _by_type(catalog: Catalog, rows: Iterable[tuple[int, Plain, Plain]]) -> dict[str, Plain]:
-    """The rows, in columns, which pack better and which a type's migration takes in one go."""
-    entities, repositories, subsystems = [], [], []
+    The rows are regrouped by type, which packs better and lets a migration take a type in one go.
+    """
+    entities = []
+    repositories = []
+    subsystems = []
     columns: Plain = {entry.name: {"entities": [], "values": []} for entry in catalog.components}
     for entity, row, origin in rows:
         if entity != WORLD:
             entities.append([entity, row["name"], row["parent"], row["tags"], origin])
         for name, fields in row["components"].items():
-            (column := columns[name])["entities"].append(entity)
+            column = columns[name]
+            column["entities"].append(entity)
             column["values"].append(fields)
-        for name, own in row["repositories"].items():
-            repositories.append([entity or None, name, own["type"], own["fields"]])
-        for name, own in row["subsystems"].items():
-            parts = [_with_types(catalog, part) for part in own["parts"].values()]
-            subsystems.append({"entity": entity, "name": name, **own, "parts": parts})
-    return {
+        for name, repository in row["repositories"].items():
+            holder = None if entity == WORLD else entity
+            repositories.append([holder, name, repository["type"], repository["fields"]])
+        for name, subsystem in row["subsystems"].items():
+            parts = list(subsystem["parts"].values())
+            for part in parts:
+                _add_created_types(catalog, part)
+            subsystems.append({"entity": entity, "name": name, **subsystem, "parts": parts})
+    by_type = {
         "entities": entities,
-        "components": {name: own for name, own in columns.items() if own["entities"]},
+        "components": {name: column for name, column in columns.items() if column["entities"]},
         "repositories": repositories,
         "subsystems": subsystems,
     }
+    return Snapshot(by_type | bare.data, bare.root)
 
 
-def _with_types(catalog: Catalog, part: Plain) -> Plain:
-    """Of the repositories that it creates, which a later migration of the part will need."""
+def _add_created_types(catalog: Catalog, part: Plain) -> None:
+    """Notes the type of each repository that a part creates, which a later migration will need."""
     for field, fields in part["created"].items():
         cls, _ = catalog.parts.named(part["type"]).record.repositories[field]
         entry = catalog.repositories.of(cls)
-        part["created"][field] = [entry and entry.name, fields]
-    return part
+        part["created"][field] = [entry.name if entry else None, fields]
 
 
 def rows_of(data: Plain) -> dict[int, Plain]:
-    """A snapshot's rows by entity, the world's first. They share their fields with `data`."""
+    """Returns a snapshot's rows by entity, the world's first. They share fields with `data`."""
     rows: dict[int, Plain] = {}
-    for entity, name, parent, tags, _ in [
-        (WORLD, None, None, list[str](), None),
-        *data["entities"],
-    ]:
-        own: Plain = {"components": {}, "repositories": {}, "subsystems": {}}
-        rows[entity] = {"name": name, "parent": parent, "tags": tags} | own
+    the_world: Plain = [WORLD, None, None, [], None]
+    for entity, name, parent, tags, _ in [the_world, *data["entities"]]:
+        rows[entity] = {
+            "name": name,
+            "parent": parent,
+            "tags": tags,
+            "components": {},
+            "repositories": {},
+            "subsystems": {},
+        }
     for name, column in data["components"].items():
         for entity, fields in zip(column["entities"], column["values"], strict=True):
             rows[entity]["components"][name] = fields
-    for entity, name, kind, fields in data["repositories"]:
-        rows[entity or WORLD]["repositories"][name] = {"type": kind, "fields": fields}
-    for own in data["subsystems"]:
-        parts = {
-            part["name"]: part | {"created": {key: of for key, (_, of) in part["created"].items()}}
-            for part in own["parts"]
-        }
-        rows[own["entity"]]["subsystems"][own["name"]] = {"enabled": own["enabled"], "parts": parts}
+    for entity, name, type_name, fields in data["repositories"]:
+        rows[entity or WORLD]["repositories"][name] = {"type": type_name, "fields": fields}
+    for subsystem in data["subsystems"]:
+        parts = {}
+        for part in subsystem["parts"]:
+            created = {field: fields for field, (_, fields) in part["created"].items()}
+            parts[part["name"]] = part | {"created": created}
+        row = rows[subsystem["entity"]]
+        row["subsystems"][subsystem["name"]] = {"enabled": subsystem["enabled"], "parts": parts}
     return rows

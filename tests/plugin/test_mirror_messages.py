@@ -10,7 +10,7 @@ from mirrors import Party, assert_in_step, shared_state
 from workshop import workshop
 
 from shardkit import Authority, Camera, Engine, Mirror, MirrorError, Replay, SceneError
-from shardkit.engine.updates.wire import STATE_LIMIT, Topic, pack_body, sealed, unpack_body
+from shardkit.engine.updates.wire import STATE_LIMIT, Topic, pack_body, pack_message, unpack_body
 
 GARAGE = """
 settings: {gravity: [0, 0]}
@@ -48,7 +48,7 @@ def reason_for(receive, *arguments):
 
 
 def reply(inputs, serial=50):
-    return sealed(
+    return pack_message(
         Topic.REPLY, serial, pack_body({"inputs": inputs, "hears": [], "lost_at": None}, 10**6)
     )
 
@@ -62,15 +62,15 @@ DAMAGE = {
         lambda message: message[:-1],
         lambda message: message[:20] + bytes([message[20] ^ 1]) + message[21:],
         lambda message: message[:4] + bytes([message[4] ^ 8]) + message[5:],
-        lambda message: sealed(message[3], message[4], b"=\n[\n"),
-        lambda message: sealed(message[3], message[4], b"=\n" + b"[" * 9000 + b"\n"),
-        lambda message: sealed(message[3], message[4], pack_body(ENDLESS, 999)),
-        lambda message: sealed(9, message[4], message[12:]),
+        lambda message: pack_message(message[3], message[4], b"=\n[\n"),
+        lambda message: pack_message(message[3], message[4], b"=\n" + b"[" * 9000 + b"\n"),
+        lambda message: pack_message(message[3], message[4], pack_body(ENDLESS, 999)),
+        lambda message: pack_message(9, message[4], message[12:]),
     ],
     "version": [lambda message: message[:2] + b"\x02" + message[3:]],
     "oversized": [
         lambda message: message + bytes(STATE_LIMIT),
-        lambda message: sealed(
+        lambda message: pack_message(
             message[3], message[4], b"z" + zlib.compress(bytes(STATE_LIMIT + 1), 1)
         ),
     ],
@@ -287,7 +287,7 @@ def test_a_well_formed_message_of_nonsense_is_refused_whole_or_can_be_drawn():
         before, victim = shared_state(mirror), full if turn % 3 == 0 else update
         body = pack_body(mutated(unpack_body(victim[12:], STATE_LIMIT), rng), STATE_LIMIT)
         try:
-            mirror.receive(sealed(victim[3], 2, body))
+            mirror.receive(pack_message(victim[3], 2, body))
             mirror.catch_up()
         except MirrorError:
             refused += 1

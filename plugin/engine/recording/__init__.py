@@ -1,6 +1,7 @@
 """Writes down a run: as a recording, a GIF or arrays."""
 
-from .call_encoding import Calls as Calls
+from .call_encoding import CallCodec as CallCodec
+from .call_log import impose_surroundings as impose_surroundings
 from .exports import GifWriter as GifWriter, PoseWriter as PoseWriter
 from .file_format import Recording as Recording, open_recording as open_recording
 from .fingerprints import (

@@ -19,10 +19,9 @@ Deflated: TypeAlias = NDArray[np.uint8]
 """A zlib stream, as an array so that it is plain data."""
 
 ZLIB_LEVEL = 3
-_BLOCK = 16_384
-"""Bytes."""
+_BLOCK_BYTES = 16_384
 _BLOCKS_REMEMBERED = 16_384
-"""A block that so many others have been used since is stored again, which bounds the memory."""
+"""To bound the memory, only so many blocks are remembered. A forgotten one is stored again."""
 
 
 def deflate(raw: bytes) -> Deflated:
@@ -45,9 +44,9 @@ class ArrayPool:
         self._new_blocks: list[Deflated] = []
         self._block_count = 0
         self._number_by_digest: dict[bytes, int] = {}
-        """The least recently used come first."""
+        """The number of each remembered block, with the least recently used first."""
         self._last_arrays: dict[int, tuple[NDArray[Any], Plain]] = {}
-        """By `id`, the arrays that were stored last, each with its type, shape and blocks."""
+        """The arrays of the last `store` by `id`, each with its type, shape and blocks."""
 
     def store(self, data: Plain) -> Deflated:
         """Puts the arrays of some data in the pool, and returns the rest for `unpool`."""
@@ -61,16 +60,21 @@ class ArrayPool:
 
     def take_new_blocks(self) -> list[Deflated]:
         """Returns the blocks that have been added since the last call, and lets go of them."""
-        blocks, self._new_blocks = self._new_blocks, []
+        blocks = self._new_blocks
+        self._new_blocks = []
         return blocks
 
     def _add_array(self, array: NDArray[Any]) -> Plain:
-        ((kind, shape, _),), raw = join_arrays([array])
-        starts = range(0, len(raw), _BLOCK)
-        return [kind, shape, [self._add_block(raw[start : start + _BLOCK]) for start in starts]]
+        """Returns an array's entry in the index: its type, its shape and its blocks' numbers."""
+        index, raw = join_arrays([array])
+        dtype, shape, _ = index[0]
+        starts = range(0, len(raw), _BLOCK_BYTES)
+        numbers = [self._add_block(raw[start : start + _BLOCK_BYTES]) for start in starts]
+        return [dtype, shape, numbers]
 
     def _add_block(self, block: bytes) -> int:
-        numbers, digest = self._number_by_digest, hashlib.sha256(block).digest()
+        numbers = self._number_by_digest
+        digest = hashlib.sha256(block).digest()
         number = numbers.pop(digest, None)
         if number is None:
             number = self._block_count
@@ -84,18 +88,18 @@ class ArrayPool:
 
 def unpool(stored: Deflated, blocks: list[Deflated]) -> Plain:
     """Reverses `ArrayPool.store`. It raises whatever data of the wrong form leads to."""
-    about, text = inflate(stored).decode().split("\n", 1)
-    marker, index = json.loads(about)
-    arrays: dict[str, NDArray[Any]] = {}
+    index_line, text = inflate(stored).decode().split("\n", 1)
+    marker, index = json.loads(index_line)
+    arrays: dict[str, NDArray[Any]] = {}  # by entry, so that equal arrays are built once
     size = 0
     for entry in index:
         if repr(entry) not in arrays:
-            kind, shape, numbers = entry
+            dtype, shape, numbers = entry
             raw = bytearray()
             for number in numbers:
-                raw += inflate(blocks[number], _BLOCK)
+                raw += inflate(blocks[number], _BLOCK_BYTES)
                 if size + len(raw) > MAX_BYTES:
                     raise ValueError("its arrays are over the limit")
             size += len(raw)
-            (arrays[repr(entry)],) = split_arrays([[kind, shape, 0]], bytes(raw))
+            (arrays[repr(entry)],) = split_arrays([[dtype, shape, 0]], bytes(raw))
     return unpack(Packed(text, marker, [arrays[repr(entry)] for entry in index]))

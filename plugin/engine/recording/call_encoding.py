@@ -1,4 +1,9 @@
-"""A host's call as plain data, and back. Only methods marked `recorded` can be named."""
+"""A host's call as plain data, and back. Only methods marked `recorded` can be named.
+
+A call is `[target, method, arguments, keywords]`. Its target is None for the app, a class's name
+for a service, or `[entity, type]` for a component. Among the arguments, a value that JSON lacks is
+a dict of one tag and its content, such as `{"vector": [1, 2]}`.
+"""
 
 import dataclasses
 import enum
@@ -26,17 +31,18 @@ _CONTAINERS: dict[str, Callable[[Any], object]] = {
     "mapping": dict,
     "rect": lambda items: rect_of(*items),
 }
+"""For each of these tags, the function that builds the value from its decoded items."""
 
 
 class UnwritableError(Exception):
-    """An argument that no plain data stands for."""
+    """A call has an argument that no plain data stands for."""
 
 
 def _classes_within(components: Iterable[type]) -> list[type]:
-    """The dataclasses and enums that their fields are declared with, at any depth."""
+    """Returns the dataclasses and enums that the components' fields hold, at any depth."""
     found: dict[type, None] = {}
     hints = [record_of(cls).hint(name) for cls in components for name in record_of(cls).fields]
-    for hint in hints:
+    for hint in hints:  # the list grows as it is walked
         hints += typing.get_args(hint)
         if isinstance(hint, type) and hint not in found:
             if dataclasses.is_dataclass(hint):
@@ -46,70 +52,80 @@ def _classes_within(components: Iterable[type]) -> list[type]:
     return list(found)
 
 
-class Calls:
+class CallCodec:
+    """Encodes the calls that a host makes on one app, and decodes them to make them again."""
+
     def __init__(self, app: App) -> None:
         self._app = app
         self._pictures: dict[Pixels, Pixels] = {}
-        self._inner: tuple[int, dict[str, type]] = (0, {})
-        """The classes in the fields of that many component types."""
+        """The first of each set of equal pictures, so that they share one array in the file."""
+        self._value_classes: dict[str, type] = {}
+        """The classes within the fields of components."""
+        self._component_count = 0
+        """How many component types there were when `_value_classes` was made."""
 
     def is_stale(self, target: object) -> bool:
-        """Whether it is a component that has left its entity, and so refuses any call."""
+        """Returns whether it is a component that has left its entity, and so refuses any call."""
         if not isinstance(target, View):
             return False
         return self._app.try_component(entity_of(target), type(target)) is not target
 
     def encode(self, method: Callable[..., Any], arguments: Any, keywords: Any) -> Plain:
-        """Raises `UnwritableError`."""
+        """Returns a call, whose first argument is its object, as data. Raises `UnwritableError`."""
         target, *rest = arguments
         address: Plain = None
         if isinstance(target, View):
             address = [entity_of(target), self._class_name(type(target))]
         elif target is not self._app:
             address = type(target).__name__
-        return [address, method.__name__, self._plain(rest), self._plain(keywords)]
+        return [address, method.__name__, self._encode_value(rest), self._encode_value(keywords)]
 
     def decode(self, data: Plain) -> Callable[[], object]:
-        address, name, arguments, keywords = data
-        app = self._app
-        target: object = app
-        if isinstance(address, list):
-            target = app.component(address[0], self._class_named(address[1]))
-        elif address is not None:
-            target = {c.__name__: own for c, own in core_of(app).catalog.services.items()}[address]
+        """Returns a function that makes the call. Raises `CheckpointError` if it is not allowed."""
+        address, name, encoded_arguments, encoded_keywords = data
+        target = self._target_at(address)
         method: Any = getattr(type(target), name, None)
         if not getattr(method, "is_recorded", False):
             raise CheckpointError(f"'{name}' is not a call that a recording can make")
-        arguments, keywords = self._value(arguments), self._value(keywords)
+        arguments = self._decode_value(encoded_arguments)
+        keywords = self._decode_value(encoded_keywords)
         return lambda: method(target, *arguments, **keywords)
 
-    def _classes(self) -> dict[str, type]:
-        """All that a recording may name."""
+    def _target_at(self, address: Plain) -> object:
+        if address is None:
+            return self._app
+        if isinstance(address, list):
+            return self._app.component(address[0], self._class_named(address[1]))
+        services = core_of(self._app).catalog.services
+        return {cls.__name__: service for cls, service in services.items()}[address]
+
+    def _nameable_classes(self) -> dict[str, type]:
+        """Returns all the classes that a recording may name, by those names."""
         core = core_of(self._app)
         components = {entry.name: entry.cls for entry in core.catalog.components}
         events = {f"event {cls.__qualname__}": cls for cls in core.events.heard_inside()}
-        if self._inner[0] != len(components):
-            inner = _classes_within(components.values())
-            self._inner = len(components), {f"value {cls.__qualname__}": cls for cls in inner}
-        return components | events | self._inner[1]
+        if self._component_count != len(components):
+            within = _classes_within(components.values())
+            self._value_classes = {f"value {cls.__qualname__}": cls for cls in within}
+            self._component_count = len(components)
+        return components | events | self._value_classes
 
     def _class_name(self, cls: type) -> str:
-        name = next((name for name, own in self._classes().items() if own is cls), None)
-        if name is None:
-            raise UnwritableError
-        return name
+        for name, candidate in self._nameable_classes().items():
+            if candidate is cls:
+                return name
+        raise UnwritableError
 
     def _class_named(self, name: str) -> type:
-        if name not in (classes := self._classes()):
+        classes = self._nameable_classes()
+        if name not in classes:
             raise CheckpointError(f"unknown type '{name}'; add its plugin")
         return classes[name]
 
-    def _plain(self, value: Any) -> Plain:
-        """Any dict in it is a tag and its content."""
+    def _encode_items(self, items: Any) -> list[Plain]:
+        return [self._encode_value(item) for item in items]
 
-        def each(items: Any) -> Plain:
-            return [self._plain(item) for item in items]
-
+    def _encode_value(self, value: Any) -> Plain:
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, enum.Enum):
@@ -118,41 +134,45 @@ class Calls:
             return value
         if isinstance(value, os.PathLike):
             return os.fspath(value)
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":  # of flags or numbers
             return value.copy()
         if isinstance(value, pygame.Surface | pygame.Mask | Pixels):
             pixels = pixels_of(value)
             return {"picture": self._pictures.setdefault(pixels, pixels).rgba}
         if isinstance(value, list):
-            return each(value)
+            return self._encode_items(value)
         if isinstance(value, Mapping):
-            return {"mapping": [each(pair) for pair in value.items()]}
+            return {"mapping": [self._encode_items(pair) for pair in value.items()]}
         if isinstance(value, set | frozenset):
-            return {"set": each(sorted(value, key=repr))}
+            return {"set": self._encode_items(sorted(value, key=repr))}
         if isinstance(value, Vec2 | pygame.Vector2):
-            return {"vector": each(value)}
+            return {"vector": self._encode_items(value)}
         if isinstance(value, Color | pygame.Color):
-            return {"color": each(value)}
+            return {"color": self._encode_items(value)}
         if is_rect(value):
-            return {"rect": each(value)}
+            return {"rect": self._encode_items(value)}
         if isinstance(value, tuple | range):
-            return {"tuple": each(value)}
+            return {"tuple": self._encode_items(value)}
         if isinstance(value, type):
             return {"class": self._class_name(value)}
         if dataclasses.is_dataclass(value):
-            return self._plain_object(value)
+            return self._encode_dataclass(value)
         raise UnwritableError
 
-    def _plain_object(self, value: Any) -> Plain:
-        own = [f for f in dataclasses.fields(value) if declaration_of(f).role is not Role.CACHE]
-        if not all(field.init for field in own):
+    def _encode_dataclass(self, value: Any) -> Plain:
+        fields = [
+            field
+            for field in dataclasses.fields(value)
+            if declaration_of(field).role is not Role.CACHE
+        ]
+        if not all(field.init for field in fields):  # it is decoded by calling its class
             raise UnwritableError
-        fields = {field.name: getattr(value, field.name) for field in own}
-        return {"object": [self._class_name(type(value)), self._plain(fields)]}
+        values = {field.name: getattr(value, field.name) for field in fields}
+        return {"object": [self._class_name(type(value)), self._encode_value(values)]}
 
-    def _value(self, data: Plain) -> Any:
+    def _decode_value(self, data: Plain) -> Any:
         if isinstance(data, list):
-            return [self._value(item) for item in data]
+            return [self._decode_value(item) for item in data]
         if not isinstance(data, dict):
             return data
         ((tag, content),) = data.items()
@@ -161,7 +181,9 @@ class Calls:
         if tag == "class":
             return self._class_named(content)
         if tag == "member":
-            return getattr(self._class_named(content[0]), "__members__", {})[content[1]]
+            class_name, member = content
+            return getattr(self._class_named(class_name), "__members__", {})[member]
         if tag == "object":
-            return self._class_named(content[0])(**self._value(content[1]))
-        return _CONTAINERS[tag](self._value(content))
+            class_name, fields = content
+            return self._class_named(class_name)(**self._decode_value(fields))
+        return _CONTAINERS[tag](self._decode_value(content))

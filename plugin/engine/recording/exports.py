@@ -1,4 +1,4 @@
-"""A run as an animated GIF, or as arrays."""
+"""Writes a run as an animated GIF, or as arrays."""
 
 import contextlib
 import os
@@ -16,12 +16,17 @@ from ...psr.files import locate, replacing, writable_target
 from ...systems.particles import Particles
 
 MAX_GIF_PIXELS = 1_000_000_000
-"""Of all frames together. Each takes a byte while the file is written."""
+"""The most pixels in all frames together. Each takes a byte while the file is written."""
+_PALETTE_FRAMES = 12
+"""A GIF's palette is chosen from up to so many frames, spread over its length."""
 
 
 class _Writer:
+    """Collects frames in memory, and writes its file when it is closed."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = locate(path)
+        """The file that `close` writes."""
         try:
             writable_target(self.path)
         except (OSError, ValueError) as error:
@@ -48,7 +53,7 @@ class _Writer:
 
 
 class GifWriter(_Writer):
-    """Takes frames of one size. It needs Pillow, from the `gif` extra."""
+    """Makes an animated GIF from frames of one size. It needs Pillow, from the `gif` extra."""
 
     def __init__(
         self,
@@ -62,17 +67,22 @@ class GifWriter(_Writer):
         super().__init__(path)
         if not (0 < fps <= 50 and 2 <= colors <= 255 and (width is None or 0 < width < 10_000)):
             raise ShardkitError("a GIF has up to 50 fps, 2 to 255 colors, and a width under 10,000")
-        self._pillow = _pillow()
-        self._fps, self._width, self._colors = fps, width, colors
+        self._pillow = _import_pillow()
+        self._fps = fps
+        self._width = width
+        self._colors = colors
         self._size = (0, 0)
         self._frames: list[bytes] = []
+        """The RGB bytes of each frame, deflated."""
 
     def add(self, surface: pygame.Surface) -> None:
         """Adds a frame. Raises `ShardkitError` past the limit of the file's size."""
         if not self._frames:
             width = self._width or surface.get_width()
-            self._size = width, max(round(surface.get_height() * width / surface.get_width()), 1)
-        if (len(self._frames) + 1) * self._size[0] * self._size[1] > MAX_GIF_PIXELS:
+            height = max(round(surface.get_height() * width / surface.get_width()), 1)
+            self._size = width, height
+        width, height = self._size
+        if (len(self._frames) + 1) * width * height > MAX_GIF_PIXELS:
             raise ShardkitError(
                 f"{self.path}: a GIF of this size is limited to {len(self._frames):,} frames"
             )
@@ -80,7 +90,7 @@ class GifWriter(_Writer):
             "RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")
         )
         scaled = picture.resize(self._size, self._pillow.Resampling.BOX)
-        self._frames.append(zlib.compress(scaled.tobytes(), 1))
+        self._frames.append(zlib.compress(scaled.tobytes(), level=1))
 
     def _pictures(self, frames: list[bytes]) -> Iterator[Any]:
         for frame in frames:
@@ -89,23 +99,25 @@ class GifWriter(_Writer):
     def _write(self, file: BinaryIO) -> None:
         if not self._frames:
             raise ShardkitError(f"{self.path}: a GIF needs at least one frame")
-        pillow, count = self._pillow, len(self._frames)
-        sample = np.concatenate(
-            [*map(np.asarray, self._pictures(self._frames[:: count // 12 + 1]))]
-        )
+        pillow = self._pillow
+        count = len(self._frames)
+        sampled = self._pictures(self._frames[:: count // _PALETTE_FRAMES + 1])
+        sample = np.concatenate([np.asarray(picture) for picture in sampled])
         palette = pillow.fromarray(sample).quantize(self._colors, pillow.Quantize.FASTOCTREE)
         # With no dithering, what stands still is the same in each frame, and costs nothing.
         frames = (
             picture.quantize(palette=palette, dither=pillow.Dither.NONE)
             for picture in self._pictures(self._frames)
         )
-        delays = np.diff(np.rint(np.arange(count + 1) * 100 / self._fps)) * 10
+        # A GIF counts in hundredths of a second. Rounding the starts keeps it from drifting.
+        starts = np.rint(np.arange(count + 1) * 100 / self._fps)
+        milliseconds = np.diff(starts) * 10
         next(frames).save(
-            file, "GIF", save_all=True, append_images=frames, duration=delays.tolist(), loop=0
+            file, "GIF", save_all=True, append_images=frames, duration=milliseconds.tolist(), loop=0
         )
 
 
-def _pillow() -> Any:
+def _import_pillow() -> Any:
     with contextlib.suppress(ImportError):
         from PIL import Image
 
@@ -114,7 +126,7 @@ def _pillow() -> Any:
 
 
 class PoseWriter(_Writer):
-    """Poses and particles as .npz: two long tables, whose rows say which frame they are of."""
+    """Writes poses and particles to an .npz file, as two tables whose rows name their frames."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         super().__init__(path)
@@ -123,11 +135,13 @@ class PoseWriter(_Writer):
         self._frames = 0
 
     def add(self, app: App) -> None:
-        """One frame, of the world as it is."""
+        """Adds a frame with the world as it is now."""
         poses = app.poses.save()
-        entities, world = poses["entities"], poses["world"]
+        entities = poses["entities"]
+        world = poses["world"]
         clouds = [pool.living() for _, pool in app.service(Particles).pools()]
-        particles = np.concatenate([np.empty((7, 0), np.float32), *clouds], axis=1).T
+        no_particles = np.empty((7, 0), np.float32)  # for a world that has no pools
+        particles = np.concatenate([no_particles, *clouds], axis=1).T
         for entity in entities.tolist():
             if entity not in self._names:
                 self._names[entity] = app.path(entity)
@@ -149,6 +163,9 @@ class PoseWriter(_Writer):
         self._frames += 1
 
     def _write(self, file: BinaryIO) -> None:
-        arrays: dict[str, Any] = {name: np.concatenate(own) for name, own in self._columns.items()}
-        ids, paths = np.array([*self._names], np.int64), np.array([*self._names.values()], str)
+        arrays: dict[str, Any] = {
+            name: np.concatenate(frames) for name, frames in self._columns.items()
+        }
+        ids = np.array(list(self._names), np.int64)
+        paths = np.array(list(self._names.values()), str)
         np.savez_compressed(file, ids=ids, paths=paths, **arrays)

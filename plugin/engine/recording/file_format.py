@@ -61,11 +61,11 @@ def open_recording(path: Path) -> Recording:
     """Reads a recording up to its last whole instalment. Raises `CheckpointError`."""
     try:
         with path.open("rb") as file:
-            start = file.readline(len(FIRST_LINE) + 8)
+            start = file.readline(len(FIRST_LINE) + 8)  # with room for a longer version
             content = file.read() if start == FIRST_LINE else b""
     except (OSError, ValueError) as error:
         raise CheckpointError(f"{path}: cannot read the file: {reason_of(error)}") from None
-    if FIRST_LINE.startswith(start):
+    if FIRST_LINE.startswith(start):  # which holds too for a file cut short within that line
         with as_checkpoint_error(path):
             return _Instalments(path, content)
     if start.startswith(RECORDING_MARK):
@@ -92,6 +92,7 @@ class _Instalments:
         self._checkpoints: list[Deflated] = self._joined("checkpoints")
 
     def _bodies(self, content: bytes) -> Iterator[bytes]:
+        """Yields the body of each instalment, up to the first that is cut short or damaged."""
         offset = 0
         while offset + _HEADER.size <= len(content):
             length, checksum = _HEADER.unpack_from(content, offset)
@@ -112,14 +113,17 @@ class _Instalments:
         return [item for instalment in self._instalments for item in instalment[key]]
 
     def frames(self) -> Plain:
+        """Returns the frames of all the instalments."""
         with as_checkpoint_error(self.path):
             return self._joined_frames()
 
     def log(self) -> Plain:
+        """Returns the logs of all the instalments as one."""
         with as_checkpoint_error(self.path):
             return self._joined_log()
 
     def checkpoint(self, number: int) -> tuple[Plain, bool]:
+        """Returns a checkpoint's state, and False, since an edit would have broken a checksum."""
         with as_checkpoint_error(self.path):
             return unpool(self._checkpoints[number], self._pool), False
 
@@ -136,7 +140,8 @@ class _Instalments:
         return {"types": types[-1], "segments": segments, "pool": self._pool}
 
     def _joined_log(self) -> Plain:
-        parts, room = [], MAX_BYTES
+        parts = []
+        room = MAX_BYTES
         for instalment in self._instalments:
             body = inflate(instalment["log"])
             room -= len(body)
@@ -155,7 +160,7 @@ class _Instalments:
 
 
 class _Archived:
-    """A recording of format 1 or 2."""
+    """A recording of format 1 or 2, which is a zip file."""
 
     is_complete = True
 
@@ -169,13 +174,17 @@ class _Archived:
             return archive.part(name), archive.is_edited(name)
 
     def frames(self) -> Plain:
+        """Returns the frames, which only format 2 has."""
         frames, is_edited = self._part("frames")
         if is_edited:
             raise CheckpointError(f"{self.path}: its frames have been edited, or are damaged")
         return frames
 
     def log(self) -> Plain:
-        return self._part("log")[0]
+        """Returns the call log."""
+        log, _ = self._part("log")
+        return log
 
     def checkpoint(self, number: int) -> tuple[Plain, bool]:
+        """Returns a checkpoint's state, and whether that is known to have been edited."""
         return self._part(f"checkpoint{number}")

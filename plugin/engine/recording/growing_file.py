@@ -11,6 +11,7 @@ from pathlib import Path
 from ...psr.files import copy_permissions, is_same_file, replacing, writable_target
 
 _SET_ASIDE = "{}.earlier"
+"""The name under which a file waits while a new one grows in its place."""
 
 
 class GrowingFile:
@@ -26,6 +27,7 @@ class GrowingFile:
         self._unwritten = bytearray(start)
         self._file: io.FileIO | None = None
         self._earlier: Path | None = None
+        """Where the file that had this name has been set aside."""
         self._is_finished = False
 
     def append(self, content: bytes) -> None:
@@ -34,10 +36,12 @@ class GrowingFile:
 
     def flush(self) -> io.FileIO:
         """Hands all the bytes to the system, without waiting for the disk, and returns the file."""
-        file = self._file = self._file or self._create()
+        if self._file is None:
+            self._file = self._create()
         while self._unwritten:
-            del self._unwritten[: file.write(self._unwritten)]
-        return file
+            written = self._file.write(self._unwritten)
+            del self._unwritten[:written]
+        return self._file
 
     def _create(self) -> io.FileIO:
         self._check_path(self._path)
@@ -84,7 +88,8 @@ class GrowingFile:
                 with contextlib.suppress(OSError):  # the recording itself is safe by now
                     self._path.unlink()
                     self._put_earlier_back()
-        self._path, self._is_finished = path, True
+        self._path = path
+        self._is_finished = True
         self._unwritten.clear()
 
     def _put_earlier_back(self) -> None:
@@ -93,7 +98,7 @@ class GrowingFile:
             self._earlier = None
 
     def _still_has_its_name(self) -> bool:
-        """Whether nobody has moved, deleted or replaced the open file."""
+        """Returns whether nobody has moved, deleted or replaced the open file."""
         assert self._file is not None
         try:
             return os.path.samestat(os.fstat(self._file.fileno()), self._path.stat())

@@ -20,11 +20,14 @@ from .frame_stream import FrameWriter
 from .growing_file import GrowingFile
 
 _WRITE_EVERY = 0.5
-"""Simulated seconds. A killed process loses no more than this."""
+"""The simulated seconds between two writes. A killed process loses no more than this."""
 
 
 class Recorder:
-    """From `Engine.record`. It writes as the game runs, until it or the engine is closed."""
+    """Writes a recording as the game runs, until it or the engine is closed.
+
+    `Engine.record` makes one.
+    """
 
     def __init__(self, app: App, path: str | os.PathLike[str], check_every: int) -> None:
         core = core_of(app)
@@ -33,6 +36,7 @@ class Recorder:
         if core.journal.log is not None:
             raise CheckpointError("this engine is being recorded or replayed already")
         self.path = as_path(path)
+        """The file that the recording was started in."""
         core.checkpoints.refuse_own_file(self.path)
         with _writing(self.path):
             writable_target(self.path)
@@ -43,13 +47,13 @@ class Recorder:
 
     @property
     def ticks(self) -> int:
-        """How many have been recorded."""
+        """The number of ticks that have been recorded."""
         return self._log.ticks
 
     def close(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Stops, and completes the file; or with `path`, makes that the file instead.
+        """Stops recording and completes the file. With `path`, that becomes the file instead.
 
-        After a `CheckpointError`, try again with another path.
+        Raises `CheckpointError` if the file cannot be written. Then try again with another path.
         """
         other_path = None if path is None else as_path(path)
 
@@ -69,6 +73,7 @@ class Recorder:
 
 @contextlib.contextmanager
 def _writing(path: Path) -> Iterator[None]:
+    """Turns an `OSError` from the block into a `CheckpointError` that names the file."""
     try:
         yield
     except OSError as error:
@@ -76,7 +81,10 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 class _RecorderLog(CallLog):
-    """Takes a frame before each tick, so that a frame has the calls which followed the last."""
+    """A call log that also captures frames, and writes both to the file.
+
+    A tick's frame is captured just before the next tick, so that it shows the calls made between.
+    """
 
     def __init__(self, app: App, path: Path, check_every: int, close: Callable[[], None]) -> None:
         super().__init__(app, path, check_every)
@@ -86,39 +94,46 @@ class _RecorderLog(CallLog):
         self._next_write = 0
         """The position at which the next instalment is due."""
         self._has_warned = False
-        self._captured = -1
+        self._last_captured = -1
+        """The position of the last frame."""
         self._fault: CheckpointError | None = None
+        """The error that ended the recording early, if one did."""
 
     def close(self) -> None:
+        """Closes the recorder, since its engine is closing."""
         self._close()
 
     def after_hosts_step(self) -> None:
+        """Captures the last tick's frame, before the engine reads the new poses."""
         with self._ending_on_faults():
             self._capture()
 
     def before_tick(self) -> None:
+        """Captures a frame, makes a checkpoint if one is needed, and begins the tick's entry."""
         with self._ending_on_faults():
             if self._frames.is_current:
-                self._capture()  # with the last tick's events, which a sync would lose
-        if self._fault is None and self.needs_sync:
+                self._capture()  # with the last tick's events, which a restart would lose
+        if self._fault is None and self.needs_checkpoint:
             # What the host's handlers put off runs as the batch ends, and its errors are theirs.
             with self._app.batch(), self._ending_on_faults():
-                self._sync()
+                self._restart_from_checkpoint()
         if self._fault is None:
             with self._ending_on_faults():
-                if self.needs_sync:  # because of what those handlers did
-                    self._sync()
+                if self.needs_checkpoint:  # because of what those handlers did
+                    self._restart_from_checkpoint()
                 self._capture()
         if self._fault is None:
             self._write_if_due()
             self._begin_tick()
 
     def after_tick(self) -> None:
+        """Ends the tick's entry, unless the recording has ended."""
         if self._fault is None:
             super().after_tick()
 
     @contextlib.contextmanager
     def _ending_on_faults(self) -> Iterator[None]:
+        """Ends the recording with a warning, and not the game, if the world cannot be saved."""
         try:
             yield
         except CheckpointError as error:
@@ -127,24 +142,26 @@ class _RecorderLog(CallLog):
             warn(f"{self._path}: the recording ends here; {error}")
 
     def _capture(self) -> None:
-        if self._captured != self.ticks or not self._frames.is_current:
-            self._captured = self.ticks
+        if self._last_captured != self.ticks or not self._frames.is_current:
+            self._last_captured = self.ticks
             with collector_paused():
                 self._frames.capture(self.ticks)
 
     def stop(self) -> None:
-        if self._core.journal.log is self:
+        """Captures the last frame, stops logging, and writes the last instalment."""
+        if self._core.journal.log is not self:
+            return
+        if self._fault is None:
             try:
-                if self._fault is None:
-                    self._capture()
+                self._capture()
             except CheckpointError as error:  # the ticks up to the last frame are good
                 self._fault = error
-            self._frames.stop()
-            super().stop()
-            if self._frames.has_frames:
-                self._add_instalment(is_last=True)
-                with contextlib.suppress(OSError, CheckpointError):  # which `finish` reports
-                    self._file.flush()
+        self._frames.stop()
+        super().stop()
+        if self._frames.has_frames:
+            self._add_instalment(is_last=True)
+            with contextlib.suppress(OSError, CheckpointError):  # which `finish` reports
+                self._file.flush()
 
     def _add_instalment(self, is_last: bool) -> None:
         news = self._frames.take_news() | self.take_news() | {"is_last": is_last}

@@ -15,7 +15,9 @@ from .simulation import Simulation
 
 
 class Replay:
-    """Draw its `engine` and listen to it, but move it on only through `step` and `seek`.
+    """Plays a recording in an engine of its own.
+
+    Draw its `engine` and listen to it, but move it on only through `step` and `seek`.
 
     It shows the frames that were recorded, as a `Mirror` would. A recording of format 1 has none,
     and is simulated.
@@ -29,8 +31,9 @@ class Replay:
         root: str | os.PathLike[str] | None = None,
         simulate: bool = False,
     ) -> None:
-        """Raises `CheckpointError`. Without the game's `plugins`, their types are left out.
+        """Opens a recording at its start. Raises `CheckpointError`.
 
+        Without the game's `plugins`, their types are left out.
         With `simulate`, the run is made again from the game's calls, which takes the plugins.
         """
         recording = self._recording = open_recording(locate(path))
@@ -39,18 +42,21 @@ class Replay:
         self._simulation: Simulation | None = None
         self._player: Playback | Simulation
         if simulate or recording.format == 1:
-            self._player = self._simulated()
+            self._player = self._get_simulation()
             self._player.refuse_unless_whole()
         else:
             frames = recording.frames()
             with as_checkpoint_error(recording.path):
                 reader = FrameReader(frames)
-            self._player = Playback(recording.path, reader, self._plugins, self._root, self._exact)
+            self._player = Playback(
+                recording.path, reader, self._plugins, self._root, self._simulate_to_here
+            )
         self.engine: Engine = self._player.engine
+        """The engine that shows the recording."""
         self.position = 0
         """How many of the recording's ticks have been played."""
         self.length = self._player.length
-        """In ticks."""
+        """The number of ticks in the recording."""
         self.is_complete = recording.is_complete
         """False if it ends before its recorder was closed, as that of a killed game does."""
 
@@ -76,35 +82,38 @@ class Replay:
             self.position = self._player.position
 
     def checkpoint_before(self, position: int) -> int:
-        """The position from which a seek there simulates: itself, if nothing is simulated."""
+        """Returns where a seek to `position` simulates from, or `position` if frames are shown."""
         return self._player.checkpoint_before(position)
 
     def verify(self, progress: Callable[[int], object] | None = None) -> Difference | None:
         """Simulates from the start, and stops at the first difference from the recorded run.
 
-        `progress` is told each position. Raises `CheckpointError` if it cannot be simulated.
+        Returns that difference, or None. `progress` is told each position. Raises
+        `CheckpointError` if the recording cannot be simulated.
         """
-        simulation = self._simulated()
+        simulation = self._get_simulation()
         difference = simulation.verify(progress)
         self.seek(simulation.position)
         return difference
 
-    def _simulated(self) -> Simulation:
+    def _get_simulation(self) -> Simulation:
+        """Returns the simulation of the recording, which is made when it is first needed."""
         if self._simulation is None:
             self._simulation = Simulation(self._recording, self._plugins, self._root)
         return self._simulation
 
-    def _exact(self) -> Engine | None:
-        """An engine with the whole state of this position, if simulating gives that."""
+    def _simulate_to_here(self) -> Engine | None:
+        """Returns an engine with the whole state of this position, if simulating gives that."""
         try:
-            return self._simulated().engine_at(self._player.position)
+            return self._get_simulation().engine_at(self._player.position)
         except CheckpointError:
             return None
 
     def close(self) -> None:
         """Closes its engine."""
-        for player in filter(None, (self._player, self._simulation)):
-            player.engine.close()
+        self._player.engine.close()
+        if self._simulation is not None:
+            self._simulation.engine.close()
 
     def __enter__(self) -> Self:
         return self
@@ -114,5 +123,5 @@ class Replay:
 
 
 def files_read_by(replay: Replay) -> list[Path]:
-    """The scenes, images and sounds that it shows."""
+    """Returns the scenes, images and sounds that a replay shows."""
     return [tidy(path) for path in replay._player.files_read()]

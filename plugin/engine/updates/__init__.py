@@ -1,7 +1,6 @@
 """A world as a full state and then differences, which mirrors and recordings are both made of."""
 
-from .deltas import LONG as LONG, delta as delta
-from .errors import MirrorError as MirrorError, refusing_malformed as refusing_malformed
+from .deltas import delta as delta
 from .pose_table import PoseTable as PoseTable, steps_per_unit as steps_per_unit
 from .replica import (
     FIRST_LOCAL_ID as FIRST_LOCAL_ID,
@@ -16,9 +15,11 @@ from .wire import (
     HEARTBEAT as HEARTBEAT,
     REPLY_LIMIT as REPLY_LIMIT,
     STATE_LIMIT as STATE_LIMIT,
+    MirrorError as MirrorError,
     Topic as Topic,
-    opened as opened,
+    as_mirror_error as as_mirror_error,
     pack_body as pack_body,
-    sealed as sealed,
+    pack_message as pack_message,
     unpack_body as unpack_body,
+    unpack_message as unpack_message,
 )

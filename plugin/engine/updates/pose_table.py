@@ -9,55 +9,70 @@ from ...psr import Plain
 from ...systems.geometry import Floats, Ints
 
 FARTHEST = 2**50
-"""In steps."""
+"""No coordinate is more than so many steps from zero."""
+_STEPS_PER_PIXEL = 64
+_STEPS_PER_RADIAN = 2.0**16
 
 
 def steps_per_unit(pixels_per_unit: float) -> Floats:
-    """For x, y and the angle: 64 to a pixel, and 65,536 to a radian."""
-    along = 2.0 ** math.ceil(math.log2(64 * pixels_per_unit))
-    return np.array([along, along, 2.0**16])
+    """Returns the number of steps in one unit of x, of y and of the angle."""
+    # Scaling by a power of two is exact.
+    per_length = 2.0 ** math.ceil(math.log2(_STEPS_PER_PIXEL * pixels_per_unit))
+    return np.array([per_length, per_length, _STEPS_PER_RADIAN])
 
 
 class PoseTable(NamedTuple):
+    """The x, the y and the angle of each entity that has a transform, or the speeds of those."""
+
     entities: Ints = np.empty(0, np.int64)
-    """In order."""
+    """The entities' ids, in rising order."""
     steps: Ints = np.empty((0, 3), np.int64)
+    """A row for each entity."""
 
     def _steps_of(self, entities: Ints) -> Ints:
-        """Zero for one that is new."""
+        """Returns a row for each of the entities, with zeros for one that the table lacks."""
         if entities is self.entities:
             return self.steps
         steps = np.zeros((len(entities), 3), np.int64)
-        _, here, there = np.intersect1d(self.entities, entities, True, return_indices=True)
-        steps[there] = self.steps[here]
+        _, old_rows, new_rows = np.intersect1d(
+            self.entities, entities, assume_unique=True, return_indices=True
+        )
+        steps[new_rows] = self.steps[old_rows]
         return steps
 
     def delta_to(self, new: "PoseTable") -> Plain:
-        """Four rows: how many entities on the next one is, and its moves. None if none moved."""
-        moves = (new.steps - self._steps_of(new.entities)).T
-        at = np.flatnonzero(moves[0] | moves[1] | moves[2])
-        if not len(at):
-            return None
-        gaps = at.copy()
-        gaps[1:] -= at[:-1]
-        rows = np.vstack([gaps, moves.take(at, axis=1)])
-        sizes = np.abs(rows).max(axis=1).tolist()
-        return [
-            row.astype(np.min_scalar_type(-size - 1)) for row, size in zip(rows, sizes, strict=True)
-        ]
+        """Returns four arrays with an item for each entity that moved, or None if none did.
 
-    def patched(self, entities: Ints, rows: Plain) -> tuple["PoseTable", Ints]:
-        """The new table, and the places in it that have moved. Raises `ValueError`."""
+        The first says how many rows on from the last such entity it is. The others are its moves.
+        """
+        moves = (new.steps - self._steps_of(new.entities)).T
+        moved = np.flatnonzero(moves[0] | moves[1] | moves[2])
+        if not len(moved):
+            return None
+        gaps = moved.copy()
+        gaps[1:] -= moved[:-1]
+        arrays = np.vstack([gaps, moves.take(moved, axis=1)])
+        # Each is sent in the smallest signed type that holds its largest number.
+        largest = np.abs(arrays).max(axis=1).tolist()
+        types = [np.min_scalar_type(-number - 1) for number in largest]
+        return [array.astype(dtype) for array, dtype in zip(arrays, types, strict=True)]
+
+    def patched(self, entities: Ints, change: Plain) -> tuple["PoseTable", Ints]:
+        """Returns the table of `entities` after a `delta_to`, and the rows of it that moved.
+
+        Raises `ValueError` for a delta that does not fit.
+        """
         steps = self._steps_of(entities)
-        if rows is None:
+        if change is None:
             return PoseTable(entities, steps), entities[:0]
-        rows = np.array(rows)
-        if rows.dtype.kind != "i" or rows.ndim != 2 or len(rows) != 4:
+        arrays = np.array(change)
+        if arrays.dtype.kind != "i" or arrays.ndim != 2 or len(arrays) != 4:
             raise ValueError("its poses are not four rows of whole numbers")
-        at, steps = rows[0].cumsum(dtype=np.int64), steps.copy()
-        if not (0 <= at.min() <= at.max() < len(entities)):
+        moved = arrays[0].cumsum(dtype=np.int64)
+        if not (0 <= moved.min() <= moved.max() < len(entities)):
             raise ValueError("it moves an entity that has no transform")
-        steps[at] += rows[1:].T
+        steps = steps.copy()
+        steps[moved] += arrays[1:].T
         if not -FARTHEST <= steps.min() <= steps.max() <= FARTHEST:
             raise ValueError("a pose is out of range")
-        return PoseTable(entities, steps), at
+        return PoseTable(entities, steps), moved

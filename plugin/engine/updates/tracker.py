@@ -1,15 +1,17 @@
 """The authority's copy of the shared world, and the updates that keep mirrors in step with it."""
 
 import functools
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Container, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...ecs import App, Handle, ReloadEvent
 from ...ecs.app import core_of
-from ...ecs.state import WORLD
-from ...psr import Plain, ShardkitError
+from ...ecs.catalog import Catalog, Definitions
+from ...ecs.state import PRIVATE, Keys, RowWatcher
+from ...ecs.world import Changes, Part, World, added_ports
+from ...psr import Plain, ShardkitError, record_of
 from ...psr.plain import is_same
 from ...psr.registry import Registered
 from ...systems.destruction.families import MirroredFamilies
@@ -17,76 +19,135 @@ from ...systems.geometry import Floats, Ints
 from ...systems.physics import Physics
 from .deltas import delta
 from .pose_table import FARTHEST, PoseTable, steps_per_unit
-from .replica import Replica, Tables, no_tables, source_of
-from .sent_rows import SentRows
+from .replica import Replica, Tables, empty_tables, source_of
 
 _MOST_EVENTS = 20_000
-"""Between two updates. Beyond it they are dropped, and mirrors start afresh."""
-
+"""If more events than this come between two updates, they are dropped and mirrors start afresh."""
 _SPARE_ASSETS = 64
-"""Unused assets that a mirror keeps, so that a thing that is spawned again is not sent again."""
+"""Mirrors keep so many unused assets, so that a thing that is spawned again is not sent again."""
+_MOST_EXAMPLES = 1000
+
+
+class _SentRows(RowWatcher):
+    """Writes rows as mirrors get them, which is without local components and local fields."""
+
+    def __init__(self, catalog: Catalog, world: World, changes: Changes) -> None:
+        super().__init__(catalog, world, changes, catalog.unsent)
+
+    def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
+        """Returns an object's sent fields, and polls it unless its type announces its changes."""
+        encoded = super().encode(entity, keys, owner)
+        values = encoded["fields"] if isinstance(owner, Part) else encoded
+        sent = record_of(type(owner)).sent_fields
+        for name in values.keys() - sent.keys() - {PRIVATE}:
+            del values[name]
+        if type(owner) not in self._catalog.announced:
+            ports = (port for _, port in added_ports(owner).values())
+            self.poll_from_now(entity, keys, owner, [*sent.values(), *ports])
+        return encoded
+
+    def take_marked(self) -> dict[int, Plain]:
+        """Returns the rows of the marked entities, with None for a despawn, and unmarks them."""
+        marked = sorted(self.marked)
+        self.marked.clear()
+        return {entity: self.row(entity) for entity in marked}
+
+    def take_polled(self, known: dict[int, Plain], skipped: Container[int]) -> dict[int, Plain]:
+        """Returns those `known` rows that may have changed unmarked, brought up to date."""
+        rows: dict[int, Plain] = {}
+        for entity, keys in sorted(self.suspects()):
+            if entity not in skipped:
+                encoded = self.encode(entity, keys, self._polled[entity][keys])
+                rows[entity] = _merged_at(rows.get(entity) or known[entity], keys, encoded)
+        return rows
+
+
+def _merged_at(data: Plain, keys: Keys, values: Plain) -> Plain:
+    """Returns a copy of nested dicts, with `values` merged into the one that `keys` lead to."""
+    if not keys:
+        return data | values
+    return data | {keys[0]: _merged_at(data[keys[0]], keys[1:], values)}
+
+
+class _Basis(NamedTuple):
+    """The things that no update can describe a change of."""
+
+    world: World
+    definitions: Definitions
+    pixels_per_unit: float
 
 
 class Tracker:
-    """It serves one world: see `is_stale`."""
+    """Follows one world, and says what has changed in it. Once it `is_stale`, make a new one."""
 
     def __init__(self, app: App) -> None:
-        self._app, self._core = app, core_of(app)
+        self._app = app
+        self._core = core_of(app)
         self._basis = self._present_basis()
-        self._is_spoiled = False
+        self._must_restart = False
         self._replica = Replica()
-        self._rows = SentRows(self._core.catalog, self._core.current.world)
-        self._scale = steps_per_unit(app.service(Physics).pixels_per_unit)
+        self._tick = app.tick
+        self._pace = self._present_pace()
         self._examples: dict[object, int] = {}
+        """The last new entity of each family, and of each set of component types."""
         self._events: list[Plain] = []
-        self._listening: dict[type, Handle] = {}
-        self._tick, self._pace = app.tick, self._present_pace()
-        self._revision = -1
-        self._holders = self._order = np.empty(0, np.int64)
-        self._marks = {WORLD, *self._core.current.world.records}
-        self._marks.update(app.service(MirroredFamilies).sources)
-        self._replica.take(self._changes())
-        self._replica.poses = self._poses()
-        self._reloads = app.on(ReloadEvent, self._spoil)
-        self._core.changes.readers.append(self._marks)  # last, since what is above may raise
+        self._listeners: dict[type, Handle] = {}
+
+        self._scale = steps_per_unit(self._basis.pixels_per_unit)
+        self._pose_revision = -1
+        self._entity_by_pose_row = np.empty(0, np.int64)
+        """A copy of `poses.entity`, to notice when rows are taken or given up."""
+        self._pose_rows = np.empty(0, np.int64)
+        """The rows of `poses` that are in use, in the order of their entities."""
+
+        self._rows = _SentRows(self._core.catalog, self._basis.world, self._core.changes)
+        self._rows.marked.update(app.service(MirroredFamilies).sources)
+        self._replica.change_rows(self._collect_changes())
+        self._replica.poses = self._present_poses()
+        # These come last, since what is above may raise, and then nobody would call `close`.
+        self._reload_listener = app.on(ReloadEvent, self._demand_restart)
+        self._rows.subscribe()
 
     def close(self) -> None:
-        changes = self._core.changes
-        changes.readers = [own for own in changes.readers if own is not self._marks]
-        for handle in (self._reloads, *self._listening.values()):
+        """Stops following the world."""
+        self._rows.close()
+        for handle in (self._reload_listener, *self._listeners.values()):
             handle.disconnect()
 
-    def _present_basis(self) -> tuple[object, ...]:
+    def _present_basis(self) -> _Basis:
         current = self._core.current
-        return current.world, current.definitions, self._app.service(Physics).pixels_per_unit
+        pixels_per_unit = self._app.service(Physics).pixels_per_unit
+        return _Basis(current.world, current.definitions, pixels_per_unit)
 
     def _present_pace(self) -> float:
         return 0.0 if self._app.paused else float(self._app.time_scale)
 
-    def _spoil(self, *_: object) -> None:
-        self._is_spoiled = True
+    def _demand_restart(self, *_: object) -> None:
+        self._must_restart = True
 
     @property
     def is_stale(self) -> bool:
-        """After a load, a restore, a reload or new definitions, which take a full state."""
-        return self._is_spoiled or self._basis != self._present_basis()
+        """Whether a full state is needed, as after a load, a restore or a reload."""
+        return self._must_restart or self._basis != self._present_basis()
 
     def listen(self, requested: Collection[str]) -> None:
+        """Collects events for the updates. Of the types sent on request, it takes those named."""
         catalog = self._core.catalog
         for entry in catalog.events:
             is_wanted = entry.cls not in catalog.on_request or entry.name in requested
-            if is_wanted and entry.cls not in self._listening:
-                note = functools.partial(self._note, entry)
-                self._listening[entry.cls] = self._app.on(entry.cls, note)
-            elif not is_wanted and entry.cls in self._listening:
-                self._listening.pop(entry.cls).disconnect()
+            if is_wanted and entry.cls not in self._listeners:
+                collect = functools.partial(self._collect_event, entry)
+                self._listeners[entry.cls] = self._app.on(entry.cls, collect)
+            elif not is_wanted and entry.cls in self._listeners:
+                self._listeners.pop(entry.cls).disconnect()
 
     def hears(self, cls: type) -> bool:
-        return cls in self._listening
+        """Returns whether it collects the events of a type."""
+        return cls in self._listeners
 
-    def _note(self, entry: Registered, event: object) -> None:
+    def _collect_event(self, entry: Registered, event: object) -> None:
         if len(self._events) >= _MOST_EVENTS:
-            self._spoil()
+            self._demand_restart()
             return
         try:
             self._events.append([entry.name, *entry.record.encode(event).values()])
@@ -96,63 +157,86 @@ class Tracker:
             ) from error
 
     def full(self) -> Plain:
-        """As of the last update."""
-        sections = self._core.current.definitions.sections
+        """Returns the full state, as it was at the last `update`."""
+        definitions = {}
+        for section, entries in self._core.current.definitions.sections.items():
+            if section in self._core.catalog.sections:
+                definitions[section] = entries
+            else:  # a mirror needs only the names of prefabs, which may hold local components
+                definitions[section] = {name: {} for name in entries}
         return self._replica.as_message() | {
             "tick": self._tick,
             "pace": self._pace,
-            "scale": self._basis[2],
-            # Of prefabs only the names: they are not needed, and may hold local components.
-            "definitions": {
-                name: own if name in self._core.catalog.sections else {key: {} for key in own}
-                for name, own in sections.items()
-            },
+            "scale": self._basis.pixels_per_unit,
+            "definitions": definitions,
         }
 
     def update(self) -> Plain:
-        """What has changed since the last. With no news, it has only the `tick`."""
-        replica, tick = self._replica, self._app.tick
+        """Returns what has changed since the last call. With no news, it has only the `tick`."""
         data: Plain = {}
-        for name, rows in self._changes().items():
-            if entries := [*self._enter(name, rows)]:
+        for name, rows in self._collect_changes().items():
+            if entries := list(self._store_rows(name, rows)):
                 data[name] = entries
-        before, replica.poses = replica.poses, self._poses()
-        if before is not replica.poses and (moves := before.delta_to(replica.poses)) is not None:
-            data["poses"] = moves
+
+        old_poses = self._replica.poses
+        self._replica.poses = self._present_poses()
+        if self._replica.poses is not old_poses:
+            moves = old_poses.delta_to(self._replica.poses)
+            if moves is not None:
+                data["poses"] = moves
+
         if self._events:
-            data["events"], self._events = self._events, []
+            data["events"] = self._events
+            self._events = []
         if self._pace != self._present_pace():
             data["pace"] = self._pace = self._present_pace()
+        tick = self._app.tick
         if data and tick != self._tick + 1:
             data["since"] = self._tick
         data["tick"] = self._tick = tick
         return data
 
-    def _changes(self) -> Tables:
-        changes, tables, catalog = no_tables(), self._replica.tables, self._core.catalog
-        marked = sorted(self._marks)
-        self._marks.clear()
-        rows = {entity: self._rows.row(entity) for entity in marked}
-        changes["entities"] = self._rows.poll(tables["entities"], fresh=rows) | rows
-        sources = {source_of(own.get(e)) or e for e in marked for own in (rows, tables["entities"])}
-        for source in sorted(sources):
-            if described := self._app.service(MirroredFamilies).describe(source):
-                changes["families"][source], asset = described
-                if asset.id not in tables["assets"]:
-                    changes["assets"][asset.id] = asset.to_data()
-            elif source in tables["families"]:
-                changes["families"][source] = None
-        if len(tables["assets"]) > 2 * len(tables["families"]) + _SPARE_ASSETS:
-            families = filter(None, (tables["families"] | changes["families"]).values())
-            unused = tables["assets"].keys() - {family["asset"] for family in families}
-            changes["assets"] |= dict.fromkeys(sorted(unused))
+    def _collect_changes(self) -> Tables:
+        """Returns the present form of every row that may have changed."""
+        changes = empty_tables()
+        marked = self._rows.take_marked()
+        polled = self._rows.take_polled(self._replica.tables["entities"], skipped=marked)
+        changes["entities"] = polled | marked
+        self._collect_families(marked, changes)
+        self._drop_unused_assets(changes)
+        catalog = self._core.catalog
         for name, store in catalog.stores.items():
             if name not in catalog.local:
                 changes["stores"][name] = {"saved": store.save()}
         return changes
 
-    def _enter(self, name: str, rows: dict[Any, Plain]) -> Iterable[Plain]:
-        """Each is a key, the key of the row that it is a delta from if any, and that or a row."""
+    def _collect_families(self, marked: dict[int, Plain], changes: Tables) -> None:
+        """Adds the families that the marked entities are or were in, and their new assets."""
+        tables = self._replica.tables
+        sources = set()
+        for entity, row in marked.items():
+            # An entity that is not a piece may be the source of a family itself.
+            sources.add(source_of(row) or entity)
+            sources.add(source_of(tables["entities"].get(entity)) or entity)
+        families = self._app.service(MirroredFamilies)
+        for source in sorted(sources):
+            if described := families.describe(source):
+                changes["families"][source], asset = described
+                if asset.id not in tables["assets"]:
+                    changes["assets"][asset.id] = asset.to_data()
+            elif source in tables["families"]:
+                changes["families"][source] = None
+
+    def _drop_unused_assets(self, changes: Tables) -> None:
+        tables = self._replica.tables
+        if len(tables["assets"]) > 2 * len(tables["families"]) + _SPARE_ASSETS:
+            families = tables["families"] | changes["families"]
+            used = {family["asset"] for family in families.values() if family}
+            for key in sorted(tables["assets"].keys() - used):
+                changes["assets"][key] = None
+
+    def _store_rows(self, name: str, rows: dict[Any, Plain]) -> Iterator[Plain]:
+        """Puts rows in the replica, and yields a message's entry for each that differs."""
         table = self._replica.tables[name]
         for key, row in rows.items():
             if row is None:
@@ -163,36 +247,43 @@ class Tracker:
                     yield [key, key, delta(table[key], row)]
                 table[key] = row
             else:
-                like = self._example_for(key, row) if name == "entities" else None
-                yield [key, like, row if like is None else delta(table[like], row)]
+                example = self._example_for(key, row) if name == "entities" else None
+                yield [key, example, row if example is None else delta(table[example], row)]
                 table[key] = row
 
     def _example_for(self, entity: int, row: Plain) -> int | None:
-        """A known entity that a new one is much like. It spares sending an image again."""
-        kind, table = source_of(row) or tuple(row["components"]), self._replica.tables["entities"]
-        like = next((each for each in (self._examples.get(kind), kind) if each in table), None)
-        if len(self._examples) > 1000:
+        """Returns a known entity that a new one is much like, so that only a delta is sent."""
+        known = self._replica.tables["entities"]
+        source = source_of(row)
+        group = source or tuple(row["components"])
+        example = self._examples.get(group)
+        if example not in known:
+            example = source if source and source in known else None
+        if len(self._examples) > _MOST_EXAMPLES:
             self._examples.clear()
-        self._examples[kind] = entity
-        return like  # type: ignore[return-value]
+        self._examples[group] = entity
+        return example
 
-    def _poses(self) -> PoseTable:
-        poses, table = self._core.poses, self._replica.poses
-        entities = table.entities
-        if not np.array_equal(poses.entity, self._holders):
-            self._holders, rows = poses.entity.copy(), np.flatnonzero(poses.entity)
-            self._order = rows[np.argsort(poses.entity[rows])]
-            entities = poses.entity[self._order]
-        elif poses.revision == self._revision:
-            return table
-        self._revision = poses.revision
-        return self._in_steps(entities, poses.world.take(self._order, axis=0)[:, :3])
+    def _present_poses(self) -> PoseTable:
+        """Returns the world's poses, as the replica's very table if none has changed."""
+        poses = self._core.poses
+        entities = self._replica.poses.entities
+        if not np.array_equal(poses.entity, self._entity_by_pose_row):
+            self._entity_by_pose_row = poses.entity.copy()
+            used = np.flatnonzero(poses.entity)
+            self._pose_rows = used[np.argsort(poses.entity[used])]
+            entities = poses.entity[self._pose_rows]
+        elif poses.revision == self._pose_revision:
+            return self._replica.poses
+        self._pose_revision = poses.revision
+        return self._in_steps(entities, poses.world.take(self._pose_rows, axis=0)[:, :3])
 
     def speeds(self) -> PoseTable:
-        """The velocities of the entities of the last update."""
-        rows = self._core.poses.world.take(self._order, axis=0)
+        """Returns the velocities of the entities of the last update."""
+        rows = self._core.poses.world.take(self._pose_rows, axis=0)
         return self._in_steps(self._replica.poses.entities, rows[:, 3:])
 
     def _in_steps(self, entities: Ints, rows: Floats) -> PoseTable:
         steps = np.rint(rows * self._scale)
-        return PoseTable(entities, np.fmax(np.fmin(steps, FARTHEST), -FARTHEST).astype(np.int64))
+        in_range = np.fmax(np.fmin(steps, FARTHEST), -FARTHEST)  # unlike `clip`, it removes NaN
+        return PoseTable(entities, in_range.astype(np.int64))
