@@ -150,11 +150,11 @@ class Record(Kind):
         The default is `MISSING` unless its plain data is a single value, which can be shared.
         """
         defaults = {field.name: field.default for field in dataclasses.fields(self.cls)}
-        saved = []
+        saved: list[tuple[str, Callable[[Any], Plain], Any, Plain]] = []
         for name, field in self.fields.items():
             if field.declaration.saved:
                 is_single = isinstance(field.default, str | float | int | None)
-                default: Any = defaults[name] if is_single else MISSING
+                default = defaults[name] if is_single else MISSING
                 saved.append((name, field.kind.encode, default, field.default))
         return saved
 
