@@ -25,24 +25,29 @@ if TYPE_CHECKING:
     from .family import Family
 
 MAX_CHUNKS = 1_000_000
+_AREA_TYPES = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
 
 
 class InternalJoint(NamedTuple):
-    """Two support chunks of one asset that stay jointed at `point` once they come apart."""
+    """Keeps two support chunks of one asset jointed at `point` once they come apart."""
 
     a: int
     b: int
     point: tuple[float, float]
     type: str = "pivot"
-    """Whatever the physics should make of it. The toolkit does not look."""
+    """This says what the physics should make of it. The toolkit does not read it."""
 
 
 def as_polygons(shapes: Any) -> Polygons:
-    """From shapely geometry or lists of points. Raises `GeometryError`, naming the chunk."""
+    """Returns checked polygons, from shapely geometry or from lists of points.
+
+    Raises `GeometryError`, naming the chunk, or `FractureError` if there are too many.
+    """
     if len(shapes) > MAX_CHUNKS:
         raise FractureError(f"{len(shapes):,} chunks are more than the limit of {MAX_CHUNKS:,}")
-    geometries = _at_once(shapes)
-    for index in np.flatnonzero(~shapely.is_valid(geometries) | ~(shapely.area(geometries) > 0)):
+    geometries = _convert_in_bulk(shapes)
+    is_proper = shapely.is_valid(geometries) & (shapely.area(geometries) > 0)
+    for index in np.flatnonzero(~is_proper):
         shape = shapes[index]
         try:
             geometries[index] = (
@@ -53,13 +58,15 @@ def as_polygons(shapes: Any) -> Polygons:
     return Polygons.from_geometries(geometries)
 
 
-def _at_once(shapes: Any) -> Any:
-    """None in place of each shape that needs a closer look."""
+def _convert_in_bulk(shapes: Any) -> Any:
+    """Returns the shapes as shapely geometry, with None for each that needs a closer look."""
     geometries = np.empty(len(shapes), object)
     try:
         if isinstance(shapes[0], shapely.Geometry):
-            geometries[:] = [s if isinstance(s, shapely.Geometry) else None for s in shapes]
-            geometries[~np.isin(shapely.get_type_id(geometries), (3, 6))] = None
+            geometries[:] = [
+                shape if isinstance(shape, shapely.Geometry) else None for shape in shapes
+            ]
+            geometries[~np.isin(shapely.get_type_id(geometries), _AREA_TYPES)] = None
             return geometries
         counts = [len(shape) for shape in shapes]
         points = np.concatenate(shapes, dtype=float)
@@ -72,7 +79,11 @@ def _at_once(shapes: Any) -> Any:
 
 
 class Asset:
-    """A forest of chunks, the bonds between its support chunks, and internal joints."""
+    """The immutable description of a breakable thing, which all its families share.
+
+    It holds a forest of chunks, the bonds between its support chunks, and internal joints. Once it
+    is released, reading its chunks or bonds raises `ReleasedError`.
+    """
 
     def __init__(
         self,
@@ -82,10 +93,10 @@ class Asset:
         joints: Iterable[InternalJoint] = (),
         materials: Iterable[str] = ("",),
     ) -> None:
-        """Use `from_polygons`, `build_asset` or `load`."""
+        """Takes tables that have been checked. Use `from_polygons`, `build_asset` or `load`."""
         self.joints = tuple(joints)
         self.materials = tuple(materials)
-        """The names that `chunks.material` indexes. Empty text where none was given."""
+        """`chunks.material` indexes these names. A name is empty where none was given."""
         for index, (a, b, point, _) in enumerate(self.joints):
             ends_exist = all(0 <= end < len(chunks) and chunks.support[end] for end in (a, b))
             if a == b or not ends_exist or not (np.abs(point) <= MAX_COORDINATE).all():
@@ -99,6 +110,7 @@ class Asset:
         self._anchors = int((bonds.b == WORLD).sum())
         labels = component_labels(self._support, len(chunks), bonds.a, bonds.b)[:-1]
         self._connected = bool((labels == labels[0]).all())
+        """This is true if bonds, counting those to the world, join all the support chunks."""
 
     @classmethod
     def from_polygons(
@@ -112,11 +124,11 @@ class Asset:
         joints: Iterable[Sequence[Any]] = (),
         materials: Sequence[str] | None = None,
     ) -> Self:
-        """A chunk for each polygon: a list of points in either winding, or shapely geometry.
+        """Returns an asset with a chunk for each polygon: shapely's, or points in either winding.
 
-        `bonds` are pairs of chunks or `Bond`s; left out, they come from shared edges. `anchors`
-        are chunks to bond to the world as well. `parents` has -1 for a root, and `support` lists
-        the support chunks, by default the leaves. Raises `FractureError` or `GeometryError`.
+        `bonds` are pairs of chunks or `Bond`s; left out, they come from shared edges. `anchors` are
+        chunks to bond to the world as well. `parents` has -1 for a root, and `support` lists the
+        support chunks, by default the leaves. Raises `FractureError` or `GeometryError`.
         """
         shapes = as_polygons(polygons if isinstance(polygons, np.ndarray) else list(polygons))
         count = len(shapes)
@@ -133,51 +145,49 @@ class Asset:
             is_support = np.isin(np.arange(count), list(support))
         hierarchy.check_forest(parent, is_support)
         chunks = measure_chunks(shapes, parent, is_support, material.astype(np.int64))
-        grounded = [(chunk, WORLD) for chunk in anchors]
+        world_bonds = [(chunk, WORLD) for chunk in anchors]
         if bonds is None:
-            made = edge_bonds(shapes, np.flatnonzero(is_support))
-            made = made.followed_by(listed_bonds(shapes, chunks, grounded)) if grounded else made
+            bond_table = edge_bonds(shapes, np.flatnonzero(is_support))
+            if world_bonds:
+                bond_table = bond_table.followed_by(listed_bonds(shapes, chunks, world_bonds))
         else:
-            made = listed_bonds(shapes, chunks, [*bonds, *grounded])
-        internal = [
-            InternalJoint(int(a), int(b), (float(p[0]), float(p[1])), *rest)
-            for a, b, p, *rest in joints
+            bond_table = listed_bonds(shapes, chunks, [*bonds, *world_bonds])
+        internal_joints = [
+            InternalJoint(int(a), int(b), (float(point[0]), float(point[1])), *rest)
+            for a, b, point, *rest in joints
         ]
-        return cls(shapes, chunks, made, internal, names.tolist())
+        return cls(shapes, chunks, bond_table, internal_joints, names.tolist())
 
     @property
     def structure(self) -> Structure:
-        """Its polygons, chunks and bonds, with their indexes.
-
-        Raises `ReleasedError` once it is released.
-        """
+        """Returns its polygons, chunks and bonds. Raises `ReleasedError` once it is released."""
         if self._structure is None:
             raise ReleasedError("this asset has been released")
         return self._structure
 
     @property
     def chunks(self) -> Chunks:
-        """The table of its chunks."""
+        """Returns the table of its chunks."""
         return self.structure.chunks
 
     @property
     def bonds(self) -> Bonds:
-        """The table of its bonds."""
+        """Returns the table of its bonds."""
         return self.structure.bonds
 
     @property
     def released(self) -> bool:
-        """True after `release`."""
+        """Returns True after `release`."""
         return self._structure is None
 
     @functools.cached_property
     def id(self) -> str:
-        """A digest of its contents: the same in every process, and after saving and loading."""
+        """Returns a digest of its contents, which is the same in any process and after loading."""
         return digest(self.to_data())[:16]
 
     @functools.cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        """The least x and y, then the greatest."""
+        """Returns the least x and y of its chunks, and then the greatest."""
         boxes = self.chunks.bounds
         return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
 
@@ -186,22 +196,22 @@ class Asset:
         return hierarchy.support_counts(self.chunks.parent, self.chunks.support)
 
     def polygon(self, chunk: int) -> Geometry:
-        """A chunk's outline, as shapely geometry."""
+        """Returns a chunk's outline, as shapely geometry."""
         return self.structure.polygons.geometry(chunk)
 
     def convex_parts(self, chunk: int) -> list[Ring]:
-        """Convex polygons that tile the chunk, for a physics engine."""
+        """Returns convex polygons that tile a chunk, for a physics engine."""
         return self.structure.convex_parts(chunk)
 
     def release(self) -> None:
-        """Releases its families too."""
+        """Ends the asset, and all its families."""
         for family in list(self._families):
             if not family.released:
                 family.release()
         self._structure = None
 
     def to_data(self) -> Plain:
-        """Plain data that shares the asset's read-only arrays."""
+        """Returns the asset as plain data, which shares its read-only arrays."""
         chunks = self.chunks
         return {
             "polygons": dict(vars(self.structure.polygons)),
@@ -217,7 +227,7 @@ class Asset:
 
     @classmethod
     def from_data(cls, data: Plain) -> Self:
-        """Raises `FractureError` unless it describes a proper asset."""
+        """Returns the asset that `to_data` described. Raises `FractureError` for bad data."""
         try:
             polygons = asset_file.checked_polygons(data["polygons"])
             columns = asset_file.checked_columns(data["chunks"], len(polygons))
@@ -225,8 +235,8 @@ class Asset:
             bonds = Bonds(**asset_file.checked_columns(data["bonds"], len(data["bonds"]["a"])))
             materials = [str(name) for name in data["materials"]]
             joints = [
-                InternalJoint(int(a), int(b), (float(x), float(y)), str(t))
-                for a, b, (x, y), t in data["joints"]
+                InternalJoint(int(a), int(b), (float(x), float(y)), str(kind))
+                for a, b, (x, y), kind in data["joints"]
             ]
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise FractureError(f"not an asset's data: {error}") from None
@@ -244,7 +254,7 @@ class Asset:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Raises `FractureError`, naming the file."""
+        """Returns the asset in a file from `save`. Raises `FractureError`, naming the file."""
         try:
             asset = cls.from_data(asset_file.read(Path(path)))
             asset_file.check_geometry(asset.structure.polygons)

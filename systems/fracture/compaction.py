@@ -1,4 +1,9 @@
-"""Drops the chunks that a family has made and retired, so that its size follows what it has."""
+"""Drops a family's retired chunks during play, so that its size follows what it has left.
+
+An engine calls `compact` late in each tick in which a family had chunks replaced. This changes the
+numbers of the chunks and bonds that were added, as `LivingChunks` describes, and sends no event. A
+family that no engine processes is never compacted.
+"""
 
 import numpy as np
 
@@ -7,13 +12,18 @@ from .family import Family
 from .family_data import LivingChunks
 
 _LEAST = 1000
-"""Retired chunks. Fewer are not worth the work."""
+"""Fewer retired chunks than this are not worth the work."""
 
 
 def compact(family: Family) -> LivingChunks | None:
-    """Once they outnumber the rest. Returns the new numbers, or None if it has done nothing."""
-    grown = family._labels[len(family.asset.chunks) :]
-    retired = int(np.count_nonzero(grown < 0))
+    """Renumbers a family and returns the new numbers, or returns None if it is not due.
+
+    It is due when nothing is queued, and the added chunks that have been retired number at least
+    `_LEAST` and are at least half of all its chunks. Each `Actor` is replaced by a new object with
+    the same index, and joints follow their chunks.
+    """
+    labels_of_added = family._labels[len(family.asset.chunks) :]
+    retired = int(np.count_nonzero(labels_of_added < 0))
     if retired < max(_LEAST, len(family.chunks) - retired) or family._orders:
         return None
     living = LivingChunks(family)
@@ -27,7 +37,8 @@ def compact(family: Family) -> LivingChunks | None:
             if end.family is family:
                 joint.ends[side] = end._replace(chunk=living.chunk(end.chunk))
     family._structure = family.structure.with_only(kept, living.bonds)
-    family._labels, family._chunk_health = family._labels[kept], family._chunk_health[kept]
+    family._labels = family._labels[kept]
+    family._chunk_health = family._chunk_health[kept]
     family._bond_health = family._bond_health[living.bonds]
     family._compactions += 1
     return living

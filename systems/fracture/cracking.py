@@ -1,16 +1,17 @@
-"""Cracks that run from where a thing was struck, as replacements of the chunks that they cross."""
+"""Cracks that run from where a thing was struck, made by replacing the chunks that they cross."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from ...psr import Vec2
-from ..geometry import Floats, Ints, Polygons, difference, intersection, polygons_in
+from ..geometry import Floats, Geometry, Ints, Polygons, difference, intersection, polygons_in
 from .actor import Actor
-from .cutting import touched
+from .cutting import NEGLIGIBLE_SHARE, touched
 from .damage import ActorGraph
+from .patterns import quads_between_rings
 from .tables import WORLD
 
 _WIDENING = 1.9
@@ -18,17 +19,20 @@ _WIDENING = 1.9
 
 
 class Star(NamedTuple):
-    """Rays from a point, crossed by rings. It is that of a whole thing, of which a blow may make
-    only the middle."""
+    """A web of cracks: rays from a point, crossed by rings.
+
+    `of` lays one out over a whole thing, and `within` gives the middle part that one blow makes.
+    """
 
     center: Vec2
     corners: Floats
-    """For each ring and each ray: where they cross. The last ring lies beyond the thing."""
+    """This is where each ring crosses each ray. A whole star's last ring lies beyond the thing."""
 
     @classmethod
     def of(
         cls, center: Vec2, shards: int, reach: float, finest: float, random: np.random.Generator
     ) -> "Star":
+        """Returns a random star of about `shards` cells, with rings from `finest` to `reach`."""
         rays = min(max(5, round(math.sqrt(shards * 3.2))), 64)
         rings = max(2, round(shards / rays * 1.05))
         turns = np.arange(rays) + random.uniform(-0.3, 0.3, rays) + random.random()
@@ -36,63 +40,90 @@ class Star(NamedTuple):
         steps = np.arange(1.0, rings + 1)[:, None] + random.uniform(-0.3, 0.3, (rings, rays))
         radii = (steps / rings) ** _WIDENING * (reach - finest) + finest
         radii[-1] = reach * 2
-        ways = np.stack([np.cos(angles), np.sin(angles)], axis=2)
-        return cls(center, radii[:, :, None] * ways + center)
+        headings = np.stack([np.cos(angles), np.sin(angles)], axis=2)
+        return cls(center, radii[:, :, None] * headings + center)
 
     @property
     def radii(self) -> Floats:
-        """Each ring's mean."""
+        """Returns each ring's mean radius."""
         return np.asarray(np.linalg.norm(self.corners - self.center, axis=2).mean(axis=1))
 
     def within(self, radius: float) -> "Star":
-        """With only the rings that a blow of that reach makes, and at least one."""
-        return self._replace(corners=self.corners[: np.count_nonzero(self.radii[:-1] < radius) + 1])
+        """Returns a star with only the rings inside `radius`, and the next one."""
+        rings = np.count_nonzero(self.radii[:-1] < radius) + 1
+        return self._replace(corners=self.corners[:rings])
 
     def _from_center(self) -> Floats:
+        """Returns the corners, after an innermost ring whose points are all at the centre."""
         return np.vstack([np.broadcast_to(self.center, self.corners[:1].shape), self.corners])
 
     def rays(self) -> shapely.Geometry:
+        """Returns the rays as shapely lines."""
         return shapely.multilinestrings(self._from_center().transpose(1, 0, 2))
 
     def cells(self) -> Floats:
-        points = self._from_center()
-        beside = np.roll(points, -1, axis=1)
-        quads = np.stack([points[:-1], points[1:], beside[1:], beside[:-1]], axis=2)
-        middle, rest = quads[0, :, :3], quads[1:].reshape(-1, 4, 2)
-        return np.concatenate([shapely.polygons(middle), shapely.polygons(rest)])
+        """Returns shapely polygons: the triangles around the centre, and then the other cells."""
+        quads = quads_between_rings(self._from_center())
+        triangles = quads[0, :, :3]
+        outer = quads[1:].reshape(-1, 4, 2)
+        return np.concatenate([shapely.polygons(triangles), shapely.polygons(outer)])
 
 
 def crack(actor: Actor, star: Star, among: Ints) -> bool:
-    """Queues the parting of some chunks along a star, into pieces that are still bonded."""
-    family, outline, cells = actor.family, shapely.polygons(star.corners[-1]), star.cells()
-    chunks, shapes = touched(actor, outline)
-    is_due = np.isin(chunks, among)
-    chunks, shapes, areas = chunks[is_due], shapes[is_due], family.chunks.area[chunks[is_due]]
+    """Queues the parting of the chunks `among` along a star, into pieces that are still bonded.
+
+    Returns whether any chunk is parted.
+    """
+    family = actor.family
+    rim = shapely.polygons(star.corners[-1])
+    chunks, shapes = touched(actor, rim)
+    is_wanted = np.isin(chunks, among)
+    chunks = chunks[is_wanted]
     if not len(chunks):
         return False
-    owners, crossed = shapely.STRtree(cells).query(shapes, "intersects")
-    parts = cells[crossed]
-    shapely.prepare(shapes)
-    is_cut = ~shapely.covers(shapes[owners], parts)
-    parts[is_cut] = intersection(parts[is_cut], shapes[owners[is_cut]])
-    beyond = np.flatnonzero(~shapely.covers(outline, shapes))
-    pieces, places = polygons_in(np.append(parts, difference(shapes[beyond], outline)))
-    owners, sizes = np.append(owners, beyond)[places], shapely.area(pieces)
-    is_kept = sizes > areas[owners] * 1e-10
-    counts = np.bincount(owners[is_kept], minlength=len(chunks))
+    pieces, owners, cell_of = _cut_along_cells(shapes[is_wanted], star.cells(), rim)
+    areas = family.chunks.area[chunks]
+    piece_areas = shapely.area(pieces)
+    has_area = piece_areas > areas[owners] * NEGLIGIBLE_SHARE
+    counts = np.bincount(owners[has_area], minlength=len(chunks))
     # GEOS can go wrong in silence, so a chunk whose pieces do not add up is left as it is.
-    is_parted = (counts > 1) & np.isclose(np.bincount(owners, sizes, len(chunks)), areas, 1e-7, 0)
-    order = np.lexsort((np.append(crossed, beyond * 0 - 1)[places], owners))
-    pieces = pieces[order[(is_kept & is_parted[owners])[order]]]
-    if len(pieces):
-        replaced = dict(zip(chunks[is_parted].tolist(), counts[is_parted].tolist(), strict=True))
-        family._replace(actor.index, replaced, Polygons.from_geometries(pieces), True, pieces)
-    return bool(len(pieces))
+    adds_up = np.isclose(np.bincount(owners, piece_areas, len(chunks)), areas, rtol=1e-7, atol=0)
+    is_parted = (counts > 1) & adds_up
+    is_kept = has_area & is_parted[owners]
+    order = np.lexsort((cell_of, owners))
+    pieces = pieces[order[is_kept[order]]]
+    if not len(pieces):
+        return False
+    replaced = dict(zip(chunks[is_parted].tolist(), counts[is_parted].tolist(), strict=True))
+    family._replace(actor.index, replaced, Polygons.from_geometries(pieces), True, pieces)
+    return True
+
+
+def _cut_along_cells(shapes: Any, cells: Any, rim: Geometry) -> tuple[Any, Ints, Ints]:
+    """Returns the pieces of some shapes, and the shape and the cell that each piece is of.
+
+    What lies outside `rim`, which the cells fill, has the cell -1.
+    """
+    owners, cell_of = shapely.STRtree(cells).query(shapes, "intersects")
+    inside = cells[cell_of]
+    shapely.prepare(shapes)
+    is_cut = ~shapely.covers(shapes[owners], inside)
+    inside[is_cut] = intersection(inside[is_cut], shapes[owners[is_cut]])
+    sticking_out = np.flatnonzero(~shapely.covers(rim, shapes))
+    outside = difference(shapes[sticking_out], rim)
+    pieces, sources = polygons_in(np.append(inside, outside))
+    owners = np.append(owners, sticking_out)
+    cell_of = np.append(cell_of, np.full(len(sticking_out), -1))
+    return pieces, owners[sources], cell_of[sources]
 
 
 def bonds_on_rays(actor: Actor, star: Star) -> tuple[Ints, Floats]:
-    """Once the cracking is processed: those that lie along a ray, and how far out each is."""
-    graph, rays = ActorGraph(actor), star.rays()
+    """Returns the intact bonds that lie along a star's rays, and their distances from its centre.
+
+    Call it once the cracking has been processed.
+    """
+    graph = ActorGraph(actor)
+    rays = star.rays()
     near = graph.intact_bonds(rays.bounds)
     places = graph.bonds.centroid[near]
     shapely.prepare(rays)

@@ -1,4 +1,4 @@
-"""Exact cuts and craters, as replacements of chunks. Points are in the asset's coordinates."""
+"""Exact cuts and craters, made by replacing chunks. Points are in the asset's coordinates."""
 
 import math
 from typing import Any, NamedTuple
@@ -21,26 +21,33 @@ from ..geometry import (
 )
 from .actor import Actor
 from .damage import ActorGraph
+from .family import Family
 from .tables import WORLD
-from .territory import tiled
+from .territory import cut_along_lattice
 
 _CRATER_ERROR = 0.004
-"""How far a crater's sides may stray from its circle, as a share of its radius."""
+"""A crater's sides may stray from its circle by this share of its radius."""
 _CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
 _UNIT_CRATER = shapely.get_coordinates(circle(1.0, _CRATER_SIDES))
 _MOST_CORNERS = 48
+"""A chunk with more corners than this is halved before it is carved."""
+_MOST_WIDTHS = 8
+"""A chunk that is more than this many times as wide as the hole is halved before it is carved."""
+NEGLIGIBLE_SHARE = 1e-10
+"""A piece with no more than this share of its chunk's area comes from rounding."""
 
 Materials = NDArray[np.bool_] | None
-"""For each of a family's materials, whether it is meant. None is all."""
+"""This says, for each of a family's materials, whether a cut affects it. None means all."""
 
 
 def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
+    """Returns the single polygons in shapes that were cut from `whole`, less negligible ones."""
     parts, _ = polygons_in(shapes)
-    return list(parts[shapely.area(parts) > whole.area * 1e-10])
+    return list(parts[shapely.area(parts) > whole.area * NEGLIGIBLE_SHARE])
 
 
 def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints, Any]:
-    """Its chunks that a shape touches, and their polygons."""
+    """Returns the actor's chunks that a shape touches, and their shapely polygons."""
     chunks = ActorGraph(actor).chunks_in(tool.bounds)
     if among is not None:
         chunks = chunks[among[actor.family.chunks.material[chunks]]]
@@ -51,36 +58,33 @@ def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints
 
 
 def crater(center: Point, radius: float) -> Geometry:
+    """Returns the polygon that stands for a round hole."""
     return shapely.polygons(_UNIT_CRATER * radius + (center[0], center[1]))
 
 
 class Carving(NamedTuple):
+    """Says what a carving takes from an actor."""
+
     chunks: Ints
-    """Those that are to be replaced."""
+    """These chunks are to be replaced."""
     lost: Floats
-    """The area that each loses."""
+    """Each of them loses this area."""
 
 
 def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | None:
-    """Queues the removal of all that lies in `hole`. None if that is nothing."""
-    family, (chunks, shapes) = actor.family, touched(actor, hole, among)
-    areas, owners = family.chunks.area[chunks], (~shapely.covers(hole, shapes)).nonzero()[0]
-    shapes, reach = shapes[owners], _reach(hole)
-    bounds = family.chunks.bounds[chunks[owners]]
-    is_large = (bounds[:, 2:] - bounds[:, :2]).max(initial=0) > 8 * reach
-    if is_large or shapely.get_num_coordinates(shapes).max(initial=0) > _MOST_CORNERS:
-        diced = [_diced(shape, hole) for shape in shapes]
-        shapes, owners = [part for own in diced for part in own], owners.repeat([*map(len, diced)])
-    left = difference(shapes, hole)
-    if family._has_regrown:  # whose edges may lie a rounding error from the hole's
-        left = without_strips(left, reach * 1e-9)
-    pieces, places = polygons_in(left)
-    owners, sizes = owners[places], shapely.area(pieces)
-    sizes *= sizes > areas[owners] * 1e-10
-    lost = areas - np.bincount(owners, sizes, len(chunks))
-    if not (is_changed := lost > areas * 1e-10).any():
+    """Queues the removal of all that lies in `hole`. Returns what is lost, or None if nothing."""
+    family = actor.family
+    chunks, shapes = touched(actor, hole, among)
+    pieces, owners = _pieces_outside(hole, family, chunks, shapes)
+    areas = family.chunks.area[chunks]
+    piece_areas = shapely.area(pieces)
+    has_area = piece_areas > areas[owners] * NEGLIGIBLE_SHARE
+    lost = areas - np.bincount(owners, np.where(has_area, piece_areas, 0.0), len(chunks))
+    is_changed = lost > areas * NEGLIGIBLE_SHARE
+    if not is_changed.any():
         return None
-    pieces = pieces[is_kept := is_changed[owners] & (sizes > 0)]
+    is_kept = is_changed[owners] & has_area
+    pieces = pieces[is_kept]
     counts = np.bincount(owners[is_kept], minlength=len(chunks))[is_changed].tolist()
     replaced = dict(zip(chunks[is_changed].tolist(), counts, strict=True))
     added = Polygons.from_geometries(pieces) if len(pieces) else None
@@ -88,108 +92,172 @@ def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | No
     return Carving(chunks[is_changed], lost[is_changed])
 
 
-def _reach(hole: Geometry) -> float:
-    """About its width, though never much less than its length."""
+def _pieces_outside(hole: Geometry, family: Family, chunks: Ints, shapes: Any) -> tuple[Any, Ints]:
+    """Returns the polygons that a hole leaves of some chunks, and each one's place in `chunks`."""
+    owners = (~shapely.covers(hole, shapes)).nonzero()[0]
+    shapes = shapes[owners]
+    width = _width_of(hole)
+    bounds = family.chunks.bounds[chunks[owners]]
+    is_large = (bounds[:, 2:] - bounds[:, :2]).max(initial=0) > _MOST_WIDTHS * width
+    if is_large or shapely.get_num_coordinates(shapes).max(initial=0) > _MOST_CORNERS:
+        parts_by_shape = [_halve_around(shape, hole) for shape in shapes]
+        shapes = [part for parts in parts_by_shape for part in parts]
+        owners = owners.repeat([len(parts) for parts in parts_by_shape])
+    remains = difference(shapes, hole)
+    if family._has_regrown:  # the edge of a filling may lie a rounding error from the hole's
+        remains = without_strips(remains, width * 1e-9)
+    pieces, sources = polygons_in(remains)
+    return pieces, owners[sources]
+
+
+def _width_of(hole: Geometry) -> float:
+    """Returns about how wide a hole is, though never much less than its length."""
     return max(math.sqrt(hole.area), float(hole.length) / 16)
 
 
-def _diced(shape: Geometry, hole: Geometry) -> list[Geometry]:
-    """A chunk that is far larger than the hole, or has grown intricate, is halved around it.
+def _halve_around(shape: Geometry, hole: Geometry) -> list[Geometry]:
+    """Halves a shape again and again, until the parts that touch the hole are small and simple.
 
-    Or it would collect the corners of every crater, and each would cost more than the last.
+    Otherwise a large chunk would collect the corners of every crater, and each crater would cost
+    more than the last.
     """
     left, top, right, bottom = shape.bounds
-    extent, reach = max(right - left, bottom - top), _reach(hole)
-    intricate = shapely.get_num_coordinates(shape) > _MOST_CORNERS and extent > reach
-    if not (extent > 8 * reach or intricate) or not hole.intersects(shape):
+    extent = max(right - left, bottom - top)
+    width = _width_of(hole)
+    is_intricate = shapely.get_num_coordinates(shape) > _MOST_CORNERS and extent > width
+    if not (extent > _MOST_WIDTHS * width or is_intricate) or not hole.intersects(shape):
         return [shape]
-    x, y = (left + right) / 2, (top + bottom) / 2
-    wide = right - left >= bottom - top
-    far = left - extent, top - extent, right + extent, bottom + extent
-    halves = (
-        ((*far[:2], x, far[3]), (x, *far[1:])) if wide else ((*far[:3], y), (far[0], y, *far[2:]))
-    )
-    parts = _pieces([intersection(shape, shapely.box(*half)) for half in halves], shape)
-    return [piece for part in parts for piece in _diced(part, hole)]
+    x0 = left - extent  # the halves reach well past the shape
+    y0 = top - extent
+    x1 = right + extent
+    y1 = bottom + extent
+    if right - left >= bottom - top:
+        middle = (left + right) / 2
+        halves = shapely.box(x0, y0, middle, y1), shapely.box(middle, y0, x1, y1)
+    else:
+        middle = (top + bottom) / 2
+        halves = shapely.box(x0, y0, x1, middle), shapely.box(x0, middle, x1, y1)
+    parts = _pieces([intersection(shape, half) for half in halves], shape)
+    return [piece for part in parts for piece in _halve_around(part, hole)]
+
+
+class _Cut(NamedTuple):
+    """A straight cut, as a frame in which to measure points."""
+
+    origin: Floats
+    along: Floats
+    across: Floats
+    length: float
+
+    @classmethod
+    def between(cls, start: Point, end: Point) -> "_Cut":
+        """Returns the cut from one point to another."""
+        origin = np.array([start[0], start[1]], float)
+        span = np.array([end[0], end[1]], float) - origin
+        length = math.hypot(*span)
+        return cls(origin, span / length, np.array([-span[1], span[0]]) / length, length)
+
+    def ends(self) -> Floats:
+        """Returns the cut's two ends."""
+        return np.array([self.origin, self.origin + self.along * self.length])
 
 
 def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bool:
     """Queues the parting of every chunk along a segment, into pieces that are still bonded.
 
-    Once that is processed, `bonds_along` gives the bonds to break. False if no chunk is crossed.
+    Returns whether any chunk is crossed. Once the parting has been processed, `bonds_along` gives
+    the bonds to break.
     """
-    origin, along, across, length = _frame(start, end)
-    replaced: dict[int, list[Geometry]] = {}
-    chunks, crossed = touched(actor, shapely.LineString([origin, origin + along * length]), among)
-    for chunk, shape in zip(chunks.tolist(), crossed, strict=True):
-        offsets = shapely.get_coordinates(shape) - origin
-        sides, places = offsets @ across, offsets @ along
-        slack = math.sqrt(shape.area) * 1e-7
-        if sides.min() > -slack or sides.max() < slack:
-            continue
-        # The sides of the cut, and what lies before its start and beyond its end.
-        wide, low, high = (
-            np.abs(sides).max() * 2,
-            places.min() - slack * 1e6,
-            places.max() + slack * 1e6,
-        )
-        near, far = max(low, 0), min(high, length)
-        spans = [
-            (near, far, -wide, 0),
-            (near, far, 0, wide),
-            (low, near, -wide, wide),
-            (far, high, -wide, wide),
-        ]
-        corners = np.array([[(a, c), (b, c), (b, d), (a, d)] for a, b, c, d in spans if b > a])
-        zones = shapely.polygons(origin + corners[..., :1] * along + corners[..., 1:] * across)
-        if len(pieces := _pieces(intersection(shape, zones), shape)) > 1:
-            replaced[chunk] = pieces
-    if shapes := [piece for own in replaced.values() for piece in own]:
-        counts = {chunk: len(own) for chunk, own in replaced.items()}
-        actor.family._replace(actor.index, counts, Polygons.from_geometries(shapes), True, shapes)
-    return bool(shapes)
+    cut = _Cut.between(start, end)
+    chunks, shapes = touched(actor, shapely.LineString(cut.ends()), among)
+    pieces_of = {}
+    for chunk, shape in zip(chunks.tolist(), shapes, strict=True):
+        pieces = _part_along(shape, cut)
+        if len(pieces) > 1:
+            pieces_of[chunk] = pieces
+    if pieces_of:
+        _replace_by_pieces(actor, pieces_of, bonded=True)
+    return bool(pieces_of)
+
+
+def _part_along(shape: Geometry, cut: _Cut) -> list[Geometry]:
+    """Returns a shape's pieces on each side of a cut, before its start, and beyond its end."""
+    corners = shapely.get_coordinates(shape) - cut.origin
+    aside = corners @ cut.across
+    ahead = corners @ cut.along
+    slack = math.sqrt(shape.area) * 1e-7
+    if aside.min() > -slack or aside.max() < slack:
+        return [shape]
+    wide = np.abs(aside).max() * 2
+    margin = slack * 1e6
+    before = ahead.min() - margin
+    beyond = ahead.max() + margin
+    start = max(before, 0)
+    end = min(beyond, cut.length)
+    # Each zone is a rectangle: from and to along the cut, and then from and to across it.
+    spans = [
+        (start, end, -wide, 0),
+        (start, end, 0, wide),
+        (before, start, -wide, wide),
+        (end, beyond, -wide, wide),
+    ]
+    boxes = np.array(
+        [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in spans if x1 > x0]
+    )
+    zones = shapely.polygons(cut.origin + boxes[..., :1] * cut.along + boxes[..., 1:] * cut.across)
+    return _pieces(intersection(shape, zones), shape)
+
+
+def _replace_by_pieces(actor: Actor, pieces_of: dict[int, list[Geometry]], bonded: bool) -> None:
+    """Queues the replacement of each chunk in `pieces_of` by its pieces."""
+    counts = {chunk: len(pieces) for chunk, pieces in pieces_of.items()}
+    shapes = [piece for pieces in pieces_of.values() for piece in pieces]
+    actor.family._replace(actor.index, counts, Polygons.from_geometries(shapes), bonded, shapes)
 
 
 def bonds_along(actor: Actor, start: Point, end: Point) -> Ints:
-    """Those that a segment parts: lying on it, or a mere point between chunks on either side."""
-    origin, along, across, length = _frame(start, end)
+    """Returns the bonds that a segment parts.
+
+    Those are the bonds whose edges lie on it, and the point bonds between chunks on either side.
+    """
+    cut = _Cut.between(start, end)
     graph = ActorGraph(actor)
     slack = math.sqrt(graph.chunks.area[0]) * 1e-5
-    ends = np.array([origin, origin + along * length])
+    ends = cut.ends()
     near = graph.intact_bonds((*(ends.min(axis=0) - slack), *(ends.max(axis=0) + slack)))
     bonds = graph.bonds.rows(near)
-    offsets = bonds.centroid - origin
-    a, b = ((graph.chunks.centroid[chunks] - origin) @ across for chunks in (bonds.a, bonds.b))
-    on_line = (np.abs(offsets @ across) < slack) & (np.abs(bonds.normal @ along) < 1e-4)
-    parted = np.where(bonds.on_edge, on_line, (a * b < 0) & (bonds.b != WORLD))
-    found: Ints = near[parted & (offsets @ along >= 0) & (offsets @ along <= length)]
+    offsets = bonds.centroid - cut.origin
+    is_parallel = np.abs(bonds.normal @ cut.along) < 1e-4
+    is_on_line = (np.abs(offsets @ cut.across) < slack) & is_parallel
+    side_of_a = (graph.chunks.centroid[bonds.a] - cut.origin) @ cut.across
+    side_of_b = (graph.chunks.centroid[bonds.b] - cut.origin) @ cut.across
+    straddles_line = (side_of_a * side_of_b < 0) & (bonds.b != WORLD)
+    is_parted = np.where(bonds.on_edge, is_on_line, straddles_line)
+    ahead = offsets @ cut.along
+    found: Ints = near[is_parted & (ahead >= 0) & (ahead <= cut.length)]
     return found
 
 
 def dice(actor: Actor, chunks: Ints, size: float) -> None:
-    """Queues the parting of these from the rest, and of each into loose bits of about that size."""
+    """Breaks some chunks' bonds, and queues their parting into loose bits about `size` across."""
     family = actor.family
-    counts, bits = {}, []
+    bits_of = {}
     for chunk, shape in zip(chunks.tolist(), family.structure.shapes(chunks), strict=True):
-        own = _pieces(tiled(shape, size), shape) if shape.area > 1.5 * size**2 else [shape]
-        counts[chunk] = len(own)
-        bits += own
-    bonds = [bond for chunk in counts for _, bond in family.structure.links(chunk)]
-    family._bond_health[bonds], family._may_have_islands = 0.0, True
-    family._replace(actor.index, counts, Polygons.from_geometries(bits), False, bits)
+        is_large = shape.area > 1.5 * size**2
+        bits_of[chunk] = _pieces(cut_along_lattice(shape, size), shape) if is_large else [shape]
+    bonds = [bond for chunk in bits_of for _, bond in family.structure.links(chunk)]
+    family._bond_health[bonds] = 0.0
+    family._may_have_islands = True
+    _replace_by_pieces(actor, bits_of, bonded=False)
 
 
 def promote(actor: Actor) -> bool:
-    """Queues a copy in the place of a crumbled fragment, which itself could have no bonds."""
-    if is_fragment := actor.size == 1 and not actor.family.chunks.support[actor.chunks[0]]:
-        shapes = list(actor.family.structure.shapes(actor.chunk_array))
-        polygons = Polygons.from_geometries(shapes)
-        actor.family._replace(actor.index, {actor.chunks[0]: 1}, polygons, True, shapes)
-    return is_fragment
+    """Queues the replacement of a crumbled fragment by a copy that, unlike it, can have bonds.
 
-
-def _frame(start: Point, end: Point) -> tuple[Any, Any, Any, float]:
-    origin = np.array([start[0], start[1]], float)
-    span = np.array([end[0], end[1]], float) - origin
-    length = math.hypot(*span)
-    return origin, span / length, np.array([-span[1], span[0]]) / length, length
+    Returns False, and does nothing, if the actor is not such a fragment.
+    """
+    if actor.size != 1 or actor.family.chunks.support[actor.chunks[0]]:
+        return False
+    shapes = list(actor.family.structure.shapes(actor.chunk_array))
+    _replace_by_pieces(actor, {actor.chunks[0]: shapes}, bonded=True)
+    return True

@@ -116,9 +116,7 @@ class DamageProgram:
         return None
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
-        """Returns some bonds and the raw damage to each, for an actor of several chunks or with an
-        anchor.
-        """
+        """Returns some bonds and the raw damage to each, unless the actor is one free chunk."""
         return (), ()
 
     def damage_chunk(self, graph: ActorGraph, chunk: int) -> float:

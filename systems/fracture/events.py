@@ -43,8 +43,7 @@ class SplitEvent:
     parent: Actor
     children: tuple[Actor, ...]
     remainder: Actor | None = None
-    """This is the first child, if it took over the parent's index. An anchored child always does.
-    """
+    """This is the first child if it took over the parent's index, as an anchored one does."""
     retired: tuple[int, ...] = ()
     """These chunks were replaced."""
     added: tuple[int, ...] = ()

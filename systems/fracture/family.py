@@ -31,6 +31,9 @@ class Family:
 
     A call raises `FractureError` for a chunk or a bond that is not there, and `ReleasedError` once
     the family has been released.
+
+    The asset's chunks and bonds always keep their numbers. So do added ones, unless an engine
+    processes the family: it renumbers those at a restore, and now and then in long play.
     """
 
     def __init__(
@@ -86,7 +89,7 @@ class Family:
 
     @property
     def structure(self) -> Structure:
-        """Returns its polygons, chunks and bonds, which are its asset's until a chunk is replaced."""
+        """Returns its polygons, chunks and bonds: the asset's, until a chunk is replaced."""
         if self._structure is None:
             raise ReleasedError(f"family {self.id} has been released")
         return self._structure
@@ -240,7 +243,7 @@ class Family:
 
         They inherit its bonds and joints where they touch them. With `bonded` they also hold on to
         each other. With no polygons the chunk just goes. In an engine's family, a restore or long
-        play may change the new chunks' numbers: see `LivingChunks`.
+        play may change the new chunks' numbers.
         """
         index = int(self._labels[self._checked_chunk(chunk)])
         if index < 0 or chunk in self._orders.get(index, Orders()).replacements:

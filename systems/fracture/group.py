@@ -69,11 +69,7 @@ class Group:
         return list(self._jobs)
 
     def end(self) -> list[Event]:
-        """Runs the jobs that nobody has run, waits for the others, and sends and returns the
-        events.
-
-        Raises `FractureError` unless `start` came first.
-        """
+        """Runs the jobs that nobody has, waits for the others, and sends and returns the events."""
         if self._jobs is None:
             raise FractureError("the group is not being processed; call start first")
         jobs, self._jobs = self._jobs, None

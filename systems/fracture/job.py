@@ -312,7 +312,7 @@ def run_program_now(
 
 
 def _scaled(raw: object, program: DamageProgram, material: DamageMaterial | None) -> Floats:
-    """Returns a program's raw damage as losses of health. Raises `FractureError` for bad amounts."""
+    """Returns a program's raw damage as losses of health. Raises `FractureError` if it is bad."""
     amounts = np.asarray(raw, np.float64)
     if np.count_nonzero((amounts >= 0) & (amounts < np.inf)) < amounts.size:
         raise FractureError(f"{type(program).__name__} dealt damage that is negative or not finite")

@@ -105,7 +105,7 @@ class Joint:
         self._listed_under = []
 
     def _mark_stale(self) -> None:
-        """Notes that an end's actor has ended. The next of its families to be processed updates it."""
+        """Notes that an end's actor has ended, for the next `process` of either family."""
         self._is_stale = True
         for family in self.families:
             family._stale_joints[self] = None

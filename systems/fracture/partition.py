@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class _Search:
-    """A breadth-first search over healths bonds, which may be merged into another that it meets."""
+    """A breadth-first search over intact bonds, which may be merged into another that it meets."""
 
     __slots__ = ("found", "frontier", "merged_into")
 
@@ -125,9 +125,11 @@ def component_labels(members: Ints, count: int, a: Ints, b: Ints) -> Ints:
         while not np.array_equal(labels, roots):  # until each node points straight at its root
             labels = roots
             roots = labels.take(labels)
-        group_a, group_b = labels.take(group_a), labels.take(group_b)
+        group_a = labels.take(group_a)
+        group_b = labels.take(group_b)
         still_apart = (group_a != group_b).nonzero()[0]
-        group_a, group_b = group_a.take(still_apart), group_b.take(still_apart)
+        group_a = group_a.take(still_apart)
+        group_b = group_b.take(still_apart)
     is_root = labels == np.arange(len(labels))
     number_of_root: Ints = is_root.cumsum() - 1
     return number_of_root.take(labels)
@@ -142,7 +144,8 @@ def label_whole(structure: "Structure", members: Ints, intact: Ints) -> list[Int
     labels = component_labels(
         members, len(structure.chunks), bonds.a.take(intact), bonds.b.take(intact)
     )
-    labels, world_label = labels[:-1], labels[-1]
+    world_label = labels[-1]
+    labels = labels[:-1]
     sizes = np.bincount(labels, minlength=world_label + 1)
     remainder_label = world_label if sizes[world_label] else sizes.argmax()
     loose = np.flatnonzero(labels != remainder_label)

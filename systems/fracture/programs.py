@@ -18,17 +18,19 @@ from .tables import WORLD
 
 
 def falloff(distance: Any, min_radius: float, max_radius: float) -> Floats:
-    """1 up to `min_radius`, falling linearly to 0 at `max_radius`."""
+    """Returns 1 up to `min_radius`, falling linearly to 0 at `max_radius`."""
     if max_radius <= min_radius:
         return np.where(distance <= min_radius, 1.0, 0.0)
-    share: Floats = np.minimum(
-        np.maximum((max_radius - distance) / (max_radius - min_radius), 0), 1
-    )
+    ramp = (max_radius - distance) / (max_radius - min_radius)
+    share: Floats = np.minimum(np.maximum(ramp, 0), 1)
     return share
 
 
-def _check(program: Any, *points: str) -> None:
-    """Also takes a copy of each point, since the caller's vector may be mutable."""
+def _check_fields(program: Any, *points: str) -> None:
+    """Raises `FractureError` for a bad damage, radius or point. `points` names the points' fields.
+
+    It also replaces each point by a copy, since the caller's vector may be mutable.
+    """
     name = type(program).__name__
     for field in points:
         given = getattr(program, field)
@@ -41,13 +43,16 @@ def _check(program: Any, *points: str) -> None:
         object.__setattr__(program, field, (x, y))
     if not 0 <= program.damage < math.inf:
         raise FractureError(f"{name}: damage must be finite and 0 or more, got {program.damage}")
-    low, high = getattr(program, "min_radius", 0), getattr(program, "max_radius", 0)
+    low = getattr(program, "min_radius", 0)
+    high = getattr(program, "max_radius", 0)
     if not 0 <= low <= high < math.inf:
         raise FractureError(f"{name}: it needs 0 <= min_radius <= max_radius, got {low} and {high}")
 
 
-def _around(start: Point, end: Point, reach: float) -> Sequence[float]:
-    (left, right), (top, bottom) = sorted((start[0], end[0])), sorted((start[1], end[1]))
+def _box_around(start: Point, end: Point, reach: float) -> Sequence[float]:
+    """Returns the box that holds all that is within `reach` of a segment."""
+    left, right = sorted((start[0], end[0]))
+    top, bottom = sorted((start[1], end[1]))
     return left - reach, top - reach, right + reach, bottom + reach
 
 
@@ -56,22 +61,25 @@ def _distances(points: Floats, center: Point) -> Floats:
     return distances
 
 
-class _Field(DamageProgram):
-    """Damage that depends only on where a bond's or a lone chunk's centroid is."""
+class _PositionalDamage(DamageProgram):
+    """A program whose damage depends only on where a bond's or a lone chunk's centroid is."""
 
     def at(self, points: Floats) -> Floats:
+        """Returns the raw damage at each of some points."""
         raise NotImplementedError
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
+        """Returns the intact bonds within its bounds, and the raw damage at each one's centroid."""
         bonds = graph.intact_bonds(self.bounds())
         return bonds, self.at(graph.bonds.centroid[bonds])
 
     def damage_chunk(self, graph: ActorGraph, chunk: int) -> float:
+        """Returns the raw damage at the chunk's centroid."""
         return float(self.at(graph.chunks.centroid[chunk]))
 
 
-class _Round(_Field):
-    """It falls off around a point."""
+class _DamageAroundPoint(_PositionalDamage):
+    """A program whose damage falls off around `position`."""
 
     position: Point
     min_radius: float
@@ -79,17 +87,18 @@ class _Round(_Field):
     damage: float
 
     def bounds(self) -> Sequence[float]:
-        return _around(self.position, self.position, self.max_radius)
+        """Returns the box that reaches `max_radius` from `position`."""
+        return _box_around(self.position, self.position, self.max_radius)
 
     def at(self, points: Floats) -> Floats:
-        """The raw damage at each of some points."""
+        """Returns the raw damage at each of some points."""
         distances = _distances(points, self.position)
         return self.damage * falloff(distances, self.min_radius, self.max_radius)
 
 
 @dataclass(frozen=True)
-class Radial(_Round):
-    """Falls off with the distance from a point."""
+class Radial(_DamageAroundPoint):
+    """Deals `damage` within `min_radius` of a point, falling to none at `max_radius`."""
 
     position: Point
     min_radius: float
@@ -97,14 +106,15 @@ class Radial(_Round):
     damage: float = 1.0
 
     def __post_init__(self) -> None:
-        _check(self, "position")
+        _check_fields(self, "position")
 
 
 @dataclass(frozen=True)
 class RingCutter(Radial):
-    """Full damage between the two radii, and none inside or outside."""
+    """Deals full damage between the two radii, and none inside or outside."""
 
     def at(self, points: Floats) -> Floats:
+        """Returns the raw damage at each of some points."""
         distances = _distances(points, self.position)
         return np.where(
             (distances >= self.min_radius) & (distances <= self.max_radius), self.damage, 0.0
@@ -112,8 +122,8 @@ class RingCutter(Radial):
 
 
 @dataclass(frozen=True)
-class Capsule(_Field):
-    """Falls off with the distance from a segment."""
+class Capsule(_PositionalDamage):
+    """Deals `damage` within `min_radius` of a segment, falling to none at `max_radius`."""
 
     start: Point
     end: Point
@@ -122,60 +132,69 @@ class Capsule(_Field):
     damage: float = 1.0
 
     def __post_init__(self) -> None:
-        _check(self, "start", "end")
+        _check_fields(self, "start", "end")
 
     def bounds(self) -> Sequence[float]:
-        return _around(self.start, self.end, self.max_radius)
+        """Returns the box that reaches `max_radius` from the segment."""
+        return _box_around(self.start, self.end, self.max_radius)
 
     def at(self, points: Floats) -> Floats:
-        """The raw damage at each of some points."""
+        """Returns the raw damage at each of some points."""
         start = np.array(self.start)
-        span, offsets = np.array(self.end) - start, points - start
-        along = np.clip((offsets * span).sum(axis=-1) / (span @ span or 1.0), 0, 1)
+        span = np.array(self.end) - start
+        offsets = points - start
+        length_squared = span @ span or 1.0  # any number will do for a segment of no length
+        along = np.clip((offsets * span).sum(axis=-1) / length_squared, 0, 1)
         distances = _distances(offsets - along[..., None] * span, (0, 0))
         return self.damage * falloff(distances, self.min_radius, self.max_radius)
 
 
 @dataclass(frozen=True)
 class Segment(DamageProgram):
-    """Full damage to each bond whose chunks' centroids lie on either side of a segment."""
+    """Deals full damage to each bond whose chunks' centroids lie on either side of a segment."""
 
     start: Point
     end: Point
     damage: float = 1.0
 
     def __post_init__(self) -> None:
-        _check(self, "start", "end")
+        _check_fields(self, "start", "end")
         if self.start == self.end:
             raise FractureError("Segment: start and end are the same point")
 
     def bounds(self) -> Sequence[float]:
-        return _around(self.start, self.end, 0)
+        """Returns the box around the segment."""
+        return _box_around(self.start, self.end, 0)
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
+        """Returns the bonds that the segment crosses, and the damage to each."""
         bonds = graph.intact_bonds(self.bounds())
         b = graph.bonds.b[bonds]
         near = graph.chunks.centroid[graph.bonds.a[bonds]]
         far = np.where((b == WORLD)[:, None], graph.bonds.centroid[bonds], graph.chunks.centroid[b])
-        start, end = np.array(self.start), np.array(self.end)
+        start = np.array(self.start)
+        end = np.array(self.end)
         # A centroid on the line counts as on one side, so that the cut has no gap and no double.
         crossed = (_side(start, end, near) > 0) != (_side(start, end, far) > 0)
         crossed &= _side(near, far, start) * _side(near, far, end) <= 0
         return bonds[crossed], self.damage
 
     def damage_chunk(self, graph: ActorGraph, chunk: int) -> float:
+        """Returns the full damage if the segment touches the chunk, and otherwise 0."""
         crossed = graph.polygon(chunk).intersects(shapely.LineString([self.start, self.end]))
         return self.damage if crossed else 0.0
 
 
 def _side(start: Floats, end: Floats, points: Floats) -> Floats:
-    span, offsets = end - start, points - start
+    """Returns a number for each point, whose sign says which side of a line the point is on."""
+    span = end - start
+    offsets = points - start
     side: Floats = span[..., 0] * offsets[..., 1] - span[..., 1] * offsets[..., 0]
     return side
 
 
 @dataclass(frozen=True)
-class Shear(_Round):
+class Shear(_DamageAroundPoint):
     """Walks from the nearest chunk along `direction`, damaging the bonds that it would slide."""
 
     position: Point
@@ -185,21 +204,32 @@ class Shear(_Round):
     damage: float = 1.0
 
     def __post_init__(self) -> None:
-        _check(self, "position", "direction")
+        _check_fields(self, "position", "direction")
         if self.direction == (0, 0):
             raise FractureError("Shear: direction must not be zero")
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
+        """Returns the bonds of the chunks on the walk, and the raw damage to each.
+
+        Each step crosses the bond that lies farthest ahead. A bond takes full damage if its edge
+        runs along `direction`, and none if it faces that way.
+        """
         heading = np.array(self.direction) / math.hypot(self.direction[0], self.direction[1])
         origin = np.array(self.position)
         walked: dict[int, None] = {}
-        chunk, reached = graph.nearest_chunk(self.position), -math.inf
-        while chunk != WORLD and reached <= self.max_radius and (links := graph.links(chunk)):
-            walked.update(dict.fromkeys(bond for _, bond in links))
-            ahead = (graph.bonds.centroid[[bond for _, bond in links]] - origin) @ heading
+        chunk = graph.nearest_chunk(self.position)
+        reached = -math.inf
+        while chunk != WORLD and reached <= self.max_radius:
+            links = graph.links(chunk)
+            if not links:
+                break
+            bonds_here = [bond for _, bond in links]
+            walked.update(dict.fromkeys(bonds_here))
+            ahead = (graph.bonds.centroid[bonds_here] - origin) @ heading
             if ahead.max() <= max(reached, (graph.chunks.centroid[chunk] - origin) @ heading):
                 break
-            chunk, reached = links[ahead.argmax()][0], ahead.max()
+            chunk, _ = links[ahead.argmax()]
+            reached = ahead.max()
         bonds = list(walked)
         sliding = np.maximum(1 - np.abs(graph.bonds.normal[bonds] @ heading), 0)
         return bonds, self.at(graph.bonds.centroid[bonds]) * sliding
@@ -207,12 +237,13 @@ class Shear(_Round):
 
 @dataclass(frozen=True)
 class ImpactSpread(Radial):
-    """Falls off with the length of the path from the nearest chunk, over intact bonds.
+    """Deals damage that falls off along the path over intact bonds from the nearest chunk.
 
     The path runs from centroid to centroid, ends at the bond's own, and never crosses the world.
     """
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[ArrayLike, ArrayLike]:
+        """Returns the bonds that Dijkstra's search reaches, and the raw damage to each."""
         centroids = graph.chunks.centroid
         reached: dict[int, float] = {}
         visited = {WORLD}

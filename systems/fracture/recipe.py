@@ -1,4 +1,4 @@
-"""How an outline is to be broken up: one declaration for scene files and for Python."""
+"""Recipes, which say how to break up an outline, in scene files and in Python alike."""
 
 import enum
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,13 @@ from .. import geometry
 from ..geometry import MAX_COORDINATE, Geometry
 
 MAX_PATTERN_CHUNKS = 100_000
-"""What one recipe may ask for, all its levels together."""
+"""One recipe may ask for at most this many chunks, at all its levels together."""
 
 MaterialName = Annotated[str, Defined("materials")]
 
 
 class Pattern(enum.StrEnum):
-    """How an outline is cut into chunks."""
+    """Names a way to cut an outline into chunks."""
 
     VORONOI = "voronoi"
     RADIAL = "radial"
@@ -28,7 +28,7 @@ class Pattern(enum.StrEnum):
     SPLINTERS = "splinters"
     CUTOUT = "cutout"
     IMPACT = "impact"
-    """One chunk, until an engine cracks it from where it is struck."""
+    """The outline stays one chunk, until an engine cracks it from where it is struck."""
 
 
 PATTERNS_THAT_USE = {
@@ -38,11 +38,11 @@ PATTERNS_THAT_USE = {
     "angle": (Pattern.BRICKS, Pattern.GRID, Pattern.SLICES, Pattern.SPLINTERS),
     "jitter": (Pattern.RADIAL, Pattern.SLICES),
 }
-"""The fields of a `Recipe` that only some patterns use."""
+"""For each field of a `Recipe` that only some patterns use, this lists those patterns."""
 
 
 class Side(enum.StrEnum):
-    """A side of an outline, to anchor it by."""
+    """Names a side of an outline, by which to anchor it."""
 
     BOTTOM = "bottom"
     TOP = "top"
@@ -52,12 +52,22 @@ class Side(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Area:
-    """A part of an outline, in its own coordinates: one of `box`, `circle` and `polygon`."""
+    """Marks a part of an outline, in its coordinates. Give one of `box`, `circle` and `polygon`."""
 
-    box: Vec2 | None = param(None, "Width and height.", unit="px", above=0, max=MAX_COORDINATE)
-    circle: float | None = param(None, "Radius.", unit="px", above=0, max=MAX_COORDINATE)
-    polygon: tuple[Vec2, ...] | None = param(None, unit="px")
-    at: Vec2 = param(Vec2(), "Its centre, or the origin of its points.", unit="px")
+    box: Vec2 | None = param(
+        None, "The area is a box of this width and height.", unit="px", above=0, max=MAX_COORDINATE
+    )
+    circle: float | None = param(
+        None, "The area is a circle of this radius.", unit="px", above=0, max=MAX_COORDINATE
+    )
+    polygon: tuple[Vec2, ...] | None = param(
+        None, "The area is a polygon with these corners.", unit="px"
+    )
+    at: Vec2 = param(
+        Vec2(),
+        "This is the centre of the box or circle, or the origin of the polygon's corners.",
+        unit="px",
+    )
 
     def __post_init__(self) -> None:
         if [self.box, self.circle, self.polygon].count(None) != 2:
@@ -65,7 +75,7 @@ class Area:
         self.geometry()
 
     def geometry(self) -> Geometry:
-        """It as a shapely polygon. Raises `GeometryError` if it is not a proper one."""
+        """Returns the area as a shapely polygon. Raises `GeometryError` for an improper one."""
         if self.box is not None:
             shape = geometry.box(*self.box)
         elif self.circle is not None:
@@ -79,39 +89,53 @@ class Area:
 class Region(Area):
     """An area whose chunks end at its border. A later region covers an earlier one."""
 
-    material: MaterialName | None = param(None, "Instead of the whole thing's.")
-    joint: Literal["pivot", "weld", "spring"] | None = param(
-        None, "Joints it to each neighbouring region, instead of bonding it."
+    material: MaterialName | None = param(
+        None, "The region is made of this, instead of the whole thing's material."
     )
-    joint_at: Vec2 | None = param(None, "By default the middle of the shared border.", unit="px")
+    joint: Literal["pivot", "weld", "spring"] | None = param(
+        None, "A joint of this type holds the region to each neighbour, instead of bonds."
+    )
+    joint_at: Vec2 | None = param(
+        None, "The joint is here, or by default in the middle of the shared border.", unit="px"
+    )
 
 
-class _Anchor(Kind):
+class _AnchorKind(Kind):
+    """Reads and writes an anchor, which is either the name of a side or an area."""
+
     def __init__(self) -> None:
-        self._side, self._area = Choice(list(Side)), record_of(Area)
+        self._side = Choice(list(Side))
+        self._area = record_of(Area)
 
     def describe(self) -> str:
+        """Returns the words for an anchor in an error message."""
         return "a side (bottom, top, left, right) or an Area"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of an anchor."""
         return {"anyOf": [self._side.schema(), self._area.schema()]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        is_area = isinstance(value, Mapping | Area)
-        return (self._area if is_area else self._side).read(value, reading)
+        """Returns plain data for an anchor that a user gave."""
+        kind = self._area if isinstance(value, Mapping | Area) else self._side
+        return kind.read(value, reading)
 
     def decode(self, data: Plain) -> Any:
-        return (self._area if isinstance(data, dict) else self._side).decode(data)
+        """Returns the `Side` or the `Area` that plain data stands for."""
+        kind = self._area if isinstance(data, dict) else self._side
+        return kind.decode(data)
 
     def encode(self, value: Any) -> Plain:
-        return (self._area if isinstance(value, Area) else self._side).encode(value)
+        """Returns plain data for a `Side` or an `Area`."""
+        kind = self._area if isinstance(value, Area) else self._side
+        return kind.encode(value)
 
 
-Anchor = Annotated[Side | Area, _Anchor()]
+Anchor = Annotated[Side | Area, _AnchorKind()]
 
 
 class RecipeKeywords(TypedDict, total=False):
-    """The fields of `Recipe`, for an editor to complete."""
+    """Lists the fields of `Recipe` as keywords, for an editor to complete."""
 
     pattern: Pattern | str
     chunks: int
@@ -128,47 +152,51 @@ class RecipeKeywords(TypedDict, total=False):
 
 @dataclass
 class Recipe:
-    """The keyword arguments of `build_asset`."""
+    """Says how to break up an outline. Its fields are the keyword arguments of `build_asset`."""
 
-    pattern: Pattern = param(Pattern.VORONOI)
-    chunks: int = param(12, "About how many.", min=1, max=MAX_PATTERN_CHUNKS)
+    pattern: Pattern = param(Pattern.VORONOI, "The outline is cut into chunks in this pattern.")
+    chunks: int = param(
+        12, "The pattern has about this many chunks.", min=1, max=MAX_PATTERN_CHUNKS
+    )
     levels: tuple[int, ...] = param(
         (),
-        "How many pieces a lone chunk crumbles into, and each of those, and so on.",
+        "A lone chunk crumbles into this many pieces, each of those into the next, and so on.",
         min=2,
         max=64,
     )
     seed: int = param(0, "Another seed gives another pattern.", min=0, max=2**63)
-    anchor: tuple[Anchor, ...] = param((), "What is bonded to the world.")
-    regions: tuple[Region, ...] = param((), "Parts of another material, or jointed on.")
+    anchor: tuple[Anchor, ...] = param((), "These sides and areas are bonded to the world.")
+    regions: tuple[Region, ...] = param(
+        (), "These parts are of another material, or are jointed on."
+    )
     sites: tuple[Vec2, ...] = param(
         (),
-        "voronoi: the cells' centres, instead of random ones.",
+        "The voronoi pattern centres its cells on these points, instead of on random ones.",
         unit="px",
         min=-MAX_COORDINATE,
         max=MAX_COORDINATE,
     )
     clusters: int = param(
-        0, "voronoi: gathers small cells around this many points.", min=0, max=1000
+        0, "The voronoi pattern gathers small cells around this many points.", min=0, max=1000
     )
     center: Vec2 | None = param(
         None,
-        "radial: where the cracks meet; by default the middle.",
+        "The radial pattern's cracks meet here, or by default in the middle.",
         unit="px",
         min=-MAX_COORDINATE,
         max=MAX_COORDINATE,
     )
     angle: float | None = param(
         None,
-        "Turns rows, slices or the grain; splinters follow the long side.",
+        "This turns the rows, slices or grain. By default, splinters follow the long side.",
         unit="°",
         min=-360,
         max=360,
     )
-    jitter: float = param(0.5, "radial and slices: how irregular.", min=0, max=1)
+    jitter: float = param(0.5, "The radial and slices patterns are this irregular.", min=0, max=1)
 
     def chunks_in_all(self) -> int:
-        """About how many it asks for, at all levels. The count stops once it is past the limit."""
+        """Returns about how many chunks it asks for at all levels, counting only to the limit."""
         count = total = len(self.sites) or self.chunks
         for pieces in self.levels:
             count *= pieces

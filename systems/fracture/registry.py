@@ -23,7 +23,7 @@ class Registry:
         """If an engine processes the families, this tells it of one that has something queued."""
 
     def add(self, asset: Asset) -> None:
-        """Adds an asset, as making a family of it does. Raises `ReleasedError` for a released one."""
+        """Adds an asset, as making a family of it does. Raises `ReleasedError` if released."""
         _ = asset.structure  # refuses a released one
         self._assets[asset] = None
 

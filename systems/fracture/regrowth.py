@@ -1,4 +1,4 @@
-"""Works out the chunks that an area of new matter comes to. Nothing is changed here."""
+"""Works out which chunks an area of new matter turns into. `Growth` then adds them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,36 +23,41 @@ from .territory import Shares, cell_size
 
 
 class NewCell(NamedTuple):
-    """All of one material that a cell is to have there, old and new."""
+    """Describes all the matter of one material that a cell is to have in an area, old and new."""
 
     cell: int
     material: int
     shapes: list[Geometry]
     retired: list[int]
-    """The chunks that these take in."""
+    """The new shapes take in these chunks."""
     gain: float
-    """The area that is new."""
+    """This much of the area is new."""
 
 
 def held_by(actors: Sequence[Actor], chunks: Ints) -> Ints:
-    """Those of `chunks` that any of the actors has."""
+    """Returns those of `chunks` that any of the actors has."""
     labels = actors[0].family._labels[chunks]
     indices = [actor.index for actor in actors]
-    own: Ints = chunks[labels == indices[0] if len(actors) == 1 else np.isin(labels, indices)]
-    return own
+    is_held = labels == indices[0] if len(actors) == 1 else np.isin(labels, indices)
+    held: Ints = chunks[is_held]
+    return held
 
 
 @dataclass
 class Regrowth:
-    """For actors of one family that all lie as they do in the asset."""
+    """Plans the filling of an area, without changing anything.
+
+    The actors are of one family, and all lie as they do in its asset.
+    """
 
     actors: Sequence[Actor]
     area: Geometry
     material: int | None
-    """An index into the structure's `materials`. None gives each cell its own, and mends cuts."""
+    """This indexes the structure's `materials`. None gives each cell its own, and mends cuts."""
     obstacles: Sequence[Geometry] = ()
+    """New matter keeps out of these shapes."""
     is_tiled: bool = True
-    """False for a fused asset, whose chunks may overlap."""
+    """This is false for a fused asset, whose chunks may overlap."""
 
     def __post_init__(self) -> None:
         self._family = family = self.actors[0].family
@@ -62,51 +67,70 @@ class Regrowth:
         shapely.prepare(self.area)
         is_touched = shapely.intersects(self.area, shapes)
         self.touched: Ints = near[is_touched]
-        """The actors' chunks that the area touches."""
+        """The area touches these chunks of the actors."""
         self._shapes = dict(zip(self.touched.tolist(), shapes[is_touched], strict=True))
-        self._by_cell: dict[int, list[int]] = defaultdict(list)
+        self._chunks_in_cell: dict[int, list[int]] = defaultdict(list)
         for chunk, cell in zip(self._shapes, family.forebears(self.touched).tolist(), strict=True):
-            self._by_cell[cell].append(chunk)
+            self._chunks_in_cell[cell].append(chunk)
         self._obstacles = shapely.STRtree(self.obstacles) if len(self.obstacles) else None
 
     def cells(self, shares: Shares) -> list[NewCell]:
-        """Those that gain something."""
-        found: list[NewCell] = []
+        """Returns the plan for each cell that gains matter, or whose cut chunks become fewer."""
+        planned: list[NewCell] = []
         for cell, share in zip(shares.cells.tolist(), shares.shapes, strict=True):
-            if not self._is_full(cell):
-                taken = () if self.is_tiled else [own for new in found for own in new.shapes]
-                found += filter(None, [self._new_cell(cell, share, taken)])
-        return found
+            if self._is_full(cell):
+                continue
+            taken = [] if self.is_tiled else [shape for new in planned for shape in new.shapes]
+            new_cell = self._plan_cell(cell, share, taken)
+            if new_cell is not None:
+                planned.append(new_cell)
+        return planned
 
     def _is_full(self, cell: int) -> bool:
-        own, areas = self._by_cell.get(cell), self._family.chunks.area
-        if not own or cell < 0 or (self.material is None and len(own) > 1):
+        """Returns whether a cell of the asset has all its area, and no cuts to be mended."""
+        chunks = self._chunks_in_cell.get(cell)
+        if not chunks or cell < 0 or self._has_cuts_to_mend(chunks):
             return False
-        return bool(sum(areas[chunk] for chunk in own) >= areas[cell] * (1 - 1e-9))
+        areas = self._family.chunks.area
+        return bool(sum(areas[chunk] for chunk in chunks) >= areas[cell] * (1 - 1e-9))
 
-    def _new_cell(self, cell: int, share: Geometry, taken: Sequence[Geometry]) -> NewCell | None:
+    def _has_cuts_to_mend(self, chunks_of_one_cell: list[int]) -> bool:
+        return self.material is None and len(chunks_of_one_cell) > 1
+
+    def _plan_cell(self, cell: int, share: Geometry, taken: Sequence[Geometry]) -> NewCell | None:
+        """Unites the free part of a cell's share with its chunks of the same material.
+
+        `taken` is what other cells have been given. Returns None if the cell would be no better.
+        """
         table = self._family.chunks
         material = int(table.material[cell]) if self.material is None else self.material
-        here = self._by_cell.get(cell, [])
+        here = self._chunks_in_cell.get(cell, [])
         alike = [chunk for chunk in here if table.material[chunk] == material]
-        others = [
-            chunk for chunk in (here if self.is_tiled else self._shapes) if chunk not in alike
-        ]
-        in_the_way = [*map(self._shapes.__getitem__, others), *taken]
-        if self._obstacles is not None:
-            in_the_way += list(self._obstacles.geometries[np.sort(self._obstacles.query(share))])
-        for shape in in_the_way:
-            share = difference(solid_part(share), shape)
-        had, share = float(table.area[alike].sum()), solid_part(share)
-        if alike and not (cell >= 0 and share.area >= table.area[cell] * (1 - 1e-12)):
-            share = union_all([share, *map(self._shapes.__getitem__, alike)])
-        least = self._size**2 * 1e-9
-        if share.area - had <= least and not (self.material is None and len(alike) > 1):
+        may_overlap = here if self.is_tiled else self._shapes
+        others = [self._shapes[chunk] for chunk in may_overlap if chunk not in alike]
+        share = self._free_part(share, [*others, *taken])
+        is_whole_cell = cell >= 0 and share.area >= table.area[cell] * (1 - 1e-12)
+        if alike and not is_whole_cell:
+            share = union_all([share, *(self._shapes[chunk] for chunk in alike)])
+        old_area = float(table.area[alike].sum())
+        least_gain = self._size**2 * 1e-9
+        if share.area - old_area <= least_gain and not self._has_cuts_to_mend(alike):
             return None
-        clean = polygons_in(without_hairlines(share, self._size * 1e-11))[0]
-        clean = polygons_in(without_strips(clean, self._size * 1e-9))[0]
-        areas = shapely.area(clean)
-        shapes, gain = list(clean[areas > least / 10]), float(areas.sum()) - had
-        if not shapes or gain < -least or (gain <= least and len(shapes) >= len(alike)):
+        parts, _ = polygons_in(without_hairlines(share, self._size * 1e-11))
+        parts, _ = polygons_in(without_strips(parts, self._size * 1e-9))
+        areas = shapely.area(parts)
+        shapes = list(parts[areas > least_gain / 10])
+        gain = float(areas.sum()) - old_area
+        is_no_better = gain <= least_gain and len(shapes) >= len(alike)
+        if not shapes or gain < -least_gain or is_no_better:
             return None
         return NewCell(cell, material, shapes, alike, max(gain, 0.0))
+
+    def _free_part(self, share: Geometry, in_the_way: list[Geometry]) -> Geometry:
+        """Returns a share less some shapes, and less the obstacles."""
+        if self._obstacles is not None:
+            near = np.sort(self._obstacles.query(share))
+            in_the_way = [*in_the_way, *self._obstacles.geometries[near]]
+        for shape in in_the_way:
+            share = difference(solid_part(share), shape)
+        return solid_part(share)

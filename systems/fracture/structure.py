@@ -103,7 +103,7 @@ class Structure:
         self._child_starts = np.searchsorted(parent[by_parent], np.arange(len(parent) + 1)).data
 
     def _boxes_of(self, bonds: Bonds) -> Floats:
-        """Returns a box for each bond, around its centroid and those of the chunks that it joins."""
+        """Returns a box for each bond, around its centroid and those of its two chunks."""
         near = self.chunks.centroid.take(bonds.a, axis=0)
         far = self.chunks.centroid.take(bonds.b, axis=0)
         np.copyto(far, bonds.centroid, where=(bonds.b == WORLD)[:, None])

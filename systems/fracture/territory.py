@@ -14,35 +14,36 @@ from ..geometry import Geometry, Ints, difference, intersection, united
 from .asset import Asset
 
 _OFFSET = 1 << 24
-"""Keeps the numbers of the lattice's rows and columns above 0."""
+"""Adding this keeps the numbers of the lattice's rows and columns above 0."""
 _REACH = _OFFSET - 2
-"""Cells from the origin. The lattice has no numbers for those beyond."""
+"""The lattice has numbers only for cells that are at most this many from the origin."""
 _ROW_STEP = 2 * _OFFSET + 37
 _HEXAGON = np.array([(0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1)])
+"""These are a cell's six corners, in half columns across and in rows down."""
 
 
 class Shares(NamedTuple):
-    """What each cell has of an area."""
+    """Holds the part of an area that lies in each of some cells."""
 
     cells: Ints
-    """An asset's chunk, or a number below 0 for a cell of the lattice."""
+    """Each is an asset's chunk, or a number below 0 for a cell of the lattice."""
     shapes: Any
 
 
 def cell_size(asset: Asset) -> float:
-    """The side of a square with the area of a cell of the lattice."""
+    """Returns the size of a lattice cell, which is that of an average support chunk."""
     return math.sqrt(asset.chunks.area[asset._support].mean())
 
 
 def shares_within(asset: Asset, area: Geometry) -> Shares:
-    """For the asset's own cells. One that the area covers is given as it is."""
+    """Returns the shares of an area that lie in the asset's support chunks."""
     cells = asset.structure.chunks_in(area.bounds)
     cells = cells[asset.chunks.support[cells]]
     return _shares(cells, asset.structure.shapes(cells), area)
 
 
 def shares_beyond(asset: Asset, area: Geometry, within: Shares) -> Shares:
-    """For the lattice, which has all that the asset's own cells do not."""
+    """Returns the shares of an area that lie in the lattice, given those `within` the asset."""
     if math.isclose(shapely.area(within.shapes).sum(), area.area, rel_tol=1e-10):
         return Shares(within.cells[:0], within.shapes[:0])
     if len(within.cells):
@@ -54,27 +55,35 @@ def shares_beyond(asset: Asset, area: Geometry, within: Shares) -> Shares:
 
 
 def _shares(cells: Ints, shapes: Any, area: Geometry) -> Shares:
+    """Clips cells to an area. A cell that the area covers keeps its exact shape."""
     shapely.prepare(area)
     is_touched = shapely.intersects(area, shapes)
-    cells, shapes = cells[is_touched], shapes[is_touched]
+    cells = cells[is_touched]
+    shapes = shapes[is_touched]
     is_cut = ~shapely.covers(area, shapes)
     shapes[is_cut] = intersection(shapes[is_cut], area)
     return Shares(cells, shapes)
 
 
 def _lattice(box: tuple[float, ...], size: float) -> tuple[Ints, Any]:
-    """Hexagons with their corners moved about, which are the same whatever the box."""
-    left, top, right, bottom = (math.floor(each / size) for each in box)
-    columns, rows = (own.ravel() for own in np.mgrid[left - 1 : right + 2, top - 1 : bottom + 2])
+    """Returns the numbers and the polygons of the lattice's cells around a box.
+
+    The cells are laid like bricks, and bent into uneven hexagons. Each corner is moved by a hash of
+    its place, so neighbours agree on it, and a cell is the same whatever the box.
+    """
+    left, top, right, bottom = (math.floor(side / size) for side in box)
+    columns, rows = np.mgrid[left - 1 : right + 2, top - 1 : bottom + 2].reshape(2, -1)
     across = (2 * columns + rows % 2)[:, None] + _HEXAGON[:, 0]
     down = rows[:, None] + _HEXAGON[:, 1]
-    noise = (across * 73_856_093 ^ down * 19_349_663) % 1_000_003
-    x = across / 2 + (noise % 101 / 100 - 0.5) * 0.26
-    y = down + np.where((across + down) % 2, -1, 1) / 6 + (noise % 103 / 102 - 0.5) * 0.3
+    hashes = (across * 73_856_093 ^ down * 19_349_663) % 1_000_003
+    jitter_x = (hashes % 101 / 100 - 0.5) * 0.26
+    jitter_y = (hashes % 103 / 102 - 0.5) * 0.3
+    zigzag = np.where((across + down) % 2, -1, 1) / 6
+    corners = np.stack([across / 2 + jitter_x, down + zigzag + jitter_y], axis=2)
     numbers = -1 - ((rows + _OFFSET) * _ROW_STEP + columns + _OFFSET)
-    return numbers, shapely.polygons(np.stack([x, y], axis=2) * size)
+    return numbers, shapely.polygons(corners * size)
 
 
-def tiled(area: Geometry, size: float) -> Any:
-    """An area cut along a lattice with cells of that size. Some pieces may be in several parts."""
+def cut_along_lattice(area: Geometry, size: float) -> Any:
+    """Returns an area's pieces in a lattice with cells of that size. Some may be multipolygons."""
     return _shares(*_lattice(area.bounds, size), area).shapes

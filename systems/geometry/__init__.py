@@ -1,4 +1,4 @@
-"""Polygons, outlines and spatial search, on numpy and shapely."""
+"""A library of polygons, outlines and spatial search, built on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex
 from .cell_runs import run_parts as run_parts

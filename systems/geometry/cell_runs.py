@@ -1,7 +1,8 @@
-"""Convex parts for a grid of solid cells, of which none has a corner in the middle of a side.
+"""Covers a grid of solid cells with convex parts, none with a corner in the middle of a side.
 
-There is one for each run of cells in a row, and one for each run in a column that has a straight
-side longer than a cell. They overlap. A corner that would lie within a side is pulled in a little.
+A body that slides along a side would catch on such a corner. There is a part for each run of cells
+in a row, and one for each run in a column that has an open side longer than a cell. The parts
+overlap. A corner that would lie within a side is pulled in a little.
 """
 
 from typing import Any
@@ -12,41 +13,61 @@ from numpy.typing import NDArray
 from ...psr import Point
 
 _PULL = 0.25
-"""Cells."""
+"""A corner is pulled in by this share of a cell."""
 Part = tuple[tuple[float, float], ...]
 
 
 def run_parts(
     solid: NDArray[np.bool_], step: Point, rows: Any = None, columns: Any = None
 ) -> list[Part]:
-    """`solid` is by row and column. With `rows` and `columns`, only the runs that lie in those."""
+    """Returns the parts for a grid that is indexed by row and column, with cells of size `step`.
+
+    With `rows` and `columns`, it returns only the runs that lie in those.
+    """
+    if rows is None:
+        rows = np.arange(len(solid))
+    if columns is None:
+        columns = np.arange(solid.shape[1])
     padded = np.pad(solid, 1)
-    across = _runs(padded, np.arange(len(solid)) if rows is None else rows)[0]
-    down, is_needed = _runs(padded.T, np.arange(solid.shape[1]) if columns is None else columns)
-    corners = np.concatenate([across, down[is_needed, ::-1, ::-1]]) * np.array(step) + 0.0
-    corners = corners if step[0] * step[1] > 0 else corners[:, ::-1]
+    across, _ = _runs(padded, rows)
+    transposed, is_needed = _runs(padded.T, columns)
+    down = transposed[is_needed, ::-1, ::-1]  # swaps x and y back, and keeps the winding
+    corners = np.concatenate([across, down]) * np.array(step) + 0.0  # adding 0 turns -0 into 0
+    if step[0] * step[1] <= 0:  # a mirrored grid has reversed the winding
+        corners = corners[:, ::-1]
     return [
-        ((a, b), (c, d), (e, f), (g, h))
-        for a, b, c, d, e, f, g, h in corners.reshape(-1, 8).tolist()
+        ((x0, y0), (x1, y1), (x2, y2), (x3, y3))
+        for x0, y0, x1, y1, x2, y2, x3, y3 in corners.reshape(-1, 8).tolist()
     ]
 
 
 def _runs(padded: NDArray[np.bool_], lines: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Each run's corners, and whether it has a long side."""
-    above, own, below = (padded[lines + at] for at in range(3))
-    at, start = (own[:, 1:] & ~own[:, :-1]).nonzero()
-    end = (own[:, :-1] & ~own[:, 1:]).nonzero()[1]
-    left, right = (
-        [(other[at, inner] & ~other[at, outer]) * pull + place for other in (above, below)]
-        for place, inner, outer, pull in (
-            (start, start + 1, start, _PULL),
-            (end, end, end + 1, -_PULL),
-        )
+    """Returns the four corners of each run in some rows, and whether it has a long open side.
+
+    `padded` is the grid with a border of empty cells, and `lines` are rows of the grid without it.
+    """
+    above = padded[lines]
+    here = padded[lines + 1]
+    below = padded[lines + 2]
+    row, start = (here[:, 1:] & ~here[:, :-1]).nonzero()
+    _, end = (here[:, :-1] & ~here[:, 1:]).nonzero()
+
+    def corner_xs(beside: NDArray[np.bool_]) -> tuple[Any, Any]:
+        """Returns the runs' left and right, pulled in where the row beside ends there too."""
+        shares_left = beside[row, start + 1] & ~beside[row, start]
+        shares_right = beside[row, end] & ~beside[row, end + 1]
+        return start + np.where(shares_left, _PULL, 0), end - np.where(shares_right, _PULL, 0)
+
+    top_left, top_right = corner_xs(above)
+    bottom_left, bottom_right = corner_xs(below)
+    top = lines[row]
+    corners = np.array(
+        [(top_left, top), (top_right, top), (bottom_right, top + 1), (bottom_left, top + 1)]
     )
-    top = lines[at]
-    corners = np.array([(left[0], top), (right[0], top), (right[1], top + 1), (left[1], top + 1)])
-    open_above, open_below = own & ~above, own & ~below
-    pairs = (
-        (open_above[:, 1:] & open_above[:, :-1]) | (open_below[:, 1:] & open_below[:, :-1])
-    ).cumsum(axis=1)
-    return corners.transpose(2, 0, 1), pairs[at, end] > pairs[at, start]
+    open_above = here & ~above
+    open_below = here & ~below
+    is_open_pair = (open_above[:, 1:] & open_above[:, :-1]) | (
+        open_below[:, 1:] & open_below[:, :-1]
+    )
+    open_pairs_so_far = is_open_pair.cumsum(axis=1)
+    return corners.transpose(2, 0, 1), open_pairs_so_far[row, end] > open_pairs_so_far[row, start]

@@ -1,4 +1,4 @@
-"""Convex parts that tile an area, since pymunk would fill a notch or a hole with its hull."""
+"""Cuts an area into convex parts, since pymunk would fill a notch or a hole with its hull."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,65 +14,83 @@ Ring = list[Corner]
 
 
 def convex_parts(geometry: Geometry) -> list[Ring]:
-    """They add no vertex, so a straight side always belongs to one part and has no seam."""
+    """Returns convex polygons that tile an area.
+
+    They add no vertex, so a straight side always belongs to one part and has no seam.
+    """
     simple = shapely.simplify(geometry, math.sqrt(geometry.area) * 1e-7)
     islands = shapely.orient_polygons(polygons_in(mended(simple))[0])
     return [part for island in islands for part in parts_of_island(island, rings_of(island))]
 
 
 def parts_of_island(island: Geometry, rings: list[Ring]) -> list[Ring]:
-    """As `convex_parts`, for one valid polygon with no needless corner, and its `rings_of`."""
-    if len(rings) == 1 and is_convex(ring := rings[0] if area_of(rings) > 0 else rings[0][::-1]):
-        parts = [ring]
-    else:
-        parts = _merged(_triangles(island))
-    return [part for part in parts if not _is_sliver(part)]
+    """Returns the convex parts of a valid polygon with no needless corner, given its `rings_of`."""
+    if len(rings) == 1:
+        ring = rings[0] if area_of(rings) > 0 else rings[0][::-1]
+        if is_convex(ring):
+            return [] if _is_sliver(ring) else [ring]
+    return [part for part in _merge_triangles(_triangles(island)) if not _is_sliver(part)]
 
 
 def rings_of(island: Geometry) -> list[Ring]:
-    """A polygon's shell and then its holes, not closed."""
+    """Returns a polygon's shell and then its holes, each without its first point repeated."""
     corners: Any = list(zip(*shapely.get_coordinates(island).T.tolist(), strict=True))
-    rings, start = [], 0
+    rings = []
+    start = 0
     while start < len(corners):
-        end = corners.index(corners[start], start + 3)
+        end = corners.index(corners[start], start + 3)  # where the ring closes
         rings.append(corners[start:end])
         start = end + 1
     return rings
 
 
 def area_of(rings: Iterable[Sequence[Corner]]) -> float:
-    """Signed: positive for those that run from +x toward +y."""
-    twice = 0.0
+    """Returns the rings' total area, which is positive for those that run from +x toward +y."""
+    twice_area = 0.0
     for ring in rings:
-        (x, y), ax, ay = ring[0], 0.0, 0.0
-        for bx, by in ring:
-            bx, by = bx - x, by - y
-            twice += ax * by - ay * bx
-            ax, ay = bx, by
-    return twice / 2
+        origin_x, origin_y = ring[0]  # summing near the ring keeps the precision
+        last_x = last_y = 0.0
+        for x, y in ring:
+            x, y = x - origin_x, y - origin_y
+            twice_area += last_x * y - last_y * x
+            last_x = x
+            last_y = y
+    return twice_area / 2
 
 
-def _turn(before: Corner, at: Corner, after: Corner) -> float:
-    """The sine of the turn at a corner: positive where it is convex."""
-    ax, ay, bx, by = at[0] - before[0], at[1] - before[1], after[0] - at[0], after[1] - at[1]
-    return (ax * by - ay * bx) / (math.hypot(ax, ay) * math.hypot(bx, by) or 1.0)
+def _turn(before: Corner, corner: Corner, after: Corner) -> float:
+    """Returns the sine of the turn at a corner, which is positive where it is convex."""
+    in_x = corner[0] - before[0]
+    in_y = corner[1] - before[1]
+    out_x = after[0] - corner[0]
+    out_y = after[1] - corner[1]
+    lengths = math.hypot(in_x, in_y) * math.hypot(out_x, out_y)
+    return (in_x * out_y - in_y * out_x) / (lengths or 1.0)
 
 
 def is_convex(ring: Ring) -> bool:
+    """Returns whether a ring with a positive area is convex, allowing for rounding."""
     return all(_turn(ring[at - 2], ring[at - 1], ring[at]) > -1e-9 for at in range(len(ring)))
 
 
 def _is_sliver(ring: Ring) -> bool:
-    first, last, twice_area, reach = complex(*ring[0]), 0j, 0.0, 0.0
+    """Returns whether a ring has next to no area for its length."""
+    origin = complex(*ring[0])
+    last_conjugate = 0j
+    twice_area = 0.0
+    reach = 0.0
     for x, y in ring:
-        arm = complex(x, y) - first
-        twice_area += (arm * last).imag
-        last, reach = arm.conjugate(), max(reach, abs(arm))
+        arm = complex(x, y) - origin
+        twice_area += (arm * last_conjugate).imag  # the cross product of the last arm and this one
+        last_conjugate = arm.conjugate()
+        reach = max(reach, abs(arm))
     return twice_area <= reach * reach * 1e-7
 
 
 def _triangles(island: Geometry, depth: int = 0) -> list[complex]:
-    """Their corners, three by three."""
+    """Triangulates a polygon, and returns the triangles' corners as complex numbers, three by
+    three.
+    """
     try:
         triangles = shapely.constrained_delaunay_triangles(island)
     except shapely.errors.GEOSException:
@@ -83,42 +101,66 @@ def _triangles(island: Geometry, depth: int = 0) -> list[complex]:
         x, y = (left + right) / 2, (top + bottom) / 2
         half = (left, top, x, bottom) if depth % 2 else (left, top, right, y)
         halves = [intersection(island, shapely.box(*half)), difference(island, shapely.box(*half))]
-        return [t for part in polygons_in(halves)[0] for t in _triangles(part, depth + 1)]
+        return [corner for part in polygons_in(halves)[0] for corner in _triangles(part, depth + 1)]
     closed = shapely.get_coordinates(shapely.orient_polygons(triangles)).view(complex)
     corners: list[complex] = closed.reshape(-1, 4)[:, :3].ravel().tolist()
     return corners
 
 
-def _merged(corners: list[complex]) -> list[Ring]:
-    """Hertel and Mehlhorn's method: drop each diagonal whose two ends stay convex without it.
+def _merge_triangles(corners: list[complex]) -> list[Ring]:
+    """Merges triangles into convex rings, by Hertel and Mehlhorn's method.
 
-    An edge has the number of the corner that it starts at.
+    It drops each diagonal, longest first, whose two ends stay convex without it. An edge has the
+    number of the corner that it starts at, and `following` and `preceding` link edges into rings. A
+    diagonal is two edges that run opposite ways, which are called twins.
     """
     count = len(corners)
-    following, preceding = list(range(1, count + 1)), list(range(-1, count - 1))
-    following[2::3], preceding[::3] = range(0, count, 3), range(2, count, 3)
-    ends = [corners[at] for at in following]
-    ways = [end - start for start, end in zip(corners, ends, strict=True)]
-    numbers = dict(zip(zip(corners, ends, strict=True), range(count), strict=True))
+    following = list(range(1, count + 1))
+    following[2::3] = range(0, count, 3)
+    preceding = list(range(-1, count - 1))
+    preceding[::3] = range(2, count, 3)
+    ends = [corners[edge] for edge in following]
+    spans = [end - start for start, end in zip(corners, ends, strict=True)]
+    edge_between = dict(zip(zip(corners, ends, strict=True), range(count), strict=True))
+    twins = map(edge_between.get, zip(ends, corners, strict=True))
     diagonals = [
-        (-abs(ways[edge]), edge, twin)
-        for edge, twin in enumerate(map(numbers.get, zip(ends, corners, strict=True)))
-        if twin is not None and (ways[edge].real or ways[edge].imag) > 0
+        (-abs(spans[edge]), edge, twin)
+        for edge, twin in enumerate(twins)
+        if twin is not None and (spans[edge].real or spans[edge].imag) > 0  # each only once
     ]
-    is_left = [True] * count
+    remains = [True] * count
     for _, edge, twin in sorted(diagonals):
-        a, b, c, d = preceding[edge], following[twin], preceding[twin], following[edge]
-        one, other = ways[b] / ways[a], ways[d] / ways[c]
-        is_convex = one.imag > -1e-9 * abs(one) and other.imag > -1e-9 * abs(other)
-        if is_convex and corners[a] != ends[b] and corners[c] != ends[d]:
-            following[a], preceding[b], following[c], preceding[d] = b, a, d, c
-            is_left[edge] = is_left[twin] = False
+        # Without the diagonal, these edges would meet at its start and at its end.
+        into_start = preceding[edge]
+        from_start = following[twin]
+        into_end = preceding[twin]
+        from_end = following[edge]
+        start_turn = spans[from_start] / spans[into_start]
+        end_turn = spans[from_end] / spans[into_end]
+        stays_convex = start_turn.imag > -1e-9 * abs(start_turn) and end_turn.imag > -1e-9 * abs(
+            end_turn
+        )
+        doubles_back = (
+            corners[into_start] == ends[from_start] or corners[into_end] == ends[from_end]
+        )
+        if stays_convex and not doubles_back:
+            following[into_start] = from_start
+            preceding[from_start] = into_start
+            following[into_end] = from_end
+            preceding[from_end] = into_end
+            remains[edge] = remains[twin] = False
+    return _trace_rings(corners, following, remains)
+
+
+def _trace_rings(corners: list[complex], following: list[int], remains: list[bool]) -> list[Ring]:
+    """Returns the rings that the remaining edges form. It clears `remains` as it goes."""
     rings = []
-    for edge in reversed(range(count)):
+    for edge in reversed(range(len(corners))):
         ring = []
-        while is_left[edge]:
+        while remains[edge]:
             ring.append((corners[edge].real, corners[edge].imag))
-            is_left[edge], edge = False, following[edge]
+            remains[edge] = False
+            edge = following[edge]
         if ring:
             rings.append(ring)
     return rings

@@ -1,4 +1,4 @@
-"""Which polygons share an edge, T-junctions included."""
+"""Finds which polygons share an edge, or a part of one as at a T-junction."""
 
 from typing import NamedTuple
 
@@ -9,90 +9,116 @@ from .polygons import Floats, Ints, Polygons
 
 
 class SharedEdges(NamedTuple):
-    """A row for each pair of neighbours, in ascending order, with `a < b`."""
+    """A table with a row for each pair of neighbours, in ascending order, with `a < b`."""
 
     a: Ints
     b: Ints
     centroid: Floats
     normal: Floats
-    """From a toward b."""
+    """This unit vector points from `a` toward `b`."""
     length: Floats
 
 
 def tolerance_for(polygons: Polygons) -> float:
-    """How far apart two points may be and still be one: well above rounding, far below detail."""
+    """Returns how far apart two points may be and still be one: above rounding, below detail."""
     spread = float(np.ptp(polygons.points, axis=0).max())
     return max(spread * 1e-8, float(np.abs(polygons.points).max()) * 1e-13)
 
 
 def shared_edges(polygons: Polygons) -> SharedEdges:
+    """Returns every pair of polygons that touch along an edge, with the border that they share."""
     start, end, owner = polygons.edges()
     tolerance = tolerance_for(polygons)
-    first, second = _identical(start, end, tolerance)
-    rest = np.ones(len(start), bool)
-    rest[first] = rest[second] = False
-    one, other, low, high = _overlapping(start, end, owner, np.flatnonzero(rest), tolerance)
-    a, b = owner[np.concatenate([first, one])], owner[np.concatenate([second, other])]
-    low, high = np.concatenate([start[first], low]), np.concatenate([end[first], high])
-    return _by_pair(a, b, low, high, len(polygons), tolerance)
+    matched, twins = _identical(start, end, tolerance)
+    is_unmatched = np.ones(len(start), bool)
+    is_unmatched[matched] = is_unmatched[twins] = False
+    longer, shorter, overlap_starts, overlap_ends = _overlapping(
+        start, end, owner, np.flatnonzero(is_unmatched), tolerance
+    )
+    return _sum_by_pair(
+        a=owner[np.concatenate([matched, longer])],
+        b=owner[np.concatenate([twins, shorter])],
+        start=np.concatenate([start[matched], overlap_starts]),
+        end=np.concatenate([end[matched], overlap_ends]),
+        count=len(polygons),
+        tolerance=tolerance,
+    )
 
 
 def _identical(start: Floats, end: Floats, tolerance: float) -> tuple[Ints, Ints]:
-    """Edges with the same two ends. Nearly all are, and sorting finds them quickly."""
-    low = start.min(axis=0)
-    head, tail = (
-        np.rint((p - low) / tolerance).astype(np.int64) @ [1 << 31, 1] for p in (start, end)
+    """Returns the pairs of edges that run opposite ways between the same two points.
+
+    Nearly all shared edges do. Each point is rounded to one integer key, and sorting the edges by
+    their keys puts such a pair side by side.
+    """
+    origin = start.min(axis=0)
+    start_keys, end_keys = (
+        np.rint((points - origin) / tolerance).astype(np.int64) @ [1 << 31, 1]
+        for points in (start, end)
     )
-    lesser, greater = np.minimum(head, tail), np.maximum(head, tail)
-    order = np.lexsort((greater, lesser))
-    one, other = order[:-1], order[1:]
-    twins = (head[one] == tail[other]) & (tail[one] == head[other])
-    return one[twins], other[twins]
+    order = np.lexsort((np.maximum(start_keys, end_keys), np.minimum(start_keys, end_keys)))
+    one = order[:-1]
+    other = order[1:]
+    are_twins = (start_keys[one] == end_keys[other]) & (end_keys[one] == start_keys[other])
+    return one[are_twins], other[are_twins]
 
 
 def _overlapping(
     start: Floats, end: Floats, owner: Ints, edges: Ints, tolerance: float
 ) -> tuple[Ints, Ints, Floats, Floats]:
-    """Pairs that run against each other along one line, and the stretch that they share."""
+    """Finds the pairs among `edges` that run against each other along one line.
+
+    Returns the longer and the shorter of each, and the start and end of the stretch they share.
+    """
     lengths = np.hypot(*(end - start).T)
     edges = edges[lengths[edges] > tolerance]
-    low, high = np.minimum(start[edges], end[edges]), np.maximum(start[edges], end[edges])
+    low = np.minimum(start[edges], end[edges])
+    high = np.maximum(start[edges], end[edges])
     boxes = shapely.linestrings(np.stack([low - tolerance, high + tolerance], axis=1))
     one, other = edges[shapely.STRtree(boxes).query(boxes)]
-    # The longer edge gives the line, since its direction is the surer.
-    longer = (lengths[one] > lengths[other]) | ((lengths[one] == lengths[other]) & (one < other))
-    keep = longer & (owner[one] != owner[other])
-    one, other = one[keep], other[keep]
+    # Each pair comes in both orders. The longer edge gives the line, as its direction is the surer.
+    is_longer = (lengths[one] > lengths[other]) | ((lengths[one] == lengths[other]) & (one < other))
+    is_candidate = is_longer & (owner[one] != owner[other])
+    one = one[is_candidate]
+    other = other[is_candidate]
     along = (end[one] - start[one]) / lengths[one, None]
-    head, tail = start[other] - start[one], end[other] - start[one]
-    off = [np.abs(along[:, 0] * p[:, 1] - along[:, 1] * p[:, 0]) for p in (head, tail)]
-    since = np.maximum((tail * along).sum(axis=1), 0)
-    until = np.minimum((head * along).sum(axis=1), lengths[one])
-    hit = (np.maximum(*off) <= 4 * tolerance) & (until - since > tolerance)
-    one, other, along = one[hit], other[hit], along[hit]
-    return one, other, start[one] + along * since[hit, None], start[one] + along * until[hit, None]
+    to_start = start[other] - start[one]
+    to_end = end[other] - start[one]
+    start_aside = np.abs(along[:, 0] * to_start[:, 1] - along[:, 1] * to_start[:, 0])
+    end_aside = np.abs(along[:, 0] * to_end[:, 1] - along[:, 1] * to_end[:, 0])
+    # The other edge runs the opposite way, so its end comes first along the line.
+    since = np.maximum((to_end * along).sum(axis=1), 0)
+    until = np.minimum((to_start * along).sum(axis=1), lengths[one])
+    is_shared = (np.maximum(start_aside, end_aside) <= 4 * tolerance) & (until - since > tolerance)
+    one, other, along = (column[is_shared] for column in (one, other, along))
+    overlap_starts = start[one] + along * since[is_shared, None]
+    overlap_ends = start[one] + along * until[is_shared, None]
+    return one, other, overlap_starts, overlap_ends
 
 
-def _by_pair(
-    a: Ints, b: Ints, low: Floats, high: Floats, count: int, tolerance: float
+def _sum_by_pair(
+    a: Ints, b: Ints, start: Floats, end: Floats, count: int, tolerance: float
 ) -> SharedEdges:
-    apart = a != b
-    a, b, low, high = a[apart], b[apart], low[apart], high[apart]
-    outward = (high - low)[:, ::-1] * [1, -1] * np.where(a < b, 1, -1)[:, None]
+    """Adds up the stretches that each pair of polygons shares. Each runs as `a`'s edge does."""
+    differ = a != b
+    a, b, start, end = (column[differ] for column in (a, b, start, end))
+    # Each is as long as its stretch, and points out of the lower-numbered polygon.
+    outward = (end - start)[:, ::-1] * [1, -1] * np.where(a < b, 1, -1)[:, None]
     lengths = np.hypot(*outward.T)
-    keys, firsts, pair = np.unique(
+    keys, first_stretches, pair_of_stretch = np.unique(
         np.minimum(a, b) * count + np.maximum(a, b), return_index=True, return_inverse=True
     )
 
     def total(values: Floats) -> Floats:
-        sums = [np.bincount(pair, column, len(keys)) for column in values.T]
+        sums = [np.bincount(pair_of_stretch, column, len(keys)) for column in values.T]
         return np.column_stack(sums).astype(np.float64)  # of nothing, bincount gives integers
 
     length = total(lengths[:, None])[:, 0]
     normal = total(outward)
-    enclosed = np.hypot(*normal.T) <= tolerance  # one lies all round the other
-    normal[enclosed] = outward[firsts[enclosed]]
-    real = length > 10 * tolerance
-    centroid = total((low + high) / 2 * lengths[:, None])[real] / length[real, None]
-    normal = normal[real] / np.maximum(np.hypot(*normal[real].T), 1e-300)[:, None]
-    return SharedEdges(*np.divmod(keys[real], count), centroid, normal, length[real])
+    is_enclosed = np.hypot(*normal.T) <= tolerance  # one lies all round the other, so they cancel
+    normal[is_enclosed] = outward[first_stretches[is_enclosed]]
+    is_real = length > 10 * tolerance
+    centroid = total((start + end) / 2 * lengths[:, None])[is_real] / length[is_real, None]
+    normal = normal[is_real] / np.maximum(np.hypot(*normal[is_real].T), 1e-300)[:, None]
+    lower, higher = np.divmod(keys[is_real], count)
+    return SharedEdges(lower, higher, centroid, normal, length[is_real])

@@ -1,7 +1,8 @@
-"""Joins polygons that meet along edges, and cuts the result into parts with no hairlines.
+"""Joins polygons that meet along edges, and removes the hairlines that rounding leaves.
 
-Growing and shrinking would close seams too, but an inward buffer of GEOS can lose most of an area
-in silence.
+A hairline is a crack, a spike or a sliver of next to no width, and `grid` is the step to which
+coordinates were rounded. Growing and shrinking would close cracks too, but an inward buffer of GEOS
+can lose most of an area in silence.
 """
 
 import contextlib
@@ -15,11 +16,11 @@ from .outlines import Geometry, mended, polygons_in
 from .overlay import union_all
 
 _THINNEST = 16
-"""In grid steps. A crack, a spike or a sliver that is thinner comes from rounding."""
+"""Whatever is thinner than this many grid steps is a hairline."""
 
 
 def united(shapes: Any, grid: float) -> Geometry:
-    """The area that any of the shapes covers. They may touch, and must not overlap."""
+    """Returns the area that any of the shapes covers. They may touch, and must not overlap."""
     if len(shapes) == 1:
         return shapes[0]
     with contextlib.suppress(shapely.errors.GEOSException):
@@ -30,50 +31,67 @@ def united(shapes: Any, grid: float) -> Geometry:
 
 
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:
-    islands = [island for island, _ in _islands(geometry, grid)]
+    """Returns an area without its hairline cracks and spikes, or corners on straight sides."""
+    islands = [island for island, _ in _clean_islands(geometry, grid)]
     return islands[0] if len(islands) == 1 else shapely.MultiPolygon(islands)
 
 
 def without_strips(shapes: Any, width: float) -> Any:
-    """An array of shapes, without what is thinner than `width`, even if both its ends are held."""
+    """Returns an array of shapes without what is thinner than `width`, even if both its ends are
+    held.
+
+    A shape is shrunk and grown again, but stays as it was if that changes its area too much.
+    """
     shapes = np.array(shapes, object)
-    for at in np.flatnonzero(shapely.minimum_clearance(shapes) < width).tolist():
-        opened = shapes[at].buffer(-width, join_style="mitre").buffer(width, join_style="mitre")
-        if abs(opened.area - shapes[at].area) < width * shapes[at].length:
-            shapes[at] = opened
+    for index in np.flatnonzero(shapely.minimum_clearance(shapes) < width).tolist():
+        opened = shapes[index].buffer(-width, join_style="mitre").buffer(width, join_style="mitre")
+        if abs(opened.area - shapes[index].area) < width * shapes[index].length:
+            shapes[index] = opened
     return shapes
 
 
 def thick_parts(geometry: Geometry, grid: float) -> list[Ring]:
-    """As `convex_parts`, without hairlines: those too that are attached at both ends."""
-    parts = (part for own in _islands(geometry, grid) for part in parts_of_island(*own))
-    return [part for part in parts if area_of([part]) > _reach(part) * grid * _THINNEST]
+    """Returns an area's convex parts without any hairline, even one that is held at both ends."""
+    islands = _clean_islands(geometry, grid)
+    parts = (part for island, rings in islands for part in parts_of_island(island, rings))
+    return [part for part in parts if area_of([part]) > _rough_length(part) * grid * _THINNEST]
 
 
-def _reach(part: Ring) -> float:
+def _rough_length(part: Ring) -> float:
+    """Returns about how long the longer of a part's first two edges is."""
     (ax, ay), (bx, by), (cx, cy) = part[:3]
     return max(abs(bx - ax) + abs(by - ay), abs(cx - bx) + abs(cy - by))
 
 
-def _islands(geometry: Geometry, grid: float) -> list[tuple[Geometry, list[Ring]]]:
-    islands = []
-    is_single = isinstance(geometry, shapely.Polygon)
-    for island in [geometry] if is_single else polygons_in(geometry)[0]:
+def _clean_islands(geometry: Geometry, grid: float) -> list[tuple[Geometry, list[Ring]]]:
+    """Returns each single polygon of an area with its flat corners removed, and its rings."""
+    cleaned = []
+    islands = [geometry] if isinstance(geometry, shapely.Polygon) else polygons_in(geometry)[0]
+    for island in islands:
         rings = rings_of(island)
-        kept = [_straightened(ring, grid * _THINNEST) for ring in rings]
-        if rings and kept == rings:
-            islands.append((island, rings))
-        elif rings and kept[0]:
-            whole = mended(shapely.Polygon(kept[0], list(filter(None, kept[1:]))))
-            islands += [(own, rings_of(own)) for own in polygons_in(whole)[0]]
-    return islands
+        if not rings:
+            continue
+        straightened = [_straightened(ring, grid * _THINNEST) for ring in rings]
+        if straightened == rings:
+            cleaned.append((island, rings))
+        elif straightened[0]:
+            holes = [hole for hole in straightened[1:] if hole]
+            rebuilt = mended(shapely.Polygon(straightened[0], holes))
+            cleaned += [(part, rings_of(part)) for part in polygons_in(rebuilt)[0]]
+    return cleaned
 
 
 def _straightened(ring: Ring, width: float) -> Ring:
-    """Without the corners at which it goes straight on, or straight back. Empty if all do."""
+    """Returns a ring without the corners at which it goes straight on, or straight back.
+
+    The result is empty if all of them do. A corner within about `width` of straight counts.
+    """
 
     def is_flat(a: Any, b: Any, c: Any) -> bool:
-        ax, ay, bx, by = b[0] - a[0], b[1] - a[1], c[0] - b[0], c[1] - b[1]
+        ax = b[0] - a[0]
+        ay = b[1] - a[1]
+        bx = c[0] - b[0]
+        by = c[1] - b[1]
         twice_area = ax * by - ay * bx
         return bool(twice_area**2 <= width * width * (ax * ax + ay * ay + bx * bx + by * by))
 

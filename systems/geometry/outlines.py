@@ -1,4 +1,4 @@
-"""Checked outlines, as shapely geometry."""
+"""Makes and checks outlines, which are shapely geometry."""
 
 import math
 import re
@@ -12,51 +12,57 @@ from numpy.typing import ArrayLike, NDArray
 from ...psr import ShardkitError
 
 Geometry: TypeAlias = Any
-"""A shapely Polygon or MultiPolygon."""
+"""This is a shapely Polygon or MultiPolygon."""
 
 MAX_VERTICES = 100_000
-"""In one outline."""
+"""One outline may have at most this many points."""
 MAX_COORDINATE = 1e9
 
 
 class GeometryError(ShardkitError, ValueError):
-    """An outline that is not a proper area."""
+    """An outline is not a proper area."""
 
 
 def box(width: float, height: float) -> Geometry:
-    """Centred on the origin."""
-    x, y = _size("width", width) / 2, _size("height", height) / 2
+    """Returns a rectangle centred on the origin. Raises `GeometryError` for a bad size."""
+    x, y = _checked_size("width", width) / 2, _checked_size("height", height) / 2
     return shapely.Polygon([(-x, -y), (x, -y), (x, y), (-x, y)])
 
 
 def circle(radius: float, sides: int = 32) -> Geometry:
-    """A regular polygon around the origin, with the circle's area."""
+    """Returns a regular polygon around the origin, with the circle's area.
+
+    Raises `GeometryError` for a bad radius.
+    """
     turn = 2 * math.pi / sides
     angles = (np.arange(sides) + 0.5) * turn
-    reach = _size("radius", radius) * math.sqrt(turn / math.sin(turn))
+    reach = _checked_size("radius", radius) * math.sqrt(turn / math.sin(turn))
     return shapely.Polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * reach)
 
 
 def capsule(width: float, height: float) -> Geometry:
-    """Upright, and centred on the origin."""
-    stem = (_size("height", height) - _size("width", width)) / 2
-    return shapely.LineString([(0, -stem), (0, stem)]).buffer(width / 2, quad_segs=8)
+    """Returns an upright capsule centred on the origin. Raises `GeometryError` for a bad size."""
+    half_stem = (_checked_size("height", height) - _checked_size("width", width)) / 2
+    return shapely.LineString([(0, -half_stem), (0, half_stem)]).buffer(width / 2, quad_segs=8)
 
 
-def _size(name: str, value: float) -> float:
+def _checked_size(name: str, value: float) -> float:
     if not 0 < value <= MAX_COORDINATE:
         raise GeometryError(f"{name} must be above 0 and at most {MAX_COORDINATE:g}, got {value}")
     return value
 
 
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = ()) -> Geometry:
-    """In either winding. Raises `GeometryError`, saying what is wrong and where."""
-    shell = _ring(points, "polygon")
-    inner = [_ring(hole, f"holes[{index}]") for index, hole in enumerate(holes)]
+    """Returns the polygon with these corners and holes, given in either winding.
+
+    Raises `GeometryError`, saying what is wrong and where.
+    """
+    shell = _checked_ring(points, "polygon")
+    inner = [_checked_ring(hole, f"holes[{index}]") for index, hole in enumerate(holes)]
     return checked(shapely.Polygon(shell, inner))
 
 
-def _ring(points: ArrayLike, name: str) -> NDArray[np.float64]:
+def _checked_ring(points: ArrayLike, name: str) -> NDArray[np.float64]:
     try:
         ring = np.array(points, float)
     except (TypeError, ValueError):
@@ -65,10 +71,10 @@ def _ring(points: ArrayLike, name: str) -> NDArray[np.float64]:
         raise GeometryError(f"{name} needs three or more points, each [x, y]")
     if len(ring) > MAX_VERTICES:
         raise GeometryError(f"{name} has {len(ring):,} points; the limit is {MAX_VERTICES:,}")
-    wild = np.flatnonzero(~(np.abs(ring) <= MAX_COORDINATE).all(axis=1))
-    if len(wild):
+    out_of_range = np.flatnonzero(~(np.abs(ring) <= MAX_COORDINATE).all(axis=1))
+    if len(out_of_range):
         raise GeometryError(
-            f"{name} has {ring[wild[0]].tolist()} as point {wild[0]}; "
+            f"{name} has {ring[out_of_range[0]].tolist()} as point {out_of_range[0]}; "
             f"coordinates are finite and at most {MAX_COORDINATE:g}"
         )
     if shapely.multipoints(ring).convex_hull.area <= 1e-12 * np.ptp(ring, axis=0).max() ** 2:
@@ -84,10 +90,11 @@ _REASONS = {
     "Interior is disconnected": "is cut in two by its holes",
     "Invalid Coordinate": "has a coordinate that is not finite",
 }
+"""This gives plainer words for the reasons why shapely calls a polygon invalid."""
 
 
 def checked(geometry: Geometry, name: str = "polygon") -> Geometry:
-    """Raises `GeometryError` unless `geometry` is a valid area."""
+    """Returns `geometry` if it is a valid area, and otherwise raises `GeometryError`."""
     if not isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
         raise GeometryError(f"{name} must be a polygon, not a {type(geometry).__name__}")
     found = re.fullmatch(r"(.+)\[(\S+) (\S+)\]", shapely.is_valid_reason(geometry))
@@ -105,7 +112,9 @@ _COLLECTIONS = frozenset(
 
 
 def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """The single polygons in the results of set operations, and which result each came from."""
+    """Returns the single polygons in the results of set operations, and the result that each is
+    from.
+    """
     parts = np.atleast_1d(np.asarray(geometries, object))
     owners = np.arange(len(parts))
     while not _COLLECTIONS.isdisjoint(map(type, parts)):
@@ -116,18 +125,22 @@ def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
 
 
 def solid_part(geometry: Any) -> Geometry:
-    """Without the lines and points that the result of a set operation may have."""
+    """Returns the result of a set operation without any lines and points that it has."""
     if isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
         return geometry
     return shapely.MultiPolygon(list(polygons_in(geometry)[0]))
 
 
 def mended(geometry: Geometry) -> Geometry:
-    """Buffering and simplifying now and then leave a ring that touches or crosses itself."""
+    """Returns a valid geometry as it is, and repairs one that touches or crosses itself.
+
+    Buffering and simplifying leave such a one now and then.
+    """
     if geometry.is_valid:
         return geometry
     return shapely.make_valid(geometry, method="structure", keep_collapsed=False)
 
 
 def moved(geometry: Any, offset: ArrayLike) -> Any:
+    """Returns a geometry, or an array of them, shifted by an offset."""
     return shapely.transform(geometry, lambda points: points + np.asarray(offset))

@@ -17,30 +17,31 @@ import shapely
 from .outlines import Geometry, mended, solid_part
 
 _GRID_BITS = 44
-"""How many of a coordinate's 53 bits the second try keeps."""
+"""The second try keeps this many of a coordinate's 53 bits."""
 
 
 def intersection(one: Any, other: Any) -> Any:
-    """Gives what lies in both."""
+    """Returns what lies in both."""
     return _overlay(shapely.intersection, (one, other), None)
 
 
 def difference(one: Any, other: Any) -> Any:
-    """Gives what lies in the first and not in the second."""
+    """Returns what lies in the first and not in the second."""
     return _overlay(shapely.difference, (one, other), None)
 
 
 def union(one: Any, other: Any, grid: float | None = None) -> Any:
-    """Gives what lies in either, with its corners on a `grid` if one is given."""
+    """Returns what lies in either, with its corners on a `grid` if one is given."""
     return _overlay(shapely.union, (one, other), grid)
 
 
 def union_all(shapes: Any, grid: float | None = None) -> Geometry:
-    """Gives what lies in any of the shapes, with its corners on a `grid` if one is given."""
+    """Returns what lies in any of the shapes, with its corners on a `grid` if one is given."""
     return _overlay(shapely.union_all, (shapes,), grid)
 
 
 def _overlay(operation: Callable[..., Any], operands: tuple[Any, ...], grid: float | None) -> Any:
+    """Tries an operation exactly, and if GEOS gives up, again with mended operands on a grid."""
     try:
         return operation(*operands, grid_size=grid)
     except shapely.errors.GEOSException:
@@ -49,11 +50,11 @@ def _overlay(operation: Callable[..., Any], operands: tuple[Any, ...], grid: flo
 
 
 def _valid(shape: Any) -> Any:
-    """A collection loses its lines and points too, since an overlay on a grid takes no mixture."""
+    """Returns a shape mended, and without lines and points, which an overlay on a grid refuses."""
     return mended(solid_part(shape) if isinstance(shape, shapely.GeometryCollection) else shape)
 
 
 def _finest_grid(operands: list[Any]) -> float:
-    """Gives a power of two, so that round coordinates stay as they are."""
+    """Returns the grid step for a second try: a power of two, so that round coordinates stay."""
     reach = max(np.abs(shapely.get_coordinates(operand)).max(initial=0) for operand in operands)
     return math.ldexp(1, math.frexp(reach)[1] - _GRID_BITS)

@@ -1,4 +1,4 @@
-"""Outlines from pixels. Arrays are indexed `[y, x]`, and results are centred on the image."""
+"""Traces outlines from pixels. Arrays are indexed `[y, x]`. Results are centred on the image."""
 
 from typing import Any
 
@@ -12,14 +12,20 @@ from .polygons import Polygons
 
 MAX_PIXELS = 8192 * 8192
 _MAX_CORNERS = 4 * MAX_VERTICES
+_STAIR_ERROR = 0.36
+"""Cutting the corners of one-pixel steps moves an outline by up to this many pixels."""
 
 
 def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
-    """The true pixels of a mask, within `tolerance` pixels. Pixels that meet at a corner join."""
-    solid = _checked(np.asarray(mask), tolerance).astype(bool)
+    """Returns the outline of a mask's true pixels, to within `tolerance` pixels.
+
+    Pixels that meet at a corner are joined. Raises `GeometryError` for a bad or empty mask.
+    """
+    solid = _checked_pixels(np.asarray(mask), tolerance).astype(bool)
     faces = _faces(solid)
     if not len(faces):
         raise GeometryError("the image is empty: it has no solid pixel")
+    # Where two pixels meet only at a corner, a small diamond bridges them.
     falling = solid[:-1, :-1] & solid[1:, 1:] & ~solid[:-1, 1:] & ~solid[1:, :-1]
     rising = solid[:-1, 1:] & solid[1:, :-1] & ~solid[:-1, :-1] & ~solid[1:, 1:]
     corners = np.argwhere(falling | rising)[:, ::-1] + 1.0
@@ -32,22 +38,26 @@ def trace(mask: ArrayLike, tolerance: float = 1.0) -> Geometry:
 
 
 def trace_labels(labels: ArrayLike, tolerance: float = 1.0) -> NDArray[Any]:
-    """A polygon for each connected patch of one non-zero label. Neighbours still fit exactly."""
+    """Returns a polygon for each connected patch of one non-zero label.
+
+    Neighbours still fit exactly. Raises `GeometryError` for a bad or empty image.
+    """
     return patches_of(labels, tolerance)[0]
 
 
 def patches_of(labels: ArrayLike, tolerance: float = 1.0) -> tuple[NDArray[Any], NDArray[Any]]:
-    """As `trace_labels`, with the label of each."""
-    values = _checked(np.asarray(labels), tolerance)
+    """Returns the polygons that `trace_labels` does, and the label of each."""
+    values = _checked_pixels(np.asarray(labels), tolerance)
     faces = _faces(values, keep_empty=True)
     if not values.any():
         raise GeometryError("the label image is empty: it has no painted pixel")
-    found = _values_at(values, faces)
+    face_labels = _values_at(values, faces)
     smooth = shapely.coverage_simplify(faces, tolerance * 1.5, simplify_boundary=False)
-    return _centred(smooth[found != 0], values), found[found != 0]
+    is_painted = face_labels != 0
+    return _centred(smooth[is_painted], values), face_labels[is_painted]
 
 
-def _checked(pixels: NDArray[Any], tolerance: float) -> NDArray[Any]:
+def _checked_pixels(pixels: NDArray[Any], tolerance: float) -> NDArray[Any]:
     if pixels.ndim != 2 or pixels.dtype.kind not in "biuf":
         raise GeometryError(f"a mask is a 2D array of numbers, not one of shape {pixels.shape}")
     if pixels.size > MAX_PIXELS:
@@ -61,7 +71,11 @@ def _checked(pixels: NDArray[Any], tolerance: float) -> NDArray[Any]:
 
 
 def _faces(values: NDArray[Any], keep_empty: bool = False) -> NDArray[Any]:
-    """Every patch of one value, exactly along the pixels' sides."""
+    """Returns a polygon for every patch of one value, exactly along the pixels' sides.
+
+    A node is where a level border meets an upright one. The borders between nodes are made into
+    lines, which shapely assembles into polygons.
+    """
     padded = np.pad(values, 1)
     across = padded[:-1] != padded[1:]  # the side above each pixel
     down = padded[:, :-1] != padded[:, 1:]  # the side to its left
@@ -82,13 +96,14 @@ def _faces(values: NDArray[Any], keep_empty: bool = False) -> NDArray[Any]:
 
 
 def _runs(nodes: NDArray[np.bool_], sides: NDArray[np.bool_]) -> NDArray[Any]:
-    """The stretches from each node to the next one in its row, where a side leads there."""
+    """Returns the lines from each node to the next one in its row, where a border leads there."""
     points = np.argwhere(nodes)
     leads_on = np.flatnonzero(sides[points[:, 0], points[:, 1] + 1])
     return np.stack([points[leads_on], points[leads_on + 1]], axis=1)
 
 
 def _values_at(values: NDArray[Any], faces: NDArray[Any]) -> NDArray[Any]:
+    """Returns the value of a pixel inside each face."""
     x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
     found: NDArray[Any] = values[y, x]
     return found
@@ -99,26 +114,32 @@ def _without_stairs(faces: NDArray[Any]) -> NDArray[Any]:
     polygons = Polygons.from_geometries(faces)
     corners, following, _ = polygons.edges()
     onward = following - corners
-    earlier = np.arange(-1, len(corners) - 1)
-    earlier[polygons.ring_starts[:-1]] = polygons.ring_starts[1:] - 1
+    previous = np.arange(-1, len(corners) - 1)
+    previous[polygons.ring_starts[:-1]] = polygons.ring_starts[1:] - 1
     lengths = np.hypot(*onward.T)[:, None]
-    cut = np.where(np.minimum(lengths, lengths[earlier]) <= 1, 0.5, 0.0)
+    cut = np.where(np.minimum(lengths, lengths[previous]) <= 1, 0.5, 0.0)
     steps = onward / np.maximum(lengths, 1)
-    points = np.stack([corners - steps[earlier] * cut, corners + steps * cut], axis=1)
+    points = np.stack([corners - steps[previous] * cut, corners + steps * cut], axis=1)
     doubled = Polygons(points.reshape(-1, 2), polygons.ring_starts * 2, polygons.starts)
     return doubled.geometries(range(len(faces)))
 
 
 def _simplified(faces: NDArray[Any], tolerance: float) -> NDArray[Any]:
-    """Thin islands get a finer tolerance, or a line would lose half its area."""
-    result, todo = shapely.simplify(faces, 0), np.arange(len(faces))
-    stairs = 0.36  # how far cutting a corner moves the outline
-    start = _without_stairs(result) if tolerance > stairs else result.copy()
+    """Returns the faces with fewer corners.
+
+    A face that would change its area by a tenth, as a thin line would, is tried again with a finer
+    tolerance. After three tries it keeps its exact outline.
+    """
+    result = shapely.simplify(faces, 0)
+    smoothed = _without_stairs(result) if tolerance > _STAIR_ERROR else result.copy()
+    pending = np.arange(len(faces))
     for attempt in (tolerance, tolerance / 2, tolerance / 4):
-        simple = shapely.simplify(start[todo], attempt - stairs if attempt > stairs else attempt)
-        good = np.abs(shapely.area(simple) / shapely.area(faces[todo]) - 1) < 0.1
-        good &= shapely.is_valid(simple)
-        result[todo[good]], todo = simple[good], todo[~good]
+        allowance = attempt - _STAIR_ERROR if attempt > _STAIR_ERROR else attempt
+        simple = shapely.simplify(smoothed[pending], allowance)
+        is_good = np.abs(shapely.area(simple) / shapely.area(faces[pending]) - 1) < 0.1
+        is_good &= shapely.is_valid(simple)
+        result[pending[is_good]] = simple[is_good]
+        pending = pending[~is_good]
     return np.asarray(result)
 
 
