@@ -11,51 +11,64 @@ from ..images import Images, Sprite, images_plugin
 from .component import Animation, Frame
 
 
-def _region(images: Images, root: Path, own: Animation, frame: Frame, sheet: Any) -> Any:
-    """Raises `SceneError` if the image lacks it."""
-    height, width, _ = images.pixels(frame.image or sheet, root).rgba.shape
-    across, down = own.size or (width, height)
-    row, column = divmod(frame.number, max(width // across, 1))
-    left, top, across, down = region = frame.region or (column * across, row * down, across, down)
-    if left + across > width or top + down > height or not (across and down):
+def _region_of(frame: Frame, animation: Animation, sheet: Any, images: Images, root: Path) -> Any:
+    """Returns the part of its image that a frame shows. Raises `SceneError` if that is outside."""
+    image_height, image_width, _ = images.pixels(frame.image or sheet, root).rgba.shape
+    region = frame.region
+    if not region:
+        width, height = animation.size or (image_width, image_height)
+        frames_in_a_row = max(image_width // width, 1)
+        row, column = divmod(frame.number, frames_in_a_row)
+        region = (column * width, row * height, width, height)
+    left, top, width, height = region
+    if left + width > image_width or top + height > image_height or not (width and height):
         what = f"the region {list(region)}" if frame.region else f"frame {frame.number}"
-        raise SceneError(f"{what} is not within the image of {width}x{height}")
+        raise SceneError(f"{what} is not within the image of {image_width}x{image_height}")
     return region
 
 
 def animation_plugin(app: App) -> None:
-    """Registers `animation`."""
+    """Registers `animation`, and the system that plays it."""
     app.add_plugin(images_plugin)
     images = app.service(Images)
 
-    def check(draft: Draft, own: Animation) -> None:
+    def check(draft: Draft, animation: Animation) -> None:
         sprite = draft.get(Sprite)
         if sprite is None or sprite.image is None:
             raise SceneError("needs a sprite with an image")
         with within("clip"):
-            own._check_clip()
-        for name, clip in own.clips.items():
+            animation._check_clip()
+        for name, clip in animation.clips.items():
             with within("clips"), within(name):
                 for frame in clip.frames:
-                    _region(images, draft.root, own, frame, sprite.image)
-        if app.try_component(draft.entity, Sprite) is not sprite:  # before its outline is traced
-            show(own, sprite, draft.root)
+                    _region_of(frame, animation, sprite.image, images, draft.root)
+        # A new sprite gets its first frame now, so that its outline is not traced from the sheet.
+        is_new_sprite = app.try_component(draft.entity, Sprite) is not sprite
+        if is_new_sprite:
+            show(animation, sprite, draft.root)
 
-    def show(own: Animation, sprite: Sprite, root: Path) -> None:
-        if (wanted := own._wanted()) != own.playing:
-            own.playing, own.seconds = wanted, 0.0
-        frame, own.ended = own.clips[own.playing].frame_at(own.seconds)
-        region = _region(images, root, own, frame, sprite.image)
+    def show(animation: Animation, sprite: Sprite, root: Path) -> None:
+        """Starts another clip if one is wanted, and gives the sprite the present frame."""
+        wanted = animation._wanted_clip()
+        if wanted != animation.playing:
+            animation.playing = wanted
+            animation.seconds = 0.0
+        frame, animation.ended = animation.clips[animation.playing].frame_at(animation.seconds)
+        region = _region_of(frame, animation, sprite.image, images, root)
         if frame.image is not None and frame.image != sprite.image:
-            sprite.region, sprite.image = None, frame.image
+            sprite.region = None  # first, since the old region may not fit the new image
+            sprite.image = frame.image
         if region != sprite.region:
             sprite.region = region
 
     def keep_place(entity: int, before: Animation) -> Callable[[Animation], None]:
-        playing, seconds = before.playing, before.seconds
+        """Lets an animation that a reload makes anew go on from where it was."""
+        playing = before.playing
+        seconds = before.seconds
 
         def go_on(animation: Animation) -> None:
-            animation.playing, animation.seconds = playing, seconds
+            animation.playing = playing
+            animation.seconds = seconds
             show_or_warn(entity, animation, app.component(entity, Sprite))
 
         return go_on

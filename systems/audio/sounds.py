@@ -11,10 +11,14 @@ STOCK_SOUNDS = (*JINGLES, *VOICES)
 
 
 class _SoundName(File):
+    """Reads a field that names a sound. A name with no dot is a stock sound, and not a file."""
+
     def describe(self) -> str:
+        """Returns what an error says was expected."""
         return "a sound file's path, or one of " + ", ".join(STOCK_SOUNDS)
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns a stock sound's name or a file's path. Raises `SceneError` for neither."""
         if isinstance(value, str) and "." not in value:
             if value not in STOCK_SOUNDS:
                 raise unknown("stock sound", value, STOCK_SOUNDS)
@@ -23,6 +27,7 @@ class _SoundName(File):
 
 
 SoundName = Annotated[str, _SoundName()]
+"""The type of a field that names a stock sound or a sound file."""
 
 
 @dataclass(frozen=True)
@@ -30,4 +35,7 @@ class SoundEvent:
     """Emit it to play a stock sound or a file, here and on mirrors."""
 
     sound: SoundName
-    volume: float = param(0.6, min=0, max=1)
+    """The name of a stock sound, or the path of a file."""
+    volume: float = param(
+        0.6, "It plays this loud, from 0 to 1, before `Audio.volume` applies.", min=0, max=1
+    )

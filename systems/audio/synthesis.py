@@ -11,14 +11,20 @@ import numpy as np
 from ..geometry import Floats
 
 _RATE = 22_050
+"""The samples in a second."""
+_PEAK = 28_000
+"""The loudest sample of each sound, a little under the most that 16 bits hold."""
 
 
 class _Voice(NamedTuple):
+    """How a material or a weapon sounds."""
+
     band: tuple[float, float]
-    """Of its noise, in Hz."""
+    """The lowest and highest frequencies of its noise, in Hz."""
     tones: tuple[float, ...]
+    """The frequencies at which it rings, the loudest first."""
     ring: float
-    """Seconds in which its tones fade."""
+    """The seconds in which its tones fade."""
 
 
 VOICES = {
@@ -45,51 +51,76 @@ JINGLES = {
     "win": (523, 523, 659, 659, 784, 784, 1047, 1047, 1047, 1047),
     "lose": (392, 392, 392, 330, 330, 330, 262, 262, 262, 196, 196, 196, 196),
 }
-"""In Hz, a fifteenth of a second each."""
+"""The notes of each tune, in Hz. A note lasts a fifteenth of a second."""
+
+
+def synthesize(name: str, breaking: bool, variant: int) -> io.BytesIO:
+    """Returns a stock sound as a WAV file, which the mixer converts to the host's format.
+
+    For a material's look, `breaking` chooses a break instead of a knock. Each `variant` sounds a
+    little different.
+    """
+    return io.BytesIO(_wav(name, breaking, variant))
+
+
+@functools.cache
+def _wav(name: str, breaking: bool, variant: int) -> bytes:
+    voice = VOICES.get(name, VOICES["plain"])
+    random = np.random.default_rng(variant)
+    if name in JINGLES:
+        sound = _jingle(JINGLES[name])
+    elif name == "blast":
+        sound = _knock(voice, seconds=0.9, decay=0.17, random=random)
+    elif breaking:
+        sound = _crash(voice, random)
+    else:
+        sound = _knock(voice, seconds=0.1 + 2 * voice.ring, decay=0.02, random=random)
+    samples = (sound / np.abs(sound).max() * _PEAK).astype("<i2")
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setnchannels(1)
+        writer.setsampwidth(2)
+        writer.setframerate(_RATE)
+        writer.writeframes(samples.tobytes())
+    return file.getvalue()
 
 
 def _jingle(notes: tuple[int, ...]) -> Floats:
+    """Returns a tune that starts at once and fades to its end."""
     phase = 2 * np.pi * np.cumsum(np.repeat(notes, _RATE // 15)) / _RATE
-    share = np.linspace(0, 1, len(phase))
-    return np.asarray((np.sin(phase) + np.sin(3 * phase) / 4) * np.minimum(share * 200, 1 - share))
+    progress = np.linspace(0, 1, len(phase))
+    loudness = np.minimum(progress * 200, 1 - progress)
+    return np.asarray((np.sin(phase) + np.sin(3 * phase) / 4) * loudness)
 
 
 def _knock(voice: _Voice, seconds: float, decay: float, random: np.random.Generator) -> Floats:
+    """Returns a burst of noise that fades in `decay` seconds, with the voice's tones over it."""
     time = np.arange(int(seconds * _RATE)) / _RATE
-    pitch, (low, high) = random.uniform(0.8, 1.25), voice.band
-    size = 1 << (len(time) - 1).bit_length()  # of which the transform is many times quicker
+    pitch = random.uniform(0.8, 1.25)
+
+    # The noise is a random spectrum, cut down to the voice's band.
+    low, high = voice.band
+    size = 1 << (len(time) - 1).bit_length()  # a power of two is many times quicker to transform
     frequencies = np.fft.rfftfreq(size, 1 / _RATE) / pitch + 1
-    shape = 1 / (1 + (low / frequencies) ** 4) / (1 + (frequencies / high) ** 2)
-    noise = np.fft.irfft(random.standard_normal(size + 2).view(complex) * shape)[: len(time)]
+    band_pass = 1 / (1 + (low / frequencies) ** 4) / (1 + (frequencies / high) ** 2)
+    spectrum = random.standard_normal(size + 2).view(complex) * band_pass
+    noise = np.fft.irfft(spectrum)[: len(time)]
+
     tones = sum(
         np.sin(2 * np.pi * tone * pitch * time) / rank for rank, tone in enumerate(voice.tones, 1)
     )
     sound = noise / noise.std() * np.exp(-time / decay) + tones * np.exp(-time / voice.ring)
-    return np.asarray(sound * np.minimum(time * 1000, 1) * np.minimum((seconds - time) * 50, 1))
+    # Without these short fades, its two ends would click.
+    fade_in = np.minimum(time * 1000, 1)
+    fade_out = np.minimum((seconds - time) * 50, 1)
+    return np.asarray(sound * fade_in * fade_out)
 
 
-def synthesize(look: str, breaking: bool, variant: int) -> io.BytesIO:
-    """A WAV file, which the mixer converts to whatever format the host has chosen."""
-    return io.BytesIO(_wav(look, breaking, variant))
-
-
-@functools.cache
-def _wav(look: str, breaking: bool, variant: int) -> bytes:
-    voice, random = VOICES.get(look, VOICES["plain"]), np.random.default_rng(variant)
-    if look in JINGLES:
-        sound = _jingle(JINGLES[look])
-    elif look == "blast":
-        sound = _knock(voice, 0.9, 0.17, random)
-    elif not breaking:
-        sound = _knock(voice, 0.1 + 2 * voice.ring, 0.02, random)
-    else:  # a crack, and then the pieces
-        sound = _knock(voice, 0.65, 0.06, random)
-        pieces = itertools.cycle([_knock(voice, 0.18, 0.015, random) for _ in range(3)])
-        for delay, piece in zip(random.uniform(0.02, 0.4, 6), pieces, strict=False):
-            start = int(delay * _RATE)
-            sound[start : start + len(piece)] += piece * (0.6 - delay)
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, _RATE, 0, "NONE", ""))
-        writer.writeframes((sound / np.abs(sound).max() * 28_000).astype("<i2").tobytes())
-    return file.getvalue()
+def _crash(voice: _Voice, random: np.random.Generator) -> Floats:
+    """Returns a crack, and then the ever quieter knocks of six pieces."""
+    sound = _knock(voice, seconds=0.65, decay=0.06, random=random)
+    knocks = [_knock(voice, seconds=0.18, decay=0.015, random=random) for _ in range(3)]
+    for delay, knock in zip(random.uniform(0.02, 0.4, 6), itertools.cycle(knocks)):
+        start = int(delay * _RATE)
+        sound[start : start + len(knock)] += knock * (0.6 - delay)
+    return sound

@@ -13,7 +13,7 @@ from .library import (
     load_pixels as load_pixels,
     solid_mask as solid_mask,
 )
-from .pixel_art import palette_of as palette_of
+from .palette import palette_of as palette_of
 from .pixels import Image as Image, Pixels as Pixels
 from .plugin import images_plugin as images_plugin
 from .sprite import Sprite as Sprite

@@ -1,5 +1,6 @@
-"""Colours, by name, in hex or as numbers."""
+"""Colours, which a scene may give by name, in hex or as numbers."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import pygame
@@ -12,7 +13,7 @@ from ...psr.scalars import Integer
 
 
 class Color(NamedTuple):
-    """From 0 to 255. pygame takes it wherever it takes a colour."""
+    """A colour whose channels run from 0 to 255. pygame takes it wherever it takes a colour."""
 
     r: int
     g: int
@@ -21,12 +22,16 @@ class Color(NamedTuple):
 
 
 class _ColorKind(Kind):
+    """Reads and writes a `Color` field. Its plain data is always the four channels."""
+
     _channels = Many(Integer(Declaration(min=0, max=255)))
 
     def describe(self) -> str:
+        """Returns what an error says was expected."""
         return 'a colour: a name, "#rrggbb" or [r, g, b]'
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of a colour, which offers pygame's names."""
         channels = {"type": "array", "items": self._channels.item.schema()}
         names = [name for name in pygame.color.THECOLORS if name.isalpha()]
         return {
@@ -37,8 +42,9 @@ class _ColorKind(Kind):
         }
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the channels of a colour in any form. Raises `SceneError` if it is none."""
         if is_sequence(value) and len(value) in (3, 4):
-            return [*self._channels.read(value, reading), 255][:4]
+            return _with_alpha(self._channels.read(value, reading))
         if not isinstance(value, str):
             raise expected(self.describe(), value)
         if value == "":
@@ -47,17 +53,26 @@ class _ColorKind(Kind):
             return self.encode(value)
         except ValueError:
             hint = suggest(value, pygame.color.THECOLORS)
-            raise expected(self.describe(), value, hint if hint.endswith("?") else "") from None
+            is_near_miss = hint.endswith("?")  # otherwise it lists names that are no help
+            raise expected(self.describe(), value, hint if is_near_miss else "") from None
 
     def decode(self, data: Plain) -> Any:
+        """Returns the `Color` with these channels."""
         return Color(*data)
 
     def encode(self, value: Any) -> Plain:
+        """Returns the four channels of a colour, a name or a hex code."""
         if isinstance(value, str):
             text = value.strip().lower()
-            short = text.startswith("#") and len(text) in (4, 5)
-            value = pygame.Color("#" + "".join(2 * c for c in text[1:]) if short else text)
-        return [*map(int, value), 255][:4]
+            if text.startswith("#") and len(text) in (4, 5):  # "#f80" is short for "#ff8800"
+                text = "#" + "".join(2 * digit for digit in text[1:])
+            value = pygame.Color(text)
+        return _with_alpha(map(int, value))
+
+
+def _with_alpha(channels: Iterable[int]) -> list[int]:
+    """Returns four channels, of which the last is 255 if only three were given."""
+    return [*channels, 255][:4]
 
 
 Color.__shardkit_kind__ = _ColorKind()  # type: ignore[attr-defined]

@@ -2,9 +2,10 @@
 
 import struct
 import weakref
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pygame
@@ -18,20 +19,20 @@ from ...psr.plain import digest
 from ...psr.source import Place
 from ..geometry import MAX_PIXELS, Geometry, GeometryError, trace, trace_labels
 from .color import Color
-from .pixel_art import Palette, palette_of
+from .palette import Palette, palette_of
 from .pixels import Pixels, rgba_of
-from .recent import RecentValues
 from .sprite import Sprite
 from .tile_image import TileImage
 
-SOLID_ALPHA = 128
-"""A pixel at least this opaque is part of an outline; in a faint image, half its greatest."""
+T = TypeVar("T")
+
 _KEPT_LOOKS = 512
-"""Outlines, and as many colours. A Sprite that turns or grows has a new look in every frame."""
+"""The most outlines that are kept, and the most average colours. There must be a limit, since a
+host's Sprite that turns or grows has a new look in every frame."""
 
 
 def load_pixels(path: Path) -> Pixels:
-    """Raises `SceneError`, naming the file."""
+    """Reads an image file. Raises `SceneError`, naming it, if it is unreadable or too large."""
     try:
         with path.open("rb") as file:
             header = file.read(24)
@@ -52,36 +53,62 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 
 def solid_mask(rgba: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Returns which pixels are solid: those at least half as opaque as the most opaque one."""
     alpha = rgba[..., 3]
-    return alpha >= max(1, min(SOLID_ALPHA, int(alpha.max(initial=0)) // 2))
+    half_of_greatest = int(alpha.max(initial=0)) // 2
+    return alpha >= max(1, half_of_greatest)
 
 
 def label_cells(rgba: NDArray[np.uint8], tolerance: float) -> NDArray[Any]:
-    """A cell for each patch of one colour. Transparent pixels are left to their neighbours."""
-    colours = rgba[..., :3].astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32) + 1
-    return trace_labels(np.where(solid_mask(rgba), colours, 0), tolerance)
+    """Returns a cell for each patch of one colour. Transparent pixels go to their neighbours."""
+    colors = rgba[..., :3].astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    labels = np.where(solid_mask(rgba), colors + 1, 0)  # label 0 is for no colour, not for black
+    return trace_labels(labels, tolerance)
 
 
-def _average(rgba: NDArray[np.uint8]) -> Color:
-    sample = rgba[:: len(rgba) // 64 + 1, :: rgba.shape[1] // 64 + 1].reshape(-1, 4)
+def _average_color(rgba: NDArray[np.uint8]) -> Color:
+    """Returns the mean of at most 64 by 64 of an image's pixels, weighted by their opacity."""
+    height, width, _ = rgba.shape
+    sample = rgba[:: height // 64 + 1, :: width // 64 + 1].reshape(-1, 4)
     mean = np.average(sample[:, :3], axis=0, weights=sample[:, 3] + 1e-6)
     return Color(*mean.round().astype(int).tolist())
 
 
+class _RecentValues(Generic[T]):
+    """Keeps at most `limit` values, and drops the one that has been unused for longest."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._values: OrderedDict[Hashable, T] = OrderedDict()
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Returns the key's value, which `make` makes if there is none."""
+        if key in self._values:
+            self._values.move_to_end(key)
+            return self._values[key]
+        value = self._values[key] = make()
+        if len(self._values) > self._limit:
+            self._values.popitem(last=False)
+        return value
+
+
 class Images:
-    """The service that loads each image file once, and traces outlines."""
+    """The service that loads each image file once, and traces outlines.
+
+    Its methods take `root`, the folder that an image's path is relative to.
+    """
 
     def __init__(self) -> None:
         self._files: dict[Path, Pixels] = {}
         self._files_used: set[Path] = set()
-        """Those that have been asked for since a level last ended."""
+        """The files that have been asked for since a level last ended."""
         self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
         self._paths: dict[tuple[Path, str], Path] = {}
-        self._colors = RecentValues[Color](_KEPT_LOOKS)
-        self._outlines = RecentValues[Geometry](_KEPT_LOOKS)
+        self._colors = _RecentValues[Color](_KEPT_LOOKS)
+        self._outlines = _RecentValues[Geometry](_KEPT_LOOKS)
 
     def pixels(self, image: Any, root: Path) -> Pixels:
-        """Those of an `Image` field's value. Raises `SceneError` if its file is unreadable."""
+        """Returns the pixels of an `Image` field's value. Raises `SceneError` for a bad file."""
         if isinstance(image, Pixels):
             return image
         if isinstance(image, pygame.Surface):
@@ -103,19 +130,24 @@ class Images:
         self._paths.clear()
 
     def _composed(self, tile_image: TileImage, root: Path) -> Pixels:
-        sheets = [self.pixels(tile[0], root) for tile in tile_image.tiles]
+        """Returns a tile image's pixels, which are composed again if any of its files changed."""
+        sheets = [self.pixels(file, root) for file, *_ in tile_image.tiles]
         key = digest([tile_image.key, [sheet.key for sheet in sheets]])
         if tile_image.pixels is None or tile_image.pixels.key != key:
-            tile_image.pixels = self._tile_images.get(key) or Pixels(
-                tile_image.compose([sheet.rgba for sheet in sheets]), key
-            )
-            self._tile_images[key] = tile_image.pixels
+            composed = self._tile_images.get(key)
+            if composed is None:
+                composed = Pixels(tile_image.compose([sheet.rgba for sheet in sheets]), key)
+            tile_image.pixels = self._tile_images[key] = composed
         pixels: Pixels = tile_image.pixels
         return pixels
 
     def refresh(self, path: Path) -> Callable[[], None] | None:
-        """Reads a saved file again, and returns what undoes that. Raises `SceneError`."""
-        if (before := self._files.get(path)) is None:
+        """Reads a file again after it was saved, and returns a function that undoes that.
+
+        Returns None for a file that it has not loaded. Raises `SceneError` if it is unreadable.
+        """
+        before = self._files.get(path)
+        if before is None:
             return None
         try:
             self._files[path] = load_pixels(path)
@@ -128,23 +160,24 @@ class Images:
         self.load(sprite.image, root, "image")
         if sprite.image is not None and sprite.region is not None:
             left, top, width, height = sprite.region
-            high, wide, _ = self.pixels(sprite.image, root).rgba.shape
-            if left + width > wide or top + height > high:
-                raise SceneError.at(None, f"reaches outside the image of {wide}x{high}", "region")
+            image_height, image_width, _ = self.pixels(sprite.image, root).rgba.shape
+            if left + width > image_width or top + height > image_height:
+                message = f"reaches outside the image of {image_width}x{image_height}"
+                raise SceneError.at(None, message, "region")
 
     def size(self, sprite: Sprite, root: Path) -> tuple[int, int]:
-        """Of its image or its region, unscaled."""
+        """Returns the unscaled width and height of a sprite's region, or else of its image."""
         height, width, _ = self.pixels(sprite.image, root).rgba.shape
         return sprite.region[2:] if sprite.region else (width, height)
 
     def load(self, image: Any, root: Path, field: str) -> None:
-        """Reads it now, if there is one, so that a bad file is an error at its field."""
+        """Reads an image now, unless it is None. Raises `SceneError` at `field` for a bad file."""
         with within(field):
             if image is not None:
                 self.pixels(image, root)
 
     def rgba(self, sprite: Sprite, root: Path) -> NDArray[np.uint8]:
-        """The sprite's image, cut out, keyed, tinted and flipped, but not scaled."""
+        """Returns a sprite's image, cut out, keyed, tinted and flipped, but not scaled."""
         rgba = self.pixels(sprite.image, root).rgba
         if sprite.region is not None:
             left, top, width, height = sprite.region
@@ -154,27 +187,33 @@ class Images:
             rgba[(rgba[..., :3] == sprite.color_key[:3]).all(axis=2), 3] = 0
         if sprite.tint is not None:
             rgba = ((rgba * np.array(sprite.tint, np.uint16) + 127) // 255).astype(np.uint8)
-        return rgba[:: -1 if sprite.flip_y else 1, :: -1 if sprite.flip_x else 1]
+        row_step = -1 if sprite.flip_y else 1
+        column_step = -1 if sprite.flip_x else 1
+        return rgba[::row_step, ::column_step]
 
     def key(self, sprite: Sprite, root: Path) -> tuple[Any, ...]:
-        """Equal for sprites whose images look the same."""
+        """Returns a value that is equal for sprites whose images look the same."""
         pixels = self.pixels(sprite.image, root)
         colors = sprite.color_key, sprite.tint
         return pixels.key, sprite.region, colors, sprite.flip_x, sprite.flip_y, sprite.scale_xy
 
     def color(self, sprite: Sprite, root: Path) -> Color | None:
-        """Its own, or the average of its image."""
+        """Returns a sprite's own colour, or the average of its image."""
         if sprite.image is None:
             return sprite.color
-        return self._colors.get(self.key(sprite, root), lambda: _average(self.rgba(sprite, root)))
+        key = self.key(sprite, root)
+        return self._colors.get(key, lambda: _average_color(self.rgba(sprite, root)))
 
     def palette(self, sprite: Sprite, root: Path) -> Palette:
-        """The colours and the grain of a sprite's image."""
+        """Returns the colours and the grain of a sprite's image."""
         key = self.key(sprite, root)
         return palette_of(Pixels(self.rgba(sprite, root), repr(key)))
 
     def outline(self, sprite: Sprite, root: Path, tolerance: float, y_up: bool) -> Geometry:
-        """In the entity's own frame. Raises `SceneError` for an empty image."""
+        """Returns the outline of a sprite's solid pixels, in its entity's own frame.
+
+        Raises `SceneError` for an empty image.
+        """
         key = (*self.key(sprite, root), tolerance, y_up)
         return self._outlines.get(key, lambda: self._trace(sprite, root, tolerance, y_up))
 

@@ -1,4 +1,4 @@
-"""A Surface that was made in code, kept as plain data so that it can be saved."""
+"""Pictures as plain data, which can be saved, and the type of a field that holds an image."""
 
 import hashlib
 from typing import Annotated, Any, Self
@@ -14,15 +14,16 @@ from .tile_image import TileImage
 
 
 def rgba_of(surface: pygame.Surface) -> NDArray[np.uint8]:
-    """Indexed `[y, x, channel]`, as it would be blitted: colour key and overall alpha applied."""
+    """Returns a Surface's pixels by `[y, x, channel]`, with its colour key and alpha applied."""
     rgba = np.empty((surface.get_height(), surface.get_width(), 4), np.uint8)
     if not rgba.size:
         return rgba
-    if surface.get_masks()[3] and surface.get_colorkey() is None and surface.get_alpha() == 255:
+    has_alpha_channel = surface.get_masks()[3]
+    if has_alpha_channel and surface.get_colorkey() is None and surface.get_alpha() == 255:
         return np.frombuffer(pygame.image.tobytes(surface, "RGBA"), np.uint8).reshape(rgba.shape)
     rgba[..., :3] = pygame.surfarray.array3d(surface).swapaxes(0, 1)
     alpha = np.full(surface.get_size(), 255, np.uint16)
-    if surface.get_masks()[3]:
+    if has_alpha_channel:
         alpha[:] = pygame.surfarray.array_alpha(surface)
     if surface.get_colorkey() is not None:
         alpha[pygame.surfarray.array_colorkey(surface) == 0] = 0
@@ -32,15 +33,17 @@ def rgba_of(surface: pygame.Surface) -> NDArray[np.uint8]:
 
 
 class Pixels:
-    """A copy of a Surface. Two with the same pixels are equal."""
+    """A read-only copy of a picture. Two with the same pixels are equal."""
 
     def __init__(self, rgba: NDArray[np.uint8], key: str | None = None) -> None:
         rgba.flags.writeable = False
         self.rgba = rgba
         self.key = key or f"{rgba.shape}{hashlib.sha256(rgba.tobytes()).hexdigest()[:24]}"
+        """A text that is the same only for the same pixels."""
 
     @classmethod
     def of(cls, surface: pygame.Surface) -> Self:
+        """Returns a copy of a Surface's pixels."""
         return cls(rgba_of(surface))
 
     def __eq__(self, other: object) -> bool:
@@ -54,10 +57,18 @@ class Pixels:
 
 
 class _ImageKind(File):
+    """Reads and writes an `Image` field.
+
+    Its plain data is a path, a dict with `rgba` for `Pixels`, or one with `placed` for a
+    `TileImage`.
+    """
+
     def describe(self) -> str:
+        """Returns what an error says was expected."""
         return "an image file's path, or a Surface"
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the plain data of an image in any form. Raises `SceneError` if it is none."""
         if isinstance(value, pygame.Surface | Pixels):
             return self.encode(value)
         if isinstance(value, TileImage) or (isinstance(value, dict) and "placed" in value):
@@ -73,11 +84,13 @@ class _ImageKind(File):
         return {"key": str(value.get("key") or Pixels(rgba).key), "rgba": rgba}
 
     def decode(self, data: Plain) -> Any:
+        """Returns the path, the `Pixels` or the `TileImage` that plain data stands for."""
         if not isinstance(data, dict):
             return data
         return TileImage(**data) if "placed" in data else Pixels(data["rgba"], data["key"])
 
     def encode(self, value: Any) -> Plain:
+        """Returns the plain data of a field's value."""
         if isinstance(value, TileImage):
             return {"size": value.size, "tiles": value.tiles, "placed": value.placed}
         if isinstance(value, pygame.Surface):

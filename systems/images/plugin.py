@@ -16,14 +16,14 @@ class _FileKeeper:
         self._images = images
 
     def save(self) -> None:
-        """As a `Store`: saves nothing."""
+        """Saves nothing, since images are read again from their files."""
 
     def prepare(self, _: Plain, /) -> Callable[[], None]:
-        """As a `Store`: has nothing to put in place."""
+        """Returns a function that does nothing, since nothing was saved."""
         return lambda: None
 
     def clear(self) -> None:
-        """As a `Store`: forgets, but not for a restore, which may come in every frame."""
+        """Drops the unused images, but not for a restore, which may come in every frame."""
         if not self._app.restoring:
             self._images._forget_unused()
 
@@ -36,7 +36,8 @@ def images_plugin(app: App) -> None:
         if sprite.image is None or sprite.tile:
             return None
         width, height = images.size(sprite, app.root)
-        x, y = sprite.scale_xy.x * width / 2, sprite.scale_xy.y * height / 2
+        x = sprite.scale_xy.x * width / 2
+        y = sprite.scale_xy.y * height / 2
         return app.component(entity, Transform).box_around([(-x, -y), (x, -y), (x, y), (-x, y)])
 
     app.provide(images)

@@ -1,4 +1,4 @@
-"""How an entity looks."""
+"""The `sprite` component, which says how an entity looks."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -13,44 +13,58 @@ from .pixels import Image
 
 
 class _Scale(Kind):
+    """Reads and writes a scale, which is one number, or one for x and one for y."""
+
     _number = Number(Declaration(above=0, max=1e4))
 
     def describe(self) -> str:
+        """Returns what an error says was expected."""
         return "a number above 0, or [x, y]"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of a scale."""
         return {"anyOf": [self._number.schema(), Vector(self._number).schema()]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        return (Vector(self._number) if is_sequence(value) else self._number).read(value, reading)
+        """Returns a checked number or pair. Raises `SceneError` for anything else."""
+        kind = Vector(self._number) if is_sequence(value) else self._number
+        return kind.read(value, reading)
 
     def decode(self, data: Plain) -> Any:
+        """Returns a pair as a `Vec2`, and a number as it is."""
         return Vec2(*data) if isinstance(data, list) else data
 
     def encode(self, value: Any) -> Plain:
+        """Returns a scale as a float, or as a list of two."""
         return [float(value[0]), float(value[1])] if is_sequence(value) else float(value)
 
 
 @dataclass
 class Sprite(Live):
-    """An image centred on the entity, or its shape in a colour or in its material's look."""
+    """Shows an image centred on the entity, or its shape in a colour or in its material's look."""
 
-    image: Image | None = param(None, "Relative to the file that names it.")
-    color: Color | None = param(None, "Instead of an image.")
-    scale: Annotated[float | Vec2, _Scale()] = param(
-        1.0, "World units for each of the image's pixels."
+    image: Image | None = param(
+        None, "This image is shown. A path is relative to the file that names it."
     )
-    flip_x: bool = param(False)
-    flip_y: bool = param(False)
+    color: Color | None = param(
+        None, "The shape is drawn in this colour, instead of with an image."
+    )
+    scale: Annotated[float | Vec2, _Scale()] = param(
+        1.0, "Each of the image's pixels covers this many world units."
+    )
+    flip_x: bool = param(False, "It mirrors the image from left to right.")
+    flip_y: bool = param(False, "It mirrors the image from top to bottom.")
     color_key: Color | None = param(None, "The image's pixels of this colour are transparent.")
     region: tuple[int, int, int, int] | None = param(
-        None, "The part of the image to use: left, top, width and height.", min=0
+        None, "Only this part of the image is used: left, top, width and height.", min=0
     )
-    tint: Color | None = param(None, "Multiplies the image's colours, and its opacity.")
-    tile: bool = param(False, "Repeats the image to fill the shape.")
+    tint: Color | None = param(None, "It multiplies the image's colours, and its opacity.")
+    tile: bool = param(False, "It repeats the image to fill the shape.")
     layer: int = param(0, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
-    visible: bool = param(True)
-    pixel_art: bool = param(False, "It is never smoothed, and its dust is squares of its colours.")
+    visible: bool = param(True, "While it is false, the entity is not drawn.")
+    pixel_art: bool = param(
+        False, "The image is never smoothed, and its dust is squares of its colours."
+    )
 
     def __post_init__(self) -> None:
         if self.image is not None and self.color is not None:
@@ -60,5 +74,5 @@ class Sprite(Live):
 
     @property
     def scale_xy(self) -> Vec2:
-        """`scale` for x and for y."""
+        """The scale as an x and a y, even if it was given as one number."""
         return Vec2(*self.scale) if isinstance(self.scale, tuple) else Vec2(self.scale, self.scale)

@@ -1,4 +1,4 @@
-"""Particles, as numpy arrays with no Python object each."""
+"""Particles, as numpy arrays with no Python object for each one."""
 
 from .emitter import Emitter as Emitter
 from .forces import Force as Force

@@ -1,4 +1,4 @@
-"""The `emitter` component."""
+"""The `emitter` component, which says when and where particles are born."""
 
 import functools
 import math
@@ -14,6 +14,10 @@ from .. import geometry
 from ..geometry import Floats, Scatterer
 from .system import MAX_PARTICLES, ParticleSystem
 
+_DEFAULT_RATE = 100
+_ROUNDING = 1e-9
+"""The allowance for rounding in a sum of ticks."""
+
 
 @fixed_fields
 @dataclass
@@ -25,69 +29,103 @@ class Emitter:
     """
 
     system: EntityRef = param(
-        None, "By default its own entity, which then gets `particles`.", requires=ParticleSystem
+        None,
+        "The particles join this entity's system. By default that is its own entity, which then "
+        "gets `particles`.",
+        requires=ParticleSystem,
     )
-    shape: Literal["point", "disc", "line", "box", "polygon"] = param("point")
-    radius: float = param(10.0, "Of a disc.", unit="px", min=0, max=LARGEST)
+    shape: Literal["point", "disc", "line", "box", "polygon"] = param(
+        "point", "The particles are born evenly over this shape."
+    )
+    radius: float = param(10.0, "A disc has this radius.", unit="px", min=0, max=LARGEST)
     size: Vec2 = param(
-        Vec2(20, 20), "Of a box; a line is x long. Both are centred.", unit="px", min=0, max=LARGEST
+        Vec2(20, 20),
+        "A box has this size, and a line is x long. Both are centred.",
+        unit="px",
+        min=0,
+        max=LARGEST,
     )
-    points: tuple[Vec2, ...] = param((), "Of a polygon.", unit="px")
+    points: tuple[Vec2, ...] = param((), "A polygon has these corners.", unit="px")
     rate: float | None = param(
-        None, "By default 100, or 0 with a burst.", unit="1/s", min=0, max=1e8
+        None,
+        "It emits this many a second: by default 100, or 0 with a burst.",
+        unit="1/s",
+        min=0,
+        max=1e8,
     )
-    burst: int = param(0, "How many at once, when it is switched on.", min=0, max=MAX_PARTICLES)
-    burst_every: float | None = param(None, "Repeats the burst.", unit="s", above=0)
-    velocity: Vec2 = param(Vec2(), unit="px/s", min=-LARGEST, max=LARGEST)
+    burst: int = param(
+        0, "It emits this many at once when it is switched on.", min=0, max=MAX_PARTICLES
+    )
+    burst_every: float | None = param(
+        None, "The burst is repeated at this interval.", unit="s", above=0
+    )
+    velocity: Vec2 = param(
+        Vec2(),
+        "On average, a particle starts at this velocity.",
+        unit="px/s",
+        min=-LARGEST,
+        max=LARGEST,
+    )
     velocity_spread: Vec2 = param(
-        Vec2(), "The standard deviation of x and of y.", unit="px/s", min=0, max=LARGEST
+        Vec2(),
+        "The x and y of that velocity have these standard deviations.",
+        unit="px/s",
+        min=0,
+        max=LARGEST,
     )
-    enabled: bool = param(True)
-    seed: int | None = param(None, "By default its entity's id.", min=0, max=2**63)
-    emitted: int = state(0, "So far.", local=True)
-    owed: float = state(0.0, "The fraction of a particle that the rate has left over.", local=True)
+    enabled: bool = param(True, "While it is false, no particle is born.")
+    seed: int | None = param(
+        None, "It seeds the random numbers. By default it is the entity's id.", min=0, max=2**63
+    )
+    emitted: int = state(0, "It has emitted this many so far.", local=True)
+    owed: float = state(0.0, "The rate has left over this fraction of a particle.", local=True)
     until_burst: float | None = state(
-        0.0, "None when the only burst is over.", unit="s", local=True
+        0.0,
+        "The next burst comes in this time. It is None when the only burst is over.",
+        unit="s",
+        local=True,
     )
 
     def __post_init__(self) -> None:
         if self.shape == "polygon":
-            _scatterer(tuple(map(tuple, self.points)))
+            _scatterer(tuple(map(tuple, self.points)))  # refuses a bad polygon
 
     def positions(self, count: int, random: np.random.Generator) -> Floats:
-        """`count` rows of x and y, in the entity's frame."""
+        """Returns `count` places of birth, as rows of x and y in the entity's frame."""
         if self.shape == "disc":
-            reach, angle = (
-                self.radius * np.sqrt(random.random(count)),
-                random.random(count) * math.tau,
-            )
-            return np.column_stack([reach * np.cos(angle), reach * np.sin(angle)])
+            distances = self.radius * np.sqrt(random.random(count))  # the root keeps them even
+            angles = random.random(count) * math.tau
+            return np.column_stack([distances * np.cos(angles), distances * np.sin(angles)])
         if self.shape == "polygon":
             return _scatterer(tuple(map(tuple, self.points))).points(count, random)
         if self.shape == "point":
             return np.zeros((count, 2))
-        size = self.size[0], self.size[1] if self.shape == "box" else 0.0
-        return (random.random((count, 2)) - 0.5) * size
+        height = self.size[1] if self.shape == "box" else 0.0
+        return (random.random((count, 2)) - 0.5) * (self.size[0], height)
 
     def velocities(self, positions: Floats, random: np.random.Generator) -> Floats:
-        """A row for each of `positions`, in the entity's frame."""
+        """Returns a velocity for each of `positions`, in the entity's frame."""
         return random.standard_normal(positions.shape) * self.velocity_spread + self.velocity
 
     def due(self, dt: float) -> tuple[int, int]:
-        """How many this tick's rate and this tick's burst give."""
+        """Moves its clocks on by a tick. Returns how many its rate and its burst then give."""
         if not self.enabled:
             self.until_burst = 0.0
             return 0, 0
-        self.owed += dt * ((0 if self.burst else 100) if self.rate is None else self.rate)
-        steady = int(self.owed + 1e-9)
+        rate = self.rate
+        if rate is None:
+            rate = 0 if self.burst else _DEFAULT_RATE
+        self.owed += dt * rate
+        steady = int(self.owed + _ROUNDING)
         self.owed -= steady
         self._follow_edited_interval()
-        bursts = self.until_burst is not None and self.until_burst < 1e-9
-        if bursts:
+        burst = 0
+        if self.until_burst is not None and self.until_burst < _ROUNDING:
+            burst = self.burst
             self.until_burst = self.burst_every
         if self.until_burst is not None:
             self.until_burst -= dt
-        return steady, self.burst if bursts else 0
+        return steady, burst
 
     def _follow_edited_interval(self) -> None:
         """Keeps the wait for the next burst within what `burst_every` is now."""
@@ -95,12 +133,12 @@ class Emitter:
             self.until_burst = self.burst_every
         elif self.burst_every is not None:
             self.until_burst = min(self.until_burst, self.burst_every)
-        elif self.until_burst > 1e-9:
+        elif self.until_burst > _ROUNDING:
             self.until_burst = None
 
 
 def keep_rhythm(_: int, before: Emitter) -> Callable[[Emitter], None]:
-    """An emitter that a reload makes anew goes on as it was, and does not burst again."""
+    """Lets an emitter that a reload makes anew go on as it was, and not burst again."""
     rhythm = before.emitted, before.owed, before.until_burst
 
     def go_on(emitter: Emitter) -> None:

@@ -27,7 +27,7 @@ def particles_plugin(app: App) -> None:
         if emitter.system is None and draft.get(ParticleSystem) is None:
             draft.add(ParticleSystem())
 
-    def load(system: ParticleSystem, root: Path) -> None:
+    def load_image(system: ParticleSystem, root: Path) -> None:
         app.service(Images).load(system.image, root, "image")
 
     app.provide(particles)
@@ -41,10 +41,10 @@ def particles_plugin(app: App) -> None:
     app.watch(Emitter, check=give_a_system, reloading=keep_rhythm)
     app.watch(
         ParticleSystem,
-        check=lambda draft, system: load(system, draft.root),
-        check_edit=lambda _, system, __: load(system, app.root),
-        loaded=lambda draft, system: load(system, draft.root),
-        removed=particles.drop,
+        check=lambda draft, system: load_image(system, draft.root),
+        check_edit=lambda _, system, __: load_image(system, app.root),
+        loaded=lambda draft, system: load_image(system, draft.root),
+        removed=particles._drop_pool,
     )
-    app.add_system(particles.move_thrown, Phase.INPUT, name="thrown particles", local=True)
-    app.add_system(particles.run, Phase.PARTICLES, name="particles", local=True)
+    app.add_system(particles._move_thrown, Phase.INPUT, name="thrown particles", local=True)
+    app.add_system(particles._run_systems, Phase.PARTICLES, name="particles", local=True)

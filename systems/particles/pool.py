@@ -10,7 +10,7 @@ from ..geometry import Floats
 
 Column: TypeAlias = NDArray[np.float32]
 VARIANTS = 16
-"""Each particle is of one, which decides how its colour and size stray."""
+"""Each particle is one of this many variants, which decides how its colour and size stray."""
 
 
 class Cloud(NamedTuple):
@@ -21,35 +21,47 @@ class Cloud(NamedTuple):
     vx: Column
     vy: Column
     age: Column
-    """From 0 at birth to 1 at death."""
+    """It runs from 0 at birth to 1 at death."""
     aging: Column
-    """Age gained in a second."""
+    """The age that each gains in a second."""
     variant: Column
+    """A whole number under `VARIANTS`, which decides how its colour and size stray."""
+
+
+_FIELDS = len(Cloud._fields)
 
 
 class Pool:
-    """The dead are left in place until room runs out, since moving the rest costs the most."""
+    """Holds particles in an array that has a row for each field of `Cloud`.
+
+    The dead are left in place until room runs out, since moving the rest costs the most.
+    """
 
     def __init__(self, rows: Column | None = None) -> None:
-        self._rows = np.empty((7, 0), np.float32) if rows is None else np.array(rows, np.float32)
-        self._start, self._stop = 0, len(Cloud(*self._rows).x)
+        self._rows = np.empty((_FIELDS, 0), np.float32)
+        if rows is not None:
+            self._rows = np.array(rows, np.float32)
+        # The particles, dead or alive, are in the columns from `_start` up to `_stop`.
+        self._start = 0
+        self._stop = len(Cloud(*self._rows).x)
         self.count = self._stop
-        """Of the living."""
+        """The number of living particles."""
 
     @property
     def cloud(self) -> Cloud:
+        """Views onto its particles, through which they can be changed."""
         return Cloud(*self._rows[:, self._start : self._stop])
 
     def living(self) -> Column:
-        """A copy."""
+        """Returns a copy of its array, with only the living particles."""
         return np.compress(self.cloud.age < 1, self._rows[:, self._start : self._stop], axis=1)
 
     def add(
         self, positions: Floats, velocities: Floats, lifetimes: Floats, variants: Floats, cap: int
     ) -> None:
-        new = np.vstack(
-            [positions.T, velocities.T, np.zeros_like(lifetimes), 1 / lifetimes, variants]
-        )[:, -cap:]
+        """Adds newborn particles, and drops the oldest if there would be more than `cap`."""
+        ages = np.zeros_like(lifetimes)
+        new = np.vstack([positions.T, velocities.T, ages, 1 / lifetimes, variants])[:, -cap:]
         count = new.shape[1]
         self.limit(cap - count)
         if self._stop + count > self._rows.shape[1]:
@@ -59,6 +71,7 @@ class Pool:
         self.count += count
 
     def limit(self, cap: int) -> None:
+        """Drops the oldest particles, until at most `cap` are alive."""
         excess = self.count - cap
         if excess > 0:
             dead = self._stop - self._start - self.count
@@ -67,13 +80,19 @@ class Pool:
             self.count = cap
 
     def _compact(self, coming: int) -> None:
+        """Moves the living to a new array, with room for `coming` more and some to spare."""
         living = self.living()
-        self._rows = np.empty((7, int((self.count + coming) * 1.25) + 64), np.float32)
-        self._start, self._stop = 0, self.count
+        capacity = int((self.count + coming) * 1.25) + 64
+        self._rows = np.empty((_FIELDS, capacity), np.float32)
+        self._start = 0
+        self._stop = self.count
         self._rows[:, : self.count] = living
 
     def advance(self, gravity: Vec2, dt: float) -> None:
-        """Exact for a constant acceleration. Other forces have changed the velocities already."""
+        """Moves and ages the particles by one tick.
+
+        It is exact for gravity. Other forces must have changed the velocities already.
+        """
         x, y, vx, vy, age, aging, _ = self.cloud
         for position, velocity, pull in ((x, vx, gravity[0]), (y, vy, gravity[1])):
             travel = velocity * dt

@@ -1,9 +1,9 @@
-"""`engine.particles`: every system's pool, and the phase that moves them."""
+"""The service that keeps every pool of particles, and the systems that fill and move them."""
 
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,44 +27,68 @@ from .system import ParticleSystem
 _STYLE = record_of(ParticleSystem)
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
-_Counted = Annotated[Pool, Summary("a pool of particles", lambda pool: pool.count)]
-_THROWN = Summary("a style, a drag and a pool", lambda own: own[2].count)
 
 
 class _StyleReading(Reading):
+    """Reads the style of thrown particles."""
+
     def entity(self, value: object, requires: type | None) -> Plain:
-        return None  # no force acts on thrown particles
+        """Returns None for each of the style's `forces`, since none acts on thrown particles."""
+        return None
 
 
 @dataclass(frozen=True)
 class Thrown:
-    """A game's own `throw`, for a recording."""
+    """The event that tells a recording of a game's call to `Particles.throw`."""
 
     __shardkit_checked__ = True
 
     style: ParticleSystem
     motions: NDArray[np.float32]
-    """Rows of x, y and the two velocities."""
-    drag: float = param(0.0, min=_LEAST_DRAG, max=LARGEST)
+    """Each particle is a row of x, y, and its velocity along x and y."""
+    drag: float = param(
+        0.0,
+        "Their speed falls by a factor of e this many times a second.",
+        min=_LEAST_DRAG,
+        max=LARGEST,
+    )
 
     def __post_init__(self) -> None:
         if self.motions.shape[1:] != (4,):
             raise ValueError("motions are rows of four numbers")
 
 
+class _ThrownPool(NamedTuple):
+    """All the thrown particles that have the same style and drag."""
+
+    style: ParticleSystem
+    drag: float
+    pool: Pool
+
+
+_CountedPool = Annotated[Pool, Summary("a pool of particles", lambda pool: pool.count)]
+_CountedThrownPool = Annotated[
+    _ThrownPool, Summary("a style, a drag and a pool", lambda thrown: thrown.pool.count)
+]
+
+
 @dataclass
 class ParticlePools:
-    """The world's `shardkit_particles`."""
+    """Holds every pool of particles. It is the world's repository `shardkit_particles`."""
 
-    systems: dict[int, _Counted] = state({}, "The living particles of each entity's system.")
-    loose: dict[str, Annotated[tuple[ParticleSystem, float, Pool], _THROWN]] = state(
-        {}, "Thrown particles, which belong to no entity, by their style and drag."
+    systems: dict[int, _CountedPool] = state({}, "It holds the particles of each entity's system.")
+    loose: dict[str, _CountedThrownPool] = state(
+        {}, "It holds thrown particles, which belong to no entity, by their style and drag."
     )
 
 
 @fixed_fields
 class Particles:
-    """Nothing else reads particles or their random streams, so they change no body's path."""
+    """Keeps and moves all the particles, and is the `Store` that saves them.
+
+    It is `engine.particles`. Nothing else reads particles or their random streams, so they change
+    no body's path.
+    """
 
     enabled: bool
 
@@ -78,19 +102,19 @@ class Particles:
 
     @property
     def count(self) -> int:
-        """How many are alive, in all systems."""
+        """The number of living particles, in all systems."""
         return sum(pool.count for _, pool in self.pools())
 
     def cloud(self, entity: int) -> Cloud:
-        """A copy of the living particles of an entity's system, oldest first.
+        """Returns a copy of the living particles of an entity's system, oldest first.
 
-        Raises `SceneError` if the entity has none.
+        Raises `SceneError` if the entity has no system.
         """
         self._app.component(entity, ParticleSystem)
         return Cloud(*self._state.systems.get(entity, Pool()).living())
 
     def pools(self) -> Iterator[tuple[ParticleSystem, Pool]]:
-        """Each system that has particles, and those particles."""
+        """Yields each system that has a pool, with that pool. Thrown particles come last."""
         for entity, system in self._app.query(ParticleSystem):
             if entity in self._state.systems:
                 yield system, self._state.systems[entity]
@@ -101,15 +125,15 @@ class Particles:
     def throw(
         self, style: ParticleSystem, positions: ArrayLike, velocities: ArrayLike, drag: float = 0.0
     ) -> None:
-        """A puff of particles with no emitter, from rows of world x and y. They show next tick.
+        """Adds particles that have no emitter, from rows of world x and y. They show next tick.
 
-        Raises `SceneError`.
+        Raises `SceneError` for a bad style or drag, or for rows that are not two finite numbers.
         """
         if not isinstance(style, ParticleSystem):
             raise SceneError(
                 f"throw takes a ParticleSystem as its style, not {type(style).__name__}"
             )
-        places, speeds = _rows(positions, velocities, "throw")
+        places, speeds = _checked_rows(positions, velocities, "throw")
         with within("style"):
             checked = _STYLE.parse(style, _StyleReading())
             self._app.service(Images).load(checked.image, self._app.root, "image")
@@ -117,88 +141,100 @@ class Particles:
             drag = _DRAG.parse(drag)
         if self._app.is_heard(Thrown):
             self._app.emit(Thrown(checked, np.hstack([places, speeds], dtype=np.float32), drag))
+        # In a replay, a plugin's throws come from the recording. The host's own still count.
         if not self._is_replaying or self._journal.outside:
             self._throw(checked, places, speeds, drag)
 
     def _throw(self, style: ParticleSystem, places: Any, speeds: Any, drag: float) -> None:
-        if self.enabled and len(places):
-            data = _STYLE.encode(style)
-            key = json.dumps([drag, data], default=lambda _: None)  # pixels have their own key
-            if key not in self._state.loose:
-                self._state.loose[key] = (style, float(drag), Pool())
-            _give_birth(
-                self._state.loose[key][2], style, places, speeds, self._app.random("particles")
-            )
+        if not (self.enabled and len(places)):
+            return
+        # An image's array is left out of the key, since its own key is there to stand for it.
+        key = json.dumps([drag, _STYLE.encode(style)], default=lambda _: None)
+        if key not in self._state.loose:
+            self._state.loose[key] = _ThrownPool(style, float(drag), Pool())
+        pool = self._state.loose[key].pool
+        _give_birth(pool, style, places, speeds, self._app.random("particles"))
 
-    def drop(self, entity: int, _: ParticleSystem) -> None:
-        """Removes the particles of an entity's system."""
+    def _drop_pool(self, entity: int, _: ParticleSystem) -> None:
         self._state.systems.pop(entity, None)
 
-    def run(self, app: App, dt: float) -> None:
-        """The system of the `particles` phase: births, forces and movement."""
+    def _run_systems(self, app: App, dt: float) -> None:
+        """Runs the `particles` phase: births, then forces, and then movement."""
         if not self.enabled:
             self.clear()
             return
-        for cls in app.component_types(Emitter):
-            for entity, emitter in app.query(cls):
+        for emitter_type in app.component_types(Emitter):
+            for entity, emitter in app.query(emitter_type):
                 self._emit(entity, emitter, dt)
-        gravity, time = app.settings.gravity, app.tick * dt
         for entity, pool in self._state.systems.items():
             system = app.component(entity, ParticleSystem)
             pool.limit(system.cap)
             if pool.count:
-                for holder in filter(None, system.forces):
-                    place = app.try_component(holder, Transform) or Transform()
-                    for force in app.components(holder):
-                        if isinstance(force, Force):
-                            force.apply(pool.cloud, place, time, dt)
-                pool.advance(gravity * system.gravity, dt)
+                self._apply_forces(system, pool, dt)
+                pool.advance(app.settings.gravity * system.gravity, dt)
 
-    def move_thrown(self, app: App, dt: float) -> None:
-        """Early in the tick, so that dust does not hide the very frame in which a thing breaks."""
-        for key, (system, drag, pool) in list(self._state.loose.items()):
+    def _apply_forces(self, system: ParticleSystem, pool: Pool, dt: float) -> None:
+        app = self._app
+        for entity in filter(None, system.forces):
+            place = app.try_component(entity, Transform) or Transform()
+            for component in app.components(entity):
+                if isinstance(component, Force):
+                    component.apply(pool.cloud, place, app.tick * dt, dt)
+
+    def _move_thrown(self, app: App, dt: float) -> None:
+        """Moves the thrown particles.
+
+        It runs early in the tick, so that dust does not hide the frame in which a thing breaks.
+        """
+        for key, (style, drag, pool) in list(self._state.loose.items()):
             Drag(drag).apply(pool.cloud, Transform(), 0.0, dt)
-            pool.advance(app.settings.gravity * system.gravity, dt)
+            pool.advance(app.settings.gravity * style.gravity, dt)
             if not pool.count:
                 del self._state.loose[key]
 
     def _emit(self, entity: int, emitter: Emitter, dt: float) -> None:
-        app, holder = self._app, emitter.system or entity
-        system = app.try_component(holder, ParticleSystem)
+        """Adds the particles that an emitter gives in this tick to its system's pool."""
+        app = self._app
+        system_entity = emitter.system or entity
+        system = app.try_component(system_entity, ParticleSystem)
         steady, burst = emitter.due(dt)
-        if system is None or not steady + burst:
+        if system is None or steady + burst == 0:
             return
         count = min(steady + burst, system.cap)
         # Seeded by how many came before, so that the generator has no state to save.
         seed = entity if emitter.seed is None else emitter.seed
         random = np.random.default_rng([app.settings.seed, seed, emitter.emitted])
         emitter.emitted += count
-        local = emitter.positions(count, random)
-        places, speeds = _rows(local, emitter.velocities(local, random), type(emitter).__name__)
-        own = app.try_component(entity, Transform) or Transform()
-        turn = np.array([own.to_world(axis) - own.world_position for axis in ((1, 0), (0, 1))])
-        places, speeds = places @ turn + own.world_position, speeds @ turn
-        if steady > 1:  # born all through the tick, or a stream would come in bands
-            places[:steady] -= speeds[:steady] * (
-                np.arange(steady)[: len(places), None] * (dt / steady)
-            )
-        _give_birth(self._state.systems.setdefault(holder, Pool()), system, places, speeds, random)
+        positions = emitter.positions(count, random)
+        velocities = emitter.velocities(positions, random)
+        places, speeds = _checked_rows(positions, velocities, type(emitter).__name__)
+
+        transform = app.try_component(entity, Transform) or Transform()
+        origin = transform.world_position
+        rotation = np.array([transform.to_world(axis) - origin for axis in ((1, 0), (0, 1))])
+        places = places @ rotation + origin
+        speeds = speeds @ rotation
+        if steady > 1:  # they are born all through the tick, or a stream would come in bands
+            delays = np.arange(steady)[: len(places), None] * (dt / steady)
+            places[:steady] -= speeds[:steady] * delays
+        pool = self._state.systems.setdefault(system_entity, Pool())
+        _give_birth(pool, system, places, speeds, random)
 
     def save(self) -> Plain:
-        """As a `Store`: every living particle."""
+        """Returns every living particle, as plain data."""
         return {
             "systems": [
                 [entity, pool.living()] for entity, pool in sorted(self._state.systems.items())
             ],
             "loose": [
-                [key, record_of(ParticleSystem).encode(style), drag, pool.living()]
+                [key, _STYLE.encode(style), drag, pool.living()]
                 for key, (style, drag, pool) in self._state.loose.items()
             ],
         }
 
     @staticmethod
     def validate_saved(data: Plain, saved: SavedWorld) -> None:
-        """As a `Store`: raises `ValueError` for particles that a file's world cannot have."""
+        """Raises `ValueError` for saved particles that a file's world cannot have."""
         if not {entity for entity, _ in data["systems"]} <= saved.components(ParticleSystem).keys():
             raise ValueError("it has particles of a system that is not there")
         for key, style, drag, _ in data["loose"]:
@@ -206,52 +242,56 @@ class Particles:
             String().parse(key)
             _DRAG.parse(drag)
         for *_, rows in (*data["systems"], *data["loose"]):
-            *_, age, aging, variant = cloud = Cloud(*rows)
-            is_in_range = (
-                (age >= 0) & (age < 1) & (aging >= 0) & (variant >= 0) & (variant < VARIANTS)
-            )
-            if cloud.x.ndim != 1 or not is_in_range.all():
+            cloud = Cloud(*rows)
+            is_alive = (cloud.age >= 0) & (cloud.age < 1) & (cloud.aging >= 0)
+            has_variant = (cloud.variant >= 0) & (cloud.variant < VARIANTS)
+            if cloud.x.ndim != 1 or not (is_alive & has_variant).all():
                 raise ValueError("a particle's age is out of range")
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        """As a `Store`: reads what `save` gave."""
-        pools = {entity: Pool(rows) for entity, rows in data["systems"]}
+        """Reads what `save` gave, and returns a function that puts those particles in place."""
+        systems = {entity: Pool(rows) for entity, rows in data["systems"]}
         loose = {
-            key: (record_of(ParticleSystem).restore(style), float(drag), Pool(rows))
+            key: _ThrownPool(_STYLE.restore(style), float(drag), Pool(rows))
             for key, style, drag, rows in data["loose"]
         }
 
         def commit() -> None:
-            self._state.systems, self._state.loose = pools, loose
+            self._state.systems = systems
+            self._state.loose = loose
 
         return commit
 
     def clear(self) -> None:
         """Removes every particle."""
-        self._state.systems, self._state.loose = {}, {}
+        self._state.systems = {}
+        self._state.loose = {}
 
 
 def throw_effect(
     app: App, style: ParticleSystem, positions: Any, velocities: Any, drag: float = 0.0
 ) -> None:
-    """As `Particles.throw`, for an effect that a mirror or a replay makes again from its event.
+    """Throws the particles of an effect that a mirror or a replay makes again from its event.
 
-    It is quicker, because nothing is checked or recorded.
+    It is quicker than `Particles.throw`, because nothing is checked or recorded.
     """
     app.service(Particles)._throw(style, positions, velocities, drag)
 
 
 def replay_throws(app: App) -> None:
-    """From now on a plugin's throws come from the recording, and not from its calls."""
+    """Has a plugin's throws come from the recording from now on, and not from its calls."""
 
-    def throw(own: Thrown) -> None:
-        throw_effect(app, own.style, own.motions[:, :2], own.motions[:, 2:], own.drag)
+    def throw(event: Thrown) -> None:
+        throw_effect(app, event.style, event.motions[:, :2], event.motions[:, 2:], event.drag)
 
     app.service(Particles)._is_replaying = True
     app.on(Thrown, throw, local=True)
 
 
-def _rows(positions: ArrayLike, velocities: ArrayLike, source: str) -> tuple[Floats, Floats]:
+def _checked_rows(
+    positions: ArrayLike, velocities: ArrayLike, source: str
+) -> tuple[Floats, Floats]:
+    """Returns both as rows of x and y. Raises `SceneError`, naming `source`, if they are not."""
     try:
         places = np.array(positions, float).reshape(-1, 2)
         speeds = np.broadcast_to(np.asarray(velocities, float), places.shape)
@@ -265,6 +305,7 @@ def _rows(positions: ArrayLike, velocities: ArrayLike, source: str) -> tuple[Flo
 def _give_birth(
     pool: Pool, system: ParticleSystem, places: Floats, speeds: Floats, random: np.random.Generator
 ) -> None:
+    """Adds particles to a pool, each with a random lifetime and variant."""
     strays, variants = random.random((2, len(places)))
     lifetimes = system.lifetime * (1 + system.lifetime_spread * (2 * strays - 1))
     pool.add(places, speeds, lifetimes, np.floor(variants * VARIANTS), system.cap)
