@@ -15,7 +15,7 @@ from .measuring import Result, Size, in_turn, require, timed
 _WALL_BY_HAND = "a static shape and a picture for each chunk"
 
 
-class Ours:
+class EngineGame:
     def __init__(self, **settings: object) -> None:
         self.engine, self.screen = Engine(settings=settings), by_hand.new_screen()
         self.engine.particles.enabled = False
@@ -29,15 +29,15 @@ class Walls:
     """The same stone wall twice. Its top left corner is in view, however large it is."""
 
     def __init__(self, size: Size) -> None:
-        extent, self.ours = (size.of(800, 300), 500), Ours(bounds=(-50, -1e4, 1e5, 770))
+        extent, self.game = (size.of(800, 300), 500), EngineGame(bounds=(-50, -1e4, 1e5, 770))
         stone = {"material": "stone", "chunks": size.of(1000, 375), "anchor": "bottom"}
-        engine, middle = self.ours.engine, (240 + extent[0] / 2, 470)
+        engine, middle = self.game.engine, (240 + extent[0] / 2, 470)
         self.wall = engine.spawn(
             transform={"position": middle}, shape={"box": extent}, destructible=stone
         )
         image = by_hand.picture(extent, stone)
         shards = by_hand.shards_of(engine, self.wall, image)
-        self.theirs = by_hand.Wall(engine.physics.space, shards, image, middle)
+        self.hand_made = by_hand.Wall(engine.physics.space, shards, image, middle)
         self._known = {self.wall}
         self.frame()
 
@@ -45,24 +45,24 @@ class Walls:
         self, point: object = None, velocity: object = None, order: object = None
     ) -> tuple[float, float, int]:
         """What it took on each side, and how many chunks came free."""
-        own = timed(order or int) + timed(self.ours.frame)
-        new = set(self.ours.engine.destruction.pieces(self.wall)) - self._known
+        engine_time = timed(order or int) + timed(self.game.frame)
+        new = set(self.game.engine.destruction.pieces(self.wall)) - self._known
         self._known |= new
-        freeing = timed(lambda: self.theirs.knock_out(point, len(new), velocity)) if order else 0
-        return own, freeing + timed(self.theirs.frame), len(new)
+        freeing = timed(lambda: self.hand_made.knock_out(point, len(new), velocity)) if order else 0
+        return engine_time, freeing + timed(self.hand_made.frame), len(new)
 
     def blast(self, point: tuple[float, float]) -> tuple[float, float, int]:
-        engine = self.ours.engine
+        engine = self.game.engine
         row = self.frame(
             point, (0, -150), lambda: engine.destruction.explode(point, 80, impulse=400)
         )
         engine.despawn_all(set(engine.destruction.pieces(self.wall)) - {self.wall})
-        self.theirs.remove(list(self.theirs.images))
+        self.hand_made.remove(list(self.hand_made.images))
         self.frame()
         return row
 
     def shoot(self, y: float) -> tuple[float, float, int]:
-        engine = self.ours.engine
+        engine = self.game.engine
         hits = engine.physics.ray((200, y), (1e4, y))
         point = next(hit.point for hit in hits if hit.entity == self.wall)
         return self.frame(point, (-90, 0), lambda: engine.destruction.hit(point, 3e6, (1, 0)))
@@ -75,10 +75,10 @@ def blasts(size: Size) -> Result:
         rows += [
             walls.blast((x + 4 * number, 230)) for x in range(330, 500 if size.quick else 960, 120)
         ]
-    ours, theirs, freed = np.transpose(rows).tolist()
+    engine_times, hand_times, freed = np.transpose(rows).tolist()
     require(10 <= np.median(freed) <= 25, "a blast frees 10 to 25 chunks")
     case = f"a blast that frees {np.median(freed):.0f} of a wall's {size.of(1000, 375):,} chunks"
-    return Result(case, _WALL_BY_HAND, ours, theirs, 4.5)
+    return Result(case, _WALL_BY_HAND, engine_times, hand_times, 4.5)
 
 
 def gunfire(size: Size) -> Result:
@@ -95,8 +95,8 @@ def gunfire(size: Size) -> Result:
 
 def crates(size: Size) -> Result:
     count, wood = size.of(50, 3), {"material": "wood", "chunks": 12}
-    ours, image = Ours(gravity=(0, 0), max_pieces=12 * count), by_hand.picture((64, 64), wood)
-    engine, theirs = ours.engine, by_hand.Rubble(ours.engine.physics.space)
+    game, image = EngineGame(gravity=(0, 0), max_pieces=12 * count), by_hand.picture((64, 64), wood)
+    engine, hand_made = game.engine, by_hand.Rubble(game.engine.physics.space)
     shards = by_hand.shards_of(
         engine, engine.spawn(shape={"box": (64, 64)}, destructible=wood), image
     )
@@ -111,32 +111,32 @@ def crates(size: Size) -> Result:
             "destructible": wood,
         }
         ids = [
-            engine.spawn(transform={"position": own[:2], "angle": own[2]}, **fields)
-            for own in places
+            engine.spawn(transform={"position": place[:2], "angle": place[2]}, **fields)
+            for place in places
         ]
-        ours.frame()
-        return lambda: ([engine.destruction.shatter(each) for each in ids], ours.frame())
+        game.frame()
+        return lambda: ([engine.destruction.shatter(entity) for entity in ids], game.frame())
 
     def shatter() -> None:
-        boxes: list[pymunk.Body] = list(theirs.images)
-        theirs.remove(boxes)
+        boxes: list[pymunk.Body] = list(hand_made.images)
+        hand_made.remove(boxes)
         for box in boxes:
             for shard in shards:
                 at = box.local_to_world(shard.center)
-                theirs.add(
+                hand_made.add(
                     shard, at, box.angle, box.velocity_at_world_point(at), box.angular_velocity
                 )
-        theirs.frame()
+        hand_made.frame()
 
     def their_trial() -> object:
-        theirs.remove(list(theirs.images))
+        hand_made.remove(list(hand_made.images))
         for x, y, angle in places:
-            theirs.add(whole, (x, y), math.radians(angle), (0, 0), math.pi / 2)
-        theirs.frame()
+            hand_made.add(whole, (x, y), math.radians(angle), (0, 0), math.pi / 2)
+        hand_made.frame()
         return shatter
 
     times = in_turn(size.rounds(30), our_trial, their_trial)
-    require(engine.physics.body_count == len(theirs.images) == 12 * count, "each breaks into 12")
+    require(engine.physics.body_count == len(hand_made.images) == 12 * count, "each breaks into 12")
     case = f"{count:,} crates that shatter into {12 * count:,} pieces at once"
     return Result(case, "shapes and pictures that are cut beforehand", *times, 1.5)
 

@@ -56,7 +56,7 @@ class Ground:
     def carve(self, point: tuple[float, float], radius: float) -> None:
         pygame.draw.circle(self.image, _CLEAR, point, radius)
         hole = shapely.Point(point).buffer(radius, quad_segs=8)
-        left, top, right, bottom = (int(own // _CELL) for own in hole.bounds)
+        left, top, right, bottom = (int(edge // _CELL) for edge in hole.bounds)
         for cell in itertools.product(range(left, right + 1), range(top, bottom + 1)):
             if cell in self.outlines and hole.intersects(self.outlines[cell]):
                 self._fill(cell, (self.outlines[cell] - hole).simplify(0.1))
@@ -114,9 +114,11 @@ class Rubble:
 
     def _draw(self) -> None:
         turn = pygame.transform.rotate
-        turned = ((turn(own, -math.degrees(body.angle)), body) for body, own in self.images.items())
+        turned = (
+            (turn(image, -math.degrees(body.angle)), body) for body, image in self.images.items()
+        )
         self.screen.blits(
-            [(own, own.get_rect(center=body.position)) for own, body in turned], False
+            [(image, image.get_rect(center=body.position)) for image, body in turned], False
         )
 
 
@@ -140,7 +142,7 @@ class Wall(Rubble):
             shard, self.places[at] = self.shards[at], np.inf
             self.space.remove(self.shapes[at])
             middle = shard.center + self.image.get_rect().center
-            pygame.draw.polygon(self.image, _CLEAR, [middle + own for own in shard.corners])
+            pygame.draw.polygon(self.image, _CLEAR, [middle + corner for corner in shard.corners])
             self.add(shard, shard.center + self.middle, 0, velocity, at % 5 - 2)
 
     def frame(self) -> None:

@@ -31,10 +31,14 @@ def run(size: Size) -> Iterator[Result]:
     count = size.of(2000, 50)
     with tempfile.TemporaryDirectory() as folder:
         path, usual = Path(folder) / "save", pile(count // size.scale)
-        ours = usual if size.scale == 1 else pile(count)
-        baseline = pickling if size.scale == 1 else lambda own: round_trip(own, path.with_name("b"))
-        times = in_turn(size.rounds(5), lambda: round_trip(ours, path), lambda: baseline(usual))
-        require(Engine.from_checkpoint(path).state_hash() == ours.state_hash(), "the loaded pile")
+        measured = usual if size.scale == 1 else pile(count)
+        baseline = (
+            pickling if size.scale == 1 else lambda engine: round_trip(engine, path.with_name("b"))
+        )
+        times = in_turn(size.rounds(5), lambda: round_trip(measured, path), lambda: baseline(usual))
+        require(
+            Engine.from_checkpoint(path).state_hash() == measured.state_hash(), "the loaded pile"
+        )
     case = f"saving and loading a settled, awake pile of {count:,}"
     if size.scale == 1:
         yield Result(case, "pickling and unpickling its Space", *times, 0.25)

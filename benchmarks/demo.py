@@ -19,7 +19,7 @@ from .player import Player
 
 _FRAME = 1000 / 60
 _FIRST_FLIP = "import os, pygame; pygame.display.flip = lambda: os._exit(0); "
-_OURS = _FIRST_FLIP + "from shardkit.cli import main; main(['demo'])"
+_DEMO = _FIRST_FLIP + "from shardkit.cli import main; main(['demo'])"
 _SCENE = (
     "d = pygame.display; s = d.set_mode((1280, 720)); e = Engine(); "
     "e.spawn(shape={'box': (99, 99)}, destructible={}); e.step(); e.draw(s); d.flip()"
@@ -52,13 +52,13 @@ def run(size: Size) -> Iterator[Result]:
             case = f"a frame of `{level}`: {share:.1%} in time, the worst {worst:.0f} ms"
             yield Result(case, "60 Hz", times.tolist(), [_FRAME])
     crate = "from shardkit import Engine; " + _SCENE
-    for case, ours, target in (
-        ("`shardkit demo`", _OURS, None),
+    for case, program, target in (
+        ("`shardkit demo`", _DEMO, None),
         ("a game with a crate", _FIRST_FLIP + crate, 3),
     ):
         starts = [
             lambda code=code: lambda: subprocess.run([sys.executable, "-c", code], check=True)
-            for code in (ours, _BARE)
+            for code in (program, _BARE)
         ]
         times = in_turn(1 if size.quick else 9, *starts)
         baseline = "a window with pygame, pymunk and numpy"

@@ -54,21 +54,23 @@ class Field:
             screen.fill("magenta")
             return lambda: [work() for work in works]
 
-        ours = self.screen, lambda: self.engine.destruction.carve(point, radius), self.frame
+        with_engine = self.screen, lambda: self.engine.destruction.carve(point, radius), self.frame
         ground = self.ground
-        theirs = (
+        with_pymunk = (
             ground.screen,
             lambda: ground.carve(point, radius),
             lambda: ground.frame(self.scroll),
         )
-        times = in_turn(1, functools.partial(trial, *ours), functools.partial(trial, *theirs))
+        times = in_turn(
+            1, functools.partial(trial, *with_engine), functools.partial(trial, *with_pymunk)
+        )
         pixel = np.subtract(point, self.scroll).astype(int)
         for space in self.engine.physics.space, ground.space:
             near = space.point_query(point, radius - 1, pymunk.ShapeFilter())
             is_solid = any(hit.shape.body.body_type == pymunk.Body.STATIC for hit in near)
             require(not is_solid, "the crater is empty")
         require(ground.screen.get_at(pixel) == (255, 0, 255, 255), "the crater shows")
-        return [own for (own,) in times]
+        return [took for (took,) in times]
 
 
 def _craters(field: Field, count: int, random: np.random.Generator) -> list[list[float]]:
@@ -104,8 +106,8 @@ def _other_calls(
         times[name].append(timed(lambda work=work, at=at: (work(at), field.frame())))
         engine.despawn_all([e for e in calls.pieces(field.land) if e != field.land])
     crater = times.pop("crater")
-    for name, own in times.items():
-        yield Result(f"{name}, {when}", "a crater of its size", own, crater, 1.5)
+    for name, work_times in times.items():
+        yield Result(f"{name}, {when}", "a crater of its size", work_times, crater, 1.5)
 
 
 def _reshaping(size: Size) -> Iterator[Result]:

@@ -42,7 +42,7 @@ class Movers:
         self.move()
 
 
-class Ours(Movers):
+class Shardkit(Movers):
     def __init__(self, count: int, churn: int) -> None:
         self.engine = Engine()
         self.engine.register_component("place", Place)
@@ -99,11 +99,11 @@ class Tcod(Movers):
 
 
 def queries(case: str, count: int, churn: int, rounds: int, target: float) -> Iterator[Result]:
-    worlds = [cls(count, churn) for cls in (Ours, Esper, Tcod)]
-    ours, theirs = in_turn(rounds, *repeated(worlds[0].frame, worlds[1].frame))
-    yield Result(case, "esper", ours, theirs, target)
+    worlds = [cls(count, churn) for cls in (Shardkit, Esper, Tcod)]
+    engine_times, esper_times = in_turn(rounds, *repeated(worlds[0].frame, worlds[1].frame))
+    yield Result(case, "esper", engine_times, esper_times, target)
     require(worlds[0].total() == worlds[1].total(), "esper's entities went as far")
-    worlds[0], rounds = Ours(count, churn), rounds // 5 + 1
+    worlds[0], rounds = Shardkit(count, churn), rounds // 5 + 1
     yield Result(case, "tcod-ecs", *in_turn(rounds, *repeated(worlds[0].frame, worlds[2].frame)))
     require(worlds[0].total() == worlds[2].total(), "tcod-ecs's entities went as far")
 
@@ -182,7 +182,7 @@ def idle_rules(count: int, rounds: int) -> Iterator[Result]:
                 shape={"circle": 5},
                 body={"type": "static", "sensor": True},
                 repositories={"key": {"type": "flag"}},
-                **({"rules": own} if (own := rules(n)) else {}),
+                **({"rules": entity_rules} if (entity_rules := rules(n)) else {}),
             )
         engine.step(2)
         return engine

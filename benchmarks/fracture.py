@@ -103,7 +103,7 @@ def run(size: Size) -> Iterator[Result]:
     yield Result(
         f"a hit that frees 9 of {most}",
         whole,
-        [t for own in hit_times for t in own],
+        [t for trial_times in hit_times for t in trial_times],
         labellings,
         0.1,
     )
@@ -121,7 +121,10 @@ def run(size: Size) -> Iterator[Result]:
         return lambda: lambda: Family(Asset.from_polygons(shapes))
 
     times = in_turn(3, building(sizes[2]), building(sizes[1]))
-    per_chunk = ([t * 1000 / n for t in own] for own, n in zip(times, sizes[:0:-1], strict=True))
+    per_chunk = (
+        [t * 1000 / n for t in trial_times]
+        for trial_times, n in zip(times, sizes[:0:-1], strict=True)
+    )
     tenth = f"the same for {sizes[1]:,}"
     yield Result(f"building {most}, per chunk", tenth, next(per_chunk), next(per_chunk), unit="µs")
     memory = [bytes_per_chunk(sizes[2])], [bytes_per_chunk(sizes[1])]

@@ -26,10 +26,10 @@ def _bursts(size: Size) -> Result:
     engine, image, screen = Engine(), _enemy(), by_hand.new_screen()
     engine.particles.enabled = False
     shards = by_hand.shards_of(engine, engine.burst(image, (0, 0)), image)
-    theirs, random = by_hand.Rubble(engine.physics.space), np.random.default_rng(0)
+    rubble, random = by_hand.Rubble(engine.physics.space), np.random.default_rng(0)
     places = (random.random((size.of(10, 2), 2)) * by_hand.SCREEN).tolist()
 
-    def ours() -> None:
+    def with_engine() -> None:
         for place in places:
             engine.burst(image, place)
         engine.step()
@@ -38,15 +38,15 @@ def _bursts(size: Size) -> Result:
     def hand() -> None:
         for place, shard in itertools.product(places, shards):
             speed, spin = shard.center.normalized() * 200, random.uniform(-9, 9)
-            theirs.add(shard, shard.center + place, 0.0, speed, spin)
-        theirs.frame()
+            rubble.add(shard, shard.center + place, 0.0, speed, spin)
+        rubble.frame()
 
     times = in_turn(
         size.rounds(60),
-        lambda: (engine.step(), engine.despawn_all(engine.entities()), ours)[-1],
-        lambda: (theirs.remove(list(theirs.images)), hand)[-1],
+        lambda: (engine.step(), engine.despawn_all(engine.entities()), with_engine)[-1],
+        lambda: (rubble.remove(list(rubble.images)), hand)[-1],
     )
-    require(len(engine.entities()) == len(theirs.images), "there are as many pieces")
+    require(len(engine.entities()) == len(rubble.images), "there are as many pieces")
     case = f"a frame with {len(places)} bursts of 12 pieces"
     return Result(case, "pymunk bodies and pictures that were cut beforehand", *times, 1.5)
 
@@ -65,7 +65,7 @@ def _moves(size: Size) -> Result:
     engine.add_tiles(rows, 32, _LEGEND)
     corners = random.integers(1, 33, (size.of(200, 20), 2)) * (180, 192) + (0, 130)
     heroes = [pygame.Rect(x, y, 20, 30) for x, y in corners.tolist()]
-    heroes = [own for own in heroes if not engine.physics.entities_in(own.inflate(-1, -1))]
+    heroes = [hero for hero in heroes if not engine.physics.entities_in(hero.inflate(-1, -1))]
     move, solid = engine.physics.move_rect, rows.tolist()
 
     def near(rect: pygame.Rect) -> list[pygame.Rect]:
@@ -83,7 +83,7 @@ def _moves(size: Size) -> Result:
             rect.bottom = tile.top
         return rect
 
-    works = lambda: [move(own, (4, 6)).rect for own in heroes], lambda: list(map(slid, heroes))
+    works = lambda: [move(hero, (4, 6)).rect for hero in heroes], lambda: list(map(slid, heroes))
     require(works[0]() == works[1](), "they come to the same places")
     times = in_turn(size.rounds(200), *repeated(*works))
     return Result(
@@ -98,11 +98,11 @@ def _load(size: Size, name: str, rows: np.ndarray) -> Result:
         space.add(*(pymunk.Poly.create_box_bb(space.static_body, box) for box in boxes))
         return space
 
-    def ours() -> object:
+    def with_engine() -> object:
         engine = Engine()
         return lambda: (engine.add_tiles(rows.tolist(), 32, _LEGEND), engine.step(), engine)
 
-    times = in_turn(size.rounds(5), ours, lambda: hand)
+    times = in_turn(size.rounds(5), with_engine, lambda: hand)
     return Result(
         f"loading {len(rows)} by {len(rows)} tiles, {name}", "a pymunk box for each", *times
     )

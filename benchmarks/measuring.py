@@ -28,24 +28,27 @@ class Size:
 class Result:
     case: str
     baseline: str
-    ours: list[float]
-    theirs: list[float]
+    samples: list[float]
+    baseline_samples: list[float]
     target: float | None = None
     """The most that the ratio of the medians should be."""
     unit: str = "ms"
 
     def row(self) -> str:
-        ours, theirs = np.median(self.ours), np.median(self.theirs)
+        median = np.median(self.samples)
+        baseline_median = np.median(self.baseline_samples)
         verdict = ""
         if self.target is not None:
-            verdict = f"{self.target:g}" + ("" if ours / theirs <= self.target else ", missed")
+            verdict = f"{self.target:g}" + (
+                "" if median / baseline_median <= self.target else ", missed"
+            )
         cells = (
             self.case,
-            f"{_figure(ours)} {self.unit}",
-            _figure(np.percentile(self.ours, 99)),
+            f"{_figure(median)} {self.unit}",
+            _figure(np.percentile(self.samples, 99)),
             self.baseline,
-            f"{_figure(theirs)} {self.unit}",
-            f"{ours / theirs:.2f}",
+            f"{_figure(baseline_median)} {self.unit}",
+            f"{median / baseline_median:.2f}",
             verdict,
         )
         return "| " + " | ".join(cells) + " |"
@@ -62,11 +65,11 @@ def in_turn(rounds: int, *trials: Trial) -> list[list[float]]:
     """Milliseconds for each trial. Taking turns spreads the machine's moods over all of them."""
     times: list[list[float]] = [[] for _ in trials]
     for _ in range(rounds):
-        for trial, own in zip(trials, times, strict=True):
+        for trial, trial_times in zip(trials, times, strict=True):
             work = trial()
             start = time.perf_counter()
             made = work()  # kept, so that freeing it is not timed
-            own.append((time.perf_counter() - start) * 1000)
+            trial_times.append((time.perf_counter() - start) * 1000)
             del made, work
     return times
 

@@ -11,14 +11,14 @@ import pymunk
 from shardkit import Engine
 from shardkit.systems.fracture import Asset, Family
 
-from .entities import Esper, Ours
+from .entities import Esper, Shardkit
 from .fracture import squares
 from .measuring import Result, Size
 from .particles import BareFountain, fountain
 from .scenery import add_copy
 
 
-def each(count: int, make: Callable[[int], object]) -> list[float]:
+def bytes_per_item(count: int, make: Callable[[int], object]) -> list[float]:
     """From the difference between few and many, so that fixed costs drop out."""
     held = []
     for total in (count // 50 + 1, count):
@@ -62,7 +62,7 @@ def run(size: Size) -> Iterator[Result]:
         (
             "entity of two plain components",
             count,
-            lambda n: Ours(n, 0),
+            lambda n: Shardkit(n, 0),
             "esper",
             lambda n: Esper(n, 0),
         ),
@@ -82,6 +82,12 @@ def run(size: Size) -> Iterator[Result]:
             lambda n: BareFountain(n, surface),
         ),
     ]
-    for name, total, ours, baseline, theirs in cases:
+    for name, total, make, baseline, make_baseline in cases:
         case = f"memory for each {name}, of {total:,}"
-        yield Result(case, baseline, each(total, ours), each(total, theirs), unit="B")
+        yield Result(
+            case,
+            baseline,
+            bytes_per_item(total, make),
+            bytes_per_item(total, make_baseline),
+            unit="B",
+        )

@@ -71,8 +71,10 @@ def run(size: Size) -> Iterator[Result]:
     with_mirrors, mirroring, without = in_turn(
         rounds, lambda: shared.tick, lambda: shared.deliver, lambda: alone.step
     )
-    ours, theirs = (each.poses.save()["world"][:, :2] for each in (shared.mirror, alone))
-    require(np.abs(ours - theirs).max() < 0.1, "the mirror has the poses of the run without one")
+    mirrored, expected = (engine.poses.save()["world"][:, :2] for engine in (shared.mirror, alone))
+    require(
+        np.abs(mirrored - expected).max() < 0.1, "the mirror has the poses of the run without one"
+    )
     case = f"a tick of {count:,} moving pieces, with {_MIRRORS} mirrors' messages"
     yield Result(case, "with none", with_mirrors, without, 1.5)
     yield Result(

@@ -54,20 +54,20 @@ def lit(surface: pygame.Surface) -> int:
 
 
 def compare(count: int, name: str, target: float | None, rounds: int, **look: object) -> Result:
-    ours, theirs = pygame.Surface(SIZE, depth=32), pygame.Surface(SIZE, depth=32)
-    engine, bare = fountain(count, **look), BareFountain(count, theirs)
+    screen, bare_screen = pygame.Surface(SIZE, depth=32), pygame.Surface(SIZE, depth=32)
+    engine, bare = fountain(count, **look), BareFountain(count, bare_screen)
 
-    def our_frame() -> None:
+    def engine_frame() -> None:
         engine.step()
-        engine.draw(ours)
+        engine.draw(screen)
 
     trials = (
-        lambda: (ours.fill(0), our_frame)[1],
-        lambda: (theirs.fill(0), bare.frame)[1],
+        lambda: (screen.fill(0), engine_frame)[1],
+        lambda: (bare_screen.fill(0), bare.frame)[1],
     )
     in_turn(130, *trials)
     times = in_turn(rounds, *trials)
-    require(abs(lit(ours) / lit(theirs) - 1) < 0.05, "as many pixels are lit")
+    require(abs(lit(screen) / lit(bare_screen) - 1) < 0.05, "as many pixels are lit")
     return Result(f"{count:,} particles, a tick and {name}", "bare numpy, opaque", *times, target)
 
 

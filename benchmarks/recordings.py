@@ -32,7 +32,7 @@ class Siege:
         if not tick:
             level = list(LEVELS)[number % len(LEVELS)]
             engine.load_scene(str(resources.files("shardkit.assets") / f"scenes/{level}.yaml"))
-        elif tick % _SHOT_EVERY == 20 and (pieces := [each for each, _ in engine.query(Piece)]):
+        elif tick % _SHOT_EVERY == 20 and (pieces := [piece for piece, _ in engine.query(Piece)]):
             x, y = engine.physics.middle(int(self._random.choice(pieces[:40])))
             engine.spawn("shell", transform={"position": (x, y - 300)}, body={"velocity": (0, 900)})
         self._ticks += 1
@@ -53,8 +53,13 @@ def run(size: Size) -> Iterator[Result]:
             with checked.engine.record(other):
                 first = in_turn(ticks // 10, recorded.tick, checked.tick, alone.tick)
             rest = in_turn(ticks - ticks // 10, recorded.tick, alone.tick)
-        ours, theirs = first[0] + rest[0], first[2] + rest[1]
-        yield Result("a recorded tick, with `check_every=0`", "not recorded", ours, theirs)
+        recorded_times, unrecorded_times = first[0] + rest[0], first[2] + rest[1]
+        yield Result(
+            "a recorded tick, with `check_every=0`",
+            "not recorded",
+            recorded_times,
+            unrecorded_times,
+        )
         yield Result("a recorded tick, with a fingerprint", "not recorded", first[1], first[2])
         alone.engine.save(slot := Path(folder, "siege.save"))
         for name, file, length in (("", path, ticks), (", with fingerprints", other, ticks // 10)):

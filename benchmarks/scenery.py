@@ -49,7 +49,7 @@ def twin(engine: Engine) -> pymunk.Space:
 
 
 def describe(body: pymunk.Body) -> tuple[Any, ...]:
-    shapes = [(own.get_vertices(), own.friction, own.elasticity) for own in body.shapes]
+    shapes = [(shape.get_vertices(), shape.friction, shape.elasticity) for shape in body.shapes]
     motion = body.position, body.angle, body.velocity, body.angular_velocity
     return body.body_type, body.mass, body.moment, motion, shapes
 

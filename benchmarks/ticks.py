@@ -63,10 +63,10 @@ def drawn(
     trials = lambda: (surface.fill(0), frame)[1], lambda: (bare.surface.fill(0), bare.frame)[1]
     in_turn(min(rounds * 5, 60), *trials)
     times = in_turn(rounds, *trials)
-    ours, theirs = (
+    pixels, bare_pixels = (
         np.count_nonzero(pygame.surfarray.array_blue(s) == 7) for s in (surface, bare.surface)
     )
-    require(abs(ours / theirs - 1) < 0.1, "as many pixels are drawn")
+    require(abs(pixels / bare_pixels - 1) < 0.1, "as many pixels are drawn")
     return Result(case, "`post_solve`, and rotate-and-blit", *times, target)
 
 
@@ -101,12 +101,12 @@ def overheads(engines: list[Engine], rounds: int) -> list[list[float]]:
     """Each tick's time without that of a step of its Space."""
     times: list[list[float]] = [[] for _ in engines]
     for _ in range(rounds):
-        for engine, own in zip(engines, times, strict=True):
+        for engine, engine_times in zip(engines, times, strict=True):
             space, start = engine.physics.space, time.perf_counter()
             engine.step()
             between = time.perf_counter()
             space.step(DT)
-            own.append((2 * between - start - time.perf_counter()) * 1000)
+            engine_times.append((2 * between - start - time.perf_counter()) * 1000)
     return times
 
 
@@ -144,8 +144,8 @@ def run(size: Size) -> Iterator[Result]:
     engines = [idle_world(many), idle_world(few)]
     case = f"an idle tick of {many:,} static or sleeping, less `space.step`"
     yield Result(case, f"the same of {few}", *overheads(engines, rounds), 2)
-    for each in engines:
-        each.component(each.spawn(transform={"position": (-99, 0)}, body={}), Body).velocity = (
+    for engine in engines:
+        engine.component(engine.spawn(transform={"position": (-99, 0)}, body={}), Body).velocity = (
             0,
             -9e3,
         )

@@ -20,50 +20,62 @@ _LARGEST_PICTURE = 220
 
 
 class Brush:
+    """Holds the shape, size and material that the player has chosen in the sandbox."""
+
     def __init__(self, engine: Engine) -> None:
         self.shape = "round"
         self.radius = _RADII[0]
-        """In pixels."""
+        """The brush's radius, in pixels."""
         self.material: str | None = None
-        """None leaves it to the tool."""
+        """The chosen material, or None to leave the choice to the tool."""
         self._engine = engine
         self._outlines = dict(_OUTLINES)
 
     def next_shape(self) -> None:
+        """Changes to the next shape."""
         self.shape = _after(self.shape, tuple(self._outlines))
 
     def next_size(self) -> None:
+        """Changes to the next radius."""
         self.radius = _after(self.radius, _RADII)
 
     def next_material(self) -> None:
+        """Changes to the next material."""
         self.material = _after(self.material, _MATERIALS)
 
-    def learn(self, picture: pygame.Surface) -> None:
-        """Adds the outline of a picture to the shapes."""
+    def add_outline(self, picture: pygame.Surface) -> None:
+        """Adds the outline of a picture to the shapes, in place of any earlier picture's."""
         mask = pygame.mask.from_surface(picture).connected_component()
-        middle, reach = Vec2(*mask.get_size()) / 2, max(mask.get_size()) / 2.6
-        if len(outline := mask.outline(3)) > 8:
-            self._outlines["picture"] = [(Vec2(*own) - middle) / reach for own in outline]
+        middle = Vec2(*mask.get_size()) / 2
+        radius = max(mask.get_size()) / 2.6  # so that it is about as large as the star
+        outline = mask.outline(3)
+        if len(outline) > 8:
+            self._outlines["picture"] = [(Vec2(*point) - middle) / radius for point in outline]
 
     def area(self, point: Vec2) -> list[Vec2]:
+        """Returns the brush's outline around a point in the world."""
         physics = self._engine.physics
         scale = self.radius / physics.pixels_per_unit
         down = -1 if physics.is_y_up(self._engine.settings) else 1
         return [point + Vec2(x, y * down) * scale for x, y in self._outlines[self.shape]]
 
 
-def _after(own: Any, choices: tuple[Any, ...]) -> Any:
-    return choices[(choices.index(own) + 1) % len(choices)]
+def _after(current: Any, choices: tuple[Any, ...]) -> Any:
+    """Returns the choice after the current one. The first follows the last."""
+    return choices[(choices.index(current) + 1) % len(choices)]
 
 
 def load_picture(path: Path) -> pygame.Surface:
-    """At a size that suits the stage. Raises `ShardkitError`."""
+    """Returns an image at a size that suits the stage.
+
+    Raises `ShardkitError` if the file cannot be read as an image.
+    """
     try:
         picture = pygame.image.load(path).convert_alpha()
     except (pygame.error, OSError) as error:
         raise ShardkitError(f"{path.name} cannot be read as an image: {error}") from None
     longest = max(picture.get_size())
     if longest > _LARGEST_PICTURE:
-        size = [math.ceil(own * _LARGEST_PICTURE / longest) for own in picture.get_size()]
+        size = [math.ceil(side * _LARGEST_PICTURE / longest) for side in picture.get_size()]
         return pygame.transform.smoothscale(picture, size)
     return pygame.transform.scale_by(picture, max(100 // longest, 1))

@@ -1,4 +1,4 @@
-"""The loop, and which screen it shows."""
+"""The demo's main loop, which shows one screen at a time."""
 
 from pathlib import Path
 
@@ -15,12 +15,13 @@ from .window import FullScreenKey, window
 
 
 def play(scene: Path | None = None, plugins: Plugins = ()) -> None:
-    """The game, or a scene with the sandbox's tools, until the window is closed.
+    """Runs the game, or a scene with the sandbox's tools, until the window is closed.
 
-    Raises `ShardkitError`.
+    Raises `ShardkitError` if no window can be opened, or the scene cannot be loaded.
     """
     with window("shardkit" if scene is None else f"shardkit: {scene.name}"):
-        game, clock = Game(scene, plugins), pygame.time.Clock()
+        game = Game(scene, plugins)
+        clock = pygame.time.Clock()
         try:
             while game.running:
                 game.frame(clock.tick(60) / 1000)
@@ -30,11 +31,14 @@ def play(scene: Path | None = None, plugins: Plugins = ()) -> None:
 
 
 class Game:
+    """Passes events and time to the current screen: the menu, a mission or the sandbox."""
+
     def __init__(self, scene: Path | None = None, plugins: Plugins = ()) -> None:
         self.running = True
         self._plugins = list(plugins)
-        self._wanted: str | None = None
-        self._joysticks, self._full_screen = Joysticks(), FullScreenKey()
+        self._next_screen: str | None = None
+        self._joysticks = Joysticks()
+        self._full_screen = FullScreenKey()
         self.screen: Menu | Mission | Sandbox = (
             Menu(self.go_to)
             if scene is None
@@ -42,21 +46,23 @@ class Game:
         )
 
     def go_to(self, name: str) -> None:
-        """A level, `sandbox`, `menu` or `quit`, once this frame's events are over."""
-        self._wanted = name
+        """Changes to a level, `sandbox`, `menu` or `quit`, once this frame's events are over."""
+        self._next_screen = name
 
     def frame(self, dt: float) -> None:
+        """Handles the waiting events, advances the screen by `dt` seconds, and draws it."""
         for event in self._joysticks.translate(pygame.event.get(), dt):
             if event.type == pygame.QUIT:
                 self.running = False
             self._full_screen.handle(event)
             self.screen.handle(event)
-        if self._wanted == "quit":
+        if self._next_screen == "quit":
             self.running = False
-        elif self._wanted is not None:
+        elif self._next_screen is not None:
             self.screen.close()
-            self.screen, dt = self._open(self._wanted), 0.0
-        self._wanted = None
+            self.screen = self._open(self._next_screen)
+            dt = 0.0
+        self._next_screen = None
         self.screen.update(min(dt, 0.05))
         surface = pygame.display.get_surface()
         self.screen.draw(surface)

@@ -1,5 +1,7 @@
 """What a mission shows over the world. All of it is read from repositories and parts."""
 
+from typing import NamedTuple
+
 import pygame
 
 from shardkit import Camera, Cutter, Engine, Gun, Match, Referee, Vec2, Vitals, Weapon
@@ -7,30 +9,43 @@ from shardkit import Camera, Cutter, Engine, Gun, Match, Referee, Vec2, Vitals, 
 from .palette import GOLD, INK, MIST, PAPER, RED, SLATE, TEAL
 from .widgets import Widgets
 
-_ARMS = (
-    ("cannon", "shells", "left click", PAPER),
-    ("mortar", "bombs", "right click", GOLD),
-    ("beam", "beam", "space", TEAL),
-)
 
+class _Arm(NamedTuple):
+    """One of the tank's weapons, as the HUD shows it."""
+
+    subsystem: str
+    label: str
+    key: str
+    color: str
+
+
+_ARMS = (
+    _Arm("cannon", "shells", "left click", PAPER),
+    _Arm("mortar", "bombs", "right click", GOLD),
+    _Arm("beam", "beam", "space", TEAL),
+)
+_MOST_PIPS = 20
+"""At most this many rounds are drawn for a weapon."""
 
 Sights = dict[str, list[Vec2]]
-"""Points in the world, by their colour."""
+"""The points in the world that each weapon's shot would pass, by the weapon's colour."""
 
 
 def sights_of(engine: Engine, tank: int) -> Sights:
-    """Where each weapon that has a round left would reach."""
+    """Returns where each weapon that has a round left would reach."""
     sights = {}
-    for name, _, _, color in _ARMS:
-        part = engine.subsystem(tank, name).parts["gun"]
+    for arm in _ARMS:
+        part = engine.subsystem(tank, arm.subsystem).parts["gun"]
         if isinstance(part, Gun) and part.rounds:
-            sights[color] = part.arc(every=0.09 if name == "mortar" else 0.035)
+            sights[arm.color] = part.arc(every=0.09 if arm.subsystem == "mortar" else 0.035)
         elif isinstance(part, Cutter) and part.rounds:
-            sights[color] = [part.reach()[1]]
+            _, end, _ = part.reach()
+            sights[arm.color] = [end]
     return sights
 
 
 def draw_sights(surface: pygame.Surface, camera: Camera, sights: Sights) -> None:
+    """Draws each weapon's path as dots, with a ring at its end."""
     for color, points in sights.items():
         spots = [spot for spot in map(camera.to_screen, points) if max(map(abs, spot)) < 1e5]
         for spot in spots[1:-1]:
@@ -40,44 +55,53 @@ def draw_sights(surface: pygame.Surface, camera: Camera, sights: Sights) -> None
 
 
 def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int | None) -> None:
-    match, referee = engine.repository("match", Match), engine.get("rules/game/referee")
+    """Draws the top bar: the tank's armour and rounds, the goal, and the score."""
+    match = engine.repository("match", Match)
+    referee = engine.get("rules/game/referee")
     widgets.surface.fill(INK, (area.left, area.top, area.width, 50))
     left = area.left + 16
+    right = area.right - 16
     if tank is not None:
-        share = engine.repository(f"{tank}/vitals", Vitals).fraction
-        widgets.text("armour   A, D drive", 17, MIST, topleft=(left, area.top + 9))
-        bar = pygame.Rect(left, area.top + 28, 120, 12)
-        widgets.plate(bar, SLATE)
-        if share:
-            widgets.plate(pygame.Rect(*bar.topleft, 120 * share, 12), TEAL if share > 0.3 else RED)
+        _draw_armour(widgets, left, area.top, engine.repository(f"{tank}/vitals", Vitals).fraction)
         for index, arm in enumerate(_ARMS):
-            weapon = engine.repository(f"{tank}/{arm[0]}/weapon", Weapon)
-            _draw_rounds(widgets, (left + 140 + 128 * index, area.top), weapon, *arm[1:])
-    widgets.text(f"{match.score:,}", 34, GOLD, topright=(area.right - 16, area.top + 5))
-    widgets.text(_standing(match, referee), 17, MIST, topright=(area.right - 16, area.top + 32))
-    left += 540 * referee.had_hero
-    if area.right - left > 590:
+            weapon = engine.repository(f"{tank}/{arm.subsystem}/weapon", Weapon)
+            _draw_rounds(widgets, left + 140 + 128 * index, area.top, weapon, arm)
+    widgets.text(f"{match.score:,}", 34, GOLD, topright=(right, area.top + 5))
+    widgets.text(_progress_text(match, referee), 17, MIST, topright=(right, area.top + 32))
+    if referee.had_hero:
+        left += 540  # past the armour and the rounds
+    has_room_for_goal = area.right - left > 590
+    if has_room_for_goal:
         widgets.text(referee.title, 24, PAPER, topleft=(left, area.top + 7))
         widgets.text(referee.goal, 18, MIST, topleft=(left, area.top + 30))
 
 
-def _draw_rounds(
-    widgets: Widgets, corner: tuple[int, int], weapon: Weapon, name: str, key: str, color: str
-) -> None:
-    left, top = corner
-    widgets.text(f"{name}   {key}", 17, MIST, topleft=(left, top + 9))
-    count = widgets.text(
-        str(weapon.ammo), 24, color if weapon.ammo else SLATE, topleft=(left, top + 26)
-    )
-    step = min(80 // max(min(weapon.ammo, 20), 1), 10)
-    for index in range(min(weapon.ammo, 20)):
-        pip = (count.right + 6 + index * step, top + 28, step - 2, 12)
-        widgets.surface.fill(SLATE if weapon.cooldown else color, pip)
+def _draw_armour(widgets: Widgets, left: int, top: int, share: float) -> None:
+    widgets.text("armour   A, D drive", 17, MIST, topleft=(left, top + 9))
+    bar = pygame.Rect(left, top + 28, 120, 12)
+    widgets.plate(bar, SLATE)
+    if share:
+        filled = pygame.Rect(*bar.topleft, bar.width * share, bar.height)
+        widgets.plate(filled, TEAL if share > 0.3 else RED)
 
 
-def _standing(match: Match, referee: Referee) -> str:
-    is_goal = referee.sweep_wins and match.most_targets
-    text = f"{match.most_targets - match.targets} of {match.most_targets} down" if is_goal else ""
+def _draw_rounds(widgets: Widgets, left: int, top: int, weapon: Weapon, arm: _Arm) -> None:
+    """Draws a weapon's name, its count of rounds, and a pip for each, dimmed while it reloads."""
+    widgets.text(f"{arm.label}   {arm.key}", 17, MIST, topleft=(left, top + 9))
+    count_color = arm.color if weapon.ammo else SLATE
+    count_rect = widgets.text(str(weapon.ammo), 24, count_color, topleft=(left, top + 26))
+    pips = min(weapon.ammo, _MOST_PIPS)
+    step = min(80 // max(pips, 1), 10)
+    for index in range(pips):
+        pip = (count_rect.right + 6 + index * step, top + 28, step - 2, 12)
+        widgets.surface.fill(SLATE if weapon.cooldown else arm.color, pip)
+
+
+def _progress_text(match: Match, referee: Referee) -> str:
+    """Returns how many targets are down, and how many seconds are left."""
+    text = ""
+    if referee.sweep_wins and match.most_targets:
+        text = f"{match.most_targets - match.targets} of {match.most_targets} down"
     if referee.patience is not None and match.unarmed:
         return f"{text}    no rounds: {max(referee.patience - match.unarmed, 0):.0f} s"
     if referee.time_limit is not None:

@@ -17,14 +17,16 @@ LEVELS = {
     "ravine": "The Ravine",
     "chimney": "The Chimney",
 }
+"""The title of each level, by the name of its scene, in the order of play."""
 
 
 def scene_of(name: str) -> Path:
+    """Returns the path of one of the demo's scenes."""
     return Path(str(resources.files("shardkit.assets") / "scenes" / f"{name}.yaml"))
 
 
 def data_folder() -> Path:
-    """Raises `OSError` if it cannot be made."""
+    """Returns the folder for scores, saves and GIFs. Raises `OSError` if it cannot be made."""
     if chosen := os.environ.get("SHARDKIT_DATA"):
         Path(chosen).mkdir(parents=True, exist_ok=True)
         return Path(chosen)
@@ -32,6 +34,7 @@ def data_folder() -> Path:
 
 
 def best_scores() -> dict[str, int]:
+    """Returns the best score of each level that has been won, or none if they cannot be read."""
     with contextlib.suppress(OSError, ValueError, AttributeError):
         saved = json.loads((data_folder() / "scores.json").read_bytes())
         return {name: score for name, score in saved.items() if isinstance(score, int)}
@@ -39,7 +42,7 @@ def best_scores() -> dict[str, int]:
 
 
 def note_score(level: str, score: int) -> None:
-    """Raises `OSError`."""
+    """Keeps the score if it is the level's best. Raises `OSError` if it cannot be written."""
     scores = best_scores()
     if score > scores.get(level, -1):
         draft = data_folder() / "scores.tmp"

@@ -15,6 +15,8 @@ from .widgets import Widgets
 
 
 class Menu:
+    """The screen on which the player chooses a level or the sandbox."""
+
     def __init__(self, go_to: Callable[[str], object]) -> None:
         self.engine = Engine.from_file(scene_of("outpost"))
         self.engine.audio.volume = 0.25
@@ -23,12 +25,15 @@ class Menu:
         self._go_to = go_to
         self._scores = best_scores()
         self._entries = LEVELS | {"sandbox": "Sandbox", "quit": "Quit"}
-        self._chosen = next((n for n, name in enumerate(LEVELS) if name not in self._scores), 0)
+        not_yet_won = (index for index, name in enumerate(LEVELS) if name not in self._scores)
+        self._chosen = next(not_yet_won, 0)
 
     def close(self) -> None:
+        """Closes the engine that runs behind the menu."""
         self.engine.close()
 
     def handle(self, event: pygame.event.Event) -> None:
+        """Moves the choice, or opens an entry, as a click or a key asks."""
         names = list(self._entries)
         if self.widgets.handle(event):
             return
@@ -37,23 +42,31 @@ class Menu:
         elif event.type != pygame.KEYDOWN:
             return
         elif event.key in (pygame.K_UP, pygame.K_DOWN):
-            self._chosen = (self._chosen + (1 if event.key == pygame.K_DOWN else -1)) % len(names)
+            step = 1 if event.key == pygame.K_DOWN else -1
+            self._chosen = (self._chosen + step) % len(names)
         elif event.key == pygame.K_SPACE:
             self._go_to(names[self._chosen])
-        elif 0 <= event.key - pygame.K_1 < len(names) - 1:
+        elif 0 <= event.key - pygame.K_1 < len(names) - 1:  # every entry but Quit has a digit
             self._go_to(names[event.key - pygame.K_1])
         elif event.key == pygame.K_ESCAPE:
             self._go_to("quit")
 
     def update(self, dt: float) -> None:
+        """Advances the siege behind the menu."""
         self.engine.update(dt)
 
     def draw(self, surface: pygame.Surface) -> None:
-        area, widgets = surface.get_rect(), self.widgets
+        """Draws the siege, and the menu over it."""
+        area = surface.get_rect()
         fit_stage(self._camera, area, area)
         draw_backdrop(surface)
         self.engine.draw(surface, self._camera)
-        widgets.begin(surface)
+        self.widgets.begin(surface)
+        self._draw_card(area)
+
+    def _draw_card(self, area: pygame.Rect) -> None:
+        """Draws the title, and a button and the best score for each entry."""
+        widgets = self.widgets
         step = max(min((area.height - 150) // len(self._entries), 52), 20)
         card = pygame.Rect(area.width // 20, 0, 390, 140 + step * len(self._entries))
         card.top = max((area.height - card.height) // 3, 0)
@@ -69,7 +82,7 @@ class Menu:
             rect = pygame.Rect(card.left + 24, card.top + 124 + index * step, 270, step - 8)
             key = "Esc" if name == "quit" else str(index + 1)
             widgets.button(
-                title, key, rect, functools.partial(self._go_to, name), index == self._chosen
+                title, key, rect, functools.partial(self._go_to, name), lit=index == self._chosen
             )
             if name in self._scores:
                 widgets.text(

@@ -21,32 +21,37 @@ _LOSSES = {
     "ravine": "Not every lorry got across.",
     "chimney": "It must come down, and every house must stand.",
 }
-"""By the referee's reason, or else by the level."""
+"""What to say after a defeat, by the referee's reason, or else by the level."""
 _RESULT_DELAY = 1.6
-"""Seconds in which to watch things fall before the result covers them."""
+"""The player watches things fall for this many seconds before the result covers them."""
 
 
 class Mission(Session):
+    """The screen that plays one level: a briefing, then the fight, and then the result."""
+
     def __init__(self, level: str, plugins: Plugins, go_to: Callable[[str], object]) -> None:
         super().__init__(scene_of(level), plugins, lambda: go_to("menu"))
         self.level = level
         self.is_briefing = True
         self._go_to = go_to
-        self._decided_for = 0.0
+        self._seconds_since_result = 0.0
         self._sights: hud.Sights = {}
         self.engine.on(MatchEvent, self._note_result)
         self.engine.step()  # so that the referee has counted the targets
 
     @property
     def match(self) -> Match:
+        """The score and the outcome so far."""
         return self.engine.repository("match", Match)
 
     @property
     def tank(self) -> int | None:
+        """The player's tank, or None if the level has none or it is gone."""
         hero: int | None = self.engine.get("rules/game/referee.hero")
         return hero
 
     def _note_result(self, event: MatchEvent) -> None:
+        """Keeps a winning score, and takes the tank out of the player's hands."""
         try:
             if event.won:
                 note_score(self.level, event.score)
@@ -59,69 +64,71 @@ class Mission(Session):
         self.is_briefing = False
 
     def _go_on(self) -> None:
+        """Goes to the next level after a victory, or tries this one again after a defeat."""
         if self.match.outcome == "won":
             order = [*LEVELS, "menu"]
             self._go_to(order[order.index(self.level) + 1])
         else:
             self.restart()
 
-    def _is_taken(self, event: pygame.event.Event) -> bool:
+    def _offer_to_scene(self, event: pygame.event.Event) -> bool:
         is_press = event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
         if self.is_briefing and is_press:
             self._begin()
             if event.type == pygame.MOUSEBUTTONDOWN or event.key == pygame.K_SPACE:
-                return True  # or it would cost a round
-        return super()._is_taken(event)
+                return True  # the press that ends the briefing must not fire a round
+        return super()._offer_to_scene(event)
 
-    def _handle_own(self, event: pygame.event.Event) -> None:
-        if is_confirming(event) and self._decided_for:
+    def _handle_unused(self, event: pygame.event.Event) -> None:
+        if is_confirming(event) and self._seconds_since_result:
             self._go_on()
 
     def update(self, dt: float) -> None:
+        """Advances the level, unless the briefing is showing."""
         if not self.is_briefing:
             super().update(dt)
-        self._decided_for = 0.0 if self.match.outcome == "playing" else self._decided_for + dt
+        self._seconds_since_result = (
+            0.0 if self.match.outcome == "playing" else self._seconds_since_result + dt
+        )
 
     def _aim_camera(self, window: pygame.Rect, area: pygame.Rect) -> None:
         fit_stage(self.camera, window, area)
 
-    def _draw_own(self, area: pygame.Rect) -> None:
+    def _draw_overlay(self, area: pygame.Rect) -> None:
         tank = self.tank
-        if tank is not None and not (self.is_briefing or self._decided_for):
+        if tank is not None and not (self.is_briefing or self._seconds_since_result):
+            # The sights take time to work out, so most busy frames reuse the last ones.
             if not self._is_frame_busy or self.engine.tick % 8 == 0:
                 self._sights = hud.sights_of(self.engine, tank)
             hud.draw_sights(self.widgets.surface, self.camera, self._sights)
         hud.draw_status(self.widgets, area, self.engine, tank)
         if self.is_briefing:
-            referee = self.engine.get("rules/game/referee")
-            row = self._card(area, referee.title, PAPER, referee.goal)
-            self.widgets.button(
-                "Start", "any key", self.widgets.row(row, 1, 200)[0], self._begin, True
-            )
-        elif self._decided_for > _RESULT_DELAY:
+            self._draw_briefing(area)
+        elif self._seconds_since_result > _RESULT_DELAY:
             self._draw_result(area)
 
-    def _draw_result(self, area: pygame.Rect) -> None:
-        match, widgets = self.match, self.widgets
-        if match.outcome == "won":
-            row = self._card(
-                area, "Victory", GOLD, f"{match.score:,} points in {match.seconds:.0f} s"
-            )
-        else:
-            row = self._card(
-                area,
-                "Defeat",
-                RED,
-                f"{_LOSSES.get(match.reason) or _LOSSES.get(self.level, '')} Hold Z to rewind.",
-            )
-        first, second = widgets.row(row, 2, 200)
-        widgets.button(
-            "Go on" if match.outcome == "won" else "Try again", "Enter", first, self._go_on, True
-        )
-        widgets.button("Menu", "Esc", second, lambda: self._go_to("menu"))
+    def _draw_briefing(self, area: pygame.Rect) -> None:
+        referee = self.engine.get("rules/game/referee")
+        row = self._draw_card(area, referee.title, PAPER, referee.goal)
+        (place,) = self.widgets.row(row, 1, 200)
+        self.widgets.button("Start", "any key", place, self._begin, lit=True)
 
-    def _card(self, area: pygame.Rect, title: str, color: str, line: str) -> pygame.Rect:
-        """Returns the room for its buttons."""
+    def _draw_result(self, area: pygame.Rect) -> None:
+        match = self.match
+        if match.outcome == "won":
+            summary = f"{match.score:,} points in {match.seconds:.0f} s"
+            row = self._draw_card(area, "Victory", GOLD, summary)
+            label = "Go on"
+        else:
+            reason = _LOSSES.get(match.reason, _LOSSES.get(self.level, ""))
+            row = self._draw_card(area, "Defeat", RED, f"{reason} Hold Z to rewind.")
+            label = "Try again"
+        first, second = self.widgets.row(row, 2, 200)
+        self.widgets.button(label, "Enter", first, self._go_on, lit=True)
+        self.widgets.button("Menu", "Esc", second, lambda: self._go_to("menu"))
+
+    def _draw_card(self, area: pygame.Rect, title: str, color: str, line: str) -> pygame.Rect:
+        """Draws a card with a title and a line of text, and returns the room for its buttons."""
         card = pygame.Rect(0, 0, min(660, area.width), 176)
         card.midtop = area.centerx, area.top + max(area.height // 9, 54)
         self.widgets.plate(card, INK, 235)

@@ -10,43 +10,69 @@ from shardkit import Camera, Destructible, Engine, Shape, Sprite, Vec2
 from .palette import RIDGES, SKY, SUN
 
 WINDOW_SIZE = (1280, 720)
+_SKY_DEPTHS = (0, 0.3, 0.56, 0.76)
+"""Where each colour of `SKY` lies, as a share of the height."""
+_STARS = 70
+_SUN_RINGS = ((0.2, 14), (0.14, 20), (0.1, 34), (0.07, 255))
+"""The radius, as a share of the height, and the alpha of each ring of the sun."""
+_RIDGE_WAVES = ((0.07, 7), (0.022, 23), (0.006, 71))
+"""The size, as a share of the height, and the number of knots of each wave in a ridge."""
+_ZOOM_STEP = 1.25
+
+
+def _paint_sky(picture: pygame.Surface) -> None:
+    width, height = picture.get_size()
+    depths = np.linspace(0, 1, height)
+    channels = np.array([pygame.Color(color)[:3] for color in SKY]).T
+    column = np.column_stack([np.interp(depths, _SKY_DEPTHS, channel) for channel in channels])
+    pygame.surfarray.blit_array(
+        picture, np.broadcast_to(column.astype(np.uint8), (width, height, 3))
+    )
+
+
+def _paint_stars(picture: pygame.Surface, random: np.random.Generator) -> None:
+    width, height = picture.get_size()
+    for x, y, light in random.random((_STARS, 3)):
+        spot = int(x * width), int(y * y * height * 0.3)  # most are near the top
+        picture.set_at(spot, picture.get_at(spot).lerp(SUN, 0.25 + light / 2))
+
+
+def _paint_sun(picture: pygame.Surface) -> None:
+    width, height = picture.get_size()
+    center = 0.27 * width, 0.56 * height
+    for radius, alpha in _SUN_RINGS:
+        halo = pygame.Surface((width, height), pygame.SRCALPHA)
+        pygame.draw.circle(halo, (*pygame.Color(SUN)[:3], alpha), center, radius * height)
+        picture.blit(halo, (0, 0))
+
+
+def _paint_ridges(picture: pygame.Surface, random: np.random.Generator) -> None:
+    width, height = picture.get_size()
+    xs = np.linspace(0, width, 161)
+    for nearness, color in enumerate(RIDGES):
+        waves = [
+            size * np.interp(xs, np.linspace(0, width, knots), random.uniform(-1, 1, knots))
+            for size, knots in _RIDGE_WAVES
+        ]
+        # A nearer ridge is lower and flatter.
+        tops = (0.63 + 0.075 * nearness + np.sum(waves, axis=0) * (1 - 0.25 * nearness)) * height
+        outline = [*zip(xs, tops, strict=True), (width, height), (0, height)]
+        pygame.draw.polygon(picture, color, outline)
 
 
 @functools.lru_cache(maxsize=1)
 def _backdrop(width: int, height: int) -> pygame.Surface:
-    picture, depth = pygame.Surface((width, height)), np.linspace(0, 1, height)
-    stops = np.array([pygame.Color(each)[:3] for each in SKY]).T
-    column = np.column_stack([np.interp(depth, (0, 0.3, 0.56, 0.76), own) for own in stops])
-    pygame.surfarray.blit_array(
-        picture, np.broadcast_to(column.astype(np.uint8), (width, height, 3))
-    )
+    picture = pygame.Surface((width, height))
     random = np.random.default_rng(4)
-    for x, y, light in random.random((70, 3)):
-        spot = int(x * width), int(y * y * height * 0.3)
-        picture.set_at(spot, picture.get_at(spot).lerp(SUN, 0.25 + light / 2))
-    for radius, alpha in ((0.2, 14), (0.14, 20), (0.1, 34), (0.07, 255)):
-        halo = pygame.Surface((width, height), pygame.SRCALPHA)
-        pygame.draw.circle(
-            halo, (*pygame.Color(SUN)[:3], alpha), (0.27 * width, 0.56 * height), radius * height
-        )
-        picture.blit(halo, (0, 0))
-    xs = np.linspace(0, width, 161)
-    for rank, color in enumerate(RIDGES):
-        knots = [
-            (size, random.uniform(-1, 1, count))
-            for size, count in ((0.07, 7), (0.022, 23), (0.006, 71))
-        ]
-        ridge = np.sum(
-            [size * np.interp(xs, np.linspace(0, width, len(ys)), ys) for size, ys in knots], axis=0
-        )
-        tops = (0.63 + 0.075 * rank + ridge * (1 - 0.25 * rank)) * height
-        pygame.draw.polygon(
-            picture, color, [*zip(xs, tops, strict=True), (width, height), (0, height)]
-        )
+    _paint_sky(picture)
+    _paint_stars(picture, random)
+    _paint_sun(picture)
+    _paint_ridges(picture, random)
     return picture
 
 
 def draw_backdrop(surface: pygame.Surface) -> None:
+    """Covers the surface with an evening sky and hills."""
     surface.blit(_backdrop(*surface.get_size()), (0, 0))
 
 
@@ -64,7 +90,11 @@ def _is_plain(engine: Engine, entity: int) -> bool:
 
 
 def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
-    """As the scene's own pixels if its things are in that view, or else zoomed to show them."""
+    """Returns a camera that shows the scene in a window of this size.
+
+    It keeps the scene's own pixels if everything is in that view, and otherwise moves and zooms
+    out.
+    """
     camera = Camera(
         zoom=engine.physics.pixels_per_unit, y_up=engine.physics.is_y_up(engine.settings), size=size
     )
@@ -75,19 +105,20 @@ def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
         (left, top, right, bottom)
         for entity, (left, top, right, bottom) in bounds.items()
         if (right - left <= width and bottom - top <= height) or not _is_plain(engine, entity)
-    ] or list(bounds.values())
+    ]
+    if not boxes:
+        boxes = list(bounds.values())
     if boxes:
-        left, top, right, bottom = zip(*boxes, strict=True)
-        box = min(left), min(top), max(right), max(bottom)
-        if min(box[:2]) < 0 or box[2] > width or box[3] > height:
-            camera.frame(box, margin=80)
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        if min(lefts) < 0 or min(tops) < 0 or max(rights) > width or max(bottoms) > height:
+            camera.frame((min(lefts), min(tops), max(rights), max(bottoms)), margin=80)
             camera.zoom = min(camera.zoom, engine.physics.pixels_per_unit)
     return camera
 
 
 def move_view(camera: Camera, event: pygame.event.Event, button: int = pygame.BUTTON_RIGHT) -> None:
-    """The wheel zooms, and a drag with the button pans."""
-    if event.type == pygame.MOUSEWHEEL and 1e-3 < camera.zoom * 1.25**event.y < 1e3:
-        camera.zoom_at(pygame.mouse.get_pos(), 1.25**event.y)
+    """Zooms the camera when the wheel turns, and pans it when the button is dragged."""
+    if event.type == pygame.MOUSEWHEEL and 1e-3 < camera.zoom * _ZOOM_STEP**event.y < 1e3:
+        camera.zoom_at(pygame.mouse.get_pos(), _ZOOM_STEP**event.y)
     elif event.type == pygame.MOUSEMOTION and event.buttons[button - 1]:
         camera.pan((-event.rel[0], -event.rel[1]))

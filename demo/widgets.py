@@ -6,7 +6,7 @@ from typing import Any
 
 import pygame
 
-from .palette import GOLD, INK, MIST, PAPER, SLATE
+from .palette import GOLD, HOVERED, INK, MIST, PAPER, SLATE
 
 
 @functools.lru_cache(maxsize=32)
@@ -17,22 +17,27 @@ def _plate(size: tuple[int, int], color: str, alpha: int) -> pygame.Surface:
 
 
 class Widgets:
-    """Buttons are declared as they are drawn, and pressed by the next frame's events."""
+    """Draws text, plates and buttons.
+
+    A button is declared by drawing it, and is pressed by the next frame's events.
+    """
 
     def __init__(self) -> None:
         self.surface = pygame.Surface((1, 1))
         self.buttons: dict[str, tuple[pygame.Rect, Callable[[], object]]] = {}
         self.pressed: str | None = None
-        """The button that the mouse is holding down."""
+        """The label of the button that the mouse is holding down."""
         self.pointer = (-1, -1)
         self._font = functools.cache(lambda size: pygame.font.Font(None, size))
         self._label = functools.lru_cache(256)(self._render)
 
     def begin(self, surface: pygame.Surface) -> None:
-        self.surface, self.buttons = surface, {}
+        """Starts a frame on the surface, and forgets the last frame's buttons."""
+        self.surface = surface
+        self.buttons = {}
 
     def handle(self, event: pygame.event.Event) -> bool:
-        """True if it pressed a button."""
+        """Follows the mouse, and returns whether the event pressed a button."""
         if event.type == pygame.MOUSEMOTION:
             self.pointer = event.pos
         elif event.type in (pygame.MOUSEBUTTONUP, pygame.WINDOWFOCUSLOST):
@@ -50,13 +55,14 @@ class Widgets:
         return label
 
     def text(self, text: str, size: int = 22, color: str = PAPER, **place: Any) -> pygame.Rect:
-        """`place` is as for `get_rect`."""
+        """Draws a line of text and returns its rectangle. `place` is as for `get_rect`."""
         label = self._label(text, size, color)
         rect: pygame.Rect = label.get_rect(**place)
         self.surface.blit(label, rect)
         return rect
 
     def plate(self, rect: pygame.Rect, color: str = INK, alpha: int = 255) -> None:
+        """Draws a rectangle with rounded corners."""
         if alpha == 255:
             pygame.draw.rect(self.surface, color, rect, border_radius=6)
         else:
@@ -65,25 +71,28 @@ class Widgets:
     def button(
         self, label: str, key: str, rect: pygame.Rect, act: Callable[[], object], lit: bool = False
     ) -> None:
-        """`key` names its shortcut."""
-        is_hovered = rect.collidepoint(self.pointer)
-        self.plate(rect, GOLD if lit else "#50567a" if is_hovered else SLATE)
+        """Draws a button that calls `act`. The name of its `key` is shown if there is room."""
+        if lit:
+            self.plate(rect, GOLD)
+        else:
+            self.plate(rect, HOVERED if rect.collidepoint(self.pointer) else SLATE)
         size = 26 if rect.height > 34 else 19
         while size > 9 and self._label(label, size, PAPER).get_width() > rect.width:
             size -= 2
         width = self._label(label, size, PAPER).get_width()
-        extra = self._label(key, size - 2, MIST).get_width() + 6
-        is_roomy = bool(key) and width + extra + 6 < rect.width
-        left = rect.centerx - (width + extra * is_roomy) // 2
-        own = self.text(label, size, INK if lit else PAPER, midleft=(left, rect.centery + 1))
-        if is_roomy:
-            self.text(
-                key, size - 2, SLATE if lit else MIST, midleft=(own.right + 6, rect.centery + 1)
-            )
+        key_width = self._label(key, size - 2, MIST).get_width() + 6
+        shows_key = bool(key) and width + key_width + 6 < rect.width
+        if shows_key:
+            width += key_width
+        y = rect.centery + 1
+        left = rect.centerx - width // 2
+        label_rect = self.text(label, size, INK if lit else PAPER, midleft=(left, y))
+        if shows_key:
+            self.text(key, size - 2, SLATE if lit else MIST, midleft=(label_rect.right + 6, y))
         self.buttons[label] = rect, act
 
     def row(self, area: pygame.Rect, count: int, widest: int) -> list[pygame.Rect]:
-        """Places for buttons side by side, in the middle of an area."""
+        """Returns the places for `count` buttons side by side, in the middle of an area."""
         step = min(area.width // count, widest)
         left = area.centerx - step * count // 2 + 3
         return [

@@ -14,6 +14,7 @@ _ADVICE = "`shardkit run SCENE --screenshot out.png` needs none"
 
 @contextlib.contextmanager
 def window(title: str, size: tuple[int, int] = WINDOW_SIZE) -> Iterator[None]:
+    """Opens a window for the length of a `with` block. Raises `ShardkitError` if it cannot."""
     try:
         try:
             _open(title, size)
@@ -38,15 +39,17 @@ def _open(title: str, size: tuple[int, int]) -> None:
 
 
 class FullScreenKey:
-    """F11 fills the desktop at its own resolution, which `toggle_fullscreen` would change."""
+    """Makes F11 fill the desktop at its own resolution, which `toggle_fullscreen` would change."""
 
     def __init__(self) -> None:
         self._window_size: tuple[int, int] | None = None
 
     def handle(self, event: pygame.event.Event) -> None:
+        """Enters or leaves the full screen if the event is a press of F11."""
         if event.type != pygame.KEYDOWN or event.key != pygame.K_F11:
             return
-        size, self._window_size = self._window_size, None
+        size = self._window_size
+        self._window_size = None
         if size is None:
             self._window_size = pygame.display.get_surface().get_size()
             pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)

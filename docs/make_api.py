@@ -55,8 +55,8 @@ def _assignments(statements):
 def about_value(name):
     """Of a constant or a type alias, which Python gives no docstring."""
     for key, module in sorted(sys.modules.items()):
-        for own, text, _ in _assignments(_body(module)) if key.startswith("shardkit.") else ():
-            if own == name and text:
+        for assigned, text, _ in _assignments(_body(module)) if key.startswith("shardkit.") else ():
+            if assigned == name and text:
                 return text
     return ""
 
@@ -78,7 +78,9 @@ def signature(name, function):
 
 def _own_bases(cls, listed):
     """It, and the bases whose members have no entry of their own."""
-    inherited = {each for base in cls.__mro__[1:] if base in listed for each in base.__mro__}
+    inherited = {
+        ancestor for base in cls.__mro__[1:] if base in listed for ancestor in base.__mro__
+    }
     return [base for base in cls.__mro__ if is_ours(base) and base not in inherited]
 
 
@@ -86,15 +88,17 @@ def members(cls, listed):
     """Its methods and properties, by name, each as how it is written and what it does."""
     found = {}
     for base in reversed(_own_bases(cls, listed)):
-        for name, own in vars(base).items():
-            function = getattr(own, "__func__", own)
+        for name, member in vars(base).items():
+            function = getattr(member, "__func__", member)
             if name[0] == "_":
                 continue
             if inspect.isfunction(function):
                 text = about(getattr(cls, name))
                 found[name] = signature(name, inspect.unwrap(function)), text
-            elif isinstance(own, property | functools.cached_property) or hasattr(own, "compute"):
-                found[name] = name, inspect.cleandoc(own.__doc__ or "")
+            elif isinstance(member, property | functools.cached_property) or hasattr(
+                member, "compute"
+            ):
+                found[name] = name, inspect.cleandoc(member.__doc__ or "")
     return found
 
 
@@ -122,7 +126,7 @@ def entry(name, thing, listed):
     if inspect.isfunction(thing):
         return [f"### {name}\n", f"`{signature(name, thing)}`\n", about(thing) + "\n"]
     lines = [f"### {name}\n", about(thing) + "\n"]
-    if base := next((each for each in thing.__mro__[1:] if each in listed), None):
+    if base := next((ancestor for ancestor in thing.__mro__[1:] if ancestor in listed), None):
         lines.append(f"It has all that [{base.__name__}](#{base.__name__.lower()}) has.\n")
     rows, init = [], vars(thing).get("__init__")
     is_written = isinstance(init, types.FunctionType) and is_ours(init)
@@ -142,10 +146,12 @@ def public_names():
 
 def page():
     modules, lines = public_names(), [PREFACE]
-    listed = [own for names in modules.values() for own in names.values() if inspect.isclass(own)]
+    listed = [
+        thing for names in modules.values() for thing in names.values() if inspect.isclass(thing)
+    ]
     for module, names in modules.items():
         lines += [f"## {module}\n", MODULES[module] + "\n"]
-        lines += [line for name, own in names.items() for line in entry(name, own, listed)]
+        lines += [line for name, thing in names.items() for line in entry(name, thing, listed)]
     return "\n".join(lines)
 
 

@@ -19,7 +19,7 @@ while not pygame.event.get(pygame.QUIT):
     ball.topleft = (ball.x + vx, ball.y + vy if ball.y < 480 else 250)
     vx = vx if 0 < ball.centerx < 640 else -vx
     vy = -5 if ball.colliderect(paddle) else 5 if ball.top < 0 else vy
-    for brick in [each for each in bricks if ball.colliderect(each)][:1]:
+    for brick in [brick for brick in bricks if ball.colliderect(brick)][:1]:
         vy = -vy
         brick.kill()
         engine.burst(brick)  # added

@@ -70,7 +70,7 @@ while not pygame.event.get(pygame.QUIT):
             hero.top = box.bottom
             engine.destruction.shatter_tiles(box)  # added
     is_standing, fall = bool(boxes) and fall > 0, 0 if boxes else fall
-    for slime in [each for each in slimes if fall > 2 and each.colliderect(hero)]:
+    for slime in [slime for slime in slimes if fall > 2 and slime.colliderect(hero)]:
         slimes.remove(slime)
         fall = -8
         engine.burst(SLIME, slime)  # added

@@ -17,11 +17,14 @@ from ..psr.errors import printable
 from .plugins import load_plugin
 
 BAD_INPUT = 2
+"""The exit status when a file or an option is refused."""
+# These two are the statuses by which a shell reports SIGINT and SIGPIPE.
+_INTERRUPTED = 130
 _CLOSED_PIPE = 141
-"""As a shell reports it."""
 
 
 def _count(text: str) -> int:
+    """Returns an option's text as a whole number, for argparse."""
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, got '{text}'")
     return int(text)
@@ -33,10 +36,11 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=summary, description=summary)
+        """Adds a command that takes `--plugin`, and returns its parser."""
+        subparser = commands.add_parser(name, help=summary, description=summary)
         about = "a module or .py file whose `plugin(app)` adds your types; or MODULE:FUNCTION"
-        own.add_argument("--plugin", action="append", metavar="MODULE", help=about)
-        return own
+        subparser.add_argument("--plugin", action="append", metavar="MODULE", help=about)
+        return subparser
 
     demo = command(
         "demo", "play the game; or your scene with the sandbox tools, reloaded when it is saved"
@@ -57,14 +61,24 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("file", type=Path, metavar="FILE")
     about = "simulate it with no window; name the first tick and field that differ, and exit 1"
     replay.add_argument("--verify", action="store_true", help=about)
-    for own in (run, replay):
-        own.add_argument("--gif", type=Path, metavar="FILE", help="export it as an animation")
-        own.add_argument("--npz", type=Path, metavar="FILE", help="export poses and particles")
+    for subparser in (run, replay):
+        subparser.add_argument("--gif", type=Path, metavar="FILE", help="export it as an animation")
+        subparser.add_argument(
+            "--npz", type=Path, metavar="FILE", help="export poses and particles"
+        )
 
     check = command("check", "validate scenes")
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
     fracture = commands.add_parser("fracture", help="break an image into chunks, and show them")
+    _add_fracture_options(fracture)
+
+    command("schema", "print the JSON Schema of scene files, for an editor")
+    command("reference", "print every type and field, as Markdown")
+    return parser
+
+
+def _add_fracture_options(fracture: argparse.ArgumentParser) -> None:
     fracture.add_argument("image", type=Path, metavar="IMAGE")
     patterns = "voronoi (the default), radial, bricks, grid, slices, splinters or cutout"
     fracture.add_argument("--pattern", metavar="P", help=patterns)
@@ -82,14 +96,11 @@ def _parser() -> argparse.ArgumentParser:
     fracture.add_argument("--preview", type=Path, metavar="PNG", help="chunks, bonds and anchors")
     fracture.add_argument("--save", type=Path, metavar="NPZ", help="for `destructible.asset`")
 
-    command("schema", "print the JSON Schema of scene files, for an editor")
-    command("reference", "print every type and field, as Markdown")
-    return parser
-
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command that the arguments name, and returns its exit status."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # whose code page may lack a character
+        if isinstance(stream, io.TextIOWrapper):  # its encoding may lack a character
             stream.reconfigure(errors="backslashreplace")
     try:
         try:
@@ -97,24 +108,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EINVAL, errno.ENOSPC) or error.filename:
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again
-        if error.errno != errno.ENOSPC:  # the reader has had enough; Windows says EINVAL
+        # Python flushes stdout again as it exits, which would fail in the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno != errno.ENOSPC:  # the pipe was closed, for which Windows says EINVAL
             return _CLOSED_PIPE
         print(f"cannot write the output: {error.strerror}", file=sys.stderr)
         return BAD_INPUT
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    """Loads the plugins, and calls `run` in the module that has the command's name."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # stdout is for the report alone
     arguments.output = sys.stdout
     try:
-        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():  # a plugin's prints
+        # What a plugin prints goes to stderr. A command writes its report to `arguments.output`.
+        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            arguments.plugins = list(map(load_plugin, getattr(arguments, "plugin", None) or ()))
+            specs = getattr(arguments, "plugin", None) or ()
+            arguments.plugins = [load_plugin(spec) for spec in specs]
             command = importlib.import_module(f".{arguments.command}", __package__)
             status: int = command.run(arguments)
     except ShardkitError as error:

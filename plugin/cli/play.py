@@ -1,4 +1,4 @@
-"""`shardkit play`: a scene as a finished game."""
+"""`shardkit play`: plays a scene as a finished game."""
 
 import argparse
 
@@ -11,25 +11,29 @@ from ..systems.render import Camera, newest_camera
 
 _WINDOW = 1280, 720
 _BACKGROUND = "#20242e"
-_PAUSED = ("Paused", "P goes on.   R starts the level again.   F11 is full screen.   Q quits.")
+_PAUSE_HELP = "P goes on.   R starts the level again.   F11 is full screen.   Q quits."
 _START_BUTTON = 7
 
 
 class Player:
-    """Our own keys count only where the scene has no use for them."""
+    """Runs a scene with keys to pause, restart and quit, where the scene has no use for them."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.is_running = engine, True
+        self.engine = engine
+        self.is_running = True
         self._full_screen = FullScreenKey()
         self._note_level()
 
     def _note_level(self) -> None:
-        self._level, self._start = self.engine.settings, self.engine.snapshot()
+        """Remembers how the level starts, and frames it if it has no camera of its own."""
+        self._level_settings = self.engine.settings
+        self._start = self.engine.snapshot()
         self._camera: Camera | None = None
         if newest_camera(self.engine) is None:
             self._camera = frame_scene(self.engine, _WINDOW)
 
     def handle(self, event: pygame.event.Event) -> None:
+        """Passes an event to the scene, and acts on it if the scene does not."""
         engine = self.engine
         is_taken = engine.process_event(event) and not engine.paused
         key = event.key if event.type == pygame.KEYDOWN and not is_taken else None
@@ -40,41 +44,50 @@ class Player:
             engine.paused = not engine.paused
         elif key == pygame.K_r:
             engine.restore(self._start)
-            self._level, engine.paused = engine.settings, False
+            self._level_settings = engine.settings
+            engine.paused = False
         elif key is not None:
             self._full_screen.handle(event)
 
     def frame(self, screen: pygame.Surface, seconds: float) -> None:
+        """Advances the scene by so many seconds, and draws it."""
         engine = self.engine
         engine.update(seconds)
-        if engine.settings is not self._level:  # a rule has loaded another
+        if engine.settings is not self._level_settings:  # a rule has loaded another level
             self._note_level()
         screen.fill(_BACKGROUND)
         engine.draw(screen, None if newest_camera(engine) else self._camera)
         if engine.paused:
             screen.fill((110, 110, 110), special_flags=pygame.BLEND_RGB_MULT)
-            for words, size, down in zip(_PAUSED, (72, 28), (-30, 30), strict=True):
-                line = pygame.font.Font(None, size).render(words, True, "white")
-                screen.blit(line, line.get_rect(center=screen.get_rect().move(0, down).center))
+            _draw_centered(screen, "Paused", size=72, down=-30)
+            _draw_centered(screen, _PAUSE_HELP, size=28, down=30)
+
+
+def _draw_centered(screen: pygame.Surface, text: str, size: int, down: int) -> None:
+    line = pygame.font.Font(None, size).render(text, True, "white")
+    screen.blit(line, line.get_rect(center=screen.get_rect().move(0, down).center))
 
 
 def _window_for(engine: Engine) -> tuple[int, int]:
-    """Of the shape that its camera asks for."""
+    """Returns a size for the window, in the proportions that the scene's camera asks for."""
     found = newest_camera(engine)
-    if found is None or (size := found[1].size) is None:
+    size = None if found is None else found[1].size
+    if size is None:
         return _WINDOW
     scale = min(_WINDOW[0] / size.x, _WINDOW[1] / size.y)
     return max(round(size.x * scale), 200), max(round(size.y * scale), 200)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Plays the scene until the player quits, and returns the exit status."""
     scene = arguments.scene
     title = scene.absolute().parent.name if scene.stem == "game" else scene.stem
     with (
         Engine.from_file(scene, plugins=arguments.plugins) as engine,
         window(title, _window_for(engine)),
     ):
-        player, clock = Player(engine), pygame.time.Clock()
+        player = Player(engine)
+        clock = pygame.time.Clock()
         while player.is_running:
             for event in pygame.event.get():
                 player.handle(event)

@@ -6,8 +6,11 @@ _WIDTH = 30
 
 
 class Progress:
+    """Shows a progress bar for the length of a `with` block. Call it with the amount done."""
+
     def __init__(self, label: str, total: int) -> None:
-        self._label, self._total = label, max(total, 1)
+        self._label = label
+        self._total = max(total, 1)
         self._shown = -1
 
     def __call__(self, done: int) -> None:

@@ -18,12 +18,14 @@ a scene, or linked with `{from: path}`. An **output** or **state** is written by
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Prints the reference, including the plugins' types, and returns the exit status."""
     with Engine(plugins=arguments.plugins) as engine:
         print(reference(engine), end="", file=arguments.output)
     return 0
 
 
 def reference(app: App) -> str:
+    """Returns the Markdown for every type that the app has registered, and those nested in them."""
     lines = [_PREFACE]
     listed: dict[type, Record] = {}
     for category, registry in app.registered().items():
@@ -31,25 +33,33 @@ def reference(app: App) -> str:
         for entry in registry:
             listed[entry.cls] = entry.record
             lines += _section(f"`{entry.name}`", entry.record)
-    nested = [r for each in listed.values() for f in each.fields.values() for r in _records(f.kind)]
+    nested = [inner for record in listed.values() for inner in _nested_records(record)]
     lines.append("## Nested values\n")
-    for record in nested:
+    for record in nested:  # the list grows as deeper records are found
         if record.cls not in listed:
             listed[record.cls] = record
-            nested += [r for field in record.fields.values() for r in _records(field.kind)]
+            nested += _nested_records(record)
             lines += _section(record.cls.__name__, record)
     return "\n".join(lines)
 
 
+def _nested_records(record: Record) -> list[Record]:
+    """Returns the records that a record's own fields hold."""
+    return [inner for field in record.fields.values() for inner in _records(field.kind)]
+
+
 def _records(kind: Kind) -> Iterator[Record]:
+    """Yields the kind if it is a record, or else the records in it, such as a list's item."""
     if isinstance(kind, Record):
         yield kind
-    else:
-        for inner in vars(kind).values():
-            yield from _records(inner) if isinstance(inner, Kind) else ()
+        return
+    for inner in vars(kind).values():
+        if isinstance(inner, Kind):
+            yield from _records(inner)
 
 
 def _section(title: str, record: Record) -> Iterator[str]:
+    """Yields the lines for one type: its heading, its docstring and the table of its fields."""
     if issubclass(record.cls, Part):
         title += " (controller)" if issubclass(record.cls, Controller) else " (actuator)"
     yield f"### {title}\n"
@@ -69,6 +79,7 @@ def _section(title: str, record: Record) -> Iterator[str]:
 
 
 def _expects(kind: Kind) -> str:
+    """Returns what a field takes, in words, with each nested record by its name alone."""
     text = kind.describe()
     for record in _records(kind):
         text = text.replace(record.describe(), f"a {record.cls.__name__}")
@@ -76,10 +87,12 @@ def _expects(kind: Kind) -> str:
 
 
 def _row(*cells: str) -> str:
+    """Returns one row of a Markdown table."""
     return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
 
 
 def _default(field: Field) -> str:
+    """Returns the cell for a field's default."""
     if field.default is dataclasses.MISSING:
         return "required"
     empty = field.default is None or isinstance(field.default, dict)

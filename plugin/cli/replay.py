@@ -1,17 +1,18 @@
-"""`shardkit replay`."""
+"""`shardkit replay`: plays, verifies or exports a recording."""
 
 import argparse
 
 from ..demo import WINDOW_SIZE, frame_scene, watch
 from ..engine import Replay, files_read_by
-from .exporting import run_ticks
-from .outputs import refuse_overwriting
+from .outputs import refuse_overwriting, run_ticks
 from .progress import Progress
 
 DIFFERS = 1
+"""The exit status when `--verify` finds a difference."""
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Verifies or exports the recording if asked to, or else shows it. Returns the exit status."""
     with Replay(arguments.file, plugins=arguments.plugins) as replay:
         refuse_overwriting(arguments, ("gif", "npz"), [arguments.file, *files_read_by(replay)])
         if not replay.is_complete:

@@ -1,4 +1,4 @@
-"""`shardkit run`."""
+"""`shardkit run`: simulates a scene or a checkpoint with no window."""
 
 import argparse
 import json
@@ -8,18 +8,18 @@ from ..ecs.app import core_of
 from ..ecs.state import is_archive
 from ..engine import Engine
 from ..psr.files import locate, tidy
-from .exporting import picture_of, run_ticks
-from .outputs import refuse_overwriting
-from .pictures import save_picture
+from .outputs import picture_of, refuse_overwriting, run_ticks, save_picture
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the ticks, writes what was asked for, prints a report, and returns the exit status."""
     opener = Engine.from_checkpoint if is_archive(locate(arguments.file)) else Engine.from_file
     with opener(arguments.file, plugins=arguments.plugins) as engine:
         inputs = map(tidy, core_of(engine).origin.files_read())
         pictures = "gif", "npz", "screenshot"
+        # `--save` alone may write over the file that is run, to move a checkpoint on.
         refuse_overwriting(arguments, pictures, [arguments.file])
-        refuse_overwriting(arguments, (*pictures, "save"), inputs)  # a checkpoint may be moved on
+        refuse_overwriting(arguments, (*pictures, "save"), inputs)
         camera = frame_scene(engine, WINDOW_SIZE)
         run_ticks(arguments, engine, camera, arguments.ticks, engine.step)
         if arguments.screenshot:

@@ -29,7 +29,7 @@ from shardkit import (
     Vec2,
 )
 from shardkit.cli import main
-from shardkit.demo.cinema import Cinema
+from shardkit.demo.replay_viewer import ReplayViewer
 
 
 @dataclass(frozen=True)
@@ -330,19 +330,19 @@ def test_the_window_pauses_and_seeks(recording):
     def send(kind, **fields):
         pygame.event.post(pygame.event.Event(kind, **fields))
         for _ in range(40):
-            cinema.frame(0)
+            viewer.frame(0)
 
     pygame.display.init()
     pygame.font.init()
     pygame.display.set_mode((640, 360))
     replay = Replay(recording[0], plugins=[workshop, windy])
-    cinema = Cinema(replay)
-    send(pygame.MOUSEBUTTONDOWN, button=1, pos=cinema.bar.center)
+    viewer = ReplayViewer(replay)
+    send(pygame.MOUSEBUTTONDOWN, button=1, pos=viewer.bar.center)
     assert replay.position == 100
     send(pygame.KEYDOWN, key=pygame.K_COMMA)
-    cinema.frame(0.05)
-    assert (replay.position, cinema.paused) == (99, True)
+    viewer.frame(0.05)
+    assert (replay.position, viewer.paused) == (99, True)
     send(pygame.KEYDOWN, key=pygame.K_SPACE)
-    cinema.frame(0.05)
+    viewer.frame(0.05)
     assert replay.position == 102
     pygame.quit()

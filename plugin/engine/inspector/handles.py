@@ -1,4 +1,4 @@
-"""Picking and dragging things in the world."""
+"""Lets the inspector pick and drag things in the world."""
 
 import pygame
 
@@ -14,79 +14,96 @@ from .painter import ACCENT, Spot
 _MARK = 9
 """The radius in pixels of an emitter's mark."""
 _SLACK = 4
-"""Pixels that the pointer may move before a click is a drag."""
+"""The pointer may move this many pixels before a click becomes a drag."""
 
 
 class Handles:
+    """Finds the entity under the pointer, drags it, and marks the selection and the emitters."""
+
     def __init__(self, app: App, edits: Edits) -> None:
         self.camera = Camera()
         self._app = app
         self._edits = edits
         self._held: int | None = None
-        self._grip, self._pressed_at = Vec2(), Vec2()
+        self._grip = Vec2()
+        self._pressed_at = Vec2()
         self._goal: Vec2 | None = None
 
-    def _emitters(self) -> list[tuple[int, Vec2]]:
+    def _emitter_marks(self) -> list[tuple[int, Vec2]]:
+        """Returns each emitter's entity, with its position on the screen."""
         return [
-            (entity, self.camera.to_screen(own.world_position))
+            (entity, self.camera.to_screen(transform.world_position))
             for cls in self._app.component_types(Emitter)
-            for entity, _, own in self._app.query(cls, Transform)
+            for entity, _, transform in self._app.query(cls, Transform)
         ]
 
     def pick(self, spot: Spot) -> int | None:
-        """An emitter's mark, or else the smallest thing there."""
-        app, (x, y) = self._app, self.camera.to_world(spot)
-        for entity, mark in self._emitters():
+        """Returns the emitter at a spot, or else the smallest body, or else the smallest sprite."""
+        app = self._app
+        for entity, mark in self._emitter_marks():
             if (mark - spot).length <= _MARK:
                 return entity
-        found = app.service(Physics).entities_at((x, y), 2 / self.camera.zoom)
-        pictures = (e for e, _ in app.query(Sprite) if not app.has(e, Body))
-        boxes = [(entity, box) for entity in found or pictures if (box := app.bounds(entity))]
-        sizes = [
-            ((right - left) * (bottom - top), entity)
-            for entity, (left, top, right, bottom) in boxes
-            if found or (left <= x <= right and top <= y <= bottom)
-        ]
-        return min(sizes, default=(0, None))[1]
+        x, y = self.camera.to_world(spot)
+        bodies = app.service(Physics).entities_at((x, y), 2 / self.camera.zoom)
+        sprites = (entity for entity, _ in app.query(Sprite) if not app.has(entity, Body))
+        by_area = []
+        for entity in bodies or sprites:
+            if box := app.bounds(entity):
+                left, top, right, bottom = box
+                if bodies or (left <= x <= right and top <= y <= bottom):
+                    by_area.append(((right - left) * (bottom - top), entity))
+        return min(by_area)[1] if by_area else None
 
     def grab(self, entity: int, spot: Spot) -> None:
-        place = self._app.component(entity, Transform).world_position
-        self._held, self._grip = entity, place - self.camera.to_world(spot)
-        self._pressed_at, self._goal = Vec2(*spot), None
+        """Takes hold of an entity. It stays where it is until the pointer has moved a little."""
+        position = self._app.component(entity, Transform).world_position
+        self._held = entity
+        self._grip = position - self.camera.to_world(spot)
+        self._pressed_at = Vec2(*spot)
+        self._goal = None
 
     def move(self, spot: Spot) -> None:
-        if self._held and (self._goal is not None or (self._pressed_at - spot).length > _SLACK):
+        """Drags the held entity, if any, to follow the pointer. Raises as `hold` does."""
+        is_dragging = self._goal is not None or (self._pressed_at - spot).length > _SLACK
+        if self._held and is_dragging:
             self._goal = self.camera.to_world(spot) + self._grip
             self.hold()
 
     def hold(self) -> None:
-        """Each frame, or what is held would fall. Raises `SceneError`."""
-        app, entity = self._app, self._held
+        """Puts the dragged entity under the pointer, at rest. Without this each frame, it falls.
+
+        Raises `SceneError` if the position is refused.
+        """
+        app = self._app
+        entity = self._held
         if entity is None or self._goal is None or not app.has(entity, Transform):
             return
-        x, y = (app.try_component(app.parent(entity), Transform) or Transform()).to_local(
-            self._goal
-        )
+        parent_frame = app.try_component(app.parent(entity), Transform) or Transform()
+        x, y = parent_frame.to_local(self._goal)
         self._edits.set(f"{app.path(entity)}/transform.position", (round(x, 2), round(y, 2)))
-        for each in app.search(entity, Body):
-            body = app.component(each, Body)
-            body.velocity, body.angular_velocity = Vec2(), 0.0
+        for member in app.search(entity, Body):
+            body = app.component(member, Body)
+            body.velocity = Vec2()
+            body.angular_velocity = 0.0
 
     def release(self) -> None:
+        """Lets go of the held entity."""
         self._held = self._goal = None
 
     def draw(self, surface: pygame.Surface, selected: int | None) -> None:
-        area = surface.get_rect().inflate(40, 40)
-        for _, mark in self._emitters():
-            if max(map(abs, mark)) < 1e6:
+        """Draws a mark on each emitter, and a box around the selected entity."""
+        for _, mark in self._emitter_marks():
+            if max(map(abs, mark)) < 1e6:  # pygame cannot take huge coordinates
                 pygame.draw.circle(surface, ACCENT, mark, _MARK, 2)
                 pygame.draw.circle(surface, ACCENT, mark, 2)
-        if selected is not None and (box := self._app.bounds(selected)):
-            xs, ys = zip(
-                self.camera.to_screen(box[:2]), self.camera.to_screen(box[2:]), strict=True
-            )
-            left, right = (max(area.left, min(x, area.right)) for x in sorted(xs))
-            top, bottom = (max(area.top, min(y, area.bottom)) for y in sorted(ys))
-            pygame.draw.rect(
-                surface, ACCENT, (left - 2, top - 2, right - left + 5, bottom - top + 5), 1
-            )
+        box = None if selected is None else self._app.bounds(selected)
+        if box:
+            area = surface.get_rect().inflate(40, 40)
+            corner = self.camera.to_screen(box[:2])
+            opposite = self.camera.to_screen(box[2:])
+            xs = sorted((corner.x, opposite.x))
+            ys = sorted((corner.y, opposite.y))
+            left, right = (max(area.left, min(x, area.right)) for x in xs)
+            top, bottom = (max(area.top, min(y, area.bottom)) for y in ys)
+            outline = left - 2, top - 2, right - left + 5, bottom - top + 5
+            pygame.draw.rect(surface, ACCENT, outline, 1)

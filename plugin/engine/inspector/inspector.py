@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import pygame
 
@@ -18,36 +19,56 @@ from .sheet import Sheet
 from .tree import Tree
 
 _WIDTH = 350
+"""The width of the panel at the right of the window."""
 _STRIP = 34
+"""The height of the timeline's strip at the bottom of the window."""
+_MESSAGE_LINES = 3
+_LINE_HEIGHT = 16
+_MOST_KEYFRAME_MARKS = 150
+_ROWS_PER_NOTCH = 3
+"""One notch of the wheel scrolls this many rows."""
+
+
+class _Button(NamedTuple):
+    """One of the buttons at the top of the panel."""
+
+    label: str
+    act: Callable[[], object]
+    is_lit: bool = False
 
 
 class Inspector:
-    """From `Engine.inspector`. `process_event` and `draw` serve it from then on."""
+    """A panel in which to look at a running world and tune it. `Engine.inspector` returns it.
+
+    From then on, the engine's `process_event` and `draw` serve it.
+    """
 
     def __init__(self, app: App, key: int | None, visible: bool, timeline: Timeline | None) -> None:
         self.key = key
-        """Shows and hides it."""
+        """The key that shows and hides the panel."""
         self.visible = visible
         self.selected: int | None = None
         self.overlays: set[Overlay] = set()
         self.timeline = timeline or app.keep_keyframes()
         self.export_path = Path("tuned.yaml")
-        """A number is added to a name that is taken."""
+        """The file that `export` writes. A number is added to a name that is taken."""
         self._app = app
         self._painter = Painter()
         self._edits = Edits(app)
         self._sheet = Sheet(app, self._painter, self._edits)
         self._tree = Tree(app, self._painter, self.select)
         self._handles = Handles(app, self._edits)
-        self._shows_debug = self._is_timing = False
+        self._shows_debug = False
+        self._is_timing = False
         self._dragged: Region | None = None
         self._message = ("", DIM)
 
     def select(self, entity: int | None) -> None:
-        """None is the world, with its settings and repositories."""
+        """Shows an entity's fields. With None it shows the world's settings and repositories."""
         self._tree.reveal(entity)
         self._sheet.stop_typing()
-        self.selected, self._sheet.scroller.first = entity, 0
+        self.selected = entity
+        self._sheet.scroller.first = 0
 
     def undo(self) -> None:
         """Takes the last edit back, if there is one."""
@@ -58,14 +79,19 @@ class Inspector:
         self._attempt(self._edits.redo)
 
     def tuned(self) -> str:
-        """What has been edited and not undone, as YAML to merge into the scene."""
+        """Returns what has been edited and not undone, as YAML to merge into the scene."""
         return self._edits.as_yaml()
 
     def export(self) -> Path:
-        """Writes `tuned` to a new file. Raises `ShardkitError`."""
+        """Writes `tuned` to a new file and returns its path.
+
+        Raises `ShardkitError` if it cannot.
+        """
         wanted = Path(self.export_path)
-        others = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
-        path = next(each for each in itertools.chain([wanted], others) if not each.exists())
+        numbers = itertools.count(2)
+        path = wanted
+        while path.exists():
+            path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
         try:
             with replacing(path) as file:
                 file.write(self.tuned().encode())
@@ -75,17 +101,19 @@ class Inspector:
         return path
 
     def uncovered(self, area: pygame.Rect) -> pygame.Rect:
-        """What it leaves of the window, for a HUD or a camera that makes way."""
-        taken = (_WIDTH, _STRIP) if self.visible else (0, 0)
-        return pygame.Rect(
-            area.topleft, (max(area.width - taken[0], 1), max(area.height - taken[1], 1))
-        )
+        """Returns the part of the window that it leaves free, for a HUD or a camera."""
+        width, height = area.size
+        if self.visible:
+            width -= _WIDTH
+            height -= _STRIP
+        return pygame.Rect(area.topleft, (max(width, 1), max(height, 1)))
 
     def widget(self, name: str) -> pygame.Rect | None:
-        """Where a button or a field's path was last drawn, for a test to click on."""
-        return next((own.rect for own in self._painter.regions if own.name == name), None)
+        """Returns where a button or a field's path was last drawn, for a test to click on."""
+        return next((region.rect for region in self._painter.regions if region.name == name), None)
 
     def _attempt(self, action: Callable[[], object]) -> None:
+        """Runs an action, and shows its error in the panel instead of raising it."""
         try:
             action()
         except ShardkitError as error:
@@ -93,7 +121,10 @@ class Inspector:
             self._handles.release()
 
     def process_event(self, event: pygame.event.Event) -> bool:
-        """True if it used the event. It never keeps a release from the game."""
+        """Handles an event, and returns whether it was used.
+
+        A release is always left to the game.
+        """
         if event.type == pygame.KEYDOWN and event.key == self.key:
             self.visible = not self.visible
             self._sheet.stop_typing()
@@ -105,8 +136,9 @@ class Inspector:
             return self._press_key(event)
         if event.type == pygame.MOUSEWHEEL:
             for scroller in (self._tree.scroller, self._sheet.scroller):
-                scroller.first -= 3 * event.y * scroller.rect.collidepoint(self._painter.pointer)
-            return self._painter.at(self._painter.pointer) is not None
+                if scroller.rect.collidepoint(self._painter.pointer):
+                    scroller.first -= _ROWS_PER_NOTCH * event.y
+            return self._painter.region_at(self._painter.pointer) is not None
         if event.type == pygame.MOUSEMOTION:
             self._painter.pointer = event.pos
             self._attempt(lambda: self._drag(event.pos))
@@ -115,25 +147,31 @@ class Inspector:
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._attempt(lambda: self._click(event.pos))
             return True
-        return event.type == pygame.MOUSEBUTTONDOWN and self._painter.at(event.pos) is not None
+        return (
+            event.type == pygame.MOUSEBUTTONDOWN and self._painter.region_at(event.pos) is not None
+        )
 
     def _press_key(self, event: pygame.event.Event) -> bool:
-        modifiers = getattr(event, "mod", 0)
+        """Types into a field, or undoes or redoes. Returns whether the key was used."""
         if self._sheet.is_typing:
             self._sheet.type(event)
-        elif modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META) and event.key in (
-            pygame.K_z,
-            pygame.K_y,
-        ):
-            (self.redo if event.key == pygame.K_y or modifiers & pygame.KMOD_SHIFT else self.undo)()
-        else:
+            return True
+        modifiers = getattr(event, "mod", 0)
+        has_control = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META)
+        if not has_control or event.key not in (pygame.K_z, pygame.K_y):
             return False
+        if event.key == pygame.K_y or modifiers & pygame.KMOD_SHIFT:
+            self.redo()
+        else:
+            self.undo()
         return True
 
     def _click(self, spot: Spot) -> None:
+        """Presses the widget at a spot, or else selects and grabs what is there in the world."""
         self._sheet.stop_typing()
         self._edits.finish()
-        self._message, region = ("", DIM), self._painter.at(spot)
+        self._message = ("", DIM)
+        region = self._painter.region_at(spot)
         if region is None:
             self.select(self._handles.pick(spot))
             if self.selected is not None:
@@ -153,7 +191,7 @@ class Inspector:
         self._edits.finish()
 
     def draw(self, surface: pygame.Surface, camera: Camera) -> None:
-        """`Engine.draw` calls it, unless that is given `layers`."""
+        """Draws the panel, if it is visible. `Engine.draw` calls this, unless given `layers`."""
         self._painter.begin(surface)
         if not self.visible:
             if self._is_timing:  # only once, since the host may start timing for itself
@@ -170,96 +208,123 @@ class Inspector:
         strip = pygame.Rect(0, height - _STRIP, max(panel.left, 0), _STRIP)
         for rect in (panel, strip):
             self._painter.fill(PANEL, rect)
-            self._painter.region("", rect)
+            self._painter.add_region("", rect)
         self._draw_timeline(strip.inflate(-16, -12))
         self._draw_panel(panel.inflate(-12, -12))
 
-    def _buttons(
-        self, area: pygame.Rect, top: int, *buttons: tuple[str, Callable[[], object], bool]
-    ) -> None:
+    def _draw_buttons(self, area: pygame.Rect, top: int, *buttons: _Button) -> None:
+        """Draws buttons side by side, across the whole area."""
         width = (area.width + 4) // len(buttons)
-        for index, (label, act, lit) in enumerate(buttons):
-            self._painter.button(
-                label, pygame.Rect(area.left + index * width, top, width - 4, 22), act, lit
-            )
+        for index, button in enumerate(buttons):
+            rect = pygame.Rect(area.left + index * width, top, width - 4, 22)
+            self._painter.button(button.label, rect, button.act, button.is_lit)
 
     def _draw_panel(self, area: pygame.Rect) -> None:
-        app, painter = self._app, self._painter
-        self._buttons(
+        """Draws two rows of buttons, the chosen page, and a message under it."""
+        self._draw_buttons(
             area,
             area.top,
-            ("pause", lambda: setattr(app, "paused", not app.paused), app.paused),
-            ("step", self._step, False),
-            ("undo", self.undo, False),
-            ("redo", self.redo, False),
-            ("export", self.export, False),
+            _Button("pause", self._toggle_pause, self._app.paused),
+            _Button("step", self._step),
+            _Button("undo", self.undo),
+            _Button("redo", self.redo),
+            _Button("export", self.export),
         )
-        self._buttons(
+        self._draw_buttons(
             area,
             area.top + 26,
-            ("entities", lambda: setattr(self, "_shows_debug", False), not self._shows_debug),
-            ("overlays and times", lambda: setattr(self, "_shows_debug", True), self._shows_debug),
+            _Button("entities", lambda: self._show_debug(False), not self._shows_debug),
+            _Button("overlays and times", lambda: self._show_debug(True), self._shows_debug),
         )
-        body = pygame.Rect(area.left, area.top + 54, area.width, max(area.height - 54 - 3 * 16, 0))
+        buttons_height = 54
+        page_height = max(area.height - buttons_height - _MESSAGE_LINES * _LINE_HEIGHT, 0)
+        page = pygame.Rect(area.left, area.top + buttons_height, area.width, page_height)
         if self._shows_debug:
-            self._draw_debug(body)
+            self._draw_debug(page)
         else:
-            upper = pygame.Rect(*body.topleft, body.width, body.height // 4 // ROW * ROW)
-            painter.fill(WELL, upper)
-            self._tree.draw(upper, self.selected)
-            lower = pygame.Rect(
-                body.left, upper.bottom + 6, body.width, body.height - upper.height - 6
-            )
-            self._sheet.draw(lower, self.selected)
-        hovered = painter.at(painter.pointer)
-        text, color = self._message if self._message[0] or not hovered else (hovered.hint, DIM)
-        for index, line in enumerate(painter.wrapped(text, area.width)[:3]):
-            painter.text(
-                line, pygame.Rect(area.left, body.bottom + index * 16, area.width, 16), color
-            )
+            self._draw_entities(page)
+        self._draw_message(pygame.Rect(area.left, page.bottom, area.width, _LINE_HEIGHT))
+
+    def _toggle_pause(self) -> None:
+        self._app.paused = not self._app.paused
 
     def _step(self) -> None:
         self._app.paused = True
         self._app.step()
 
-    def _draw_debug(self, area: pygame.Rect) -> None:
-        painter, row = self._painter, pygame.Rect(*area.topleft, area.width, ROW)
+    def _show_debug(self, shows: bool) -> None:
+        self._shows_debug = shows
+
+    def _draw_entities(self, page: pygame.Rect) -> None:
+        """Draws the tree of entities in the top quarter, and the selected one's fields below."""
+        upper = pygame.Rect(*page.topleft, page.width, page.height // 4 // ROW * ROW)
+        lower = pygame.Rect(page.left, upper.bottom + 6, page.width, page.height - upper.height - 6)
+        self._painter.fill(WELL, upper)
+        self._tree.draw(upper, self.selected)
+        self._sheet.draw(lower, self.selected)
+
+    def _draw_message(self, first_line: pygame.Rect) -> None:
+        """Draws the last message, or else the hint of the widget under the pointer."""
+        painter = self._painter
+        text, color = self._message
+        hovered = painter.region_at(painter.pointer)
+        if not text and hovered:
+            text = hovered.hint
+            color = DIM
+        for index, line in enumerate(painter.wrapped(text, first_line.width)[:_MESSAGE_LINES]):
+            painter.text(line, first_line.move(0, index * _LINE_HEIGHT), color)
+
+    def _toggle_overlay(self, overlay: Overlay, _: Spot) -> None:
+        self.overlays ^= {overlay}
+
+    def _draw_debug(self, page: pygame.Rect) -> None:
+        """Draws a checkbox for each overlay, and a bar for the time of each system."""
+        painter = self._painter
+        row = pygame.Rect(*page.topleft, page.width, ROW)
         for overlay in Overlay:
             painter.checkbox(row, overlay in self.overlays)
             painter.text(overlay.value, row.move(20, 0))
-            toggle = functools.partial(self.overlays.symmetric_difference_update, {overlay})
-            painter.region(overlay.value, row, lambda _, toggle=toggle: toggle())  # type: ignore[misc]
+            painter.add_region(overlay.value, row, functools.partial(self._toggle_overlay, overlay))
             row = row.move(0, ROW)
-        times, self._is_timing = self._app.time_systems(), True
+        times = self._app.time_systems()
+        self._is_timing = True
         painter.text(f"{sum(times.values()):.2f} ms a tick in systems", row.move(0, 8), ACCENT)
         row = row.move(0, ROW + 10)
-        for name, took in list(times.items())[: max((area.bottom - row.top) // ROW, 0)]:
+        fitting = max((page.bottom - row.top) // ROW, 0)
+        for name, milliseconds in list(times.items())[:fitting]:
             painter.text(name, pygame.Rect(*row.topleft, 150, ROW))
-            painter.bar(
-                pygame.Rect(row.left + 150, row.top + 5, 130, 10), took / max(times.values())
-            )
-            painter.text(f"{took:.3f}", pygame.Rect(row.left + 284, row.top, 56, ROW), DIM)
+            share = milliseconds / max(times.values())
+            painter.bar(pygame.Rect(row.left + 150, row.top + 5, 130, 10), share)
+            painter.text(f"{milliseconds:.3f}", pygame.Rect(row.left + 284, row.top, 56, ROW), DIM)
             row = row.move(0, ROW)
 
     def _draw_timeline(self, area: pygame.Rect) -> None:
-        app, painter, ticks = self._app, self._painter, self.timeline.ticks
+        """Draws a track with a mark for each keyframe, along which the present can be dragged."""
+        app = self._app
+        painter = self._painter
+        ticks = self.timeline.ticks
         painter.text(f"tick {app.tick}", pygame.Rect(*area.topleft, 90, area.height), TEXT)
         track = pygame.Rect(area.left + 90, area.top, area.width - 90, area.height)
         if not ticks or track.width < 20:
             return
-        first, span = ticks[0], max(ticks[-1], app.tick) - ticks[0] or 1
+        first = ticks[0]
+        span = max(max(ticks[-1], app.tick) - first, 1)
+        cursor_width = 3
+        travel = track.width - cursor_width
+
+        def x_of(tick: int) -> int:
+            return track.left + travel * (tick - first) // span
 
         def seek(spot: Spot) -> None:
             app.paused = True
-            wanted = first + span * (spot[0] - track.left) / (track.width - 3)
-            if (nearest := min(ticks, key=lambda tick: abs(tick - wanted))) != app.tick:
+            wanted = first + span * (spot[0] - track.left) / travel
+            nearest = min(ticks, key=lambda tick: abs(tick - wanted))
+            if nearest != app.tick:
                 self.timeline.seek(nearest)
 
         painter.fill(WELL, track)
-        for x in {
-            (track.width - 3) * (tick - first) // span for tick in ticks[:: len(ticks) // 150 + 1]
-        }:
-            painter.fill(DIM, pygame.Rect(track.left + x + 1, track.top + 7, 1, track.height - 14))
-        now = (track.width - 3) * (app.tick - first) // span
-        painter.fill(ACCENT, pygame.Rect(track.left + now, track.top, 3, track.height))
-        painter.region("timeline", track, seek, drags=True, hint="Drag to go to a keyframe.")
+        marked_ticks = ticks[:: len(ticks) // _MOST_KEYFRAME_MARKS + 1]
+        for x in set(map(x_of, marked_ticks)):
+            painter.fill(DIM, pygame.Rect(x + 1, track.top + 7, 1, track.height - 14))
+        painter.fill(ACCENT, pygame.Rect(x_of(app.tick), track.top, cursor_width, track.height))
+        painter.add_region("timeline", track, seek, drags=True, hint="Drag to go to a keyframe.")

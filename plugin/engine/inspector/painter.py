@@ -6,33 +6,49 @@ from typing import NamedTuple
 
 import pygame
 
-PANEL, WELL, LINE = "#1f2233", "#151724", "#383d57"
-TEXT, DIM, ACCENT, BAD = "#f0e8d8", "#9097b4", "#f2b84b", "#ff8273"
+PANEL = "#1f2233"
+WELL = "#151724"
+"""The colour behind what can be typed in or scrolled."""
+LINE = "#383d57"
+HIGHLIGHT = "#4a5072"
+TEXT = "#f0e8d8"
+DIM = "#9097b4"
+ACCENT = "#f2b84b"
+BAD = "#ff8273"
 ROW = 20
+"""The height of a row, in pixels."""
 
 Spot = tuple[int, int]
+"""A position on the screen."""
 
 
 class Region(NamedTuple):
+    """A rectangle of the panel that takes the pointer, with what a press there does."""
+
     name: str
     rect: pygame.Rect
     press: Callable[[Spot], object] | None
     drags: bool
-    """Whether `press` is called again as the pointer moves."""
+    """If this is true, `press` is called again each time that the pointer moves."""
     hint: str
 
 
 class Painter:
+    """Draws the inspector's widgets, and keeps the regions of the last frame for its events."""
+
     def __init__(self) -> None:
         self.surface = pygame.Surface((1, 1))
         self.regions: list[Region] = []
         self.pointer: Spot = (-1, -1)
         self._font: pygame.font.Font | None = None
-        """For one frame: a font that outlasts `pygame.quit` crashes the process."""
+        """The font is kept for one frame only: one that outlasts `pygame.quit` crashes Python."""
         self._label = functools.lru_cache(600)(self._render)
 
     def begin(self, surface: pygame.Surface) -> None:
-        self.surface, self.regions, self._font = surface, [], None
+        """Starts a frame on the surface, and forgets the last frame's regions."""
+        self.surface = surface
+        self.regions = []
+        self._font = None
 
     def _render(self, text: str, color: str) -> pygame.Surface:
         printable = "".join(c if c.isprintable() and ord(c) < 0x10000 else "?" for c in text[:200])
@@ -42,13 +58,15 @@ class Painter:
         return self._font.render(printable or " ", True, color)
 
     def text(self, text: str, rect: pygame.Rect, color: str = TEXT, tail: bool = False) -> None:
-        """Cut to the rectangle. With `tail`, it is the start that goes."""
-        label, room = self._label(text, color), max(rect.width - 8, 0)
+        """Draws a line of text, cut to the rectangle. With `tail`, its end is what is kept."""
+        label = self._label(text, color)
+        room = max(rect.width - 8, 0)
         skipped = max(label.get_width() - room, 0) if tail else 0
         place = rect.left + 4, rect.centery - label.get_height() // 2 + 1
         self.surface.blit(label, place, (skipped, 0, room, label.get_height()))
 
     def wrapped(self, text: str, width: int) -> list[str]:
+        """Returns the text broken into lines that fit a width in pixels."""
         lines = [""]
         for word in text.replace("\0", " ").split():
             if lines[-1] and self._label(lines[-1] + word, DIM).get_width() > width - 8:
@@ -57,9 +75,10 @@ class Painter:
         return lines
 
     def fill(self, color: object, rect: pygame.Rect) -> None:
+        """Fills a rectangle with a colour."""
         self.surface.fill(color, rect.clip(self.surface.get_clip()))  # type: ignore[arg-type]
 
-    def region(
+    def add_region(
         self,
         name: str,
         rect: pygame.Rect,
@@ -67,33 +86,43 @@ class Painter:
         drags: bool = False,
         hint: str = "",
     ) -> None:
+        """Makes a rectangle take the pointer until the next frame. See `Region`."""
         self.regions.append(Region(name, rect.clip(self.surface.get_clip()), press, drags, hint))
 
-    def at(self, spot: Spot) -> Region | None:
-        return next((own for own in reversed(self.regions) if own.rect.collidepoint(spot)), None)
+    def region_at(self, spot: Spot) -> Region | None:
+        """Returns the topmost region at a spot, or None if the spot is outside the inspector."""
+        for region in reversed(self.regions):
+            if region.rect.collidepoint(spot):
+                return region
+        return None
 
     def button(
         self, label: str, rect: pygame.Rect, act: Callable[[], object], lit: bool = False
     ) -> None:
-        is_hovered = rect.collidepoint(self.pointer)
-        self.fill(ACCENT if lit else "#4a5072" if is_hovered else LINE, rect)
+        """Draws a button that calls `act` when it is pressed."""
+        if lit:
+            self.fill(ACCENT, rect)
+        else:
+            self.fill(HIGHLIGHT if rect.collidepoint(self.pointer) else LINE, rect)
         picture = self._label(label, WELL if lit else TEXT)
         self.surface.blit(picture, picture.get_rect(center=rect.center).move(0, 1))
-        self.region(label, rect, lambda _: act())
+        self.add_region(label, rect, lambda _: act())
 
     def checkbox(self, rect: pygame.Rect, is_on: bool, color: str = ACCENT) -> None:
+        """Draws a checkbox at the left of the rectangle."""
         box = pygame.Rect(rect.left + 3, rect.centery - 6, 13, 13)
         self.fill(LINE, box)
         self.fill(color if is_on else WELL, box.inflate(-4, -4))
 
     def bar(self, rect: pygame.Rect, share: float, color: str = ACCENT) -> None:
+        """Draws a bar that is filled to a share of its width."""
         self.fill(WELL, rect)
         width = round(rect.width * max(0.0, min(share, 1.0)))
         self.fill(color, pygame.Rect(*rect.topleft, width, rect.height))
 
 
 class Scroller:
-    """Rows of one height, in a window that the wheel moves."""
+    """Lays out rows of one height in a rectangle. `first` is the index of the top row."""
 
     def __init__(self) -> None:
         self.first = 0
@@ -102,10 +131,13 @@ class Scroller:
     def rows(
         self, painter: Painter, rect: pygame.Rect, count: int
     ) -> list[tuple[int, pygame.Rect]]:
-        self.rect, fitting = rect, max(rect.height // ROW, 0)
+        """Returns the index and place of each visible row, and draws a scroll bar if needed."""
+        self.rect = rect
+        fitting = max(rect.height // ROW, 0)
         self.first = max(0, min(self.first, count - fitting))
         if count > fitting:
-            top, height = (rect.height * each // count for each in (self.first, fitting))
+            top = rect.height * self.first // count
+            height = rect.height * fitting // count
             painter.fill(DIM, pygame.Rect(rect.right - 3, rect.top + top, 3, max(height, 6)))
         return [
             (self.first + n, pygame.Rect(rect.left, rect.top + n * ROW, rect.width - 6, ROW))

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import pygame
 
@@ -13,20 +14,34 @@ from ...psr import Role, ShardkitError
 from ...psr.scalars import Boolean, Choice, Integer, Number
 from ...systems.images import Color
 from .edits import Edits
-from .painter import ACCENT, BAD, DIM, LINE, ROW, TEXT, WELL, Painter, Scroller, Spot
-from .texts import plain_kind, shown, typed
+from .field_text import format_value, parse_text, without_none
+from .painter import ACCENT, BAD, DIM, HIGHLIGHT, LINE, ROW, TEXT, WELL, Painter, Scroller, Spot
 
 _FOLDED_AT_FIRST = ("collider", "piece")
 _PORT_MARKS = {Role.INPUT: "in ", Role.OUTPUT: "out "}
 _WIDE_RANGE = 1000
-"""A slider over more than this is logarithmic."""
+"""A slider over a wider range than this is logarithmic."""
+_NAME_WIDTH = 138
 
 
-def _bend(number: float, is_wide: bool) -> float:
-    return math.copysign(math.log1p(abs(number)), number) if is_wide else number
+class _Refusal(NamedTuple):
+    """Why the last value for a field was not taken."""
+
+    path: str = ""
+    reason: str = ""
+
+
+def _to_slider_scale(number: float, is_logarithmic: bool) -> float:
+    return math.copysign(math.log1p(abs(number)), number) if is_logarithmic else number
+
+
+def _from_slider_scale(number: float, is_logarithmic: bool) -> float:
+    return math.copysign(math.expm1(abs(number)), number) if is_logarithmic else number
 
 
 class Sheet:
+    """Draws the fields of the selected entity, and edits them as they are clicked and typed in."""
+
     def __init__(self, app: App, painter: Painter, edits: Edits) -> None:
         self.scroller = Scroller()
         self._app = app
@@ -34,149 +49,173 @@ class Sheet:
         self._edits = edits
         self._folded = {*_FOLDED_AT_FIRST, *core_of(app).catalog.stored_repositories}
         self._typing: FieldInfo | None = None
-        self._text, self._is_selected = "", False
-        self._refusal = ("", "")
-        """A path, and why its last value was not taken."""
+        self._text = ""
+        self._is_text_selected = False
+        self._refusal = _Refusal()
 
     @property
     def is_typing(self) -> bool:
+        """Whether a field is being typed in."""
         return self._typing is not None
 
     def stop_typing(self) -> None:
-        self._typing, self._refusal = None, ("", "")
+        """Leaves the field that is being typed in, without setting it."""
+        self._typing = None
+        self._refusal = _Refusal()
 
     def _owners(self, entity: int | None) -> list[tuple[str, Address]]:
-        app, resolver = self._app, core_of(self._app).current.resolver
+        """Returns a title and an address for each component, repository and part of the entity."""
+        resolver = core_of(self._app).current.resolver
         scopes = [Address(entity)]
-        scopes += [Address(entity, own.name) for own in (app.subsystems(entity) if entity else ())]
+        if entity:
+            scopes += [
+                Address(entity, subsystem.name) for subsystem in self._app.subsystems(entity)
+            ]
         return [
-            ("/".join(filter(None, (scope.subsystem, name))), scope._replace(owner=name))
+            (f"{scope.subsystem}/{name}" if scope.subsystem else name, scope._replace(owner=name))
             for scope in scopes
             for name in resolver.owner_names(scope)
         ]
 
     def draw(self, rect: pygame.Rect, entity: int | None) -> None:
-        """With no entity, the world's repositories."""
-        rows: list[Any] = []
+        """Draws the entity's fields, or with no entity those of the world's repositories."""
+        # Each row is a function that draws it, so that only the visible ones are drawn.
+        rows: list[Callable[[pygame.Rect], None]] = []
         for title, address in self._owners(entity):
-            rows.append(functools.partial(self._heading, title, address))
+            rows.append(functools.partial(self._draw_heading, title, address))
+            if title in self._folded:
+                continue
             path = core_of(self._app).current.resolver.label(address)
-            for info in () if title in self._folded else self._app.inspect(path):
-                rows.append(functools.partial(self._field, info, info.path[len(path) + 1 :]))
-                notes = [(f"from {source}", DIM) for source in info.sources]
-                if self._refusal[0] == info.path:
-                    lines = self._painter.wrapped(self._refusal[1], rect.width - 24)
-                    notes += [(line, BAD) for line in lines[:3]]
-                rows += [functools.partial(self._note, *note) for note in notes]
+            for info in self._app.inspect(path):
+                name = info.path[len(path) + 1 :]
+                rows.append(functools.partial(self._draw_field, info, name))
+                for source in info.sources:
+                    rows.append(functools.partial(self._draw_note, f"from {source}", DIM))
+                if self._refusal.path == info.path:
+                    for line in self._painter.wrapped(self._refusal.reason, rect.width - 24)[:3]:
+                        rows.append(functools.partial(self._draw_note, line, BAD))
         for index, row in self.scroller.rows(self._painter, rect, len(rows)):
             rows[index](row)
 
-    def _heading(self, title: str, address: Address, row: pygame.Rect) -> None:
-        owner = core_of(self._app).current.resolver.owner(address)
-        catalog = core_of(self._app).catalog
-        for registry in (catalog.parts, catalog.repositories):
+    def _describe_owner(self, address: Address) -> str:
+        """Returns what is at the address, such as "gun part" or "component"."""
+        core = core_of(self._app)
+        owner = core.current.resolver.owner(address)
+        for registry in (core.catalog.parts, core.catalog.repositories):
             if entry := registry.of(type(owner)):
-                about = f"{entry.name} {registry.category}"
-                break
-        else:
-            about = "component" if address.entity else "repository"
+                return f"{entry.name} {registry.category}"
+        return "component" if address.entity else "repository"
+
+    def _draw_heading(self, title: str, address: Address, row: pygame.Rect) -> None:
         painter = self._painter
         painter.fill(LINE, row.inflate(0, -2))
         painter.text(f"{'+' if title in self._folded else '-'} {title}", row, ACCENT)
-        painter.text(about, pygame.Rect(row.right - 135, row.top, 135, ROW), DIM)
-        painter.region(title, row, lambda _: self._folded.symmetric_difference_update({title}))
+        painter.text(
+            self._describe_owner(address), pygame.Rect(row.right - 135, row.top, 135, ROW), DIM
+        )
+        painter.add_region(title, row, lambda _: self._folded.symmetric_difference_update({title}))
 
-    def _note(self, text: str, color: str, row: pygame.Rect) -> None:
+    def _draw_note(self, text: str, color: str, row: pygame.Rect) -> None:
         self._painter.text(text, row.inflate(-20, 0), color)
 
-    def _field(self, info: FieldInfo, name: str, row: pygame.Rect) -> None:
-        painter, kind = self._painter, plain_kind(info.kind)
-        is_fixed = info.role in (Role.OUTPUT, Role.STATE) or bool(info.sources)
-        takes = "Read only." if is_fixed else f"Takes {info.expects}."
-        hint = f"{info.description} {takes}" + f" In {info.unit}." * bool(info.unit)
-        painter.region("", row, hint=hint)
-        painter.text(_PORT_MARKS.get(info.role, "") + name, pygame.Rect(*row.topleft, 138, ROW))
-        cell = pygame.Rect(row.left + 138, row.top + 1, row.width - 138, ROW - 2)
+    def _draw_field(self, info: FieldInfo, name: str, row: pygame.Rect) -> None:
+        """Draws a field's name, and the widget that suits its kind."""
+        painter = self._painter
+        kind = without_none(info.kind)
+        is_read_only = info.role in (Role.OUTPUT, Role.STATE) or bool(info.sources)
+        takes = "Read only." if is_read_only else f"Takes {info.expects}."
+        hint = f"{info.description} {takes}"
+        if info.unit:
+            hint += f" In {info.unit}."
+        painter.add_region("", row, hint=hint)
+        label = _PORT_MARKS.get(info.role, "") + name
+        painter.text(label, pygame.Rect(*row.topleft, _NAME_WIDTH, ROW))
+        cell = pygame.Rect(row.left + _NAME_WIDTH, row.top + 1, row.width - _NAME_WIDTH, ROW - 2)
         if isinstance(info.kind, Boolean):
-            painter.checkbox(cell, info.value, DIM if is_fixed else ACCENT)
-            if not is_fixed:
-                painter.region(
+            painter.checkbox(cell, info.value, DIM if is_read_only else ACCENT)
+            if not is_read_only:
+                painter.add_region(
                     info.path, cell, lambda _: self._set(info, not info.value), hint=hint
                 )
-        elif is_fixed:
-            painter.text(shown(self._app, info), cell, DIM)
+        elif is_read_only:
+            painter.text(format_value(self._app, info), cell, DIM)
         elif isinstance(kind, Choice):
-            self._choice(info, [None] * (kind is not info.kind) + list(kind.options.values()), cell)
+            options = list(kind.options.values())
+            may_be_none = kind is not info.kind
+            self._draw_choice(info, [None, *options] if may_be_none else options, cell)
         else:
-            self._entry(info, self._leading_widget(info, cell), hint)
+            rest_of_cell = self._draw_slider_or_swatch(info, cell)
+            self._draw_text_box(info, rest_of_cell, hint)
 
-    def _leading_widget(self, info: FieldInfo, cell: pygame.Rect) -> pygame.Rect:
-        """A slider or a swatch, if it has one. Returns the room that is left."""
+    def _draw_slider_or_swatch(self, info: FieldInfo, cell: pygame.Rect) -> pygame.Rect:
+        """Draws a bounded number's slider or a colour's swatch, and returns the room left."""
         low = -math.inf if info.min is None else info.min
         high = math.inf if info.max is None else info.max
         width = 0
         if isinstance(info.value, Color):
             width = 24
             self._painter.fill(info.value[:3], pygame.Rect(*cell.topleft, 20, cell.height))
-        elif isinstance(plain_kind(info.kind), Number) and high - low < LARGEST / 8:
+        elif isinstance(without_none(info.kind), Number) and high - low < LARGEST / 8:
             width = cell.width - 76
-            self._slider(info, low, high, pygame.Rect(*cell.topleft, width - 4, cell.height))
+            self._draw_slider(info, low, high, pygame.Rect(*cell.topleft, width - 4, cell.height))
         return pygame.Rect(cell.left + width, cell.top, cell.width - width, cell.height)
 
-    def _slider(self, info: FieldInfo, low: float, high: float, rect: pygame.Rect) -> None:
-        is_wide = high - low > _WIDE_RANGE
-        start, end = _bend(low, is_wide), _bend(high, is_wide)
+    def _draw_slider(self, info: FieldInfo, low: float, high: float, rect: pygame.Rect) -> None:
+        is_logarithmic = high - low > _WIDE_RANGE
+        start = _to_slider_scale(low, is_logarithmic)
+        span = _to_slider_scale(high, is_logarithmic) - start
 
         def slide(spot: Spot) -> None:
             share = max(0.0, min((spot[0] - rect.left) / (rect.width - 1), 1.0))
-            value = start + (end - start) * share
-            value = math.copysign(math.expm1(abs(value)), value) if is_wide else value
-            value = (
-                round(value)
-                if isinstance(plain_kind(info.kind), Integer)
-                else float(f"{value:.3g}")
-            )
+            value = _from_slider_scale(start + span * share, is_logarithmic)
+            is_integer = isinstance(without_none(info.kind), Integer)
+            value = round(value) if is_integer else float(f"{value:.3g}")
             self._set(info, max(low, min(value, high)))
 
-        now = low if info.value is None else info.value
-        self._painter.bar(rect.inflate(0, -8), (_bend(now, is_wide) - start) / (end - start or 1))
-        self._painter.region(f"{info.path} slider", rect, slide, drags=True)
+        current = _to_slider_scale(low if info.value is None else info.value, is_logarithmic)
+        self._painter.bar(rect.inflate(0, -8), (current - start) / (span or 1))
+        self._painter.add_region(f"{info.path} slider", rect, slide, drags=True)
 
-    def _choice(self, info: FieldInfo, options: list[Any], cell: pygame.Rect) -> None:
+    def _draw_choice(self, info: FieldInfo, options: list[Any], cell: pygame.Rect) -> None:
+        """Draws a choice. A click on its left arrow goes back, and any other goes forward."""
+
         def cycle(spot: Spot) -> None:
-            at = options.index(info.value) if info.value in options else 0
-            self._set(info, options[(at + (-1 if spot[0] < cell.left + 20 else 1)) % len(options)])
+            index = options.index(info.value) if info.value in options else 0
+            step = -1 if spot[0] < cell.left + 20 else 1
+            self._set(info, options[(index + step) % len(options)])
 
         self._painter.fill(WELL, cell)
-        self._painter.text(f"<   {shown(self._app, info)}", cell)
+        self._painter.text(f"<   {format_value(self._app, info)}", cell)
         self._painter.text(">", pygame.Rect(cell.right - 16, cell.top, 20, cell.height))
-        self._painter.region(info.path, cell, cycle, hint=info.description)
+        self._painter.add_region(info.path, cell, cycle, hint=info.description)
 
-    def _entry(self, info: FieldInfo, cell: pygame.Rect, hint: str) -> None:
-        def begin(_: Spot) -> None:
-            self._typing, self._is_selected = info, True
-            self._text = shown(self._app, info, whole=True)
+    def _draw_text_box(self, info: FieldInfo, cell: pygame.Rect, hint: str) -> None:
+        def start_typing(_: Spot) -> None:
+            self._typing = info
+            self._is_text_selected = True
+            self._text = format_value(self._app, info, whole=True)
 
         painter = self._painter
         if self._typing is not None and self._typing.path == info.path:
-            painter.fill(BAD if self._refusal[0] == info.path else ACCENT, cell)
-            painter.fill("#4a5072" if self._is_selected else WELL, cell.inflate(-2, -2))
+            painter.fill(BAD if self._refusal.path == info.path else ACCENT, cell)
+            painter.fill(HIGHLIGHT if self._is_text_selected else WELL, cell.inflate(-2, -2))
             painter.text(self._text + "|", cell, TEXT, tail=True)
         else:
             painter.fill(WELL, cell)
-            painter.text(shown(self._app, info), cell)
-        painter.region(info.path, cell, begin, hint=hint)
+            painter.text(format_value(self._app, info), cell)
+        painter.add_region(info.path, cell, start_typing, hint=hint)
 
     def _set(self, info: FieldInfo, value: Any, is_text: bool = False) -> None:
+        """Sets a field, or notes why the value was refused."""
         try:
-            self._edits.set(info.path, typed(value, info.kind) if is_text else value)
+            self._edits.set(info.path, parse_text(value, info.kind) if is_text else value)
         except ShardkitError as error:
-            self._refusal = info.path, str(error).removeprefix(f"{info.path}: ")
+            self._refusal = _Refusal(info.path, str(error).removeprefix(f"{info.path}: "))
         else:
             self.stop_typing()
 
     def type(self, event: pygame.event.Event) -> None:
-        """A key that went down while a field is being typed in."""
+        """Handles a key that went down while a field is being typed in."""
         character = getattr(event, "unicode", "")
         if self._typing is not None and event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
             self._set(self._typing, self._text, is_text=True)
@@ -184,8 +223,10 @@ class Sheet:
         elif event.key == pygame.K_ESCAPE:
             self.stop_typing()
         elif event.key == pygame.K_BACKSPACE:
-            self._text, self._is_selected = "" if self._is_selected else self._text[:-1], False
+            self._text = "" if self._is_text_selected else self._text[:-1]
+            self._is_text_selected = False
         elif event.key in (pygame.K_RIGHT, pygame.K_END):
-            self._is_selected = False
+            self._is_text_selected = False
         elif character and character.isprintable():
-            self._text, self._is_selected = self._text * (not self._is_selected) + character, False
+            self._text = character if self._is_text_selected else self._text + character
+            self._is_text_selected = False

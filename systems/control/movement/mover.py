@@ -83,8 +83,9 @@ def _distance_travelled(mover: Mover) -> float:
 
 
 def _put_at_distance(mover: Mover, distance: float) -> None:
-    """Sets `leg` and `offset` to where it is after travelling so far along its path."""
-    stops, lengths = _stops(mover), _leg_lengths(mover)
+    """Sets `leg` and `offset` to where the mover is after this distance along its path."""
+    stops = _stops(mover)
+    lengths = _leg_lengths(mover)
     mover.leg = 0
     mover.offset = Vec2()
     if sum(lengths) < 1e-6:

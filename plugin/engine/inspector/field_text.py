@@ -1,0 +1,92 @@
+"""Turns a field's value into one line of text, and typed text back into a value."""
+
+from typing import Any
+
+import numpy as np
+import yaml
+
+from ...ecs import App, FieldInfo
+from ...psr import Kind, Plain, SceneError
+from ...psr.containers import Many
+from ...psr.scalars import Reference, String
+from ...systems.images import Color
+
+_WORDS_FOR_NONE = ("", "~", "null", "none")
+_MOST_ITEMS_SHOWN = 12
+
+
+def without_none(kind: Kind) -> Kind:
+    """Returns the kind inside an optional kind, or any other kind as it is."""
+    return getattr(kind, "inner", kind)
+
+
+def to_scene_data(app: App, kind: Kind, value: Any) -> Plain:
+    """Returns a value as the plain data that a scene file would have for it."""
+    kind = without_none(kind)
+    if value is None:
+        return None
+    if isinstance(kind, Reference):
+        return f"/{app.path(value)}" if app.exists(value) else None
+    if isinstance(value, Color):
+        channels = value[:4] if value.a < 255 else value[:3]
+        return "#" + bytes(channels).hex()
+    if isinstance(kind, Many):
+        return [to_scene_data(app, kind.item, item) for item in value]
+    data = kind.encode(value)
+    return data.tolist() if isinstance(data, np.ndarray) else data
+
+
+def _format(data: Plain, whole: bool) -> str:
+    """Returns plain data as one line of YAML. An array is shown by its shape alone."""
+    if isinstance(data, np.ndarray):
+        return f"<{'x'.join(map(str, data.shape))}>"
+    if isinstance(data, list | tuple):
+        items = data if whole else data[:_MOST_ITEMS_SHOWN]
+        return "[" + ", ".join(_format(item, whole) for item in items) + "]"
+    if isinstance(data, dict):
+        pairs = (f"{key}: {_format(value, whole)}" for key, value in data.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(data, float):
+        number = round(data, 3) if not whole and abs(data) > 1 else data
+        return f"{number:.7g}"
+    if isinstance(data, str):
+        needs_quotes = not data.replace("/", "_").isidentifier()
+        return "'" + data.replace("'", "''") + "'" if needs_quotes else data
+    if type(data) is int:
+        return str(data)
+    return {None: "null", True: "true", False: "false"}[data]
+
+
+def format_value(app: App, info: FieldInfo, whole: bool = False) -> str:
+    """Returns a field's value as text. Long lists and decimals are cut, unless `whole` is set."""
+    if isinstance(info.value, np.ndarray) and not whole:
+        return _format(info.value, whole)
+    data = to_scene_data(app, info.kind, info.value)
+    return data if isinstance(data, str) else _format(data, whole)
+
+
+def parse_text(text: str, kind: Kind) -> Any:
+    """Returns typed text as a value for `set`, which reads it by the field's type.
+
+    Raises `SceneError` if a list or a mapping is malformed.
+    """
+    text = text.strip()
+    may_be_none = without_none(kind) is not kind or isinstance(kind, Reference)
+    if may_be_none and text.lower() in _WORDS_FOR_NONE:
+        return None
+    has_brackets = text[:1] in "[{"
+    if isinstance(without_none(kind), String) or not (has_brackets or "," in text):
+        return text
+    try:
+        return _with_nulls(yaml.load(text if has_brackets else f"[{text}]", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError):
+        raise SceneError("a bracket or a quote is not closed") from None
+
+
+def _with_nulls(data: Any) -> Any:
+    """Returns the data with each "null" as None, since `BaseLoader` leaves every scalar as text."""
+    if isinstance(data, list):
+        return [_with_nulls(item) for item in data]
+    if isinstance(data, dict):
+        return {key: _with_nulls(item) for key, item in data.items()}
+    return None if data == "null" else data
