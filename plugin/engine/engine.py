@@ -1,4 +1,4 @@
-"""The one object that a game holds."""
+"""`Engine`, the one object that a game holds."""
 
 import inspect
 import os
@@ -50,7 +50,11 @@ _Fields = Mapping[str, Any] | None
 
 
 class Engine(App):
-    """A world with physics, destruction, the stock parts and drawing."""
+    """A world with physics, destruction, the stock parts, drawing and sound.
+
+    In each frame a game passes its events to `process_event`, and then calls `update` and `draw`.
+    An engine is an `App`, and has all of that class's methods too.
+    """
 
     def __init__(
         self,
@@ -59,8 +63,13 @@ class Engine(App):
         plugins: Iterable[Callable[[Any], object]] = (),
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """`space` is borrowed: its gravity, solver settings and handlers are never changed."""
-        stock = (
+        """Makes an engine with an empty world.
+
+        `space` is a pymunk Space of your own to use. The engine never changes its gravity, solver
+        settings or handlers. Each of `plugins` is called with the engine. `settings` is as in a
+        scene file.
+        """
+        stock_plugins = (
             physics_plugin(space),
             destruction_plugin,
             control_plugin,
@@ -73,13 +82,18 @@ class Engine(App):
         )
         warn_of_two_pygames()
         with collector_paused():
-            super().__init__(plugins=stock, settings=settings)
+            super().__init__(plugins=stock_plugins, settings=settings)
         self.physics = self.service(Physics)
+        """Finds bodies, casts rays, moves Rects, and gives access to pymunk's objects."""
         self.destruction = self.service(Destruction)
+        """Damages, explodes, cuts and mends things."""
         self.particles = self.service(Particles)
+        """Makes and holds particles, such as dust and sparks."""
         self.renderer = self.service(Renderer)
+        """Does the work of `draw`, and has its options."""
         self.audio = self.service(Audio)
-        self._own_camera = Camera()
+        """Plays the world's sounds."""
+        self._offset_camera = Camera()
         self._freezer = LevelFreezer(self)
         self.provide(Bursts(self))
         self.provide(Adviser(self))
@@ -88,7 +102,8 @@ class Engine(App):
         mark_stock_names(self)
         self._add_plugins(plugins)
 
-    if not TYPE_CHECKING:  # which would take this to mean that any attribute may be set
+    # A type checker that saw this would take it to mean that any attribute may be set.
+    if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
             warn_of_mistyped_attribute(self, name)
@@ -102,7 +117,10 @@ class Engine(App):
         space: pymunk.Space | None = None,
         plugins: Iterable[Callable[[Any], object]] = (),
     ) -> Self:
-        """A new engine with a scene loaded. Raises `SceneError`."""
+        """Returns a new engine that has loaded a scene file or a Tiled map.
+
+        Raises `SceneError` if the file cannot be read or has mistakes.
+        """
         engine = cls(space=space, plugins=plugins)
         engine.load_scene(path)
         return engine
@@ -116,9 +134,9 @@ class Engine(App):
         plugins: Iterable[Callable[[Any], object]] = (),
         root: str | os.PathLike[str] | None = None,
     ) -> Self:
-        """A new engine with a checkpoint restored.
+        """Returns a new engine that has restored a checkpoint, which `save` wrote.
 
-        Raises `CheckpointError`. `root` is as for `restore`.
+        `root` is passed to `restore`. Raises `CheckpointError` if the file cannot be restored.
         """
         engine = cls(space=space, plugins=plugins)
         engine.restore(path, root=root)
@@ -132,28 +150,38 @@ class Engine(App):
         data: Plain = None,
         thumbnail: pygame.Surface | None = None,
     ) -> None:
-        """Writes a checkpoint. Raises `CheckpointError`, and then an earlier file is as it was.
+        """Writes the whole world to a checkpoint file. In a listener, it waits for the tick's end.
 
-        `data` is the host's own plain data, and `checkpoint_info` gives it and `thumbnail` back.
-        With `sync`, this run goes on exactly as a load of the file will. In a listener, it waits
-        for the tick's end.
+        `data` is plain data of your own, and `thumbnail` is a picture for a menu of saves.
+        `checkpoint_info` gives both back. With `sync`, this run goes on exactly as a load of the
+        file will.
+
+        Raises `CheckpointError` if it cannot save, and then an earlier file is left as it was.
         """
-        self._save(path, sync, data, None if thumbnail is None else thumbnail_pixels(thumbnail))
+        pixels = None if thumbnail is None else thumbnail_pixels(thumbnail)
+        self._save(path, sync, data, pixels)
 
     def record(self, path: str | os.PathLike[str], *, check_every: int = 1) -> Recorder:
-        """Records from the next tick on, for `Replay`. Raises `CheckpointError`.
+        """Starts to record the game from the next tick, and returns the `Recorder`.
 
-        For `Replay.verify`, a fingerprint is taken every so many ticks; with 0, never. Each costs a
-        snapshot.
+        `Replay` plays the file. For `Replay.verify`, a fingerprint of the world is taken every
+        `check_every` ticks, or never if that is 0. Each fingerprint costs a snapshot.
+
+        Raises `CheckpointError` if the file cannot be written, or the engine is being recorded
+        already.
         """
         return Recorder(self, path, check_every)
 
     def inspector(
         self, key: int | None = pygame.K_F1, visible: bool = True, timeline: Timeline | None = None
     ) -> Inspector:
-        """Switches the inspector on; later calls give the same one. It keeps keyframes of its
-        own unless it is given a `timeline`."""
-        self._inspector = self._inspector or Inspector(self, key, visible, timeline)
+        """Switches the inspector on and returns it. Later calls return the same one, unchanged.
+
+        `key` shows and hides it. It rewinds through `timeline`, or keeps keyframes of its own if
+        you give none.
+        """
+        if self._inspector is None:
+            self._inspector = Inspector(self, key, visible, timeline)
         return self._inspector
 
     def _run_frame(self, ticks: int, seconds: float) -> None:
@@ -162,10 +190,15 @@ class Engine(App):
             self.step(ticks)
 
     def after_step(self, dt: float) -> int:
-        """Instead of `update`, for a host that steps its own Space: after each `space.step(dt)`."""
+        """Runs the ticks that are due after you have stepped your own Space, and returns how many.
+
+        Call it after each `space.step(dt)`, instead of `update`. Raises `ShardkitError` inside one
+        of pymunk's callbacks.
+        """
         return self.physics.after_step(dt)
 
-    if TYPE_CHECKING:  # so that an editor completes the stock keys
+    # `App.spawn` does the work. This signature lets an editor complete the stock components.
+    if TYPE_CHECKING:
 
         def spawn(
             self,
@@ -185,7 +218,11 @@ class Engine(App):
             repositories: _Fields = None,
             **components: Any,
         ) -> int:
-            """A new entity's id. Values are as in a scene file. Raises `SceneError`."""
+            """Makes an entity and returns its id.
+
+            The keywords and their values are those of an entity in a scene file. Raises
+            `SceneError` if any is wrong.
+            """
 
     def adopt(
         self,
@@ -197,15 +234,23 @@ class Engine(App):
         sprite: Mapping[str, Any] | None = None,
         **destructible: Unpack[DestructibleKeywords],
     ) -> int:
-        """Makes a host's body breakable, and returns its entity. Raises `SceneError`.
+        """Makes a pymunk body of your own breakable, and returns its new entity.
 
-        `image` is centred on the body. If it is a function that gives the present frame, you go on
-        drawing the thing until it breaks. Other keywords are the fields of `destructible`.
+        `image` is drawn centred on the body. If it is a function that returns the present frame,
+        you go on drawing the thing yourself until it breaks. `sprite` has further fields of the
+        `sprite` component, and the other keywords are the fields of `destructible`.
+
+        Raises `SceneError` if the body is in another Space, has an entity already or has no solid
+        shape, or if a field is wrong.
         """
         keys: dict[str, Any] = {"name": name, "tags": tags if isinstance(tags, str) else list(tags)}
-        looks = ({"visible": False} if callable(image) else {}) | dict(sprite or {})
-        first = image() if callable(image) else image
-        entity = adopt(self, body, first, keys | ({"sprite": looks} if looks else {}), destructible)
+        sprite_fields = dict(sprite or {})
+        if callable(image):
+            sprite_fields = {"visible": False} | sprite_fields
+        if sprite_fields:
+            keys["sprite"] = sprite_fields
+        first_frame = image() if callable(image) else image
+        entity = adopt(self, body, first_frame, keys, destructible)
         if callable(image):
             self._host_things.draw_until_broken(entity, image)
         return entity
@@ -217,30 +262,35 @@ class Engine(App):
         speed: float = 200,
         **destructible: Any,
     ) -> int:
-        """A picture flies to pieces, which fade and go. Returns its entity. Raises `SceneError`.
+        """Makes a picture fly to pieces, which fade and go. Returns the picture's entity.
 
-        `image` is a Surface or a file's path, or a pygame Sprite, which needs no `center`. Other
-        keywords are the fields of `destructible`.
+        `image` is a Surface, a file's path or a pygame Sprite. `center` is where the picture is,
+        which a Sprite knows by itself. The pieces fly apart at `speed`. The other keywords are the
+        fields of `destructible`. Raises `SceneError` if an argument is wrong.
         """
         if hasattr(image, "image"):
-            if center is None and isinstance(image.image, pygame.Surface):  # as a Group draws it
-                center = image.image.get_rect(topleft=rect_of_thing(image).topleft)
-            image = image.image
+            sprite = image
+            image = sprite.image
+            if center is None and isinstance(image, pygame.Surface):
+                # A Group draws the image from the Rect's corner, even if their sizes differ.
+                center = image.get_rect(topleft=rect_of_thing(sprite).topleft)
         return self.service(Bursts).burst(image, center, speed, destructible)
 
     def follow(self, sprite_or_rect: Any, *, solid: bool = False, **keys: Any) -> int:
-        """An unseen entity that keeps to your Rect, pushes rubble and sets off triggers.
+        """Makes an unseen entity that moves with your Sprite or Rect, and returns it.
 
-        It goes when its Sprite is killed. `keys` are those of `spawn`. With `destructible` it can
-        break, and the pieces have the Sprite's `image` of that moment. With `solid` it stops other
-        Rects in `move_rect`. Raises `SceneError`.
+        The entity pushes rubble and sets off triggers, and goes when its Sprite is killed. With
+        `solid`, it stops other Rects in `move_rect`. `keys` are those of `spawn`. With
+        `destructible` among them it can break, and the pieces show the Sprite's `image` of that
+        moment. Raises `SceneError` if an argument is wrong.
         """
         return self._host_things.follow(sprite_or_rect, solid, keys)
 
     def add_walls(self, rects: Iterable[Any], **keys: Any) -> int:
-        """One unseen static entity for all your Rects or Sprites, merged so that nothing snags.
+        """Makes one unseen static entity out of all your Rects or Sprites, and returns it.
 
-        `keys` are those of `spawn`, such as `body` and `tags`. Raises `SceneError`.
+        The walls are merged, so that nothing snags where they meet. `keys` are those of `spawn`,
+        such as `body` and `tags`. Raises `SceneError` if a wall or a key is wrong.
         """
         return add_walls(self, rects, keys)
 
@@ -253,63 +303,66 @@ class Engine(App):
         *,
         visible: bool = True,
     ) -> int:
-        """A level from strings or lists. Returns the map's entity. Raises `SceneError`.
+        """Builds a tile map from rows of strings or lists, and returns the map's entity.
 
-        `legend` maps a cell's value to the keys of `spawn`, and other cells are empty. With
-        `visible=False` you draw the whole tiles, and the engine only what is damaged.
+        `size` is that of one cell. `legend` maps a cell's value to the keys of `spawn`, and a cell
+        with any other value is empty. With `visible=False` you draw the undamaged tiles yourself,
+        and the engine draws only the damaged ones. Raises `SceneError` if an argument is wrong.
         """
         return add_tiles(self, rows, size, legend, topleft, visible)
 
     def set_tile(self, tiles: int, column: int, row: int, value: str | int | None) -> None:
-        """Changes a cell of the map that `add_tiles` gave. Raises `SceneError`.
+        """Changes one cell of a tile map. `tiles` is the entity that `add_tiles` returned.
 
-        What was in the cell goes, unless it has moved out. Any value but the legend's empties it.
+        What was in the cell goes, unless it has moved out. A value that is not in the legend leaves
+        the cell empty. Raises `SceneError` if there is no such map or cell.
         """
         self.service(TileMaps).set_tile(tiles, column, row, value)
 
     def fill_group(self, group: Any, layer: int = 0) -> Handle:
-        """Keeps a pygame Sprite for each thing that `draw` would draw in a group, after each tick.
+        """Fills a pygame Group with a Sprite for each thing that `draw` would draw.
 
-        Each has `image`, `rect` in world pixels, `layer` and `entity`. `layer` is added to each
-        one's own, to put them between the layers of a map.
+        The Sprites are brought up to date after each tick, until you disconnect the handle that is
+        returned. Each has `image`, `rect` in world pixels, `layer` and `entity`. The argument
+        `layer` is added to each Sprite's layer, to put them between the layers of a map. Raises
+        `ShardkitError` if `group` is not a Group.
         """
         return self.renderer.fill_group(group, layer)
 
     def mask(self, entity: int, area: pygame.Rect | None = None) -> tuple[pygame.Mask, pygame.Rect]:
-        """What is solid of an entity and its static pieces, and the world pixels that it covers.
+        """Returns a Mask of what is solid of an entity, and the Rect of world pixels that it
+        covers.
 
+        The mask includes the entity's static pieces. `area` limits it to a part of the world.
         Raises `SceneError` if the entity has no body, or the mask would be too large.
         """
         return solid_mask(self, entity, area)
 
     def post_events(self, event_class: type, pygame_type: int | None = None) -> int:
-        """Also posts our events of a class to pygame's queue, and returns the type that they have.
+        """Posts the engine's events of one class to pygame's queue too, and returns their type.
 
-        Each has our event's fields, and the event itself as `event`. A field named `type` is only
-        there, since pygame keeps that name for itself.
+        The type is `pygame_type`, or else a new one. Each pygame event has the fields of the
+        engine's event, and that event itself as `event`. Read a field named `type` from there,
+        since pygame keeps the name for itself.
         """
-        number = pygame.event.custom_type() if pygame_type is None else pygame_type
-
-        def post(event: object) -> None:
-            if pygame.display.get_init():  # or there is no queue
-                members = inspect.getmembers(event, lambda value: not inspect.ismethod(value))
-                fields = {name: value for name, value in members if not name.startswith("_")}
-                fields.pop("type", None)
-                pygame.event.post(pygame.event.Event(number, fields | {"event": event}))
-
-        self.on(event_class, post)
-        return number
+        event_type = pygame.event.custom_type() if pygame_type is None else pygame_type
+        self.on(event_class, lambda event: _post_to_pygame(event, event_type))
+        return event_type
 
     def despawn(self, entity: int, pieces: bool = False) -> None:
         """Removes an entity with its children, bodies, joints and repositories.
 
-        With `pieces`, its rubble goes too. Raises `SceneError` if it is gone already.
+        With `pieces`, the rubble that has broken off it goes too. Raises `SceneError` if the entity
+        has gone already.
         """
-        rubble = self.destruction.pieces(entity) if pieces else []
-        self.despawn_all(rubble or [entity])
+        all_pieces = self.destruction.pieces(entity) if pieces else []
+        self.despawn_all(all_pieces or [entity])
 
     def process_event(self, event: pygame.event.Event) -> bool:
-        """Show it every event. True if a part such as `keyboard`, or the inspector, uses it."""
+        """Passes a pygame event to the engine. Call it for every event.
+
+        Returns True if the inspector, or a part such as `keyboard`, uses the event.
+        """
         if self._inspector is not None and self._inspector.process_event(event):
             return True
         return take_event(self, event)
@@ -322,25 +375,41 @@ class Engine(App):
         overlays: Iterable[Overlay | str] | str = (),
         layers: Container[int] | None = None,
     ) -> None:
-        """Draws over what is there: the host clears the Surface and flips the display.
+        """Draws the world over what is on a Surface. You clear the Surface and flip the display.
 
-        `camera` may be just a scroll offset; by default it is the scene's.
-        `layers` keeps to some, to draw between them. Raises
-        `ShardkitError` for what is not a Surface, or an unknown overlay.
+        `camera` is a `Camera` or just a scroll offset, and by default the scene's camera.
+        `overlays` show how the world works, such as `"shapes"`. With `layers`, only those layers
+        are drawn, so that you can draw between them. Raises `ShardkitError` if `surface` is not a
+        Surface, or an overlay is unknown.
         """
-        if camera is None and isinstance(surface, pygame.Surface):
-            camera = scene_camera(self.renderer, surface)
-        if not isinstance(camera, Camera):
-            self._own_camera.offset = (0, 0) if camera is None else camera
-            self._own_camera.zoom = self.physics.pixels_per_unit
-            self._own_camera.y_up = self.physics.is_y_up(self.settings)
-            camera = self._own_camera
+        camera = self._camera_for(surface, camera)
         self.service(Input).to_world = camera.to_world
+        # A game that draws in layers calls this several times a frame.
         inspector = self._inspector if layers is None else None
         if inspector is not None and inspector.visible:
-            own = [overlays] if isinstance(overlays, str) else overlays
-            overlays = [*own, *sorted(inspector.overlays)]
+            asked_for = [overlays] if isinstance(overlays, str) else overlays
+            overlays = [*asked_for, *sorted(inspector.overlays)]
         self.renderer.draw(surface, camera, overlays, layers)
         self._freezer.note_frame()
         if inspector is not None:
             inspector.draw(surface, camera)
+
+    def _camera_for(self, surface: pygame.Surface, camera: Camera | Point | None) -> Camera:
+        """Returns the `Camera` that the arguments of `draw` stand for."""
+        if camera is None and isinstance(surface, pygame.Surface):
+            camera = scene_camera(self.renderer, surface)
+        if isinstance(camera, Camera):
+            return camera
+        self._offset_camera.offset = (0, 0) if camera is None else camera
+        self._offset_camera.zoom = self.physics.pixels_per_unit
+        self._offset_camera.y_up = self.physics.is_y_up(self.settings)
+        return self._offset_camera
+
+
+def _post_to_pygame(event: object, event_type: int) -> None:
+    if not pygame.display.get_init():  # pygame has no queue until then
+        return
+    members = inspect.getmembers(event, lambda value: not inspect.ismethod(value))
+    fields = {name: value for name, value in members if not name.startswith("_")}
+    fields.pop("type", None)
+    pygame.event.post(pygame.event.Event(event_type, fields | {"event": event}))

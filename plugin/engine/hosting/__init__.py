@@ -1,4 +1,4 @@
-"""What `Engine` does for a pygame host, beside its plugins."""
+"""The work behind those methods of `Engine` that take a game's own Sprites, Rects and bodies."""
 
 from .adopted_bodies import adopt as adopt
 from .arguments import rect_of_thing as rect_of_thing, thumbnail_pixels as thumbnail_pixels

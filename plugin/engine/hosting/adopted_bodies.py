@@ -20,6 +20,10 @@ def adopt(
     entity_keys: dict[str, Any],
     destructible: Mapping[str, Any],
 ) -> int:
+    """Spawns a destructible entity around a host's body, and returns it. See `Engine.adopt`.
+
+    `entity_keys` are further keys for `spawn`. Raises `SceneError`.
+    """
     physics = app.service(Physics)
     if not isinstance(body, pymunk.Body):
         raise SceneError(f"adopt takes a pymunk.Body, not {type(body).__name__}")
@@ -31,21 +35,19 @@ def adopt(
         )
     if (entity := physics.entity_of(body)) is not None:
         raise SceneError(f"the body is already that of entity '{app.path(entity)}'")
-    loan = HostOriginal.of(body)
-    if not loan.shapes:
+    original = HostOriginal.of(body)
+    if not original.shapes:
         raise SceneError("adopt needs a body with at least one shape that is not a sensor")
     motion = {"velocity": body.velocity, "angular_velocity": math.degrees(body.angular_velocity)}
-    component = record_of(Body).parse(body_fields(loan) | motion)
+    component = record_of(Body).parse(body_fields(original) | motion)
     component.adopted = True
     if image is not None:
-        entity_keys["sprite"] = {
-            "image": image,
-            "scale": 1 / physics.pixels_per_unit,
-        } | entity_keys.get("sprite", {})
-    with physics.core.borrowing(loan):
+        sprite = {"image": image, "scale": 1 / physics.pixels_per_unit}
+        entity_keys["sprite"] = sprite | entity_keys.get("sprite", {})
+    with physics.core.borrowing(original):
         return app.spawn(
             transform={"position": body.position, "angle": math.degrees(body.angle)},
-            shape=shape_fields(loan, 1 / physics.pixels_per_unit),
+            shape=shape_fields(original, 1 / physics.pixels_per_unit),
             body=component,
             destructible=destructible,
             **entity_keys,

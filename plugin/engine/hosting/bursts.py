@@ -11,16 +11,20 @@ from ...systems.destruction import Burster, Destructible, Rubble
 from ...systems.images import Sprite, is_rect
 from .arguments import middle_of, refuse_misplaced, sprite_fields
 
-_RUBBLE = {"lifetime": 1.5, "fade": 0.6}
+_FADING_RUBBLE = {"lifetime": 1.5, "fade": 0.6}
 
 
 @dataclass
 class _Flight:
-    center: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
-    speed: float = param(0.0, min=0, max=LARGEST / 10)
+    """Declares two arguments of `burst` as fields, so that they are checked as fields are."""
+
+    center: Vec2 = param(Vec2(), "The picture's middle is here.", min=-LARGEST, max=LARGEST)
+    speed: float = param(0.0, "The pieces fly apart at this speed.", min=0, max=LARGEST / 10)
 
 
 class Bursts:
+    """The service behind `Engine.burst`. It is a service so that its calls can be recorded."""
+
     def __init__(self, app: App) -> None:
         self._app = app
 
@@ -28,6 +32,11 @@ class Bursts:
     def burst(
         self, image: Any, center: Point | None, speed: float, given: Mapping[str, Any]
     ) -> int:
+        """Spawns a picture, bursts it, and returns its entity.
+
+        `given` has the fields of `destructible`. Raises `SceneError` if an argument is wrong, and
+        `ShardkitError` on a mirror.
+        """
         app = self._app
         if not app.simulates:
             raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
@@ -37,11 +46,16 @@ class Bursts:
         place = middle_of(center) if is_rect(center) else center
         flight = record_of(_Flight).parse({"center": place, "speed": speed})
         refuse_misplaced(given, record_of(Destructible).fields, rubble=Rubble)
-        rubble = given.get("rubble") or {}
-        if isinstance(rubble, Rubble):
-            rubble = {name: own for name, own in vars(rubble).items() if own is not None}
-        rubble = {**_RUBBLE, **rubble} if isinstance(rubble, Mapping) else rubble
-        own = record_of(Destructible).parse({**given, "rubble": rubble})
-        return app.service(Burster).burst(
-            record_of(Sprite).parse(fields), flight.center, flight.speed, own
-        )
+        destructible = record_of(Destructible).parse({**given, "rubble": _rubble_fields(given)})
+        sprite = record_of(Sprite).parse(fields)
+        return app.service(Burster).burst(sprite, flight.center, flight.speed, destructible)
+
+
+def _rubble_fields(destructible: Mapping[str, Any]) -> Any:
+    """Returns the `rubble` of a burst, which fades unless the game says otherwise."""
+    rubble = destructible.get("rubble") or {}
+    if isinstance(rubble, Rubble):
+        rubble = {name: value for name, value in vars(rubble).items() if value is not None}
+    if isinstance(rubble, Mapping):
+        return {**_FADING_RUBBLE, **rubble}
+    return rubble  # it is a mistake, which parsing reports

@@ -23,8 +23,9 @@ class HandedOverEvent:
     """A thing that the game was drawing has broken, and from now on the engine draws it."""
 
     entity: int
+    """This entity has broken."""
     sprite: Any
-    """What `follow` was given, which has been killed. None for an adopted body."""
+    """This is what `follow` was given, now killed. It is None for an adopted body."""
 
 
 class HostThings:
@@ -34,23 +35,27 @@ class HostThings:
         self._app = app
         self._stand_ins = StandIns(app)
         self._were_alive: weakref.WeakSet[Any] = weakref.WeakSet()
-        """The followed Sprites that have been in a Group, and so are killed when in none."""
+        """These followed Sprites have been in a Group, so to be in none means they were killed."""
         self._shown: dict[int, pygame.Surface] = {}
-        """The frame that each unseen entity's `sprite` was last given."""
+        """This has the frame that each unseen entity's `sprite` was last given."""
         self._just_gone: dict[int, Any] = {}
-        """Those that went in this tick, perhaps since a crater took all of them."""
+        """This has the Sprite of each breakable entity that went in this tick, as in a crater."""
         self._is_listening = False
         app.watch(Follower, despawned=self._note_gone)
         app.watch(Destructible, removed=lambda entity, _: self._shown.pop(entity, None))
         app.on(RestoreEvent, self._listen_if_needed, local=False)
 
     def _listen(self) -> None:
-        """Listens as the game itself does, so that what the listeners do is recorded."""
-        if not self._is_listening:
-            self._is_listening, app = True, self._app
-            app.on(TickBeginEvent, self.keep_up)
-            app.on(SplitEvent, self._hand_over, order=Order.JUST_BEFORE)
-            app.on(CutEvent, self._hand_over, order=Order.JUST_BEFORE)
+        """Starts to listen.
+
+        It does so as the game would, so that what the listeners do is recorded.
+        """
+        if self._is_listening:
+            return
+        self._is_listening = True
+        self._app.on(TickBeginEvent, self.keep_up)
+        self._app.on(SplitEvent, self._hand_over, order=Order.JUST_BEFORE)
+        self._app.on(CutEvent, self._hand_over, order=Order.JUST_BEFORE)
 
     def _listen_if_needed(self, _: RestoreEvent) -> None:
         if self._stand_ins.restored_entities():
@@ -62,34 +67,36 @@ class HostThings:
             self._just_gone[entity] = thing
 
     def follow(self, thing: Any, solid: bool, keys: Mapping[str, Any]) -> int:
-        """Spawns an entity that keeps to a Rect or a Sprite. See `Engine.follow`."""
-        app, rect = self._app, rect_of_thing(thing)
+        """Spawns an entity that moves with a Rect or a Sprite, and returns it.
+
+        See `Engine.follow`. Raises `SceneError`.
+        """
+        app = self._app
+        rect = rect_of_thing(thing)
         refuse_misplaced(keys, (), destructible=Destructible, body=Body)
-        own: dict[str, Any] = {"visible": False}
+        sprite: dict[str, Any] = {"visible": False}
         if keys.get("destructible") is not None:
             if not hasattr(thing, "image"):
                 raise SceneError(
                     "to follow something that can break, give a Sprite with an `image`"
                 )
-            own = sprite_fields(app, thing.image, own)
-        given = {name: keys.get(name) or {} for name in ("body", "sprite")}
-        for name, cls in (("body", Body), ("sprite", Sprite)):
-            if not isinstance(given[name], Mapping):
-                given[name] = vars(record_of(cls).parse(given[name]))
+            sprite = sprite_fields(app, thing.image, sprite)
+        body = {"type": "kinematic", **_as_fields(Body, keys.get("body"))}
+        sprite = {**sprite, **_as_fields(Sprite, keys.get("sprite"))}
         entity = app.spawn(
             **{
                 "shape": {"box": rect.size},
                 core_of(app).catalog.component_name(Follower): {"solid": solid},
                 **keys,
                 "transform": {"position": middle_of(rect)},
-                "body": {"type": "kinematic", **given["body"]},
-                "sprite": {**own, **given["sprite"]},
+                "body": body,
+                "sprite": sprite,
             }
         )
         if isinstance(thing, pygame.sprite.Sprite):
             self._were_alive.discard(thing)  # a Sprite that is used again may have no Group yet
         self._add(entity, thing)
-        self._keep_to(entity, thing)
+        self._move_to_rect(entity, thing)
         return entity
 
     def draw_until_broken(self, entity: int, frame: Callable[[], pygame.Surface]) -> None:
@@ -102,18 +109,21 @@ class HostThings:
         self._listen()
 
     def keep_up(self, *_: object) -> None:
-        """Brings each entity up to date with its thing, before a frame and before a tick."""
+        """Brings each entity up to date with the game's thing. It runs before frames and ticks."""
         self._app.service(Physics).core.rect_mover.pushers.clear()
         self._just_gone.clear()
         self._pair_restored()
-        self._stand_ins.drop_the_gone()
+        self._stand_ins.drop_despawned()
         for entity, thing in list(self._stand_ins.things.items()):
-            self._keep_frame(entity)
+            self._copy_frame(entity)
             if not isinstance(thing, DrawnBody) and self._app.has(entity, Follower):
-                self._keep_to(entity, thing)
+                self._move_to_rect(entity, thing)
 
     def _pair_restored(self) -> None:
-        """Leaves no unseen body in a restored world that the game neither moves nor draws."""
+        """Pairs a restored world's entities with the game's things.
+
+        An entity whose thing has gone is despawned or shown, so that no unseen body is left.
+        """
         app = self._app
         for entity in self._stand_ins.pair_restored():
             sprite = app.try_component(entity, Sprite)
@@ -126,7 +136,8 @@ class HostThings:
             elif sprite and not sprite.visible:
                 sprite.visible = True
 
-    def _keep_to(self, entity: int, thing: Any) -> None:
+    def _move_to_rect(self, entity: int, thing: Any) -> None:
+        """Gives an entity its Rect's place and size, or despawns it if its Sprite was killed."""
         app = self._app
         if isinstance(thing, pygame.sprite.Sprite):
             if thing.alive():
@@ -136,15 +147,17 @@ class HostThings:
                 return
         rect = rect_of_thing(thing)
         app.service(Physics).core.rect_mover.pushers[id(rect)] = entity, rect
-        transform, shape = app.component(entity, Transform), app.try_component(entity, Shape)
-        if transform.position != (middle := middle_of(rect)):
+        transform = app.component(entity, Transform)
+        shape = app.try_component(entity, Shape)
+        middle = middle_of(rect)
+        if transform.position != middle:
             transform.position = middle  # type: ignore[assignment]
         is_resized = shape and shape.box and shape.box != rect.size and min(rect.size) > 0
         if shape and is_resized and not app.has(entity, Piece):
             shape.box = rect.size
 
     def _frame_of(self, entity: int) -> pygame.Surface | None:
-        """Gives what the game is drawing for an entity that can break and is still unseen."""
+        """Returns what the game is drawing for an entity, if that can break and is still unseen."""
         thing = self._stand_ins.things.get(entity)
         sprite = self._app.try_component(entity, Sprite)
         if sprite and sprite.visible:
@@ -153,15 +166,20 @@ class HostThings:
             return thing.frame()
         return getattr(thing, "image", None) if self._app.has(entity, Destructible) else None
 
-    def _keep_frame(self, entity: int) -> None:
-        """Gives dust the right colours, though it is thrown before we hear of a break."""
+    def _copy_frame(self, entity: int) -> None:
+        """Copies the game's present frame to an entity's unseen sprite.
+
+        Dust takes its colours from there, and is thrown before we hear of a break.
+        """
         app = self._app
-        can_break = app.has(entity, Sprite) and app.has(entity, Destructible)
-        frame = self._frame_of(entity) if can_break else None
+        if not (app.has(entity, Sprite) and app.has(entity, Destructible)):
+            return
+        frame = self._frame_of(entity)
         if frame is not None and frame is not self._shown.get(entity):
             app.component(entity, Sprite).image = self._shown[entity] = frame
 
     def _hand_over(self, event: SplitEvent | CutEvent) -> None:
+        """Takes over the drawing of a thing that has just broken, and kills the game's Sprite."""
         source = event.source
         if source in self._just_gone:
             thing = self._just_gone.pop(source)
@@ -175,10 +193,19 @@ class HostThings:
         self._app.emit(HandedOverEvent(source, None if isinstance(thing, DrawnBody) else thing))
 
     def _show(self, source: int, image: Pixels) -> None:
+        """Shows a broken entity's pieces with an image, and lets the entity fall like them."""
         app = self._app
         for piece in app.service(Destruction).pieces(source):
             if sprite := app.try_component(piece, Sprite):
-                sprite.image, sprite.visible = image, True
+                sprite.image = image
+                sprite.visible = True
         if app.has(source, Follower):
             app.remove_component(source, Follower)
             app.set(f"{source}/body.type", "dynamic")
+
+
+def _as_fields(cls: type, given: Any) -> Mapping[str, Any]:
+    """Returns the fields of a component that was given as a mapping, as an object or not at all."""
+    if not given:
+        return {}
+    return given if isinstance(given, Mapping) else vars(record_of(cls).parse(given))

@@ -10,29 +10,30 @@ from ...ecs import App
 from ...ecs.app import core_of
 from ...psr import Plain
 
-_PYTHONS_OWN = 1000
+_MOST_FROZEN_BY_PYTHON = 1000
 """Python 3.12 starts with a few hundred frozen objects. Any `gc.freeze()` adds thousands."""
 _IDLE_SECONDS = 5.0
-"""After this long with no frame drawn, no level is taken to be in play."""
+"""After this long with no frame drawn, we assume that no level is in play."""
 _OLDEST_GENERATION = 2
 
 
 class _Freeze:
-    """Our use of `gc.freeze`. It acts on the whole process, so all engines share one of these."""
+    """Owns our use of `gc.freeze`, which acts on the whole process. All engines share one."""
 
     def __init__(self) -> None:
         self.has_ended = False
-        """True if a level that is still in play should freeze again."""
+        """It is true if a level that is still in play should freeze again."""
         self.last_frame = 0.0
+        """An engine last drew a frame at this `time.monotonic()`."""
         self._witness: list[None] | None = None
-        """Made just after our freeze, so that only a later one, the game's, can take it in."""
+        """This is made just after our freeze. If it is frozen, the game has frozen objects too."""
         self._has_left_garbage = False
 
     def renew(self) -> None:
-        """Sets aside all that exists now, unless the game has frozen objects itself."""
+        """Freezes all objects that exist now, unless the game has frozen objects itself."""
         self.end()
         self.has_ended = False
-        if gc.get_freeze_count() > _PYTHONS_OWN:
+        if gc.get_freeze_count() > _MOST_FROZEN_BY_PYTHON:
             return
         if self._has_left_garbage:
             gc.collect()
@@ -42,15 +43,17 @@ class _Freeze:
             gc.callbacks.append(self._before_collection)
 
     def end(self) -> None:
-        """Gives the collector everything back, unless the game has frozen objects since."""
-        witness, self._witness = self._witness, None
+        """Unfreezes everything, unless the game has frozen objects since we did."""
+        witness = self._witness
+        self._witness = None
+        # `get_objects` leaves out what is frozen.
         if witness is not None and any(tracked is witness for tracked in gc.get_objects()):
             gc.unfreeze()
             self.has_ended = True
             self._has_left_garbage = True
 
     def _before_collection(self, phase: str, details: Mapping[str, int]) -> None:
-        """Ends the freeze for a full collection that the game asks for, or that is not in play.
+        """Ends the freeze before a full collection, if the game asked for that or is not in play.
 
         An engine that is dropped without `close` is frozen itself, so nothing else would free it.
         """
@@ -67,9 +70,10 @@ _FREEZE = _Freeze()
 
 
 class LevelFreezer:
-    """Sets all that exists aside from a level's first frame, in a game with a window, to its end.
+    """Hides a level's objects from the cycle collector, from its first frame to its end.
 
-    It is a store with nothing to save, since a store is told when a level ends.
+    It does so only in a game with a window. It is a `Store` with nothing to save, since a store is
+    told when a level ends.
     """
 
     def __init__(self, app: App) -> None:
@@ -93,14 +97,14 @@ class LevelFreezer:
             _FREEZE.renew()
 
     def save(self) -> None:
-        """As a `Store`: saves nothing."""
+        """Saves nothing."""
 
     def prepare(self, _: Plain, /) -> Callable[[], None]:
-        """As a `Store`: has nothing to put in place."""
+        """Returns a function that does nothing, since nothing was saved."""
         return lambda: None
 
     def clear(self) -> None:
-        """As a `Store`: ends the freeze, but not for a restore, which may come in every frame."""
+        """Ends the freeze with the level, but not for a restore, which may come in every frame."""
         if self._app.restoring:
             return
         if self._wants_freeze:

@@ -14,6 +14,7 @@ def _both_are_installed() -> bool:
 
 
 def warn_of_two_pygames() -> None:
+    """Warns if pygame and pygame-ce are both installed, and says how to repair that."""
     if _both_are_installed():
         warnings.warn(
             "pygame and pygame-ce are both installed, and have overwritten each other. To keep "

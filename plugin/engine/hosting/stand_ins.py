@@ -16,7 +16,7 @@ from ...systems.images import Sprite
 from ...systems.physics import Body, Follower, Physics
 
 _MOST_HELD = 1000
-"""Things without an entity that are kept alive. The physics keeps as many adopted bodies."""
+"""This many things with no entity are kept alive. The physics keeps as many adopted bodies."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,11 @@ class _Known(NamedTuple):
     """A thing that an entity stands in for, or once did."""
 
     number: int
+    """It stands for the thing in a snapshot."""
     entity: int
-    """The latest that stood in for it."""
+    """This is the latest entity that stood in for the thing."""
     reference: Callable[[], Any]
+    """It returns the thing, or None if that no longer exists."""
 
 
 class StandIns:
@@ -46,24 +48,28 @@ class StandIns:
 
     def __init__(self, app: App) -> None:
         self.things: dict[int, Any] = {}
-        """By entity. After a restore it is empty until `pair_restored`."""
+        """This has each entity's thing. After a restore it is empty until `pair_restored`."""
         self._app = app
         self._run = ""
-        """Tells our numbers from those of another engine."""
+        """This random name tells our numbers from those of another engine."""
         self._numbers = itertools.count()
         self._known: dict[int, _Known] = {}
-        """By the thing's `id`."""
+        """The keys are the things' `id`s."""
         self._held: dict[int, None] = {}
-        """The `id` of each known thing that we keep alive, the longest unused first."""
+        """This has the `id` of each known thing that we keep alive, the longest unused first."""
         self._restored: Plain = None
-        """What `save` gave for the restored world. It is empty for a file of release 0.2.0."""
+        """This is what `save` returned for a restored world, or None once that is paired.
+
+        It is empty for a file of release 0.2.0, which saved no such list.
+        """
         self._before_restore: list[Any] = []
-        """Keeps alive, until they are paired again, the things that only we were holding."""
+        """This keeps alive, until they are paired again, the things that only we were holding."""
         app.register_store("shardkit_stand_ins", self, hashed=False, local=True)
 
     def add(self, entity: int, thing: Any) -> None:
         """Makes an entity stand in for a thing."""
-        self._run = self._run or uuid.uuid4().hex
+        if not self._run:
+            self._run = uuid.uuid4().hex
         self.things[entity] = thing
         key = id(thing)
         if known := self._known.get(key):
@@ -72,31 +78,34 @@ class StandIns:
             self._known[key] = _Known(next(self._numbers), entity, self._reference_to(thing))
 
     def _reference_to(self, thing: Any) -> Callable[[], Any]:
-        """Gives a weak reference, unless the game is not likely to hold the thing itself."""
-        key, known = id(thing), self._known
-        if not isinstance(thing, DrawnBody) and type(thing).__weakrefoffset__:
+        """Returns a weak reference, or a strong one if the game is unlikely to hold the thing."""
+        key = id(thing)
+        known = self._known
+        allows_weak_references = type(thing).__weakrefoffset__ != 0
+        if allows_weak_references and not isinstance(thing, DrawnBody):
             return weakref.ref(thing, lambda _: known.pop(key, None))
         self._held[key] = None
         return lambda: thing
 
-    def drop_the_gone(self) -> None:
+    def drop_despawned(self) -> None:
         """Lets go of the things whose entities have been despawned."""
         gone = [entity for entity in self.things if not self._app.exists(entity)]
         for entity in gone:
             key = id(self.things.pop(entity))
             if key in self._held:
-                self._held[key] = self._held.pop(key)
+                self._held[key] = self._held.pop(key)  # moves it to the end
         if gone:
             self._hold_at_most(_MOST_HELD)
 
     def _hold_at_most(self, count: int) -> None:
+        """Forgets the longest unused of the things that we keep alive, until `count` are left."""
         in_use = set(map(id, self.things.values()))
         unused = [key for key in self._held if key not in in_use]
         for key in unused[: max(len(unused) - count, 0)]:
             del self._held[key], self._known[key]
 
     def restored_entities(self) -> list[int]:
-        """Those of a restored world that are still to be paired with their things."""
+        """Returns the restored entities that are still to be paired with their things."""
         app = self._app
         if self._restored is None:
             return []
@@ -133,7 +142,7 @@ class StandIns:
         return self._app.service(Physics).body(entity) if self._app.has(entity, Body) else None
 
     def save(self) -> Plain:
-        """As a `Store`: gives the number of each entity's thing."""
+        """Returns the number of each entity's thing, as plain data."""
         if self._restored is not None:
             return self._restored or None
         things = [
@@ -144,7 +153,7 @@ class StandIns:
         return {"run": self._run if things else "", "things": things}
 
     def prepare(self, data: Plain) -> Callable[[], None]:
-        """As a `Store`: reads what `save` gave."""
+        """Reads what `save` returned, and returns the function that puts it in place."""
         things = [[int(entity), int(number)] for entity, number in data["things"]]
         restored = {"run": str(data["run"]), "things": things}
 
@@ -154,8 +163,9 @@ class StandIns:
         return commit
 
     def clear(self) -> None:
-        """As a `Store`: parts all entities from their things."""
-        things, self.things = self.things, {}
+        """Parts all entities from their things, for a restore or a new level."""
+        things = self.things
+        self.things = {}
         if self._app.restoring:
             self._restored = {}
             self._before_restore += things.values()

@@ -22,103 +22,188 @@ from ...systems.physics import Body, Collider, Physics, Shape
 from .arguments import sprite_fields
 
 _MOST_CELLS = 4_000_000
+_MOST_LEGEND_ENTRIES = 30_000
+"""A cell's number must fit in 16 bits."""
 _SCRATCH_NAME = "shardkit_cell"
-_MERGED = {"sprite", "body", "destructible", "tags"}
-"""A kind with any other key has an entity for each of its cells."""
+_GRID_KEYS = {"sprite", "body", "destructible", "tags"}
+"""A grid can hold tiles with only these keys. Any other key needs an entity for each cell."""
 
 
 def add_tiles(
     app: App, rows: Any, size: Any, legend: Mapping[Any, Any], topleft: Point, visible: bool
 ) -> int:
+    """Spawns an entity with a `tile_grid`, and returns it.
+
+    See `Engine.add_tiles`. Raises `SceneError`.
+    """
     if not isinstance(legend, Mapping):
         raise SceneError(
             *expected("a mapping from a cell's value to keys", legend).within("legend")
         )
     with within("size"):
-        cell = record_of(Shape).parse({"box": size if is_sequence(size) else (size, size)}).box
-    grid = TileGrid(cell, app.service(Physics).is_y_up(app.settings))
-    cells, kinds = _numbered(rows, list(legend)), list[TileKind]()
-    if max(cells.shape) * max(cell) > LARGEST:
+        box = size if is_sequence(size) else (size, size)
+        cell_size = record_of(Shape).parse({"box": box}).box
+    cells = _number_cells(rows, list(legend))
+    if max(cells.shape) * max(cell_size) > LARGEST:
         raise SceneError(f"the map reaches beyond {LARGEST:g}")
-    children: dict[str, Any] = {}
-    bodies: dict[str, str] = {}
-    entities: list[CellEntity] = []
-    numbers = np.zeros(len(legend) + 1, np.int16)
-    for at, (value, written) in enumerate(legend.items(), 1):
-        value = value.item() if isinstance(value, np.generic) else value
+    builder = _MapBuilder(app, cell_size, cells, len(legend))
+    for number, (value, written) in enumerate(legend.items(), 1):
+        if isinstance(value, np.generic):
+            value = value.item()
         with within("legend"), within(str(value)):
-            keys = _completed(app, written, cell)
-            tried = _tried(app, keys)
-            body = tried.get(Body)
-            if keys.keys() - {"shape"} <= _MERGED and "shape" not in written and _is_fixed(body):
-                holder = body and _holder(body, keys, bodies, children)
-                kinds.append(_kind(value, tried, keys, holder))
-                numbers[at] = len(kinds)
-            else:
-                placed = CellEntity(value, keys, is_tile=Destructible in tried)
-                for row, column in np.argwhere(cells == at).tolist():
-                    children[f"cell_{column}_{row}"] = placed.keys_at(grid, column, row)
-                entities.append(dataclasses.replace(placed, keys=_as_plain_data(app, keys)))
-    layers = {kind.sprite.layer for kind in kinds if kind.sprite}
-    if len(layers) > 1:
-        raise SceneError("legend: a map is drawn on one layer; call add_tiles once for each")
-    grid.kinds, grid.entities, grid.cells = tuple(kinds), tuple(entities), numbers[cells]
-    return app.spawn(
-        transform={"position": corner_of(topleft)},
-        tile_grid=grid,
-        sprite={"layer": min(layers, default=0), "visible": visible},
-        children=children,
-    )
+            builder.add_entry(number, value, written)
+    return builder.spawn(topleft, visible)
 
 
-def _numbered(rows: Any, values: list[Any]) -> NDArray[np.int16]:
-    """Each cell's place among `values`, counted from 1, or 0. Short rows are padded."""
-    rows = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
-    rows = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, Mapping) else [None]
-    if not all(isinstance(row, str) or is_sequence(row) for row in rows):
-        raise SceneError(*expected("a list of strings, or of lists", rows).within("rows"))
+class _MapBuilder:
+    """Sorts a legend's entries into kinds of tile, which a grid holds, and entities."""
+
+    def __init__(self, app: App, cell_size: Vec2, cells: NDArray[np.int16], entries: int) -> None:
+        self._app = app
+        self._cell_size = cell_size
+        self._cells = cells
+        self._grid = TileGrid(cell_size, app.service(Physics).is_y_up(app.settings))
+        self._kinds: list[TileKind] = []
+        self._kind_numbers = np.zeros(entries + 1, np.int16)
+        """This has each entry's place in `_kinds`, counted from 1, or 0 if it is an entity."""
+        self._cell_entities: list[CellEntity] = []
+        self._children: dict[str, Any] = {}
+        self._solid_names: dict[str, str] = {}
+        """This has the name of the child that collides for each different body and its tags."""
+
+    def add_entry(self, number: int, value: Any, written: Any) -> None:
+        """Takes in the entry of the legend whose cells have this number. Raises `SceneError`."""
+        keys = _with_defaults(self._app, written, self._cell_size)
+        components = _components_from(self._app, keys)
+        body = components.get(Body)
+        fills_its_cell = "shape" not in written
+        is_fixed = body is None or body.type == "static"
+        if keys.keys() - {"shape"} <= _GRID_KEYS and fills_its_cell and is_fixed:
+            self._kinds.append(self._tile_kind(value, components, keys.get("tags", ())))
+            self._kind_numbers[number] = len(self._kinds)
+            return
+        entity = CellEntity(value, keys, is_tile=Destructible in components)
+        for row, column in np.argwhere(self._cells == number).tolist():
+            self._children[f"cell_{column}_{row}"] = entity.keys_at(self._grid, column, row)
+        plain_keys = _as_plain_data(self._app, keys)
+        self._cell_entities.append(dataclasses.replace(entity, keys=plain_keys))
+
+    def _tile_kind(self, value: Any, components: dict[type, Any], tags: Any) -> TileKind:
+        body = components.get(Body)
+        kind: TileKind = record_of(TileKind).parse(
+            {
+                "sprite": components.get(Sprite),
+                "destructible": components.get(Destructible),
+                "tags": tags,
+                "value": value,
+                "material": body.material if body else None,
+                "body": self._add_solid_child(body, tags) if body else None,
+            }
+        )
+        return kind
+
+    def _add_solid_child(self, body: Body, tags: Any) -> str:
+        """Adds the child that collides for a kind of tile, and returns its name.
+
+        Kinds that collide alike share a child, so that there is no seam between them.
+        """
+        left_out = ("adopted", "filled_in", "material", "mass", *body.filled_in)
+        encoded = record_of(Body).encode(body)
+        fields = {name: value for name, value in encoded.items() if name not in left_out}
+        next_name = f"solid_{len(self._solid_names)}"
+        name = self._solid_names.setdefault(repr((fields, tags)), next_name)
+        self._children[name] = {"body": fields, "collider": Collider(), "tags": tags}
+        return name
+
+    def spawn(self, topleft: Point, visible: bool) -> int:
+        """Spawns the map, and returns its entity. Raises `SceneError`."""
+        layers = {kind.sprite.layer for kind in self._kinds if kind.sprite}
+        if len(layers) > 1:
+            raise SceneError("legend: a map is drawn on one layer; call add_tiles once for each")
+        self._grid.kinds = tuple(self._kinds)
+        self._grid.entities = tuple(self._cell_entities)
+        self._grid.cells = self._kind_numbers[self._cells]
+        return self._app.spawn(
+            transform={"position": corner_of(topleft)},
+            tile_grid=self._grid,
+            sprite={"layer": min(layers, default=0), "visible": visible},
+            children=self._children,
+        )
+
+
+def _number_cells(given_rows: Any, values: list[Any]) -> NDArray[np.int16]:
+    """Returns each cell's place among `values`, counted from 1, or 0. Short rows are padded."""
+    rows = _listed_rows(given_rows)
     width = max(map(len, rows), default=0)
-    if width * len(rows) > _MOST_CELLS or len(values) > 30_000:
+    if width * len(rows) > _MOST_CELLS or len(values) > _MOST_LEGEND_ENTRIES:
         raise SceneError(f"the map is {width} by {len(rows)}; the limit is {_MOST_CELLS:,} cells")
     if rows and all(isinstance(row, str) for row in rows):
-        for value in (own for own in values if not isinstance(own, str) or len(own) != 1):
-            raise SceneError(f"legend: the rows are strings, so {value!r} is in none of them")
-    numbers = {value: at for at, value in enumerate(values, 1)}
+        _require_characters(values)
+    numbers = {value: number for number, value in enumerate(values, 1)}
     cells = np.zeros((len(rows), width), np.int16)
-    for at, row in enumerate(rows):
+    for index, row in enumerate(rows):
         try:
-            cells[at, : len(row)] = [numbers.get(value, 0) for value in row]
+            cells[index, : len(row)] = [numbers.get(value, 0) for value in row]
         except TypeError:
-            raise SceneError(f"rows: a cell of row {at} is not a character or a number") from None
-    texts = {str(value) for value in values}
-    for cell in (
-        (own for row in rows for own in row if str(own) in texts) if not cells.any() else ()
-    ):
-        raise SceneError(f"legend: the rows hold {cell!r}, which is of another type than its key")
+            message = f"rows: a cell of row {index} is not a character or a number"
+            raise SceneError(message) from None
+    if not cells.any():
+        _refuse_mismatched_types(rows, values)
     return cells
 
 
-def _completed(app: App, written: Any, cell: Vec2) -> dict[str, Any]:
-    """A tile is a static box, and its image fills that. With no keys at all it is solid."""
+def _listed_rows(rows: Any) -> list[Any]:
+    """Returns a list of strings or sequences. Raises `SceneError` if that is not what was given."""
+    if isinstance(rows, str):
+        rows = rows.strip("\r\n").splitlines()
+    is_listed = isinstance(rows, Iterable) and not isinstance(rows, Mapping)
+    listed = list(rows) if is_listed else [None]
+    if not all(isinstance(row, str) or is_sequence(row) for row in listed):
+        raise SceneError(*expected("a list of strings, or of lists", listed).within("rows"))
+    return listed
+
+
+def _require_characters(values: list[Any]) -> None:
+    for value in values:
+        if not isinstance(value, str) or len(value) != 1:
+            raise SceneError(f"legend: the rows are strings, so {value!r} is in none of them")
+
+
+def _refuse_mismatched_types(rows: list[Any], values: list[Any]) -> None:
+    """Raises `SceneError` if, say, the rows hold `"1"` where the legend has `1`."""
+    texts = {str(value) for value in values}
+    for row in rows:
+        for cell in row:
+            if str(cell) in texts:
+                raise SceneError(
+                    f"legend: the rows hold {cell!r}, which is of another type than its key"
+                )
+
+
+def _with_defaults(app: App, written: Any, cell_size: Vec2) -> dict[str, Any]:
+    """Returns the keys of a legend's entry, with a tile's defaults filled in.
+
+    A tile is a static box, and its image fills that. An entry with no keys at all is solid.
+    """
     if not isinstance(written, Mapping):
         raise expected("the keys of spawn, such as {'sprite': {'image': ...}, 'body': {}}", written)
     keys = dict(written)
     if "prefab" not in keys and (not keys or keys.keys() & {"body", "destructible"}):
         body = keys.get("body") or {}
         keys["body"] = {"type": "static", **body} if isinstance(body, Mapping) else body
-        keys.setdefault("shape", {"box": cell})
+        keys.setdefault("shape", {"box": cell_size})
     sprite = keys.get("sprite")
     if isinstance(sprite, Mapping) and sprite.get("image") is not None:
         with within("sprite"):
             fields = sprite_fields(app, sprite["image"])
             size = app.service(Images).size(record_of(Sprite).parse(sprite), app.root)
-        scale = np.divide(cell, np.maximum(size, 1)).tolist()
+        scale = np.divide(cell_size, np.maximum(size, 1)).tolist()
         keys["sprite"] = fields | {"scale": scale} | dict(sprite) | {"image": fields["image"]}
     return keys
 
 
-def _tried(app: App, keys: Mapping[str, Any]) -> dict[type, Any]:
-    """The components that a spawn would give. Raises `SceneError` as that would."""
+def _components_from(app: App, keys: Mapping[str, Any]) -> dict[type, Any]:
+    """Returns the components that `spawn` would make, or raises `SceneError` as that would."""
     core = core_of(app)
     plan = core.planner.plan()
     with plan.checking():
@@ -128,35 +213,6 @@ def _tried(app: App, keys: Mapping[str, Any]) -> dict[type, Any]:
     components = plan.components[plan.new[0].id]
     plan.abandon()
     return components
-
-
-def _is_fixed(body: Body | None) -> bool:
-    return body is None or body.type == "static"
-
-
-def _holder(
-    body: Body, keys: Mapping[str, Any], bodies: dict[str, str], children: dict[str, Any]
-) -> str:
-    """Kinds that collide alike share a child, so that there is no seam between them."""
-    left_out = ("adopted", "filled_in", "material", "mass", *body.filled_in)
-    fields = {
-        name: own for name, own in record_of(Body).encode(body).items() if name not in left_out
-    }
-    tags = keys.get("tags", ())
-    name = bodies.setdefault(repr((fields, tags)), f"solid_{len(bodies)}")
-    children[name] = {"body": fields, "collider": Collider(), "tags": tags}
-    return name
-
-
-def _kind(
-    value: Any, tried: dict[type, Any], keys: Mapping[str, Any], holder: str | None
-) -> TileKind:
-    body, tags = tried.get(Body), keys.get("tags", ())
-    own = {"sprite": tried.get(Sprite), "destructible": tried.get(Destructible), "tags": tags}
-    kind: TileKind = record_of(TileKind).parse(
-        own | {"value": value, "material": body and body.material, "body": holder}
-    )
-    return kind
 
 
 def _as_plain_data(app: App, keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -172,7 +228,10 @@ def _as_plain_data(app: App, keys: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _without_state(catalog: Catalog, description: dict[str, Any]) -> dict[str, Any]:
-    """A component that was given as an object has its state too, which `spawn` would refuse."""
+    """Returns a description without its state fields, which `spawn` would refuse.
+
+    They are there if a component was given as an object.
+    """
     kept = dict(description)
     for key, data in description.items():
         if key == "children":

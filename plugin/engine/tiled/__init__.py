@@ -12,6 +12,11 @@ from .map_properties import MapProperties as MapProperties
 
 
 def tiled_plugin(app: App) -> None:
+    """Lets Tiled maps be loaded and included as scenes, and registers `map_properties`.
+
+    It also claims the endings of editors' other files, to say why those cannot be loaded.
+    """
+
     def read(path: Path, sources: Sources) -> Mapping[str, Any]:
         from .map_scene import read_map
 
@@ -20,11 +25,13 @@ def tiled_plugin(app: App) -> None:
     def read_map_or_scene(path: Path, sources: Sources) -> Any:
         from .reader import is_scene
 
+        if not is_scene(path):
+            return read(path, sources)
         problems: list[Problem] = []
-        top = read_yaml(path, problems) if is_scene(path) else read(path, sources)
+        scene = read_yaml(path, problems)
         if problems:
             raise SceneError(*problems)
-        return top
+        return scene
 
     def refuse_ldtk(path: Path, _: Sources) -> Any:
         from .reader import ldtk_refusal

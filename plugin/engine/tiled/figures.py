@@ -15,16 +15,29 @@ from .reader import Map, MapObject, Tile
 _LINE_WIDTH = 2.0
 _SMALLEST = 0.01
 """What is narrower than this has no outline."""
+_ELLIPSE_CORNERS = 32
+_FLIP_SHIFT = 29
+"""The top three of a gid's 32 bits are its flips."""
 
 
 def flags_of(gid: Any) -> Any:
-    """As a `TileImage` takes them."""
-    return gid >> 29 & 7
+    """Returns the flips that a gid carries, as the flags that a `TileImage` takes."""
+    return (gid >> _FLIP_SHIFT) & 0b111
 
 
-def outline(own: MapObject) -> Geometry | None:
-    """One sound polygon, from the object's own origin, before it is turned. None for a point."""
-    form, points, (width, height) = own.form.tag, own.points, own.size
+def axis_order(flags: int) -> slice:
+    """Returns the slice that swaps x and y if a tile is transposed, and else keeps them."""
+    return slice(None, None, -1 if flags & TRANSPOSE else 1)
+
+
+def outline(map_object: MapObject) -> Geometry | None:
+    """Returns one valid polygon for an object, or None for one with no area, such as a point.
+
+    The polygon is measured from the object's own origin, before the object is rotated.
+    """
+    form = map_object.form.tag
+    points = map_object.points
+    width, height = map_object.size
     if form == "polyline" and len(points) > 1:
         return _stroke(points)
     if form == "polygon" and len(points) > 2:
@@ -32,8 +45,9 @@ def outline(own: MapObject) -> Geometry | None:
     if form in ("point", "text") or min(width, height) < _SMALLEST:
         return None
     if form == "ellipse" or (form == "capsule" and width == height):
-        turns = np.linspace(0, 2 * math.pi, 32, endpoint=False)
-        return shapely.Polygon((np.column_stack([np.cos(turns), np.sin(turns)]) + 1) * own.size / 2)
+        turns = np.linspace(0, 2 * math.pi, _ELLIPSE_CORNERS, endpoint=False)
+        unit_circle = np.column_stack([np.cos(turns), np.sin(turns)])
+        return shapely.Polygon((unit_circle + 1) * map_object.size / 2)
     if form == "capsule":
         radius = min(width, height) / 2
         stem = shapely.LineString([(radius, radius), (width - radius, height - radius)])
@@ -42,42 +56,53 @@ def outline(own: MapObject) -> Geometry | None:
 
 
 def _is_sound(figure: Geometry) -> bool:
+    """Returns whether a figure is a single valid polygon with some area."""
     return bool(figure.geom_type == "Polygon" and figure.is_valid and figure.area > _SMALLEST**2)
 
 
 def _stroke(points: list[Vec2]) -> Geometry | None:
-    if (line := shapely.LineString(points)).length < _SMALLEST:
+    """Returns a thin polygon along a line, or None if the line has no length."""
+    line = shapely.LineString(points)
+    if line.length < _SMALLEST:
         return None
     stroke = shapely.buffer(line, _LINE_WIDTH / 2, cap_style="flat", join_style="mitre")
     return stroke if _is_sound(stroke) else line.buffer(_LINE_WIDTH / 2, quad_segs=2)
 
 
 def _filled(points: list[Vec2]) -> Geometry | None:
-    """The line around one that crosses itself, or has no area, holds its parts together."""
-    if _is_sound(polygon := shapely.Polygon(points)):
+    """Returns the polygon with these corners.
+
+    If that crosses itself or has no area, a thin line along its edge holds its parts together.
+    """
+    polygon = shapely.Polygon(points)
+    if _is_sound(polygon):
         return polygon
-    if (edge := _stroke([*points, points[0]])) is None:
+    edge = _stroke([*points, points[0]])
+    if edge is None:
         return None
-    if _is_sound(inside := mended(polygon)):
+    inside = mended(polygon)
+    if _is_sound(inside):
         return inside
-    return joined if _is_sound(joined := shapely.union(inside, edge)) else joined.convex_hull
+    joined = shapely.union(inside, edge)
+    return joined if _is_sound(joined) else joined.convex_hull
 
 
-def collider_of(tile: Tile, holder: Map) -> Geometry | None:
-    """What the collision editor gave it, from its middle."""
+def collider_of(tile: Tile, tiled_map: Map) -> Geometry | None:
+    """Returns what the collision editor gave a tile, measured from its middle, or None."""
     shapes = []
-    for own in map(holder.object, tile.colliders):
-        if (shape := outline(own)) is not None:
-            turned = affinity.rotate(shape, own.rotation, origin=(0, 0))
-            shapes.append(mended(affinity.translate(turned, *own.position)))
+    for map_object in map(tiled_map.object, tile.colliders):
+        shape = outline(map_object)
+        if shape is not None:
+            turned = affinity.rotate(shape, map_object.rotation, origin=(0, 0))
+            shapes.append(mended(affinity.translate(turned, *map_object.position)))
         else:
             message = "a collision shape with no area is left out; draw it as a rectangle"
-            holder.warn(own.node.mark, message)
+            tiled_map.warn(map_object.node.mark, message)
     return moved(shapely.union_all(shapes), -tile.picture.size / 2) if shapes else None
 
 
 def as_placed(collider: Geometry, scale: Vec2, flags: int) -> Geometry:
-    """A tile's collider, scaled and then flipped."""
+    """Returns a tile's collider, scaled and then flipped."""
     signs = (-1 if flags & FLIP_X else 1, -1 if flags & FLIP_Y else 1)
-    order = slice(None, None, -1 if flags & TRANSPOSE else 1)
-    return shapely.transform(collider, lambda xy: (xy * scale)[:, order] * signs)
+    axes = axis_order(flags)
+    return shapely.transform(collider, lambda xy: (xy * scale)[:, axes] * signs)

@@ -7,48 +7,61 @@ import numpy as np
 
 from ...psr import Vec2
 from .reader import Layer, Map
-from .translator import Translator, truth
+from .translator import Translator, as_flag
 
 _BEYOND = 8192
-"""Pixels for which an image repeats past what the map holds, which is more than a screen."""
+"""An image repeats for this many pixels past what the map holds, which is more than a screen."""
 _FARTHEST = 1e6
 
 
-def image_layer_entity(terms: Translator, layer: Layer) -> dict[str, Any]:
-    """Raises `SceneError`."""
-    node, base = layer.node, terms.parallax(layer)
+def image_layer_entity(translator: Translator, layer: Layer) -> dict[str, Any]:
+    """Returns the keys of the entity for an image layer. Raises `SceneError`."""
+    node = layer.node
+    base = translator.parallax(layer)
     properties = {name: value for name, value in layer.properties.items() if name != "solid"}
-    terms.unused.use(layer.class_, properties)
-    if truth(layer.properties.get("solid")):
+    translator.unused.use(layer.class_, properties)
+    if as_flag(layer.properties.get("solid")):
         reason = "an image layer is only drawn; give it `body.type` static instead"
-        terms.unused.drop(None, {"solid": layer.properties["solid"]}, reason)
-    if (picture := terms.map.picture(node.all("image")[0])) is not None:
-        fields: dict[str, Any] = {"image": picture.file, "color_key": picture.color_key}
-        fields |= {"layer": layer.depth, "visible": layer.visible}
-        base["sprite"] = terms.sprite(fields, layer.tint)
+        translator.unused.drop(None, {"solid": layer.properties["solid"]}, reason)
+    picture = translator.map.picture(node.all("image")[0])
+    if picture is not None:
+        fields = {
+            "image": picture.file,
+            "color_key": picture.color_key,
+            "layer": layer.depth,
+            "visible": layer.visible,
+        }
+        base["sprite"] = translator.sprite(fields, layer.tint)
     size = picture.size if picture else Vec2()
-    base["transform"] = terms.transform(layer.offset + size / 2)
-    written, whole = terms.classified(layer.class_, properties, node.mark, base)
-    repeats = node.flag("repeatx"), node.flag("repeaty")
-    if picture and any(repeats):
-        if whole.keys() & {"shape", "body", "destructible"}:
+    base["transform"] = translator.transform(layer.offset + size / 2)
+    written, expanded = translator.read_keys(layer.class_, properties, node.mark, base)
+    if picture and (node.flag("repeatx") or node.flag("repeaty")):
+        if expanded.keys() & {"shape", "body", "destructible"}:
             message = "an image layer with a shape or a body does not repeat"
-            terms.map.warn(node.mark, f"{message}; give the body to an object instead")
+            translator.map.warn(node.mark, f"{message}; give the body to an object instead")
         else:
-            reach = _reach(terms.map, layer)
-            counts = [
-                2 * math.ceil(reach / own) * on + 1 for own, on in zip(size, repeats, strict=True)
-            ]
-            base["shape"] = {"box": (np.multiply(size, counts) * terms.unit).tolist()}
+            box = _repeated_size(translator.map, layer, size) * translator.unit
+            base["shape"] = {"box": box.tolist()}
             base["sprite"]["tile"] = True
-    return terms.over(base, written)
+    return translator.merged(base, written)
 
 
-def _reach(holder: Map, layer: Layer) -> float:
-    """How far from the image a view of any part of the map may look."""
-    spans = [*holder.size, *holder.node.pair("parallaxoriginx", "parallaxoriginy")]
-    for each in holder.layers:
-        spans.append(np.abs(each.cells).max(initial=0) * max(holder.cell))
-        spans += [own for placed in each.objects for own in placed.position]
-    farthest = max(map(abs, spans)) * (1 + max(map(abs, layer.parallax)))
-    return float(min(farthest + layer.offset.length + _BEYOND, _FARTHEST))
+def _repeated_size(tiled_map: Map, layer: Layer, size: Vec2) -> np.ndarray:
+    """Returns the size of a box that a repeating image fills, with one copy in its middle."""
+    reach = _reach(tiled_map, layer)
+    copies = [1, 1]
+    for axis, flag in enumerate(("repeatx", "repeaty")):
+        if layer.node.flag(flag):
+            copies[axis] += 2 * math.ceil(reach / size[axis])
+    return np.array(size) * copies
+
+
+def _reach(tiled_map: Map, image_layer: Layer) -> float:
+    """Returns how far from the image a view of any part of the map may look."""
+    coordinates = [*tiled_map.size, *tiled_map.node.pair("parallaxoriginx", "parallaxoriginy")]
+    for layer in tiled_map.layers:
+        coordinates.append(np.abs(layer.cells).max(initial=0) * max(tiled_map.cell))
+        for map_object in layer.objects:
+            coordinates.extend(map_object.position)
+    farthest = max(map(abs, coordinates)) * (1 + max(map(abs, image_layer.parallax)))
+    return float(min(farthest + image_layer.offset.length + _BEYOND, _FARTHEST))

@@ -9,21 +9,28 @@ from ...systems.images.tile_image import FLIP_X, FLIP_Y, TRANSPOSE, TileImage
 from .reader import Picture, Tile
 
 
-def piece_of(picture: Picture, size: Vec2) -> list[Any]:
-    """An entry of a `TileImage`'s tiles, which is `size` before it is flipped."""
-    stretched = [] if size == picture.size else [[int(size.x), int(size.y)]]
-    return [picture.file, picture.region, picture.color_key, *stretched]
+def tile_image_entry(picture: Picture, size: Vec2) -> list[Any]:
+    """Returns a picture as an entry of a `TileImage`'s tiles. It has `size` before any flips."""
+    entry: list[Any] = [picture.file, picture.region, picture.color_key]
+    if size != picture.size:
+        entry.append([int(size.x), int(size.y)])
+    return entry
 
 
-def lone_image(picture: Picture, size: Vec2, flags: int) -> TileImage:
-    """For what a sprite cannot do by itself: to be transposed, or to stretch one frame."""
-    sides = [int(size.x), int(size.y)][:: -1 if flags & TRANSPOSE else 1]
-    return TileImage(sides, [piece_of(picture, size)], np.array([[0, 0, 0, flags]], np.int32))
+def _single_tile_image(picture: Picture, size: Vec2, flags: int) -> TileImage:
+    """Returns an image of one tile, since a sprite cannot transpose, or stretch just one frame."""
+    sides = [int(size.x), int(size.y)]
+    if flags & TRANSPOSE:
+        sides.reverse()
+    return TileImage(
+        sides, [tile_image_entry(picture, size)], np.array([[0, 0, 0, flags]], np.int32)
+    )
 
 
 def sprite_of(picture: Picture, flags: int = 0) -> dict[str, Any]:
+    """Returns the fields of a sprite that shows a picture with these flips."""
     if flags & TRANSPOSE:
-        return {"image": lone_image(picture, picture.size, flags)}
+        return {"image": _single_tile_image(picture, picture.size, flags)}
     return {
         "image": picture.file,
         "region": None if picture.is_whole else picture.region,
@@ -34,19 +41,24 @@ def sprite_of(picture: Picture, flags: int = 0) -> dict[str, Any]:
 
 
 def sprite_clip(tile: Tile, flags: int) -> dict[str, Any]:
-    """For an entity whose sprite is `sprite_of` the tile, and so does most flips itself."""
-    size, flags = tile.picture.size, flags if flags & TRANSPOSE else 0
+    """Returns a tile's animation as a clip, for an entity whose sprite came from `sprite_of`."""
+    size = tile.picture.size
+    if not flags & TRANSPOSE:
+        flags = 0  # the sprite does the flipping
     if flags or any(picture.size != size for picture, _ in tile.frames):
         return layer_clip(tile, size, flags)
-    return _clip(tile, [{"image": own.file, "region": own.region} for own, _ in tile.frames])
+    images = [{"image": picture.file, "region": picture.region} for picture, _ in tile.frames]
+    return _clip(tile, images)
 
 
 def layer_clip(tile: Tile, size: Vec2, flags: int) -> dict[str, Any]:
-    """Each frame is an image of its own, just as it is to be drawn."""
-    return _clip(tile, [{"image": lone_image(own, size, flags)} for own, _ in tile.frames])
+    """Returns a tile's animation as a clip whose frames are already stretched and flipped."""
+    images = [{"image": _single_tile_image(picture, size, flags)} for picture, _ in tile.frames]
+    return _clip(tile, images)
 
 
 def _clip(tile: Tile, images: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns the fields of a clip, given the sprite's fields for each of a tile's frames."""
     frames: list[dict[str, Any]] = []
     for image, (_, seconds) in zip(images, tile.frames, strict=True):
         if not seconds:  # Tiled stays at such a frame

@@ -10,4 +10,6 @@ from ...psr import fixed_fields, param
 class MapProperties:
     """The custom properties of a Tiled object or layer that are for the game itself."""
 
-    values: dict[str, str] = param({}, "As text, by name. A member of a class is `class.member`.")
+    values: dict[str, str] = param(
+        {}, "It has each property as text, by name. A member of a class is named `class.member`."
+    )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...ecs import App, Settings
 from ...ecs.catalog import Sources
@@ -14,36 +14,53 @@ from ...psr.names import composed
 from ...psr.source import show
 from ...systems.images import Images
 from .image_layers import image_layer_entity
-from .objects import object_entity
+from .objects import PlacedObject
 from .overrides import as_written, nearest
-from .reader import Layer, Map, MapObject, table, text
+from .reader import Layer, Map, MapObject, Node, table, text
 from .tile_layers import TileLayer
 from .translator import Translator
 
 _MOST_UNDERSCORES = 200
-_Thing = tuple[Layer, MapObject | None]
+"""A name that is taken gets up to this many underscores, and after that a number."""
+
+
+class _Origin(NamedTuple):
+    """What one entity is made from: an object in its layer, or else a whole layer."""
+
+    layer: Layer
+    map_object: MapObject | None
+
+    @property
+    def node(self) -> Node:
+        """The part of the file that describes it."""
+        return (self.map_object or self.layer).node
 
 
 def read_map(app: App, path: Path, sources: Sources) -> Mapping[str, Any]:
-    """The map's own properties `include` and `settings.*` are those of a scene file."""
-    holder = Map(path, sources, app.service(Images))
+    """Returns a map as the top level of a scene. Raises `SceneError`.
+
+    The map's properties `include` and `settings.*` mean what they do in a scene file. Its
+    `entities` are a function, which is called once the scene's prefabs and settings are known.
+    """
+    tiled_map = Map(path, sources, app.service(Images))
 
     def place(expander: Expander, settings: Settings, problems: list[Problem]) -> Any:
-        return _entities(Translator(app, holder, sources, expander, settings), problems)
+        return _entities(Translator(app, tiled_map, sources, expander, settings), problems)
 
-    top: dict[str, Any] = {"entities": place}
-    for name, value in holder.properties.items():
+    scene: dict[str, Any] = {"entities": place}
+    for name, value in tiled_map.properties.items():
         if name == "include":
-            top[name] = [text(each.strip(), value.mark) for each in value.split(",")]
+            scene[name] = [text(file.strip(), value.mark) for file in value.split(",")]
         elif name.startswith("settings."):
-            top.setdefault("settings", {})[text(name[9:], value.mark)] = as_written(value, {})
+            field = text(name.removeprefix("settings."), value.mark)
+            scene.setdefault("settings", {})[field] = as_written(value, {})
         elif name != "solid_layers":
             message = f"the map's property {show(name)} has no effect"
-            holder.warn(value.mark, f"{message}; {_advice_on(name)}")
-    if class_ := holder.node.get("class"):
+            tiled_map.warn(value.mark, f"{message}; {_advice_on(name)}")
+    if class_ := tiled_map.node.get("class"):
         message = f"the map's class {show(class_)} has no effect; give it to an object"
-        holder.warn(holder.node.mark, message)
-    return top
+        tiled_map.warn(tiled_map.node.mark, message)
+    return scene
 
 
 def _advice_on(name: str) -> str:
@@ -55,66 +72,89 @@ def _advice_on(name: str) -> str:
     return f"did you mean '{near}'?" if near else "give it to an object, for its map_properties"
 
 
-def _entities(terms: Translator, problems: list[Problem]) -> Mapping[str, Any]:
-    things: list[_Thing] = []
-    for layer in terms.map.layers:
-        is_objects = layer.node.tag == "objectgroup"
-        things += [(layer, own) for own in layer.objects] if is_objects else [(layer, None)]
-    named = dict(zip(_names(things), things, strict=True))
-    terms.overrides.names = {own.node.get("id"): name for name, (_, own) in named.items() if own}
+def _entities(translator: Translator, problems: list[Problem]) -> Mapping[str, Any]:
+    """Returns the keys of each of the map's entities, by name. Mistakes go to `problems`."""
+    origins = _origins_in(translator.map)
+    named = dict(zip(_unique_names(origins), origins, strict=True))
+    translator.overrides.names = {
+        origin.node.get("id"): name for name, origin in named.items() if origin.map_object
+    }
     entities: dict[str, Any] = {}
-    for name, (layer, own) in named.items():
-        mark = (own or layer).node.mark
+    for name, origin in named.items():
+        mark = origin.node.mark
         try:
-            entities[text(name, mark)] = table(_entity(terms, layer, own), mark)
+            entities[text(name, mark)] = table(_entity(translator, origin), mark)
         except LimitError as error:
             raise LimitError(*error.within(name, text("", mark))) from None
         except SceneError as error:
             problems += error.within(name, text("", mark))
-    _add_background(terms, entities, [name for name, (_, own) in named.items() if not own])
-    terms.unused.report(terms.map.warn)
+    layer_names = [name for name, origin in named.items() if not origin.map_object]
+    _add_background(translator, entities, layer_names)
+    translator.unused.report(translator.map.warn)
     return entities
 
 
-def _entity(terms: Translator, layer: Layer, own: MapObject | None) -> Mapping[str, Any]:
-    if own is not None:
-        return object_entity(terms, layer, own)
-    if layer.node.tag == "imagelayer":
-        return image_layer_entity(terms, layer)
-    return TileLayer(terms, layer).entity()
+def _origins_in(tiled_map: Map) -> list[_Origin]:
+    origins = []
+    for layer in tiled_map.layers:
+        if layer.node.tag == "objectgroup":
+            origins += [_Origin(layer, map_object) for map_object in layer.objects]
+        else:
+            origins.append(_Origin(layer, None))
+    return origins
 
 
-def _names(things: list[_Thing]) -> list[str]:
-    """A name that is missing, or that several share, gets Tiled's id."""
-    nodes = [(own or layer).node for layer, own in things]
-    wanted = [node.get("name").replace("/", "_").strip(". ") for node in nodes]
+def _entity(translator: Translator, origin: _Origin) -> Mapping[str, Any]:
+    if origin.map_object is not None:
+        return PlacedObject(translator, origin.layer, origin.map_object).entity()
+    if origin.node.tag == "imagelayer":
+        return image_layer_entity(translator, origin.layer)
+    return TileLayer(translator, origin.layer).entity()
+
+
+def _unique_names(origins: list[_Origin]) -> list[str]:
+    """Returns a name for each. A name that is missing, or that several share, gets Tiled's id."""
+    wanted = [origin.node.get("name").replace("/", "_").strip(". ") for origin in origins]
+    # Names that differ only in how an accent is stored count as one.
     first_spellings = {composed(name): name for name in reversed(wanted)}
     wanted = [first_spellings[composed(name)] for name in wanted]
-    counts, tries = Counter(wanted), Counter[str]()
+    counts = Counter(wanted)
+    tries = Counter[str]()
     names: dict[str, None] = {}
-    for node, name, (_, own) in zip(nodes, wanted, things, strict=True):
+    for origin, name in zip(origins, wanted, strict=True):
         if not name or counts[name] > 1:
-            # Early maps have no ids. These stand-ins are in released names.
-            number = node.get("id") or ("0" if own else "None")
-            stem = name = f"{name or ('object' if own else 'layer')}_{number}"
+            stem = _name_with_id(origin, name)
+            name = stem
             while name in counts or name in names:
-                tries[stem] = count = tries[stem] + 1
+                tries[stem] += 1
+                count = tries[stem]
                 name = stem + ("_" * count if count <= _MOST_UNDERSCORES else f"_{count}")
         names[name] = None
     return list(names)
 
 
-def _add_background(terms: Translator, entities: dict[str, Any], layers: list[str]) -> None:
-    """A layer that lasts holds it, so that most maps need no entity for their colour."""
-    root = terms.map.node
-    if (color := root.color("backgroundcolor")) is None or not color[3]:
+def _name_with_id(origin: _Origin, name: str) -> str:
+    # Early maps have no ids. Stored scenes may refer to names that end in these two stand-ins.
+    if origin.map_object:
+        return f"{name or 'object'}_{origin.node.get('id') or '0'}"
+    return f"{name or 'layer'}_{origin.node.get('id') or 'None'}"
+
+
+def _add_background(translator: Translator, entities: dict[str, Any], layers: list[str]) -> None:
+    """Gives the map's background colour to an entity, as a `background` component.
+
+    It goes on the first layer that cannot break, so that most maps need no further entity.
+    """
+    root = translator.map.node
+    color = root.color("backgroundcolor")
+    if color is None or color[3] == 0:
         return
-    lasting = (
-        k for k in layers if k in entities and not entities[k].keys() & {"prefab", "destructible"}
-    )
-    if (name := next(lasting, None)) is None:
+    for name in layers:
+        if name in entities and entities[name].keys().isdisjoint(("prefab", "destructible")):
+            break
+    else:
         name = "background"
         while name in entities:
             name += "_"
         entities[text(name, root.mark)] = table({}, root.mark)
-    entities[name].setdefault(terms.stock("background"), {"color": color})
+    entities[name].setdefault(translator.stock_name("background"), {"color": color})

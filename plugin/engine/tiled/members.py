@@ -22,10 +22,12 @@ class _EntityNames(Reading):
         self.values: list[object] = []
 
     def entity(self, value: object, requires: type | None) -> Plain:
+        """Notes the value of a field that holds an entity."""
         self.values.append(value)
         return str(value)
 
     def check_path(self, path: str, check: Callable[[Any], object] | None = None) -> None:
+        """Notes a path that names an entity. One that names a field comes with a `check`."""
         if check is None:
             self.values.append(path)
 
@@ -41,14 +43,19 @@ def entity_names_in(catalog: Catalog, entity: Mapping[str, Any]) -> list[object]
 
 
 def takes_text(catalog: Catalog, keys: list[str]) -> bool:
-    """Whether the keys are a component and a field of it that holds text."""
-    entry = catalog.components.get(keys[0]) if len(keys) == 2 else None
+    """Returns whether the keys name a component, and a field of it that holds text."""
+    if len(keys) != 2:
+        return False
+    entry = catalog.components.get(keys[0])
     field = entry.record.fields.get(keys[1]) if entry else None
     return field is not None and isinstance(getattr(field.kind, "inner", field.kind), String)
 
 
 def typed(value: Text, entity_names: list[object], is_text: bool) -> Text:
-    """Gives a member as the XML formats have it. Any other value stays as it is."""
+    """Returns a `Member` with the type that XML would give it, and any other value as it is.
+
+    `entity_names` is from `entity_names_in`, and `is_text` is from `takes_text`.
+    """
     if not isinstance(value, Member):
         return value
     if value and any(value is name for name in entity_names):

@@ -1,14 +1,15 @@
-"""Custom properties: those that name a component or a field override it, and the rest are kept.
+"""Reads custom properties. One that names a component or a field overrides it.
 
-Some were the game's own before we came to read them. Those are *shared*: they are still kept, and
-they override only if their field accepts them, so that they stop no map.
+The others are the game's own, and are kept in `map_properties`. Some could be either, since a map
+may be older than the component or field of that name. Those are *shared*: they are always kept,
+and they override only if their field accepts the value, so that every stored map still opens.
 """
 
 import contextlib
 import difflib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from ...ecs.catalog import RESERVED_KEYS, Catalog, Definitions, Sources
 from ...ecs.catalog.first_release import FIRST_FIELDS
@@ -22,28 +23,57 @@ from .members import entity_names_in, takes_text, typed
 from .reader import ListValue, Map, MapObject, Member, ObjectId, converted, table, text
 
 SURFACE_FIELDS = ("friction", "elasticity", "material", "one_way", "sensor")
-"""Those that need no `body.` for a body that we give."""
+"""A property may name these fields without `body.`, if the importer gives the thing a body."""
+
+_Complete = Callable[[Mapping[str, Any]], Mapping[str, Any]]
+"""It returns the whole, expanded entity that some overrides would lead to."""
+
+
+class _Target(NamedTuple):
+    """What the name of a property refers to."""
+
+    keys: list[str]
+    """They lead to a component or a field. There are none if the property is the game's own."""
+    is_shared: bool
+
+
+class _Override(NamedTuple):
+    """A property's value, and the keys that lead to the component or field that it is for."""
+
+    keys: list[str]
+    value: Text
 
 
 def as_written(written: Text, names: Mapping[str, str]) -> Any:
-    """A list or a mapping is typed as in a scene file."""
+    """Returns a property's value as the reader of a scene file would give it.
+
+    Text that holds a list or a mapping is parsed as YAML. An object's id becomes the path of its
+    entity, by way of `names`. Raises `SceneError`.
+    """
     if isinstance(written, ObjectId):
-        return text(f"/{names[written]}", written.mark) if written in names else None
+        if written not in names:
+            return None
+        return text(f"/{names[written]}", written.mark)
     if isinstance(written, ListValue):
         return _list_as_written(written.items, written.mark, names)
     if isinstance(written, Member):  # `entity_names_in` must meet this very one.
         return written
-    if not written.lstrip().startswith(("[", "{")):
+    if not _is_list_or_mapping(written):
         plain = text(written, written.mark)
         plain.quoted = False
         return plain
     try:
-        return _remarked(parse_yaml(written, "", []), written.mark)
+        return _with_mark(parse_yaml(written, "", []), written.mark)
     except SceneError as error:
         raise SceneError.at(written, error.problems[0].message) from None
 
 
+def _is_list_or_mapping(written: str) -> bool:
+    return written.lstrip().startswith(("[", "{"))
+
+
 def _list_as_written(value: Any, mark: Mark, names: Mapping[str, str]) -> Any:
+    """Does the work of `as_written` for the items of a list property, at any depth."""
     if isinstance(value, dict):
         members: dict[str, Any] = {
             text(name, mark): _list_as_written(member, mark, names)
@@ -58,133 +88,181 @@ def _list_as_written(value: Any, mark: Mark, names: Mapping[str, str]) -> Any:
     return as_written(value, names) if isinstance(value, ObjectId) else value
 
 
-def _remarked(node: Any, mark: Mark) -> Any:
+def _with_mark(node: Any, mark: Mark) -> Any:
+    """Returns parsed YAML in which every value has the place of the property that held it."""
     if isinstance(node, Table):
-        return table({_remarked(k, mark): _remarked(v, mark) for k, v in node.items()}, mark)
+        members = {_with_mark(key, mark): _with_mark(value, mark) for key, value in node.items()}
+        return table(members, mark)
     if isinstance(node, Items):
-        node = Items(_remarked(item, mark) for item in node)
+        node = Items(_with_mark(item, mark) for item in node)
     node.mark = mark
     return node
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
-    """The one of ours that a name which may be the game's own could be a slip for."""
-    folded = {each.casefold(): each for each in sorted(known)}
+    """Returns the known name for which `name` could be a slip, or None if none is close."""
+    folded = {candidate.casefold(): candidate for candidate in sorted(known)}
     close = difflib.get_close_matches(name[:100].casefold(), folded, n=1, cutoff=0.8)
     return folded[close[0]] if close else None
 
 
 def _is_later(entry: Registered, field: str | None = None) -> bool:
-    """Whether a stock component, or a field of one, came after the first release."""
+    """Returns whether a stock component, or a field of one, came after the first release."""
     if not entry.cls.__module__.startswith("shardkit."):
         return False
-    first = list(entry.record.fields)[: FIRST_FIELDS.get(entry.name, 0)]
-    return not first or (field is not None and field not in first)
+    if entry.name not in FIRST_FIELDS:
+        return True
+    first_fields = list(entry.record.fields)[: FIRST_FIELDS[entry.name]]
+    return field is not None and field not in first_fields
 
 
 class _Trial(PrefabReading):
-    """Reads before the scene's definitions and entities are there, knowing only their names."""
+    """Reads values before the scene's definitions and entities exist, knowing only their names."""
 
     partial = False
 
     def __init__(self, expander: Expander, sources: Sources, names: Iterable[str]) -> None:
         super().__init__(Definitions({}, Path.cwd()), sources)
-        self._expander, self._names = expander, names
+        self._expander = expander
+        self._names = names
 
     def entity(self, value: object, requires: type | None) -> Plain:
-        if (name := str(value).strip("/").partition("/")[0]) not in self._names:
+        """Returns an entity's path.
+
+        Raises `SceneError` unless it starts at an object of the map.
+        """
+        name = str(value).strip("/").partition("/")[0]
+        if name not in self._names:
             raise unknown("object", name, self._names)
         return str(value)
 
     def definition(self, section: str, name: str) -> str:
-        if spelled(name, known := self._expander.names(section)) not in known:
+        """Returns a definition's name. Raises `SceneError` if the scene has no such definition."""
+        known = self._expander.names(section)
+        if spelled(name, known) not in known:
             raise unknown(section.removesuffix("s"), name, known)
         return str(name)
 
 
 class Overrides:
+    """Turns the custom properties of one map's objects, layers and tiles into entities' keys."""
+
     def __init__(
         self,
         catalog: Catalog,
         expander: Expander,
         sources: Sources,
-        holder: Map,
-        route: Callable[[MapObject], Any],
+        tiled_map: Map,
+        mover_fields: Callable[[MapObject], Any],
     ) -> None:
-        """`route` gives the stops of a mover along an object."""
+        """`mover_fields` returns the fields of a mover that follows a polyline or a polygon."""
         self.names: dict[str, str] = {}
-        """Of entities, by the ids of objects."""
-        self._catalog, self._components = catalog, catalog.components
-        self._expander, self._sources, self._route = expander, sources, route
-        self._warn = holder.warn
-        self._objects = {own.node.get("id"): own for each in holder.layers for own in each.objects}
+        """This has the name of each object's entity, by the object's id."""
+        self._catalog = catalog
+        self._components = catalog.components
+        self._expander = expander
+        self._sources = sources
+        self._mover_fields = mover_fields
+        self._warn = tiled_map.warn
+        self._objects = {
+            map_object.node.get("id"): map_object
+            for layer in tiled_map.layers
+            for map_object in layer.objects
+        }
         self._mover = self._components.stock_name("mover")
+        self._mover_path = [self._mover, "path"]
 
-    def of(
+    def read(
         self,
         properties: Mapping[str, Text],
         inherited: Iterable[str],
-        completed: Callable[[Mapping[str, Any]], Mapping[str, Any]],
-        has_body: bool = False,
-        shares_all: bool = False,
+        complete: _Complete,
+        has_body: bool,
+        shares_all: bool,
     ) -> dict[str, Any]:
-        """What the properties say, as an entity in a scene file would. Raises `SceneError`.
+        """Returns what the properties say, as the keys of an entity in a scene file.
 
-        A name with no dot may be a field of one of the `inherited` components or of another
-        property's. `completed` gives the whole entity that some overrides would lead to.
+        A name with no dot may be a field of one of the `inherited` components, or of a component
+        that another property names. With `shares_all`, every property is treated as shared.
+        Raises `SceneError`.
         """
-        present = dict.fromkeys([*inherited, *(name.partition(".")[0] for name in properties)])
-        entries = list(filter(None, map(self._components.get, present)))
+        targets = self._targets(properties, inherited, has_body)
+        overrides = [
+            _Override(target.keys, properties[name])
+            for name, target in targets.items()
+            if target.keys
+        ]
+        entity_names = self._entity_names(overrides, complete)
         written: Any = {}
-        own: dict[str, str] = {}
-        shared: list[tuple[list[str], Text]] = []
-        has_body = has_body or self._mover in present
-        paths = {name: self._keys(name, entries, has_body) for name in properties}
-        overriding = [(keys, properties[name]) for name, (keys, _) in paths.items() if keys]
-        entity_names = self._entity_names(overriding, completed)
-        for name, (keys, is_shared) in paths.items():
+        kept: dict[str, str] = {}
+        shared: list[_Override] = []
+        for name, (keys, is_shared) in targets.items():
             is_unset = isinstance(properties[name], Member) and not properties[name]
             value = self._typed(properties[name], keys, entity_names)
             if keys and not (is_shared or shares_all):
                 if not is_unset:
                     written = merge(written, self._nested(keys, value))
                 continue
-            own[str(name)] = str(converted(value, self._named))
+            kept[str(name)] = str(converted(value, self._id_to_name))
             # A plain `text` is nearly always what a sign or a person says, for the game to show.
-            if keys and value.strip() and (keys != ["text"] or value.lstrip().startswith("{")):
-                shared.append((keys, value))
-        try:
-            written = self._with(written, shared, completed)
-        except SceneError:
-            for keys, value in shared:
-                try:
-                    written = self._with(written, [(keys, value)], completed)
-                except SceneError as error:
-                    self._report(keys, value, error, ".".join(keys) in properties)
-        return marked_like(written) | ({"map_properties": {"values": own}} if own else {})
+            is_plain_text = keys == ["text"] and not value.lstrip().startswith("{")
+            if keys and value.strip() and not is_plain_text:
+                shared.append(_Override(keys, value))
+        written = self._with_those_that_fit(written, shared, complete, properties)
+        entity = dict(marked_like(written))
+        if kept:
+            entity["map_properties"] = {"values": kept}
+        return entity
 
-    def _entity_names(
-        self,
-        overriding: list[tuple[list[str], Text]],
-        completed: Callable[[Mapping[str, Any]], Mapping[str, Any]],
-    ) -> list[object]:
+    def _targets(
+        self, properties: Mapping[str, Text], inherited: Iterable[str], has_body: bool
+    ) -> dict[str, _Target]:
+        """Returns what each property's name refers to."""
+        named = (name.partition(".")[0] for name in properties)
+        present = dict.fromkeys([*inherited, *named])
+        components = list(filter(None, map(self._components.get, present)))
+        has_body = has_body or self._mover in present
+        return {name: self._target(name, components, has_body) for name in properties}
+
+    def _target(self, name: str, components: list[Registered], has_body: bool) -> _Target:
+        """Returns what one property's name refers to, on an entity with these components."""
+        keys = name.split(".")
+        named_component = self._components.get(keys[0])
+        if keys[0] in RESERVED_KEYS or (named_component and not _is_later(named_component)):
+            return _Target(keys, is_shared=False)
+        owners = [entry for entry in components if name in entry.record.fields]
+        if first_owners := [entry for entry in owners if not _is_later(entry, name)]:
+            return _Target([first_owners[-1].name, name], is_shared=False)
+        if owners:
+            return _Target([owners[-1].name, name], is_shared=True)
+        if named_component:
+            return _Target(keys, is_shared=True)
+        if has_body and name in SURFACE_FIELDS:
+            return _Target(["body", name], is_shared=True)
+        known = (entry.name for entry in self._components if not _is_later(entry))
+        if len(keys) > 1 and nearest(keys[0], [*known, *RESERVED_KEYS]):
+            # It is taken for a misspelled component, which the scene's reading will report.
+            return _Target(keys, is_shared=False)
+        return _Target([], is_shared=False)
+
+    def _entity_names(self, overrides: list[_Override], complete: _Complete) -> list[object]:
         """Finds the members that are in fields which take entities, and so are objects' ids."""
-        if not any(isinstance(value, Member | ListValue) for _, value in overriding):
+        if not any(isinstance(override.value, Member | ListValue) for override in overrides):
             return []
         names: list[object] = []
         written: Any = {}
-        for keys, value in overriding:
-            if keys == [self._mover, "path"]:
+        for keys, value in overrides:
+            if keys == self._mover_path:
                 names.append(value)
             # A mistake is reported once the property is applied.
             with contextlib.suppress(SceneError):
                 written = merge(written, self._nested(keys, value))
         with contextlib.suppress(SceneError):
-            names += entity_names_in(self._catalog, completed(written))
+            names += entity_names_in(self._catalog, complete(written))
         return names
 
     def _typed(self, value: Text, keys: list[str], entity_names: list[object]) -> Text:
-        """Gives a value whose members all have their types, and warns of objects that have gone."""
+        """Returns a value whose members have their types, and warns of objects that have gone."""
         is_text = takes_text(self._catalog, keys)
 
         def checked(single: Text) -> Text:
@@ -197,69 +275,77 @@ class Overrides:
 
         return cast(Text, converted(value, checked))
 
-    def _named(self, single: Text) -> Text:
-        """Gives the name of an object's entity in place of its id."""
+    def _id_to_name(self, single: Text) -> Text:
+        """Returns the name of an object's entity in place of its id, and other values unchanged."""
         if isinstance(single, ObjectId):
             return text(self.names.get(single, ""), single.mark)
         return single
 
-    def _keys(self, name: str, entries: list[Registered], has_body: bool) -> tuple[list[str], bool]:
-        """The path of the field that a property names, if any, and whether it is shared."""
-        keys = name.split(".")
-        entry = self._components.get(keys[0])
-        if keys[0] in RESERVED_KEYS or (entry and not _is_later(entry)):
-            return keys, False
-        owners = [each for each in entries if name in each.record.fields]
-        if firsts := [each for each in owners if not _is_later(each, name)]:
-            return [firsts[-1].name, name], False
-        if entry or owners:
-            return ([owners[-1].name, name] if owners else keys), True
-        if has_body and name in SURFACE_FIELDS:
-            return ["body", name], True
-        known = (each.name for each in self._components if not _is_later(each))
-        is_misspelled = len(keys) > 1 and nearest(keys[0], [*known, *RESERVED_KEYS])
-        return keys if is_misspelled else [], False
-
     def _nested(self, keys: list[str], value: Text) -> Any:
+        """Returns a value inside a mapping for each key, such as `{body: {type: value}}`."""
         with within(".".join(keys), value):
             nested = as_written(value, self.names)
-        if keys == [self._mover, "path"] and value in self._objects:
-            keys, nested = keys[:1], table(self._route(self._objects[value]), value.mark)
+        if keys == self._mover_path and value in self._objects:
+            keys = [self._mover]
+            nested = table(self._mover_fields(self._objects[value]), value.mark)
         for key in reversed(keys):
             nested = table({text(key, value.mark): nested}, value.mark)
         return nested
 
-    def _with(
-        self,
-        written: Any,
-        shared: list[tuple[list[str], Text]],
-        completed: Callable[[Mapping[str, Any]], Mapping[str, Any]],
+    def _with_those_that_fit(
+        self, written: Any, shared: list[_Override], complete: _Complete, names: Container[str]
     ) -> Any:
-        """Raises `SceneError` unless the entity would be sound with these too."""
-        if not shared:
-            return written
-        for keys, value in sorted(shared, key=lambda each: each[0] != [self._mover, "path"]):
-            written = merge(written, self._nested(keys, value))
-        whole = completed(written)
-        for key in {keys[0] for keys, _ in shared} - {"prefab", "remove"}:
-            self._check(text(key, shared[0][1].mark), whole)
+        """Returns the keys with each shared property that its field accepts.
+
+        `names` are the names of the properties as the map has them.
+        """
+        # Some fit only together, so they are first tried all at once.
+        with contextlib.suppress(SceneError):
+            return self._with_all(written, shared, complete)
+        for override in shared:
+            try:
+                written = self._with_all(written, [override], complete)
+            except LimitError:
+                raise
+            except SceneError as error:
+                self._warn_if_meant_for_us(override, error, names)
         return written
 
-    def _check(self, key: str, whole: Mapping[str, Any]) -> None:
+    def _with_all(self, written: Any, shared: list[_Override], complete: _Complete) -> Any:
+        """Returns the keys with these properties too. Raises `SceneError` unless they all fit."""
+        if not shared:
+            return written
+        # A mover's path also sets its `then`, so it goes first, for a property to override that.
+        for keys, value in sorted(shared, key=lambda override: override.keys != self._mover_path):
+            written = merge(written, self._nested(keys, value))
+        entity = complete(written)
+        for key in {override.keys[0] for override in shared} - {"prefab", "remove"}:
+            self._check_key(text(key, shared[0].value.mark), entity)
+        return written
+
+    def _check_key(self, key: str, entity: Mapping[str, Any]) -> None:
+        """Raises `SceneError` if a scene would refuse what an entity has under this key."""
         trial = _Trial(self._expander, self._sources, self.names.values())
-        if is_null(whole.get(key)) or key == "piece":
+        if is_null(entity.get(key)) or key == "piece":
             raise SceneError("it cannot be given so")
-        data: Plain = DescriptionReader(self._catalog, trial).entry(key, whole[key])
-        if (entry := self._components.get(key)) is None or trial.saw_link:
+        data: Plain = DescriptionReader(self._catalog, trial).entry(key, entity[key])
+        entry = self._components.get(key)
+        if entry is None or trial.saw_link:
             return
-        made = entry.record.decode(data)
-        if key == "body" and made.one_way and made.type == "dynamic" and self._mover not in whole:
+        component = entry.record.decode(data)
+        is_one_way = key == "body" and component.one_way
+        if is_one_way and component.type == "dynamic" and self._mover not in entity:
             raise SceneError("one_way needs a body that is static or kinematic")
 
-    def _report(self, keys: list[str], value: Text, error: SceneError, is_in_full: bool) -> None:
-        """A plain word is likely the game's own. What is written as in a scene is likely ours."""
-        if isinstance(error, LimitError):
-            raise error
-        if (is_in_full and len(keys) > 1) or value.lstrip().startswith(("[", "{")):
+    def _warn_if_meant_for_us(
+        self, override: _Override, error: SceneError, names: Container[str]
+    ) -> None:
+        """Warns of a shared property that does not fit, if it is written as in a scene file.
+
+        A plain name with a plain value is likely to be the game's own.
+        """
+        path = ".".join(override.keys)
+        has_dotted_name = len(override.keys) > 1 and path in names
+        if has_dotted_name or _is_list_or_mapping(override.value):
             why = error.problems[0].message
-            self._warn(value.mark, f"'{'.'.join(keys)}' is only kept in map_properties: {why}")
+            self._warn(override.value.mark, f"'{path}' is only kept in map_properties: {why}")

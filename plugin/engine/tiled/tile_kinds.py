@@ -8,68 +8,82 @@ from ...ecs.scene import as_mapping, as_names
 from ...psr.source import show
 from .overrides import SURFACE_FIELDS, nearest
 from .reader import Tile
-from .translator import STATIC, Translator, truth
+from .translator import STATIC, Translator, as_flag
 
-_MERGED = {"body", "shape", "sprite", "destructible", "tags", "map_properties"}
+_MERGEABLE_KEYS = {"body", "shape", "sprite", "destructible", "tags", "map_properties"}
 """A tile with any other key needs an entity for each of its cells."""
 
 Role = Literal["picture", "island", "breakable", "entity"]
+"""A tile is only drawn, or merges with its solid neighbours, or breaks alone, or is an entity."""
 
 
 @dataclass
 class TileKind:
+    """What one tile of a tileset becomes in one layer."""
+
     role: Role
     written: Mapping[str, Any]
-    """What its layer says, and over that what it says."""
+    """These are the layer's keys, with the tile's own merged over them."""
     is_fixed: bool = True
-    """Whether it gets a static body that fills it."""
+    """If so, a cell that is an entity gets a static body that fills it."""
     is_plain: bool = False
-    """Whether the tile says nothing that sets it apart from the rest of its layer."""
+    """If so, the tile says nothing that sets it apart from the rest of its layer."""
 
 
-def kind_of(terms: Translator, tile: Tile, layers: Mapping[str, Any], is_solid: bool) -> TileKind:
-    """`layers` is what its layer says. Raises `SceneError`."""
+def kind_of(
+    translator: Translator, tile: Tile, layer_keys: Mapping[str, Any], is_solid: bool
+) -> TileKind:
+    """Returns what a tile becomes in a layer that has these keys, and is solid or not.
+
+    Raises `SceneError`.
+    """
     properties = dict(tile.properties)
-    is_solid = is_solid and truth(properties.pop("solid", None)) is not False
-    own, whole = terms.classified(tile.class_, properties, tile.mark, STATIC, shares_all=True)
-    if "destructible" not in whole and truth(properties.get("breakable")):
-        own["destructible"] = {}
-        whole = terms.expanded(own)
-    if own.keys() <= {"map_properties"}:  # the game's own notes do not cut up an island
-        return TileKind("island" if is_solid else "picture", layers, is_plain=True)
-    written = terms.over(layers, own)
-    for key in own.keys() & layers.keys() & {"prefab", "tags"}:
-        written[key] = as_names(layers[key]) + as_names(own[key])
-    body = as_mapping(whole.get("body"))
-    is_sensor = bool(truth(body.get("sensor")))
-    moves = body.get("type", "static") != "static" or bool(
-        whole.keys() & {"subsystems", terms.stock("mover")}
+    if is_solid:
+        is_solid = as_flag(properties.pop("solid", None)) is not False
+    tile_keys, expanded = translator.read_keys(
+        tile.class_, properties, tile.mark, STATIC, shares_all=True
     )
-    is_more = bool(whole.keys() - _MERGED) or "sprite" in own
-    if moves or (is_sensor and ("prefab" in own or is_more)):
-        return TileKind("entity", written, not moves and "shape" not in whole)
-    if is_more and (is_solid or whole.keys().isdisjoint(("body", "destructible"))):
-        return TileKind("entity", written, is_solid)
+    if "destructible" not in expanded and as_flag(properties.get("breakable")):
+        tile_keys["destructible"] = {}
+        expanded = translator.expanded(tile_keys)
+    if tile_keys.keys() <= {"map_properties"}:  # the game's own notes do not cut up an island
+        return TileKind("island" if is_solid else "picture", layer_keys, is_plain=True)
+
+    written = translator.merged(layer_keys, tile_keys)
+    for key in tile_keys.keys() & layer_keys.keys() & {"prefab", "tags"}:
+        written[key] = as_names(layer_keys[key]) + as_names(tile_keys[key])
+
+    body = as_mapping(expanded.get("body"))
+    is_sensor = bool(as_flag(body.get("sensor")))
+    is_driven = "subsystems" in expanded or translator.stock_name("mover") in expanded
+    needs_entity = bool(expanded.keys() - _MERGEABLE_KEYS) or "sprite" in tile_keys
+    if is_driven or body.get("type", "static") != "static":
+        return TileKind("entity", written, is_fixed=False)
+    if is_sensor and ("prefab" in tile_keys or needs_entity):
+        return TileKind("entity", written, is_fixed="shape" not in expanded)
+    if needs_entity and (is_solid or expanded.keys().isdisjoint(("body", "destructible"))):
+        return TileKind("entity", written, is_fixed=is_solid)
     if not (is_solid or is_sensor):
         return TileKind("picture", written)
-    return TileKind("breakable" if "destructible" in whole else "island", written)
+    return TileKind("breakable" if "destructible" in expanded else "island", written)
 
 
-def note_use(terms: Translator, tile: Tile, kind: TileKind) -> None:
+def note_use(translator: Translator, tile: Tile, kind: TileKind) -> None:
     """Notes which of a tile's class and properties reach an entity from a layer."""
     if kind.role != "picture" and not kind.is_plain:
-        terms.unused.use(tile.class_, tile.properties)
+        translator.unused.use(tile.class_, tile.properties)
         return
-    holds = {"solid": kind.role != "picture", "breakable": False}
+    # A flag that says what is so anyway has not been ignored.
+    actual_flags = {"solid": kind.role != "picture", "breakable": False}
     reason = "its tile is only drawn; make the tile and its layer `solid`, or place it as an object"
-    terms.unused.drop(tile.class_, {}, reason)
+    translator.unused.drop(tile.class_, {}, reason)
     for name, value in tile.properties.items():
-        if name in holds and truth(value) is holds[name]:
-            terms.unused.use(None, {name: value})
+        if name in actual_flags and as_flag(value) is actual_flags[name]:
+            translator.unused.use(None, {name: value})
         elif kind.role == "picture":
-            terms.unused.drop(None, {name: value}, reason)
+            translator.unused.drop(None, {name: value}, reason)
         else:
-            terms.unused.drop(None, {name: value}, _why_not_kept(name, value))
+            translator.unused.drop(None, {name: value}, _why_not_kept(name, value))
 
 
 def _why_not_kept(name: str, value: str) -> str:

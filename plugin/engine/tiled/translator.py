@@ -1,7 +1,7 @@
-"""What every part of a map needs to be written in a scene's terms."""
+"""The conversions that every layer and object of a map needs to become an entity."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -25,54 +25,76 @@ STATIC = {"body": {"type": "static"}}
 _MOST_PARALLAX = 100
 
 
-def truth(value: Any) -> bool | None:
-    """None for what is not a flag, which may be the game's own."""
+def as_flag(value: Any) -> bool | None:
+    """Returns a property's value as a flag, or None if it is not one and may be the game's own."""
     try:
         return bool(Boolean().parse({"0": False, "1": True}.get(str(value), value)))
     except SceneError:
         return None
 
 
+class EntityKeys(NamedTuple):
+    """The keys of an entity that a class and some properties stand for."""
+
+    written: dict[str, Any]
+    """These are the keys as a scene file would have them."""
+    expanded: Mapping[str, Any]
+    """These also have all that the entity inherits from its prefabs."""
+
+
 class Translator:
+    """Turns Tiled's pixels, classes and properties into a scene's units and keys, for one map."""
+
     def __init__(
-        self, app: App, holder: Map, sources: Sources, expander: Expander, settings: Settings
+        self, app: App, tiled_map: Map, sources: Sources, expander: Expander, settings: Settings
     ) -> None:
-        physics, catalog = app.service(Physics), core_of(app).catalog
-        self.map = holder
+        physics = app.service(Physics)
+        catalog = core_of(app).catalog
+        self.map = tiled_map
         self.unit = 1 / physics.core.settings.scale_for(settings)
-        """The size of a pixel."""
+        """One of Tiled's pixels is this long in the world."""
         self.y_up = physics.is_y_up(settings)
-        self.stock = catalog.components.stock_name
-        self.overrides = Overrides(catalog, expander, sources, holder, self._route)
+        self.stock_name = catalog.components.stock_name
+        """It returns what a stock component is called, since the game may have taken its name."""
+        self.overrides = Overrides(catalog, expander, sources, tiled_map, self._mover_fields)
         self.unused = Unused()
         self._expander = expander
         self._prefabs = expander.names("prefabs")
-        self._classes: set[str] = set()
-        self._solid_layers = self._named_solid()
+        self._tag_classes: set[str] = set()
+        """These classes have been found to name no prefab."""
+        self._solid_layers = self._read_solid_layers()
 
-    def _named_solid(self) -> set[str] | None:
-        if (said := self.map.properties.get("solid_layers")) is None:
+    def _read_solid_layers(self) -> set[str] | None:
+        """Returns the names in the map's property `solid_layers`, or None if it has none."""
+        listed = self.map.properties.get("solid_layers")
+        if listed is None:
             return None
-        names = {composed(name.strip(' "')) for name in said.strip("[] ").split(",")} - {""}
+        names = {composed(name.strip(' "')) for name in listed.strip("[] ").split(",")} - {""}
         known = {composed(name) for layer in self.map.layers for name in layer.names}
         for name in sorted(names - known):
             message = f"solid_layers names '{name}', which is no layer of the map"
-            self.map.warn(said.mark, message + suggest(name, known))
+            self.map.warn(listed.mark, message + suggest(name, known))
         return names
 
     def is_named_solid(self, layer: Layer) -> bool | None:
-        """None if the map does not name its solid layers."""
-        names = self._solid_layers
-        return None if names is None else not names.isdisjoint(map(composed, layer.names))
+        """Returns whether `solid_layers` names a layer or its group, or None if it is not set."""
+        if self._solid_layers is None:
+            return None
+        return not self._solid_layers.isdisjoint(map(composed, layer.names))
 
     def vector(self, pixels: Vec2) -> Vec2:
+        """Returns an offset in Tiled's pixels as one in the world."""
         return Vec2(pixels.x, -pixels.y if self.y_up else pixels.y) * self.unit
 
     def transform(self, point: Vec2, angle: float = 0.0) -> dict[str, Any]:
-        y = self.map.size.y - point.y if self.y_up else point.y
-        return {"position": Vec2(point.x, y) * self.unit, "angle": -angle if self.y_up else angle}
+        """Returns the fields of the `transform` for a point of the map and a clockwise angle."""
+        if self.y_up:
+            point = Vec2(point.x, self.map.size.y - point.y)
+            angle = -angle
+        return {"position": point * self.unit, "angle": angle}
 
     def shape(self, figure: Geometry) -> dict[str, Any]:
+        """Returns the fields of the `shape` for a polygon in Tiled's pixels."""
         scale = self.vector(Vec2(1, 1))
         outer, *holes = (
             (np.array(ring.coords[:-1]) * scale).tolist() for ring in shapely.get_rings(figure)
@@ -82,13 +104,15 @@ class Translator:
     def sprite(
         self, fields: Mapping[str, Any], tint: tuple[float, ...], scale: Vec2 | None = None
     ) -> dict[str, Any]:
-        color = [round(min(max(each, 0), 1) * 255) for each in tint]
+        """Returns a sprite's fields with a scale and a tint added. `tint` goes from 0 to 1."""
         sprite = {**fields, "scale": (scale or Vec2(1, 1)) * self.unit}
-        sprite |= {"tint": color} if color != [255] * 4 else {}
+        color = [round(min(max(channel, 0), 1) * 255) for channel in tint]
+        if color != [255] * 4:
+            sprite["tint"] = color
         return {name: value for name, value in sprite.items() if value is not None}
 
     def parallax(self, layer: Layer) -> dict[str, Any]:
-        """The component, or nothing for a layer that scrolls with the world."""
+        """Returns a layer's `parallax` under its key, or no keys if it scrolls with the world."""
         if layer.parallax == (1, 1):
             return {}
         origin = self.transform(self.map.node.pair("parallaxoriginx", "parallaxoriginy"))
@@ -96,54 +120,66 @@ class Translator:
         if factor != list(layer.parallax):
             message = f"parallax stops at a factor of {_MOST_PARALLAX}; choose a smaller one"
             self.map.warn(layer.node.mark, message)
-        return {self.stock("parallax"): {"factor": factor, "origin": origin["position"]}}
+        return {self.stock_name("parallax"): {"factor": factor, "origin": origin["position"]}}
 
-    def _route(self, line: MapObject) -> dict[str, Any]:
-        """A mover's fields. The line's first point stands for where the mover starts."""
-        if len(points := line.points) < 2:
+    def _mover_fields(self, line: MapObject) -> dict[str, Any]:
+        """Returns the fields of a mover that follows a line, from the line's first point."""
+        points = line.points
+        if len(points) < 2:
             raise SceneError("it names an object that is no polyline or polygon")
-        path = [self.vector((each - points[0]).rotated(line.rotation)) for each in points[1:]]
-        return {"path": path} | ({"then": "loop"} if line.form.tag == "polygon" else {})
+        start = points[0]
+        path = [self.vector((point - start).rotated(line.rotation)) for point in points[1:]]
+        if line.form.tag == "polygon":
+            return {"path": path, "then": "loop"}
+        return {"path": path}
 
     def is_prefab(self, class_: str) -> bool:
+        """Returns whether a class is the name of a prefab."""
         return spelled(class_, self._prefabs) in self._prefabs
 
-    def classified(
+    def read_keys(
         self,
         class_: str | None,
         properties: Mapping[str, Text],
         mark: Mark,
         base: Mapping[str, Any],
         shares_all: bool = False,
-    ) -> tuple[dict[str, Any], Mapping[str, Any]]:
-        """What its class and its properties say, and all that it then inherits or is given.
+    ) -> EntityKeys:
+        """Returns the keys that a class and some properties stand for. Raises `SceneError`.
 
-        `base` is what those will be put over. Raises `SceneError`.
+        The class is a tag, and also the prefab if there is one of that name. `base` has the keys
+        that the result will be merged over. `shares_all` is passed to `Overrides.read`.
         """
-        prefab: dict[str, Any] = {}
-        if class_ and self.is_prefab(class_):
-            prefab["prefab"] = text(class_, mark)
-        elif class_ and class_ not in self._classes:
-            self._classes.add(class_)
-            if near := nearest(class_, self._prefabs):
-                self.map.warn(mark, f"the class '{class_}' is only a tag; did you mean '{near}'?")
-        written = prefab | self.overrides.of(
+        prefab = self._prefab_key(class_, mark) if class_ else {}
+        overrides = self.overrides.read(
             properties,
-            self.expanded(prefab),
-            lambda own: self.expanded(self.over(base, prefab | dict(own))),
-            "body" in base,
-            shares_all,
+            inherited=self.expanded(prefab),
+            complete=lambda keys: self.expanded(self.merged(base, prefab | dict(keys))),
+            has_body="body" in base,
+            shares_all=shares_all,
         )
+        written = prefab | overrides
         if class_:
             written["tags"] = [str(class_), *as_names(written.get("tags"))]
-        return written, self.expanded(written)
+        return EntityKeys(written, self.expanded(written))
+
+    def _prefab_key(self, class_: str, mark: Mark) -> dict[str, Any]:
+        """Returns the key `prefab` for a class, or no keys if there is no such prefab."""
+        if self.is_prefab(class_):
+            return {"prefab": text(class_, mark)}
+        if class_ not in self._tag_classes:
+            self._tag_classes.add(class_)
+            if near := nearest(class_, self._prefabs):
+                self.map.warn(mark, f"the class '{class_}' is only a tag; did you mean '{near}'?")
+        return {}
 
     def expanded(self, written: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Returns an entity's keys together with all that it inherits from its prefabs."""
         return self._expander.expand("prefabs", written)
 
-    def over(self, base: Mapping[str, Any], written: Mapping[str, Any]) -> dict[str, Any]:
-        alternatives = self._expander.alternatives
-        return {
-            **base,
-            **{k: merge(base.get(k), own, alternatives.get(k, ())) for k, own in written.items()},
-        }
+    def merged(self, base: Mapping[str, Any], written: Mapping[str, Any]) -> dict[str, Any]:
+        """Returns the keys of `base`, with those of `written` merged over them field by field."""
+        keys = dict(base)
+        for key, value in written.items():
+            keys[key] = merge(base.get(key), value, self._expander.alternatives.get(key, ()))
+        return keys

@@ -5,13 +5,19 @@ from collections.abc import Mapping
 from ...psr.source import Place, Text, place_of, show
 from .reader import Warnings
 
+_Key = tuple[Place | None, str]
+"""A class or a property is known by its place in a file, and by how a warning refers to it."""
+
 
 class Unused:
-    """A group's properties and a tile's count in many places, and one use of each is enough."""
+    """Collects the classes and properties that have no effect, to warn of them at the end.
+
+    A group's properties, or a tile's, apply in many places, and one use of each is enough.
+    """
 
     def __init__(self) -> None:
-        self._used: set[tuple[Place | None, str]] = set()
-        self._dropped: dict[tuple[Place | None, str], tuple[Text, str]] = {}
+        self._used: set[_Key] = set()
+        self._dropped: dict[_Key, tuple[Text, str]] = {}
         """Each has its value and the reason why it was first dropped."""
 
     def use(self, class_: Text | None, properties: Mapping[str, Text]) -> None:
@@ -24,15 +30,13 @@ class Unused:
             self._dropped.setdefault(key, (value, reason))
 
     def report(self, warn: Warnings) -> None:
-        """Warns of each that was dropped and never used."""
+        """Warns of each class and property that was dropped somewhere and used nowhere."""
         for (place, label), (value, reason) in self._dropped.items():
             if (place, label) not in self._used:
                 warn(value.mark, f"{label} has no effect, since {reason}")
 
 
-def _labelled(
-    class_: Text | None, properties: Mapping[str, Text]
-) -> dict[tuple[Place | None, str], Text]:
+def _labelled(class_: Text | None, properties: Mapping[str, Text]) -> dict[_Key, Text]:
     labels = {f"the class {show(class_)}": class_} if class_ else {}
     labels |= {f"the property {show(name)}": value for name, value in properties.items()}
     return {(place_of(value), label): value for label, value in labels.items()}

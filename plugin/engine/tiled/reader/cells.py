@@ -12,7 +12,9 @@ from ....psr.source import show
 from .nodes import Node, text
 
 MAX_CELLS = 4_000_000
-"""In all of a map's tile layers."""
+"""All of a map's tile layers together may have this many cells."""
+_ZLIB_OR_GZIP = 47
+"""With this as `wbits`, zlib accepts either header."""
 _MISFIT = "the layer's data does not fit its size"
 
 
@@ -23,9 +25,15 @@ class CellReader:
         self._count = 0
 
     def read(self, layer: Node) -> tuple[np.ndarray, np.ndarray]:
-        """The column and row of each filled cell, and its tile's id. Raises `SceneError`."""
-        cells, gids = [np.zeros((0, 2), np.int64)], [np.zeros(0, np.int64)]
+        """Returns the column and row of each filled cell of a layer, and each one's gid.
+
+        A gid is a tile's number in the whole map, with its flips in the top bits. Raises
+        `SceneError`.
+        """
+        cells = [np.zeros((0, 2), np.int64)]
+        gids = [np.zeros(0, np.int64)]
         for data in layer.all("data"):
+            # Only an infinite map has chunks. Otherwise the layer has the size of its data.
             for chunk in data.all("chunk") or [data]:
                 sized = layer if chunk is data else chunk
                 width, height = sized.whole("width", None), sized.whole("height", None)
@@ -35,12 +43,14 @@ class CellReader:
                 if len(found) and (not width or len(found) % width):
                     raise chunk.error(_MISFIT)
                 filled = np.flatnonzero(found)
+                rows, columns = np.divmod(filled, width or 1)
                 corner = np.array(sized.pair("x", "y"), np.int64)
-                cells.append(np.column_stack(np.divmod(filled, width or 1)[::-1]) + corner)
+                cells.append(np.column_stack((columns, rows)) + corner)
                 gids.append(found[filled])
         return np.concatenate(cells), np.concatenate(gids)
 
     def _spend(self, node: Node, cells: int) -> None:
+        """Counts cells toward the limit, and raises `LimitError` once that is passed."""
         self._count += cells
         if self._count > MAX_CELLS:
             message = f"the map has more cells than the limit of {MAX_CELLS:,}"
@@ -48,7 +58,9 @@ class CellReader:
 
 
 def _gids(chunk: Node, data: Node, count: int) -> np.ndarray:
-    listed, words = chunk.gids, chunk.words.strip()
+    """Returns the gids of all of a chunk's cells, of which there should be `count`."""
+    listed = chunk.gids
+    words = chunk.words.strip()
     if listed is None and (not words or data.get("encoding") == "csv"):
         listed = words.rstrip(",").split(",", MAX_CELLS) if words else []
     elif listed is None and data.get("encoding") != "base64":
@@ -57,22 +69,27 @@ def _gids(chunk: Node, data: Node, count: int) -> np.ndarray:
         if listed is not None:
             return np.fromiter(map(int, listed), np.int64, len(listed)) & 0xFFFFFFFF
         raw = base64.b64decode(words)
-        if data.get("compression") and len(raw := _unpacked(data, raw, 4 * count + 1)) != 4 * count:
-            raise chunk.error(_MISFIT)
+        if data.get("compression"):
+            expected_bytes = 4 * count
+            raw = _unpacked(data, raw, expected_bytes + 1)  # one more shows that there are too many
+            if len(raw) != expected_bytes:
+                raise chunk.error(_MISFIT)
         return np.frombuffer(raw, "<u4").astype(np.int64)
     except (ValueError, TypeError, OverflowError):
         raise chunk.error("the layer's data is damaged") from None
 
 
 def _unpacked(data: Node, raw: bytes, most: int) -> bytes:
-    """No more than `most` bytes, however many it holds."""
+    """Decompresses a layer's data, but no more than `most` bytes of it."""
     compression = data.get("compression")
     unpacker: Any
     if compression in ("zlib", "gzip"):
-        unpacker, failure = zlib.decompressobj(47), zlib.error
+        unpacker = zlib.decompressobj(_ZLIB_OR_GZIP)
+        failure = zlib.error
     elif compression == "zstd":
         zstd = _zstd(data)
-        unpacker, failure = zstd.ZstdDecompressor(), zstd.ZstdError
+        unpacker = zstd.ZstdDecompressor()
+        failure = zstd.ZstdError
     else:
         raise data.error(f"unknown compression {show(compression)}; choose zlib, gzip or zstd")
     try:
@@ -82,7 +99,7 @@ def _unpacked(data: Node, raw: bytes, most: int) -> bytes:
 
 
 def _zstd(data: Node) -> Any:
-    """These are import statements so that PyInstaller sees them."""
+    """Returns the Zstandard module. It uses import statements so that PyInstaller sees them."""
     try:
         if sys.version_info >= (3, 14):
             import compression.zstd as zstd

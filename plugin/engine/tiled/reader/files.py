@@ -27,20 +27,27 @@ _TELLING_KEYS = {
 
 
 def load(path: Path, tag: str) -> Node:
-    """`tag` is `map`, `tileset` or `template`. Raises `SceneError`."""
+    """Returns the root of a file that should hold a `map`, a `tileset` or a `template`.
+
+    `tag` says which. Raises `SceneError`.
+    """
     written = read_text(path)
     is_xml = written.lstrip().startswith("<")
-    root = parse_xml(written, str(path)) if is_xml else parse_json(written, str(path), tag)
-    found = root.tag if is_xml else _json_kind(written) or tag
-    if found in _NOT_READ and not is_xml:
-        raise root.error(_NOT_READ[found])
+    if is_xml:
+        root = parse_xml(written, str(path))
+        found = root.tag
+    else:
+        root = parse_json(written, str(path), tag)
+        found = _json_kind(written) or tag
+        if found in _NOT_READ:
+            raise root.error(_NOT_READ[found])
     if found != tag:
         raise root.error(f"expected a Tiled {tag}, got <{found}>")
     return root
 
 
 def is_scene(path: Path) -> bool:
-    """Whether a file is not an editor's. Raises `SceneError` if it is unreadable."""
+    """Returns whether a file is a scene, and not an editor's. Raises `SceneError` if unreadable."""
     written = read_text(path)
     return not (written.lstrip().startswith("<") or _json_kind(written))
 
@@ -55,6 +62,7 @@ def _json_kind(written: str) -> str | None:
     try:
         top: Any = json.loads(written)
     except (ValueError, RecursionError):
+        # A broken map is still taken for a map, so that its error is that of JSON and not of YAML.
         return "map" if '"tilewidth"' in written and '"tilesets"' in written else None
     if not isinstance(top, dict):
         return None
@@ -62,5 +70,5 @@ def _json_kind(written: str) -> str | None:
         if any(top.keys() >= keys for keys in key_sets):
             return kind
     maps = top.get("maps", top.get("patterns"))
-    # A section of a scene is a mapping, so this is no scene whose game has added one.
+    # A scene may have a section called `maps` too, but that would be a mapping and not a list.
     return "world" if isinstance(maps, list) or top.get("type") == "world" else None

@@ -9,7 +9,7 @@ from ....psr.source import Text
 from .nodes import Node, Warnings, text
 
 TEXT_OR_COLOR = "text or color"
-"""The type of a member that JSON gives as `#aarrggbb`."""
+"""This stands for the type of a member that JSON gives as `#aarrggbb`."""
 
 
 class ObjectId(Text):
@@ -31,29 +31,37 @@ class ListValue(Text):
 
 
 def class_of(node: Node) -> str:
-    """Of an object or a tile. Only Tiled 1.9 calls it `class`."""
+    """Returns the class of an object or a tile. All but Tiled 1.9 save it as `type`."""
     return node.get("class") or node.get("type")
 
 
-def properties_of(node: Node, warn: Warnings, within: str = "") -> dict[str, Text]:
-    """A class's members get dotted names."""
+def properties_of(node: Node, warn: Warnings, prefix: str = "") -> dict[str, Text]:
+    """Returns a node's custom properties by name.
+
+    A property that is a class is flattened, and its members are named `property.member`.
+    """
     found: dict[str, Text] = {}
     for child in _property_nodes(node):
-        name, kind = within + child.get("name").strip(), child.get("type")
+        name = prefix + child.get("name").strip()
+        kind = child.get("type")
         if kind == "class":
             if not any(_property_nodes(child)):
                 why = "Tiled saves a class's defaults only in its project file, which is not read"
                 warn(child.mark, f"the property '{name}' is empty, since {why}; set a member of it")
             found |= properties_of(child, warn, f"{name}.")
         elif kind == "list":
-            found[text(name, child.mark)] = _listed(_value(child, False), text("", child.mark))
-        elif (value := _value(child, bool(within))) or within or kind not in ("color", "file"):
-            found[text(name, child.mark)] = value
+            items = _value(child, is_member=False)
+            found[text(name, child.mark)] = _listed(items, text("", child.mark))
+        else:
+            value = _value(child, is_member=bool(prefix))
+            is_unset = not value and kind in ("color", "file")
+            if prefix or not is_unset:
+                found[text(name, child.mark)] = value
     return found
 
 
 def converted(value: Any, convert: Callable[[Text], Text]) -> Any:
-    """Gives a property's value with each single value in it converted."""
+    """Returns a property's value with `convert` applied to each single value in it."""
     if isinstance(value, ListValue):
         return _listed(converted(value.items, convert), value)
     if isinstance(value, list):
@@ -64,7 +72,7 @@ def converted(value: Any, convert: Callable[[Text], Text]) -> Any:
 
 
 def opacity_last(color: str) -> str:
-    """Tiled puts a colour's opacity first, and a scene file puts it last."""
+    """Turns Tiled's `#aarrggbb` into the `#rrggbbaa` of a scene file."""
     return f"#{color[3:]}{color[1:3]}" if len(color) == 9 else color
 
 
@@ -74,16 +82,22 @@ def _property_nodes(holder: Node) -> Iterator[Node]:
 
 def _listed(items: list[Any], place: Text) -> ListValue:
     value = ListValue(json.dumps(items, ensure_ascii=False))
-    value.mark, value.quoted, value.items = place.mark, True, items
+    value.mark = place.mark
+    value.quoted = True
+    value.items = items
     return value
 
 
 def _value(node: Node, is_member: bool) -> Any:
-    kind, value = node.get("type"), node.get("value", node.words)
+    """Returns the value of a property, of a member of a class, or of an item of a list."""
+    kind = node.get("type")
+    value = node.get("value", node.words)
     if kind == "list":
-        return [_value(item, False) for item in node.all("item")]
+        return [_value(item, is_member=False) for item in node.all("item")]
     if kind == "class":
-        return {member.get("name"): _value(member, True) for member in _property_nodes(node)}
+        return {
+            member.get("name"): _value(member, is_member=True) for member in _property_nodes(node)
+        }
     if kind == "object":
         return text(value, node.mark, ObjectId)
     if is_member and (kind in ("int", TEXT_OR_COLOR) or not value):

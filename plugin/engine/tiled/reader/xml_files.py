@@ -7,22 +7,24 @@ from .nodes import Node, Spot
 
 
 def parse_xml(written: str, name: str) -> Node:
-    """Raises `SceneError`."""
+    """Returns the root node of some XML. `name` is the file's name. Raises `SceneError`."""
     parser = expat.ParserCreate("utf-8")
     document = Node("", {}, Spot(name, 0, 0))
-    opened: list[tuple[Node, list[str]]] = [(document, [])]
+    opened: list[tuple[Node, list[str]]] = [(document, [])]  # each with its text so far
 
-    def here(tag: str, values: dict[str, str]) -> Node:
+    def node_here(tag: str, values: dict[str, str]) -> Node:
         spot = Spot(name, parser.CurrentLineNumber - 1, parser.CurrentColumnNumber)
         return Node(tag, values, spot)
 
     def start(tag: str, values: dict[str, str]) -> None:
-        node = parent = opened[-1][0]
+        parent, _ = opened[-1]
         if tag == "tile" and parent.tag in ("data", "chunk"):  # too many for a node each
+            node = parent
             parent.gids = parent.gids or []
             parent.gids.append(values.get("gid") or 0)
         else:
-            parent.children.append(node := here(tag, values))
+            node = node_here(tag, values)
+            parent.children.append(node)
         if len(opened) > MAX_DEPTH:
             raise node.error(f"nested deeper than the limit of {MAX_DEPTH}")
         opened.append((node, []))
@@ -31,15 +33,21 @@ def parse_xml(written: str, name: str) -> Node:
         node, words = opened.pop()
         node.words = "".join(words)
 
-    def refuse_entity(*_: object) -> None:
-        raise here("", {}).error("a map may not declare XML entities")
+    def add_words(words: str) -> None:
+        _, words_so_far = opened[-1]
+        words_so_far.append(words)
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = lambda words: opened[-1][1].append(words)
-    parser.EntityDeclHandler, parser.buffer_text = refuse_entity, True
+    def refuse_entity(*_: object) -> None:
+        raise node_here("", {}).error("a map may not declare XML entities")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = add_words
+    parser.EntityDeclHandler = refuse_entity
+    parser.buffer_text = True
     parser.specified_attributes = True  # a declared default would be copied to every element
     try:
         parser.Parse(written.encode(errors="replace"), True)
     except expat.ExpatError as error:
-        raise here("", {}).error(f"broken XML: {expat.ErrorString(error.code)}") from None
+        raise node_here("", {}).error(f"broken XML: {expat.ErrorString(error.code)}") from None
     return document.children[0]
