@@ -28,23 +28,24 @@ from .tags import TagLedger, tags_asked_by, tags_given_by
 _MOST_WARNINGS = 1000
 _LIKENESS = 0.85
 _TICKS_BETWEEN_LOOKS = 120
-"""At the tags that are still waited for, and at the settings."""
+"""The settings, and the tags that are still waited for, are looked at this often."""
 _STARTING_VALUES = {"ammo": (Armament, "weapon.ammo"), "fuel": (Thruster, "tank.fuel")}
-"""The parameters that only fill a repository when their part starts, and what they fill."""
+"""These parameters only fill a repository when their part starts. Each has the field it fills."""
 
 
 class Adviser:
     """Warns once of each mistake, however many entities have it."""
 
     def __init__(self, app: App) -> None:
-        self._app, self._core = app, core_of(app)
+        self._app = app
+        self._core = core_of(app)
         self._damage_queue = app.service(DamageQueue)
         self._tags = TagLedger(self._core.current)
         self._told: set[object] = set()
         self._edited: dict[Address, None] = {}
-        """They are looked at in the next tick, since another edit may give them their effect."""
+        """These fields are looked at in the next tick, since another edit may give them effect."""
         self._set_by_rules: set[str] = set()
-        """The last part of each path that a rule has been seen to write, such as `body.type`."""
+        """This has the last part of each path that a rule writes, such as `body.type`."""
         self._next_look = 0
         if app.simulates:
             self._core.planner.review = self._review_plan
@@ -52,17 +53,19 @@ class Adviser:
             app.add_system(self._review_tick, Phase.DAMAGE, order=Order.JUST_BEFORE, name="advice")
 
     def warn_of_all_unknown_tags(self) -> None:
-        """Also of those that look like no slip, and that the game's code may give later."""
+        """Warns of every tag that is waited for and absent, even if the game may give it later."""
         for problem in self._tags.unmet(only_slips=False):
             self._tell(problem)
 
     def _tell(self, problem: Problem) -> None:
+        """Warns of a problem, unless it has been told already."""
         mistake = problem.place or problem.path[-1:], problem.message
         if mistake not in self._told and len(self._told) < _MOST_WARNINGS:
             warn(str(problem))
             self._told.add(mistake)
 
     def _review_plan(self, plan: Plan) -> None:
+        """Looks over the entities that a load or a spawn is about to make."""
         for entity in filter(None, plan.problems.written):
             if rules := plan.components.get(entity, {}).get(Rules):
                 self._review_rules(plan, entity, rules)
@@ -84,7 +87,7 @@ class Adviser:
                     self._next_look = 0
 
     def _review_rules(self, plan: Plan, entity: int, rules: Rules) -> None:
-        """Notes what they write, and points out a mistyped component of the other entity."""
+        """Notes what some rules write, and warns of a mistyped component of the other entity."""
         components = [entry.name for entry in plan.catalog.components]
         for index, rule in enumerate(rules.items):
             self._set_by_rules.update(path.rpartition("/")[2] for path in (*rule.set, *rule.add))
@@ -108,7 +111,8 @@ class Adviser:
         is_set_later = functools.partial(self._is_set_by_a_rule, address)
         mistakes = set()
         for idle in idle_fields(owner, around, is_linked, is_set_later):
-            if (mistake := (idle.keys[:-1], idle.message)) in mistakes:
+            mistake = idle.keys[:-1], idle.message
+            if mistake in mistakes:
                 continue  # one cause may leave several fields idle
             mistakes.add(mistake)
             problem = replace(_located(plan, address, idle.keys), message=idle.message)
@@ -121,11 +125,14 @@ class Adviser:
 
     def _review_tick(self, app: App, _: float) -> None:
         for word in self._damage_queue.names_aimed_at():
-            if word not in self._told and (message := self._tags.why_unknown(word)):
+            if word in self._told:
+                continue
+            if message := self._tags.why_unknown(word):
                 self._told.add(word)
                 self._tell(Problem(message, path=("only",)))
         if self._edited:
-            edited, self._edited = self._edited, {}
+            edited = self._edited
+            self._edited = {}
             for address in edited:
                 self._review_edit(address)
         self._next_look -= 1
@@ -149,7 +156,10 @@ class Adviser:
                 self._tags.wait_for(tag, Problem("", path=(resolver.label(address),)))
 
     def _why_edit_is_idle(self, address: Address, owner: Any) -> Iterator[str]:
-        current, links, name = self._core.current, self._core.links, address.fields[0]
+        """Yields each reason why an edit to a field will have no effect."""
+        current = self._core.current
+        links = self._core.links
+        name = address.fields[0]
 
         def is_linked(keys: Keys) -> bool:
             return bool(links.sources(address._replace(fields=keys)))
@@ -170,7 +180,7 @@ class Adviser:
 
 
 def _is_stock(part: object) -> bool:
-    """A game's own part may read its outputs back, so setting one need not be in vain."""
+    """Returns whether a part is ours. A game's part may read its own outputs back."""
     return type(part).__module__.startswith("shardkit.")
 
 
@@ -202,7 +212,10 @@ def _located(plan: Plan, address: Address, keys: Keys) -> Problem:
 
 
 def _is_left_from_a_prefab(plan: Plan, address: Address, idle: IdleField) -> bool:
-    """An entity that overrides a prefab's `pattern` has made no mistake in inheriting `sites`."""
+    """Returns whether a field is idle only since the entity overrode another of its prefab's.
+
+    For example, an entity that overrides `pattern` has made no mistake in inheriting `sites`.
+    """
     if not idle.keys:
         return False
     given: Any = plan.as_given.get(address.entity or 0)

@@ -1,4 +1,4 @@
-"""A game may keep things of its own on the engine, so only a likely slip is pointed out."""
+"""Checks assignments to an engine. A game may keep its own things there, so only slips count."""
 
 import difflib
 
@@ -11,7 +11,7 @@ _LIKENESS = 0.85
 
 
 def warn_of_mistyped_attribute(engine: object, name: str) -> None:
-    """Runs before an attribute of an engine is assigned."""
+    """Warns if a new attribute of an engine looks like a slip for a setting or a switch."""
     is_a_games_subclass = not type(engine).__module__.startswith("shardkit.")
     if name in vars(engine) or name in _SWITCHES or is_a_games_subclass:
         return

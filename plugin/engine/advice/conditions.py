@@ -69,9 +69,9 @@ class Condition:
     """Some fields have an effect only while `is_met` says so."""
 
     fields: str
-    """Their names, with spaces between."""
+    """These are their names, with spaces between."""
     decided_by: str | None
-    """The field beside them that `is_met` chiefly looks at."""
+    """`is_met` chiefly looks at this field of the same component."""
     is_met: Callable[[Any, Surroundings], object]
     advice: str
     """It follows "has no effect", and may name the fields beside it in braces."""
@@ -87,22 +87,27 @@ class Need:
 
 
 def _only_with(fields: str, choice: str, *values: str) -> Condition:
+    """Makes the condition that the field `choice` has one of these values."""
     choices = " or ".join(filter(None, (", ".join(values[:-1]), values[-1])))
     advice = f"with `{choice}: {{{choice}}}`; it is for `{choice}` {choices}"
     return Condition(fields, choice, lambda owner, _: getattr(owner, choice) in values, advice)
 
 
 def _needs(fields: str, other: str) -> Condition:
+    """Makes the condition that the field `other` is given too."""
     advice = f"without `{other}`; give that too"
     return Condition(fields, other, lambda owner, _: getattr(owner, other), advice)
 
 
 def _replaced_by(fields: str, other: str) -> Condition:
+    """Makes the condition that the field `other` is not given."""
     advice = f"beside `{other}`, which takes its place; give only one of them"
     return Condition(fields, other, lambda owner, _: getattr(owner, other) in (None, ()), advice)
 
 
 def _event_needs(events: str, is_possible: Callable[[Surroundings], bool], what: str) -> Condition:
+    """Makes the condition that a rule which waits for one of these events can ever fire."""
+
     def can_fire(rule: Rule, around: Surroundings) -> bool:
         return rule.when not in events.split() or is_possible(around)
 
@@ -117,7 +122,7 @@ def _needs_a_place(fields: str) -> Condition:
 
 
 def _shows_an_image(sprite: Sprite, around: Surroundings) -> bool:
-    """A followed or adopted thing gets its image when it breaks."""
+    """Returns whether a sprite has an image, or will get one, as a followed thing does."""
     body = around.get(Body)
     gets_one = around.has(Animation, AnimatedTiles, Follower) or (body and body.adopted)
     return sprite.image is not None or bool(gets_one)
@@ -130,6 +135,7 @@ def _is_placed_as_an_image(sprite: Sprite, around: Surroundings) -> bool:
 
 
 def _is_twisted(joint: Joint, around: Surroundings) -> bool:
+    """Returns whether anything can put a torque on a joint."""
     is_held = joint.type == "weld" or joint.limits is not None or joint.motor_torque > 0
     return is_held or around.anyone_has(Drive, JointMotor)
 
@@ -335,7 +341,7 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
     ),
     Settings: (_needs("wrap", "bounds"),),
 }
-"""For each class. Where several of a field's conditions are missed, the first is told."""
+"""These are each class's conditions. If a field misses several, the first is told."""
 
 NEEDS: dict[type, tuple[Need, ...]] = {
     Sights: (
@@ -364,4 +370,4 @@ NESTED: dict[type, tuple[str, ...]] = {
     Clip: ("frames",),
     Rules: ("items",),
 }
-"""The fields that hold values with conditions of their own."""
+"""These fields hold values that have conditions of their own."""

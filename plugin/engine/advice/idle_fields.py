@@ -11,7 +11,7 @@ from ...psr.plain import imprint
 from .conditions import CONDITIONS, NEEDS, NESTED, Condition, Surroundings
 
 Keys = tuple[str, ...]
-"""The way from a component or a part to a field, through any lists and nested values."""
+"""These lead from a component or a part to a field, through any lists and nested values."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class IdleField:
 
 
 def has_conditions(owner: object) -> bool:
-    """Whether `idle_fields` could find anything in it."""
+    """Returns whether `idle_fields` could find anything in a component or a part."""
     return any(type(owner) in table for table in (CONDITIONS, NEEDS, NESTED))
 
 
@@ -35,7 +35,7 @@ def idle_fields(
     is_set_later: Callable[[Keys], bool],
     above: Keys = (),
 ) -> Iterator[IdleField]:
-    """Yields those of a component, a part or a nested value, which is at the keys `above`."""
+    """Yields the idle fields of a component, a part, or a nested value at the keys `above`."""
     cls: type = type(owner)
     for need in NEEDS.get(cls, ()):
         if not need.is_met(around):
@@ -57,6 +57,7 @@ def idle_fields(
 
 @functools.cache
 def _conditional_fields(cls: type) -> list[tuple[str, Any, list[Condition]]]:
+    """Returns the name, the default and the conditions of each field that has conditions."""
     by_field: dict[str, list[Condition]] = {}
     for condition in CONDITIONS.get(cls, ()):
         for name in condition.fields.split():
@@ -67,7 +68,8 @@ def _conditional_fields(cls: type) -> list[tuple[str, Any, list[Condition]]]:
 
 def _is_given(owner: Any, name: str, default: Any) -> bool:
     """Whether it has a value other than its default, which the engine did not fill in."""
-    value, field = getattr(owner, name), record_of(type(owner)).fields[name]
+    value = getattr(owner, name)
+    field = record_of(type(owner)).fields[name]
     if value is default or name in getattr(owner, "filled_in", ()):
         return False
     if field.default is dataclasses.MISSING:

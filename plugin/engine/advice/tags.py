@@ -24,7 +24,7 @@ from .idle_fields import Keys
 _REMEMBERED = 2000
 _LIKENESS = 0.8
 _SERIAL = re.compile(r"(\d+|[_\- ].)$")
-"""The ending by which `enemy2` and `team_b` differ from their siblings, which is no slip."""
+"""By such an ending `enemy2` and `team_b` differ from their siblings, which is no slip."""
 
 
 def tags_asked_by(owner: Any) -> Iterator[tuple[Keys, str]]:
@@ -75,7 +75,8 @@ class TagLedger:
 
     def wait_for(self, tag: str, where: Problem) -> None:
         """Takes note that a filter asks for a tag. `where` has its place and its path."""
-        if (tag := composed(tag)) not in self._tags and tag not in self._waited_for:
+        tag = composed(tag)
+        if tag not in self._tags and tag not in self._waited_for:
             _remember(self._waited_for, tag, where)
 
     def unmet(self, only_slips: bool) -> list[Problem]:
@@ -131,7 +132,8 @@ class TagLedger:
 
 
 def _looks_like(tag: str, known: str) -> bool:
-    tag, known = tag.casefold(), known.casefold()
+    tag = tag.casefold()
+    known = known.casefold()
     if tag == known:
         return True
     if abs(len(tag) - len(known)) > 1 or _SERIAL.sub("", tag) == _SERIAL.sub("", known):
@@ -147,6 +149,7 @@ def _tags_in(description: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _remember(latest: dict[str, Any], key: str, value: Any) -> None:
+    """Adds an item, and forgets the oldest if there are too many."""
     latest[key] = value
     if len(latest) > _REMEMBERED:
         del latest[next(iter(latest))]

@@ -10,13 +10,14 @@ from ...psr.links import is_link
 from .rule import Chain, Firing, Rule
 
 _MOST_LAPS = 2
-"""How often a chain with no conditions may come to the same renewal."""
+"""A chain with no conditions may come to the same renewal this often."""
 _LONGEST = 10_000
-"""The most renewals in any chain."""
+"""No chain may have more renewals than this."""
 _REMEMBERED = 64
+"""A chain remembers this many of its latest renewals."""
 _DEEP = 3
 _MOST_DEEP_ONES = 20_000
-"""The most firings that may wait at the end of chains of `_DEEP` renewals or more."""
+"""This many firings may wait at the end of chains of `_DEEP` renewals or more."""
 
 
 def passed_on(firing: Firing) -> Chain:

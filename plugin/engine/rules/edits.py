@@ -28,6 +28,7 @@ def successors(old: Sequence[Rule], new: Sequence[Rule]) -> dict[int, int]:
 
 
 def _differences(before: Rule, after: Rule) -> int:
+    """Returns the number of fields in which two rules differ."""
     names = (field.name for field in dataclasses.fields(Rule))
     return sum(getattr(before, name) != getattr(after, name) for name in names)
 
@@ -44,13 +45,14 @@ def inherit_history(earlier: Rules, rules: Rules, moves: dict[int, int]) -> None
     rules.fired = tuple(sorted(fired))
     rules.spent = tuple(sorted(still_spent | {place for place in fired if rules.items[place].once}))
     rules.on = tuple(sorted(moves[place] for place in earlier.on if place in moves))
-    rules.started, rules.scopes = earlier.started, earlier.scopes
+    rules.started = earlier.started
+    rules.scopes = earlier.scopes
 
 
 def revise_waiting(
     app: App, entity: int, old: Sequence[Rule], new: Sequence[Rule], moves: dict[int, int]
 ) -> None:
-    """An entity's delayed actions follow the edits to their rules, and go if those are deleted."""
+    """Makes an entity's delayed actions follow the edits to their rules, or go with them."""
     tick_rate = app.settings.tick_rate
     for holder, waiting in app.query(WaitingRule):
         if waiting.entity != entity or waiting.rule is None or waiting.rule not in old:

@@ -1,5 +1,6 @@
 """The values that rules are written with. Each path is checked at load, and followed when used."""
 
+import functools
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -12,7 +13,8 @@ from ...psr.scalars import Boolean, Number, String
 from ...psr.source import is_null
 
 OTHER = "other"
-"""In a rule, the entity that touched or hit this one."""
+"""In a rule, this name stands for the entity that touched or hit the rule's own."""
+_DEEPEST_VALUE = 9
 EVENTS = (
     *("start", "touched", "parted", "hit", "split", "destroyed", "died", "gone"),
     *("won", "lost", "settled"),
@@ -20,10 +22,12 @@ EVENTS = (
 
 
 def is_others(path: str) -> bool:
+    """Returns whether a path starts at the other entity."""
     return path.partition("/")[0] == OTHER
 
 
 def inner_kind(field: Field) -> Kind:
+    """Returns a field's kind, leaving aside that it may also be None."""
     return getattr(field.kind, "inner", field.kind)
 
 
@@ -33,23 +37,33 @@ def _check_flag(field: Field) -> None:
 
 
 class _Flag(String):
+    """The kind of a path to a field that is on or off."""
+
     def describe(self) -> str:
+        """Returns what such a value is, for an error or the reference."""
         return "the path of a flag, or of a number, which is on unless it is 0"
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        if not is_others(path := super().read(value, reading)):
+        """Returns the path. Raises `SceneError` unless it leads to a flag or a number."""
+        path = super().read(value, reading)
+        if not is_others(path):
             reading.check_path(value, _check_flag)
         return path
 
 
 class _When(_Flag):
+    """The kind of a rule's `when`, which is an event's name or a flag's path."""
+
     def describe(self) -> str:
+        """Returns what such a value is, for an error or the reference."""
         return f"one of {', '.join(EVENTS)}; or a flag's path, for when that comes on"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of such a value."""
         return {"type": "string", "examples": list(EVENTS)}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the event's name or the flag's path. Raises `SceneError` if it is neither."""
         word = String().read(value, reading)
         if "." in word and not is_others(word):
             return super().read(value, reading)
@@ -59,44 +73,58 @@ class _When(_Flag):
 
 
 class _Target(String):
+    """The kind of a path to the entity that an action is done to."""
+
     def describe(self) -> str:
+        """Returns what such a value is, for an error or the reference."""
         return "an entity's name, `.` for this one, or `other`"
 
     def read(self, value: Any, reading: Reading) -> Plain:
-        if not is_others(path := super().read(value, reading)):
+        """Returns the path. Raises `SceneError` unless it leads to an entity."""
+        path = super().read(value, reading)
+        if not is_others(path):
             reading.check_path(value)
         return path
 
 
 class _AnyEntity(Reading):
+    """A reading that accepts any entity's name, since that is looked up when the rule fires."""
+
     def entity(self, value: object, requires: type | None) -> Plain:
+        """Accepts the name without looking it up."""
         return None
 
 
 class _Writes(Kind):
+    """The kind of a rule's `set` or `add`, which maps paths to values or links."""
+
     immutable = False
 
     def __init__(self, adds: bool) -> None:
         self._adds = adds
 
     def describe(self) -> str:
+        """Returns what such a value is, for an error or the reference."""
         return f"a mapping of paths to {'amounts' if self._adds else 'values'}, or to links"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of such a value."""
         return {"type": "object"}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the mapping as plain data. Raises `SceneError` for a wrong path or value."""
         if not isinstance(value, Mapping):
             raise expected(self.describe(), value)
         for path, given in value.items():
             with within(path):
                 if not is_others(String().read(path, reading)):
-                    reading.check_path(path, lambda field, own=given: self._check(field, own))  # type: ignore[misc]
+                    reading.check_path(path, functools.partial(self._check, given=given))
                 if is_link(given) and not is_others(String().read(given[LINK_KEY], reading)):
                     reading.check_path(given[LINK_KEY], lambda _: None)
         return {str(path): plain(given) for path, given in value.items()}
 
     def _check(self, field: Field, given: Any) -> None:
+        """Raises `SceneError` unless this value may be written or added to the field."""
         if field.declaration.role is Role.STATE:
             raise SceneError(f"'{field.name}' is kept by the game, and cannot be set")
         kind = inner_kind(field)
@@ -108,17 +136,23 @@ class _Writes(Kind):
             (amount_of(kind) if self._adds else field.kind).read(given, _AnyEntity())
 
     def encode(self, value: Any) -> Plain:
+        """Returns a copy of the mapping, which is plain data already."""
         return plain(value)
 
     def decode(self, data: Plain) -> Any:
+        """Returns a copy of the data."""
         return plain(data)
 
 
 class _LastValues(_Writes):
+    """The kind of the values that are remembered of an entity that has gone."""
+
     def describe(self) -> str:
+        """Returns what such a value is, for an error or the reference."""
         return "a mapping of paths to values"
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the mapping as plain data, without following its paths."""
         if not isinstance(value, Mapping):
             raise expected(self.describe(), value)
         return plain(value)
@@ -132,18 +166,20 @@ def kind_of(value: Plain) -> Kind:
 
 
 def amount_of(kind: Kind) -> Kind:
-    """What may be added to it."""
+    """Returns the kind of what may be added to a value of this kind."""
     return Vector(Number()) if isinstance(kind, Vector) else Number()
 
 
 def plain(value: Any, depth: int = 0) -> Plain:
     """Returns a value as plain data. What it means waits for the field that it is written to."""
-    if is_null(value) or isinstance(value, bool | int | float):
-        return None if is_null(value) else value
-    if isinstance(value, Mapping) and depth < 9:
-        return {str(key): plain(own, depth + 1) for key, own in value.items()}
-    if isinstance(value, list | tuple) and depth < 9:
-        return [plain(own, depth + 1) for own in value]
+    if is_null(value):
+        return None
+    if isinstance(value, bool | int | float):
+        return value
+    if isinstance(value, Mapping) and depth < _DEEPEST_VALUE:
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple) and depth < _DEEPEST_VALUE:
+        return [plain(item, depth + 1) for item in value]
     return String().read(value, Reading())
 
 

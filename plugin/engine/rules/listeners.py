@@ -1,4 +1,4 @@
-"""An event is listened to only while some rule waits for it."""
+"""Passes events on to the rules. An event is listened to only while some rule waits for it."""
 
 import collections
 from collections.abc import Iterator
@@ -28,7 +28,8 @@ class RuleListeners:
     """Tells the runner of the events that some rule waits for."""
 
     def __init__(self, app: App, runner: RuleRunner) -> None:
-        self._app, self._runner = app, runner
+        self._app = app
+        self._runner = runner
         self._whens: dict[int, set[str]] = {}
         self._waiting: dict[str, set[int]] = collections.defaultdict(set)
         self._handles: dict[str, list[Handle]] = {}
@@ -59,6 +60,7 @@ class RuleListeners:
         return self._app.on(cls, hear, order=Order.RULE_TRIGGERS + list(_EVENTS).index(when))
 
     def _concerned(self, when: str, event: Any) -> Iterator[tuple[int | None, int | None]]:
+        """Yields each entity that an event happened to, with the other entity in that event."""
         if isinstance(event, CollisionBeginEvent | CollisionEndEvent | Impact):
             yield from (event.entities, event.entities[::-1])
         elif isinstance(event, MatchEvent | SettledEvent):

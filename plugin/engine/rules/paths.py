@@ -23,11 +23,13 @@ class RulePaths:
     """Finds the scopes of an entity's paths, and later what those paths lead to."""
 
     def __init__(self, app: App) -> None:
-        self._app, self._current = app, core_of(app).current
+        self._app = app
+        self._current = core_of(app).current
 
     def locate(self, entity: int, rules: Rules) -> None:
         """Brings `rules.scopes` up to date. The entity must still be there."""
         lineage = [record.id for record in self._current.world.lineage(entity)]
+        # With each path goes whether it names an entity, and not a field.
         paths = [(path, True) for rule in rules.items for path in rule.targets()]
         paths += [(path, False) for rule in rules.items for path in rule.field_paths()]
         scopes = {}
@@ -42,7 +44,10 @@ class RulePaths:
     def _scope_of(
         self, path: str, names_an_entity: bool, lineage: list[int], remembered: int | None
     ) -> int | None:
-        """Returns None for a path that starts in the world, or at the other entity."""
+        """Returns the entity in which a path starts.
+
+        That is None for a path that starts in the world, or at the other entity.
+        """
         if is_others(path) or path.startswith("/"):
             return None
         leading, _ = _split_leading_dots(path)
@@ -80,7 +85,8 @@ class RulePaths:
         if is_others(path):
             if other is None:
                 return None
-            scope, names = other, names[1:]
+            scope = other
+            names = names[1:]
         if scope is not None and not self._app.exists(scope):
             return None
         try:

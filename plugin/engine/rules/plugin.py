@@ -13,37 +13,48 @@ from .runner import NextRound, RuleRunner
 
 
 class _RuleHooks:
-    """What is done when rules come, change and go."""
+    """The hooks that run when an entity's rules are added, edited or removed."""
 
     def __init__(self, app: App, paths: RulePaths, runner: RuleRunner) -> None:
-        self._app, self._status = app, core_of(app).status
-        self._paths, self._runner = paths, runner
+        self._app = app
+        self._status = core_of(app).status
+        self._paths = paths
+        self._runner = runner
         self._listeners = RuleListeners(app, runner)
         self._items: dict[int, tuple[Rule, ...]] = {}
-        """Each entity's list as it was last seen, to compare an edit with."""
+        """This has each entity's list as it was last seen, to compare an edit with."""
         self._scopes_left: dict[int, dict[str, int]] = {}
-        """Those of the rules that were removed in this tick, which a reset may bring back."""
+        """These are the scopes of rules removed in this tick, which a reset may bring back."""
 
     def begin_tick(self, *_: object) -> None:
+        """Forgets what was kept only for the last tick."""
         self._scopes_left.clear()
         self._runner.begin_tick()
         self._listeners.stop_idle()
 
     def add(self, entity: int, rules: Rules) -> None:
+        """Starts to follow an entity's new rules."""
         if not self._app.restoring:
             rules.scopes = self._scopes_left.pop(entity, {})
         self._take_in(entity, rules)
 
     def edit(self, entity: int, rules: Rules, _: str) -> None:
-        if not self._status.reloading:  # which `keep_history` sees to, at its end
+        """Follows an edit to an entity's rules."""
+        if not self._status.reloading:  # `keep_history` follows a reload's edits, at its end
             earlier = dataclasses.replace(rules, items=self._items[entity])
             self._follow_edit(entity, earlier, rules)
 
     def keep_history(self, entity: int, rules: Rules) -> Callable[[Rules], None]:
+        """Runs before a hot reload, and returns the function that follows its edits afterward."""
         earlier = dataclasses.replace(rules)
-        return lambda reloaded: self._follow_edit(entity, earlier, reloaded, reloaded is not rules)
+
+        def after_reload(reloaded: Rules) -> None:
+            self._follow_edit(entity, earlier, reloaded, is_new=reloaded is not rules)
+
+        return after_reload
 
     def _follow_edit(self, entity: int, earlier: Rules, rules: Rules, is_new: bool = False) -> None:
+        """Carries each rule's history over from `earlier`, and fires any new `start` rules."""
         if earlier.items == rules.items and not is_new:
             return
         moves = successors(earlier.items, rules.items)
@@ -56,6 +67,7 @@ class _RuleHooks:
                 self._runner.start_rule(entity, rules, index)
 
     def _take_in(self, entity: int, rules: Rules) -> None:
+        """Tells the runner and the listeners of an entity's present rules."""
         self._items[entity] = rules.items
         if not self._app.restoring:
             self._paths.locate(entity, rules)
@@ -63,16 +75,19 @@ class _RuleHooks:
         self._listeners.note_rules(entity, rules)
 
     def despawn(self, entity: int, rules: Rules) -> None:
+        """Sets off the `gone` rules of an entity that is being despawned."""
         if not self._status.reloading:  # an entity that is deleted from the scene never was
             self._runner.note_gone(entity, rules)
 
     def remove(self, entity: int, rules: Rules) -> None:
+        """Stops following an entity's rules."""
         self._items.pop(entity, None)
         self._scopes_left[entity] = rules.scopes
         self._runner.note_rules(entity, None)
         self._listeners.note_rules(entity, None)
 
     def drop_actions_of_the_deleted(self, event: ReloadEvent) -> None:
+        """Drops the delayed actions of the entities that a hot reload has deleted."""
         deleted = set(event.removed)
         waiting = self._app.query(WaitingRule)
         if holders := [holder for holder, actions in waiting if actions.entity in deleted]:

@@ -27,51 +27,55 @@ _WITH_ANOTHER = ("touched", "parted", "hit", "split", "destroyed", "died")
 
 @dataclass(frozen=True)
 class Spawn:
-    """A prefab's name is short for `{prefab: ...}`."""
+    """What a rule spawns. A prefab's name alone is short for `{prefab: ...}`."""
 
     __shardkit_shorthand__ = "prefab"
 
-    prefab: PrefabName = param(REQUIRED)
-    count: int = param(1, min=0, max=1000)
-    offset: Vec2 = param(Vec2(), "From the rule's entity.", unit="px", min=-1e6, max=1e6)
+    prefab: PrefabName = param(REQUIRED, "This prefab is spawned.")
+    count: int = param(1, "This many are spawned.", min=0, max=1000)
+    offset: Vec2 = param(
+        Vec2(), "They appear this far from the rule's entity.", unit="px", min=-1e6, max=1e6
+    )
     speed: float = param(
-        0.0, "With which each flies off, some way or other.", unit="px/s", min=0, max=1e6
+        0.0, "Each flies off at this speed, in a random direction.", unit="px/s", min=0, max=1e6
     )
 
 
 @dataclass(frozen=True)
 class Blast:
-    """A number is short for `{radius: ...}`."""
+    """The explosion that a rule sets off. A number alone is short for `{radius: ...}`."""
 
     __shardkit_shorthand__ = "radius"
 
-    radius: float = param(60.0, unit="px", above=0, max=LARGEST / 4)
-    damage: float = param(1.0, min=0, max=1e18)
-    impulse: float = param(400.0, min=-1e18, max=1e18)
+    radius: float = param(
+        60.0, "The explosion reaches this far.", unit="px", above=0, max=LARGEST / 4
+    )
+    damage: float = param(1.0, "This is the damage, as `explode` takes it.", min=0, max=1e18)
+    impulse: float = param(400.0, "This is the push, as `explode` takes it.", min=-1e18, max=1e18)
 
 
 @dataclass(frozen=True)
 class Rule:
     """When something happens, its actions are done, in the order in which they are listed here."""
 
-    when: When = param(REQUIRED)
-    by: str | None = param(None, "The tag that the other entity must have.")
-    only_if: Flag | None = param(None, "It must be on.")
-    unless: Flag | None = param(None, "It must be off.")
-    once: bool = param(False)
+    when: When = param(REQUIRED, "The rule fires at this event, or when this flag comes on.")
+    by: str | None = param(None, "The other entity must have this tag.")
+    only_if: Flag | None = param(None, "The rule fires only while this flag is on.")
+    unless: Flag | None = param(None, "The rule fires only while this flag is off.")
+    once: bool = param(False, "If true, the rule fires only the first time.")
     after: float = param(0.0, "The actions wait this long.", unit="s", min=0, max=1e9)
-    respawn: Target | None = param(None, "Puts it back as it was spawned.")
-    set: Values = param({})
-    add: Amounts = param({}, "The sum is kept within the field's range.")
-    hurt: float = param(0.0, "The points that the other entity loses.")
-    spawn: Spawn | None = param(None, "At this entity.")
-    explode: Blast | None = param(None, "At this entity.")
-    shatter: Target | None = param(None)
-    sound: SoundName | None = param(None)
-    shake: float = param(0.0, "Shakes the camera.", unit="px", min=0, max=1e4)
-    despawn: Target | None = param(None)
-    restart: bool = param(False, "Loads this level again.")
-    level: Annotated[str, File()] | None = param(None, "Loads another scene.")
+    respawn: Target | None = param(None, "This entity is put back as it was spawned.")
+    set: Values = param({}, "Each of these fields is set to its value.")
+    add: Amounts = param({}, "Each amount is added to its field, within the field's range.")
+    hurt: float = param(0.0, "The other entity loses this many points.")
+    spawn: Spawn | None = param(None, "This is spawned where the rule's entity is.")
+    explode: Blast | None = param(None, "This explodes where the rule's entity is.")
+    shatter: Target | None = param(None, "This entity breaks into all its chunks.")
+    sound: SoundName | None = param(None, "This sound is played.")
+    shake: float = param(0.0, "The camera shakes this far.", unit="px", min=0, max=1e4)
+    despawn: Target | None = param(None, "This entity is removed.")
+    restart: bool = param(False, "If true, this level is loaded again.")
+    level: Annotated[str, File()] | None = param(None, "This scene is loaded next.")
 
     def __post_init__(self) -> None:
         paths = [*self.targets(), *self.field_paths()]
@@ -107,9 +111,10 @@ class Rule:
 
 
 class _LocatedRule(Record):
-    """It is never merged with another, so it can be checked while its line is still known."""
+    """The kind of a rule in a list. A rule is never merged, so it is checked as it is read."""
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns a rule's data. Raises `SceneError`, with the rule's line, if it is unsound."""
         data = super().read(value, reading)
         try:
             self.decode(data)
@@ -121,54 +126,60 @@ class _LocatedRule(Record):
 @fixed_fields
 @dataclass
 class Rules:
-    """What happens when. It is written as a list of rules, which are tried in their order."""
+    """An entity's rules. It is written as a list of them, and they are tried in that order."""
 
     __shardkit_shorthand__ = "items"
 
-    items: tuple[Annotated[Rule, _LocatedRule(Rule)], ...] = param(())
-    spent: tuple[int, ...] = state((), "The places in the list of those that will fire no more.")
-    on: tuple[int, ...] = state((), "The places of those whose flag was on at the last look.")
-    started: bool = state(False, "Whether the entity has had its first tick.")
-    fired: tuple[int, ...] = state((), "The places of those that have fired at least once.")
+    items: tuple[Annotated[Rule, _LocatedRule(Rule)], ...] = param((), "These are the rules.")
+    spent: tuple[int, ...] = state((), "The rules at these places in the list will fire no more.")
+    on: tuple[int, ...] = state(
+        (), "The flags of the rules at these places were on at the last look."
+    )
+    started: bool = state(False, "It is true once the entity has had its first tick.")
+    fired: tuple[int, ...] = state((), "The rules at these places have fired at least once.")
     scopes: dict[str, int] = state(
-        {}, "For each path that does not start in the world, the entity in which it starts."
+        {}, "This has the entity in which each path starts, unless that is the world."
     )
 
 
 @fixed_fields
 @dataclass
 class WaitingRule:
-    """A rule's actions, for as long as they wait. They are an entity, so they outlast their own."""
+    """A rule's delayed actions. They have an entity of their own, so they outlast the rule's."""
 
-    rule: Rule | None = state(None, "The rule whose actions wait.")
-    due: int = state(0, "The tick in which they are done.")
-    entity: int = state(0, "The rule's entity, which may have gone.")
-    other: int | None = state(None, "The entity that touched or hit it.")
-    place: Vec2 = state(Vec2(), "Where the entity was last.", unit="px")
-    scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
-    last_values: LastValues = state({}, "What the fields that it reads held when its entity went.")
+    rule: Rule | None = state(None, "This rule's actions are waiting.")
+    due: int = state(0, "The actions are done in this tick.")
+    entity: int = state(0, "This is the rule's entity, which may have gone.")
+    other: int | None = state(None, "This entity touched or hit the rule's entity.")
+    place: Vec2 = state(Vec2(), "The rule's entity was last here.", unit="px")
+    scopes: dict[str, int] = state({}, "Its paths start in these entities, as in `rules`.")
+    last_values: LastValues = state(
+        {}, "The fields that it reads held these values when its entity went."
+    )
 
 
 @dataclass(frozen=True)
 class Chain:
     """The rules' actions that have led to a rule's firing, with no wait between them."""
 
-    length: int = state(0, "How many spawns, respawns and raised flags it has had.", min=0)
-    latest: tuple[str, ...] = state((), "Those since the last rule that could have ended it.")
+    length: int = state(0, "It has had this many spawns, respawns and raised flags.", min=0)
+    latest: tuple[str, ...] = state((), "These came since the last rule that could have ended it.")
 
 
 @dataclass(frozen=True)
 class Firing:
     """A rule that something has set off."""
 
-    rule: Rule = state(REQUIRED, "The rule.")
-    entity: int = state(0, "Its entity, which may have gone.")
-    other: int | None = state(None, "The entity that touched or hit that one.")
-    place: Vec2 = state(Vec2(), "Where its entity was last.", unit="px")
-    scopes: dict[str, int] = state({}, "The entities in which its paths start, as in `rules`.")
-    index: int = state(0, "The rule's place in its entity's list.", min=0)
-    chain: Chain = state(Chain(), "What led to it.")
-    last_values: LastValues = state({}, "What the fields that it reads held when its entity went.")
+    rule: Rule = state(REQUIRED, "This rule was set off.")
+    entity: int = state(0, "This is the rule's entity, which may have gone.")
+    other: int | None = state(None, "This entity touched or hit the rule's entity.")
+    place: Vec2 = state(Vec2(), "The rule's entity was last here.", unit="px")
+    scopes: dict[str, int] = state({}, "Its paths start in these entities, as in `rules`.")
+    index: int = state(0, "The rule is at this place in its entity's list.", min=0)
+    chain: Chain = state(Chain(), "These actions led to the firing.")
+    last_values: LastValues = state(
+        {}, "The fields that it reads held these values when its entity went."
+    )
 
 
 @fixed_fields
@@ -176,4 +187,4 @@ class Firing:
 class RuleBacklog:
     """The rules for which a tick had no room. Its entity is there only while some are left."""
 
-    firings: tuple[Firing, ...] = state((), "In the order in which they will fire.")
+    firings: tuple[Firing, ...] = state((), "They will fire in this order.")

@@ -17,20 +17,19 @@ from ...psr.names import spellings
 from ...systems.destruction.model import tags_of
 from ...systems.physics import Physics
 from .actor import Actor
-from .backlog import Backlog
 from .chains import extended, is_endless, split_off_flood
 from .flags import Flags
 from .paths import RulePaths
-from .rule import Chain, Firing, Rules, WaitingRule
+from .rule import Chain, Firing, RuleBacklog, Rules, WaitingRule
 
 _MOST_ROUNDS = 50
 _ROOM = 2000
-"""The firings and spawns that a tick has room for, besides those of its first round."""
+"""A tick has room for this many firings and spawns, besides those of its first round."""
 
 
 @dataclass(frozen=True)
 class NextRound:
-    """It is heard after the events that are waiting now."""
+    """The event that runs the next round, so that it comes after the events that are waiting."""
 
 
 @dataclass(frozen=True)
@@ -42,23 +41,47 @@ class _Departed:
     last_values: dict[str, Plain]
 
 
+class _Backlog:
+    """The firings that wait for a later tick. They are kept in components, so they are saved."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    def take(self) -> list[Firing]:
+        """Returns all that wait, and leaves none."""
+        held = list(self._app.query(RuleBacklog))
+        if held:
+            self._app.despawn_all([entity for entity, _ in held])
+        return [firing for _, backlog in held for firing in backlog.firings]
+
+    def put(self, firings: list[Firing]) -> None:
+        """Adds firings after those that wait already."""
+        if firings:
+            self._app.spawn_built([[RuleBacklog(tuple(firings))]])
+
+
 class RuleRunner:
     """Turns what happens into firings, and carries those out."""
 
     def __init__(self, app: App, paths: RulePaths) -> None:
         self.flags = Flags(app, paths)
-        self._app, self._paths = app, paths
-        self._actor, self._backlog = Actor(app, paths), Backlog(app)
+        self._app = app
+        self._paths = paths
+        self._actor = Actor(app, paths)
+        self._backlog = _Backlog(app)
         self._unstarted: dict[int, Chain] = {}
-        """The entities that have yet to have their first tick, each with what led to its spawn."""
+        """These entities have yet to have their first tick. Each has what led to its spawn."""
         self._gone: dict[int, _Departed] = {}
-        """Those that went in this tick, since an event about one of them may yet be heard."""
+        """These entities went in this tick, and an event about one of them may yet be heard."""
         self._queue: list[Firing] = []
         self._hit: set[tuple[int, int]] = set()
+        """This has the entity and the index of each `hit` rule that was set off in this tick."""
         self._writers: dict[Address, Firing] = {}
-        """The firing that last wrote to each field, in the round in hand."""
-        self._is_in_tick = self._is_round_called = False
-        self._rounds, self._room = 0, _ROOM
+        """This has the firing that last wrote to each field, in the present round."""
+        self._is_in_tick = False
+        self._is_round_called = False
+        self._rounds = 0
+        self._room = _ROOM
 
     def note_rules(self, entity: int, rules: Rules | None) -> None:
         """Takes note that an entity has these rules now, or none."""
@@ -83,14 +106,16 @@ class RuleRunner:
     def forget_firings(self, *_: object) -> None:
         """Drops what was set off in a world that has since been replaced."""
         self._gone.clear()
-        self._queue, self._is_round_called = [], False
+        self._queue = []
+        self._is_round_called = False
 
     def begin_tick(self) -> None:
         """Gives the new tick its room."""
         self._gone.clear()
         self._hit.clear()
-        self._is_in_tick, self._is_round_called = True, False
-        self._rounds, self._room = 0, _ROOM
+        self._is_in_tick = True
+        self._is_round_called = False
+        self._renew_room()
 
     def end_systems(self, app: App, _: float) -> None:
         """Does the delayed actions that are due, and starts the tick's first round."""
@@ -106,9 +131,12 @@ class RuleRunner:
         self._call_round()
 
     def end_tick(self, _: object) -> None:
-        """From now until the next tick, each call of the host's has room of its own."""
+        """Notes the tick's end.
+
+        Until the next tick, each call of the host's has room of its own.
+        """
         self._is_in_tick = False
-        self._rounds, self._room = 0, _ROOM
+        self._renew_room()
 
     def hear(self, when: str, entity: int | None, other: int | None, chain: Chain) -> None:
         """Sets off those of an entity's rules that wait for an event."""
@@ -139,8 +167,16 @@ class RuleRunner:
     def _firing(
         self, entity: int, rules: Rules, index: int, other: int | None, chain: Chain
     ) -> Firing:
-        where = entity, other, self._place(entity), rules.scopes
-        return Firing(rules.items[index], *where, index, chain, self._last_values(entity))
+        return Firing(
+            rule=rules.items[index],
+            entity=entity,
+            other=other,
+            place=self._place(entity),
+            scopes=rules.scopes,
+            index=index,
+            chain=chain,
+            last_values=self._last_values(entity),
+        )
 
     def _last_values(self, entity: int) -> dict[str, Plain]:
         return self._gone[entity].last_values if entity in self._gone else {}
@@ -156,27 +192,35 @@ class RuleRunner:
         return self._gone[entity].place if entity in self._gone else Vec2()
 
     def _look_for_starts_and_flags(self) -> None:
-        """No event tells of these two, so they are looked for after each round."""
-        unstarted, self._unstarted = self._unstarted, {}
+        """Sets off the rules that wait for `start` or for a flag, for which there is no event."""
+        unstarted = self._unstarted
+        self._unstarted = {}
         for entity in sorted(unstarted):
             rules = self._app.component(entity, Rules)
             rules.started = True
             self._app.mark_changed(entity)
             self.hear("start", entity, None, unstarted[entity])
-        for entity, index, flag in list(self.flags.come_on()):
+        for entity, index, flag in list(self.flags.newly_on()):
             writer = self._writers.get(flag)
             chain = extended(writer, f"flag {entity}.{index}") if writer else Chain()
             self._set_off(entity, self.flags.waiting[entity], index, None, chain)
         self._writers.clear()
 
+    def _renew_room(self) -> None:
+        self._rounds = 0
+        self._room = _ROOM
+
     def _call_round(self) -> None:
+        """Asks for a round, if there are firings and none has been asked for."""
         if self._queue and not self._is_round_called:
             self._is_round_called = True
             self._app.poses.journal.within(False, self._app.emit, NextRound())
 
     def run_round(self, _: NextRound) -> None:
         """Fires what is in the queue, as far as there is room."""
-        firings, self._queue, self._is_round_called = self._queue, [], False
+        firings = self._queue
+        self._queue = []
+        self._is_round_called = False
         self._switch_off([firing for firing in firings if is_endless(firing)])
         firings = [firing for firing in firings if not is_endless(firing)]
         if self._rounds:
@@ -189,7 +233,7 @@ class RuleRunner:
             self._look_for_starts_and_flags()
         self._call_round()
         if not (self._is_in_tick or self._queue):
-            self._rounds, self._room = 0, _ROOM
+            self._renew_room()
 
     def _fitting(self, firings: list[Firing]) -> list[Firing]:
         """Returns the first ones, for which there is room. The others go to the backlog."""
@@ -216,7 +260,9 @@ class RuleRunner:
                 taken_by[firing.entity] = occasion
 
     def _fire(self, firing: Firing) -> None:
-        app, rule = self._app, firing.rule
+        """Does a rule's actions or starts their wait, unless it is spent or its conditions fail."""
+        app = self._app
+        rule = firing.rule
         rules = self._rules_of(firing.entity)
         index = _place_in(rules, firing)
         if rules is not None and index in rules.spent:
@@ -227,15 +273,29 @@ class RuleRunner:
         if rules is not None and index is not None:
             self._note_fired(firing.entity, rules, index, is_spent=rule.once)
         if ticks := round(rule.after * app.settings.tick_rate):
-            where = firing.entity, firing.other, firing.place, firing.scopes
-            app.spawn_built([[WaitingRule(rule, app.tick + ticks, *where, firing.last_values)]])
+            waiting = WaitingRule(
+                rule=rule,
+                due=app.tick + ticks,
+                entity=firing.entity,
+                other=firing.other,
+                place=firing.place,
+                scopes=firing.scopes,
+                last_values=firing.last_values,
+            )
+            app.spawn_built([[waiting]])
         else:
             self._act(firing)
 
     def _act_after_waiting(self, waiting: WaitingRule) -> None:
         if waiting.rule is not None:
-            where = waiting.entity, waiting.other, waiting.place, waiting.scopes
-            firing = Firing(waiting.rule, *where, last_values=waiting.last_values)
+            firing = Firing(
+                rule=waiting.rule,
+                entity=waiting.entity,
+                other=waiting.other,
+                place=waiting.place,
+                scopes=waiting.scopes,
+                last_values=waiting.last_values,
+            )
             with self._warning_if_refused(waiting.entity):
                 self._act(self._up_to_date(firing))
 
@@ -265,6 +325,7 @@ class RuleRunner:
             self._app.mark_changed(entity)
 
     def _switch_off(self, firings: list[Firing]) -> None:
+        """Marks the rules of these firings as spent, since they are in a loop, and warns."""
         if not firings:
             return
         for firing in firings:
@@ -278,7 +339,7 @@ class RuleRunner:
 
     @contextlib.contextmanager
     def _warning_if_refused(self, entity: int) -> Iterator[None]:
-        """A scene's mistake must not end the game in the middle of a tick."""
+        """Turns an error into a warning, so that a scene's mistake does not end the game."""
         try:
             yield
         except ShardkitError as error:

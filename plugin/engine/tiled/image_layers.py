@@ -53,7 +53,7 @@ def _repeated_size(tiled_map: Map, layer: Layer, size: Vec2) -> np.ndarray:
     for axis, flag in enumerate(("repeatx", "repeaty")):
         if layer.node.flag(flag):
             copies[axis] += 2 * math.ceil(reach / size[axis])
-    return np.array(size) * copies
+    return np.array([size.x * copies[0], size.y * copies[1]])
 
 
 def _reach(tiled_map: Map, image_layer: Layer) -> float:
