@@ -145,9 +145,7 @@ def run(size: Size) -> Iterator[Result]:
     case = f"an idle tick of {many:,} static or sleeping, less `space.step`"
     yield Result(case, f"the same of {few}", *overheads(engines, rounds), 2)
     for engine in engines:
-        engine.component(engine.spawn(transform={"position": (-99, 0)}, body={}), Body).velocity = (
-            0,
-            -9e3,
-        )
+        flier = engine.spawn(transform={"position": (-99, 0)}, body={})
+        engine.component(flier, Body).velocity = (0, -9e3)
     case = f"a tick with one body in flight among {many:,} at rest, less `space.step`"
     yield Result(case, f"the same among {few}", *overheads(engines, rounds), 1.6)

@@ -84,9 +84,8 @@ class Session:
             _Control("pause", "P", pygame.K_p, self._toggle_pause),
             _Control("step", "N", pygame.K_n, self._step),
             _Control("slow", "Tab", pygame.K_TAB, self._toggle_slow_motion),
-            _Control(
-                "rewind", "hold Z", pygame.K_z, lambda: None
-            ),  # `update` rewinds while it is held
+            # Nothing happens at the press: `update` rewinds while this one is held.
+            _Control("rewind", "hold Z", pygame.K_z, lambda: None),
             _Control("save", "F5", pygame.K_F5, self._save),
             _Control("load", "F9", pygame.K_F9, self._load),
             _Control("restart", "R", pygame.K_r, self.restart),

@@ -95,9 +95,7 @@ def members(cls, listed):
             if inspect.isfunction(function):
                 text = about(getattr(cls, name))
                 found[name] = signature(name, inspect.unwrap(function)), text
-            elif isinstance(member, property | functools.cached_property) or hasattr(
-                member, "compute"
-            ):
+            elif isinstance(member, _PROPERTIES) or hasattr(member, "compute"):
                 found[name] = name, inspect.cleandoc(member.__doc__ or "")
     return found
 
@@ -136,6 +134,9 @@ def entry(name, thing, listed):
     rows += [row for row in attributes(thing, listed).items() if row[0] not in methods]
     rows += methods.values()
     return lines + ["\n".join(_line(*row) for row in rows) + "\n"] * bool(rows)
+
+
+_PROPERTIES = property | functools.cached_property
 
 
 def public_names():
