@@ -1,15 +1,20 @@
 """Rules of the source's layout that import-linter cannot state."""
 
 import ast
+import tomllib
 from collections import defaultdict
 from pathlib import Path
+
+import pymunk
 
 import shardkit
 from shardkit import extend
 
 PACKAGE = Path(shardkit.__file__).parent
 PUBLIC_ELSEWHERE = {"_replace", "_fields", "_asdict", "_make", "_value_"}
-PYMUNKS = {"_handlers", "_add_later", "_removed_shapes", "_locked"}
+PYMUNK_INTERNALS = PACKAGE / "systems" / "physics" / "space" / "pymunk_internals.py"
+PYMUNK_PRIVATE_NAMES = {"_handlers", "_add_later", "_removed_shapes", "_locked", "_arbiter"}
+PYMUNK_PRIVATE_MODULES = ("pymunk.batch", "pymunk._", "cffi", "_cffi")
 
 
 def sources():
@@ -22,7 +27,7 @@ def is_private(name):
     return (
         name.startswith("_")
         and not name.startswith("__")
-        and name not in PUBLIC_ELSEWHERE | PYMUNKS
+        and name not in PUBLIC_ELSEWHERE | PYMUNK_PRIVATE_NAMES
     )
 
 
@@ -54,6 +59,29 @@ def test_a_private_attribute_is_touched_only_in_the_package_that_defines_it():
         if node.attr not in defined[path.parent] and not is_on_self(node)
     ]
     assert not strays, "\n".join(strays)
+
+
+def uses_pymunk_internals(node):
+    if isinstance(node, ast.Import):
+        return any(alias.name.startswith(PYMUNK_PRIVATE_MODULES) for alias in node.names)
+    if isinstance(node, ast.ImportFrom):
+        names = (f"{node.module}.{alias.name}" for alias in node.names)
+        return not node.level and any(name.startswith(PYMUNK_PRIVATE_MODULES) for name in names)
+    if isinstance(node, ast.Attribute):
+        is_private_member = node.attr in PYMUNK_PRIVATE_NAMES and not is_on_self(node)
+        return is_private_member or ast.unparse(node).startswith(PYMUNK_PRIVATE_MODULES)
+    return isinstance(node, ast.Constant) and node.value in PYMUNK_PRIVATE_NAMES
+
+
+def test_one_module_owns_the_private_parts_of_pymunk():
+    users = {path for path, tree in sources() if any(map(uses_pymunk_internals, ast.walk(tree)))}
+    assert users == {PYMUNK_INTERNALS}
+
+
+def test_pymunk_is_pinned_to_the_minor_version_that_is_tested():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
+    major, minor = map(int, pymunk.version.split(".")[:2])
+    assert f"pymunk>={major}.{minor},<{major}.{minor + 1}" in project["project"]["dependencies"]
 
 
 def imports(path, tree):

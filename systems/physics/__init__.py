@@ -44,6 +44,9 @@ from .space import (
     is_ghost as is_ghost,
     world_points as world_points,
 )
-from .stepper import IMPACT_SPEED as IMPACT_SPEED
-from .stepping import SettledEvent as SettledEvent, lift_out_of_walls as lift_out_of_walls
+from .stepping import (
+    IMPACT_SPEED as IMPACT_SPEED,
+    SettledEvent as SettledEvent,
+    lift_out_of_walls as lift_out_of_walls,
+)
 from .store import SpaceReplacedEvent as SpaceReplacedEvent

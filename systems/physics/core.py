@@ -13,21 +13,20 @@ from .components import Collider, Part
 from .contacts import Collisions, ForceMeter, Impact, Load, center_of_pressure, presses_on
 from .movers import RectMover
 from .space import (
+    AdoptedBodies,
     Bodies,
     HostOriginal,
     Joints,
-    Lending,
     PieceTraits,
     Rigid,
     SpaceSettings,
     TemporaryOverrides,
-    own_space,
     rigid_of,
     shapes_in,
 )
-from .stepper import Aftermath, Stepper
-from .stepping import moving_platforms, wrap_around
-from .store import PhysicsStore
+from .stepper import Stepper
+from .stepping import Aftermath
+from .store import PhysicsStore, make_own_space
 
 _ANY_LAYER = pymunk.ShapeFilter()
 _FEW_PARTS = 32
@@ -46,24 +45,17 @@ class PhysicsCore:
         """`space` is the host's, if any. `spread_shifts` is the recorded call for `frame`."""
         self._app = app
         self._spread_shifts = spread_shifts
-        self.bodies = bodies = Bodies(own_space() if space is None else space, app.poses)
+        self.bodies = bodies = Bodies(make_own_space() if space is None else space, app.poses)
         self.settings = settings = SpaceSettings(app, bodies, is_borrowed=space is not None)
-        self._lending = Lending(app, bodies)
+        self._adopted = AdoptedBodies(app, bodies)
         self.joints = Joints(app, bodies)
         self.collisions = Collisions(app, bodies)
-        self.stepper = Stepper(
-            app,
-            bodies,
-            self.joints,
-            self.collisions,
-            lambda: settings.pixels_per_unit,
-            settings.is_borrowed,
-        )
+        self.stepper = Stepper(app, bodies, self.joints, self.collisions, settings)
         self.overrides = TemporaryOverrides(bodies)
         self.rect_mover = RectMover(
             bodies, lambda: settings.pixels_per_unit, lambda: settings.is_y_up(app.settings)
         )
-        self.store = PhysicsStore(app, bodies, self.joints, self._lending, settings, self.stepper)
+        self.store = PhysicsStore(app, bodies, self.joints, self._adopted, settings, self.stepper)
         settings.sync()
         bodies.changer.make_static_body()
 
@@ -71,35 +63,9 @@ class PhysicsCore:
 
     def run(self, _: App, dt: float) -> None:
         """Runs one tick's physics. This is the system of the `physics` phase."""
-        state = self.bodies.state
         self.settings.sync()
         self.overrides.expire(self._app.tick)
-        state.acting = state.forces
-        state.forces = {}
-        state.pushing = state.pushes
-        state.pushes = {}
-        state.entered = {}
-        if self.stepper.host_steps:
-            # The host's steps are yet to come, so the forces wait for them.
-            state.shifts = {}
-        else:
-            self._run_substeps(dt)
-            state.acting = {}
-            state.pushing = {}
-        if self._app.settings.wrap and self._app.settings.bounds:
-            wrap_around(self._app, self.bodies)
-        self.stepper.notice_settling(dt)
-
-    def _run_substeps(self, dt: float) -> None:
-        substeps = self._app.settings.substeps
-        self.stepper.forget_tick()
-        self.bodies.changer.catch_up()
-        with moving_platforms(self.bodies, dt, 1 / self.settings.pixels_per_unit):
-            for substep in range(substeps):
-                self.bodies.poses.carry_children()
-                self.stepper.prepare(dt / substeps)
-                self.stepper.step(dt / substeps)
-                self.stepper.collect(dt / substeps, is_last=substep == substeps - 1)
+        self.stepper.run_tick(dt)
 
     def after_host_step(self, dt: float) -> int:
         """Takes in a step that the host made, runs the ticks that are due, and returns how many.
@@ -120,7 +86,7 @@ class PhysicsCore:
         self.stepper.host_steps = True
         try:
             with app.batch():
-                self.stepper.collect(dt)
+                self.stepper.after_step(dt)
             for _ in range(min(due, app.max_catch_up)):
                 if is_closed(app):  # by a handler or a listener
                     return 0
@@ -128,7 +94,7 @@ class PhysicsCore:
                 self.stepper.forget_tick()
         finally:
             self.stepper.host_steps = False
-        self.stepper.prepare(dt)
+        self.stepper.before_step(dt)
         return min(due, app.max_catch_up)
 
     @contextlib.contextmanager
@@ -153,7 +119,7 @@ class PhysicsCore:
     @property
     def impacts(self) -> list[Impact]:
         """The impacts of the running tick."""
-        return self.stepper.impacts
+        return self.stepper.reporter.impacts
 
     @property
     def stirred(self) -> bool:
@@ -163,7 +129,7 @@ class PhysicsCore:
     @property
     def aftermath(self) -> Aftermath:
         """What destruction needs of the running tick's steps, beside the impacts."""
-        return self.stepper.aftermath
+        return self.stepper.reporter.aftermath
 
     @property
     def meter(self) -> ForceMeter:
@@ -178,11 +144,12 @@ class PhysicsCore:
             for joint in self.joints.on(entity)
             for index, constraint in enumerate(self.joints.constraints(joint))
         }
+        is_just_restored = self.stepper.restored_contacts.was_just_applied
         # A new contact is a blow and not a load, except after a restore, when all are new.
         loads = [
             Load(center_of_pressure(press), press.force, 0.0, press.other)
             for press in presses_on(body, self.bodies.synced_space())
-            if any(press.force) and (self.stepper.has_just_resumed or not press.is_new)
+            if any(press.force) and (is_just_restored or not press.is_new)
         ]
         loads += self.meter.joint_loads().on(body)
         for load in loads:
@@ -337,7 +304,7 @@ class PhysicsCore:
             for joint in self.joints.on(entity)
             for constraint in self.joints.constraints(joint)
         }
-        self._lending.move_constraints(self._body(entity), of_joints, holder_at, self._body(heir))
+        self._adopted.move_constraints(self._body(entity), of_joints, holder_at, self._body(heir))
 
     def pass_on_extras(self, entity: int, pieces: Iterable[int], again: bool = False) -> None:
         """Copies to the pieces the attributes that the host has put on a body and its shapes.
@@ -345,9 +312,9 @@ class PhysicsCore:
         `again` is for pieces that a restore has rebuilt.
         """
         if again:
-            self._lending.pass_on_again(entity, pieces)
+            self._adopted.pass_on_extras_again(entity, pieces)
         else:
-            self._lending.pass_on(self.bodies.by_entity[entity], pieces)
+            self._adopted.pass_on_extras(self.bodies.by_entity[entity], pieces)
 
     def _rigid(self, entity: int) -> Rigid:
         return rigid_of(self._app, self.bodies, entity)

@@ -1,6 +1,8 @@
 """Saves and restores what the physics remembers, and replaces the Space between levels."""
 
-from collections.abc import Callable
+import ctypes
+import weakref
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import pymunk
@@ -8,19 +10,18 @@ import pymunk
 from ...ecs import App
 from ...psr import Plain
 from .space import (
+    AdoptedBodies,
     Bodies,
     HostOriginal,
     Joints,
-    Lending,
     PhysicsState,
     SpaceSettings,
-    forget_contacts,
     load_state,
-    own_space,
 )
 from .stepper import Stepper
 
 _MANY_SHAPES = 300
+"""Freeing a Space with more shapes than this is slow, unless its contacts are dropped first."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,14 @@ class PhysicsStore:
         app: App,
         bodies: Bodies,
         joints: Joints,
-        lending: Lending,
+        adopted: AdoptedBodies,
         settings: SpaceSettings,
         stepper: Stepper,
     ) -> None:
         self._app = app
         self._bodies = bodies
         self._joints = joints
-        self._lending = lending
+        self._adopted = adopted
         self._settings = settings
         self._stepper = stepper
         self.host_has_space = settings.is_borrowed
@@ -83,7 +84,7 @@ class PhysicsStore:
         """Brings the host's adopted bodies in line with the world that was restored."""
         were_alive = self._alive_before_restore
         self._alive_before_restore = set()
-        self._lending.after_restore(were_alive)
+        self._adopted.after_restore(were_alive)
 
     def clear(self) -> None:
         """Forgets the running level, and starts a new Space if it may."""
@@ -99,16 +100,48 @@ class PhysicsStore:
         vars(bodies.state).update(vars(PhysicsState(host_time=bodies.state.host_time)))
         self._settings.reset()
         if not self._app.restoring:
-            self._lending.end_level()
+            self._adopted.end_level()
         self._stepper.clear()
 
     def _replace_space(self) -> None:
         bodies = self._bodies
-        self._lending.take_all_out()
+        self._adopted.take_all_out()
         old_space = bodies.space
-        bodies.space = own_space()
+        bodies.space = make_own_space()
         if self.host_has_space or len(old_space.shapes) > _MANY_SHAPES:
-            self._app.poses.journal.interrupting(True, forget_contacts, old_space, bodies.part_of)
+            self._app.poses.journal.interrupting(True, _forget_contacts, old_space, bodies.part_of)
         bodies.changer.make_static_body()
         if self._app.restoring:
             self._app.emit(SpaceReplacedEvent(bodies.space))
+
+
+def make_own_space() -> pymunk.Space:
+    """Returns a new Space for an engine that borrows none."""
+    space = pymunk.Space()
+    space.solver_mode = pymunk.SolverMode.BASELINE  # the others depend on the CPU
+    space.sleep_time_threshold = 0.5
+    weakref.finalize(space, _leak_at_exit, weakref.ref(space))
+    return space
+
+
+def _leak_at_exit(reference: weakref.ref[pymunk.Space]) -> None:
+    """Leaves a Space that is still alive at exit for the system to free.
+
+    pymunk crashes if one is freed late in Python's shutdown, as happens if a cache leads to it.
+    """
+    space = reference()
+    if space is not None and hasattr(ctypes, "pythonapi"):
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(space))
+
+
+def _forget_contacts(space: pymunk.Space, our_shapes: Iterable[pymunk.Shape]) -> None:
+    """Ends our shapes' contacts in a Space that is being given up.
+
+    Otherwise freeing each shape would scan all the contacts, and run a host's `separate` handlers
+    at whatever moment the garbage collector chose.
+    """
+    collides_with_nothing = pymunk.ShapeFilter(mask=0)
+    for shape in our_shapes:
+        shape.filter = collides_with_nothing
+    space.collision_persistence = 0
+    space.step(1e-12)

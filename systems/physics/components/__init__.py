@@ -5,6 +5,7 @@ from .body import (
     LIGHTEST as LIGHTEST,
     Body as Body,
     BodyType as BodyType,
+    Follower as Follower,
     fill_in as fill_in,
 )
 from .collider import (
@@ -14,7 +15,6 @@ from .collider import (
     collider_of_shape as collider_of_shape,
     outline_of as outline_of,
 )
-from .follower import Follower as Follower
 from .joint import (
     PLACEMENT as PLACEMENT,
     Joint as Joint,

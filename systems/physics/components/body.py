@@ -1,4 +1,4 @@
-"""The `body` component."""
+"""The `body` component, and `follower`, which marks a kind of body."""
 
 import enum
 import math
@@ -7,28 +7,38 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from ....ecs import LARGEST, Live, columns
 from ....ecs.tick import recorded
-from ....psr import Point, SceneError, Vec2, param, state
+from ....psr import Point, SceneError, Vec2, fixed_fields, param, state
 from ....psr.errors import warn
 from ...materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
 
 
 class _Pushes(Protocol):
-    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0) -> None: ...
-    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None: ...
+    """What a `body` needs of `Pushes`, which is in a layer above."""
+
+    def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0) -> None:
+        """Pushes a body during the next tick."""
+
+    def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
+        """Changes a body's velocity at once."""
 
 
 class _Simulated(Protocol):
     """What a `body` needs of the pymunk bodies, by its row of the poses."""
 
-    def velocity(self, row: int) -> tuple[float, float, float]: ...
-    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None: ...
+    def velocity(self, row: int) -> tuple[float, float, float]:
+        """Returns a body's velocity and spin."""
+
+    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
+        """Sets a body's velocity and spin."""
 
     @property
-    def pushes(self) -> _Pushes: ...
+    def pushes(self) -> _Pushes:
+        """The object that applies forces and impulses."""
 
 
-LIGHTEST, HEAVIEST = 1e-12, 1e18
+LIGHTEST = 1e-12
+HEAVIEST = 1e18
 
 
 class BodyType(enum.StrEnum):
@@ -42,54 +52,77 @@ class BodyType(enum.StrEnum):
 @columns("velocity", "angular_velocity")
 @dataclass
 class Body(Live):
-    """A pymunk body. What is left out of `mass`, `friction` and `elasticity` is filled in."""
+    """Gives an entity a pymunk body. Its material decides any mass, friction or bounce left out."""
 
-    type: BodyType = param(BodyType.DYNAMIC)
-    material: MaterialName | None = param(None)
+    type: BodyType = param(BodyType.DYNAMIC, "This says what moves the body.")
+    material: MaterialName | None = param(None, "The body is made of this material.")
     mass: float | None = param(
         None,
-        "By default its area times its material's density.",
+        "By default, the mass is its area times its material's density.",
         above=0,
         min=LIGHTEST,
         max=HEAVIEST,
     )
     velocity: Vec2 = param(
-        Vec2(), "Of the centre of mass.", unit="px/s", min=-LARGEST, max=LARGEST, saved=False
+        Vec2(),
+        "Its centre of mass moves at this velocity.",
+        unit="px/s",
+        min=-LARGEST,
+        max=LARGEST,
+        saved=False,
     )
-    angular_velocity: float = param(0.0, unit="°/s", min=-LARGEST, max=LARGEST, saved=False)
-    friction: float | None = param(None, "By default its material's.", min=0, max=1e6)
-    elasticity: float | None = param(None, "By default its material's.", min=0, max=10)
-    fixed_rotation: bool = param(False, "Nothing can turn it.")
-    sensor: bool = param(False, "It reports overlaps, and touches nothing.")
-    collision_type: int = param(0, "pymunk's, for a host's own handlers.", min=0, max=2**63)
+    angular_velocity: float = param(
+        0.0,
+        "It turns this fast, from +x toward +y.",
+        unit="°/s",
+        min=-LARGEST,
+        max=LARGEST,
+        saved=False,
+    )
+    friction: float | None = param(
+        None, "By default, it has its material's friction.", min=0, max=1e6
+    )
+    elasticity: float | None = param(
+        None, "By default, it bounces as its material does.", min=0, max=10
+    )
+    fixed_rotation: bool = param(False, "If this is true, nothing can turn it.")
+    sensor: bool = param(False, "A sensor reports overlaps, and touches nothing.")
+    collision_type: int = param(
+        0,
+        "Its shapes have this collision type, for a host's own pymunk handlers.",
+        min=0,
+        max=2**63,
+    )
     group: int = param(
         0, "Bodies in one group, other than 0, pass through each other.", min=0, max=2**63
     )
-    categories: Layers = param(ALL_LAYERS, "The collision layers that it is on.")
-    mask: Layers = param(ALL_LAYERS, "The layers that it collides with.")
-    adopted: bool = state(False, "True while it is a host's own body, unbroken.")
-    filled_in: tuple[str, ...] = state((), "The fields that follow the material and the shape.")
-    one_way: bool = param(False, "Only what comes from above meets it. It cannot be dynamic.")
+    categories: Layers = param(ALL_LAYERS, "It is on these collision layers.")
+    mask: Layers = param(ALL_LAYERS, "It collides with what is on these layers.")
+    adopted: bool = state(False, "This is true while it is a host's own body, unbroken.")
+    filled_in: tuple[str, ...] = state((), "These fields follow the material and the shape.")
+    one_way: bool = param(
+        False, "A one-way body stops only what comes from above. It cannot be dynamic."
+    )
 
     _row = -1
-    _is_told_of_pushes = False
+    """This is its row of the poses while it is in a world."""
+    _has_warned_of_pushes = False
     if TYPE_CHECKING:
         _bodies = cast(_Simulated, None)
 
     @recorded
     def apply_force(self, force: Point, at: Point | None = None) -> None:
-        """For the next tick's physics.
+        """Pushes the body during the next tick, at a world point or else at its centre of mass.
 
-        `at` is a world point; by default the centre of mass. Raises `SceneError` if the body has
-        left the world, or a number is not finite.
+        Raises `SceneError` if the body has left the world, or a number is not finite.
         """
         self._pushes().apply_force(self._row, force, at)
 
     @recorded
     def apply_torque(self, torque: float) -> None:
-        """For the next tick's physics.
+        """Turns the body during the next tick. A positive torque turns from +x toward +y.
 
-        Positive turns from +x toward +y. Raises `SceneError` as `apply_force` does.
+        Raises `SceneError` as `apply_force` does.
         """
         self._pushes().apply_force(self._row, (0, 0), None, torque)
 
@@ -102,17 +135,16 @@ class Body(Live):
         if self.one_way and self.collision_type:
             raise ValueError("one_way needs the collision type for itself, so give no other")
 
-    def _live(self) -> _Simulated:
+    def _pushes(self) -> _Pushes:
+        """Returns what carries out a push. It warns once if a push can have no effect."""
         if self._row < 0:
             raise SceneError("this body is not in a world")
-        return self._bodies
-
-    def _pushes(self) -> _Pushes:
-        pushes = self._live().pushes
-        if self.type is not BodyType.DYNAMIC and not self._is_told_of_pushes:
-            self._is_told_of_pushes = True
+        if self.type is not BodyType.DYNAMIC and not self._has_warned_of_pushes:
+            self._has_warned_of_pushes = True
             warn(f"a push has no effect on a {self.type} body; make its `type` dynamic first")
-        return pushes
+        return self._bodies.pushes
+
+    # `columns` makes the velocities go through these while the body is in a world.
 
     def _get_velocity(self) -> Vec2:
         return Vec2(*self._bodies.velocity(self._row)[:2])
@@ -128,15 +160,25 @@ class Body(Live):
         self._bodies.set_velocity(self._row, (x, y, math.radians(degrees)))
 
 
+@fixed_fields
+@dataclass
+class Follower:
+    """Marks a body that stands for a Rect of the game's."""
+
+    solid: bool = param(False, "A solid follower stops other Rects in `move_rect`, as a lift must.")
+
+
 def fill_in(body: Body, material: Material, area: float) -> None:
+    """Sets the mass, friction and elasticity that a body was not given, from its material."""
     mass = min(max(material.density * area, LIGHTEST), HEAVIEST) if area else 1.0
-    own, names = body.__dict__, []
+    fields = body.__dict__  # so that no hook takes this for an edit
+    filled_in = []
     for name, value in (
         ("mass", mass),
         ("friction", material.friction),
         ("elasticity", material.elasticity),
     ):
-        if own[name] is None or name in body.filled_in:
-            own[name] = value
-            names.append(name)
-    own["filled_in"] = tuple(names)
+        if fields[name] is None or name in body.filled_in:
+            fields[name] = value
+            filled_in.append(name)
+    fields["filled_in"] = tuple(filled_in)

@@ -1,4 +1,4 @@
-"""The `joint` component, and what is heard of it."""
+"""The `joint` component, and its event."""
 
 import enum
 import math
@@ -44,12 +44,12 @@ class JointEvent:
     kind: JointChange
     a: int | None
     b: int | None
-    """None for the world."""
+    """This is None for the world."""
     position: Vec2
 
     @property
     def entities(self) -> tuple[int | None, ...]:
-        """Those that a listener's `entity` or `tag` may match."""
+        """The entities that a listener's `entity` or `tag` may match."""
         return self.joint, self.a, self.b
 
 
@@ -61,56 +61,80 @@ class Joint(Live):
     `b` nor `b_at`, `a` hangs from the world point `at`.
     """
 
-    type: JointType = param(JointType.PIVOT)
+    type: JointType = param(JointType.PIVOT, "This says how it holds the bodies.")
     a: EntityRef = param(
-        None, "By default this entity's own body, or else its parent's.", requires=Body
+        None,
+        "It holds this body. By default that is its own entity's, or else its parent's.",
+        requires=Body,
     )
-    b: EntityRef = param(None, "Left out, the world.", requires=Body)
-    at: Vec2 | None = param(None, "By default where `a` is.", unit="px", min=-LARGEST, max=LARGEST)
+    b: EntityRef = param(
+        None, "It holds `a` to this body, or by default to the world.", requires=Body
+    )
+    at: Vec2 | None = param(
+        None,
+        "Its first end is here, or by default where `a` is.",
+        unit="px",
+        min=-LARGEST,
+        max=LARGEST,
+    )
     b_at: Vec2 | None = param(
-        None, "By default where `b` is.", unit="px", min=-LARGEST, max=LARGEST
+        None,
+        "Its second end is here, or by default where `b` is.",
+        unit="px",
+        min=-LARGEST,
+        max=LARGEST,
     )
     length: float | None = param(
         None,
-        "pin: its length; slide: the most; spring: at rest. By default, as placed.",
+        "A pin has this length, a slide at most, and a spring at rest. By default it is as placed.",
         unit="px",
         min=0,
         max=LARGEST,
     )
-    min_length: float = param(0.0, "slide: the least.", unit="px", min=0, max=LARGEST)
+    min_length: float = param(0.0, "A slide is at least this long.", unit="px", min=0, max=LARGEST)
     stiffness: float = param(
         200.0,
-        "spring: force for each unit of stretch, kept to what the step can simulate.",
+        "A spring has this force for each unit of stretch, up to what the step can simulate.",
         min=0,
         max=1e18,
     )
-    damping: float = param(5.0, "spring: force for each unit of speed.", min=0, max=1e18)
+    damping: float = param(
+        5.0, "A spring resists with this force for each unit of speed.", min=0, max=1e18
+    )
     limits: Vec2 | None = param(
         None,
-        "The least and the most that `a` may turn against `b`, from how it was placed.",
+        "These are the least and the most that `a` may turn against `b`, from how it was placed.",
         unit="°",
         min=-LARGEST,
         max=LARGEST,
     )
     motor_speed: float = param(
-        0.0, "How fast the motor turns `a` against `b`.", unit="°/s", min=-1e6, max=1e6
+        0.0, "The motor turns `a` against `b` this fast.", unit="°/s", min=-1e6, max=1e6
     )
-    motor_torque: float = param(0.0, "The most that the motor gives; 0 for none.", min=0, max=1e24)
-    break_force: float = param(math.inf, "It breaks when pulled harder.", above=0, max=math.inf)
+    motor_torque: float = param(
+        0.0, "The motor gives at most this torque. With 0 there is no motor.", min=0, max=1e24
+    )
+    break_force: float = param(
+        math.inf, "It breaks when it is pulled harder than this.", above=0, max=math.inf
+    )
     collide: bool | None = param(
-        None, "Whether `a` and `b` collide. By default not for a pivot or weld."
+        None, "This lets `a` and `b` collide. By default they do, except at a pivot or a weld."
     )
-    anchors: tuple[Vec2, Vec2] | None = state(None, "Its ends, each in its own body's frame.")
-    rest_angle: float = state(0.0, "The angle of `a` against `b` when it was placed.", unit="rad")
+    anchors: tuple[Vec2, Vec2] | None = state(
+        None, "These are its ends, each in its own body's frame."
+    )
+    rest_angle: float = state(
+        0.0, "`a` had this angle against `b` when the joint was placed.", unit="rad"
+    )
     break_torque: float = param(
         math.inf,
-        "It breaks when a weld, a limit or a motor is twisted harder.",
+        "It breaks when a weld, a limit or a motor is twisted harder than this.",
         above=0,
         max=math.inf,
     )
 
     def _read_loads(self) -> Sequence[float]:
-        """The physics replaces this while the joint is in a world."""
+        """Returns its force and torque. The physics replaces this while it is in a world."""
         return 0.0, 0.0
 
     @property

@@ -11,21 +11,26 @@ from ....psr.scalars import Integer
 
 ALL_LAYERS = 0xFFFFFFFF
 BURST_LAYER = 31
-"""The pieces of a burst are on this one alone."""
+"""The pieces of a burst are on this layer alone."""
 
 
 class _Layers(Kind):
+    """The kind of a field that reads a list of layers, and holds their bits."""
+
     _layers = Many(Integer(Declaration(min=0, max=31)))
 
     def describe(self) -> str:
+        """Returns what an error says was expected."""
         return "layers from 0 to 31 as [1, 2] or {except: [1]}, or their bits as one number"
 
     def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of the three forms."""
         layers = self._layers.schema()
         others = {"type": "object", "properties": {"except": layers}, "additionalProperties": False}
         return {"anyOf": [Integer().schema(), layers, others]}
 
     def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the bits that any of the three forms stands for, or raises `SceneError`."""
         if isinstance(value, Mapping):
             if list(value) != ["except"]:
                 raise expected(self.describe(), value)
@@ -38,8 +43,9 @@ class _Layers(Kind):
         return sum(1 << layer for layer in set(self._layers.read(layers, reading)))
 
     def encode(self, value: Any) -> Plain:
+        """Returns the bits as a plain int."""
         return int(value)
 
 
 Layers = Annotated[int, _Layers()]
-"""The type of a field that is a set of collision layers, kept as bits."""
+"""This is the type of a field that is a set of collision layers, kept as bits."""

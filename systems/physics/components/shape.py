@@ -1,4 +1,4 @@
-"""An entity's outline."""
+"""The `shape` component, which is an entity's outline."""
 
 import functools
 from dataclasses import dataclass
@@ -10,23 +10,33 @@ from ...geometry import Geometry
 
 OUTLINES = ("box", "circle", "capsule", "polygon")
 SMALLEST = 1e-4
-"""The least width or radius. Below it, moments of inertia lose their precision."""
+"""This is the least width or radius. Below it, moments of inertia lose their precision."""
 
 
 @dataclass
 class Shape(Live):
-    """One of `box`, `circle`, `capsule` and `polygon`. With none, the outline of the sprite."""
+    """An outline: one of `box`, `circle`, `capsule` and `polygon`, or else that of the sprite."""
 
     box: Vec2 | None = param(
-        None, "Width and height, centred.", unit="px", min=SMALLEST, max=LARGEST
+        None, "It is a centred box of this width and height.", unit="px", min=SMALLEST, max=LARGEST
     )
-    circle: float | None = param(None, "Radius.", unit="px", min=SMALLEST, max=LARGEST)
+    circle: float | None = param(
+        None, "It is a circle of this radius.", unit="px", min=SMALLEST, max=LARGEST
+    )
     capsule: Vec2 | None = param(
-        None, "Width and height, upright.", unit="px", min=SMALLEST, max=LARGEST
+        None,
+        "It is an upright capsule of this width and height.",
+        unit="px",
+        min=SMALLEST,
+        max=LARGEST,
     )
-    polygon: tuple[Vec2, ...] | None = param(None, "In either winding; may be concave.", unit="px")
-    holes: tuple[tuple[Vec2, ...], ...] = param((), "Polygons cut out of it.", unit="px")
-    tolerance: float = param(1.0, "How closely an image is traced, in its pixels.", min=0, max=100)
+    polygon: tuple[Vec2, ...] | None = param(
+        None, "It has these corners, in either winding. It may be concave.", unit="px"
+    )
+    holes: tuple[tuple[Vec2, ...], ...] = param((), "These polygons are cut out of it.", unit="px")
+    tolerance: float = param(
+        1.0, "An image is traced to within this many of its pixels.", min=0, max=100
+    )
 
     def __post_init__(self) -> None:
         given = [name for name in OUTLINES if getattr(self, name) is not None]
@@ -37,7 +47,7 @@ class Shape(Live):
         if self.holes and not given:
             raise ValueError("holes need a box, a circle or a polygon to be in")
         if self.polygon is not None or self.capsule is not None or self.holes:
-            self.geometry()
+            self.geometry()  # which refuses a bad polygon
 
     @property
     def is_traced(self) -> bool:
@@ -45,19 +55,20 @@ class Shape(Live):
         return self.polygon is None and not (self.box or self.circle or self.capsule)
 
     def geometry(self) -> Geometry:
-        """As a shapely polygon, in the entity's own frame. Not for a traced shape."""
+        """Returns a shapely polygon in the entity's own frame. It is not for a traced shape."""
         holes = tuple(tuple(map(tuple, hole)) for hole in self.holes)
         polygon = None if self.polygon is None else tuple(map(tuple, self.polygon))
         if self.capsule is not None:
             polygon = tuple(geometry.capsule(*self.capsule).exterior.coords[:-1])
-        return _geometry(self.box and tuple(self.box), self.circle, polygon, holes)
+        box = None if self.box is None else tuple(self.box)
+        return _cached_geometry(box, self.circle, polygon, holes)
 
 
 _Points = tuple[tuple[float, ...], ...]
 
 
 @functools.lru_cache(maxsize=256)
-def _geometry(
+def _cached_geometry(
     box: tuple[float, ...] | None,
     circle: float | None,
     polygon: _Points | None,

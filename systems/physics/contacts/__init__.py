@@ -4,10 +4,9 @@ from .collisions import (
     CollisionBeginEvent as CollisionBeginEvent,
     CollisionEndEvent as CollisionEndEvent,
     Collisions as Collisions,
+    Crossing as Crossing,
 )
-from .departed import last_contacts as last_contacts
 from .force_meter import ForceMeter as ForceMeter
-from .impact_transfer import relayed as relayed
 from .impacts import Impact as Impact, find_impacts as find_impacts
 from .loads import (
     Forces as Forces,
@@ -18,3 +17,4 @@ from .loads import (
     presses_on as presses_on,
 )
 from .rebounds import Rebound as Rebound, SolvedStep as SolvedStep
+from .relayed_impacts import relayed_impacts as relayed_impacts

@@ -9,7 +9,7 @@ import pymunk
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyStates, Trait
+from ..space import Bodies, BodyIndex, BodyStates, Trait
 from .impacts import Impact
 from .loads import Forces, JointLoads, Load, presses_on
 
@@ -19,58 +19,67 @@ class Activity(NamedTuple):
 
     entities: Ints
     forces: Floats
-    """The sizes of all that acted on it, added up."""
+    """This is the sum of the sizes of all the forces on each body."""
     spins: Floats
 
 
 class ForceMeter:
+    """Tells what acted on a body in the last step: contacts, joints and the game's own forces."""
+
     def __init__(self, bodies: Bodies) -> None:
         self.on_blows: Callable[[list[Impact], float], object] = lambda *_: None
-        """Called after a step of so many seconds in which something that can break was struck."""
+        """This is called with a step's impacts and seconds, if one struck what can break."""
         self._bodies = bodies
         self._states: tuple[BodyStates, BodyStates] | None = None
-        self._acted: dict[int, list[float]] = {}
-        self._pushed: dict[int, list[list[float]]] = {}
-        self._shared: JointLoads | None = None
-        self._for_queries: JointLoads | None = None
+        self._forces: dict[int, list[float]] = {}
+        self._pushes: dict[int, list[list[float]]] = {}
+        self._shared_loads: JointLoads | None = None
+        self._loads_for_queries: JointLoads | None = None
 
     def note_forces(self) -> None:
-        """Before a step."""
-        self._acted, self._pushed = self._bodies.state.acting, self._bodies.state.pushing
+        """Notes the game's forces, before the step in which they act."""
+        self._forces = self._bodies.state.acting
+        self._pushes = self._bodies.state.pushing
 
     def note_step(self, states: tuple[BodyStates, BodyStates] | None) -> None:
-        """With every body's state from before and after it."""
-        self._states, self._for_queries = states, None
+        """Notes the bodies' states from before and after a step. None forgets the last step."""
+        self._states = states
+        self._loads_for_queries = None
 
     def joint_loads(self) -> JointLoads:
-        return self._shared or JointLoads(self._bodies.space, self._states, self._force_on)
+        """Returns the object that gives the loads of the last step's constraints."""
+        return self._shared_loads or JointLoads(self._bodies.space, self._states, self._force_on)
 
     @contextlib.contextmanager
     def reading_many(self, is_query: bool = False) -> Iterator[None]:
-        """In the block, each jointed assembly is worked out only once.
+        """Within the block, works out each jointed assembly only once.
 
-        Queries share that work until the next step. The simulation does not use theirs, whose
-        rounding depends on what was asked first.
+        Queries share that work until the next step. The simulation does not use their results,
+        whose rounding depends on what was asked first.
         """
-        self._shared = (self._for_queries if is_query else None) or self.joint_loads()
         if is_query:
-            self._for_queries = self._shared
+            self._loads_for_queries = self._loads_for_queries or self.joint_loads()
+            self._shared_loads = self._loads_for_queries
+        else:
+            self._shared_loads = self.joint_loads()
         try:
             yield
         finally:
-            self._shared = None
+            self._shared_loads = None
 
     def _force_on(self, body: pymunk.Body) -> Sequence[float]:
         rigid = self._bodies.by_body.get(body)
-        return self._acted.get(rigid.entity if rigid else 0, (0.0, 0.0, 0.0))
+        return self._forces.get(rigid.entity if rigid else 0, (0.0, 0.0, 0.0))
 
     def forces_on(self, entity: int) -> Forces:
-        body, space = self._bodies.by_entity[entity].body, self._bodies.space
+        """Returns all that acted on a body in the last step. It is empty unless that is dynamic."""
+        body = self._bodies.by_entity[entity].body
+        space = self._bodies.space
         if not space.current_time_step or body.body_type != pymunk.Body.DYNAMIC:
             return Forces([], [], [], 0.0)
         pushes = [
             Load(Vec2(*body.local_to_world((x, y))), Vec2(*force), 0.0, None)
-            for x, y, *force in self._pushed.get(entity, ())
+            for x, y, *force in self._pushes.get(entity, ())
         ]
         joints = self.joint_loads()
         turning = float(joints.unexplained(body)[2]) / space.current_time_step
@@ -78,29 +87,40 @@ class ForceMeter:
 
     @property
     def has_pushes(self) -> bool:
-        """They may cancel, and so load a thing that does not stir."""
-        return bool(self._pushed)
+        """Whether the game pushed on a breakable body. Pushes that cancel load it at rest."""
+        return bool(self._pushes)
 
     def activity(self) -> Activity:
-        bodies, space = self._bodies, self._bodies.space
-        if self._states is None or not space.current_time_step:
+        """Returns, cheaply, how much acted on each of our dynamic bodies that was awake."""
+        if self._states is None or not self._bodies.space.current_time_step:
             return Activity(np.empty(0, np.int64), np.empty(0), np.empty(0))
         before, after = self._states
-        index, contacts = after.body_index, bodies.reader.contacts(space, None)
-        ids, sizes = contacts.ids.ravel(), np.abs(contacts.impulse).repeat(2)
-        if pulls := [(own.a.id, own.b.id, own.impulse) for own in space.constraints]:
-            a, b, impulses = zip(*pulls, strict=True)
-            ids, sizes = np.concatenate([ids, a, b]), np.append(sizes, np.abs(impulses * 2))
-        sums = np.bincount(index.places(ids) + 1, sizes, len(index.ids) + 1)[1:]
-        forces = sums / space.current_time_step
-        for entity in self._pushed.keys() & bodies.by_entity.keys():
-            size = sum(abs(complex(x, y)) for _, _, x, y in self._pushed[entity])
-            forces[index.rows == bodies.by_entity[entity].row] += size
+        index = after.body_index
+        forces = self._summed_forces(index)
         spins = after.states[:, 5]
         is_awake = (forces > 0) | (spins != 0)
         if before.body_index is index:  # a sleeper keeps its last velocity
             is_awake &= (before.states != after.states).any(axis=1) | (forces > 0)
         is_awake &= after.trait(Trait.MASS, np.inf) < np.inf
-        return Activity(
-            bodies.poses.entity[index.rows[is_awake]], forces[is_awake], spins[is_awake]
-        )
+        entities = self._bodies.poses.entity[index.rows[is_awake]]
+        return Activity(entities, forces[is_awake], spins[is_awake])
+
+    def _summed_forces(self, index: BodyIndex) -> Floats:
+        """Adds up the sizes of the contacts, constraints and pushes on each body of a batch."""
+        bodies = self._bodies
+        space = bodies.space
+        contacts = bodies.reader.contacts(space, None)
+        ids = contacts.ids.ravel()
+        sizes = np.abs(contacts.impulse).repeat(2)
+        pulls = [(joint.a.id, joint.b.id, joint.impulse) for joint in space.constraints]
+        if pulls:
+            a_ids, b_ids, impulses = zip(*pulls, strict=True)
+            ids = np.concatenate([ids, a_ids, b_ids])
+            sizes = np.append(sizes, np.abs(impulses + impulses))
+        # The first bin takes the bodies that are not in the batch, whose place is -1.
+        sums = np.bincount(index.places(ids) + 1, sizes, len(index.ids) + 1)[1:]
+        forces: Floats = sums / space.current_time_step
+        for entity in self._pushes.keys() & bodies.by_entity.keys():
+            size = sum(abs(complex(x, y)) for _, _, x, y in self._pushes[entity])
+            forces[index.rows == bodies.by_entity[entity].row] += size
+        return forces

@@ -14,9 +14,10 @@ import pymunk
 from ....psr.vector import Vec2
 from ...geometry import Floats
 from ..space import Bodies, BodyStates, state_of
+from .constraint_pulls import constraints_on
 from .impacts import Impact
 
-_FELT = 0.03
+_FELT_SHARE = 0.03
 """A contact passed the blow on if it had this share of the blow's impulse."""
 
 
@@ -26,14 +27,17 @@ class Rebound:
 
     bodies: list[pymunk.Body] = field(default_factory=list)
     velocities: list[tuple[Floats, Floats]] = field(default_factory=list)
-    """Each one's x, y and spin, before and after the step."""
+    """This has each body's velocity and spin, before and after the step."""
     is_held: bool = False
-    """Whether any of them pressed on something fixed."""
+    """This is true if any of the bodies pressed on something fixed."""
     frame: Vec2 = Vec2()
-    """The velocity of a kinematic striker, against which energy is reckoned."""
+    """This is the velocity of a kinematic striker, against which energy is reckoned."""
 
     def undo(self, cost: float, fall: Vec2) -> None:
-        """As far as leaves `cost` of the energy lost. `fall` is what gravity gave in the step."""
+        """Undoes the step as far as still leaves `cost` of the energy lost.
+
+        `fall` is the velocity that gravity gave in the step.
+        """
         if not self.bodies:
             return
         before, after = np.array(self.velocities).transpose(1, 0, 2) - (*self.frame, 0)
@@ -41,17 +45,21 @@ class Rebound:
         now = np.array([state_of(body)[3:] for body in self.bodies]) - (*self.frame, 0)
         inertia = np.array([(body.mass, body.mass, body.moment) for body in self.bodies])
         inertia[np.isinf(inertia)] = 0
-        change, spare = before - after, (inertia * (before**2 - after**2)).sum() / 2 - cost
-        a, b = (inertia * change**2).sum() / 2, (inertia * now * change).sum()
-        if spare > 0 and a > 0:
-            share = min((math.sqrt(b * b + 4 * a * spare) - b) / (2 * a), 1.0)
+        change = before - after
+        spare_energy = (inertia * (before**2 - after**2)).sum() / 2 - cost
+        # A share s of the change gives them the energy a * s**2 + b * s.
+        a = (inertia * change**2).sum() / 2
+        b = (inertia * now * change).sum()
+        if spare_energy > 0 and a > 0:
+            share = min((math.sqrt(b * b + 4 * a * spare_energy) - b) / (2 * a), 1.0)
             for body, (x, y, spin) in zip(self.bodies, (change * share).tolist(), strict=True):
                 body.velocity += x, y
                 body.angular_velocity += spin
 
     def passed_on(self, impact: Impact, side: int) -> bool:
-        """Whether one of an impact's bodies was backed by something that took most of the blow."""
-        if (body := impact.bodies[side]) not in self.bodies:
+        """Returns whether one of an impact's bodies was backed by what took most of the blow."""
+        body = impact.bodies[side]
+        if body not in self.bodies:
             return False
         before, after = self.velocities[self.bodies.index(body)]
         return body.mass * math.hypot(*(after - before)[:2]) < impact.impulse.length / 2
@@ -62,38 +70,42 @@ class SolvedStep:
 
     def __init__(self, bodies: Bodies, before: BodyStates, after: BodyStates, dt: float) -> None:
         self.fall = Vec2(*bodies.space.gravity) * dt
-        self._bodies, self._before, self._after = bodies, before, after
+        """This is the velocity that gravity gave in the step."""
+        self._bodies = bodies
+        self._before = before
+        self._after = after
         self._contacts = bodies.reader.contacts(bodies.space, None)
 
     def rebounds(self, impacts: list[Impact]) -> list[Rebound]:
-        """One for each. Impacts whose bodies pressed on each other share theirs."""
-        ids, _, impulses, *_ = self._contacts
-        pressing: dict[int, list[int]] = {}
-        for a, b in ids[
-            np.abs(impulses) > _FELT * min(own.impulse.length for own in impacts)
-        ].tolist():
-            pressing.setdefault(a, []).append(b)
-            pressing.setdefault(b, []).append(a)
-        found: dict[pymunk.Body, Rebound] = {}
+        """Returns a rebound for each impact. Those whose bodies pressed on each other share one."""
+        least_impulse = _FELT_SHARE * min(impact.impulse.length for impact in impacts)
+        is_felt = np.abs(self._contacts.impulse) > least_impulse
+        pressed_ids: dict[int, list[int]] = {}
+        for one, other in self._contacts.ids[is_felt].tolist():
+            pressed_ids.setdefault(one, []).append(other)
+            pressed_ids.setdefault(other, []).append(one)
+        rebound_of: dict[pymunk.Body, Rebound] = {}
         rebounds = []
         for impact in impacts:
-            known = [found[body] for body in impact.bodies if body in found]
-            rebounds.append(known[0] if known else Rebound())
-            for body in self._gather(impact, pressing, found, rebounds[-1]):
-                rebounds[-1].bodies.append(body)
-                rebounds[-1].velocities.append(self._velocities(body, impact))
+            known = [rebound_of[body] for body in impact.bodies if body in rebound_of]
+            rebound = known[0] if known else Rebound()
+            rebounds.append(rebound)
+            self._gather(rebound, impact, pressed_ids, rebound_of)
         return rebounds
 
     def _gather(
         self,
-        impact: Impact,
-        pressing: dict[int, list[int]],
-        found: dict[pymunk.Body, Rebound],
         rebound: Rebound,
-    ) -> list[pymunk.Body]:
-        space, waiting, new = self._bodies.space, list[pymunk.Body | None](impact.bodies), []
-        for body in waiting:
-            if body is None or body in found or body.space is not space:
+        impact: Impact,
+        pressed_ids: dict[int, list[int]],
+        rebound_of: dict[pymunk.Body, Rebound],
+    ) -> None:
+        """Adds to a rebound each dynamic body that contacts and joints lead to from an impact."""
+        space = self._bodies.space
+        waiting: list[pymunk.Body | None] = list(impact.bodies)
+        found = []
+        for body in waiting:  # which grows meanwhile
+            if body is None or body in rebound_of or body.space is not space:
                 continue
             if body.body_type != pymunk.Body.DYNAMIC:
                 rebound.is_held = True
@@ -101,27 +113,28 @@ class SolvedStep:
                     x, y, _ = self._velocities(body, impact)[1].tolist()
                     rebound.frame = Vec2(x, y)
                 continue
-            found[body] = rebound
-            new.append(body)
-            waiting += map(self._bodies.with_id, pressing.get(body.id, ()))
-            waiting += [
-                end
-                for own in body.constraints
-                if own in space.constraints
-                for end in (own.a, own.b)
-            ]
+            rebound_of[body] = rebound
+            found.append(body)
+            waiting += map(self._bodies.with_id, pressed_ids.get(body.id, ()))
+            for constraint in constraints_on(body, space):
+                waiting += constraint.a, constraint.b
         # Batches and sets come in no fixed order, and sums depend on it.
-        return sorted(new, key=state_of)
+        for body in sorted(found, key=state_of):
+            rebound.bodies.append(body)
+            rebound.velocities.append(self._velocities(body, impact))
 
     def _velocities(self, body: pymunk.Body, impact: Impact) -> tuple[Floats, Floats]:
-        before, after = (_velocity_in(states, body) for states in (self._before, self._after))
-        after = np.array(state_of(body)[3:]) if after is None else after
-        if before is None:  # a host has added it since
-            sign = (body is impact.bodies[1]) - (body is impact.bodies[0])
+        """Returns a body's velocity and spin before the step, and after it."""
+        before = _velocity_in(self._before, body)
+        after = _velocity_in(self._after, body)
+        if after is None:
+            after = np.array(state_of(body)[3:])
+        if before is None:  # a host has added it since, so go back by the impulse that it got
+            sign = 1 if body is impact.bodies[1] else -1 if body is impact.bodies[0] else 0
             before = after - (*(impact.impulse * (sign / body.mass) + self.fall), 0)
         return before, after
 
 
 def _velocity_in(states: BodyStates, body: pymunk.Body) -> Floats | None:
-    (place,) = states.body_index.places(np.array([body.id]))
+    place = states.body_index.place_of(body)
     return None if place < 0 else states.states[place, 3:]

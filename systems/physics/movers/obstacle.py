@@ -1,4 +1,7 @@
-"""A convex shape in the world, as plain numbers that Python reads quickly."""
+"""A convex shape in the world, as plain numbers that Python reads quickly.
+
+An *axis* is 0 for x, or 1 for y. The *near* side of a shape has the lesser values along it.
+"""
 
 import math
 from bisect import bisect_right
@@ -8,10 +11,14 @@ import pymunk
 from ..space import corners_of, world_points
 
 _Side = tuple[list[float], list[float], float]
-"""Its corners across an axis, in order, and along it; and where it reaches farthest."""
+"""A side has its corners' places across an axis in order, their places along it, and the place
+across it at which the side sticks out farthest."""
+_MOST_CORNERS = 1024
 
 
 class Obstacle:
+    """A shape that may stop a Rect. `Surroundings` fills in what is known of its body."""
+
     __slots__ = (
         "_corners",
         "_sides",
@@ -25,48 +32,56 @@ class Obstacle:
     )
 
     def __init__(self, shape: pymunk.Shape, body: pymunk.Body, pixel: float) -> None:
-        # So fine that a round side is within a quarter of a pixel.
-        steps = 4 * math.ceil(max(math.sqrt(getattr(shape, "radius", 0) / pixel) * 1.2, 4))
-        local = corners_of(shape, math.tau / min(steps, 1024)).view(float).reshape(-1, 2)
-        self._corners: list[list[float]] = world_points(body, local).tolist()
+        # With this many corners, a round side is within a quarter of a pixel.
+        radius_in_pixels = getattr(shape, "radius", 0) / pixel
+        corner_count = 4 * math.ceil(max(math.sqrt(radius_in_pixels) * 1.2, 4))
+        arc = math.tau / min(corner_count, _MOST_CORNERS)
+        local_corners = corners_of(shape, arc).view(float).reshape(-1, 2)
+        self._corners: list[list[float]] = world_points(body, local_corners).tolist()
         xs, ys = zip(*self._corners, strict=True)
-        left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
-        self.spans = (left, right, top, bottom), (top, bottom, left, right)
-        """For each axis: its least and greatest along it, and then across it."""
-        self.is_box = len(xs) == 4 and len({*xs}) == len({*ys}) == 2
+        x_span = min(xs), max(xs)
+        y_span = min(ys), max(ys)
+        self.spans = x_span + y_span, y_span + x_span
+        """For each axis, this has the least and the greatest along it, and then across it."""
+        self.is_box = len(xs) == 4 and len(set(xs)) == len(set(ys)) == 2
         self._sides: list[_Side | None] = [None] * 4
         self.entity: int | None = None
-        self.categories, self.is_loose, self.rubble_area = 0, False, math.inf
+        self.categories = 0
+        self.is_loose = False
         self.is_one_way = False
+        self.rubble_area = math.inf
+        """This is the area of its body if that is loose rubble, which a larger Rect may push."""
 
     def edge(self, axis: int, is_far: bool, low: float, high: float) -> float:
-        """Its least, or its greatest, along an axis, between `low` and `high` across it."""
-        across, along, peak = self._sides[2 * axis + is_far] or self._side(axis, is_far)
+        """Returns how far one side sticks out along an axis, between `low` and `high` across it."""
+        across, along, peak = self._sides[2 * axis + is_far] or self._make_side(axis, is_far)
         place = low if peak < low else high if peak > high else peak
+        # Interpolate between the two corners around that place.
         at = min(bisect_right(across, place), len(across) - 1) or 1
         start = across[at - 1]
-        return along[at - 1] + (along[at] - along[at - 1]) * (place - start) / (
-            across[at] - start or 1
-        )
+        width = across[at] - start or 1
+        return along[at - 1] + (along[at] - along[at - 1]) * (place - start) / width
 
-    def _side(self, axis: int, is_far: bool) -> _Side:
+    def _make_side(self, axis: int, is_far: bool) -> _Side:
+        """Finds and keeps one side, as half of the convex hull of the corners."""
         sign = -1 if is_far else 1
+        corners = sorted((corner[1 - axis], corner[axis] * sign) for corner in self._corners)
         hull: list[tuple[float, float]] = []
-        for t, v in sorted((own[1 - axis], own[axis] * sign) for own in self._corners):
-            if hull and t - hull[-1][0] < 1e-9:
-                t, v = hull[-1][0], min(v, hull.pop()[1])
-            while len(hull) > 1 and _is_inside(*hull[-2], *hull[-1], t, v):
+        for across, along in corners:
+            if hull and across - hull[-1][0] < 1e-9:  # of two in line, the outer one counts
+                across, last_along = hull.pop()
+                along = min(along, last_along)
+            while len(hull) > 1 and _is_middle_inside(*hull[-2], *hull[-1], across, along):
                 hull.pop()
-            hull.append((t, v))
-        hull *= 1 + (len(hull) == 1)
-        peak = min(hull, key=lambda own: own[1])[0]
-        side = self._sides[2 * axis + is_far] = (
-            [t for t, _ in hull],
-            [v * sign for _, v in hull],
-            peak,
-        )
+            hull.append((across, along))
+        if len(hull) == 1:
+            hull *= 2  # since `edge` needs two corners
+        peak, _ = min(hull, key=lambda corner: corner[1])
+        side = [across for across, _ in hull], [along * sign for _, along in hull], peak
+        self._sides[2 * axis + is_far] = side
         return side
 
 
-def _is_inside(t0: float, v0: float, t1: float, v1: float, t2: float, v2: float) -> bool:
-    return (t1 - t0) * (v2 - v0) <= (v1 - v0) * (t2 - t0)
+def _is_middle_inside(x0: float, y0: float, x1: float, y1: float, x2: float, y2: float) -> bool:
+    """Returns whether the second of three points has no less y than the line of the others."""
+    return (x1 - x0) * (y2 - y0) <= (y1 - y0) * (x2 - x0)

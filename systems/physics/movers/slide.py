@@ -1,8 +1,11 @@
-"""One Rect on its way among obstacles, an axis at a time."""
+"""One Rect on its way among obstacles, an axis at a time. Axis 0 is x, and axis 1 is y."""
 
 import math
 
 from .obstacle import Obstacle
+
+_LIP = 300
+"""A Rect that is no deeper in a one-way platform, in units of `touch`, is still on top of it."""
 
 
 class OverlapError(Exception):
@@ -10,109 +13,147 @@ class OverlapError(Exception):
 
 
 class Slide:
+    """A Rect that is being moved. Whoever makes one sets its attributes, which is quickest."""
+
     __slots__ = ("hits", "is_whole", "obstacles", "place", "size", "touch")
     place: list[float]
+    """This is the Rect's least x and y."""
     size: tuple[float, float]
     obstacles: list[Obstacle]
     hits: list[Obstacle]
-    """What stopped the last `go`."""
+    """These obstacles stopped the last `go`."""
     is_whole: bool
+    """This is true for a Rect of ints, which moves by whole pixels."""
     touch: float
+    """An overlap that is shallower than this is only a touch."""
 
     def go(self, axis: int, distance: float) -> bool:
-        """Whether it was stopped short. Raises `OverlapError`."""
-        place, size, touch = self.place, self.size, self.touch
-        back, low = place[axis], place[1 - axis] + touch
-        front, high = back + size[axis], low + size[1 - axis] - 2 * touch
-        is_back = distance < 0
-        room = wanted = -distance if is_back else distance
-        if self.is_whole:  # less than a pixel still feels for what is there
-            wanted = round(wanted)
-            room = wanted or 1
+        """Moves along an axis, and returns whether it was stopped short. Raises `OverlapError`."""
+        place = self.place
+        touch = self.touch
+        # The Rect reaches from `back` to `front` along the axis, and from `low` to `high` across.
+        back = place[axis]
+        front = back + self.size[axis]
+        low = place[1 - axis] + touch
+        high = low + self.size[1 - axis] - 2 * touch
+        is_backward = distance < 0
+        room = travel = -distance if is_backward else distance
+        if self.is_whole:
+            travel = round(travel)
+            room = travel or 1  # less than a pixel still feels for what is there
         hits: list[Obstacle] = []
-        for own in self.obstacles:
-            near, far, start, end = own.spans[axis]
+        for obstacle in self.obstacles:
+            near, far, start, end = obstacle.spans[axis]
             if start >= high or end <= low:
                 continue
-            if is_back:
+            if is_backward:
                 if near >= front - touch or back - far > room + touch:
                     continue
-                gap = back - (far if own.is_box else own.edge(axis, True, low, high))
+                gap = back - (far if obstacle.is_box else obstacle.edge(axis, True, low, high))
             else:
                 if far <= back + touch or near - front > room + touch:
                     continue
-                gap = (near if own.is_box else own.edge(axis, False, low, high)) - front
+                gap = (near if obstacle.is_box else obstacle.edge(axis, False, low, high)) - front
             if gap < -touch:
-                if self.overlaps(own, axis):
+                if self.overlaps(obstacle, axis):
                     raise OverlapError
             elif gap < room - touch:
-                room, hits = gap, [own]
+                room = gap
+                hits = [obstacle]
             elif hits and gap < room + touch:
-                hits.append(own)
+                hits.append(obstacle)
         if hits:
-            wanted = math.floor(room + touch) if self.is_whole else max(room, 0)
-        place[axis] += -wanted if is_back else wanted
+            travel = math.floor(room + touch) if self.is_whole else max(room, 0)
+        place[axis] += -travel if is_backward else travel
         self.hits = hits
         return bool(hits)
 
-    def _depths(self, own: Obstacle, axis: int) -> tuple[float, float]:
-        """How far back, and how far on, it would have to go to be clear."""
-        back, low = self.place[axis], self.place[1 - axis] + self.touch
+    def walk(self, dx: float, rise: float) -> bool:
+        """Does a `go` along x, but climbs what is no higher than `rise`, whose sign is up."""
+        x, y = self.place
+        is_stopped = self.go(0, dx)
+        if not is_stopped or not rise:
+            return is_stopped
+        # Try again from higher up, and keep whichever try gets farther.
+        low_place = self.place
+        low_hits = self.hits
+        self.place = [x, y]
+        self.go(1, rise)
+        is_stopped = self.go(0, dx)
+        high_hits = self.hits
+        if abs(self.place[0] - x) <= abs(low_place[0] - x) + self.touch:
+            self.place = low_place
+            self.hits = low_hits
+            return True
+        self.go(1, y - self.place[1])
+        self.hits = high_hits
+        return is_stopped
+
+    def _depths(self, obstacle: Obstacle, axis: int) -> tuple[float, float]:
+        """Returns how far back, and how far on, the Rect would have to go to clear an obstacle."""
+        back = self.place[axis]
+        low = self.place[1 - axis] + self.touch
         high = low + self.size[1 - axis] - 2 * self.touch
-        _, _, start, end = own.spans[axis]
+        _, _, start, end = obstacle.spans[axis]
         if start >= high or end <= low:
             return 0.0, 0.0
-        near, far = own.edge(axis, False, low, high), own.edge(axis, True, low, high)
+        near = obstacle.edge(axis, False, low, high)
+        far = obstacle.edge(axis, True, low, high)
         return back + self.size[axis] - near, far - back
 
-    def overlaps(self, own: Obstacle, axis: int = 0) -> bool:
-        return min(self._depths(own, axis)) > self.touch
+    def overlaps(self, obstacle: Obstacle, axis: int = 0) -> bool:
+        """Returns whether the Rect is in an obstacle by more than a touch."""
+        return min(self._depths(obstacle, axis)) > self.touch
 
     def leave_out_platforms(self, is_y_up: bool) -> None:
-        """The one-way platforms that it is not above. One that has just risen a little counts."""
-        lip = 300 * self.touch
+        """Drops the one-way platforms that the Rect is not above, give or take a lip."""
+        lip = _LIP * self.touch
+        y = self.place[1]
+        height = self.size[1]
 
-        def is_below(own: Obstacle) -> bool:
-            _, _, top, bottom = own.spans[0]
-            y, height = self.place[1], self.size[1]
-            is_under = bottom - y < lip if is_y_up else y + height - top < lip
-            return is_under or 0 < self._depths(own, 1)[is_y_up] < lip
+        def is_below_rect(platform: Obstacle) -> bool:
+            _, _, least_y, greatest_y = platform.spans[0]
+            below_top = greatest_y - y if is_y_up else y + height - least_y
+            if below_top < lip:
+                return True
+            to_less_y, to_greater_y = self._depths(platform, 1)  # which allow for a slope
+            return 0 < (to_greater_y if is_y_up else to_less_y) < lip
 
-        self.obstacles = [own for own in self.obstacles if not own.is_one_way or is_below(own)]
+        self.obstacles = [
+            obstacle
+            for obstacle in self.obstacles
+            if not obstacle.is_one_way or is_below_rect(obstacle)
+        ]
 
     def get_clear(self) -> bool:
-        """By the shortest straight way. It stays in a loose thing that it is deep in."""
+        """Leaves all obstacles by the shortest straight way, and returns whether it could.
+
+        It stays in a loose thing that it is deep in.
+        """
         if self._escape(min(self.size) / 2):
             return True
-        self.obstacles = [o for o in self.obstacles if not (o.is_loose and self.overlaps(o))]
+        self.obstacles = [
+            obstacle
+            for obstacle in self.obstacles
+            if not (obstacle.is_loose and self.overlaps(obstacle))
+        ]
         return self._escape(max(self.size))
 
-    def _escape(self, most: float) -> bool:
-        start, ways = self.place, []
+    def _escape(self, farthest: float) -> bool:
+        """Tries all four directions, and moves to the nearest clear place within `farthest`."""
+        start = self.place
+        exits = []
         for axis, side in ((1, 0), (1, 1), (0, 0), (0, 1)):
-            self.place, gone = list(start), 0.0
-            while gone <= most:
-                depths = (self._depths(own, axis) for own in self.obstacles)
-                depth = max((own[side] for own in depths if min(own) > self.touch / 2), default=0)
+            self.place = list(start)
+            gone = 0.0
+            while gone <= farthest:
+                both_ways = (self._depths(obstacle, axis) for obstacle in self.obstacles)
+                overlaps = (depths for depths in both_ways if min(depths) > self.touch / 2)
+                depth = max((depths[side] for depths in overlaps), default=0)
                 if not depth:
-                    ways.append((gone, self.place))
+                    exits.append((gone, self.place))
                     break
                 gone += max(math.ceil(depth - self.touch / 2), 1) if self.is_whole else depth
                 self.place[axis] = start[axis] + (gone if side else -gone)
-        self.place = min(ways, key=lambda way: way[0], default=(0, start))[1]
-        return bool(ways)
-
-    def walk(self, dx: float, rise: float) -> bool:
-        """Along x, and over what is no higher than `rise`, which is signed. As `go`."""
-        x, y = self.place
-        if not (is_stopped := self.go(0, dx)) or not rise:
-            return is_stopped
-        stopped_at, hits, self.place = self.place, self.hits, [x, y]
-        self.go(1, rise)
-        is_stopped, higher_hits = self.go(0, dx), self.hits
-        if abs(self.place[0] - x) <= abs(stopped_at[0] - x) + self.touch:
-            self.place, self.hits = stopped_at, hits
-            return True
-        self.go(1, y - self.place[1])
-        self.hits = higher_hits
-        return is_stopped
+        _, self.place = min(exits, key=lambda way_out: way_out[0], default=(0, start))
+        return bool(exits)

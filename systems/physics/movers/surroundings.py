@@ -1,5 +1,8 @@
-"""Finds the obstacles in a box. Asking pymunk costs more than a whole move, so what is static is
-kept by cell, and pymunk is asked only where something else is near."""
+"""Finds the obstacles in a box.
+
+Asking pymunk costs more than a whole move. So what is static is kept by cell, and pymunk is asked
+only where something else is near.
+"""
 
 import math
 import weakref
@@ -12,95 +15,106 @@ import pymunk
 from ..space import ONE_WAY, Bodies, Mover, Trait, centers_of
 from .obstacle import Obstacle
 
-_CELL, _SPAN = 32, 96
-"""Pixels. A cell keeps all that is within `_SPAN` of its least corner, along each axis."""
+_CELL = 32
+_CELL_SPAN = 96
+"""A cell keeps all that is within this many pixels of its least corner, along each axis."""
+_LARGEST_CACHED = _CELL_SPAN - _CELL - 4
+"""A box that is smaller fits into the span of the cell that it starts in, even after rounding."""
 _MOST_CELLS = 20_000
 _FAR = 2**29
-"""Pixels. A Rect holds no more."""
-_ANY = pymunk.ShapeFilter()
+"""A Rect holds no more pixels than this."""
+_ANY_LAYER = pymunk.ShapeFilter()
+
+_Cell = tuple[list[pygame.Rect], list[Obstacle]]
+"""A cell has its obstacles' bounding boxes in pixels, and the obstacles."""
 
 
 class Surroundings:
-    def __init__(self, bodies: Bodies, scale: Callable[[], float]) -> None:
-        """`scale` gives the pixels for each unit."""
+    """A cache of the Space's solid shapes, as obstacles."""
+
+    def __init__(self, bodies: Bodies, get_scale: Callable[[], float]) -> None:
+        """`get_scale` gives the pixels for each unit."""
         self.pixel = 1.0
         self.has_one_way = False
-        """Whether it has ever found such a platform."""
-        self._bodies, self._get_scale, self._scale = bodies, scale, 1.0
+        """This is true once a one-way platform has been found."""
+        self._bodies = bodies
+        self._get_scale = get_scale
+        self._scale = 1.0
         self._revision: object = None
         self._static_revision: object = None
-        self._cells: dict[tuple[int, int], tuple[list[pygame.Rect], list[Obstacle]]] = {}
-        self._moving: list[pygame.Rect] = []
-        self._known: weakref.WeakKeyDictionary[pymunk.Shape, tuple[object, Obstacle]]
-        self._known = weakref.WeakKeyDictionary()
+        self._cells: dict[tuple[int, int], _Cell] = {}
+        self._moving_boxes: list[pygame.Rect] = []
+        self._obstacles: weakref.WeakKeyDictionary[pymunk.Shape, tuple[object, Obstacle]] = (
+            weakref.WeakKeyDictionary()
+        )
+        """This has each shape's obstacle, after the pose of its body for which that was made."""
 
     def within(
         self, left: float, top: float, right: float, bottom: float, mask: int
     ) -> list[Obstacle]:
-        """At least those that reach into a box, in no order."""
+        """Returns at least the obstacles on the layers of `mask` that reach into a box."""
         bodies = self._bodies
-        shapes = len(bodies.space.shapes)
-        revision = bodies.poses.revision, bodies.changes, bodies.static_changes, shapes
+        shape_count = len(bodies.space.shapes)
+        revision = bodies.poses.revision, bodies.changes, bodies.static_changes, shape_count
         if revision != self._revision:
             self._refresh()
         scale = self._scale
-        x, y, width, height = (
-            left * scale,
-            top * scale,
-            (right - left) * scale,
-            (bottom - top) * scale,
-        )
-        is_small = width < _SPAN - _CELL - 4 > height and -_FAR < x < _FAR > y > -_FAR
-        if is_small and shapes == len(bodies.part_of):  # a host's may change in any way
+        x, y = left * scale, top * scale
+        width = (right - left) * scale
+        height = (bottom - top) * scale
+        is_small = width < _LARGEST_CACHED and height < _LARGEST_CACHED
+        are_all_ours = shape_count == len(bodies.part_of)  # a host's may change in any way
+        if is_small and are_all_ours and -_FAR < x < _FAR and -_FAR < y < _FAR:
             box = pygame.Rect(x - 1, y - 1, width + 4, height + 4)
-            if box.collidelist(self._moving) < 0:
+            if box.collidelist(self._moving_boxes) < 0:
                 key = box.x // _CELL, box.y // _CELL
-                rects, own = self._cells.get(key) or self._fill(key)
-                return [own[at] for at in box.collidelistall(rects) if own[at].categories & mask]
-        return [
-            own for own in self._ask(pymunk.BB(left, top, right, bottom)) if own.categories & mask
-        ]
+                boxes, obstacles = self._cells.get(key) or self._fill_cell(key)
+                near = box.collidelistall(boxes)
+                return [obstacles[at] for at in near if obstacles[at].categories & mask]
+        obstacles = self._ask_pymunk(pymunk.BB(left, top, right, bottom))
+        return [obstacle for obstacle in obstacles if obstacle.categories & mask]
 
     def _refresh(self) -> None:
+        """Notes where the moving bodies are, and drops the cells if a static one has changed."""
         bodies = self._bodies
-        bodies.changer.catch_up()
-        bodies.push_outdated()
+        space = bodies.synced_space()
         self._scale = self._get_scale()
         self.pixel = 1 / self._scale
-        if self._static_revision != (own := (bodies.static_changes, self._scale)):
-            self._static_revision, self._cells = own, {}
+        static_revision = bodies.static_changes, self._scale
+        if static_revision != self._static_revision:
+            self._static_revision = static_revision
+            self._cells = {}
         entities = bodies.poses.entity[: len(bodies.traits)]
         rows = np.flatnonzero((bodies.traits[:, Trait.MOVER] != Mover.NOTHING) & (entities > 0))
         rows = rows[~np.isin(entities[rows], list(bodies.followers))]
         traits = bodies.traits[rows]
-        middles = centers_of(bodies.poses.world[rows], traits) * self._scale
+        centers = centers_of(bodies.poses.world[rows], traits) * self._scale
         reach = traits[:, Trait.REACH] * 2 * self._scale + 2
-        boxes = np.column_stack([middles.real - reach, middles.imag - reach, 2 * reach, 2 * reach])
-        self._moving = list(map(pygame.Rect, boxes.clip(-_FAR, 2 * _FAR).astype(int).tolist()))
-        self._revision = (
-            bodies.poses.revision,
-            bodies.changes,
-            bodies.static_changes,
-            len(bodies.space.shapes),
-        )
+        boxes = np.column_stack([centers.real - reach, centers.imag - reach, 2 * reach, 2 * reach])
+        boxes = boxes.clip(-_FAR, 2 * _FAR).astype(int)
+        self._moving_boxes = list(map(pygame.Rect, boxes.tolist()))
+        shape_count = len(space.shapes)
+        self._revision = bodies.poses.revision, bodies.changes, bodies.static_changes, shape_count
 
-    def _fill(self, key: tuple[int, int]) -> tuple[list[pygame.Rect], list[Obstacle]]:
-        x, y, scale = key[0] * _CELL, key[1] * _CELL, self._scale
-        box = pymunk.BB(x / scale, y / scale, (x + _SPAN) / scale, (y + _SPAN) / scale)
-        obstacles, rects = self._ask(box, only_static=True), []
-        for own in obstacles:
-            left, right, top, bottom = (
-                max(-_FAR, min(each * scale, _FAR)) for each in own.spans[0]
-            )
-            rects.append(pygame.Rect(left - 1, top - 1, right - left + 3, bottom - top + 3))
+    def _fill_cell(self, key: tuple[int, int]) -> _Cell:
+        x, y = key[0] * _CELL, key[1] * _CELL
+        scale = self._scale
+        span = pymunk.BB(x / scale, y / scale, (x + _CELL_SPAN) / scale, (y + _CELL_SPAN) / scale)
+        obstacles = self._ask_pymunk(span, only_static=True)
+        boxes = []
+        for obstacle in obstacles:
+            edges = (max(-_FAR, min(edge * scale, _FAR)) for edge in obstacle.spans[0])
+            left, right, top, bottom = edges
+            boxes.append(pygame.Rect(left - 1, top - 1, right - left + 3, bottom - top + 3))
         if len(self._cells) > _MOST_CELLS:
             self._cells = {}
-        self._cells[key] = rects, obstacles
-        return rects, obstacles
+        self._cells[key] = boxes, obstacles
+        return boxes, obstacles
 
-    def _ask(self, box: pymunk.BB, only_static: bool = False) -> list[Obstacle]:
-        bodies, found = self._bodies, []
-        for shape in bodies.space.bb_query(box, _ANY):
+    def _ask_pymunk(self, box: pymunk.BB, only_static: bool = False) -> list[Obstacle]:
+        bodies = self._bodies
+        obstacles = []
+        for shape in bodies.space.bb_query(box, _ANY_LAYER):
             body = shape.body
             if body is None or shape.sensor or (only_static and body.body_type != body.STATIC):
                 continue
@@ -108,16 +122,17 @@ class Surroundings:
             if rigid is not None and rigid.entity in bodies.followers:
                 continue
             pose = body.position, body.angle, body.body_type
-            known, own = self._known.get(shape, (None, None))
-            if own is None or known != pose:
-                own = Obstacle(shape, body, self.pixel)
-                own.is_loose = body.body_type == body.DYNAMIC
-                self._known[shape] = pose, own
-            own.entity, own.categories = rigid.entity if rigid else None, shape.filter.categories
-            own.is_one_way = shape.collision_type == ONE_WAY
-            self.has_one_way |= own.is_one_way
-            if own.is_loose and rigid and (piece := rigid.piece):
-                is_rubble = piece.is_rubble or piece.is_remnant
-                own.rubble_area = rigid.collider.area if is_rubble else math.inf
-            found.append(own)
-        return found
+            known_pose, obstacle = self._obstacles.get(shape, (None, None))
+            if obstacle is None or known_pose != pose:
+                obstacle = Obstacle(shape, body, self.pixel)
+                obstacle.is_loose = body.body_type == body.DYNAMIC
+                self._obstacles[shape] = pose, obstacle
+            obstacle.entity = rigid.entity if rigid else None
+            obstacle.categories = shape.filter.categories
+            obstacle.is_one_way = shape.collision_type == ONE_WAY
+            self.has_one_way |= obstacle.is_one_way
+            if obstacle.is_loose and rigid and rigid.piece:
+                is_rubble = rigid.piece.is_rubble or rigid.piece.is_remnant
+                obstacle.rubble_area = rigid.collider.area if is_rubble else math.inf
+            obstacles.append(obstacle)
+        return obstacles

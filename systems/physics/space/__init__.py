@@ -1,11 +1,6 @@
 """The pymunk Space: the bodies and constraints in it, and questions about them."""
 
-from .adoption import (
-    HostOriginal as HostOriginal,
-    body_fields as body_fields,
-    shape_fields as shape_fields,
-)
-from .batches import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, Points as Points
+from .adopted_bodies import AdoptedBodies as AdoptedBodies
 from .bodies import Bodies as Bodies, is_ghost as is_ghost
 from .body_index import (
     BodyIndex as BodyIndex,
@@ -14,17 +9,17 @@ from .body_index import (
     state_of as state_of,
     world_points as world_points,
 )
-from .corners import corners_of as corners_of
-from .host_events import (
-    ConstraintMovedEvent as ConstraintMovedEvent,
-    RemovedFromSpaceEvent as RemovedFromSpaceEvent,
+from .corners import Points as Points, corners_of as corners_of
+from .host_original import (
+    HostOriginal as HostOriginal,
+    body_fields as body_fields,
+    shape_fields as shape_fields,
 )
 from .joint_loads import JointLoadStore as JointLoadStore
 from .joints import Joints as Joints
-from .lending import Lending as Lending
 from .one_way import ONE_WAY as ONE_WAY
-from .own_space import forget_contacts as forget_contacts, own_space as own_space
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
+from .pymunk_internals import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts
 from .queries import (
     Queries as Queries,
     RayHit as RayHit,
@@ -32,6 +27,10 @@ from .queries import (
     shapes_in as shapes_in,
 )
 from .rigid import Rigid as Rigid, nudge as nudge
+from .space_changer import (
+    ConstraintMovedEvent as ConstraintMovedEvent,
+    RemovedFromSpaceEvent as RemovedFromSpaceEvent,
+)
 from .space_settings import SpaceSettings as SpaceSettings
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (

@@ -21,23 +21,23 @@ def _checked(kind: Kind, name: str, value: Any) -> Any:
 
 
 def point(name: str, value: Any) -> Vec2:
-    if (
-        type(value) is Vec2
-        and type(value.x) is type(value.y) is float
-        and abs(value.x) + abs(value.y) <= LARGEST
-    ):
-        return value
+    """Returns the argument `name` as a point. Raises `SceneError` if it is none, or too far out."""
+    # Most points need none of the slow, full check.
+    is_plain = type(value) is Vec2 and type(value.x) is type(value.y) is float
+    if is_plain and abs(value.x) + abs(value.y) <= LARGEST:
+        return value  # type: ignore[no-any-return]
     checked: Vec2 = _checked(_POINT, name, value)
     return checked
 
 
 def strength(name: str, value: Any) -> Vec2:
-    """A force or an impulse."""
+    """Returns the argument `name` as a force or an impulse. Raises `SceneError` if it is none."""
     checked: Vec2 = _checked(_STRENGTH, name, value)
     return checked
 
 
 def number(name: str, value: Any, **limits: Any) -> float:
+    """Returns the argument `name` as a number. Raises `SceneError` if it is not within limits."""
     limits = {"min": -_STRONGEST, "max": _STRONGEST} | limits
     checked: float = _checked(Number(Declaration(**limits)), name, value)
     return checked

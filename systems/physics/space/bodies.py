@@ -1,29 +1,24 @@
-"""The pymunk body and shapes of each entity, kept in step with its row of the poses."""
+"""Makes, changes and removes the pymunk body and shapes of each entity."""
 
 import bisect
-import cmath
 import math
 from collections.abc import Callable, Container, Iterable
 
 import numpy as np
 import pymunk
 
-from ....ecs import LARGEST, Poses
+from ....ecs import Poses
 from ....psr import record_of
-from ...geometry import Floats
 from ..components import Body, BodyType, Collider, Part
-from .adoption import HostOriginal, body_fields
-from .batches import BatchReader
-from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
-from .host_events import RemovedFromSpaceEvent
+from .body_index import state_of
 from .host_extras import Extras
+from .host_original import HostOriginal, body_fields
 from .loans import Loans
 from .one_way import fixed_rule
-from .physics_state import PhysicsState
+from .pose_sync import PoseSync
 from .pushes import Pushes
-from .rigid import TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
-from .sleepers import Sleepers
-from .space_changes import SpaceChanger
+from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
+from .space_changer import RemovedFromSpaceEvent
 from .traits import Mover, PieceTraits, Trait, traits_of
 
 _PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
@@ -31,67 +26,136 @@ _PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
 _MOVER = int(Trait.MOVER)
 _PHYSICS = int(Mover.PHYSICS)
 _RUBBLE = int(Mover.RUBBLE)
-_STATE = np.dtype((np.void, 6 * 8))
-"""A row of states as one item, which numpy moves far quicker."""
 
 
-class Bodies:
+class Bodies(PoseSync):
+    """Holds the Space, and a `Rigid` for each entity that has a body."""
+
     def __init__(self, space: pymunk.Space, poses: Poses) -> None:
-        self.space = space
-        self.changer = SpaceChanger(lambda: self.space, poses.journal)
-        self.poses = poses
-        self.reader = BatchReader()
-        self.by_entity: dict[int, Rigid] = {}
-        self.by_body: dict[pymunk.Body, Rigid] = {}
-        self.by_row: dict[int, Rigid] = {}
+        super().__init__(space, poses)
+        self.pushes = Pushes(self)
+        self.one_way = fixed_rule(0.0, -1.0)
         self.part_of: dict[pymunk.Shape, Part] = {}
+        """For each shape that we made, this has the part of a collider that it stands for."""
         self.sensors: dict[int, Rigid] = {}
         self.moving_sensors: set[int] = set()
-        self.followers: set[int] = set()
-        self.state = PhysicsState()
-        self.pushes = Pushes(self)
-        self.on_offer: HostOriginal | None = None
-        self.loans = Loans()
-        self.due_back: dict[pymunk.Body, HostOriginal] = {}
-        """Those that are to be whole again when their entities go with the level."""
-        self.tell_host: Callable[[object], object] = lambda _: None
-        self.departed: dict[int, pymunk.Body] = {}
-        """By id: those that a host's handler took out of the Space in the last step."""
         self.ghosts: dict[int, Rigid] = {}
-        """Those that collide with nothing, which pymunk's queries do not find either."""
-        self.traits: Floats = np.zeros((0, len(Trait)))
-        """By row."""
+        """These bodies collide with nothing, so pymunk's queries do not find them either."""
+        self.followers: set[int] = set()
+        """These entities stand for Rects of the game's, and do not stop other Rects."""
         self.least_break_speed = math.inf
-        """Of all that there have been."""
-        self.changes = 0
-        """Counts bodies that came, went or were moved by hand."""
-        self.static_changes = 0
-        """Counts changes to static bodies, whose shapes others keep copies of."""
-        self.shifted: set[int] = set()
-        """Entities that have been moved by hand since the last update that ran a tick."""
-        self._outdated: set[int] = set()
-        """On a mirror: rows that have moved, of which pymunk is told only if it is asked."""
-        self._row_by_id: dict[int, int] = {}
-        self._reported: Floats = np.zeros((0, 6))
-        """What pymunk last said. It rounds what it is given, so a row is overwritten only when
-        pymunk says something new; that keeps a restored or written pose exact."""
-        self._body_index: BodyIndex | None = None
-        self._states: BodyStates | None = None
-        self._raw = b""
-        self._few: BodyStates | None = None
-        self.sleepers = Sleepers()
-        self.one_way = fixed_rule(0.0, -1.0)
-        self._foreign: dict[int, pymunk.Body] = {}
+        """This is the lowest `break_speed` that any body has had."""
+        self.loans = Loans()
+        self.on_offer: HostOriginal | None = None
+        """The next adopted `Body` that is added takes this body of the host's."""
+        self.due_back: dict[pymunk.Body, HostOriginal] = {}
+        """These host's bodies are to be made whole again when their entities go with the level."""
+        self.tell_host: Callable[[object], object] = lambda _: None
 
-    @property
-    def is_stepping(self) -> bool:
-        return self.changer.is_stepping
+    def is_current(self, rigid: Rigid) -> bool:
+        """Returns whether a body is still its entity's. It may go while a change to it waits."""
+        return self.by_entity.get(rigid.entity) is rigid
 
-    def synced_space(self) -> pymunk.Space:
-        """Returns the Space, after making the changes to it that were put off."""
-        self.changer.catch_up()
-        self.push_outdated()
-        return self.space
+    # Adding.
+
+    def add(self, new: list[tuple[int, Body, Collider]], restoring: bool) -> list[Rigid]:
+        """Makes or adopts a pymunk body for each entity. A restore keeps the poses' velocities."""
+        poses = self.poses
+        self._grow_tables()
+        self._body_index = self._last_awake = None
+        self.changes += 1
+        rows = [poses.row_of[entity] for entity, _, _ in new]
+        states = poses.world.take(rows, axis=0).tolist()
+        rigids = []
+        to_build = []
+        for (entity, component, collider), row, state in zip(new, rows, states, strict=True):
+            if component.type is BodyType.STATIC:
+                state[3:] = 0.0, 0.0, 0.0
+                self.static_changes += 1
+            elif not restoring:
+                state[3:] = *component.velocity, math.radians(component.angular_velocity)
+            loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
+            if loan:
+                body = loan.body
+            else:
+                body = pymunk.Body(*inertia(component, collider), PYMUNK_TYPES[component.type])
+            rigid = Rigid(entity, row, component, collider, body, {}, 0, None, loan)
+            rigids.append(rigid)
+            self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
+            self._row_by_id[body.id] = row
+            # From now on, the component reads its velocity from here.
+            fields = vars(component)
+            fields["_row"] = row
+            fields["_bodies"] = self
+            if loan is None:
+                to_build.append((rigid, state))
+            else:
+                poses.world[row] = state
+                self._borrow(rigid, loan)
+        if to_build:
+            self._build(to_build)
+        return rigids
+
+    def _grow_tables(self) -> None:
+        """Gives our tables as many rows as the poses have."""
+        missing = len(self.poses.world) - len(self.traits)
+        if missing > 0:
+            self.traits = np.pad(self.traits, ((0, missing), (0, 0)))
+            self._reported = np.pad(self._reported, ((0, missing), (0, 0)))
+
+    def _build(self, to_build: list[tuple[Rigid, list[float]]]) -> None:
+        """Gives new bodies their states and their shapes, and puts them into the Space."""
+        rigids, states = map(list, zip(*to_build, strict=True))
+        rows = np.array([rigid.row for rigid in rigids])
+        self.poses.world[rows] = self._reported[rows] = states
+        self.traits[rows] = [traits_of(rigid.component, rigid.collider, None) for rigid in rigids]
+        for rigid, state in to_build:
+            component = rigid.component
+            if rigid.collider.center == (0, 0):
+                write_state(rigid.body, state)
+            else:
+                rigid.body.center_of_gravity = rigid.collider.center
+                write_state(rigid.body, state)
+                self._reported[rigid.row, :2] = rigid.body.position  # which pymunk has rounded
+            self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+            self._make_shapes(rigid, rigid.collider.parts)
+            if component.sensor or is_ghost(component):
+                self._list_sensor_or_ghost(rigid)
+        self.changer.between_steps(self._add_to_space, rigids)
+
+    def _add_to_space(self, rigids: list[Rigid]) -> None:
+        rigids = list(filter(self.is_current, rigids))
+        shapes = (shape for rigid in rigids for shape in rigid.shapes.values())
+        self.space.add(*[rigid.body for rigid in rigids], *shapes)
+
+    def _make_shapes(
+        self, rigid: Rigid, parts: Iterable[Part], extras: Extras | None = None
+    ) -> list[pymunk.Shape]:
+        shapes = make_shapes(rigid, parts)
+        rigid.shapes.update(shapes)
+        if extras:
+            extras.put_on(shapes.values())
+        for part, shape in shapes.items():
+            self.part_of[shape] = part
+        return list(shapes.values())
+
+    def _list_sensor_or_ghost(self, rigid: Rigid) -> None:
+        """Brings the body's entries in `sensors`, `moving_sensors` and `ghosts` up to date."""
+        component = rigid.component
+        if component.sensor:
+            self.sensors[rigid.entity] = rigid
+            if component.type == "static":
+                self.moving_sensors.discard(rigid.entity)
+            else:
+                self.moving_sensors.add(rigid.entity)
+        else:
+            self.sensors.pop(rigid.entity, None)  # in `moving_sensors` it costs only a look
+        if is_ghost(component):
+            self.ghosts[rigid.entity] = rigid
+        else:
+            self.ghosts.pop(rigid.entity, None)
+
+    # Changing.
 
     def note_pieces(self, pieces: Iterable[tuple[int, PieceTraits | None]]) -> None:
         """Notes of each entity that its body can break, or with None that it no longer can."""
@@ -103,376 +167,181 @@ class Bodies:
             if piece == _PLAIN_RUBBLE and self.traits.item(rigid.row, _MOVER) == _PHYSICS:
                 self.traits[rigid.row, _MOVER] = _RUBBLE  # which is all that differs
             else:
-                self.describe(rigid)
+                self._update_traits(rigid)
 
-    def add(self, due: list[tuple[int, Body, Collider]], restoring: bool) -> list[Rigid]:
-        poses, made, fresh = self.poses, [], []
-        if len(self.traits) < len(poses.world):
-            room = ((0, len(poses.world) - len(self.traits)), (0, 0))
-            self.traits, self._reported = np.pad(self.traits, room), np.pad(self._reported, room)
-        self._body_index = self._few = None
-        self.changes += 1
-        rows = [poses.row_of[entity] for entity, _, _ in due]
-        states = poses.world.take(rows, axis=0).tolist()
-        for (entity, component, collider), row, state in zip(due, rows, states, strict=True):
-            own = vars(component)
-            if component.type is BodyType.STATIC:
-                state[3:] = 0.0, 0.0, 0.0
-                self.static_changes += 1
-            elif not restoring:
-                state[3:] = *component.velocity, math.radians(component.angular_velocity)
-            loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
-            body = (
-                loan.body
-                if loan
-                else pymunk.Body(*inertia(component, collider), TYPES[component.type])
-            )
-            made.append(rigid := Rigid(entity, row, component, collider, body, {}, 0, None, loan))
-            self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
-            self._row_by_id[body.id] = row
-            own["_row"], own["_bodies"] = row, self
-            if loan is None:
-                fresh.append((rigid, state))
-            else:
-                poses.world[row] = state
-                self._borrow(rigid, loan)
-        if fresh:
-            self._build(fresh)
-        return made
-
-    def _build(self, fresh: list[tuple[Rigid, list[float]]]) -> None:
-        rigids, states = map(list, zip(*fresh, strict=True))
-        rows = np.array([rigid.row for rigid in rigids])
-        self.poses.world[rows] = self._reported[rows] = states
-        self.traits[rows] = [traits_of(own.component, own.collider, None) for own in rigids]
-        for rigid, state in fresh:
-            component, center = rigid.component, rigid.collider.center
-            if center != (0, 0):
-                rigid.body.center_of_gravity = center
-            write_state(rigid.body, state)
-            if center != (0, 0):
-                self._reported[rigid.row, :2] = rigid.body.position
-            self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
-            self._make_shapes(rigid, rigid.collider.parts)
-            if component.sensor or is_ghost(component):
-                self._file(rigid)
-        self.changer.between_steps(self._put_in, rigids)
-
-    def _file(self, rigid: Rigid) -> None:
-        own = rigid.component
-        if own.sensor:  # one that has since gone or become static costs only a look
-            (self.moving_sensors.discard if own.type == "static" else self.moving_sensors.add)(
-                rigid.entity
-            )
-        for kind, is_one in ((self.sensors, own.sensor), (self.ghosts, is_ghost(own))):
-            if is_one:
-                kind[rigid.entity] = rigid
-            else:
-                kind.pop(rigid.entity, None)
-
-    def describe(self, rigid: Rigid) -> None:
-        """Brings its traits up to date."""
+    def _update_traits(self, rigid: Rigid) -> None:
         self.traits[rigid.row] = traits_of(rigid.component, rigid.collider, rigid.piece)
         if rigid.piece and rigid.piece.break_speed is not None:
             self.least_break_speed = min(self.least_break_speed, rigid.piece.break_speed)
         if rigid.loan is not None:
             self.traits[rigid.row, :2] = rigid.loan.center
 
-    def is_current(self, rigid: Rigid) -> bool:
-        """One that a change has waited for may have gone since."""
-        return self.by_entity.get(rigid.entity) is rigid
-
-    def _put_in(self, rigids: list[Rigid]) -> None:
-        rigids = list(filter(self.is_current, rigids))
-        shapes = (shape for rigid in rigids for shape in rigid.shapes.values())
-        self.space.add(*[rigid.body for rigid in rigids], *shapes)
-
-    def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
-        self.loans.lend(rigid.entity, loan)
-        is_new, self.on_offer = self.on_offer is not None, None
-        if rigid.entity not in self.state.adopted:
-            bisect.insort(self.state.adopted, rigid.entity)
-            self.state.adopted_areas[rigid.entity] = loan.area
-        self.describe(rigid)
-        self.poses.set_free(rigid.row, True)
-        self._reported[rigid.row] = state_of(loan.body)
-        if is_new:
-            self.poses.world[rigid.row] = self._reported[rigid.row]
-        self.changer.between_steps(self._put_loan_in, rigid, loan, is_new)
-
-    def _put_loan_in(self, rigid: Rigid, loan: HostOriginal, is_new: bool) -> None:
-        if self.is_current(rigid):
-            loan.put_into(self.space, self.changer, self.part_of)
-            if not is_new:
-                self.put(rigid.row)
-
-    def take_from_host(self, entity: int, body: pymunk.Body, ours: Container[pymunk.Shape]) -> None:
-        """Takes a body out of the Space, and tells the host what of its own has gone with it."""
-        theirs: list[pymunk.Body | pymunk.Shape] = [own for own in body.shapes if own not in ours]
-        theirs = [own for own in [body] * bool(self.loans.of_body(body)) + theirs if own.space]
-        self.changer.between_steps(self.changer.take_out, body)
-        if theirs:
-            self.tell_host(RemovedFromSpaceEvent(entity, tuple(theirs)))
-
-    def take_over(self, rigid: Rigid) -> None:
-        if (loan := rigid.loan) is None:
-            return
-        now = record_of(Body).parse(body_fields(loan))  # the host may have changed them
-        vars(rigid.component).update(
-            {name: getattr(now, name) for name in body_fields(loan)}, adopted=False
-        )
-        rigid.loan = None
-        self.describe(rigid)
-        self._file(rigid)
-        shapes = self._make_shapes(rigid, rigid.collider.parts, loan.shape_extras())
-        self._note_if_static(rigid)
-        self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
-        self.tell_host(RemovedFromSpaceEvent(rigid.entity, tuple(loan.shapes)))
-
-    def _swap_loaned_shapes(self, loan: HostOriginal, ours: list[pymunk.Shape]) -> None:
-        body = loan.body
-        mass, moment, center = body.mass, body.moment, body.center_of_gravity
-        state = state_of(body)
-        self._swap_shapes(loan.shapes, ours)
-        if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
-            body.mass, body.moment, body.center_of_gravity = mass, moment, center
-            body.position = state[0], state[1]
-
-    def remove(self, entity: int) -> None:
-        rigid = self.by_entity.pop(entity, None)
-        if rigid is None:
-            return
-        component = rigid.component
-        last = {"velocity": component.velocity, "angular_velocity": component.angular_velocity}
-        vars(component).update(last, _row=-1)
-        del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
-        for each in (self.sensors, self.ghosts, *self.state.by_entity()):
-            each.pop(entity, None)
-        self.shifted.discard(entity)
-        self.moving_sensors.discard(entity)
-        self.poses.world[rigid.row, 3:] = 0.0
-        self.poses.set_free(rigid.row, False)
-        self._body_index = self._few = self.sleepers.awake = None
-        self.sleepers.unwatched.discard(rigid.body)
-        self.changes += 1
-        self._note_if_static(rigid)
-        for shape in rigid.shapes.values():
-            del self.part_of[shape]
-        back = self.due_back.pop(rigid.body, None)
-        if rigid.loan is None:  # a level change leaves the host its own unbroken body
-            self._take_out(rigid, back)
-
-    def _take_out(self, rigid: Rigid, back: HostOriginal | None) -> None:
-        body, ours, between = rigid.body, rigid.shapes.values(), self.changer.between_steps
-        if back is not None:
-            between(self._swap_shapes, list(ours), [])
-            between(back.put_into, self.space, self.changer, ())
-        elif self.loans.of_body(body) or len(body.shapes) > len(ours):
-            self.take_from_host(rigid.entity, body, set(ours))
-            between(_let_go, list(ours))  # it may be put back
-        else:
-            between(self.changer.take_out, body)
-
-    def _note_if_static(self, rigid: Rigid) -> None:
-        self.static_changes += rigid.component.type is BodyType.STATIC
-
-    def _make_shapes(
-        self, rigid: Rigid, parts: Iterable[Part], extras: Extras | None = None
-    ) -> list[pymunk.Shape]:
-        rigid.shapes.update(made := make_shapes(rigid, parts))
-        if extras:
-            extras.put_on(made.values())
-        for part, shape in made.items():
-            self.part_of[shape] = part
-        return list(made.values())
-
     def apply_surface(self, rigid: Rigid) -> None:
-        """Applies friction, filter and the like again."""
+        """Gives a body's shapes the friction, the filter and the like that it now has."""
         apply_surface(rigid, rigid.shapes.values())
         self._note_if_static(rigid)
-        self._file(rigid)
+        self._list_sensor_or_ghost(rigid)
 
     def refit(self, rigid: Rigid, collider: Collider) -> None:
-        """All of its shapes are made anew. An adopted body is handed over by that."""
+        """Makes all of a body's shapes anew from a collider. An adopted body is taken over."""
         rigid.collider = collider
         if rigid.loan is None:
             self.reshape(rigid, list(rigid.shapes), collider.parts)
         self.take_over(rigid)
 
     def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
+        """Removes the shapes of some parts, and makes shapes for others."""
         self._note_if_static(rigid)
         extras = rigid.shape_extras()
         old = [rigid.shapes.pop(part) for part in removed]
         for shape in old:
             del self.part_of[shape]
-        self.changer.between_steps(self._swap_shapes, old, self._make_shapes(rigid, added, extras))
+        new = self._make_shapes(rigid, added, extras)
+        self.changer.between_steps(self._swap_shapes, old, new)
 
     def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
-        self.changer.remove([shape for shape in old if shape.space is self.space])
-        _let_go(old)
+        space = self.space
+        self.changer.remove([shape for shape in old if shape.space is space])
+        _detach(old)
+        # A new shape, or its body, may have gone again while this waited.
         wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
-        self.space.add(*[each for each in wanted if each.body and each.body.space is self.space])
+        space.add(*[shape for shape in wanted if shape.body and shape.body.space is space])
 
     def reweigh(self, rigid: Rigid) -> None:
         """Applies the type, the mass and the centre of mass again. No point of the body moves."""
+        component = rigid.component
+        body = rigid.body
         self.pull(rigid.row)
-        if rigid.body.body_type != TYPES[rigid.component.type]:
+        if body.body_type != PYMUNK_TYPES[component.type]:
             self.wake(rigid)
             self.static_changes += 1
-            rigid.body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
-            rigid.body.body_type = TYPES[rigid.component.type]
-            if rigid.component.type is BodyType.STATIC:
+            body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
+            body.body_type = PYMUNK_TYPES[component.type]
+            if component.type is BodyType.STATIC:
                 self.poses.world[rigid.row, 3:] = 0.0
-        self._weigh(rigid)
-        self._file(rigid)
+        if component.type is BodyType.DYNAMIC:
+            body.mass, body.moment = inertia(component, rigid.collider)
+        body.center_of_gravity = rigid.collider.center
+        self._update_traits(rigid)
+        self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+        self._list_sensor_or_ghost(rigid)
         self.put(rigid.row)
 
-    def _weigh(self, rigid: Rigid) -> None:
-        component, collider, body = rigid.component, rigid.collider, rigid.body
-        if component.type is BodyType.DYNAMIC:
-            body.mass, body.moment = inertia(component, collider)
-        body.center_of_gravity = collider.center
-        self.describe(rigid)
-        self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+    # The host's bodies.
 
-    def _write(self, rigid: Rigid) -> None:
-        write_state(rigid.body, state := self.poses.world[rigid.row].tolist())
-        self._reported[rigid.row] = *rigid.body.position, *state[2:]
+    def _borrow(self, rigid: Rigid, loan: HostOriginal) -> None:
+        """Adopts a host's body. It keeps its pose, unless a restore or a reset brings it back."""
+        self.loans.lend(rigid.entity, loan)
+        is_new = self.on_offer is not None
+        self.on_offer = None
+        if rigid.entity not in self.state.adopted:
+            bisect.insort(self.state.adopted, rigid.entity)
+            self.state.adopted_areas[rigid.entity] = loan.area
+        self._update_traits(rigid)
+        self.poses.set_free(rigid.row, True)
+        self._reported[rigid.row] = state_of(loan.body)
+        if is_new:
+            self.poses.world[rigid.row] = self._reported[rigid.row]
+        self.changer.between_steps(self._add_loan_to_space, rigid, loan, is_new)
 
-    def wake(self, rigid: Rigid) -> None:
-        """pymunk does not wake what sleeps on a static body when that moves or changes."""
-        if rigid.body.body_type == pymunk.Body.STATIC:
-            sleepers: list[pymunk.Body] = []
-            rigid.body.each_arbiter(lambda arbiter: sleepers.extend(arbiter.bodies))
-            for body in sleepers:
-                body.activate()
-        else:
-            rigid.body.activate()
+    def _add_loan_to_space(self, rigid: Rigid, loan: HostOriginal, is_new: bool) -> None:
+        if self.is_current(rigid):
+            loan.put_into(self.space, self.changer, self.part_of)
+            if not is_new:
+                self.put(rigid.row)
 
-    def _reindex(self, rigid: Rigid) -> None:
-        if rigid.body.space is self.space:
-            self.wake(rigid)
-            self.space.reindex_shapes_for_body(rigid.body)
-
-    def push(self, row: int) -> None:
-        rigid = self.by_row.get(row)
-        if rigid is not None and rigid.component.type is not BodyType.DYNAMIC and not rigid.loan:
-            self._note_shift(rigid)
-        self.put(row)
-
-    def _note_shift(self, rigid: Rigid) -> None:
-        x, y, angle = self.poses.world[rigid.row, :3].tolist()
-        middle = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
-        shift = middle - complex(*center_of_mass(rigid.body))
-        if abs(shift) + abs(turn := math.remainder(angle - rigid.body.angle, math.tau)) > 1e-9:
-            x, y, angle, time = self.state.shifts.get(rigid.entity, (0.0, 0.0, 0.0, 0.0))
-            self.state.shifts[rigid.entity] = [x + shift.real, y + shift.imag, angle + turn, time]
-            self.shifted.add(rigid.entity)
-
-    def put(self, row: int) -> None:
-        """As `push`, for a pose that is no movement of the game's."""
-        if (rigid := self.by_row.get(row)) is not None:
-            self.changes += 1
-            self._note_if_static(rigid)
-            self._raw = b""
-            self.sleepers.stir(rigid.body)
-            self._write(rigid)
-            self.changer.between_steps(self._reindex, rigid)
-
-    def push_later(self, rows: list[int]) -> None:
-        self._outdated.update(rows)
-
-    def push_outdated(self) -> None:
-        while self._outdated:
-            self.put(self._outdated.pop())
-
-    def pull(self, row: int) -> None:
-        if (rigid := self.by_row.get(row)) is not None:
-            state = state_of(rigid.body)
-            if list(state) != self._reported[row].tolist():
-                self.poses.world[row] = self._reported[row] = state
-                self.poses.revision += 1
-                self._raw = b""
-
-    def pull_all(self) -> None:
-        self.read()
-
-    def read(self) -> BodyStates:
-        """Fills the poses from pymunk in one batch, and returns that batch."""
-        ids, states = self.reader.bodies(self.space)
-        body_index, last = self._body_index, self._states
-        if body_index is None or body_index.key != ids.tobytes():
-            body_index = self._body_index = BodyIndex(ids.copy(), self._row_by_id)
-        raw = states.tobytes()
-        if last is not None and last.body_index is body_index and raw == self._raw:
-            return last
-        self._take_in(body_index, states)
-        self._states, self._raw = BodyStates(body_index, states.copy(), self.traits), raw
-        return self._states
-
-    def _take_in(self, body_index: BodyIndex, states: Floats) -> None:
-        if not len(body_index.ours):
+    def take_over(self, rigid: Rigid) -> None:
+        """Replaces the host's shapes on an adopted body with ours. Any other is left as it is."""
+        loan = rigid.loan
+        if loan is None:
             return
-        a, b, c = (states != self._reported.take(body_index.rows, axis=0)).view(np.uint16).T
-        differs = a | b | c
-        differs[body_index.hosts] = 0
-        if len(changed := differs.nonzero()[0]):
-            rows, whole = body_index.rows.take(changed), states.take(changed, axis=0).view(_STATE)
-            self.poses.world.view(_STATE).put(rows, whole)
-            self._reported.view(_STATE).put(rows, whole)
-            self.poses.note_moved(rows)
+        fields = body_fields(loan)  # which the host may have changed
+        parsed = record_of(Body).parse(fields)
+        vars(rigid.component).update(
+            {name: getattr(parsed, name) for name in fields}, adopted=False
+        )
+        rigid.loan = None
+        self._update_traits(rigid)
+        self._list_sensor_or_ghost(rigid)
+        shapes = self._make_shapes(rigid, rigid.collider.parts, loan.shape_extras())
+        self._note_if_static(rigid)
+        self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
+        self.tell_host(RemovedFromSpaceEvent(rigid.entity, tuple(loan.shapes)))
 
-    def read_awake(self, touched: Iterable[int] = ()) -> BodyStates:
-        """As `read`, for only those that are awake, and the bodies with the ids in `touched`."""
-        listed = {body.id: body for body in self.sleepers.awake or ()}
-        listed |= {
-            own: body for own in touched if own not in listed and (body := self.with_id(own))
-        }
-        ids, last = np.fromiter(listed, np.intp, len(listed)), self._few
-        states = np.array(list(map(state_of, listed.values())), float).reshape(-1, 6)
-        is_same = last is not None and last.body_index.key == ids.tobytes()
-        if last and is_same and last.states.tobytes() == states.tobytes():
-            return last
-        body_index = last.body_index if last and is_same else BodyIndex(ids, self._row_by_id)
-        self._take_in(body_index, states)
-        self._few, self._raw = BodyStates(body_index, states, self.traits), b""
-        return self._few
+    def _swap_loaned_shapes(self, loan: HostOriginal, new: list[pymunk.Shape]) -> None:
+        body = loan.body
+        mass = body.mass
+        moment = body.moment
+        center = body.center_of_gravity
+        position = body.position
+        self._swap_shapes(loan.shapes, new)
+        if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
+            body.mass = mass
+            body.moment = moment
+            body.center_of_gravity = center
+            body.position = position
 
-    def with_id(self, body_id: int) -> pymunk.Body | None:
-        """Ours or a host's. None if it has left the Space."""
-        if body_id in self._row_by_id:
-            return self.by_row[self._row_by_id[body_id]].body
-        if body_id in self.departed:
-            return self.departed[body_id]
-        known = self._foreign.get(body_id)
-        if known is None or known.space is not self.space:
-            foreign = (self.space.bodies - self.by_body.keys()) | {self.space.static_body}
-            self._foreign = {body.id: body for body in foreign}
-        return self._foreign.get(body_id)
+    def take_from_host(
+        self, entity: int, body: pymunk.Body, our_shapes: Container[pymunk.Shape]
+    ) -> None:
+        """Takes a body out of the Space, and tells the host what of its own has gone with it."""
+        host_objects: list[pymunk.Body | pymunk.Shape] = [body] if self.loans.of_body(body) else []
+        host_objects += [shape for shape in body.shapes if shape not in our_shapes]
+        leaving = tuple(thing for thing in host_objects if thing.space)
+        self.changer.between_steps(self.changer.take_out, body)
+        if leaving:
+            self.tell_host(RemovedFromSpaceEvent(entity, leaving))
 
-    def velocity(self, row: int) -> tuple[float, float, float]:
-        self.pull(row)
-        x, y, spin = self.poses.world[row, 3:].tolist()
-        return x, y, spin
+    # Removing.
 
-    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
-        rigid = self.by_row[row]
-        if rigid.component.type is not BodyType.STATIC:
-            self.pull(row)
-            self.sleepers.stir(rigid.body)
-            velocity = tuple(min(max(each, -LARGEST), LARGEST) for each in velocity)  # type: ignore[assignment]
-            rigid.body.velocity, rigid.body.angular_velocity = velocity[:2], velocity[2]
-            self.poses.world[row, 3:] = self._reported[row, 3:] = velocity
-            self._raw = b""
+    def remove(self, entity: int) -> None:
+        """Removes an entity's body, if it has one. The component keeps its last velocity."""
+        rigid = self.by_entity.pop(entity, None)
+        if rigid is None:
+            return
+        component = rigid.component
+        vars(component).update(
+            velocity=component.velocity, angular_velocity=component.angular_velocity, _row=-1
+        )
+        del self.by_body[rigid.body], self.by_row[rigid.row], self._row_by_id[rigid.body.id]
+        for table in (self.sensors, self.ghosts, *self.state.tables_by_entity()):
+            table.pop(entity, None)
+        self.shifted.discard(entity)
+        self.moving_sensors.discard(entity)
+        self.poses.world[rigid.row, 3:] = 0.0
+        self.poses.set_free(rigid.row, False)
+        self._body_index = self._last_awake = self.sleepers.awake = None
+        self.sleepers.resting.discard(rigid.body)
+        self.changes += 1
+        self._note_if_static(rigid)
+        for shape in rigid.shapes.values():
+            del self.part_of[shape]
+        original = self.due_back.pop(rigid.body, None)
+        if rigid.loan is None:  # a level change leaves the host its own unbroken body
+            self._remove_from_space(rigid, original)
+
+    def _remove_from_space(self, rigid: Rigid, original: HostOriginal | None) -> None:
+        """Takes a body out, or turns it back into the host's `original` if there is one."""
+        changer = self.changer
+        body = rigid.body
+        our_shapes = rigid.shapes.values()
+        if original is not None:
+            changer.between_steps(self._swap_shapes, list(our_shapes), [])
+            changer.between_steps(original.put_into, self.space, changer, ())
+        elif self.loans.of_body(body) or len(body.shapes) > len(our_shapes):
+            self.take_from_host(rigid.entity, body, set(our_shapes))
+            changer.between_steps(_detach, list(our_shapes))  # since the body may be put back
+        else:
+            changer.between_steps(changer.take_out, body)
 
 
-def _let_go(shapes: list[pymunk.Shape]) -> None:
-    """Or their body would keep them alive."""
+def _detach(shapes: list[pymunk.Shape]) -> None:
+    """Takes removed shapes off their body, which would otherwise keep them alive."""
     for shape in shapes:
         if shape.space is None:
             shape.body = None
 
 
 def is_ghost(body: Body | None) -> bool:
-    """Whether it collides with nothing."""
+    """Returns whether a body collides with nothing."""
     return body is not None and not (body.mask and body.categories)

@@ -20,12 +20,14 @@ _ARGUMENTS: dict[type, tuple[str, ...]] = {
     pymunk.GearJoint: ("phase", "ratio"),
     pymunk.SimpleMotor: ("rate",),
 }
+"""These are the properties that each class takes as arguments, after its two bodies."""
 _ANGLES: dict[type, dict[str, int]] = {
     pymunk.DampedRotarySpring: {"rest_angle": -1},
     pymunk.RotaryLimitJoint: {"min": 1, "max": 1},
     pymunk.RatchetJoint: {"phase": 1, "angle": 1},
     pymunk.GearJoint: {"phase": 1},
 }
+"""These properties are angles between the bodies. Each has the sign with which it counts."""
 _SETTINGS = (
     "max_force",
     "max_bias",
@@ -38,43 +40,57 @@ _SETTINGS = (
     "distance",
     "angle",
 )
+"""These properties are copied, where a constraint has them."""
 
 
 def _points_on(constraint: pymunk.Constraint, body: pymunk.Body) -> list[str]:
+    """Returns the names of a constraint's properties that are points on one of its bodies."""
     names = ("anchor_a", "groove_a", "groove_b") if constraint.a is body else ("anchor_b",)
     return [name for name in names if hasattr(constraint, name)]
 
 
-def holders(
+def new_holders(
     body: pymunk.Body,
     space: pymunk.Space,
-    ours: Collection[pymunk.Constraint],
+    our_constraints: Collection[pymunk.Constraint],
     holder_at: Callable[[Vec2], pymunk.Body | None],
     heir: pymunk.Body,
 ) -> list[tuple[pymunk.Constraint, pymunk.Body | None]]:
-    """Each that is to leave `body`, and where to, if anywhere. `holder_at` takes a local point."""
-    theirs = [each for each in body.constraints if each in space.constraints and each not in ours]
-    by_partner: dict[frozenset[pymunk.Body], pymunk.Body | None] = {}
+    """Returns each constraint of the host's that is to leave `body`, and its new body if any.
+
+    `holder_at` takes a point in the body's frame. A motor or a limit has no point. It goes with the
+    pivot between the same two bodies, or else to `heir`.
+    """
+    constraints = [
+        constraint
+        for constraint in body.constraints
+        if constraint in space.constraints and constraint not in our_constraints
+    ]
+    # Those that have points come first.
+    constraints.sort(key=lambda constraint: not _points_on(constraint, body))
+    holder_by_pair: dict[frozenset[pymunk.Body], pymunk.Body | None] = {}
     leaving = []
-    # A motor or a limit has no point, and goes with the pivot between the same two bodies.
-    for old in sorted(theirs, key=lambda each: not _points_on(each, body)):
-        pair, points = frozenset((old.a, old.b)), [getattr(old, n) for n in _points_on(old, body)]
-        holder = by_partner.get(pair, heir)
+    for constraint in constraints:
+        pair = frozenset((constraint.a, constraint.b))
+        points = [getattr(constraint, name) for name in _points_on(constraint, body)]
         if points:
             holder = holder_at(sum(points, Vec2()) / len(points))
-            by_partner.setdefault(pair, holder)
+            holder_by_pair.setdefault(pair, holder)
+        else:
+            holder = holder_by_pair.get(pair, heir)
         if holder is not body:
-            leaving.append((old, holder))
+            leaving.append((constraint, holder))
     return leaving
 
 
-def remade(
-    old: pymunk.Constraint, body: pymunk.Body, holder: pymunk.Body
+def remake_on(
+    holder: pymunk.Body, old: pymunk.Constraint, body: pymunk.Body
 ) -> pymunk.Constraint | None:
+    """Returns a copy of a constraint with `holder` in place of `body`, or None if it cannot act."""
     a, b = (holder if end is body else end for end in (old.a, old.b))
     if a is b or pymunk.Body.DYNAMIC not in (a.body_type, b.body_type):
         return None
-    cls = next(each for each in type(old).__mro__ if each in _ARGUMENTS)
+    cls = next(base for base in type(old).__mro__ if base in _ARGUMENTS)
     values: dict[str, Any] = {name: getattr(old, name) for name in _ARGUMENTS[cls]}
     for name in _points_on(old, body):
         values[name] = holder.world_to_local(body.local_to_world(values[name]))
@@ -83,7 +99,8 @@ def remade(
         if getattr(old, name, None) is not None:
             setattr(new, name, getattr(old, name))
     # The holder may lie at another angle, as when two things are fused.
-    turn = (holder.angle - body.angle) * (getattr(old, "ratio", 1) if old.b is body else -1)
+    factor = getattr(old, "ratio", 1) if old.b is body else -1
+    turn = (holder.angle - body.angle) * factor
     for name, sign in _ANGLES.get(cls, {}).items():
         setattr(new, name, getattr(new, name) + sign * turn)
     Extras(type(old), attributes_of(old), {}).put_on([new])

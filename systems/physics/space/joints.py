@@ -1,4 +1,7 @@
-"""The pymunk constraints of each joint. One whose ends cannot move waits until one can."""
+"""Keeps the pymunk constraints of each `Joint`. One whose ends cannot move has none until one can.
+
+In this module, `entity` is the entity that has the joint, and not one of the bodies that it holds.
+"""
 
 import functools
 import math
@@ -11,136 +14,171 @@ from ....ecs import LARGEST, App, Draft, Transform
 from ....psr import SceneError, Vec2
 from ..components import PLACEMENT, Body, Joint, JointChange, JointEvent, JointType
 from .bodies import Bodies
-from .joint_loads import KeptLoads, carried_by
+from .joint_loads import KeptLoads, load_of
 
 
 @dataclass(eq=False)
-class _JointConstraints:
+class _Rig:
+    """A joint, and what has been built for it."""
+
     joint: Joint
     ends: tuple[int | None, ...] = ()
+    """These were the joint's `a` and `b` when it was last built."""
     constraints: list[pymunk.Constraint] = field(default_factory=list)
-    """The first carries the load."""
+    """The first of these carries the pull, and any others the torque."""
     motor: pymunk.SimpleMotor | None = None
 
 
 class Joints:
+    """Builds, rebuilds and breaks joints, and finds the joints on a body."""
+
     def __init__(self, app: App, bodies: Bodies) -> None:
         self._app = app
         self._bodies = bodies
         self.kept = KeptLoads()
-        self._rigged: dict[int, _JointConstraints] = {}
-        self._on_body: dict[int | None, dict[int, None]] = {}
-        self._breakable: dict[int, _JointConstraints] = {}
+        self._rigs: dict[int, _Rig] = {}
+        self._joints_by_body: dict[int | None, dict[int, None]] = {}
+        self._breakable: dict[int, _Rig] = {}
         self._shapeless: dict[int, pymunk.Body] = {}
-        """For each joint whose moving ends have no shapes, one of those."""
+        """For each joint whose moving ends have no shapes, this has one of those bodies."""
+
+    # Hooks of the `joint` component.
 
     @staticmethod
     def check(draft: Draft, joint: Joint) -> None:
+        """Fills in a missing `a`. Raises `SceneError` unless the joint then has two ends."""
         if joint.a is None:
-            joint.a = next(
-                (e for e in (draft.entity, draft.parent) if e and draft.get(Body, e)), None
-            )
+            candidates = (entity for entity in (draft.entity, draft.parent) if entity)
+            joint.a = next((entity for entity in candidates if draft.get(Body, entity)), None)
         _check_ends(joint)
 
+    @staticmethod
+    def check_edit(_: int, joint: Joint, name: str) -> None:
+        """Raises `SceneError` if an edit would leave the joint without two ends."""
+        if name in PLACEMENT:
+            _check_ends(joint)
+
     def add(self, entity: int, joint: Joint) -> None:
-        self._rigged[entity] = _JointConstraints(joint)
-        vars(joint)["_read_loads"] = functools.partial(self._loads_of, entity)
+        """Builds a new joint. One that has no anchors yet is placed where its bodies are."""
+        self._rigs[entity] = _Rig(joint)
+        vars(joint)["_read_loads"] = functools.partial(self._load_of, entity)
         if joint.anchors is None:
             self._place(entity, joint)
         self.rebuild(entity)
 
-    @staticmethod
-    def check_edit(_: int, joint: Joint, name: str) -> None:
-        if name in PLACEMENT:
-            _check_ends(joint)
-
-    def check_may_be_fixed(self, entity: int, body: Body) -> None:
-        """pymunk aborts on a constraint with no dynamic end. Ours wait, but a host's cannot."""
-        bodies, rigid = self._bodies, self._bodies.by_entity.get(entity)
-        if rigid is not None and rigid.component is body:
-            own = rigid.body
-        elif body.adopted and (loan := bodies.on_offer or bodies.loans.get(entity)):
-            own = loan.body
-        else:
-            return
-        if any(self.needing_it_dynamic(entity, own)):
-            raise SceneError("a constraint of the host's needs this body to be dynamic")
-
-    def needing_it_dynamic(self, entity: int, body: pymunk.Body) -> list[pymunk.Constraint]:
-        """The host's constraints on a body whose other ends cannot move."""
-        ours = {each for joint in self.on(entity) for each in self._rigged[joint].constraints}
-        return [
-            each
-            for each in body.constraints
-            if self._bodies.changer.has(each)
-            and each not in ours
-            and (each.b if each.a is body else each.a).body_type != pymunk.Body.DYNAMIC
-        ]
-
     def edit(self, entity: int, joint: Joint, name: str) -> None:
-        motor = self._rigged[entity].motor
+        """Applies a change to the joint's field `name`."""
+        motor = self._rigs[entity].motor
         if name in PLACEMENT and not self._app.restoring:
             self._place(entity, joint)
         if name.startswith("motor_") and motor is not None:
-            _drive(motor, joint)
+            _set_motor(motor, joint)
         else:
             self.rebuild(entity)
 
     def remove(self, entity: int) -> None:
-        if rigged := self._rigged.pop(entity, None):
-            self._unrig(entity, rigged)
+        """Removes a joint's constraints, and forgets it."""
+        if rig := self._rigs.pop(entity, None):
+            self._dismantle(entity, rig)
             self.kept.by_joint.pop(entity, None)
-            del vars(rigged.joint)["_read_loads"]
+            del vars(rig.joint)["_read_loads"]
 
-    def _loads_of(self, entity: int) -> Sequence[float]:
-        dt = self._bodies.space.current_time_step
-        return self.kept.by_joint.get(entity) or carried_by(self._rigged[entity].constraints, dt)
+    def placing(self, joint: Joint) -> tuple[float, ...]:
+        """Returns the rounded pose of `a` as `b` sees it. A reload rebuilds if that changes."""
+        a = self._transform_of(joint.a)
+        b = self._transform_of(joint.b)
+        pose = (*b.to_local(a.world_position), a.world_angle - b.world_angle)
+        return tuple(round(number, 4) for number in pose)
 
-    def all_loads(self) -> dict[int, Sequence[float]]:
-        return {entity: self._loads_of(entity) for entity in self._rigged}
+    # Questions.
 
     @property
     def events_sent(self) -> int:
+        """The number of joint events so far."""
         return self._bodies.state.joint_events
 
     @property
     def constraint_count(self) -> int:
-        return sum(len(rigged.constraints) for rigged in self._rigged.values())
+        """The number of pymunk constraints that all the joints have."""
+        return sum(len(rig.constraints) for rig in self._rigs.values())
 
     def on(self, body_entity: int) -> list[int]:
-        return sorted(self._on_body.get(body_entity, ()))
+        """Returns the entities of the joints that hold a body, in order."""
+        return sorted(self._joints_by_body.get(body_entity, ()))
 
     def on_any(self, body_entities: Iterable[int]) -> list[int]:
-        held = self._on_body.keys() & body_entities
-        return sorted({joint for entity in held for joint in self._on_body[entity]})
+        """Returns the entities of the joints that hold any of these bodies, in order."""
+        held = self._joints_by_body.keys() & body_entities
+        return sorted({joint for body in held for joint in self._joints_by_body[body]})
 
     def constraints(self, entity: int) -> list[pymunk.Constraint]:
+        """Returns a joint's pymunk constraints. Raises `SceneError` if the entity has no joint."""
         self._app.component(entity, Joint)
-        return list(self._rigged[entity].constraints)
+        return list(self._rigs[entity].constraints)
 
     def ends(self, joint: Joint) -> tuple[Vec2, Vec2]:
-        """Where its two ends are in the world."""
+        """Returns where a joint's two ends are in the world."""
         on_a, on_b = joint.anchors or (Vec2(), Vec2())
-        return self._frame(joint.a).to_world(on_a), self._frame(joint.b).to_world(on_b)
+        a = self._transform_of(joint.a)
+        b = self._transform_of(joint.b)
+        return a.to_world(on_a), b.to_world(on_b)
 
-    def placing(self, joint: Joint) -> tuple[float, ...]:
-        """Where `a` is as `b` sees it, give or take rounding."""
-        a, b = self._frame(joint.a), self._frame(joint.b)
-        pose = (*b.to_local(a.world_position), a.world_angle - b.world_angle)
-        return tuple(round(each, 4) for each in pose)
+    def all_loads(self) -> dict[int, Sequence[float]]:
+        """Returns the force and the torque that each joint carries."""
+        return {entity: self._load_of(entity) for entity in self._rigs}
 
-    def _frame(self, entity: int | None) -> Transform:
+    def _load_of(self, entity: int) -> Sequence[float]:
+        dt = self._bodies.space.current_time_step
+        return self.kept.by_joint.get(entity) or load_of(self._rigs[entity].constraints, dt)
+
+    def _transform_of(self, entity: int | None) -> Transform:
         return self._app.try_component(entity, Transform) or Transform()
 
+    # The host's constraints.
+
+    def check_may_be_fixed(self, entity: int, body: Body) -> None:
+        """Raises `SceneError` if a constraint of the host's needs this entity's body to be dynamic.
+
+        pymunk aborts on a constraint with no dynamic end. Ours wait, but a host's cannot.
+        """
+        rigid = self._bodies.by_entity.get(entity)
+        loan = self._bodies.on_offer or self._bodies.loans.get(entity)
+        if rigid is not None and rigid.component is body:
+            pymunk_body = rigid.body
+        elif body.adopted and loan:
+            pymunk_body = loan.body
+        else:
+            return
+        if self.needing_it_dynamic(entity, pymunk_body):
+            raise SceneError("a constraint of the host's needs this body to be dynamic")
+
+    def needing_it_dynamic(self, body_entity: int, body: pymunk.Body) -> list[pymunk.Constraint]:
+        """Returns the host's constraints on a body whose other ends cannot move."""
+        rigs = (self._rigs[joint] for joint in self.on(body_entity))
+        of_joints = {constraint for rig in rigs for constraint in rig.constraints}
+        found = []
+        for constraint in body.constraints:
+            if self._bodies.changer.has(constraint) and constraint not in of_joints:
+                other = constraint.b if constraint.a is body else constraint.a
+                if other.body_type != pymunk.Body.DYNAMIC:
+                    found.append(constraint)
+        return found
+
+    # Building.
+
     def _place(self, entity: int, joint: Joint) -> None:
-        frame, a, b = map(self._frame, (self._app.parent(entity), joint.a, joint.b))
-        on_a = a.world_position if joint.at is None else frame.to_world(joint.at)
+        """Works out the joint's `anchors` and `rest_angle` from where its bodies are now."""
+        parent = self._transform_of(self._app.parent(entity))
+        a = self._transform_of(joint.a)
+        b = self._transform_of(joint.b)
+        on_a = a.world_position if joint.at is None else parent.to_world(joint.at)
         if joint.b_at is not None:
-            on_b = frame.to_world(joint.b_at)
+            on_b = parent.to_world(joint.b_at)
         elif joint.is_point:
             on_b = on_a
-        elif joint.b is None:
-            on_a, on_b = a.world_position, on_a
+        elif joint.b is None:  # `a` hangs from the point `at`
+            on_b = on_a
+            on_a = a.world_position
         else:
             on_b = b.world_position
         vars(joint).update(
@@ -149,109 +187,120 @@ class Joints:
         )
 
     def move_end(self, entity: int, side: int, holder: int, anchor: Vec2) -> None:
-        """Hands one end to another body that lies at the same angle. Call `rebuild` after."""
-        joint = self._rigged[entity].joint
+        """Hands end 0 or 1 to another body that lies at the same angle. Call `rebuild` after."""
+        joint = self._rigs[entity].joint
         anchors = list(joint.anchors or ())
         anchors[side] = anchor
-        vars(joint).update({"ab"[side]: holder}, anchors=tuple(anchors))
-
-    def _unrig(self, entity: int, rigged: _JointConstraints) -> None:
-        self._take_out(entity, rigged)
-        self._breakable.pop(entity, None)
-        self._shapeless.pop(entity, None)
-        for end in set(rigged.ends):
-            del self._on_body[end][entity]
-            if not self._on_body[end]:
-                del self._on_body[end]
-
-    def _take_out(self, entity: int, rigged: _JointConstraints) -> None:
-        changer = self._bodies.changer
-        if rigged.constraints:
-            carried = carried_by(rigged.constraints, self._bodies.space.current_time_step)
-            self.kept.by_joint.setdefault(entity, list(carried))
-            changer.between_steps(changer.remove_constraints, rigged.constraints)
-        rigged.constraints, rigged.motor = [], None
+        vars(joint)["a" if side == 0 else "b"] = holder
+        vars(joint)["anchors"] = tuple(anchors)
 
     def release(self, body_entity: int) -> None:
         """Takes out the constraints on a body that is about to change its type or to go."""
         for entity in self.on(body_entity):
-            self._take_out(entity, self._rigged[entity])
+            self._remove_constraints(entity, self._rigs[entity])
 
     def rebuild(self, entity: int) -> None:
-        rigged = self._rigged[entity]
-        joint = rigged.joint
+        """Makes a joint's constraints anew from its fields."""
+        rig = self._rigs[entity]
+        joint = rig.joint
         self._app.mark_changed(entity)
-        self._unrig(entity, rigged)
-        rigged.ends = (joint.a, joint.b)
-        for end in rigged.ends:
-            self._on_body.setdefault(end, {})[entity] = None
+        self._dismantle(entity, rig)
+        rig.ends = (joint.a, joint.b)
+        for end in rig.ends:
+            self._joints_by_body.setdefault(end, {})[entity] = None
         if joint.length is None and not joint.is_point:
-            vars(joint)["length"] = min(
-                max(math.dist(*self.ends(joint)), joint.min_length), LARGEST
-            )
-        self._bodies.changer.between_steps(self._constrain, entity, rigged)
+            distance = math.dist(*self.ends(joint))
+            vars(joint)["length"] = min(max(distance, joint.min_length), LARGEST)
+        self._bodies.changer.between_steps(self._add_constraints, entity, rig)
 
-    def _constrain(self, entity: int, rigged: _JointConstraints) -> None:
-        if self._rigged.get(entity) is not rigged or rigged.constraints:
-            return  # which can be, once it has waited for a step's end
-        joint = rigged.joint
-        a, b = map(self._body, rigged.ends)
-        if (
-            a is None
-            or b is None
-            or a is b
-            or pymunk.Body.DYNAMIC not in (a.body_type, b.body_type)
-        ):
+    def _dismantle(self, entity: int, rig: _Rig) -> None:
+        """Removes a joint's constraints, and its entries in our tables by body."""
+        self._remove_constraints(entity, rig)
+        self._breakable.pop(entity, None)
+        self._shapeless.pop(entity, None)
+        for end in set(rig.ends):
+            del self._joints_by_body[end][entity]
+            if not self._joints_by_body[end]:
+                del self._joints_by_body[end]
+
+    def _remove_constraints(self, entity: int, rig: _Rig) -> None:
+        changer = self._bodies.changer
+        if rig.constraints:
+            load = load_of(rig.constraints, self._bodies.space.current_time_step)
+            self.kept.by_joint.setdefault(entity, list(load))
+            changer.between_steps(changer.remove_constraints, rig.constraints)
+        rig.constraints = []
+        rig.motor = None
+
+    def _add_constraints(self, entity: int, rig: _Rig) -> None:
+        if self._rigs.get(entity) is not rig or rig.constraints:
+            return  # it has gone, or been built, while this waited for a step's end
+        joint = rig.joint
+        a, b = map(self._body_in_space, rig.ends)
+        if a is None or b is None or a is b:
+            return
+        moving = [body for body in (a, b) if body.body_type == pymunk.Body.DYNAMIC]
+        if not moving:
             return
         settings = self._app.settings
-        rigged.constraints = _constraints(joint, a, b, 1 / (settings.tick_rate * settings.substeps))
+        dt = 1 / (settings.tick_rate * settings.substeps)
+        rig.constraints = _make_constraints(joint, a, b, dt)
         if joint.motor_torque > 0 and _can_turn(a, b):
-            rigged.motor = pymunk.SimpleMotor(b, a, 0)
-            _drive(rigged.motor, joint)
-            rigged.constraints.append(rigged.motor)
+            rig.motor = pymunk.SimpleMotor(b, a, 0)
+            _set_motor(rig.motor, joint)
+            rig.constraints.append(rig.motor)
         collide = not joint.is_point if joint.collide is None else joint.collide
-        for constraint in rigged.constraints:
+        for constraint in rig.constraints:
             constraint.collide_bodies = collide or joint.b is None
-        self._bodies.space.add(*rigged.constraints)
+        self._bodies.space.add(*rig.constraints)
         if min(joint.break_force, joint.break_torque) < math.inf:
-            self._breakable[entity] = rigged
-        moving = [body for body in (a, b) if body.body_type == pymunk.Body.DYNAMIC]
+            self._breakable[entity] = rig
         if not any(body.shapes for body in moving):
             self._shapeless[entity] = moving[0]
 
-    def wake_shapeless(self) -> None:
-        """pymunk wakes by their shapes what it must free with a Space, and crashes on the rest."""
-        for body in self._shapeless.values():
-            body.activate()
-
-    def _body(self, entity: int | None) -> pymunk.Body | None:
+    def _body_in_space(self, entity: int | None) -> pymunk.Body | None:
+        """Returns the body of a joint's end, or None if that is not in the Space."""
         if entity is None:
             return self._bodies.space.static_body
         rigid = self._bodies.by_entity.get(entity)
         return rigid.body if rigid and rigid.body.space is self._bodies.space else None
 
+    # After each step.
+
+    def wake_shapeless(self) -> None:
+        """Keeps jointed bodies with no shapes awake.
+
+        As pymunk frees a Space, it wakes sleepers by their shapes, and crashes on one with none.
+        """
+        for body in self._shapeless.values():
+            body.activate()
+
     def break_overloaded(self, dt: float) -> None:
-        """After each step."""
+        """Breaks each joint that the last step pulled or twisted harder than it can bear."""
         self.kept.by_joint.clear()
-        for entity, rigged in sorted(self._breakable.items()):
-            (pull, twist), joint = carried_by(rigged.constraints, dt), rigged.joint
-            if (pull > joint.break_force or twist > joint.break_torque) and entity in self._rigged:
+        for entity, rig in sorted(self._breakable.items()):
+            pull, twist = load_of(rig.constraints, dt)
+            is_overloaded = pull > rig.joint.break_force or twist > rig.joint.break_torque
+            if is_overloaded and entity in self._rigs:
                 self.destroy(entity, JointChange.BROKEN)
 
     def announce(self, entity: int, kind: JointChange) -> None:
-        joint = self._rigged[entity].joint
+        """Emits a `JointEvent`."""
+        joint = self._rigs[entity].joint
         self._bodies.state.joint_events += 1
         self._app.emit(JointEvent(entity, kind, joint.a, joint.b, self.ends(joint)[0]))
 
     def destroy(self, entity: int, kind: JointChange) -> None:
-        """An entity that is nothing but the joint goes with it."""
+        """Announces a joint's end, and removes it. An entity that is nothing else goes with it."""
         self.announce(entity, kind)
         app = self._app
-        others = [c for c in app.components(entity) if not isinstance(c, Joint | Transform)]
-        if others or app.children(entity):
-            app.remove_component(entity, Joint)
-        else:
+        is_only_joint = all(
+            isinstance(component, Joint | Transform) for component in app.components(entity)
+        )
+        if is_only_joint and not app.children(entity):
             app.despawn(entity)
+        else:
+            app.remove_component(entity, Joint)
 
 
 def _check_ends(joint: Joint) -> None:
@@ -261,43 +310,46 @@ def _check_ends(joint: Joint) -> None:
         raise SceneError.at(None, "is the same as `a`; a joint holds two things", "b")
 
 
-def _drive(motor: pymunk.SimpleMotor, joint: Joint) -> None:
+def _set_motor(motor: pymunk.SimpleMotor, joint: Joint) -> None:
     motor.rate = -math.radians(joint.motor_speed)
     motor.max_force = joint.motor_torque
 
 
 def _can_turn(a: pymunk.Body, b: pymunk.Body) -> bool:
-    """An angular constraint between two bodies that cannot turn yields NaN."""
+    """Returns whether either body can turn. If not, an angular constraint would yield NaN."""
     return min(a.moment, b.moment) < math.inf
 
 
-def _stiffest(ends: list[tuple[pymunk.Body, Vec2]], dt: float) -> float:
-    """pymunk's springs fly apart if they swing through more than about a radian in a step."""
-    give = sum(
-        1 / body.mass + (at - body.center_of_gravity).length ** 2 / body.moment for body, at in ends
+def _greatest_stiffness(ends: list[tuple[pymunk.Body, Vec2]], dt: float) -> float:
+    """Returns the stiffness at which a spring swings by a radian a step. Stiffer ones fly apart."""
+    inverse_mass = sum(
+        1 / body.mass + (anchor - body.center_of_gravity).length ** 2 / body.moment
+        for body, anchor in ends
     )
-    return 1 / (give * dt * dt)
+    return 1 / (inverse_mass * dt * dt)
 
 
-def _constraints(
+def _make_constraints(
     joint: Joint, a: pymunk.Body, b: pymunk.Body, dt: float
 ) -> list[pymunk.Constraint]:
+    """Returns the constraint that holds the ends, and one for a weld or for limits if needed."""
     on_a, on_b = joint.anchors or (Vec2(), Vec2())
     length = joint.length or 0.0
-    made: list[pymunk.Constraint]
+    constraints: list[pymunk.Constraint] = []
     if joint.is_point or (joint.type is JointType.PIN and length == 0):
-        made = [pymunk.PivotJoint(a, b, on_a, on_b)]
+        constraints.append(pymunk.PivotJoint(a, b, on_a, on_b))
     elif joint.type is JointType.SPRING:
-        stiffness = min(joint.stiffness, _stiffest([(a, on_a), (b, on_b)], dt))
-        made = [pymunk.DampedSpring(a, b, on_a, on_b, length, stiffness, joint.damping)]
+        stiffness = min(joint.stiffness, _greatest_stiffness([(a, on_a), (b, on_b)], dt))
+        constraints.append(pymunk.DampedSpring(a, b, on_a, on_b, length, stiffness, joint.damping))
     elif joint.type is JointType.SLIDE:
-        made = [pymunk.SlideJoint(a, b, on_a, on_b, joint.min_length, length)]
+        constraints.append(pymunk.SlideJoint(a, b, on_a, on_b, joint.min_length, length))
     else:
-        made = [pin := pymunk.PinJoint(a, b, on_a, on_b)]
+        pin = pymunk.PinJoint(a, b, on_a, on_b)
         pin.distance = length
+        constraints.append(pin)
     if joint.type is JointType.WELD and _can_turn(a, b):
-        made.append(pymunk.GearJoint(b, a, joint.rest_angle, 1))
+        constraints.append(pymunk.GearJoint(b, a, joint.rest_angle, 1))
     elif joint.limits is not None and _can_turn(a, b):
         least, most = (joint.rest_angle + math.radians(limit) for limit in joint.limits)
-        made.append(pymunk.RotaryLimitJoint(b, a, least, most))
-    return made
+        constraints.append(pymunk.RotaryLimitJoint(b, a, least, most))
+    return constraints

@@ -1,47 +1,58 @@
-"""The host's bodies that have been adopted, by entity. They outlast a break, and even a despawn,
-so that a reset or a restore can give them back."""
+"""The host's bodies that have been adopted.
+
+A *loan* outlasts a break, and even a despawn, so that a reset or a restore can give the body back.
+"""
 
 import math
 
 import pymunk
 
-from .adoption import HostOriginal
+from .host_original import HostOriginal
 
 _MOST_SPENT = 1000
+"""The loans of this many despawned entities are kept."""
 
 
 class Loans(dict[int, HostOriginal]):
+    """Gives the host's original of each adopted entity."""
+
     def __init__(self) -> None:
-        self.spent: dict[int, None] = {}
-        """Those whose entities have been despawned, the oldest first."""
-        self._entities: dict[pymunk.Body, int] = {}
+        self.despawned: dict[int, None] = {}
+        """These entities have gone, the oldest first."""
+        self._entity_by_body: dict[pymunk.Body, int] = {}
 
     def lend(self, entity: int, loan: HostOriginal) -> None:
-        for earlier in {entity, self._entities.get(loan.body, entity)}:
-            self.forget(earlier)
-        self[entity], self._entities[loan.body] = loan, entity
+        """Notes a loan, in place of any earlier one to this entity or of this body."""
+        self.forget(self._entity_by_body.get(loan.body, entity))
+        self.forget(entity)
+        self[entity] = loan
+        self._entity_by_body[loan.body] = entity
 
-    def spend(self, entity: int) -> None:
+    def note_despawn(self, entity: int) -> None:
+        """Notes that an entity has gone. If too many have, the oldest one's loan is forgotten."""
         if entity in self:
-            self.spent[entity] = None
-        if len(self.spent) > _MOST_SPENT:
-            self.forget(next(iter(self.spent)))
+            self.despawned[entity] = None
+        if len(self.despawned) > _MOST_SPENT:
+            self.forget(next(iter(self.despawned)))
 
     def forget(self, entity: int) -> None:
-        if (loan := self.pop(entity, None)) is not None:
-            del self._entities[loan.body]
-        self.spent.pop(entity, None)
+        """Drops an entity's loan, if it has one."""
+        loan = self.pop(entity, None)
+        if loan is not None:
+            del self._entity_by_body[loan.body]
+        self.despawned.pop(entity, None)
 
     def of_body(self, body: pymunk.Body) -> HostOriginal | None:
-        return self.get(self._entities.get(body, 0))
+        """Returns the loan of a pymunk body, or None if it was never adopted."""
+        return self.get(self._entity_by_body.get(body, 0))
 
-    def renumber(self, saved: dict[int, float]) -> None:
-        """For a restore into a level that was built again, and so has other ids.
+    def renumber(self, saved_areas: dict[int, float]) -> None:
+        """Moves the loans to the ids of a save, for a level that was built again with other ids.
 
-        `saved` has the area of each that had been adopted. They pair up if those agree in order.
+        The loans pair up with the saved entities in order, but only if all their areas agree.
         """
-        pairs = list(zip(sorted(self), sorted(saved), strict=False))
-        is_same = all(math.isclose(self[old].area, saved[new]) for old, new in pairs)
-        if is_same and not saved.keys() & self.keys():
+        pairs = list(zip(sorted(self), sorted(saved_areas), strict=False))
+        areas_agree = all(math.isclose(self[old].area, saved_areas[new]) for old, new in pairs)
+        if areas_agree and not saved_areas.keys() & self.keys():
             for old, new in pairs:
                 self.lend(new, self[old])

@@ -8,13 +8,13 @@ from typing import Any
 import pymunk
 
 ONE_WAY = 0x5AD0_01CE
-"""Their collision type. No host has it, so our handler takes the place of none."""
+"""This is their collision type. No host has it, so our handler takes the place of none."""
 _LEVEL = 0.5
-"""The cosine of the steepest top."""
+"""This is the cosine of the steepest slope that counts as a top."""
 _LIP = 3.0
-"""Pixels. What has not come farther than this below the top is lifted onto it."""
+"""What has come no more than this many pixels below the top is lifted onto it."""
 _RISING = 0.1
-"""Pixels in a step. What moves away from the top by more is on its way through from below."""
+"""What moves away from the top by more pixels in a step is on its way through from below."""
 
 
 class OneWayRule:
@@ -27,11 +27,11 @@ class OneWayRule:
         """`up` gives the direction that is up, one pixel long."""
         self.up = up
         self.tick_seconds = 0.0
-        """The length of the running tick."""
+        """This is the length of the running tick."""
         self._passing: weakref.WeakKeyDictionary[pymunk.Shape, weakref.WeakSet[pymunk.Shape]] = (
             weakref.WeakKeyDictionary()
         )
-        """For each shape, the platforms that this rule is letting it through."""
+        """For each shape, this has the platforms that this rule is letting it through."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of the Space gets a rule that needs no engine."""
@@ -43,13 +43,13 @@ class OneWayRule:
         space.on_collision(ONE_WAY, None, pre_solve=self)
 
     def is_top(self, normal: complex) -> bool:
-        """Whether a side of a platform with this outward normal is one that holds things."""
+        """Returns whether a side of a platform with this outward normal holds things."""
         return self._upwardness(normal) >= _LEVEL
 
     def is_within_lip(
         self, platform: pymunk.Body, point: tuple[float, float], normal: complex, depth: float
     ) -> bool:
-        """Whether something that is so deep below the top, near a point, still gets onto it."""
+        """Returns whether something so deep below the top, near a point, still gets onto it."""
         if platform.body_type == pymunk.Body.STATIC:
             # One that the game moves is already where the tick will end.
             rise = platform.velocity_at_world_point(point).dot((normal.real, normal.imag))
@@ -57,7 +57,7 @@ class OneWayRule:
         return depth <= _LIP * abs(self.up())
 
     def __call__(self, arbiter: pymunk.Arbiter, space: pymunk.Space, _: Any) -> None:
-        """pymunk keeps `process_collision` as it was last set, until the two shapes part."""
+        """Decides on one contact. pymunk keeps `process_collision` until the two shapes part."""
         platform, visitor = arbiter.shapes
         passing = self._passing.get(visitor)
         if passing and arbiter.is_first_contact:
@@ -72,17 +72,18 @@ class OneWayRule:
             arbiter.process_collision = False
 
     def _upwardness(self, normal: complex) -> float:
+        """Returns the cosine of the angle between a normal and up."""
         up = self.up()
         return (normal / up).real * abs(up)
 
     def _holds(self, arbiter: pymunk.Arbiter, dt: float) -> bool:
-        """What has landed is held, however deep it is pressed in, until it goes over the edge."""
+        """Returns whether the visitor is held. Once landed, it is until it goes over the edge."""
         if arbiter.is_first_contact:
             return self._lands(arbiter, dt)
         return abs(self._upwardness(complex(*arbiter.normal))) >= _LEVEL
 
     def _lands(self, arbiter: pymunk.Arbiter, dt: float) -> bool:
-        """Whether the visitor was on the top or above it a step ago, and is not rising."""
+        """Returns whether the visitor was on or above the top a step ago, and is not rising."""
         normal = arbiter.normal
         if not self.is_top(complex(*normal)):
             return False

@@ -1,7 +1,6 @@
 """What the physics remembers between ticks, beside the poses."""
 
 import copy
-import functools
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,88 +11,136 @@ from ....psr.records import record_of
 from ..components import Body
 from . import arguments
 
+_Overrides = dict[tuple[int, str], tuple[Any, int]]
+
+
+def _rows_of_overrides(overrides: _Overrides) -> list[list[Any]]:
+    return [[*key, *override] for key, override in overrides.items()]
+
 
 @dataclass
 class PhysicsState:
-    """The world's `shardkit_physics`."""
+    """The world's repository `shardkit_physics`. Most of its tables are by entity."""
 
-    forces: dict[int, list[float]] = state({}, "By entity: x, y and torque, for the next tick.")
-    acting: dict[int, list[float]] = state({}, "Those of this tick.")
-    pushes: dict[int, list[list[float]]] = state(
-        {}, "The last 32 of `forces` at a point of a breakable body: the point, and x and y."
+    forces: dict[int, list[float]] = state(
+        {}, "Each body is pushed by this x, y and torque during the next tick."
     )
-    pushing: dict[int, list[list[float]]] = state({}, "Those of this tick.")
-    until_settled: float | None = state(None, "Until `SettledEvent`, if nothing moves.", unit="s")
-    joint_events: int = state(0, "So far.")
-    host_time: float = state(0.0, "The share of a tick that the host's steps have left over.")
-    adopted: list[int] = state([], "The entities that have ever been a host's bodies.")
-    groups_made: int = state(0, "By `let_pass`.")
+    acting: dict[int, list[float]] = state({}, "These are the `forces` of the running tick.")
+    pushes: dict[int, list[list[float]]] = state(
+        {},
+        "These are the last 32 forces that were put on a point of each breakable body. Each has "
+        "the point, and the force's x and y.",
+    )
+    pushing: dict[int, list[list[float]]] = state({}, "These are the `pushes` of the running tick.")
+    until_settled: float | None = state(
+        None, "A `SettledEvent` is sent after this long, if nothing moves.", unit="s"
+    )
+    joint_events: int = state(0, "This many joint events have been sent.")
+    host_time: float = state(0.0, "The host's steps have left this share of a tick over.")
+    adopted: list[int] = state([], "These entities are a host's bodies, or once were.")
+    groups_made: int = state(0, "`let_pass` has made this many collision groups.")
     overrides: Annotated[
-        dict[tuple[int, str], tuple[Any, int]],
-        Summary("short-lived groups and frictions", lambda own: [[*k, *v] for k, v in own.items()]),
-    ] = state({}, "For an entity's group or friction: the value, and the tick at which it ends.")
+        _Overrides, Summary("short-lived groups and frictions", _rows_of_overrides)
+    ] = state({}, "An entity's group or friction has this value for a while, until the given tick.")
     shifts: dict[int, list[float]] = state(
         {},
-        "How far the game has moved and turned each static or kinematic body since the last step, "
-        "and the seconds of the frames in which it did.",
+        "The game has moved and turned each static or kinematic body this far since the last step. "
+        "The last number is the seconds of the frames in which it did.",
     )
     paces: dict[int, list[float]] = state(
-        {}, "Its last shift's velocity and spin, 1 if that was no jump, and the seconds left of it."
+        {},
+        "Each body's last shift stands for this velocity and spin. Then come 1 if it was no jump, "
+        "and the seconds that are left of it.",
     )
-    entered: dict[int, list[int]] = state({}, "What came into each sensor in the last tick.")
-    adopted_areas: dict[int, float] = state({}, "By which a restore knows `adopted` again.")
+    entered: dict[int, list[int]] = state(
+        {}, "These entities came into each sensor in the last tick."
+    )
+    adopted_areas: dict[int, float] = state(
+        {}, "A restore knows the `adopted` bodies again by these areas."
+    )
 
-    def by_entity(self) -> tuple[dict[int, Any], ...]:
-        own = self.forces, self.acting, self.pushes, self.pushing
-        return *own, self.shifts, self.paces, self.entered
+    def start_tick(self) -> None:
+        """Makes the forces that were gathered for the next tick those of the running one."""
+        self.acting = self.forces
+        self.forces = {}
+        self.pushing = self.pushes
+        self.pushes = {}
+        self.entered = {}
+
+    def tables_by_entity(self) -> tuple[dict[int, Any], ...]:
+        """Returns the tables from which an entity is dropped when its body goes."""
+        return (
+            self.forces,
+            self.acting,
+            self.pushes,
+            self.pushing,
+            self.shifts,
+            self.paces,
+            self.entered,
+        )
 
     def save(self) -> Plain:
-        newer: Plain = {"shifts": self.shifts, "paces": self.paces, "entered": self.entered}
-        newer |= {"pushes": copy.deepcopy(self.pushes), "pushing": copy.deepcopy(self.pushing)}
-        newer["adopted_areas"] = {entity: [own] for entity, own in self.adopted_areas.items()}
+        """Returns the state as plain data."""
+        # Older saves lack these tables, so they are left out while empty, and hashes stay the same.
+        optional: dict[str, dict[int, Any]] = {
+            "shifts": self.shifts,
+            "paces": self.paces,
+            "entered": self.entered,
+            "pushes": copy.deepcopy(self.pushes),
+            "pushing": copy.deepcopy(self.pushing),
+            "adopted_areas": {entity: [area] for entity, area in self.adopted_areas.items()},
+        }
         return {
-            **{name: [[e, *of] for e, of in own.items()] for name, own in newer.items() if own},
-            "forces": [[entity, *force] for entity, force in self.forces.items()],
-            "acting": [[entity, *force] for entity, force in self.acting.items()],
+            **{name: _rows_of(table) for name, table in optional.items() if table},
+            "forces": _rows_of(self.forces),
+            "acting": _rows_of(self.acting),
             "until_settled": self.until_settled,
-            "allowances": [self.groups_made, [[*key, *own] for key, own in self.overrides.items()]],
+            "allowances": [self.groups_made, _rows_of_overrides(self.overrides)],
             "joint_events": self.joint_events,
             "host_time": self.host_time,
             "adopted": list(self.adopted),
         }
 
 
+def _rows_of(table: dict[int, Any]) -> list[list[Any]]:
+    return [[entity, *values] for entity, values in table.items()]
+
+
 def load_state(data: Plain) -> PhysicsState:
-    """Raises whatever data of the wrong form leads to."""
+    """Reads what `PhysicsState.save` returned. Data of the wrong form may raise any error."""
 
-    def numbers(name: str, count: int) -> dict[int, list[float]]:
-        number = functools.partial(arguments.number, name, min=-1e100, max=1e100)
-        return {
-            int(row[0]): [number(row[1 + at]) for at in range(count)] for row in data.get(name, ())
-        }
+    def numbers(name: str, values: Any, count: int) -> list[float]:
+        return [arguments.number(name, values[at], min=-1e100, max=1e100) for at in range(count)]
 
-    def pushes(name: str) -> dict[int, list[list[float]]]:
-        number = functools.partial(arguments.number, name, min=-1e100, max=1e100)
+    def table(name: str, count: int) -> dict[int, list[float]]:
+        return {int(row[0]): numbers(name, row[1:], count) for row in data.get(name, ())}
+
+    def table_of_pushes(name: str) -> dict[int, list[list[float]]]:
         return {
-            int(entity): [[number(each[at]) for at in range(4)] for each in own]
-            for entity, *own in data.get(name, ())
+            int(entity): [numbers(name, push, 4) for push in pushes]
+            for entity, *pushes in data.get(name, ())
         }
 
     groups_made, overrides = data["allowances"]
     kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
     return PhysicsState(
-        numbers("forces", 3),
-        numbers("acting", 3),
-        pushes("pushes"),
-        pushes("pushing"),
-        None if data["until_settled"] is None else float(data["until_settled"]),
-        int(data["joint_events"]),
-        arguments.number("host_time", data["host_time"], min=-1, max=1),
-        sorted(set(map(int, data["adopted"]))),
-        int(groups_made),
-        {(int(e), name): (kinds[name].parse(own), int(end)) for e, name, own, end in overrides},
-        numbers("shifts", 4),
-        numbers("paces", 5),
-        {int(entity): list(map(int, others)) for entity, *others in data.get("entered", ())},
-        {entity: area for entity, (area,) in numbers("adopted_areas", 1).items()},
+        forces=table("forces", 3),
+        acting=table("acting", 3),
+        pushes=table_of_pushes("pushes"),
+        pushing=table_of_pushes("pushing"),
+        until_settled=None if data["until_settled"] is None else float(data["until_settled"]),
+        joint_events=int(data["joint_events"]),
+        host_time=arguments.number("host_time", data["host_time"], min=-1, max=1),
+        adopted=sorted(set(map(int, data["adopted"]))),
+        groups_made=int(groups_made),
+        overrides={
+            (int(entity), name): (kinds[name].parse(value), int(until))
+            for entity, name, value, until in overrides
+        },
+        shifts=table("shifts", 4),
+        paces=table("paces", 5),
+        entered={
+            int(sensor): list(map(int, visitors)) for sensor, *visitors in data.get("entered", ())
+        },
+        adopted_areas={entity: area for entity, (area,) in table("adopted_areas", 1).items()},
     )

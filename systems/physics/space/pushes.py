@@ -1,59 +1,56 @@
 """The forces and impulses that a game puts on bodies."""
 
-from typing import Protocol
-
 import pymunk
 
 from ....psr import Point
 from ..components import BodyType
 from . import arguments
-from .physics_state import PhysicsState
+from .pose_sync import PoseSync
 from .rigid import Rigid
 
-
-class _Bodies(Protocol):
-    by_row: dict[int, Rigid]
-    by_entity: dict[int, Rigid]
-    state: PhysicsState
-
-    def velocity(self, row: int) -> tuple[float, float, float]: ...
-    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None: ...
+_MOST_PUSHES = 32
 
 
 class Pushes:
-    def __init__(self, bodies: _Bodies) -> None:
+    """Carries out `Body.apply_force`, `apply_torque` and `apply_impulse`."""
+
+    def __init__(self, bodies: PoseSync) -> None:
         self._bodies = bodies
 
-    def _torque_of(self, rigid: Rigid, push: Point, at: Point | None) -> float:
-        if at is None:
-            return 0.0
-        center = rigid.body.local_to_world(rigid.collider.center)
-        return (arguments.point("at", at) - center).cross(push)
-
     def apply_force(self, row: int, force: Point, at: Point | None, torque: float = 0.0) -> None:
-        rigid, force = self._bodies.by_row[row], arguments.strength("force", force)
-        torque = arguments.number("torque", torque) + self._torque_of(rigid, force, at)
-        x, y, turning = self._bodies.state.forces.get(rigid.entity, (0.0, 0.0, 0.0))
-        self._bodies.state.forces[rigid.entity] = [x + force[0], y + force[1], turning + torque]
-        if at is not None and rigid.piece:
+        """Adds to what pushes a body during the next tick. Raises `SceneError` for a bad number."""
+        state = self._bodies.state
+        rigid = self._bodies.by_row[row]
+        force = arguments.strength("force", force)
+        torque = arguments.number("torque", torque) + _torque_of(rigid, force, at)
+        x, y, old_torque = state.forces.get(rigid.entity, (0.0, 0.0, 0.0))
+        state.forces[rigid.entity] = [x + force[0], y + force[1], old_torque + torque]
+        if at is not None and rigid.piece:  # where it acts matters for the stress in the body
             push = [*rigid.body.world_to_local(arguments.point("at", at)), *force]
-            self._bodies.state.pushes[rigid.entity] = [
-                *self._bodies.state.pushes.get(rigid.entity, ())[-31:],
-                push,
-            ]
+            state.pushes[rigid.entity] = [*state.pushes.get(rigid.entity, ()), push][-_MOST_PUSHES:]
 
     def apply_impulse(self, row: int, impulse: Point, at: Point | None) -> None:
-        rigid, impulse = self._bodies.by_row[row], arguments.strength("impulse", impulse)
-        turning = self._torque_of(rigid, impulse, at)
+        """Changes a dynamic body's velocity at once. Raises `SceneError` for a bad number."""
+        rigid = self._bodies.by_row[row]
+        impulse = arguments.strength("impulse", impulse)
+        turning = _torque_of(rigid, impulse, at)
         if rigid.component.type is BodyType.DYNAMIC:
-            (x, y, spin), mass = self._bodies.velocity(row), rigid.body.mass
+            x, y, spin = self._bodies.velocity(row)
+            mass = rigid.body.mass
             spin += turning / rigid.body.moment
             self._bodies.set_velocity(row, (x + impulse[0] / mass, y + impulse[1] / mass, spin))
 
     def exert_forces(self) -> None:
-        """pymunk forgets forces after each step, so this runs before every substep."""
+        """Gives pymunk the running tick's forces. It forgets them after every step."""
         for entity, (x, y, torque) in self._bodies.state.acting.items():
             rigid = self._bodies.by_entity.get(entity)
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)
                 rigid.body.torque += torque
+
+
+def _torque_of(rigid: Rigid, push: Point, at: Point | None) -> float:
+    if at is None:
+        return 0.0
+    center = rigid.body.local_to_world(rigid.collider.center)
+    return (arguments.point("at", at) - center).cross(push)

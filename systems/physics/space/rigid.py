@@ -8,29 +8,27 @@ from itertools import islice
 import pymunk
 
 from ..components import Body, BodyType, Collider, Part
-from .adoption import HostOriginal
 from .host_extras import Extras, shape_extras
+from .host_original import HostOriginal
 from .one_way import ONE_WAY
+from .pymunk_internals import (
+    set_angle,
+    set_angular_velocity,
+    set_elasticity,
+    set_filter,
+    set_friction,
+    set_position,
+    set_velocity,
+)
 from .traits import PieceTraits
 
-TYPES = {
+PYMUNK_TYPES = {
     BodyType.DYNAMIC: pymunk.Body.DYNAMIC,
     BodyType.STATIC: pymunk.Body.STATIC,
     BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
 }
-_AS_IS = pymunk.Transform.identity()
-_DEFAULT_SURFACE = (pymunk.ShapeFilter(), 0, False)
-"""The filter, the collision type and the sensor flag of a new shape."""
-
-# Assigning goes through a `__setattr__` of pymunk's, which costs more than the setting itself.
-_PLACE, _TURN, _MOVE, _SPIN, _RUB, _BOUNCE, _FILTER = (
-    vars(cls)[name].fset
-    for cls, names in (
-        (pymunk.Body, ("position", "angle", "velocity", "angular_velocity")),
-        (pymunk.Shape, ("friction", "elasticity", "filter")),
-    )
-    for name in names
-)
+_IDENTITY = pymunk.Transform.identity()
+_DEFAULT_FILTER = pymunk.ShapeFilter()
 
 
 @dataclass(eq=False, slots=True)
@@ -39,27 +37,30 @@ class Rigid:
 
     entity: int
     row: int
+    """This is its row in `App.poses`, and in `Bodies.traits`."""
     component: Body
     collider: Collider
     body: pymunk.Body
     shapes: dict[Part, pymunk.Shape]
-    """A circle is under the empty key."""
+    """This has the shape of each part. A circle or a capsule is under the empty key."""
     group: int = 0
-    """While not 0, instead of the component's."""
+    """While this is not 0, it takes the place of the component's group."""
     friction: float | None = None
-    """While not None, instead of the component's."""
+    """While this is not None, it takes the place of the component's friction."""
     loan: HostOriginal | None = None
-    """While it is a host's unbroken body, whose shapes are not in `shapes`."""
+    """This is set while it is a host's unbroken body, whose shapes are not in `shapes`."""
     piece: PieceTraits | None = None
+    """This is set if the body can break."""
 
     def shape_extras(self) -> Extras | None:
-        """What a host has put on its shapes, to judge by the oldest."""
+        """Returns what a host has put on the body's shapes, to judge by the oldest."""
         if self.loan is not None:
             return self.loan.shape_extras()
         return shape_extras(islice(self.shapes.values(), 1))
 
 
 def inertia(component: Body, collider: Collider) -> tuple[float, float]:
+    """Returns a body's mass and its moment of inertia."""
     mass = component.mass or 1.0
     return mass, math.inf if component.fixed_rotation else mass * collider.gyration
 
@@ -72,46 +73,50 @@ def nudge(body: pymunk.Body, shift: tuple[float, float]) -> None:
 
 
 def write_state(body: pymunk.Body, state: list[float]) -> None:
-    """In the layout of `Poses.world`."""
+    """Gives a body the pose and the velocity in a row of `Poses.world`."""
     x, y, angle, vx, vy, spin = state
-    _TURN(body, angle)  # before the position, which pymunk keeps as the centre of mass's
-    _PLACE(body, (x, y))
-    _MOVE(body, (vx, vy))
-    _SPIN(body, spin)
+    set_angle(body, angle)  # before the position, which pymunk keeps as the centre of mass's
+    set_position(body, (x, y))
+    set_velocity(body, (vx, vy))
+    set_angular_velocity(body, spin)
 
 
 def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]:
-    body, collider, made = rigid.body, rigid.collider, dict[Part, pymunk.Shape]()
+    """Returns a new shape for each part, and one for the collider's circle or capsule if any."""
+    body = rigid.body
+    collider = rigid.collider
+    shapes: dict[Part, pymunk.Shape] = {}
     for part in parts:
-        made[part] = pymunk.Poly(body, part, _AS_IS)
-    if radius := collider.radius:
-        stem = collider.stem
-        made[()] = (
-            pymunk.Segment(body, (0, -stem), (0, stem), radius)
-            if stem
-            else pymunk.Circle(body, radius)
-        )
-    apply_surface(rigid, made.values(), are_new=True)
-    return made
+        shapes[part] = pymunk.Poly(body, part, _IDENTITY)
+    if collider.radius and collider.stem:
+        shapes[()] = pymunk.Segment(body, (0, -collider.stem), (0, collider.stem), collider.radius)
+    elif collider.radius:
+        shapes[()] = pymunk.Circle(body, collider.radius)
+    apply_surface(rigid, shapes.values(), are_new=True)
+    return shapes
 
 
 def apply_friction(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+    """Gives shapes their body's friction."""
     friction = rigid.component.friction if rigid.friction is None else rigid.friction
     for shape in shapes:
-        _RUB(shape, friction or 0.0)
+        set_friction(shape, friction or 0.0)
 
 
 def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool = False) -> None:
+    """Gives shapes their body's friction, elasticity, filter, collision type and sensor flag."""
     component = rigid.component
     apply_friction(rigid, shapes)
-    rest = (
-        (rigid.group or component.group, component.categories, component.mask),
-        ONE_WAY if component.one_way and component.type != "dynamic" else component.collision_type,
-        component.sensor,
-    )
+    shape_filter = (rigid.group or component.group, component.categories, component.mask)
+    is_one_way = component.one_way and component.type != "dynamic"
+    collision_type = ONE_WAY if is_one_way else component.collision_type
+    # Setting is slow, and most new shapes are right as pymunk makes them.
+    needs_flags = not are_new or collision_type or component.sensor
+    needs_filter = needs_flags or shape_filter != _DEFAULT_FILTER
     for shape in shapes:
-        _BOUNCE(shape, component.elasticity or 0.0)
-        if not are_new or rest != _DEFAULT_SURFACE:
-            _FILTER(shape, pymunk.ShapeFilter(*rest[0]))
-        if not are_new or rest[1:] != _DEFAULT_SURFACE[1:]:
-            shape.collision_type, shape.sensor = rest[1:]
+        set_elasticity(shape, component.elasticity or 0.0)
+        if needs_filter:
+            set_filter(shape, pymunk.ShapeFilter(*shape_filter))
+        if needs_flags:
+            shape.collision_type = collision_type
+            shape.sensor = component.sensor

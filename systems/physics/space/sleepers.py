@@ -1,77 +1,89 @@
 """Knows which bodies may move, so that a large world that is mostly asleep is not read whole.
 
-A batch lists every body, asleep or static too. So each of ours that sleeps gets functions which
-pymunk calls only once that body has been woken, by whatever means.
+A batch lists every body, asleep or static too. So each of ours that sleeps gets an *alarm*: two
+functions which pymunk calls only once that body has been woken, by whatever means.
 """
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import islice
 from typing import Any
 
 import pymunk
 
 _FEWEST_BODIES = 200
-_SHARE = 24
-"""Asking one body costs as much as this many in a batch."""
-_ARMED_A_STEP = 500
+_COST_OF_ASKING = 24
+"""Asking one body for its state costs as much as this many in a batch."""
+_MOST_ALARMS_A_STEP = 500
 
 
 class Sleepers:
+    """Sorts the Space's bodies into those that rest and those that have to be read."""
+
     def __init__(self) -> None:
-        self.unwatched: set[pymunk.Body] = set()
-        """Ours that are static, or that will tell us when they wake."""
+        self.resting: set[pymunk.Body] = set()
+        """These are bodies of ours that are static, or that have an alarm."""
         self.awake: dict[pymunk.Body, None] | None = None
-        """All the others, while few bodies move and none comes or goes."""
+        """These are all the others. It is None unless few bodies move, and none comes or goes."""
         self.longest_unswept = 0.0
-        self._company: object = None
+        """A body may move this far in the step in which it wakes."""
+        self._membership: object = None
         self._alarm = _Alarm(self)
 
     def stir(self, body: pymunk.Body) -> None:
-        """It may have been moved or changed."""
-        self.unwatched.discard(body)
+        """Notes that a body may have been moved or changed."""
+        self.resting.discard(body)
         if self.awake is not None:
             self.awake[body] = None
 
     def are_most(self, space: pymunk.Space) -> bool:
-        """Whether it is quicker to ask those that are `awake`, and sure to be enough."""
-        if self.awake is not None and self._company != _company(space):
+        """Returns whether reading only those that are `awake` is quicker, and sure to be enough."""
+        if self.awake is not None and self._membership != _membership_of(space):
             self.awake = None
-        return self.awake is not None and len(self.awake) * _SHARE <= len(space.bodies)
+        return self.awake is not None and len(self.awake) * _COST_OF_ASKING <= len(space.bodies)
 
     def review(
-        self, space: pymunk.Space, count_moved: Callable[[], int], ours: dict[pymunk.Body, Any]
+        self,
+        space: pymunk.Space,
+        count_moved: Callable[[], int],
+        our_bodies: Container[pymunk.Body],
     ) -> None:
-        """After each step."""
-        count, company = len(space.bodies), _company(space)
-        is_steady, self._company = company == self._company, company
-        if not is_steady or count < _FEWEST_BODIES or (moved := count_moved()) * _SHARE > count:
+        """Decides after a step whether to keep `awake`, and sets alarms on new sleepers."""
+        count = len(space.bodies)
+        last_membership = self._membership
+        self._membership = _membership_of(space)
+        if self._membership != last_membership or count < _FEWEST_BODIES:
+            self.awake = None
+            return
+        moved = count_moved()
+        if moved * _COST_OF_ASKING > count:
             self.awake = None
             return
         if self.awake is None:
-            self.awake = dict.fromkeys(own for own in space.bodies if own not in self.unwatched)
+            self.awake = dict.fromkeys(body for body in space.bodies if body not in self.resting)
         elif len(self.awake) <= moved:
             return
-        resting = (body for body in self.awake if body in ours and _rests(body))
-        self._arm(list(islice(resting, _ARMED_A_STEP)))
+        at_rest = (body for body in self.awake if body in our_bodies and _is_at_rest(body))
+        self._set_alarms(list(islice(at_rest, _MOST_ALARMS_A_STEP)), self.awake)
 
-    def _arm(self, resting: Iterable[pymunk.Body]) -> None:
+    def _set_alarms(self, at_rest: Iterable[pymunk.Body], awake: dict[pymunk.Body, None]) -> None:
         alarm = self._alarm
-        for body in resting:
+        for body in at_rest:
             if body.body_type != pymunk.Body.STATIC:
-                if not alarm.may_take(body):
+                if not alarm.may_be_set_on(body):
                     continue
-                body.position_func, body.velocity_func = alarm.move, alarm.speed_up
-            self.unwatched.add(body)
-            del self.awake[body]  # type: ignore[union-attr]
+                body.position_func = alarm.position_func
+                body.velocity_func = alarm.velocity_func
+            self.resting.add(body)
+            del awake[body]
 
 
-def _company(space: pymunk.Space) -> object:
-    """It differs once any body has been added or removed."""
+def _membership_of(space: pymunk.Space) -> object:
+    """Returns a value that differs once any body has been added or removed."""
     return len(space.bodies), next(reversed(space.bodies), None)  # type: ignore[call-overload]
 
 
-def _rests(body: pymunk.Body) -> bool:
+def _is_at_rest(body: pymunk.Body) -> bool:
     return body.is_sleeping or body.body_type == pymunk.Body.STATIC
 
 
@@ -94,31 +106,37 @@ class _Alarm:
 
     def __init__(self, sleepers: Sleepers) -> None:
         self._sleepers = weakref.ref(sleepers)
-        self.move = _StandIn(self._move, "update_position")
-        self.speed_up = _StandIn(self._speed_up, "update_velocity")
+        self.position_func = _StandIn(self._update_position, "update_position")
+        self.velocity_func = _StandIn(self._update_velocity, "update_velocity")
 
-    def may_take(self, body: pymunk.Body) -> bool:
-        """Not one that a host has given functions of its own."""
-        return body.position_func in (pymunk.Body.update_position, self.move) and (
-            body.velocity_func in (pymunk.Body.update_velocity, self.speed_up)
-        )
+    def may_be_set_on(self, body: pymunk.Body) -> bool:
+        """Returns False for a body that a host has given functions of its own."""
+        if body.position_func not in (pymunk.Body.update_position, self.position_func):
+            return False
+        return body.velocity_func in (pymunk.Body.update_velocity, self.velocity_func)
 
-    def _move(self, body: pymunk.Body, dt: float) -> None:
-        """One that a host has hurled behind our back waits a step, to be swept first."""
+    def _update_position(self, body: pymunk.Body, dt: float) -> None:
+        """Moves the body, unless a host has hurled it unseen. That waits a step, to be swept."""
         sleepers = self._sleepers()
-        is_unswept = sleepers and sleepers.awake is not None and body in sleepers.unwatched
-        if not (sleepers and is_unswept and body.velocity.length * dt > sleepers.longest_unswept):
+        must_wait = (
+            sleepers is not None
+            and sleepers.awake is not None
+            and body in sleepers.resting
+            and body.velocity.length * dt > sleepers.longest_unswept
+        )
+        if not must_wait:
             pymunk.Body.update_position(body, dt)
         self._ring(body)
 
-    def _speed_up(self, body: pymunk.Body, *arguments: Any) -> None:
+    def _update_velocity(self, body: pymunk.Body, *arguments: Any) -> None:
         pymunk.Body.update_velocity(body, *arguments)
         self._ring(body)
 
     def _ring(self, body: pymunk.Body) -> None:
-        if body.position_func == self.move:
+        """Takes the alarm off a body, and reports that it is awake."""
+        if body.position_func == self.position_func:
             body.position_func = pymunk.Body.update_position
-        if body.velocity_func == self.speed_up:
+        if body.velocity_func == self.velocity_func:
             body.velocity_func = pymunk.Body.update_velocity
         if sleepers := self._sleepers():
             sleepers.stir(body)

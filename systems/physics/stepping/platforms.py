@@ -1,73 +1,112 @@
-"""Static and kinematic bodies that a game moves by their positions.
+"""Gives a velocity to static and kinematic bodies that a game moves by setting their positions.
 
-For the tick or the frame of its move, such a body has the velocity that the move stands for, so
-that it carries its riders and knocks what is in its way.
+To pymunk such a move is a jump, which carries no rider and knocks nothing away. So for the tick or
+the frame of its move, the body gets the velocity that the move stands for. That is its *pace*: x, y
+and spin.
 """
 
 import contextlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pymunk
 
 from ....ecs.world import LARGEST
-from ..space import Bodies, Trait
+from ...geometry import Floats
+from ..space import Bodies, Rigid, Trait
 
-_JUMP = {pymunk.Body.STATIC: 600.0, pymunk.Body.KINEMATIC: 2000.0}
-"""In px/s. A move is a jump if it is faster, and also differs from the last one by more."""
+_JUMP_SPEEDS = {pymunk.Body.STATIC: 600.0, pymunk.Body.KINEMATIC: 2000.0}
+"""A move is a real jump if it is faster, in px/s, and also differs from the last one by more."""
+
+
+class _Platform(NamedTuple):
+    """A body that has been given a pace for the running tick."""
+
+    rigid: Rigid
+    pace: list[float]
+    state: Floats
+    """This is its row of the poses as the game left it."""
 
 
 @contextlib.contextmanager
 def moving_platforms(bodies: Bodies, dt: float, pixel: float) -> Iterator[None]:
-    """Around the steps of a tick."""
+    """Goes around the steps of a tick, and gives each platform its pace for that long."""
     bodies.one_way.tick_seconds = dt
-    state, moving = bodies.state, []
-    shifts, last, state.shifts, state.paces = state.shifts, state.paces, {}, {}
-    for entity in {**last, **shifts}:
-        rigid, before = bodies.by_entity.get(entity), last.get(entity, [0.0] * 5)
-        if rigid is None or rigid.body.body_type == pymunk.Body.DYNAMIC:
-            continue
-        *pace, is_felt, left = before
-        if entity in shifts:
-            *shift, time = shifts[entity]
-            left = time or dt
-            pace = [own / left for own in shift]
-            lever = bodies.traits.item(rigid.row, Trait.LEVER)
-            is_felt = float(not _is_jump(rigid.body, pace, before, shift[2], pixel, lever))
-        elif left < 1e-9:
-            continue
-        state.paces[entity] = [*pace, is_felt, left - dt]
-        if is_felt:
-            bodies.pull(rigid.row)
-            moving.append((rigid, pace, bodies.poses.world[rigid.row].copy()))
-            _start(rigid.body, [own * dt for own in pace], pace)
+    platforms = _start_platforms(bodies, dt, pixel)
     try:
         yield
     finally:
-        for rigid, (x, y, spin), row in moving:
-            if bodies.is_current(rigid):
-                rigid.body.velocity -= x, y
-                rigid.body.angular_velocity -= spin
-                bodies.pull(rigid.row)
-                if np.allclose(bodies.poses.world[rigid.row], row, 0, 1e-6):  # but for rounding
-                    bodies.poses.world[rigid.row] = row
-                    bodies.put(rigid.row)
+        for platform in platforms:
+            if bodies.is_current(platform.rigid):
+                _stop(bodies, platform)
+
+
+def _start_platforms(bodies: Bodies, dt: float, pixel: float) -> list[_Platform]:
+    """Turns the game's shifts into paces, and starts the bodies whose paces are not used up."""
+    state = bodies.state
+    shifts = state.shifts
+    last_paces = state.paces
+    state.shifts = {}
+    state.paces = {}
+    platforms = []
+    for entity in {**last_paces, **shifts}:
+        rigid = bodies.by_entity.get(entity)
+        if rigid is None or rigid.body.body_type == pymunk.Body.DYNAMIC:
+            continue
+        *pace, is_felt, seconds_left = last_paces.get(entity, [0.0] * 5)
+        if entity in shifts:
+            *shift, seconds = shifts[entity]
+            seconds_left = seconds or dt
+            last_pace = pace
+            pace = [amount / seconds_left for amount in shift]
+            lever = bodies.traits.item(rigid.row, Trait.LEVER)
+            is_felt = float(not _is_jump(rigid.body, pace, last_pace, shift[2], pixel, lever))
+        elif seconds_left < 1e-9:
+            continue
+        state.paces[entity] = [*pace, is_felt, seconds_left - dt]
+        if is_felt:
+            bodies.pull(rigid.row)
+            platforms.append(_Platform(rigid, pace, bodies.poses.world[rigid.row].copy()))
+            _start(rigid.body, pace, dt)
+    return platforms
 
 
 def _is_jump(
-    body: pymunk.Body, pace: list[float], last: list[float], turn: float, pixel: float, lever: float
+    body: pymunk.Body,
+    pace: list[float],
+    last_pace: list[float],
+    turn: float,
+    pixel: float,
+    lever: float,
 ) -> bool:
-    lever *= body.body_type == pymunk.Body.STATIC  # a flipper may start at any speed
-    gains = (np.subtract(pace, own) * (1, 1, lever) for own in (0, last[:3]))
-    is_sudden = min(map(np.linalg.norm, gains)) > _JUMP[body.body_type] * pixel
+    """Returns whether a move is too sudden to stand for a velocity."""
+    if body.body_type != pymunk.Body.STATIC:
+        lever = 0.0  # a flipper may start to turn at any speed
+    gains = (np.subtract(pace, earlier) * (1, 1, lever) for earlier in (0, last_pace))
+    is_sudden = min(map(np.linalg.norm, gains)) > _JUMP_SPEEDS[body.body_type] * pixel
     return bool(is_sudden or abs(turn) > np.pi / 2 or not max(map(abs, pace)) < LARGEST)
 
 
-def _start(body: pymunk.Body, shift: list[float], pace: list[float]) -> None:
-    body.velocity += pace[0], pace[1]
-    body.angular_velocity += pace[2]
-    if body.body_type == pymunk.Body.KINEMATIC:  # which the steps will bring back
-        body.angle -= shift[2]
-        body.position -= shift[0], shift[1]
+def _start(body: pymunk.Body, pace: list[float], dt: float) -> None:
+    x, y, spin = pace
+    body.velocity += x, y
+    body.angular_velocity += spin
+    if body.body_type == pymunk.Body.KINEMATIC:
+        # The steps will move it, so it starts as far back as they will take it.
+        body.angle -= spin * dt
+        body.position -= x * dt, y * dt
         if body.space is not None:
             body.space.reindex_shapes_for_body(body)
+
+
+def _stop(bodies: Bodies, platform: _Platform) -> None:
+    """Takes the pace off a body again, and undoes the rounding of its pose."""
+    rigid = platform.rigid
+    x, y, spin = platform.pace
+    rigid.body.velocity -= x, y
+    rigid.body.angular_velocity -= spin
+    bodies.pull(rigid.row)
+    if np.allclose(bodies.poses.world[rigid.row], platform.state, rtol=0, atol=1e-6):
+        bodies.poses.world[rigid.row] = platform.state
+        bodies.put(rigid.row)

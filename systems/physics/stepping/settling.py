@@ -1,14 +1,15 @@
-"""Notices when everything has come to rest."""
+"""Notices when everything has come to rest. It runs once a tick, after the steps."""
 
 from dataclasses import dataclass
 
 import pymunk
 
+from ....ecs import App
 from ..space import Bodies, BodyStates
 
-CALM_SPEED = 20.0
-"""In px/s. pymunk puts a body to sleep at up to about 15."""
-CALM_TIME = 0.5
+_CALM_SPEED = 20.0
+"""A body that is slower, in px/s, is calm. pymunk puts a body to sleep at up to about 15."""
+_CALM_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,23 @@ class SettledEvent:
     tick: int
 
 
-def is_anything_moving(bodies: Bodies, body_states: BodyStates, calm_speed: float) -> bool:
-    for body_id in body_states.body_index.ids[
-        body_states.point_speeds(calm_speed * 2) >= calm_speed
-    ].flat:
+def notice_settling(
+    app: App, bodies: Bodies, states: BodyStates | None, dt: float, pixels_per_unit: float
+) -> None:
+    """Counts down to a `SettledEvent`. `states` is None if nothing stirred in the tick."""
+    state = bodies.state
+    if states and _is_anything_moving(bodies, states, _CALM_SPEED / pixels_per_unit):
+        state.until_settled = _CALM_SECONDS
+    elif state.until_settled is not None:
+        state.until_settled -= dt
+        if state.until_settled < 1e-9:
+            state.until_settled = None
+            app.emit(SettledEvent(app.tick + 1))
+
+
+def _is_anything_moving(bodies: Bodies, states: BodyStates, calm_speed: float) -> bool:
+    is_fast = states.point_speeds(host_reach=calm_speed * 2) >= calm_speed
+    for body_id in states.body_index.ids[is_fast].flat:
         body = bodies.with_id(int(body_id))
         if body is not None and body.body_type == pymunk.Body.DYNAMIC and not body.is_sleeping:
             return True

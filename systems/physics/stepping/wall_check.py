@@ -1,94 +1,101 @@
-"""After a step: no body's centre has gone into a wall, or pymunk would push it out beyond.
+"""Puts back bodies whose centres a step has shoved into a wall.
 
-It parts bodies that overlap by a hidden velocity, which no sweep can foresee.
+pymunk parts overlapping bodies by a hidden velocity, which no sweep can foresee. Once a body's
+centre is inside a wall, pymunk may push it out on the far side.
 """
 
 import cmath
-from collections.abc import Mapping
 
 import numpy as np
 import pymunk
 
-from ..space import ONE_WAY, Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, nudge
-from .holding import touches
-from .squeezing import Overlaps
+from ..space import ONE_WAY, Bodies, Mover, Rigid, Trait, center_of_mass, nudge
+from .step import Step
+from .sweep import touches
 
 _LONGEST_SHOVE = 40.0
-"""Pixels. A body that is farther from where it should be was put there by a host."""
+"""A body that is more pixels than this from where it should be was put there by a host."""
 
 
-def suspects(
-    before: BodyStates, after: BodyStates, overlaps: Overlaps | None, dt: float, pixel: float
-) -> list[tuple[int, list[float]]]:
-    """Those that were shoved, or are deep in something fixed: the row, and the pose before."""
-    was, now = before.states, after.states
-    if before.body_index is not after.body_index:
-        if not len(was):
-            return []
-        was = was.take(before.body_index.places(after.body_index.ids), axis=0)
-    off = np.abs(now[:, 0] - was[:, 0] - was[:, 3] * dt)
-    off += np.abs(now[:, 1] - was[:, 1] - was[:, 4] * dt)
-    is_suspect = off > after.trait(Trait.THICKNESS, np.inf) / 4
-    if overlaps is not None:
-        is_fixed = np.isinf(overlaps.traits[:, ::-1, Trait.MASS])
-        is_suspect[overlaps.places[overlaps.is_deep & is_fixed]] = True
-    if not len(places := is_suspect.nonzero()[0]):
-        return []
-    places = places[off[places] < _LONGEST_SHOVE * pixel]
-    return sorted(
-        zip(after.body_index.rows[places].tolist(), was[places, :3].tolist(), strict=True)
-    )
-
-
-def keep_out_of_walls(
-    bodies: Bodies, rows: list[tuple[int, list[float]]], starts: Mapping[pymunk.Body, complex]
-) -> None:
-    """`starts` has the true centres of those that were moved back before the step."""
-    for row, (x, y, angle) in rows:
+def keep_out_of_walls(bodies: Bodies, step: Step) -> None:
+    """Takes back the step's move of each body that it carried into a wall."""
+    may_have_been_placed = step.is_by_host or bodies.changes != step.changes_before
+    if step.is_still or may_have_been_placed:
+        return
+    for row, (x, y, angle) in _suspects(step):
         rigid = bodies.by_row[row]
         if bodies.traits.item(row, Trait.MOVER) >= Mover.PHYSICS and not rigid.component.sensor:
             start = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
-            _keep_out(bodies, rigid, starts.get(rigid.body, start))
+            _put_back_if_in_wall(bodies, rigid, step.true_starts.get(rigid.body, start))
             bodies.pull(row)
 
 
-def _keep_out(bodies: Bodies, rigid: Rigid, start: complex) -> None:
-    body, move = rigid.body, complex(*center_of_mass(rigid.body)) - start
-    end = (
-        start
-        + move
-        + cmath.rect(bodies.traits.item(rigid.row, Trait.THICKNESS) / 3, cmath.phase(move))
+def _suspects(step: Step) -> list[tuple[int, list[float]]]:
+    """Returns the row and the former pose of each body that was shoved, or is deep in a wall."""
+    before = step.before.states
+    after = step.after.states
+    index = step.after.body_index
+    if step.before.body_index is not index:
+        if not len(before):
+            return []
+        before = before.take(step.before.body_index.places(index.ids), axis=0)
+    # A shove is the part of a move that the body's velocity does not explain.
+    shoves = np.abs(after[:, 0] - before[:, 0] - before[:, 3] * step.dt)
+    shoves += np.abs(after[:, 1] - before[:, 1] - before[:, 4] * step.dt)
+    is_suspect = shoves > step.after.trait(Trait.THICKNESS, np.inf) / 4
+    overlaps = step.overlaps
+    if overlaps is not None:
+        is_other_fixed = np.isinf(overlaps.traits[:, ::-1, Trait.MASS])
+        is_suspect[overlaps.places[overlaps.is_deep & is_other_fixed]] = True
+    places = is_suspect.nonzero()[0]
+    if not len(places):
+        return []
+    places = places[shoves[places] < _LONGEST_SHOVE * step.pixel]
+    return sorted(zip(index.rows[places].tolist(), before[places, :3].tolist(), strict=True))
+
+
+def _put_back_if_in_wall(bodies: Bodies, rigid: Rigid, start: complex) -> None:
+    """Casts a ray along the way that the centre came, and a little beyond."""
+    if not rigid.shapes:
+        return
+    body = rigid.body
+    move = complex(*center_of_mass(body)) - start
+    margin = bodies.traits.item(rigid.row, Trait.THICKNESS) / 3
+    end = start + move + cmath.rect(margin, cmath.phase(move))
+    shape_filter = next(iter(rigid.shapes.values())).filter
+    hits = bodies.space.segment_query(
+        (start.real, start.imag), (end.real, end.imag), 0, shape_filter
     )
-    for shape in list(rigid.shapes.values())[:1]:
-        for hit in bodies.space.segment_query(
-            (start.real, start.imag), (end.real, end.imag), 0, shape.filter
-        ):
-            wall = hit.shape.body
-            if (
-                not (hit.alpha and wall and wall.body_type == pymunk.Body.STATIC)
-                or hit.shape.sensor
-            ):
-                continue
-            may_let_pass = bodies.changer.has_handlers or hit.shape.collision_type == ONE_WAY
-            if not may_let_pass or touches(body, wall):
-                body.position -= move.real, move.imag
-                body.velocity -= hit.normal * min(hit.normal.dot(body.velocity), 0)
-                return
+    for hit in hits:
+        wall = hit.shape.body
+        if not hit.alpha or hit.shape.sensor:  # an alpha of 0 means that the ray starts inside
+            continue
+        if wall is None or wall.body_type != pymunk.Body.STATIC:
+            continue
+        may_let_pass = bodies.changer.has_handlers or hit.shape.collision_type == ONE_WAY
+        if not may_let_pass or touches(body, wall):
+            body.position -= move.real, move.imag
+            body.velocity -= hit.normal * min(hit.normal.dot(body.velocity), 0)
+            return
 
 
 def lift_out_of_walls(body: pymunk.Body, pixel: float) -> None:
-    """For one that has sunk in as it struck, and whose pieces would be born inside."""
-    lifts: list[tuple[float, pymunk.Vec2d]] = []
+    """Lifts a body that sank into a wall as it struck, so that its pieces are not born inside.
+
+    It is left `pixel` deep.
+    """
+    if body.body_type != pymunk.Body.DYNAMIC:
+        return
+    sinkings: list[tuple[float, pymunk.Vec2d]] = []
 
     def note(arbiter: pymunk.Arbiter) -> None:
         if arbiter.bodies[1].body_type != pymunk.Body.DYNAMIC:
-            depths = (-own.distance for own in arbiter.contact_point_set.points)
-            lifts.append((max(depths, default=0.0) - pixel, arbiter.normal))
+            depths = (-point.distance for point in arbiter.contact_point_set.points)
+            sinkings.append((max(depths, default=0.0) - pixel, arbiter.normal))
 
-    if body.body_type == pymunk.Body.DYNAMIC:
-        body.each_arbiter(note)
+    body.each_arbiter(note)
     lift = pymunk.Vec2d(0, 0)
-    for depth, normal in sorted(lifts, reverse=True):
+    for depth, normal in sorted(sinkings, reverse=True):
         lift -= normal * max(depth + lift.dot(normal), 0)
     if any(lift):
         nudge(body, lift)

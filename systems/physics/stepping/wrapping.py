@@ -1,4 +1,8 @@
-"""`settings.wrap`: what leaves the bounds comes in on the other side."""
+"""Carries out `settings.wrap`: what leaves the bounds comes in on the other side.
+
+It runs once a tick, after the steps. Bodies that are jointed together wrap as one *assembly*, since
+a joint across the world would fling them.
+"""
 
 from collections.abc import Iterator
 
@@ -9,7 +13,7 @@ from ....ecs import App
 from ...geometry import Floats, Ints
 from ..space import Bodies, Mover, Trait, centers_of, nudge
 
-_ANGULAR = (
+_ANGULAR_CONSTRAINTS = (
     pymunk.DampedRotarySpring,
     pymunk.GearJoint,
     pymunk.RatchetJoint,
@@ -37,7 +41,7 @@ def wrap_around(app: App, bodies: Bodies) -> None:
 
 
 def _extents(bodies: Bodies, rows: Ints) -> tuple[Floats, Floats]:
-    """Gives about the least and the greatest x and y of each body."""
+    """Returns about the least and the greatest x and y of each body."""
     traits = bodies.traits[rows]
     middles = centers_of(bodies.poses.world[rows], traits).view(float).reshape(-1, 2)
     margins = traits[:, Trait.REACH, None] / 2
@@ -45,15 +49,16 @@ def _extents(bodies: Bodies, rows: Ints) -> tuple[Floats, Floats]:
 
 
 def _shifts(low: Floats, high: Floats, bounds: Floats) -> Floats:
-    """Gives the move that brings each box back, which is zero while any of it is in the bounds."""
+    """Returns the move that brings each box back. It is zero while any of the box is in bounds."""
     span = bounds[1] - bounds[0] + high - low
     return np.asarray(-np.floor((high - bounds[0]) / span) * span)
 
 
 def _assembly_of(app: App, bodies: Bodies, start: pymunk.Body) -> list[pymunk.Body]:
     """Finds all the bodies that cannot be moved apart from this one. It ends at what is fixed."""
-    assembly, found = [start], {start}
-    for body in assembly:
+    assembly = [start]
+    found = {start}
+    for body in assembly:  # which grows meanwhile
         if _is_held_in_place(app, bodies, body):
             continue
         for other in _attached_to(app, bodies, body):
@@ -64,6 +69,7 @@ def _assembly_of(app: App, bodies: Bodies, start: pymunk.Body) -> list[pymunk.Bo
 
 
 def _attached_to(app: App, bodies: Bodies, body: pymunk.Body) -> Iterator[pymunk.Body]:
+    """Yields the bodies that a joint ties to this one, and those that it carries or rides on."""
     for constraint in body.constraints:
         if bodies.changer.has(constraint) and _holds_a_distance(constraint):
             yield constraint.b if constraint.a is body else constraint.a
@@ -74,10 +80,13 @@ def _attached_to(app: App, bodies: Bodies, body: pymunk.Body) -> Iterator[pymunk
 
 
 def _holds_a_distance(constraint: pymunk.Constraint) -> bool:
-    """A motor does not. Nor does a joint with no bias, which top-down games use for friction."""
+    """Returns whether a constraint keeps its bodies near each other.
+
+    A motor does not. Nor does a joint with no bias, which top-down games use for friction.
+    """
     if isinstance(constraint, pymunk.DampedSpring):
         return constraint.stiffness != 0
-    return constraint.max_bias > 0 and not isinstance(constraint, _ANGULAR)
+    return constraint.max_bias > 0 and not isinstance(constraint, _ANGULAR_CONSTRAINTS)
 
 
 def _carried_by(app: App, bodies: Bodies, entity: int) -> Iterator[pymunk.Body]:
@@ -104,22 +113,23 @@ def _carrier_of(app: App, bodies: Bodies, body: pymunk.Body) -> pymunk.Body | No
 
 
 def _is_held_in_place(app: App, bodies: Bodies, body: pymunk.Body) -> bool:
-    """Whether it is fixed, or goes where the game sends it. What is tied to it never wraps."""
+    """Returns whether a body is fixed, or moved by the game. What is tied to it never wraps."""
     return body.body_type != pymunk.Body.DYNAMIC and _carrier_of(app, bodies, body) is None
 
 
 def _wrap(bodies: Bodies, assembly: list[pymunk.Body], bounds: Floats) -> None:
+    """Moves an assembly to the other side, if all of it has left the bounds."""
     poses = bodies.poses
     poses.carry_children()
-    ours = [bodies.by_body[body] for body in assembly if body in bodies.by_body]
-    ours.sort(key=lambda rigid: rigid.entity)
-    low, high = _extents(bodies, np.array([rigid.row for rigid in ours]))
+    rigids = [bodies.by_body[body] for body in assembly if body in bodies.by_body]
+    rigids.sort(key=lambda rigid: rigid.entity)
+    low, high = _extents(bodies, np.array([rigid.row for rigid in rigids]))
     shift = _shifts(low.min(axis=0), high.max(axis=0), bounds)
     if not shift.any():
         return
     before = poses.world[:, :2].copy()
     # `Poses.place` would also take along the children that move by themselves.
-    for rigid in ours:
+    for rigid in rigids:
         poses.world[rigid.row, :2] += shift
         bodies.put(rigid.row)
     for body in assembly:

@@ -1,5 +1,6 @@
 """A host's body as one of ours. It is left exactly as the host made it until it breaks."""
 
+import itertools
 import math
 from collections.abc import Container
 from dataclasses import dataclass, field
@@ -12,18 +13,19 @@ from ....psr import SceneError
 from ...geometry import Geometry
 from .corners import core_of
 from .host_extras import Extras, shape_extras
-from .space_changes import SpaceChanger
+from .pymunk_internals import cancel_adding
+from .space_changer import SpaceChanger
 
 _ARC_ERROR = 0.25
-"""Pixels by which the polygon of a round outline may lie inside it."""
+"""The polygon of a round outline may lie this many pixels inside it."""
 _MOST_SIDES_IN_A_QUARTER = 64
 _WIDEST_STOCK_CIRCLE = 75.0
-"""The radius in pixels up to which the polygon that a `circle` breaks as is that close."""
+"""Up to this radius in pixels, the polygon that a `circle` breaks as is that close."""
 
 
 @dataclass(eq=False)
 class HostOriginal:
-    """All that it takes to put the body back as it was."""
+    """A body that the host has lent us, and all that it takes to put it back as it was."""
 
     body: pymunk.Body
     shapes: list[pymunk.Shape]
@@ -32,59 +34,68 @@ class HostOriginal:
     moment: float
     center: pymunk.Vec2d
     constraints: list[pymunk.Constraint] = field(default_factory=list)
-    """The host's that were on it, and that we have taken out of the Space."""
+    """These are the host's constraints that were on it, and that we took out of the Space."""
 
     @classmethod
     def of(cls, body: pymunk.Body) -> "HostOriginal":
+        """Notes how a body and its solid shapes are now."""
         solid = [shape for shape in body.shapes if not shape.sensor]
         return cls(body, solid, body.body_type, *_inertia_of(body))
 
     @property
     def area(self) -> float:
+        """The area of the host's shapes."""
         return sum(shape.area for shape in self.shapes)
 
     @property
     def is_broken(self) -> bool:
+        """Whether the host's shapes have been taken off the body."""
         return any(shape.body is not self.body for shape in self.shapes)
 
     def shape_extras(self) -> Extras | None:
-        """The largest shape has its way."""
-        return shape_extras(sorted(self.shapes, key=lambda each: each.area))
+        """Returns what the host has put on its shapes. Where they differ, the largest wins."""
+        return shape_extras(sorted(self.shapes, key=lambda shape: shape.area))
 
-    def mend(self, changer: SpaceChanger, ours: Container[pymunk.Shape]) -> None:
-        """`ours` are shapes that were made for it while this waited for a step's end."""
+    def mend(self, changer: SpaceChanger, our_shapes: Container[pymunk.Shape]) -> None:
+        """Gives a broken body its own shapes, type and mass back.
+
+        `our_shapes` stay on it. They were made while this waited for a step's end.
+        """
         body = self.body
         if not self.is_broken:
             return
         for shape in list(body.shapes):
-            if shape.space is None and not shape.sensor and shape not in ours:
+            if shape.space is None and not shape.sensor and shape not in our_shapes:
                 shape.body = None
         for shape in self.shapes:
             shape.body = body
         body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
         body.body_type = self.body_type
-        changer.drop_constraints(each for each in body.constraints if not _can_act(each))
+        changer.drop_constraints(itertools.filterfalse(_can_act, body.constraints))
         if self.body_type == pymunk.Body.DYNAMIC:
-            body.mass, body.moment = self.mass, self.moment
+            body.mass = self.mass
+            body.moment = self.moment
         body.center_of_gravity = self.center
 
     def put_into(
-        self, space: pymunk.Space, changer: SpaceChanger, ours: Container[pymunk.Shape]
+        self, space: pymunk.Space, changer: SpaceChanger, our_shapes: Container[pymunk.Shape]
     ) -> None:
-        """Whole, and with each constraint whose other end is there too."""
+        """Puts the body into a Space whole, with each constraint whose other end is there too."""
         body = self.body
-        self.mend(changer, ours)
-        space._add_later -= {body, *body.shapes}  # which the host may have added in a handler
+        self.mend(changer, our_shapes)
+        cancel_adding(space, {body, *body.shapes})  # which the host may have added in a handler
         if body.space is None:
             space.add(body)
-        missing = [shape for shape in body.shapes if shape.space is None and shape not in ours]
+        missing = [
+            shape for shape in body.shapes if shape.space is None and shape not in our_shapes
+        ]
         for shape in missing:
             shape.body = body  # a Space that is collected takes its shapes off their bodies
         space.add(*missing)
-        for own in list(self.constraints):
-            if own.a.space is space is own.b.space and _can_act(own):
-                self.constraints.remove(own)
-                changer.put_back(own)
+        for constraint in list(self.constraints):
+            if constraint.a.space is space and constraint.b.space is space and _can_act(constraint):
+                self.constraints.remove(constraint)
+                changer.put_back(constraint)
 
 
 def _can_act(constraint: pymunk.Constraint) -> bool:
@@ -92,20 +103,22 @@ def _can_act(constraint: pymunk.Constraint) -> bool:
 
 
 def _inertia_of(body: pymunk.Body) -> tuple[float, float, pymunk.Vec2d]:
-    """Mass, moment and centre. pymunk takes those of shapes in only once they are in a Space."""
+    """Returns mass, moment and centre. pymunk counts those of shapes only in a Space."""
     heavy = [shape for shape in body.shapes if shape.mass]
     if body.body_type != pymunk.Body.DYNAMIC or all(shape.space for shape in heavy):
         return body.mass, body.moment, body.center_of_gravity
     mass = sum(shape.mass for shape in heavy)
-    center = sum((own.center_of_gravity * own.mass for own in heavy), pymunk.Vec2d(0, 0)) / mass
+    weighted_centers = (shape.center_of_gravity * shape.mass for shape in heavy)
+    center = sum(weighted_centers, pymunk.Vec2d(0, 0)) / mass
     moments = (
-        own.moment + own.mass * (own.center_of_gravity - center).length_squared for own in heavy
+        shape.moment + shape.mass * (shape.center_of_gravity - center).length_squared
+        for shape in heavy
     )
     return mass, sum(moments), center
 
 
 def body_fields(loan: HostOriginal) -> dict[str, Any]:
-    """What its pieces inherit, as fields of `Body`: from the largest shape."""
+    """Returns the fields of a `Body` that is like the host's. Its largest shape gives most."""
     body = loan.body
     kinds = {
         pymunk.Body.DYNAMIC: "dynamic",
@@ -113,10 +126,11 @@ def body_fields(loan: HostOriginal) -> dict[str, Any]:
         pymunk.Body.KINEMATIC: "kinematic",
     }
     fields: dict[str, Any] = {"type": kinds[body.body_type]}
-    if 0 < (mass := _inertia_of(body)[0]) < math.inf:
+    mass, _, _ = _inertia_of(body)
+    if 0 < mass < math.inf:
         fields["mass"] = mass
     if loan.shapes:
-        shape = max(loan.shapes, key=lambda each: each.area)
+        shape = max(loan.shapes, key=lambda shape: shape.area)
         group, categories, mask = shape.filter
         fields.update(
             friction=shape.friction,
@@ -128,7 +142,10 @@ def body_fields(loan: HostOriginal) -> dict[str, Any]:
 
 
 def shape_fields(loan: HostOriginal, pixel: float) -> dict[str, Any]:
-    """Gives its outline, as fields of `Shape`. `pixel` is the size of one in the world's units."""
+    """Returns the fields of a `Shape` with the body's outline. `pixel` is in the world's units.
+
+    Raises `SceneError` unless its shapes make up one area.
+    """
     first = loan.shapes[0]
     if (
         len(loan.shapes) == 1
@@ -145,7 +162,7 @@ def shape_fields(loan: HostOriginal, pixel: float) -> dict[str, Any]:
 
 
 def _outline(shape: pymunk.Shape, pixel: float) -> Geometry:
-    """Any shape collides as all that is within its radius of a point, a line or a polygon."""
+    """Returns a shape's area: all that is within its radius of a point, a line or a polygon."""
     core = shapely.MultiPoint(core_of(shape)).convex_hull
     radius = getattr(shape, "radius", 0.0)
     if radius <= 0:

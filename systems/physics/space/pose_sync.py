@@ -1,0 +1,234 @@
+"""Copies positions and velocities between pymunk's bodies and their rows of `App.poses`.
+
+A *state* is such a row: x, y, angle, the velocity's x and y, and spin. To *pull* is to copy from
+pymunk, and to *put* or *push* is to copy to it.
+"""
+
+import cmath
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import pymunk
+
+from ....ecs import LARGEST, Poses
+from ...geometry import Floats
+from ..components import BodyType
+from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
+from .physics_state import PhysicsState
+from .pymunk_internals import BatchReader
+from .rigid import Rigid, write_state
+from .sleepers import Sleepers
+from .space_changer import SpaceChanger
+from .traits import Trait
+
+_WHOLE_STATE = np.dtype((np.void, 6 * 8))
+"""This views a state as one item, which numpy moves far quicker than six."""
+
+
+class PoseSync:
+    """The half of `Bodies` that moves the bodies that there are, and reads where they have gone."""
+
+    def __init__(self, space: pymunk.Space, poses: Poses) -> None:
+        self.space = space
+        self.poses = poses
+        self.changer = SpaceChanger(lambda: self.space, poses.journal)
+        self.reader = BatchReader()
+        self.sleepers = Sleepers()
+        self.state = PhysicsState()
+        self.by_entity: dict[int, Rigid] = {}
+        self.by_body: dict[pymunk.Body, Rigid] = {}
+        self.by_row: dict[int, Rigid] = {}
+        self.departed: dict[int, pymunk.Body] = {}
+        """These are the bodies that a host's handler removed in the last step, by their ids."""
+        self.traits: Floats = np.zeros((0, len(Trait)))
+        """This has the traits of each body, in the same row as its pose."""
+        self.changes = 0
+        """This counts the times that bodies came, went or were moved by hand."""
+        self.static_changes = 0
+        """This counts changes to static bodies, whose shapes others keep copies of."""
+        self.shifted: set[int] = set()
+        """These entities have been moved by hand since the last update that ran a tick."""
+        self._row_by_id: dict[int, int] = {}
+        self._host_bodies: dict[int, pymunk.Body] = {}
+        self._outdated_rows: set[int] = set()
+        """On a mirror, these rows have moved. pymunk is told of that only when it is needed."""
+        self._reported: Floats = np.zeros((0, 6))
+        """These are the states that pymunk last gave. It rounds what it is given, so a pose is
+        overwritten only when pymunk says something new. That keeps a written pose exact."""
+        self._body_index: BodyIndex | None = None
+        self._last_batch: BodyStates | None = None
+        self._last_batch_bytes = b""
+        """This is emptied when the poses may no longer agree with `_last_batch`."""
+        self._last_awake: BodyStates | None = None
+
+    @property
+    def is_stepping(self) -> bool:
+        """Whether we are inside one of pymunk's callbacks."""
+        return self.changer.is_stepping
+
+    def synced_space(self) -> pymunk.Space:
+        """Returns the Space, after making the changes to it that were put off."""
+        self.changer.catch_up()
+        while self._outdated_rows:
+            self.put(self._outdated_rows.pop())
+        return self.space
+
+    def with_id(self, body_id: int) -> pymunk.Body | None:
+        """Returns the body, ours or a host's, with a `Body.id`. It is None if that has gone."""
+        if body_id in self._row_by_id:
+            return self.by_row[self._row_by_id[body_id]].body
+        if body_id in self.departed:
+            return self.departed[body_id]
+        known = self._host_bodies.get(body_id)
+        if known is None or known.space is not self.space:
+            host_bodies = (self.space.bodies - self.by_body.keys()) | {self.space.static_body}
+            self._host_bodies = {body.id: body for body in host_bodies}
+        return self._host_bodies.get(body_id)
+
+    # From the poses to pymunk.
+
+    def push(self, row: int) -> None:
+        """Gives pymunk a pose that the game has set. For a platform, that counts as a move."""
+        rigid = self.by_row.get(row)
+        if rigid is not None and rigid.component.type is not BodyType.DYNAMIC and not rigid.loan:
+            self._note_shift(rigid)
+        self.put(row)
+
+    def _note_shift(self, rigid: Rigid) -> None:
+        """Adds the way from pymunk's pose to the new one to the body's entry in `shifts`."""
+        x, y, angle = self.poses.world[rigid.row, :3].tolist()
+        center = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
+        shift = center - complex(*center_of_mass(rigid.body))
+        turn = math.remainder(angle - rigid.body.angle, math.tau)
+        if abs(shift) + abs(turn) > 1e-9:
+            shifts = self.state.shifts
+            dx, dy, turned, seconds = shifts.get(rigid.entity, (0.0, 0.0, 0.0, 0.0))
+            shifts[rigid.entity] = [dx + shift.real, dy + shift.imag, turned + turn, seconds]
+            self.shifted.add(rigid.entity)
+
+    def push_later(self, rows: list[int]) -> None:
+        """Notes rows that pymunk is to be given at the next `synced_space`."""
+        self._outdated_rows.update(rows)
+
+    def put(self, row: int) -> None:
+        """Gives pymunk a row's state, without counting that as a move of the game's."""
+        rigid = self.by_row.get(row)
+        if rigid is None:
+            return
+        self.changes += 1
+        self._note_if_static(rigid)
+        self._last_batch_bytes = b""
+        self.sleepers.stir(rigid.body)
+        state = self.poses.world[row].tolist()
+        write_state(rigid.body, state)
+        self._reported[row] = *rigid.body.position, *state[2:]
+        self.changer.between_steps(self._reindex, rigid)
+
+    def _note_if_static(self, rigid: Rigid) -> None:
+        if rigid.component.type is BodyType.STATIC:
+            self.static_changes += 1
+
+    def _reindex(self, rigid: Rigid) -> None:
+        if rigid.body.space is self.space:
+            self.wake(rigid)
+            self.space.reindex_shapes_for_body(rigid.body)
+
+    def wake(self, rigid: Rigid) -> None:
+        """Wakes a body, or for a static one all that sleeps on it, which pymunk would not."""
+        if rigid.body.body_type == pymunk.Body.STATIC:
+            touching: list[pymunk.Body] = []
+            rigid.body.each_arbiter(lambda arbiter: touching.extend(arbiter.bodies))
+            for body in touching:
+                body.activate()
+        else:
+            rigid.body.activate()
+
+    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
+        """Sets a body's velocity and spin, unless it is static."""
+        rigid = self.by_row[row]
+        if rigid.component.type is BodyType.STATIC:
+            return
+        self.pull(row)
+        self.sleepers.stir(rigid.body)
+        x, y, spin = (min(max(speed, -LARGEST), LARGEST) for speed in velocity)
+        rigid.body.velocity = x, y
+        rigid.body.angular_velocity = spin
+        self.poses.world[row, 3:] = self._reported[row, 3:] = x, y, spin
+        self._last_batch_bytes = b""
+
+    # From pymunk to the poses.
+
+    def velocity(self, row: int) -> tuple[float, float, float]:
+        """Returns a body's velocity and spin."""
+        self.pull(row)
+        x, y, spin = self.poses.world[row, 3:].tolist()
+        return x, y, spin
+
+    def pull(self, row: int) -> None:
+        """Fills one row from pymunk."""
+        rigid = self.by_row.get(row)
+        if rigid is None:
+            return
+        state = state_of(rigid.body)
+        if list(state) != self._reported[row].tolist():
+            self.poses.world[row] = self._reported[row] = state
+            self.poses.revision += 1
+            self._last_batch_bytes = b""
+
+    def pull_all(self) -> None:
+        """Fills every row from pymunk."""
+        self.read()
+
+    def read(self) -> BodyStates:
+        """Fills every row from one batch, and returns that. It is the last one if nothing moved."""
+        ids, states = self.reader.bodies(self.space)
+        index = self._body_index
+        if index is None or index.key != ids.tobytes():
+            index = self._body_index = BodyIndex(ids.copy(), self._row_by_id)
+        last = self._last_batch
+        batch_bytes = states.tobytes()
+        if last is not None and last.body_index is index and batch_bytes == self._last_batch_bytes:
+            return last
+        self._take_in(index, states)
+        self._last_batch = BodyStates(index, states.copy(), self.traits)
+        self._last_batch_bytes = batch_bytes
+        return self._last_batch
+
+    def read_awake(self, touched_ids: Iterable[int] = ()) -> BodyStates:
+        """Does what `read` does, for only the bodies that are awake or have these ids."""
+        wanted = {body.id: body for body in self.sleepers.awake or ()}
+        for body_id in touched_ids:
+            if body_id not in wanted:
+                body = self.with_id(body_id)
+                if body is not None:
+                    wanted[body_id] = body
+        ids = np.fromiter(wanted, np.intp, len(wanted))
+        states = np.array(list(map(state_of, wanted.values())), float).reshape(-1, 6)
+        last = self._last_awake
+        if last is None or last.body_index.key != ids.tobytes():
+            index = BodyIndex(ids, self._row_by_id)
+        elif last.states.tobytes() == states.tobytes():
+            return last
+        else:
+            index = last.body_index
+        self._take_in(index, states)
+        self._last_awake = BodyStates(index, states, self.traits)
+        self._last_batch_bytes = b""
+        return self._last_awake
+
+    def _take_in(self, index: BodyIndex, states: Floats) -> None:
+        """Copies to the poses the states that differ from what pymunk last reported."""
+        if not len(index.our_places):
+            return
+        # Viewing the six flags of a row as three ints is much quicker than `any(axis=1)`.
+        a, b, c = (states != self._reported.take(index.rows, axis=0)).view(np.uint16).T
+        differs = a | b | c
+        differs[index.host_places] = 0
+        changed = differs.nonzero()[0]
+        if len(changed):
+            rows = index.rows.take(changed)
+            new_states = states.take(changed, axis=0).view(_WHOLE_STATE)
+            self.poses.world.view(_WHOLE_STATE).put(rows, new_states)
+            self._reported.view(_WHOLE_STATE).put(rows, new_states)
+            self.poses.note_moved(rows)

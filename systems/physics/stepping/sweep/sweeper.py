@@ -1,0 +1,206 @@
+"""Keeps fast bodies from passing through things, or deep into them, between two steps.
+
+pymunk moves each body by its velocity first, and looks for contacts only then. So before a step it
+is known where each will be, and one that would overshoot is moved back, to end at the contact.
+"""
+
+import cmath
+import math
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+import pymunk
+
+from .....ecs import App
+from .....ecs.world import OVERFLOWING
+from ...space import (
+    DEBRIS_REACH,
+    Bodies,
+    Mover,
+    Points,
+    Rigid,
+    Trait,
+    center_of_mass,
+    corners_of,
+    nudge,
+)
+from ..step import Step
+from .debris_rays import allowed_move, is_debris_body
+from .neighbourhood import DEEPEST_IN_LOOSE, Neighbourhood
+from .overshoots import SKIN, OvershootSolver, ShapePair, was_let_through
+
+_ROUNDS = 4
+"""Holding one body back may put it in the way of another."""
+_SAFE_SHARE = 0.85
+"""A body that moves by no more than this share of its thickness can skip nothing."""
+_HOST_LEVER = 100
+"""A host's body is taken to reach this many pixels from its centre."""
+_ANY_LAYER = pymunk.ShapeFilter()
+
+
+class _Stop(NamedTuple):
+    """A body that was held back for an obstacle, which a host's handler may yet let it pass."""
+
+    body: pymunk.Body
+    obstacle: pymunk.Body
+    lost_move: complex
+
+
+class Sweeper:
+    """The passes that hold fast bodies back before a step, and release some after it."""
+
+    def __init__(self, app: App, bodies: Bodies) -> None:
+        self._app = app
+        self._bodies = bodies
+        self.clear()
+
+    def clear(self) -> None:
+        """Forgets the shapes and bodies that it knows."""
+        self._corners: weakref.WeakKeyDictionary[pymunk.Shape, Points] = weakref.WeakKeyDictionary()
+        self._held: set[ShapePair] = set()
+        self._stops: list[_Stop] = []
+
+    def hold_back_fast_bodies(self, step: Step) -> None:
+        """Moves back each body that the coming step would carry too far into something."""
+        held_before = self._held
+        self._held = set()
+        self._stops = []
+        step.true_starts = {}
+        step.has_fast_bodies = False
+        step.crossings = []
+        places = self._sort_out_fast_bodies(step)
+        if not places:
+            return
+        near = Neighbourhood(self._bodies, step.before, np.array(places), step.dt, step.pixel)
+        solver = OvershootSolver(self._bodies, near, step.pixel, self._corners_of, held_before)
+        unsettled = np.arange(len(places))
+        for rounds_left in reversed(range(_ROUNDS)):
+            unsettled = solver.run_round(unsettled, may_divert=rounds_left > 0)
+            if not len(unsettled):
+                break
+        self._held = solver.held
+        for number, (move, turn) in solver.setbacks().items():
+            body = near.bodies[number]
+            self._move_back(step, body, move, turn)
+            if self._bodies.changer.has_handlers and number in solver.stopped_by:
+                self._stops.append(_Stop(body, solver.stopped_by[number], move))
+        step.crossings = solver.crossings()
+
+    def _sort_out_fast_bodies(self, step: Step) -> list[int]:
+        """Returns the places of fast bodies that need a close look. Most debris is held here."""
+        bodies = self._bodies
+        states = step.before
+        spins = np.abs(states.states[:, 5])
+        levers = states.trait(Trait.LEVER, _HOST_LEVER * step.pixel)
+        travel = (states.speeds + spins * levers) * step.dt
+        at_rest = max(2 * bodies.space.gravity.length * step.dt * step.dt, SKIN * step.pixel)
+        if not travel.max(initial=0) > at_rest:
+            return []
+        share = _SAFE_SHARE
+        if bodies.sensors:
+            # A zone looks once a tick, so what crosses it within one has to be noticed here.
+            share = min(share, 1.6 / self._app.settings.substeps)
+        safe_travel = np.maximum(share * states.trait(Trait.THICKNESS, math.inf), at_rest)
+        is_fast = travel > np.minimum(safe_travel, max(DEEPEST_IN_LOOSE * step.pixel, at_rest))
+        places = (is_fast & (travel < OVERFLOWING)).nonzero()[0]
+        if not len(places):
+            return []
+        step.has_fast_bodies = True
+        index = states.body_index
+        rows = index.rows[places].tolist()
+        fast_states = states.states[places].tolist()
+        doubtful = []
+        for place, row, state in zip(places.tolist(), rows, fast_states, strict=True):
+            if row < 0 or bodies.by_row[row].loan:
+                # A host's body is never held, but it may cross a sensor or run into one of ours.
+                body = bodies.with_id(int(index.ids[place]))
+                if body and (bodies.sensors or body.body_type == pymunk.Body.KINEMATIC):
+                    doubtful.append(place)
+            elif self._needs_close_look(step, bodies.by_row[row], state):
+                doubtful.append(place)
+        return doubtful
+
+    def _needs_close_look(self, step: Step, rigid: Rigid, state: list[float]) -> bool:
+        """Returns whether anything is near a body's path. Debris is held at once, by a ray."""
+        bodies = self._bodies
+        pixel = step.pixel
+        x, y, angle, vx, vy, _ = state
+        reach = bodies.traits.item(rigid.row, Trait.REACH)
+        mover = bodies.traits.item(rigid.row, Trait.MOVER)
+        center = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
+        move = complex(vx, vy) * step.dt
+        if mover == Mover.RUBBLE and reach < DEBRIS_REACH * pixel:
+            allowed = allowed_move(bodies, rigid, center, move, step.dt, pixel)
+            if allowed is not None and allowed != move:
+                self._move_back(step, rigid.body, move - allowed, 0.0)
+            return allowed is None
+        if mover == Mover.NOTHING:
+            return False
+        minds_debris = mover == Mover.GAME or rigid.component.sensor
+        for shape in self._shapes_along(center, move, reach + SKIN * pixel):
+            if shape.body is rigid.body:
+                continue
+            if minds_debris or not is_debris_body(bodies, shape.body, pixel):
+                return True
+        return False
+
+    def _shapes_along(self, center: complex, move: complex, reach: float) -> list[pymunk.Shape]:
+        """Returns the shapes near twice the move, since what it meets may be coming as fast."""
+        end = center + 2 * move
+        left, right = sorted((center.real, end.real))
+        top, bottom = sorted((center.imag, end.imag))
+        box = pymunk.BB(left - reach, top - reach, right + reach, bottom + reach)
+        return self._bodies.space.bb_query(box, _ANY_LAYER)
+
+    def _corners_of(self, shape: pymunk.Shape) -> Points:
+        corners = self._corners.get(shape)
+        if corners is None:
+            corners = corners_of(shape)
+            if shape in self._bodies.part_of:  # a host may change its own
+                self._corners[shape] = corners
+        return corners
+
+    def _move_back(self, step: Step, body: pymunk.Body, move: complex, turn: float) -> None:
+        """Moves and turns a body backward, both in the Space and in the step's `before`."""
+        step.true_starts.setdefault(body, complex(*center_of_mass(body)))
+        if turn:
+            body.angle -= turn  # about its centre of mass
+        # What is not to fall so far must not gain the speed of that fall either.
+        spared_speed_squared = 2 * self._bodies.space.gravity.dot((move.real, move.imag))
+        velocity = body.velocity
+        if 0 < spared_speed_squared < velocity.length_squared:
+            slower = velocity * math.sqrt(1 - spared_speed_squared / velocity.length_squared)
+            body.velocity = slower
+            move -= complex(*(velocity - slower)) * step.dt
+        nudge(body, (-move.real, -move.imag))
+        place = step.before.body_index.place_of(body)
+        if place >= 0:
+            step.before.states[place, :5] = (*body.position, body.angle, *body.velocity)
+
+    def release_those_let_through(self, step: Step) -> None:
+        """Gives back its lost move to each body that a host's handler let pass its obstacle."""
+        stops = self._stops
+        self._stops = []
+        for body, obstacle, move in stops:
+            rigid = self._bodies.by_body.get(body)
+            if rigid is None or body.space is None:
+                continue
+            # What a handler has taken out of the Space stops nothing.
+            if obstacle.space is not None and not was_let_through(body.space, body, obstacle):
+                continue
+            if self._is_way_clear(rigid, obstacle, move):
+                nudge(body, (move.real, move.imag))
+                place = step.before.body_index.place_of(body)
+                step.before.states[place, :2] += move.real, move.imag
+
+    def _is_way_clear(self, rigid: Rigid, obstacle: pymunk.Body, move: complex) -> bool:
+        """Returns whether nothing solid but the obstacle lies along a move."""
+        center = center_of_mass(rigid.body)
+        thickness = self._bodies.traits[rigid.row, Trait.THICKNESS]
+        way = move + cmath.rect(thickness, cmath.phase(move))
+        end = center.x + way.real, center.y + way.imag
+        return all(
+            hit.shape.body in (rigid.body, obstacle) or hit.shape.sensor or not hit.alpha
+            for hit in self._bodies.space.segment_query(center, end, 0, _ANY_LAYER)
+        )
