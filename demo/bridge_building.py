@@ -6,6 +6,7 @@ The plan is kept in the world, as entities tagged `sketch`, so that it saves and
 import itertools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import pygame
 
@@ -132,7 +133,7 @@ class BridgeBuilding(Mission):
     def _lay(self, start: Dot, end: Dot) -> int:
         """Spawns a plank and its sketch, and returns the plank."""
         along = Vec2(*end) - start
-        place = {"position": along / 2 + start, "angle": along.angle}
+        place: Any = {"position": along / 2 + start, "angle": along.angle}
         self.engine.spawn("sketch", transform=place, shape={"box": (along.length, 2)})
         prefab, width = ("road", 10) if start[1] == end[1] == DECK else ("brace", 8)
         return self.engine.spawn(prefab, transform=place, shape={"box": (along.length, width)})

@@ -251,7 +251,7 @@ class Spawn(Tool):
         """Spawns the chosen thing at the point. All but a keg take the brush's material."""
         thing = _THINGS[self._choice]
         sizes = [size * self.pixel for size in thing.sizes]
-        shape = {"box": sizes} if len(sizes) == 2 else {"circle": sizes[0]}
+        shape: Any = {"box": sizes} if len(sizes) == 2 else {"circle": sizes[0]}
         components = thing.components
         if "explosive" in components:
             explosive = {"radius": 110 * self.pixel, "impulse": 700 * self.pixel}

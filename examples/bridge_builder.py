@@ -1,10 +1,12 @@
 """Drag between the dots to lay planks, and press space to send the truck. A right click undoes."""
 
 import math
+from typing import Any
 
 import pygame
 
 import shardkit as sk
+from shardkit.keywords import BodyFields, JointFields
 
 Dot = tuple[int, int]
 
@@ -24,7 +26,7 @@ class Game:
         """A fresh world from the plan, which stands still until there is a truck."""
         self.engine = engine = sk.Engine(settings={"substeps": 4})
         for x in (LEFT - 200, RIGHT + 200):
-            rock = {"type": "static", "material": "stone", "group": 1}
+            rock: BodyFields = {"type": "static", "material": "stone", "group": 1}
             engine.spawn(
                 transform={"position": (x, DECK + 195)}, shape={"box": (400, 400)}, body=rock
             )
@@ -53,8 +55,8 @@ class Game:
         )
 
     def add_truck(self) -> int:
-        motor = {"motor_speed": 600, "motor_torque": 1e5}
-        wheel = {
+        motor: JointFields = {"motor_speed": 600, "motor_torque": 1e5}
+        wheel: dict[str, Any] = {
             "shape": {"circle": 12},
             "body": {"mass": 2, "friction": 1.2, "mask": ROAD},
             "sprite": {"color": "gray15"},
@@ -66,8 +68,9 @@ class Game:
             sprite={"color": "firebrick"},
         )
         for x in (53, 107):
-            at = {"position": (x, DECK - 17)}
-            self.engine.spawn(transform=at, joint={"b": truck, **motor}, **wheel)
+            self.engine.spawn(
+                transform={"position": (x, DECK - 17)}, joint={"b": truck, **motor}, **wheel
+            )
         return truck
 
     def lay(self, start: Dot, end: Dot) -> None:

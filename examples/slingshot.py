@@ -31,9 +31,15 @@ class Game:
         shape.friction, shape.collision_type = 0.7, 2
         self.space.add(beam, shape)
         # Stock wood is made for cannon balls, and a bird is lighter.
-        weaker = {"threshold": 120_000, "strength": 0.3} if material == "wood" else {}
+        threshold, strength = (120_000, 0.3) if material == "wood" else (None, 1.0)
         self.engine.adopt(
-            beam, tags="beam", material=material, chunks=8, destroyed_at=0.7, **weaker
+            beam,
+            tags="beam",
+            material=material,
+            chunks=8,
+            destroyed_at=0.7,
+            threshold=threshold,
+            strength=strength,
         )
 
     def add_points(self, _: sk.DestroyedEvent) -> None:

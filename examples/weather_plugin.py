@@ -63,8 +63,9 @@ def weather_plugin(app):
     def draw_streamers(surface, camera):
         tail = app.repository("wind", Wind).velocity * 0.1
         for _, _, transform in app.query(Sail, Transform):
-            ends = transform.world_position, transform.world_position + tail
-            pygame.draw.line(surface, "gold", *map(camera.to_screen, ends), 3)
+            start = camera.to_screen(transform.world_position)
+            end = camera.to_screen(transform.world_position + tail)
+            pygame.draw.line(surface, "gold", start, end, 3)
 
     app.register_component("sail", Sail, implies=(Body,))
     app.add_migration(Sail, 2, rename={"size": "area"})  # the first version called it `size`

@@ -28,7 +28,12 @@ from .psr.errors import (
     warn as warn,
     within as within,
 )
-from .psr.fields import Declaration as Declaration, fixed_fields as fixed_fields
+from .psr.fields import (
+    Converted as Converted,
+    Declaration as Declaration,
+    converted_param as converted_param,
+    fixed_fields as fixed_fields,
+)
 from .psr.files import replacing as replacing, tidy as tidy
 from .psr.kinds import Summary as Summary
 from .psr.names import composed as composed, spellings as spellings

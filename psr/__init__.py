@@ -12,8 +12,10 @@ from .errors import (
 )
 from .fields import (
     REQUIRED as REQUIRED,
+    Converted as Converted,
     Role as Role,
     cache as cache,
+    converted_param as converted_param,
     creates as creates,
     derived as derived,
     fixed_fields as fixed_fields,

@@ -7,12 +7,13 @@ import inspect
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass
 from operator import attrgetter
-from typing import Any, Generic, Self, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypedDict, TypeVar, Unpack, overload
 
 from .errors import unknown
 from .plain import imprint
 
 T = TypeVar("T")
+Given = TypeVar("Given")
 C = TypeVar("C", bound=type)
 _KEY = "shardkit"
 
@@ -91,6 +92,29 @@ def param(default: T, description: str = "", **limits: Unpack[Limits]) -> T:
     `local=True` keeps it from mirrors, where it starts at its default.
     """
     return _declare(default, Declaration(Role.PARAMETER, description, **limits))  # type: ignore[no-any-return]
+
+
+class Converted(Generic[T, Given]):
+    """Annotates a field of a `Live` component that takes more types than it holds.
+
+    To a type checker, a `Converted[Vec2, Point]` takes any `Point` and gives a `Vec2`. While the
+    program runs, the annotation is just `Vec2`. Declare such a field with `converted_param`.
+    """
+
+    if TYPE_CHECKING:
+
+        def __get__(self, owner: object, cls: type | None = None) -> T: ...
+        def __set__(self, owner: object, value: T | Given) -> None: ...
+
+    else:
+
+        def __class_getitem__(cls, types):
+            return types[0]
+
+
+def converted_param(default: object, description: str = "", **limits: Unpack[Limits]) -> Any:
+    """Declares a field as `param` does, where the field's annotation is `Converted`."""
+    return param(default, description, **limits)
 
 
 def input_port(default: T, description: str = "", **limits: Unpack[Limits]) -> T:

@@ -101,7 +101,7 @@ def system_imports():
 
 def test_a_stock_system_takes_only_exported_names_from_the_core():
     exported = {*shardkit.__all__, *vars(extend)}
-    taken = {name for _, home, name in system_imports() if home[0] != "systems"}
+    taken = {name for _, home, name in system_imports() if home and home[0] != "systems"}
     assert len(taken) > 50
     assert taken <= exported
 
@@ -111,6 +111,6 @@ def test_a_feature_reaches_another_only_through_its_init():
     deep = [
         (own, home)
         for own, home, _ in system_imports()
-        if home[0] == "systems" and len(home) > 2 and home[1] not in (own[1], "fracture")
+        if len(home) > 2 and home[0] == "systems" and home[1] not in (own[1], "fracture")
     ]
     assert not deep

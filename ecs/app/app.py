@@ -17,7 +17,7 @@ from ...psr.links import read_scaling
 from ...psr.scalars import String
 from ...psr.source import show
 from ..catalog import descend
-from ..tick import Change, Handle, Order, recorded
+from ..tick import Change, Handle, Order, Phase, recorded
 from ..wiring import FieldInfo, WrittenLink, connect, inspect
 from ..world import (
     Actuator,
@@ -104,8 +104,10 @@ class App(RegistrationMethods, SceneMethods, EntityMethods, SubsystemMethods, Sa
             removed=lambda entity, transform: unbind_transform(transform, core.poses, entity),
             order=Order.TRANSFORM,
         )
-        for phase, base in (("controllers", Controller), ("actuators", Actuator)):
-            self.add_system(partial(core.subsystems.run, base), phase, name=phase, local=False)
+        for phase, base in ((Phase.CONTROLLERS, Controller), (Phase.ACTUATORS, Actuator)):
+            self.add_system(
+                partial(core.subsystems.run, base), phase, name=phase.value, local=False
+            )
 
     @property
     def tick(self) -> int:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from ...psr import ShardkitError
 from ...psr.manager import check_type
@@ -22,6 +22,9 @@ from ..tick import (
 )
 from ..world import Part, Processor
 from .core import Core
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 T = TypeVar("T")
 
@@ -277,7 +280,7 @@ class RegistrationMethods:
     def add_system(
         self,
         system: Callable[[Self, float], object],
-        phase: Phase | str = Phase.ACTUATORS,
+        phase: "keywords.PhaseLike" = Phase.ACTUATORS,
         *,
         order: int = 0,
         name: str | None = None,
@@ -299,7 +302,11 @@ class RegistrationMethods:
         return self._core.schedule.add(System(str(name), system, phase_named(phase), order))
 
     def add_processor(
-        self, processor: Processor, phase: Phase | str = Phase.ACTUATORS, *, priority: int = 0
+        self,
+        processor: Processor,
+        phase: "keywords.PhaseLike" = Phase.ACTUATORS,
+        *,
+        priority: int = 0,
     ) -> None:
         """Runs an `esper.Processor` on this world in a phase of every tick.
 

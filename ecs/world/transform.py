@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from ...psr import Point, Vec2, fixed_fields, param, record_of
+from ...psr import Converted, Point, Vec2, converted_param, fixed_fields, param, record_of
 from ..tick import recorded
 from .entity_records import World
 from .poses import Pose, Poses, add_roots, compose, relative
@@ -23,7 +23,7 @@ def _degrees(radians: float) -> float:
 class Transform(View):
     """A position and an angle, relative to the parent entity if there is one."""
 
-    position: Vec2 = param(
+    position: Converted[Vec2, Point] = converted_param(
         Vec2(),
         "This is where the entity's origin is.",
         unit="px",

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     It goes through an engine, so that the asset is the very one that a scene would get.
     """
     options = vars(arguments)
-    recipe = {name: options[name] for name in _RECIPE if options[name] is not None}
+    recipe: Any = {name: options[name] for name in _RECIPE if options[name] is not None}
     refuse_overwriting(arguments, ("preview", "save"), [arguments.image, arguments.labels])
     if arguments.labels is not None:
         recipe.setdefault("pattern", "cutout")

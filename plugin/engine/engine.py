@@ -10,22 +10,18 @@ import pymunk
 
 from ..ecs import App, Handle, Timeline
 from ..ecs.tick import collector_paused
-from ..ecs.world import Transform
 from ..psr import Plain, Point
 from ..systems.animation import animation_plugin
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
 from ..systems.control.plugin import take_event
 from ..systems.destruction import (
-    Destructible,
-    DestructibleKeywords,
     Destruction,
     TileMaps,
     destruction_plugin,
 )
-from ..systems.images import Sprite
 from ..systems.particles import Particles
-from ..systems.physics import Body, Joint, Physics, Shape, physics_plugin
+from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
 from .advice import Adviser, warn_of_mistyped_attribute
@@ -46,10 +42,16 @@ from .rules import rules_plugin
 from .stock import mark_stock_names, stock_prefabs_plugin
 from .tiled import tiled_plugin
 
-_Fields = Mapping[str, Any] | None
+if TYPE_CHECKING:
+    from .. import keywords
+
+    # In this generated class, `spawn`, `follow` and `add_walls` spell out the stock components.
+    from ..keywords import TypedApp
+else:
+    TypedApp = App
 
 
-class Engine(App):
+class Engine(TypedApp):
     """A world with physics, destruction, the stock parts, drawing and sound.
 
     In each frame a game passes its events to `process_event`, and then calls `update` and `draw`.
@@ -197,33 +199,6 @@ class Engine(App):
         """
         return self.physics.after_step(dt)
 
-    # `App.spawn` does the work. This signature lets an editor complete the stock components.
-    if TYPE_CHECKING:
-
-        def spawn(
-            self,
-            prefab: str | list[str] | None = None,
-            name: str | None = None,
-            *,
-            parent: int | None = None,
-            tags: Iterable[str] | None = None,
-            transform: Transform | _Fields = None,
-            shape: Shape | _Fields = None,
-            body: Body | _Fields = None,
-            joint: Joint | _Fields = None,
-            sprite: Sprite | _Fields = None,
-            destructible: Destructible | DestructibleKeywords | _Fields = None,
-            children: _Fields = None,
-            subsystems: _Fields = None,
-            repositories: _Fields = None,
-            **components: Any,
-        ) -> int:
-            """Makes an entity and returns its id.
-
-            The keywords and their values are those of an entity in a scene file. Raises
-            `SceneError` if any is wrong.
-            """
-
     def adopt(
         self,
         body: pymunk.Body,
@@ -231,8 +206,8 @@ class Engine(App):
         *,
         name: str | None = None,
         tags: Iterable[str] | str = (),
-        sprite: Mapping[str, Any] | None = None,
-        **destructible: Unpack[DestructibleKeywords],
+        sprite: "keywords.SpriteFields | None" = None,
+        **destructible: Unpack["keywords.DestructibleFields"],
     ) -> int:
         """Makes a pymunk body of your own breakable, and returns its new entity.
 
@@ -260,7 +235,7 @@ class Engine(App):
         image: Any,
         center: Point | pygame.Rect | None = None,
         speed: float = 200,
-        **destructible: Any,
+        **destructible: Unpack["keywords.BurstFields"],
     ) -> int:
         """Makes a picture fly to pieces, which fade and go. Returns the picture's entity.
 
@@ -276,23 +251,25 @@ class Engine(App):
                 center = image.get_rect(topleft=rect_of_thing(sprite).topleft)
         return self.service(Bursts).burst(image, center, speed, destructible)
 
-    def follow(self, sprite_or_rect: Any, *, solid: bool = False, **keys: Any) -> int:
-        """Makes an unseen entity that moves with your Sprite or Rect, and returns it.
+    if not TYPE_CHECKING:  # A type checker finds these two in `TypedApp`.
 
-        The entity pushes rubble and sets off triggers, and goes when its Sprite is killed. With
-        `solid`, it stops other Rects in `move_rect`. `keys` are those of `spawn`. With
-        `destructible` among them it can break, and the pieces show the Sprite's `image` of that
-        moment. Raises `SceneError` if an argument is wrong.
-        """
-        return self._host_things.follow(sprite_or_rect, solid, keys)
+        def follow(self, sprite_or_rect: Any, *, solid: bool = False, **keys: Any) -> int:
+            """Makes an unseen entity that moves with your Sprite or Rect, and returns it.
 
-    def add_walls(self, rects: Iterable[Any], **keys: Any) -> int:
-        """Makes one unseen static entity out of all your Rects or Sprites, and returns it.
+            The entity pushes rubble and sets off triggers, and goes when its Sprite is killed. With
+            `solid`, it stops other Rects in `move_rect`. `keys` are those of `spawn`. With
+            `destructible` among them it can break, and the pieces show the Sprite's `image` of that
+            moment. Raises `SceneError` if an argument is wrong.
+            """
+            return self._host_things.follow(sprite_or_rect, solid, keys)
 
-        The walls are merged, so that nothing snags where they meet. `keys` are those of `spawn`,
-        such as `body` and `tags`. Raises `SceneError` if a wall or a key is wrong.
-        """
-        return add_walls(self, rects, keys)
+        def add_walls(self, rects: Iterable[Any], **keys: Any) -> int:
+            """Makes one unseen static entity out of all your Rects or Sprites, and returns it.
+
+            The walls are merged, so that nothing snags where they meet. `keys` are those of
+            `spawn`, such as `body` and `tags`. Raises `SceneError` if a wall or a key is wrong.
+            """
+            return add_walls(self, rects, keys)
 
     def add_tiles(
         self,

@@ -7,7 +7,7 @@ from ..ecs import App
 from ..ecs.app import core_of
 from ..ecs.catalog.first_release import FIRST_ENTRIES
 
-_RESERVED_NAMES = {
+RESERVED_NAMES = {
     "transform",
     "shape",
     "body",
@@ -37,7 +37,7 @@ def mark_stock_names(app: App) -> None:
     core = core_of(app)
     catalog = core.catalog
     for registry in (catalog.components, catalog.parts, catalog.repositories, catalog.events):
-        registry.stock = {entry.cls for entry in registry if entry.name not in _RESERVED_NAMES}
+        registry.stock = {entry.cls for entry in registry if entry.name not in RESERVED_NAMES}
     catalog.stock_libraries = set(catalog.libraries.values())
     catalog.first_entries = set(FIRST_ENTRIES)
     catalog.yielding_entries = {

@@ -1,9 +1,13 @@
 """The `animation` component, with its clips and their frames."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
 
 from ...psr import fixed_fields, param, state, unknown
 from ..images import Image
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ class Animation:
     playing: str = state("", "This is the name of the clip that is playing.")
     seconds: float = state(0.0, "That clip has played for this long.", unit="s", min=0)
     ended: bool = state(False, "It is true once a clip that does not loop is over.")
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(
+            self, *values: object, **fields: Unpack["keywords.AnimationFields"]
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         if not self.clips:

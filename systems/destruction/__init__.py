@@ -15,7 +15,6 @@ from .model import (
     DamageQueue as DamageQueue,
     DestroyedEvent as DestroyedEvent,
     Destructible as Destructible,
-    DestructibleKeywords as DestructibleKeywords,
     ExplosionEvent as ExplosionEvent,
     FillEvent as FillEvent,
     Marks as Marks,

@@ -1,15 +1,19 @@
 """The `sprite` component, which says how an entity looks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from ...ecs import Live
-from ...psr import Kind, Plain, Reading, Vec2, param
+from ...psr import Converted, Kind, Plain, Point, Reading, Vec2, converted_param, param
 from ...psr.containers import Vector, is_sequence
 from ...psr.fields import Declaration
 from ...psr.scalars import Number
 from .color import Color
 from .pixels import Image
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 
 class _Scale(Kind):
@@ -43,22 +47,26 @@ class _Scale(Kind):
 class Sprite(Live):
     """Shows an image centred on the entity, or its shape in a colour or in its material's look."""
 
-    image: Image | None = param(
+    image: Converted[Image | None, "keywords.ImageLike"] = converted_param(
         None, "This image is shown. A path is relative to the file that names it."
     )
-    color: Color | None = param(
+    color: Converted[Color | None, "keywords.ColorLike"] = converted_param(
         None, "The shape is drawn in this colour, instead of with an image."
     )
-    scale: Annotated[float | Vec2, _Scale()] = param(
+    scale: Converted[Annotated[float | Vec2, _Scale()], Point] = converted_param(
         1.0, "Each of the image's pixels covers this many world units."
     )
     flip_x: bool = param(False, "It mirrors the image from left to right.")
     flip_y: bool = param(False, "It mirrors the image from top to bottom.")
-    color_key: Color | None = param(None, "The image's pixels of this colour are transparent.")
-    region: tuple[int, int, int, int] | None = param(
+    color_key: Converted[Color | None, "keywords.ColorLike"] = converted_param(
+        None, "The image's pixels of this colour are transparent."
+    )
+    region: Converted[tuple[int, int, int, int] | None, Sequence[int]] = converted_param(
         None, "Only this part of the image is used: left, top, width and height.", min=0
     )
-    tint: Color | None = param(None, "It multiplies the image's colours, and its opacity.")
+    tint: Converted[Color | None, "keywords.ColorLike"] = converted_param(
+        None, "It multiplies the image's colours, and its opacity."
+    )
     tile: bool = param(False, "It repeats the image to fill the shape.")
     layer: int = param(0, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
     visible: bool = param(True, "While it is false, the entity is not drawn.")

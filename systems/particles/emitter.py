@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ...psr import EntityRef, Vec2, fixed_fields, param, state
 from .. import geometry
 from ..geometry import Floats, Scatterer
 from .system import MAX_PARTICLES, ParticleSystem
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 _DEFAULT_RATE = 100
 _ROUNDING = 1e-9
@@ -85,6 +88,10 @@ class Emitter:
         unit="s",
         local=True,
     )
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(self, *values: object, **fields: Unpack["keywords.EmitterFields"]) -> None: ...
 
     def __post_init__(self) -> None:
         if self.shape == "polygon":

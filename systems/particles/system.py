@@ -1,11 +1,14 @@
 """The `particles` component: how a system's particles live and look."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from ...psr import EntityRef, fixed_fields, param
 from ..images import Color, Image
 from .forces import Force
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 MAX_PARTICLES = 2_000_000
 """The highest cap that one system may have."""
@@ -59,6 +62,12 @@ class ParticleSystem:
     pick_color: bool = param(
         False, "Each particle keeps one of `colors`, instead of going through them."
     )
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(
+            self, *values: object, **fields: Unpack["keywords.ParticleSystemFields"]
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         for name in ("colors", "alphas", "sizes"):

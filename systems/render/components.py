@@ -1,7 +1,7 @@
 """The components with which a scene says how it is shown: camera, backdrop, text and bars."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from ...ecs import LARGEST, Bounds
 from ...psr import Vec2, fixed_fields, param
 from ..animation import Clip
 from ..images import Color
+
+if TYPE_CHECKING:
+    from ... import keywords
 
 Anchor = Literal[
     "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"
@@ -173,6 +176,10 @@ class Text(HudItem):
     )
     align: Anchor = param("center", "This part of the text is at its entity, if it has no anchor.")
 
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(self, *values: object, **fields: Unpack["keywords.TextFields"]) -> None: ...
+
     def __post_init__(self) -> None:
         if len(self.words) > _MOST_CHARACTERS:
             raise ValueError(f"words are longer than the limit of {_MOST_CHARACTERS:,} characters")
@@ -192,3 +199,7 @@ class Bar(HudItem):
     maximum: float = param(1.0, "The bar is full at this value.", above=0)
     size: Vec2 = param(Vec2(120, 12), "The bar is this wide and high.", unit="px", min=1, max=4000)
     back_color: Color = param(Color(0, 0, 0, 160), "The bar's empty part has this colour.")
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(self, *values: object, **fields: Unpack["keywords.BarFields"]) -> None: ...

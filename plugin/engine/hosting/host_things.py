@@ -151,7 +151,7 @@ class HostThings:
         shape = app.try_component(entity, Shape)
         middle = middle_of(rect)
         if transform.position != middle:
-            transform.position = middle  # type: ignore[assignment]
+            transform.position = middle
         is_resized = shape and shape.box and shape.box != rect.size and min(rect.size) > 0
         if shape and is_resized and not app.has(entity, Piece):
             shape.box = rect.size

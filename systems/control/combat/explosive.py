@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from ...physics import Body, CollisionBeginEvent, Physics
 from .despawned_components import DespawnedComponents
 from .fireball import LARGEST_SCORCH, Fireball, show_fireball, soot_image
 from .health import DeathEvent
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 _CHAIN_DELAY = 0.12
 """An explosive goes off this many seconds after a blast reaches it."""
@@ -77,6 +80,12 @@ class Explosive:
         "does.",
     )
     burnt: float = state(0.0, "The fuse has been burning for this long.", unit="s", min=0)
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(
+            self, *values: object, **fields: Unpack["keywords.ExplosiveFields"]
+        ) -> None: ...
 
 
 def _keep_burnt_fuse(_: int, before: Explosive) -> Callable[[Explosive], None]:

@@ -1,12 +1,16 @@
 """The `projectile` component: a shot that harms what it hits, and is gone."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
 
 from ....ecs import LARGEST, App, Handle, Order, Phase
 from ....psr import EntityRef, Vec2, fixed_fields, param
 from ...destruction import Destruction, Piece, TileGrid
 from ...physics import Body, CollisionBeginEvent
 from .health import HurtEvent
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 
 @fixed_fields
@@ -32,6 +36,12 @@ class Projectile:
         max=LARGEST / 4,
     )
     shooter: EntityRef = param(None, "This entity is blamed for the damage. A gun fills it in.")
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(
+            self, *values: object, **fields: Unpack["keywords.ProjectileFields"]
+        ) -> None: ...
 
 
 class ProjectileSystem:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from ....ecs import LARGEST, App, Draft, Order, Phase, Transform
 from ....psr import Vec2, fixed_fields, param, state
@@ -15,6 +15,9 @@ from ....psr.errors import GoneError
 from ...destruction import Destructible
 from ...fracture import WORLD
 from ...physics import Body, BodyType
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 
 @fixed_fields
@@ -48,6 +51,10 @@ class Mover:
     waited: float = state(
         0.0, "The mover has waited this long at its present stop.", unit="s", min=0
     )
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(self, *values: object, **fields: Unpack["keywords.MoverFields"]) -> None: ...
 
     def goal(self) -> Vec2 | None:
         """Returns its next stop, or None once it has stopped for good."""

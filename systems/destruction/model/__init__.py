@@ -11,7 +11,6 @@ from .causes import DamageCause as DamageCause, DamageCauses as DamageCauses, St
 from .destructible import (
     STRUCTURAL_FIELDS as STRUCTURAL_FIELDS,
     Destructible as Destructible,
-    DestructibleKeywords as DestructibleKeywords,
     MaterialMap as MaterialMap,
     Piece as Piece,
     Rubble as Rubble,

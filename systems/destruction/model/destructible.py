@@ -2,18 +2,19 @@
 
 import dataclasses
 import math
-import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from ....ecs import App
 from ....psr import REQUIRED, Vec2, cache, fixed_fields, param, state
 from ....psr.scalars import File
-from ...fracture import Asset, Recipe, RecipeKeywords
+from ...fracture import Asset, Recipe
 from ...images import Color, Image
 from ...materials import MaterialName
 from ...physics import Layers
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Rubble:
     tags: tuple[str, ...] | None = param(
         None, "Pieces get these tags, and a destroyed original gets them instead of its own."
     )
+
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
+
+        def __init__(self, *values: object, **fields: Unpack["keywords.RubbleFields"]) -> None: ...
 
     @property
     def layers(self) -> dict[str, int]:
@@ -150,24 +155,11 @@ class Destructible(Recipe):
         max=1,
     )
 
+    if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 
-class DestructibleKeywords(RecipeKeywords, total=False):
-    """The fields of `Destructible`, for an editor to complete."""
-
-    material: str | None
-    labels: Any
-    asset: str | os.PathLike[str] | None
-    threshold: float | None
-    strength: float
-    break_speed: float | None
-    damaged_by: Sequence[str] | None
-    islands: str
-    stress: bool
-    holds: float | None
-    destroyed_at: float
-    rubble: Rubble | Mapping[str, Any]
-    material_map: Mapping[str, Any] | None
-    back_wall: float | None
+        def __init__(
+            self, *values: object, **fields: Unpack["keywords.DestructibleFields"]
+        ) -> None: ...
 
 
 STRUCTURAL_FIELDS = frozenset(

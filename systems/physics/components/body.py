@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from ....ecs import LARGEST, Live, columns
 from ....ecs.tick import recorded
-from ....psr import Point, SceneError, Vec2, fixed_fields, param, state
+from ....psr import Converted, Point, SceneError, Vec2, converted_param, fixed_fields, param, state
 from ....psr.errors import warn
 from ...materials import Material, MaterialName
 from .layers import ALL_LAYERS, Layers
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 
 class _Pushes(Protocol):
@@ -54,7 +57,9 @@ class BodyType(enum.StrEnum):
 class Body(Live):
     """Gives an entity a pymunk body. Its material decides any mass, friction or bounce left out."""
 
-    type: BodyType = param(BodyType.DYNAMIC, "This says what moves the body.")
+    type: Converted[BodyType, "keywords.BodyTypeLike"] = converted_param(
+        BodyType.DYNAMIC, "This says what moves the body."
+    )
     material: MaterialName | None = param(None, "The body is made of this material.")
     mass: float | None = param(
         None,
@@ -63,7 +68,7 @@ class Body(Live):
         min=LIGHTEST,
         max=HEAVIEST,
     )
-    velocity: Vec2 = param(
+    velocity: Converted[Vec2, Point] = converted_param(
         Vec2(),
         "Its centre of mass moves at this velocity.",
         unit="px/s",
@@ -96,8 +101,12 @@ class Body(Live):
     group: int = param(
         0, "Bodies in one group, other than 0, pass through each other.", min=0, max=2**63
     )
-    categories: Layers = param(ALL_LAYERS, "It is on these collision layers.")
-    mask: Layers = param(ALL_LAYERS, "It collides with what is on these layers.")
+    categories: Converted[Layers, "keywords.LayersLike"] = converted_param(
+        ALL_LAYERS, "It is on these collision layers."
+    )
+    mask: Converted[Layers, "keywords.LayersLike"] = converted_param(
+        ALL_LAYERS, "It collides with what is on these layers."
+    )
     adopted: bool = state(False, "This is true while it is a host's own body, unbroken.")
     filled_in: tuple[str, ...] = state((), "These fields follow the material and the shape.")
     one_way: bool = param(

@@ -4,10 +4,14 @@ import enum
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ....ecs import LARGEST, Live
-from ....psr import EntityRef, Vec2, derived, param, state
+from ....psr import Converted, EntityRef, Point, Vec2, converted_param, derived, param, state
 from .body import Body
+
+if TYPE_CHECKING:
+    from .... import keywords
 
 PLACEMENT = ("a", "b", "at", "b_at", "type")
 """Editing one of these fields places the joint anew, where its bodies are then."""
@@ -61,23 +65,25 @@ class Joint(Live):
     `b` nor `b_at`, `a` hangs from the world point `at`.
     """
 
-    type: JointType = param(JointType.PIVOT, "This says how it holds the bodies.")
-    a: EntityRef = param(
+    type: Converted[JointType, "keywords.JointTypeLike"] = converted_param(
+        JointType.PIVOT, "This says how it holds the bodies."
+    )
+    a: Converted[EntityRef, str] = converted_param(
         None,
         "It holds this body. By default that is its own entity's, or else its parent's.",
         requires=Body,
     )
-    b: EntityRef = param(
+    b: Converted[EntityRef, str] = converted_param(
         None, "It holds `a` to this body, or by default to the world.", requires=Body
     )
-    at: Vec2 | None = param(
+    at: Converted[Vec2 | None, Point] = converted_param(
         None,
         "Its first end is here, or by default where `a` is.",
         unit="px",
         min=-LARGEST,
         max=LARGEST,
     )
-    b_at: Vec2 | None = param(
+    b_at: Converted[Vec2 | None, Point] = converted_param(
         None,
         "Its second end is here, or by default where `b` is.",
         unit="px",
@@ -101,7 +107,7 @@ class Joint(Live):
     damping: float = param(
         5.0, "A spring resists with this force for each unit of speed.", min=0, max=1e18
     )
-    limits: Vec2 | None = param(
+    limits: Converted[Vec2 | None, Point] = converted_param(
         None,
         "These are the least and the most that `a` may turn against `b`, from how it was placed.",
         unit="°",

@@ -1,10 +1,11 @@
 """The `shape` component, which is an entity's outline."""
 
 import functools
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ....ecs import LARGEST, Live
-from ....psr import Vec2, param
+from ....psr import Converted, Point, Vec2, converted_param, param
 from ... import geometry
 from ...geometry import Geometry
 
@@ -17,23 +18,25 @@ SMALLEST = 1e-4
 class Shape(Live):
     """An outline: one of `box`, `circle`, `capsule` and `polygon`, or else that of the sprite."""
 
-    box: Vec2 | None = param(
+    box: Converted[Vec2 | None, Point] = converted_param(
         None, "It is a centred box of this width and height.", unit="px", min=SMALLEST, max=LARGEST
     )
     circle: float | None = param(
         None, "It is a circle of this radius.", unit="px", min=SMALLEST, max=LARGEST
     )
-    capsule: Vec2 | None = param(
+    capsule: Converted[Vec2 | None, Point] = converted_param(
         None,
         "It is an upright capsule of this width and height.",
         unit="px",
         min=SMALLEST,
         max=LARGEST,
     )
-    polygon: tuple[Vec2, ...] | None = param(
+    polygon: Converted[tuple[Vec2, ...] | None, Collection[Point]] = converted_param(
         None, "It has these corners, in either winding. It may be concave.", unit="px"
     )
-    holes: tuple[tuple[Vec2, ...], ...] = param((), "These polygons are cut out of it.", unit="px")
+    holes: Converted[tuple[tuple[Vec2, ...], ...], Collection[Collection[Point]]] = converted_param(
+        (), "These polygons are cut out of it.", unit="px"
+    )
     tolerance: float = param(
         1.0, "An image is traced to within this many of its pixels.", min=0, max=100
     )
