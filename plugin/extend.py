@@ -52,11 +52,16 @@ from .systems.audio import audio_plugin as audio_plugin
 from .systems.control import control_plugin as control_plugin
 from .systems.destruction import (
     Breakable as Breakable,
+    PieceChunks as PieceChunks,
     PieceDamage as PieceDamage,
     destruction_plugin as destruction_plugin,
 )
 from .systems.images import Image as Image, Images as Images, images_plugin as images_plugin
 from .systems.materials import MaterialName as MaterialName, materials_plugin as materials_plugin
 from .systems.particles import particles_plugin as particles_plugin, throw_effect as throw_effect
-from .systems.physics import Layers as Layers, physics_plugin as physics_plugin
+from .systems.physics import (
+    BodyArrays as BodyArrays,
+    Layers as Layers,
+    physics_plugin as physics_plugin,
+)
 from .systems.render import render_plugin as render_plugin

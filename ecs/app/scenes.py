@@ -1,6 +1,7 @@
 """The methods of `App` that load scenes, and that add to what a scene file may use."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -165,6 +166,30 @@ class SceneMethods:
         self._core.catalog.sections[name] = record
         self._core.in_code.sections[name] = {}
         self._core.current.definitions.sections[name] = {}
+
+    def extend_section(self, name: str, cls: type) -> None:
+        """Gives every entry of a section, such as `materials`, the fields of a frozen dataclass.
+
+        Each of those needs a default. Raises `ShardkitError` if the section has such a field.
+        """
+        sections = self._core.catalog.sections
+        if name not in sections:
+            raise unknown("section", name, sections)
+        present = sections[name]
+        added = TypeRegistry("section").add("entry", cls).record  # This refuses a bad class.
+        for field in added.fields:
+            if hasattr(present.cls, field) or field in present.fields:
+                raise ShardkitError(f"the entries of '{name}' already have a field '{field}'")
+        try:
+            cls()
+            extended = dataclasses.make_dataclass(
+                present.cls.__name__, [], bases=(cls, present.cls), frozen=True
+            )
+        except TypeError:
+            message = f"{cls.__name__} must be a frozen dataclass whose fields all have defaults"
+            raise ShardkitError(message) from None
+        extended.__doc__ = present.cls.__doc__
+        sections[name] = TypeRegistry("section").add("entry", extended).record
 
     def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
         """Lets any scene `include` a file of definitions by a one-word name.

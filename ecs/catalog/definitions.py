@@ -45,6 +45,6 @@ class Definitions:
         """
         data = self.entry(section, name)
         known = self._decoded.get((section, name))
-        if known is None or known[0] is not data:
+        if known is None or known[0] is not data or type(known[1]) is not record.cls:
             known = self._decoded[section, name] = (data, record.decode(data))
         return known[1]

@@ -19,6 +19,7 @@ from .model import (
     FillEvent as FillEvent,
     Marks as Marks,
     Piece as Piece,
+    PieceChunks as PieceChunks,
     Rubble as Rubble,
     SplitEvent as SplitEvent,
     Tile as Tile,
@@ -26,6 +27,7 @@ from .model import (
     TileGrid as TileGrid,
     TileKind as TileKind,
     stones_of as stones_of,
+    tints_of as tints_of,
 )
 from .pieces import Burster as Burster
 from .plugin import destruction_plugin as destruction_plugin

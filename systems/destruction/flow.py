@@ -38,10 +38,12 @@ from .model import (
     Hit,
     Paint,
     Piece,
+    RemoveChunks,
     Repair,
     Shatter,
     ShatterTiles,
     Slice,
+    Weaken,
 )
 from .pieces import (
     Breaker,
@@ -108,6 +110,10 @@ class HitFlow:
                 damage=lambda order: damager.shatter(order, self._work.causes), reshape=self._fling
             ),
             ShatterTiles: _Steps(),  # Waking its tiles turns it into a `Shatter` for each.
+            Weaken: _Steps(damage=lambda order: damager.weaken(order, self._work.causes)),
+            RemoveChunks: _Steps(
+                damage=lambda order: damager.remove_chunks(order, self._work.causes)
+            ),
             Slice: _Steps(reshape=lambda order: cuts.slice(order, self._work.outcome)),
             Carve: _Steps(reshape=lambda order: cuts.carve(order, self._work.outcome)),
             CarveArea: _Steps(reshape=lambda order: cuts.carve(order, self._work.outcome)),

@@ -7,13 +7,16 @@ import os
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
+import numpy as np
 import pygame
+from numpy.typing import ArrayLike
 
 from ...ecs import App
 from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, fixed_fields, record_of
+from ...psr.source import show
 from ..fracture import Family
-from ..geometry import Geometry
+from ..geometry import Floats, Geometry
 from ..images import Images, corner_of
 from ..physics import Physics
 from .damage import AnchoredStress, LooseStress, Stress
@@ -23,6 +26,7 @@ from .model import (
     Breakable,
     Carve,
     CarveArea,
+    Cause,
     DamageOrder,
     DamageQueue,
     Destructibles,
@@ -32,14 +36,19 @@ from .model import (
     Hit,
     Paint,
     Piece,
+    PieceChunks,
+    RemoveChunks,
     Repair,
     Shatter,
     ShatterTiles,
     Slice,
+    Weaken,
     placement_between,
     read_area,
     tags_of,
 )
+from .model.orders import ChunkOrder
+from .model.piece_chunks import TINT, numbers_of, one_for_each, packed_tints
 from .pieces import Fuser
 from .terrain import Filler, material_at
 
@@ -225,6 +234,101 @@ class Destruction:
         shift, angle = placement
         self._queue(Fuse, None, None, a=a, b=b, shift=(shift.real, shift.imag), angle=angle)
 
+    def pass_to_pieces(self, cls: type) -> None:
+        """From now on, each new piece gets a copy of its parent's component of a class."""
+        if not isinstance(cls, type):
+            raise SceneError(f"pass_to_pieces takes a component's class, not {show(cls)}")
+        if cls.__module__.startswith("shardkit."):
+            raise SceneError(f"pass_to_pieces is for your own components, not {cls.__name__}")
+        if cls not in self._app.service(Destructibles).inherited:
+            self._app.service(Destructibles).inherited.append(cls)
+
+    def chunks(self, entity: int) -> PieceChunks:
+        """Returns a piece's chunks as arrays. Raises `SceneError` if it is not destructible."""
+        return PieceChunks(self._app, self.breakable(entity), entity)
+
+    @recorded
+    def set_chunk_values(self, entity: int, name: str, values: ArrayLike) -> None:
+        """Stores a number for each row of `chunks(entity)` under a name of yours, at once.
+
+        The numbers stay with the matter through splits, cuts, fusing, saves and mirrors. New matter
+        has 0.
+        """
+        if not isinstance(name, str) or not name or name.startswith("shardkit_"):
+            raise SceneError(f"name: expected text that is not ours, got {show(name)}")
+        chunks = self.chunks(entity)
+        self._store(entity, name, chunks, one_for_each(chunks, values, "values"))
+
+    @recorded
+    def tint(self, entity: int, colors: ArrayLike) -> None:
+        """Lays a colour over each row of `chunks(entity)`, at once. It stays as the values do.
+
+        A colour is red, green, blue and alpha, from 0 to 255. An alpha of 0 takes the tint away.
+        """
+        chunks = self.chunks(entity)
+        tints = packed_tints(one_for_each(chunks, colors, "colors", 4))
+        changed = numbers_of(chunks)[tints != chunks.values(TINT)]
+        self._store(entity, TINT, chunks, tints)
+        if len(changed):
+            breakable = self.breakable(entity)
+            bounds = breakable.family.chunks.bounds[changed]
+            left, top = bounds[:, :2].min(axis=0).tolist()
+            right, bottom = bounds[:, 2:].max(axis=0).tolist()
+            damage = PieceDamage(entity, breakable, box=(left, top, right, bottom))
+            self._app.service(DamageWatchers).tell(damage)
+
+    @recorded
+    def weaken(
+        self, entity: int, amounts: ArrayLike, *, cause: str = Cause.STRESS, by: int | None = None
+    ) -> None:
+        """Takes health from the bonds of each row of `chunks(entity)`. A whole bond has 1.
+
+        The events give `cause`, which may be a word of your own.
+        """
+        chunks = self.chunks(entity)
+        rows = one_for_each(chunks, amounts, "amounts")
+        if (rows < 0).any():
+            raise SceneError("amounts: every number must be at least 0")
+        self._queue_for_chunks(Weaken, entity, chunks, rows, cause, by)
+
+    @recorded
+    def remove_chunks(
+        self, entity: int, which: ArrayLike, *, cause: str = Cause.CARVE, by: int | None = None
+    ) -> None:
+        """Turns to dust each row of `chunks(entity)` for which `which` is true.
+
+        The events give `cause`, which may be a word of your own.
+        """
+        chunks = self.chunks(entity)
+        rows = one_for_each(chunks, which, "which")
+        if not np.isin(rows, (0, 1)).all():
+            raise SceneError("which: expected true or false for each chunk, not their numbers")
+        self._queue_for_chunks(RemoveChunks, entity, chunks, rows, cause, by)
+
+    def _queue_for_chunks(
+        self,
+        cls: type[ChunkOrder],
+        entity: int,
+        chunks: PieceChunks,
+        marks: Floats,
+        cause: str,
+        by: int | None,
+    ) -> None:
+        if marks.any():
+            name = f"shardkit_order_{len(self._waiting.orders)}"
+            self._queue(cls, None, by, source=self._piece(entity).source, marks=name, cause=cause)
+            self._store(entity, name, chunks, marks)
+
+    def _store(self, entity: int, name: str, chunks: PieceChunks, values: Floats) -> None:
+        self._refuse_on_a_mirror()
+        breakable = self.breakable(entity)
+        breakable.family.set_values(name, numbers_of(chunks), values)
+        self._app.mark_changed(breakable.source)
+
+    def _refuse_on_a_mirror(self) -> None:
+        if not self._app.simulates:
+            raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
+
     def _queue(
         self,
         cls: type[DamageOrder],
@@ -234,8 +338,7 @@ class Destruction:
         **fields: Any,
     ) -> None:
         """Checks the fields of an order, and leaves it for the next tick."""
-        if not self._app.simulates:
-            raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
+        self._refuse_on_a_mirror()
         if isinstance(only, str):
             fields["only_tag"] = only
         elif only is not None:

@@ -39,6 +39,7 @@ def compact(family: Family) -> LivingChunks | None:
     family._structure = family.structure.with_only(kept, living.bonds)
     family._labels = family._labels[kept]
     family._chunk_health = family._chunk_health[kept]
+    family._values = {name: values[kept] for name, values in family._values.items()}
     family._bond_health = family._bond_health[living.bonds]
     family._compactions += 1
     return living

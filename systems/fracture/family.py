@@ -56,6 +56,8 @@ class Family:
         self._structure: Structure | None = asset.structure
         self._bond_health = checked_healths(bond_health, len(asset.bonds), "bond")
         self._chunk_health = checked_healths(chunk_health, len(asset.chunks), "chunk")
+        self._values: dict[str, Floats] = {}
+        """Each of these named arrays has a number for every chunk."""
         self._labels: Ints = np.where(asset.chunks.support, 0, -1)
         """For each chunk, this is the index of the actor that has it, or -1."""
         self._actors = {0: Actor(self, 0, asset._support, asset._anchors)}
@@ -128,6 +130,32 @@ class Family:
         """Returns the `index` of each chunk's actor, or -1, as a view like `bond_healths`."""
         _ = self.structure
         return read_only(self._labels)
+
+    @property
+    def value_names(self) -> list[str]:
+        """Returns the names for which any chunk has been given a value."""
+        return list(self._values)
+
+    def values(self, name: str, chunks: NDArray[np.integer]) -> Floats:
+        """Returns the numbers that some chunks have under a name. They are 0 until they are set."""
+        if name not in self._values:
+            return np.zeros(len(chunks))
+        found: Floats = self._values[name][chunks]
+        return found
+
+    def set_values(self, name: str, chunks: NDArray[np.integer], values: ArrayLike) -> None:
+        """Gives chunks a number each under a name, which all that is made from them inherits."""
+        if name not in self._values:
+            self._values[name] = np.zeros(len(self.chunks))
+        array = self._values[name]
+        array[chunks] = values
+        if len(self.asset._support) < len(self.asset.chunks):
+            # The chunks that these would crumble into get it now, level by level.
+            parents = self.chunks.parent
+            while len(chunks := np.flatnonzero(np.isin(parents, chunks))):
+                array[chunks] = array[parents[chunks]]
+        if not array.any():
+            del self._values[name]
 
     def actor(self, index: int) -> Actor:
         """Returns the living actor with an index. Raises `ReleasedError` if there is none."""
@@ -270,6 +298,8 @@ class Family:
         if added is not None:
             sources = np.array(list(counts)).repeat(list(counts.values()))
             self._add_chunks(added, self.forebears(sources), self.chunks.material[sources], shapes)
+            for values in self._values.values():
+                values[first:] = values[sources]
         for chunk, count in counts.items():
             orders.replacements[chunk] = Replacement(range(first, first + count), bonded)
             first += count
@@ -281,6 +311,8 @@ class Family:
         self._growable_structure().add_chunks(polygons, forebears, materials, shapes)
         self._labels = appended(self._labels, np.full(len(polygons), -1))
         self._chunk_health = appended(self._chunk_health, np.ones(len(polygons)))
+        for name, values in self._values.items():
+            self._values[name] = np.append(values, np.zeros(len(polygons)))
 
     def join(
         self,

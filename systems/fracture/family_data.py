@@ -8,6 +8,7 @@ The data leaves out the family's asset, and joints made with `Family.join`. It i
 - `grown`, if there, holds the chunks and bonds that were added after the asset's.
 - `is_cut` marks a family that has been cut, but has no added chunk to save.
 - `fillings`, once matter has been filled in, names the materials after the asset's.
+- `values`, if there, maps names to arrays with a number for each chunk.
 - `compactions`, if there, counts how often the family has been renumbered in play.
 """
 
@@ -100,6 +101,8 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
             if joint.internal is not None and all(joint.actors)
         ],
     }
+    if family._values:
+        data["values"] = {name: family._values[name][chunks] for name in sorted(family._values)}
     if family._has_regrown:
         data["fillings"] = list(structure.materials[len(asset.materials) :])
     added_chunks = chunks[len(asset.chunks) :]
@@ -161,6 +164,7 @@ def advance_family(family: Family, data: Plain) -> None:
     family._bond_health = bond_health
     family._has_damaged_bonds = True
     family._chunk_health = np.array(data["chunk_health"], float)
+    family._values = {name: np.array(row, float) for name, row in data.get("values", {}).items()}
     family._next_index = data["next_actor"]
     family._may_have_islands = data["unsorted"]
     _rebuild_actors(family)
@@ -253,6 +257,10 @@ def _check_state(data: Plain, chunk_count: int, bond_count: int) -> None:
         and _are_in_range(data["actors"], -1, next_actor)
         and (data["bond_health"] >= 0).all()
         and (data["chunk_health"] >= 0).all()
+        and all(
+            type(name) is str and values.shape == (chunk_count,) and np.isfinite(values).all()
+            for name, values in data.get("values", {}).items()
+        )
     )
     if not fits:
         raise ValueError("a family does not fit its asset")

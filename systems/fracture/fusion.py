@@ -127,6 +127,12 @@ class Fusion:
             "unsorted": host_family._may_have_islands or guest_brings_islands,
             "joints": [[index, joint.a, joint.b] for index, joint in enumerate(asset.joints)],
         }
+        data["values"] = {
+            name: np.append(
+                host_family.values(name, self.hosts), guest_family.values(name, self.guests)
+            )
+            for name in (*host_family.value_names, *guest_family.value_names)
+        }
         return load_family(asset, data, host_family.registry)
 
     def _asset(

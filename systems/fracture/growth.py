@@ -77,6 +77,11 @@ class Growth:
             self.fresh += chunks
             for chunk in new.retired:
                 self._heirs[chunk] = chunks[self._heir_among(new.shapes, chunk)]
+        for values in family._values.values():
+            # New matter has none, but a chunk that takes in an old one goes on as that was.
+            inherited = values[list(self._heirs)]
+            values[[whole for fresh in self.fresh for whole in self._with_descendants(fresh)]] = 0
+            values[list(self._heirs.values())] = inherited
         if cells:
             old_bonds = self._retire()
             self._bond_to_neighbours(np.array(self.fresh))

@@ -1,5 +1,6 @@
 """Rigid bodies and joints, on pymunk."""
 
+from .body_arrays import BodyArrays as BodyArrays
 from .components import (
     ALL_LAYERS as ALL_LAYERS,
     BURST_LAYER as BURST_LAYER,

@@ -4,11 +4,13 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import pymunk
+from numpy.typing import ArrayLike
 
-from ...ecs import App, Draft, Settings
+from ...ecs import App, Box, Draft, Settings
 from ...ecs.tick import listed, recorded
 from ...psr import Point, ShardkitError, fixed_fields, record_of
 from ..materials import Material
+from .body_arrays import BodyArrays, add_forces, arrays_of
 from .components import ALL_LAYERS, BURST_LAYER, Body, Collider
 from .contacts import Impact, Load
 from .core import PhysicsCore
@@ -82,6 +84,20 @@ class Physics(Queries):
     def loads_on(self, entity: int) -> list[Load]:
         """Returns the loads of all that rests on a static body or hangs from it, even asleep."""
         return self.core.loads_on(entity)
+
+    def bodies_in(self, box: Box | None = None) -> BodyArrays:
+        """Returns as arrays the dynamic bodies whose bounding boxes meet a box, or else all."""
+        if box is None:
+            return arrays_of(self._bodies, sorted(self._bodies.by_entity))
+        return arrays_of(self._bodies, self.entities_in(box, exact=False))
+
+    @recorded
+    def apply_forces(self, entities: ArrayLike, forces: ArrayLike, wake: bool = False) -> None:
+        """Pushes each of some bodies at its centre of mass during the next tick.
+
+        A body that is asleep is left so, unless `wake` is true. Ids with no body are skipped.
+        """
+        add_forces(self._bodies, entities, forces, wake)
 
     def move_rect(self, rect: Any, motion: Point, step: float = 0, *, mask: Any = None) -> RectMove:
         """Returns where a Rect or an FRect comes to, if it slides by `motion` along what is solid.

@@ -105,6 +105,12 @@ class UpdateReader:
         `assets` are those that have been built before, by id.
         """
         sections = {name: {} for name in catalog.sections} | full["definitions"]
+        for section, record in catalog.sections.items():
+            # A plugin that is missing here may have given the entries more fields.
+            sections[section] = {
+                name: {key: value for key, value in fields.items() if key in record.fields}
+                for name, fields in sections[section].items()
+            }
         self.definitions = Definitions(sections, root)
         self.scale = steps_per_unit(max(_non_negative(full["scale"], "its scale"), _SMALLEST_SCALE))
         self._assets = weakref.WeakValueDictionary[str, Asset]() if assets is None else assets

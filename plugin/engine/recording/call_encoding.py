@@ -33,6 +33,9 @@ _CONTAINERS: dict[str, Callable[[Any], object]] = {
 }
 """For each of these tags, the function that builds the value from its decoded items."""
 
+_PICTURES_KEPT = 256
+"""A game may pass a new picture in every frame, so only this many are remembered."""
+
 
 class UnwritableError(Exception):
     """A call has an argument that no plain data stands for."""
@@ -138,6 +141,8 @@ class CallCodec:
             return value.copy()
         if isinstance(value, pygame.Surface | pygame.Mask | Pixels):
             pixels = pixels_of(value)
+            if len(self._pictures) >= _PICTURES_KEPT:
+                self._pictures.clear()
             return {"picture": self._pictures.setdefault(pixels, pixels).rgba}
         if isinstance(value, list):
             return self._encode_items(value)

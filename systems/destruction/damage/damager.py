@@ -1,5 +1,6 @@
 """Turns a tick's impacts and orders into damage that is queued on families."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from operator import itemgetter
@@ -9,9 +10,11 @@ import pymunk
 
 from ....ecs import App, Transform
 from ....psr import Vec2
-from ...fracture import ActorGraph
+from ...fracture import ActorGraph, FractureError
 from ...fracture.engine_families import queued_on
+from ...geometry import Floats, Ints
 from ...physics import BURST_LAYER, IMPACT_SPEED, Body, BodyType, Impact, Physics
+from ..debris import Dust
 from ..model import (
     BlastEvent,
     Breakable,
@@ -24,10 +27,15 @@ from ..model import (
     ExplosionEvent,
     Hit,
     Piece,
+    RemoveChunks,
     Shatter,
     Strike,
+    Weaken,
+    asset_to_world,
+    bond_ends,
     tags_of,
 )
+from ..model.orders import ChunkOrder
 from .crushing import crush
 from .explosions import Blast
 
@@ -153,6 +161,57 @@ class Damager:
             if body.type != "dynamic":
                 body.type = BodyType.DYNAMIC
         causes.record(order.entity, DamageCause(Cause.SHATTER, middle, energy, order.by))
+
+    def weaken(self, order: Weaken, causes: DamageCauses) -> None:
+        """Takes from each bond the health that the more strongly marked of its chunks asks for."""
+        for entity, breakable, chunks, marks in self._marked_pieces(order):
+            table = breakable.family.bonds
+            bonds = ActorGraph(
+                breakable.actor_of(self._app.component(entity, Piece))
+            ).intact_bonds()
+            amounts = marks[bond_ends(table, bonds)].max(axis=0)
+            breakable.family.separate()
+            energy = breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])
+            causes.record(entity, self._cause_on(order, entity, chunks, energy))
+
+    def remove_chunks(self, order: RemoveChunks, causes: DamageCauses) -> None:
+        """Takes the marked chunks away, and raises their dust."""
+        for entity, breakable, chunks, _ in self._marked_pieces(order):
+            family = breakable.family
+            starts, ends, _ = family.structure.polygons.select(chunks).edges()
+            self._app.service(Dust).along_segments(breakable, int(chunks[0]), starts, ends, entity)
+            for chunk in chunks.tolist():
+                with contextlib.suppress(FractureError):  # An earlier order is removing it already.
+                    family.replace_chunk(chunk, [])
+            causes.record(entity, self._cause_on(order, entity, chunks, 0.0))
+
+    def _marked_pieces(self, order: ChunkOrder) -> Iterator[tuple[int, Breakable, Ints, Floats]]:
+        """Takes an order's marks off its family, and yields each piece that had some.
+
+        A piece comes with its `Breakable`, its marked chunks, and the marks of all the chunks.
+        """
+        breakable = self._destructibles.breakables.get(order.source)
+        if breakable is None:
+            return
+        family = breakable.family
+        all_chunks = np.arange(len(family.chunks))
+        marks = family.values(order.marks, all_chunks)
+        family.set_values(order.marks, all_chunks, 0.0)
+        self._app.mark_changed(order.source)
+        if not breakable.accepts(order.tags):
+            return
+        marked = np.flatnonzero((marks > 0) & (family.actor_indices >= 0))
+        owners = family.actor_indices[marked]
+        for actor in np.unique(owners).tolist():
+            yield breakable.entities[actor], breakable, marked[owners == actor], marks
+
+    def _cause_on(self, order: ChunkOrder, entity: int, chunks: Ints, energy: float) -> DamageCause:
+        breakable = self._destructibles.of(entity)
+        middle = breakable.family.chunks.centroid[chunks].mean(axis=0)
+        position = asset_to_world(self._app, entity)(complex(*middle))
+        place = Vec2(position.real, position.imag)
+        material = breakable.main_material(chunks)
+        return DamageCause(order.cause, place, energy, order.by, material=material)
 
     def explain_queued(self, breakable: Breakable, causes: DamageCauses) -> None:
         """Gives a cause to the damage that the game has queued on a family through the toolkit."""

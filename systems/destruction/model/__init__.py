@@ -45,11 +45,14 @@ from .orders import (
     Fuse as Fuse,
     Hit as Hit,
     Paint as Paint,
+    RemoveChunks as RemoveChunks,
     Repair as Repair,
     Shatter as Shatter,
     ShatterTiles as ShatterTiles,
     Slice as Slice,
+    Weaken as Weaken,
 )
+from .piece_chunks import PieceChunks as PieceChunks, tints_of as tints_of
 from .tile_grid import (
     Tile as Tile,
     TileBrokenEvent as TileBrokenEvent,

@@ -29,7 +29,7 @@ class Strike:
 class DamageCause:
     """Why one piece was damaged, where, how hard and by whom."""
 
-    cause: Cause
+    cause: Cause | str
     position: Vec2
     energy: float
     by: int | None = None

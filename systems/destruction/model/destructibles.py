@@ -31,6 +31,8 @@ class Destructibles:
         self.repository = Families()
         self.breakables = self.repository.breakables
         """It maps the id of each original to its `Breakable`, while any piece of that is left."""
+        self.inherited: list[type] = []
+        """A new piece gets a copy of its parent's component of each of these classes."""
         self._app = app
         self._physics = app.service(Physics)
         self._pixel = 0.0

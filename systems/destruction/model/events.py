@@ -2,8 +2,10 @@
 
 import enum
 from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from ....psr import Vec2
+from ....psr import Plain, Vec2
+from ....psr.scalars import String
 
 
 class Cause(enum.StrEnum):
@@ -19,6 +21,24 @@ class Cause(enum.StrEnum):
     """It left the world's bounds."""
 
 
+_STOCK_CAUSES = {cause.value: cause for cause in Cause}
+
+
+class _CauseKind(String):
+    """The kind of a field that holds a `Cause`, or the word that a plugin has for its own."""
+
+    def decode(self, data: Plain) -> Any:
+        """Returns the stock cause that a word stands for, or else the word."""
+        return _STOCK_CAUSES.get(data, data)
+
+    def encode(self, value: Any) -> Plain:
+        """Returns a cause as plain text."""
+        return str(value)
+
+
+AnyCause = Annotated[Cause | str, _CauseKind()]
+
+
 @dataclass(frozen=True)
 class SplitEvent:
     """Something has come apart, or come loose from its anchors."""
@@ -31,7 +51,7 @@ class SplitEvent:
     """These parts are still there at the end of the tick, `entity` first."""
     position: Vec2
     material: str
-    cause: Cause
+    cause: AnyCause
     strength: float
     """The broken bonds could take this much energy, as a material's `toughness` counts it."""
     by: int | None = None
@@ -51,7 +71,7 @@ class CutEvent:
     entity: int
     position: Vec2
     material: str
-    cause: Cause
+    cause: AnyCause
     strength: float
     by: int | None = None
     removed: dict[str, float] = field(default_factory=dict, hash=False)
@@ -100,7 +120,7 @@ class DestroyedEvent:
     entity: int
     position: Vec2
     material: str
-    cause: Cause
+    cause: AnyCause
     by: int | None = None
 
 

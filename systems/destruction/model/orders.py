@@ -19,6 +19,7 @@ from ...images import Image
 from .areas import ReadArea
 from .destructible import Piece
 from .destructibles import names_and_tags
+from .events import AnyCause, Cause
 
 _HIT_REACH = 2.0
 """A hit finds a thing within this many pixels, so that a point from a ray query is enough."""
@@ -217,11 +218,34 @@ class Fuse(DamageOrder):
     angle: float = param(0.0, "`b` was turned by this.", unit="rad", min=-1e30, max=1e30)
 
 
+@dataclass
+class ChunkOrder(DamageOrder):
+    """An order for some chunks of one original.
+
+    Those may be split off, cut or renumbered before it is carried out. So it does not list them,
+    but names the chunk values in which it has marked them, which follow all that.
+    """
+
+    source: int = 0
+    marks: str = ""
+    cause: AnyCause = param(Cause.IMPACT)
+
+
+@dataclass
+class Weaken(ChunkOrder):
+    """What `Destruction.weaken` asks for. Each chunk is marked with the health to take."""
+
+
+@dataclass
+class RemoveChunks(ChunkOrder):
+    """What `Destruction.remove_chunks` asks for."""
+
+
 _ORDERS_BY_NAME: dict[str, type[DamageOrder]] = {
     cls.__name__: cls
     for cls in (
         *(Explosion, Hit, Slice, Carve, CarveArea, Fill, Repair, Paint),
-        *(Shatter, ShatterTiles, Fuse),
+        *(Shatter, ShatterTiles, Fuse, Weaken, RemoveChunks),
     )
 }
 

@@ -1,5 +1,7 @@
 """The one place where a new piece gets its components, whether it is split, grown or burst."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from ....ecs import App, Transform
@@ -39,13 +41,15 @@ class PieceBuilder:
         angle: float = 0.0,
         parents_origin: Vec2 = _ORIGIN,
         expires: int | None = None,
+        inherited: Sequence[object] = (),
     ) -> None:
-        """All the pieces get a copy of `sprite`, and are turned by `angle`.
+        """All the pieces get copies of `sprite` and of the `inherited` components.
 
-        They go at the tick `expires`, or else after their rubble's lifetime.
+        They are turned by `angle`, and go at the tick `expires`, or else after their lifetime.
         """
         self._breakable = breakable
         self._sprite = sprite
+        self._inherited = inherited
         self._angle = angle
         self._parents_origin = parents_origin
         self._tick = app.tick
@@ -64,6 +68,7 @@ class PieceBuilder:
         ]
         if self._sprite is not None:
             components.append(_unchecked(Sprite, dict(vars(self._sprite))))
+        components += map(copy.deepcopy, self._inherited)
         return components
 
     def _parts_of(self, piece: NewPiece) -> dict[Part, None]:

@@ -17,7 +17,7 @@ from ... import fracture
 from ...fracture import ActorGraph
 from ...images import Sprite
 from ...physics import Body, BodyType, Collider, Joint, Physics
-from ..model import Breakable, Cause, Piece
+from ..model import Breakable, Cause, Destructibles, Piece
 from .builder import PieceBuilder, allowed_mass, pass_on
 from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
 from .part_sharing import Crater, PartChange, PartSharing
@@ -58,7 +58,7 @@ class Splitter:
             smallest = min(4 / self._physics.pixels_per_unit**2, 0.01 * chunk_area)
         return max(smallest, chunk_area * 1e-8)
 
-    def divide(self, cause: Cause | None, crater: Crater | None) -> list[list[object]]:
+    def divide(self, cause: Cause | str | None, crater: Crater | None) -> list[list[object]]:
         """Leaves the entity to the keeper, and returns the components of the other pieces."""
         breakable = self._breakable
         children = new_pieces(breakable, self._split, self._piece, self._collider)
@@ -132,12 +132,12 @@ class Splitter:
         is_thin = area / math.sqrt(12 * child.figures.gyration) < 1.5 * breakable.pixel
         return (is_thin or area < breakable.speck_area) and area < breakable.chunk_size**2 / 4
 
-    def _stays(self, child: NewPiece, cause: Cause | None) -> bool:
+    def _stays(self, child: NewPiece, cause: Cause | str | None) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
         is_large = child.figures.area > _RUBBLE_CHUNKS * self._breakable.chunk_size**2
         return (cause in _CUTS or is_large) and not self._is_too_small_to_see(child)
 
-    def _falls(self, keeper: NewPiece, cause: Cause | None) -> bool:
+    def _falls(self, keeper: NewPiece, cause: Cause | str | None) -> bool:
         """Returns whether a keeper that is static or kinematic becomes dynamic."""
         if keeper.actor.anchored or keeper.stays or cause is None:
             return False
@@ -160,6 +160,7 @@ class Splitter:
             math.degrees(parent.angle),
             self._piece.origin,
             self._piece.expires,
+            self._inherited_components(),
         )
         inherited = self._inherited_body_fields()
         of_rubble = inherited | self._breakable.settings.rubble.body_fields | {"one_way": False}
@@ -185,6 +186,14 @@ class Splitter:
             at = _new_tuple(Vec2, (position.real, position.imag))
             all_components.append(builder.components(child, at, body))
         return all_components
+
+    def _inherited_components(self) -> list[object]:
+        classes = self._app.service(Destructibles).inherited
+        return [
+            self._app.component(self.entity, cls)
+            for cls in classes
+            if self._app.has(self.entity, cls)
+        ]
 
     def _inherited_body_fields(self) -> dict[str, Any]:
         fields = {name: vars(self._body)[name] for name in _BODY_FIELDS}

@@ -37,7 +37,7 @@ _MOST_CHUNKS_SHARED = 200
 _ALL_CHUNKS = -1
 _CIRCLE_SIDES = 96
 _style_of_sprite = operator.attrgetter(
-    "color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art"
+    "color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art", "region", "tint"
 )
 
 
@@ -134,7 +134,7 @@ class ArtCache:
         if shared is not None:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
-        if key is None or max(art.window.shape) > _LARGEST_SHARED:
+        if key is None or art.window.is_empty or max(art.window.shape) > _LARGEST_SHARED:
             return art
         shared = skin.shared_art[key, piece.origin] = SharedPieceArt(art)
         return shared
@@ -307,6 +307,8 @@ def _sharing_key(actor: Actor) -> int | None:
     if is_cut or len(family.asset.chunks) > _MOST_CHUNKS_SHARED:
         return None
     if may_overlap(family):  # whose pieces are painted apart
+        return None
+    if family.value_names:  # of which one may be a tint
         return None
     if actor.size == 1:
         return actor.chunks[0]

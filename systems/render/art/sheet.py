@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....ecs import Box
-from ...destruction import may_be_cracked, may_overlap
+from ...destruction import may_be_cracked, may_overlap, tints_of
 from ...fracture import WORLD, Family
 from ...geometry import Ints, Window
 from .painting import Painting, Seams, paint
 from .skin import Skin
-from .textures import Argb, shaded
+from .textures import ALPHA_BITS, Argb, shaded
 from .tiles import TILE, tiles_over
 
 _LARGEST_WOUND = 400**2
@@ -104,6 +104,9 @@ class Sheets:
             painting = self._join_blocks(skin, family, window)
         else:
             painting = paint(skin, family, window, actor)
+        tints = tints_of(family, painting.chunks)
+        if tints is not None:
+            _lay_tints(painting, tints)
         if has_cracks:
             _draw_cracks(painting, family, skin.has_cracks_between_pieces)
         holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
@@ -139,6 +142,19 @@ class Sheets:
                 del self._blocks[next(iter(self._blocks))]
         self._blocks[skin, window] = block
         return block
+
+
+def _lay_tints(painting: Painting, tints: Argb) -> None:
+    """Blends each label's tint over its texels. Their alpha stays."""
+    texels = np.flatnonzero((tints != 0).take(painting.labels))
+    over = tints.take(painting.labels.take(texels))
+    under = painting.pixels.take(texels)
+    cover = over >> 24
+    blended = under & ALPHA_BITS
+    for shift in (0, 8, 16):
+        channel = (over >> shift & 255) * cover + (under >> shift & 255) * (255 - cover)
+        blended |= (channel + 127) // 255 << shift
+    painting.pixels.put(texels, blended)
 
 
 def _draw_cracks(painting: Painting, family: Family, between_pieces: bool) -> None:

@@ -1,11 +1,9 @@
-"""Every public call that changes the world. Each gives a function and its arguments.
+"""Every public call that changes the world, but for those in `breaking_calls.py`.
 
 A new call, component or part belongs here. Those that are registered are found by themselves.
 """
 
 import contextlib
-from collections.abc import Callable
-from typing import NamedTuple
 
 import esper
 import pygame
@@ -15,35 +13,10 @@ from workshop import Kit
 import shardkit as sk
 from examples.weather_plugin import Weather
 from shardkit.systems.control.goals import NumberValue
-from shardkit.systems.destruction import TileGrid
-from shardkit.systems.fracture import Radial
 
 from . import values
+from .call_table import Keywords, call
 from .values import NAMES, TAGS, or_junk, point
-
-
-class Call(NamedTuple):
-    prepare: Callable
-    weight: float
-    waits: bool
-    """In a tick it is put off, and so is its refusal."""
-    is_partial: bool
-    """It stands for several calls, of which some may be refused and the rest not."""
-
-
-class Keywords(dict):
-    """As the last of a call's arguments."""
-
-
-CALLS = {}
-
-
-def call(weight=1.0, waits=False, is_partial=False):
-    def register(prepare):
-        CALLS[prepare.__name__] = Call(prepare, weight, waits, is_partial)
-        return prepare
-
-    return register
 
 
 def _types(game, category):
@@ -285,107 +258,6 @@ def allow(game, chance):
     return physics.lubricate, or_junk(chance, entities), or_junk(chance, 0.1), 0.2
 
 
-@call(7)
-def damage(game, chance):
-    entity, destruction = game.living(chance, sk.Piece), game.engine.destruction
-    at = game.engine.physics.middle(entity) + sk.Vec2(*point(chance)) / 12 if entity else sk.Vec2()
-    size, way = or_junk(chance, chance.choice((3, 15, 40, 120))), sk.Vec2(*point(chance))
-    keys = Keywords(only=or_junk(chance, chance.choice((None, None, None, entity, "enemy"))))
-    keys["by"] = game.entity(chance) if chance.random() < 0.3 else None
-    return chance.choice(
-        (
-            (destruction.explode, at, size, 2, 300, Keywords(keys, shielded=chance.random() < 0.3)),
-            (destruction.carve, or_junk(chance, at), size, keys),
-            (destruction.slice, at - way, or_junk(chance, at + way), keys),
-            (destruction.hit, at, or_junk(chance, 2e6), way, keys),
-            (destruction.shatter, game.entity(chance, sk.Piece), size, Keywords(by=keys["by"])),
-        )
-    )
-
-
-@call(6)
-def reshape(game, chance):
-    entity, destruction = game.living(chance, sk.Piece), game.engine.destruction
-    at = game.engine.physics.middle(entity) + sk.Vec2(*point(chance)) / 8 if entity else sk.Vec2()
-    area, entity = values.area(chance, at), or_junk(chance, entity)
-    material = or_junk(chance, chance.choice((None, None, "odd", "metal")))
-    return chance.choice(
-        (
-            (
-                destruction.carve_area,
-                area,
-                Keywords(power=or_junk(chance, chance.choice((None, 2)))),
-            ),
-            (destruction.fill, area, entity, material),
-            (destruction.fill, area, entity, material),
-            (destruction.repair, entity, chance.choice((None, area))),
-            (destruction.paint, or_junk(chance, values.picture(chance)), or_junk(chance, at)),
-        )
-    )
-
-
-@call(5)
-def without_physics(game, chance):
-    engine, image = game.engine, or_junk(chance, values.picture(chance))
-    rect = pygame.Rect(point(chance), (chance.randint(1, 90), 25))
-    sprite = pygame.sprite.Sprite()
-    sprite.image, sprite.rect = image, rect
-    legend = {
-        "#": or_junk(chance, {"body": {}, "sprite": {"image": image}}),
-        "b": {"destructible": values.destructible(chance)},
-        "c": {"prefab": chance.choice(game.PREFABS)},
-    }
-    rows = or_junk(chance, ["".join(chance.choices("##bbbc   ", k=4)) for _ in range(2)])
-    level, cell = game.entity(chance, TileGrid), [chance.randrange(3) for _ in range(2)]
-    breakable = {"destructible": values.destructible(chance)} if chance.random() < 0.5 else {}
-    return chance.choice(
-        (
-            (
-                engine.burst,
-                sprite,
-                None,
-                or_junk(chance, 200),
-                Keywords(values.destructible(chance)),
-            ),
-            (engine.follow, or_junk(chance, sprite), Keywords(breakable)),
-            (engine.add_walls, [rect, or_junk(chance, rect.move(9, 9))]),
-            (engine.add_tiles, rows, or_junk(chance, 30), legend, or_junk(chance, point(chance))),
-            (engine.add_tiles, rows, 30, legend, (-60, 60)),
-            (engine.set_tile, level, *cell, or_junk(chance, chance.choice("#bc "))),
-            (engine.destruction.shatter_tiles, or_junk(chance, rect.inflate(150, 150))),
-            (engine.physics.move_rect, or_junk(chance, rect), or_junk(chance, point(chance)), 5),
-        )
-    )
-
-
-@call(2)
-def fuse(game, chance):
-    """With the nearest, or else with anything."""
-    engine, a = game.engine, game.living(chance, sk.Piece)
-    near = []
-    with contextlib.suppress(sk.SceneError):  # there is none, or its body is being removed
-        near = [each for each in engine.physics.overlapping(a) if engine.has(each, sk.Piece)]
-    b = chance.choice(near) if near else game.entity(chance, sk.Piece)
-    return engine.destruction.fuse, *chance.sample((a, or_junk(chance, b)), 2)
-
-
-@call(2)
-def spawn_against(game, chance):
-    """Something to fuse."""
-    at = game.engine.physics.middle(a) if (a := game.living(chance, sk.Piece)) else sk.Vec2()
-    place = {"position": at + sk.Vec2(*point(chance)) / 12, "angle": chance.choice((0, 40))}
-    keys = {"shape": values.outline(chance), "destructible": values.destructible(chance)}
-    return game.engine.spawn, Keywords(keys, transform=place)
-
-
-@call()
-def damage_family(game, chance):
-    def damage(entity):
-        game.engine.destruction.family(entity).damage(Radial(point(chance), 5, 300, damage=2.0))
-
-    return damage, game.entity(chance, sk.Piece)
-
-
 @call()
 def throw(game, chance):
     style = sk.ParticleSystem(lifetime=or_junk(chance, 0.3), image=chance.choice((None, "dot.png")))
@@ -396,6 +268,8 @@ def throw(game, chance):
 @call()
 def emit(game, chance):
     hurt = sk.HurtEvent(game.living(chance) or 1, chance.choice((5, 500)), game.living(chance))
+    if chance.random() < 0.3:
+        return game.engine.replace_event, hurt, object()
     return game.engine.emit, chance.choice((hurt, hurt, object(), sk.HurtEvent))
 
 
@@ -450,6 +324,8 @@ def register(game, chance):
             (engine.post_events, chance.choice((junk, sk.SplitEvent))),
             (engine.renderer.add_painter, junk),
             (engine.register_section, "odd", junk),
+            (engine.extend_section, "materials", junk),
+            (engine.destruction.pass_to_pieces, chance.choice((junk, Kit))),
             (engine.register_component, "odd", junk),
             (engine.fill_group, chance.choice((junk, pygame.sprite.Group()))),
         )
@@ -537,8 +413,3 @@ def host_changes_its_space(game, chance):
             space.add(pymunk.PivotJoint(space.static_body, body, body.position))
 
     return (change,)
-
-
-def describe(function, *arguments):
-    shown = ("..." if isinstance(own, sk.Snapshot) else repr(own)[:600] for own in arguments)
-    return f"{getattr(function, '__name__', function)}({', '.join(shown)})"

@@ -6,6 +6,7 @@ import random
 import shutil
 import tempfile
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
@@ -16,7 +17,7 @@ from archives import edited
 from mirrors import Party, shared_state
 from pictures import assert_draw_alike
 from solidity import assert_colliders_cover_chunks
-from workshop import workshop
+from workshop import Kit, workshop
 
 import shardkit as sk
 from examples.weather_plugin import weather_plugin
@@ -28,9 +29,20 @@ from shardkit.psr.plain import digest, imprint
 from shardkit.systems.control.combat.gun import Gun
 
 from . import scene_edits, values
-from .calls import Keywords, describe
+from .call_table import Keywords, describe
 
-_PLUGINS = [workshop, weather_plugin]
+
+@dataclass(frozen=True)
+class _RotFields:
+    rot_speed: float = 0.5
+
+
+def _extensions(app):
+    app.extend_section("materials", _RotFields)
+    app.destruction.pass_to_pieces(Kit)
+
+
+_PLUGINS = [workshop, weather_plugin, _extensions]
 HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
 """Where a call is made from, and how often."""
@@ -58,7 +70,7 @@ class Game:
         tiled_maps.Maps(self.folder).save(*_MAP, backgroundcolor="#203040")
         self._scene = self._good_scene = _SCENE
         (self.folder / "scene.yaml").write_text(_SCENE)
-        self.covered = set()
+        self.covered = {sk.Engine.extend_section}  # which `_extensions` calls
         """The functions that were called and not refused, and the classes that were in play."""
         self._space = None if hosting.startswith("own") else pymunk.Space()
         if self._space is not None:

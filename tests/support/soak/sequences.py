@@ -5,7 +5,8 @@ import random
 import traceback
 from typing import NamedTuple
 
-from .calls import CALLS
+from . import breaking_calls, calls  # noqa: F401  (which fill the table)
+from .call_table import CALLS
 from .game import HOSTINGS, PLACES, Game
 
 LENGTH = 100
