@@ -101,6 +101,8 @@ def _touches(
             if is_dynamic and before.body_index.place_of(other) < 0:
                 continue  # the handler has spawned it
             normal = complex(*overlap.normal)
+            if not normal:
+                continue  # two shapes that coincide exactly have none
             point = overlap.points[0].point_b
             closing = (velocity - complex(*other.velocity_at_world_point(point))) / normal
             touches.append(_Touch(closing.real, point.x, point.y, normal.real, normal.imag, other))
