@@ -32,6 +32,8 @@ def _hardest(bodies: Bodies, before: BodyStates, body: pymunk.Body) -> tuple[obj
                 ):
                     continue  # the handler has spawned it
                 normal, point = complex(*touch.normal), touch.points[0].point_b
+                if not normal:  # two shapes that coincide exactly have none
+                    continue
                 closing = (came - complex(*other.body.velocity_at_world_point(point))) / normal
                 found.append((closing.real, *point, normal.real, normal.imag, other.body))
     if not found or (best := max(found, key=lambda own: own[:5]))[0] <= 0:
