@@ -29,7 +29,9 @@ _FRAMES_KEPT = 256
 _LARGEST_SHARED = 256
 _MOST_SHARED = 200
 """Chunks. A thing with more seldom has many instances."""
-_LOOKS = operator.attrgetter("color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art")
+_LOOKS = operator.attrgetter(
+    "color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art", "region", "tint"
+)
 
 
 class ArtCache:
@@ -111,7 +113,7 @@ class ArtCache:
         if shared is not None:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
-        if key is None or max(art.window.shape) > _LARGEST_SHARED:
+        if key is None or art.window.is_empty or max(art.window.shape) > _LARGEST_SHARED:
             return art
         shared = skin.shared[key, piece.origin] = SharedPieceArt(art)
         return shared

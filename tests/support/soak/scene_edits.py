@@ -31,6 +31,8 @@ def _written(value):
 
 def _change_a_field(game, chance, written, record):
     settable = values.fields(game, chance, record, share=1)
+    if not settable:
+        return
     given = [name for name in written if name in settable]
     name = chance.choice(given if given and chance.random() < 0.6 else list(settable))
     if type(written.get(name)) in (int, float) and chance.random() < 0.7:
