@@ -10,7 +10,7 @@ from ..engine import Engine
 from ..psr import SceneError
 from ..systems.fracture import WORLD
 from ..systems.images import Images, Sprite
-from ..systems.render.debug import draw_asset
+from ..systems.render.asset_preview import draw_asset
 from .outputs import refuse_overwriting, save_picture
 
 _RECIPE = ("pattern", "chunks", "seed", "anchor", "levels", "clusters", "angle", "labels")

@@ -24,7 +24,7 @@ from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
-from .advice import Adviser, warn_of_mistyped_attribute
+from .advice import Adviser, warn_of_mistyped_attribute, warn_of_two_pygames
 from .hosting import (
     Bursts,
     HostThings,
@@ -34,7 +34,6 @@ from .hosting import (
     adopt,
     rect_of_thing,
     thumbnail_pixels,
-    warn_of_two_pygames,
 )
 from .inspector.inspector import Inspector
 from .recording import Recorder

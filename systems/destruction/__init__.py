@@ -5,7 +5,6 @@ Start with `flow.py`, which follows a hit through a tick. `service.py` is what a
 
 from ..fracture.engine_families import may_be_cracked as may_be_cracked, may_overlap as may_overlap
 from .damage import Stress as Stress
-from .debris import PieceDamage as PieceDamage
 from .model import (
     BlastEvent as BlastEvent,
     Breakable as Breakable,
@@ -20,6 +19,7 @@ from .model import (
     Marks as Marks,
     Piece as Piece,
     PieceChunks as PieceChunks,
+    PieceDamage as PieceDamage,
     Rubble as Rubble,
     SplitEvent as SplitEvent,
     Tile as Tile,
@@ -33,4 +33,4 @@ from .pieces import Burster as Burster
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
 from .terrain import first_harder as first_harder
-from .tiles import TileMaps as TileMaps
+from .tile_maps import TileMaps as TileMaps

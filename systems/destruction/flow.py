@@ -21,7 +21,7 @@ from ...ecs import App
 from ..fracture.compaction import compact
 from ..physics import Physics
 from .damage import AnchoredStress, Blast, Damager, LooseStress, rounds_of_tick
-from .debris import Dust, RubbleCleanup
+from .dust import Dust
 from .model import (
     Breakable,
     Carve,
@@ -58,8 +58,10 @@ from .pieces import (
     fling,
     paint,
 )
+from .rubble import RubbleCleanup
 from .terrain import Crumbler, Filler
-from .tiles import TileMaps, TileWaker
+from .tile_maps import TileMaps
+from .tile_waker import TileWaker
 
 
 @dataclass

@@ -22,12 +22,12 @@ from ..physics import (
     outline_of,
 )
 from .damage import AnchoredStress, LooseStress
-from .debris import RubbleCleanup, RubbleDrag
 from .families import Assets, JointTracker
 from .families.assets import Looks
-from .model import STRUCTURAL_FIELDS, Breakable, Destructible, Destructibles, Moments, Piece, Whole
-from .pieces import Breaker, Outcome
+from .model import STRUCTURAL_FIELDS, Breakable, Destructible, Destructibles, Piece, Whole
+from .pieces import Breaker, Moments, Outcome
 from .pieces.builder import allowed_mass
+from .rubble import RubbleCleanup, RubbleDrag
 
 MAX_CHUNKS = 2_000_000
 """One scene or one spawn may have this many."""

@@ -7,7 +7,7 @@ from ..images import Images
 from ..particles import particles_plugin
 from ..physics import Body, Collider, Joint, Shape
 from .damage import AnchoredStress, Damager, LooseStress
-from .debris import DamageWatchers, Dust, RubbleCleanup, RubbleDrag
+from .dust import Dust
 from .families import Assets, DestructibleStore, JointTracker, MirroredFamilies
 from .flow import HitFlow
 from .hooks import DestructibleHooks, PieceHooks
@@ -16,6 +16,7 @@ from .model import (
     BuriedEvent,
     CutEvent,
     DamageQueue,
+    DamageWatchers,
     DestroyedEvent,
     Destructible,
     Destructibles,
@@ -28,9 +29,10 @@ from .model import (
     TileGrid,
 )
 from .pieces import Breaker, Burster, Fuser, Integrity
+from .rubble import RubbleCleanup, RubbleDrag
 from .service import Destruction
 from .terrain import Crumbler, Filler
-from .tiles import TileMaps
+from .tile_maps import TileMaps
 
 _EVENTS = {
     "split": SplitEvent,

@@ -20,7 +20,6 @@ from ..geometry import Floats, Geometry
 from ..images import Images, corner_of
 from ..physics import Physics
 from .damage import AnchoredStress, LooseStress, Stress
-from .debris import DamageWatchers, PieceDamage
 from .model import (
     AreaLike,
     Breakable,
@@ -29,6 +28,7 @@ from .model import (
     Cause,
     DamageOrder,
     DamageQueue,
+    DamageWatchers,
     Destructibles,
     Explosion,
     Fill,
@@ -37,6 +37,7 @@ from .model import (
     Paint,
     Piece,
     PieceChunks,
+    PieceDamage,
     RemoveChunks,
     Repair,
     Shatter,

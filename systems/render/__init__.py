@@ -1,10 +1,11 @@
 """Draws a world onto any Surface. Start with `renderer.py`."""
 
+from .camera import Camera as Camera
 from .components import Bar as Bar, ShakeEvent as ShakeEvent, Text as Text
-from .debug import Overlay as Overlay
-from .frame import Camera as Camera, newest_camera as newest_camera
+from .overlays import Overlay as Overlay
 from .renderer import (
     Renderer as Renderer,
     render_plugin as render_plugin,
     scene_camera as scene_camera,
 )
+from .view import newest_camera as newest_camera

@@ -14,6 +14,7 @@ from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGri
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
+from .camera import Camera
 from .components import (
     AnimatedTiles,
     Background,
@@ -24,7 +25,6 @@ from .components import (
     Sights,
     Text,
 )
-from .debug import OVERLAY_PAINTERS, Overlay, draw_notice
 from .drawing import (
     AnimatedTileList,
     BackWallList,
@@ -36,7 +36,8 @@ from .drawing import (
     drawn_joints,
     hud_jobs,
 )
-from .frame import Camera, SceneView, View, with_parallax
+from .overlays import OVERLAY_PAINTERS, Overlay, draw_notice
+from .view import SceneView, View, with_parallax
 
 _OVERLAYS = Many(Choice(list(Overlay)))
 _BACKGROUND_LAYER = -1_000_000

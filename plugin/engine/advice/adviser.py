@@ -5,16 +5,18 @@ It warns and never refuses, since the game may yet do what gives the thing its e
 
 import difflib
 import functools
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from ...ecs import App, Order, Phase
+from ...ecs import App, Order, Phase, Settings
 from ...ecs.app import core_of
 from ...ecs.catalog import Address, descend
 from ...ecs.lifecycle import Plan
-from ...psr import Problem, Role, SceneError
+from ...psr import Problem, Role, SceneError, record_of
 from ...psr.errors import warn
 from ...systems.control.combat.armament import Armament
 from ...systems.control.movement.thruster import Thruster
@@ -31,6 +33,8 @@ _TICKS_BETWEEN_LOOKS = 120
 """The settings, and the tags that are still waited for, are looked at this often."""
 _STARTING_VALUES = {"ammo": (Armament, "weapon.ammo"), "fuel": (Thruster, "tank.fuel")}
 """These parameters only fill a repository when their part starts. Each has the field it fills."""
+_SWITCHES = ("paused", "time_scale", "max_catch_up")
+_SWITCH_LIKENESS = 0.85
 
 
 class Adviser:
@@ -222,3 +226,36 @@ def _is_left_from_a_prefab(plan: Plan, address: Address, idle: IdleField) -> boo
     for key in (*_keys_to(address), *idle.keys[:-1]):
         given = given.get(key) if isinstance(given, dict) else None
     return isinstance(given, dict) and idle.keys[-1] not in given and idle.decided_by in given
+
+
+def warn_of_mistyped_attribute(engine: object, name: str) -> None:
+    """Warns if a new attribute of an engine looks like a slip for a setting or a switch.
+
+    A game may keep its own things on an engine, so only slips count.
+    """
+    is_a_games_subclass = not type(engine).__module__.startswith("shardkit.")
+    if name in vars(engine) or name in _SWITCHES or is_a_games_subclass:
+        return
+    if name in record_of(Settings).fields:
+        warn(f"engine.{name} has no effect; set engine.settings.{name}")
+    elif alike := difflib.get_close_matches(name, _SWITCHES, 1, _SWITCH_LIKENESS):
+        warn(f"engine.{name} has no effect; did you mean engine.{alike[0]}?")
+
+
+@functools.cache
+def _both_are_installed() -> bool:
+    try:
+        return bool(metadata.version("pygame") and metadata.version("pygame-ce"))
+    except metadata.PackageNotFoundError:
+        return False
+
+
+def warn_of_two_pygames() -> None:
+    """Warns if pygame and pygame-ce are both installed, and says how to repair that."""
+    if _both_are_installed():
+        warnings.warn(
+            "pygame and pygame-ce are both installed, and have overwritten each other. To keep "
+            "pygame-ce: pip uninstall -y pygame && pip install --force-reinstall pygame-ce",
+            RuntimeWarning,
+            stacklevel=3,
+        )

@@ -5,6 +5,5 @@ from .arguments import rect_of_thing as rect_of_thing, thumbnail_pixels as thumb
 from .bursts import Bursts as Bursts
 from .host_things import HandedOverEvent as HandedOverEvent, HostThings as HostThings
 from .level_freezer import LevelFreezer as LevelFreezer
-from .pygame_check import warn_of_two_pygames as warn_of_two_pygames
 from .tiles import add_tiles as add_tiles
 from .walls import add_walls as add_walls

@@ -17,7 +17,7 @@ from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
 from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
 from ...physics import Body, Physics
-from ..debris import Dust
+from ..dust import Dust
 from ..model import Cause, DamageCause, DamageCauses, Destructibles, Piece
 from .overload import (
     ROUNDS_A_SECOND,

@@ -14,7 +14,7 @@ from ...fracture import ActorGraph, FractureError
 from ...fracture.engine_families import queued_on
 from ...geometry import Floats, Ints
 from ...physics import BURST_LAYER, IMPACT_SPEED, Body, BodyType, Impact, Physics
-from ..debris import Dust
+from ..dust import Dust
 from ..model import (
     BlastEvent,
     Breakable,

@@ -6,8 +6,8 @@ from ....ecs import App, Box, Order, Phase
 from ....psr import Plain, record_of
 from ...fracture import Asset, load_family
 from ...fracture.family_data import advance_family, save_as_it_stands
-from ..debris import DamageWatchers, Dust, PieceDamage, Puff
-from ..model import Destructible, Destructibles, Piece
+from ..dust import Dust, Puff
+from ..model import DamageWatchers, Destructible, Destructibles, Piece, PieceDamage
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from ...fracture.engine_families import queue_saved, save_queued
 from ...fracture.family_data import LivingChunks, check_family
 from ...geometry import Polygons
 from ..damage import LooseStress
-from ..debris import Dust, RubbleCleanup
+from ..dust import Dust
 from ..model import Breakable, Destructible, Destructibles, Graft, MarksByPiece, Piece
+from ..rubble import RubbleCleanup
 from .assets import Assets, check_joint_types
 from .joint_tracker import JointTracker
 

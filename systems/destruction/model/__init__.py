@@ -2,7 +2,9 @@
 
 from .areas import AreaLike as AreaLike, read_area as read_area
 from .breakable import (
+    MOST_FACTOR as MOST_FACTOR,
     Breakable as Breakable,
+    Graft as Graft,
     Whole as Whole,
     bond_ends as bond_ends,
     stones_of as stones_of,
@@ -21,9 +23,11 @@ from .events import (
     BuriedEvent as BuriedEvent,
     Cause as Cause,
     CutEvent as CutEvent,
+    DamageWatchers as DamageWatchers,
     DestroyedEvent as DestroyedEvent,
     ExplosionEvent as ExplosionEvent,
     FillEvent as FillEvent,
+    PieceDamage as PieceDamage,
     SplitEvent as SplitEvent,
 )
 from .frames import (
@@ -31,9 +35,7 @@ from .frames import (
     placed as placed,
     placement_between as placement_between,
 )
-from .graft import MOST_FACTOR as MOST_FACTOR, Graft as Graft
 from .marks import Marks as Marks, MarksByPiece as MarksByPiece, Rgba as Rgba
-from .moments import Moments as Moments, chunk_moments as chunk_moments
 from .orders import (
     Carve as Carve,
     CarveArea as CarveArea,

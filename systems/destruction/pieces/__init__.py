@@ -1,6 +1,5 @@
 """How splits and cuts become entities and bodies."""
 
-from .attachments import hand_over as hand_over
 from .breaker import Breaker as Breaker
 from .builder import pass_on as pass_on
 from .burster import Burster as Burster
@@ -12,9 +11,9 @@ from .decals import (
     renew_marks as renew_marks,
     wipe_area as wipe_area,
 )
-from .figures import NewPiece as NewPiece
+from .figures import Moments as Moments, NewPiece as NewPiece
 from .fractures import Fractures as Fractures, Outcome as Outcome, find_fractures as find_fractures
-from .fuser import Fuser as Fuser
+from .fuser import Fuser as Fuser, hand_over as hand_over
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .integrity import Integrity as Integrity
 from .scatter import fling as fling

@@ -11,7 +11,7 @@ from ... import fracture
 from ...geometry import Ints
 from ...physics import Physics, lift_out_of_walls
 from ..damage import AnchoredStress, LooseStress
-from ..debris import DamageWatchers, Dust, PieceDamage
+from ..dust import Dust
 from ..families import JointTracker
 from ..model import (
     Breakable,
@@ -19,8 +19,10 @@ from ..model import (
     DamageCause,
     DamageCauses,
     DamageQueue,
+    DamageWatchers,
     Destructibles,
     Piece,
+    PieceDamage,
     SplitEvent,
     Strike,
 )

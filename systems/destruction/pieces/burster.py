@@ -12,7 +12,7 @@ from ...fracture import Asset, Family, FractureError, Pattern, load_family, save
 from ...geometry import GeometryError
 from ...images import Sprite
 from ...physics import ALL_LAYERS, BURST_LAYER, Body, Physics
-from ..debris import Dust
+from ..dust import Dust
 from ..families import Assets
 from ..families.assets import Looks
 from ..model import Breakable, Cause, DestroyedEvent, Destructible, Destructibles, SplitEvent

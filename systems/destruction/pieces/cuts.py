@@ -11,7 +11,7 @@ from ...fracture.cutting import Carving
 from ...fracture.fusion import Placement
 from ...geometry import Geometry, difference, moved, polygons_in, union_all
 from ...physics import Body, Physics
-from ..debris import Dust
+from ..dust import Dust
 from ..families import colliders
 from ..model import (
     Breakable,

@@ -15,8 +15,7 @@ from ...fracture.growth import Grown
 from ...geometry import Floats, Geometry, Ints, Window, rasterize
 from ...images import Images
 from ...physics import Physics
-from ..debris import PieceDamage
-from ..model import Breakable, Destructibles, Marks, Paint, Piece, Rgba, asset_to_world
+from ..model import Breakable, Destructibles, Marks, Paint, Piece, PieceDamage, Rgba, asset_to_world
 
 
 def paint(app: App, order: Paint) -> list[PieceDamage]:

@@ -12,8 +12,7 @@ from ...fracture import WORLD, engine_families
 from ...fracture.actor import joined_chunks
 from ...fracture.events import ListenerEvent
 from ...geometry import Floats
-from ..debris import PieceDamage
-from ..model import Breakable, SplitEvent
+from ..model import Breakable, PieceDamage, SplitEvent
 
 
 @dataclass

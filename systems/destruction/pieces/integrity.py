@@ -2,8 +2,8 @@
 
 from ....ecs import App
 from ...physics import Body, Collider
-from ..debris import RubbleCleanup
 from ..model import Breakable, DamageCause, DestroyedEvent, Destructibles, Piece
+from ..rubble import RubbleCleanup
 
 
 class Integrity:

@@ -19,12 +19,12 @@ from ...physics import (
     Physics,
     center_of_mass,
 )
-from ..debris import Dust
+from ..dust import Dust
 from ..model import Breakable, Destructible, Destructibles, Fill, Piece, asset_to_world, placed
 from ..pieces import Breaker, Outcome
 from .filler import Filler
-from .obstacles import obstacles_in
 from .pile import Pile
+from .site import obstacles_in
 
 _CLOD = 11.0
 """A clod is this many pixels across, unless one piece would then have more than `_MOST_CLODS`."""

@@ -20,7 +20,6 @@ from ...geometry import Geometry, area_of, intersection, moved, thick_parts, uni
 from ...images import Sprite
 from ...physics import Collider, Physics, center_of_mass
 from ..damage import AnchoredStress, LooseStress
-from ..debris import PieceDamage
 from ..families import JointTracker, colliders
 from ..model import (
     Breakable,
@@ -30,6 +29,7 @@ from ..model import (
     FillEvent,
     Graft,
     Piece,
+    PieceDamage,
     Repair,
     placed,
     placement_between,
@@ -47,8 +47,7 @@ from ..pieces import (
     wipe_area,
 )
 from ..pieces.part_sharing import PartChange
-from .obstacles import Obstacle, obstacles_in
-from .site import Site, actor_of, find_site, is_static
+from .site import Obstacle, Site, actor_of, find_site, is_static, obstacles_in
 
 MOST_CELLS = 40_000
 """The box around one fill may hold this many chunks."""

@@ -1,11 +1,14 @@
 """What a scene file can say of physics: shapes, bodies, colliders and joints."""
 
 from .body import (
+    ALL_LAYERS as ALL_LAYERS,
+    BURST_LAYER as BURST_LAYER,
     HEAVIEST as HEAVIEST,
     LIGHTEST as LIGHTEST,
     Body as Body,
     BodyType as BodyType,
     Follower as Follower,
+    Layers as Layers,
     fill_in as fill_in,
 )
 from .collider import (
@@ -22,5 +25,4 @@ from .joint import (
     JointEvent as JointEvent,
     JointType as JointType,
 )
-from .layers import ALL_LAYERS as ALL_LAYERS, BURST_LAYER as BURST_LAYER, Layers as Layers
 from .shape import OUTLINES as OUTLINES, Shape as Shape

@@ -15,8 +15,7 @@ from .host_original import (
     body_fields as body_fields,
     shape_fields as shape_fields,
 )
-from .joint_loads import JointLoadStore as JointLoadStore
-from .joints import Joints as Joints
+from .joints import JointLoadStore as JointLoadStore, Joints as Joints
 from .one_way import ONE_WAY as ONE_WAY
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
 from .pymunk_internals import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts

@@ -12,8 +12,7 @@ from ....psr import record_of
 from ..components import Body, BodyType, Collider, Part
 from .body_index import state_of
 from .host_extras import Extras
-from .host_original import HostOriginal, body_fields
-from .loans import Loans
+from .host_original import HostOriginal, Loans, body_fields
 from .one_way import fixed_rule
 from .pose_sync import PoseSync
 from .pushes import Pushes

@@ -9,7 +9,12 @@ from .art_cache import ArtCache as ArtCache, EntityWithArt as EntityWithArt
 from .back_walls import BackWallCache as BackWallCache
 from .entity_art import Art as Art, PieceArt as PieceArt
 from .masks import solid_mask as solid_mask
-from .sheet import is_painted_apart as is_painted_apart
+from .sheet import (
+    TILE as TILE,
+    is_painted_apart as is_painted_apart,
+    made_tiles_over as made_tiles_over,
+    tiles_over as tiles_over,
+)
 from .skin import Skin as Skin
 from .textures import (
     Argb as Argb,
@@ -18,4 +23,3 @@ from .textures import (
     to_argb as to_argb,
     with_broken_edges as with_broken_edges,
 )
-from .tiles import TILE as TILE, made_tiles_over as made_tiles_over, tiles_over as tiles_over

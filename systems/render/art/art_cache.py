@@ -17,12 +17,11 @@ from ...geometry import Geometry, Polygons
 from ...images import Images, Sprite
 from ...materials import Material
 from ...physics import Body, Physics, Shape
-from ..frame import Detail
-from .entity_art import Art, PieceArt, SharedPieceArt, WholeArt
+from ..view import Detail
+from .entity_art import Art, PieceArt, SharedPieceArt, TileMapArt, WholeArt
 from .sheet import Sheets
 from .skin import Skin
 from .textures import ImageTexture, MovedTexture, Texture, procedural_texture, to_argb
-from .tile_map_art import TileMapArt
 
 T = TypeVar("T")
 EntityWithArt = tuple[int, Art, dict[type, Any]]

@@ -8,7 +8,7 @@ from ....psr import SceneError
 from ...destruction import Destruction
 from ...geometry import MAX_PIXELS, Floats, Polygons, Window
 from ...physics import Body, Physics, world_points
-from ..frame import Detail
+from ..view import Detail
 from .textures import as_surface
 
 

@@ -3,6 +3,7 @@
 Each material's texture goes on first, then its bands, and then its mortar and its outline.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import pygame
 from ...destruction import stones_of
 from ...fracture import Family
 from ...geometry import Floats, Ints, Window
-from .bands import paint_band, texels_near, texels_under
+from ...materials import Band
 from .skin import Skin, map_chunks
 from .textures import OUTLINE_SHADE, Argb, Mask, as_surface, shaded
 
@@ -21,6 +22,10 @@ _STONE_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
 """The brightness of a wall's stones, by their numbers. A hash scatters it from 0.93 to 1.07."""
 _LEAST_VISIBLE = 0x01000000
 """A pixel that is less than this has an alpha of 0."""
+_RAGGEDNESS = np.random.default_rng(0).uniform(0.6, 1.0, 256)
+"""The share of its full depth that a top has, column by column."""
+_SPECKLE = np.random.default_rng(1).uniform(0.88, 1.0, (64, 64))
+"""The brightness of a band's pixels, which repeats."""
 
 
 class Painting(NamedTuple):
@@ -161,3 +166,50 @@ def _mortar_shadings(seams: Seams, stones: Ints, is_mortared: Mask) -> list[tupl
     lit = seams.second[is_joint & is_mortared.take(seams.second_label)]
     dark = seams.first[is_joint & is_mortared.take(seams.first_label)]
     return [(lit, np.full(len(lit), _LIT_SHADE)), (dark, np.full(len(dark), _MORTAR_SHADE))]
+
+
+def texels_near(mask: Mask, radius: int) -> Mask:
+    """Returns the texels that are within a radius of any texel of a mask."""
+    # This sweeps a disc over the mask row by row, from the disc's narrowest row to its widest.
+    found = np.zeros_like(mask)
+    widened = mask.copy()
+    widened_by = 0
+    for offset in range(min(radius, len(mask) - 1), -1, -1):
+        half_width = math.isqrt(radius * (radius + 1) - offset * offset)
+        for _ in range(widened_by, half_width):
+            widened[:, 1:] |= widened[:, :-1].copy()
+            widened[:, :-1] |= widened[:, 1:].copy()
+        widened_by = half_width
+        found[offset:] |= widened[: len(mask) - offset]
+        found[: len(mask) - offset] |= widened[offset:]
+    return found
+
+
+def texels_under(sky: Mask, depth: int, window: Window, texels_per_pixel: float) -> Mask:
+    """Returns the texels that are at most about `depth` below the sky, with a ragged lower edge."""
+    rows = np.arange(len(sky))[:, None]
+    last_sky_rows = np.maximum.accumulate(np.where(sky, rows, -depth - 1), axis=0)
+    columns = _pixel_numbers(window.left, window.right, texels_per_pixel * 2)
+    depths = np.maximum(_RAGGEDNESS.take(columns, mode="wrap") * depth, 1)
+    found: Mask = rows - last_sky_rows <= depths
+    return found
+
+
+def paint_band(
+    pixels: Argb, where: Mask, band: Band, window: Window, texels_per_pixel: float
+) -> None:
+    """Blends a band's speckled colour over some texels, in place. Their opacity stays."""
+    rows, columns = where.nonzero()
+    if not len(rows):
+        return
+    ys = _pixel_numbers(window.top, window.bottom, texels_per_pixel)[rows] % len(_SPECKLE)
+    xs = _pixel_numbers(window.left, window.right, texels_per_pixel)[columns] % len(_SPECKLE)
+    red, green, blue, alpha = band.color
+    color = np.full(len(rows), red << 16 | green << 8 | blue, np.uint32)
+    behind = shaded(pixels[where], np.array(1 - alpha / 255))
+    pixels[where] = behind + shaded(color, _SPECKLE[ys, xs] * (alpha / 255))
+
+
+def _pixel_numbers(start: int, stop: int, texels_per_pixel: float) -> Ints:
+    """Returns the world pixel that each of a range of texels is in, whatever the zoom."""
+    return np.floor(np.arange(start, stop) / texels_per_pixel).astype(np.int64)

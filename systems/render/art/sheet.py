@@ -6,6 +6,7 @@ blocks, which are kept, since a blow changes only its cracks.
 """
 
 import math
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from ...geometry import Ints, Window
 from .painting import Painting, Seams, paint
 from .skin import Skin
 from .textures import ALPHA_BITS, Argb, shaded
-from .tiles import TILE, tiles_over
 
+TILE = 128
+"""The side of a tile, in texels."""
 _LARGEST_WOUND = 400**2
 """A wound of more texels than this gets no sheet of its own."""
 _FEW_CHUNKS = 32
@@ -32,6 +34,24 @@ _BLOCKS_KEPT = 128
 """Each block takes about 100 kB."""
 _SCRATCHED = 0.99
 """A bond with at least this much health shows no crack."""
+
+
+def tiles_over(window: Window, origin: Window, size: int = TILE) -> Iterator[Window]:
+    """Yields the tiles that `window` touches, on a grid that starts at the corner of `origin`."""
+    if window.is_empty:
+        return
+    left = origin.left + (window.left - origin.left) // size * size
+    top = origin.top + (window.top - origin.top) // size * size
+    for y in range(top, window.bottom, size):
+        for x in range(left, window.right, size):
+            yield Window(x, y, x + size, y + size)
+
+
+def made_tiles_over(made: Collection[Window], window: Window, origin: Window) -> list[Window]:
+    """Returns those of `made` that `window` touches. It searches whichever has fewer tiles."""
+    if math.prod(window.shape) > len(made) * TILE**2:
+        return [tile for tile in made if not tile.within(window).is_empty]
+    return [tile for tile in tiles_over(window, origin) if tile in made]
 
 
 class Sheet(NamedTuple):

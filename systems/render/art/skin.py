@@ -10,7 +10,7 @@ from ...fracture import Family
 from ...fracture.structure import Structure
 from ...geometry import Ints, Window
 from ...materials import Band
-from ..frame import Detail
+from ..view import Detail
 from .textures import Mask, Texture
 
 _WIDEST_SPREAD = 64

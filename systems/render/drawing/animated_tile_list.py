@@ -13,7 +13,7 @@ from ...geometry import Ints
 from ...images import Images, Pixels, Sprite
 from ..art import as_surface, to_argb
 from ..components import AnimatedTiles
-from ..frame import View
+from ..view import View
 from .draw_list import Run
 
 _MOST_PIXELS_KEPT = 4 * 2**20

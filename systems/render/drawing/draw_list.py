@@ -18,7 +18,7 @@ from ...destruction import Destructible, Piece, PieceDamage, may_be_cracked
 from ...geometry import Window
 from ...physics import Body
 from ..art import ArtCache, BackWallCache, PieceArt
-from ..frame import View
+from ..view import View
 from .art_rows import ArtRows
 from .neighbours import Neighbours
 from .stamp import Placing

@@ -10,7 +10,7 @@ from ....psr import Vec2
 from ...control import Gun
 from ...images import Color
 from ..components import Anchor, Bar, HudItem, Sights, Text
-from ..frame import View
+from ..view import View
 
 Job = tuple[int, Callable[[], object]]
 """A layer, and a function that draws something of that layer."""

@@ -6,7 +6,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...images import Color, Sprite
 from ...physics import Joint, JointType, Shape
-from ..frame import View
+from ..view import View
 
 _COLORS = {
     JointType.PIN: Color(58, 60, 68),

@@ -7,7 +7,7 @@ import pygame
 from ....psr import Vec2
 from ...geometry import Window
 from ..art import Art, tiles_over
-from ..frame import View
+from ..view import View
 from .stamp import Placing, Stamp
 from .tiled_art import TiledArt, texels_in_view
 

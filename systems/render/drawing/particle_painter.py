@@ -11,7 +11,7 @@ from ....ecs import App
 from ...images import Images
 from ...particles import Cloud, Column, ParticleSystem
 from ..art import as_surface, to_argb
-from ..frame import View
+from ..view import View
 from .particle_style import LIFE_STEPS, ParticleStyle, disc, puff
 
 _LARGEST_PICTURE = 512

@@ -8,7 +8,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...geometry import Window
 from ...physics import Physics
-from ..frame import Detail, View
+from ..view import Detail, View
 from .animated_tile_list import AnimatedTileList
 from .draw_list import DrawList, Run
 from .lazy_tiles import LazyPicture

@@ -7,7 +7,7 @@ import pygame
 from ....psr import Point, Vec2
 from ...geometry import Window
 from ..art import TILE, Art, made_tiles_over, tiles_over
-from ..frame import View
+from ..view import View
 from .stamp import PlacedSurface, Placing, Stamp
 
 _Blits = list[tuple[pygame.Surface, Point]]

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ....ecs import App
 from ...geometry import PIXEL_CENTER, Floats, Ints
 from ..art import Art, Mask, PieceArt
-from ..frame import View
+from ..view import View
 from .art_rows import ArtRows
 from .broken_edges import out_of_place
 from .stamp import Stamp

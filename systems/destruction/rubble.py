@@ -6,9 +6,9 @@ import math
 import numpy as np
 import pymunk
 
-from ....ecs import App
-from ...physics import Body, Physics
-from ..model import Breakable, Destructibles, Piece
+from ...ecs import App
+from ..physics import Body, Physics
+from .model import Breakable, Destructibles, Piece
 
 _BOUNDS_EVERY = 10
 """This many ticks pass between looks for what has left the world."""

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 import shapely
 
-from ....ecs import App, Transform
-from ....psr import Vec2, record_of
-from ...images import Sprite
-from ...physics import Body, Impact, Physics
-from ..model import (
+from ...ecs import App, Transform
+from ...psr import Vec2, record_of
+from ..images import Sprite
+from ..physics import Body, Impact, Physics
+from .model import (
     DamageOrder,
     Destructible,
     Footprint,
@@ -24,7 +24,7 @@ from ..model import (
     TileGrid,
     TileKind,
 )
-from .maps import TileMaps
+from .tile_maps import TileMaps
 
 T = TypeVar("T")
 

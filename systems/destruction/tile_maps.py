@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....ecs import App, Box, Draft, Transform
-from ....ecs.tick import recorded
-from ....psr import SceneError, record_of
-from ....psr.errors import warn
-from ...geometry import Ints, run_parts
-from ...images import Images
-from ...physics import Collider, Physics
-from ..model import Tile, TileBrokenEvent, TileGrid
+from ...ecs import App, Box, Draft, Transform
+from ...ecs.tick import recorded
+from ...psr import SceneError, record_of
+from ...psr.errors import warn
+from ..geometry import Ints, run_parts
+from ..images import Images
+from ..physics import Collider, Physics
+from .model import Tile, TileBrokenEvent, TileGrid
 
 
 def _warn_of_another_type(grid: TileGrid, value: object) -> None:

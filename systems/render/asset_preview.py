@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from ...fracture import WORLD, Asset
+from ..fracture import WORLD, Asset
 
 _SIZE = 900
 """The pixels that the asset's longer side takes up."""

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ....ecs import App, PartError, Transform
-from ....ecs.world import is_excused
-from ....psr import Point
-from ....psr.errors import printable
-from ...destruction import Destruction, Piece
-from ...fracture import WORLD, ActorGraph
-from ...geometry import Floats, Ints
-from ...physics import Body, Joint, Physics
-from ..drawing import ends_on_screen
-from ..frame import View
+from ...ecs import App, PartError, Transform
+from ...ecs.world import is_excused
+from ...psr import Point
+from ...psr.errors import printable
+from ..destruction import Destruction, Piece
+from ..fracture import WORLD, ActorGraph
+from ..geometry import Floats, Ints
+from ..physics import Body, Joint, Physics
+from .drawing import ends_on_screen
+from .view import View
 
 _NOTICE_LINES = 8
 _NOTICE_MARGIN = 10

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....ecs import App
-from ....psr import Vec2, param
-from ...geometry import Floats, Ints
-from ...images import Color, Images, Sprite
-from ...materials import Debris, Material, MaterialName
-from ...particles import Particles, ParticleSystem, throw_effect
-from ...physics import Physics
-from ..model import Breakable, Piece
+from ...ecs import App
+from ...psr import Vec2, param
+from ..geometry import Floats, Ints
+from ..images import Color, Images, Sprite
+from ..materials import Debris, Material, MaterialName
+from ..particles import Particles, ParticleSystem, throw_effect
+from ..physics import Physics
+from .model import Breakable, Piece
 
 _MOST_AT_ONCE = 400
 """One piece throws at most this many particles in a tick."""

@@ -2,9 +2,9 @@
 
 import math
 
-from ....ecs import Box
-from ....psr import Point, ShardkitError, Vec2, fixed_fields
-from ....psr.containers import corners_of_box
+from ...ecs import Box
+from ...psr import Point, ShardkitError, Vec2, fixed_fields
+from ...psr.containers import corners_of_box
 
 MIN_ZOOM = 1e-6
 MAX_ZOOM = 1e6
