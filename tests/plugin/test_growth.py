@@ -13,7 +13,7 @@ from shardkit.engine.updates import tracker
 from shardkit.systems.destruction.families import assets
 from shardkit.systems.fracture import compaction
 from shardkit.systems.images import library
-from shardkit.systems.physics.space import loans
+from shardkit.systems.physics.space import host_original
 from shardkit.systems.render.art import art_cache
 from shardkit.systems.render.drawing import particle_painter
 
@@ -26,7 +26,7 @@ LIMITS = {
     compaction: ["_LEAST"],
     tracker: ["_SPARE_ASSETS"],
     tags: ["_REMEMBERED"],
-    loans: ["_MOST_SPENT"],
+    host_original: ["_MOST_SPENT"],
     stand_ins: ["_MOST_HELD"],
 }
 

@@ -34,7 +34,6 @@ _TICKS_BETWEEN_LOOKS = 120
 _STARTING_VALUES = {"ammo": (Armament, "weapon.ammo"), "fuel": (Thruster, "tank.fuel")}
 """These parameters only fill a repository when their part starts. Each has the field it fills."""
 _SWITCHES = ("paused", "time_scale", "max_catch_up")
-_SWITCH_LIKENESS = 0.85
 
 
 class Adviser:
@@ -238,7 +237,7 @@ def warn_of_mistyped_attribute(engine: object, name: str) -> None:
         return
     if name in record_of(Settings).fields:
         warn(f"engine.{name} has no effect; set engine.settings.{name}")
-    elif alike := difflib.get_close_matches(name, _SWITCHES, 1, _SWITCH_LIKENESS):
+    elif alike := difflib.get_close_matches(name, _SWITCHES, 1, _LIKENESS):
         warn(f"engine.{name} has no effect; did you mean engine.{alike[0]}?")
 
 
