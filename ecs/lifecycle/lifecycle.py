@@ -51,17 +51,17 @@ class Lifecycle:
         self._detaching: list[dict[int, list[type]]] = []
         """The components whose `removed` hooks are running."""
 
-    def commit(self, plan: Plan, carries_on: bool = False) -> None:
+    def commit(self, plan: Plan, defers_errors: bool = False) -> None:
         """Attaches a checked plan's components, runs their hooks, and starts its parts and links.
 
-        If a hook or a part raises, all that the plan added is taken out again. `carries_on` is for
-        when there is nothing left to go back to: the rest is built, and the exception is raised
+        If a hook or a part raises, all that the plan added is taken out again. `defers_errors` is
+        for when there is nothing left to go back to: the rest is built, and the exception is raised
         when the operation ends.
         """
         unhooked: _Unhooked = set()
         mark = self._events.mark()
         try:
-            self._start(plan, unhooked, carries_on)
+            self._start(plan, unhooked, defers_errors)
         except BaseException:
             if not self._status.restoring:
                 self._take_back(plan, unhooked)
@@ -81,19 +81,19 @@ class Lifecycle:
         self._erase([record for record in plan.new if record.id in records])
         plan.abandon()
 
-    def _start(self, plan: Plan, unhooked: _Unhooked, carries_on: bool) -> None:
+    def _start(self, plan: Plan, unhooked: _Unhooked, defers_errors: bool) -> None:
         self._changes.mark(plan.components)
         self._changes.mark(subsystem.entity for subsystem in plan.subsystems)
         by_type = _group_by_type(plan.components)
         self._storage.attach(self._current.world.records, plan.components, by_type)
-        self._run_added_hooks(by_type, unhooked, carries_on)
+        self._run_added_hooks(by_type, unhooked, defers_errors)
         self._bind_live_components(by_type)
         if not self._status.restoring and self._events.is_heard(SpawnEvent):
             for record in plan.new:
                 self._events.queue(SpawnEvent(record.id))
-        self._start_parts_and_links(plan, carries_on)
+        self._start_parts_and_links(plan, defers_errors)
 
-    def _run_added_hooks(self, by_type: _ByType, unhooked: _Unhooked, carries_on: bool) -> None:
+    def _run_added_hooks(self, by_type: _ByType, unhooked: _Unhooked, defers_errors: bool) -> None:
         """Runs the hooks. If one raises, it notes in `unhooked` those that did not get to run."""
         watches = [
             watch
@@ -104,13 +104,13 @@ class Lifecycle:
             pairs = by_type[watch.cls]
             done = 0
             try:
-                if watch.added_together and carries_on:
+                if watch.added_together and defers_errors:
                     self._operations.guard(watch.added_together, pairs)
                 elif watch.added_together:
                     watch.added_together(pairs)
                 if watch.added:
                     for entity, component in pairs:
-                        if carries_on:
+                        if defers_errors:
                             self._operations.guard(watch.added, entity, component)
                         else:
                             watch.added(entity, component)
@@ -133,7 +133,7 @@ class Lifecycle:
                     attributes.update(shared)
                     attributes["_entity"] = entity
 
-    def _start_parts_and_links(self, plan: Plan, carries_on: bool) -> None:
+    def _start_parts_and_links(self, plan: Plan, defers_errors: bool) -> None:
         repositories = [manager[name] for manager, name in plan.declared]
         parts = self._subsystems.enter(plan.subsystems, repositories)
         for entity in plan.components:
@@ -143,12 +143,12 @@ class Lifecycle:
         # New links are followed twice: first so that parts seed their state from the right values,
         # and then to pass on what they have seeded.
         new_links = () if self._status.restoring else plan.links
-        self._links.follow(new_links, is_strict=not carries_on)
+        self._links.follow(new_links, is_strict=not defers_errors)
         # A host's handler may add parts to an entity while that is being taken apart.
         is_dying = any(subsystem.entity in self._dying for subsystem in plan.subsystems)
         seeds = not (self._status.restoring or is_dying)
-        self._subsystems.start(parts, seed=seeds, carries_on=carries_on)
-        self._links.follow(new_links, is_strict=not carries_on)
+        self._subsystems.start(parts, seed=seeds, defers_errors=defers_errors)
+        self._links.follow(new_links, is_strict=not defers_errors)
 
     def _edit(self, owner: str, entity: int, name: str, value: Any) -> None:
         """Writes a value assigned to a `Live` component. The host's is treated as a `set`."""

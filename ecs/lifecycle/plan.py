@@ -108,7 +108,7 @@ class Plan:
         self.unresolved = self.resolver.unresolved
         self.problems = Problems(world, self.unresolved)
         self.reading = WorldReading(self.resolver, definitions, None, sources)
-        self.forgives_absence = False
+        self.allows_missing_targets = False
         """Whether links and parts may name things in other entities that are missing."""
         self.ids: dict[tuple[int | None, str | None], int] = {}
         """The ids that entities had before a reload, and are to keep, by parent and name."""

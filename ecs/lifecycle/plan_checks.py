@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 def find_problems(plan: "Plan") -> None:
     """Runs every check, adds what is wrong to `plan.problems`, and fills `plan.links`."""
-    for asker, written, problem in plan.reading.unmet_requirements(plan.forgives_absence):
-        keys = plan.problems.path_to(asker, written)
-        plan.problems.add_at(SceneError(problem), asker, *keys)
+    for entity, reference, problem in plan.reading.unmet_requirements(plan.allows_missing_targets):
+        keys = plan.problems.path_to(entity, reference)
+        plan.problems.add_at(SceneError(problem), entity, *keys)
     _check_components(plan)
     for subsystem in plan.subsystems:
         for part in subsystem.parts.values():
@@ -56,7 +56,7 @@ def _run_check_hook(
             continue
         draft = Draft(plan, entity)
         try:
-            # `draft.get` ends the check quietly if the component has a mistake in it.
+            # If the component itself has a mistake, `draft.get` raises a problem that is not shown.
             if not plan.unresolved or draft.get(cls) is not None:
                 hook(draft, components[cls])
         except (ShardkitError, ValueError) as error:
@@ -90,7 +90,7 @@ def _check_part(plan: "Plan", part: Part) -> None:
     for field, cls in repository_fields(part, Role.USES):
         with (
             plan.problems.blame(part.entity, *keys, field),
-            _forgiving_absence(plan, [repository_path(part, field)]),
+            _allowing_missing_targets(plan, [repository_path(part, field)]),
         ):
             look_up(plan.resolver, part, field, cls)
 
@@ -115,7 +115,7 @@ def _connect_links(plan: "Plan") -> None:
         if plan.resolver.owner(target) is None:  # It could not be built.
             continue
         keys = (*_subsystem_keys(target), target.owner or "", *target.fields)
-        with plan.problems.blame(target.entity, *keys), _forgiving_absence(plan, paths):
+        with plan.problems.blame(target.entity, *keys), _allowing_missing_targets(plan, paths):
             plan.links[target] = connect(plan.resolver, target, paths)
 
 
@@ -125,10 +125,10 @@ def _subsystem_keys(address: Address) -> tuple[str, ...]:
 
 
 @contextlib.contextmanager
-def _forgiving_absence(plan: "Plan", paths: list[str]) -> Iterator[None]:
-    """Ignores a `SceneError` if the plan forgives absence and a path leads to another entity."""
+def _allowing_missing_targets(plan: "Plan", paths: list[str]) -> Iterator[None]:
+    """Ignores a `SceneError` if a path leads to another entity, and those may be missing."""
     try:
         yield
     except SceneError:
-        if not (plan.forgives_absence and any("/" in path for path in paths)):
+        if not (plan.allows_missing_targets and any("/" in path for path in paths)):
             raise

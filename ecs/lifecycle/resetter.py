@@ -92,7 +92,7 @@ class Resetter:
             world.set_tags(record, ())
         self._lifecycle.detach_all(records)
         plan = self._plan_from_origins(world, records, Absent(world))
-        self._lifecycle.commit(plan, carries_on=True)
+        self._lifecycle.commit(plan, defers_errors=True)
 
     def _remove_declared_repositories(self, entity: int) -> None:
         manager = self._current.world.manager(entity)
@@ -106,7 +106,7 @@ class Resetter:
     ) -> Plan:
         """Returns a checked plan that builds the entities again. Raises `SceneError`."""
         plan = Plan(self._planner, world, self._current.definitions)
-        plan.forgives_absence = True
+        plan.allows_missing_targets = True
         for record in records:
             plan.build(record.id, record.origin)
         plan.forget(gone)

@@ -69,7 +69,7 @@ class Patch:
 
     def _new_plan(self) -> Plan:
         plan = self._planner.plan()
-        plan.forgives_absence = True
+        plan.allows_missing_targets = True
         return plan
 
     def add_entity(self, name: str | None, parent: int | None, entity: int = 0) -> int:

@@ -121,7 +121,7 @@ def _try_prefabs(loaded: Plan, expander: Expander) -> None:
         trial = Plan(
             loaded.planner, loaded.world, loaded.definitions, loaded.reading.sources, after=loaded
         )
-        trial.forgives_absence = True
+        trial.allows_missing_targets = True
         try:
             # Whatever spawns it will give it a transform.
             trial.declare(None, {"prefab": name, "transform": {}}, None, expander)

@@ -141,14 +141,16 @@ class WorldReading(PrefabReading):
             self.requirements.append(Requirement(self.inside, value, entity, requires))
         return entity
 
-    def unmet_requirements(self, forgives_absence: bool = False) -> Iterator[UnmetRequirement]:
+    def unmet_requirements(
+        self, allows_missing_targets: bool = False
+    ) -> Iterator[UnmetRequirement]:
         """Yields a problem for each bad path, and each named entity that lacks a needed component.
 
         Call it once every entity has its components, so that their order does not matter. With
-        `forgives_absence`, a path may lead into another entity that is missing.
+        `allows_missing_targets`, a path may lead into another entity that is missing.
         """
         for pending in self._paths:
-            for problem in self._problems_of(pending, forgives_absence):
+            for problem in self._problems_of(pending, allows_missing_targets):
                 yield UnmetRequirement(pending.asker, pending.path, problem)
         resolver = self._resolver
         for asker, written, entity, needed in self.requirements:
@@ -158,7 +160,7 @@ class WorldReading(PrefabReading):
                 problem = resolver.unresolved.silence_if_in_doubt(problem, (entity, None), name)
                 yield UnmetRequirement(asker, written, problem)
 
-    def _problems_of(self, pending: _PendingPath, forgives_absence: bool) -> list[Problem]:
+    def _problems_of(self, pending: _PendingPath, allows_missing_targets: bool) -> list[Problem]:
         try:
             self._follow(pending)
         except SceneError as error:
@@ -166,7 +168,7 @@ class WorldReading(PrefabReading):
             leads_elsewhere = pending.check is None or "/" in pending.path
             has_unknown_name = any(isinstance(problem, UnknownName) for problem in error.problems)
             # A path that was given in code may name an entity that the game spawns later.
-            may_be_absent = forgives_absence or place is None
+            may_be_absent = allows_missing_targets or place is None
             if not (leads_elsewhere and has_unknown_name and may_be_absent):
                 return [replace(found, place=found.place or place) for found in error.problems]
         return []

@@ -22,8 +22,8 @@ class Repeat:
     )
     step: Vec2 = param(
         REQUIRED,
-        "In a row, it leads from each copy to the next. In a grid, its x parts the columns and "
-        "its y parts the rows.",
+        "In a row, it leads from each copy to the next. In a grid, its x is the spacing of the "
+        "columns and its y that of the rows.",
         unit="px",
         min=-LARGEST,
         max=LARGEST,
@@ -71,19 +71,21 @@ def split_join(written: Any) -> tuple[Table, Table | None]:
     return fields, marked_like(as_mapping(fields.pop("join"), "a joint's fields"))
 
 
-def expand_repeat(expanded: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
+def expand_repeat(description: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
     """Returns an entity that has the copies, and any joints between them, as its children.
 
     The entity keeps its transform, and everything else goes to the copies. Raises `SceneError`.
     """
-    written = expanded["repeat"]
+    written = description["repeat"]
     with within("repeat", written):
         fields, join = split_join(written)
         repeat: Repeat = record_of(Repeat).parse(fields)
     total = sum(repeat.row_lengths)
     if total > MAX_ENTITIES:
         raise too_many_entities(written)
-    template = {key: value for key, value in expanded.items() if key not in ("repeat", "transform")}
+    template = {
+        key: value for key, value in description.items() if key not in ("repeat", "transform")
+    }
     budget.count_copies(template, written, total)
     children: dict[str, Any] = {}
     numbers = itertools.count(1)
@@ -91,11 +93,13 @@ def expand_repeat(expanded: Mapping[str, Any], budget: Budget) -> Mapping[str, A
         names = [str(next(numbers)) for _ in row]
         for name, position in zip(names, row, strict=True):
             copy = {"transform": {"position": position}, **template}
-            children[name] = marked_like(copy, expanded)
+            children[name] = marked_like(copy, description)
         if join is not None:
             for name, joint in _joints_along(names, row, join):
                 children[name] = marked_like({"joint": joint}, written)
-    return marked_like({"transform": expanded.get("transform"), "children": children}, expanded)
+    return marked_like(
+        {"transform": description.get("transform"), "children": children}, description
+    )
 
 
 def _joints_along(names: list[str], row: list[Vec2], join: Table) -> Iterator[tuple[str, Table]]:

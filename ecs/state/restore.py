@@ -95,7 +95,7 @@ class Restorer:
                     install_store()
                 else:
                     self._operations.guard(install_store)
-            self._lifecycle.commit(plan, carries_on=not stops_at_fault)
+            self._lifecycle.commit(plan, defers_errors=not stops_at_fault)
 
     def _announce(self, data: Plain) -> None:
         self._observers.all_due()

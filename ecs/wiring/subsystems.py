@@ -119,13 +119,13 @@ class Subsystems:
             self._bind_all({*self._waiting, *map(_address, parts)})
         return parts
 
-    def start(self, parts: list[Part], seed: bool, carries_on: bool) -> None:
+    def start(self, parts: list[Part], seed: bool, defers_errors: bool) -> None:
         """Runs `seed` if asked, then `init` and `post_init`, on parts that come parents first.
 
-        Raises `PartError` for a part's exception. With `carries_on`, that is kept until the
+        Raises `PartError` for a part's exception. With `defers_errors`, that is kept until the
         operation ends, and the other parts still start.
         """
-        run = functools.partial(self._operations.guard, call_part) if carries_on else call_part
+        run = functools.partial(self._operations.guard, call_part) if defers_errors else call_part
         if seed:
             for part in parts:
                 run(part, "seed")

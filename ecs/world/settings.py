@@ -1,7 +1,7 @@
 """The scene's `settings`. They are a repository of the world, so `settings.gravity` is a path."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from ...psr import Vec2, fixed_fields, param, record_of
 from ...psr.containers import Corners
@@ -67,11 +67,14 @@ class Settings:
         (), "These repositories of the world start with their values from the level before."
     )
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if field := record_of(Settings).fields.get(name):
-            with within(name):
-                value = field.kind.parse(value)
-        super().__setattr__(name, value)
+    # A type checker that saw this would take it to mean that any attribute may be set.
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if field := record_of(Settings).fields.get(name):
+                with within(name):
+                    value = field.kind.parse(value)
+            super().__setattr__(name, value)
 
     def __post_init__(self) -> None:
         if self.wrap and not self.bounds:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from ...psr import SceneError, record_of, unknown
 from ...psr.errors import GoneError
@@ -106,7 +106,7 @@ def columns(*names: str) -> Callable[[C], C]:
 class Live(View):
     """A base for components: assigning to a field is the same as `set` on its path."""
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def _set_attribute(self, name: str, value: Any) -> None:
         fields = record_of(type(self)).fields
         if self._edit is not None and name in fields:
             if self._is_intercepted():
@@ -119,3 +119,7 @@ class Live(View):
             super().__setattr__(name, value)  # a game's own class may be setting itself up
         else:
             raise unknown("field", name, fields)
+
+    # A type checker that saw this would take it to mean that any attribute may be set.
+    if not TYPE_CHECKING:
+        __setattr__ = _set_attribute

@@ -1,13 +1,17 @@
 """The path of a hit through one tick. Read this file from the top to follow one explosion.
 
+A destructible is made of **chunks**, which **bonds** hold together. The fracture **toolkit**
+(`systems/fracture/`) keeps them in a **family**, and calls each connected group an **actor**. Here
+each actor is a **piece**: an entity with a body. A `Breakable` holds one family and its pieces.
+
 `Destruction.explode` has checked its arguments and left an order in the `DamageQueue`. The next
 tick steps the physics, and then runs the three systems here. Each hands values on to the next:
 
 1. `deal_damage` turns orders, impacts and stress into damage that is queued on bonds, and notes
-   the **causes**.
+   the **causes**. An explosion's order becomes a `Blast`, which knows what it reaches.
 2. `fracture` has the toolkit carry out that damage. It gives the **fractures**: which bonds broke,
    and which actors came apart.
-3. `make_pieces` spawns an entity for each new actor, and emits the events. The **outcome** says
+3. `make_pieces` spawns an entity for each new actor, and emits the splits. The **outcome** says
    what is left to do: joints to move, and the ways in which a blast pushes the pieces.
 
 The game's listeners hear the events at the end of the tick.

@@ -1,6 +1,7 @@
 """`engine.destruction`: the calls with which a game does damage, and asks about it.
 
 Each call checks its arguments and leaves an order, which `flow.py` carries out in the next tick.
+`@recorded` writes a call into any recording that is being made, so that a replay repeats it.
 """
 
 import os
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike
 from ...ecs import App
 from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, fixed_fields, record_of
-from ...psr.source import show
+from ...psr.errors import expected, within
 from ..fracture import Family
 from ..geometry import Floats, Geometry
 from ..images import Images, corner_of
@@ -101,9 +102,10 @@ class Destruction:
         tags: Iterable[str] = (),
         power: float | None = None,
     ) -> None:
-        """Damages and pushes what is near: in full within a quarter of `radius`, and not at it.
+        """Damages what is near: in full within a quarter of `radius`, and less up to its edge.
 
-        With `shielded`, what is behind another body is spared.
+        It pushes only if it is given an `impulse`, which fades in the same way. With `shielded`,
+        what is behind another body is spared.
         """
         size = {"point": point, "radius": radius, "damage": damage, "impulse": impulse}
         self._queue(Explosion, only, by, tags, **size, shielded=shielded, power=power)
@@ -238,7 +240,7 @@ class Destruction:
     def pass_to_pieces(self, cls: type) -> None:
         """From now on, each new piece gets a copy of its parent's component of a class."""
         if not isinstance(cls, type):
-            raise SceneError(f"pass_to_pieces takes a component's class, not {show(cls)}")
+            raise expected("a component's class", cls)
         if cls.__module__.startswith("shardkit."):
             raise SceneError(f"pass_to_pieces is for your own components, not {cls.__name__}")
         if cls not in self._app.service(Destructibles).inherited:
@@ -256,7 +258,8 @@ class Destruction:
         has 0.
         """
         if not isinstance(name, str) or not name or name.startswith("shardkit_"):
-            raise SceneError(f"name: expected text that is not ours, got {show(name)}")
+            with within("name"):
+                raise expected("text that does not start with 'shardkit_'", name)
         chunks = self.chunks(entity)
         self._store(entity, name, chunks, one_for_each(chunks, values, "values"))
 
@@ -264,10 +267,11 @@ class Destruction:
     def tint(self, entity: int, colors: ArrayLike) -> None:
         """Lays a colour over each row of `chunks(entity)`, at once. It stays as the values do.
 
-        A colour is red, green, blue and alpha, from 0 to 255. An alpha of 0 takes the tint away.
+        A colour is red, green, blue and alpha, from 0 to 255, and one for all may be in any form
+        that a scene takes. An alpha of 0 takes the tint away.
         """
         chunks = self.chunks(entity)
-        tints = packed_tints(one_for_each(chunks, colors, "colors", 4))
+        tints = packed_tints(chunks, colors)
         changed = numbers_of(chunks)[tints != chunks.values(TINT)]
         self._store(entity, TINT, chunks, tints)
         if len(changed):
@@ -284,6 +288,7 @@ class Destruction:
     ) -> None:
         """Takes health from the bonds of each row of `chunks(entity)`. A whole bond has 1.
 
+        As with all damage, the amounts are divided by the destructible's `strength`.
         The events give `cause`, which may be a word of your own.
         """
         chunks = self.chunks(entity)
@@ -298,11 +303,12 @@ class Destruction:
     ) -> None:
         """Turns to dust each row of `chunks(entity)` for which `which` is true.
 
-        The events give `cause`, which may be a word of your own.
+        A `CutEvent` says what was removed. The events give `cause`, which may be a word of your
+        own.
         """
         chunks = self.chunks(entity)
         rows = one_for_each(chunks, which, "which")
-        if not np.isin(rows, (0, 1)).all():
+        if np.asarray(which).dtype != bool:
             raise SceneError("which: expected true or false for each chunk, not their numbers")
         self._queue_for_chunks(RemoveChunks, entity, chunks, rows, cause, by)
 

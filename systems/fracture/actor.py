@@ -78,7 +78,7 @@ class Actor:
         chunks = members[0]
         if lost:
             chunks = np.concatenate(members)
-            is_kept = np.ones(len(self.family._labels), bool)
+            is_kept = np.ones(len(self.family._actor_of_chunk), bool)
             is_kept[np.concatenate(lost)] = False
             chunks = np.sort(chunks[is_kept[chunks]], kind="stable")
         self._base = chunks

@@ -59,7 +59,7 @@ class ActorGraph:
 
         Those include every bond whose centroid, or the line between whose chunks, is in the box.
         """
-        labels = self._family._labels
+        labels = self._family._actor_of_chunk
         if box is None:
             return np.flatnonzero((self.bond_health > 0) & (labels[self.bonds.a] == self._index))
         near = self._structure.bonds_in(box)
@@ -71,7 +71,7 @@ class ActorGraph:
     def chunks_in(self, box: Sequence[float]) -> Ints:
         """Returns the actor's chunks whose bounding boxes overlap `box`."""
         near = self._structure.chunks_in(box)
-        found: Ints = near[self._family._labels[near] == self._index]
+        found: Ints = near[self._family._actor_of_chunk[near] == self._index]
         return found
 
     def links(self, chunk: int) -> list[tuple[int, int]]:

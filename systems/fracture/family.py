@@ -58,7 +58,7 @@ class Family:
         self._chunk_health = checked_healths(chunk_health, len(asset.chunks), "chunk")
         self._values: dict[str, Floats] = {}
         """Each of these named arrays has a number for every chunk."""
-        self._labels: Ints = np.where(asset.chunks.support, 0, -1)
+        self._actor_of_chunk: Ints = np.where(asset.chunks.support, 0, -1)
         """For each chunk, this is the index of the actor that has it, or -1."""
         self._actors = {0: Actor(self, 0, asset._support, asset._anchors)}
         self._next_index = 1
@@ -129,7 +129,7 @@ class Family:
     def actor_indices(self) -> Ints:
         """Returns the `index` of each chunk's actor, or -1, as a view like `bond_healths`."""
         _ = self.structure
-        return read_only(self._labels)
+        return read_only(self._actor_of_chunk)
 
     @property
     def value_names(self) -> list[str]:
@@ -173,7 +173,7 @@ class Family:
 
     def holders(self, chunks: NDArray[np.integer]) -> Ints:
         """Returns the `index` of the actor that has each chunk or an ancestor of it, or -1."""
-        found: Ints = self._labels[self._climb(chunks, until_held=True)]
+        found: Ints = self._actor_of_chunk[self._climb(chunks, until_held=True)]
         return found
 
     def supports(self, chunks: NDArray[np.integer]) -> NDArray[np.integer]:
@@ -193,7 +193,7 @@ class Family:
         while True:
             rising = ~table.support[chunks] & (table.parent[chunks] >= 0)
             if until_held:
-                rising &= self._labels[chunks] < 0
+                rising &= self._actor_of_chunk[chunks] < 0
             if not rising.any():
                 return chunks
             chunks = np.where(rising, table.parent[chunks], chunks)
@@ -232,8 +232,8 @@ class Family:
         if box is None or len(self._actors) == 1:
             self._queue_program(self._actors, program, material)
             return
-        indices = set(self._labels[structure.chunks_in(box)].tolist())
-        indices.update(self._labels[structure.bonds.a[structure.bonds_in(box)]].tolist())
+        indices = set(self._actor_of_chunk[structure.chunks_in(box)].tolist())
+        indices.update(self._actor_of_chunk[structure.bonds.a[structure.bonds_in(box)]].tolist())
         self._queue_program(indices - {-1}, program, material)
 
     def damage_bond(self, a: int, b: int, amount: float) -> None:
@@ -246,7 +246,7 @@ class Family:
         if len(ids) and not 0 <= ids.min() <= ids.max() < len(self.bonds):
             raise FractureError(f"there are {len(self.bonds)} bonds, numbered from 0")
         dealt = np.full(len(ids), checked_amounts(amounts))
-        owners = np.where(self._bond_health[ids] > 0, self._labels[self.bonds.a[ids]], -1)
+        owners = np.where(self._bond_health[ids] > 0, self._actor_of_chunk[self.bonds.a[ids]], -1)
         for rows in rows_by_label(owners):
             owner = int(owners[rows][0])
             if owner >= 0:
@@ -255,7 +255,7 @@ class Family:
     def damage_chunk(self, chunk: int, amount: float) -> None:
         """Queues a loss of health for a support chunk, or one that is an actor by itself."""
         amount = float(checked_amounts(amount))
-        index = int(self._labels[self._checked_chunk(chunk)])
+        index = int(self._actor_of_chunk[self._checked_chunk(chunk)])
         if index >= 0:
             self._orders_for(index).chunks.append((int(chunk), amount))
         elif self.actor_of(chunk) is not None or self.asset._support_counts[chunk]:
@@ -273,7 +273,7 @@ class Family:
         each other. With no polygons the chunk just goes. In an engine's family, a restore or long
         play may change the new chunks' numbers.
         """
-        index = int(self._labels[self._checked_chunk(chunk)])
+        index = int(self._actor_of_chunk[self._checked_chunk(chunk)])
         if index < 0 or chunk in self._orders.get(index, Orders()).replacements:
             raise FractureError(f"chunk {chunk} is in no actor, or is being replaced already")
         if self._busy:
@@ -309,7 +309,7 @@ class Family:
     ) -> None:
         """Appends chunks that have full health, and are in no actor yet."""
         self._growable_structure().add_chunks(polygons, forebears, materials, shapes)
-        self._labels = appended(self._labels, np.full(len(polygons), -1))
+        self._actor_of_chunk = appended(self._actor_of_chunk, np.full(len(polygons), -1))
         self._chunk_health = appended(self._chunk_health, np.ones(len(polygons)))
         for name, values in self._values.items():
             self._values[name] = np.append(values, np.zeros(len(polygons)))
@@ -335,7 +335,7 @@ class Family:
             joint_end(other, other_chunk, other_point),
         )
         for family, held, _ in ends:
-            if family is not None and family._labels[held] < 0:
+            if family is not None and family._actor_of_chunk[held] < 0:
                 raise FractureError(
                     f"chunk {held} is neither a support chunk nor an actor by itself"
                 )
@@ -390,7 +390,7 @@ class Family:
         return self.structure
 
     def _actor_at(self, chunk: int) -> Actor | None:
-        return self._actors.get(int(self._labels[chunk]))
+        return self._actors.get(int(self._actor_of_chunk[chunk]))
 
     def _orders_for(self, index: int) -> Orders:
         """Returns an actor's queue to add to, which makes the actor due for a job."""
@@ -435,9 +435,9 @@ class Family:
         children = [Actor(self, index, island) for index, island in enumerate(islands, first)]
         if islands:
             sizes = [len(island) for island in islands]
-            self._labels[chunks_of_islands(islands)] = np.arange(first, self._next_index).repeat(
-                sizes
-            )
+            self._actor_of_chunk[chunks_of_islands(islands)] = np.arange(
+                first, self._next_index
+            ).repeat(sizes)
         if remainder is None:
             del self._actors[parent.index]
         else:
@@ -453,6 +453,6 @@ class Family:
     def _release_actor(self, actor: Actor) -> None:
         if actor.group is not None:
             actor.group.remove(actor)
-        self._labels[actor.chunk_array] = -1
+        self._actor_of_chunk[actor.chunk_array] = -1
         self._orders.pop(actor.index, None)
         self._split_actor(actor, None, ())

@@ -71,7 +71,7 @@ class LivingChunks:
         """These are the old numbers of the bonds that stay, in the same form."""
         original = family.asset.structure
         if family.structure is not original:
-            is_held = np.append(family._labels >= 0, True)  # the last is WORLD
+            is_held = np.append(family._actor_of_chunk >= 0, True)  # the last is WORLD
             self.chunks = self.chunks[is_held[:-1] | (self.chunks < len(original.chunks))]
             has_both_ends = is_held[family.bonds.a] & is_held[family.bonds.b]
             self.bonds = self.bonds[has_both_ends | (self.bonds < len(original.bonds))]
@@ -92,7 +92,7 @@ def _save(family: Family, chunks: Ints, bonds: Ints) -> Plain:
     data: Plain = {
         "bond_health": family._bond_health[bonds],
         "chunk_health": family._chunk_health[chunks],
-        "actors": family._labels[chunks],
+        "actors": family._actor_of_chunk[chunks],
         "next_actor": family._next_index,
         "unsorted": family._may_have_islands,
         "joints": [
@@ -160,7 +160,7 @@ def advance_family(family: Family, data: Plain) -> None:
     bond_health = np.array(data["bond_health"], float)
     if len(labels) != len(family.chunks) or len(bond_health) != len(family.bonds):
         raise FractureError("the saved family is of another asset")
-    family._labels = labels
+    family._actor_of_chunk = labels
     family._bond_health = bond_health
     family._has_damaged_bonds = True
     family._chunk_health = np.array(data["chunk_health"], float)
@@ -188,7 +188,7 @@ def _add_missing_rows(family: Family, grown: Plain) -> None:
 
 def _rebuild_actors(family: Family) -> None:
     """Makes an actor for each index that the family's chunks are labelled with."""
-    labels = family._labels
+    labels = family._actor_of_chunk
     is_intact_anchor = (family.bonds.b == WORLD) & (family._bond_health > 0)
     anchor_counts = Counter(labels[family.bonds.a[is_intact_anchor]].tolist())
     order = np.argsort(labels, kind="stable")

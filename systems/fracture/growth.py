@@ -71,7 +71,9 @@ class Growth:
     def add(self, cells: Sequence[NewCell], footing: Sequence[Geometry] = ()) -> None:
         """Adds and bonds the cells' chunks. One that touches any of `footing` is anchored."""
         family = self._family
-        self._owners = {chunk: int(family._labels[chunk]) for new in cells for chunk in new.retired}
+        self._owners = {
+            chunk: int(family._actor_of_chunk[chunk]) for new in cells for chunk in new.retired
+        }
         chunks_by_cell = self._make_chunks(cells)
         for new, chunks in zip(cells, chunks_by_cell, strict=True):
             self.fresh += chunks
@@ -117,7 +119,9 @@ class Growth:
         if new.cell < 0 or len(new.shapes) > 1 or new.material != table.material[new.cell]:
             return False
         is_whole = abs(new.shapes[0].area / table.area[new.cell] - 1) < 1e-9
-        return is_whole and bool((self._family._labels[self._with_descendants(new.cell)] < 0).all())
+        return is_whole and bool(
+            (self._family._actor_of_chunk[self._with_descendants(new.cell)] < 0).all()
+        )
 
     def _with_descendants(self, chunk: int) -> list[int]:
         found = [chunk]
@@ -144,13 +148,15 @@ class Growth:
         family = self._family
         health = family._bond_health
         links = (link for chunk in self._heirs for link in family.structure.links(chunk))
-        bonds = {bond for other, bond in links if other == WORLD or family._labels[other] >= 0}
+        bonds = {
+            bond for other, bond in links if other == WORLD or family._actor_of_chunk[other] >= 0
+        }
         intact = sorted(bond for bond in bonds if health[bond] > 0)
         anchors = [bond for bond in intact if family.bonds.b[bond] == WORLD]
         self._unanchored += family.bonds.a[anchors].tolist()
         self.has_closed_cracks = bool((health[list(bonds)] < 1).any()) and family._has_damaged_bonds
         health[intact] = 0.0
-        family._labels[list(self._heirs)] = -1
+        family._actor_of_chunk[list(self._heirs)] = -1
         return intact
 
     def _bond_to_neighbours(self, chunks: Ints) -> None:
@@ -243,7 +249,7 @@ class Growth:
     def mend(self, area: Geometry, touched: Ints) -> None:
         """Gives full health to the bonds in an area, and to the `touched` chunks."""
         family = self._family
-        touched = touched[family._labels[touched] >= 0]
+        touched = touched[family._actor_of_chunk[touched] >= 0]
         family._chunk_health[touched] = np.maximum(family._chunk_health[touched], 1.0)
         near = family.structure.bonds_in(area.bounds)
         damaged = near[family._bond_health[near] < 1]
@@ -275,7 +281,7 @@ class Growth:
         return results
 
     def _has_gained_anchor(self, actor: Actor) -> bool:
-        labels = self._family._labels
+        labels = self._family._actor_of_chunk
         return any(a == WORLD and labels[b] == actor.index for a, b in self._linked)
 
     def _connected_parts(self) -> list[_Part]:
@@ -288,8 +294,8 @@ class Growth:
         leaders: dict[object, object] = {}
 
         def node_of(chunk: int) -> object:
-            is_old = chunk != WORLD and family._labels[chunk] >= 0
-            return family._actors[int(family._labels[chunk])] if is_old else chunk
+            is_old = chunk != WORLD and family._actor_of_chunk[chunk] >= 0
+            return family._actors[int(family._actor_of_chunk[chunk])] if is_old else chunk
 
         def leader_of(node: object) -> object:
             while (above := leaders.get(node, node)) != node:
@@ -318,7 +324,7 @@ class Growth:
         Each list in `loose` becomes an actor by itself.
         """
         family = self._family
-        labels = family._labels
+        labels = family._actor_of_chunk
         everyone = [kept, *absorbed]
         indices = {actor.index for actor in everyone}
         if absorbed or self._has_revived:

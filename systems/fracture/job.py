@@ -88,7 +88,7 @@ class Job:
         members = self.actor.chunk_array
         if self._replaced.retired:
             members = np.concatenate([members, np.array(self._replaced.added, np.int64)])
-            members = members[self.actor.family._labels[members] == self.actor.index]
+            members = members[self.actor.family._actor_of_chunk[members] == self.actor.index]
         return members
 
     def _run_programs(self) -> None:
@@ -116,7 +116,7 @@ class Job:
 
     def _check_bonds_are_in_actor(self, bonds: Ints, program: DamageProgram) -> None:
         family = self.actor.family
-        owners = family._labels[family.bonds.a.take(bonds, mode="clip")]
+        owners = family._actor_of_chunk[family.bonds.a.take(bonds, mode="clip")]
         # Read as unsigned, a negative number is too large as well.
         is_out_of_range = bonds.view(np.uint64) >= len(family.bonds.a)
         if np.count_nonzero((owners != self.actor.index) | is_out_of_range):
@@ -254,7 +254,7 @@ class Job:
             islands.append(rest.chunks)
             remainder = None
         if crumbled:
-            family._labels[list(crumbled)] = -1
+            family._actor_of_chunk[list(crumbled)] = -1
             islands = [piece for island in islands for piece in self._debris(island, crumbled)]
         children = family._split_actor(parent, remainder, islands)
         return SplitEvent(

@@ -36,7 +36,7 @@ class NewCell(NamedTuple):
 
 def held_by(actors: Sequence[Actor], chunks: Ints) -> Ints:
     """Returns those of `chunks` that any of the actors has."""
-    labels = actors[0].family._labels[chunks]
+    labels = actors[0].family._actor_of_chunk[chunks]
     indices = [actor.index for actor in actors]
     is_held = labels == indices[0] if len(actors) == 1 else np.isin(labels, indices)
     held: Ints = chunks[is_held]

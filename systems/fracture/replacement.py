@@ -65,7 +65,7 @@ def apply_replacements(actor: "Actor", replacements: dict[int, Replacement]) -> 
         family._bond_health = appended(family._bond_health, inherited_healths)
         anchors_gained += bonds.b.tolist().count(WORLD)
     family._bond_health[list(old_bonds.values())] = 0.0
-    labels = family._labels.data
+    labels = family._actor_of_chunk.data
     chunk_health = family._chunk_health.data
     for chunk, replacement in replacements.items():
         labels[chunk] = -1

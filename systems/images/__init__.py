@@ -1,6 +1,6 @@
 """Colours, images and the `sprite` component. It needs pygame, but no display."""
 
-from .color import Color as Color
+from .color import COLOR_KIND as COLOR_KIND, Color as Color
 from .host_values import (
     corner_of as corner_of,
     is_rect as is_rect,

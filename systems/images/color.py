@@ -75,4 +75,5 @@ def _with_alpha(channels: Iterable[int]) -> list[int]:
     return [*channels, 255][:4]
 
 
-Color.__shardkit_kind__ = _ColorKind()  # type: ignore[attr-defined]
+COLOR_KIND = _ColorKind()
+Color.__shardkit_kind__ = COLOR_KIND  # type: ignore[attr-defined]

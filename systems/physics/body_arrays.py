@@ -48,7 +48,7 @@ def add_forces(bodies: Bodies, entities: ArrayLike, forces: ArrayLike, wake: boo
     """Adds a force to each of some bodies for the next tick. Raises `SceneError` for bad rows."""
     try:
         ids = np.asarray(entities, np.int64).reshape(-1)
-        rows = np.broadcast_to(np.asarray(forces, float), (len(ids), 2))
+        rows = np.broadcast_to(np.asarray(forces, float).reshape(-1, 2), (len(ids), 2))
     except (TypeError, ValueError, OverflowError):
         raise SceneError("apply_forces takes ids, and one [x, y] or one for each id") from None
     if not (np.abs(rows) <= _STRONGEST).all():

@@ -23,7 +23,7 @@ LIMITS = {
     library: ["_KEPT_LOOKS"],
     art_cache: ["_SKINS_KEPT", "_FRAMES_KEPT"],
     particle_painter: ["_STYLES_KEPT"],
-    compaction: ["_LEAST"],
+    compaction: ["_FEWEST_RETIRED"],
     tracker: ["_SPARE_ASSETS"],
     tags: ["_REMEMBERED"],
     host_original: ["_MOST_SPENT"],

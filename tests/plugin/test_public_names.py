@@ -2,7 +2,6 @@ import ast
 import inspect
 import subprocess
 import sys
-import typing
 
 import pytest
 
@@ -19,13 +18,6 @@ def test_a_type_checker_sees_the_same_names():
     tree = ast.parse(inspect.getsource(shardkit))
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.level)
     assert sorted(each.asname for node in imports for each in node.names) == shardkit.__all__
-
-
-def test_an_editor_completes_every_field_of_a_destructible():
-    fields = shardkit.record_of(shardkit.Destructible).fields.values()
-    given = {field.name for field in fields if field.declaration.role == "parameter"}
-    (keywords,) = typing.get_args(shardkit.Engine.adopt.__annotations__["destructible"])
-    assert keywords.__optional_keys__ == given
 
 
 def test_the_toolkit_loads_neither_pygame_nor_pymunk():

@@ -99,13 +99,17 @@ def _flags():
     }
 
 
+_RELEASED_KINDS = {"Corners": "Fixed", "AnchorKind": "Anchor", "NameOrNumber": "Numbered"}
+"""Each of these private classes reads all that the released one did."""
+
+
 def _kind(kind, path, found):
     """What it accepts. Records' fields go into `found`."""
     if isinstance(kind, Record):
         _fields(kind, path, found)
         return {"kind": "Record"}
     name = type(kind).__name__.strip("_")
-    described = {"kind": "Fixed" if name == "Corners" else name}  # which also reads a Rect
+    described = {"kind": _RELEASED_KINDS.get(name, name)}
     for name, own in vars(kind).items():
         if name in ("min", "max", "above") and own is not None:
             described[name] = repr(own)

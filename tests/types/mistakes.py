@@ -48,5 +48,6 @@ def mistakes(engine: sk.Engine, body: sk.Body, image: pygame.Surface, rect: pyga
     sk.Emitter(velocty=(1, 2))
     body.velocity = "fast"
     body.type = "statik"
+    body.velocty = (1, 2)
     body.velocity.z  # noqa: B018
     sk.Emitter().velocity = (1, 2)  # Only a `Live` component converts what is assigned to it.

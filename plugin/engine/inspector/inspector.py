@@ -123,7 +123,7 @@ class Inspector:
     def process_event(self, event: pygame.event.Event) -> bool:
         """Handles an event, and returns whether it was used.
 
-        A release is always left to the game.
+        The release of a key or a button is never used, so that the game always sees it.
         """
         if event.type == pygame.KEYDOWN and event.key == self.key:
             self.visible = not self.visible

@@ -169,13 +169,13 @@ class Damager:
             bonds = ActorGraph(
                 breakable.actor_of(self._app.component(entity, Piece))
             ).intact_bonds()
-            amounts = marks[bond_ends(table, bonds)].max(axis=0)
+            amounts = marks[bond_ends(table, bonds)].max(axis=0) / breakable.settings.strength
             breakable.family.separate()
             energy = breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])
             causes.record(entity, self._cause_on(order, entity, chunks, energy))
 
     def remove_chunks(self, order: RemoveChunks, causes: DamageCauses) -> None:
-        """Takes the marked chunks away, and raises their dust."""
+        """Takes the marked chunks away, raises their dust, and tells the game."""
         for entity, breakable, chunks, _ in self._marked_pieces(order):
             family = breakable.family
             starts, ends, _ = family.structure.polygons.select(chunks).edges()
@@ -183,7 +183,10 @@ class Damager:
             for chunk in chunks.tolist():
                 with contextlib.suppress(FractureError):  # An earlier order is removing it already.
                     family.replace_chunk(chunk, [])
-            causes.record(entity, self._cause_on(order, entity, chunks, 0.0))
+            cause = self._cause_on(order, entity, chunks, 0.0)
+            causes.record(entity, cause)
+            removed = breakable.areas_by_material(chunks, family.chunks.area[chunks])
+            self._app.emit(cause.as_cut(breakable.source, entity, removed))
 
     def _marked_pieces(self, order: ChunkOrder) -> Iterator[tuple[int, Breakable, Ints, Floats]]:
         """Takes an order's marks off its family, and yields each piece that had some.

@@ -59,14 +59,14 @@ class MirroredFamilies:
         if breakable is None:
             return None
         saved = breakable.save(save_as_it_stands(breakable.family))
-        saved["serial"] = breakable.family.id  # A reset gives the same source another.
+        saved["serial"] = breakable.family.id  # A reset gives the same source a new id.
         saved["family"]["joints"] = []  # A mirror needs only those that have become entities.
         return saved, breakable.family.asset
 
     def follow(self, source: int, saved: Plain, asset: Asset) -> None:
         """Makes a mirror's family what `describe` gave.
 
-        Call it once pieces have gone or changed, and before new ones come.
+        Call it after pieces have gone or changed, and before new ones come.
         """
         destructibles = self._destructibles
         breakable = destructibles.breakables.get(source)
@@ -94,4 +94,4 @@ class MirroredFamilies:
         """Raises `FractureError` if one of a family's pieces has no actor."""
         breakable = self._destructibles.breakables[source]
         for actor in breakable.entities:
-            breakable.family.actor(actor)
+            breakable.family.actor(actor)  # This raises if it is missing.

@@ -332,6 +332,15 @@ class Breakable:
         sums = np.bincount(materials, table.area[chunks] if amounts is None else amounts)
         return int(chunks[(materials == sums.argmax()).argmax()])
 
+    def areas_by_material(self, chunks: Ints, areas: Floats) -> dict[str, float]:
+        """Returns the sums of an area for each of some chunks, by the names of their materials."""
+        sums = np.bincount(self.family.chunks.material[chunks], areas).tolist()
+        by_name: dict[str, float] = {}
+        for name, area in zip(self.material_names, sums, strict=False):
+            if area:
+                by_name[name] = by_name.get(name, 0.0) + area
+        return by_name
+
     def bond_energies(self, bonds: Ints) -> Floats:
         """Returns the energy that breaks each bond, from full health."""
         toughness = self._of_weaker_end(self._toughness, bonds)

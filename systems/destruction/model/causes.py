@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ....psr import Vec2
 from ...physics import Impact
-from .events import Cause
+from .events import Cause, CutEvent
 
 
 @dataclass
@@ -32,10 +32,18 @@ class DamageCause:
     cause: Cause | str
     position: Vec2
     energy: float
+    """The events give this as their `strength`."""
     by: int | None = None
     strikes: list[Strike] = field(default_factory=list)
     material: str | None = None
     """It names the material at the position, if that is known."""
+
+    def as_cut(self, source: int, entity: int, removed: dict[str, float]) -> CutEvent:
+        """Returns the event which says that this has cut into a piece."""
+        material = self.material or ""
+        return CutEvent(
+            source, entity, self.position, material, self.cause, self.energy, self.by, removed
+        )
 
 
 class DamageCauses(dict[int, DamageCause]):

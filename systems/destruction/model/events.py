@@ -69,7 +69,7 @@ class SplitEvent:
 
 @dataclass(frozen=True)
 class CutEvent:
-    """A slice or a crater has gone into something, whether or not that parted it."""
+    """A slice, a crater or `remove_chunks` has gone into something, even if that stays whole."""
 
     source: int
     entity: int

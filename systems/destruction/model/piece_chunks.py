@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ....ecs import App
 from ....psr import SceneError
+from ....psr.errors import within
 from ...fracture import WORLD, ActorGraph, Family
 from ...geometry import Floats, Ints
+from ...images import COLOR_KIND
 from ...materials import Material
 from .breakable import Breakable
 from .destructible import Piece
@@ -53,7 +55,7 @@ class PieceChunks:
 
     @cached_property
     def neighbours(self) -> Ints:
-        """This has two rows of the other arrays for each bond that still joins two chunks."""
+        """Each bond that still joins two chunks is a row here, with those chunks' indices."""
         bonds = self._breakable.family.bonds
         intact = ActorGraph(self._actor).intact_bonds()
         between_chunks = intact[bonds.b[intact] != WORLD]
@@ -73,18 +75,29 @@ def numbers_of(chunks: PieceChunks) -> Ints:
 def one_for_each(chunks: PieceChunks, given: ArrayLike, name: str, *shape: int) -> Floats:
     """Returns a row of numbers for each chunk, from that many or from one. Raises `SceneError`."""
     try:
-        rows = np.broadcast_to(np.asarray(given, float), (len(chunks), *shape))
+        numbers = np.asarray(given, float)
     except (TypeError, ValueError, OverflowError):
-        message = f"expected one, or one for each of the piece's {len(chunks)} chunks"
-        raise SceneError(f"{name}: {message}") from None
+        raise SceneError(f"{name}: expected numbers") from None
+    if numbers.shape not in (shape, (len(chunks), *shape)):
+        one = f"one row of {shape[0]} numbers" if shape else "one value"
+        wanted = f"{one}, or one for each of the piece's {len(chunks)} chunks"
+        raise SceneError(f"{name}: expected {wanted}, got the shape {numbers.shape}")
+    rows = np.broadcast_to(numbers, (len(chunks), *shape))
     if not np.isfinite(rows).all():
         raise SceneError(f"{name}: every number must be finite")
     return rows
 
 
-def packed_tints(colors: Floats) -> Floats:
-    """Returns one number for each row of red, green, blue and alpha. No tint at all is 0."""
-    red, green, blue, alpha = np.clip(colors, 0, 255).round().astype(np.uint32).T
+def packed_tints(chunks: PieceChunks, colors: ArrayLike) -> Floats:
+    """Returns one number for each chunk's colour. No tint at all is 0. Raises `SceneError`."""
+    is_opaque = isinstance(colors, tuple | list) and len(colors) == 3 and np.isscalar(colors[0])
+    if is_opaque or isinstance(colors, str):
+        with within("colors"):
+            colors = COLOR_KIND.parse(colors)
+    rows = one_for_each(chunks, colors, "colors", 4)
+    if rows.min() < 0 or rows.max() > 255:
+        raise SceneError("colors: every number must be from 0 to 255")
+    red, green, blue, alpha = rows.round().astype(np.uint32).T
     return np.where(alpha > 0, alpha << 24 | red << 16 | green << 8 | blue, 0).astype(float)
 
 

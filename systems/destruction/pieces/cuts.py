@@ -14,11 +14,9 @@ from ...physics import Body, Physics
 from ..dust import Dust
 from ..families import colliders
 from ..model import (
-    Breakable,
     Carve,
     CarveArea,
     Cause,
-    CutEvent,
     DamageCause,
     DamageCauses,
     Destructibles,
@@ -84,7 +82,7 @@ class Cuts:
         energy = breakable.damage_bonds(bonds, np.inf)
         material = breakable.main_material(table.a[bonds], table.length[bonds])
         cause = DamageCause(Cause.SLICE, position, energy, order.by, material=material)
-        self._announce(entity, breakable, cause, removed={})
+        self._app.emit(cause.as_cut(breakable.source, entity, removed={}))
         self._breaker.break_now(breakable, outcome, DamageCauses({entity: cause}))
 
     def carve(self, order: Carve | CarveArea, outcome: Outcome) -> None:
@@ -123,7 +121,8 @@ class Cuts:
         material = breakable.material_name(chunk)
         cause = DamageCause(Cause.CARVE, order.point, energy, order.by, material=material)
         causes = DamageCauses({entity: cause})
-        self._announce(entity, breakable, cause, _areas_removed(breakable, carving))
+        removed = breakable.areas_by_material(*carving)
+        self._app.emit(cause.as_cut(breakable.source, entity, removed))
         self._breaker.break_now(breakable, outcome, causes, hole.bounds, crater)
         if not is_fixed or family.released:
             return
@@ -169,21 +168,6 @@ class Cuts:
         is_short = np.add(*((ends - starts) ** 2).T) < hole.area
         is_dusty = is_inside & is_short
         self._dust.along_segments(breakable, chunk, starts[is_dusty], ends[is_dusty], entity)
-
-    def _announce(
-        self, entity: int, breakable: Breakable, cause: DamageCause, removed: dict[str, float]
-    ) -> None:
-        how = cause.position, cause.material or "", cause.cause, cause.energy, cause.by
-        self._app.emit(CutEvent(breakable.source, entity, *how, removed))
-
-
-def _areas_removed(breakable: Breakable, carving: Carving) -> dict[str, float]:
-    areas = np.bincount(breakable.family.chunks.material[carving.chunks], carving.lost).tolist()
-    removed: dict[str, float] = {}
-    for name, area in zip(breakable.material_names, areas, strict=False):
-        if area:
-            removed[name] = removed.get(name, 0.0) + area
-    return removed
 
 
 def _through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: float) -> Geometry:

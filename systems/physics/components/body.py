@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 ALL_LAYERS = 0xFFFFFFFF
 BURST_LAYER = 31
-"""The pieces of a burst are on this layer alone."""
+"""The pieces that `Engine.burst` makes are on this layer alone."""
 
 
 class _Layers(Kind):

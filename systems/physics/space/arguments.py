@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ....ecs import LARGEST
+from ....ecs import LARGEST, Box
 from ....psr import Kind, SceneError, Vec2
-from ....psr.containers import Vector
+from ....psr.containers import Vector, corners_of_box, is_sequence
 from ....psr.fields import Declaration
 from ....psr.scalars import Number
 
@@ -28,6 +28,18 @@ def point(name: str, value: Any) -> Vec2:
         return value  # type: ignore[no-any-return]
     checked: Vec2 = _checked(_POINT, name, value)
     return checked
+
+
+def box(name: str, value: Any) -> Box:
+    """Returns a Rect, or the least x and y and the greatest, as a box. Raises `SceneError`."""
+    corners = corners_of_box(value)
+    if not (is_sequence(corners) and len(corners) == 4):
+        raise SceneError(f"{name}: expected a Rect, or [left, top, right, bottom]")
+    left, top = point(name, corners[:2])
+    right, bottom = point(name, corners[2:])
+    if right < left or bottom < top:
+        raise SceneError(f"{name}: give the least x and y and then the greatest, or a Rect")
+    return left, top, right, bottom
 
 
 def strength(name: str, value: Any) -> Vec2:

@@ -13,7 +13,6 @@ import shapely
 
 from ....ecs import App, Box, Transform
 from ....psr import Point, Vec2
-from ....psr.containers import corners_of_box
 from ....psr.errors import GoneError
 from ..components import Body
 from . import arguments
@@ -99,8 +98,7 @@ class Queries:
 
         Sensors count. Without `exact` it is quicker, and goes by the shapes' bounding boxes.
         """
-        box = corners_of_box(box)
-        area = pymunk.BB(*arguments.point("box", box[:2]), *arguments.point("box", box[2:]))
+        area = pymunk.BB(*arguments.box("box", box))
         shapes = shapes_in(self._bodies, area)
         if exact and area.area() > 0:
             holder = pymunk.Body(body_type=pymunk.Body.KINEMATIC)

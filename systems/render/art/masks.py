@@ -15,8 +15,8 @@ from .textures import as_surface
 def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.Mask, pygame.Rect]:
     """Returns a Mask of an entity and its static pieces, and the world pixels that it covers.
 
-    It covers `area`, or with None all of them. Raises `SceneError` if the entity has no body, or
-    the mask would be too large.
+    It covers `area`, or else the box around those pieces. Raises `SceneError` if the entity has no
+    body, or the mask would be too large.
     """
     physics = app.service(Physics)
     physics.body(entity)  # refuses an entity without one
@@ -43,7 +43,7 @@ def solid_mask(app: App, entity: int, area: pygame.Rect | None) -> tuple[pygame.
     if rings and not window.is_empty:
         starts = np.cumsum([0, *map(len, rings)])
         polygons = Polygons(np.concatenate(rings), starts, np.arange(len(rings) + 1))
-        is_solid = detail.rasterize(polygons, window) >= 0
+        is_solid = detail.rasterize(polygons, window) >= 0  # -1 is outside every polygon
         mask = pygame.mask.from_surface(as_surface(is_solid * np.uint32(0xFFFFFFFF)))
     return mask, pygame.Rect(window.left, window.top, width, height)
 

@@ -51,7 +51,7 @@ def two_sided(engine, **fields):
 @pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(8))
 def test_values_follow_cuts_renumbering_saves_and_mirrors(weightless, seed, monkeypatch):
-    monkeypatch.setattr(compaction, "_LEAST", 5)
+    monkeypatch.setattr(compaction, "_FEWEST_RETIRED", 5)
     chance, calls = random.Random(seed), weightless.destruction
     two_sided(weightless, anchor="bottom", islands="stay", levels=chance.choice(((), (3,))))
     party = Party(weightless)
@@ -164,7 +164,10 @@ def test_materials_take_a_plugins_fields_and_play_without_it(load, tmp_path):
         ("set_chunk_values", ("rot", [1, 2]), "one for each of the piece's 8 chunks"),
         ("set_chunk_values", ("rot", np.nan), "finite"),
         ("set_chunk_values", (3, 1), "name: expected text"),
-        ("tint", ("red",), "colors: expected one"),
+        ("tint", ("redd",), "did you mean 'red'"),
+        ("tint", ((0, 0, 0, 300),), "from 0 to 255"),
+        ("remove_chunks", ([1],), "one for each of the piece's 8 chunks"),
+        ("remove_chunks", (1,), "true or false for each chunk"),
         ("weaken", (-1,), "at least 0"),
         ("remove_chunks", (range(8),), "true or false for each chunk"),
     ],
@@ -175,3 +178,26 @@ def test_a_bad_array_is_refused_and_changes_nothing(weightless, call, arguments,
     with pytest.raises(sk.SceneError, match=message):
         getattr(weightless.destruction, call)(slab, *arguments)
     assert weightless.state_hash() == before
+
+
+def test_removed_chunks_are_reported_as_a_cut(weightless):
+    slab, cuts = two_sided(weightless), []
+    weightless.on(sk.CutEvent, cuts.append)
+    weightless.destruction.remove_chunks(slab, np.arange(8) == 0, cause="acid")
+    weightless.step()
+    assert [(cut.cause, cut.removed) for cut in cuts] == [("acid", {"wood": pytest.approx(2500)})]
+
+
+def test_strength_resists_weakening(weightless):
+    slab = two_sided(weightless, strength=4)
+    weightless.destruction.weaken(slab, 1)
+    weightless.step()
+    assert weightless.destruction.integrity(slab) == pytest.approx(0.75)
+
+
+def test_a_box_of_bodies_may_be_empty_but_not_inside_out(weightless):
+    nothing = weightless.physics.bodies_in((0, 0, 9, 9))
+    weightless.physics.apply_forces(list(nothing.entities), [])
+    for box in ((450, 50, 100, 100), {"circle": 5}):
+        with pytest.raises(sk.SceneError, match="box: .* Rect"):
+            weightless.physics.bodies_in(box)
