@@ -51,9 +51,7 @@ from .systems.animation import animation_plugin as animation_plugin
 from .systems.audio import audio_plugin as audio_plugin
 from .systems.control import control_plugin as control_plugin
 from .systems.destruction import (
-    Breakable as Breakable,
     PieceChunks as PieceChunks,
-    PieceDamage as PieceDamage,
     destruction_plugin as destruction_plugin,
 )
 from .systems.images import Image as Image, Images as Images, images_plugin as images_plugin

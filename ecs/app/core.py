@@ -8,9 +8,9 @@ from ..lifecycle import EsperProcessors, Lifecycle, Planner, Resetter
 from ..loading import Patch, Reloader, ScenePlanner, Watcher
 from ..scene import CodeDefinitions, Expander, SceneOrigin
 from ..state import Checkpoints, Restorer, SnapshotTaker
-from ..tick import EventBus, Journal, Operations, Schedule, Status
+from ..tick import CoreJournal, EventBus, Operations, Schedule, Status
 from ..wiring import FieldWriter, Links, Observers, Subsystems
-from ..world import Changes, EsperContext, PartHost, Poses, RandomStreams, Storage, World
+from ..world import Changes, EsperContext, PartHost, PoseTable, RandomStreams, Storage, World
 from .tick_loop import TickLoop
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Core:
 
     def __init__(self, app: "App") -> None:
         # When things run.
-        journal = self.journal = Journal()
+        journal = self.journal = CoreJournal()
         status = self.status = Status()
         operations = self.operations = Operations(
             journal, self._deliver, self._is_stepping, lambda: app.simulates
@@ -37,7 +37,7 @@ class Core:
         changes = self.changes = Changes()
         esper = self.esper = EsperContext(lambda: self.current.world.allocate_id())
         self.storage = Storage(esper)
-        self.poses = Poses(journal)
+        self.poses = PoseTable(journal)
         self.random = RandomStreams()
 
         # What names mean.

@@ -9,7 +9,7 @@ from ...psr.names import spellings
 from ...psr.scalars import Choice, String
 from ..catalog import Box
 from ..scene import overrides_of
-from ..tick import Journal, check_instance, listed, recorded
+from ..tick import CoreJournal, check_instance, listed, recorded
 from ..world import EntityRecord, Transform
 from .core import Core
 
@@ -27,7 +27,7 @@ class EntityMethods:
     """A base class of `App`, with its methods for entities and components."""
 
     _core: Core
-    _journal: Journal
+    _journal: CoreJournal
 
     def _id(self, entity: int) -> int:
         """Returns an id as a plain int. Raises `SceneError` if the entity does not exist."""

@@ -6,8 +6,8 @@ from ...psr import ShardkitError
 from ..catalog import Current
 from ..lifecycle import EsperProcessors
 from ..tick import (
+    CoreJournal,
     EventBus,
-    Journal,
     Operations,
     Phase,
     Schedule,
@@ -17,9 +17,9 @@ from ..tick import (
     collector_paused,
 )
 from ..wiring import Links
-from ..world import EsperContext, Poses, begin_tick
+from ..world import EsperContext, PoseTable
 
-# The values of `Journal.stage`. A recording notes them, to repeat a host's call at the same moment.
+# The values of `CoreJournal.stage`. A recording notes them, to repeat a call at the same moment.
 _BEFORE_SYSTEMS = 0
 _IN_SYSTEMS = 1
 _AFTER_SYSTEMS = 2
@@ -30,13 +30,13 @@ class TickLoop:
     """Runs a tick: every system, phase by phase, and then the listeners."""
 
     _current: Current
-    _journal: Journal
+    _journal: CoreJournal
     _status: Status
     _operations: Operations
     _events: EventBus
     _schedule: Schedule
     _esper: EsperContext
-    _poses: Poses
+    _poses: PoseTable
     _links: Links
     _processors: EsperProcessors
     _app: object
@@ -55,11 +55,11 @@ class TickLoop:
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:
                 self._status.phase = None
-                self._poses.in_tick = False
+                self._poses.end_tick()
 
     def _run_phases(self, dt: float) -> None:
         self._status.phase = Phase.INPUT
-        begin_tick(self._poses, dt, self._current.settings.pixels_per_unit or 1.0)
+        self._poses.begin_tick(dt, self._current.settings.pixels_per_unit or 1.0)
         self._journal.stage = _BEFORE_SYSTEMS
         self._events.queue(TickBeginEvent(self._status.tick))
         self._events.deliver()

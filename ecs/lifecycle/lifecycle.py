@@ -8,7 +8,7 @@ from typing import Any
 from ...psr import SceneError
 from ...psr.source import show
 from ..catalog import Address, Catalog, Current, Definitions, Watch
-from ..tick import DespawnEvent, EventBus, Journal, Operations, SpawnEvent, Status
+from ..tick import CoreJournal, DespawnEvent, EventBus, Operations, SpawnEvent, Status
 from ..wiring import FieldWriter, Links, Subsystems, forget, forget_in_all
 from ..world import (
     Changes,
@@ -34,7 +34,7 @@ class Lifecycle:
 
     _catalog: Catalog
     _current: Current
-    _journal: Journal
+    _journal: CoreJournal
     _status: Status
     _operations: Operations
     _events: EventBus

@@ -9,7 +9,7 @@ from ..catalog import Catalog, Current, Definitions, Sources
 from ..lifecycle import Lifecycle, Plan
 from ..scene import SceneOrigin
 from ..state import Restorer, SnapshotTaker
-from ..tick import EventBus, Journal, Operations, Status
+from ..tick import CoreJournal, EventBus, Operations, Status
 from .patch import Patch, build_inputs, differ
 from .prefab_instances import PrefabInstances
 from .progress import start_reload_hooks
@@ -40,7 +40,7 @@ class Reloader:
 
     _catalog: Catalog
     _current: Current
-    _journal: Journal
+    _journal: CoreJournal
     _status: Status
     _operations: Operations
     _events: EventBus

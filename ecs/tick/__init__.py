@@ -16,7 +16,12 @@ from .events import (
     TickBeginEvent as TickBeginEvent,
     TickEndEvent as TickEndEvent,
 )
-from .journal import Journal as Journal, Log as Log, recorded as recorded
+from .journal import (
+    CoreJournal as CoreJournal,
+    Journal as Journal,
+    Log as Log,
+    recorded as recorded,
+)
 from .operations import Operations as Operations, collector_paused as collector_paused
 from .order import Order as Order
 from .schedule import (

@@ -10,7 +10,7 @@ from typing import Any
 from ...psr import ShardkitError
 from ...psr.names import spellings
 from .arguments import check_order
-from .journal import Journal
+from .journal import CoreJournal
 
 MAX_CASCADE = 1000
 """Listeners may answer events with more events for this many rounds in one delivery."""
@@ -118,7 +118,7 @@ class EventBus:
         self,
         tags_of: Callable[[int], frozenset[str]],
         fail: Callable[[Exception], None],
-        journal: Journal,
+        journal: CoreJournal,
     ) -> None:
         """`tags_of` returns an entity's tags. `fail` takes an exception that a listener raised."""
         self._journal = journal

@@ -46,37 +46,19 @@ class Journal:
     def __init__(self) -> None:
         self.outside = True
         """It is true in the host's own code and listeners, which a replay will not have."""
-        self.stage = 0
-        """In a tick, it is 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
         self.log: Log | None = None
         """This is the recorder or the player that hears of the host's calls, if any."""
-        self.interrupted = False
+        self._interrupted = False
         """It is true while a library may call the host in the middle of an engine's change."""
-        self.put_off: list[Callable[[], object]] = []
-        """These calls came during an interruption, and wait until the world is whole."""
-
-    @property
-    def intercepts(self) -> bool:
-        """Returns whether a `recorded` call would now be logged or put off."""
-        return self.interrupted or (self.outside and self.log is not None)
-
-    def follow(self, service: object) -> None:
-        """Lets an object's `recorded` methods, if it has any, find this journal."""
-        members = inspect.getmembers_static(type(service))
-        if any(getattr(member, "is_recorded", None) is True for _, member in members):
-            object.__setattr__(service, "_journal", self)
 
     def interrupting(self, is_so: bool, call: Callable[..., Any], *arguments: Any) -> Any:
-        """Makes a call with `interrupted` set to `is_so`, and returns its result.
-
-        While that is true, the host's `recorded` calls are put off.
-        """
-        before = self.interrupted
-        self.interrupted = is_so
+        """Makes a call and returns its result. If `is_so`, it puts off `recorded` calls."""
+        before = self._interrupted
+        self._interrupted = is_so
         try:
             return call(*arguments)
         finally:
-            self.interrupted = before
+            self._interrupted = before
 
     def within(self, outside: bool, call: Callable[..., Any], *arguments: Any) -> Any:
         """Makes a call as the host's if `outside`, or else as a plugin's. Returns its result."""
@@ -87,19 +69,41 @@ class Journal:
         finally:
             self.outside = before
 
-    def tell(self, outside: bool, listener: Callable[[Any], object], news: object) -> None:
-        """Calls a listener as the host's code or as a plugin's, whichever added it."""
-        if self.log is not None and not outside:
-            self.log.before_listener()
-        self.within(outside, listener, news)
-
     def cut(self) -> None:
         """Makes a recording go on from a new checkpoint, if the host's code is running.
 
         Call it for a change that no logged call can stand for.
         """
-        if self.outside:
-            self.cut_always()
+        if self.outside and self.log is not None:
+            self.log.cut()
+
+
+class CoreJournal(Journal):
+    """The core's side of `Journal`, which catches `recorded` calls and calls listeners."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage = 0
+        """In a tick, it is 0 until the systems run, then 1, and 2 from `TickEndEvent` on."""
+        self.put_off: list[Callable[[], object]] = []
+        """These calls came during an interruption, and wait until the world is whole."""
+
+    @property
+    def intercepts(self) -> bool:
+        """Returns whether a `recorded` call would now be logged or put off."""
+        return self._interrupted or (self.outside and self.log is not None)
+
+    def follow(self, service: object) -> None:
+        """Lets an object's `recorded` methods, if it has any, find this journal."""
+        members = inspect.getmembers_static(type(service))
+        if any(getattr(member, "is_recorded", None) is True for _, member in members):
+            object.__setattr__(service, "_journal", self)
+
+    def tell(self, outside: bool, listener: Callable[[Any], object], news: object) -> None:
+        """Calls a listener as the host's code or as a plugin's, whichever added it."""
+        if self.log is not None and not outside:
+            self.log.before_listener()
+        self.within(outside, listener, news)
 
     def cut_always(self) -> None:
         """Makes a recording go on from a new checkpoint, whoever changed the world."""
@@ -122,7 +126,7 @@ def recorded(method: F) -> F:
         journal = getattr(arguments[0], "_journal", None)
         if journal is None or not journal.intercepts:
             return method(*arguments, **keywords)
-        if not journal.interrupted:
+        if not journal._interrupted:
             return journal.log.call(method, arguments, keywords)
         call = functools.partial(method, *arguments, **keywords)
         if can_wait:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...psr import ShardkitError
 from ...psr.errors import GoneError, warn
-from .journal import Journal
+from .journal import CoreJournal
 
 _MAX_ERRORS_NOTED = 3
 """Of several errors, the first is raised with notes about this many of the others."""
@@ -18,7 +18,7 @@ class Operations:
 
     def __init__(
         self,
-        journal: Journal,
+        journal: CoreJournal,
         deliver: Callable[[], None],
         is_stepping: Callable[[], bool],
         simulates: Callable[[], bool],

@@ -12,7 +12,7 @@ from typing import Any
 from ...psr import SceneError
 from ...psr.plain import imprint
 from ..catalog import Address, Current, descend
-from ..tick import Change, Handle, Journal, Operations, check_function
+from ..tick import Change, CoreJournal, Handle, Operations, check_function
 from ..world import fields_of
 from .repositories import STORED
 
@@ -41,7 +41,7 @@ class Observers:
     """Holds an engine's observers, and tells each when what it watches has changed."""
 
     _current: Current
-    _journal: Journal
+    _journal: CoreJournal
     _operations: Operations
 
     def __post_init__(self) -> None:

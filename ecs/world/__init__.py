@@ -45,8 +45,7 @@ from .poses import (
     OVERFLOWING as OVERFLOWING,
     Driver as Driver,
     Poses as Poses,
-    begin_tick as begin_tick,
-    cut_jumps as cut_jumps,
+    PoseTable as PoseTable,
 )
 from .random_streams import RandomStreams as RandomStreams
 from .settings import LARGEST as LARGEST, Bounds as Bounds, Settings as Settings

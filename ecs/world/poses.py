@@ -93,7 +93,7 @@ class Poses:
         """This gives each entity's row."""
         self.revision = 0
         """Whoever changes a pose in `world` adds one to this."""
-        self.in_tick = False
+        self._in_tick = False
         """It is true while a tick runs. A move between ticks is drawn as a jump."""
         self.driver: Driver | None = None
         """This moves the free rows."""
@@ -118,63 +118,6 @@ class Poses:
         self._moves_this_tick: dict[int, complex] = {}
         """This says how far each row that was placed went, as x + iy."""
         self._moves_last_tick: dict[int, complex] = {}
-
-    def add(self, entity: int, local: Pose, parent: int | None) -> int:
-        """Gives an entity a row, at a pose in its parent's frame, and returns the row."""
-        row = self.row_of.get(entity)
-        has_pose_already = row is not None  # from a restore or from `reserve`
-        self.revision += 1
-        if row is None:
-            row = self._allocate(entity)
-        if parent is not None:
-            self._link(row, self.row_of[parent])
-        if not has_pose_already:
-            pose = local if parent is None else compose(self.pose(self.row_of[parent]), local)
-            self.world[row] = (*pose, 0.0, 0.0, 0.0)
-            self.previous[row] = pose
-            self._local[row] = (0.0, 0.0, 0.0) if parent is None else local
-        return row
-
-    def _allocate(self, entity: int) -> int:
-        """Returns a spare row for an entity. It doubles the arrays if they are full."""
-        if not self._spare:
-            size = len(self.entity)
-            self._spare = list(range(2 * size - 1, size - 1, -1))
-            for name in ("world", "previous", "entity", "_local"):
-                array = getattr(self, name)
-                setattr(self, name, np.concatenate([array, np.zeros_like(array)]))
-        row = self.row_of[entity] = self._spare.pop()
-        self.entity[row] = entity
-        return row
-
-    def remove(self, entity: int) -> None:
-        """Frees an entity's row."""
-        row = self.row_of.pop(entity)
-        for child in (row, *self._children.get(row, ())):
-            self._unlink(child)
-        self._children.pop(row, None)
-        self._free.discard(row)
-        self.entity[row] = 0
-        self._spare.append(row)
-
-    def _link(self, row: int, parent: int) -> None:
-        self._parent[row] = parent
-        self._children.setdefault(parent, {})[row] = None
-        self._levels = None
-
-    def _unlink(self, row: int) -> None:
-        if row in self._parent:
-            del self._children[self._parent.pop(row)][row]
-            self._levels = None
-
-    def set_parent(self, entity: int, parent: int | None) -> None:
-        """Gives an entity another parent, or none. It stays where it is in the world."""
-        row = self.row_of[entity]
-        self._unlink(row)
-        self._local[row] = 0.0
-        if parent is not None:
-            self._link(row, self.row_of[parent])
-            self._local[row] = relative(self.pose(self.row_of[parent]), self.pose(row))
 
     def set_free(self, row: int, free: bool) -> None:
         """Sets whether the driver moves a row. If not, its parent carries it."""
@@ -216,7 +159,7 @@ class Poses:
         placements = [(row, local)]
         for parent, _ in placements:  # the list grows as it is walked
             placements += [(child, self.local(child)) for child in self._children.get(parent, ())]
-        is_jump = not self.in_tick
+        is_jump = not self._in_tick
         for moved, pose in placements:
             before = self.pose(moved)  # so that the push below keeps the current velocity
             if moved in self._parent:
@@ -276,6 +219,90 @@ class Poses:
                     self._levels.append(_Level(np.array(carried), np.array(parents)))
         return self._levels
 
+    def share_past(self, entities: list[int], source: int) -> None:
+        """Has new entities drawn as if they had moved with `source` since the last tick."""
+        source_row = self.row_of[source]
+        now_x, now_y, now_angle = self.pose(source_row)
+        past_x, past_y, past_angle = self.previous[source_row].tolist()
+        if not entities or (now_x, now_y, now_angle) == (past_x, past_y, past_angle):
+            return
+        rows = list(map(self.row_of.__getitem__, entities))
+        origin_now = complex(now_x, now_y)
+        origin_past = complex(past_x, past_y)
+        turn_back = cmath.rect(1, past_angle - now_angle)
+        past_poses = []
+        for x, y, angle in self.world[rows, :3].tolist():
+            position = (complex(x, y) - origin_now) * turn_back + origin_past
+            past_poses.append((position.real, position.imag, angle + past_angle - now_angle))
+        self.previous[rows] = past_poses
+
+    def note_moved(self, rows: NDArray[np.int64]) -> None:
+        """Notes that a driver has written these rows of `world`, and adds one to `revision`."""
+        self.revision += 1
+        if len(rows) * _FEW < len(self.world) and len(self._moved) < _FEW:
+            self._moved.append(rows)
+
+
+class PoseTable(Poses):
+    """The core's side of `Poses`, which adds, removes and saves the rows."""
+
+    def add(self, entity: int, local: Pose, parent: int | None) -> int:
+        """Gives an entity a row, at a pose in its parent's frame, and returns the row."""
+        row = self.row_of.get(entity)
+        has_pose_already = row is not None  # from a restore or from `reserve`
+        self.revision += 1
+        if row is None:
+            row = self._allocate(entity)
+        if parent is not None:
+            self._link(row, self.row_of[parent])
+        if not has_pose_already:
+            pose = local if parent is None else compose(self.pose(self.row_of[parent]), local)
+            self.world[row] = (*pose, 0.0, 0.0, 0.0)
+            self.previous[row] = pose
+            self._local[row] = (0.0, 0.0, 0.0) if parent is None else local
+        return row
+
+    def _allocate(self, entity: int) -> int:
+        """Returns a spare row for an entity. It doubles the arrays if they are full."""
+        if not self._spare:
+            size = len(self.entity)
+            self._spare = list(range(2 * size - 1, size - 1, -1))
+            for name in ("world", "previous", "entity", "_local"):
+                array = getattr(self, name)
+                setattr(self, name, np.concatenate([array, np.zeros_like(array)]))
+        row = self.row_of[entity] = self._spare.pop()
+        self.entity[row] = entity
+        return row
+
+    def remove(self, entity: int) -> None:
+        """Frees an entity's row."""
+        row = self.row_of.pop(entity)
+        for child in (row, *self._children.get(row, ())):
+            self._unlink(child)
+        self._children.pop(row, None)
+        self._free.discard(row)
+        self.entity[row] = 0
+        self._spare.append(row)
+
+    def _link(self, row: int, parent: int) -> None:
+        self._parent[row] = parent
+        self._children.setdefault(parent, {})[row] = None
+        self._levels = None
+
+    def _unlink(self, row: int) -> None:
+        if row in self._parent:
+            del self._children[self._parent.pop(row)][row]
+            self._levels = None
+
+    def set_parent(self, entity: int, parent: int | None) -> None:
+        """Gives an entity another parent, or none. It stays where it is in the world."""
+        row = self.row_of[entity]
+        self._unlink(row)
+        self._local[row] = 0.0
+        if parent is not None:
+            self._link(row, self.row_of[parent])
+            self._local[row] = relative(self.pose(self.row_of[parent]), self.pose(row))
+
     def reserve(self, entity: int, pose: Pose) -> None:
         """Gives an entity its row ahead of its transform, as a restore does."""
         row = self._allocate(entity)
@@ -301,29 +328,6 @@ class Poses:
             offsets = world_offsets * np.exp(-1j * parent_poses[:, 2])
             turns = child_poses[:, 2] - parent_poses[:, 2]
             self._local[children[stays]] = np.column_stack([offsets.real, offsets.imag, turns])
-
-    def share_past(self, entities: list[int], source: int) -> None:
-        """Has new entities drawn as if they had moved with `source` since the last tick."""
-        source_row = self.row_of[source]
-        now_x, now_y, now_angle = self.pose(source_row)
-        past_x, past_y, past_angle = self.previous[source_row].tolist()
-        if not entities or (now_x, now_y, now_angle) == (past_x, past_y, past_angle):
-            return
-        rows = list(map(self.row_of.__getitem__, entities))
-        origin_now = complex(now_x, now_y)
-        origin_past = complex(past_x, past_y)
-        turn_back = cmath.rect(1, past_angle - now_angle)
-        past_poses = []
-        for x, y, angle in self.world[rows, :3].tolist():
-            position = (complex(x, y) - origin_now) * turn_back + origin_past
-            past_poses.append((position.real, position.imag, angle + past_angle - now_angle))
-        self.previous[rows] = past_poses
-
-    def note_moved(self, rows: NDArray[np.int64]) -> None:
-        """Notes that a driver has written these rows of `world`, and adds one to `revision`."""
-        self.revision += 1
-        if len(rows) * _FEW < len(self.world) and len(self._moved) < _FEW:
-            self._moved.append(rows)
 
     def remember(self) -> None:
         """Keeps the present poses as those of a tick ago."""
@@ -372,36 +376,37 @@ class Poses:
     def clear(self) -> None:
         """Does nothing, since each row is freed when its transform goes."""
 
+    def add_roots(self, entities: list[int], placed: list[Pose]) -> list[int]:
+        """Gives rows to many new entities that have no parent, and returns the rows."""
+        rows = list(map(self._allocate, entities))
+        indices = np.array(rows)
+        table = np.array(placed, float)
+        self.world[indices, :3] = table
+        self.world[indices, 3:] = 0.0
+        self.previous[indices] = table
+        self._local[indices] = 0.0
+        self.revision += 1
+        return rows
 
-def add_roots(poses: Poses, entities: list[int], placed: list[Pose]) -> list[int]:
-    """Gives rows to many new entities that have no parent, and returns the rows."""
-    rows = list(map(poses._allocate, entities))
-    indices = np.array(rows)
-    table = np.array(placed, float)
-    poses.world[indices, :3] = table
-    poses.world[indices, 3:] = 0.0
-    poses.previous[indices] = table
-    poses._local[indices] = 0.0
-    poses.revision += 1
-    return rows
+    def begin_tick(self, dt: float, pixels_per_unit: float) -> None:
+        """Keeps the present poses as the previous ones, and starts to watch for jumps."""
+        self._in_tick = True
+        self._moves_last_tick = self._moves_this_tick
+        self._moves_this_tick = {}
+        self._longest_move = _JUMP * dt / pixels_per_unit
+        self.remember()
 
+    def cut_jumps(self, dt: float) -> None:
+        """Keeps dictated poses that have jumped from being drawn on the way.
 
-def begin_tick(poses: Poses, dt: float, pixels_per_unit: float) -> None:
-    """Keeps the present poses as the previous ones, and starts to watch for jumps."""
-    poses.in_tick = True
-    poses._moves_last_tick = poses._moves_this_tick
-    poses._moves_this_tick = {}
-    poses._longest_move = _JUMP * dt / pixels_per_unit
-    poses.remember()
+        A jump is a long move that the row's velocity does not explain.
+        """
+        moves = (self.world[:, :2] - self.previous[:, :2]) @ (1, 1j)  # as x + iy
+        expected_moves = self.world[:, 3:5] @ (dt, 1j * dt)
+        unexplained = np.minimum(np.abs(moves), np.abs(moves - expected_moves))
+        rows = np.flatnonzero(unexplained > self._longest_move)
+        self.previous[rows] = self.world[rows, :3]
 
-
-def cut_jumps(poses: Poses, dt: float) -> None:
-    """Keeps dictated poses that have jumped from being drawn on the way.
-
-    A jump is a long move that the row's velocity does not explain.
-    """
-    moves = (poses.world[:, :2] - poses.previous[:, :2]) @ (1, 1j)  # as x + iy
-    expected_moves = poses.world[:, 3:5] @ (dt, 1j * dt)
-    unexplained = np.minimum(np.abs(moves), np.abs(moves - expected_moves))
-    rows = np.flatnonzero(unexplained > poses._longest_move)
-    poses.previous[rows] = poses.world[rows, :3]
+    def end_tick(self) -> None:
+        """Notes that the tick is over, so that later moves are drawn as jumps."""
+        self._in_tick = False

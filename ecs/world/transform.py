@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from ...psr import Converted, Point, Vec2, converted_param, fixed_fields, param, record_of
 from ..tick import recorded
 from .entity_records import World
-from .poses import Pose, Poses, add_roots, compose, relative
+from .poses import Pose, Poses, PoseTable, compose, relative
 from .settings import LARGEST
 from .views import View, columns, refuse_stale_write
 
@@ -103,7 +103,7 @@ class Transform(View):
         self._poses.place(self._row, (x, y, math.radians(angle)))
 
 
-def bind_transforms(pairs: list[tuple[int, Transform]], poses: Poses, world: World) -> None:
+def bind_transforms(pairs: list[tuple[int, Transform]], poses: PoseTable, world: World) -> None:
     """Makes each entity's transform a view onto a row. Parents must come before their children."""
     root_rows = _add_roots_together(pairs, poses, world)
     for entity, transform in pairs:
@@ -118,7 +118,7 @@ def bind_transforms(pairs: list[tuple[int, Transform]], poses: Poses, world: Wor
 
 
 def _add_roots_together(
-    pairs: list[tuple[int, Transform]], poses: Poses, world: World
+    pairs: list[tuple[int, Transform]], poses: PoseTable, world: World
 ) -> dict[int, int]:
     """Gives rows to the new entities with no parent, if there are several, and returns those."""
     roots = []
@@ -131,10 +131,10 @@ def _add_roots_together(
             placed.append((x, y, math.radians(attributes["angle"])))
     if len(roots) < 2:
         return {}
-    return dict(zip(roots, add_roots(poses, roots, placed), strict=True))
+    return dict(zip(roots, poses.add_roots(roots, placed), strict=True))
 
 
-def unbind_transform(transform: Transform, poses: Poses, entity: int) -> None:
+def unbind_transform(transform: Transform, poses: PoseTable, entity: int) -> None:
     """Frees a transform's row. The transform goes on telling where its entity last was."""
     if transform._row >= 0:
         vars(transform).update(position=transform.world_position, angle=transform.world_angle)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from ...psr import SceneError, record_of, unknown
 from ...psr.errors import GoneError
-from ..tick import Journal, recorded
+from ..tick import CoreJournal, recorded
 
 C = TypeVar("C", bound=type)
 
@@ -30,7 +30,7 @@ class View:
     """A checkpoint's values for it are held to their ranges."""
     _edit: Callable[[int, str, Any], None] | None = None
     """Once the view is on an entity, this takes the entity, a field's name and a new value."""
-    _journal: Journal | None = None
+    _journal: CoreJournal | None = None
     _entity = 0
 
     @recorded

@@ -5,7 +5,7 @@ Each call checks its arguments and leaves an order, which `flow.py` carries out 
 """
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -82,11 +82,6 @@ class Destruction:
     def splits(self) -> int:
         """This many things have split since tick 0."""
         return self._waiting.splits
-
-    @property
-    def stress_solves(self) -> int:
-        """The stress solver has worked this often. The count stands still while nothing changes."""
-        return self._app.service(AnchoredStress).solves + self._app.service(LooseStress).solves
 
     @recorded
     def explode(
@@ -248,7 +243,7 @@ class Destruction:
 
     def chunks(self, entity: int) -> PieceChunks:
         """Returns a piece's chunks as arrays. Raises `SceneError` if it is not destructible."""
-        return PieceChunks(self._app, self.breakable(entity), entity)
+        return PieceChunks(self._app, self._breakable_of(entity), entity)
 
     @recorded
     def set_chunk_values(self, entity: int, name: str, values: ArrayLike) -> None:
@@ -275,7 +270,7 @@ class Destruction:
         changed = numbers_of(chunks)[tints != chunks.values(TINT)]
         self._store(entity, TINT, chunks, tints)
         if len(changed):
-            breakable = self.breakable(entity)
+            breakable = self._breakable_of(entity)
             bounds = breakable.family.chunks.bounds[changed]
             left, top = bounds[:, :2].min(axis=0).tolist()
             right, bottom = bounds[:, 2:].max(axis=0).tolist()
@@ -328,7 +323,7 @@ class Destruction:
 
     def _store(self, entity: int, name: str, chunks: PieceChunks, values: Floats) -> None:
         self._refuse_on_a_mirror()
-        breakable = self.breakable(entity)
+        breakable = self._breakable_of(entity)
         breakable.family.set_values(name, numbers_of(chunks), values)
         self._app.mark_changed(breakable.source)
 
@@ -374,7 +369,7 @@ class Destruction:
 
         Raises `SceneError` if the entity is not destructible.
         """
-        return self.breakable(entity).settings.integrity
+        return self._breakable_of(entity).settings.integrity
 
     def stress(self, entity: int) -> Stress | None:
         """Returns the forces in a piece's bonds, or None if it is loose and feels no load.
@@ -392,9 +387,9 @@ class Destruction:
 
         Raises `SceneError` if the entity is not destructible.
         """
-        return self.breakable(entity).family
+        return self._breakable_of(entity).family
 
-    def breakable(self, entity: int) -> Breakable:
+    def _breakable_of(self, entity: int) -> Breakable:
         """Returns all that is kept of the original that an entity is, or came from.
 
         Raises `SceneError` if the entity is not destructible.
@@ -407,7 +402,3 @@ class Destruction:
         if piece is None or piece.source not in self._breakables:
             raise SceneError(f"entity '{self._app.path(entity)}' is not destructible")
         return piece
-
-    def on_damage(self, watcher: Callable[[PieceDamage], object]) -> None:
-        """Has a function told of each piece that has cracked or lost chunks, to draw it again."""
-        self._app.service(DamageWatchers).add(watcher)

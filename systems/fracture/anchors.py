@@ -40,9 +40,9 @@ def anchor_bonds(
             held = np.flatnonzero(shapely.intersects(area, shapes) & ~shapely.touches(area, shapes))
             if not len(held):
                 raise FractureError(f"anchor {index} lies outside the outline, and holds nothing")
-            bonds = bonds.followed_by(point_bonds(chunks, held, np.full(len(held), WORLD)))
+            bonds = bonds._followed_by(point_bonds(chunks, held, np.full(len(held), WORLD)))
         else:
-            bonds = bonds.followed_by(_along_side(polygons, chunks, _outward(anchor, y_up)))
+            bonds = bonds._followed_by(_along_side(polygons, chunks, _outward(anchor, y_up)))
     if by_length:
         bonds = bonds.rows(np.argsort(np.where(bonds.on_edge, -bonds.length, 0), kind="stable"))
     _, first_of_each_chunk = np.unique(bonds.a, return_index=True)

@@ -149,7 +149,7 @@ class Asset:
         if bonds is None:
             bond_table = edge_bonds(shapes, np.flatnonzero(is_support))
             if world_bonds:
-                bond_table = bond_table.followed_by(listed_bonds(shapes, chunks, world_bonds))
+                bond_table = bond_table._followed_by(listed_bonds(shapes, chunks, world_bonds))
         else:
             bond_table = listed_bonds(shapes, chunks, [*bonds, *world_bonds])
         internal_joints = [

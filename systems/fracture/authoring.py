@@ -108,7 +108,7 @@ def follow_recipe(
     anchors = anchor_bonds(
         support, chunks, recipe.anchor, y_up, by_length=recipe.pattern is Pattern.IMPACT
     )
-    return Asset(polygons, chunks, bonds.followed_by(anchors), joints, materials)
+    return Asset(polygons, chunks, bonds._followed_by(anchors), joints, materials)
 
 
 def _choose_cells(

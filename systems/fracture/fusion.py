@@ -150,7 +150,7 @@ class Fusion:
         seam = dataclasses.replace(
             self._seam, a=hosts.numbers[self._seam.a], b=self._seam.b + len(self.hosts)
         )
-        bonds = hosts.bonds(unmoved).followed_by(guests.bonds(self._placement)).followed_by(seam)
+        bonds = hosts.bonds(unmoved)._followed_by(guests.bonds(self._placement))._followed_by(seam)
         bonds = bonds.rows(np.arange(len(bonds)))  # a copy, without the room that appending leaves
         joints = [*hosts.joints(unmoved), *guests.joints(self._placement)]
         return Asset(polygons, chunks, bonds, joints, [*structure.materials, *guest_materials])

@@ -98,7 +98,7 @@ def _new_bonds(
             heirs = _move_point_bond(family, structure.bonds.rows([bond]), replacements)
         else:
             continue
-        bonds = bonds.followed_by(heirs)
+        bonds = bonds._followed_by(heirs)
         healths += [float(health[bond])] * len(heirs)
     return bonds, healths
 

@@ -228,14 +228,14 @@ class Structure:
         no_parents = np.full(len(polygons), -1)
         all_support = np.ones(len(polygons), bool)
         new_chunks = measure_chunks(polygons, no_parents, all_support, material)
-        self.chunks = self.chunks.followed_by(new_chunks)
+        self.chunks = self.chunks._followed_by(new_chunks)
         self.box = _box_around(np.concatenate([[self.box], self.chunks.bounds[first_new:]]))
         self._chunk_index.extend(self.chunks.bounds, first_new)
 
     def add_bonds(self, bonds: Bonds) -> None:
         """Appends bonds, and enters them in the indexes."""
         count = len(self.bonds)
-        self.bonds = self.bonds.followed_by(bonds)
+        self.bonds = self.bonds._followed_by(bonds)
         self._bond_boxes = appended(self._bond_boxes, self._boxes_of(bonds))
         self._bond_index.extend(self._bond_boxes, count)
         for bond, (a, b) in enumerate(zip(bonds.a.tolist(), bonds.b.tolist(), strict=True), count):

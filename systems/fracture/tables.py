@@ -47,7 +47,7 @@ class _Table:
         """Returns the table's arrays by name."""
         return dict(vars(self))
 
-    def followed_by(self, more: Self) -> Self:
+    def _followed_by(self, more: Self) -> Self:
         """Returns a table with this one's rows, and then those of `more`."""
         return type(self)(*map(appended, vars(self).values(), vars(more).values()))
 

@@ -12,7 +12,7 @@ from ...psr import Point, ShardkitError, fixed_fields, record_of
 from ..materials import Material
 from .body_arrays import BodyArrays, add_forces, arrays_of
 from .components import ALL_LAYERS, BURST_LAYER, Body, Collider
-from .contacts import Impact, Load
+from .contacts import Impact
 from .core import PhysicsCore
 from .movers import RectMove
 from .space import Joints, Queries, arguments, rigid_of
@@ -80,10 +80,6 @@ class Physics(Queries):
     def collider(self, entity: int) -> Collider:
         """Returns the body's collider, whether that comes from its shape or is a component."""
         return rigid_of(self._app, self._bodies, entity).collider
-
-    def loads_on(self, entity: int) -> list[Load]:
-        """Returns the loads of all that rests on a static body or hangs from it, even asleep."""
-        return self.core.loads_on(entity)
 
     def bodies_in(self, box: Box | None = None) -> BodyArrays:
         """Returns as arrays the dynamic bodies whose bounding boxes meet a box, or else all."""

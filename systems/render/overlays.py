@@ -12,7 +12,7 @@ from ...ecs import App, PartError, Transform
 from ...ecs.world import is_excused
 from ...psr import Point
 from ...psr.errors import printable
-from ..destruction import Destruction, Piece
+from ..destruction import Destructibles, Destruction, Piece
 from ..fracture import WORLD, ActorGraph
 from ..geometry import Floats, Ints
 from ..physics import Body, Joint, Physics
@@ -141,7 +141,7 @@ def _draw_stress(app: App, view: View) -> None:
     destruction = app.service(Destruction)
 
     def strain(entity: int, bonds: Ints) -> Floats | None:
-        breakable = destruction.breakable(entity)
+        breakable = app.service(Destructibles).of(entity)
         if not (breakable.settings.stress or breakable.settings.rubble.stress):
             return None
         stress = destruction.stress(entity)

@@ -10,7 +10,15 @@ from ...ecs import App, Box, Handle, Order, ReloadEvent, TickEndEvent, Transform
 from ...psr import ShardkitError, fixed_fields
 from ...psr.containers import Many
 from ...psr.scalars import Choice
-from ..destruction import Destructible, Destruction, Piece, PieceDamage, TileGrid, TileMaps
+from ..destruction import (
+    DamageWatchers,
+    Destructible,
+    Destruction,
+    Piece,
+    PieceDamage,
+    TileGrid,
+    TileMaps,
+)
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
@@ -266,4 +274,4 @@ def _report_changes(app: App, draw_lists: list[DrawList]) -> None:
     app.watch(Piece, removed=piece_removed, order=Order.ART_NEIGHBOURS)
     app.watch(Transform, removed=transform_removed, order=Order.ART_REMOVAL)
     app.service(TileMaps).watchers.append(cells_changed)
-    app.service(Destruction).on_damage(damaged)
+    app.service(DamageWatchers).add(damaged)

@@ -5,6 +5,7 @@ import pytest
 from leniency import allows_idle_fields
 
 from shardkit import Body, Joint, ReloadEvent, ReloadFailedEvent, SceneError, Sprite
+from shardkit.systems.destruction import Destructibles
 
 PARTS = """
 prefabs:
@@ -132,7 +133,11 @@ def test_settings_materials_and_repositories_follow(game, edit):
     edit(game, "total: 1", "total: 9")
     assert edit(game, "friction: 0.3, toughness: 100", "friction: 1, toughness: 7").rebuilt == ()
     assert (game.physics.space.gravity, game.get("score.total")) == ((0, 70), 9)
-    assert (game.get("wall/body.friction"), game.destruction.breakable(wall).toughness(0)) == (1, 7)
+    breakable = game.service(Destructibles).of(wall)
+    assert (game.get("wall/body.friction"), breakable.toughness(0)) == (
+        1,
+        7,
+    )
     assert edit(game, "toughness: 7", "density: 1").rebuilt == (wall,)
     assert game.get("wall/body.mass") == pytest.approx(40 * 160)
 

@@ -63,6 +63,9 @@ def breaks(released, present):
     for table, rows in released.items():
         compare = _narrowed_signature if table == "names" else _narrowed_field
         for name, old in rows.items():
+            owner = name.rpartition(".")[0]
+            if table == "names" and owner in rows and owner not in present[table]:
+                continue  # its class has gone, which is reported once
             if name not in present[table]:
                 found.append(f"{name} has gone")
             elif old is not None:

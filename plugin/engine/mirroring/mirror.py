@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 
 from ...ecs import App, Order, Phase, RestoreEvent
 from ...ecs.tick import collector_paused
-from ...ecs.world import cut_jumps
 from ...psr import Plain
 from ...psr.files import locate
 from ..engine import Engine
@@ -236,7 +235,7 @@ class Mirror(Engine):
     def _play(self, _: App, dt: float) -> None:
         """Shows the coming tick. This system takes the place of the simulation."""
         now = self.tick + 1
-        poses = self.poses
+        poses = self._core.poses
         revision = poses.revision
         self._apply_due(now)
         if self._waiting and self._waiting[0].since < now:
@@ -246,7 +245,7 @@ class Mirror(Engine):
         # Velocities are not sent, so they are worked out. One more tick sets them back to zero.
         if poses.revision != revision or self._was_moving:
             velocities = (poses.world[:, :3] - poses.previous) / dt
-            cut_jumps(poses, dt)
+            poses.cut_jumps(dt)
             poses.world[:, 3:] = velocities
         self._was_moving = poses.revision != revision
 
@@ -265,8 +264,8 @@ class Mirror(Engine):
             with self._core.operations.begin(), collector_paused():
                 self._core.status.tick = self._waiting[-1].tick
                 self._apply_due(math.inf)
-                self.poses.carry_children()
-                self.poses.remember()
+                self._core.poses.carry_children()
+                self._core.poses.remember()
 
     def send(self, path: str, value: Any) -> None:
         """Holds a granted port at a value. Raises `MirrorError`, or `SceneError` for the value."""

@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 
 from ...ecs import App
+from ...ecs.app import core_of
 from ...psr import ShardkitError
 from ...psr.errors import reason_of
 from ...psr.files import locate, replacing, writable_target
@@ -136,7 +137,7 @@ class PoseWriter(_Writer):
 
     def add(self, app: App) -> None:
         """Adds a frame with the world as it is now."""
-        poses = app.poses.save()
+        poses = core_of(app).poses.save()
         entities = poses["entities"]
         world = poses["world"]
         clouds = [pool.living() for _, pool in app.service(Particles).pools()]

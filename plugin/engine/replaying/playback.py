@@ -12,7 +12,6 @@ from ...ecs import App, Snapshot
 from ...ecs.app import core_of
 from ...ecs.state import as_checkpoint_error, find_root
 from ...ecs.tick import collector_paused
-from ...ecs.world import cut_jumps
 from ...psr import CheckpointError, Plain
 from ...systems.fracture import Asset
 from ...systems.particles import ParticleSystem, replay_throws
@@ -38,7 +37,7 @@ class _PlaybackMirror(Mirror):
     def _play(self, _: App, dt: float) -> None:
         """Shows the coming tick. Every tick has a frame, so nothing has to glide."""
         self._apply_due(self.tick + 1)
-        cut_jumps(self.poses, dt)
+        self._core.poses.cut_jumps(dt)
 
     def show(self, full: Plain, root: Path, assets: MutableMapping[str, Asset]) -> None:
         """Replaces the world with a full state."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST
 from ....psr import Vec2, fixed_fields, param
-from ...destruction import Destruction, Piece, first_harder
+from ...destruction import Destructibles, Destruction, Piece, first_harder
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .health import HurtEvent
@@ -48,7 +48,7 @@ class Cutter(Armament):
             if hit.entity in shooter_entities:
                 continue
             if hit.entity and app.has(hit.entity, Piece):
-                breakable = app.service(Destruction).breakable(hit.entity)
+                breakable = app.service(Destructibles).of(hit.entity)
                 distance = first_harder(app, breakable, hit.entity, start, end, self.power)
                 if distance is not None and distance < length:
                     length = distance

@@ -189,7 +189,7 @@ class AnchoredStress:
             structure.weight = None
         body = self._physics.body(source)
         origin = self._app.component(source, Piece).origin
-        loads = self._physics.loads_on(source)
+        loads = self._physics.core.loads_on(source)
         sizes: dict[object, float] = {}
         for load in loads:
             sizes[load.source] = sizes.get(load.source, 0.0) + load.force.length + abs(load.torque)

@@ -149,7 +149,7 @@ class BlastEvent:
 
 @dataclass
 class PieceDamage:
-    """What one round of damage did to one piece. `Destruction.on_damage` reports these."""
+    """What one round of damage did to one piece. `DamageWatchers` reports these."""
 
     entity: int
     breakable: Breakable

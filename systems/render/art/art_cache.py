@@ -11,7 +11,7 @@ import numpy as np
 from ....ecs import App
 from ....psr import SceneError, Vec2
 from ... import geometry
-from ...destruction import Breakable, Destruction, Piece, TileGrid, may_overlap
+from ...destruction import Breakable, Destructibles, Piece, TileGrid, may_overlap
 from ...fracture import Actor
 from ...geometry import Geometry, Polygons
 from ...images import Images, Sprite
@@ -95,7 +95,7 @@ class ArtCache:
                 style = (id(sprite.image), *_style_of_sprite(sprite)) if sprite else None
                 key = piece.source, style
                 if key not in skins:
-                    breakable = self._app.service(Destruction).breakable(entity)
+                    breakable = self._app.service(Destructibles).of(entity)
                     skins[key] = self._skin(breakable, sprite or self._default_sprite), breakable
                 art = self._piece_art(*skins[key], piece)
             if art is not None and not art.window.is_empty:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ....ecs import App
-from ...destruction import Destruction, Piece
+from ...destruction import Destructibles, Piece
 from ...geometry import Ints
 from ...images import Sprite
 from ...physics import Body
@@ -140,7 +140,7 @@ class ArtRows:
                 patience = 1
                 if piece.expires is not None:
                     fading = self._fading(entity, piece.expires)
-                self._neighbours.note_drawn(app.service(Destruction).breakable(entity))
+                self._neighbours.note_drawn(app.service(Destructibles).of(entity))
                 may_show_edges = art.gets_broken_edges and moves and not is_tiled
                 if may_show_edges and is_broken(app, entity, piece):
                     places[row] = place_of(app, piece)
@@ -170,7 +170,7 @@ class ArtRows:
 
     def _fading(self, entity: int, expires: int) -> tuple[float, float]:
         """Returns a row of `fading` for a piece of rubble that expires at a tick."""
-        seconds = self._app.service(Destruction).breakable(entity).settings.rubble.fade
+        seconds = self._app.service(Destructibles).of(entity).settings.rubble.fade
         return expires + 1, max(seconds * self._app.settings.tick_rate, 1e-9)
 
     def replace_tiled_art(self, row: int, art: Art) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....ecs import App
-from ...destruction import Destruction, Piece
+from ...destruction import Destructibles, Piece
 from ...geometry import Floats, Ints
 from ...physics import Physics
 
@@ -34,7 +34,7 @@ def is_broken(app: App, entity: int, piece: Piece) -> bool:
     """Returns whether a piece is anything but an original with all its matter."""
     if entity != piece.source:
         return True
-    whole_area, _ = app.service(Destruction).breakable(entity).whole
+    whole_area, _ = app.service(Destructibles).of(entity).whole
     return app.service(Physics).collider(entity).area < whole_area * 0.999
 
 

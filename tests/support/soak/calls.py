@@ -384,7 +384,7 @@ def look(game, chance):
             (physics.overlapping, entity),
             (physics.touching, entity),
             (physics.entered, entity),
-            (physics.loads_on, entity),
+            (physics.core.loads_on, entity),
             (engine.destruction.stress, entity),
             (engine.destruction.material_at, or_junk(chance, at)),
             (engine.mask, entity, pygame.Rect(at, (30, 30))),

@@ -6,6 +6,7 @@ import pytest
 from props import ball, block, ground, hashes, heard
 
 from shardkit import Body, Cause, Engine, SplitEvent, Transform
+from shardkit.systems.destruction.damage import LooseStress
 
 RATES = (30, 60, 120)
 BEAM = {"pattern": "grid", "chunks": 20, "stress": True}
@@ -186,9 +187,9 @@ def test_a_pile_of_crates_stands_awake_asleep_and_after_a_load(seed, tmp_path):
     engine.save(tmp_path / "pile")
     engine.restore(tmp_path / "pile")
     engine.step(16 * RATES[seed % 3])
-    solves = engine.destruction.stress_solves
+    solves = engine.service(LooseStress).solves
     engine.step(60)
-    assert engine.destruction.stress_solves == solves
+    assert engine.service(LooseStress).solves == solves
     assert min(map(engine.destruction.integrity, engine.entities()[1:])) == 1
 
 

@@ -6,6 +6,7 @@ from structures import square
 
 from shardkit import Engine, SplitEvent
 from shardkit.cli import main
+from shardkit.systems.destruction.damage import AnchoredStress
 from shardkit.systems.fracture import WORLD, Asset, Family, StressSolver
 
 
@@ -105,10 +106,10 @@ def test_a_bridge_stands_ten_minutes_with_no_damage_and_no_solver_work(engine):
     deck = bridge(engine)
     truck(engine, 10)
     engine.step(120)
-    solves = engine.destruction.stress_solves
+    solves = engine.service(AnchoredStress).solves
     engine.step(36_000)
     assert (
-        engine.destruction.stress_solves,
+        engine.service(AnchoredStress).solves,
         engine.destruction.family(deck).bond_healths.min(),
     ) == (solves, 1)
     assert solves > 0

@@ -35,7 +35,7 @@ def test_a_joint_breaks_when_it_is_twisted_too_hard(engine, limit, breaks):
 
 def total_on(engine, entity):
     """The force, and the torque about the origin."""
-    loads = engine.physics.loads_on(entity)
+    loads = engine.physics.core.loads_on(entity)
     force = sum((own.force for own in loads), Vec2())
     return *force, sum(own.point.cross(own.force) + own.torque for own in loads)
 
@@ -100,6 +100,6 @@ def test_a_sign_on_a_tie_and_a_strut_pulls_at_one_and_pushes_at_the_other(engine
     for y in (-60, 60):
         engine.spawn(joint={"type": "pin", "a": wall, "at": (0, y), "b": sign})
     engine.step(90)
-    tie, strut = sorted(engine.physics.loads_on(wall), key=lambda own: own.point.y)
+    tie, strut = sorted(engine.physics.core.loads_on(wall), key=lambda own: own.point.y)
     assert (*tie.force, *strut.force) == pytest.approx((600, 450, -600, 450), rel=0.02)
     assert math.isclose(engine.get(f"{engine.entities()[-1]}/joint.load"), 750, rel_tol=0.02)
