@@ -13,8 +13,8 @@ import pygame
 from shardkit import Body, Piece, Shape, Transform, Vec2
 
 from .mission import Mission
-from .palette import GOLD, PAPER, RED, TEAL
 from .session import Plugins
+from .widgets import GOLD, PAPER, RED, TEAL
 
 Dot = tuple[int, int]
 Plank = tuple[Dot, Dot]

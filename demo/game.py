@@ -8,9 +8,9 @@ from .bridge_building import BridgeBuilding
 from .joystick import HELP, Joysticks
 from .menu import Menu
 from .mission import Mission
-from .palette import PAPER
 from .sandbox import Sandbox
 from .session import Plugins
+from .widgets import PAPER
 from .window import FullScreenKey, window
 
 

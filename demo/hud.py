@@ -6,8 +6,7 @@ import pygame
 
 from shardkit import Camera, Cutter, Engine, Gun, Match, Referee, Vec2, Vitals, Weapon
 
-from .palette import GOLD, INK, MIST, PAPER, RED, SLATE, TEAL
-from .widgets import Widgets
+from .widgets import GOLD, INK, MIST, PAPER, RED, SLATE, TEAL, Widgets
 
 
 class _Arm(NamedTuple):

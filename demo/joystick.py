@@ -7,7 +7,7 @@ import pygame
 
 from shardkit import Vec2
 
-from .palette import INK, PAPER
+from .widgets import INK, PAPER
 
 HELP = "stick: point    A, B: clicks    X: space    Y: rewind    LB, RB: drive    back: menu"
 _CLICKS = {0: pygame.BUTTON_LEFT, 1: pygame.BUTTON_RIGHT}

@@ -9,9 +9,8 @@ from shardkit import Camera, Engine
 
 from .joystick import is_confirming
 from .levels import LEVELS, best_scores, scene_of
-from .palette import GOLD, INK, MIST, PAPER
 from .stage import draw_backdrop, fit_stage
-from .widgets import Widgets
+from .widgets import GOLD, INK, MIST, PAPER, Widgets
 
 
 class Menu:

@@ -9,9 +9,9 @@ from shardkit import Match, MatchEvent
 from . import hud
 from .joystick import is_confirming
 from .levels import LEVELS, note_score, scene_of
-from .palette import GOLD, INK, MIST, PAPER, RED
 from .session import Plugins, Session
 from .stage import fit_stage
+from .widgets import GOLD, INK, MIST, PAPER, RED
 
 _LOSSES = {
     "hero": "Your tank is lost.",

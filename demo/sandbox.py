@@ -10,10 +10,10 @@ from shardkit import TickBeginEvent
 
 from .brush import Brush, load_picture
 from .levels import scene_of
-from .palette import GOLD, INK, MIST, PAPER
 from .session import Plugins, Session
 from .stage import fit_stage, frame_scene, move_view
 from .tools import TOOLS, Explode, Play, Tool
+from .widgets import GOLD, INK, MIST, PAPER
 
 _TOOL_KEYS = "1234567890-"
 _HINT = "Drop an image file here to break it.    The wheel zooms, and the right button pans."

@@ -12,9 +12,8 @@ from shardkit import BeamEvent, Camera, Engine, RestoreEvent, ShardkitError
 
 from .gif_recorder import GifRecorder
 from .levels import data_folder
-from .palette import GOLD, INK, PAPER, TEAL
 from .stage import draw_backdrop
-from .widgets import Widgets
+from .widgets import GOLD, INK, PAPER, TEAL, Widgets
 
 Plugins = Iterable[Callable[[Any], object]]
 _SLOW = 0.25

@@ -7,7 +7,7 @@ import pygame
 
 from shardkit import Camera, Destructible, Engine, Shape, Sprite, Vec2
 
-from .palette import RIDGES, SKY, SUN
+from .widgets import RIDGES, SKY, SUN
 
 WINDOW_SIZE = (1280, 720)
 _SKY_DEPTHS = (0, 0.3, 0.56, 0.76)

@@ -18,13 +18,13 @@ from shardkit.engine.rules.rule import Rule
 from shardkit.engine.rules.rule import Rules
 from shardkit.engine.rules.rule import Spawn
 from shardkit.engine.tiled.map_properties import MapProperties
-from shardkit.systems.animation.component import Animation
-from shardkit.systems.animation.component import Clip
-from shardkit.systems.animation.component import Frame
+from shardkit.systems.animation import Animation
+from shardkit.systems.animation import Clip
+from shardkit.systems.animation import Frame
 from shardkit.systems.control.combat.drop import Drop
 from shardkit.systems.control.combat.explosive import Explosive
 from shardkit.systems.control.combat.projectile import Projectile
-from shardkit.systems.control.goals.lifetime import Lifetime
+from shardkit.systems.control.goals.timer import Lifetime
 from shardkit.systems.control.movement.mover import Mover
 from shardkit.systems.destruction.model.destructible import Destructible
 from shardkit.systems.destruction.model.destructible import MaterialMap

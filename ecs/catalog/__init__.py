@@ -1,22 +1,19 @@
 """This package says what names mean: registered types, definitions, and paths to fields."""
 
 from .catalog import (
+    CATEGORIES as CATEGORIES,
     CORE_SECTIONS as CORE_SECTIONS,
     RESERVED_KEYS as RESERVED_KEYS,
     Box as Box,
     Catalog as Catalog,
-    Store as Store,
-    Watch as Watch,
-)
-from .current import Current as Current
-from .definitions import Definitions as Definitions
-from .draft import Draft as Draft
-from .migrations import (
-    CATEGORIES as CATEGORIES,
     Replacement as Replacement,
     Replacer as Replacer,
     Step as Step,
+    Store as Store,
+    Watch as Watch,
 )
+from .current import Current as Current, Definitions as Definitions
+from .draft import Draft as Draft
 from .paths import Address as Address, Resolver as Resolver, assign as assign, descend as descend
 from .sources import (
     Sources as Sources,

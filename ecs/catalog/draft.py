@@ -7,7 +7,7 @@ from ...psr import SceneError
 from ...psr.errors import FollowOnProblem, LimitError
 from ..world import Settings, World
 from .catalog import Catalog
-from .definitions import Definitions
+from .current import Definitions
 from .paths import Resolver
 from .unresolved import Unresolved
 

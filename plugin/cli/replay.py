@@ -4,8 +4,7 @@ import argparse
 
 from ..demo import WINDOW_SIZE, frame_scene, watch
 from ..engine import Replay, files_read_by
-from .outputs import refuse_overwriting, run_ticks
-from .progress import Progress
+from .outputs import Progress, refuse_overwriting, run_ticks
 
 DIFFERS = 1
 """The exit status when `--verify` finds a difference."""

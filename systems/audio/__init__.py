@@ -1,4 +1,8 @@
 """Sounds for breaks, impacts and explosions."""
 
-from .player import Audio as Audio, audio_plugin as audio_plugin
-from .sounds import SoundEvent as SoundEvent, SoundName as SoundName
+from .player import (
+    Audio as Audio,
+    SoundEvent as SoundEvent,
+    SoundName as SoundName,
+    audio_plugin as audio_plugin,
+)

@@ -1,25 +1,26 @@
-"""Plays the loudest of each tick's sounds, if the host has started pygame's mixer."""
+"""Plays the loudest of each tick's sounds, and those asked for by name, if the mixer is on."""
 
 import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import pygame
 
 from ...ecs import App, ReloadEvent, TickEndEvent
-from ...psr import SceneError, fixed_fields
+from ...psr import Plain, Reading, SceneError, fixed_fields, param, unknown
+from ...psr.scalars import File
 from ..control import BeamEvent, FireEvent
 from ..destruction import CutEvent, Destruction, ExplosionEvent, SplitEvent
 from ..materials import Material, MaterialName
 from ..physics import Body, Physics
-from .sounds import STOCK_SOUNDS, SoundEvent
-from .synthesis import VOICES, synthesize
+from .synthesis import JINGLES, VOICES, synthesize
 
 if TYPE_CHECKING:
     from pygame.mixer import Channel, Sound
 
+STOCK_SOUNDS = (*JINGLES, *VOICES)
 _VARIANTS = 3
 """Each stock sound has this many variants, which take turns from tick to tick."""
 _SOUNDS_MADE_AHEAD = [
@@ -35,6 +36,37 @@ _QUIETEST_PLAYED = 0.02
 _QUIETEST_BREAK = 0.2
 _SHOT_LOUDNESS = 0.55
 _LOUDEST_KNOCK = 0.6
+
+
+class _SoundName(File):
+    """Reads a field that names a sound. A name with no dot is a stock sound, and not a file."""
+
+    def describe(self) -> str:
+        """Returns what an error says was expected."""
+        return "a sound file's path, or one of " + ", ".join(STOCK_SOUNDS)
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns a stock sound's name or a file's path. Raises `SceneError` for neither."""
+        if isinstance(value, str) and "." not in value:
+            if value not in STOCK_SOUNDS:
+                raise unknown("stock sound", value, STOCK_SOUNDS)
+            return str(value)
+        return super().read(value, reading)
+
+
+SoundName = Annotated[str, _SoundName()]
+"""The type of a field that names a stock sound or a sound file."""
+
+
+@dataclass(frozen=True)
+class SoundEvent:
+    """Emit it to play a stock sound or a file, here and on mirrors."""
+
+    sound: SoundName
+    """The name of a stock sound, or the path of a file."""
+    volume: float = param(
+        0.6, "It plays this loud, from 0 to 1, before `Audio.volume` applies.", min=0, max=1
+    )
 
 
 def _mixer_format() -> Any:

@@ -11,9 +11,9 @@ from .library import (
     Images as Images,
     label_cells as label_cells,
     load_pixels as load_pixels,
+    palette_of as palette_of,
     solid_mask as solid_mask,
 )
-from .palette import palette_of as palette_of
 from .pixels import Image as Image, Pixels as Pixels
 from .plugin import images_plugin as images_plugin
 from .sprite import Sprite as Sprite

@@ -1,11 +1,12 @@
-"""Loads each image once, with no display, and traces its outline."""
+"""Loads each image once, with no display, and finds its outline and its colours."""
 
+import functools
 import struct
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pygame
@@ -19,7 +20,6 @@ from ...psr.plain import digest
 from ...psr.source import Place
 from ..geometry import MAX_PIXELS, Geometry, GeometryError, trace, trace_labels
 from .color import Color
-from .palette import Palette, palette_of
 from .pixels import Pixels, rgba_of
 from .sprite import Sprite
 from .tile_image import TileImage
@@ -29,6 +29,51 @@ T = TypeVar("T")
 _KEPT_LOOKS = 512
 """The most outlines that are kept, and the most average colours. There must be a limit, since a
 host's Sprite that turns or grows has a new look in every frame."""
+_MOST_COLORS = 256
+"""A picture with more colours than this is not pixel art."""
+_SWATCHES = 8
+_FEWEST_GRAINS = 6
+"""A picture that would be fewer large pixels across than this is just plain, and not scaled up."""
+
+
+class Palette(NamedTuple):
+    """What a picture is made of, so that its dust can be made to match."""
+
+    is_pixel_art: bool
+    """Whether it has few colours, and no pixel that is partly transparent."""
+    colors: tuple[Color, ...]
+    """A few of its colours, each about as often as the picture has it."""
+    grain: int
+    """The side of its pixels, which is above 1 if it has been scaled up."""
+
+
+@functools.lru_cache(maxsize=256)
+def palette_of(pixels: Pixels) -> Palette:
+    """Returns the palette of a picture."""
+    alpha = pixels.rgba[..., 3]
+    packed = np.ascontiguousarray(pixels.rgba).view(np.uint32)[..., 0]
+    packed = np.where(alpha > 0, packed, np.uint32(0))  # all clear pixels count as one colour
+    solid = np.sort(packed[alpha > 127])
+    has_translucency = np.count_nonzero(alpha) != np.count_nonzero(alpha == 255)
+    has_few_colors = np.count_nonzero(np.diff(solid)) < _MOST_COLORS
+    return Palette(bool(has_few_colors and not has_translucency), _swatches(solid), _grain(packed))
+
+
+def _swatches(sorted_pixels: NDArray[np.uint32]) -> tuple[Color, ...]:
+    """Returns colours from even steps along some sorted pixels, or black if there are none."""
+    if not len(sorted_pixels):
+        return (Color(0, 0, 0),)
+    places = (np.arange(_SWATCHES) + 0.5) * len(sorted_pixels) / _SWATCHES
+    swatches = sorted_pixels[places.astype(int)].view(np.uint8).reshape(-1, 4)
+    return tuple(Color(red, green, blue) for red, green, blue, _ in swatches.tolist())
+
+
+def _grain(packed: NDArray[np.uint32]) -> int:
+    """Returns the side of the largest squares, all of one colour, that a picture divides into."""
+    changing_rows = np.flatnonzero(np.diff(packed, axis=0).any(axis=1)) + 1
+    changing_columns = np.flatnonzero(np.diff(packed, axis=1).any(axis=0)) + 1
+    grain = int(np.gcd.reduce(np.concatenate([changing_rows, changing_columns, packed.shape])))
+    return grain if grain * _FEWEST_GRAINS <= max(packed.shape) else 1
 
 
 def load_pixels(path: Path) -> Pixels:

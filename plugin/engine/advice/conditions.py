@@ -8,8 +8,7 @@ from ...ecs import Settings, Transform
 from ...ecs.catalog import Definitions, Resolver
 from ...ecs.world import World
 from ...psr import record_of
-from ...systems.animation import Animation
-from ...systems.animation.component import Clip, Frame
+from ...systems.animation import Animation, Clip, Frame
 from ...systems.control import Drop, Explosive, Mover, Referee
 from ...systems.control.combat.gun import Gun
 from ...systems.control.combat.health import Health

@@ -1,15 +1,76 @@
-"""Registers `rules`, and keeps the runner in step with each entity's list of them."""
+"""Registers `rules`, keeps the runner in step with each entity's list, and passes it events."""
 
+import collections
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, TickEndEvent
+from ...ecs import App, Handle, Order, Phase, ReloadEvent, RestoreEvent, TickEndEvent
 from ...ecs.app import core_of
-from .edits import inherit_history, revise_waiting, successors
-from .listeners import RuleListeners
+from ...systems.control import DeathEvent, HurtEvent, MatchEvent
+from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent
+from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
 from .paths import RulePaths
-from .rule import Rule, RuleBacklog, Rules, WaitingRule
+from .rule import Chain, Rule, RuleBacklog, Rules, WaitingRule
 from .runner import NextRound, RuleRunner
+
+_EVENTS: dict[str, tuple[type, ...]] = {
+    "touched": (CollisionBeginEvent,),
+    "parted": (CollisionEndEvent,),
+    "hit": (Impact, BlastEvent, HurtEvent),
+    "split": (SplitEvent,),
+    "destroyed": (DestroyedEvent,),
+    "died": (DeathEvent,),
+    "won": (MatchEvent,),
+    "lost": (MatchEvent,),
+    "settled": (SettledEvent,),
+}
+
+
+class RuleListeners:
+    """Tells the runner of the events that some rule waits for."""
+
+    def __init__(self, app: App, runner: RuleRunner) -> None:
+        self._app = app
+        self._runner = runner
+        self._whens: dict[int, set[str]] = {}
+        self._waiting: dict[str, set[int]] = collections.defaultdict(set)
+        self._handles: dict[str, list[Handle]] = {}
+
+    def note_rules(self, entity: int, rules: Rules | None) -> None:
+        """Takes note that an entity has these rules now, or none."""
+        for when in self._whens.pop(entity, ()):
+            self._waiting[when].discard(entity)
+        if rules is None:
+            return
+        self._whens[entity] = {rule.when for rule in rules.items} & _EVENTS.keys()
+        for when in sorted(self._whens[entity]):
+            self._waiting[when].add(entity)
+            if when not in self._handles:
+                self._handles[when] = [self._listen(when, cls) for cls in _EVENTS[when]]
+
+    def stop_idle(self) -> None:
+        """Stops listening to the events that no rule waits for any more."""
+        for when in [when for when in self._handles if not self._waiting[when]]:
+            for handle in self._handles.pop(when):
+                handle.disconnect()
+
+    def _listen(self, when: str, cls: type) -> Handle:
+        def hear(event: Any) -> None:
+            for entity, other in self._concerned(when, event):
+                self._runner.hear(when, entity, other, Chain())
+
+        return self._app.on(cls, hear, order=Order.RULE_TRIGGERS + list(_EVENTS).index(when))
+
+    def _concerned(self, when: str, event: Any) -> Iterator[tuple[int | None, int | None]]:
+        """Yields each entity that an event happened to, with the other entity in that event."""
+        if isinstance(event, CollisionBeginEvent | CollisionEndEvent | Impact):
+            yield from (event.entities, event.entities[::-1])
+        elif isinstance(event, MatchEvent | SettledEvent):
+            if when == "settled" or getattr(event, "won", None) == (when == "won"):
+                yield from ((entity, None) for entity in sorted(self._waiting[when]))
+        elif not (isinstance(event, HurtEvent) and event.amount < 0):
+            yield getattr(event, "source", event.entity), event.by
 
 
 class _RuleHooks:
@@ -118,3 +179,63 @@ def rules_plugin(app: App) -> None:
     app.on(TickEndEvent, runner.end_tick, order=Order.RULE_BOOKS)
     app.on(RestoreEvent, runner.forget_firings, order=Order.RULE_BOOKS)
     app.on(ReloadEvent, hooks.drop_actions_of_the_deleted)
+
+
+def successors(old: Sequence[Rule], new: Sequence[Rule]) -> dict[int, int]:
+    """Maps the place of each old rule that is still there, perhaps edited, to its new place.
+
+    Rules with the same `when` are paired, the most alike first.
+    """
+    candidates = sorted(
+        (_differences(before, after), old_place, new_place)
+        for old_place, before in enumerate(old)
+        for new_place, after in enumerate(new)
+        if before.when == after.when
+    )
+    moves: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, old_place, new_place in candidates:
+        if old_place not in moves and new_place not in taken:
+            moves[old_place] = new_place
+            taken.add(new_place)
+    return moves
+
+
+def _differences(before: Rule, after: Rule) -> int:
+    """Returns the number of fields in which two rules differ."""
+    names = (field.name for field in dataclasses.fields(Rule))
+    return sum(getattr(before, name) != getattr(after, name) for name in names)
+
+
+def inherit_history(earlier: Rules, rules: Rules, moves: dict[int, int]) -> None:
+    """Gives `rules` the state of `earlier`. `moves` is what `successors` gave for the two."""
+    fired = {moves[place] for place in (*earlier.fired, *earlier.spent) if place in moves}
+    # A rule that was switched off as a loop gets another chance once it has been edited.
+    still_spent = {
+        moves[place]
+        for place in earlier.spent
+        if place in moves and earlier.items[place] == rules.items[moves[place]]
+    }
+    rules.fired = tuple(sorted(fired))
+    rules.spent = tuple(sorted(still_spent | {place for place in fired if rules.items[place].once}))
+    rules.on = tuple(sorted(moves[place] for place in earlier.on if place in moves))
+    rules.started = earlier.started
+    rules.scopes = earlier.scopes
+
+
+def revise_waiting(
+    app: App, entity: int, old: Sequence[Rule], new: Sequence[Rule], moves: dict[int, int]
+) -> None:
+    """Makes an entity's delayed actions follow the edits to their rules, or go with them."""
+    tick_rate = app.settings.tick_rate
+    for holder, waiting in app.query(WaitingRule):
+        if waiting.entity != entity or waiting.rule is None or waiting.rule not in old:
+            continue
+        place = moves.get(old.index(waiting.rule))
+        if place is None:
+            app.despawn(holder)
+        else:
+            fired_at = waiting.due - round(waiting.rule.after * tick_rate)
+            waiting.rule = new[place]
+            waiting.due = fired_at + round(waiting.rule.after * tick_rate)
+            app.mark_changed(holder)

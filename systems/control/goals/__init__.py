@@ -1,6 +1,5 @@
 """What runs a level: timers, spawners, trigger zones and the referee."""
 
-from .lifetime import Lifetime as Lifetime, add_lifetimes as add_lifetimes
 from .logic import (
     Combine as Combine,
     Compare as Compare,
@@ -12,7 +11,12 @@ from .logic import (
 )
 from .referee import Match as Match, MatchEvent as MatchEvent, Referee as Referee
 from .spawner import Brood as Brood, Spawner as Spawner
-from .timer import Clock as Clock, Timer as Timer
+from .timer import (
+    Clock as Clock,
+    Lifetime as Lifetime,
+    Timer as Timer,
+    add_lifetimes as add_lifetimes,
+)
 from .trigger_zone import (
     Occupancy as Occupancy,
     TriggerEvent as TriggerEvent,

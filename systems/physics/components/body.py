@@ -1,4 +1,4 @@
-"""The `body` component, and `follower`, which marks a kind of body."""
+"""The `body` component with its collision layers, and `follower`, which marks a kind of body."""
 
 import enum
 import math

@@ -1,12 +1,15 @@
-"""The fields of a material, which says what a thing is made of."""
+"""The `materials` section, and the fields of a material, which says what a thing is made of."""
 
 import math
 from dataclasses import dataclass, replace
+from importlib import resources
+from pathlib import Path
 from typing import Annotated, Literal
 
-from ...psr import REQUIRED, Vec2, param
-from ...psr.scalars import Defined, File
-from ..images import Color, Image
+from ..ecs import App
+from ..psr import REQUIRED, Vec2, param
+from ..psr.scalars import Defined, File
+from .images import Color, Image, Images, images_plugin
 
 MaterialName = Annotated[str, Defined("materials")]
 """The type of a field that names a material."""
@@ -163,3 +166,15 @@ class Material:
                 raise ValueError(
                     f"{name} is [elastic, fatal], and the fatal limit must be the higher"
                 )
+
+
+def materials_plugin(app: App) -> None:
+    """Registers the `materials` section, with the stock ones."""
+
+    def check(material: Material, root: Path) -> None:
+        app.service(Images).load(material.texture, root, "texture")
+
+    app.add_plugin(images_plugin)
+    app.register_section("materials", Material, check)
+    with resources.as_file(resources.files("shardkit.assets") / "materials.yaml") as stock:
+        app.define_from(stock)
