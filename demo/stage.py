@@ -116,9 +116,9 @@ def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
     return camera
 
 
-def move_view(camera: Camera, event: pygame.event.Event, button: int = pygame.BUTTON_RIGHT) -> None:
-    """Zooms the camera when the wheel turns, and pans it when the button is dragged."""
+def move_view(camera: Camera, event: pygame.event.Event) -> None:
+    """Zooms the camera when the wheel turns, and pans it when the right button is dragged."""
     if event.type == pygame.MOUSEWHEEL and 1e-3 < camera.zoom * _ZOOM_STEP**event.y < 1e3:
         camera.zoom_at(pygame.mouse.get_pos(), _ZOOM_STEP**event.y)
-    elif event.type == pygame.MOUSEMOTION and event.buttons[button - 1]:
+    elif event.type == pygame.MOUSEMOTION and event.buttons[pygame.BUTTON_RIGHT - 1]:
         camera.pan((-event.rel[0], -event.rel[1]))

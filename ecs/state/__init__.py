@@ -29,7 +29,6 @@ from .rows import (
     WORLD as WORLD,
     Keys as Keys,
     RowReader as RowReader,
-    RowWriter as RowWriter,
     has_transform as has_transform,
 )
 from .snapshot import Snapshot as Snapshot, SnapshotTaker as SnapshotTaker, with_rows as with_rows

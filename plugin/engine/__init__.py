@@ -1,7 +1,7 @@
 """`Engine`: an `App` with the stock plugins, and what a pygame host needs."""
 
 from .engine import Engine as Engine
-from .inspector.inspector import Inspector as Inspector
+from .inspector import Inspector as Inspector
 from .mirroring import Authority as Authority, Mirror as Mirror
 from .recording import (
     Difference as Difference,
@@ -10,5 +10,4 @@ from .recording import (
     Recorder as Recorder,
 )
 from .replaying import Replay as Replay, files_read_by as files_read_by
-from .tiled import MapProperties as MapProperties
 from .updates import MirrorError as MirrorError

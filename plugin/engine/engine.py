@@ -35,7 +35,7 @@ from .hosting import (
     rect_of_thing,
     thumbnail_pixels,
 )
-from .inspector.inspector import Inspector
+from .inspector import Inspector
 from .recording import Recorder
 from .rules import rules_plugin
 from .stock import mark_stock_names, stock_prefabs_plugin

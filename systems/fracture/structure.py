@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import BoxIndex, Floats, Geometry, Ints, Polygons, Ring, convex_parts, is_convex
+from ..geometry import (
+    BoxIndex,
+    Floats,
+    Geometry,
+    Ints,
+    Polygons,
+    Ring,
+    box_around_all,
+    convex_parts,
+    is_convex,
+)
 from .tables import WORLD, Bonds, Chunks, appended
 
 _SHAPES_KEPT = 300
@@ -31,12 +41,6 @@ def renumber_ends(bonds: Bonds, kept_chunks: Ints) -> Bonds:
     a = np.where(bonds.a == WORLD, WORLD, kept_chunks.searchsorted(bonds.a))
     b = np.where(bonds.b == WORLD, WORLD, kept_chunks.searchsorted(bonds.b))
     return dataclasses.replace(bonds, a=a, b=b)
-
-
-def _box_around(boxes: Floats) -> tuple[float, float, float, float]:
-    left, top = boxes[:, :2].min(axis=0).tolist()
-    right, bottom = boxes[:, 2:].max(axis=0).tolist()
-    return left, top, right, bottom
 
 
 class Structure:
@@ -62,7 +66,7 @@ class Structure:
         self.bonds = bonds
         self.forebear: Ints = np.arange(len(chunks))
         """For each chunk, this is the asset's chunk that it lies in, or below 0 for none."""
-        self.box = _box_around(chunks.bounds)
+        self.box = box_around_all(chunks.bounds)
         """This box holds all the chunks, retired ones too."""
         self._bond_boxes = self._boxes_of(bonds)
         self._bond_index = BoxIndex(self._bond_boxes)
@@ -229,7 +233,7 @@ class Structure:
         all_support = np.ones(len(polygons), bool)
         new_chunks = measure_chunks(polygons, no_parents, all_support, material)
         self.chunks = self.chunks._followed_by(new_chunks)
-        self.box = _box_around(np.concatenate([[self.box], self.chunks.bounds[first_new:]]))
+        self.box = box_around_all(np.concatenate([[self.box], self.chunks.bounds[first_new:]]))
         self._chunk_index.extend(self.chunks.bounds, first_new)
 
     def add_bonds(self, bonds: Bonds) -> None:

@@ -1,6 +1,6 @@
 """A library of polygons, outlines and spatial search, built on numpy and shapely."""
 
-from .box_index import BoxIndex as BoxIndex
+from .box_index import BoxIndex as BoxIndex, box_around_all as box_around_all
 from .cell_runs import run_parts as run_parts
 from .convex import (
     Ring as Ring,
@@ -10,7 +10,6 @@ from .convex import (
 )
 from .edge_pairs import edges_between as edges_between
 from .edges import (
-    SharedEdges as SharedEdges,
     shared_edges as shared_edges,
     tolerance_for as tolerance_for,
 )

@@ -116,6 +116,13 @@ class BoxIndex:
         return np.concatenate([found[:1], found[1:][is_new]])
 
 
+def box_around_all(boxes: Floats) -> tuple[float, float, float, float]:
+    """Returns the smallest box that holds all the boxes, which are the rows of an array."""
+    left, top, _, _ = np.minimum.reduce(boxes).tolist()
+    _, _, right, bottom = np.maximum.reduce(boxes).tolist()
+    return left, top, right, bottom
+
+
 def _clamped_cell(position: float, count: int) -> int:
     """Returns the row or column at a position measured in cells, or the nearest that there is."""
     if position < 0:

@@ -10,7 +10,6 @@ from .host_values import (
 from .library import (
     Images as Images,
     label_cells as label_cells,
-    load_pixels as load_pixels,
     palette_of as palette_of,
     solid_mask as solid_mask,
 )

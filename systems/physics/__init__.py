@@ -26,7 +26,6 @@ from .contacts import (
     CollisionEndEvent as CollisionEndEvent,
     Forces as Forces,
     Impact as Impact,
-    Press as Press,
     Rebound as Rebound,
     SolvedStep as SolvedStep,
 )

@@ -40,7 +40,6 @@ class Adviser:
     """Warns once of each mistake, however many entities have it."""
 
     def __init__(self, app: App) -> None:
-        self._app = app
         self._core = core_of(app)
         self._damage_queue = app.service(DamageQueue)
         self._tags = TagLedger(self._core.current)

@@ -64,6 +64,16 @@ class Device(Controller):
         """Returns whether the key or button with this code is bound to the part."""
         raise NotImplementedError
 
+    def _add_outputs(
+        self, buttons: dict[str, Any], taps: dict[str, Any], axes: dict[str, Any]
+    ) -> None:
+        if twice := buttons.keys() & taps.keys():
+            raise SceneError(f"'{min(twice)}' is both a button and a tap")
+        for name in (*buttons, *taps):
+            self.add_output(name, bool, False)
+        for name in axes:
+            self.add_output(name, float, 0.0)
+
 
 @fixed_fields
 @dataclass
@@ -90,12 +100,7 @@ class Keyboard(Device):
 
     def declare_ports(self) -> None:
         """Adds the outputs. Raises `SceneError` if a name is both a button and a tap."""
-        if twice := self.buttons.keys() & self.taps.keys():
-            raise SceneError(f"'{min(twice)}' is both a button and a tap")
-        for name in (*self.buttons, *self.taps):
-            self.add_output(name, bool, False)
-        for name in self.axes:
-            self.add_output(name, float, 0.0)
+        self._add_outputs(self.buttons, self.taps, self.axes)
 
     def takes(self, code: int) -> bool:
         """Returns whether the key with this code is bound to one of the outputs."""

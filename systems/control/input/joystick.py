@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from ....psr import Kind, Plain, Reading, SceneError, fixed_fields, output_port, param, unknown
+from ....psr import Kind, Plain, Reading, fixed_fields, output_port, param, unknown
 from .devices import Device
 from .pads import HAT, MOST_AXES, MOST_BUTTONS, MOST_PADS, pad_code
 from .service import Input, open_pads
@@ -77,12 +77,7 @@ class Joystick(Device):
 
     def declare_ports(self) -> None:
         """Adds the outputs. Raises `SceneError` if a name is both a button and a tap."""
-        if twice := self.buttons.keys() & self.taps.keys():
-            raise SceneError(f"'{min(twice)}' is both a button and a tap")
-        for name in (*self.buttons, *self.taps):
-            self.add_output(name, bool, False)
-        for name in self.axes:
-            self.add_output(name, float, 0.0)
+        self._add_outputs(self.buttons, self.taps, self.axes)
 
     def init(self) -> None:
         """Opens the joysticks, so that pygame sends their events."""

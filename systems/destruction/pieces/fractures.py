@@ -11,7 +11,7 @@ from ... import fracture
 from ...fracture import WORLD, engine_families
 from ...fracture.actor import joined_chunks
 from ...fracture.events import ListenerEvent
-from ...geometry import Floats
+from ...geometry import box_around_all
 from ..model import Breakable, PieceDamage, SplitEvent
 
 
@@ -90,7 +90,7 @@ class _DamageLog:
             if leaving:
                 damage.chunks.append(joined_chunks(leaving))
             if event.retired:
-                damage.regrown = _box_around(family.chunks.bounds[list(event.retired)])
+                damage.regrown = box_around_all(family.chunks.bounds[list(event.retired)])
 
     def finish(self, cut: Box | None) -> list[PieceDamage]:
         """Returns the damage to each piece, with the box in which it looks different."""
@@ -100,13 +100,7 @@ class _DamageLog:
             if damage.regrown:
                 boxes.append(cut or damage.regrown)
             if any(map(len, damage.chunks)):
-                boxes.append(_box_around(bounds.take(np.concatenate(damage.chunks), axis=0)))
+                boxes.append(box_around_all(bounds.take(np.concatenate(damage.chunks), axis=0)))
             if boxes:
-                damage.box = boxes[0] if len(boxes) == 1 else _box_around(np.array(boxes))
+                damage.box = boxes[0] if len(boxes) == 1 else box_around_all(np.array(boxes))
         return list(self._by_actor.values())
-
-
-def _box_around(boxes: Floats) -> Box:
-    left, top, _, _ = np.minimum.reduce(boxes).tolist()
-    _, _, right, bottom = np.maximum.reduce(boxes).tolist()
-    return left, top, right, bottom

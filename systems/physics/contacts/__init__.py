@@ -10,9 +10,7 @@ from .force_meter import ForceMeter as ForceMeter
 from .impacts import Impact as Impact, find_impacts as find_impacts
 from .loads import (
     Forces as Forces,
-    JointLoads as JointLoads,
     Load as Load,
-    Press as Press,
     center_of_pressure as center_of_pressure,
     presses_on as presses_on,
 )

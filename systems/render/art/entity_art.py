@@ -9,7 +9,7 @@ from ....ecs import Box
 from ....psr import Vec2
 from ...destruction import Breakable, Marks, Piece, TileGrid, may_overlap
 from ...fracture import Actor
-from ...geometry import Polygons, Window
+from ...geometry import Polygons, Window, box_around_all
 from ..view import Detail
 from .sheet import Sheets
 from .skin import Skin
@@ -126,8 +126,7 @@ def _box_around(actor: Actor) -> Box:
     if actor.size == 1:
         box: Box = bounds[actor.chunks[0]].tolist()
         return box
-    bounds = bounds.take(actor.chunk_array, axis=0)
-    return (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
+    return box_around_all(bounds.take(actor.chunk_array, axis=0))
 
 
 def _with_marks(pixels: Argb, window: Window, skin: Skin, marks: Marks) -> Argb:

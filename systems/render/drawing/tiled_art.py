@@ -55,8 +55,6 @@ class TiledArt:
     def __init__(self, art: Art) -> None:
         self.art = art
         self.alpha = 255
-        self.tiles_made = 0
-        """How many times a tile has been cut from the art, or patched."""
         self._grid = art.window
         """The texels that the tiles cover. The squares start at its top left corner."""
         self._tiles: dict[Window, _Tile] = {}
@@ -151,7 +149,6 @@ class TiledArt:
             if tile is None:
                 window = square.within(self._grid)
                 tile = self._tiles[square] = _Tile(Stamp(self.art.cut(window), window))
-                self.tiles_made += 1
             self._shown[square] = tile
             tile.blit_index = None
             self._show(square, tile, placing, view, is_exact)
@@ -187,7 +184,6 @@ class TiledArt:
         tile.is_blank = tile.is_blank and not pixels.any()
         self._patched.pop(square, None)  # so that it goes to the back of the queue
         self._patched[square] = self._frame
-        self.tiles_made += 1
 
 
 def texels_in_view(placing: Placing, view: View) -> Window:

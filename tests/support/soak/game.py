@@ -22,7 +22,8 @@ from workshop import Kit, workshop
 import shardkit as sk
 from examples.weather_plugin import weather_plugin
 from shardkit.ecs.app import core_of
-from shardkit.ecs.state import ChangedRows, RowWriter
+from shardkit.ecs.state import ChangedRows
+from shardkit.ecs.state.rows import RowWriter
 from shardkit.ecs.world import thaw
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint

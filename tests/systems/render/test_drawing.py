@@ -213,12 +213,14 @@ def test_only_what_is_in_view_is_made_and_only_what_changed_is_made_again(weight
     ball(weightless, (9000, 0))
     frame(weightless, size=(1000, 320))
     (tiled,) = weightless.renderer._draw_list._table.tiled_arts.values()
-    assert (tiled.tiles_made, weightless.renderer._draw_list._copies._stamps) == (8 * 3, {})
+    assert (len(tiled._tiles), weightless.renderer._draw_list._copies._stamps) == (8 * 3, {})
+    tiles_before = dict(tiled._tiles)
     weightless.destruction.explode((320, 10), 25, impulse=900)
     weightless.step(20)
     patched = frame(weightless, size=(1000, 320))
     assert len(weightless.destruction.pieces(wall)) > 1
-    assert 24 < tiled.tiles_made <= 26
+    assert all(tiled._tiles[square] is tile for square, tile in tiles_before.items())
+    assert 0 < len(tiled._patched) <= 2
     weightless.restore(weightless.snapshot())
     assert (patched[:, 10:] == frame(weightless, size=(1000, 320))[:, 10:]).all()
 
