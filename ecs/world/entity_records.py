@@ -161,23 +161,25 @@ class World:
         if parent is not None and record in self.lineage(parent):
             raise SceneError(f"{self.label(record.id)} cannot be a child of itself")
         if parent != record.parent:
-            self._check_name_is_free(record, parent)
+            self._check_name_is_free(record.name, parent)
             self._leave(record)
             self._enter(record, parent)
 
     def rename(self, record: EntityRecord, name: str | None) -> None:
         """Gives an entity another name, or none. Raises `SceneError` if the name is taken."""
+        if name != record.name:
+            self._check_name_is_free(name, record.parent)
         self._leave(record)
         record.name = name
         self._enter(record, record.parent)
 
-    def _check_name_is_free(self, record: EntityRecord, parent: int | None) -> None:
-        if record.name is not None and (parent, record.name) in self._named:
-            raise SceneError(f"there is already an entity named '{record.name}'")
+    def _check_name_is_free(self, name: str | None, parent: int | None) -> None:
+        if name is not None and (parent, name) in self._named:
+            raise SceneError(f"there is already an entity named '{name}'")
 
     def _enter(self, record: EntityRecord, parent: int | None) -> None:
         """Enters a record among its parent's children, and under its name."""
-        self._check_name_is_free(record, parent)
+        self._check_name_is_free(record.name, parent)
         if parent is not None:
             parent_record = self.record(parent)
             parent = parent_record.id  # which may have been given as numpy's kind of integer

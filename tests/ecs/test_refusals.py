@@ -12,6 +12,7 @@ from props import ball, block
 from workshop import Kit, Pocket
 
 import shardkit as sk
+from shardkit.ecs.app import core_of
 
 
 @contextlib.contextmanager
@@ -213,3 +214,14 @@ def test_needs_and_check_edit_serve_a_games_own_types(engine):
         engine.remove_component(horse, Kit)
     with refused(engine, "horse/saddle.size: too large"):
         engine.set("horse/saddle.size", 2)
+
+
+def test_a_refused_rename_leaves_the_old_name_and_parent(engine):
+    home = engine.spawn(name="home", children={"cat": {}, "dog": {}})
+    cat, dog = engine.children(home)
+    world = core_of(engine).current.world
+    with refused(engine, "already an entity named 'dog'"):
+        world.rename(world.records[cat], "dog")
+    assert (engine.name(cat), list(engine.children(home))) == ("cat", [cat, dog])
+    world.rename(world.records[cat], "cat")
+    assert engine.entity(engine.path(cat)) == cat

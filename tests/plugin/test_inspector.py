@@ -7,6 +7,7 @@ from gestures import Hands
 from workshop import workshop
 
 from shardkit import Engine
+from shardkit.engine.inspector.edits import Edits
 
 SCENE = """
 settings: {gravity: [0, 0]}
@@ -183,3 +184,12 @@ def test_it_draws_again_after_pygame_has_been_quit(engine):
         engine.draw(screen := pygame.Surface((800, 600)))
         pygame.quit()
     assert engine.inspector().widget("entity second").colliderect(screen.get_rect())
+
+
+def test_a_redo_ends_the_edit_in_progress(desk):
+    edits = Edits(desk.engine)
+    edits.set("crate/body.mass", 3)
+    edits.redo()
+    edits.set("crate/body.mass", 4)
+    edits.undo()
+    assert desk.engine.get("crate/body.mass") == 3

@@ -66,6 +66,7 @@ class Edits:
 
     def redo(self) -> None:
         """Makes the last undone edit again. Raises `SceneError` if its field has gone."""
+        self.finish()
         if self._undone:
             edit = self._undone.pop()
             self._app.set(edit.path, edit.after)

@@ -107,8 +107,10 @@ class Walker(Actuator):
             change = 0.0
         velocity += along * change
 
+        lift = 0.0
         if footing.since_press <= _FORGIVENESS and self._can_jump():
             lift = math.sqrt(2 * gravity.length * self.jump_height) - gravity.length * dt / 2
+        if lift > 0:  # there is none without gravity, or without a `jump_height`
             velocity += up * (lift - velocity.dot(up))
             footing.since_jump = 0.0
             footing.since_press = 1.0  # long ago, so that one press makes one jump

@@ -123,3 +123,16 @@ def test_a_walker_climbs_and_stands_on_a_slope_unless_it_is_too_steep(engine, de
     there = engine.get(f"{hero}/transform.position")
     engine.step(120)
     assert engine.get(f"{hero}/transform.position") == pytest.approx(there, abs=1)
+
+
+@pytest.mark.parametrize(("gravity", "jump_height"), [(0, 80), (900, 0)])
+def test_a_walker_that_would_get_no_lift_spends_no_jump(gravity, jump_height):
+    engine = Engine(settings={"gravity": (0, gravity)})
+    ground(engine, top=19.95)
+    hero = person(engine, (0, 0), walker={"jump_height": jump_height})
+    engine.step(5)
+    engine.set(f"{hero}/s/walker.jump", True)
+    for _ in range(3):
+        engine.step()
+        assert engine.get(f"{hero}/s/walker.grounded")
+        assert engine.get(f"{hero}/s/walker.motion") == "idle"
