@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..geometry import Floats, Ints
 from .actor import Actor
-from .damage import ActorGraph
 from .partition import component_labels
 from .stress import BondForces, StressSolver
 
@@ -47,26 +46,22 @@ class LooseSolver(StressSolver):
         ) * density
         self._node_inertias = np.bincount(nodes, chunk_inertias)
         self._inertia = self._node_inertias.sum() + self.masses @ np.abs(self._arms) ** 2
-        self.span = float(max(np.ptp(self._bounds[::2]), np.ptp(self._bounds[1::2])))
+        self.span = float((self._bounds[2:].max(axis=1) - self._bounds[:2].min(axis=1)).max())
         """This is the longer side of the actor's box."""
         self.thickness = float(table.area[chunks].sum() / self.span)
         centrifugal = self.masses * self._arms / self.masses.sum()
-        self.spinning = self._solve_balanced(centrifugal[:, None], np.zeros((len(centrifugal), 1)))[
-            :, 0
-        ]
+        no_turns = np.zeros((len(centrifugal), 1))
+        self.spinning = self._solve_balanced(centrifugal[:, None], no_turns)[:, 0]
         """This is the response to a spin of one radian a second, if the actor has a mass of 1."""
 
-    def _grounding(self, graph: ActorGraph, diagonal: Floats) -> Floats:
+    def _grounding(self, ends: Ints, diagonal: Floats) -> Floats:
         """Returns stiffnesses against the ground that hold one node of each island still."""
         count = len(self._centers)
-        bonds = graph.bonds.rows(self.bonds)
-        islands = component_labels(
-            np.arange(count), count, self._node_of_chunk[bonds.a], self._node_of_chunk[bonds.b]
-        )
+        islands = component_labels(np.arange(count), count, *ends.T)
         _, first_of_each_island = np.unique(islands[:-1], return_index=True)
         holding = np.zeros(count)
         holding[first_of_each_island] = 1.0
-        return super()._grounding(graph, diagonal) + holding.repeat(3)
+        return super()._grounding(ends, diagonal) + holding.repeat(3)
 
     def nodes_of(self, chunks: Ints) -> Ints:
         """Returns the node that each chunk belongs to."""
@@ -126,11 +121,9 @@ class LooseSolver(StressSolver):
 
     def _solve_balanced(self, pushes: Points, turns: Floats) -> Floats:
         """Returns the response to forces and torques on the nodes that add up to nothing."""
-        loading = np.stack([pushes.real, pushes.imag, turns / self._unit], axis=1)
-        motion = self._factors.solve(loading.reshape(-1, turns.shape[1]))
-        response: Floats = self._forces_from_motion @ motion
-        response[2 * len(self.bonds) :] *= self._unit  # the moments
-        return response
+        cases = turns.shape[1]
+        loadings = np.concatenate([pushes.real, pushes.imag, turns / self._unit], axis=1)
+        return self._forces_under(loadings.reshape(-1, cases)).reshape(-1, cases)
 
     def bond_forces(self, response: Floats) -> BondForces:
         """Returns one column of a response as `BondForces`."""

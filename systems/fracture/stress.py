@@ -5,7 +5,7 @@ y and its turn. A bond's three strains are how far it opens, slides and bends.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .actor import Actor
 from .damage import ActorGraph
 from .errors import FractureError
 from .partition import component_labels
-from .tables import WORLD
+from .tables import WORLD, Bonds
 
 MAX_NODES = 400
 """A larger actor is solved as about this many rigid clusters of chunks."""
@@ -76,63 +76,63 @@ class StressSolver:
         nodes_b = self._node_of_chunk[graph.bonds.b[intact]]
         self.bonds = intact[nodes_a != nodes_b]
         self._unit = math.sqrt(areas.mean())  # lengths near 1 keep the matrix well conditioned
+        bonds = graph.bonds.rows(self.bonds)
+        # An anchor has its one node at both ends, and the far end's motion strains nothing.
+        ends = self._node_of_chunk[[bonds.a, np.where(bonds.b == WORLD, bonds.a, bonds.b)]].T
+        self._unknowns = (3 * ends[:, :, None] + np.arange(3)).reshape(-1, 6)
+        """Each bond has a row, with the numbers of the six unknowns at its ends."""
+        strains = self._strains_from_motion(bonds, ends)
+        self._forces_from_motion = self._stiffnesses(bonds, ends)[:, :, None] * strains
+        self._factors = self._factors_of(strains.swapaxes(1, 2) @ self._forces_from_motion, ends)
+
+    def _factors_of(self, blocks: Floats, ends: Ints) -> Any:
+        """Adds up the bonds' own matrices of stiffness, and factorises the sum."""
         # Only here, since importing scipy takes longer than all the rest of a start.
-        from scipy.sparse import csr_matrix, diags
+        from scipy.sparse import csc_matrix
         from scipy.sparse.linalg import splu
 
-        strain = csr_matrix(*self._strain_entries(graph))
-        self._forces_from_motion = diags(self._stiffnesses(graph, self.healths)) @ strain
-        stiffness = (strain.T @ self._forces_from_motion).tocsc()
-        self._factors = splu(
-            stiffness + diags(self._grounding(graph, stiffness.diagonal()), format="csc"),
+        size = 3 * len(self._centers)
+        unknowns = self._unknowns
+        diagonal = np.bincount(unknowns.ravel(), blocks.diagonal(0, 1, 2).ravel(), size)
+        values = np.append(blocks, self._grounding(ends, diagonal))
+        rows = np.append(unknowns.repeat(6), np.arange(size))
+        columns = np.append(unknowns.repeat(6, axis=0), np.arange(size))
+        return splu(
+            csc_matrix((values, (rows, columns)), (size, size)),
             permc_spec="MMD_AT_PLUS_A",
             diag_pivot_thresh=0,
             options={"SymmetricMode": True},
         )
 
-    def _grounding(self, graph: ActorGraph, diagonal: Floats) -> Floats:
+    def _grounding(self, ends: Ints, diagonal: Floats) -> Floats:
         """Returns a trace of stiffness against the ground, to hold islands that have no anchor."""
         return diagonal * 1e-14 + 1e-14
 
-    def _stiffnesses(self, graph: ActorGraph, healths: Floats) -> Floats:
-        """Returns every bond's stiffness in tension, then in shear, and then in bending."""
-        bonds = graph.bonds.rows(self.bonds)
-        far = np.where(
-            (bonds.b == WORLD)[:, None], bonds.centroid, self._centers[self._node_of_chunk[bonds.b]]
-        )
-        span = np.hypot(*(far - self._centers[self._node_of_chunk[bonds.a]]).T)
+    def _stiffnesses(self, bonds: Bonds, ends: Ints) -> Floats:
+        """Returns a row for each bond, with its stiffness in tension, in shear and in bending."""
+        far = np.where((bonds.b == WORLD)[:, None], bonds.centroid, self._centers[ends[:, 1]])
+        span = np.hypot(*(far - self._centers[ends[:, 0]]).T)
         normal = bonds.length / np.maximum(span, 0.25 * self._unit)
         # A crack leaves less of the bond's depth to resist bending.
-        depth = bonds.length * np.clip(healths[self.bonds], 0.05, 1) ** 1.5 / self._unit
-        return np.concatenate([normal, normal * _SHEAR_STIFFNESS, normal * depth**2 / 12])
+        depth = bonds.length * self.healths[self.bonds].clip(0.05, 1) ** 1.5 / self._unit
+        return np.array([normal, normal * _SHEAR_STIFFNESS, normal * depth**2 / 12]).T
 
-    def _strain_entries(self, graph: ActorGraph) -> tuple[object, tuple[int, int]]:
-        """Returns the entries and the shape of the matrix from the unknowns to the strains."""
-        bonds = graph.bonds.rows(self.bonds)
-        count = len(self.bonds)
-        rows = []
-        columns = []
-        values = []
-        for ends, sign in ((bonds.a, -1.0), (bonds.b, 1.0)):
-            moving = np.flatnonzero(ends != WORLD)
-            nodes = self._node_of_chunk[ends[moving]]
-            arm_x, arm_y = (bonds.centroid[moving] - self._centers[nodes]).T / self._unit
-            normal_x, normal_y = bonds.normal[moving].T
-            entries = [
-                (_OPENING, _SHIFT_X, normal_x),
-                (_OPENING, _SHIFT_Y, normal_y),
-                (_OPENING, _TURN, arm_x * normal_y - arm_y * normal_x),
-                (_SLIDING, _SHIFT_X, -normal_y),
-                (_SLIDING, _SHIFT_Y, normal_x),
-                (_SLIDING, _TURN, arm_x * normal_x + arm_y * normal_y),
-                (_BENDING, _TURN, np.ones(len(moving))),
-            ]
-            for strain, unknown, value in entries:
-                rows.append(strain * count + moving)
-                columns.append(3 * nodes + unknown)
-                values.append(sign * value)
-        shape = 3 * count, 3 * len(self._centers)
-        return (np.concatenate(values), (np.concatenate(rows), np.concatenate(columns))), shape
+    def _strains_from_motion(self, bonds: Bonds, ends: Ints) -> Floats:
+        """Returns for each bond the matrix from the six unknowns at its ends to its strains."""
+        arms = (bonds.centroid[:, None] - self._centers[ends]) / self._unit
+        arm_x, arm_y = arms[..., 0], arms[..., 1]
+        normal_x, normal_y = bonds.normal.T[:, :, None]
+        strains = np.zeros((len(bonds), 3, 2, 3))  # by bond, strain, end and unknown
+        strains[:, _OPENING, :, _SHIFT_X] = normal_x
+        strains[:, _OPENING, :, _SHIFT_Y] = normal_y
+        strains[:, _OPENING, :, _TURN] = arm_x * normal_y - arm_y * normal_x
+        strains[:, _SLIDING, :, _SHIFT_X] = -normal_y
+        strains[:, _SLIDING, :, _SHIFT_Y] = normal_x
+        strains[:, _SLIDING, :, _TURN] = arm_x * normal_x + arm_y * normal_y
+        strains[:, _BENDING, :, _TURN] = 1.0
+        strains[:, :, 0] *= -1
+        strains[bonds.b == WORLD, :, 1] = 0.0
+        return strains.reshape(-1, 3, 6)
 
     def loading(
         self, chunks: Ints, points: Floats, forces: Floats, torques: Floats | float = 0.0
@@ -146,9 +146,14 @@ class StressSolver:
 
     def solve(self, loading: Floats) -> BondForces:
         """Returns the forces in the bonds under a `loading`."""
-        motion = self._factors.solve(loading)
-        normal, shear, moment = (self._forces_from_motion @ motion).reshape(3, -1)
-        return BondForces(self.bonds, normal, shear, moment * self._unit)
+        return BondForces(self.bonds, *self._forces_under(loading[:, None])[:, :, 0])
+
+    def _forces_under(self, loadings: Floats) -> Floats:
+        """Returns the normal forces, shears and moments, each with a column for each loading."""
+        motion = self._factors.solve(loadings)
+        forces: Floats = (self._forces_from_motion @ motion[self._unknowns]).swapaxes(0, 1)
+        forces[_BENDING] *= self._unit
+        return forces
 
 
 def _clusters(graph: ActorGraph, chunks: Ints, intact: Ints) -> Ints:

@@ -70,10 +70,10 @@ def overload(breakable: Breakable, forces: BondForces) -> Overload:
     bending = 6 * np.abs(forces.moment) / lengths**2
     shear = np.abs(forces.shear) / lengths
     limits = limits_of(breakable, forces.bonds)
-    shares = np.column_stack([even + bending, bending - even, shear])[:, :, None] / limits
-    elastic, fatal = shares.max(axis=1).T
-    unbent = np.column_stack([even, -even, shear]) / limits[:, :, 1]
-    return Overload(elastic, fatal, unbent.max(axis=1), shares[:, :, 0], unbent[:, 1])
+    shares = np.array([even + bending, bending - even, shear]) / limits.T
+    elastic, fatal = shares.max(axis=1)
+    unbent = np.array([even, -even, shear]) / limits[:, :, 1].T
+    return Overload(elastic, fatal, unbent.max(axis=0), shares[0].T, unbent[1])
 
 
 def creep(load: Overload) -> tuple[Ints, Floats]:

@@ -1,15 +1,17 @@
 """The forces of the last step, for what works out stresses from them."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pymunk
+from numpy.typing import NDArray
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyIndex, BodyStates, Trait
+from ..space import Bodies, BodyStates, Trait
 from .impacts import Impact
 from .loads import Forces, JointLoads, Load, presses_on
 
@@ -20,6 +22,9 @@ class Activity(NamedTuple):
     entities: Ints
     forces: Floats
     """This is the sum of the sizes of all the forces on each body."""
+    levers: NDArray[np.complexfloating]
+    """This is the sum of those sizes, each times its point in the body's own frame."""
+    angles: Floats
     spins: Floats
 
 
@@ -93,34 +98,48 @@ class ForceMeter:
     def activity(self) -> Activity:
         """Returns, cheaply, how much acted on each of our dynamic bodies that was awake."""
         if self._states is None or not self._bodies.space.current_time_step:
-            return Activity(np.empty(0, np.int64), np.empty(0), np.empty(0))
+            nothing = np.empty(0)
+            return Activity(np.empty(0, np.int64), nothing, nothing + 0j, nothing, nothing)
         before, after = self._states
         index = after.body_index
-        forces = self._summed_forces(index)
+        forces, levers = self._summed_forces(after)
         spins = after.states[:, 5]
         is_awake = (forces > 0) | (spins != 0)
         if before.body_index is index:  # a sleeper keeps its last velocity
             is_awake &= (before.states != after.states).any(axis=1) | (forces > 0)
         is_awake &= after.trait(Trait.MASS, np.inf) < np.inf
         entities = self._bodies.poses.entity[index.rows[is_awake]]
-        return Activity(entities, forces[is_awake], spins[is_awake])
+        angles = after.states[is_awake, 2]
+        return Activity(entities, forces[is_awake], levers[is_awake], angles, spins[is_awake])
 
-    def _summed_forces(self, index: BodyIndex) -> Floats:
-        """Adds up the sizes of the contacts, constraints and pushes on each body of a batch."""
+    def _summed_forces(self, after: BodyStates) -> tuple[Floats, NDArray[np.complexfloating]]:
+        """Returns the `forces` and the `levers` of `Activity`, for each body of a batch.
+
+        A constraint counts as acting at the body's origin, since its true point never moves.
+        """
         bodies = self._bodies
         space = bodies.space
+        index = after.body_index
+
+        def by_body(places: Ints, values: Floats) -> Floats:
+            # The first bin takes the bodies that are not in the batch, whose place is -1.
+            return np.bincount(places + 1, values, len(index.ids) + 1)[1:] / space.current_time_step
+
         contacts = bodies.reader.contacts(space, None)
-        ids = contacts.ids.ravel()
+        places = index.places(contacts.ids.ravel())
         sizes = np.abs(contacts.impulse).repeat(2)
+        forces = by_body(places, sizes)
+        weighted = sizes * (contacts.points[:, 0] + contacts.points[:, 1]).repeat(2) / 2
+        x, y, angles = after.states[:, :3].T
+        levers = by_body(places, weighted.real) + 1j * by_body(places, weighted.imag)
+        levers = (levers - forces * (x + 1j * y)) * np.exp(-1j * angles)
         pulls = [(joint.a.id, joint.b.id, joint.impulse) for joint in space.constraints]
         if pulls:
             a_ids, b_ids, impulses = zip(*pulls, strict=True)
-            ids = np.concatenate([ids, a_ids, b_ids])
-            sizes = np.append(sizes, np.abs(impulses + impulses))
-        # The first bin takes the bodies that are not in the batch, whose place is -1.
-        sums = np.bincount(index.places(ids) + 1, sizes, len(index.ids) + 1)[1:]
-        forces: Floats = sums / space.current_time_step
+            forces += by_body(index.places(np.array(a_ids + b_ids)), np.abs(impulses + impulses))
         for entity in self._pushes.keys() & bodies.by_entity.keys():
-            size = sum(abs(complex(x, y)) for _, _, x, y in self._pushes[entity])
-            forces[index.rows == bodies.by_entity[entity].row] += size
-        return forces
+            is_pushed = index.rows == bodies.by_entity[entity].row
+            for at_x, at_y, *force in self._pushes[entity]:
+                forces[is_pushed] += math.hypot(*force)
+                levers[is_pushed] += math.hypot(*force) * complex(at_x, at_y)
+        return forces, levers

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Collection
 from itertools import repeat
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ from .watchlist import Watchlist
 
 _LASTING = 0.15
 """The mean strain over this many seconds is what counts, since a contact's force is noisy."""
+_RELIEVED = 0.6
+"""An overload was only a jolt, once the strain has been under this for a quarter of that time."""
 _TURNING = 150.0
 """A piece counts as turning if its two ends differ in speed by this many px/s."""
 _PLACES = 33
@@ -62,6 +65,8 @@ class LooseStress:
         self._shared_solvers = weakref.WeakKeyDictionary[Asset, dict[bytes, LooseSolver]]()
         """All unharmed instances of an asset share one solver for each set of densities."""
         self._blows: list[_Blow] = []
+        self._jolted: Collection[int] = ()
+        """These pieces have been solved for a blow in the present tick."""
 
     def watch(self, entity: int) -> None:
         """Takes note that a piece's bonds or settings have changed."""
@@ -117,7 +122,8 @@ class LooseStress:
             materials = self._destructibles.of(entity).materials
             duration = min(material.contact_time for material in materials)
             peak_force = 2 * sum(impact.impulse.length for impact, _ in its_impacts) / duration
-            if peak_force * watched[entity].by_force > 1 and self._is_loose(entity):
+            frailty = watched[entity]
+            if peak_force * frailty.by_force * frailty.fatal_share > 1 and self._is_loose(entity):
                 self._blows.append(_Blow(entity, its_impacts, self._loading(entity, dt / duration)))
 
     def deal_blows(self, causes: DamageCauses) -> None:
@@ -131,6 +137,7 @@ class LooseStress:
             culprits = (impact.entities[1 - side] for impact, side in blow.impacts)
             if any(breakable.accepts(tags_of(self._app, culprit)) for culprit in culprits):
                 dealt[blow.entity] = self._snap_under(blow)
+        self._jolted = dealt.keys()
         for entity, cause in dealt.items():
             if cause is not None:
                 causes.record(entity, cause)
@@ -159,13 +166,14 @@ class LooseStress:
 
     def deal_loads(self, rounds: range, causes: DamageCauses) -> None:
         """Queues the damage of steady loads in a tick with these rounds, and records its causes."""
-        due = self.watchlist.due(rounds)
-        if not due:
+        if not (self.watchlist.watched or self.watchlist.state.strains):
             return
-        with self._meter.reading_many():
-            for entity in due:
-                if cause := self._strain(entity):
-                    causes.record(entity, cause)
+        if due := self.watchlist.due(rounds, self._jolted):
+            with self._meter.reading_many():
+                for entity in due:
+                    if cause := self._strain(entity):
+                        causes.record(entity, cause)
+        self.watchlist.note_damage(causes)
 
     def _strain(self, entity: int) -> DamageCause | None:
         earlier_strains = self.watchlist.state.strains.pop(entity, [])
@@ -176,10 +184,12 @@ class LooseStress:
         forces = solve(breakable, solver, self._loading(entity), least=1.0)
         self.solves += 1
         strain = float(overload(breakable, forces).elastic.max(initial=0))
+        self.watchlist.note_strain(entity, strain)
         tick_rate = self._app.settings.tick_rate
         ticks = math.ceil(_LASTING * tick_rate)
         strains = [*earlier_strains, strain][-ticks:]
-        if max(strains) > 1:
+        has_passed = max(strains[-(ticks // 4 + 1) :]) < _RELIEVED
+        if max(strains) > 1 and not has_passed:
             self.watchlist.state.strains[entity] = strains
         spin = self._physics.core.body_or_ground(entity).angular_velocity
         is_turning = abs(spin) * solver.span > _TURNING * breakable.pixel
@@ -226,6 +236,7 @@ class LooseStress:
             breakable.settings.stress_scale = scale_to_bear(worst)
             self._app.mark_changed(source)
         self.watchlist.review(source)
+        self.watchlist.note_damage([source])
 
 
 def _lasting_strain(strains: list[float], ticks: int, is_turning: bool) -> float:

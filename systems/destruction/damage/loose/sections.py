@@ -3,21 +3,20 @@
 A *section* is the run of bonds that a straight line crosses. Bonds are given as rows of the forces.
 """
 
-import cmath
 import math
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....fracture import BondForces
-from ....fracture.loose_stress import LooseSolver
+from ....fracture.loose_stress import LooseSolver, Points
 from ....fracture.partition import component_labels
 from ....geometry import Floats, Ints
 from ...model import Breakable
 from ..overload import limits_of
 
-_TURNS = [cmath.rect(1, math.pi * eighth / 8) for eighth in range(8)]
+_TURNS = np.exp(1j * math.pi * np.arange(8) / 8)[:, None]
 """Sections through a bond are tried at these angles to it."""
 _MOST_TRIED = 16
 _CHIP = 0.06
@@ -50,7 +49,7 @@ def snap(
         if untried[worst] < 1:
             break
         untried[worst] = 0
-        strain, rows = max((sections.through(worst, turn) for turn in _TURNS), key=itemgetter(0))
+        strain, rows = sections.worst_through(worst)
         if strain < _ENOUGH:
             continue
         share_parted = sections.share_parted_by(rows)
@@ -82,38 +81,45 @@ class _Sections:
         self._forces = (forces.normal + 1j * forces.shear) * self._normals
         self._fatal_limits = limits_of(breakable, forces.bonds)[:, :, 1]
 
-    def through(self, row: int, turn: complex) -> tuple[float, Ints]:
-        """Returns a section's share of its fatal limit, by the beam formula, and its bonds."""
-        normal = self._normals[row] * turn
-        is_beyond = ((self._solver.places - self._places[row]) / normal).real > 0
-        rows = np.flatnonzero(is_beyond[self._a] != is_beyond[self._b])
-        if row not in rows:
-            return 0.0, rows
-        rows = self._same_member(row, rows, normal)
-        signs = np.where(is_beyond[self._b[rows]], 1.0, -1.0)
-        widths = np.maximum(self._lengths[rows] * (self._normals[rows] / normal).real * signs, 0)
-        width = widths.sum()
-        if not width > 0:
-            return 0.0, rows
-        forces = self._forces[rows] * signs
-        arms = self._places[rows] - widths @ self._places[rows] / width
-        moment = (self._moments[rows] * signs + (arms.conj() * forces).imag).sum()
-        even = forces.sum() / normal / width
-        bending = 6 * abs(moment) / width**2
-        stresses = even.real + bending, bending - even.real, abs(even.imag)
-        limits = widths @ np.minimum(self._fatal_limits[rows], 1e200) / width
-        return float((stresses / limits).max()), rows
+    def worst_through(self, row: int) -> tuple[float, Ints]:
+        """Returns the worst section through a bond: its share of its fatal limit, and its bonds.
 
-    def _same_member(self, row: int, crossed: Ints, normal: complex) -> Ints:
-        """Returns those of the crossed bonds that no gap parts from one of them, in order."""
-        along = ((self._places[crossed] - self._places[row]) / normal).imag
-        order = along.argsort(kind="stable")
-        crossed = crossed[order]
-        lengths = self._lengths[crossed]
-        gaps = np.diff(along[order]) - (lengths[1:] + lengths[:-1]) / 2
-        members = np.append(0, np.cumsum(gaps > self._reach / 4))
-        same: Ints = crossed[members == members[crossed == row]]
-        return same
+        The share comes from the beam formula. The arrays here have a row for each angle.
+        """
+        normals = self._normals[row] * _TURNS
+        is_beyond = ((self._solver.places - self._places[row]) / normals).real > 0
+        is_crossed = is_beyond[:, self._a] != is_beyond[:, self._b]
+        is_in = self._in_same_member(row, is_crossed & is_crossed[:, [row]], normals)
+        signs = np.where(is_beyond[:, self._b], 1.0, -1.0) * is_in
+        widths = np.maximum(self._lengths * (self._normals / normals).real * signs, 0)
+        angles = np.flatnonzero(widths.any(axis=1))
+        if not len(angles):
+            return 0.0, angles
+        signs, widths = signs[angles], widths[angles]
+        width = widths.sum(axis=1)
+        forces = self._forces * signs
+        arms = self._places - (widths @ self._places / width)[:, None]
+        moment = (self._moments * signs + (arms.conj() * forces).imag).sum(axis=1)
+        even = forces.sum(axis=1) / normals[angles, 0] / width
+        bending = 6 * np.abs(moment) / width**2
+        stresses = np.array([even.real + bending, bending - even.real, np.abs(even.imag)])
+        limits = (widths @ np.minimum(self._fatal_limits, 1e200)).T / width
+        shares = (stresses / limits).max(axis=0)
+        return float(shares.max()), np.flatnonzero(signs[shares.argmax()])
+
+    def _in_same_member(
+        self, row: int, is_crossed: NDArray[np.bool_], normals: Points
+    ) -> NDArray[np.bool_]:
+        """Marks, for each angle, those of the crossed bonds that no gap parts from one of them."""
+        along = ((self._places - self._places[row]) / normals).imag
+        order = np.where(is_crossed, along, np.inf).argsort(axis=1, kind="stable")
+        angles = np.arange(len(normals))[:, None]
+        lengths = self._lengths[order]
+        gaps = np.diff(along[angles, order]) - (lengths[:, 1:] + lengths[:, :-1]) / 2
+        members = np.zeros_like(order)
+        members[angles, order[:, 1:]] = (gaps > self._reach / 4).cumsum(axis=1)
+        is_in: NDArray[np.bool_] = is_crossed & (members == members[:, [row]])
+        return is_in
 
     def near(self, rows: Ints) -> Ints:
         """Returns the bonds within a few chunks of these."""

@@ -1,8 +1,14 @@
-"""Knows which loose pieces feel load, and whose turn it is to be solved."""
+"""Knows which loose pieces feel load, and which of them are worth solving in a tick.
+
+A piece's *rough strain* is what its forces could do at worst to a bar of its size. Once it has been
+solved, only a change in its loads can add to the strain that was found. A piece that could be
+overloaded by that reckoning is a *suspect*. The reckoning can miss a thin neck, or changes that
+cancel, so the other awake pieces are solved too, slowly and in turn.
+"""
 
 import bisect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Annotated, NamedTuple
@@ -18,13 +24,19 @@ from ....physics import Body, Collider, Physics
 from ...model import Breakable, Destructibles, Piece
 
 _LOOK_EVERY = 3
-"""This many rounds pass between looks for pieces to solve."""
-_CROWD = 30
-"""With more than this many pieces waiting, turns come a third as often."""
-_MOST_SUSPECTS = 12
-"""One look solves at most this many pieces for their large forces."""
-_SUSPICIOUS = 0.7
-"""A piece whose rough strain is above this is a suspect."""
+"""This many rounds pass between looks for suspects, unless some are still waiting."""
+_TURN_EVERY = 6
+"""This many rounds pass between the turns of pieces that are no suspects."""
+_SUSPECTS_A_SOLVE = 12
+"""A round solves one piece for every so many suspects."""
+_MOST_SOLVES = 4
+"""A round solves at most this many suspects."""
+_MARGIN = 1.4
+"""A strain is taken to be this many times as large as its estimate."""
+_LEAST_GAIN = 0.5
+"""A change of the loads is taken to add at least this share of its own rough strain."""
+_FAINT = 0.02
+"""A piece with a lower rough strain is never a suspect."""
 
 
 @dataclass
@@ -37,6 +49,10 @@ class LoosePieces:
     unseen: Annotated[set[int], Summary("entities", sorted)] = state(
         set(), "These pieces have been awake since they were last solved."
     )
+    findings: dict[int, list[float]] = state(
+        {}, "Each piece that was found to be sound had this strain, and then these loads."
+    )
+    has_backlog: bool = state(False, "The last look left some suspects unsolved.")
     turn: int = state(0, "This piece was the last to be solved in its turn.")
     suspect: int = state(0, "This piece was the last to be solved for its large forces.")
 
@@ -46,6 +62,14 @@ class _Frailty(NamedTuple):
 
     by_force: float
     by_spin: float
+    center_x: float
+    center_y: float
+    length: float
+    fatal_share: float
+    """A strain of 1 is this share of the fatal limit."""
+
+
+_UNWATCHED = _Frailty(0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
 class Watchlist:
@@ -55,6 +79,8 @@ class Watchlist:
         self.state = LoosePieces()
         self.watched: dict[int, _Frailty] = {}
         """It has every piece that feels load."""
+        self._loads: dict[int, list[float]] = {}
+        """It has the loads that the present tick's look has seen. See `_look`."""
         self._app = app
         self._physics = app.service(Physics)
         self._meter = self._physics.core.meter
@@ -73,6 +99,7 @@ class Watchlist:
     def watch(self, entity: int) -> None:
         """Has a piece whose bonds have changed solved again in its turn."""
         self.review(entity)
+        self.state.findings.pop(entity, None)
         if entity in self.watched:
             self.state.unseen.add(entity)
 
@@ -87,6 +114,7 @@ class Watchlist:
         """Stops watching a piece that has gone."""
         self.watched.pop(entity, None)
         self.state.strains.pop(entity, None)
+        self.state.findings.pop(entity, None)
         self.state.unseen.discard(entity)
 
     def feels_load(self, entity: int) -> bool:
@@ -112,44 +140,76 @@ class Watchlist:
         slenderness = math.sqrt(max(12 * collider.gyration - 2 * collider.area, 0))
         length = (slenderness + math.sqrt(slenderness**2 + 4 * collider.area)) / 2
         width = collider.area / length
-        elastic_limits = [
-            (material.tension.x, material.compression.x, material.shear.x)
+        limits = [
+            (material.tension, material.compression, material.shear)
             for material in breakable.materials
         ]
+        elastic, fatal = np.min(limits, 0).T
         settings = breakable.settings
-        weakest = np.min(elastic_limits, 0) * settings.stress_scale * settings.strength
-        tension, compression, shear = weakest.tolist()
+        tension, compression, shear = (elastic * settings.stress_scale * settings.strength).tolist()
         bending = 1.5 * slenderness / width**2 / min(tension, compression)
-        return _Frailty(bending + 0.5 / width / shear, length / 4 / width / tension)
+        fatal_share = float((np.minimum(elastic, 1e300) / np.minimum(fatal, 1e300)).max())
+        by_spin = length / 4 / width / tension
+        return _Frailty(bending + 0.5 / width / shear, by_spin, *collider.center, length, fatal_share)
 
-    def due(self, rounds: range) -> list[int]:
-        """Returns the pieces to solve in a tick that has these rounds."""
-        due = set(self.state.strains)
-        looks = [now // _LOOK_EVERY for now in rounds if now % _LOOK_EVERY == 0]
-        if self.watched and looks:
-            if self._physics.core.stirred or self._meter.has_pushes:
-                due.update(self._next_suspects(due))
-            if len(self.state.unseen) <= _CROWD or looks[-1] % 3 == 0:
-                due.update(self._next_in_turn(due))
-            self.state.unseen -= due
+    def due(self, rounds: range, jolted: Collection[int]) -> list[int]:
+        """Returns the pieces to solve in a tick that has these rounds.
+
+        The `jolted` ones have just been solved for a blow. That uses up the tick's share of solves,
+        and their forces say nothing of a steady load.
+        """
+        state = self.state
+        due = set(state.strains)
+        self._loads = {}
+        if not (self.watched and rounds):
+            return sorted(due)
+        is_look = any(now % _LOOK_EVERY == 0 for now in rounds)
+        is_turn = any(now % _TURN_EVERY == 0 for now in rounds)
+        if is_look or (state.has_backlog and not jolted):
+            self._loads = self._look()
+            suspects = {
+                entity
+                for entity, loads in self._loads.items()
+                if _could_be_overloaded(loads, state.findings.get(entity))
+            }
+            suspects = suspects.difference(due, jolted)
+            share = min(math.ceil(len(suspects) / _SUSPECTS_A_SOLVE), _MOST_SOLVES) * len(rounds)
+            chosen = _starting_after(state.suspect, suspects)[: max(share - len(jolted), 1)]
+            state.has_backlog = len(chosen) < len(suspects)
+            if chosen:
+                state.suspect = chosen[-1]
+            due.update(chosen)
+        if is_turn:
+            due.update(self._next_in_turn(due))
+        state.unseen -= due
         return sorted(due)
 
-    def _next_suspects(self, due: set[int]) -> list[int]:
-        """Returns some more pieces whose forces or spin could be too much for them."""
-        entities, forces, spins = self._meter.activity()
+    def _look(self) -> dict[int, list[float]]:
+        """Notes which pieces are awake, and returns the loads of those that have more than a trace.
+
+        Loads are two vectors. The first is as long as the rough strain, and turns with the piece.
+        The second says how far from its middle the forces act, and so tells of a load that travels.
+        """
+        if not (self._physics.core.stirred or self._meter.has_pushes):
+            return {}
+        entities, forces, levers, angles, spins = self._meter.activity()
         awake = entities.tolist()
-        rows = chain.from_iterable(map(self.watched.get, awake, repeat((0.0, 0.0))))
-        by_force, by_spin = np.fromiter(rows, float, 2 * len(awake)).reshape(-1, 2).T
         self.state.unseen |= self.watched.keys() & awake
+        rows = chain.from_iterable(map(self.watched.get, awake, repeat(_UNWATCHED)))
+        frailties = np.fromiter(rows, float).reshape(-1, len(_UNWATCHED))
+        by_force, by_spin, center_x, center_y, lengths, _ = frailties.T
         masses = np.ones(len(awake))
         for row in np.flatnonzero((np.abs(spins) > 1) & (by_spin > 0)).tolist():
             masses[row] = self._app.component(awake[row], Body).mass
-        strains = forces * by_force + masses * spins**2 * by_spin
-        suspects = set(entities[strains > _SUSPICIOUS].tolist()) - due
-        chosen = _starting_after(self.state.suspect, suspects)[:_MOST_SUSPECTS]
-        if chosen:
-            self.state.suspect = chosen[-1]
-        return chosen
+        rough = forces * by_force + masses * spins**2 * by_spin
+        is_loaded = rough > _FAINT
+        if not is_loaded.any():
+            return {}
+        offsets = (levers - forces * (center_x + 1j * center_y)) * by_force * 2 / lengths
+        loads = np.array([rough * np.cos(angles), rough * np.sin(angles), offsets.real, offsets.imag])
+        # The last digits of a sum, and the sign of a zero, depend on the order of pymunk's batch.
+        loads = np.fmin(np.fmax(loads.T[is_loaded], -1e4), 1e4).round(3) + 0.0
+        return dict(zip(entities[is_loaded].tolist(), loads.tolist(), strict=True))
 
     def _next_in_turn(self, due: set[int]) -> list[int]:
         """Returns the one piece whose turn it is, if any is waiting."""
@@ -157,6 +217,17 @@ class Watchlist:
         if chosen:
             self.state.turn = chosen[0]
         return chosen
+
+    def note_strain(self, entity: int, strain: float) -> None:
+        """Keeps what the solve of a piece that was due has found."""
+        self.state.findings.pop(entity, None)
+        if strain <= 1 and entity in self._loads:
+            self.state.findings[entity] = [strain, *self._loads[entity]]
+
+    def note_damage(self, entities: Iterable[int]) -> None:
+        """Drops what was found of pieces that are about to be weaker."""
+        for entity in entities:
+            self.state.findings.pop(entity, None)
 
     def save(self) -> Plain:
         """Returns its state as plain data."""
@@ -166,6 +237,8 @@ class Watchlist:
             ],
             "unseen": sorted(self.state.unseen),
             "turns": [self.state.turn, self.state.suspect],
+            "findings": [[entity, *found] for entity, found in sorted(self.state.findings.items())],
+            "has_backlog": self.state.has_backlog,
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
@@ -174,7 +247,13 @@ class Watchlist:
             int(entity): np.asarray_chkfinite(values, float).tolist()
             for entity, *values in data["strains"]
         }
-        loaded = LoosePieces(strains, set(map(int, data["unseen"])), *map(int, data["turns"]))
+        findings = {
+            int(entity): np.asarray_chkfinite(values, float).reshape(5).tolist()
+            for entity, *values in data.get("findings", ())
+        }
+        unseen = set(map(int, data["unseen"]))
+        has_backlog = bool(data.get("has_backlog"))
+        loaded = LoosePieces(strains, unseen, findings, has_backlog, *map(int, data["turns"]))
         return lambda: vars(self.state).update(vars(loaded))
 
     def clear(self) -> None:
@@ -185,6 +264,16 @@ class Watchlist:
 
 def _has_stress(breakable: Breakable) -> bool:
     return breakable.settings.stress or breakable.settings.rubble.stress
+
+
+def _could_be_overloaded(loads: list[float], finding: list[float] | None) -> bool:
+    """Returns whether a piece is a suspect, given what was found when it was last solved."""
+    if finding is None:
+        return math.hypot(*loads[:2]) * _MARGIN > 1
+    strain, *earlier = finding
+    change = math.dist(loads[:2], earlier[:2]) + math.dist(loads[2:], earlier[2:])
+    gain = _MARGIN * strain / max(math.hypot(*earlier[:2]), _FAINT)
+    return strain + max(gain, _LEAST_GAIN) * change > 1
 
 
 def _starting_after(last: int, entities: set[int]) -> list[int]:
