@@ -12,17 +12,22 @@ import shapely
 from ...ecs import App, Transform
 from ...psr import Vec2, record_of
 from ..images import Sprite
+from ..materials import Material
 from ..physics import Body, Impact, Physics
 from .model import (
     DamageOrder,
     Destructible,
+    Explosion,
     Footprint,
     Piece,
+    PoweredOrder,
     Shatter,
     ShatterTiles,
     Tile,
     TileGrid,
     TileKind,
+    is_damaged_by,
+    tags_of,
 )
 from .tile_maps import TileMaps
 
@@ -30,6 +35,9 @@ T = TypeVar("T")
 
 Cell = tuple[int, int]
 """A cell is given by its column and its row."""
+
+_UNNOTICED = 1e-9
+"""A tile that loses no more than this share of its integrity counts as unharmed."""
 
 
 class TileWaker:
@@ -60,13 +68,14 @@ class TileWaker:
             if footprint is None:
                 continue
             for tile_map in sorted(self._maps.grids):
-                tiles = self._wake(tile_map, self._cells_under(tile_map, footprint), order.by)
+                cells = self._cells_under(tile_map, footprint, order)
+                tiles = self._wake(tile_map, cells, order.by)
                 if isinstance(order, ShatterTiles):
                     shatters += [Shatter(tile, order.speed, by=order.by) for tile in tiles]
         return shatters
 
-    def _cells_under(self, tile_map: int, footprint: Footprint) -> list[Cell]:
-        """Returns the cells that hold a breakable tile, or may have one that is awake already."""
+    def _cells_under(self, tile_map: int, footprint: Footprint, order: DamageOrder) -> list[Cell]:
+        """Returns the cells whose tiles an order may harm, or that may have one that is awake."""
         grid = self._maps.grids[tile_map]
         to_local = self._app.component(tile_map, Transform).to_local
         shape = shapely.transform(footprint.shape, lambda xy: np.array(list(map(to_local, xy))))
@@ -75,13 +84,33 @@ class TileWaker:
         size = grid.cells.shape[::-1]
         first = np.floor(corners.min(axis=0)).clip(0, size).astype(int)
         end = np.floor(corners.max(axis=0) + 1).clip(0, size).astype(int)
-        may_break = np.array([True, *(kind.destructible is not None for kind in grid.kinds)])
+        may_break = np.array([True, *(self._may_harm(order, kind) for kind in grid.kinds)])
         in_box = grid.cells[first[1] : end[1], first[0] : end[0]]
         cells = np.argwhere(may_break[in_box])[:, ::-1] + first
         middles = (cells + 0.5) * grid.step
         half = np.add(grid.size / 2, min(reach, 0))
         boxes = shapely.box(*(middles - half).T, *(middles + half).T)
         return list(map(tuple, cells[shapely.dwithin(shape, boxes, max(reach, 0))].tolist()))
+
+    def _may_harm(self, order: DamageOrder, kind: TileKind) -> bool:
+        """Returns false if an order would surely leave a whole tile of some kind as it is."""
+        settings = kind.destructible
+        if settings is None or isinstance(order, ShatterTiles):
+            return settings is not None
+        if not (order.reaches_new(kind.tags) and is_damaged_by(settings, order.tags)):
+            return False
+        if settings.regions or settings.material_map or settings.asset:
+            return True  # Only its chunks could tell what it is made of.
+        material = self._material_of(kind, settings)
+        power = order.power if isinstance(order, PoweredOrder) else None
+        if power is not None and material.hardness > power:
+            return False
+        if isinstance(order, Explosion):
+            return order.damage > _UNNOTICED * material.blast_resistance * settings.strength
+        return True
+
+    def _material_of(self, kind: TileKind, settings: Destructible) -> Material:
+        return self._physics.material(settings.material or kind.material or "wood")
 
     def _wake(self, tile_map: int, cells: list[Cell], by: int | None) -> list[int]:
         """Returns the tiles of some cells as entities, and spawns those that are none yet."""
@@ -143,11 +172,14 @@ class TileWaker:
         if not (kind and kind.destructible and kind.body == app.name(holder)):
             return impact
         settings = kind.destructible
-        material = self._physics.material(kind.material)
+        striker = impact.entities[1 - side]
+        if not is_damaged_by(settings, tags_of(app, striker)):
+            return impact
+        material = self._material_of(kind, settings)
         threshold = material.threshold if settings.threshold is None else settings.threshold
         if impact.energy <= threshold and settings.break_speed is None and not settings.regions:
             return impact
-        tile = self._wake(tile_map, [grid.cell_at(local)], impact.entities[1 - side])[-1]
+        tile = self._wake(tile_map, [grid.cell_at(local)], striker)[-1]
         body = self._physics.body(tile)
         on_tile = Vec2(*body.world_to_local(impact.point))
         return dataclasses.replace(
@@ -165,7 +197,7 @@ class TileWaker:
         for entity, tile, destructible in list(app.query(Tile, Destructible)):
             is_fixed = app.component(entity, Body).type == "static"
             tile_map = tile.map or 0
-            is_unharmed = destructible.integrity > 1 - 1e-9
+            is_unharmed = destructible.integrity > 1 - _UNNOTICED
             if (
                 destructible.destroyed
                 or not app.has(entity, Piece)

@@ -2,6 +2,7 @@
 
 from .areas import AreaLike as AreaLike, read_area as read_area
 from .breakable import (
+    is_damaged_by as is_damaged_by,
     MOST_FACTOR as MOST_FACTOR,
     Breakable as Breakable,
     Graft as Graft,
@@ -37,6 +38,7 @@ from .frames import (
 )
 from .marks import Marks as Marks, MarksByPiece as MarksByPiece, Rgba as Rgba
 from .orders import (
+    PoweredOrder as PoweredOrder,
     Carve as Carve,
     CarveArea as CarveArea,
     DamageOrder as DamageOrder,

@@ -80,6 +80,16 @@ def stones_of(forebears: Ints, stones: Ints | None) -> Ints:
     return np.where(forebears < 0, forebears, stones.take(forebears, mode="clip"))
 
 
+def is_damaged_by(settings: Destructible, tags: Iterable[str] | None) -> bool:
+    """Returns whether `damaged_by` lets a culprit with these tags do damage.
+
+    None stands for the game itself, which always may.
+    """
+    if settings.damaged_by is None or tags is None:
+        return True
+    return not set(map(composed, settings.damaged_by)).isdisjoint(map(composed, tags))
+
+
 class Whole(NamedTuple):
     """What a destructible had before any damage. Its integrity is measured against this."""
 
@@ -227,14 +237,8 @@ class Breakable:
         return float((np.minimum(family.bond_healths, 1) * is_counted * family.bonds.length).sum())
 
     def accepts(self, tags: Iterable[str] | None) -> bool:
-        """Returns whether `damaged_by` lets a culprit with these tags do damage.
-
-        None stands for the game itself, which always may.
-        """
-        allowed = self.settings.damaged_by
-        if allowed is None or tags is None:
-            return True
-        return not set(map(composed, allowed)).isdisjoint(map(composed, tags))
+        """Returns whether a culprit with these tags may damage it."""
+        return is_damaged_by(self.settings, tags)
 
     @property
     def thresholds(self) -> list[float]:

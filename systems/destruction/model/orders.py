@@ -1,7 +1,7 @@
 """The damage that a game asks for, as it waits for the next tick."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -58,6 +58,12 @@ class DamageOrder:
             known = {word for name, tags in names_and_tags(app, entity) for word in (name, *tags)}
             return not known.isdisjoint(spellings(self.only_tag))
         return True
+
+    def reaches_new(self, tags: Iterable[str]) -> bool:
+        """Returns whether `only` would let it affect an entity that is spawned with these tags."""
+        if self.only_entity is not None:
+            return False
+        return self.only_tag is None or not set(tags).isdisjoint(spellings(self.only_tag))
 
     def footprint(self, pixel: float) -> Footprint | None:
         """Returns where it can do damage, or None if it is not aimed at a place."""

@@ -39,6 +39,8 @@ _YOUNGEST = 0.1
 _OLDEST = 2.0
 """After this many seconds, a clod counts as landed if there is ground within `_NEAR` pixels."""
 _NEAR = 40.0
+_STRANDED = 3.0
+"""A clod that is still loose after this many seconds is looked at only once a second."""
 _REPOSE = 35.0
 """A material that has no angle of repose piles at this one."""
 _OUTWARD = np.array([-1, -1, 1, 1])
@@ -80,7 +82,8 @@ class Crumbler:
         if not self._sources:
             return
         pace = _ROUNDS_A_SECOND / self._app.settings.tick_rate
-        is_round = math.floor(self._app.tick * pace) != math.floor((self._app.tick + 1) * pace)
+        next_round = math.floor((self._app.tick + 1) * pace)
+        is_round = math.floor(self._app.tick * pace) != next_round
         if is_round and self._checked_revision != self._physics.core.static_revision():
             self._checked_revision = self._physics.core.static_revision()
             for source in filter(self._is_ground, sorted(self._sources)):
@@ -89,8 +92,9 @@ class Crumbler:
             breakable = self._breakables.get(source)
             if breakable and len(breakable.entities) > 1 and self._is_ground(source):
                 self._dice_new_pieces(breakable, outcome)
-                if is_round or crushed:
-                    self._pour_landed(breakable, crushed, is_round, outcome)
+                # With no gravity, as on a planet that pulls by forces, no way is down for a pile.
+                if (is_round or crushed) and any(self._app.settings.gravity):
+                    self._pour_landed(breakable, crushed, next_round if is_round else None, outcome)
 
     def _is_ground(self, source: int) -> bool:
         body = self._app.try_component(source, Body)
@@ -140,23 +144,25 @@ class Crumbler:
                 self._break_now(breakable, outcome)
 
     def _pour_landed(
-        self, breakable: Breakable, crushed: list[int], is_round: bool, outcome: Outcome
+        self, breakable: Breakable, crushed: list[int], new_round: int | None, outcome: Outcome
     ) -> None:
         physics = self._physics
         materials = breakable.family.chunks.material
         pours = _which_pour(breakable)
-        clods = {
-            entity: piece
-            for entity, piece in self._loose_pieces(breakable).items()
-            if pours[materials[breakable.actor_of(piece).chunk_array]].all()
-        }
+
+        def is_clod(piece: Piece) -> bool:
+            return bool(pours[materials[breakable.actor_of(piece).chunk_array]].all())
+
+        loose = self._loose_pieces(breakable)
         landed = [
             entity
-            for entity, piece in clods.items()
-            if entity in crushed or (is_round and self._has_landed(entity, piece))
+            for entity, piece in loose.items()
+            if entity in crushed or self._is_due(entity, piece, new_round)
+            if is_clod(piece) and (entity in crushed or self._has_landed(entity, piece))
         ]
-        if not (landed and any(self._app.settings.gravity)):
+        if not landed:
             return
+        clods = {entity: piece for entity, piece in loose.items() if is_clod(piece)}
         by_material: dict[int, list[_Clod]] = defaultdict(list)
         for entity in landed:
             chunk = breakable.main_chunk(breakable.actor_of(clods[entity]).chunk_array)
@@ -165,6 +171,13 @@ class Crumbler:
         all_clods = {physics.core.body_or_ground(entity) for entity in clods}
         for material, alike in sorted(by_material.items()):
             self._pour(breakable, material, alike, all_clods, outcome)
+
+    def _is_due(self, entity: int, piece: Piece, new_round: int | None) -> bool:
+        """Returns whether a clod is looked at in this tick. The old ones take turns."""
+        if new_round is None:
+            return False
+        age = (self._app.tick - piece.born) / self._app.settings.tick_rate
+        return age < _STRANDED or (new_round + entity) % _ROUNDS_A_SECOND == 0
 
     def _has_landed(self, entity: int, piece: Piece) -> bool:
         app = self._app
