@@ -1,11 +1,15 @@
 """The `animation` component, which takes a sprite through the frames of a sheet."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from ..ecs import App, Draft, Order, Phase
+import numpy as np
+
+from ..ecs import App, Draft, Order, Phase, ReloadEvent
 from ..psr import SceneError, fixed_fields, param, state, unknown
 from ..psr.errors import warn, within
 from .images import Image, Images, Sprite, images_plugin
@@ -48,6 +52,11 @@ class Clip:
 
     def frame_at(self, seconds: float) -> tuple[Frame, bool]:
         """Returns the frame that shows at a time since the start, and whether the clip is over."""
+        frame, seconds_left = self._frame_and_time_left(seconds)
+        return frame, seconds_left == math.inf
+
+    def _frame_and_time_left(self, seconds: float) -> tuple[Frame, float]:
+        """Returns the frame that shows at a time, and how long it stays, which may be for ever."""
         lengths = [frame.seconds or 1 / self.rate for frame in self.frames]
         seconds += 1e-9  # so that rounding does not hold a frame for one tick more
         if self.loop:
@@ -55,8 +64,71 @@ class Clip:
         for frame, length in zip(self.frames, lengths, strict=True):
             seconds -= length
             if seconds < 0:
-                return frame, False
-        return self.frames[-1], not self.loop
+                return frame, -seconds
+        return self.frames[-1], 0.0 if self.loop else math.inf
+
+
+class _Clocks:
+    """Keeps each playing animation's `seconds` in a row of arrays, so that a tick is one sum.
+
+    An animation is *due* when its frame may have to change. No other is looked at.
+    """
+
+    def __init__(self) -> None:
+        self.seconds = np.zeros(0)
+        self.speeds = np.zeros(0)
+        self.due_at = np.zeros(0)
+        """Each row is due once its `seconds` have reached this. It is NaN for a spare row."""
+        self._playing: dict[int, tuple[int, Animation]] = {}
+        """This has the entity and the animation of each row that is in use."""
+        self._spare: list[int] = []
+
+    def add(self, entity: int, animation: "Animation") -> None:
+        """Gives an animation a row, and makes it due."""
+        if not self._spare:
+            size = len(self.seconds)
+            more = max(size, 8)
+            self._spare = list(range(size, size + more))
+            self.seconds = np.pad(self.seconds, (0, more))
+            self.speeds = np.pad(self.speeds, (0, more))
+            self.due_at = np.pad(self.due_at, (0, more), constant_values=np.nan)
+        row = self._spare.pop()
+        self._playing[row] = entity, animation
+        self.seconds[row] = animation.seconds
+        vars(animation).update(_clocks=self, _row=row)
+        animation._note_change()
+
+    def remove(self, _: int, animation: "Animation") -> None:
+        """Frees an animation's row. The animation keeps its last `seconds`."""
+        row = animation._row
+        vars(animation).update(seconds=animation.seconds, _clocks=None, _row=-1)
+        del self._playing[row]
+        self.speeds[row] = 0.0
+        self.due_at[row] = np.nan
+        self._spare.append(row)
+
+    def advance(self, dt: float) -> list[tuple[int, "Animation"]]:
+        """Lets time pass. Returns the animations that are due, with their entities, in order."""
+        self.seconds += dt * self.speeds
+        rows = (self.seconds >= self.due_at).nonzero()[0].tolist()
+        return sorted(map(self._playing.__getitem__, rows), key=itemgetter(0))
+
+
+class _Seconds:
+    """Stands for `Animation.seconds`, which is in `_Clocks` while the animation is in a world."""
+
+    def __get__(self, animation: "Animation | None", _: type) -> Any:
+        if animation is None:
+            return self
+        if animation._clocks is None:
+            return vars(animation)["seconds"]
+        return animation._clocks.seconds.item(animation._row)
+
+    def __set__(self, animation: "Animation", seconds: float) -> None:
+        if animation._clocks is None:
+            vars(animation)["seconds"] = seconds
+        else:
+            animation._clocks.seconds[animation._row] = seconds
 
 
 @fixed_fields
@@ -82,6 +154,10 @@ class Animation:
     seconds: float = state(0.0, "That clip has played for this long.", unit="s", min=0)
     ended: bool = state(False, "It is true once a clip that does not loop is over.")
 
+    _clocks = cast("_Clocks | None", None)  # an annotation would make it a field
+    _row = -1
+    """This is its row of `_clocks`, while it has those."""
+
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 
         def __init__(
@@ -91,6 +167,29 @@ class Animation:
     def __post_init__(self) -> None:
         if not self.clips:
             raise ValueError("clips needs at least one")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Returns what a copy is made from, which is a plain value that belongs to no world."""
+        return vars(self) | {"seconds": self.seconds, "_clocks": None, "_row": -1}
+
+    def _assign(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+        self._note_change()
+
+    # A type checker that saw this would take it to mean that any attribute may be set.
+    if not TYPE_CHECKING:
+        __setattr__ = _assign
+
+    def _note_change(self) -> None:
+        """Makes the animation due in the next tick, since what it shows may have changed."""
+        if self._clocks is not None:
+            self._clocks.speeds[self._row] = self.speed
+            self._clocks.due_at[self._row] = -math.inf
+
+    def _rest_for(self, seconds: float) -> None:
+        """Keeps the animation from being due until just before this much more has been played."""
+        if self._clocks is not None:
+            self._clocks.due_at[self._row] = (self.seconds + seconds) * (1 - 1e-9) - 1e-6
 
     def _check_clip(self) -> None:
         if self.clip is not None and self.clip not in self.clips:
@@ -104,6 +203,9 @@ class Animation:
         if self.clip is not None and self.clip in self.clips:
             return self.clip
         return self.playing if self.playing in self.clips else names[0]
+
+
+Animation.seconds = _Seconds()  # type: ignore[assignment]
 
 
 def _region_of(frame: Frame, animation: Animation, sheet: Any, images: Images, root: Path) -> Any:
@@ -126,6 +228,7 @@ def animation_plugin(app: App) -> None:
     """Registers `animation`, and the system that plays it."""
     app.add_plugin(images_plugin)
     images = app.service(Images)
+    clocks = _Clocks()
 
     def check(draft: Draft, animation: Animation) -> None:
         sprite = draft.get(Sprite)
@@ -148,13 +251,15 @@ def animation_plugin(app: App) -> None:
         if wanted != animation.playing:
             animation.playing = wanted
             animation.seconds = 0.0
-        frame, animation.ended = animation.clips[animation.playing].frame_at(animation.seconds)
+        frame, seconds_left = animation.clips[wanted]._frame_and_time_left(animation.seconds)
+        vars(animation)["ended"] = seconds_left == math.inf
         region = _region_of(frame, animation, sprite.image, images, root)
         if frame.image is not None and frame.image != sprite.image:
             sprite.region = None  # first, since the old region may not fit the new image
             sprite.image = frame.image
         if region != sprite.region:
             sprite.region = region
+        animation._rest_for(seconds_left)
 
     def keep_place(entity: int, before: Animation) -> Callable[[Animation], None]:
         """Lets an animation that a reload makes anew go on from where it was."""
@@ -176,10 +281,37 @@ def animation_plugin(app: App) -> None:
             warn(f"the animation of '{app.path(entity)}' is stuck: {error}")
 
     def play(app: App, dt: float) -> None:
-        for entity, animation, sprite in app.query(Animation, Sprite):
-            animation.seconds += dt * animation.speed
-            show_or_warn(entity, animation, sprite)
+        for entity, animation in clocks.advance(dt):
+            sprite = app.try_component(entity, Sprite)
+            if sprite is not None:  # or a hook on an earlier one's sprite has despawned it
+                show_or_warn(entity, animation, sprite)
+
+    def look_again(entity: int, *_: object) -> None:
+        """Makes an entity's animation due, if it has one."""
+        if animation := app.try_component(entity, Animation):
+            animation._note_change()
+
+    def look_at_all(_: ReloadEvent) -> None:
+        """Makes every animation due, since a sheet may have changed its size."""
+        for _entity, animation in app.query(Animation):
+            animation._note_change()
+
+    def look_at_new_sprites(pairs: list[tuple[int, Sprite]]) -> None:
+        """Makes due the animations whose sprites have been replaced."""
+        if any(app.query(Animation)):
+            for entity, _ in pairs:
+                look_again(entity)
 
     app.register_component("animation", Animation, implies=(Sprite,))
-    app.watch(Animation, check=check, reloading=keep_place, order=Order.ANIMATION)
-    app.add_system(play, Phase.BODIES, order=Order.JUST_AFTER, name="animations")
+    app.watch(
+        Animation,
+        check=check,
+        added=clocks.add,
+        edited=look_again,
+        removed=clocks.remove,
+        reloading=keep_place,
+        order=Order.ANIMATION,
+    )
+    app.watch(Sprite, added_together=look_at_new_sprites, edited=look_again)
+    app.on(ReloadEvent, look_at_all)
+    app.add_system(play, Phase.BODIES, order=Order.JUST_AFTER, name="animations", needs=Animation)

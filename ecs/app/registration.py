@@ -219,6 +219,7 @@ class RegistrationMethods:
         added_together: Callable[[list[tuple[int, T]]], object] | None = None,
         reloading: Callable[[int, T], Callable[[T], object]] | None = None,
         order: int = 0,
+        ignores: Iterable[str] = (),
     ) -> None:
         """Adds hooks that run when a component of a class is added, changed or removed.
 
@@ -245,6 +246,9 @@ class RegistrationMethods:
         `edited(entity, component, field)` runs after a `set`. If it refuses, it is called again
         with the old value put back.
 
+        Those two do not run for the fields that `ignores` names. Assigning to a body's `velocity`
+        or `angular_velocity` is many times quicker while every watch ignores it.
+
         `bounds(entity, component)` returns the box that the component covers in the world, or None.
         The box from the highest `order` is used.
 
@@ -255,7 +259,8 @@ class RegistrationMethods:
         function. Afterward that is called with the edited or rebuilt component, to give it back the
         progress that it had made in play.
 
-        Raises `ShardkitError` if `cls` is not a class, or a hook is not a function.
+        Raises `ShardkitError` if `cls` is not a class, a hook is not a function, or `ignores` is
+        not a list of names.
         """
         hooks = (
             check,
@@ -275,7 +280,9 @@ class RegistrationMethods:
         check_order(order)
         for hook in filter(None, hooks):
             check_function(hook, "a hook")
-        self._core.catalog.add_watch(Watch(cls, order, *hooks))
+        if isinstance(ignores, str) or not isinstance(ignores, Iterable):
+            raise ShardkitError(f"ignores is a list of fields' names, not {ignores!r}")
+        self._core.catalog.add_watch(Watch(cls, order, *hooks, frozenset(map(str, ignores))))
 
     def add_system(
         self,
@@ -285,21 +292,28 @@ class RegistrationMethods:
         order: int = 0,
         name: str | None = None,
         local: bool | None = None,
+        needs: type | None = None,
     ) -> Handle:
         """Runs `system(app, dt)` in a phase of every tick, and returns a handle that removes it.
 
         Systems with a lower `order` run first. The stock systems have order 0, and ties run in the
         order that they were added. A mirror runs only `local` systems, which by default are those
         that the host adds, and not those that a plugin adds. `name` labels it in errors and in
-        `time_systems`. Raises `SceneError` for an unknown phase, and `ShardkitError` if `system` is
-        not a function.
+        `time_systems`. With `needs`, it runs only while some entity has a component of that class.
+        Raises `SceneError` for an unknown phase, and `ShardkitError` if `system` is not a function
+        or `needs` is not a class.
         """
         check_function(system, "a system")
         check_order(order)
+        if not isinstance(needs, type | None):
+            raise ShardkitError(f"needs is a component's class, not {needs!r}")
         if self._core.operations.leaves_out(local):
             return Handle(lambda: None)
         name = name or getattr(system, "__name__", type(system).__name__)
-        return self._core.schedule.add(System(str(name), system, phase_named(phase), order))
+        records = self._core.current.world.records
+        subjects = None if needs is None else self._core.storage.holders(needs, records)
+        scheduled = System(str(name), system, phase_named(phase), order, subjects)
+        return self._core.schedule.add(scheduled)
 
     def add_processor(
         self,

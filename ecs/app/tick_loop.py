@@ -74,6 +74,8 @@ class TickLoop:
                 self._status.tick += 1
             self._status.phase = phase
             for system in systems:
+                if system.subjects is not None and not system.subjects:
+                    continue
                 try:
                     if is_timed:
                         self._schedule.run_timed(system, app, dt)

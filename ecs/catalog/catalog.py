@@ -116,6 +116,7 @@ class Watch:
     loaded: "Callable[[Draft, Any], object] | None"
     added_together: Callable[[list[tuple[int, Any]]], object] | None
     reloading: Callable[[int, Any], Callable[[Any], object]] | None
+    ignores: frozenset[str]
 
 
 class Alternatives(dict[str, tuple[str, ...]]):
@@ -149,6 +150,8 @@ class Catalog:
         self.referring: list[type] = []
         """These component types hold references to entities."""
         self.watches: list[Watch] = []
+        self._edit_watches: dict[type, list[Watch]] = {}
+        self._direct_fields: dict[type, set[str]] = {}
         """These are the hooks of all component types, in their running order."""
         self._subclasses: dict[type, list[Any]] = {}
 
@@ -250,6 +253,21 @@ class Catalog:
     def add_watch(self, watch: Watch) -> None:
         """Adds a set of hooks, behind the others of its order."""
         self.watches = sorted([*self.watches, watch], key=lambda other: other.order)
+        if watch.check_edit or watch.edited:
+            self._edit_watches[watch.cls] = [
+                other
+                for other in self.watches
+                if other.cls is watch.cls and (other.check_edit or other.edited)
+            ]
+            self.direct_fields(watch.cls).intersection_update(watch.ignores)
+
+    def edit_watches(self, cls: type, field: str) -> list[Watch]:
+        """Returns, in order, the watches with a hook for an edit to a field of a component."""
+        return [watch for watch in self._edit_watches.get(cls, ()) if field not in watch.ignores]
+
+    def direct_fields(self, cls: type) -> set[str]:
+        """Returns the live set of a class's fields whose assignments need no hook to be run."""
+        return self._direct_fields.setdefault(cls, set(getattr(cls, "_direct_fields", ())))
 
     def component_name(self, cls: type) -> str:
         """Returns a component's registered name, or else its class's in lower case."""

@@ -126,8 +126,14 @@ class Lifecycle:
         """Makes assignments to the fields of `Live` components go through the field writer."""
         for cls, pairs in by_type.items():
             if issubclass(cls, Live):
-                edit = functools.partial(self._edit, self._catalog.component_name(cls))
-                shared = {"_edit": edit, "_journal": self._journal}
+                owner = self._catalog.component_name(cls)
+                shared = {
+                    "_edit": functools.partial(self._edit, owner),
+                    "_journal": self._journal,
+                }
+                if direct_fields := self._catalog.direct_fields(cls):
+                    shared["_direct_fields"] = direct_fields
+                    shared["_note_edit"] = functools.partial(self._note_edit, owner)
                 for entity, component in pairs:
                     attributes = component.__dict__
                     attributes.update(shared)
@@ -154,6 +160,11 @@ class Lifecycle:
         """Writes a value assigned to a `Live` component. The host's is treated as a `set`."""
         write = self._writer.edit if self._journal.outside else self._writer.write
         self._journal.within(False, write, Address(entity, None, owner, (name,)), value)
+
+    def _note_edit(self, owner: str, entity: int, name: str) -> None:
+        """Reports that the host has assigned to a field which does not go through the writer."""
+        if self._writer.on_edit is not None:
+            self._writer.on_edit(Address(entity, None, owner, (name,)))
 
     def detach(
         self, types: dict[int, list[type]], unhooked: Collection[tuple[Watch, int]] = ()

@@ -84,10 +84,10 @@ class FieldWriter:
             raise
 
     def _watches(self, address: Address, owner: Any) -> list[Watch]:
-        """Returns the hooks on the owner's type. Only a component has any."""
+        """Returns the hooks on the owner's field. Only a component has any."""
         if address.entity is None or address.subsystem is not None:
             return []
-        return [watch for watch in self._catalog.watches if watch.cls is type(owner)]
+        return self._catalog.edit_watches(type(owner), address.fields[0])
 
     def _apply(
         self, address: Address, owner: Any, changes: dict[str, Any], watches: list[Watch]

@@ -2,7 +2,7 @@
 
 import bisect
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from ...psr import SceneError
@@ -30,6 +30,9 @@ class _Index:
         """These rows are reused until an entity comes or goes."""
         self._in_use: list[weakref.ref[_Rows]] = []
         """A loop may still be running over any of these lists."""
+
+    def __len__(self) -> int:
+        return len(self._matches)
 
     def offer(self, entity: int, components: dict[type, Any]) -> None:
         """Adds an entity, if it has a component of every type."""
@@ -115,6 +118,12 @@ class Storage:
         except (KeyError, TypeError):
             index = self._build_index(types, records)
         return filter(None, index.rows())
+
+    def holders(self, cls: type, records: dict[int, EntityRecord]) -> Sized:
+        """Returns an object whose length is always the number of entities with such a component."""
+        if (cls,) not in self._indexes:
+            self._build_index((cls,), records)
+        return self._indexes[cls,]
 
     def _build_index(self, types: tuple[type, ...], records: dict[int, EntityRecord]) -> _Index:
         if not types or not all(isinstance(cls, type) for cls in types):

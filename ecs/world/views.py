@@ -1,14 +1,17 @@
 """Components that are more than data: a write to one takes effect, or is refused, at once."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
-from ...psr import SceneError, record_of, unknown
+from ...psr import Reading, SceneError, record_of, unknown
 from ...psr.errors import GoneError
 from ..tick import CoreJournal, recorded
 
 C = TypeVar("C", bound=type)
+
+_NO_NAMES = Reading()
+"""A column holds numbers, so one reading that knows of no names serves them all."""
 
 
 def refuse_stale_write(_entity: int, name: str, _value: object) -> NoReturn:
@@ -81,7 +84,7 @@ class Column:
             view._assign(self._name, value)
             return
         try:
-            value = self._kind.parse(value)
+            value = self._kind.parse(value, _NO_NAMES)
         except SceneError as error:
             raise SceneError(*error.within(self._name)) from None
         if view._row >= 0:
@@ -106,7 +109,32 @@ def columns(*names: str) -> Callable[[C], C]:
 class Live(View):
     """A base for components: assigning to a field is the same as `set` on its path."""
 
+    _direct_fields: Collection[str] = ()
+    """These are `Column`s that are not saved, and that no other field depends on. While no hook
+    watches one, an assignment goes straight to it."""
+    _note_edit: Callable[[int, str], None] | None = None
+    """This takes the entity and the name of a direct field that the host has assigned to."""
+    _noted_fields: tuple[str, ...] = ()
+    """Each field is noted only once, since a game may assign to it in every tick."""
+
+    def _set_directly(self, name: str, value: Any) -> bool:
+        """Assigns to a direct field. Returns False if it must take the usual way after all."""
+        if self._note_edit is None or self._journal is None or self._journal.intercepts:
+            return False
+        if self._edit is refuse_stale_write:
+            return False
+        try:
+            object.__setattr__(self, name, value)
+        except SceneError:
+            return False  # the usual way refuses it too, and names the entity
+        if name not in self._noted_fields and self._journal.outside:
+            self._noted_fields += (name,)
+            self._note_edit(self._entity, name)
+        return True
+
     def _set_attribute(self, name: str, value: Any) -> None:
+        if name in self._direct_fields and self._set_directly(name, value):
+            return
         fields = record_of(type(self)).fields
         if self._edit is not None and name in fields:
             if self._is_intercepted():

@@ -95,8 +95,6 @@ class BodyHooks:
 
     def edit_body(self, entity: int, body: Body, name: str) -> None:
         """Applies a change to the body's field `name`, which stops following its material."""
-        if name in ("velocity", "angular_velocity"):
-            return  # these are written straight to pymunk
         value = getattr(body, name)
         self._core.take_over(entity)  # a game that edits an adopted body has handed it over
         vars(body)[name] = value  # which taking over may have overwritten

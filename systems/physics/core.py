@@ -21,8 +21,10 @@ from .space import (
     Rigid,
     SpaceSettings,
     TemporaryOverrides,
+    arguments,
     rigid_of,
     shapes_in,
+    state_of,
 )
 from .stepper import Stepper
 from .stepping import Aftermath
@@ -194,6 +196,15 @@ class PhysicsCore:
         return sorted(
             part_of[shape] for shape in near if shape.body is rigid.body and shape in part_of
         )
+
+    def drive(self, entity: int, velocity: Vec2) -> None:
+        """Gives a body a velocity. One that has it already is left alone, and so wakes nothing.
+
+        Raises `SceneError` for a bad number.
+        """
+        rigid = self.bodies.by_entity[entity]
+        if state_of(rigid.body)[3:5] != velocity:
+            self.bodies.set_velocity(rigid.row, *arguments.point("velocity", velocity))
 
     # Changing a body as it breaks.
 

@@ -119,6 +119,7 @@ def _watch_bodies(app: App, hooks: BodyHooks) -> None:
         despawned=hooks.despawn_body,
         built_from=hooks.built_from,
         order=Order.BODY,
+        ignores=("velocity", "angular_velocity"),  # which are written straight to pymunk
     )
 
 

@@ -270,7 +270,13 @@ def _report_changes(app: App, draw_lists: list[DrawList]) -> None:
     for cls in (Sprite, Shape, Piece, TileGrid):
         app.watch(cls, added_together=added_together, edited=mark_changed, removed=mark_changed)
     app.watch(Destructible, added=destructible_added, edited=destructible_edited)
-    app.watch(Body, added_together=added_together, edited=body_edited, removed=mark_changed)
+    app.watch(
+        Body,
+        added_together=added_together,
+        edited=body_edited,
+        removed=mark_changed,
+        ignores=("velocity", "angular_velocity"),
+    )
     app.watch(Piece, removed=piece_removed, order=Order.ART_NEIGHBOURS)
     app.watch(Transform, removed=transform_removed, order=Order.ART_REMOVAL)
     app.service(TileMaps).watchers.append(cells_changed)

@@ -177,7 +177,7 @@ class Adviser:
                 address.entity, current.world, current.resolver, current.definitions
             )
             is_set_later = functools.partial(self._is_set_by_a_rule, address)
-            idle = idle_fields(owner, around, is_linked, is_set_later)
+            idle = idle_fields(owner, around, is_linked, is_set_later, only=name)
             yield from (field.message for field in idle if field.keys[:1] == (name,))
 
 

@@ -34,14 +34,20 @@ def idle_fields(
     is_linked: Callable[[Keys], bool],
     is_set_later: Callable[[Keys], bool],
     above: Keys = (),
+    only: str | None = None,
 ) -> Iterator[IdleField]:
-    """Yields the idle fields of a component, a part, or a nested value at the keys `above`."""
+    """Yields the idle fields of a component, a part, or a nested value at the keys `above`.
+
+    With `only`, it looks at no other of the owner's fields.
+    """
     cls: type = type(owner)
     for need in NEEDS.get(cls, ()):
         if not need.is_met(around):
             yield IdleField(above, None, f"has no effect {need.advice}")
             return
     for name, default, conditions in _conditional_fields(cls):
+        if only not in (None, name):
+            continue
         if _is_given(owner, name, default) or is_linked((*above, name)):
             for condition in conditions:
                 decider = (*above, condition.decided_by or "")
@@ -51,6 +57,8 @@ def idle_fields(
                     yield IdleField((*above, name), condition.decided_by, f"has no effect {advice}")
                     break
     for name in NESTED.get(cls, ()):
+        if only not in (None, name):
+            continue
         for keys, inner in _values_in(getattr(owner, name), (*above, name)):
             yield from idle_fields(inner, around, is_linked, is_set_later, keys)
 

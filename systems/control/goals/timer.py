@@ -96,4 +96,4 @@ def add_lifetimes(app: App) -> None:
 
     app.register_component("lifetime", Lifetime)
     app.watch(Lifetime, reloading=_keep_age)
-    app.add_system(age, Phase.ACTUATORS, name="lifetimes")
+    app.add_system(age, Phase.ACTUATORS, name="lifetimes", needs=Lifetime)

@@ -14,10 +14,12 @@ from ....psr import Vec2, fixed_fields, param, state
 from ....psr.errors import GoneError
 from ...destruction import Destructible
 from ...fracture import WORLD
-from ...physics import Body, BodyType
+from ...physics import Body, BodyType, Physics
 
 if TYPE_CHECKING:
     from .... import keywords
+
+_ZERO = Vec2()
 
 
 @fixed_fields
@@ -71,7 +73,7 @@ def _stops(mover: Mover) -> list[Vec2]:
     if mover.then == "stop":
         return list(mover.path)
     way_back = mover.path[-2::-1] if mover.then == "back" else ()
-    return [*mover.path, *way_back, Vec2()]
+    return [*mover.path, *way_back, _ZERO]
 
 
 def _leg_lengths(mover: Mover) -> list[float]:
@@ -137,24 +139,28 @@ def _keep_on_path(app: App, entity: int, before: Mover) -> Callable[[Mover], Non
 
 
 def _advance(mover: Mover, dt: float) -> Vec2:
-    """Advances the mover by one tick, and returns how far its body must move."""
+    """Advances the mover by one tick, and returns the velocity that its body needs for that."""
     goal = mover.goal() if mover.running else None
     if goal is None:
-        return Vec2()
+        return _ZERO
+    fields = vars(mover)  # quicker than assignments, whose names are checked
     if mover.waited < mover.wait - 1e-9:
-        mover.waited += dt
-        return Vec2()
-    move = goal - mover.offset
-    if move.length > mover.speed * dt + 1e-9:
-        move = move.normalized() * (mover.speed * dt)
-        mover.offset += move
+        fields["waited"] += dt
+        return _ZERO
+    x, y = mover.offset
+    move_x = goal[0] - x
+    move_y = goal[1] - y
+    distance = math.hypot(move_x, move_y)
+    stride = mover.speed * dt
+    if distance > stride + 1e-9:
+        move_x = move_x / distance * stride
+        move_y = move_y / distance * stride
+        fields["offset"] = Vec2(x + move_x, y + move_y)
     else:
-        mover.offset = goal
-        mover.leg += 1
-        mover.waited = 0.0
-    if abs(move.x) > 1e-9:
-        mover.faces_left = move.x < 0
-    return move
+        fields.update(offset=goal, leg=mover.leg + 1, waited=0.0)
+    if abs(move_x) > 1e-9:
+        fields["faces_left"] = move_x < 0
+    return Vec2(move_x / dt, move_y / dt)
 
 
 def add_movers(app: App) -> None:
@@ -183,16 +189,14 @@ def add_movers(app: App) -> None:
                 body.velocity = Vec2()
 
     def move(app: App, dt: float) -> None:
-        for _, mover, body in app.query(Mover, Body):
-            if body.type != "kinematic":
-                continue
-            velocity = _advance(mover, dt) / dt
-            if velocity != body.velocity:
-                body.velocity = velocity
+        drive = app.service(Physics).core.drive
+        for entity, mover, body in app.query(Mover, Body):
+            if body.type == "kinematic":
+                drive(entity, _advance(mover, dt))
 
     app.register_component("mover", Mover, implies=(Body, Transform))
     app.watch(Mover, check=make_kinematic, order=Order.MOVER)
     app.watch(
         Mover, added=take_body, removed=stop_body, reloading=functools.partial(_keep_on_path, app)
     )
-    app.add_system(move, Phase.CONTROLLERS, name="movers")
+    app.add_system(move, Phase.CONTROLLERS, name="movers", needs=Mover)

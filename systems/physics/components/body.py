@@ -88,8 +88,11 @@ class _Simulated(Protocol):
     def velocity(self, row: int) -> tuple[float, float, float]:
         """Returns a body's velocity and spin."""
 
-    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
-        """Sets a body's velocity and spin."""
+    def set_velocity(self, row: int, x: float, y: float) -> None:
+        """Sets a body's velocity."""
+
+    def set_spin(self, row: int, spin: float) -> None:
+        """Sets a body's spin."""
 
     @property
     def pushes(self) -> _Pushes:
@@ -171,6 +174,7 @@ class Body(Live):
 
     _row = -1
     """This is its row of the poses while it is in a world."""
+    _direct_fields = ("velocity", "angular_velocity")
     _has_warned_of_pushes = False
     if TYPE_CHECKING:
         _bodies = cast(_Simulated, None)
@@ -215,14 +219,13 @@ class Body(Live):
         return Vec2(*self._bodies.velocity(self._row)[:2])
 
     def _set_velocity(self, velocity: Vec2) -> None:
-        self._bodies.set_velocity(self._row, (*velocity, self._bodies.velocity(self._row)[2]))
+        self._bodies.set_velocity(self._row, *velocity)
 
     def _get_angular_velocity(self) -> float:
         return round(math.degrees(self._bodies.velocity(self._row)[2]), 11)
 
     def _set_angular_velocity(self, degrees: float) -> None:
-        x, y, _ = self._bodies.velocity(self._row)
-        self._bodies.set_velocity(self._row, (x, y, math.radians(degrees)))
+        self._bodies.set_spin(self._row, math.radians(degrees))
 
 
 @fixed_fields

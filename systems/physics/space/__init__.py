@@ -6,7 +6,6 @@ from .body_index import (
     BodyIndex as BodyIndex,
     BodyStates as BodyStates,
     center_of_mass as center_of_mass,
-    state_of as state_of,
     world_points as world_points,
 )
 from .corners import Points as Points, corners_of as corners_of
@@ -18,7 +17,7 @@ from .host_original import (
 from .joints import JointLoadStore as JointLoadStore, Joints as Joints
 from .one_way import ONE_WAY as ONE_WAY
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
-from .pymunk_internals import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts
+from .pymunk_internals import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, state_of as state_of
 from .queries import (
     Queries as Queries,
     RayHit as RayHit,

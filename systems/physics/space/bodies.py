@@ -10,12 +10,12 @@ import pymunk
 from ....ecs import Poses
 from ....psr import record_of
 from ..components import Body, BodyType, Collider, Part
-from .body_index import state_of
 from .host_extras import Extras
 from .host_original import HostOriginal, Loans, body_fields
 from .one_way import fixed_rule
 from .pose_sync import PoseSync
 from .pushes import Pushes
+from .pymunk_internals import state_of
 from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .space_changer import RemovedFromSpaceEvent
 from .traits import Mover, PieceTraits, Trait, traits_of

@@ -118,11 +118,6 @@ class BodyStates:
         return ids
 
 
-def state_of(body: pymunk.Body) -> tuple[float, ...]:
-    """Returns a body's x, y, angle, velocity in x and in y, and spin."""
-    return (*body.position, body.angle, *body.velocity, body.angular_velocity)
-
-
 def center_of_mass(body: pymunk.Body) -> Vec2:
     """Returns a body's centre of mass in the world."""
     return Vec2(*body.local_to_world(body.center_of_gravity))

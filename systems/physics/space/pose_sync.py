@@ -11,12 +11,12 @@ from collections.abc import Iterable
 import numpy as np
 import pymunk
 
-from ....ecs import LARGEST, Poses
+from ....ecs import Poses
 from ...geometry import Floats
 from ..components import BodyType
-from .body_index import BodyIndex, BodyStates, center_of_mass, state_of
+from .body_index import BodyIndex, BodyStates, center_of_mass
 from .physics_state import PhysicsState
-from .pymunk_internals import BatchReader
+from .pymunk_internals import BatchReader, set_angular_velocity, set_velocity, state_of
 from .rigid import Rigid, write_state
 from .sleepers import Sleepers
 from .space_changer import SpaceChanger
@@ -24,6 +24,8 @@ from .traits import Trait
 
 _WHOLE_STATE = np.dtype((np.void, 6 * 8))
 """This views a state as one item, which numpy moves far quicker than six."""
+_STATIC = BodyType.STATIC
+"""A module's name is quicker to look up than an enum's member."""
 
 
 class PoseSync:
@@ -126,7 +128,7 @@ class PoseSync:
         self.changer.between_steps(self._reindex, rigid)
 
     def _note_if_static(self, rigid: Rigid) -> None:
-        if rigid.component.type is BodyType.STATIC:
+        if rigid.component.type is _STATIC:
             self.static_changes += 1
 
     def _reindex(self, rigid: Rigid) -> None:
@@ -144,18 +146,24 @@ class PoseSync:
         else:
             rigid.body.activate()
 
-    def set_velocity(self, row: int, velocity: tuple[float, float, float]) -> None:
-        """Sets a body's velocity and spin, unless it is static."""
+    def set_velocity(self, row: int, x: float, y: float) -> None:
+        """Sets a body's velocity, unless it is static."""
         rigid = self.by_row[row]
-        if rigid.component.type is BodyType.STATIC:
-            return
-        self.pull(row)
-        self.sleepers.stir(rigid.body)
-        x, y, spin = (min(max(speed, -LARGEST), LARGEST) for speed in velocity)
-        rigid.body.velocity = x, y
-        rigid.body.angular_velocity = spin
-        self.poses.world[row, 3:] = self._reported[row, 3:] = x, y, spin
-        self._last_batch_bytes = b""
+        if rigid.component.type is not _STATIC:
+            set_velocity(rigid.body, (x, y))
+            self.poses.world[row, 3] = self._reported[row, 3] = x
+            self.poses.world[row, 4] = self._reported[row, 4] = y
+            self.sleepers.stir(rigid.body)
+            self._last_batch_bytes = b""
+
+    def set_spin(self, row: int, spin: float) -> None:
+        """Sets how fast a body turns, in radians a second, unless it is static."""
+        rigid = self.by_row[row]
+        if rigid.component.type is not _STATIC:
+            set_angular_velocity(rigid.body, spin)
+            self.poses.world[row, 5] = self._reported[row, 5] = spin
+            self.sleepers.stir(rigid.body)
+            self._last_batch_bytes = b""
 
     # From pymunk to the poses.
 

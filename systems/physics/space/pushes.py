@@ -2,6 +2,7 @@
 
 import pymunk
 
+from ....ecs import LARGEST
 from ....psr import Point
 from ..components import BodyType
 from . import arguments
@@ -38,7 +39,10 @@ class Pushes:
             x, y, spin = self._bodies.velocity(row)
             mass = rigid.body.mass
             spin += turning / rigid.body.moment
-            self._bodies.set_velocity(row, (x + impulse[0] / mass, y + impulse[1] / mass, spin))
+            x += impulse[0] / mass
+            y += impulse[1] / mass
+            self._bodies.set_velocity(row, _limited(x), _limited(y))
+            self._bodies.set_spin(row, _limited(spin))
 
     def exert_forces(self) -> None:
         """Gives pymunk the running tick's forces. It forgets them after every step."""
@@ -47,6 +51,10 @@ class Pushes:
             if rigid and rigid.body.body_type == pymunk.Body.DYNAMIC:
                 rigid.body.force += (x, y)
                 rigid.body.torque += torque
+
+
+def _limited(speed: float) -> float:
+    return min(max(speed, -LARGEST), LARGEST)
 
 
 def _torque_of(rigid: Rigid, push: Point, at: Point | None) -> float:

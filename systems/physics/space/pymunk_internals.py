@@ -14,6 +14,7 @@ import numpy as np
 import pymunk
 from numpy.typing import NDArray
 from pymunk import batch
+from pymunk._chipmunk_cffi import lib
 from pymunk.batch import ArbiterFields, BodyFields
 
 from ...geometry import Floats, Ints
@@ -63,6 +64,19 @@ set_angular_velocity = vars(pymunk.Body)["angular_velocity"].fset
 set_friction = vars(pymunk.Shape)["friction"].fset
 set_elasticity = vars(pymunk.Shape)["elasticity"].fset
 set_filter = vars(pymunk.Shape)["filter"].fset
+
+
+def state_of(body: pymunk.Body) -> tuple[float, ...]:
+    """Returns a body's x, y, angle, velocity in x and in y, and spin.
+
+    pymunk's own properties take three times as long, since each makes a `Vec2d`.
+    """
+    c_body = body._body
+    position = lib.cpBodyGetPosition(c_body)
+    angle = lib.cpBodyGetAngle(c_body)
+    velocity = lib.cpBodyGetVelocity(c_body)
+    spin = lib.cpBodyGetAngularVelocity(c_body)
+    return position.x, position.y, angle, velocity.x, velocity.y, spin
 
 
 # The order of shapes in a `separate` handler.
