@@ -161,6 +161,7 @@ if TYPE_CHECKING:
         ShakeEvent as ShakeEvent,
         Text as Text,
     )
+    from .systems.shards import Shards as Shards
 
 # Type checkers read the imports above. At run time, `__getattr__` finds the same names here.
 _NAMES_BY_MODULE = {
@@ -193,6 +194,7 @@ _NAMES_BY_MODULE = {
     ".engine.hosting": "HandedOverEvent",
     ".systems.animation": "Animation",
     ".systems.render": "Bar Camera Overlay Renderer ShakeEvent Text",
+    ".systems.shards": "Shards",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -163,6 +163,7 @@ class ParticleSystemFields(TypedDict, total=False):
     forces: OneOrMore[int | str | None] | Link
     cap: int | Link
     pick_color: bool | Link
+    lands: bool | Link
 class DirectionalFields(TypedDict, total=False):
     acceleration: Point | Link
 class DragFields(TypedDict, total=False):
@@ -202,6 +203,7 @@ class RubbleFields(TypedDict, total=False):
     drag: float | Link
     collision_type: int | None | Link
     tags: OneOrMore[str] | None | Link
+    shards: float | None | Link
 class MaterialMapFields(TypedDict, total=False):
     image: ImageLike
     colors: Mapping[str, ColorLike] | Link

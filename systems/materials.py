@@ -13,6 +13,7 @@ from .images import Color, Image, Images, images_plugin
 
 MaterialName = Annotated[str, Defined("materials")]
 """The type of a field that names a material."""
+MaterialLook = Literal["plain", "wood", "stone", "concrete", "dirt", "metal", "glass", "ice"]
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Material:
     color: Color = param(
         Color(160, 160, 160), "Things with no colour or image of their own have this colour."
     )
-    look: Literal["plain", "wood", "stone", "concrete", "dirt", "metal", "glass", "ice"] = param(
+    look: MaterialLook = param(
         "plain", "This pattern shades the colour, and chooses the stock sounds."
     )
     texture: Image | None = param(None, "This image is repeated, instead of the colour and look.")

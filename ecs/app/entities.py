@@ -71,6 +71,10 @@ class EntityMethods:
         """The next entity that is spawned will get this id."""
         return self._core.current.world.next_id
 
+    def reserve_id(self) -> int:
+        """Returns an id that no entity has had or will have, for an event to name."""
+        return self._core.current.world.allocate_id()
+
     def spawn_built(self, batch: Iterable[Iterable[object]], tags: Iterable[str] = ()) -> list[int]:
         """Quickly makes an entity from each list of component objects, and returns their ids.
 

@@ -52,7 +52,7 @@ class Settings:
         unit="px",
     )
     max_pieces: int = param(
-        5000, "Beyond this many loose pieces, the small and old ones are removed.", min=0
+        5000, "Beyond this many loose pieces, the small and old ones fade away as shards.", min=0
     )
     damping: float = param(
         1.0,
@@ -65,6 +65,9 @@ class Settings:
     wrap: bool = param(False, "A dynamic body that leaves the bounds comes in on the other side.")
     keep: tuple[str, ...] = param(
         (), "These repositories of the world start with their values from the level before."
+    )
+    max_shards: int = param(
+        10_000, "Beyond this many shards, the oldest are removed.", min=0, max=200_000
     )
 
     # A type checker that saw this would take it to mean that any attribute may be set.

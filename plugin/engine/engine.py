@@ -24,6 +24,7 @@ from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
 from ..systems.render.art import solid_mask
+from ..systems.shards import Shards
 from .advice import Adviser, warn_of_mistyped_attribute, warn_of_two_pygames
 from .hosting import (
     Bursts,
@@ -34,6 +35,7 @@ from .hosting import (
     adopt,
     rect_of_thing,
     thumbnail_pixels,
+    with_default_shards,
 )
 from .inspector import Inspector
 from .recording import Recorder
@@ -90,6 +92,8 @@ class Engine(TypedApp):
         """Damages, explodes, cuts and mends things."""
         self.particles = self.service(Particles)
         """Makes and holds particles, such as dust and sparks."""
+        self.shards = self.service(Shards)
+        """Tells of the small debris that has no entity."""
         self.renderer = self.service(Renderer)
         """Does the work of `draw`, and has its options."""
         self.audio = self.service(Audio)
@@ -236,11 +240,14 @@ class Engine(TypedApp):
         speed: float = 200,
         **destructible: Unpack["keywords.BurstFields"],
     ) -> int:
-        """Makes a picture fly to pieces, which fade and go. Returns the picture's entity.
+        """Makes a picture fly to pieces, which fade and go. Returns the id that its events name.
 
         `image` is a Surface, a file's path or a pygame Sprite. `center` is where the picture is,
         which a Sprite knows by itself. The pieces fly apart at `speed`. The other keywords are the
-        fields of `destructible`. Raises `SceneError` if an argument is wrong.
+        fields of `destructible`. The pieces are shards, unless a keyword asks for what only
+        entities have, as `rubble={"tags": ...}` does. Then the id is that of the first piece.
+
+        Raises `SceneError` if an argument is wrong.
         """
         if hasattr(image, "image"):
             sprite = image
@@ -248,7 +255,7 @@ class Engine(TypedApp):
             if center is None and isinstance(image, pygame.Surface):
                 # A Group draws the image from the Rect's corner, even if their sizes differ.
                 center = image.get_rect(topleft=rect_of_thing(sprite).topleft)
-        return self.service(Bursts).burst(image, center, speed, destructible)
+        return self.service(Bursts).burst(image, center, speed, with_default_shards(destructible))
 
     if not TYPE_CHECKING:  # A type checker finds these two in `TypedApp`.
 

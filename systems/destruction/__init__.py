@@ -30,7 +30,7 @@ from .model import (
     stones_of as stones_of,
     tints_of as tints_of,
 )
-from .pieces import Burster as Burster
+from .pieces import Burster as Burster, PictureBurster as PictureBurster
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
 from .terrain import first_harder as first_harder

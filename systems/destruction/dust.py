@@ -13,7 +13,7 @@ from ..geometry import Floats, Ints
 from ..images import Color, Images, Sprite
 from ..materials import Debris, Material, MaterialName
 from ..particles import Particles, ParticleSystem, throw_effect
-from ..physics import Physics
+from ..physics import Physics, Points
 from .model import Breakable, Piece
 
 _MOST_AT_ONCE = 400
@@ -100,15 +100,27 @@ class Dust:
         segments = np.empty((len(starts), 2), np.complex64)
         segments[:, 0] = starts * turn + (complex(*body.position) - complex(*origin) * turn)
         segments[:, 1] = ways * turn
+        sprite = self._sprite_over(breakable, chunk, entity)
+        self._raise(breakable.material_name(chunk), sprite, segments, Vec2(*body.velocity))
+
+    def along_cracks(self, material: str, sprite: Sprite, starts: Points, ways: Points) -> None:
+        """Raises the dust of a picture that bursts, along segments in the world."""
+        if self.is_wanted:
+            segments = np.column_stack([starts, ways]).astype(np.complex64)
+            self._raise(material, sprite, segments, Vec2())
+
+    def _raise(
+        self, material: str, sprite: Sprite | None, segments: NDArray[np.complex64], velocity: Vec2
+    ) -> None:
+        app = self._app
         color = None
         pixel_art: tuple[Any, ...] = ()
-        if sprite := self._sprite_over(breakable, chunk, entity):
+        if sprite:
             color = app.service(Images).color(sprite, app.root)
             if sprite.pixel_art and sprite.image is not None:
                 _, palette, grain = app.service(Images).palette(sprite, app.root)
                 pixel_art = palette, min(grain * sprite.scale_xy.x, 1e3)
-        material = breakable.material_name(chunk)
-        puff = Puff(material, color, segments.view(np.float32), Vec2(*body.velocity), *pixel_art)
+        puff = Puff(material, color, segments.view(np.float32), velocity, *pixel_art)
         self.add(puff)
         app.emit(puff)
 
@@ -191,4 +203,5 @@ def _style_of(debris: Debris, color: Color, palette: tuple[Color, ...]) -> Parti
         additive=debris.additive,
         gravity=debris.gravity,
         cap=_CAP,
+        lands=True,
     )

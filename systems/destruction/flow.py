@@ -11,8 +11,8 @@ tick steps the physics, and then runs the three systems here. Each hands values 
    the **causes**. An explosion's order becomes a `Blast`, which knows what it reaches.
 2. `fracture` has the toolkit carry out that damage. It gives the **fractures**: which bonds broke,
    and which actors came apart.
-3. `make_pieces` spawns an entity for each new actor, and emits the splits. The **outcome** says
-   what is left to do: joints to move, and the ways in which a blast pushes the pieces.
+3. `make_pieces` makes an entity or a shard of each new actor, and emits the splits. The **outcome**
+says what is left to do: joints to move, and the ways in which a blast pushes the pieces.
 
 The game's listeners hear the events at the end of the tick.
 """
@@ -57,6 +57,7 @@ from .pieces import (
     ImpactCracks,
     Integrity,
     Outcome,
+    ShardMaker,
     drop_bare_tiles,
     find_fractures,
     fling,
@@ -101,6 +102,7 @@ class HitFlow:
         self._anchored_stress = app.service(AnchoredStress)
         self._loose_stress = app.service(LooseStress)
         self._breaker = app.service(Breaker)
+        self._shard_maker = app.service(ShardMaker)
         self._maps = app.service(TileMaps)
         self._cracks = ImpactCracks(app)
         self._tiles = TileWaker(app)
@@ -190,13 +192,20 @@ class HitFlow:
         self._breaker.move_joints(work.outcome)
         if work.fusions:
             app.service(Fuser).fuse(work.fusions)
-        for blast in work.blasts:
-            if blast.order.impulse:
-                blast.push(work.outcome.ways_out)
+        self._push(work.blasts, work.outcome)
         if self._maps.grids and (work.causes or work.orders or self._physics.impacts):
             self._queue.orders += self._tiles.settle()
         self._clear_up(work.outcome)
         self._work = _TickWork()
+
+    def _push(self, blasts: list[Blast], outcome: Outcome) -> None:
+        """Sets the new shards flying, and then has each blast push all that is loose."""
+        new_shards = self._shard_maker.launch(outcome.shards)
+        origins = {slot: (shard.parent, shard.way_out) for slot, shard in new_shards.items()}
+        for blast in blasts:
+            if blast.order.impulse:
+                blast.push(outcome.ways_out)
+                blast.push_shards(origins)
 
     def _run_later_round(self, now: int) -> None:
         causes = DamageCauses()
@@ -206,9 +215,11 @@ class HitFlow:
 
     def _fling(self, order: Shatter) -> None:
         """Sends the pieces of a shattered entity flying, if the order gives a speed."""
-        for event in self._work.outcome.split_events:
+        outcome = self._work.outcome
+        for event in outcome.split_events:
             if order.speed and event.entity == order.entity:
-                fling(self._app, event.pieces, order.speed)
+                shards = [shard for shard in outcome.shards if shard.parent == event.entity]
+                fling(self._app, event.pieces, shards, order.speed)
                 return
 
     def _paint(self, order: Paint) -> None:
@@ -223,7 +234,7 @@ class HitFlow:
         app.service(Crumbler).run(crushed, outcome)
         for breakable in outcome.regrown:
             self._compact(breakable)
-        self._remove_rubble(crushed)
+        self._remove_rubble(crushed, outcome)
         self._breaker.correct_events(outcome)
         app.service(Dust).throw()
 
@@ -232,14 +243,15 @@ class HitFlow:
             self._anchored_stress.renumber(breakable.source, living.bonds)
             drop_bare_tiles(breakable)
 
-    def _remove_rubble(self, crushed: list[int]) -> None:
+    def _remove_rubble(self, crushed: list[int], outcome: Outcome) -> None:
         """Despawns what is due to go, and the debris that something heavy has left no room."""
         app = self._app
-        going = set(app.service(RubbleCleanup).due())
+        going = app.service(RubbleCleanup).due()
         for entity in crushed:
             if app.has(entity, Piece):
                 app.service(Dust).around(self._destructibles.of(entity), entity)
                 going.add(entity)
+        going |= self._turn_to_shards(going, outcome)
         if not going:
             return
         for entity in sorted(going):
@@ -247,3 +259,17 @@ class HitFlow:
                 lost = DamageCause(Cause.LOST, self._physics.middle(entity), 0.0)
                 app.service(Integrity).destroy(original, lost)
         app.despawn_all(sorted(going))
+
+    def _turn_to_shards(self, going: set[int], outcome: Outcome) -> set[int]:
+        """Makes shards of the entities that are now too small or too many, and returns those."""
+        maker = self._shard_maker
+        keepers = {event.entity for event in outcome.split_events} - going
+        too_small = set(filter(maker.is_due, keepers))
+        too_many = self._app.service(RubbleCleanup).surplus(going | too_small)
+        shards = []
+        for entity in sorted(too_small):
+            shards += maker.take_place_of(entity, fades_now=False)
+        for entity in too_many:
+            shards += maker.take_place_of(entity, fades_now=True)
+        maker.launch(shards)
+        return too_small.union(too_many)

@@ -4,8 +4,8 @@ import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the fi
 
 from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, Transform
 from ..images import Images
-from ..particles import particles_plugin
 from ..physics import Body, Collider, Joint, Shape
+from ..shards import shards_plugin
 from .damage import AnchoredStress, Damager, LooseStress
 from .dust import Dust
 from .families import Assets, DestructibleStore, JointTracker, MirroredFamilies
@@ -28,7 +28,7 @@ from .model import (
     TileBrokenEvent,
     TileGrid,
 )
-from .pieces import Breaker, Burster, Fuser, Integrity
+from .pieces import Breaker, Burster, Fuser, Integrity, PictureBurster, ShardMaker
 from .rubble import RubbleCleanup, RubbleDrag
 from .service import Destruction
 from .terrain import Crumbler, Filler
@@ -47,7 +47,8 @@ _EVENTS = {
 _SERVICES = (
     *(Destructibles, JointTracker, Dust, RubbleCleanup, RubbleDrag),
     *(Damager, AnchoredStress, LooseStress),
-    *(Integrity, Breaker, Burster, Fuser, Filler, Crumbler, TileMaps),
+    *(ShardMaker, Integrity, Breaker, Burster, PictureBurster),
+    *(Fuser, Filler, Crumbler, TileMaps),
     *(MirroredFamilies, Destruction),
 )
 """Each of these is made from the app, and asks it for those that come before."""
@@ -55,7 +56,7 @@ _SERVICES = (
 
 def destruction_plugin(app: App) -> None:
     """Registers `destructible` and provides `Destruction`. It needs `physics_plugin` first."""
-    app.add_plugin(particles_plugin)
+    app.add_plugin(shards_plugin)
     app.register_component(
         "destructible", Destructible, implies=(Body,), needs=(Piece,), announced=True
     )

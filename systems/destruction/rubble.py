@@ -48,19 +48,22 @@ class RubbleCleanup:
         self._rubble = {}
         self._expiries = []
 
-    def due(self) -> list[int]:
-        """Returns the entities that should go now, in order."""
-        going = {*self._strayed(), *self._expired()}
+    def due(self) -> set[int]:
+        """Returns the entities whose time is up, or that have left the world."""
+        return {*self._strayed(), *self._expired()}
+
+    def surplus(self, going: set[int]) -> list[int]:
+        """Returns the pieces that are over `max_pieces`, even once some others have gone."""
         staying = len(self._rubble) - sum(entity in self._rubble for entity in going)
         excess = staying - self._app.settings.max_pieces
-        if excess > 0:
-            loose = (
-                entity
-                for entity in self._rubble
-                if entity not in going and self._app.component(entity, Body).type == "dynamic"
-            )
-            going.update(heapq.nsmallest(excess, loose, key=self._worth))
-        return sorted(going)
+        if excess <= 0:
+            return []
+        loose = (
+            entity
+            for entity in self._rubble
+            if entity not in going and self._app.component(entity, Body).type == "dynamic"
+        )
+        return heapq.nsmallest(excess, loose, key=self._worth)
 
     def _expired(self) -> list[int]:
         app = self._app

@@ -6,6 +6,7 @@ from .plugin import particles_plugin as particles_plugin
 from .pool import VARIANTS as VARIANTS, Cloud as Cloud, Column as Column
 from .service import (
     Particles as Particles,
+    land_particles_with as land_particles_with,
     replay_throws as replay_throws,
     throw_effect as throw_effect,
 )

@@ -101,6 +101,10 @@ class Pool:
                 velocity += pull * dt
             position += travel
         age += aging * dt
+
+    def count_living(self) -> None:
+        """Brings `count` up to date after `advance`. Views that were taken before may go stale."""
+        age = self.cloud.age
         self.count = int(np.count_nonzero(age < 1))
         if self.count * 2 < len(age):
             self._compact(0)

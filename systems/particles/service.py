@@ -17,7 +17,7 @@ from ...psr.errors import within
 from ...psr.fields import Declaration, state
 from ...psr.kinds import Summary
 from ...psr.scalars import Number, String
-from ..geometry import Floats
+from ..geometry import Floats, Ints
 from ..images import Images
 from .emitter import Emitter
 from .forces import Drag, Force
@@ -27,6 +27,11 @@ from .system import ParticleSystem
 _STYLE = record_of(ParticleSystem)
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
+
+
+_Points = NDArray[np.complex128]
+Landing = Callable[[_Points, _Points], tuple[Ints, _Points]]
+"""Takes the starts and ends of some ways, and returns which of them are stopped, and where."""
 
 
 class _StyleReading(Reading):
@@ -99,6 +104,7 @@ class Particles:
         self._is_replaying = False
         self._journal = app.poses.journal
         self._state = ParticlePools()
+        self._land: Landing | None = None
 
     @property
     def count(self) -> int:
@@ -166,12 +172,26 @@ class Particles:
         for emitter_type in app.component_types(Emitter):
             for entity, emitter in app.query(emitter_type):
                 self._emit(entity, emitter, dt)
+        moving = []
         for entity, pool in self._state.systems.items():
             system = app.component(entity, ParticleSystem)
             pool.limit(system.cap)
             if pool.count:
                 self._apply_forces(system, pool, dt)
-                pool.advance(app.settings.gravity * system.gravity, dt)
+                moving.append((system, pool))
+        if moving:
+            self._advance(moving, dt)
+
+    def _advance(self, pools: list[tuple[ParticleSystem, Pool]], dt: float) -> None:
+        """Moves and ages particles. All those that land are checked against the ground at once."""
+        landing = [pool.cloud for system, pool in pools if system.lands]
+        starts = _places_of(landing)
+        for system, pool in pools:
+            pool.advance(self._app.settings.gravity * system.gravity, dt)
+        if self._land and len(starts):
+            _stop(landing, *self._land(starts, _places_of(landing)))
+        for _, pool in pools:
+            pool.count_living()
 
     def _apply_forces(self, system: ParticleSystem, pool: Pool, dt: float) -> None:
         app = self._app
@@ -186,11 +206,13 @@ class Particles:
 
         It runs early in the tick, so that dust does not hide the frame in which a thing breaks.
         """
-        for key, (style, drag, pool) in list(self._state.loose.items()):
+        loose = self._state.loose
+        if not loose:
+            return
+        for _, drag, pool in loose.values():
             Drag(drag).apply(pool.cloud, Transform(), 0.0, dt)
-            pool.advance(app.settings.gravity * style.gravity, dt)
-            if not pool.count:
-                del self._state.loose[key]
+        self._advance([(style, pool) for style, _, pool in loose.values()], dt)
+        self._state.loose = {key: thrown for key, thrown in loose.items() if thrown.pool.count}
 
     def _emit(self, entity: int, emitter: Emitter, dt: float) -> None:
         """Adds the particles that an emitter gives in this tick to its system's pool."""
@@ -276,6 +298,28 @@ def throw_effect(
     It is quicker than `Particles.throw`, because nothing is checked or recorded.
     """
     app.service(Particles)._throw(style, positions, velocities, drag)
+
+
+def land_particles_with(app: App, land: Landing) -> None:
+    """Gives the particles the function that says where the ground stops them."""
+    app.service(Particles)._land = land
+
+
+def _places_of(clouds: list[Cloud]) -> _Points:
+    places = np.concatenate([np.empty(0, complex), *(cloud.x + 1j * cloud.y for cloud in clouds)])
+    return np.where(abs(places) < LARGEST, places, 0)  # a force may have sent some anywhere
+
+
+def _stop(clouds: list[Cloud], rows: Ints, places: _Points) -> None:
+    """Stops some particles at some places. The rows are in order, and count through all clouds."""
+    first = 0
+    for cloud in clouds:
+        its = slice(*rows.searchsorted([first, first + len(cloud.x)]))
+        stopped = rows[its] - first
+        cloud.x[stopped] = places[its].real
+        cloud.y[stopped] = places[its].imag
+        cloud.vx[stopped] = cloud.vy[stopped] = 0
+        first += len(cloud.x)
 
 
 def replay_throws(app: App) -> None:

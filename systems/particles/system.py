@@ -62,6 +62,7 @@ class ParticleSystem:
     pick_color: bool = param(
         False, "Each particle keeps one of `colors`, instead of going through them."
     )
+    lands: bool = param(False, "A particle stops where it meets a static body.")
 
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 

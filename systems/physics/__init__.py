@@ -36,10 +36,15 @@ from .service import (
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
+    Mover as Mover,
     PieceTraits as PieceTraits,
+    Points as Points,
     RayHit as RayHit,
     RemovedFromSpaceEvent as RemovedFromSpaceEvent,
+    Rigid as Rigid,
+    Trait as Trait,
     center_of_mass as center_of_mass,
+    centers_of as centers_of,
     corners_of as corners_of,
     is_ghost as is_ghost,
     world_points as world_points,

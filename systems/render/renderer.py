@@ -39,6 +39,7 @@ from .drawing import (
     DrawList,
     Job,
     ParticlePainter,
+    ShardList,
     SpriteSync,
     draw_joint,
     drawn_joints,
@@ -49,6 +50,8 @@ from .view import SceneView, View, with_parallax
 
 _OVERLAYS = Many(Choice(list(Overlay)))
 _BACKGROUND_LAYER = -1_000_000
+_SHARE_OF_SHARDS = 0.5
+"""The pictures of shards may take this share of the memory limit."""
 _TRIM_EVERY = 15
 """The memory limit is checked once in this many frames."""
 
@@ -68,6 +71,7 @@ class Renderer:
         self._draw_lists = [self._draw_list, self._back_walls]
         """Every list that must hear of changes: these two, and those of the host's groups."""
         self._animated_tiles = AnimatedTileList(app)
+        self._shards = ShardList(app)
         self._scene_view = SceneView(app)
         self._pending_shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
@@ -76,7 +80,7 @@ class Renderer:
     @property
     def memory_used(self) -> int:
         """The bytes that its cached art and turned copies take."""
-        return self._draw_list.held_bytes() + self._back_walls.held_bytes()
+        return sum(held.held_bytes() for held in (self._draw_list, self._back_walls, self._shards))
 
     def add_painter(
         self, paint: Callable[[pygame.Surface, Camera], object], layer: int = 0
@@ -103,7 +107,8 @@ class Renderer:
             raise ShardkitError(f"a layer is a whole number, not {layer!r}")
         app = self._app
         draw_lists = [BackWallList(app, is_lazy=True), DrawList(app, is_lazy=True)]
-        sync = SpriteSync(app, [*draw_lists, AnimatedTileList(app)], group, layer)
+        shards = ShardList(app)
+        sync = SpriteSync(app, [*draw_lists, AnimatedTileList(app), shards], group, layer)
         for entity, _ in app.query(Transform):
             for draw_list in draw_lists:
                 draw_list.mark_changed(entity)
@@ -111,7 +116,7 @@ class Renderer:
 
         def refresh(*_: object) -> None:
             sync.refresh()
-            self._trim(draw_lists)
+            self._trim(draw_lists, shards)
 
         refresh()
         handle = app.on(TickEndEvent, refresh, order=Order.JUST_BEFORE)
@@ -156,7 +161,7 @@ class Renderer:
             OVERLAY_PAINTERS[overlay](app, view)
         if app.reload_error is not None:
             draw_notice(surface, str(app.reload_error))
-        self._trim([self._draw_list, self._back_walls])
+        self._trim([self._draw_list, self._back_walls], self._shards)
 
     def _draw_background(self, surface: pygame.Surface) -> None:
         backgrounds = list(self._app.query(Background))
@@ -170,7 +175,7 @@ class Renderer:
         surface = view.surface
         jobs: list[Job] = [
             (run.layer, functools.partial(surface.blits, run.blits, False))
-            for draw_list in (self._draw_list, self._animated_tiles, self._back_walls)
+            for draw_list in (self._draw_list, self._animated_tiles, self._back_walls, self._shards)
             for run in draw_list.runs(view)
         ]
         jobs += [
@@ -188,7 +193,8 @@ class Renderer:
             jobs.append((layer, functools.partial(paint, surface, camera)))
         return jobs
 
-    def _trim(self, draw_lists: list[DrawList]) -> None:
+    def _trim(self, draw_lists: list[DrawList], shards: ShardList) -> None:
+        shards.trim(int(self.memory_limit * _SHARE_OF_SHARDS))
         for draw_list in draw_lists:
             if draw_list.frame % _TRIM_EVERY == 0:
                 draw_list.trim(self.memory_limit)

@@ -1,5 +1,6 @@
 """`Engine.burst`: a picture flies to pieces, which fade."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +8,17 @@ from typing import Any
 from ...ecs import LARGEST, App
 from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
-from ...systems.destruction import Burster, Destructible, Rubble
+from ...systems.destruction import Burster, Destructible, PictureBurster, Rubble
 from ...systems.images import Sprite, is_rect
 from .arguments import middle_of, refuse_misplaced, sprite_fields
 
 _FADING_RUBBLE = {"lifetime": 1.5, "fade": 0.6}
+_FIELDS_OF_SHARDS = {
+    *("material", "rubble", "pattern", "chunks", "seed"),
+    *("sites", "clusters", "angle", "jitter", "labels"),
+}
+_RUBBLE_FIELDS_OF_SHARDS = {"lifetime", "fade", "smallest", "drag"}
+"""Any field but these two sets' means something only to an entity."""
 
 
 @dataclass
@@ -48,7 +55,24 @@ class Bursts:
         refuse_misplaced(given, record_of(Destructible).fields, rubble=Rubble)
         destructible = record_of(Destructible).parse({**given, "rubble": _rubble_fields(given)})
         sprite = record_of(Sprite).parse(fields)
-        return app.service(Burster).burst(sprite, flight.center, flight.speed, destructible)
+        is_all_shards = destructible.rubble.shards == math.inf
+        burster = app.service(PictureBurster) if is_all_shards else app.service(Burster)
+        return burster.burst(sprite, flight.center, flight.speed, destructible)
+
+
+def with_default_shards(destructible: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Returns a burst's keywords, which ask for shards unless they need entities.
+
+    It is decided before the call is recorded, so the bursts of an older recording stay entities.
+    """
+    rubble = _rubble_fields(destructible)
+    if not isinstance(rubble, Mapping) or rubble.get("shards") is not None:
+        return destructible
+    given = {name for name, value in destructible.items() if value is not None}
+    given_rubble = {name for name, value in rubble.items() if not (value is None or value is False)}
+    if given <= _FIELDS_OF_SHARDS and given_rubble <= _RUBBLE_FIELDS_OF_SHARDS:
+        return {**destructible, "rubble": {**rubble, "shards": math.inf}}
+    return destructible
 
 
 def _rubble_fields(destructible: Mapping[str, Any]) -> Any:

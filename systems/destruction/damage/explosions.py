@@ -13,12 +13,15 @@ from ...fracture import ActorGraph
 from ...fracture.programs import falloff
 from ...geometry import Floats, Ints
 from ...physics import Body, Physics, center_of_mass, is_ghost, world_points
+from ...shards import Form, ShardTable
 from ..model import Breakable, Explosion, Piece, bond_ends
 
 _CORE = 0.25
 """A blast has its full effect within this share of its radius."""
 _MOST_PUSH_SPEED = 1500.0
 """A push adds at most this, in px/s, or specks would leave faster than anything can stop them."""
+_MOST_SPIN = 25.0
+"""A push adds at most this to a shard's spin, in radians a second."""
 _RAYS = 180
 """A shielded blast looks for shelter in this many directions."""
 
@@ -117,6 +120,44 @@ class Blast:
             # The push acts a little toward the near side, which sets the body tumbling.
             body.apply_impulse_at_world_point(way * impulse, center + (nearest - center) * 0.3)
 
+    def push_shards(self, origins: Mapping[int, tuple[int, Vec2]]) -> None:
+        """Pushes the shards in its reach, as `push` does the bodies.
+
+        `origins` has, by the slot of each new shard, its parent and the way out of its hole.
+        """
+        order = self.order
+        table = self._app.service(ShardTable)
+        if not len(table.living):
+            return
+        motions = table.motions(table.living, table.now)
+        offsets = motions.places - complex(*order.point)
+        radii = table.forms.measures[table.living, Form.SHORT]
+        gaps = np.maximum(abs(offsets) - radii, 0)
+        near = np.flatnonzero(gaps < order.radius)
+        slots = table.living[near]
+        motions = motions.select(near)
+        ways = np.exp(1j * np.angle(offsets[near]))
+        is_pushed = np.full(len(near), order.reaches(self._app, None))
+        if self._shelter is not None:
+            is_pushed &= self._shelter.exposed(None, motions.places.view(float).reshape(-1, 2))
+        for index, slot in enumerate(slots.tolist()):
+            if slot in origins:
+                parent, way_out = origins[slot]
+                is_pushed[index] = order.reaches(self._app, parent)
+                if way_out.length > 0.1:
+                    ways[index] = ways[index] * 0.8 + complex(*way_out.normalized())
+
+        masses = np.maximum(table.forms.measures[slots, Form.MASS], 1e-30).astype(float)
+        most = _MOST_PUSH_SPEED / self._physics.pixels_per_unit
+        speeds = (order.impulse * self.share_at(gaps[near]) / masses).clip(-most, most)
+        luck = slots * 0.618 % 1 - 0.5  # so that they tumble both ways
+        lengths = np.maximum(table.forms.measures[slots, Form.LONG], most / 1000)
+        pushed = motions._replace(
+            velocities=motions.velocities + ways / abs(ways) * speeds,
+            spins=motions.spins + (luck * speeds / lengths / 2).clip(-_MOST_SPIN, _MOST_SPIN),
+        )
+        table.set_motions(slots[is_pushed], pushed.select(is_pushed))
+
 
 class _Shelter:
     """Knows what is in the way of a blast, in each direction.
@@ -145,9 +186,9 @@ class _Shelter:
         piece = self._app.try_component(self._physics.entity_of(body), Piece)
         return body if piece is None else piece.source
 
-    def exposed(self, body: pymunk.Body, points: Floats) -> NDArray[np.bool_]:
+    def exposed(self, body: pymunk.Body | None, points: Floats) -> NDArray[np.bool_]:
         """Returns which of some world points on a body have nothing between them and the blast."""
-        identity = self._identity_of(body)
+        identity = None if body is None else self._identity_of(body)
         offsets = points - self._center
         angles = np.arctan2(offsets[:, 1], offsets[:, 0])
         rays = (np.rint(angles * _RAYS / math.tau).astype(int) % _RAYS).tolist()

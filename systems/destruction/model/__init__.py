@@ -2,12 +2,12 @@
 
 from .areas import AreaLike as AreaLike, read_area as read_area
 from .breakable import (
-    is_damaged_by as is_damaged_by,
     MOST_FACTOR as MOST_FACTOR,
     Breakable as Breakable,
     Graft as Graft,
     Whole as Whole,
     bond_ends as bond_ends,
+    is_damaged_by as is_damaged_by,
     stones_of as stones_of,
 )
 from .causes import DamageCause as DamageCause, DamageCauses as DamageCauses, Strike as Strike
@@ -38,7 +38,6 @@ from .frames import (
 )
 from .marks import Marks as Marks, MarksByPiece as MarksByPiece, Rgba as Rgba
 from .orders import (
-    PoweredOrder as PoweredOrder,
     Carve as Carve,
     CarveArea as CarveArea,
     DamageOrder as DamageOrder,
@@ -49,6 +48,7 @@ from .orders import (
     Fuse as Fuse,
     Hit as Hit,
     Paint as Paint,
+    PoweredOrder as PoweredOrder,
     RemoveChunks as RemoveChunks,
     Repair as Repair,
     Shatter as Shatter,

@@ -49,6 +49,14 @@ class Rubble:
     tags: tuple[str, ...] | None = param(
         None, "Pieces get these tags, and a destroyed original gets them instead of its own."
     )
+    shards: float | None = param(
+        None,
+        "A loose piece with less area is a shard, and not an entity. By default that is none, or "
+        "for a burst all.",
+        unit="px²",
+        min=0,
+        max=math.inf,
+    )
 
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 

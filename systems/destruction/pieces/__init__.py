@@ -16,5 +16,7 @@ from .fractures import Fractures as Fractures, Outcome as Outcome, find_fracture
 from .fuser import Fuser as Fuser, hand_over as hand_over
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .integrity import Integrity as Integrity
+from .picture_burster import PictureBurster as PictureBurster
 from .scatter import fling as fling
+from .shard_maker import ShardMaker as ShardMaker
 from .splitter import Splitter as Splitter

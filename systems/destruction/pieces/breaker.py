@@ -102,6 +102,7 @@ class Breaker:
             entity = split.splitter.entity
             pieces = split.splitter.finish(list(islice(spawned, len(split.components))))
             outcome.parted.append(entity)
+            outcome.shards += split.splitter.shards
             if split.cause is not None:
                 self._scatter(
                     split, split.cause, pieces, giving_way, broken_bonds.get(entity), outcome
@@ -153,7 +154,7 @@ class Breaker:
     ) -> None:
         if not pieces or cause.cause not in _BLOWS:
             return
-        scatter = Scatter(self._app, split.breakable, pieces)
+        scatter = Scatter(self._app, split.breakable, pieces, split.splitter.shards)
         for strike in cause.strikes:
             if giving_way.get(id(strike.impact)) is strike and not strike.has_snapped:
                 scatter.follow_through(strike)
@@ -161,6 +162,8 @@ class Breaker:
         if cause.cause is Cause.STRESS and split.event.parent.anchored:
             scatter.tip_over(broken_bonds)
         outcome.ways_out.update(dict.fromkeys(pieces[1:], scatter.way_out))
+        for shard in split.splitter.shards:
+            shard.way_out = scatter.way_out
 
     def _announce(
         self, split: _Split, cause: DamageCause, pieces: list[int], outcome: Outcome

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,19 @@ from ..model import Breakable, Cause, DestroyedEvent, Destructible, Destructible
 from .builder import PieceBuilder, allowed_mass
 from .figures import NewPiece, figures_of, surplus
 from .scatter import kicks
+from .shard_maker import NewShard, ShardMaker, loose_body
+
+
+class _Flight(NamedTuple):
+    """A piece of a burst, and how it sets off."""
+
+    piece: NewPiece
+    velocity: complex
+    spin: float
 
 
 class Burster:
-    """Makes the entities of a burst."""
+    """Makes a burst that has entities. `PictureBurster` makes one that is all shards."""
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -44,11 +54,14 @@ class Burster:
             self._physics.material(name or material)  # This refuses an unknown one.
         family = load_family(asset, self._shattered(asset), self._destructibles.registry)
         breakable = self._destructibles.new_breakable(app.next_id, family, settings)
-        batch = self._components(breakable, _pieces_worth_a_body(breakable), sprite, center, speed)
+        flights = self._flights(_pieces_worth_a_body(breakable), speed)
+        flights, shards = self._without_shards(breakable, flights, sprite, center)
+        batch = self._components(breakable, flights, sprite, center)
         batch[0].append(settings)
         self._destructibles.breakables[breakable.source] = breakable
         with app.batch():
             pieces = tuple(app.spawn_built(batch, settings.rubble.tags or ()))
+            app.service(ShardMaker).launch(shards)
             source = breakable.source
             bonds = np.arange(len(family.bonds))
             if len(bonds):
@@ -81,25 +94,46 @@ class Burster:
             family.release()
         return self._shattered_families[asset]
 
+    def _flights(self, pieces: list[NewPiece], speed: float) -> list[_Flight]:
+        places = np.array([complex(*piece.figures.center) for piece in pieces])
+        weights = np.array([piece.figures.weight for piece in pieces])
+        gyrations = np.array([piece.figures.gyration for piece in pieces])
+        velocities, spins = kicks(self._app, places, weights, gyrations, speed)
+        return list(map(_Flight, pieces, velocities.tolist(), spins.tolist()))
+
+    def _without_shards(
+        self, breakable: Breakable, flights: list[_Flight], sprite: Sprite, center: Vec2
+    ) -> tuple[list[_Flight], list[NewShard]]:
+        """Makes shards of the pieces that are small enough, except for the largest piece."""
+        rubble = breakable.settings.rubble
+        least = min(rubble.shards or 0, max(flight.piece.figures.area for flight in flights))
+        large = []
+        small = []
+        for flight in flights:
+            actor, figures = flight.piece.actor, flight.piece.figures
+            if figures.area >= least:
+                large.append(flight)
+                continue
+            place = complex(*center + figures.center)
+            mass = allowed_mass(figures.weight)
+            body = loose_body(mass, figures, place, 0.0, flight.velocity, flight.spin)
+            small.append((actor.chunk_array, figures, body))
+            actor.release()
+        maker = self._app.service(ShardMaker)
+        return large, maker.describe(
+            breakable, breakable.source, sprite, small, rubble.expiry(self._app)
+        )
+
     def _components(
-        self,
-        breakable: Breakable,
-        pieces: list[NewPiece],
-        sprite: Sprite,
-        center: Vec2,
-        speed: float,
+        self, breakable: Breakable, flights: list[_Flight], sprite: Sprite, center: Vec2
     ) -> list[list[object]]:
         builder = PieceBuilder(self._app, breakable, sprite)
         common = vars(Body(categories=1 << BURST_LAYER, mask=ALL_LAYERS ^ 1 << BURST_LAYER))
         common |= breakable.settings.rubble.body_fields | {"filled_in": ("friction", "elasticity")}
-        places = [complex(*piece.figures.center) for piece in pieces]
-        weights = [piece.figures.weight for piece in pieces]
-        gyrations = [piece.figures.gyration for piece in pieces]
-        motions = kicks(self._app, places, weights, gyrations, speed)
         names = breakable.material_names
         material_indices = breakable.family.chunks.material.tolist()
         batch = []
-        for piece, (kick, spin) in zip(pieces, motions, strict=True):
+        for piece, kick, spin in flights:
             index = material_indices[piece.actor.chunks[0]]
             material = breakable.materials[index]
             body = common | {

@@ -13,6 +13,7 @@ from ...fracture.actor import joined_chunks
 from ...fracture.events import ListenerEvent
 from ...geometry import box_around_all
 from ..model import Breakable, PieceDamage, SplitEvent
+from .shard_maker import NewShard
 
 
 @dataclass
@@ -38,6 +39,8 @@ class Outcome:
     """These have had chunks replaced, and may be worth compacting."""
     split_events: list[SplitEvent] = field(default_factory=list)
     """These wait for the listeners."""
+    shards: list[NewShard] = field(default_factory=list)
+    """These may still be flung, and are then added to the table of shards."""
 
 
 def find_fractures(app: App, breakables: Iterable[Breakable], cut: Box | None = None) -> Fractures:

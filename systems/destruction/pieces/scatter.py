@@ -9,9 +9,10 @@ import pymunk
 from ....ecs import App
 from ....psr import Vec2
 from ...fracture import WORLD
-from ...geometry import Ints
-from ...physics import Physics, Rebound, SolvedStep, center_of_mass
+from ...geometry import Floats, Ints
+from ...physics import Physics, Points, Rebound, SolvedStep, center_of_mass
 from ..model import Breakable, Piece, Strike, bond_ends
+from .shard_maker import NewShard
 
 _PASSING = 0.1
 """For this many seconds, freed pieces collide with neither each other nor what struck them."""
@@ -60,15 +61,19 @@ def undo_bounces(app: App, strikes: list[Strike], giving_way: Container[int]) ->
 class Scatter:
     """Moves the pieces of one split, of which the first has kept the entity."""
 
-    def __init__(self, app: App, breakable: Breakable, pieces: list[int]) -> None:
+    def __init__(
+        self, app: App, breakable: Breakable, pieces: list[int], shards: list[NewShard]
+    ) -> None:
         self._app = app
         self._physics = app.service(Physics)
         self._breakable = breakable
         self._keeper = pieces[0]
         self._freed = list(filter(self._is_dynamic, pieces[1:]))
         self._small = list(filter(self._is_small, self._freed))
+        self._shards = shards
         self._is_keeper_fixed = not self._is_dynamic(self._keeper)
-        self.way_out = self._find_way_out() if self._is_keeper_fixed and self._freed else Vec2()
+        leaves_a_hole = self._is_keeper_fixed and (self._freed or shards)
+        self.way_out = self._find_way_out() if leaves_a_hole else Vec2()
         """It leads away from the walls of the hole. It is 1 long off a flat side, 0 in a tunnel."""
 
     def _is_dynamic(self, entity: int) -> bool:
@@ -83,11 +88,12 @@ class Scatter:
         owners = family.actor_indices
         keeper = self._app.component(self._keeper, Piece).actor
         actors = [family.actor(self._app.component(entity, Piece).actor) for entity in self._freed]
+        freed = [actor.chunk_array for actor in actors] + [shard.chunks for shard in self._shards]
         walls = [
             bond
-            for actor in actors
-            if actor.size <= _MOST_WALL_CHUNKS
-            for chunk in actor.chunks
+            for chunks in freed
+            if len(chunks) <= _MOST_WALL_CHUNKS
+            for chunk in chunks.tolist()
             for other, bond in family.structure.links(chunk)
             if other == WORLD or owners[other] == keeper
         ]
@@ -107,7 +113,7 @@ class Scatter:
         if self._is_small(self._keeper):
             flying.append(self._keeper)
         if striker.space is not None:
-            bodies = map(self._physics.body, flying)
+            bodies = [*map(self._physics.body, flying), *(shard.body for shard in self._shards)]
             offsets = [(center_of_mass(body) - impact.point, body) for body in bodies]
             for offset, body in sorted(offsets, key=lambda pair: pair[0].length):
                 self._carry_along(strike, striker, body, offset)
@@ -145,7 +151,10 @@ class Scatter:
             return
         self._physics.lubricate(self._small, 0.1, _SLIPPERY)
         way = self.way_out.normalized()
-        for body in map(self._physics.body, self._nudged()):
+        bodies = list(map(self._physics.body, self._nudged()))
+        if self.way_out.length > 0.1:
+            bodies += [shard.body for shard in self._shards]
+        for body in bodies:
             lacking = _NUDGE * self._breakable.pixel - abs(way.dot(body.velocity))
             body.velocity += way * max(lacking, 0)
 
@@ -197,21 +206,21 @@ def _exchange(
 
 
 def kicks(
-    app: App, places: list[complex], masses: list[float], gyrations: list[float], speed: float
-) -> list[tuple[complex, float]]:
-    """Returns the velocity and the spin that send each piece outward, and add no momentum."""
-    weights = np.array(masses) / sum(masses)
-    arms = np.array(places) - weights @ places
+    app: App, places: Points, masses: Floats, gyrations: Floats, speed: float
+) -> tuple[Points, Floats]:
+    """Returns the velocities and the spins that send pieces outward, and add no momentum."""
+    weights = masses / masses.sum()
+    arms = places - weights @ places
     lengths = np.abs(arms) + 1e-12
     stray, turn = app.random("shatter").uniform(-1, 1, (2, len(places)))
     # The outer ones are faster, so that none runs into another.
     gains = arms / lengths * (0.5 + 0.5 * lengths / lengths.mean()) * (1 + stray / 8) * speed
     spins = turn * (_SPIN * speed) / np.sqrt(np.maximum(gyrations, 1e-6))
-    return list(zip((gains - weights @ gains).tolist(), spins.tolist(), strict=True))
+    return gains - weights @ gains, spins
 
 
-def fling(app: App, pieces: Iterable[int], speed: float) -> None:
-    """Sends the dynamic ones among some pieces flying outward at about a speed."""
+def fling(app: App, pieces: Iterable[int], shards: list[NewShard], speed: float) -> None:
+    """Sends new shards, and the dynamic ones among some pieces, outward at about a speed."""
     physics = app.service(Physics)
     bodies = []
     places = []
@@ -223,9 +232,14 @@ def fling(app: App, pieces: Iterable[int], speed: float) -> None:
             bodies.append(body)
             places.append(complex(*body.local_to_world(collider.center)))
             gyrations.append(collider.gyration)
+    for shard in shards:
+        bodies.append(shard.body)
+        places.append(complex(*shard.body.position))
+        gyrations.append(shard.figures.gyration)
     if not bodies:
         return
-    motions = kicks(app, places, [body.mass for body in bodies], gyrations, speed)
-    for body, (gain, spin) in zip(bodies, motions, strict=True):
+    masses = np.array([body.mass for body in bodies])
+    gains, spins = kicks(app, np.array(places), masses, np.array(gyrations), speed)
+    for body, gain, spin in zip(bodies, gains.tolist(), spins.tolist(), strict=True):
         body.velocity += gain.real, gain.imag
         body.angular_velocity += spin if body.moment < math.inf else 0.0

@@ -1,12 +1,12 @@
 """Turns one of the toolkit's splits into entities. No point moves, and nothing is lost.
 
 One child, the *keeper*, goes on as the entity that split. The others are spawned, unless they are
-*specks*, which are too small to be worth a body: the dust of their bonds stands for them.
+small enough to be shards, or are *specks*, for which the dust of their bonds stands.
 """
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import shapely
@@ -21,6 +21,7 @@ from ..model import Breakable, Cause, Destructibles, Piece
 from .builder import PieceBuilder, allowed_mass, pass_on
 from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
 from .part_sharing import Crater, PartChange, PartSharing
+from .shard_maker import NewShard, ShardMaker, loose_body
 
 _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
 _CUTS = (Cause.SLICE, Cause.CARVE)
@@ -50,6 +51,8 @@ class Splitter:
         self._pymunk_body = self._physics.body(self.entity)
         self._least_area = self._least_area_of_a_body()
         self._pieces: list[NewPiece] = []
+        self.shards: list[NewShard] = []
+        """After `divide`, this has the children that get no entity but keep their picture."""
 
     def _least_area_of_a_body(self) -> float:
         chunk_area = self._breakable.chunk_size**2
@@ -73,6 +76,10 @@ class Splitter:
         if breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC:
             for child in (keeper, *others):
                 child.stays = self._stays(child, cause)
+        if cause is not None and (small := list(filter(self._is_shard, others))):
+            self.shards = self._describe_shards(small)
+            dust += small
+            others = [child for child in others if not self._is_shard(child)]
         if too_many := self._too_many(others):
             dust += [child for child in others if child in too_many]
             others = [child for child in others if child not in too_many]
@@ -119,6 +126,52 @@ class Splitter:
             children = [child for child in children if not self._is_speck(child)]
         return children, specks
 
+    def _is_shard(self, child: NewPiece) -> bool:
+        is_small = child.figures.area < (self._breakable.settings.rubble.shards or 0)
+        return is_small and not (child.stays or child.actor.anchored or child.actor.joints)
+
+    def _describe_shards(self, children: list[NewPiece]) -> list[NewShard]:
+        app = self._app
+        angle = self._pymunk_body.angle
+        spin = self._pymunk_body.angular_velocity
+        pieces = [
+            (
+                child.actor.chunk_array,
+                child.figures,
+                loose_body(mass, child.figures, place, angle, velocity, spin),
+            )
+            for child, mass, place, velocity in self._motions_of(children)
+        ]
+        sprite = app.try_component(self.entity, Sprite)
+        expires = self._piece.expires or self._breakable.settings.rubble.expiry(app)
+        return app.service(ShardMaker).describe(
+            self._breakable, self.entity, sprite, pieces, expires
+        )
+
+    def _motions_of(
+        self, children: list[NewPiece]
+    ) -> Iterator[tuple[NewPiece, float, complex, complex]]:
+        """Yields each child with its mass, its place and its velocity.
+
+        It lies where it lay in its parent, and moves as that point of it did.
+        """
+        parent = self._pymunk_body
+        origin = complex(*self._piece.origin)
+        turn = complex(*parent.rotation_vector)
+        place = complex(*parent.position)
+        drift = complex(*parent.velocity_at_local_point((0, 0)))
+        spin = parent.angular_velocity * 1j
+        # Masses are shares of the parent's, so that a mass which the author gave is kept.
+        heaviness = (self._body.mass or 1.0) / self._piece.weight
+        for child in children:
+            arm = (complex(*child.figures.center) - origin) * turn
+            yield (
+                child,
+                allowed_mass(heaviness * child.figures.weight),
+                place + arm,
+                drift + spin * arm,
+            )
+
     def _too_many(self, children: list[NewPiece]) -> set[NewPiece]:
         """Returns the children that become dust in a crowd. None is fixed, or has a joint."""
         most = max(MOST_PIECES, self._app.settings.max_pieces)
@@ -148,7 +201,7 @@ class Splitter:
         return self._split.parent.anchored or is_shattered or self._is_too_small_to_see(keeper)
 
     def _components(self, children: list[NewPiece]) -> list[list[object]]:
-        """Each child lies where it lay in its parent, and moves as that point of it did."""
+        """Returns what each child is spawned with."""
         if not children:
             return []
         parent = self._pymunk_body
@@ -165,23 +218,13 @@ class Splitter:
         inherited = self._inherited_body_fields()
         of_rubble = inherited | self._breakable.settings.rubble.body_fields | {"one_way": False}
         of_island = inherited | {"type": BodyType.STATIC}
-        origin = complex(*self._piece.origin)
-        turn = complex(*parent.rotation_vector)
-        place = complex(*parent.position)
-        drift = complex(*parent.velocity_at_local_point((0, 0)))
-        spin = parent.angular_velocity * 1j
-        # Masses are shares of the parent's, so that a mass which the author gave is kept.
-        heaviness = (self._body.mass or 1.0) / self._piece.weight
         is_mixed = len(self._breakable.materials) > 1
         all_components = []
-        for child in children:
-            arm = (complex(*child.figures.center) - origin) * turn
-            position = place + arm
-            velocity = drift + spin * arm
+        for child, mass, position, velocity in self._motions_of(children):
             body = dict(of_island if child.stays else of_rubble)
             if is_mixed:
                 body |= self._surface_of(child)
-            body["mass"] = allowed_mass(heaviness * child.figures.weight)
+            body["mass"] = mass
             body["velocity"] = _new_tuple(Vec2, (velocity.real, velocity.imag))
             at = _new_tuple(Vec2, (position.real, position.imag))
             all_components.append(builder.components(child, at, body))

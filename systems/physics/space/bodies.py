@@ -126,6 +126,8 @@ class Bodies(PoseSync):
         rigids = list(filter(self.is_current, rigids))
         shapes = (shape for rigid in rigids for shape in rigid.shapes.values())
         self.space.add(*[rigid.body for rigid in rigids], *shapes)
+        for rigid in rigids:
+            self._note_boxes(rigid, rigid.shapes.values())
 
     def _make_shapes(
         self, rigid: Rigid, parts: Iterable[Part], extras: Extras | None = None
@@ -178,6 +180,7 @@ class Bodies(PoseSync):
     def apply_surface(self, rigid: Rigid) -> None:
         """Gives a body's shapes the friction, the filter and the like that it now has."""
         apply_surface(rigid, rigid.shapes.values())
+        self._note_boxes(rigid, rigid.shapes.values())
         self._note_if_static(rigid)
         self._list_sensor_or_ghost(rigid)
 
@@ -196,15 +199,17 @@ class Bodies(PoseSync):
         for shape in old:
             del self.part_of[shape]
         new = self._make_shapes(rigid, added, extras)
-        self.changer.between_steps(self._swap_shapes, old, new)
+        self.changer.between_steps(self._swap_shapes, rigid, old, new)
 
-    def _swap_shapes(self, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
+    def _swap_shapes(self, rigid: Rigid, old: list[pymunk.Shape], new: list[pymunk.Shape]) -> None:
         space = self.space
+        self._note_boxes(rigid, old)
         self.changer.remove([shape for shape in old if shape.space is space])
         _detach(old)
         # A new shape, or its body, may have gone again while this waited.
         wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
         space.add(*[shape for shape in wanted if shape.body and shape.body.space is space])
+        self._note_boxes(rigid, new)
 
     def reweigh(self, rigid: Rigid) -> None:
         """Applies the type, the mass and the centre of mass again. No point of the body moves."""
@@ -214,6 +219,7 @@ class Bodies(PoseSync):
         if body.body_type != PYMUNK_TYPES[component.type]:
             self.wake(rigid)
             self.static_changes += 1
+            self._note_boxes(rigid, body.shapes)
             body.body_type = pymunk.Body.DYNAMIC  # or pymunk objects to its constraints
             body.body_type = PYMUNK_TYPES[component.type]
             if component.type is BodyType.STATIC:
@@ -264,16 +270,18 @@ class Bodies(PoseSync):
         self._list_sensor_or_ghost(rigid)
         shapes = self._make_shapes(rigid, rigid.collider.parts, loan.shape_extras())
         self._note_if_static(rigid)
-        self.changer.between_steps(self._swap_loaned_shapes, loan, shapes)
+        self.changer.between_steps(self._swap_loaned_shapes, rigid, loan, shapes)
         self.tell_host(RemovedFromSpaceEvent(rigid.entity, tuple(loan.shapes)))
 
-    def _swap_loaned_shapes(self, loan: HostOriginal, new: list[pymunk.Shape]) -> None:
+    def _swap_loaned_shapes(
+        self, rigid: Rigid, loan: HostOriginal, new: list[pymunk.Shape]
+    ) -> None:
         body = loan.body
         mass = body.mass
         moment = body.moment
         center = body.center_of_gravity
         position = body.position
-        self._swap_shapes(loan.shapes, new)
+        self._swap_shapes(rigid, loan.shapes, new)
         if body.body_type == pymunk.Body.DYNAMIC:  # shapes with a density take the mass with them
             body.mass = mass
             body.moment = moment
@@ -313,6 +321,7 @@ class Bodies(PoseSync):
         self.sleepers.resting.discard(rigid.body)
         self.changes += 1
         self._note_if_static(rigid)
+        self._note_boxes(rigid, rigid.shapes.values())
         for shape in rigid.shapes.values():
             del self.part_of[shape]
         original = self.due_back.pop(rigid.body, None)
@@ -325,7 +334,7 @@ class Bodies(PoseSync):
         body = rigid.body
         our_shapes = rigid.shapes.values()
         if original is not None:
-            changer.between_steps(self._swap_shapes, list(our_shapes), [])
+            changer.between_steps(self._swap_shapes, rigid, list(our_shapes), [])
             changer.between_steps(original.put_into, self.space, changer, ())
         elif self.loans.of_body(body) or len(body.shapes) > len(our_shapes):
             self.take_from_host(rigid.entity, body, set(our_shapes))

@@ -49,6 +49,8 @@ class PoseSync:
         """This counts the times that bodies came, went or were moved by hand."""
         self.static_changes = 0
         """This counts changes to static bodies, whose shapes others keep copies of."""
+        self.changed_boxes: list[pymunk.BB] | None = None
+        """Once this is a list, it gets the box of each static shape that comes, goes or moves."""
         self.shifted: set[int] = set()
         """These entities have been moved by hand since the last update that ran a tick."""
         self._row_by_id: dict[int, int] = {}
@@ -134,7 +136,14 @@ class PoseSync:
     def _reindex(self, rigid: Rigid) -> None:
         if rigid.body.space is self.space:
             self.wake(rigid)
+            self._note_boxes(rigid, rigid.body.shapes)
             self.space.reindex_shapes_for_body(rigid.body)
+            self._note_boxes(rigid, rigid.body.shapes)
+
+    def _note_boxes(self, rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+        """Notes where some of a body's shapes are in the Space's index, if that body is static."""
+        if self.changed_boxes is not None and rigid.body.body_type == pymunk.Body.STATIC:
+            self.changed_boxes += [shape.bb for shape in shapes if shape.space is not None]
 
     def wake(self, rigid: Rigid) -> None:
         """Wakes a body, or for a static one all that sleeps on it, which pymunk would not."""

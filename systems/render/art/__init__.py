@@ -9,6 +9,7 @@ from .art_cache import ArtCache as ArtCache, EntityWithArt as EntityWithArt
 from .back_walls import BackWallCache as BackWallCache
 from .entity_art import Art as Art, PieceArt as PieceArt
 from .masks import solid_mask as solid_mask
+from .shard_art import ShardArt as ShardArt, ShardPainter as ShardPainter
 from .sheet import (
     TILE as TILE,
     is_painted_apart as is_painted_apart,

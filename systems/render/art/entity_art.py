@@ -3,7 +3,6 @@
 from typing import Protocol
 
 import numpy as np
-import pygame
 
 from ....ecs import Box
 from ....psr import Vec2
@@ -14,12 +13,11 @@ from ..view import Detail
 from .sheet import Sheets
 from .skin import Skin
 from .textures import (
-    ALPHA_BITS,
     OUTLINE_SHADE,
     Argb,
     Texture,
-    as_surface,
     border,
+    lay_over,
     shaded,
     texel_centers,
     to_argb,
@@ -141,11 +139,7 @@ def _with_marks(pixels: Argb, window: Window, skin: Skin, marks: Marks) -> Argb:
     if not marks.windows_over(source):
         return pixels
     paint = to_argb(marks.read(source)[rows - source.top][:, columns - source.left])
-    opaque = pixels | ALPHA_BITS
-    as_surface(opaque).blit(as_surface(paint), (0, 0), special_flags=pygame.BLEND_PREMULTIPLIED)
-    marked: Argb = (opaque & ~ALPHA_BITS) | (pixels & ALPHA_BITS)
-    marked *= pixels > 0  # an empty texel must stay all zeros
-    return marked
+    return lay_over(pixels, paint)
 
 
 class TileMapArt:

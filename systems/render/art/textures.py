@@ -62,6 +62,15 @@ def shaded(pixels: Argb, shades: NDArray[np.floating]) -> Argb:
     return result
 
 
+def lay_over(pixels: Argb, paint: Argb) -> Argb:
+    """Returns some texels with premultiplied paint over them. Their opacity stays."""
+    opaque = pixels | ALPHA_BITS
+    as_surface(opaque).blit(as_surface(paint), (0, 0), special_flags=pygame.BLEND_PREMULTIPLIED)
+    painted: Argb = (opaque & ~ALPHA_BITS) | (pixels & ALPHA_BITS)
+    painted *= pixels > 0  # an empty texel must stay all zeros
+    return painted
+
+
 def texel_centers(window: Window, detail: Detail) -> list[NDArray[np.floating]]:
     """Returns the x of each column's centre and the y of each row's, in texels from the origin."""
     return [

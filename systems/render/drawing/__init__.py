@@ -12,4 +12,5 @@ from .joint_painter import (
     ends_on_screen as ends_on_screen,
 )
 from .particle_painter import ParticlePainter as ParticlePainter
+from .shard_list import ShardList as ShardList
 from .sprite_sync import SpriteSync as SpriteSync

@@ -12,6 +12,7 @@ from ..view import Detail, View
 from .animated_tile_list import AnimatedTileList
 from .draw_list import DrawList, Run
 from .lazy_tiles import LazyPicture
+from .shard_list import ShardList
 
 _REACH = 50_000
 """Things have sprites while they are within this many pixels of the origin."""
@@ -21,11 +22,12 @@ _SpriteKey = tuple[int, int, int, int]
 
 
 class EntitySprite(pygame.sprite.DirtySprite):
-    """The pygame Sprite that shows an entity. A large thing has one for each of its tiles."""
+    """The pygame Sprite that shows an entity or a shard. A large thing has one for each tile."""
 
     def __init__(self, entity: int, layer: int) -> None:
         super().__init__()
-        self.entity = entity
+        self.entity = entity if entity > 0 else None
+        """It is None for a shard."""
         self._layer = layer
         self.look: object = None
         """A value that changes whenever the sprite needs to be drawn again."""
@@ -50,7 +52,11 @@ class SpriteSync:
     """Adds, moves and removes the sprites of a group, so that they match some draw lists."""
 
     def __init__(
-        self, app: App, draw_lists: list[DrawList | AnimatedTileList], group: Any, layer: int
+        self,
+        app: App,
+        draw_lists: list[DrawList | AnimatedTileList | ShardList],
+        group: Any,
+        layer: int,
     ) -> None:
         """`layer` is added to the layer of every sprite."""
         self._app = app

@@ -150,7 +150,9 @@ class Watchlist:
         bending = 1.5 * slenderness / width**2 / min(tension, compression)
         fatal_share = float((np.minimum(elastic, 1e300) / np.minimum(fatal, 1e300)).max())
         by_spin = length / 4 / width / tension
-        return _Frailty(bending + 0.5 / width / shear, by_spin, *collider.center, length, fatal_share)
+        return _Frailty(
+            bending + 0.5 / width / shear, by_spin, *collider.center, length, fatal_share
+        )
 
     def due(self, rounds: range, jolted: Collection[int]) -> list[int]:
         """Returns the pieces to solve in a tick that has these rounds.
@@ -206,7 +208,9 @@ class Watchlist:
         if not is_loaded.any():
             return {}
         offsets = (levers - forces * (center_x + 1j * center_y)) * by_force * 2 / lengths
-        loads = np.array([rough * np.cos(angles), rough * np.sin(angles), offsets.real, offsets.imag])
+        loads = np.array(
+            [rough * np.cos(angles), rough * np.sin(angles), offsets.real, offsets.imag]
+        )
         # The last digits of a sum, and the sign of a zero, depend on the order of pymunk's batch.
         loads = np.fmin(np.fmax(loads.T[is_loaded], -1e4), 1e4).round(3) + 0.0
         return dict(zip(entities[is_loaded].tolist(), loads.tolist(), strict=True))

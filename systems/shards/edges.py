@@ -1,0 +1,170 @@
+"""Finds where small things that move in straight lines first meet the edges of solid shapes.
+
+An edge stops only what comes from in front of it, and no path's end ever gets behind it. So nothing
+passes through a wall, however thin that is, and what starts inside a wall can leave.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pymunk
+from numpy.typing import NDArray
+
+from ..geometry import Floats, Ints
+from ..physics import Part, Points, corners_of
+
+_SLACK = 1e-6
+"""This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
+_SHORT_OF_IT = 0.9
+"""A path that cuts a corner is stopped at this share of its way to the edge."""
+
+
+class Edges(NamedTuple):
+    """Some edges in the world. Each array has a row for each."""
+
+    starts: Points
+    normals: Points
+    """Each points out of the solid. The edge runs from its start along the normal times 1j."""
+    lengths: Floats
+    velocities: Points
+
+    @classmethod
+    def of_rings(cls, rings: list[Points]) -> "Edges":
+        """Returns the edges of some polygons, whose corners go from +x toward +y."""
+        starts = np.concatenate([np.empty(0, complex), *rings])
+        sizes = np.array([len(ring) for ring in rings], np.intp)
+        following = np.arange(1, len(starts) + 1)
+        following[sizes.cumsum() - 1] -= sizes
+        ways = starts[following] - starts
+        lengths = abs(ways)
+        normals = ways * -1j / np.maximum(lengths, 1e-100)  # 0 for two corners that coincide
+        return cls(starts, normals, lengths, np.zeros_like(starts))
+
+    @classmethod
+    def joined(cls, groups: "list[Edges]") -> "Edges":
+        """Returns the edges of at least one group, one after another."""
+        return cls(*map(np.concatenate, zip(*groups, strict=True)))
+
+    def select(self, rows: Ints | NDArray[np.bool_]) -> "Edges":
+        """Returns a copy of some of the edges."""
+        return Edges(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+
+def edges_of(
+    solid: list[Points], platforms: list[Points], is_top: Callable[[complex], bool]
+) -> Edges:
+    """Returns all the edges of some solid polygons, and the tops of some one-way ones."""
+    edges = Edges.of_rings(solid)
+    if not platforms:
+        return edges
+    sides = Edges.of_rings(platforms)
+    return Edges.joined([edges, sides.select(np.array(list(map(is_top, sides.normals.tolist()))))])
+
+
+def ring_of(shape: pymunk.Shape, part: Part | None) -> Points:
+    """Returns a shape's corners in the world. Given its collider's part, it is quicker."""
+    corners = np.array(part, float).view(complex)[:, 0] if part else corners_of(shape)
+    body = shape.body
+    assert body is not None
+    return np.asarray(corners * complex(*body.rotation_vector) + complex(*body.position))
+
+
+def are_inside(points: Points, rings: list[Points], depth: float) -> NDArray[np.bool_]:
+    """Returns which points lie at least that deep in one of some convex polygons."""
+    if not rings:
+        return np.zeros(len(points), bool)
+    edges = Edges.of_rings(rings)
+    heights = ((points[:, None] - edges.starts) * edges.normals.conj()).real
+    heights[:, edges.normals == 0] = -np.inf
+    firsts = np.cumsum([0, *map(len, rings[:-1])])
+    return np.asarray((np.maximum.reduceat(heights, firsts, axis=1) < -depth).any(axis=1))
+
+
+def rows_in_boxes(points: Points, margin: float, boxes: Floats) -> Iterator[tuple[int, Ints]]:
+    """Yields the index of each box that has points within a margin of it, and their rows."""
+    if not len(boxes):
+        return
+    order = points.real.argsort(kind="stable")
+    xs = points.real.take(order)
+    firsts = xs.searchsorted(boxes[:, 0] - margin)
+    stops = xs.searchsorted(boxes[:, 2] + margin, "right")
+    for index in np.flatnonzero(firsts < stops).tolist():
+        rows = order[firsts[index] : stops[index]]
+        ys = points.imag.take(rows)
+        rows = rows[(ys >= boxes[index, 1] - margin) & (ys <= boxes[index, 3] + margin)]
+        if len(rows):
+            yield index, rows
+
+
+class Paths(NamedTuple):
+    """The ways that some ellipses go in one tick. Each array has a row for each."""
+
+    starts: Points
+    ends: Points
+    axes: Points
+    """Each is the direction of a long axis."""
+    long: Floats
+    short: Floats
+    """These two are half the lengths of the axes."""
+
+    def select(self, rows: Ints) -> "Paths":
+        """Returns a copy of some of the paths."""
+        return Paths(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+    def clearances(self, rows: Ints, normals: Points) -> Floats:
+        """Returns how far each centre is from a flat side with that normal, when they touch."""
+        axes = self.axes[rows] * normals.conj()
+        return np.asarray(np.hypot(self.long[rows] * axes.real, self.short[rows] * axes.imag))
+
+
+class Hits(NamedTuple):
+    """The first edge that each of some paths meets."""
+
+    rows: Ints
+    """These are the rows of those paths, in order."""
+    shares: Floats
+    """Each has gone this share of its way."""
+    normals: Points
+    heights: Floats
+    """Its centre is then this far in front of the edge."""
+    velocities: Points
+    """These are the edges' own."""
+
+
+def first_hits(
+    paths: Paths, rows: Ints, edges: Edges, edge_rows: Ints, dt: float, pixel: float
+) -> Hits:
+    """Returns the hits among pairs of a path's row and an edge's. Edges are where they end up."""
+    slack = _SLACK * pixel
+    turns = edges.normals.take(edge_rows).conj()
+    origins = edges.starts.take(edge_rows)
+    # In an edge's frame, the real part is the height above it and the imaginary part is along it.
+    ends = (paths.ends.take(rows) - origins) * turns
+    starts = (paths.starts.take(rows) + edges.velocities.take(edge_rows) * dt - origins) * turns
+    is_closing = (ends.real < starts.real - slack) & (starts.real >= 0)
+    near = np.flatnonzero(is_closing & (ends.real < paths.long.take(rows)))
+    rows, edge_rows, starts, ends = rows[near], edge_rows[near], starts[near], ends[near]
+
+    normals = edges.normals.take(edge_rows)
+    half_lengths = edges.lengths.take(edge_rows) / 2
+    clearances = paths.clearances(rows, normals)
+    ways = ends - starts
+    touching = np.maximum((clearances - starts.real) / ways.real, 0)
+    crossing = -starts.real / ways.real
+
+    def is_over_edge(shares: Floats) -> NDArray[np.bool_]:
+        return abs(starts.imag + ways.imag * shares - half_lengths) <= half_lengths + slack
+
+    touches = (touching <= 1) & is_over_edge(touching)
+    crosses = (crossing <= 1) & is_over_edge(crossing)
+    shares = np.where(touches, touching, crossing * _SHORT_OF_IT)
+    found = np.flatnonzero(touches | crosses)
+    # Of two edges that are met at once, the one that is met more squarely counts.
+    found = found[np.lexsort((ways.real[found], shares[found], rows[found]))]
+    is_first = np.ones(len(found), bool)
+    is_first[1:] = rows[found[1:]] != rows[found[:-1]]
+    found = found[is_first]
+    heights = (starts.real + ways.real * shares)[found]
+    velocities = edges.velocities.take(edge_rows[found])
+    return Hits(rows[found], shares[found], normals[found], heights, velocities)

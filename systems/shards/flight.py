@@ -1,0 +1,240 @@
+"""The shards' tick. Those at rest cost nothing, unless something near them changes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ecs import App
+from ..geometry import Floats, Ints
+from ..physics import Physics, Points
+from .bouncing import bounce
+from .edges import Edges, Hits, Paths, are_inside, first_hits, rows_in_boxes
+from .forms import Form
+from .ground import Ground
+from .movers import Movers
+from .table import Birth, Motions, ShardTable
+
+_LONGEST_STEP = 256.0
+"""A shard goes at most this many pixels in a tick, which bounds the search for what it meets."""
+_LEAST_RADIUS = 0.5
+_MOST_RADIUS = 64.0
+"""These two limit the half axes with which a shard meets edges, in pixels."""
+_LEEWAY = 1.5
+"""A resting shard stays put while its ground is within this many pixels of where it was."""
+_DRIFTING = 1.0
+"""With no gravity, a shard that drag has slowed to this speed, in px/s, comes to rest."""
+_FAR = 1e6
+"""Where a scene sets no bounds, a shard is removed beyond this distance from the origin."""
+_LEAST_KICK = 10.0
+"""A hero that is slower than this, in px/s, disturbs nothing."""
+_SKIN = 0.25
+"""Dust stops this many pixels short of an edge."""
+
+
+class ShardFlight:
+    """Moves shards past what is in their way, and removes those whose time is up."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._table = app.service(ShardTable)
+        self._physics = app.service(Physics)
+        self._ground = Ground(app)
+        self._movers = Movers(app)
+        self._pixel = 1.0
+
+    def run(self, app: App, dt: float) -> None:
+        """Runs the shards' part of a tick, which comes just after the physics."""
+        table = self._table
+        ground_changes = self._ground.take_changes()
+        if not app.simulates:  # a mirror is told of each bounce
+            return
+        if len(table.living):
+            self._pixel = 1 / self._physics.pixels_per_unit
+            self._remove_old()
+            if table.follow_settings() or table.is_restored:
+                table.is_restored = False
+                ground_changes = [np.array([[-np.inf, -np.inf, np.inf, np.inf]])]
+            mover_changes = self._movers.catch_up()
+            if ground_changes or mover_changes:
+                self._wake(ground_changes, mover_changes)
+            self._kick()
+        if len(table.flying):
+            self._fly(dt)
+        table.stepped_to = app.tick + 1
+
+    def _remove_old(self) -> None:
+        table = self._table
+        if table.next_expiry <= table.now:
+            table.remove(table.living[table.births[table.living, Birth.EXPIRES] <= table.now])
+        table.keep_newest(self._app.settings.max_shards)
+
+    def _paths(self, slots: Ints, starts: Points, ends: Points, angles: Floats) -> Paths:
+        measures = self._table.forms.measures.take(slots, axis=0).astype(float)
+        halves = measures[:, Form.LONG : Form.AXIS]
+        long, short = halves.clip(_LEAST_RADIUS * self._pixel, _MOST_RADIUS * self._pixel).T
+        return Paths(starts, ends, np.exp(1j * (angles + measures[:, Form.AXIS])), long, short)
+
+    def _find_hits(self, paths: Paths) -> Hits:
+        """Returns where each path first meets static matter or a lift."""
+        rows, edge_rows = self._ground.pairs(paths)
+        groups = [self._ground.edges]
+        margin = (paths.long + abs(paths.ends - paths.starts)).max()
+        for lift, near in self._movers.near(paths.ends, margin, heroes=False):
+            first = sum(len(group.starts) for group in groups)
+            groups.append(self._movers.edges(lift))
+            its_edges = first + np.arange(len(groups[-1].starts))
+            rows = np.append(rows, near.repeat(len(its_edges)))
+            edge_rows = np.append(edge_rows, np.tile(its_edges, len(near)))
+        edges = Edges.joined(groups) if len(groups) > 1 else groups[0]
+        return first_hits(paths, rows, edges, edge_rows, self._table.air.dt, self._pixel)
+
+    def _wake(self, ground_changes: list[Floats], mover_changes: list[Floats]) -> None:
+        """Removes the resting shards that new matter has buried, and frees those that none holds.
+
+        It changes nothing for a shard that still lies well, so it may look at too many.
+        """
+        table = self._table
+        self._ground.catch_up()
+        if ground_changes and len(slots := self._resting_in(ground_changes)):
+            table.remove(slots[self._ground.are_buried(table.starts(slots))])
+        gravity = table.air.gravity
+        if not (gravity and len(slots := self._resting_in(ground_changes + mover_changes))):
+            return
+        lying = table.motions(slots, 0)
+        leeway = _LEEWAY * self._pixel
+        lowered = lying.places + gravity / abs(gravity) * leeway
+        paths = self._paths(slots, lying.places, lowered, lying.angles)
+        hits = self._find_hits(paths)
+        is_sunk = hits.heights < paths.clearances(hits.rows, hits.normals) - leeway
+        is_loose = np.ones(len(slots), bool)
+        is_loose[hits.rows] = is_sunk | (hits.velocities != 0)
+        if is_loose.any():
+            table.set_motions(slots[is_loose], lying.select(is_loose))
+
+    def _resting_in(self, boxes: list[Floats]) -> Ints:
+        """Returns the slots of the resting shards that may touch some boxes."""
+        table = self._table
+        slots = table.resting
+        if not len(slots):
+            return slots
+        margin = table.forms.measures[slots, Form.LONG].max() + 2 * _LEEWAY * self._pixel
+        is_near = np.zeros(len(slots), bool)
+        for _, rows in rows_in_boxes(table.starts(slots), margin, np.concatenate(boxes)):
+            is_near[rows] = True
+        return slots[is_near]
+
+    def _kick(self) -> None:
+        """Sends the shards that a followed hero runs into ahead of it, and a little up."""
+        table = self._table
+        if not (self._physics.core.bodies.followers and len(table.living)):
+            return
+        motions = table.motions(table.living, table.now)
+        gravity = table.air.gravity
+        up = -gravity / abs(gravity) if gravity else 0j
+        for hero, rows in self._movers.near(motions.places, 0.0, heroes=True):
+            near = motions.select(rows)
+            pace = self._movers.velocities(hero, near.places)
+            is_met = (abs(pace) > _LEAST_KICK * self._pixel) & (
+                (near.velocities / _nonzero(pace)).real < 0.5
+            )
+            if is_met.any():
+                is_met &= are_inside(near.places, self._movers.rings(hero), depth=-self._pixel)
+            if is_met.any():
+                slots = table.living[rows]
+                luck = slots * 0.618 % 1  # so that they scatter
+                kicks = pace * (0.9 + 0.7 * luck) + up * abs(pace) * (1 - 0.6 * luck)
+                spins = np.asarray((luck - 0.5) * abs(pace) / (8 * self._pixel))
+                kicked = near._replace(velocities=kicks, spins=spins)
+                table.set_motions(slots[is_met], kicked.select(is_met))
+
+    def _fly(self, dt: float) -> None:
+        """Moves the flying shards by a tick. Only those that meet something get a new row."""
+        table = self._table
+        slots = table.flying
+        starts = table.motions(slots, table.now).places
+        table.stepped_to = self._app.tick + 1
+        motions = table.motions(slots, table.now)
+        is_changed = self._slow_the_fastest(starts, motions, dt)
+        rests = np.zeros(len(slots), bool)
+        if not table.air.gravity:
+            rests = self._have_drifted_to_rest(slots, motions)
+            motions.velocities[rests] = motions.spins[rests] = 0
+
+        self._ground.catch_up()
+        paths = self._paths(slots, starts, motions.places, motions.angles)
+        hits = self._find_hits(paths)
+        if len(rows := hits.rows):
+            surfaces = (
+                table.look_values(field, slots[rows]) for field in ("friction", "elasticity")
+            )
+            friction, elasticity = surfaces
+            bounced, rests[rows] = bounce(
+                motions.select(rows),
+                paths.select(rows),
+                hits,
+                (friction, elasticity),
+                self._find_hits,
+                table.air,
+                self._pixel,
+            )
+            for column, values in zip(motions, bounced, strict=True):
+                column[rows] = values
+            is_changed[rows] = True
+
+        is_outside = self._are_outside(slots, motions.places)
+        wraps = self._app.settings.wrap
+        if wraps and is_outside.any():
+            motions.places[is_outside] = self._wrapped(motions.places[is_outside])
+            is_changed |= is_outside
+        is_changed |= rests
+        if is_changed.any():
+            table.set_motions(slots[is_changed], motions.select(is_changed), rests[is_changed])
+        if not wraps:
+            table.remove(slots[is_outside])
+
+    def _slow_the_fastest(self, starts: Points, motions: Motions, dt: float) -> NDArray[np.bool_]:
+        """Shortens the longest steps, in place, and returns which those were."""
+        longest = _LONGEST_STEP * self._pixel
+        ways = motions.places - starts
+        is_too_fast: NDArray[np.bool_] = ways.real**2 + ways.imag**2 > longest**2
+        if is_too_fast.any():
+            shortened = ways[is_too_fast] * (longest / abs(ways[is_too_fast]))
+            motions.places[is_too_fast] = starts[is_too_fast] + shortened
+            motions.velocities[is_too_fast] = shortened / dt
+        return is_too_fast
+
+    def _have_drifted_to_rest(self, slots: Ints, motions: Motions) -> NDArray[np.bool_]:
+        reaches = self._table.forms.measures[slots, Form.LONG]
+        edge_speeds = abs(motions.velocities) + abs(motions.spins) * reaches
+        return np.asarray(edge_speeds < _DRIFTING * self._pixel)
+
+    def _are_outside(self, slots: Ints, places: Points) -> NDArray[np.bool_]:
+        """Returns which shards have left the bounds: wholly, or by their middle if they wrap."""
+        settings = self._app.settings
+        left, top, right, bottom = settings.bounds or (-_FAR, -_FAR, _FAR, _FAR)
+        beyond_x = abs(places.real - (left + right) / 2) - (right - left) / 2
+        beyond_y = abs(places.imag - (top + bottom) / 2) - (bottom - top) / 2
+        margins = 0.0 if settings.wrap else self._table.forms.measures[slots, Form.REACH]
+        return np.asarray(np.maximum(beyond_x, beyond_y) > margins)
+
+    def _wrapped(self, places: Points) -> Points:
+        left, top, right, bottom = self._app.settings.bounds or (0, 0, 1, 1)
+        x = (places.real - left) % (right - left) + left
+        y = (places.imag - top) % (bottom - top) + top
+        return np.asarray(x + 1j * y)
+
+    def land(self, starts: Points, ends: Points) -> tuple[Ints, Points]:
+        """Returns which of some specks of dust meet static matter on their ways, and where."""
+        pixel = 1 / self._physics.pixels_per_unit
+        ways = ends - starts
+        ends = starts + ways * np.minimum(_LONGEST_STEP * pixel / abs(_nonzero(ways)), 1)
+        radii = np.full(len(starts), _SKIN * pixel)
+        paths = Paths(starts, ends, np.ones(len(starts), complex), radii, radii)
+        self._ground.catch_up()
+        rows, edge_rows = self._ground.pairs(paths)
+        hits = first_hits(paths, rows, self._ground.edges, edge_rows, 0.0, pixel)
+        return hits.rows, starts[hits.rows] + (ends - starts)[hits.rows] * hits.shares
+
+
+def _nonzero(values: Points) -> Points:
+    """Returns values that can be divided by."""
+    return np.where(values == 0, 1e-30, values)
