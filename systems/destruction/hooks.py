@@ -1,13 +1,15 @@
 """What is done when a destructible or a piece is checked, added, edited, reloaded or removed."""
 
 import copy
+import functools
 
 import numpy as np
 
 from ...ecs import App, Draft, ReloadEvent, RestoreEvent
-from ...psr import SceneError
+from ...psr import SceneError, record_of
 from ...psr.files import tidy
 from ..fracture import WORLD, Asset, Family
+from ..fracture.engine_families import may_have_islands
 from ..geometry import Geometry
 from ..images import Images, Sprite
 from ..physics import (
@@ -24,7 +26,20 @@ from ..physics import (
 from .damage import AnchoredStress, LooseStress
 from .families import Assets, JointTracker
 from .families.assets import Looks
-from .model import STRUCTURAL_FIELDS, Breakable, Destructible, Destructibles, Piece, Whole
+from .model import (
+    STRUCTURAL_FIELDS,
+    Breakable,
+    Carve,
+    Destructible,
+    Destructibles,
+    Explosion,
+    Hit,
+    Piece,
+    Shatter,
+    Slice,
+    TileGrid,
+    Whole,
+)
 from .pieces import Breaker, Moments, Outcome
 from .pieces.builder import allowed_mass
 from .rubble import RubbleCleanup, RubbleDrag
@@ -35,6 +50,26 @@ MAX_CHUNKS = 2_000_000
 
 def _has_anchors(asset: Asset) -> bool:
     return bool((asset.bonds.b == WORLD).any())
+
+
+def prepare_for_damage(_: int, settings: Destructible, *__: object) -> None:
+    """Does now what would otherwise hold up the frame in which something first breaks."""
+    _read_fields_of_orders()
+    if settings.stress or settings.rubble.stress or settings.holds is not None:
+        import scipy.sparse.linalg  # noqa: F401
+
+
+def prepare_tiles_for_damage(entity: int, grid: TileGrid) -> None:
+    """Does the same for each kind of tile, since none is a destructible until it is struck."""
+    for kind in grid.kinds:
+        if kind.destructible is not None:
+            prepare_for_damage(entity, kind.destructible)
+
+
+@functools.cache
+def _read_fields_of_orders() -> object:
+    """A record works out its fields from their annotations when they are first asked for."""
+    return [record_of(order).fields for order in (Explosion, Hit, Slice, Carve, Shatter)]
 
 
 class DestructibleHooks:
@@ -127,14 +162,21 @@ class DestructibleHooks:
             return
         self._joints.track_all_on(entity)
         if breakable.family.asset.joints:  # Its jointed regions are bodies from the start.
-            breakable.family.separate()
-            outcome = Outcome()
-            self._app.service(Breaker).break_now(breakable, outcome)
-            self._app.service(Breaker).move_joints(outcome, quietly=True)
+            self._fall_apart(breakable)
         bonding = breakable.bonding([self._app.component(entity, Piece).actor])
         breakable.whole = Whole(self._physics.collider(entity).area, bonding)
+        is_fixed = self._app.component(entity, Body).type is BodyType.STATIC
+        if is_fixed and breakable.settings.islands == "stay" and may_have_islands(breakable.family):
+            self._fall_apart(breakable)  # Now, or the first crater would have to part them.
         self._fit_strength(entity)
         self._anchored_stress.watch(entity)
+
+    def _fall_apart(self, breakable: Breakable) -> None:
+        """Makes an entity of each part that no bond joins to the rest, with no event."""
+        breakable.family.separate()
+        outcome = Outcome()
+        self._app.service(Breaker).break_now(breakable, outcome)
+        self._app.service(Breaker).move_joints(outcome, quietly=True)
 
     def _fit_strength(self, source: int) -> None:
         self._anchored_stress.fit_strength(source)

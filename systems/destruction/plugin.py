@@ -10,7 +10,7 @@ from .damage import AnchoredStress, Damager, LooseStress
 from .dust import Dust
 from .families import Assets, DestructibleStore, JointTracker, MirroredFamilies
 from .flow import HitFlow
-from .hooks import DestructibleHooks, PieceHooks
+from .hooks import DestructibleHooks, PieceHooks, prepare_for_damage, prepare_tiles_for_damage
 from .model import (
     BlastEvent,
     BuriedEvent,
@@ -123,6 +123,7 @@ def _watch_destructibles(app: App) -> None:
     )
     app.watch(Destructible, added=hooks.settle_in, order=Order.SETTLING)
     app.watch(Joint, added=hooks.fit_to_joint, order=Order.JOINT_LOAD)
+    app.watch(Destructible, added=prepare_for_damage, edited=prepare_for_damage)
     app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
 
 
@@ -153,4 +154,5 @@ def _watch_tiles(app: App) -> None:
         removed=maps.remove,
         order=Order.TILE_GRID,
     )
+    app.watch(TileGrid, added=prepare_tiles_for_damage)
     app.watch(Tile, despawned=maps.report, order=Order.TILE)

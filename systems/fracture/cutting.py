@@ -170,42 +170,60 @@ def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bo
     """
     cut = _Cut.between(start, end)
     chunks, shapes = touched(actor, shapely.LineString(cut.ends()), among)
-    pieces_of = {}
-    for chunk, shape in zip(chunks.tolist(), shapes, strict=True):
-        pieces = _part_along(shape, cut)
-        if len(pieces) > 1:
-            pieces_of[chunk] = pieces
+    if not len(chunks):
+        return False
+    areas = actor.family.chunks.area[chunks]
+    zones, owners = _zones_around(cut, shapes, np.sqrt(areas) * 1e-7)
+    if not len(zones):
+        return False
+    pieces, sources = polygons_in(intersection(shapes[owners], zones))
+    owners = owners[sources]
+    has_area = shapely.area(pieces) > areas[owners] * NEGLIGIBLE_SHARE
+    pieces_of: dict[int, list[Geometry]] = {}
+    for chunk, piece in zip(chunks[owners[has_area]].tolist(), pieces[has_area], strict=True):
+        pieces_of.setdefault(chunk, []).append(piece)
+    pieces_of = {chunk: parts for chunk, parts in pieces_of.items() if len(parts) > 1}
     if pieces_of:
         _replace_by_pieces(actor, pieces_of, bonded=True)
     return bool(pieces_of)
 
 
-def _part_along(shape: Geometry, cut: _Cut) -> list[Geometry]:
-    """Returns a shape's pieces on each side of a cut, before its start, and beyond its end."""
-    corners = shapely.get_coordinates(shape) - cut.origin
-    aside = corners @ cut.across
-    ahead = corners @ cut.along
-    slack = math.sqrt(shape.area) * 1e-7
-    if aside.min() > -slack or aside.max() < slack:
-        return [shape]
-    wide = np.abs(aside).max() * 2
-    margin = slack * 1e6
-    before = ahead.min() - margin
-    beyond = ahead.max() + margin
-    start = max(before, 0)
-    end = min(beyond, cut.length)
-    # Each zone is a rectangle: from and to along the cut, and then from and to across it.
-    spans = [
-        (start, end, -wide, 0),
-        (start, end, 0, wide),
-        (before, start, -wide, wide),
-        (end, beyond, -wide, wide),
-    ]
-    boxes = np.array(
-        [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in spans if x1 > x0]
-    )
-    zones = shapely.polygons(cut.origin + boxes[..., :1] * cut.along + boxes[..., 1:] * cut.across)
-    return _pieces(intersection(shape, zones), shape)
+def _zones_around(cut: _Cut, shapes: Any, slacks: Floats) -> tuple[Any, Ints]:
+    """Returns the rectangles that part shapes along a cut, and each one's place in `shapes`.
+
+    They lie on each side of the cut, before its start, and beyond its end. A shape that the cut's
+    line enters by no more than its slack gets none.
+    """
+    corners, shape_of_corner = shapely.get_coordinates(shapes, return_index=True)
+    firsts = shape_of_corner.searchsorted(np.arange(len(shapes)))
+    places = (corners - cut.origin) @ np.array([cut.along, cut.across]).T
+    lows, highs = np.minimum.reduceat(places, firsts), np.maximum.reduceat(places, firsts)
+    boxes = []
+    owners = []
+    extents = np.column_stack([lows, highs, slacks]).tolist()
+    for owner, (first, left, last, right, slack) in enumerate(extents):
+        if left > -slack or right < slack:
+            continue
+        wide = max(-left, right) * 2
+        margin = slack * 1e6
+        before = first - margin
+        beyond = last + margin
+        start = max(before, 0)
+        end = min(beyond, cut.length)
+        # Each zone runs from and to along the cut, and then from and to across it.
+        spans = [
+            (start, end, -wide, 0),
+            (start, end, 0, wide),
+            (before, start, -wide, wide),
+            (end, beyond, -wide, wide),
+        ]
+        for x0, x1, y0, y1 in spans:
+            if x1 > x0:
+                boxes.append([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
+                owners.append(owner)
+    local = np.reshape(boxes, (-1, 4, 2))
+    zones = shapely.polygons(cut.origin + local[..., :1] * cut.along + local[..., 1:] * cut.across)
+    return zones, np.array(owners, np.int64)
 
 
 def _replace_by_pieces(actor: Actor, pieces_of: dict[int, list[Geometry]], bonded: bool) -> None:

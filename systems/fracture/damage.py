@@ -102,6 +102,27 @@ class ActorGraph:
         raise FractureError(f"no chunk is near ({x}, {y})")
 
 
+def chunks_under(graph: ActorGraph, points: Floats) -> Ints:
+    """Returns each point's `nearest_chunk`. It is quick for many that lie on or in the actor."""
+    found = np.full(len(points), -1)
+    if len(points) > 2:
+        reach = math.sqrt(graph.chunks.area[0]) * 1e-3
+        near = graph.chunks_in((*(points.min(axis=0) - reach), *(points.max(axis=0) + reach)))
+        left, top, right, bottom = graph.chunks.bounds[near].T
+        x, y = points.T[:, :, None]
+        is_across = (left <= x + reach) & (right >= x - reach)
+        rows, places = np.nonzero(is_across & (top <= y + reach) & (bottom >= y - reach))
+        chunks = near[places]
+        distances = shapely.distance(graph._structure.shapes(chunks), shapely.points(points[rows]))
+        order = np.lexsort((chunks, distances))
+        order = order[distances[order] <= reach]
+        touching, nearest = np.unique(rows[order], return_index=True)
+        found[touching] = chunks[order[nearest]]
+    for row in np.flatnonzero(found < 0).tolist():
+        found[row] = graph.nearest_chunk(points[row])
+    return found
+
+
 class DamageProgram:
     """Decides how much each bond, or a lone chunk, is damaged. Subclass it to write your own.
 

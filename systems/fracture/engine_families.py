@@ -48,6 +48,11 @@ def may_be_cracked(family: Family) -> bool:
     return family._has_damaged_bonds
 
 
+def may_have_islands(family: Family) -> bool:
+    """Returns whether an actor may still hold parts that no bond joins."""
+    return family._may_have_islands
+
+
 def may_overlap(family: Family) -> bool:
     """Returns whether matter has been filled in, perhaps where a loose piece's chunks once lay."""
     return family._has_regrown

@@ -122,7 +122,7 @@ class LooseSolver(StressSolver):
     def _solve_balanced(self, pushes: Points, turns: Floats) -> Floats:
         """Returns the response to forces and torques on the nodes that add up to nothing."""
         cases = turns.shape[1]
-        loadings = np.concatenate([pushes.real, pushes.imag, turns / self._unit], axis=1)
+        loadings: Floats = np.concatenate([pushes.real, pushes.imag, turns / self._unit], axis=1)
         return self._forces_under(loadings.reshape(-1, cases)).reshape(-1, cases)
 
     def bond_forces(self, response: Floats) -> BondForces:

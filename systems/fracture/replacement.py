@@ -205,9 +205,7 @@ def _move_point_bond(family: "Family", bond: Bonds, replacements: dict[int, Repl
 
 def _nearest(family: "Family", chunks: range, point: object) -> tuple[int, float]:
     """Returns the one of `chunks` that is nearest to a point, and its distance."""
-    distances = shapely.distance(
-        family.structure.polygons.geometries(chunks), shapely.points(point)
-    )
+    distances = shapely.distance(family.structure.shapes(np.array(chunks)), shapely.points(point))
     return chunks[distances.argmin()], float(distances.min())
 
 

@@ -94,7 +94,7 @@ class StressSolver:
         size = 3 * len(self._centers)
         unknowns = self._unknowns
         diagonal = np.bincount(unknowns.ravel(), blocks.diagonal(0, 1, 2).ravel(), size)
-        values = np.append(blocks, self._grounding(ends, diagonal))
+        values = np.append(blocks, self._grounding(ends, diagonal.astype(float)))
         rows = np.append(unknowns.repeat(6), np.arange(size))
         columns = np.append(unknowns.repeat(6, axis=0), np.arange(size))
         return splu(

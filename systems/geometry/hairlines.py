@@ -27,6 +27,9 @@ def united(shapes: Any, grid: float) -> Geometry:
         whole = shapely.coverage_union_all(shapes)  # which is quick, if they share their corners
         if whole.is_valid:
             return whole
+    whole = union_all(shapes)  # which takes half as long as on a grid, but may leave hairlines
+    if shapely.minimum_clearance(whole) > grid * _THINNEST:
+        return whole
     return union_all(shapes, grid)
 
 

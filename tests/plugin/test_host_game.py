@@ -394,6 +394,27 @@ def test_the_readmes_line_for_pygame_ce_installs_every_other_dependency(reposito
     assert set(re.findall(r"[A-Za-z]\w+", line)) == needed
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "level",
+    ["spawn(shape={'box': (90, 90)}, **keys)", "add_tiles(['#'], 90, {'#': keys}, (-45, -45))"],
+)
+def test_the_first_break_imports_nothing(level):
+    game = f"""
+import sys, shardkit
+engine = shardkit.Engine()
+keys = dict(destructible=dict(chunks=30, anchor="bottom", rubble=dict(stress=True)))
+engine.{level}
+engine.step()
+before = set(sys.modules)
+engine.destruction.slice((-99, 0), (99, 0))
+engine.destruction.explode((0, 40), 20, impulse=50)
+engine.step(30)
+assert set(sys.modules) == before, set(sys.modules) - before
+"""
+    subprocess.run([sys.executable, "-c", game], check=True)
+
+
 def test_a_game_with_no_stress_imports_no_scipy_and_its_level_is_kept_from_the_collector():
     game = """
 import gc, sys, weakref, pygame, shardkit

@@ -1,5 +1,6 @@
 """Anchored structures with `stress` feel their loads, and their bonds give way under them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,6 +15,7 @@ from ....psr import Plain, Vec2
 from ....psr.fields import cache, state
 from ....psr.kinds import Summary
 from ...fracture import WORLD, Actor, ActorGraph, BondForces, StressSolver
+from ...fracture.damage import chunks_under
 from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
 from ...physics import Body, Physics
@@ -38,12 +40,18 @@ _RESETTLING = 15
 """The loads are kept for this many rounds after a chunk is crushed, which jolts the contacts."""
 _BONDS_A_ROUND = 2500
 """Factorising is paid for at this rate, so a large structure is solved only every few rounds."""
+_CHUNKS_A_ROUND = 300
+"""Once a round has factorised this many chunks, other structures wait for a later one."""
+_OVERHEAD = 50
+"""Each factorisation counts as this many chunks more than it has."""
 _NOTICEABLE = 0.01
 """A change in the loads under this share of them is not solved for."""
 _CRUSHING = 0.4
 """Once bonds are breaking, this share of the fatal compression is enough to crush a chunk."""
 _HINGE = 0.1
 """A bond that has become a hinge has this health."""
+_ENTITY_ID = re.compile("[0-9]{1,18}")
+"""A giver of loads that is one of our bodies has such a name."""
 _MOST_BREAKING = 300
 """Only this many of the worst bonds are considered in one round."""
 
@@ -108,6 +116,7 @@ class AnchoredStress:
         self._physics = app.service(Physics)
         self._breakables = app.service(Destructibles).breakables
         self._dust = app.service(Dust)
+        self._chunks_left = _CHUNKS_A_ROUND
 
     def watch(self, source: int) -> None:
         """Starts, stops or restarts watching a destructible, as its settings now say."""
@@ -143,8 +152,11 @@ class AnchoredStress:
         """Queues the damage of the round with the number `now`, and records its causes."""
         if not self.state.structures:
             return
+        in_order = sorted(self.state.structures.items())
+        first = now % len(in_order)  # Each in turn has the first claim on the round's work.
+        self._chunks_left = _CHUNKS_A_ROUND
         with self._physics.core.meter.reading_many():
-            for source, structure in sorted(self.state.structures.items()):
+            for source, structure in in_order[first:] + in_order[:first]:
                 actor = self._anchored_actor(source)
                 if actor is None:
                     del self.state.structures[source]
@@ -157,11 +169,13 @@ class AnchoredStress:
         may_have_changed = self._sample_loads(source, structure, now)
         needs_factorising = structure.healths is None
         longest_wait = 2 * len(actor.family.chunks) // _BONDS_A_ROUND
-        if needs_factorising and 0 < structure.busy_until - now <= longest_wait:
+        must_wait = self._chunks_left <= 0 or 0 < structure.busy_until - now <= longest_wait
+        if needs_factorising and must_wait:
             return None
         if may_have_changed or structure.forces is None:
             if needs_factorising:
                 structure.busy_until = now + 2 * actor.size // _BONDS_A_ROUND
+                self._chunks_left -= actor.size + _OVERHEAD
             self._solve(source, actor, structure)
         if structure.overloaded and structure.forces:
             return self._damage(source, structure, structure.forces)
@@ -187,6 +201,8 @@ class AnchoredStress:
         if structure.gravity != self._app.settings.gravity:
             structure.gravity = self._app.settings.gravity
             structure.weight = None
+        elif self._bears_only_sleepers(source, structure):
+            return False
         body = self._physics.body(source)
         origin = self._app.component(source, Piece).origin
         loads = self._physics.core.loads_on(source)
@@ -203,6 +219,18 @@ class AnchoredStress:
         structure.loads = np.array(rows).reshape(-1, 5)
         structure.sizes = sizes
         return True
+
+    def _bears_only_sleepers(self, source: int, structure: _Structure) -> bool:
+        """Returns whether its loads have all lasted, and come from bodies that still sleep."""
+        core = self._physics.core
+        givers = [str(giver) for giver in structure.sizes]
+        return (
+            bool(givers)
+            and all(map(_ENTITY_ID.fullmatch, givers))
+            and bool(structure.loads[:, 2:].any(axis=1).all())
+            and all(core.body_or_ground(int(giver)).is_sleeping for giver in givers)
+            and not core.meter.is_disturbed(core.body_or_ground(source))
+        )
 
     def _solve(self, source: int, actor: Actor, structure: _Structure) -> None:
         if structure.solver is None:
@@ -386,7 +414,6 @@ def _worst_of_each_place(places: Floats, fatal: Floats, reach: float) -> Ints:
 
 def _loading_of(solver: StressSolver, actor: Actor, loads: Floats) -> Floats:
     """Returns the loading of rows of loads, each of which acts on the chunk nearest to it."""
-    graph = ActorGraph(actor)
     loads = loads[loads[:, 2:].any(axis=1)]
-    chunks = np.array([graph.nearest_chunk(point) for point in loads[:, :2]], np.int64)
+    chunks = chunks_under(ActorGraph(actor), loads[:, :2])
     return solver.loading(chunks, loads[:, :2], loads[:, 2:4], loads[:, 4])

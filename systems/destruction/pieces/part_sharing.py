@@ -4,6 +4,7 @@ Merging chunks into parts is slow. So a large piece keeps its parent's parts, an
 the break are made again. Whatever comes of that is held to the area of the piece's chunks.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,8 @@ class PartSharing:
 
     def share(self, keeper: NewPiece, others: list[NewPiece]) -> PartChange:
         """Returns how the keeper's collider changes, and sets the `parts` of other large pieces."""
+        if self._is_all_still_there():
+            return PartChange([], [])
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
             small = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
@@ -70,6 +73,15 @@ class PartSharing:
         if not parts:
             parts = colliders.parts_of(self._structure, keeper.actor.chunk_array, self._origin)
         return PartChange(list(self._collider.parts), parts)
+
+    def _is_all_still_there(self) -> bool:
+        """Returns whether the piece has only come free, or had its chunks divided."""
+        is_one_piece = self._split.children == (self._split.remainder,)
+        if not is_one_piece or self._crater is not None or self._collider.radius:
+            return False
+        areas = self._structure.chunks.area
+        retired = areas[list(self._split.retired)].sum()
+        return math.isclose(retired, areas[list(self._split.added)].sum(), rel_tol=1e-9)
 
     def _leaves_the_right_area(self, change: PartChange, keeper: NewPiece) -> bool:
         lost = area_of(change.removed) - area_of(change.added)
@@ -91,8 +103,8 @@ class PartSharing:
         if groups:
             holes.append(united(self._structure.shapes(np.concatenate(groups)), grid))
         if self._split.retired and self._crater is None:
-            before = self._structure.polygons.geometries(self._split.retired)
-            after = self._structure.polygons.geometries(self._split.added)
+            before = self._structure.shapes(np.array(self._split.retired, np.int64))
+            after = self._structure.shapes(np.array(self._split.added, np.int64))
             if shapely.area(after).sum() < shapely.area(before).sum() * (1 - 1e-9):
                 holes.append(difference(united(before, grid), united(after, grid)))
         if holes and any(self._origin):
@@ -115,8 +127,9 @@ class PartSharing:
         removed = set(change.removed)
         remaining = [part for part in self._collider.parts if part not in removed] + change.added
         shares: dict[int, list[Part]] = {child.actor.index: [] for child in large}
-        for part in remaining:
-            shares[self._actor_under(part, list(shares))].append(part)
+        owners = self._actors_under(remaining, [child.actor for child in large])
+        for part, owner in zip(remaining, owners, strict=True):
+            shares[owner].append(part)
         for child in large:
             parts = shares[child.actor.index]
             rim = rims.get(child.actor.index, ())
@@ -126,13 +139,19 @@ class PartSharing:
             if colliders.is_same_area(structure, area_of(parts), child.figures.area):
                 child.parts = parts
 
-    def _actor_under(self, part: Part, actors: list[int]) -> int:
-        """Returns which of some actors has the chunk under the middle of a part."""
-        owners = self._family.actor_indices
-        x, y = np.mean(part, axis=0) + self._origin
-        near = self._structure.chunks_in((x, y, x, y))
-        near = near[np.isin(owners[near], actors)]
-        if len(set(owners[near].tolist())) > 1:
-            shapes = self._structure.polygons.geometries(near)
-            near = near[[shapely.distance(shapes, shapely.Point(x, y)).argmin()]]
-        return int(owners[near[0]]) if len(near) else actors[0]
+    def _actors_under(self, parts: list[Part], actors: list[Actor]) -> list[int]:
+        """Returns which of some actors has the chunk under the middle of each part.
+
+        The first has all that the others lack, so that its size costs nothing.
+        """
+        owners = np.full(len(parts), actors[0].index)
+        if parts and len(actors) > 1:
+            chunks = joined_chunks(actors[1:])
+            # Three corners of a convex part have their middle inside it.
+            corners = [(part[0], part[len(part) // 3], part[2 * len(part) // 3]) for part in parts]
+            middles = shapely.points(np.mean(corners, axis=1) + self._origin)
+            tree = shapely.STRtree(self._structure.shapes(chunks))
+            found, under = tree.query(middles, "dwithin", colliders.grid_of(self._structure))
+            owners[found] = self._family.actor_indices[chunks[under]]
+        indices: list[int] = owners.tolist()
+        return indices

@@ -188,7 +188,9 @@ class Splitter:
     def _stays(self, child: NewPiece, cause: Cause | str | None) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
         is_large = child.figures.area > _RUBBLE_CHUNKS * self._breakable.chunk_size**2
-        return (cause in _CUTS or is_large) and not self._is_too_small_to_see(child)
+        was_never_held = cause is None and not child.actor.joints
+        may_stay = cause in _CUTS or is_large or was_never_held
+        return may_stay and not self._is_too_small_to_see(child)
 
     def _falls(self, keeper: NewPiece, cause: Cause | str | None) -> bool:
         """Returns whether a keeper that is static or kinematic becomes dynamic."""

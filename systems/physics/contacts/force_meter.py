@@ -90,6 +90,11 @@ class ForceMeter:
         turning = float(joints.unexplained(body)[2]) / space.current_time_step
         return Forces(presses_on(body, space), joints.on(body), pushes, turning)
 
+    def is_disturbed(self, body: pymunk.Body) -> bool:
+        """Returns whether a static body has a constraint, or is touched by one that is awake."""
+        contacts = self._bodies.reader.contacts(self._bodies.space, np.array([body.id]))
+        return bool(len(body.constraints) or (contacts.ids == body.id).any())
+
     @property
     def has_pushes(self) -> bool:
         """Whether the game pushed on a breakable body. Pushes that cancel load it at rest."""

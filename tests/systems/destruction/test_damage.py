@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from props import ball, block, energy, ground, heard
 
@@ -236,3 +238,43 @@ def test_a_culprits_tags_count_though_it_is_gone_by_the_next_tick(engine, tags, 
     assert (engine.destruction.integrity(wall) < 1) == breaks
     with pytest.raises(SceneError, match="is kept by the game"):
         engine.set("wall/destructible.integrity", 1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_order_wakes_only_tiles_that_it_harms_and_harms_those_that_entities_would_be(seed):
+    chance = random.Random(seed)
+    kinds = {
+        number: {
+            "tags": [chance.choice(("soft", "hard"))],
+            "destructible": {
+                "chunks": 4,
+                "material": chance.choice(("dirt", "wood", "metal")),
+                "damaged_by": chance.choice((None, None, ["fire"], ["ice"])),
+                "strength": chance.choice((1, 1, 1e30)),
+            },
+        }
+        for number in range(1, 7)
+    }
+    only, power = chance.choice((None, None, "soft")), chance.choice((None, 1.5, 3))
+
+    def blast(engine):
+        culprit = engine.spawn(tags=["fire"])
+        engine.destruction.explode((48, 8), 400, damage=0.01, only=only, power=power, by=culprit)
+        engine.step()
+        return culprit
+
+    plain, tiled = Engine(), Engine()
+    blocks = [
+        plain.spawn(
+            transform={"position": (16 * number - 8, 8)},
+            shape={"box": (16, 16)},
+            body={"type": "static"},
+            **keys,
+        )
+        for number, keys in kinds.items()
+    ]
+    blast(plain)
+    harmed = sum(plain.destruction.integrity(entity) < 1 - 1e-9 for entity in blocks)
+    tiled.add_tiles([list(kinds)], 16, kinds)
+    last_before = blast(tiled)
+    assert tiled.spawn() - last_before - 1 == harmed

@@ -287,3 +287,37 @@ def test_a_beam_that_is_welded_at_both_ends_has_the_moments_of_a_clamped_one(rat
     middle = np.abs(stress.positions[:, 0]).argmin()
     assert abs(stress.moment[middle]) == pytest.approx(8 * 900 * 400 / 24, rel=0.2)
     assert np.abs(stress.normal).max() < 100
+
+
+def crates_under_stones(engine, count):
+    """Each is pressed hard enough to be a suspect, and is in fact far from breaking."""
+    engine.physics.space.sleep_time_threshold = math.inf
+    for x in range(-1500, -1500 + 30 * count, 30):
+        fixed(engine, (x, 525), (24, 20))
+        block(engine, (x, 495), (10, 40), material="stone", pattern="grid", chunks=4, stress=True)
+        weight(engine, (x, 470), 8, (10, 10))
+
+
+def test_sound_pieces_under_steady_loads_are_solved_rarely_and_evenly():
+    engine, splits = world()
+    crates_under_stones(engine, 40)
+    solver, counts = engine.service(LooseStress), []
+    for _ in range(180):
+        engine.step()
+        counts.append(solver.solves)
+    assert not splits
+    assert len(engine.get("shardkit_loose_stress.findings")) == 40
+    assert np.diff(counts).max() <= 6
+    assert counts[-1] - counts[-61] <= 12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_load_that_only_travels_is_noticed_in_a_crowd(seed):
+    chance, (engine, splits) = random.Random(seed), world(RATES[seed])
+    crates_under_stones(engine, 40)
+    plank, side = across_a_gap(engine, 400, **BEAM), chance.choice((-1, 1))
+    roller = ball(engine, (side * 190, -15), mass=chance.uniform(12, 16), radius=10)
+    assert run_until(engine, splits, 1.5) is None
+    engine.component(roller, Body).velocity = (-side * 200, 0)
+    assert run_until(engine, splits, 1.3)
+    assert splits[0].entity == plank

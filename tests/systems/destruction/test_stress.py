@@ -7,7 +7,8 @@ from structures import square
 from shardkit import Engine, SplitEvent
 from shardkit.cli import main
 from shardkit.systems.destruction.damage import AnchoredStress
-from shardkit.systems.fracture import WORLD, Asset, Family, StressSolver
+from shardkit.systems.fracture import WORLD, ActorGraph, Asset, Family, StressSolver
+from shardkit.systems.fracture.damage import chunks_under
 
 
 def unit_bar(length, anchor):
@@ -235,3 +236,39 @@ def test_check_warns_of_a_structure_that_cannot_carry_itself(write, capsys):
     assert main(["check", str(path)]) == 0
     (warning,) = capsys.readouterr().err.splitlines()
     assert warning.startswith(f"{path}: warning: 'weak' cannot carry itself: near (-1")
+
+
+def test_sleeping_loads_are_not_read_again_until_something_joins_them(engine, monkeypatch):
+    deck = bridge(engine)
+    truck(engine, 5)
+    ball(engine, (5000, 0))  # It falls for ever, so the world is never at rest.
+    engine.step(200)
+    reads, loads_on = [], engine.physics.core.loads_on
+    monkeypatch.setattr(
+        engine.physics.core, "loads_on", lambda of: reads.append(of) or loads_on(of)
+    )
+    engine.step(40)
+    assert not reads
+    ball(engine, (-120, -30), mass=3)
+    engine.step(90)
+    assert carried(engine, deck) == pytest.approx(24, rel=0.02)
+
+
+def test_structures_that_are_due_together_are_factorised_in_turns(engine):
+    for x in range(0, 2000, 200):
+        block(engine, (x, 0), (100, 100), chunks=120, anchor="bottom", stress=True)
+    solver, counts = engine.service(AnchoredStress), [0]
+    for _ in range(12):
+        engine.step()
+        counts.append(solver.solves)
+    assert (np.diff(counts).max(), counts[-1]) == (4, 20)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_loads_find_the_chunks_that_each_would_alone(engine, seed):
+    wall = block(engine, (0, 0), (200, 100), chunks=60, anchor="bottom", seed=seed)
+    engine.destruction.carve((0, -40), 30)
+    engine.step()
+    graph = ActorGraph(engine.destruction.family(wall).actor(0))
+    points = np.random.default_rng(seed).uniform(-120, 120, (80, 2)).clip((-110, -50), (100, 50))
+    assert chunks_under(graph, points).tolist() == list(map(graph.nearest_chunk, points))

@@ -15,6 +15,7 @@ from solidity import assert_colliders_cover_chunks
 from workshop import workshop
 
 import shardkit as sk
+from shardkit.systems.destruction.terrain import Crumbler
 
 
 def land(engine, **more):
@@ -373,3 +374,33 @@ def test_a_fill_that_is_absurdly_far_from_its_thing_adds_nothing(weightless):
     weightless.destruction.fill({"circle": 0.1, "at": (0, -9e6)}, thing)
     weightless.step()
     assert weightless.entities() == [thing]
+
+
+def test_the_islands_that_a_map_starts_with_hang_as_entities_before_any_crater(engine):
+    image = pygame.Surface((400, 300), pygame.SRCALPHA)
+    for patch in ((0, 200, 400, 100), (20, 20, 200, 90), (300, 50, 20, 20)):
+        image.fill("brown", patch)
+    splits = heard(engine, sk.SplitEvent)
+    own = {"material": "dirt", "chunks": 200, "anchor": "bottom", "islands": "stay"}
+    ground = engine.spawn(sprite={"image": image}, destructible=own)
+    pieces = engine.destruction.pieces(ground)
+    assert [engine.component(piece, sk.Body).type for piece in pieces] == ["static"] * 3
+    engine.destruction.carve((0, 50), 10)
+    engine.step()
+    assert (splits, engine.destruction.pieces(ground)) == ([], pieces)
+    assert 0.98 < engine.destruction.integrity(ground) < 1
+
+
+def test_clods_that_cannot_pile_are_looked_at_in_turns(engine, monkeypatch):
+    static = {"type": "kinematic", "friction": 1}
+    engine.spawn(transform={"position": (200, 420)}, shape={"box": (900, 40)}, body=static)
+    ground = land(engine, anchor="top", islands="crumble")
+    engine.destruction.slice((-10, 270), (410, 270))
+    engine.step(200)
+    looks, has_landed = [], Crumbler._has_landed
+    monkeypatch.setattr(
+        Crumbler, "_has_landed", lambda *given: looks.append(given[1]) or has_landed(*given)
+    )
+    engine.step(60)
+    assert len(looks) > 20
+    assert sorted(looks) == sorted(set(engine.destruction.pieces(ground)) - {ground})

@@ -64,6 +64,7 @@ class _Frailty(NamedTuple):
     by_spin: float
     center_x: float
     center_y: float
+    """Its centre of mass is here, in its own frame."""
     length: float
     fatal_share: float
     """A strain of 1 is this share of the fatal limit."""
@@ -108,7 +109,6 @@ class Watchlist:
         self.watched.pop(entity, None)
         if self.feels_load(entity):
             self.watched[entity] = self._frailty(entity)
-            import scipy.sparse.linalg  # noqa: F401  (now, or it would stop a frame in mid-play)
 
     def forget(self, entity: int) -> None:
         """Stops watching a piece that has gone."""
@@ -150,9 +150,8 @@ class Watchlist:
         bending = 1.5 * slenderness / width**2 / min(tension, compression)
         fatal_share = float((np.minimum(elastic, 1e300) / np.minimum(fatal, 1e300)).max())
         by_spin = length / 4 / width / tension
-        return _Frailty(
-            bending + 0.5 / width / shear, by_spin, *collider.center, length, fatal_share
-        )
+        by_force = bending + 0.5 / width / shear
+        return _Frailty(by_force, by_spin, *collider.center, length, fatal_share)
 
     def due(self, rounds: range, jolted: Collection[int]) -> list[int]:
         """Returns the pieces to solve in a tick that has these rounds.
@@ -208,11 +207,9 @@ class Watchlist:
         if not is_loaded.any():
             return {}
         offsets = (levers - forces * (center_x + 1j * center_y)) * by_force * 2 / lengths
-        loads = np.array(
-            [rough * np.cos(angles), rough * np.sin(angles), offsets.real, offsets.imag]
-        )
+        loads = np.column_stack([rough * np.exp(1j * angles), offsets]).view(float)
         # The last digits of a sum, and the sign of a zero, depend on the order of pymunk's batch.
-        loads = np.fmin(np.fmax(loads.T[is_loaded], -1e4), 1e4).round(3) + 0.0
+        loads = np.fmin(np.fmax(loads[is_loaded], -1e4), 1e4).round(3) + 0.0
         return dict(zip(entities[is_loaded].tolist(), loads.tolist(), strict=True))
 
     def _next_in_turn(self, due: set[int]) -> list[int]:
