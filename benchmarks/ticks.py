@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pygame
@@ -14,6 +15,7 @@ from .measuring import Result, Size, in_turn, repeated, require
 from .scenery import DT, SIDE, pile, twin
 
 _BREAKABLE = {"destructible": {"material": "wood", "chunks": 4}}
+_CHUNKS = 13
 
 
 def middle(space: pymunk.Space) -> np.ndarray:
@@ -82,6 +84,43 @@ def whirl(count: int, **fields: object) -> Engine:
     return engine
 
 
+def rubble(count: int) -> Engine:
+    """Spinning blocks of stone that have just been shattered above the ground. None will sleep."""
+    engine, random = Engine(), np.random.default_rng(1)
+    engine.physics.space.sleep_time_threshold = float("inf")
+    ground = {"transform": {"position": (0, 650)}, "shape": {"box": (30 * count + 2000, 100)}}
+    engine.spawn(body={"type": "static"}, **ground)
+    engine.step(61)  # past the solver's warm-up
+    for index in range(count // _CHUNKS):
+        column, row = divmod(index, 5)
+        block = engine.spawn(
+            transform={"position": (column * 75, 500 - row * 90), "angle": random.uniform(0, 90)},
+            shape={"box": (56, 56)},
+            body={"angular_velocity": random.uniform(-300, 300)},
+            destructible={"material": "stone", "chunks": _CHUNKS},
+        )
+        engine.destruction.shatter(block, speed=120)
+    engine.step(2)
+    return engine
+
+
+def tumbling(size: Size) -> Result:
+    """The pieces fall, land on each other and come to lie in a heap, in two and a half seconds."""
+    count = size.of(130, 26)
+    ours, bare = [], []
+    for _ in range(size.rounds(5)):
+        engine = rubble(count)
+        space = twin(engine)
+        require(len(space.bodies) > 0.9 * count, "every piece has a body")
+        times = in_turn(150, *repeated(engine.step, partial(space.step, DT)))
+        apart = np.abs(middle(space) - middle(engine.physics.space))
+        require(apart[1] < 10, "the heaps lie alike")
+        ours += times[0]
+        bare += times[1]
+    case = f"a tick of {count:,} awake breakable pieces that tumble into a heap"
+    return Result(case, "bare `space.step`", ours, bare, 5)
+
+
 def idle_world(count: int) -> Engine:
     """Static slabs, with a sleeping crate on each."""
     engine = Engine()
@@ -111,6 +150,7 @@ def overheads(engines: list[Engine], rounds: int) -> list[list[float]]:
 
 
 def run(size: Size) -> Iterator[Result]:
+    yield tumbling(size)
     count, rounds = size.of(2000, 100), size.rounds(300)
     texture = pygame.Surface((SIDE, SIDE), pygame.SRCALPHA)
     for x, y in np.ndindex(SIDE, SIDE):

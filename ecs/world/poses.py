@@ -194,15 +194,17 @@ class Poses:
             # This is `compose` for a whole level at once, with x and y as one complex number.
             poses = self.world.take(parents, axis=0)
             local = self._local.take(rows, axis=0)
-            poses.view(complex)[:, 0] += (local[:, 0] + 1j * local[:, 1]) * np.exp(1j * poses[:, 2])
+            offsets = local[:, :2].view(complex)[:, 0]
+            poses.view(complex)[:, 0] += offsets * np.exp(1j * poses[:, 2])
             poses[:, 2] += local[:, 2]
             gaps = np.abs(poses - self.world.take(rows, axis=0))
-            moved = np.flatnonzero(gaps[:, 0] + gaps[:, 1] + gaps[:, 2] > _LEAST_CARRY)
+            moved = (gaps[:, 0] + gaps[:, 1] + gaps[:, 2] > _LEAST_CARRY).nonzero()[0]
             if len(moved):
-                self.world[rows[moved], :3] = poses[moved, :3]
+                moved_rows = rows.take(moved)
+                self.world[moved_rows, :3] = poses.take(moved, axis=0)[:, :3]
                 self.revision += 1
                 if self.driver is not None:
-                    for row in rows[moved].tolist():
+                    for row in moved_rows.tolist():
                         self.driver.push(row)
         self._carried_revision = self.revision
 

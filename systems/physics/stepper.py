@@ -84,7 +84,7 @@ class Stepper:
             lambda step: meter.note_step((step.before, step.after)),
         ]
         self._passes_after_unless_quiet: list[Pass] = [
-            reporter.read_contacts,
+            reporter.pick_fast_contacts,
             departures.add_last_contacts,
             reporter.find_impacts,
             restored.drop_old_contacts,
@@ -118,13 +118,14 @@ class Stepper:
         with moving_platforms(self._bodies, dt, 1 / self._settings.pixels_per_unit):
             for substep in range(substeps):
                 self._bodies.poses.carry_children()
-                self.before_step(dt / substeps)
+                self.before_step(dt / substeps, is_first=substep == 0)
                 self._solver.step(dt / substeps, self.restored_contacts.is_due)
                 self.after_step(dt / substeps, is_last=substep == substeps - 1)
 
-    def before_step(self, dt: float) -> None:
-        """Runs the passes that come before a step of `dt` seconds."""
+    def before_step(self, dt: float, is_first: bool = True) -> None:
+        """Runs the passes that come before a step. `is_first` is for the first one of a tick."""
         step = self._step
+        step.is_first = is_first
         step.dt = dt
         step.pixel = 1 / self._settings.pixels_per_unit
         _run(self._passes_before, step)

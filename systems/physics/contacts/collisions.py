@@ -15,7 +15,7 @@ from ....psr import Plain, Vec2
 from ....psr.fields import state
 from ....psr.kinds import Summary
 from ...geometry import Ints
-from ..space import Bodies, BodyIndex, Contacts, Rigid
+from ..space import Bodies, BodyIndex, ContactBatch, Rigid, shapes_touching
 
 _ASK_SLEEPERS_EVERY = 16
 """Pairs that are asleep are checked at least once in this many ticks."""
@@ -90,6 +90,10 @@ class TouchingPairs:
     )
     sensed: _Keys = state(set(), "These pairs overlap, and one of each is a sensor.")
 
+    def has(self, key: int) -> bool:
+        """Returns whether a pair is known to be touching."""
+        return key in self.solid or key in self.asleep or key in self.sensed
+
 
 class Collisions:
     """Tracks which pairs touch, and emits the events. It is also the `Store` of those pairs."""
@@ -111,36 +115,34 @@ class Collisions:
 
     def update(
         self,
-        contacts: Contacts,
+        contacts: ContactBatch,
         body_index: BodyIndex,
         crossings: Sequence[Crossing],
         is_last: bool,
     ) -> None:
-        """Emits the events of one step.
+        """Emits the events of one step. Call it only while they are `wanted`.
 
         Before the tick's last step, only one in which something has begun is looked at.
         """
-        if not self.wanted:
-            self.clear()
-            return
         if not (is_last or crossings or contacts.is_new.any()):
             return
         pairs = self.pairs
         entities = body_index.entities(contacts.ids, self._bodies.poses.entity)
-        low = np.minimum(*entities.T)
-        high = np.maximum(*entities.T)
+        low = np.minimum(entities[:, 0], entities[:, 1])
+        high = np.maximum(entities[:, 0], entities[:, 1])
         keys = np.where(low, low << 32 | high, high << 32)
-        solid = set(keys.tolist()) - {0}
-        if solid - pairs.solid or self._bodies.sensors:
-            known = pairs.solid | pairs.asleep | pairs.sensed
-        else:
-            known = solid  # nothing can have begun
-        new_touches = _new_touches(contacts, entities, keys, known) if solid - known else []
-        sensed, sensor_touches = self._sense(crossings)
-        new_touches += [touch for touch in sensor_touches if touch.key not in known]
-        self._emit_ends(solid | sensed, body_index)
+        solid = set(keys.tolist())
+        solid.discard(0)
+        begun = solid - pairs.solid - pairs.asleep - pairs.sensed
+        new_touches = _new_touches(contacts, entities, keys, begun) if begun else []
+        sensed = pairs.sensed
+        if is_last or crossings:  # what is slow cannot cross a sensor within one tick
+            sensed, sensor_touches = self._sense(crossings)
+            new_touches += sensor_touches
+        self._emit_ends(solid | sensed if sensed else solid, body_index)
         self._emit_beginnings(new_touches, sensed)
-        pairs.solid = solid - sensed
+        solid -= sensed
+        pairs.solid = solid
         pairs.sensed = sensed
 
     def _emit_beginnings(self, new_touches: list[_Touch], sensed: set[int]) -> None:
@@ -180,15 +182,16 @@ class Collisions:
             self._app.emit(CollisionEndEvent(*_ends(key), key in pairs.sensed))
 
     def _sense(self, crossings: Sequence[Crossing]) -> tuple[set[int], list[_Touch]]:
-        """Returns the keys of all pairs with a sensor, and the touches that were found for them."""
+        """Returns the keys of all pairs with a sensor, and the touches of those that are new."""
         sensors, sensed = self._sensors_to_ask()
-        touches = self._touches_of(sensors)
-        still_inside = {touch.key for touch in touches}
+        still_inside, touches = self._overlaps_of(sensors)
+        sensed |= still_inside
         for crossing in crossings:
             touch = _sensor_touch(*crossing)
             if touch.key not in still_inside:  # it has gone right through
-                touches.append(touch)
-        sensed.update(touch.key for touch in touches)
+                sensed.add(touch.key)
+                if not self.pairs.has(touch.key):
+                    touches.append(touch)
         return sensed, touches
 
     def _sensors_to_ask(self) -> tuple[Iterable[Rigid], set[int]]:
@@ -214,23 +217,31 @@ class Collisions:
         asked = [sensors[entity] for entity in sorted(to_ask & sensors.keys())]
         return asked, set(self._static_pairs)
 
-    def _touches_of(self, sensors: Iterable[Rigid]) -> list[_Touch]:
-        """Asks each sensor what overlaps it. A batch cannot tell its contacts from stale ones."""
-        space = self._bodies.space
+    def _overlaps_of(self, sensors: Iterable[Rigid]) -> tuple[set[int], list[_Touch]]:
+        """Asks each sensor what overlaps it. A batch cannot tell its contacts from stale ones.
+
+        It returns the keys of the pairs, and the touches of those that are new.
+        """
+        keys = set()
         touches = []
         for sensor in sensors:
             if not sensor.component.mask:
                 continue
-            hits = [hit for shape in sensor.shapes.values() for hit in space.shape_query(shape)]
-            for shape, overlap in hits:
-                if shape.body is None or shape.body is sensor.body or not overlap.points:
-                    continue
-                visitor = self._bodies.by_body.get(shape.body)
-                visitor_entity = visitor.entity if visitor else 0
-                point = complex(*overlap.points[0].point_b)
-                normal = complex(*overlap.normal)
-                touches.append(_sensor_touch(sensor.entity, visitor_entity, point, normal))
-        return touches
+            for shape in sensor.shapes.values():
+                for other in shapes_touching(self._bodies.space, shape):
+                    body = other.body
+                    if body is None or body is sensor.body:
+                        continue
+                    rigid = self._bodies.by_body.get(body)
+                    visitor = rigid.entity if rigid else 0
+                    key = _key_of(sensor.entity, visitor)
+                    keys.add(key)
+                    if not self.pairs.has(key):
+                        overlap = shape.shapes_collide(other)
+                        point = complex(*overlap.points[0].point_b)
+                        normal = complex(*overlap.normal)
+                        touches.append(_sensor_touch(sensor.entity, visitor, point, normal))
+        return keys, touches
 
     def save(self) -> Plain:
         """Returns each pair's two entities, and whether one of them is a sensor."""
@@ -251,27 +262,30 @@ class Collisions:
         self.static_changes = None
 
 
-def _new_touches(contacts: Contacts, entities: Ints, keys: Ints, known: set[int]) -> list[_Touch]:
-    """Returns a touch for each new contact of a pair that was not known to be touching."""
+def _new_touches(batch: ContactBatch, entities: Ints, keys: Ints, begun: set[int]) -> list[_Touch]:
+    """Returns a touch for each new contact of a pair that has begun to touch."""
+    rows = batch.is_new.nonzero()[0]
+    contacts = batch.contacts(rows)
+    columns = keys[rows], entities[rows, 0], contacts.impulse, contacts.normal, contacts.points
     touches = []
-    for at in np.flatnonzero(contacts.is_new).tolist():
-        key = int(keys[at])
-        if key and key not in known:
-            is_in_order = entities[at, 0] == key >> 32
-            normal = complex(contacts.normal[at]) * (1 if is_in_order else -1)
-            point = complex(contacts.points[at].sum()) / 2
-            impulse = abs(complex(contacts.impulse[at]))
-            touches.append(_Touch(key, impulse, point.real, point.imag, normal.real, normal.imag))
+    for key, first, impulse, normal, points in zip(*map(np.ndarray.tolist, columns), strict=True):
+        if key in begun:
+            way = normal * (1 if first == key >> 32 else -1)
+            point = (points[0] + points[1]) / 2
+            touches.append(_Touch(key, abs(impulse), point.real, point.imag, way.real, way.imag))
     return touches
 
 
 def _sensor_touch(sensor: int, visitor: int, point: complex, normal: complex) -> _Touch:
-    if not visitor or sensor < visitor:
-        key = sensor << 32 | visitor
-    else:
-        key = visitor << 32 | sensor
+    key = _key_of(sensor, visitor)
+    if key >> 32 != sensor:
         normal = -normal
     return _Touch(key, 0.0, point.real, point.imag, normal.real, normal.imag)
+
+
+def _key_of(entity: int, other: int) -> int:
+    """Returns the key of a pair. `other` is 0 for a host's body."""
+    return entity << 32 | other if not other or entity < other else other << 32 | entity
 
 
 def _ends(key: int) -> tuple[int, int | None]:

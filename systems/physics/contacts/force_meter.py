@@ -130,7 +130,7 @@ class ForceMeter:
             # The first bin takes the bodies that are not in the batch, whose place is -1.
             return np.bincount(places + 1, values, len(index.ids) + 1)[1:] / space.current_time_step
 
-        contacts = bodies.reader.contacts(space, None)
+        contacts = bodies.reader.contacts(space).contacts()
         places = index.places(contacts.ids.ravel())
         sizes = np.abs(contacts.impulse).repeat(2)
         forces = by_body(places, sizes)

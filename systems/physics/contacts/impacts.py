@@ -8,7 +8,7 @@ import pymunk
 
 from ....psr import Kind, Plain, Vec2
 from ...geometry import Floats
-from ..space import Bodies, BodyStates, Contacts, Points, Trait, state_of
+from ..space import Bodies, BodyStates, Contacts, Points, Trait, as_points, centers_of, state_of
 
 
 class _Unsent(Kind):
@@ -41,6 +41,19 @@ class Impact:
     """This is the entity that was really struck, if it passed the blow on. A host's body is 0."""
 
 
+class _FastContact(NamedTuple):
+    """A row of `Contacts` that closed fast enough to be looked at, without its ids."""
+
+    is_new: bool
+    impulse: complex
+    normal: complex
+    points: list[complex]
+    speeds: list[float]
+    """It closed at these speeds, at its two points."""
+    break_speeds: list[float]
+    """These are its two bodies' own impact speeds."""
+
+
 class _Blow(NamedTuple):
     """One hard contact. Two bodies may have several, if they have several shapes."""
 
@@ -60,35 +73,40 @@ def find_impacts(
     """Returns an impact for each pair of bodies that met hard, in the same order in every run."""
     if not len(contacts.ids):
         return []
-    ids, is_new, impulse, normal, points = contacts
-    has_two_points = points[:, 0] != points[:, 1]
-    if not (is_new | has_two_points).any():  # as with a wheel, which only rolls on
-        return []
-    # The real part of a vector times a conjugate normal is its length along that normal.
-    along_normal = normal.conj()
     closing, break_speeds = _closing_velocities(bodies, before, contacts, dt)
-    speeds = (closing * along_normal[:, None]).real
-    slower = np.minimum(*speeds.T)
-    faster = np.maximum(*speeds.T)
-    # A thing that topples keeps the contact of the corner that it turns on, and slams down its
-    # other end. Any other old contact is a push, however fast a game drives it.
-    slams = slower < faster / 3
-    speed = (np.maximum(slower, 0) * is_new + faster) / 2
-    pressure = -(impulse * along_normal).real
-    is_hard = (is_new | slams) & (speed >= least_speed)
-    is_hard |= is_new & (speed > break_speeds + 1e-9)
-    hard = np.flatnonzero(is_hard & (pressure > 0))
-    if not len(hard):
+    # The real part of a vector times a conjugate normal is its length along that normal.
+    speeds = (closing * contacts.normal.conj()[:, None]).real
+    faster = np.maximum(speeds[:, 0], speeds[:, 1])
+    rows = (faster >= min(least_speed, bodies.least_break_speed)).nonzero()[0]
+    if not len(rows):
         return []
-    faster_point = np.where(speeds[:, 0] == faster, *points.T)
-    point = np.where(slams, faster_point, points.sum(axis=1) / 2)
-    # Each complex column becomes two fields of a `_Blow`.
-    columns = [pressure * speed / 2 + 1j * speed, point, normal, -impulse]
-    blows = np.column_stack(columns)[hard].view(float)
-    by_pair = _group_by_pair(bodies, ids[hard].tolist(), blows.tolist())
+    columns = (column.take(rows, axis=0).tolist() for column in (*contacts, speeds, break_speeds))
+    by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]] = {}
+    for ids, *contact in zip(*columns, strict=True):
+        if blow := _blow_of(_FastContact._make(contact), least_speed):
+            _add_to_pair(by_pair, bodies, ids, blow)
     impacts = [_impact_of(bodies, pair, sorted(rows)) for pair, rows in by_pair.items()]
     impacts.sort(key=lambda impact: (impact.entities[0], impact.entities[1] or 0, impact.point))
     return impacts
+
+
+def _blow_of(contact: _FastContact, least_speed: float) -> _Blow | None:
+    """Returns the blow that a contact is, or None if it is only a push."""
+    is_new, impulse, normal, points, speeds, break_speeds = contact
+    slower, faster = sorted(speeds)
+    # A thing that topples keeps the contact of the corner that it turns on, and slams down its
+    # other end. Any other old contact is a push, however fast a game drives it.
+    slams = slower < faster / 3
+    speed = (max(slower, 0) * is_new + faster) / 2
+    is_hard = (is_new or slams) and speed >= least_speed
+    breaks = is_new and speed > min(break_speeds) + 1e-9
+    pressure = -(impulse * normal.conjugate()).real
+    if not ((is_hard or breaks) and pressure > 0):
+        return None
+    point = points[speeds.index(faster)] if slams else (points[0] + points[1]) / 2
+    energy = pressure * speed / 2
+    vectors = point.real, point.imag, normal.real, normal.imag, -impulse.real, -impulse.imag
+    return _Blow(energy, speed, *vectors)
 
 
 def _closing_velocities(
@@ -96,23 +114,21 @@ def _closing_velocities(
 ) -> tuple[Points, Floats]:
     """Returns the first body's velocity less the second's, at both points of each contact.
 
-    Those are the velocities from before the step. It also returns the lesser of each two bodies'
-    own impact speeds.
+    Those are the velocities from before the step. It also returns each two bodies' own impact
+    speeds.
     """
     # These arrays have two rows for each contact, one for each body.
     places = before.body_index.places(contacts.ids).ravel()
+    rows = before.body_index.rows_at(places)
     if len(before.states):
         states = before.states.take(places, axis=0)
-        rows = before.body_index.rows.take(places)
     else:
         states = np.zeros((len(places), 6))
-        rows = places
     if len(bodies.traits):
         traits = bodies.traits.take(rows, axis=0)
     else:
         traits = np.zeros((len(rows), len(Trait)))
-    is_hosts = (rows < 0) | (places < 0)
-    for at in np.flatnonzero(is_hosts).tolist():
+    for at in (rows < 0).nonzero()[0].tolist():  # which are the host's
         contact, side = divmod(at, 2)
         body = bodies.with_id(int(contacts.ids[contact, side]))
         traits[at, :2] = (0, 0) if body is None else body.center_of_gravity
@@ -125,36 +141,35 @@ def _closing_velocities(
             states[at] = state_of(body)
             gain = contacts.impulse[contact] * (-1 if side else 1) / body.mass
             states[at, 3:5] -= gain.real, gain.imag
-    velocity = states[:, 3] + 1j * states[:, 4]
-    center = states.view(complex)[:, 0] + traits.view(complex)[:, 0] * np.exp(1j * states[:, 2])
+    velocity = as_points(states, 3)
+    center = centers_of(states, traits)
     spin = 1j * states[:, 5]
     # A point p of a body moves at `drift + spin * p`.
     drift = velocity - spin * (center + velocity * dt)
     relative_drift = drift[::2] - drift[1::2]
     relative_spin = spin[::2] - spin[1::2]
     closing: Points = relative_drift[:, None] + relative_spin[:, None] * contacts.points
-    return closing, traits[:, Trait.IMPACT_SPEED].reshape(-1, 2).min(axis=1)
+    return closing, traits[:, Trait.IMPACT_SPEED].reshape(-1, 2)
 
 
-def _group_by_pair(
-    bodies: Bodies, ids: list[list[int]], rows: list[list[float]]
-) -> dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]]:
-    """Groups blows by their bodies, with the lower entity first and a host's body last."""
-    by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]] = {}
-    for (first_id, second_id), row in zip(ids, rows, strict=True):
-        first = bodies.with_id(first_id)
-        second = bodies.with_id(second_id)
-        if first is None or second is None:
-            continue
-        first_rank = _rank(bodies, first)
-        second_rank = _rank(bodies, second)
-        if first_rank == second_rank == np.inf:
-            continue  # both are the host's
-        if second_rank < first_rank:
-            first, second = second, first
-            row[4:] = [-number for number in row[4:]]  # the normal and the impulse
-        by_pair.setdefault((first, second), []).append(_Blow._make(row))
-    return by_pair
+def _add_to_pair(
+    by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]],
+    bodies: Bodies,
+    ids: list[int],
+    blow: _Blow,
+) -> None:
+    """Files a blow under its bodies, with the lower entity first and a host's body last."""
+    first, second = map(bodies.with_id, ids)
+    if first is None or second is None:
+        return
+    first_rank = _rank(bodies, first)
+    second_rank = _rank(bodies, second)
+    if first_rank == second_rank == np.inf:
+        return  # both are the host's
+    if second_rank < first_rank:
+        first, second = second, first
+        blow = _Blow(*blow[:4], *(-number for number in blow[4:]))  # the normal and the impulse
+    by_pair.setdefault((first, second), []).append(blow)
 
 
 def _rank(bodies: Bodies, body: pymunk.Body) -> float:

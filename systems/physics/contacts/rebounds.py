@@ -13,7 +13,7 @@ import pymunk
 
 from ....psr.vector import Vec2
 from ...geometry import Floats
-from ..space import Bodies, BodyStates, state_of
+from ..space import Bodies, BodyStates, ContactBatch, state_of
 from .constraint_pulls import constraints_on
 from .impacts import Impact
 
@@ -68,20 +68,28 @@ class Rebound:
 class SolvedStep:
     """What is kept of a step in which something that can break was struck."""
 
-    def __init__(self, bodies: Bodies, before: BodyStates, after: BodyStates, dt: float) -> None:
+    def __init__(
+        self,
+        bodies: Bodies,
+        before: BodyStates,
+        after: BodyStates,
+        contacts: ContactBatch,
+        dt: float,
+    ) -> None:
         self.fall = Vec2(*bodies.space.gravity) * dt
         """This is the velocity that gravity gave in the step."""
         self._bodies = bodies
         self._before = before
         self._after = after
-        self._contacts = bodies.reader.contacts(bodies.space, None)
+        self._contacts = contacts
 
     def rebounds(self, impacts: list[Impact]) -> list[Rebound]:
         """Returns a rebound for each impact. Those whose bodies pressed on each other share one."""
         least_impulse = _FELT_SHARE * min(impact.impulse.length for impact in impacts)
-        is_felt = np.abs(self._contacts.impulse) > least_impulse
+        contacts = self._contacts.contacts()
+        is_felt = np.abs(contacts.impulse) > least_impulse
         pressed_ids: dict[int, list[int]] = {}
-        for one, other in self._contacts.ids[is_felt].tolist():
+        for one, other in contacts.ids[is_felt].tolist():
             pressed_ids.setdefault(one, []).append(other)
             pressed_ids.setdefault(other, []).append(one)
         rebound_of: dict[pymunk.Body, Rebound] = {}

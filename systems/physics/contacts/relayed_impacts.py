@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pymunk
 
 from ....psr import Vec2
-from ..space import Bodies
+from ..space import Bodies, is_debris_body
 from .impacts import Impact
 
 _MOST_FOLLOWED = 8
@@ -26,10 +26,15 @@ class _Contact(NamedTuple):
     other: pymunk.Body
 
 
-def relayed_impacts(bodies: Bodies, impacts: list[Impact]) -> list[Impact]:
-    """Returns a further impact for each body that one of these was passed on to."""
+def relayed_impacts(bodies: Bodies, impacts: list[Impact], pixel: float) -> list[Impact]:
+    """Returns a further impact for each body that one of these was passed on to.
+
+    A blow of debris on debris goes no further. A heap has many of those, and all are slight.
+    """
     relayed = []
     for impact in sorted(impacts, key=lambda impact: -impact.energy)[:_MOST_FOLLOWED]:
+        if all(is_debris_body(bodies, body, pixel) for body in impact.bodies):
+            continue
         for side in (0, 1):
             if onward := _follow(bodies, impact, side):
                 relayed.append(onward)
@@ -39,6 +44,8 @@ def relayed_impacts(bodies: Bodies, impacts: list[Impact]) -> list[Impact]:
 def _follow(bodies: Bodies, impact: Impact, side: int) -> Impact | None:
     """Follows a blow through the body on one side of it, to the last body that it reaches."""
     striker = impact.bodies[1 - side]
+    if striker.body_type != pymunk.Body.DYNAMIC:
+        return None
     heading = impact.normal * (1 if side else -1)
     impulse = abs(impact.impulse.dot(heading))
     chain = [striker, impact.bodies[side]]
@@ -52,7 +59,7 @@ def _follow(bodies: Bodies, impact: Impact, side: int) -> Impact | None:
             break
         last = contact
         chain.append(contact.other)
-    if last is None or last.other not in bodies.by_body or striker.body_type != pymunk.Body.DYNAMIC:
+    if last is None or last.other not in bodies.by_body:
         return None
     anvil = last.other
     share = min(last.impulse / impulse, 1.0)

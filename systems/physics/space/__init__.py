@@ -1,7 +1,7 @@
 """The pymunk Space: the bodies and constraints in it, and questions about them."""
 
 from .adopted_bodies import AdoptedBodies as AdoptedBodies
-from .bodies import Bodies as Bodies, is_ghost as is_ghost
+from .bodies import Bodies as Bodies, is_debris_body as is_debris_body, is_ghost as is_ghost
 from .body_index import (
     BodyIndex as BodyIndex,
     BodyStates as BodyStates,
@@ -17,7 +17,13 @@ from .host_original import (
 from .joints import JointLoadStore as JointLoadStore, Joints as Joints
 from .one_way import ONE_WAY as ONE_WAY
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
-from .pymunk_internals import NO_CONTACTS as NO_CONTACTS, Contacts as Contacts, state_of as state_of
+from .pymunk_internals import (
+    NO_CONTACTS as NO_CONTACTS,
+    ContactBatch as ContactBatch,
+    Contacts as Contacts,
+    shapes_touching as shapes_touching,
+    state_of as state_of,
+)
 from .queries import (
     Queries as Queries,
     RayHit as RayHit,
@@ -37,6 +43,7 @@ from .traits import (
     Mover as Mover,
     PieceTraits as PieceTraits,
     Trait as Trait,
+    as_points as as_points,
     centers_of as centers_of,
     is_debris as is_debris,
 )

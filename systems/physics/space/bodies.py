@@ -18,11 +18,12 @@ from .pushes import Pushes
 from .pymunk_internals import state_of
 from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
 from .space_changer import RemovedFromSpaceEvent
-from .traits import Mover, PieceTraits, Trait, traits_of
+from .traits import DEBRIS_REACH, Mover, PieceTraits, Trait, traits_of
 
 _PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
 # Plain ints are quicker than enum members in a loop over many pieces.
 _MOVER = int(Trait.MOVER)
+_REACH = int(Trait.REACH)
 _PHYSICS = int(Mover.PHYSICS)
 _RUBBLE = int(Mover.RUBBLE)
 
@@ -138,6 +139,8 @@ class Bodies(PoseSync):
             extras.put_on(shapes.values())
         for part, shape in shapes.items():
             self.part_of[shape] = part
+        if rigid.component.type is BodyType.STATIC:
+            self.static_boxes.note(shapes.values())
         return list(shapes.values())
 
     def _list_sensor_or_ghost(self, rigid: Rigid) -> None:
@@ -160,6 +163,7 @@ class Bodies(PoseSync):
 
     def note_pieces(self, pieces: Iterable[tuple[int, PieceTraits | None]]) -> None:
         """Notes of each entity that its body can break, or with None that it no longer can."""
+        self._forget_traits()
         for entity, piece in pieces:
             rigid = self.by_entity.get(entity)
             if rigid is None:
@@ -171,6 +175,7 @@ class Bodies(PoseSync):
                 self._update_traits(rigid)
 
     def _update_traits(self, rigid: Rigid) -> None:
+        self._forget_traits()
         self.traits[rigid.row] = traits_of(rigid.component, rigid.collider, rigid.piece)
         if rigid.piece and rigid.piece.break_speed is not None:
             self.least_break_speed = min(self.least_break_speed, rigid.piece.break_speed)
@@ -198,6 +203,7 @@ class Bodies(PoseSync):
         old = [rigid.shapes.pop(part) for part in removed]
         for shape in old:
             del self.part_of[shape]
+        self.static_boxes.forget(old)
         new = self._make_shapes(rigid, added, extras)
         self.changer.between_steps(self._swap_shapes, rigid, old, new)
 
@@ -224,6 +230,9 @@ class Bodies(PoseSync):
             body.body_type = PYMUNK_TYPES[component.type]
             if component.type is BodyType.STATIC:
                 self.poses.world[rigid.row, 3:] = 0.0
+                self.static_boxes.note(rigid.shapes.values())
+            else:
+                self.static_boxes.forget(rigid.shapes.values())
         if component.type is BodyType.DYNAMIC:
             body.mass, body.moment = inertia(component, rigid.collider)
         body.center_of_gravity = rigid.collider.center
@@ -324,6 +333,7 @@ class Bodies(PoseSync):
         self._note_boxes(rigid, rigid.shapes.values())
         for shape in rigid.shapes.values():
             del self.part_of[shape]
+        self.static_boxes.forget(rigid.shapes.values())
         original = self.due_back.pop(rigid.body, None)
         if rigid.loan is None:  # a level change leaves the host its own unbroken body
             self._remove_from_space(rigid, original)
@@ -348,6 +358,16 @@ def _detach(shapes: list[pymunk.Shape]) -> None:
     for shape in shapes:
         if shape.space is None:
             shape.body = None
+
+
+def is_debris_body(bodies: Bodies, body: pymunk.Body | None, pixel: float) -> bool:
+    """Returns whether one body is small rubble. `is_debris` tells the same of many."""
+    rigid = bodies.by_body.get(body)  # type: ignore[arg-type]
+    return (
+        rigid is not None
+        and bodies.traits.item(rigid.row, _MOVER) == _RUBBLE
+        and bodies.traits.item(rigid.row, _REACH) < DEBRIS_REACH * pixel
+    )
 
 
 def is_ghost(body: Body | None) -> bool:

@@ -7,13 +7,19 @@ our bodies have.
 import functools
 from collections.abc import Mapping
 from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
-from .traits import HOSTS_TRAITS, Trait
+from .traits import HOSTS_TRAITS, Trait, as_points
+
+_HOST_REACH = 1e4
+"""No point of a host's body is taken to be farther than this from its centre."""
+_NO_PLACE = np.array([-1], np.intp)
+_LAST_ID = np.array([np.iinfo(np.intp).max], np.intp)
 
 
 class BodyIndex:
@@ -28,34 +34,54 @@ class BodyIndex:
         self.our_places = (self.rows >= 0).nonzero()[0]
         self.host_places = (self.rows < 0).nonzero()[0]
         self.our_rows = self.rows[self.our_places]
-        self.trait_starts = self.rows * len(Trait)
-        """This says where each body's traits start in the flattened table."""
+        self.tables: dict[object, Any] = {}
+        """This keeps what has been worked out from the bodies' traits, until any of them changes."""
 
     @functools.cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
-        """The places in order of id, and the ids in that order."""
-        places = np.argsort(self.ids)
-        return places, self.ids[places]
+        """The places in order of id, and the ids in that order. Both end with a stop."""
+        places = self.ids.argsort()
+        return np.concatenate((places, _NO_PLACE)), np.concatenate((self.ids[places], _LAST_ID))
+
+    @functools.cached_property
+    def _rows_and_none(self) -> Ints:
+        """The bodies' rows, and then the -1 which the place -1 picks."""
+        return np.concatenate((self.rows, _NO_PLACE))
 
     def places(self, ids: Ints) -> Ints:
         """Returns the place of each `Body.id`, or -1 for a body that is not in the batch."""
-        if not len(self.ids):
-            return np.full(ids.shape, -1)
         places, sorted_ids = self._sorted
-        at = np.minimum(sorted_ids.searchsorted(ids), len(self.ids) - 1)
-        return np.where(sorted_ids[at] == ids, places[at], -1)
+        at = sorted_ids.searchsorted(ids)
+        return np.where(sorted_ids.take(at) == ids, places.take(at), -1)
 
     def place_of(self, body: pymunk.Body) -> int:
         """Returns the place of one body, or -1 if it is not in the batch."""
-        return int(self.places(np.array([body.id]))[0])
+        places = (self.ids == body.id).nonzero()[0]
+        return places.item(0) if len(places) else -1
+
+    def rows_at(self, places: Ints) -> Ints:
+        """Returns the row of the body at each place. It is -1 for a host's, and for no place."""
+        return self._rows_and_none.take(places)
 
     def entities(self, ids: Ints, entity_by_row: Ints) -> Ints:
         """Returns the entity of each `Body.id`, or 0 for a host's body."""
-        if not len(self.ids):
-            return np.zeros(ids.shape, np.int64)
-        places = self.places(ids)
-        rows = np.where(places >= 0, self.rows[places], -1)
-        return np.where(rows >= 0, entity_by_row[rows], 0)
+        rows = self.rows_at(self.places(ids))
+        return np.where(rows >= 0, entity_by_row.take(rows), 0)
+
+
+class Motion(NamedTuple):
+    """How fast the bodies of a batch move."""
+
+    speeds: Floats
+    """These are the speeds of their centres of mass."""
+    spins: Floats
+    """These are in radians a second, and never negative."""
+    point_speeds: Floats
+    """No point of each body moves faster than this."""
+    fastest: int
+    """This is the place of the greatest of those, or -1 if there are no bodies."""
+    top_speed: float
+    """This is the greatest of those. It is NaN if any of them is."""
 
 
 class BodyStates:
@@ -66,6 +92,7 @@ class BodyStates:
         self.states = states
         """Each row has x, y, angle, the velocity's x and y, and spin."""
         self._traits = traits
+        self._motion: Motion | None = None
 
     @classmethod
     def empty(cls) -> "BodyStates":
@@ -80,12 +107,12 @@ class BodyStates:
         return BodyStates(after.body_index, states, self._traits)
 
     def trait(self, column: Trait, for_hosts: float) -> Floats:
-        """Returns one trait of every body. The host's bodies get the value `for_hosts`."""
+        """Returns one trait of every body, not to be changed. A host's body gets `for_hosts`."""
         index = self.body_index
-        if not len(index.our_places):
-            return np.full(len(index.ids), for_hosts)
-        values = self._traits.take(index.trait_starts + int(column))
-        values[index.host_places] = for_hosts
+        values: Floats | None = index.tables.get((column, for_hosts))
+        if values is None:
+            values = index.tables[column, for_hosts] = np.full(len(index.ids), for_hosts, float)
+            values[index.our_places] = self._traits[:, column][index.our_rows]
         return values
 
     def traits_at(self, places: Ints) -> Floats:
@@ -97,24 +124,26 @@ class BodyStates:
         traits[rows < 0] = HOSTS_TRAITS
         return traits
 
-    @functools.cached_property
-    def speeds(self) -> Floats:
-        """The speed of each body's centre of mass."""
-        vx = self.states[:, 3]
-        vy = self.states[:, 4]
-        return np.sqrt(vx * vx + vy * vy)
-
-    def point_speeds(self, host_reach: float) -> Floats:
-        """Returns the most at which any point of each body moves."""
-        return self.speeds + np.abs(self.states[:, 5]) * self.trait(Trait.REACH, host_reach)
+    @property
+    def motion(self) -> Motion:
+        """How fast the bodies move. It is worked out once, and clears most of them of most passes."""
+        if self._motion is None:
+            speeds = np.abs(as_points(self.states, 3))
+            spins = np.abs(self.states[:, 5])
+            point_speeds = speeds + spins * self.trait(Trait.REACH, _HOST_REACH)
+            fastest = int(point_speeds.argmax()) if len(speeds) else -1
+            top_speed = point_speeds.item(fastest) if len(speeds) else 0.0
+            self._motion = Motion(speeds, spins, point_speeds, fastest, top_speed)
+        return self._motion
 
     def could_close_at(self, speed: float) -> Ints:
         """Returns the ids of fast bodies. Any two that close at this speed include one of them."""
-        speeds = self.point_speeds(host_reach=1e4)
-        is_fast = speeds >= speed / 2
-        if np.count_nonzero(is_fast) == 1 and np.sort(speeds)[-2:].sum() < speed:
+        if self.motion.top_speed < speed / 2:
             return self.body_index.ids[:0]
-        ids: Ints = self.body_index.ids[is_fast]
+        speeds = self.motion.point_speeds
+        ids: Ints = self.body_index.ids[speeds >= speed / 2]
+        if len(ids) == 1 and np.sort(speeds)[-2:].sum() < speed:
+            return ids[:0]
         return ids
 
 

@@ -20,6 +20,7 @@ from .pymunk_internals import BatchReader, set_angular_velocity, set_velocity, s
 from .rigid import Rigid, write_state
 from .sleepers import Sleepers
 from .space_changer import SpaceChanger
+from .static_boxes import StaticBoxes
 from .traits import Trait
 
 _WHOLE_STATE = np.dtype((np.void, 6 * 8))
@@ -51,6 +52,7 @@ class PoseSync:
         """This counts changes to static bodies, whose shapes others keep copies of."""
         self.changed_boxes: list[pymunk.BB] | None = None
         """Once this is a list, it gets the box of each static shape that comes, goes or moves."""
+        self.static_boxes = StaticBoxes()
         self.shifted: set[int] = set()
         """These entities have been moved by hand since the last update that ran a tick."""
         self._row_by_id: dict[int, int] = {}
@@ -125,8 +127,10 @@ class PoseSync:
         self._last_batch_bytes = b""
         self.sleepers.stir(rigid.body)
         state = self.poses.world[row].tolist()
+        if rigid.component.type is _STATIC and state[:3] != self._reported[row, :3].tolist():
+            self.static_boxes.note(rigid.shapes.values())
         write_state(rigid.body, state)
-        self._reported[row] = *rigid.body.position, *state[2:]
+        self._reported[row] = state_of(rigid.body)
         self.changer.between_steps(self._reindex, rigid)
 
     def _note_if_static(self, rigid: Rigid) -> None:
@@ -199,18 +203,30 @@ class PoseSync:
 
     def read(self) -> BodyStates:
         """Fills every row from one batch, and returns that. It is the last one if nothing moved."""
-        ids, states = self.reader.bodies(self.space)
+        id_bytes, state_bytes = self.reader.bodies(self.space)
         index = self._body_index
-        if index is None or index.key != ids.tobytes():
-            index = self._body_index = BodyIndex(ids.copy(), self._row_by_id)
+        if index is None or index.key != id_bytes:
+            index = self._body_index = BodyIndex(np.frombuffer(id_bytes, np.intp), self._row_by_id)
         last = self._last_batch
-        batch_bytes = states.tobytes()
-        if last is not None and last.body_index is index and batch_bytes == self._last_batch_bytes:
+        if last is not None and last.body_index is index and state_bytes == self._last_batch_bytes:
             return last
+        states = self.reader.unpack_states(state_bytes)
         self._take_in(index, states)
-        self._last_batch = BodyStates(index, states.copy(), self.traits)
-        self._last_batch_bytes = batch_bytes
+        self._last_batch = BodyStates(index, states, self.traits)
+        self._last_batch_bytes = state_bytes
         return self._last_batch
+
+    def is_as_read(self, states: BodyStates) -> bool:
+        """Returns whether `read` last gave these states, and we have changed no body since."""
+        is_last_batch = states is self._last_batch and states.body_index is self._body_index
+        return is_last_batch and bool(self._last_batch_bytes)
+
+    def _forget_traits(self) -> None:
+        """Drops what has been worked out from the traits, since one of them has changed."""
+        if self._body_index is not None:
+            self._body_index.tables.clear()
+        self._last_awake = None
+        self._last_batch_bytes = b""
 
     def read_awake(self, touched_ids: Iterable[int] = ()) -> BodyStates:
         """Does what `read` does, for only the bodies that are awake or have these ids."""

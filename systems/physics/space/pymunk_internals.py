@@ -71,12 +71,22 @@ def state_of(body: pymunk.Body) -> tuple[float, ...]:
 
     pymunk's own properties take three times as long, since each makes a `Vec2d`.
     """
-    c_body = body._body
+    c_body = vars(body)["_body"]
     position = lib.cpBodyGetPosition(c_body)
     angle = lib.cpBodyGetAngle(c_body)
     velocity = lib.cpBodyGetVelocity(c_body)
     spin = lib.cpBodyGetAngularVelocity(c_body)
     return position.x, position.y, angle, velocity.x, velocity.y, spin
+
+
+def shapes_touching(space: pymunk.Space, shape: pymunk.Shape) -> list[pymunk.Shape]:
+    """Returns the shapes that `Space.shape_query` would, without its slow unpacking of contacts."""
+    c_shape = vars(shape)["_shape"]
+    return [
+        other
+        for other in space.bb_query(shape.cache_bb(), shape.filter)
+        if other is not shape and lib.cpShapesCollide(c_shape, vars(other)["_shape"]).count
+    ]
 
 
 # The order of shapes in a `separate` handler.
@@ -141,12 +151,12 @@ _CONTACT_FLOATS = (
     ArbiterFields.POINT_A_1,
     ArbiterFields.POINT_A_2,
 )
-_OVERLAP_INTS = (ArbiterFields.BODY_A_ID, ArbiterFields.BODY_B_ID, ArbiterFields.CONTACT_COUNT)
-_OVERLAP_FLOATS = (ArbiterFields.NORMAL, ArbiterFields.DISTANCE_1, ArbiterFields.DISTANCE_2)
+_GAPS = (ArbiterFields.DISTANCE_1, ArbiterFields.DISTANCE_2)
 
 _BODY_FIELDS = BodyFields(sum(field.value for field in (BodyFields.BODY_ID, *_STATE)))
-_CONTACT_FIELDS = ArbiterFields(sum(field.value for field in _CONTACT_INTS + _CONTACT_FLOATS))
-_OVERLAP_FIELDS = ArbiterFields(sum(field.value for field in _OVERLAP_INTS + _OVERLAP_FLOATS))
+_CONTACT_FIELDS = ArbiterFields(
+    sum(field.value for field in _CONTACT_INTS + _CONTACT_FLOATS + _GAPS)
+)
 
 
 class Contacts(NamedTuple):
@@ -172,10 +182,57 @@ NO_CONTACTS = Contacts(
 )
 
 
-def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> list[int]:
+def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> NDArray[np.intp]:
     """Returns the columns in which a batch has these fields, since it chooses its own order."""
     spans = (layout[field] for field in fields)
-    return [span[0] + offset for span in spans for offset in range(span[1])]
+    return np.array([span[0] + offset for span in spans for offset in range(span[1])], np.intp)
+
+
+_STATE_COLUMNS = _columns(batch.get_body_layout(_BODY_FIELDS), _STATE)
+_INT_COLUMNS, _VECTOR_COLUMNS, _GAP_COLUMNS = (
+    _columns(batch.get_arbiter_layout(_CONTACT_FIELDS), fields)
+    for fields in (_CONTACT_INTS, _CONTACT_FLOATS, _GAPS)
+)
+
+
+class ContactBatch:
+    """One step's contacts as pymunk gave them. Only the rows that are asked for are unpacked."""
+
+    def __init__(self, ints: Ints, floats: Floats) -> None:
+        self._ints = ints
+        self._floats = floats
+        self.ids: Ints = ints[:, :2]
+        """Each row has the two `Body.id`s of a contact."""
+
+    @property
+    def is_new(self) -> NDArray[np.bool_]:
+        """Whether each contact began in this step."""
+        return self._ints[:, 2] > 0
+
+    @property
+    def is_new_or_flat(self) -> NDArray[np.bool_]:
+        """Whether each contact began in this step, or has two points."""
+        return self._ints[:, 2] + self._ints[:, 3] > 1
+
+    def depths(self) -> Floats:
+        """Returns how deep each contact is."""
+        gap, second_gap = (self._floats[:, column] for column in _GAP_COLUMNS.tolist())
+        depths: Floats = -np.minimum(gap, np.where(self._ints[:, 3] > 1, second_gap, 0))
+        return depths
+
+    def contacts(self, rows: Ints | None = None) -> Contacts:
+        """Returns the contacts in these rows, or by default all of them."""
+        ints = self._ints
+        floats = self._floats
+        if rows is not None:
+            ints = ints.take(rows, axis=0)
+            floats = floats.take(rows, axis=0)
+        if not len(ints):
+            return NO_CONTACTS
+        vectors = floats.take(_VECTOR_COLUMNS, axis=1).view(np.complex128)
+        has_one_point = ints[:, 3] < 2
+        np.copyto(vectors[:, 3], vectors[:, 2], where=has_one_point)
+        return Contacts(ints[:, :2], ints[:, 2] > 0, vectors[:, 0], vectors[:, 1], vectors[:, 2:])
 
 
 class BatchReader:
@@ -184,82 +241,45 @@ class BatchReader:
     def __init__(self) -> None:
         self._buffer = batch.Buffer()
         self._sieve = np.zeros(1 << 16, bool)
-        self._state_columns = _columns(batch.get_body_layout(_BODY_FIELDS), _STATE)
-        self._is_state_in_order = self._state_columns == sorted(self._state_columns)
-        layout = batch.get_arbiter_layout(_CONTACT_FIELDS)
-        self._contact_ints = _columns(layout, _CONTACT_INTS)
-        self._contact_floats = _columns(layout, _CONTACT_FLOATS)
-        layout = batch.get_arbiter_layout(_OVERLAP_FIELDS)
-        self._overlap_ints = _columns(layout, _OVERLAP_INTS)
-        self._overlap_floats = _columns(layout, _OVERLAP_FLOATS)
 
-    def _tables(self, int_columns: int, float_columns: int) -> tuple[Ints, Floats]:
-        """Returns views of the buffer's ints and of its floats."""
-        return (
-            np.frombuffer(self._buffer.int_buf(), np.intp).reshape(-1, int_columns),
-            np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, float_columns),
-        )
+    def _ints(self) -> Ints:
+        """Returns a view of the buffer's ints, which the next read overwrites."""
+        return np.frombuffer(self._buffer.int_buf(), np.intp)
 
-    def bodies(self, space: pymunk.Space) -> tuple[Ints, Floats]:
-        """Returns each `Body.id`, and its state as in `Poses.world`. The next read reuses both."""
+    def _floats(self, columns: int) -> Floats:
+        """Returns a view of the buffer's floats as a table, which the next read overwrites."""
+        return np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, columns)
+
+    def bodies(self, space: pymunk.Space) -> tuple[bytes, bytes]:
+        """Returns the bytes of all `Body.id`s and of all states, which are quick to compare."""
         self._buffer.clear()
         batch.get_space_bodies(space, _BODY_FIELDS, self._buffer)
-        ids, states = self._tables(1, len(self._state_columns))
-        if not self._is_state_in_order:
-            states = states.take(self._state_columns, axis=1)
-        return ids[:, 0], states
+        return self._buffer.int_buf()[:], self._buffer.float_buf()[:]
 
-    def overlaps(self, space: pymunk.Space, least: float) -> tuple[Ints, Points, Floats]:
-        """Returns the body ids, the normal and the depth of each contact deeper than `least`."""
-        self._buffer.clear()
-        batch.get_space_arbiters(space, _OVERLAP_FIELDS, self._buffer)
-        ints, floats = self._tables(len(self._overlap_ints), len(self._overlap_floats))
-        ints = ints.take(self._overlap_ints, axis=1)
-        point_counts = ints[:, 2]
-        normal_x, normal_y, gap, second_gap = floats.take(self._overlap_floats, axis=1).T
-        depths = -np.minimum(gap, np.where(point_counts > 1, second_gap, 0))
-        rows = np.flatnonzero((depths > least) & (point_counts > 0))
-        return ints[rows, :2], normal_x[rows] + 1j * normal_y[rows], depths[rows]
+    @staticmethod
+    def unpack_states(state_bytes: bytes) -> Floats:
+        """Returns the states that `bodies` read, as rows like those of `Poses.world`."""
+        table = np.frombuffer(state_bytes, np.float64).reshape(-1, len(_STATE_COLUMNS))
+        return table.take(_STATE_COLUMNS, axis=1)
 
     def near_ids(self, space: pymunk.Space) -> set[int]:
         """Returns the ids of bodies that touched anything in the last few steps, sensors too."""
         self._buffer.clear()
         fields = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID
         batch.get_space_arbiters(space, fields, self._buffer)
-        return set(np.frombuffer(self._buffer.int_buf(), np.intp).tolist())
+        return set(self._ints().tolist())
 
-    def contacts(self, space: pymunk.Space, among: Ints | None) -> Contacts:
-        """Returns at least the contacts of the bodies with the ids in `among`, or all for None."""
-        if among is not None and not len(among):
-            return NO_CONTACTS
+    def contacts(self, space: pymunk.Space) -> ContactBatch:
+        """Returns the contacts of the last step."""
         self._buffer.clear()
         batch.get_space_arbiters(space, _CONTACT_FIELDS, self._buffer)
-        ints, floats = self._tables(len(self._contact_ints), len(self._contact_floats))
-        first_id, second_id, _, point_count = self._contact_ints
-        is_wanted = ints[:, point_count] > 0
-        if among is not None:
-            is_wanted &= self._sift(ints[:, first_id], ints[:, second_id], among)
-        rows = np.flatnonzero(is_wanted)
-        if not len(rows):
-            return NO_CONTACTS
-        ints = ints.take(rows, axis=0).take(self._contact_ints, axis=1)
-        vectors = floats.take(rows, axis=0).take(self._contact_floats, axis=1).view(np.complex128)
-        has_one_point = ints[:, 3] < 2
-        np.copyto(vectors[:, 3], vectors[:, 2], where=has_one_point)
-        return Contacts(ints[:, :2], ints[:, 2] > 0, vectors[:, 0], vectors[:, 1], vectors[:, 2:])
+        ints = self._ints().reshape(-1, len(_INT_COLUMNS))
+        floats = self._floats(len(_VECTOR_COLUMNS) + len(_GAP_COLUMNS))
+        rows = ints[:, _INT_COLUMNS[3]].nonzero()[0]  # the others have no point of contact
+        ints = ints.take(rows, axis=0).take(_INT_COLUMNS, axis=1)
+        return ContactBatch(ints, floats.take(rows, axis=0))
 
-    def among(self, contacts: Contacts, ids: Ints | None) -> Contacts:
-        """Narrows contacts down to at least those of the bodies with these ids. None keeps all."""
-        if ids is None:
-            return contacts
-        if not len(ids):
-            return NO_CONTACTS
-        rows = self._sift(contacts.ids[:, 0], contacts.ids[:, 1], ids).nonzero()[0]
-        if not len(rows):
-            return NO_CONTACTS
-        return Contacts._make(column.take(rows, axis=0) for column in contacts)
-
-    def _sift(self, one: Ints, other: Ints, among: Ints) -> NDArray[np.bool_]:
+    def sift(self, pairs: Ints, among: Ints) -> NDArray[np.bool_]:
         """Marks the pairs of ids of which either is in `among`, and a few others.
 
         An id is an address. Comparing only 16 of its middle bits is much quicker than a search.
@@ -267,6 +287,7 @@ class BatchReader:
         sieve = self._sieve
         marks = among >> 4 & 0xFFFF
         sieve[marks] = True
-        passed: NDArray[np.bool_] = sieve.take(one >> 4 & 0xFFFF) | sieve.take(other >> 4 & 0xFFFF)
+        is_marked = sieve.take(pairs >> 4 & 0xFFFF)
         sieve[marks] = False
+        passed: NDArray[np.bool_] = is_marked[:, 0] | is_marked[:, 1]
         return passed

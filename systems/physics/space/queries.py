@@ -19,6 +19,7 @@ from . import arguments
 from .bodies import Bodies
 from .body_index import center_of_mass, world_points
 from .corners import corners_of
+from .pymunk_internals import shapes_touching
 from .rigid import Rigid
 from .traits import Trait
 
@@ -111,7 +112,7 @@ class Queries:
     def overlapping(self, entity: int) -> list[int]:
         """Returns the entities whose bodies overlap this one's, sensors and sleepers too."""
         space = self._bodies.synced_space()
-        hits = [hit.shape for shape in self.body(entity).shapes for hit in space.shape_query(shape)]
+        hits = [hit for shape in self.body(entity).shapes for hit in shapes_touching(space, shape)]
         return [other for other in self._entities_of(hits) if other != entity]
 
     def entered(self, sensor: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import enum
 import math
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ class Trait(enum.IntEnum):
     MOVER = 8
     IMPACT_SPEED = 9
     """A contact that closes faster than this is an impact, even below the usual speed."""
+    RADIUS = 10
+    """No point of a body that can move is farther than this from its centre of mass."""
 
 
 class Mover(enum.IntEnum):
@@ -58,7 +61,7 @@ class PieceTraits(NamedTuple):
     """This is true for an original that has been destroyed."""
 
 
-HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.inf])
+HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.inf, 0])
 """These are assumed of a host's body until it is looked at."""
 DEBRIS_REACH = 40.0
 """Rubble whose reach is under this many pixels is debris."""
@@ -74,10 +77,14 @@ def is_debris(traits: Floats, pixel: float) -> NDArray[np.bool_]:
     return is_small & np.equal(traits[:, Trait.MOVER], Mover.RUBBLE)
 
 
+def as_points(table: Floats, column: int = 0) -> Points:
+    """Returns a view of a table's column and the next one as the x and y of points."""
+    return table[:, column : column + 2].view(np.complex128)[:, 0]
+
+
 def centers_of(states: Floats, traits: Floats) -> Points:
     """Returns bodies' centres of mass in the world. `states` are rows like `Poses.world`'s."""
-    local = traits[:, Trait.CENTER_X] + 1j * traits[:, Trait.CENTER_Y]
-    return np.asarray(states[:, 0] + 1j * states[:, 1] + local * np.exp(1j * states[:, 2]))
+    return np.asarray(as_points(states) + as_points(traits) * np.exp(1j * states[:, 2]))
 
 
 def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tuple[float, ...]:
@@ -97,7 +104,15 @@ def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tupl
     lever = 0.0 if is_disc else 2 * spread
     half_width, half_height = _half_size(collider)
     impact_speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
-    return x, y, thickness, reach, lever, half_width, half_height, mass, mover, impact_speed
+    if collider.radius:
+        radius = collider.radius + collider.stem
+    elif len(collider.parts) > 1 and body.type != "static":
+        corners = chain.from_iterable(collider.parts)
+        radius = max(map(math.dist, corners, repeat(collider.center)))
+    else:
+        radius = reach
+    sizes = thickness, reach, lever, half_width, half_height
+    return x, y, *sizes, mass, mover, impact_speed, radius
 
 
 def _half_size(collider: Collider) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pymunk
 
-from ...geometry import Floats
+from ...geometry import Floats, Ints
 from ..space import Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, centers_of
 from .step import Step
 
@@ -135,12 +135,21 @@ def _half_sizes(traits: Floats, angles: Floats, down: complex) -> tuple[Floats, 
     return np.where(is_upright, width, height), np.where(is_upright, height, width)
 
 
+def _places_of_loose_boxes(states: BodyStates) -> Ints:
+    tables = states.body_index.tables
+    if _places_of_loose_boxes not in tables:
+        is_loose = states.trait(Trait.MOVER, Mover.HOST) >= Mover.HOST
+        is_box = states.trait(Trait.HALF_WIDTH, 0) > 0
+        tables[_places_of_loose_boxes] = (is_box & is_loose).nonzero()[0]
+    places: Ints = tables[_places_of_loose_boxes]
+    return places
+
+
 def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[int]]:
     """Yields the rows of level boxes that stand squarely on each other, from the top down."""
     if not down:
         return
-    is_box = (states.trait(Trait.HALF_WIDTH, 0) > 0) & (states.trait(Trait.MOVER, 0) >= Mover.HOST)
-    places = np.flatnonzero(is_box)
+    places = _places_of_loose_boxes(states)
     if len(places) < _FEWEST_BOXES:
         return
     is_level = np.abs(np.sin(2 * (states.states[places, 2] - cmath.phase(down)))) < 2 * _MOST_TILT
@@ -155,10 +164,12 @@ def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[in
     widths, heights = _half_sizes(traits, poses[:, 2], down)
 
     # Sort the boxes into upright lanes, and each lane from the top down.
-    order = np.argsort(across, kind="stable")
-    starts_a_lane = np.r_[False, np.diff(across[order]) > widths[order[1:]] / 3]
-    lanes = np.empty(len(order), np.int64)
-    lanes[order] = np.cumsum(starts_a_lane)
+    order = across.argsort(kind="stable")
+    starts_a_lane = across[order[1:]] - across[order[:-1]] > widths[order[1:]] / 3
+    lanes = np.zeros(len(order), np.intp)
+    lanes[order[1:]] = starts_a_lane.cumsum()
+    if np.bincount(lanes).max() < _FEWEST_BOXES:
+        return
     order = np.lexsort((depth, lanes))
 
     # A stack ends wherever a box does not rest on the next.
@@ -167,7 +178,7 @@ def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[in
     gaps = depth[lower] - depth[upper] - heights[lower] - heights[upper]
     rests = np.abs(gaps) < heights[lower] / 4 + pixel
     rests &= np.abs(across[lower] - across[upper]) < widths[lower] / 2
-    ends = np.r_[-1, np.flatnonzero(~rests), len(rests)]
-    for stack in np.flatnonzero(np.diff(ends) >= _FEWEST_BOXES).tolist():
+    ends = np.concatenate(((-1,), (~rests).nonzero()[0], (len(rests),)))
+    for stack in (ends[1:] - ends[:-1] >= _FEWEST_BOXES).nonzero()[0].tolist():
         members = order[ends[stack] + 1 : ends[stack + 1] + 1]
         yield states.body_index.rows[places[members]].tolist()

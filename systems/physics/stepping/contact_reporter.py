@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ....ecs import App
 from ..contacts import Collisions, ForceMeter, Impact, SolvedStep, find_impacts, relayed_impacts
 from ..space import NO_CONTACTS, Bodies, SpaceSettings
-from .step import Step
+from .step import Step, contacts_of
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
@@ -64,20 +64,19 @@ class ContactReporter:
         if not self._collisions.wanted:
             self._collisions.clear()
 
-    def read_contacts(self, step: Step) -> None:
-        """Reads the contacts of fast bodies, or all contacts if collisions are listened to."""
+    def pick_fast_contacts(self, step: Step) -> None:
+        """Picks out the contacts that could be blows. With no fast body, none is even read."""
         bodies = self._bodies
-        # None stands for all bodies. A host that steps may have set any velocity since we looked.
-        fast_ids = None
-        if not step.is_by_host:
-            least_speed = min(IMPACT_SPEED * step.pixel, bodies.least_break_speed)
-            fast_ids = step.before.could_close_at(least_speed)
-        if self._collisions.wanted:
-            step.contacts = bodies.reader.contacts(bodies.space, None)
-            step.fast_contacts = bodies.reader.among(step.contacts, fast_ids)
-        else:
-            step.contacts = NO_CONTACTS
-            step.fast_contacts = bodies.reader.contacts(bodies.space, fast_ids)
+        if step.is_by_host:  # who may have set any velocity since we looked
+            step.fast_contacts = contacts_of(step, bodies).contacts()
+            return
+        least_speed = min(IMPACT_SPEED * step.pixel, bodies.least_break_speed)
+        fast_ids = step.before.could_close_at(least_speed)
+        step.fast_contacts = NO_CONTACTS
+        if len(fast_ids) and len((batch := contacts_of(step, bodies)).ids):
+            # An old contact at one point only rolls on, as a wheel's does.
+            is_wanted = batch.is_new_or_flat & bodies.reader.sift(batch.ids, fast_ids)
+            step.fast_contacts = batch.contacts(is_wanted.nonzero()[0])
 
     def find_impacts(self, step: Step) -> None:
         """Picks out the contacts that are blows."""
@@ -89,10 +88,11 @@ class ContactReporter:
         """Keeps the step's impacts for the damage phase, and emits them if anything listens."""
         if not step.impacts:
             return
-        impacts = step.impacts + relayed_impacts(self._bodies, step.impacts)
+        impacts = step.impacts + relayed_impacts(self._bodies, step.impacts, step.pixel)
         self.impacts += impacts
         if self._is_any_breakable(impacts):
-            solved = SolvedStep(self._bodies, step.before, step.after, step.dt)
+            contacts = contacts_of(step, self._bodies)
+            solved = SolvedStep(self._bodies, step.before, step.after, contacts, step.dt)
             self.aftermath.steps.update(dict.fromkeys(map(id, impacts), solved))
             self._meter.on_blows(impacts, step.dt)
         if self._app.is_heard(Impact):
@@ -112,4 +112,8 @@ class ContactReporter:
         for sensor, visitor, _, _ in crossings:
             if visitor and sensor in self._bodies.sensors:
                 entered[sensor] = sorted({visitor, *entered.get(sensor, ())})
-        self._collisions.update(step.contacts, step.after.body_index, crossings, step.is_last)
+        if self._collisions.wanted:
+            contacts = contacts_of(step, self._bodies)
+            self._collisions.update(contacts, step.after.body_index, crossings, step.is_last)
+        else:
+            self._collisions.clear()

@@ -60,7 +60,7 @@ class RestoredContactFilter:
             return self.contacts.pairs
         bodies = self._bodies
         body_index = bodies.read().body_index
-        ids = bodies.reader.contacts(bodies.space, None).ids
+        ids = bodies.reader.contacts(bodies.space).ids
         pairs = np.sort(body_index.entities(ids, bodies.poses.entity), axis=1)
         return pairs[np.lexsort(pairs.T)]
 

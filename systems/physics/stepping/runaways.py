@@ -17,7 +17,8 @@ from .step import Step
 def drop_runaways(app: App, bodies: Bodies, step: Step) -> None:
     """Despawns the entities whose numbers have overflowed, and then reads the bodies again."""
     after = step.after
-    if after is step.before or np.abs(after.states).max(initial=0) < OVERFLOWING:
+    # The sum of all the squares is the quickest way to look at every number.
+    if after is step.before or np.vdot(after.states, after.states) < OVERFLOWING**2:
         return
     poses = bodies.poses
     is_sound = (np.abs(after.states[after.body_index.our_places]) < OVERFLOWING).all(axis=1)
@@ -33,4 +34,5 @@ def drop_runaways(app: App, bodies: Bodies, step: Step) -> None:
         app.despawn_all(entities)
         advice = "Are its joints or forces extreme?"
         warn(f"entity '{name}' was despawned: its motion overflowed. {advice}")
-    step.after = read_bodies(app, bodies, is_after_step=True)
+    step.contacts = None
+    step.after = read_bodies(app, bodies, after=step)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pymunk
 
 from ....ecs import App
-from ..space import Bodies, BodyStates
+from ..space import Bodies, BodyStates, Trait
 
 _CALM_SPEED = 20.0
 """A body that is slower, in px/s, is calm. pymunk puts a body to sleep at up to about 15."""
@@ -34,9 +34,17 @@ def notice_settling(
 
 
 def _is_anything_moving(bodies: Bodies, states: BodyStates, calm_speed: float) -> bool:
-    is_fast = states.point_speeds(host_reach=calm_speed * 2) >= calm_speed
-    for body_id in states.body_index.ids[is_fast].flat:
-        body = bodies.with_id(int(body_id))
-        if body is not None and body.body_type == pymunk.Body.DYNAMIC and not body.is_sleeping:
-            return True
-    return False
+    motion = states.motion
+    if motion.top_speed < calm_speed:
+        return False
+    ids = states.body_index.ids
+    is_ours = states.body_index.rows.item(motion.fastest) >= 0
+    if is_ours and _is_loose_and_awake(bodies.with_id(ids.item(motion.fastest))):
+        return True
+    point_speeds = motion.speeds + motion.spins * states.trait(Trait.REACH, calm_speed * 2)
+    fast_bodies = map(bodies.with_id, ids[point_speeds >= calm_speed].tolist())
+    return any(map(_is_loose_and_awake, fast_bodies))
+
+
+def _is_loose_and_awake(body: pymunk.Body | None) -> bool:
+    return body is not None and body.body_type == pymunk.Body.DYNAMIC and not body.is_sleeping

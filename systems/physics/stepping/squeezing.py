@@ -10,9 +10,9 @@ import numpy as np
 import pymunk
 
 from ...geometry import Floats
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, is_debris, nudge
+from ..space import Bodies, BodyStates, Mover, Rigid, Trait, is_debris_body, nudge
 from .contact_reporter import ContactReporter
-from .step import Overlaps, Step
+from .step import Step, contacts_of
 from .sweep import tolerated_depths
 
 _HEAVIER = 8
@@ -32,6 +32,8 @@ class _Press(NamedTuple):
     x: float
     y: float
     is_fixed: bool
+    is_deep: bool
+    """This is true if the body is in deeper than its thickness allows."""
 
 
 class SqueezeRelief:
@@ -47,14 +49,19 @@ class SqueezeRelief:
         self._until_look = 0.0
 
     def relieve(self, step: Step) -> None:
-        """Fills in the step's `overlaps`, and adds the debris with no room to the aftermath."""
-        step.overlaps = None
+        """Fills in the step's `deep_in_walls`, and adds debris with no room to the aftermath."""
+        step.deep_in_walls = []
         if step.is_still or not self._is_time_to_look(step):
             return
-        step.overlaps = _deep_overlaps(self._bodies, step.after, step.pixel)
-        if step.overlaps:
-            crushed = _relieve_all(self._bodies, step.after, step.overlaps, step.pixel)
-            self._reporter.aftermath.crushed.extend(crushed)
+        presses = _presses_on_sunk_bodies(self._bodies, step)
+        crushed = []
+        for place in sorted(presses):
+            if any(press.is_deep and press.is_fixed for press in presses[place]):
+                step.deep_in_walls.append(place)
+            rigid = self._bodies.by_row[step.after.body_index.rows.item(place)]
+            if _lift_or_crush(self._bodies, rigid, presses[place], step.pixel):
+                crushed.append(rigid.entity)
+        self._reporter.aftermath.crushed.extend(sorted(crushed))
 
     def _is_time_to_look(self, step: Step) -> bool:
         """Counts down to the next regular look. A step with a blow in it earns one at once."""
@@ -69,66 +76,79 @@ class SqueezeRelief:
 
 def _do_masses_differ(states: BodyStates) -> bool:
     """Returns whether any dynamic body may be much heavier than another."""
-    masses = states.trait(Trait.MASS, np.nan)
-    lightest = np.fmin.reduce(masses, initial=np.inf)
+    masses = states.trait(Trait.MASS, np.inf)
+    lightest = masses.min(initial=np.inf)
     if not lightest < np.inf:
         return False
     has_host_bodies = len(states.body_index.host_places) > 1  # beside the Space's static body
     return has_host_bodies or bool((masses[masses < np.inf] > _HEAVIER * lightest).any())
 
 
-def _deep_overlaps(bodies: Bodies, states: BodyStates, pixel: float) -> Overlaps | None:
-    """Returns the deep contacts, or None if none of our bodies is deeper than it should be."""
-    thinnest = states.trait(Trait.THICKNESS, np.inf).min(initial=np.inf)
-    least_depth = min(max(float(tolerated_depths(thinnest, pixel)), pixel / 4), pixel)
-    ids, normals, depths = bodies.reader.overlaps(bodies.space, least_depth)
-    if not len(ids):
-        return None
-    places = states.body_index.places(ids)
-    traits = states.traits_at(places.ravel()).reshape(-1, 2, len(Trait))
-    is_deep = depths[:, None] > tolerated_depths(traits[..., Trait.THICKNESS], pixel)
-    is_deep &= (traits[..., Trait.MOVER] >= Mover.PHYSICS) & (places >= 0)
-    return Overlaps(ids, places, normals, depths, is_deep, traits) if is_deep.any() else None
+def _tolerances(states: BodyStates, pixel: float) -> tuple[Floats, float]:
+    """Returns how deep each body may sink, and the least depth that counts as a press at all.
+
+    A body that we may not correct has no limit. Nor has the last entry, which the place -1 picks.
+    """
+    tables = states.body_index.tables
+    if (_tolerances, pixel) not in tables:
+        thickness = states.trait(Trait.THICKNESS, np.inf)
+        depths = tolerated_depths(thickness, pixel)
+        least_depth = min(max(float(depths.min(initial=np.inf)), pixel / 4), pixel)
+        is_ours = states.trait(Trait.MOVER, Mover.HOST) >= Mover.PHYSICS
+        limits = np.where(is_ours, np.maximum(depths, least_depth), np.inf)
+        tables[_tolerances, pixel] = np.concatenate((limits, (np.inf,))), least_depth
+    tolerances: tuple[Floats, float] = tables[_tolerances, pixel]
+    return tolerances
 
 
-def _relieve_all(bodies: Bodies, states: BodyStates, overlaps: Overlaps, pixel: float) -> list[int]:
-    """Relieves each body that a loose, heavy one has pressed in. Returns those it crushes."""
-    ids, places, normals, depths, is_deep, traits = overlaps
-    masses = traits[..., Trait.MASS]
+def _presses_on_sunk_bodies(bodies: Bodies, step: Step) -> dict[int, list[_Press]]:
+    """Returns, by its place, the presses on each body that is too deep in a much heavier one."""
+    states = step.after
+    tolerated, least_depth = _tolerances(states, step.pixel)
+    batch = contacts_of(step, bodies)
+    depths = batch.depths()
+    rows = (depths > least_depth).nonzero()[0]
+    if not len(rows):
+        return {}
+    # These arrays have a row for each contact, and a column for each of its two bodies.
+    places = states.body_index.places(batch.ids.take(rows, axis=0))
+    is_deep = depths.take(rows)[:, None] > tolerated.take(places)
+    masses = states.trait(Trait.MASS, np.inf).take(places)
     is_pressed = masses[:, ::-1] > _HEAVIER * masses
-    is_pressed_by_loose = is_pressed & (traits[:, ::-1, Trait.MOVER] >= Mover.HOST)
-    sunk = set(places[is_deep & is_pressed].tolist())
-    weighed_down = set(places[is_pressed_by_loose].tolist())
-    crushed = []
-    for place in sorted(sunk & weighed_down):
-        rigid = bodies.by_row[int(states.body_index.rows[place])]
-        rows, sides = np.nonzero(places == place)
-        ways_out = (normals[rows] * np.where(sides, 1, -1)).tolist()
-        others = map(bodies.with_id, ids[rows, 1 - sides].tolist())
-        presses = [
-            _Press(depth, way.real, way.imag, other.body_type != pymunk.Body.DYNAMIC)
-            for depth, way, other in zip(depths[rows].tolist(), ways_out, others, strict=True)
-            if other is not None and other.mass > _HEAVIER * rigid.body.mass
-        ]
-        if _lift_or_crush(rigid, presses, bodies.traits[[rigid.row]], pixel):
-            crushed.append(rigid.entity)
-        bodies.pull(rigid.row)
-    return sorted(crushed)
+    sunk = places[is_deep & is_pressed].tolist()
+    if not sunk:
+        return {}
+    presses: dict[int, list[_Press]] = {place: [] for place in sunk}
+    contacts = batch.contacts(rows)
+    pressed_places = places[is_pressed].tolist()
+    for place, (at, side) in zip(pressed_places, np.argwhere(is_pressed).tolist(), strict=True):
+        if place not in presses:
+            continue
+        other = bodies.with_id(contacts.ids.item(at, 1 - side))
+        if other is not None and other.mass > _HEAVIER * masses.item(at, side):
+            way_out = contacts.normal.item(at) * (1 if side else -1)
+            is_fixed = other.body_type != pymunk.Body.DYNAMIC
+            depth = depths.item(rows.item(at))
+            press = _Press(depth, way_out.real, way_out.imag, is_fixed, is_deep.item(at, side))
+            presses[place].append(press)
+    return presses
 
 
-def _lift_or_crush(rigid: Rigid, presses: list[_Press], traits: Floats, pixel: float) -> bool:
+def _lift_or_crush(bodies: Bodies, rigid: Rigid, presses: list[_Press], pixel: float) -> bool:
     """Returns True if a body is debris with no room left. Otherwise lifts it out of the floor."""
     weight = max((press for press in presses if not press.is_fixed), default=None)
     if weight is None:
         return False
-    thickness = float(traits[0, Trait.THICKNESS])
+    thickness = bodies.traits.item(rigid.row, Trait.THICKNESS)
     opposed = [press for press in presses if press.x * weight.x + press.y * weight.y < -0.5]
     is_pinched = bool(opposed) and weight.depth + max(opposed).depth > 1.5 * thickness
-    if is_pinched and rigid.body.velocity.length < _SLOW * pixel and is_debris(traits, pixel)[0]:
+    is_slow = rigid.body.velocity.length < _SLOW * pixel
+    if is_pinched and is_slow and is_debris_body(bodies, rigid.body, pixel):
         return True
     floor = max((press for press in presses if press.is_fixed), default=None)
     if floor is not None:
-        excess = floor.depth - float(tolerated_depths(traits[:, Trait.THICKNESS], pixel)[0])
+        excess = floor.depth - float(tolerated_depths(thickness, pixel))
         if excess > 0:
             nudge(rigid.body, (floor.x * excess, floor.y * excess))
+            bodies.pull(rigid.row)
     return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....ecs import App
 from ..space import Bodies, BodyStates
-from .step import Step
+from .step import Step, contacts_of
 
 _LONGEST_UNSWEPT = 3
 """A sleeper that wakes in a step may move this many pixels in it without having been swept."""
@@ -32,14 +32,20 @@ class StateReader:
     def read_before(self, step: Step) -> None:
         """Reads the bodies before the step."""
         bodies = self._bodies
-        step.before = self._before = read_bodies(self._app, bodies, is_after_step=False)
+        may_be_changed = step.is_first or bodies.changer.has_handlers
+        if may_be_changed or not bodies.is_as_read(step.after):
+            step.before = read_bodies(self._app, bodies)
+        else:
+            step.before = step.after
+        self._before = step.before
         self._read_only_awake = bodies.sleepers.are_most(bodies.space)
         step.changes_before = bodies.changes
         bodies.sleepers.longest_unswept = _LONGEST_UNSWEPT * step.pixel
 
     def read_after(self, step: Step) -> None:
         """Reads the bodies after the step. Nothing was read before a host's first step."""
-        step.after = read_bodies(self._app, self._bodies, is_after_step=True)
+        step.contacts = None
+        step.after = read_bodies(self._app, self._bodies, after=step)
         step.before = self._before or step.after
 
     def compare(self, step: Step) -> None:
@@ -55,15 +61,15 @@ class StateReader:
         )
 
 
-def read_bodies(app: App, bodies: Bodies, is_after_step: bool) -> BodyStates:
-    """Reads at least the bodies that may move, and after a step also all that they touch.
+def read_bodies(app: App, bodies: Bodies, after: Step | None = None) -> BodyStates:
+    """Reads at least the bodies that may move, and `after` a step also all that they touch.
 
     An entity whose body the host has taken out of the Space is despawned.
     """
     if bodies.sleepers.are_most(bodies.space):
-        if not is_after_step:
+        if after is None:
             return bodies.read_awake()
-        touched = bodies.reader.contacts(bodies.space, None).ids
+        touched = contacts_of(after, bodies).ids
         return bodies.read_awake(touched.ravel().tolist())
     states = bodies.read()
     if len(states.body_index.our_places) < len(bodies.by_entity):
@@ -79,5 +85,5 @@ def _count_moved(before: BodyStates, after: BodyStates) -> int:
     if before is after:
         return 0
     if before.body_index is not after.body_index:
-        return int(np.count_nonzero(after.speeds))
+        return int(np.count_nonzero(after.motion.speeds))
     return int(np.count_nonzero(before.states[:, 4] != after.states[:, 4]))

@@ -1,28 +1,11 @@
 """What the passes around a step tell each other."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import numpy as np
 import pymunk
-from numpy.typing import NDArray
 
-from ...geometry import Floats, Ints
 from ..contacts import Crossing, Impact
-from ..space import NO_CONTACTS, BodyStates, Contacts, Points
-
-
-class Overlaps(NamedTuple):
-    """Contacts that are deep, a row for each. A second axis is for the contact's two bodies."""
-
-    ids: Ints
-    places: Ints
-    """These say where each body is in the step's `after`."""
-    normals: Points
-    depths: Floats
-    is_deep: NDArray[np.bool_]
-    """This marks each body of ours that is in deeper than its thickness allows."""
-    traits: Floats
+from ..space import NO_CONTACTS, Bodies, BodyStates, ContactBatch, Contacts
 
 
 @dataclass(eq=False, slots=True)
@@ -32,6 +15,8 @@ class Step:
     dt: float = 0.0
     pixel: float = 1.0
     """This is the size of a pixel, in the world's units."""
+    is_first: bool = True
+    """This is false if the host's own code has had no turn since the step before."""
     is_last: bool = True
     """This is true for the last step of a tick."""
     is_by_host: bool = False
@@ -54,11 +39,19 @@ class Step:
     crossings: list[Crossing] = field(default_factory=list)
 
     # From `ContactReporter`.
-    contacts: Contacts = NO_CONTACTS
+    contacts: ContactBatch | None = None
+    """This is None until a pass asks `contacts_of` for it."""
     fast_contacts: Contacts = NO_CONTACTS
     """These are the contacts that may be impacts."""
     impacts: list[Impact] = field(default_factory=list)
 
     # From `SqueezeRelief`.
-    overlaps: Overlaps | None = None
-    """This is None if there are none, or if they were not looked for."""
+    deep_in_walls: list[int] = field(default_factory=list)
+    """These are the places in `after` of the bodies that were found too deep in what is fixed."""
+
+
+def contacts_of(step: Step, bodies: Bodies) -> ContactBatch:
+    """Returns the contacts of a step that has just been made. They are read once at most."""
+    if step.contacts is None:
+        step.contacts = bodies.reader.contacts(bodies.space)
+    return step.contacts

@@ -9,7 +9,7 @@ import cmath
 import numpy as np
 import pymunk
 
-from ..space import ONE_WAY, Bodies, Mover, Rigid, Trait, center_of_mass, nudge
+from ..space import ONE_WAY, Bodies, Mover, Rigid, Trait, as_points, center_of_mass, nudge
 from .step import Step
 from .sweep import touches
 
@@ -40,13 +40,11 @@ def _suspects(step: Step) -> list[tuple[int, list[float]]]:
             return []
         before = before.take(step.before.body_index.places(index.ids), axis=0)
     # A shove is the part of a move that the body's velocity does not explain.
-    shoves = np.abs(after[:, 0] - before[:, 0] - before[:, 3] * step.dt)
-    shoves += np.abs(after[:, 1] - before[:, 1] - before[:, 4] * step.dt)
-    is_suspect = shoves > step.after.trait(Trait.THICKNESS, np.inf) / 4
-    overlaps = step.overlaps
-    if overlaps is not None:
-        is_other_fixed = np.isinf(overlaps.traits[:, ::-1, Trait.MASS])
-        is_suspect[overlaps.places[overlaps.is_deep & is_other_fixed]] = True
+    unexplained = as_points(after) - as_points(before) - as_points(before, 3) * step.dt
+    shoves = np.abs(unexplained.real) + np.abs(unexplained.imag)
+    is_suspect = shoves * 4 > step.after.trait(Trait.THICKNESS, np.inf)
+    if step.deep_in_walls:
+        is_suspect[step.deep_in_walls] = True
     places = is_suspect.nonzero()[0]
     if not len(places):
         return []

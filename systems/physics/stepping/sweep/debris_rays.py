@@ -7,7 +7,7 @@ import cmath
 
 import pymunk
 
-from ...space import DEBRIS_REACH, ONE_WAY, Bodies, Mover, Rigid, Trait
+from ...space import ONE_WAY, Bodies, Rigid, Trait, is_debris_body
 from .overshoots import SKIN
 
 _MOST_RAYS = 4
@@ -69,16 +69,6 @@ def _move_ending_at(
     if room > skin / 8:
         return surface_move + (move - surface_move) * (room / approach)
     return move + outward * approach
-
-
-def is_debris_body(bodies: Bodies, body: pymunk.Body | None, pixel: float) -> bool:
-    """Returns whether one body is small rubble. `is_debris` tells the same of many."""
-    rigid = bodies.by_body.get(body)  # type: ignore[arg-type]
-    return (
-        rigid is not None
-        and bodies.traits.item(rigid.row, Trait.MOVER) == Mover.RUBBLE
-        and bodies.traits.item(rigid.row, Trait.REACH) < DEBRIS_REACH * pixel
-    )
 
 
 def _extent(rigid: Rigid, direction: complex, dt: float) -> float:

@@ -22,7 +22,7 @@ from ...space import (
 )
 from .moving_polygons import Motions
 
-_DEEPEST_IN_FIXED = 3.0
+DEEPEST_IN_FIXED = 3.0
 """A body may sink this many pixels into what is fixed, if it is not too thin for that."""
 DEEPEST_IN_LOOSE = 8.0
 """Two loose bodies may sink this many pixels into each other."""
@@ -33,9 +33,9 @@ _MANY_BOX_PAIRS = 20_000
 _ANY_LAYER = pymunk.ShapeFilter()
 
 
-def tolerated_depths(thickness: Floats, pixel: float) -> Floats:
+def tolerated_depths(thickness: Floats | float, pixel: float) -> Floats:
     """Returns the depths from which pymunk still pushes bodies out on the side they came from."""
-    return np.minimum(0.6 * thickness, _DEEPEST_IN_FIXED * pixel)
+    return np.minimum(0.6 * thickness, DEEPEST_IN_FIXED * pixel)
 
 
 class Neighbourhood:
@@ -158,7 +158,7 @@ class Neighbourhood:
 
     def _shapes_around(self, fast: Ints) -> list[pymunk.Shape]:
         center = self.motions.center[fast].view(float).reshape(-1, 2)
-        reach = self.traits[fast, Trait.REACH, None] + _DEEPEST_IN_FIXED * self._pixel
+        reach = self.traits[fast, Trait.REACH, None] + DEEPEST_IN_FIXED * self._pixel
         boxes = self._swept(np.hstack([center - reach, center + reach]), fast)
         if len(boxes) > _FEW_BOXES:
             boxes = _merged_by_cell(boxes, cells=(center // (_CELL * self._pixel)) @ (1, 1j))

@@ -2,6 +2,10 @@
 
 pymunk moves each body by its velocity first, and looks for contacts only then. So before a step it
 is known where each will be, and one that would overshoot is moved back, to end at the contact.
+
+Each test is dearer than the one before, and gets only what that could not clear: a body's speed,
+`open_space.py`, then `debris_rays.py` for debris or `near_misses.py` for the rest, and last
+`overshoots.py`.
 """
 
 import cmath
@@ -14,8 +18,8 @@ import pymunk
 
 from .....ecs import App
 from .....ecs.world import OVERFLOWING
+from ....geometry import Ints
 from ...space import (
-    DEBRIS_REACH,
     Bodies,
     Mover,
     Points,
@@ -23,11 +27,15 @@ from ...space import (
     Trait,
     center_of_mass,
     corners_of,
+    is_debris,
+    is_debris_body,
     nudge,
 )
 from ..step import Step
-from .debris_rays import allowed_move, is_debris_body
+from .debris_rays import allowed_move
+from .near_misses import FastBody
 from .neighbourhood import DEEPEST_IN_LOOSE, Neighbourhood
+from .open_space import without_the_clear
 from .overshoots import SKIN, OvershootSolver, ShapePair, was_let_through
 
 _ROUNDS = 4
@@ -36,6 +44,7 @@ _SAFE_SHARE = 0.85
 """A body that moves by no more than this share of its thickness can skip nothing."""
 _HOST_LEVER = 100
 """A host's body is taken to reach this many pixels from its centre."""
+_NO_PLACES = np.empty(0, np.intp)
 _ANY_LAYER = pymunk.ShapeFilter()
 
 
@@ -67,9 +76,10 @@ class Sweeper:
         self._held = set()
         self._stops = []
         step.true_starts = {}
-        step.has_fast_bodies = False
         step.crossings = []
-        places = self._sort_out_fast_bodies(step)
+        fast = self._fast_places(step)
+        step.has_fast_bodies = bool(len(fast))
+        places = self._sort_out(step, fast) if len(fast) else []
         if not places:
             return
         near = Neighbourhood(self._bodies, step.before, np.array(places), step.dt, step.pixel)
@@ -87,71 +97,64 @@ class Sweeper:
                 self._stops.append(_Stop(body, solver.stopped_by[number], move))
         step.crossings = solver.crossings()
 
-    def _sort_out_fast_bodies(self, step: Step) -> list[int]:
-        """Returns the places of fast bodies that need a close look. Most debris is held here."""
+    def _fast_places(self, step: Step) -> Ints:
+        """Returns the places of the bodies that go so far in the step that they could skip a thing."""
         bodies = self._bodies
         states = step.before
-        spins = np.abs(states.states[:, 5])
-        levers = states.trait(Trait.LEVER, _HOST_LEVER * step.pixel)
-        travel = (states.speeds + spins * levers) * step.dt
+        motion = states.motion
         at_rest = max(2 * bodies.space.gravity.length * step.dt * step.dt, SKIN * step.pixel)
-        if not travel.max(initial=0) > at_rest:
-            return []
+        if motion.top_speed * step.dt <= at_rest:
+            return _NO_PLACES
         share = _SAFE_SHARE
         if bodies.sensors:
             # A zone looks once a tick, so what crosses it within one has to be noticed here.
             share = min(share, 1.6 / self._app.settings.substeps)
-        safe_travel = np.maximum(share * states.trait(Trait.THICKNESS, math.inf), at_rest)
-        is_fast = travel > np.minimum(safe_travel, max(DEEPEST_IN_LOOSE * step.pixel, at_rest))
-        places = (is_fast & (travel < OVERFLOWING)).nonzero()[0]
-        if not len(places):
-            return []
-        step.has_fast_bodies = True
+        levers = states.trait(Trait.LEVER, _HOST_LEVER * step.pixel)
+        travel = (motion.speeds + motion.spins * levers) * step.dt
+        safe_travel = share * states.trait(Trait.THICKNESS, math.inf)
+        safe_travel = np.maximum(np.minimum(safe_travel, DEEPEST_IN_LOOSE * step.pixel), at_rest)
+        return ((travel > safe_travel) & (travel < OVERFLOWING)).nonzero()[0]
+
+    def _sort_out(self, step: Step, fast: Ints) -> list[int]:
+        """Holds fast debris by rays. Returns the places of the bodies to solve for, if any."""
+        bodies = self._bodies
+        states = step.before
         index = states.body_index
+        places = without_the_clear(bodies, states, fast, step.dt, step.pixel)
         rows = index.rows[places].tolist()
-        fast_states = states.states[places].tolist()
         doubtful = []
-        for place, row, state in zip(places.tolist(), rows, fast_states, strict=True):
-            if row < 0 or bodies.by_row[row].loan:
+        large = []
+        for place, row, state in zip(
+            places.tolist(), rows, states.states[places].tolist(), strict=True
+        ):
+            rigid = bodies.by_row.get(row)
+            if rigid is None or rigid.loan:
                 # A host's body is never held, but it may cross a sensor or run into one of ours.
                 body = bodies.with_id(int(index.ids[place]))
                 if body and (bodies.sensors or body.body_type == pymunk.Body.KINEMATIC):
                     doubtful.append(place)
-            elif self._needs_close_look(step, bodies.by_row[row], state):
+            elif not is_debris_body(bodies, rigid.body, step.pixel):
+                large.append((rigid, state))
+            elif not self._hold_by_ray(step, rigid, state):
                 doubtful.append(place)
-        return doubtful
+        fast_bodies = (FastBody(bodies, *pair, step.dt, step.pixel) for pair in large)
+        if not (doubtful or any(map(FastBody.may_overshoot, fast_bodies))):
+            return []
+        # Holding one body may stop those that are jointed to it, or put it in another's way.
+        traits = states.traits_at(fast)
+        movers = traits[:, Trait.MOVER]
+        is_moved_by_us = (movers >= Mover.PHYSICS) | (movers == Mover.GAME)
+        return sorted({*doubtful, *fast[is_moved_by_us & ~is_debris(traits, step.pixel)].tolist()})
 
-    def _needs_close_look(self, step: Step, rigid: Rigid, state: list[float]) -> bool:
-        """Returns whether anything is near a body's path. Debris is held at once, by a ray."""
-        bodies = self._bodies
-        pixel = step.pixel
+    def _hold_by_ray(self, step: Step, rigid: Rigid, state: list[float]) -> bool:
+        """Holds a piece of debris back if need be. Returns False if a ray is not enough to tell."""
         x, y, angle, vx, vy, _ = state
-        reach = bodies.traits.item(rigid.row, Trait.REACH)
-        mover = bodies.traits.item(rigid.row, Trait.MOVER)
         center = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
         move = complex(vx, vy) * step.dt
-        if mover == Mover.RUBBLE and reach < DEBRIS_REACH * pixel:
-            allowed = allowed_move(bodies, rigid, center, move, step.dt, pixel)
-            if allowed is not None and allowed != move:
-                self._move_back(step, rigid.body, move - allowed, 0.0)
-            return allowed is None
-        if mover == Mover.NOTHING:
-            return False
-        minds_debris = mover == Mover.GAME or rigid.component.sensor
-        for shape in self._shapes_along(center, move, reach + SKIN * pixel):
-            if shape.body is rigid.body:
-                continue
-            if minds_debris or not is_debris_body(bodies, shape.body, pixel):
-                return True
-        return False
-
-    def _shapes_along(self, center: complex, move: complex, reach: float) -> list[pymunk.Shape]:
-        """Returns the shapes near twice the move, since what it meets may be coming as fast."""
-        end = center + 2 * move
-        left, right = sorted((center.real, end.real))
-        top, bottom = sorted((center.imag, end.imag))
-        box = pymunk.BB(left - reach, top - reach, right + reach, bottom + reach)
-        return self._bodies.space.bb_query(box, _ANY_LAYER)
+        allowed = allowed_move(self._bodies, rigid, center, move, step.dt, step.pixel)
+        if allowed is not None and allowed != move:
+            self._move_back(step, rigid.body, move - allowed, 0.0)
+        return allowed is not None
 
     def _corners_of(self, shape: pymunk.Shape) -> Points:
         corners = self._corners.get(shape)
