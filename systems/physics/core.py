@@ -88,7 +88,7 @@ class PhysicsCore:
         self.stepper.host_steps = True
         try:
             with app.batch():
-                self.stepper.after_step(dt)
+                self.stepper.after_host_step(dt)
             for _ in range(min(due, app.max_catch_up)):
                 if is_closed(app):  # by a handler or a listener
                     return 0
@@ -96,7 +96,7 @@ class PhysicsCore:
                 self.stepper.forget_tick()
         finally:
             self.stepper.host_steps = False
-        self.stepper.before_step(dt)
+        self.stepper.before_host_step(dt)
         return min(due, app.max_catch_up)
 
     @contextlib.contextmanager

@@ -22,8 +22,9 @@ from .stepping import (
     Sweeper,
     drop_runaways,
     keep_out_of_walls,
-    moving_platforms,
     notice_settling,
+    start_platforms,
+    stop_platforms,
     wrap_around,
 )
 
@@ -61,9 +62,6 @@ class Stepper:
         self._step = Step()
 
         self._passes_before: list[Pass] = [
-            lambda _: bodies.changer.catch_up(),
-            lambda _: bodies.pushes.exert_forces(),
-            lambda _: meter.note_forces(),
             reader.read_before,
             departures.note_who_is_present,
         ]
@@ -73,15 +71,12 @@ class Stepper:
         ]
         # Here the Space steps.
         self._passes_after: list[Pass] = [
-            lambda _: bodies.changer.catch_up(),
-            lambda _: joints.wake_shapeless(),
             departures.find_who_has_left,
             columns.damp_sway,
             sweeper.release_those_let_through,
             reader.read_after,
             partial(drop_runaways, app, bodies),
             reader.compare,
-            lambda step: meter.note_step((step.before, step.after)),
         ]
         self._passes_after_unless_quiet: list[Pass] = [
             reporter.pick_fast_contacts,
@@ -98,57 +93,78 @@ class Stepper:
         """Runs the substeps of one tick, unless the host steps, and then what follows them."""
         app = self._app
         state = self._bodies.state
+        settings = app.settings
+        pixels_per_unit = self._settings.scale_for(settings)
         state.start_tick()
         if self.host_steps:
             # The host's steps are yet to come, so the forces wait for them.
             state.shifts = {}
         else:
-            self._run_substeps(dt)
+            self._run_substeps(dt, settings.substeps, 1 / pixels_per_unit)
             state.acting = {}
             state.pushing = {}
-        if app.settings.wrap and app.settings.bounds:
+        if settings.wrap and settings.bounds:
             wrap_around(app, self._bodies)
         stirred_states = self._step.after if self.stirred else None
-        notice_settling(app, self._bodies, stirred_states, dt, self._settings.pixels_per_unit)
+        notice_settling(app, self._bodies, stirred_states, dt, pixels_per_unit)
 
-    def _run_substeps(self, dt: float) -> None:
-        substeps = self._app.settings.substeps
-        self.forget_tick()
-        self._bodies.changer.catch_up()
-        with moving_platforms(self._bodies, dt, 1 / self._settings.pixels_per_unit):
-            for substep in range(substeps):
-                self._bodies.poses.carry_children()
-                self.before_step(dt / substeps, is_first=substep == 0)
-                self._solver.step(dt / substeps, self.restored_contacts.is_due)
-                self.after_step(dt / substeps, is_last=substep == substeps - 1)
-
-    def before_step(self, dt: float, is_first: bool = True) -> None:
-        """Runs the passes that come before a step. `is_first` is for the first one of a tick."""
+    def _run_substeps(self, dt: float, substeps: int, pixel: float) -> None:
+        bodies = self._bodies
         step = self._step
-        step.is_first = is_first
+        self.forget_tick()
+        bodies.changer.catch_up()
+        platforms = start_platforms(bodies, dt, pixel)
+        step.dt = dt / substeps
+        step.pixel = pixel
+        step.is_by_host = False
+        try:
+            for substep in range(substeps):
+                step.is_first = substep == 0
+                step.is_last = substep == substeps - 1
+                bodies.poses.carry_children()
+                self._before_step(step)
+                self._solver.step(step.dt, self.restored_contacts.is_due)
+                self._after_step(step)
+        finally:
+            stop_platforms(bodies, platforms)
+
+    def before_host_step(self, dt: float) -> None:
+        """Runs the passes that come before a step of `dt` seconds that the host will make."""
+        self._before_step(self._host_step(dt))
+
+    def after_host_step(self, dt: float) -> None:
+        """Runs the passes that come after a step of `dt` seconds that the host has made."""
+        self._after_step(self._host_step(dt))
+
+    def _host_step(self, dt: float) -> Step:
+        step = self._step
         step.dt = dt
         step.pixel = 1 / self._settings.pixels_per_unit
+        step.is_first = step.is_last = step.is_by_host = True
+        return step
+
+    def _before_step(self, step: Step) -> None:
+        self._bodies.changer.catch_up()
+        self._bodies.pushes.exert_forces()
+        self.meter.note_forces()
         _run(self._passes_before, step)
         # `is_still` and `after` are those of the last step.
         stays_still = step.is_still and step.before is step.after
         if not stays_still:
             _run(self._passes_before_unless_still, step)
 
-    def after_step(self, dt: float, is_last: bool = True) -> None:
-        """Runs the passes that come after a step. `is_last` is for the last one of a tick."""
-        step = self._step
-        step.dt = dt
-        step.pixel = 1 / self._settings.pixels_per_unit
-        step.is_last = is_last
-        step.is_by_host = self.host_steps
+    def _after_step(self, step: Step) -> None:
+        self._bodies.changer.catch_up()
+        self._joints.wake_shapeless()
         _run(self._passes_after, step)
+        self.meter.note_step((step.before, step.after))
         self.stirred |= not step.is_still
         if self.restored_contacts.is_due or self.reporter.may_have_news(step):
             _run(self._passes_after_unless_quiet, step)
         else:
             self.restored_contacts.was_just_applied = False
             self.reporter.note_quiet_step()
-        self._joints.break_overloaded(dt)
+        self._joints.break_overloaded(step.dt)
 
     def forget_tick(self) -> None:
         """Forgets what happened in the last tick."""

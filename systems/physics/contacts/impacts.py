@@ -1,5 +1,7 @@
 """Tells a blow from a load: by how fast two bodies closed, not by the impulse between them."""
 
+import cmath
+import operator
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
@@ -7,8 +9,7 @@ import numpy as np
 import pymunk
 
 from ....psr import Kind, Plain, Vec2
-from ...geometry import Floats
-from ..space import Bodies, BodyStates, Contacts, Points, Trait, as_points, centers_of, state_of
+from ..space import Bodies, BodyStates, Contacts, Points, Trait, center_of_mass
 
 
 class _Unsent(Kind):
@@ -42,16 +43,15 @@ class Impact:
 
 
 class _FastContact(NamedTuple):
-    """A row of `Contacts` that closed fast enough to be looked at, without its ids."""
+    """A row of `Contacts` that closed fast enough to be looked at."""
 
+    ids: list[int]
     is_new: bool
     impulse: complex
     normal: complex
     points: list[complex]
     speeds: list[float]
     """It closed at these speeds, at its two points."""
-    break_speeds: list[float]
-    """These are its two bodies' own impact speeds."""
 
 
 class _Blow(NamedTuple):
@@ -73,33 +73,43 @@ def find_impacts(
     """Returns an impact for each pair of bodies that met hard, in the same order in every run."""
     if not len(contacts.ids):
         return []
-    closing, break_speeds = _closing_velocities(bodies, before, contacts, dt)
+    closing = _closing_velocities(bodies, before, contacts, dt)
     # The real part of a vector times a conjugate normal is its length along that normal.
     speeds = (closing * contacts.normal.conj()[:, None]).real
     faster = np.maximum(speeds[:, 0], speeds[:, 1])
     rows = (faster >= min(least_speed, bodies.least_break_speed)).nonzero()[0]
     if not len(rows):
         return []
-    columns = (column.take(rows, axis=0).tolist() for column in (*contacts, speeds, break_speeds))
+    columns = [column.take(rows, axis=0).tolist() for column in (*contacts, speeds)]
     by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]] = {}
-    for ids, *contact in zip(*columns, strict=True):
-        if blow := _blow_of(_FastContact._make(contact), least_speed):
-            _add_to_pair(by_pair, bodies, ids, blow)
+    for contact in map(_FastContact, *columns):
+        first, second = map(bodies.with_id, contact.ids)
+        if first is None or second is None:
+            continue
+        break_speed = min(_break_speed(bodies, first), _break_speed(bodies, second))
+        if blow := _blow_of(contact, least_speed, break_speed):
+            _add_to_pair(by_pair, bodies, (first, second), blow)
     impacts = [_impact_of(bodies, pair, sorted(rows)) for pair, rows in by_pair.items()]
     impacts.sort(key=lambda impact: (impact.entities[0], impact.entities[1] or 0, impact.point))
     return impacts
 
 
-def _blow_of(contact: _FastContact, least_speed: float) -> _Blow | None:
+def _break_speed(bodies: Bodies, body: pymunk.Body) -> float:
+    """Returns the speed above which a new contact with a body is an impact, however low."""
+    rigid = bodies.by_body.get(body)
+    return np.inf if rigid is None else bodies.traits.item(rigid.row, Trait.IMPACT_SPEED)
+
+
+def _blow_of(contact: _FastContact, least_speed: float, break_speed: float) -> _Blow | None:
     """Returns the blow that a contact is, or None if it is only a push."""
-    is_new, impulse, normal, points, speeds, break_speeds = contact
+    _, is_new, impulse, normal, points, speeds = contact
     slower, faster = sorted(speeds)
     # A thing that topples keeps the contact of the corner that it turns on, and slams down its
     # other end. Any other old contact is a push, however fast a game drives it.
     slams = slower < faster / 3
     speed = (max(slower, 0) * is_new + faster) / 2
     is_hard = (is_new or slams) and speed >= least_speed
-    breaks = is_new and speed > min(break_speeds) + 1e-9
+    breaks = is_new and speed > break_speed + 1e-9
     pressure = -(impulse * normal.conjugate()).real
     if not ((is_hard or breaks) and pressure > 0):
         return None
@@ -111,64 +121,53 @@ def _blow_of(contact: _FastContact, least_speed: float) -> _Blow | None:
 
 def _closing_velocities(
     bodies: Bodies, before: BodyStates, contacts: Contacts, dt: float
-) -> tuple[Points, Floats]:
+) -> Points:
     """Returns the first body's velocity less the second's, at both points of each contact.
 
-    Those are the velocities from before the step. It also returns each two bodies' own impact
-    speeds.
+    Those are the velocities from before the step.
     """
-    # These arrays have two rows for each contact, one for each body.
+    # These arrays have two entries for each contact, one for each body.
     places = before.body_index.places(contacts.ids).ravel()
-    rows = before.body_index.rows_at(places)
     if len(before.states):
-        states = before.states.take(places, axis=0)
+        centers = before.centers.take(places)
+        velocities = before.velocities.take(places)
+        spins = 1j * before.states[:, 5].take(places)
     else:
-        states = np.zeros((len(places), 6))
-    if len(bodies.traits):
-        traits = bodies.traits.take(rows, axis=0)
-    else:
-        traits = np.zeros((len(rows), len(Trait)))
-    for at in (rows < 0).nonzero()[0].tolist():  # which are the host's
+        centers, velocities, spins = np.zeros((3, len(places)), complex)
+    for at in (before.body_index.rows_at(places) < 0).nonzero()[0].tolist():  # the host's
         contact, side = divmod(at, 2)
         body = bodies.with_id(int(contacts.ids[contact, side]))
-        traits[at, :2] = (0, 0) if body is None else body.center_of_gravity
-        traits[at, Trait.IMPACT_SPEED] = np.inf
-        if places[at] >= 0:
-            continue
-        if body is None:
-            states[at] = 0.0
-        else:  # the host has added it since, so go back from its present state
-            states[at] = state_of(body)
+        if body is not None and places[at] >= 0:
+            angle = before.states.item(places[at], 2)
+            centers[at] += complex(*body.center_of_gravity) * cmath.rect(1, angle)
+        elif body is not None:  # it has been added since, so go back from its present state
             gain = contacts.impulse[contact] * (-1 if side else 1) / body.mass
-            states[at, 3:5] -= gain.real, gain.imag
-    velocity = as_points(states, 3)
-    center = centers_of(states, traits)
-    spin = 1j * states[:, 5]
+            centers[at] = complex(*center_of_mass(body))
+            velocities[at] = complex(*body.velocity) - gain
+            spins[at] = 1j * body.angular_velocity
     # A point p of a body moves at `drift + spin * p`.
-    drift = velocity - spin * (center + velocity * dt)
-    relative_drift = drift[::2] - drift[1::2]
-    relative_spin = spin[::2] - spin[1::2]
-    closing: Points = relative_drift[:, None] + relative_spin[:, None] * contacts.points
-    return closing, traits[:, Trait.IMPACT_SPEED].reshape(-1, 2)
+    drifts = velocities - spins * (centers + velocities * dt)
+    relative_drifts = drifts[::2] - drifts[1::2]
+    relative_spins = spins[::2] - spins[1::2]
+    closing: Points = relative_drifts[:, None] + relative_spins[:, None] * contacts.points
+    return closing
 
 
 def _add_to_pair(
     by_pair: dict[tuple[pymunk.Body, pymunk.Body], list[_Blow]],
     bodies: Bodies,
-    ids: list[int],
+    pair: tuple[pymunk.Body, pymunk.Body],
     blow: _Blow,
 ) -> None:
     """Files a blow under its bodies, with the lower entity first and a host's body last."""
-    first, second = map(bodies.with_id, ids)
-    if first is None or second is None:
-        return
+    first, second = pair
     first_rank = _rank(bodies, first)
     second_rank = _rank(bodies, second)
     if first_rank == second_rank == np.inf:
         return  # both are the host's
     if second_rank < first_rank:
         first, second = second, first
-        blow = _Blow(*blow[:4], *(-number for number in blow[4:]))  # the normal and the impulse
+        blow = _Blow(*blow[:4], *map(operator.neg, blow[4:]))  # the normal and the impulse
     by_pair.setdefault((first, second), []).append(blow)
 
 
@@ -180,15 +179,20 @@ def _impact_of(bodies: Bodies, pair: tuple[pymunk.Body, pymunk.Body], blows: lis
     """Adds up the sorted blows between two bodies. The last, the hardest, says where they met."""
     hardest = blows[-1]
     point = Vec2(hardest.x, hardest.y)
-    a, b = (bodies.by_body[body].entity if body in bodies.by_body else None for body in pair)
-    on_a, on_b = (Vec2(*body.world_to_local(point)) for body in pair)
+    first, second = pair
+    first_rigid = bodies.by_body.get(first)
+    second_rigid = bodies.by_body.get(second)
+    energy, *_, impulse_x, impulse_y = map(sum, zip(*blows, strict=True))
     return Impact(
-        entities=(a, b),
+        entities=(
+            first_rigid.entity if first_rigid else None,
+            second_rigid.entity if second_rigid else None,
+        ),
         bodies=pair,
         point=point,
         normal=Vec2(hardest.normal_x, hardest.normal_y),
         speed=hardest.speed,
-        impulse=Vec2(sum(blow.impulse_x for blow in blows), sum(blow.impulse_y for blow in blows)),
-        energy=sum(blow.energy for blow in blows),
-        local_points=(on_a, on_b),
+        impulse=Vec2(impulse_x, impulse_y),
+        energy=energy,
+        local_points=(Vec2(*first.world_to_local(point)), Vec2(*second.world_to_local(point))),
     )

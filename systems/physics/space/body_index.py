@@ -5,16 +5,19 @@ our bodies have.
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pymunk
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
+from .corners import Points
 from .traits import HOSTS_TRAITS, Trait, as_points
+
+T = TypeVar("T")
 
 _HOST_REACH = 1e4
 """No point of a host's body is taken to be farther than this from its centre."""
@@ -35,7 +38,7 @@ class BodyIndex:
         self.host_places = (self.rows < 0).nonzero()[0]
         self.our_rows = self.rows[self.our_places]
         self.tables: dict[object, Any] = {}
-        """This keeps what has been worked out from the bodies' traits, until any of them changes."""
+        """This keeps what has been worked out from the traits, until any of them changes."""
 
     @functools.cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
@@ -93,6 +96,9 @@ class BodyStates:
         """Each row has x, y, angle, the velocity's x and y, and spin."""
         self._traits = traits
         self._motion: Motion | None = None
+        self._centers: Points | None = None
+        self.velocities = as_points(states, 3)
+        """This is a view of the velocities in `states`."""
 
     @classmethod
     def empty(cls) -> "BodyStates":
@@ -105,6 +111,14 @@ class BodyStates:
         states = after.states * (1, 1, 1, 0, 0, 0)
         states[places >= 0] = self.states[places[places >= 0]]
         return BodyStates(after.body_index, states, self._traits)
+
+    def derived(self, work_out: Callable[["BodyStates", float], T], pixel: float) -> T:
+        """Returns what a function makes of the bodies' traits. It is kept until those change."""
+        tables = self.body_index.tables
+        result: T | None = tables.get((work_out, pixel))
+        if result is None:
+            result = tables[work_out, pixel] = work_out(self, pixel)
+        return result
 
     def trait(self, column: Trait, for_hosts: float) -> Floats:
         """Returns one trait of every body, not to be changed. A host's body gets `for_hosts`."""
@@ -125,10 +139,25 @@ class BodyStates:
         return traits
 
     @property
+    def centers(self) -> Points:
+        """The centres of mass in the world. For a host's body it has the position instead."""
+        if self._centers is None:
+            offsets = self.derived(_local_centers, 1)
+            self._centers = as_points(self.states) + offsets * np.exp(1j * self.states[:, 2])
+        return self._centers
+
+    def correct(self, body: pymunk.Body, state: Sequence[float]) -> None:
+        """Overwrites the start of a body's state, if it is in the batch. `motion` is kept."""
+        place = self.body_index.place_of(body)
+        if place >= 0:
+            self.states[place, : len(state)] = state
+            self._centers = None
+
+    @property
     def motion(self) -> Motion:
-        """How fast the bodies move. It is worked out once, and clears most of them of most passes."""
+        """How fast the bodies move. It is worked out once, for all the passes."""
         if self._motion is None:
-            speeds = np.abs(as_points(self.states, 3))
+            speeds = np.abs(self.velocities)
             spins = np.abs(self.states[:, 5])
             point_speeds = speeds + spins * self.trait(Trait.REACH, _HOST_REACH)
             fastest = int(point_speeds.argmax()) if len(speeds) else -1
@@ -145,6 +174,10 @@ class BodyStates:
         if len(ids) == 1 and np.sort(speeds)[-2:].sum() < speed:
             return ids[:0]
         return ids
+
+
+def _local_centers(states: BodyStates, _: float) -> Points:
+    return states.trait(Trait.CENTER_X, 0) + 1j * states.trait(Trait.CENTER_Y, 0)
 
 
 def center_of_mass(body: pymunk.Body) -> Vec2:

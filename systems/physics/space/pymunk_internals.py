@@ -189,10 +189,11 @@ def _columns(layout: batch.Layout, fields: tuple[Any, ...]) -> NDArray[np.intp]:
 
 
 _STATE_COLUMNS = _columns(batch.get_body_layout(_BODY_FIELDS), _STATE)
-_INT_COLUMNS, _VECTOR_COLUMNS, _GAP_COLUMNS = (
-    _columns(batch.get_arbiter_layout(_CONTACT_FIELDS), fields)
-    for fields in (_CONTACT_INTS, _CONTACT_FLOATS, _GAPS)
-)
+_CONTACT_LAYOUT = batch.get_arbiter_layout(_CONTACT_FIELDS)
+_VECTOR_COLUMNS = _columns(_CONTACT_LAYOUT, _CONTACT_FLOATS)
+_GAP, _SECOND_GAP = _columns(_CONTACT_LAYOUT, _GAPS).tolist()
+_FIRST_ID, _SECOND_ID, _IS_NEW, _POINT_COUNT = _columns(_CONTACT_LAYOUT, _CONTACT_INTS).tolist()
+_BOTH_IDS = slice(_FIRST_ID, _SECOND_ID + 1, _SECOND_ID - _FIRST_ID)
 
 
 class ContactBatch:
@@ -201,23 +202,23 @@ class ContactBatch:
     def __init__(self, ints: Ints, floats: Floats) -> None:
         self._ints = ints
         self._floats = floats
-        self.ids: Ints = ints[:, :2]
+        self.ids: Ints = ints[:, _BOTH_IDS]
         """Each row has the two `Body.id`s of a contact."""
 
     @property
     def is_new(self) -> NDArray[np.bool_]:
         """Whether each contact began in this step."""
-        return self._ints[:, 2] > 0
+        return self._ints[:, _IS_NEW] > 0
 
     @property
     def is_new_or_flat(self) -> NDArray[np.bool_]:
         """Whether each contact began in this step, or has two points."""
-        return self._ints[:, 2] + self._ints[:, 3] > 1
+        return self._ints[:, _IS_NEW] + self._ints[:, _POINT_COUNT] > 1
 
     def depths(self) -> Floats:
         """Returns how deep each contact is."""
-        gap, second_gap = (self._floats[:, column] for column in _GAP_COLUMNS.tolist())
-        depths: Floats = -np.minimum(gap, np.where(self._ints[:, 3] > 1, second_gap, 0))
+        second_gaps = np.where(self._ints[:, _POINT_COUNT] > 1, self._floats[:, _SECOND_GAP], 0.0)
+        depths: Floats = -np.minimum(self._floats[:, _GAP], second_gaps)
         return depths
 
     def contacts(self, rows: Ints | None = None) -> Contacts:
@@ -230,9 +231,10 @@ class ContactBatch:
         if not len(ints):
             return NO_CONTACTS
         vectors = floats.take(_VECTOR_COLUMNS, axis=1).view(np.complex128)
-        has_one_point = ints[:, 3] < 2
+        has_one_point = ints[:, _POINT_COUNT] < 2
         np.copyto(vectors[:, 3], vectors[:, 2], where=has_one_point)
-        return Contacts(ints[:, :2], ints[:, 2] > 0, vectors[:, 0], vectors[:, 1], vectors[:, 2:])
+        is_new = ints[:, _IS_NEW] > 0
+        return Contacts(ints[:, _BOTH_IDS], is_new, vectors[:, 0], vectors[:, 1], vectors[:, 2:])
 
 
 class BatchReader:
@@ -273,11 +275,10 @@ class BatchReader:
         """Returns the contacts of the last step."""
         self._buffer.clear()
         batch.get_space_arbiters(space, _CONTACT_FIELDS, self._buffer)
-        ints = self._ints().reshape(-1, len(_INT_COLUMNS))
-        floats = self._floats(len(_VECTOR_COLUMNS) + len(_GAP_COLUMNS))
-        rows = ints[:, _INT_COLUMNS[3]].nonzero()[0]  # the others have no point of contact
-        ints = ints.take(rows, axis=0).take(_INT_COLUMNS, axis=1)
-        return ContactBatch(ints, floats.take(rows, axis=0))
+        ints = self._ints().reshape(-1, len(_CONTACT_INTS))
+        floats = self._floats(len(_VECTOR_COLUMNS) + len(_GAPS))
+        rows = ints[:, _POINT_COUNT].nonzero()[0]  # the others have no point of contact
+        return ContactBatch(ints.take(rows, axis=0), floats.take(rows, axis=0))
 
     def sift(self, pairs: Ints, among: Ints) -> NDArray[np.bool_]:
         """Marks the pairs of ids of which either is in `among`, and a few others.

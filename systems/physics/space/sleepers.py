@@ -51,8 +51,8 @@ class Sleepers:
         """Decides after a step whether to keep `awake`, and sets alarms on new sleepers."""
         count = len(space.bodies)
         last_membership = self._membership
-        self._membership = _membership_of(space)
-        if self._membership != last_membership or count < _FEWEST_BODIES:
+        self._membership = None if count < _FEWEST_BODIES else _membership_of(space)
+        if self._membership is None or self._membership != last_membership:
             self.awake = None
             return
         moved = count_moved()

@@ -44,6 +44,8 @@ class TemporaryOverrides:
     def expire(self, tick: int) -> None:
         """Undoes the overrides that last until this tick."""
         overrides = self._state.overrides
+        if not overrides:
+            return
         expired = [key for key, (_, until) in overrides.items() if until <= tick]
         for entity, attribute in expired:
             del overrides[entity, attribute]

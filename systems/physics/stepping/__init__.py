@@ -7,7 +7,7 @@ from .contact_reporter import (
     ContactReporter as ContactReporter,
 )
 from .departures import Departures as Departures
-from .platforms import moving_platforms as moving_platforms
+from .platforms import start_platforms as start_platforms, stop_platforms as stop_platforms
 from .restored_contacts import RestoredContactFilter as RestoredContactFilter
 from .runaways import drop_runaways as drop_runaways
 from .settling import SettledEvent as SettledEvent, notice_settling as notice_settling

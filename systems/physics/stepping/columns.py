@@ -135,21 +135,17 @@ def _half_sizes(traits: Floats, angles: Floats, down: complex) -> tuple[Floats, 
     return np.where(is_upright, width, height), np.where(is_upright, height, width)
 
 
-def _places_of_loose_boxes(states: BodyStates) -> Ints:
-    tables = states.body_index.tables
-    if _places_of_loose_boxes not in tables:
-        is_loose = states.trait(Trait.MOVER, Mover.HOST) >= Mover.HOST
-        is_box = states.trait(Trait.HALF_WIDTH, 0) > 0
-        tables[_places_of_loose_boxes] = (is_box & is_loose).nonzero()[0]
-    places: Ints = tables[_places_of_loose_boxes]
-    return places
+def _places_of_loose_boxes(states: BodyStates, _: float) -> Ints:
+    is_loose = states.trait(Trait.MOVER, Mover.HOST) >= Mover.HOST
+    is_box = states.trait(Trait.HALF_WIDTH, 0) > 0
+    return (is_box & is_loose).nonzero()[0]
 
 
 def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[int]]:
     """Yields the rows of level boxes that stand squarely on each other, from the top down."""
     if not down:
         return
-    places = _places_of_loose_boxes(states)
+    places = states.derived(_places_of_loose_boxes, pixel)
     if len(places) < _FEWEST_BOXES:
         return
     is_level = np.abs(np.sin(2 * (states.states[places, 2] - cmath.phase(down)))) < 2 * _MOST_TILT

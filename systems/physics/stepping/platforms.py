@@ -5,8 +5,6 @@ the frame of its move, the body gets the velocity that the move stands for. That
 and spin.
 """
 
-import contextlib
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,21 +27,12 @@ class _Platform(NamedTuple):
     """This is its row of the poses as the game left it."""
 
 
-@contextlib.contextmanager
-def moving_platforms(bodies: Bodies, dt: float, pixel: float) -> Iterator[None]:
-    """Goes around the steps of a tick, and gives each platform its pace for that long."""
+def start_platforms(bodies: Bodies, dt: float, pixel: float) -> list[_Platform]:
+    """Turns the game's shifts into paces, and starts the bodies whose paces are not used up.
+
+    It comes before the steps of a tick, and `stop_platforms` takes its result after them.
+    """
     bodies.one_way.tick_seconds = dt
-    platforms = _start_platforms(bodies, dt, pixel)
-    try:
-        yield
-    finally:
-        for platform in platforms:
-            if bodies.is_current(platform.rigid):
-                _stop(bodies, platform)
-
-
-def _start_platforms(bodies: Bodies, dt: float, pixel: float) -> list[_Platform]:
-    """Turns the game's shifts into paces, and starts the bodies whose paces are not used up."""
     state = bodies.state
     shifts = state.shifts
     last_paces = state.paces
@@ -70,6 +59,13 @@ def _start_platforms(bodies: Bodies, dt: float, pixel: float) -> list[_Platform]
             platforms.append(_Platform(rigid, pace, bodies.poses.world[rigid.row].copy()))
             _start(rigid.body, pace, dt)
     return platforms
+
+
+def stop_platforms(bodies: Bodies, platforms: list[_Platform]) -> None:
+    """Takes their paces off the platforms that are still there."""
+    for platform in platforms:
+        if bodies.is_current(platform.rigid):
+            _stop(bodies, platform)
 
 
 def _is_jump(

@@ -54,6 +54,8 @@ class SqueezeRelief:
         if step.is_still or not self._is_time_to_look(step):
             return
         presses = _presses_on_sunk_bodies(self._bodies, step)
+        if not presses:
+            return
         crushed = []
         for place in sorted(presses):
             if any(press.is_deep and press.is_fixed for press in presses[place]):
@@ -64,17 +66,25 @@ class SqueezeRelief:
         self._reporter.aftermath.crushed.extend(sorted(crushed))
 
     def _is_time_to_look(self, step: Step) -> bool:
-        """Counts down to the next regular look. A step with a blow in it earns one at once."""
+        """Counts down to the next regular look. A step with a heavy blow earns one at once."""
         self._until_look -= step.dt
         is_due = self._until_look < 1e-9
         if is_due:
             self._until_look = _LOOK_EVERY
-        if (step.impacts or step.true_starts) and len(step.after.states) < _MANY_BODIES:
+        is_rough = step.true_starts or any(
+            self._can_press(body, step.pixel) for impact in step.impacts for body in impact.bodies
+        )
+        if is_rough and len(step.after.states) < _MANY_BODIES:
             return True
-        return is_due and (step.has_fast_bodies or _do_masses_differ(step.after))
+        return is_due and (step.has_fast_bodies or step.after.derived(_do_masses_differ, 1))
+
+    def _can_press(self, body: pymunk.Body, pixel: float) -> bool:
+        """Returns whether a blow by a body may drive another deep in. Debris is too light."""
+        is_static = body.body_type == pymunk.Body.STATIC
+        return not (is_static or is_debris_body(self._bodies, body, pixel))
 
 
-def _do_masses_differ(states: BodyStates) -> bool:
+def _do_masses_differ(states: BodyStates, _: float) -> bool:
     """Returns whether any dynamic body may be much heavier than another."""
     masses = states.trait(Trait.MASS, np.inf)
     lightest = masses.min(initial=np.inf)
@@ -89,22 +99,17 @@ def _tolerances(states: BodyStates, pixel: float) -> tuple[Floats, float]:
 
     A body that we may not correct has no limit. Nor has the last entry, which the place -1 picks.
     """
-    tables = states.body_index.tables
-    if (_tolerances, pixel) not in tables:
-        thickness = states.trait(Trait.THICKNESS, np.inf)
-        depths = tolerated_depths(thickness, pixel)
-        least_depth = min(max(float(depths.min(initial=np.inf)), pixel / 4), pixel)
-        is_ours = states.trait(Trait.MOVER, Mover.HOST) >= Mover.PHYSICS
-        limits = np.where(is_ours, np.maximum(depths, least_depth), np.inf)
-        tables[_tolerances, pixel] = np.concatenate((limits, (np.inf,))), least_depth
-    tolerances: tuple[Floats, float] = tables[_tolerances, pixel]
-    return tolerances
+    depths = tolerated_depths(states.trait(Trait.THICKNESS, np.inf), pixel)
+    least_depth = min(max(float(depths.min(initial=np.inf)), pixel / 4), pixel)
+    is_ours = states.trait(Trait.MOVER, Mover.HOST) >= Mover.PHYSICS
+    limits = np.where(is_ours, depths, np.inf)
+    return np.concatenate((limits, (np.inf,))), least_depth
 
 
 def _presses_on_sunk_bodies(bodies: Bodies, step: Step) -> dict[int, list[_Press]]:
     """Returns, by its place, the presses on each body that is too deep in a much heavier one."""
     states = step.after
-    tolerated, least_depth = _tolerances(states, step.pixel)
+    tolerated, least_depth = states.derived(_tolerances, step.pixel)
     batch = contacts_of(step, bodies)
     depths = batch.depths()
     rows = (depths > least_depth).nonzero()[0]
@@ -113,6 +118,8 @@ def _presses_on_sunk_bodies(bodies: Bodies, step: Step) -> dict[int, list[_Press
     # These arrays have a row for each contact, and a column for each of its two bodies.
     places = states.body_index.places(batch.ids.take(rows, axis=0))
     is_deep = depths.take(rows)[:, None] > tolerated.take(places)
+    if not np.count_nonzero(is_deep):
+        return {}
     masses = states.trait(Trait.MASS, np.inf).take(places)
     is_pressed = masses[:, ::-1] > _HEAVIER * masses
     sunk = places[is_deep & is_pressed].tolist()

@@ -5,11 +5,13 @@ centre is inside a wall, pymunk may push it out on the far side.
 """
 
 import cmath
+from operator import itemgetter
 
 import numpy as np
 import pymunk
 
-from ..space import ONE_WAY, Bodies, Mover, Rigid, Trait, as_points, center_of_mass, nudge
+from ...geometry import Floats
+from ..space import ONE_WAY, Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, nudge
 from .step import Step
 from .sweep import touches
 
@@ -22,34 +24,39 @@ def keep_out_of_walls(bodies: Bodies, step: Step) -> None:
     may_have_been_placed = step.is_by_host or bodies.changes != step.changes_before
     if step.is_still or may_have_been_placed:
         return
-    for row, (x, y, angle) in _suspects(step):
+    for row, start in _suspects(step):
         rigid = bodies.by_row[row]
         if bodies.traits.item(row, Trait.MOVER) >= Mover.PHYSICS and not rigid.component.sensor:
-            start = complex(x, y) + complex(*rigid.collider.center) * cmath.rect(1, angle)
             _put_back_if_in_wall(bodies, rigid, step.true_starts.get(rigid.body, start))
             bodies.pull(row)
 
 
-def _suspects(step: Step) -> list[tuple[int, list[float]]]:
-    """Returns the row and the former pose of each body that was shoved, or is deep in a wall."""
-    before = step.before.states
-    after = step.after.states
+def _suspects(step: Step) -> list[tuple[int, complex]]:
+    """Returns the row and the former centre of each body that was shoved, or is deep in a wall."""
     index = step.after.body_index
+    starts = step.before.centers
+    velocities = step.before.velocities
     if step.before.body_index is not index:
-        if not len(before):
+        if not len(starts):
             return []
-        before = before.take(step.before.body_index.places(index.ids), axis=0)
+        places_before = step.before.body_index.places(index.ids)
+        starts = starts.take(places_before)
+        velocities = velocities.take(places_before)
     # A shove is the part of a move that the body's velocity does not explain.
-    unexplained = as_points(after) - as_points(before) - as_points(before, 3) * step.dt
-    shoves = np.abs(unexplained.real) + np.abs(unexplained.imag)
-    is_suspect = shoves * 4 > step.after.trait(Trait.THICKNESS, np.inf)
+    shoves = np.abs(step.after.centers - starts - velocities * step.dt)
+    is_suspect = shoves > step.after.derived(_harmless_shoves, step.pixel)
     if step.deep_in_walls:
         is_suspect[step.deep_in_walls] = True
     places = is_suspect.nonzero()[0]
     if not len(places):
         return []
     places = places[shoves[places] < _LONGEST_SHOVE * step.pixel]
-    return sorted(zip(index.rows[places].tolist(), before[places, :3].tolist(), strict=True))
+    suspects = zip(index.rows[places].tolist(), starts[places].tolist(), strict=True)
+    return sorted(suspects, key=itemgetter(0))
+
+
+def _harmless_shoves(states: BodyStates, _: float) -> Floats:
+    return states.trait(Trait.THICKNESS, np.inf) / 6
 
 
 def _put_back_if_in_wall(bodies: Bodies, rigid: Rigid, start: complex) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....geometry import Floats, Ints
-from ...space import Bodies, BodyStates, Mover, Trait, as_points, centers_of, is_debris
+from ...space import Bodies, BodyStates, Mover, Trait, is_debris
 from .overshoots import SKIN
 
 _FEWEST_BODIES = 6
@@ -24,9 +24,8 @@ _MOST_OBSTACLES = 2000
 class _Roles(NamedTuple):
     """What the test needs of the traits of a batch's bodies, by their places."""
 
-    traits: Floats
     margins: Floats
-    """A body's box is this much larger than the path of its centre."""
+    """A body's box is this much larger than the path of its centre. Each has two, for x and y."""
     obstacles: Ints
     """These are the places of the bodies that can move, and are not debris."""
     own_overlaps: Ints
@@ -34,19 +33,15 @@ class _Roles(NamedTuple):
 
 
 def _roles_of(states: BodyStates, pixel: float) -> _Roles:
-    tables = states.body_index.tables
-    if (_Roles, pixel) not in tables:
-        traits = states.traits_at(np.arange(len(states.states)))
-        is_small = is_debris(traits, pixel)
-        is_ours = states.body_index.rows >= 0
-        sizes = np.where(is_small, traits[:, Trait.THICKNESS], traits[:, Trait.RADIUS])
-        is_obstacle = is_ours & ~is_small & (traits[:, Trait.MOVER] != Mover.NOTHING)
-        # What the game moves minds debris too, and so is never cleared.
-        own_overlaps = np.where(traits[:, Trait.MOVER] >= Mover.PHYSICS, is_obstacle, -1)
-        margins = (sizes + SKIN * pixel)[:, None]
-        tables[_Roles, pixel] = _Roles(traits, margins, is_obstacle.nonzero()[0], own_overlaps)
-    roles: _Roles = tables[_Roles, pixel]
-    return roles
+    traits = states.traits_at(np.arange(len(states.states)))
+    is_small = is_debris(traits, pixel)
+    is_ours = states.body_index.rows >= 0
+    sizes = np.where(is_small, traits[:, Trait.THICKNESS], traits[:, Trait.RADIUS])
+    is_obstacle = is_ours & ~is_small & (traits[:, Trait.MOVER] != Mover.NOTHING)
+    # What the game moves minds debris too, and so is never cleared.
+    own_overlaps = np.where(traits[:, Trait.MOVER] >= Mover.PHYSICS, is_obstacle, -1)
+    margins = (sizes + SKIN * pixel).repeat(2)
+    return _Roles(margins, is_obstacle.nonzero()[0], own_overlaps)
 
 
 def without_the_clear(
@@ -60,14 +55,13 @@ def without_the_clear(
     static_boxes = bodies.static_boxes.catch_up()
     if static_boxes is None:
         return fast
-    roles = _roles_of(states, pixel)
-    starts = centers_of(states.states, roles.traits)
-    ends = starts + as_points(states.states, 3) * dt
-    starts_xy = starts.view(float).reshape(-1, 2)
-    ends_xy = ends.view(float).reshape(-1, 2)
-    low = np.minimum(starts_xy, ends_xy) - roles.margins
-    high = np.maximum(starts_xy, ends_xy) + roles.margins
-    boxes = np.concatenate((low, high), axis=1)
+    roles = states.derived(_roles_of, pixel)
+    # In these flat arrays, each body's x is followed by its y.
+    starts = states.centers.view(float)
+    ends = (states.centers + states.velocities * dt).view(float)
+    low = np.minimum(starts, ends) - roles.margins
+    high = np.maximum(starts, ends) + roles.margins
+    boxes = np.concatenate((low.reshape(-1, 2), high.reshape(-1, 2)), axis=1)
     paths = boxes.take(fast, axis=0)
     obstacles = np.concatenate((static_boxes, boxes.take(roles.obstacles, axis=0)))
     if len(obstacles) > _MANY_OBSTACLES:

@@ -18,9 +18,11 @@ import pymunk
 
 from .....ecs import App
 from .....ecs.world import OVERFLOWING
-from ....geometry import Ints
+from ....geometry import Floats, Ints
 from ...space import (
+    DEBRIS_REACH,
     Bodies,
+    BodyStates,
     Mover,
     Points,
     Rigid,
@@ -30,6 +32,7 @@ from ...space import (
     is_debris,
     is_debris_body,
     nudge,
+    state_of,
 )
 from ..step import Step
 from .debris_rays import allowed_move
@@ -54,6 +57,13 @@ class _Stop(NamedTuple):
     body: pymunk.Body
     obstacle: pymunk.Body
     lost_move: complex
+
+
+def _levers(states: BodyStates, pixel: float) -> Floats:
+    """Returns each body's lever. That of debris is 0, since only its centre has to be held."""
+    is_rubble = states.trait(Trait.MOVER, Mover.HOST) == Mover.RUBBLE
+    is_small = states.trait(Trait.REACH, math.inf) < DEBRIS_REACH * pixel
+    return np.where(is_rubble & is_small, 0.0, states.trait(Trait.LEVER, _HOST_LEVER * pixel))
 
 
 class Sweeper:
@@ -98,7 +108,7 @@ class Sweeper:
         step.crossings = solver.crossings()
 
     def _fast_places(self, step: Step) -> Ints:
-        """Returns the places of the bodies that go so far in the step that they could skip a thing."""
+        """Returns the places of the bodies that go far enough in the step to skip a thing."""
         bodies = self._bodies
         states = step.before
         motion = states.motion
@@ -109,7 +119,7 @@ class Sweeper:
         if bodies.sensors:
             # A zone looks once a tick, so what crosses it within one has to be noticed here.
             share = min(share, 1.6 / self._app.settings.substeps)
-        levers = states.trait(Trait.LEVER, _HOST_LEVER * step.pixel)
+        levers = states.derived(_levers, step.pixel)
         travel = (motion.speeds + motion.spins * levers) * step.dt
         safe_travel = share * states.trait(Trait.THICKNESS, math.inf)
         safe_travel = np.maximum(np.minimum(safe_travel, DEEPEST_IN_LOOSE * step.pixel), at_rest)
@@ -177,9 +187,7 @@ class Sweeper:
             body.velocity = slower
             move -= complex(*(velocity - slower)) * step.dt
         nudge(body, (-move.real, -move.imag))
-        place = step.before.body_index.place_of(body)
-        if place >= 0:
-            step.before.states[place, :5] = (*body.position, body.angle, *body.velocity)
+        step.before.correct(body, state_of(body))
 
     def release_those_let_through(self, step: Step) -> None:
         """Gives back its lost move to each body that a host's handler let pass its obstacle."""
@@ -195,7 +203,8 @@ class Sweeper:
             if self._is_way_clear(rigid, obstacle, move):
                 nudge(body, (move.real, move.imag))
                 place = step.before.body_index.place_of(body)
-                step.before.states[place, :2] += move.real, move.imag
+                x, y = step.before.states[place, :2].tolist()
+                step.before.correct(body, (x + move.real, y + move.imag))
 
     def _is_way_clear(self, rigid: Rigid, obstacle: pymunk.Body, move: complex) -> bool:
         """Returns whether nothing solid but the obstacle lies along a move."""
