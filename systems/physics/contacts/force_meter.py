@@ -92,7 +92,7 @@ class ForceMeter:
 
     def is_disturbed(self, body: pymunk.Body) -> bool:
         """Returns whether a static body has a constraint, or is touched by one that is awake."""
-        contacts = self._bodies.reader.contacts(self._bodies.space, np.array([body.id]))
+        contacts = self._bodies.reader.contacts(self._bodies.space)
         return bool(len(body.constraints) or (contacts.ids == body.id).any())
 
     @property

@@ -37,9 +37,7 @@ class SpaceSettings:
         if self.is_borrowed and not self._app.restoring:
             self._warn_if_overruled("gravity", self._agreed_gravity, Vec2(*space.gravity))
             self._warn_if_overruled("damping", self._agreed_damping, space.damping)
-        if space.gravity != settings.gravity:
-            vars(settings)["gravity"] = Vec2(*space.gravity)
-        self._agreed_gravity = settings.gravity
+        self._agreed_gravity = vars(settings)["gravity"] = Vec2(*space.gravity)
         if not self.is_borrowed and settings.damping != self._agreed_damping:
             space.damping = settings.damping
         if settings.damping != space.damping and 0 <= space.damping <= 1:
