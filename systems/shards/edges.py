@@ -16,6 +16,8 @@ from ..physics import Part, Points, corners_of
 
 _SLACK = 1e-6
 """This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
+_NO_NUMBERS = np.empty(0)
+_NO_POINTS = np.empty(0, complex)
 _SHORT_OF_IT = 0.9
 """A path that cuts a corner is stopped at this share of its way to the edge."""
 
@@ -144,6 +146,8 @@ def first_hits(
     starts = (paths.starts.take(rows) + edges.velocities.take(edge_rows) * dt - origins) * turns
     is_closing = (ends.real < starts.real - slack) & (starts.real >= 0)
     near = np.flatnonzero(is_closing & (ends.real < paths.long.take(rows)))
+    if not len(near):
+        return Hits(near, _NO_NUMBERS, _NO_POINTS, _NO_NUMBERS, _NO_POINTS)
     rows, edge_rows, starts, ends = rows[near], edge_rows[near], starts[near], ends[near]
 
     normals = edges.normals.take(edge_rows)

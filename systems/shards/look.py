@@ -1,10 +1,10 @@
 """What a group of shards has in common: the picture that they are cut from, and their material."""
 
 import functools
+import hashlib
 from dataclasses import dataclass, fields
 
 from ...psr import Vec2, param
-from ...psr.plain import digest
 from ..images import Color, Image, Pixels
 from ..materials import MaterialLook
 
@@ -44,7 +44,8 @@ class Look:
     def key(self) -> str:
         """This text is the same, in every process, only for looks that are equal."""
         values = (getattr(self, field.name) for field in fields(self))
-        return digest([_as_plain(value) for value in values])
+        text = repr([_as_plain(value) for value in values])
+        return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _as_plain(value: object) -> object:

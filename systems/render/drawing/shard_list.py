@@ -1,7 +1,8 @@
 """Gives each frame's blits for the shards.
 
-A shard's picture is cut from its look once. Copies of it are turned to a few dozen angles, each
-when it is first needed, and are shared by all shards that are drawn alike.
+A shard's picture is cut from its look once. Copies of it are turned and faded in steps, each when
+it is first needed, and are shared by all shards that are drawn alike. A copy's **variant** is one
+number for its turn, its fade and its packing.
 """
 
 import cmath
@@ -23,7 +24,12 @@ from .draw_list import Run
 
 _TURNS = 128
 """A large shard is drawn at one of this many angles, a smaller one at half or a quarter as many."""
-_SIZES = (12.0, 36.0)
+_FADES = 8
+"""A shard fades in this many steps."""
+_PACKED = _TURNS * _FADES
+"""A copy with this flag is run-length encoded. That blits in a third of the time, but blends
+wrongly onto a Surface that has an alpha channel."""
+_SIZES = (20.0, 48.0)
 """A shard is small, or else large, at these reaches on the screen."""
 _ZOOMS_AN_OCTAVE = 8
 """Copies are made at this many zooms between one and its double."""
@@ -56,7 +62,7 @@ class ShardList:
     def _forget(self) -> None:
         self._arts: dict[int, ShardArt] = {}
         self._rows: dict[int, int] = {}
-        """It maps the key of each copy, its art's hash and its turn, to its row in three arrays."""
+        """It maps each copy's key, made of its art's hash and its variant, to its row below."""
         self._surfaces = np.empty(0, object)
         self._corners = np.empty(0, complex)
         """Each is the way from a shard's centre to the corner of its copy."""
@@ -87,7 +93,14 @@ class ShardList:
         self.frame += 1
         tick = self._app.tick - view.behind / table.air.dt
         moment = None if table.is_still else tick
-        layout_key = table.revision, moment, view.scale, view.shift, view.clip
+        layout_key = (
+            table.revision,
+            moment,
+            view.scale,
+            view.shift,
+            view.clip,
+            view.surface.get_masks(),
+        )
         if layout_key != self._layout_key:
             self._layout_key = layout_key
             self._shown = self._shown_arts = table.living[:0]
@@ -116,12 +129,14 @@ class ShardList:
             layers = layers[order]
         slots = slots.take(seen)
 
-        rows = self._find_copies(slots, _turns(angles.take(seen), reaches.take(seen)), view)
+        variants = _turns(angles.take(seen), reaches.take(seen)) + _TURNS * self._fades(slots, tick)
+        if not view.surface.get_masks()[3]:
+            variants += _PACKED
+        rows = self._find_copies(slots, variants, view)
         corners = places.take(seen) + self._corners.take(rows)
         rounded = np.floor(corners.view(float).reshape(-1, 2) + 0.5) + view.shift
         xs, ys = rounded.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL).astype(int).T.tolist()
         surfaces = self._surfaces.take(rows).tolist()
-        self._fade(surfaces, slots, tick)
         blits = list(zip(surfaces, zip(xs, ys, strict=True), strict=True))
         ids = (-1 - slots).tolist()
         starts = [0, *(np.flatnonzero(np.diff(layers)) + 1).tolist(), len(ids)]
@@ -130,7 +145,7 @@ class ShardList:
             for start, stop in itertools.pairwise(starts)
         ]
 
-    def _find_copies(self, slots: Ints, turns: Ints, view: View) -> Ints:
+    def _find_copies(self, slots: Ints, variants: Ints, view: View) -> Ints:
         """Returns the row of each shard's copy, and makes those that are missing."""
         pixels_per_unit = self._app.service(Physics).pixels_per_unit
         if self._scale != (pixels_per_unit, view.detail.y_up):
@@ -141,7 +156,7 @@ class ShardList:
         )
         zoom = pixels_per_unit * 2**octaves
         self._shown_arts = self._table.births[:, Birth.ART].take(slots)
-        self._shown = self._shown_arts ^ turns
+        self._shown = self._shown_arts ^ variants
         keys = self._shown.tolist()
         rows = np.fromiter(map(self._rows.get, keys, itertools.repeat(-1)), np.int64, len(keys))
         is_wanting = rows < 0
@@ -153,10 +168,10 @@ class ShardList:
             wanted = zip(
                 slots[wanting].tolist(),
                 self._shown_arts[wanting].tolist(),
-                turns[wanting].tolist(),
+                variants[wanting].tolist(),
                 strict=True,
             )
-            rows[wanting] = [self._copy(slot, art, turn, zoom, view) for slot, art, turn in wanted]
+            rows[wanting] = [self._copy(*shard, zoom, view) for shard in wanted]
         return rows
 
     def _make_room(self, count: int) -> None:
@@ -167,9 +182,9 @@ class ShardList:
             self._corners = np.pad(self._corners, more)
             self._zooms = np.pad(self._zooms, more)
 
-    def _copy(self, slot: int, art_hash: int, turn: int, zoom: float, view: View) -> int:
+    def _copy(self, slot: int, art_hash: int, variant: int, zoom: float, view: View) -> int:
         """Returns the row of one copy, after making it if no other shard has just had that done."""
-        row = self._rows.setdefault(art_hash ^ turn, len(self._rows))
+        row = self._rows.setdefault(art_hash ^ variant, len(self._rows))
         if self._zooms[row] == zoom:
             return row
         art = self._arts.get(art_hash)
@@ -177,35 +192,42 @@ class ShardList:
             self._bytes -= _bytes_of(art.surface) if art else 0
             art = self._arts[art_hash] = self._painter.paint(slot, view.detail)
             self._bytes += _bytes_of(art.surface)
-        surface = art.surface
-        stretch = zoom / art.texels
-        if stretch != 1:
-            size = [
-                min(max(round(side * stretch), 1), _LARGEST_COPY) for side in surface.get_size()
-            ]
-            surface = pygame.transform.scale(surface, size)
-        if turn:
-            surface = pygame.transform.rotate(surface, turn * (-360 / _TURNS))
-        middle = art.middle * cmath.rect(stretch, turn * (math.tau / _TURNS))
-        self._bytes += _bytes_of(surface) - (
-            _bytes_of(self._surfaces[row]) if self._zooms[row] else 0
-        )
+        if self._zooms[row]:
+            self._bytes -= _bytes_of(self._surfaces[row])
+        surface, self._corners[row] = _make_copy(art, variant, zoom)
         self._surfaces[row] = surface
-        self._corners[row] = middle - complex(*surface.get_size()) / 2
         self._zooms[row] = zoom
+        self._bytes += _bytes_of(surface)
         return row
 
-    def _fade(self, surfaces: list[Any], slots: Ints, tick: float) -> None:
-        """Swaps the pictures of fading shards for fainter views onto the same pixels."""
+    def _fades(self, slots: Ints, tick: float) -> Ints | int:
+        """Returns by how many steps each shard has faded."""
         table = self._table
+        if table.is_still:
+            return 0
         seconds_left = (table.births[:, Birth.EXPIRES].take(slots) - tick) * table.air.dt
-        fades = table.look_values("fade", slots)
-        fading = np.flatnonzero((seconds_left < fades) & (fades > 0))
-        alphas = np.maximum(seconds_left[fading] / fades[fading] * 255, 0).astype(int)
-        for index, alpha in zip(fading.tolist(), alphas.tolist(), strict=True):
-            surface = surfaces[index]
-            faint = surfaces[index] = surface.subsurface(surface.get_rect())
-            faint.set_alpha(alpha)
+        shares_left = seconds_left / np.maximum(table.look_values("fade", slots), 1e-9)
+        return np.asarray(((1 - shares_left) * _FADES).clip(0, _FADES - 1).astype(np.int64))
+
+
+def _make_copy(art: ShardArt, variant: int, zoom: float) -> tuple[pygame.Surface, complex]:
+    """Returns a copy of a picture, and the way from its shard's centre to the copy's corner."""
+    turn = variant % _TURNS
+    fade = variant % _PACKED // _TURNS
+    surface = art.surface
+    stretch = zoom / art.texels
+    if stretch != 1:
+        size = [min(max(round(side * stretch), 1), _LARGEST_COPY) for side in surface.get_size()]
+        surface = pygame.transform.scale(surface, size)
+    surface = pygame.transform.rotate(surface, turn * (-360 / _TURNS))
+    if fade:
+        veil = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
+        veil.fill((255, 255, 255, 255 - 255 * fade // _FADES))
+        surface.blit(veil, (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
+    if variant & _PACKED:
+        surface.set_alpha(255, pygame.RLEACCEL)
+    middle = art.middle * cmath.rect(stretch, turn * (math.tau / _TURNS))
+    return surface, middle - complex(*surface.get_size()) / 2
 
 
 def _turns(angles: Floats, reaches: Floats) -> Ints:

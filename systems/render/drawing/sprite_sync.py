@@ -64,7 +64,7 @@ class SpriteSync:
         self._group = group
         self._base_layer = layer
         self._sprites: dict[_SpriteKey, EntitySprite] = {}
-        self._unused_surface = pygame.Surface((1, 1))
+        self._unused_surface = pygame.Surface((1, 1), pygame.SRCALPHA)  # as the host's may be
 
     def refresh(self) -> None:
         """Makes the group show the world as it is now."""
