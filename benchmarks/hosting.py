@@ -12,6 +12,7 @@ from shardkit import Engine
 from . import by_hand
 from .measuring import Result, Size, in_turn, repeated, require
 
+_ROOM = (0, -9, 1280, 9), (0, 720, 1280, 9), (-9, 0, 9, 720), (1280, 0, 9, 720)
 _LEGEND = {1: {}, 2: {"destructible": {"material": "stone", "chunks": 4}}}
 
 
@@ -25,7 +26,7 @@ def _enemy() -> pygame.Surface:
 def _bursts(size: Size) -> Result:
     engine, image, screen = Engine(), _enemy(), by_hand.new_screen()
     engine.particles.enabled = False
-    shards = by_hand.shards_of(engine, engine.burst(image, (0, 0)), image)
+    shards = by_hand.shards_of(engine, engine.burst(image, (0, 0), rubble={"shards": 0}), image)
     rubble, random = by_hand.Rubble(engine.physics.space), np.random.default_rng(0)
     places = (random.random((size.of(10, 2), 2)) * by_hand.SCREEN).tolist()
 
@@ -43,12 +44,38 @@ def _bursts(size: Size) -> Result:
 
     times = in_turn(
         size.rounds(60),
-        lambda: (engine.step(), engine.despawn_all(engine.entities()), with_engine)[-1],
+        lambda: (engine.step(91), with_engine)[-1],
         lambda: (rubble.remove(list(rubble.images)), hand)[-1],
     )
-    require(len(engine.entities()) == len(rubble.images), "there are as many pieces")
+    require(engine.shards.count == len(rubble.images), "there are as many pieces")
     case = f"a frame with {len(places)} bursts of 12 pieces"
-    return Result(case, "pymunk bodies and pictures that were cut beforehand", *times, 1.5)
+    return Result(case, "pymunk bodies and pictures that were cut beforehand", *times, 0.6)
+
+
+def _flight(size: Size, is_new: bool) -> Result:
+    engine, screen, random = Engine(), by_hand.new_screen(), np.random.default_rng(0)
+    engine.particles.enabled = False
+    engine.settings.gravity = 0, 0
+    engine.settings.max_shards = 100_000
+    engine.add_walls(pygame.Rect(wall) for wall in _ROOM)
+    for place in (random.random((size.of(500, 5), 2)) * (1180, 620) + 50).tolist():
+        image = pygame.transform.rotate(_enemy(), random.uniform(0, 360) * is_new)
+        engine.burst(image, place, 100, chunks=10, rubble={"lifetime": 1000})
+    sprites = pygame.sprite.Group()
+    engine.step(30)
+    handle = engine.fill_group(sprites)
+    blits = [(sprite.image, sprite.rect.topleft) for sprite in sprites]
+    handle.disconnect()
+
+    def with_engine() -> None:
+        engine.step()
+        engine.draw(screen)
+
+    in_turn(size.rounds(120), *repeated(with_engine))
+    times = in_turn(size.rounds(60), *repeated(with_engine, lambda: screen.blits(blits, False)))
+    require(engine.shards.count == len(blits), "there are as many pictures")
+    case = f"a frame of {len(blits):,} shards in flight" + (", no two alike" if is_new else "")
+    return Result(case, "only blitting as many pictures", *times, None if is_new else 2)
 
 
 def _level(side: int) -> np.ndarray:
@@ -110,6 +137,8 @@ def _load(size: Size, name: str, rows: np.ndarray) -> Result:
 
 def run(size: Size) -> Iterator[Result]:
     yield _bursts(size)
+    yield _flight(size, is_new=False)
+    yield _flight(size, is_new=True)
     yield _moves(size)
     side = 20 if size.quick else round(200 * size.scale**0.5 / 4) * 4
     yield _load(size, "of floors", _level(side))

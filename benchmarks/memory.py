@@ -1,4 +1,4 @@
-"""Bytes that Python and numpy hold for each entity, chunk and particle."""
+"""Bytes that Python and numpy hold for each entity, shard, chunk and particle."""
 
 import gc
 import tracemalloc
@@ -56,6 +56,15 @@ def running_fountain(count: int) -> Engine:
     return engine
 
 
+def shards(count: int) -> Engine:
+    engine, image = Engine(settings={"max_shards": 200_000}), pygame.Surface((40, 40))
+    engine.particles.enabled = False
+    for _ in range(-(-count // 10)):
+        engine.burst(image, (0, 0), chunks=10)
+    engine.step()
+    return engine
+
+
 def run(size: Size) -> Iterator[Result]:
     count, surface = size.of(10_000, 100), pygame.Surface((1, 1), depth=32)
     cases = [
@@ -67,6 +76,7 @@ def run(size: Size) -> Iterator[Result]:
             lambda n: Esper(n, 0),
         ),
         ("entity with a body", count // 5, bodies, "pymunk's Python objects", bare_bodies),
+        ("shard", count, shards, "pymunk's Python objects", bare_bodies),
         (
             "chunk",
             count,

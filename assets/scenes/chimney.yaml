@@ -27,6 +27,7 @@ prefabs:
       chunks: 14
       anchor: bottom
       destroyed_at: 0.85
+      rubble: {shards: 150}
       regions: [{box: [110, 44], at: [0, -78], material: wood}]
     children:
       lamp: {shape: {box: [70, 44]}, transform: {position: [0, -23]}, sprite: {color: "#f2b84b", layer: -1}}
@@ -65,7 +66,7 @@ entities:
     transform: {position: [800, 620]}
     shape: {polygon: [[-30, 0], [-19, -470], [-25, -476], [-25, -492], [25, -492], [25, -476], [19, -470], [30, 0]]}
     destructible: {material: brick, pattern: bricks, chunks: 84, anchor: bottom, stress: true, destroyed_at: 0.45,
-                   rubble: {stress: true}}
+                   rubble: {stress: true, shards: 150}}
     rules:
       - {when: split, shake: 3}
       - {when: destroyed, after: 5, set: {broken.value: true}}

@@ -34,11 +34,11 @@ prefabs:
         sprite: {color: "#f2b84b", layer: -1}
   crate:
     shape: {box: [36, 36]}
-    destructible: {material: wood, pattern: splinters, chunks: 6, rubble: {lifetime: 7}}
+    destructible: {material: wood, pattern: splinters, chunks: 6, rubble: {lifetime: 7, shards: 150}}
   keg:
     shape: {polygon: [[-10, -16], [10, -16], [14, -5], [14, 5], [10, 16], [-10, 16], [-14, 5], [-14, -5]]}
     sprite: {color: "#c8473f"}
-    destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4}}
+    destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4, shards: 150}}
     explosive: {radius: 100, impulse: 700}
     rules: [{when: destroyed, shake: 5}]
   link:
@@ -117,7 +117,7 @@ prefabs:
   wreck:
     shape: &hull {polygon: [[-46, -4], [-38, -12], [-22, -12], [-16, -26], [12, -26], [20, -12], [38, -12], [48, -3], [40, 8], [-40, 8]]}
     sprite: {color: "#2f6f6c"}
-    destructible: {material: metal, chunks: 7, strength: 0.02}
+    destructible: {material: metal, chunks: 7, strength: 0.02, rubble: {shards: 150}}
     rules: [{when: start, explode: {radius: 70, impulse: 250}, shake: 5}]
   tank:
     tags: player

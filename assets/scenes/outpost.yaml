@@ -15,7 +15,8 @@ entities:
                 [-14, -350], [-14, -370], [14, -370], [14, -350], [42, -350], [42, -370],
                 [70, -370], [70, -320], [50, -300], [50, 0]]
       holes: [[[-12, -230], [-12, -270], [0, -282], [12, -270], [12, -230]]]
-    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true, rubble: {stress: true}}
+    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true,
+                   rubble: {stress: true, shards: 150}}
   crates: {prefab: crate, transform: {position: [1180, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   tank:
     prefab: tank

@@ -12,7 +12,7 @@ entities:
   pane:
     transform: {position: [512, 510]}
     shape: {box: [110, 220]}
-    destructible: {material: glass, pattern: impact, chunks: 50, anchor: bottom}
+    destructible: {material: glass, pattern: impact, chunks: 50, anchor: bottom, rubble: {shards: 300}}
   aqueduct:
     prefab: building
     transform: {position: [750, 620]}
@@ -20,9 +20,13 @@ entities:
       polygon: [[-160, 0], [-160, -200], [160, -200], [160, 0], [124, 0], [124, -110], [104, -146], [71, -160],
                 [38, -146], [18, -110], [18, 0], [-18, 0], [-18, -110], [-38, -146], [-71, -160],
                 [-104, -146], [-124, -110], [-124, 0]]
-    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true, rubble: {stress: true}}
+    destructible: {material: stone, pattern: bricks, chunks: 130, anchor: bottom, stress: true,
+                   rubble: {stress: true, shards: 150}}
   powder: {prefab: keg, transform: {position: [820, 604]}}
-  ice: {transform: {position: [700, 392]}, shape: {box: [56, 56]}, destructible: {material: ice, chunks: 14}}
+  ice:
+    transform: {position: [700, 392]}
+    shape: {box: [56, 56]}
+    destructible: {material: ice, chunks: 14, rubble: {shards: 150}}
   tower:
     prefab: building
     transform: {position: [1120, 620]}
@@ -31,6 +35,7 @@ entities:
                 [-14, -350], [-14, -370], [14, -370], [14, -350], [42, -350], [42, -370],
                 [70, -370], [70, -320], [50, -300], [50, 0]]
       holes: [[[-12, -230], [-12, -270], [0, -282], [12, -270], [12, -230]]]
-    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true, rubble: {stress: true}}
+    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true,
+                   rubble: {stress: true, shards: 150}}
   lantern: {transform: {position: [1054, 380]}, shape: {circle: 11}, body: {mass: 2}, sprite: {color: "#f2b84b"}}
   rope: {joint: {type: slide, a: tower, at: [1054, 296], b: lantern}}

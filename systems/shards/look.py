@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from ...psr import Vec2, param
 from ..images import Color, Image, Pixels
@@ -43,15 +43,21 @@ class Look:
     @functools.cached_property
     def key(self) -> str:
         """This text is the same, in every process, only for looks that are equal."""
-        values = (getattr(self, field.name) for field in fields(self))
-        text = repr([_as_plain(value) for value in values])
-        return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+        return _key_of(tuple(_as_key(getattr(self, name)) for name in self.__match_args__))
+
+
+def _as_key(value: object) -> object:
+    return value.key if isinstance(value, Pixels) else value
+
+
+@functools.lru_cache(256)
+def _key_of(values: tuple[object, ...]) -> str:
+    text = repr([_as_plain(value) for value in values])
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _as_plain(value: object) -> object:
-    """Returns a field's value in a form that does not tell 1 from 1.0."""
-    if isinstance(value, Pixels):
-        return value.key
+    """Returns a field's value in a form that does not tell 1 from 1.0, or 0 from -0."""
     if isinstance(value, tuple):
-        return [float(number) for number in value]
-    return float(value) if isinstance(value, int | float) else value
+        return [number + 0.0 for number in value]
+    return value + 0.0 if isinstance(value, int | float) else value

@@ -24,7 +24,7 @@ entities:
   bridge:
     transform: {position: [2200, 400]}
     shape: {box: [300, 20]}
-    destructible: {pattern: bricks, chunks: 30, anchor: [left, right], holds: 6, rubble: {lifetime: 0.8}}
+    destructible: {pattern: bricks, chunks: 30, anchor: [left, right], holds: 6, rubble: {lifetime: 0.8, shards: 190}}
   truck: {transform: {position: [2200, 330]}, shape: {box: [50, 30]}, body: {mass: 12}}
   hill:
     transform: {position: [2700, 600]}

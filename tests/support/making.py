@@ -191,10 +191,20 @@ def bursts(yard):
 
 
 @a_round
+def shards(yard):
+    yard.engine.particles.enabled = False
+    yard.engine.renderer.memory_limit = 50_000
+    yard.engine.burst(yard.kept(yard.picture), (60 + 999 * yard.number, 60), rubble=_BRIEF)
+    yard.engine.destruction.shatter(yard.crate(rubble=_BRIEF | {"shards": 1e9}))
+    yard.frame(3)
+    yard.sweep()
+
+
+@a_round
 def rubble_that_goes_before_its_time(yard):
     yard.engine.particles.enabled = False  # whose stamps for one colour take long to fill up
     image = yard.kept(yard.picture)
-    yard.engine.burst(image, (60, 60), chunks=3, rubble={"lifetime": 1e5, "drag": 1})
+    yard.engine.burst(image, (60, 60), chunks=3, rubble={"lifetime": 1e5, "drag": 1, "shards": 0})
     yard.sweep()
 
 

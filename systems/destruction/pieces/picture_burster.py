@@ -4,6 +4,7 @@ import functools
 import math
 
 import numpy as np
+import pymunk
 import shapely
 
 from ....ecs import App
@@ -31,9 +32,9 @@ from .scatter import kicks
 from .shard_maker import look_of
 
 _KEPT_CUTS = 256
-_SAMPLES = 40
+_SAMPLES = 20
 """A picture is measured by at least this many of its pixels for each shard."""
-_LEAST_SAMPLES = 4000
+_LEAST_SAMPLES = 2000
 _MOST_EVENED = 100
 """More sites than this are left where chance put them."""
 
@@ -158,13 +159,15 @@ def _sites(pixels: Points, count: int, random: np.random.Generator) -> Points:
     """Returns at most `count` of some pixels, which lie about evenly among them."""
     shuffled = pixels[random.permutation(len(pixels))[: count * _SAMPLES]]
     sites = shuffled[:count]
-    if count <= _MOST_EVENED:
-        for _ in range(2):  # Each site moves to the pixel that is nearest to its cell's middle.
-            owners = abs(shuffled[:, None] - sites).argmin(axis=1)
-            sums = np.bincount(owners, shuffled.real) + 1j * np.bincount(owners, shuffled.imag)
-            distances = abs(shuffled - (sums / np.bincount(owners))[owners])
-            order = np.lexsort((distances, owners))
-            sites = shuffled[order[owners[order].searchsorted(np.arange(len(sites)))]]
+    if count > _MOST_EVENED:
+        return sites
+    for _ in range(2):  # Each site moves to the pixel that is nearest to its cell's middle.
+        offsets = shuffled[:, None] - sites
+        owners = (offsets.real**2 + offsets.imag**2).argmin(axis=1)
+        sums = np.bincount(owners, shuffled.real) + 1j * np.bincount(owners, shuffled.imag)
+        distances = abs(shuffled - (sums / np.bincount(owners))[owners])
+        order = np.lexsort((distances, owners))
+        sites = shuffled[order[owners[order].searchsorted(np.arange(len(sites)))]]
     return sites
 
 
@@ -180,6 +183,9 @@ def _cells_around(sites: Points, frame: Geometry) -> Polygons:
 def _clear_of_walls(app: App, center: Vec2, motions: Motions) -> Motions:
     """Draws back the shards that would start inside a wall, which the picture overlapped."""
     places = motions.places.copy()
+    reach = float(abs(places - complex(*center)).max())
+    if not app.service(Physics).core.solid_shapes_in(pymunk.BB.newForCircle(center, reach)):
+        return motions
     rows, stops = app.service(ShardFlight).land(np.full(len(places), complex(*center)), places)
     places[rows] = stops
     return motions._replace(places=places)

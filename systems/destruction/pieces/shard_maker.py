@@ -12,7 +12,6 @@ import shapely
 
 from ....ecs import App, Transform
 from ....psr import Vec2
-from ....psr.plain import digest
 from ...fracture.fusion import Placement
 from ...geometry import Floats, Ints, Window
 from ...images import Color, Images, Pixels, Sprite
@@ -305,7 +304,7 @@ def look_of(
         fields["middle"] = Vec2(across * x / 2, down * y / 2)
         rgba = rgba[crop.top : crop.bottom, crop.left : crop.right].copy()
     return Look(
-        image=Pixels(rgba, digest(repr((images.key(sprite, app.root), crop)))),
+        image=Pixels(rgba, repr((images.key(sprite, app.root), crop))),
         scale=Vec2(*(max(side, 1e-9) for side in sprite.scale_xy)),
         repeats=sprite.tile,
         pixel_art=sprite.pixel_art,

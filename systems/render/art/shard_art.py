@@ -34,6 +34,8 @@ class ShardArt(NamedTuple):
     """The upright picture of a shard."""
 
     surface: pygame.Surface
+    premultiplied: pygame.Surface
+    """This is the same picture, with its colours multiplied by their alpha."""
     middle: complex
     """This is the way from the shard's centre to the picture's, in texels."""
     texels: float
@@ -86,7 +88,7 @@ class ShardPainter:
             left += shown.left
             top += shown.top
         middle = complex(left, top) + complex(*surface.get_size()) / 2 - complex(*center)
-        return ShardArt(surface, middle, detail.texels, wanted.texels)
+        return ShardArt(surface, surface.premul_alpha(), middle, detail.texels, wanted.texels)
 
 
 def _texture_of(look: Look, texels: float, y_up: bool, pixel: float) -> tuple[ImageTexture, Detail]:

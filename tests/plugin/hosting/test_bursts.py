@@ -9,6 +9,7 @@ from workshop import workshop
 
 import shardkit as sk
 
+ENTITIES = {"shards": 0}
 COLORS = (200, 30, 30), (30, 200, 30), (250, 250, 250)
 
 
@@ -35,7 +36,7 @@ def colors_drawn(engine, zoom=1):
 @pytest.mark.parametrize("chunks", [1, 2, 12])
 def test_a_burst_flies_apart_fades_and_leaves_nothing(weightless, chunks):
     engine = weightless
-    entity = engine.burst(sprite_of(invader(), (200, 200)), chunks=chunks)
+    entity = engine.burst(sprite_of(invader(), (200, 200)), chunks=chunks, rubble=ENTITIES)
     assert colors_drawn(engine) == set(COLORS)
     engine.step(15)
     pieces = engine.destruction.pieces(entity)
@@ -49,7 +50,7 @@ def test_a_burst_flies_apart_fades_and_leaves_nothing(weightless, chunks):
 
 
 def test_the_same_picture_is_cut_once(engine):
-    first, second = (engine.burst(invader(), (x, 0)) for x in (0, 90))
+    first, second = (engine.burst(invader(), (x, 0), rubble=ENTITIES) for x in (0, 90))
     assert engine.destruction.family(first).asset is engine.destruction.family(second).asset
 
 
@@ -63,7 +64,7 @@ def test_pixel_art_and_its_dust_keep_to_its_own_colours(weightless, zoom):
 
 def test_pieces_land_on_the_games_walls_and_do_not_stop_its_hero(engine):
     engine.add_walls([pygame.Rect(-900, 100, 1800, 20)])
-    entity = engine.burst(invader(), (0, 60), 60, rubble={"lifetime": 9})
+    entity = engine.burst(invader(), (0, 60), 60, rubble=ENTITIES | {"lifetime": 9})
     engine.step(120)
     assert all(80 < engine.physics.middle(e).y < 100 for e in engine.destruction.pieces(entity))
     hero = pygame.Rect(-200, 70, 20, 30)
@@ -79,7 +80,8 @@ def test_pieces_land_on_the_games_walls_and_do_not_stop_its_hero(engine):
         ((invader(), (0, 0), -1), {}, "speed"),
         ((invader(), (0, 0)), {"chunk": 3}, "chunks"),
         ((invader(), (0, 0)), {"rubble": {"lifetim": 3}}, "lifetime"),
-        ((pygame.Surface((9, 9), pygame.SRCALPHA), (0, 0)), {}, "cannot trace"),
+        ((pygame.Surface((9, 9), pygame.SRCALPHA), (0, 0)), {}, "wholly transparent"),
+        ((pygame.Surface((9, 9), pygame.SRCALPHA), (0, 0)), {"rubble": ENTITIES}, "cannot trace"),
     ],
 )
 def test_a_bad_burst_is_refused_and_changes_nothing(engine, arguments, keys, words):
@@ -241,7 +243,7 @@ def test_a_followed_sprite_that_is_reset_is_followed_again(weightless):
 
 def test_the_pieces_of_a_burst_break_nothing(weightless):
     pane = block(weightless, (60, 0), (10, 200), material="glass", anchor="bottom")
-    weightless.burst(invader(8), (0, 0), 2000, material="metal")
+    weightless.burst(invader(8), (0, 0), 2000, material="metal", rubble=ENTITIES)
     weightless.step(20)
     assert weightless.destruction.integrity(pane) == 1
 
@@ -255,7 +257,7 @@ def test_a_misplaced_keyword_is_told_where_it_belongs(engine):
 
 def test_a_burst_of_more_specks_than_pixels_keeps_the_largest_and_says_so(weightless):
     with pytest.warns(RuntimeWarning, match="at most 1,000 pieces"):
-        entity = weightless.burst(pygame.Surface((8, 8)), (0, 0), chunks=1200)
+        entity = weightless.burst(pygame.Surface((8, 8)), (0, 0), chunks=1200, rubble=ENTITIES)
     pieces = weightless.destruction.pieces(entity)
     kept = sorted(weightless.physics.collider(piece).area for piece in pieces)
     cut = np.sort(weightless.destruction.family(entity).chunks.area)
@@ -266,13 +268,13 @@ def test_a_burst_of_more_specks_than_pixels_keeps_the_largest_and_says_so(weight
 @pytest.mark.parametrize(("side", "pieces"), [(40, 1600), (100, 5000)])
 def test_a_burst_has_no_more_bodies_than_pixels_or_than_the_limit(weightless, side, pieces):
     with pytest.warns(RuntimeWarning, match=f"at most {pieces:,} pieces"):
-        weightless.burst(pygame.Surface((side, side)), (0, 0), chunks=5500)
+        weightless.burst(pygame.Surface((side, side)), (0, 0), chunks=5500, rubble=ENTITIES)
     assert len(weightless.physics.space.shapes) == pieces
 
 
 @pytest.mark.parametrize("smallest", [70, 1e6])
 def test_pieces_of_a_burst_under_the_smallest_size_are_dust_but_one_is_left(weightless, smallest):
-    entity = weightless.burst(invader(), (0, 0), rubble={"smallest": smallest})
+    entity = weightless.burst(invader(), (0, 0), rubble=ENTITIES | {"smallest": smallest})
     cut = weightless.destruction.family(entity).chunks.area
     weightless.restore(weightless.snapshot())
     assert len(weightless.entities()) == max((cut >= smallest).sum(), 1) < len(cut)

@@ -69,6 +69,8 @@ def destructible(chance):
         "regions": [{"box": [200, 200], "at": [102, 0], "material": "metal", "joint": "pivot"}],
     }
     chosen = {key: own for key, own in options.items() if chance.random() < 0.3}
+    if chance.random() < 0.3:
+        chosen["rubble"] = chosen.get("rubble", {}) | {"shards": chance.choice((150, math.inf))}
     return chosen | {"chunks": chance.choice((1, 4, 4, 9, 45))}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pytest
 from pictures import BACKDROP, settled_picture
-from props import ball, block, ground, heard, totals
+from props import ball, block, heard, totals
 
 import shardkit as sk
 from shardkit.systems.shards import Form, ShardTable
@@ -74,13 +74,25 @@ def test_a_piece_that_holds_a_joint_or_stays_in_the_air_is_no_shard(engine):
     assert (len(pieces_of(engine)), engine.shards.count) == (4, 0)
 
 
-def test_shards_leave_the_hole_that_a_shell_makes(engine):
-    ground(engine)
-    block(engine, (0, 400), (120, 200), material="stone", chunks=200, anchor="bottom", rubble=ALL)
-    ball(engine, (-100, 400), (1100, 0))
-    engine.step(60)
-    assert engine.shards.count > 2
-    assert (engine.shards.positions[:, 0] < -60).mean() > 0.5
+@pytest.mark.parametrize("blow", ["a shell", "a blast"])
+def test_shards_leave_a_wall_as_entities_would(blow):
+    momenta = []
+    for rubble in ({}, ALL):
+        engine = sk.Engine(settings={"gravity": (0, 0)})
+        stone = {"material": "stone", "chunks": 200, "anchor": "bottom", "rubble": rubble}
+        block(engine, (0, 400), (120, 200), **stone)
+        shell, splits = (
+            ball(engine, (-100, 400), (1100 * (blow == "a shell"), 0)),
+            heard(engine, sk.SplitEvent),
+        )
+        if blow == "a blast":
+            engine.destruction.explode((-60, 340), 30, impulse=100)
+        while not splits:
+            engine.step()
+        engine.despawn(shell)
+        momenta.append(shard_totals(engine) if rubble else totals(engine)[:3])
+    assert abs(momenta[0][1]) > 50
+    assert momenta[1][:2] == pytest.approx(momenta[0][:2], rel=0.15)
 
 
 def plain(engine, chance):

@@ -1,0 +1,220 @@
+"""The pictures of shards, as they are blitted: turned, faded and zoomed in steps.
+
+Each copy is made when it is first needed, and is shared by all shards that are drawn alike. A
+copy's **variant** is one number for its turn, its fade and whether it is premultiplied.
+"""
+
+import cmath
+import functools
+import itertools
+import math
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import pygame
+
+from ....ecs import App
+from ...geometry import Ints
+from ...physics import Points
+from ...shards import Birth, Form, ShardTable
+from ..art import ShardArt, ShardPainter
+from ..view import Detail
+
+TURNS = 128
+FADES = 6
+"""A variant is a turn out of `TURNS`, plus `TURNS` for each of the steps that it has faded."""
+PREMULTIPLIED = TURNS * 8
+"""A variant with this flag has its colours multiplied by their alpha, and blits twice as fast."""
+_LARGEST_COPY = 2048
+_SMALL_VEIL = 64
+_OVERHEAD = 400
+"""A Surface and its entry take about this many bytes, besides the pixels."""
+_HEADROOM = 0.98
+"""Trimming goes down to this share of the limit, so that it is not needed in every frame."""
+
+
+@dataclass(slots=True)
+class _Original:
+    """The picture that copies are made from. It is kept for as long as it has any."""
+
+    art: ShardArt
+    copies: int = 0
+    latest: int = -1
+    """This is the row of the copy that was made last, unless that has been dropped."""
+
+
+class ShardCopies:
+    """Keeps copies as rows in arrays, and drops those that have gone unused for longest."""
+
+    def __init__(self, app: App) -> None:
+        self.surfaces = np.empty(0, object)
+        self.corners: Points = np.empty(0, complex)
+        """Each is the way from a shard's centre to the corner of its copy."""
+        self.bytes = 0
+        """Its pictures take this much memory."""
+        self.is_behind = False
+        """It is true if the last `find` gave some stand-ins."""
+        self._table = app.service(ShardTable)
+        self._painter = ShardPainter(app)
+        self._originals: dict[int, _Original] = {}
+        self._rows: dict[int, int] = {}
+        """It maps each copy's key, made of its art's hash and its variant, to its row."""
+        self._free_rows: list[int] = []
+        self._keys = np.empty((0, 2), np.int64)
+        """Each row has a copy's art's hash and its variant."""
+        self._zooms = np.empty(0)
+        """A free row has 0."""
+        self._last_uses = np.empty(0, np.int64)
+        self._finds = 0
+
+    def find(
+        self, slots: Ints, variants: Ints, zoom: float, detail: Detail, seconds: float
+    ) -> Ints:
+        """Returns the row of each shard's copy, and spends about `seconds` on making new ones.
+
+        After that, a shard gets another copy of its own picture, or else of one that is much alike.
+        """
+        self._finds += 1
+        self.is_behind = False
+        hashes = self._table.births[:, Birth.ART].take(slots)
+        keys = (hashes ^ variants).tolist()
+        rows = np.fromiter(map(self._rows.get, keys, itertools.repeat(-1)), np.int64, len(keys))
+        is_wanting = rows < 0
+        if len(self._zooms):
+            is_wanting |= self._zooms.take(rows) != zoom
+        wanting = np.flatnonzero(is_wanting)
+        if len(wanting):
+            # Another shard is first each time, so that all get their turn when time is short.
+            wanting = np.roll(wanting, self._finds * 7919)
+            wanted = np.column_stack([slots[wanting], hashes[wanting], variants[wanting]]).tolist()
+            rows[wanting] = self._supply(wanted, zoom, detail, time.perf_counter() + seconds)
+        self._last_uses[rows] = self._finds
+        return rows
+
+    def _supply(
+        self, wanted: list[list[int]], zoom: float, detail: Detail, deadline: float
+    ) -> list[int]:
+        rows = []
+        examples: dict[tuple[int, int, int], int] = {}
+        for slot, art_hash, variant in wanted:
+            self.is_behind = self.is_behind or time.perf_counter() > deadline
+            original = self._originals.get(art_hash)
+            if not self.is_behind:
+                rows.append(self._make(slot, art_hash, variant, zoom, detail))
+            elif original and self._can_stand_in(original.latest, variant):
+                rows.append(original.latest)
+            else:
+                kind = self._kind_of(slot, variant, zoom)
+                if kind not in examples:
+                    examples[kind] = self._make(slot, art_hash, variant, zoom, detail)
+                rows.append(examples[kind])
+        return rows
+
+    def _can_stand_in(self, row: int, variant: int) -> bool:
+        return row >= 0 and not (self._keys.item(row, 1) ^ variant) & PREMULTIPLIED
+
+    def _kind_of(self, slot: int, variant: int, zoom: float) -> tuple[int, int, int]:
+        """Returns a value that is equal for shards of one look, size and fade."""
+        size = round(2 * math.log2(1 + self._table.forms.measures.item(slot, Form.LONG) * zoom))
+        return self._table.births.item(slot, Birth.LOOK), size, variant // TURNS
+
+    def _make(self, slot: int, art_hash: int, variant: int, zoom: float, detail: Detail) -> int:
+        """Returns the row of one copy, after making it if no other shard has just had that done."""
+        row = self._rows.get(art_hash ^ variant, -1)
+        if row >= 0 and self._zooms[row] == zoom:
+            return row
+        original = self._original(slot, art_hash, detail)
+        if row < 0:
+            row = self._rows[art_hash ^ variant] = self._free_row()
+            self._keys[row] = art_hash, variant
+            original.copies += 1
+        else:
+            self.bytes -= _bytes_of(self.surfaces[row])
+        surface, self.corners[row] = _copy_of(original.art, variant, zoom)
+        self.surfaces[row] = surface
+        self._zooms[row] = zoom
+        self.bytes += _bytes_of(surface)
+        original.latest = row
+        return row
+
+    def _original(self, slot: int, art_hash: int, detail: Detail) -> _Original:
+        original = self._originals.get(art_hash)
+        if original and original.art.detail == detail.texels:
+            return original
+        art = self._painter.paint(slot, detail)
+        self.bytes += 2 * _bytes_of(art.surface)
+        if original:
+            self.bytes -= 2 * _bytes_of(original.art.surface)
+            original.art = art
+        return self._originals.setdefault(art_hash, _Original(art))
+
+    def _free_row(self) -> int:
+        if not self._free_rows:
+            size = len(self._zooms)
+            more = 0, size // 2 + 64
+            self.surfaces = np.pad(self.surfaces, more)
+            self.corners = np.pad(self.corners, more)
+            self._zooms = np.pad(self._zooms, more)
+            self._last_uses = np.pad(self._last_uses, more)
+            self._keys = np.pad(self._keys, (more, (0, 0)))
+            self._free_rows = list(range(len(self._zooms) - 1, size - 1, -1))
+        return self._free_rows.pop()
+
+    def trim(self, limit: int) -> None:
+        """Drops old copies until it is within a limit, but none that the last `find` gave."""
+        if self.bytes <= limit:
+            return
+        unused = np.flatnonzero((self._zooms > 0) & (self._last_uses < self._finds))
+        for row in unused[self._last_uses[unused].argsort(kind="stable")].tolist():
+            if self.bytes <= limit * _HEADROOM:
+                break
+            self._drop(row)
+
+    def _drop(self, row: int) -> None:
+        art_hash, variant = self._keys[row].tolist()
+        del self._rows[art_hash ^ variant]
+        self.bytes -= _bytes_of(self.surfaces[row])
+        self.surfaces[row] = None
+        self._zooms[row] = 0
+        self._free_rows.append(row)
+        original = self._originals[art_hash]
+        original.copies -= 1
+        if original.latest == row:
+            original.latest = -1
+        if not original.copies:
+            self.bytes -= 2 * _bytes_of(self._originals.pop(art_hash).art.surface)
+
+
+def _copy_of(art: ShardArt, variant: int, zoom: float) -> tuple[pygame.Surface, complex]:
+    """Returns a copy of a picture, and the way from its shard's centre to the copy's corner."""
+    turn = variant % TURNS
+    fade = variant % PREMULTIPLIED // TURNS
+    is_premultiplied = variant >= PREMULTIPLIED
+    surface = art.premultiplied if is_premultiplied else art.surface
+    stretch = zoom / art.texels
+    if stretch != 1:
+        size = [min(max(round(side * stretch), 1), _LARGEST_COPY) for side in surface.get_size()]
+        surface = pygame.transform.scale(surface, size)
+    surface = pygame.transform.rotate(surface, turn * (-360 / TURNS))
+    if fade:
+        side = 1 << (max(*surface.get_size(), _SMALL_VEIL) - 1).bit_length()
+        veil = _veil(fade, is_premultiplied, side)
+        surface.blit(veil, (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
+    middle = art.middle * cmath.rect(stretch, turn * (math.tau / TURNS))
+    return surface, middle - complex(*surface.get_size()) / 2
+
+
+@functools.lru_cache(2 * FADES)
+def _veil(fade: int, is_premultiplied: bool, side: int) -> pygame.Surface:
+    """Returns a square to multiply a copy by. pygame does that far faster than a blending fill."""
+    alpha = 255 - 255 * fade // FADES
+    level = alpha if is_premultiplied else 255
+    veil = pygame.Surface((side, side), pygame.SRCALPHA)
+    veil.fill((level, level, level, alpha))
+    return veil
+
+
+def _bytes_of(surface: pygame.Surface) -> int:
+    width, height = surface.get_size()
+    return 4 * width * height + _OVERHEAD
