@@ -88,6 +88,7 @@ def rubble(count: int) -> Engine:
     """Spinning blocks of stone that have just been shattered above the ground. None will sleep."""
     engine, random = Engine(), np.random.default_rng(1)
     engine.physics.space.sleep_time_threshold = float("inf")
+    engine.particles.enabled = False  # since the bare Space throws no dust
     ground = {"transform": {"position": (0, 650)}, "shape": {"box": (30 * count + 2000, 100)}}
     engine.spawn(body={"type": "static"}, **ground)
     engine.step(61)  # past the solver's warm-up

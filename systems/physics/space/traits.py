@@ -106,11 +106,11 @@ def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tupl
     impact_speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
     if collider.radius:
         radius = collider.radius + collider.stem
-    elif len(collider.parts) > 1 and body.type != "static":
-        corners = chain.from_iterable(collider.parts)
-        radius = max(map(math.dist, corners, repeat(collider.center)))
+    elif body.type == "static":
+        radius = reach  # which spares a look at every corner of a terrain
     else:
-        radius = reach
+        corners = chain.from_iterable(collider.parts)
+        radius = max(map(math.dist, corners, repeat(collider.center)), default=0.0)
     sizes = thickness, reach, lever, half_width, half_height
     return x, y, *sizes, mass, mover, impact_speed, radius
 
