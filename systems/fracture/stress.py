@@ -5,7 +5,8 @@ y and its turn. A bond's three strains are how far it opens, slides and bends.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from .tables import WORLD, Bonds
 
 MAX_NODES = 400
 """A larger actor is solved as about this many rigid clusters of chunks."""
+_FEW_NODES = 16
+"""The matrix of up to this many nodes is inverted sooner than a sparse one is set up."""
 _SHEAR_STIFFNESS = 0.4
 """A bond is this many times as stiff in shear as in tension."""
 
@@ -83,26 +86,33 @@ class StressSolver:
         """Each bond has a row, with the numbers of the six unknowns at its ends."""
         strains = self._strains_from_motion(bonds, ends)
         self._forces_from_motion = self._stiffnesses(bonds, ends)[:, :, None] * strains
-        self._factors = self._factors_of(strains.swapaxes(1, 2) @ self._forces_from_motion, ends)
+        self._motion_under = self._inverse_of(
+            strains.swapaxes(1, 2) @ self._forces_from_motion, ends
+        )
 
-    def _factors_of(self, blocks: Floats, ends: Ints) -> Any:
-        """Adds up the bonds' own matrices of stiffness, and factorises the sum."""
-        # Only here, since importing scipy takes longer than all the rest of a start.
-        from scipy.sparse import csc_matrix
-        from scipy.sparse.linalg import splu
-
+    def _inverse_of(self, blocks: Floats, ends: Ints) -> Callable[[Floats], Floats]:
+        """Adds up the bonds' matrices, and returns the function from loads to motion."""
         size = 3 * len(self._centers)
         unknowns = self._unknowns
         diagonal = np.bincount(unknowns.ravel(), blocks.diagonal(0, 1, 2).ravel(), size)
         values = np.append(blocks, self._grounding(ends, diagonal.astype(float)))
         rows = np.append(unknowns.repeat(6), np.arange(size))
         columns = np.append(unknowns.repeat(6, axis=0), np.arange(size))
-        return splu(
+        if len(self._centers) <= _FEW_NODES:
+            matrix = np.bincount(rows * size + columns, values).reshape(size, size)
+            return np.linalg.inv(matrix).dot
+        # Only here, since importing scipy takes longer than all the rest of a start.
+        from scipy.sparse import csc_matrix
+        from scipy.sparse.linalg import splu
+
+        factors = splu(
             csc_matrix((values, (rows, columns)), (size, size)),
             permc_spec="MMD_AT_PLUS_A",
             diag_pivot_thresh=0,
             options={"SymmetricMode": True},
         )
+        solve: Callable[[Floats], Floats] = factors.solve
+        return solve
 
     def _grounding(self, ends: Ints, diagonal: Floats) -> Floats:
         """Returns a trace of stiffness against the ground, to hold islands that have no anchor."""
@@ -150,7 +160,7 @@ class StressSolver:
 
     def _forces_under(self, loadings: Floats) -> Floats:
         """Returns the normal forces, shears and moments, each with a column for each loading."""
-        motion = self._factors.solve(loadings)
+        motion = self._motion_under(loadings)
         forces: Floats = (self._forces_from_motion @ motion[self._unknowns]).swapaxes(0, 1)
         forces[_BENDING] *= self._unit
         return forces

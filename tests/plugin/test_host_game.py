@@ -403,7 +403,7 @@ def test_the_first_break_imports_nothing(level):
     game = f"""
 import sys, shardkit
 engine = shardkit.Engine()
-keys = dict(destructible=dict(chunks=30, anchor="bottom", rubble=dict(stress=True)))
+keys = dict(destructible=dict(chunks=90, anchor="bottom", rubble=dict(stress=True)))
 engine.{level}
 engine.step()
 before = set(sys.modules)

@@ -191,7 +191,10 @@ class Watchlist:
         Loads are two vectors. The first is as long as the rough strain, and turns with the piece.
         The second says how far from its middle the forces act, and so tells of a load that travels.
         """
-        if not (self._physics.core.stirred or self._meter.has_pushes):
+        core = self._physics.core
+        bodies = map(core.body_or_ground, self.watched)
+        is_any_awake = core.stirred and not all(body.is_sleeping for body in bodies)
+        if not (is_any_awake or self._meter.has_pushes):
             return {}
         entities, forces, levers, angles, spins = self._meter.activity()
         awake = entities.tolist()
