@@ -92,6 +92,8 @@ class Number(Kind):
         if type(value) is float:
             return value
         try:
+            if type(value) is int:  # which is much quicker to ask than whether it is `Real`
+                return float(value)
             if isinstance(value, str):
                 return float(value.replace("\N{MINUS SIGN}", "-").lower().replace(".inf", "inf"))
             if isinstance(value, numbers.Real) and not isinstance(value, bool):

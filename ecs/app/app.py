@@ -170,7 +170,7 @@ class App(RegistrationMethods, SceneMethods, EntityMethods, SubsystemMethods, Sa
             finally:
                 if log is not None:
                     log.after_tick()
-            self._fraction = 1.0
+            vars(self)["_fraction"] = 1.0  # quicker than an assignment, which `Engine` checks
             if self._core.operations.closed:
                 break
 

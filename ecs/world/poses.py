@@ -158,7 +158,8 @@ class Poses:
         self.revision += 1
         placements = [(row, local)]
         for parent, _ in placements:  # the list grows as it is walked
-            placements += [(child, self.local(child)) for child in self._children.get(parent, ())]
+            for child in self._children.get(parent, ()):
+                placements.append((child, self.local(child)))
         is_jump = not self._in_tick
         for moved, pose in placements:
             before = self.pose(moved)  # so that the push below keeps the current velocity

@@ -133,9 +133,11 @@ class HitFlow:
 
     def deal_damage(self, app: App, _: float) -> None:
         """Queues on the families all the damage of this tick, and notes its causes."""
+        impacts = self._physics.impacts
+        if not (impacts or self._queue.orders or self._destructibles.breakables):
+            return
         work = self._work = _TickWork(orders=self._queue.orders)
         self._queue.orders = []
-        impacts = self._physics.impacts
         if self._maps.grids:
             self._tiles.wake_for_impacts(impacts)
             work.orders += self._tiles.wake_for_orders(work.orders)
@@ -192,7 +194,8 @@ class HitFlow:
         self._breaker.move_joints(work.outcome)
         if work.fusions:
             app.service(Fuser).fuse(work.fusions)
-        self._push(work.blasts, work.outcome)
+        if work.blasts or work.outcome.shards:
+            self._push(work.blasts, work.outcome)
         if self._maps.grids and (work.causes or work.orders or self._physics.impacts):
             self._queue.orders += self._tiles.settle()
         self._clear_up(work.outcome)

@@ -76,10 +76,16 @@ def destruction_plugin(app: App) -> None:
     _watch_pieces(app)
     _watch_tiles(app)
     flow = HitFlow(app)
-    app.add_system(app.service(Destructibles).follow_scale, Phase.INPUT, name="scale")
-    app.add_system(app.service(RubbleDrag).run, Phase.PHYSICS, order=Order.JUST_BEFORE, name="drag")
+    app.add_system(app.service(Destructibles).follow_scale, Phase.INPUT, name="scale", needs=Piece)
+    app.add_system(
+        app.service(RubbleDrag).run,
+        Phase.PHYSICS,
+        order=Order.JUST_BEFORE,
+        name="drag",
+        needs=Piece,
+    )
     app.add_system(flow.deal_damage, Phase.DAMAGE, name="damage")
-    app.add_system(flow.fracture, Phase.FRACTURE, name="fracture")
+    app.add_system(flow.fracture, Phase.FRACTURE, name="fracture", needs=Piece)
     app.add_system(flow.make_pieces, Phase.BODIES, name="pieces")
 
 

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _HOST_REACH = 1e4
 """No point of a host's body is taken to be farther than this from its centre."""
+_BIT_PATTERNS = 1 << 12
 _NO_PLACE = np.array([-1], np.intp)
 _LAST_ID = np.array([np.iinfo(np.intp).max], np.intp)
 
@@ -159,21 +160,32 @@ class BodyStates:
         if self._motion is None:
             speeds = np.abs(self.velocities)
             spins = np.abs(self.states[:, 5])
-            point_speeds = speeds + spins * self.trait(Trait.REACH, _HOST_REACH)
+            point_speeds = speeds + spins * self.trait(Trait.RADIUS, _HOST_REACH)
             fastest = int(point_speeds.argmax()) if len(speeds) else -1
             top_speed = point_speeds.item(fastest) if len(speeds) else 0.0
             self._motion = Motion(speeds, spins, point_speeds, fastest, top_speed)
         return self._motion
 
-    def could_close_at(self, speed: float) -> Ints:
-        """Returns the ids of fast bodies. Any two that close at this speed include one of them."""
-        if self.motion.top_speed < speed / 2:
-            return self.body_index.ids[:0]
-        speeds = self.motion.point_speeds
-        ids: Ints = self.body_index.ids[speeds >= speed / 2]
-        if len(ids) == 1 and np.sort(speeds)[-2:].sum() < speed:
-            return ids[:0]
-        return ids
+    def could_any_close_at(self, speed: float) -> bool:
+        """Returns whether any two of the bodies are fast enough to close at a speed."""
+        top_speed = self.motion.top_speed
+        if top_speed < speed / 2:
+            return False
+        if top_speed < speed:  # so another must make up the rest
+            return bool(np.count_nonzero(self.motion.point_speeds >= speed - top_speed) > 1)
+        return True
+
+    def most_closing_speeds(self, pairs: Ints) -> Floats:
+        """Returns for each pair of ids a speed that those bodies cannot exceed as they close.
+
+        An id is an address. Looking it up by some of its middle bits is much quicker than a search,
+        and bodies that have the same bits only share the greatest of their speeds.
+        """
+        speed_by_bits = np.zeros(_BIT_PATTERNS)
+        bits = self.body_index.ids >> 4 & _BIT_PATTERNS - 1
+        np.maximum.at(speed_by_bits, bits, self.motion.point_speeds)
+        speeds = speed_by_bits.take(pairs >> 4 & _BIT_PATTERNS - 1)
+        return speeds[:, 0] + speeds[:, 1]
 
 
 def _local_centers(states: BodyStates, _: float) -> Points:

@@ -16,7 +16,7 @@ from ...geometry import Floats
 from ..components import BodyType
 from .body_index import BodyIndex, BodyStates, center_of_mass
 from .physics_state import PhysicsState
-from .pymunk_internals import BatchReader, set_angular_velocity, set_velocity, state_of
+from .pymunk_internals import BatchReader, is_locked, set_angular_velocity, set_velocity, state_of
 from .rigid import Rigid, write_state
 from .sleepers import Sleepers
 from .space_changer import SpaceChanger
@@ -25,6 +25,7 @@ from .traits import Trait
 
 _WHOLE_STATE = np.dtype((np.void, 6 * 8))
 """This views a state as one item, which numpy moves far quicker than six."""
+_DYNAMIC = BodyType.DYNAMIC
 _STATIC = BodyType.STATIC
 """A module's name is quicker to look up than an enum's member."""
 
@@ -71,7 +72,7 @@ class PoseSync:
     @property
     def is_stepping(self) -> bool:
         """Whether we are inside one of pymunk's callbacks."""
-        return self.changer.is_stepping
+        return is_locked(self.space)
 
     def synced_space(self) -> pymunk.Space:
         """Returns the Space, after making the changes to it that were put off."""
@@ -97,7 +98,7 @@ class PoseSync:
     def push(self, row: int) -> None:
         """Gives pymunk a pose that the game has set. For a platform, that counts as a move."""
         rigid = self.by_row.get(row)
-        if rigid is not None and rigid.component.type is not BodyType.DYNAMIC and not rigid.loan:
+        if rigid is not None and rigid.component.type is not _DYNAMIC and not rigid.loan:
             self._note_shift(rigid)
         self.put(row)
 
@@ -123,12 +124,13 @@ class PoseSync:
         if rigid is None:
             return
         self.changes += 1
-        self._note_if_static(rigid)
         self._last_batch_bytes = b""
         self.sleepers.stir(rigid.body)
         state = self.poses.world[row].tolist()
-        if rigid.component.type is _STATIC and state[:3] != self._reported[row, :3].tolist():
-            self.static_boxes.note(rigid.shapes.values())
+        if rigid.component.type is _STATIC:
+            self.static_changes += 1
+            if state[:3] != self._reported[row, :3].tolist():
+                self.static_boxes.note(rigid.shapes.values())
         write_state(rigid.body, state)
         self._reported[row] = state_of(rigid.body)
         self.changer.between_steps(self._reindex, rigid)
@@ -138,11 +140,16 @@ class PoseSync:
             self.static_changes += 1
 
     def _reindex(self, rigid: Rigid) -> None:
-        if rigid.body.space is self.space:
-            self.wake(rigid)
-            self._note_boxes(rigid, rigid.body.shapes)
-            self.space.reindex_shapes_for_body(rigid.body)
-            self._note_boxes(rigid, rigid.body.shapes)
+        body = rigid.body
+        if body.space is not self.space:
+            return
+        if body.body_type != pymunk.Body.STATIC:  # pymunk has woken it, as its state was set
+            self.space.reindex_shapes_for_body(body)
+            return
+        self.wake(rigid)
+        self._note_boxes(rigid, body.shapes)
+        self.space.reindex_shapes_for_body(body)
+        self._note_boxes(rigid, body.shapes)
 
     def _note_boxes(self, rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
         """Notes where some of a body's shapes are in the Space's index, if that body is static."""

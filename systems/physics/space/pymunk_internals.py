@@ -225,11 +225,11 @@ class ContactBatch:
         """Returns the contacts in these rows, or by default all of them."""
         ints = self._ints
         floats = self._floats
+        if not len(ints if rows is None else rows):
+            return NO_CONTACTS
         if rows is not None:
             ints = ints.take(rows, axis=0)
             floats = floats.take(rows, axis=0)
-        if not len(ints):
-            return NO_CONTACTS
         vectors = floats.take(_VECTOR_COLUMNS, axis=1).view(np.complex128)
         has_one_point = ints[:, _POINT_COUNT] < 2
         np.copyto(vectors[:, 3], vectors[:, 2], where=has_one_point)
@@ -242,7 +242,6 @@ class BatchReader:
 
     def __init__(self) -> None:
         self._buffer = batch.Buffer()
-        self._sieve = np.zeros(1 << 16, bool)
 
     def _ints(self) -> Ints:
         """Returns a view of the buffer's ints, which the next read overwrites."""
@@ -279,16 +278,3 @@ class BatchReader:
         floats = self._floats(len(_VECTOR_COLUMNS) + len(_GAPS))
         rows = ints[:, _POINT_COUNT].nonzero()[0]  # the others have no point of contact
         return ContactBatch(ints.take(rows, axis=0), floats.take(rows, axis=0))
-
-    def sift(self, pairs: Ints, among: Ints) -> NDArray[np.bool_]:
-        """Marks the pairs of ids of which either is in `among`, and a few others.
-
-        An id is an address. Comparing only 16 of its middle bits is much quicker than a search.
-        """
-        sieve = self._sieve
-        marks = among >> 4 & 0xFFFF
-        sieve[marks] = True
-        is_marked = sieve.take(pairs >> 4 & 0xFFFF)
-        sieve[marks] = False
-        passed: NDArray[np.bool_] = is_marked[:, 0] | is_marked[:, 1]
-        return passed

@@ -71,11 +71,12 @@ class ContactReporter:
             step.fast_contacts = contacts_of(step, bodies).contacts()
             return
         least_speed = min(IMPACT_SPEED * step.pixel, bodies.least_break_speed)
-        fast_ids = step.before.could_close_at(least_speed)
         step.fast_contacts = NO_CONTACTS
-        if len(fast_ids) and len((batch := contacts_of(step, bodies)).ids):
+        if step.before.could_any_close_at(least_speed):
+            batch = contacts_of(step, bodies)
+            is_too_slow = step.before.most_closing_speeds(batch.ids) < least_speed
             # An old contact at one point only rolls on, as a wheel's does.
-            is_wanted = batch.is_new_or_flat & bodies.reader.sift(batch.ids, fast_ids)
+            is_wanted = batch.is_new_or_flat & ~is_too_slow
             step.fast_contacts = batch.contacts(is_wanted.nonzero()[0])
 
     def find_impacts(self, step: Step) -> None:

@@ -41,7 +41,7 @@ def _is_anything_moving(bodies: Bodies, states: BodyStates, calm_speed: float) -
     is_ours = states.body_index.rows.item(motion.fastest) >= 0
     if is_ours and _is_loose_and_awake(bodies.with_id(ids.item(motion.fastest))):
         return True
-    point_speeds = motion.speeds + motion.spins * states.trait(Trait.REACH, calm_speed * 2)
+    point_speeds = motion.speeds + motion.spins * states.trait(Trait.RADIUS, calm_speed * 2)
     fast_bodies = map(bodies.with_id, ids[point_speeds >= calm_speed].tolist())
     return any(map(_is_loose_and_awake, fast_bodies))
 

@@ -71,11 +71,10 @@ class SqueezeRelief:
         is_due = self._until_look < 1e-9
         if is_due:
             self._until_look = _LOOK_EVERY
-        is_rough = step.true_starts or any(
-            self._can_press(body, step.pixel) for impact in step.impacts for body in impact.bodies
-        )
-        if is_rough and len(step.after.states) < _MANY_BODIES:
-            return True
+        if (step.impacts or step.true_starts) and len(step.after.states) < _MANY_BODIES:
+            struck = (body for impact in step.impacts for body in impact.bodies)
+            if step.true_starts or any(self._can_press(body, step.pixel) for body in struck):
+                return True
         return is_due and (step.has_fast_bodies or step.after.derived(_do_masses_differ, 1))
 
     def _can_press(self, body: pymunk.Body, pixel: float) -> bool:
