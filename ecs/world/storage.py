@@ -23,7 +23,7 @@ class _Index:
 
     def __init__(self, types: tuple[type, ...]) -> None:
         self.types = types
-        self._matches: dict[int, tuple[Any, ...]] = {}
+        self.matches: dict[int, tuple[Any, ...]] = {}
         self._highest = 0
         self._in_order = True
         self._current: _Rows | None = None
@@ -31,13 +31,10 @@ class _Index:
         self._in_use: list[weakref.ref[_Rows]] = []
         """A loop may still be running over any of these lists."""
 
-    def __len__(self) -> int:
-        return len(self._matches)
-
     def offer(self, entity: int, components: dict[type, Any]) -> None:
         """Adds an entity, if it has a component of every type."""
         try:
-            self._matches[entity] = (entity, *[components[cls] for cls in self.types])
+            self.matches[entity] = (entity, *[components[cls] for cls in self.types])
         except KeyError:
             return
         if entity <= self._highest:
@@ -47,7 +44,7 @@ class _Index:
 
     def drop(self, entity: int) -> None:
         """Removes an entity, and blanks its row in every loop that is running."""
-        if self._matches.pop(entity, None) is None:
+        if self.matches.pop(entity, None) is None:
             return
         self._current = None
         for reference in self._in_use:
@@ -61,10 +58,12 @@ class _Index:
         """Returns a row for each entity in id order: its id, and then its components."""
         if self._current is None:
             if not self._in_order:
-                self._matches = dict(sorted(self._matches.items()))
+                in_order = sorted(self.matches.items())
+                self.matches.clear()  # in place, since `holders` gives it out
+                self.matches.update(in_order)
                 self._in_order = True
-            self._current = _Rows(self._matches.values())
-            self._current.entities = list(self._matches)
+            self._current = _Rows(self.matches.values())
+            self._current.entities = list(self.matches)
             self._in_use = [ref for ref in self._in_use if ref() is not None]
             self._in_use.append(weakref.ref(self._current))
         return self._current
@@ -123,7 +122,7 @@ class Storage:
         """Returns an object whose length is always the number of entities with such a component."""
         if (cls,) not in self._indexes:
             self._build_index((cls,), records)
-        return self._indexes[cls,]
+        return self._indexes[cls,].matches
 
     def _build_index(self, types: tuple[type, ...], records: dict[int, EntityRecord]) -> _Index:
         if not types or not all(isinstance(cls, type) for cls in types):

@@ -166,6 +166,8 @@ class HitFlow:
     def fracture(self, app: App, _: float) -> None:
         """Has the toolkit find what has come apart in each damaged family."""
         damaged = self._damaged_breakables()
+        if not damaged:
+            return
         for breakable in damaged:
             self._damager.explain_queued(breakable, self._work.causes)
         self._work.fractures = find_fractures(app, damaged)

@@ -80,7 +80,7 @@ class ImpactCracks:
         if piece is None:
             return None
         breakable = self._breakables[piece.source]
-        return breakable if breakable.shard_sizes.any() else None
+        return breakable if np.count_nonzero(breakable.shard_sizes) else None
 
     def _blows_of(self, order: DamageOrder) -> list[tuple[int, _Blow]]:
         if isinstance(order, Shatter) and self._brittle(order.entity):

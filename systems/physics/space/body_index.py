@@ -7,7 +7,7 @@ our bodies have.
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import numpy as np
 import pymunk
@@ -18,12 +18,17 @@ from .corners import Points
 from .traits import HOSTS_TRAITS, Trait, as_points
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 _HOST_REACH = 1e4
 """No point of a host's body is taken to be farther than this from its centre."""
 _BIT_PATTERNS = 1 << 12
 _NO_PLACE = np.array([-1], np.intp)
 _LAST_ID = np.array([np.iinfo(np.intp).max], np.intp)
+
+
+def _middle_bits(ids: Ints) -> Ints:
+    return (ids >> 4) & (_BIT_PATTERNS - 1)
 
 
 class BodyIndex:
@@ -51,6 +56,11 @@ class BodyIndex:
     def _rows_and_none(self) -> Ints:
         """The bodies' rows, and then the -1 which the place -1 picks."""
         return np.concatenate((self.rows, _NO_PLACE))
+
+    @functools.cached_property
+    def bits(self) -> Ints:
+        """Some middle bits of each id, which few other bodies share."""
+        return _middle_bits(self.ids)
 
     def places(self, ids: Ints) -> Ints:
         """Returns the place of each `Body.id`, or -1 for a body that is not in the batch."""
@@ -113,13 +123,16 @@ class BodyStates:
         states[places >= 0] = self.states[places[places >= 0]]
         return BodyStates(after.body_index, states, self._traits)
 
-    def derived(self, work_out: Callable[["BodyStates", float], T], pixel: float) -> T:
-        """Returns what a function makes of the bodies' traits. It is kept until those change."""
+    def derived(self, work_out: Callable[["BodyStates", *Ts], T], *arguments: *Ts) -> T:
+        """Returns what a function makes of the bodies' traits and its other arguments.
+
+        The result is kept until any of those changes.
+        """
         tables = self.body_index.tables
-        result: T | None = tables.get((work_out, pixel))
-        if result is None:
-            result = tables[work_out, pixel] = work_out(self, pixel)
-        return result
+        kept: tuple[tuple[*Ts], T] | None = tables.get(work_out)
+        if kept is None or kept[0] != arguments:
+            kept = tables[work_out] = arguments, work_out(self, *arguments)
+        return kept[1]
 
     def trait(self, column: Trait, for_hosts: float) -> Floats:
         """Returns one trait of every body, not to be changed. A host's body gets `for_hosts`."""
@@ -143,7 +156,7 @@ class BodyStates:
     def centers(self) -> Points:
         """The centres of mass in the world. For a host's body it has the position instead."""
         if self._centers is None:
-            offsets = self.derived(_local_centers, 1)
+            offsets = self.derived(_local_centers)
             self._centers = as_points(self.states) + offsets * np.exp(1j * self.states[:, 2])
         return self._centers
 
@@ -182,13 +195,12 @@ class BodyStates:
         and bodies that have the same bits only share the greatest of their speeds.
         """
         speed_by_bits = np.zeros(_BIT_PATTERNS)
-        bits = self.body_index.ids >> 4 & _BIT_PATTERNS - 1
-        np.maximum.at(speed_by_bits, bits, self.motion.point_speeds)
-        speeds = speed_by_bits.take(pairs >> 4 & _BIT_PATTERNS - 1)
+        np.maximum.at(speed_by_bits, self.body_index.bits, self.motion.point_speeds)
+        speeds = speed_by_bits.take(_middle_bits(pairs))
         return speeds[:, 0] + speeds[:, 1]
 
 
-def _local_centers(states: BodyStates, _: float) -> Points:
+def _local_centers(states: BodyStates) -> Points:
     return states.trait(Trait.CENTER_X, 0) + 1j * states.trait(Trait.CENTER_Y, 0)
 
 

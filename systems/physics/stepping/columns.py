@@ -135,7 +135,7 @@ def _half_sizes(traits: Floats, angles: Floats, down: complex) -> tuple[Floats, 
     return np.where(is_upright, width, height), np.where(is_upright, height, width)
 
 
-def _places_of_loose_boxes(states: BodyStates, _: float) -> Ints:
+def _places_of_loose_boxes(states: BodyStates) -> Ints:
     is_loose = states.trait(Trait.MOVER, Mover.HOST) >= Mover.HOST
     is_box = states.trait(Trait.HALF_WIDTH, 0) > 0
     return (is_box & is_loose).nonzero()[0]
@@ -145,7 +145,7 @@ def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[in
     """Yields the rows of level boxes that stand squarely on each other, from the top down."""
     if not down:
         return
-    places = states.derived(_places_of_loose_boxes, pixel)
+    places = states.derived(_places_of_loose_boxes)
     if len(places) < _FEWEST_BOXES:
         return
     is_level = np.abs(np.sin(2 * (states.states[places, 2] - cmath.phase(down)))) < 2 * _MOST_TILT

@@ -75,7 +75,7 @@ class SqueezeRelief:
             struck = (body for impact in step.impacts for body in impact.bodies)
             if step.true_starts or any(self._can_press(body, step.pixel) for body in struck):
                 return True
-        return is_due and (step.has_fast_bodies or step.after.derived(_do_masses_differ, 1))
+        return is_due and (step.has_fast_bodies or step.after.derived(_do_masses_differ))
 
     def _can_press(self, body: pymunk.Body, pixel: float) -> bool:
         """Returns whether a blow by a body may drive another deep in. Debris is too light."""
@@ -83,7 +83,7 @@ class SqueezeRelief:
         return not (is_static or is_debris_body(self._bodies, body, pixel))
 
 
-def _do_masses_differ(states: BodyStates, _: float) -> bool:
+def _do_masses_differ(states: BodyStates) -> bool:
     """Returns whether any dynamic body may be much heavier than another."""
     masses = states.trait(Trait.MASS, np.inf)
     lightest = masses.min(initial=np.inf)

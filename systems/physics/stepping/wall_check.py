@@ -44,7 +44,7 @@ def _suspects(step: Step) -> list[tuple[int, complex]]:
         velocities = velocities.take(places_before)
     # A shove is the part of a move that the body's velocity does not explain.
     shoves = np.abs(step.after.centers - starts - velocities * step.dt)
-    is_suspect = shoves > step.after.derived(_harmless_shoves, step.pixel)
+    is_suspect = shoves > step.after.derived(_harmless_shoves)
     if step.deep_in_walls:
         is_suspect[step.deep_in_walls] = True
     places = is_suspect.nonzero()[0]
@@ -55,7 +55,7 @@ def _suspects(step: Step) -> list[tuple[int, complex]]:
     return sorted(suspects, key=itemgetter(0))
 
 
-def _harmless_shoves(states: BodyStates, _: float) -> Floats:
+def _harmless_shoves(states: BodyStates) -> Floats:
     return states.trait(Trait.THICKNESS, np.inf) / 6
 
 

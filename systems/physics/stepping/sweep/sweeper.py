@@ -59,11 +59,18 @@ class _Stop(NamedTuple):
     lost_move: complex
 
 
-def _levers(states: BodyStates, pixel: float) -> Floats:
-    """Returns each body's lever. That of debris is 0, since only its centre has to be held."""
+def _limits(
+    states: BodyStates, share: float, at_rest: float, dt: float, pixel: float
+) -> tuple[Floats, Floats]:
+    """Returns each body's lever, and the speed of its outline up to which it can skip nothing.
+
+    The lever of debris is 0, since only its centre has to be kept out of things.
+    """
     is_rubble = states.trait(Trait.MOVER, Mover.HOST) == Mover.RUBBLE
     is_small = states.trait(Trait.REACH, math.inf) < DEBRIS_REACH * pixel
-    return np.where(is_rubble & is_small, 0.0, states.trait(Trait.LEVER, _HOST_LEVER * pixel))
+    levers = np.where(is_rubble & is_small, 0.0, states.trait(Trait.LEVER, _HOST_LEVER * pixel))
+    travel = np.minimum(share * states.trait(Trait.THICKNESS, math.inf), DEEPEST_IN_LOOSE * pixel)
+    return levers, np.maximum(travel, at_rest) / dt
 
 
 class Sweeper:
@@ -112,18 +119,19 @@ class Sweeper:
         bodies = self._bodies
         states = step.before
         motion = states.motion
-        at_rest = max(2 * bodies.space.gravity.length * step.dt * step.dt, SKIN * step.pixel)
+        at_rest = max(2 * math.hypot(*bodies.space.gravity) * step.dt * step.dt, SKIN * step.pixel)
         if motion.top_speed * step.dt <= at_rest:
             return _NO_PLACES
         share = _SAFE_SHARE
         if bodies.sensors:
             # A zone looks once a tick, so what crosses it within one has to be noticed here.
             share = min(share, 1.6 / self._app.settings.substeps)
-        levers = states.derived(_levers, step.pixel)
-        travel = (motion.speeds + motion.spins * levers) * step.dt
-        safe_travel = share * states.trait(Trait.THICKNESS, math.inf)
-        safe_travel = np.maximum(np.minimum(safe_travel, DEEPEST_IN_LOOSE * step.pixel), at_rest)
-        return ((travel > safe_travel) & (travel < OVERFLOWING)).nonzero()[0]
+        levers, safe_speeds = states.derived(_limits, share, at_rest, step.dt, step.pixel)
+        speeds = motion.speeds + motion.spins * levers
+        is_fast = speeds > safe_speeds
+        if not motion.top_speed < OVERFLOWING:
+            is_fast &= speeds * step.dt < OVERFLOWING
+        return is_fast.nonzero()[0]
 
     def _sort_out(self, step: Step, fast: Ints) -> list[int]:
         """Holds fast debris by rays. Returns the places of the bodies to solve for, if any."""
@@ -131,11 +139,13 @@ class Sweeper:
         states = step.before
         index = states.body_index
         places = without_the_clear(bodies, states, fast, step.dt, step.pixel)
-        rows = index.rows[places].tolist()
+        if not len(places):
+            return []
+        rows = index.rows.take(places).tolist()
         doubtful = []
         large = []
         for place, row, state in zip(
-            places.tolist(), rows, states.states[places].tolist(), strict=True
+            places.tolist(), rows, states.states.take(places, axis=0).tolist(), strict=True
         ):
             rigid = bodies.by_row.get(row)
             if rigid is None or rigid.loan:
