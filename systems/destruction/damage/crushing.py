@@ -31,13 +31,18 @@ class Crushed(NamedTuple):
     cost: float
 
 
+def can_crush(breakable: Breakable, piece: Piece, energy: float) -> bool:
+    """Returns False if a blow is too weak to harm a piece, or the piece can break no further."""
+    return energy > min(breakable.thresholds) and not breakable.is_final(breakable.actor_of(piece))
+
+
 def crush(
     breakable: Breakable, piece: Piece, point: Vec2, heading: Vec2, energy: float
 ) -> Crushed | None:
     """Queues the damage of a blow in the piece's own frame. Returns None if there is none."""
-    actor = breakable.actor_of(piece)
-    if energy <= min(breakable.thresholds) or breakable.is_final(actor):
+    if not can_crush(breakable, piece, energy):
         return None
+    actor = breakable.actor_of(piece)
     graph = ActorGraph(actor)
     point += piece.origin
     chunk = graph.nearest_chunk(point)

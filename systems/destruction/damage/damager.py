@@ -36,7 +36,7 @@ from ..model import (
     tags_of,
 )
 from ..model.orders import ChunkOrder
-from .crushing import crush
+from .crushing import can_crush, crush
 from .explosions import Blast
 
 
@@ -120,7 +120,8 @@ class Damager:
             striker = impact.entities[1 - side]
             if self._is_burst_debris(striker) or not _is_fast_enough(impact, breakable):
                 continue
-            if breakable.accepts(tags_of(self._app, striker)):
+            takes_any = breakable.settings.damaged_by is None  # so that no tags need looking up
+            if takes_any or breakable.accepts(tags_of(self._app, striker)):
                 yield side, entity, energy
 
     def _is_burst_debris(self, entity: int | None) -> bool:
@@ -132,10 +133,12 @@ class Damager:
         if impact.through in causes:  # That body gave way, and so passed nothing on.
             return
         for side, entity, energy in self.pieces_struck_by(impact):
+            piece = self._app.component(entity, Piece)
+            breakable = self._destructibles.breakables[piece.source]
+            if not can_crush(breakable, piece, energy):
+                continue
             if any(strike.has_snapped for strike in causes.strikes_on(entity)):
                 continue  # Snapping has used up the blow.
-            breakable = self._destructibles.of(entity)
-            piece = self._app.component(entity, Piece)
             heading = impact.normal.rotated(-math.degrees(impact.bodies[side].angle))
             if crushed := crush(breakable, piece, impact.local_points[side], heading, energy):
                 strike = Strike(impact, side, crushed.chunk, crushed.cost)

@@ -86,7 +86,9 @@ def find_impacts(
         first, second = map(bodies.with_id, contact.ids)
         if first is None or second is None:
             continue
-        break_speed = min(_break_speed(bodies, first), _break_speed(bodies, second))
+        break_speed = bodies.least_break_speed
+        if break_speed < np.inf:  # which it is in few games
+            break_speed = min(_break_speed(bodies, first), _break_speed(bodies, second))
         if blow := _blow_of(contact, least_speed, break_speed):
             _add_to_pair(by_pair, bodies, (first, second), blow)
     impacts = [_impact_of(bodies, pair, sorted(rows)) for pair, rows in by_pair.items()]
