@@ -31,7 +31,7 @@ prefabs:
     tags: keg
     shape: {polygon: [[-11, -18], [11, -18], [15, -6], [15, 6], [11, 18], [-11, 18], [-15, 6], [-15, -6]]}
     sprite: {color: "#b8483a"}
-    destructible: {material: wood, pattern: splinters, chunks: 6, rubble: {shards: 150}}
+    destructible: {material: wood, pattern: splinters, chunks: 6, rubble: {shards: 100}}
     explosive: {radius: 130, impulse: 900}
   chain:
     shape: {box: [5, 18]}

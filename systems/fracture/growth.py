@@ -92,7 +92,7 @@ class Growth:
                     self._restore_anchor(new.cell, chunks)
             self._inherit(old_bonds)
             self._stand_on(footing)
-        family._has_regrown = True
+            family._has_regrown = True
 
     def _make_chunks(self, cells: Sequence[NewCell]) -> list[range]:
         """Returns each cell's chunks: the asset's chunk brought back, or else appended ones."""

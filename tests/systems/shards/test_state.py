@@ -120,3 +120,15 @@ def test_a_shard_takes_at_most_200_bytes_and_the_pictures_keep_to_the_limit(weig
         arrays = weightless.service(ShardTable)._arrays.values()
         assert sum(array.nbytes for array in arrays) <= 200 * weightless.shards.count
         assert weightless.renderer.memory_used <= 1_000_000
+
+
+def test_a_repair_that_finds_nothing_to_do_leaves_the_picture_as_a_load_draws_it(weightless):
+    crate = block(weightless, (160, 120), (90, 90), rubble={"shards": 500})
+    weightless.destruction.shatter(crate)
+    weightless.step()
+    weightless.draw(pygame.Surface((320, 240)))
+    weightless.destruction.repair(crate, {"circle": 1, "at": weightless.physics.middle(crate)})
+    weightless.step()
+    loaded = sk.Engine()
+    loaded.restore(weightless.snapshot())
+    assert_draw_alike(weightless, loaded)
