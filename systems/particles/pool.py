@@ -29,6 +29,7 @@ class Cloud(NamedTuple):
 
 
 _FIELDS = len(Cloud._fields)
+_AGE = Cloud._fields.index("age")
 
 
 class Pool:
@@ -51,6 +52,11 @@ class Pool:
     def cloud(self) -> Cloud:
         """Views onto its particles, through which they can be changed."""
         return Cloud(*self._rows[:, self._start : self._stop])
+
+    @property
+    def has_newborn(self) -> bool:
+        """Whether particles have been added since the last `advance`."""
+        return self._stop > self._start and not self._rows[_AGE, self._stop - 1]
 
     def living(self) -> Column:
         """Returns a copy of its array, with only the living particles."""
@@ -101,10 +107,6 @@ class Pool:
                 velocity += pull * dt
             position += travel
         age += aging * dt
-
-    def count_living(self) -> None:
-        """Brings `count` up to date after `advance`. Views that were taken before may go stale."""
-        age = self.cloud.age
         self.count = int(np.count_nonzero(age < 1))
         if self.count * 2 < len(age):
             self._compact(0)

@@ -17,21 +17,19 @@ from ...psr.errors import within
 from ...psr.fields import Declaration, state
 from ...psr.kinds import Summary
 from ...psr.scalars import Number, String
-from ..geometry import Floats, Ints
+from ..geometry import Floats
 from ..images import Images
 from .emitter import Emitter
 from .forces import Drag, Force
+from .landing import FindStops, steer
 from .pool import VARIANTS, Cloud, Pool
 from .system import ParticleSystem
 
 _STYLE = record_of(ParticleSystem)
+_LOOKING_AHEAD = 0.05
+"""Thrown particles that land are checked against the ground for this many seconds at a time."""
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
-
-
-_Points = NDArray[np.complex128]
-Landing = Callable[[_Points, _Points], tuple[Ints, _Points]]
-"""Takes the starts and ends of some ways, and returns which of them are stopped, and where."""
 
 
 class _StyleReading(Reading):
@@ -104,7 +102,7 @@ class Particles:
         self._is_replaying = False
         self._journal = app.poses.journal
         self._state = ParticlePools()
-        self._land: Landing | None = None
+        self._find_stops: FindStops | None = None
 
     @property
     def count(self) -> int:
@@ -172,26 +170,14 @@ class Particles:
         for emitter_type in app.component_types(Emitter):
             for entity, emitter in app.query(emitter_type):
                 self._emit(entity, emitter, dt)
-        moving = []
         for entity, pool in self._state.systems.items():
             system = app.component(entity, ParticleSystem)
             pool.limit(system.cap)
             if pool.count:
                 self._apply_forces(system, pool, dt)
-                moving.append((system, pool))
-        if moving:
-            self._advance(moving, dt)
-
-    def _advance(self, pools: list[tuple[ParticleSystem, Pool]], dt: float) -> None:
-        """Moves and ages particles. All those that land are checked against the ground at once."""
-        landing = [pool.cloud for system, pool in pools if system.lands]
-        starts = _places_of(landing)
-        for system, pool in pools:
-            pool.advance(self._app.settings.gravity * system.gravity, dt)
-        if self._land and len(starts):
-            _stop(landing, *self._land(starts, _places_of(landing)))
-        for _, pool in pools:
-            pool.count_living()
+                if system.lands and self._find_stops:
+                    steer([(system, pool)], app.settings.gravity, dt, self._find_stops)
+                pool.advance(app.settings.gravity * system.gravity, dt)
 
     def _apply_forces(self, system: ParticleSystem, pool: Pool, dt: float) -> None:
         app = self._app
@@ -206,13 +192,23 @@ class Particles:
 
         It runs early in the tick, so that dust does not hide the frame in which a thing breaks.
         """
-        loose = self._state.loose
-        if not loose:
-            return
-        for _, drag, pool in loose.values():
+        if self._state.loose:
+            self._land_thrown(dt)
+        for key, (style, drag, pool) in list(self._state.loose.items()):
             Drag(drag).apply(pool.cloud, Transform(), 0.0, dt)
-        self._advance([(style, pool) for style, _, pool in loose.values()], dt)
-        self._state.loose = {key: thrown for key, thrown in loose.items() if thrown.pool.count}
+            pool.advance(app.settings.gravity * style.gravity, dt)
+            if not pool.count:
+                del self._state.loose[key]
+
+    def _land_thrown(self, dt: float) -> None:
+        """Looks ahead once in a few ticks, and in between only if particles have been thrown."""
+        landing = [(style, pool) for style, _, pool in self._state.loose.values() if style.lands]
+        period = max(round(_LOOKING_AHEAD / dt), 1)
+        ticks_left = period - self._app.tick % period
+        if ticks_left < period:
+            landing = [(style, pool) for style, pool in landing if pool.has_newborn]
+        if landing and self._find_stops:
+            steer(landing, self._app.settings.gravity, ticks_left * dt, self._find_stops)
 
     def _emit(self, entity: int, emitter: Emitter, dt: float) -> None:
         """Adds the particles that an emitter gives in this tick to its system's pool."""
@@ -300,26 +296,9 @@ def throw_effect(
     app.service(Particles)._throw(style, positions, velocities, drag)
 
 
-def land_particles_with(app: App, land: Landing) -> None:
+def land_particles_with(app: App, find_stops: FindStops) -> None:
     """Gives the particles the function that says where the ground stops them."""
-    app.service(Particles)._land = land
-
-
-def _places_of(clouds: list[Cloud]) -> _Points:
-    places = np.concatenate([np.empty(0, complex), *(cloud.x + 1j * cloud.y for cloud in clouds)])
-    return np.where(abs(places) < LARGEST, places, 0)  # a force may have sent some anywhere
-
-
-def _stop(clouds: list[Cloud], rows: Ints, places: _Points) -> None:
-    """Stops some particles at some places. The rows are in order, and count through all clouds."""
-    first = 0
-    for cloud in clouds:
-        its = slice(*rows.searchsorted([first, first + len(cloud.x)]))
-        stopped = rows[its] - first
-        cloud.x[stopped] = places[its].real
-        cloud.y[stopped] = places[its].imag
-        cloud.vx[stopped] = cloud.vy[stopped] = 0
-        first += len(cloud.x)
+    app.service(Particles)._find_stops = find_stops
 
 
 def replay_throws(app: App) -> None:

@@ -26,7 +26,7 @@ _FAR = 1e6
 """Where a scene sets no bounds, a shard is removed beyond this distance from the origin."""
 _LEAST_KICK = 10.0
 """A hero that is slower than this, in px/s, disturbs nothing."""
-_SKIN = 0.25
+_SKIN = 0.5
 """Dust stops this many pixels short of an edge."""
 
 
@@ -232,7 +232,8 @@ class ShardFlight:
         self._ground.catch_up()
         rows, edge_rows = self._ground.pairs(paths)
         hits = first_hits(paths, rows, self._ground.edges, edge_rows, 0.0, pixel)
-        return hits.rows, starts[hits.rows] + (ends - starts)[hits.rows] * hits.shares
+        contacts = starts[hits.rows] + (ends - starts)[hits.rows] * hits.shares
+        return hits.rows, contacts + hits.normals * (_SKIN * pixel - hits.heights)
 
 
 def _nonzero(values: Points) -> Points:

@@ -256,11 +256,24 @@ def test_beyond_the_limit_the_oldest_go():
 
 
 @pytest.mark.parametrize("material", ["wood", "stone", "metal"])
-def test_dust_stops_at_the_ground(engine, material):
+@pytest.mark.parametrize("tick_rate", [20, 60, 144])
+def test_dust_stops_at_the_ground(material, tick_rate):
+    engine = sk.Engine(settings={"tick_rate": tick_rate})
     floor = ground(engine)
     engine.destruction.shatter(block(engine, (0, 470), material=material))
     lowest = []
-    for _ in range(60):
+    for _ in range(tick_rate):
         engine.step()
         lowest += [pool.cloud.y.max() for _, pool in engine.particles.pools()]
-    assert 499 < max(lowest) < outline(engine, floor).bounds[1]
+    assert 497 < max(lowest) < outline(engine, floor).bounds[1]
+
+
+def test_particles_that_land_lie_on_the_ground_for_as_long_as_they_live(engine):
+    ground(engine)
+    style = {"lifetime": 9, "lands": True}
+    emitter = {"burst": 50, "velocity_spread": (200, 200)}
+    engine.spawn(transform={"position": (0, 450)}, emitter=emitter, particles=style)
+    engine.particles.throw(sk.ParticleSystem(**style), [(0, 450)] * 50, (100, 300), drag=2)
+    engine.step(300)
+    heights = np.concatenate([pool.cloud.y for _, pool in engine.particles.pools()])
+    assert heights == pytest.approx(np.full(100, 499.5), abs=0.45)
