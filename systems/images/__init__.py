@@ -9,6 +9,7 @@ from .host_values import (
 )
 from .library import (
     Images as Images,
+    RecentValues as RecentValues,
     label_cells as label_cells,
     palette_of as palette_of,
     solid_mask as solid_mask,

@@ -119,7 +119,7 @@ def _average_color(rgba: NDArray[np.uint8]) -> Color:
     return Color(*mean.round().astype(int).tolist())
 
 
-class _RecentValues(Generic[T]):
+class RecentValues(Generic[T]):
     """Keeps at most `limit` values, and drops the one that has been unused for longest."""
 
     def __init__(self, limit: int) -> None:
@@ -149,8 +149,8 @@ class Images:
         """The files that have been asked for since a level last ended."""
         self._tile_images: weakref.WeakValueDictionary[str, Pixels] = weakref.WeakValueDictionary()
         self._paths: dict[tuple[Path, str], Path] = {}
-        self._colors = _RecentValues[Color](_KEPT_LOOKS)
-        self._outlines = _RecentValues[Geometry](_KEPT_LOOKS)
+        self._colors = RecentValues[Color](_KEPT_LOOKS)
+        self._outlines = RecentValues[Geometry](_KEPT_LOOKS)
 
     def pixels(self, image: Any, root: Path) -> Pixels:
         """Returns the pixels of an `Image` field's value. Raises `SceneError` for a bad file."""

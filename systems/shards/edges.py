@@ -18,6 +18,8 @@ _SLACK = 1e-6
 """This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
 _NO_NUMBERS = np.empty(0)
 _NO_POINTS = np.empty(0, complex)
+_FEW_BOXES = 8
+"""Sorting the points pays only for more boxes than this."""
 _SHORT_OF_IT = 0.9
 """A path that cuts a corner is stopped at this share of its way to the edge."""
 
@@ -85,18 +87,24 @@ def are_inside(points: Points, rings: list[Points], depth: float) -> NDArray[np.
 
 def rows_in_boxes(points: Points, margin: float, boxes: Floats) -> Iterator[tuple[int, Ints]]:
     """Yields the index of each box that has points within a margin of it, and their rows."""
-    if not len(boxes):
-        return
-    order = points.real.argsort(kind="stable")
-    xs = points.real.take(order)
-    firsts = xs.searchsorted(boxes[:, 0] - margin)
-    stops = xs.searchsorted(boxes[:, 2] + margin, "right")
-    for index in np.flatnonzero(firsts < stops).tolist():
-        rows = order[firsts[index] : stops[index]]
+    for index, rows in _rows_between(points.real, boxes[:, 0] - margin, boxes[:, 2] + margin):
         ys = points.imag.take(rows)
         rows = rows[(ys >= boxes[index, 1] - margin) & (ys <= boxes[index, 3] + margin)]
         if len(rows):
             yield index, rows
+
+
+def _rows_between(values: Floats, lows: Floats, highs: Floats) -> Iterator[tuple[int, Ints]]:
+    """Yields the index of each range that may have some of the values, and their rows."""
+    if len(lows) <= _FEW_BOXES:
+        for index in range(len(lows)):
+            yield index, np.flatnonzero((values >= lows[index]) & (values <= highs[index]))
+        return
+    order = values.argsort()
+    firsts = values.take(order).searchsorted(lows)
+    stops = values.take(order).searchsorted(highs, "right")
+    for index in np.flatnonzero(firsts < stops).tolist():
+        yield index, order[firsts[index] : stops[index]]
 
 
 class Paths(NamedTuple):

@@ -125,7 +125,8 @@ class ShardFlight:
     def _kick(self) -> None:
         """Sends the shards that a followed hero runs into ahead of it, and a little up."""
         table = self._table
-        if not (self._physics.core.bodies.followers and len(table.living)):
+        has_heroes = self._physics.core.bodies.followers
+        if not (has_heroes and len(table.living) and self._movers.is_a_hero_moving):
             return
         motions = table.motions(table.living, table.now)
         gravity = table.air.gravity

@@ -77,6 +77,8 @@ def forms_of_outlines(outlines: Points) -> Forms:
     b = outlines[:, 2:] - origins[:, None]
     # Each outline is a fan of triangles from its first corner, to `a` and on to `b`.
     triangles = (a.conj() * b).imag / 2
+    is_degenerate = triangles.sum(axis=1) < abs(triangles).sum(axis=1) / 1000
+    triangles[is_degenerate] = abs(triangles[is_degenerate])  # or its middle could be anywhere
     areas = np.maximum(triangles.sum(axis=1), _SMALLEST**2)
     shares = triangles / areas[:, None]
     means = (shares * (a + b)).sum(axis=1) / 3

@@ -23,7 +23,7 @@ class Movers:
         """Each row has a body's box and its angle."""
 
     def catch_up(self) -> list[Floats]:
-        """Looks at the bodies, and returns arrays of the boxes that some have left or entered."""
+        """Looks at the bodies, and returns arrays of the boxes that lifts have left or entered."""
         bodies = self._bodies
         revision = self._poses.revision, bodies.changes
         if revision == self._revision:
@@ -45,8 +45,17 @@ class Movers:
         self._placings = np.hstack([self._boxes, states[:, 2:3]])
         if not are_same_bodies:
             return [before[:, :4], self._boxes]
-        has_moved = (before != self._placings).any(axis=1)
-        return [before[has_moved, :4], self._boxes[has_moved]]
+        is_lift = np.array([rigid.entity not in bodies.followers for rigid in rigids])
+        has_moved = (before != self._placings).any(axis=1) & is_lift
+        return [before[has_moved, :4], self._boxes[has_moved]] if has_moved.any() else []
+
+    @property
+    def is_a_hero_moving(self) -> bool:
+        """It is true if any followed thing has a pace or a velocity in this tick."""
+        bodies = self._bodies
+        heroes = bodies.followers & bodies.by_entity.keys()
+        rows = [bodies.by_entity[entity].row for entity in heroes]
+        return not heroes.isdisjoint(bodies.state.paces) or bool(self._poses.world[rows, 3:].any())
 
     def near(self, points: Points, margin: float, heroes: bool) -> Iterator[tuple[Rigid, Ints]]:
         """Yields each hero, or else each other body, with the rows of the points that are near."""

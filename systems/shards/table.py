@@ -309,6 +309,7 @@ class ShardTable:
         Raises `ValueError`, or whatever else wrong data leads to.
         """
         if not data:
+            self._decoded = {}
             return lambda: None
         arrays = {name: _checked_array(name, data[name], len(data["since"])) for name in _ARRAYS}
         air = Air(*map(float, data["air"]))

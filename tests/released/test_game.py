@@ -28,10 +28,18 @@ def assert_shows_the_game(engine, known):
         assert engine.get(path) == known["fields"][path]
 
 
+def without_later_fields(present, known):
+    if isinstance(present, dict) and isinstance(known, dict):
+        return {key: without_later_fields(present.get(key, "gone"), known[key]) for key in known}
+    if isinstance(present, list) and isinstance(known, list) and len(present) == len(known):
+        return list(map(without_later_fields, present, known))
+    return present
+
+
 def test_its_checkpoint_has_every_field(folder, known):
     engine = Engine.from_checkpoint(folder / "game.save")
     present = every_field(engine)
-    assert {path: present.get(path, "gone") for path in known["fields"]} == known["fields"]
+    assert without_later_fields(present, known["fields"]) == known["fields"]
     assert_shows_the_game(engine, known)
 
 

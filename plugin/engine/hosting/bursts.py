@@ -8,6 +8,7 @@ from typing import Any
 from ...ecs import LARGEST, App
 from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
+from ...psr.errors import warn
 from ...systems.destruction import Burster, Destructible, PictureBurster, Rubble
 from ...systems.images import Sprite, is_rect
 from .arguments import middle_of, refuse_misplaced, sprite_fields
@@ -17,7 +18,7 @@ _FIELDS_OF_SHARDS = {
     *("material", "rubble", "pattern", "chunks", "seed"),
     *("sites", "clusters", "angle", "jitter", "labels"),
 }
-_RUBBLE_FIELDS_OF_SHARDS = {"lifetime", "fade", "smallest", "drag"}
+_RUBBLE_FIELDS_OF_SHARDS = {"lifetime", "fade", "smallest", "drag", "shards"}
 """Any field but these two sets' means something only to an entity."""
 
 
@@ -56,6 +57,8 @@ class Bursts:
         destructible = record_of(Destructible).parse({**given, "rubble": _rubble_fields(given)})
         sprite = record_of(Sprite).parse(fields)
         is_all_shards = destructible.rubble.shards == math.inf
+        if is_all_shards and (unheeded := _fields_for_entities(given, _rubble_fields(given))):
+            warn(f"a burst's {unheeded[0]} does nothing to shards; leave out rubble.shards")
         burster = app.service(PictureBurster) if is_all_shards else app.service(Burster)
         return burster.burst(sprite, flight.center, flight.speed, destructible)
 
@@ -68,11 +71,17 @@ def with_default_shards(destructible: Mapping[str, Any]) -> Mapping[str, Any]:
     rubble = _rubble_fields(destructible)
     if not isinstance(rubble, Mapping) or rubble.get("shards") is not None:
         return destructible
+    if _fields_for_entities(destructible, rubble):
+        return destructible
+    return {**destructible, "rubble": {**rubble, "shards": math.inf}}
+
+
+def _fields_for_entities(destructible: Mapping[str, Any], rubble: Mapping[str, Any]) -> list[str]:
+    """Returns the names of those of a burst's fields that mean nothing to a shard."""
     given = {name for name, value in destructible.items() if value is not None}
-    given_rubble = {name for name, value in rubble.items() if not (value is None or value is False)}
-    if given <= _FIELDS_OF_SHARDS and given_rubble <= _RUBBLE_FIELDS_OF_SHARDS:
-        return {**destructible, "rubble": {**rubble, "shards": math.inf}}
-    return destructible
+    of_rubble = {name for name, value in rubble.items() if value is not None and value is not False}
+    unheeded = (f"rubble.{name}" for name in of_rubble - _RUBBLE_FIELDS_OF_SHARDS)
+    return sorted([*given - _FIELDS_OF_SHARDS, *unheeded])
 
 
 def _rubble_fields(destructible: Mapping[str, Any]) -> Any:

@@ -1,6 +1,5 @@
 """Bursts a picture straight into shards. It traces no outline, and makes no family or entity."""
 
-import functools
 import math
 
 import numpy as np
@@ -9,9 +8,10 @@ import shapely
 
 from ....ecs import App
 from ....psr import SceneError, Vec2
+from ....psr.errors import warn
 from ...fracture import Asset, FractureError, Pattern
 from ...geometry import Geometry, GeometryError, Polygons, Window, rasterize
-from ...images import Pixels, Sprite, solid_mask
+from ...images import Pixels, RecentValues, Sprite, solid_mask
 from ...physics import Physics, Points, Shape
 from ...shards import (
     NEVER,
@@ -46,7 +46,7 @@ class PictureBurster:
         self._app = app
         self._physics = app.service(Physics)
         self._table = app.service(ShardTable)
-        self._cut = functools.lru_cache(_KEPT_CUTS)(_cut)
+        self._cuts = RecentValues[Forms](_KEPT_CUTS)
 
     def burst(self, sprite: Sprite, center: Vec2, speed: float, settings: Destructible) -> int:
         """Adds the shards, and returns an id for the events to name, which no entity will have.
@@ -90,8 +90,10 @@ class PictureBurster:
         scale = x, -y if y_up else y
         is_plain = not (settings.sites or settings.clusters or settings.regions or settings.asset)
         if settings.pattern is Pattern.VORONOI and is_plain:
-            count = min(settings.chunks, MOST_PIECES)
-            return self._cut(image, scale, (count, app.settings.seed, settings.seed))
+            if settings.chunks > MOST_PIECES:
+                warn(f"a burst has at most {MOST_PIECES:,} pieces")
+            cells = min(settings.chunks, MOST_PIECES), app.settings.seed, settings.seed
+            return self._cuts.get((image.key, scale, cells), lambda: _cut(image, scale, cells))
         if settings.pattern is Pattern.IMPACT:  # It cracks as if it were struck in the middle.
             settings.pattern = Pattern.RADIAL
         left, top, right, bottom = _visible_window(image)
@@ -110,7 +112,7 @@ class PictureBurster:
             )
         except (FractureError, GeometryError) as error:
             raise SceneError(str(error)) from None
-        return self._cut(image, scale, asset)
+        return self._cuts.get((image.key, scale, asset.id), lambda: _cut(image, scale, asset))
 
 
 def _visible_window(image: Pixels) -> Window:

@@ -296,15 +296,19 @@ def look_of(
     if sprite.image is None:
         sprite = Sprite(image=material.texture, scale=sprite.scale, tile=True)
     images = app.service(Images)
-    rgba = images.rgba(sprite, app.root)
     if crop:
-        height, width, _ = rgba.shape
+        width, height = images.size(sprite, app.root)
         x, y = _signed_scale(app, sprite)
-        across, down = crop.left + crop.right - width, crop.top + crop.bottom - height
-        fields["middle"] = Vec2(across * x / 2, down * y / 2)
-        rgba = rgba[crop.top : crop.bottom, crop.left : crop.right].copy()
+        fields["middle"] = Vec2(
+            (crop.left + crop.right - width) * x / 2, (crop.top + crop.bottom - height) * y / 2
+        )
+        left, top, _, _ = sprite.region or (0, 0, 0, 0)
+        left += width - crop.right if sprite.flip_x else crop.left
+        top += height - crop.bottom if sprite.flip_y else crop.top
+        down, across = crop.shape
+        sprite = dataclasses.replace(sprite, region=(left, top, across, down))
     return Look(
-        image=Pixels(rgba, repr((images.key(sprite, app.root), crop))),
+        image=Pixels(images.rgba(sprite, app.root).copy(), repr(images.key(sprite, app.root))),
         scale=Vec2(*(max(side, 1e-9) for side in sprite.scale_xy)),
         repeats=sprite.tile,
         pixel_art=sprite.pixel_art,

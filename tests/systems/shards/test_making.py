@@ -137,6 +137,7 @@ LOOKS = {
     "plain": plain,
     "an image": pictured,
     "a large image": lambda *given: pictured(*given, (250, 190)),
+    "a large one, flipped": lambda *given: pictured(*given, (250, 190), flip_x=True, flip_y=True),
     "flipped and scaled": lambda *given: pictured(*given, (40, 30), scale=3, flip_x=True),
     "painted": painted,
     "tinted": tinted,
@@ -217,3 +218,8 @@ def test_rubble_over_the_limit_fades_as_shards():
         shown.append(abs(picture - BACKDROP).sum())
         assert (len(pieces_of(engine)), engine.shards.count) == (4, 8 * (engine.tick < 60))
     assert shown[0] > shown[1] > shown[2] > shown[3] > 0.3 * shown[0]
+
+
+def test_a_keyword_that_shards_cannot_heed_is_not_ignored_in_silence(engine):
+    with pytest.warns(RuntimeWarning, match="rubble.tags does nothing to shards"):
+        engine.burst(blotches(0, (40, 30)), (0, 0), rubble=ALL | {"tags": "scrap"})
