@@ -18,7 +18,8 @@ Anchor = Literal[
     "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"
 ]
 _MOST_CHARACTERS = 2000
-_MOST_DIGITS = 30
+MOST_DIGITS = 30
+"""A text shows at most this many characters of its value."""
 
 
 @fixed_fields
@@ -187,7 +188,7 @@ class Text(HudItem):
     def shown(self) -> str:
         """Returns its words, with the value in them."""
         number = "" if self.value is None else f"{self.value:z.{self.decimals}f}"
-        return self.words.replace("{}", number[:_MOST_DIGITS])
+        return self.words.replace("{}", number[:MOST_DIGITS])
 
 
 @fixed_fields

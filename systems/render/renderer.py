@@ -1,5 +1,6 @@
 """The renderer, which draws a world layer by layer, and the plugin that keeps it informed."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Container, Iterable
 from typing import Any
@@ -22,6 +23,7 @@ from ..destruction import (
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
+from .budget import Pacer
 from .camera import Camera
 from .components import (
     AnimatedTiles,
@@ -66,6 +68,8 @@ class Renderer:
         self.memory_limit = 64 * 2**20
         """When it holds more bytes of pictures than this, all that is out of view is dropped."""
         self._app = app
+        self._paint_budget = 0.003
+        self._pacer = Pacer()
         self._draw_list = DrawList(app)
         self._back_walls = BackWallList(app)
         self._draw_lists = [self._draw_list, self._back_walls]
@@ -81,6 +85,20 @@ class Renderer:
     def memory_used(self) -> int:
         """The bytes that its cached art and turned copies take."""
         return sum(held.held_bytes() for held in (self._draw_list, self._back_walls, self._shards))
+
+    @property
+    def paint_budget(self) -> float:
+        """The seconds that a frame of a game may spend on painting. `math.inf` keeps all exact.
+
+        Setting it raises `ShardkitError` for anything but a number from 0.
+        """
+        return self._paint_budget
+
+    @paint_budget.setter
+    def paint_budget(self, seconds: float) -> None:
+        if not (isinstance(seconds, int | float) and seconds >= 0):
+            raise ShardkitError(f"paint_budget is seconds from 0, or math.inf, not {seconds!r}")
+        self._paint_budget = seconds
 
     def add_painter(
         self, paint: Callable[[pygame.Surface, Camera], object], layer: int = 0
@@ -151,6 +169,11 @@ class Renderer:
         if shake is not None:
             camera.shake(shake.pixels, shake.seconds)
         view = with_parallax(app, View.of(app, surface, camera), camera.center)
+        detail = view.detail.texels
+        budget = self._pacer.budget(surface, app.settings, view.zoom, detail, self._paint_budget)
+        view = dataclasses.replace(view, budget=budget)
+        if budget.is_loading and app.service(Particles).enabled:
+            self._particles.prepare()
 
         if layers is None or _BACKGROUND_LAYER in layers:
             self._draw_background(surface)
@@ -161,6 +184,8 @@ class Renderer:
             OVERLAY_PAINTERS[overlay](app, view)
         if app.reload_error is not None:
             draw_notice(surface, str(app.reload_error))
+        for draw_list in self._draw_list, self._back_walls:
+            draw_list.tend_overviews(view, self.memory_limit)
         self._trim([self._draw_list, self._back_walls], self._shards)
 
     def _draw_background(self, surface: pygame.Surface) -> None:

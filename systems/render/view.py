@@ -12,6 +12,7 @@ from ...ecs import App, Box, Transform
 from ...psr import Point, Vec2
 from ..geometry import Floats, Ints, Polygons, Window, rasterize
 from ..physics import Physics
+from .budget import Budget
 from .camera import MAX_ZOOM, MIN_ZOOM, Camera
 from .components import Parallax, SceneCamera
 
@@ -93,6 +94,8 @@ class View:
     """The x, y and angle at which each row of `App.poses` is drawn, between the last two ticks."""
     behind: float
     """How many seconds before the last tick this frame is."""
+    budget: Budget = dataclasses.field(default_factory=Budget)
+    """The time that the frame has for painting, which by default has no limit."""
 
     @classmethod
     def of(cls, app: App, surface: pygame.Surface, camera: Camera) -> Self:

@@ -1,10 +1,11 @@
 """Decides what each entity looks like, and shares art among those that look the same."""
 
+import copy
 import dataclasses
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -62,6 +63,16 @@ class ArtCache:
         self._materials: dict[str, Material] = {}
         """The materials that art has been made from, as they were defined then."""
 
+    def at(self, detail: Detail) -> Self:
+        """Returns a cache for another detail, which shares with this one all that they make."""
+        other = copy.copy(self)
+        other.detail = detail
+        return other
+
+    def art_of(self, entity: int, detail: Detail) -> Art | None:
+        """Returns an entity's art at any detail, or None if it has nothing to show."""
+        return next((art for _, art, _ in self.at(detail).arts([entity])), None)
+
     def is_up_to_date(self) -> bool:
         """Returns whether the scale, and each material that it has drawn, are as they were."""
         if self._units_per_pixel != 1 / self._app.service(Physics).pixels_per_unit:
@@ -70,8 +81,9 @@ class ArtCache:
             now = {name: self._app.definition("materials", name) for name in self._materials}
         except SceneError:
             return False
-        before, self._materials = self._materials, now
-        return now == before
+        is_same = now == self._materials
+        self._materials.update(now)  # equal ones are then identical, and quick to compare
+        return is_same
 
     def arts(self, entities: Iterable[int]) -> Iterator[EntityWithArt]:
         """Yields those of some entities that have something to show, with their art."""
@@ -153,7 +165,7 @@ class ArtCache:
             polygons = Polygons.from_geometries([outline]) if outline else None
             return WholeArt(texture, polygons, self.detail, has_dark_edge=sprite.image is None)
 
-        art = self._find_or_make((texture, outline), make)
+        art = self._find_or_make((texture, outline, self.detail), make)
         if sprite.region is not None:  # the frames of an animation come again
             _keep_recent(self._recent_frames, art, _FRAMES_KEPT)
         return art
@@ -212,7 +224,8 @@ class ArtCache:
             skin.lineage = lineage
             return skin
 
-        skin = self._find_or_make((lineage, *filled_materials, *breakable.grafts), make)
+        key = (lineage, self.detail, *filled_materials, *breakable.grafts)
+        skin = self._find_or_make(key, make)
         _keep_recent(self._recent_skins, skin, _SKINS_KEPT)
         return skin
 

@@ -1,6 +1,7 @@
 """The art of a `back_wall`: a darker picture of the original, where it has lost matter."""
 
 import dataclasses
+import math
 import weakref
 from collections.abc import Iterable, Iterator
 
@@ -12,7 +13,7 @@ from ...geometry import Window
 from .art_cache import ArtCache, EntityWithArt
 from .entity_art import Art, PieceArt
 from .painting import paint
-from .sheet import Sheets
+from .sheet import OVERHEAD_TEXELS, Sheets
 from .skin import Skin, map_chunks
 from .textures import Argb, shaded
 
@@ -32,18 +33,42 @@ class _BackWallArt(PieceArt):
 
     def cut(self, window: Window) -> Argb:
         """Returns the texels of a window, which are transparent where the piece still is."""
+        return self._cut(window, is_draft=False)
+
+    def texels_to_paint(self, window: Window) -> int:
+        """Returns what cutting a window would cost, counted in texels."""
+        return math.prod(window.shape) + OVERHEAD_TEXELS
+
+    def _cut_bare(self, window: Window) -> Argb:
+        return self._cut(window, is_draft=True)
+
+    def _cut(self, window: Window, is_draft: bool) -> Argb:
         skin = self.skin
         family = self._breakable.family
         bandless_skin, unharmed = _ORIGINALS[skin]
+        pixels = np.zeros(window.shape, np.uint32)
         near = unharmed.structure.chunks_in(skin.detail.box(window.grown(skin.fringe + 1)))
-        is_all_there = (family.holders(near[unharmed.chunks.support[near]]) == self._actor).all()
-        if is_all_there:
-            return np.zeros(window.shape, np.uint32)
-        original = paint(bandless_skin, unharmed, window)
-        part = window.slices_in(original.window)
-        _, labels_now = map_chunks(skin, family, window, self._actor)
-        is_bare = (original.labels[part] >= 0) & (labels_now < 0)
-        return shaded(original.pixels[part], np.array(self._breakable.settings.back_wall)) * is_bare
+        near = near[unharmed.chunks.support[near]]
+        lost = near[family.holders(near) != self._actor]
+        if not len(lost):
+            return pixels
+
+        # Only the chunks that the piece no longer has whole can show the wall.
+        bounds = unharmed.chunks.bounds[lost]
+        box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
+        bared = skin.detail.window(box).grown(2 * skin.fringe + 1).within(window)
+        if bared.is_empty:
+            return pixels
+        _, labels_now = map_chunks(skin, family, bared, self._actor, is_draft)
+        is_bare = labels_now < 0
+        if not is_bare.any():
+            return pixels
+        original = paint(bandless_skin, unharmed, bared, is_draft=is_draft)
+        part = bared.slices_in(original.window)
+        is_bare &= original.labels[part] >= 0
+        shade = np.array(self._breakable.settings.back_wall)
+        pixels[bared.slices_in(window)][is_bare] = shaded(original.pixels[part][is_bare], shade)
+        return pixels
 
 
 class BackWallCache(ArtCache):

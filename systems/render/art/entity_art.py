@@ -1,6 +1,7 @@
 """The kinds of art that an entity can have: that of an unbreakable thing, a piece or a tile map."""
 
-from typing import Protocol
+import math
+from abc import ABC, abstractmethod
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _MOST_CHUNKS_MEASURED = 512
 """An anchored piece with this many chunks is taken to be as large as its original."""
 
 
-class Art(Protocol):
+class Art(ABC):
     """A picture in an entity's own frame, of which any window can be asked for."""
 
     window: Window
@@ -38,11 +39,16 @@ class Art(Protocol):
     gets_broken_edges: bool
     """Whether it is a piece that gets a darker outline once it has left its neighbours."""
 
+    @abstractmethod
     def cut(self, window: Window) -> Argb:
         """Returns the texels of a window, in a new array."""
 
+    def texels_to_paint(self, window: Window) -> int:
+        """Returns what cutting a window would cost, counted in texels."""
+        return math.prod(window.shape)
 
-class WholeArt:
+
+class WholeArt(Art):
     """The art of a thing that cannot break: an image, or an outline filled with a texture."""
 
     def __init__(
@@ -71,12 +77,13 @@ class WholeArt:
         return pixels
 
 
-class PieceArt:
+class PieceArt(Art):
     """The art of one piece of a destructible. Its texels are in the frame of the original."""
 
     def __init__(self, skin: Skin, breakable: Breakable, piece: Piece, sheets: Sheets) -> None:
         actor = breakable.family.actor(piece.actor)
         self.skin = skin
+        self.source = piece.source
         self.origin = skin.detail.texel(piece.origin)
         self.gets_broken_edges = bool(skin.is_procedural.all())
         extent = skin.extent_of(actor.family) if may_overlap(actor.family) else skin.extent
@@ -97,6 +104,24 @@ class PieceArt:
         marks = breakable.marks.of(self._entity)
         return _with_marks(pixels, window, self.skin, marks) if marks else pixels
 
+    def texels_to_paint(self, window: Window) -> int:
+        """Returns what cutting a window would cost, which is nothing if its sheet is at hand."""
+        return self._sheets.texels_to_paint(self.skin, self._breakable.family, window, self._actor)
+
+    def draft(self, window: Window, former: Argb) -> Argb:
+        """Returns a quick likeness of a window: the right outline, filled with its `former` pixels.
+
+        Where there are none of those, it shows the bare textures.
+        """
+        bare = self._cut_bare(window)
+        np.copyto(bare, former, where=(bare != 0) & (former != 0))
+        return bare
+
+    def _cut_bare(self, window: Window) -> Argb:
+        family = self._breakable.family
+        sheet = self._sheets.covering(self.skin, family, window, self._actor, is_draft=True)
+        return sheet.cut(window, self._actor)
+
     def windows_of_lost_chunks(self) -> list[Window]:
         """Returns a window around each chunk of the asset that this piece does not have."""
         family = self._breakable.family
@@ -105,7 +130,7 @@ class PieceArt:
         return [self.skin.detail.window(box) for box in family.chunks.bounds[lost].tolist()]
 
 
-class SharedPieceArt:
+class SharedPieceArt(Art):
     """The art of a piece that many instances have. It outlives the one that it was cut from."""
 
     def __init__(self, art: PieceArt) -> None:
@@ -142,7 +167,7 @@ def _with_marks(pixels: Argb, window: Window, skin: Skin, marks: Marks) -> Argb:
     return lay_over(pixels, paint)
 
 
-class TileMapArt:
+class TileMapArt(Art):
     """The art of a whole grid of tiles. It reads the grid's cells anew at each cut."""
 
     def __init__(self, grid: TileGrid, kinds: list[Art | None], detail: Detail) -> None:

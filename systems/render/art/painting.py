@@ -14,14 +14,12 @@ from ...fracture import Family
 from ...geometry import Floats, Ints, Window
 from ...materials import Band
 from .skin import Skin, map_chunks
-from .textures import OUTLINE_SHADE, Argb, Mask, as_surface, shaded
+from .textures import LEAST_VISIBLE, OUTLINE_SHADE, Argb, Mask, as_surface, shaded
 
 _MORTAR_SHADE = 0.74
 _LIT_SHADE = 1.08
 _STONE_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
 """The brightness of a wall's stones, by their numbers. A hash scatters it from 0.93 to 1.07."""
-_LEAST_VISIBLE = 0x01000000
-"""A pixel that is less than this has an alpha of 0."""
 _RAGGEDNESS = np.random.default_rng(0).uniform(0.6, 1.0, 256)
 """The share of its full depth that a top has, column by column."""
 _SPECKLE = np.random.default_rng(1).uniform(0.88, 1.0, (64, 64))
@@ -61,14 +59,17 @@ class Seams(NamedTuple):
         return cls(first, second, flat.take(first), flat.take(second))
 
 
-def paint(skin: Skin, family: Family, window: Window, actor: int | None = None) -> Painting:
+def paint(
+    skin: Skin, family: Family, window: Window, actor: int | None = None, is_draft: bool = False
+) -> Painting:
     """Paints a window, and a border around it. Given an actor's index, it paints only that actor.
 
     A texel of the window comes out the same whichever window it is painted in. The border may come
-    out wrong, since flat arrays wrap around and bands depend on what lies beyond it.
+    out wrong, since flat arrays wrap around and bands depend on what lies beyond it. A draft has
+    only the textures, and no border.
     """
-    wide = window.grown(1 + skin.widest_band)
-    chunks, labels = map_chunks(skin, family, wide, actor)
+    wide = window if is_draft else window.grown(1 + skin.widest_band)
+    chunks, labels = map_chunks(skin, family, wide, actor, is_draft)
     pixels = skin.textures[0].cut(wide, skin.detail)
     if not len(chunks):
         return Painting(wide, pixels, labels, np.array([-1]))
@@ -80,9 +81,10 @@ def paint(skin: Skin, family: Family, window: Window, actor: int | None = None) 
         if is_of_material.any():
             pixels = np.where(is_of_material.take(labels), texture.cut(wide, skin.detail), pixels)
     painting = Painting(wide, pixels, labels, chunks)
-    if skin.bands:
-        _paint_bands(skin, family, painting)
-    _paint_mortar_and_outline(skin, family, painting, materials)
+    if not is_draft:
+        if skin.bands:
+            _paint_bands(skin, family, painting)
+        _paint_mortar_and_outline(skin, family, painting, materials)
     return Painting(wide, pixels, labels, np.append(chunks, -1))
 
 
@@ -90,7 +92,7 @@ def _paint_bands(skin: Skin, family: Family, painting: Painting) -> None:
     """Paints each material's top under the open sky, and its rim beside what has been cut away."""
     window, pixels, labels, chunks = painting
     is_solid = labels >= 0
-    is_air = ~is_solid | (pixels < _LEAST_VISIBLE)
+    is_air = ~is_solid | (pixels < LEAST_VISIBLE)
     if not is_air.any():
         return
     asset = family.asset

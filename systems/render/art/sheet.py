@@ -22,6 +22,8 @@ from .textures import ALPHA_BITS, Argb, shaded
 
 TILE = 128
 """The side of a tile, in texels."""
+OVERHEAD_TEXELS = 8000
+"""The fixed cost of painting a window of a destructible, counted in texels."""
 _LARGEST_WOUND = 400**2
 """A wound of more texels than this gets no sheet of its own."""
 _FEW_CHUNKS = 32
@@ -69,6 +71,16 @@ class Sheet(NamedTuple):
         return pixels
 
 
+class _SheetKey(NamedTuple):
+    """Says what a sheet shows, apart from its window."""
+
+    skin: Skin
+    family: Family
+    actor: int | None
+    """The one actor that it shows, if that is painted apart."""
+    is_draft: bool
+
+
 def is_painted_apart(skin: Skin, family: Family) -> bool:
     """Returns whether each piece is painted as if there were no other."""
     return skin.stones is not None or bool(skin.bands) or may_overlap(family)
@@ -80,8 +92,8 @@ class Sheets:
     def __init__(self) -> None:
         self._wounds: dict[Family, list[Box]] = {}
         """Where each family has been damaged since the last frame."""
-        self._wound_sheets: dict[tuple[Skin, Family, int | None], list[tuple[Window, Sheet]]] = {}
-        """The sheets made for those wounds. The key has an actor if that was painted apart."""
+        self._wound_sheets: dict[_SheetKey, dict[Window, Sheet]] = {}
+        """The sheets that have been made for those wounds."""
         self._blocks: dict[tuple[Skin, Window], Painting] = {}
         """The painted blocks of large things, with the least recently used first."""
 
@@ -91,39 +103,60 @@ class Sheets:
         if len(self._wounds) < _MOST_WOUNDED_FAMILIES:
             self._wounds[family] = [*self._wounds.get(family, ()), box][-_WOUNDS_KEPT:]
 
-    def end_frame(self) -> None:
-        """Forgets the wounds and their sheets."""
-        self._wounds.clear()
+    def end_frame(self, keeps_wounds: bool) -> None:
+        """Forgets the sheets, and also the wounds, unless many of their pieces still wait."""
         self._wound_sheets.clear()
+        if not keeps_wounds:
+            self._wounds.clear()
 
-    def covering(self, skin: Skin, family: Family, window: Window, actor: int) -> Sheet:
-        """Returns a sheet that has at least this window of this actor."""
+    def covering(
+        self, skin: Skin, family: Family, window: Window, actor: int, is_draft: bool = False
+    ) -> Sheet:
+        """Returns a sheet that has at least this window of this actor. A draft has no details."""
+        key, wound = self._plan(skin, family, window, actor, is_draft)
+        if wound is None:
+            return self._new_sheet(key, window)
+        sheets = self._wound_sheets.setdefault(key, {})
+        if wound not in sheets:
+            sheets[wound] = self._new_sheet(key, wound)
+        return sheets[wound]
+
+    def texels_to_paint(self, skin: Skin, family: Family, window: Window, actor: int) -> int:
+        """Returns what `covering` would cost, counted in texels. That is 0 for a sheet at hand."""
+        key, wound = self._plan(skin, family, window, actor, is_draft=False)
+        if wound in self._wound_sheets.get(key, ()):
+            return 0
+        return math.prod((wound or window).shape) + OVERHEAD_TEXELS
+
+    def _plan(
+        self, skin: Skin, family: Family, window: Window, actor: int, is_draft: bool
+    ) -> tuple[_SheetKey, Window | None]:
+        """Returns the kind of sheet that a window needs, and the wound that it shares, if any."""
         is_apart = is_painted_apart(skin, family)
-        only_actor = actor if is_apart else None
-        if is_apart and family.actor(actor).size < _FEW_CHUNKS:
-            return self._new_sheet(skin, family, window, only_actor)
-        sheets = self._wound_sheets.setdefault((skin, family, only_actor), [])
-        for wound, sheet in sheets:
+        key = _SheetKey(skin, family, actor if is_apart else None, is_draft)
+        if family not in self._wounds or (is_apart and family.actor(actor).size < _FEW_CHUNKS):
+            return key, None
+        for wound in self._wound_sheets.get(key, ()):
             if window.within(wound) == window:
-                return sheet
-        for box in self._wounds.get(family, ()):
+                return key, wound
+        for box in self._wounds[family]:
             wound = skin.detail.window(box).grown(skin.fringe + skin.widest_band + 2)
-            wound = wound.within(skin.extent_of(family))
-            if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
-                sheet = self._new_sheet(skin, family, wound, only_actor)
-                sheets.append((wound, sheet))
-                return sheet
-        return self._new_sheet(skin, family, window, only_actor)
+            if window.within(wound) == window:
+                wound = wound.within(skin.extent_of(family))
+                if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
+                    return key, wound
+        return key, None
 
-    def _new_sheet(self, skin: Skin, family: Family, window: Window, actor: int | None) -> Sheet:
-        has_cracks = may_be_cracked(family)
+    def _new_sheet(self, key: _SheetKey, window: Window) -> Sheet:
+        skin, family, actor, is_draft = key
+        has_cracks = not is_draft and may_be_cracked(family)
         is_uncut = family.structure is family.asset.structure
-        if is_uncut and actor is None and max(skin.extent.shape) > TILE:
+        if is_uncut and actor is None and max(skin.extent.shape) > TILE and not is_draft:
             if has_cracks:  # a crack lies between two texels, so it needs one more all round
                 window = window.grown(1)
             painting = self._join_blocks(skin, family, window)
         else:
-            painting = paint(skin, family, window, actor)
+            painting = paint(skin, family, window, actor, is_draft)
         tints = tints_of(family, painting.chunks)
         if tints is not None:
             _lay_tints(painting, tints)

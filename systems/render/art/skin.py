@@ -11,10 +11,12 @@ from ...fracture.structure import Structure
 from ...geometry import Ints, Window
 from ...materials import Band
 from ..view import Detail
-from .textures import Mask, Texture
+from .textures import LEAST_VISIBLE, Mask, Texture
 
 _WIDEST_SPREAD = 64
 """What an image has further than twice this many texels from its chunks is not drawn."""
+_THIN_FRINGE = 6
+"""A fringe of up to this many pixels is mostly the allowance for tracing, and holds little."""
 
 
 @dataclass(eq=False)
@@ -68,15 +70,19 @@ class Skin:
         return self.detail.rasterize(structure.polygons.select(chunks), window)
 
 
-def map_chunks(skin: Skin, family: Family, window: Window, actor: int | None) -> tuple[Ints, Ints]:
+def map_chunks(
+    skin: Skin, family: Family, window: Window, actor: int | None, is_draft: bool = False
+) -> tuple[Ints, Ints]:
     """Returns the smallest chunks near a window, and each texel's index among them, or -1.
 
-    Given an actor's index, it keeps to that actor's chunks. A texel of an image that lies just
-    outside the chunks goes with the nearest one.
+    Given an actor's index, it keeps to that actor's chunks. A visible texel of an image that lies
+    just outside the chunks goes with the nearest one. A draft leaves out a thin fringe of those.
     """
     structure = family.structure
     asset = family.asset
     fringe = min(skin.fringe, _WIDEST_SPREAD)
+    if is_draft and fringe <= _THIN_FRINGE * max(skin.texels_per_pixel, 1):
+        fringe = 0
     reach = window.grown(2 * fringe).within(skin.extent)
     wide = window if reach.is_empty else window.joined(reach)
 
@@ -90,17 +96,22 @@ def map_chunks(skin: Skin, family: Family, window: Window, actor: int | None) ->
         chunks = chunks[family.holders(chunks) == actor]
     labels = skin.rasterize(structure, chunks, wide)
 
-    if skin.fringe:
+    if not fringe:
+        return chunks, np.ascontiguousarray(labels)
+
+    part = window.slices_in(wide)
+    is_stray = (labels[part] < 0) & (skin.textures[0].cut(window, skin.detail) >= LEAST_VISIBLE)
+    if is_stray.any():
         if chunks is near:
             original = labels
         else:
             original = skin.rasterize(structure, near[near < len(asset.chunks)], wide)
         crosses_outline = original.min() < 0 <= original.max()
-        if crosses_outline:
+        is_stray &= original[part] < 0
+        if crosses_outline and is_stray.any():
             spread = _spread(_without_fills(family, chunks, labels), original >= 0, fringe)
-            labels = np.where(labels < 0, spread, labels)
-        labels = labels[window.slices_in(wide)]
-    return chunks, np.ascontiguousarray(labels)
+            return chunks, np.where(is_stray, spread[part], labels[part])
+    return chunks, np.ascontiguousarray(labels[part])
 
 
 def _without_fills(family: Family, chunks: Ints, labels: Ints) -> Ints:

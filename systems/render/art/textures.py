@@ -21,6 +21,8 @@ Argb: TypeAlias = NDArray[np.uint32]
 Mask: TypeAlias = NDArray[np.bool_]
 
 ALPHA_BITS = np.uint32(0xFF000000)
+LEAST_VISIBLE = 0x01000000
+"""A pixel that is less than this has an alpha of 0."""
 OUTLINE_SHADE = 0.68
 _LOOK_SIZE = 256
 """A material's procedural look is a tile of this many pixels a side, which repeats."""

@@ -4,8 +4,8 @@ An entity has the same row here as in `App.poses`. Its numbers are kept in array
 frame is culled, placed and sorted at once. A point is a complex number, which is quick to turn.
 """
 
+import functools
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from ...destruction import Destructibles, Piece
 from ...geometry import Ints
 from ...images import Sprite
 from ...physics import Body
-from ..art import TILE, Art, EntityWithArt
+from ..art import TILE, Art, ArtCache
 from .broken_edges import PLACE, is_broken, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
 from .neighbours import Neighbours
+from .parents import Parents
 from .stamp import Placing
+from .stand_ins import StandIns
 from .tiled_art import TiledArt
 
 _LARGEST_MOVING = 8 * TILE
@@ -41,12 +43,15 @@ class ArtRows:
         self.arts: dict[int, Art] = {}
         self.tiled_arts: dict[int, TiledArt] = {}
         """The tiles of each row whose art is too large to be drawn as one picture."""
+        self.parents = Parents()
         self._order: Ints | None = None
 
         # These arrays describe the art, and are set when it is added.
         self.in_use = np.zeros(0, bool)
         self.is_tiled = np.zeros(0, bool)
         self.layer = np.zeros(0, np.int64)
+        self.texels = np.zeros(0)
+        """The art's texels for each unit of the world, which may be those of an earlier zoom."""
         self.middle = np.zeros(0, complex)
         """The middle of the art, in texels from the entity's origin."""
         self.half_size = np.zeros(0, complex)
@@ -114,13 +119,13 @@ class ArtRows:
         first_texel = Placing(x, y, angle, zoom).at(*-self.arts[row].origin)
         return Placing(*first_texel, angle, zoom)
 
-    def add(self, arts: Iterable[EntityWithArt]) -> None:
-        """Fills a row for each of these entities."""
+    def add(self, cache: ArtCache, entities: set[int]) -> None:
+        """Fills a row for each of these entities that has something to show."""
         app = self._app
         pose_rows = app.poses.row_of
         records: list[tuple[float, ...]] = []
         places = {}
-        for entity, art, components in arts:
+        for entity, art, components in cache.arts(entities):
             sprite = components.get(Sprite)
             body = components.get(Body)
             piece = components.get(Piece)
@@ -132,7 +137,9 @@ class ArtRows:
             is_tiled = max(right - left, bottom - top) > (_LARGEST_MOVING if moves else TILE)
             if is_tiled:
                 is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
-                self.tiled_arts[row] = LazyTiles(art) if is_lazy else TiledArt(art)
+                stand_ins = StandIns(functools.partial(cache.art_of, entity))
+                tiled_type = LazyTiles if is_lazy else TiledArt
+                self.tiled_arts[row] = tiled_type(art, cache.detail, stand_ins, self.parents.pixels)
 
             fading = _NEVER_FADES
             patience = _PATIENCE
@@ -147,11 +154,11 @@ class ArtRows:
             layer = sprite.layer if sprite else 0
             records.append((row, is_tiled, patience, layer, *fading, *art.window, *art.origin))
         if records:
-            self._write_records(records)
+            self._write_records(records, cache.detail.texels)
             self.has_broken_edges[list(places)] = True
             self.place[list(places)] = list(places.values())
 
-    def _write_records(self, records: list[tuple[float, ...]]) -> None:
+    def _write_records(self, records: list[tuple[float, ...]], texels: float) -> None:
         """Writes what `add` has gathered, a whole array at a time."""
         table = np.array(records, float)
         rows = table[:, 0].astype(int)
@@ -163,6 +170,7 @@ class ArtRows:
         self.middle[rows] = (top_left + bottom_right) / 2 - origin
         self.half_size[rows] = (bottom_right - top_left) / 2
         self.radius[rows] = np.abs(bottom_right - top_left) / 2 + 1
+        self.texels[rows] = texels
         self.in_use[rows] = True
         self.has_broken_edges[rows] = self.shows_broken_edges[rows] = False
         self.copy_angle[rows] = self.last_pose[rows] = np.nan

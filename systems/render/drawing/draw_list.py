@@ -3,7 +3,7 @@
 Hooks tell a draw list what has changed. At the next frame it looks up the art of those entities,
 and puts it in its table (`art_rows.py`). Then it finds the rows that are in view, has their copies
 renewed (`turned_copies.py`), and groups them into runs. If nothing has changed or moved, it gives
-the last frame's runs again.
+the last frame's runs again. What a frame has no time to paint (`budget.py`) gets a stand-in.
 """
 
 import itertools
@@ -15,17 +15,20 @@ import numpy as np
 
 from ....ecs import App, Box
 from ...destruction import Destructible, Piece, PieceDamage, may_be_cracked
-from ...geometry import Window
-from ...physics import Body
+from ...physics import Body, Physics
 from ..art import ArtCache, BackWallCache, PieceArt
-from ..view import View
+from ..view import Detail, View
 from .art_rows import ArtRows
+from .detail_changes import DetailChanges
 from .neighbours import Neighbours
+from .overviews import tend_overviews
 from .stamp import Placing
 from .turned_copies import InView, TurnedCopies
 
 _REPAINTS = 2
 """The most pieces that a frame paints again because a neighbour changed. The others wait."""
+_MANY_DRAFTS = 4
+"""With this many drafts to finish, painting their whole wounds is quicker than painting each."""
 _FARTHEST_PIXEL = 1e9
 """Blits are kept within this distance, since pygame takes only 32-bit coordinates."""
 
@@ -55,6 +58,7 @@ class DrawList:
         self._neighbours = Neighbours()
         self._table = ArtRows(app, self._neighbours, is_lazy)
         self._copies = TurnedCopies(app, self._table)
+        self._details = DetailChanges(app, self._table, self._copies)
         self._art_cache: ArtCache | None = None
         self._zoom = 1.0
         self._changed: set[int] = set()
@@ -88,10 +92,10 @@ class DrawList:
         """Has a part of an entity's art painted again. The art must have kept its size."""
         self.revision += 1
         tiles = self._table.tiles_of(entity)
-        if self._art_cache is not None and tiles is not None:
-            tiles.mark_stale(self._art_cache.detail.window(box))
-        else:
+        if tiles is None:
             self.mark_changed(entity)
+        else:
+            tiles.mark_harmed(box)
 
     def remove(self, entity: int) -> None:
         """Stops drawing an entity."""
@@ -101,7 +105,14 @@ class DrawList:
     def note_piece_removed(self, entity: int, piece: Piece) -> None:
         """Notes that the pieces beside one that goes may look different."""
         art = self._table.art_of(entity)
-        self._neighbours.note_change(piece.source, None if art is None else art.window)
+        box = None if art is None else self._detail_of(entity).box(art.window)
+        self._neighbours.note_change(piece.source, box)
+
+    def _detail_of(self, entity: int) -> Detail:
+        """Returns the detail of the art that an entity has in the table."""
+        assert self._art_cache is not None
+        texels = self._table.texels.item(self._table.row_of[entity])
+        return Detail(texels, self._art_cache.detail.y_up)
 
     def note_damage(self, damage: PieceDamage) -> None:
         """Has a damaged piece painted again: only where it was damaged, if its art is tiled."""
@@ -109,31 +120,32 @@ class DrawList:
         art_cache = self._art_cache
         if art_cache is None or damage.breakable.family.released:
             return
-        window = self._note_wound(art_cache, damage)
+        if damage.box:
+            art_cache.sheets.add_wound(damage.breakable.family, damage.box)
+            self._neighbours.note_change(damage.breakable.source, self._box_to_repaint(damage))
         art = self._art_that_fits_old_tiles(art_cache, damage.entity)
         if art is None:
             self.mark_changed(damage.entity)
             return
         row = self._table.row_of[damage.entity]
         self._table.replace_tiled_art(row, art)
-        if window is not None:
+        if damage.box:
+            tiles = self._table.tiled_arts[row]
+            self._table.parents.remember(art, tiles)
             margin = art.skin.fringe + art.skin.widest_band
             if damage.breakable.marks:  # whose pixels may be several texels wide
                 margin += math.ceil(art.skin.texels_per_pixel)
-            self._table.tiled_arts[row].mark_stale(window.grown(margin))
+            tiles.mark_stale(tiles.detail.window(self._box_to_repaint(damage)).grown(margin))
+            tiles.mark_harmed(damage.box)
 
-    def _note_wound(self, art_cache: ArtCache, damage: PieceDamage) -> Window | None:
-        """Tells the sheets and the neighbours where damage shows, and returns those texels."""
-        if not damage.box:
-            return None
-        family = damage.breakable.family
-        art_cache.sheets.add_wound(family, damage.box)
-        window = art_cache.detail.window(damage.box)
-        if damage.regrown and may_be_cracked(family):
-            # The cracks all round a chunk may go when it is replaced.
-            window = window.joined(art_cache.detail.window(damage.regrown))
-        self._neighbours.note_change(damage.breakable.source, window)
-        return window
+    def _box_to_repaint(self, damage: PieceDamage) -> Box:
+        """Returns the box in which damage shows. The damage must have a box."""
+        assert damage.box is not None
+        if not (damage.regrown and may_be_cracked(damage.breakable.family)):
+            return damage.box
+        # The cracks all round a chunk may go when it is replaced.
+        lefts, tops, rights, bottoms = zip(damage.box, damage.regrown, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
 
     def _art_that_fits_old_tiles(self, art_cache: ArtCache, entity: int) -> PieceArt | None:
         """Returns a static, tiled piece's present art, if its undamaged tiles are still right."""
@@ -143,62 +155,98 @@ class DrawList:
         if body is None or body.type != "static":
             return None
         old = self._table.art_of(entity)
-        new = next((art for _, art, _ in art_cache.arts([entity])), None)
+        new = art_cache.art_of(entity, self._detail_of(entity))
         if not (isinstance(old, PieceArt) and isinstance(new, PieceArt)):
             return None
         return new if new.skin.lineage == old.skin.lineage else None
 
     def _drop(self, entity: int) -> None:
-        if entity in self._table.row_of:
+        table = self._table
+        row = table.row_of.get(entity)
+        if row is not None:
+            picture = table.tiled_arts.get(row) or self._copies.stamps.made.get(row)
+            table.parents.remember(table.arts[row], picture)
             self._awaiting_repaint.pop(entity, None)
-            row = self._table.remove(entity)
+            table.remove(entity)
             self._copies.release(row)
 
     def runs(self, view: View) -> Iterator[Run]:
         """Yields the blits of all that is in view, lowest first. Call it once a frame."""
         self.frame += 1
-        self._update_art(view)
+        table = self._table
+        cache = self._update_art(view)
         layout_key = self._app.poses.revision, view.behind, view.scale, view.shift, view.clip
-        if self._table.has_changed or layout_key != self._layout_key or self._is_unsettled:
-            shown = self._find_in_view(view)
-            self._is_unsettled = self._copies.update(shown, view)
-            self._runs = self._group_into_runs(shown, view)
+        if table.has_changed or layout_key != self._layout_key or self._is_unsettled:
+            self._lay_out(cache, view)
             self._layout_key = layout_key
-        for run in self._runs:
-            if isinstance(run.blits, Placing):
-                tiles = self._table.tiled_arts[self._table.row_of[run.entities[0]]]
-                yield Run(run.layer, run.entities, tiles.blits(run.blits, view, self.frame))
+        tiled = {
+            index: table.tiled_arts[table.row_of[run.entities[0]]]
+            for index, run in enumerate(self._runs)
+            if isinstance(run.blits, Placing)
+        }
+        if view.budget.is_limited:
+            view.budget.work_through(
+                chore
+                for index, tiles in tiled.items()
+                for chore in tiles.chores(self._runs[index].blits, view)
+            )
+        for index, run in enumerate(self._runs):
+            if index in tiled:
+                yield Run(run.layer, run.entities, tiled[index].blits(run.blits, view, self.frame))
             else:
                 yield run
-        if self._art_cache is not None:
-            self._art_cache.sheets.end_frame()
+        has_many_drafts = len(self._copies.stamps.unfinished) >= _MANY_DRAFTS
+        cache.sheets.end_frame(keeps_wounds=has_many_drafts and view.budget.is_behind)
+        table.parents.forget()
 
-    def _update_art(self, view: View) -> None:
-        """Brings the table up to date with all that has changed since the last frame."""
+    def _update_art(self, view: View) -> ArtCache:
+        """Brings the table up to date with what has changed. Returns the cache for the view."""
         cache = self._art_cache
-        if cache is None or cache.detail != view.detail or not cache.is_up_to_date():
+        if cache is None or cache.detail.y_up != view.detail.y_up or not cache.is_up_to_date():
             self.mark_all_changed()
             cache = self._art_cache = self._CACHE_TYPE(self._app, view.detail)
+        elif cache.detail != view.detail:
+            cache = self._art_cache = cache.at(view.detail)
         self._table.grow_to(len(view.poses))
         if view.zoom != self._zoom:
             self._zoom = view.zoom
             self._copies.outdate_all()
         self._repaint_neighbours()
         if self._changed:
-            self._table.add(cache.arts(self._changed & self._app.poses.row_of.keys()))
+            self._table.add(cache, self._changed & self._app.poses.row_of.keys())
             self._changed.clear()
+        return cache
+
+    def _lay_out(self, cache: ArtCache, view: View) -> None:
+        """Finds what is in view, brings it to the view's detail, and groups it into runs."""
+        shown = self._find_in_view(view)
+        is_behind = False
+        has_other_detail = self._table.texels.take(shown.rows) != view.detail.texels
+        if has_other_detail.any():
+            is_behind = self._details.change(shown.only(has_other_detail), cache, view)
+            shown = self._find_in_view(view)
+        self._is_unsettled = self._copies.update(shown, view) or is_behind
+        self._runs = self._group_into_runs(shown, view)
+
+    def tend_overviews(self, view: View, memory_limit: int) -> None:
+        """Paints some of the overviews of its tiled art, if the frame has had time to spare."""
+        unzoomed = Detail(self._app.service(Physics).pixels_per_unit, view.detail.y_up)
+        arts = self._table.tiled_arts.values()
+        tend_overviews(arts, unzoomed, self.frame, view.budget, memory_limit)
 
     def _repaint_neighbours(self) -> None:
         """Has the pieces painted again whose edges have changed because another piece has."""
-        for entity, windows in self._neighbours.take_outdated(self._table.art_of):
+        for entity, boxes in self._neighbours.take_outdated(self._table.art_of):
             art = self._table.art_of(entity)
             tiles = self._table.tiles_of(entity)
             if tiles is None or not isinstance(art, PieceArt):
                 self._awaiting_repaint[entity] = None
                 continue
             self.revision += 1
-            if windows is None:
+            if boxes is None:
                 windows = art.windows_of_lost_chunks()
+            else:
+                windows = [tiles.detail.window(box) for box in boxes]
             for window in windows:
                 tiles.mark_stale(window.grown(art.skin.fringe))
         for entity in list(itertools.islice(self._awaiting_repaint, _REPAINTS)):
@@ -208,23 +256,20 @@ class DrawList:
         """Returns the rows whose art may reach into the view, and where they are on the screen."""
         table = self._table
         rows = table.drawing_order()
-        zoom = view.zoom / view.detail.texels
+        zooms = view.zoom / table.texels.take(rows)
         angle_sign = math.copysign(1, view.scale.y)  # with y up, angles turn the other way
         poses = view.poses.take(rows, axis=0) * (*view.scale, angle_sign)
-        middles = table.middle.take(rows) * zoom * np.exp(1j * poses[:, 2])
+        middles = table.middle.take(rows) * zooms * np.exp(1j * poses[:, 2])
         middles += poses[:, 0] + 1j * poses[:, 1]
 
-        radii = table.radius.take(rows) * zoom
+        radii = table.radius.take(rows) * zooms
         x = middles.real + view.shift.x
         y = middles.imag + view.shift.y
         left, top, right, bottom = view.clip
         is_seen = (x + radii > left) & (x - radii < right)
         is_seen &= (y + radii > top) & (y - radii < bottom)
-        if not is_seen.all():
-            rows = rows.compress(is_seen)
-            poses = poses.compress(is_seen, axis=0)
-            middles = middles.compress(is_seen)
-        return InView(rows, poses, middles, zoom)
+        everything = InView(rows, poses, middles, zooms)
+        return everything if is_seen.all() else everything.only(is_seen)
 
     def _group_into_runs(self, shown: InView, view: View) -> list[Run]:
         """Starts a new run at each new layer, and before and after each tiled thing."""
@@ -246,7 +291,8 @@ class DrawList:
         blits: Any
         for start, stop in itertools.pairwise([0, *starts.tolist(), len(rows)]):
             if is_tiled[start]:
-                blits = table.placing(int(rows[start]), shown.poses[start].tolist(), shown.zoom)
+                pose = shown.poses[start].tolist()
+                blits = table.placing(rows.item(start), pose, shown.zooms.item(start))
             else:
                 blits = list(zip(surfaces[start:stop], corners[start:stop], strict=True))
             runs.append(Run(int(layers[start]), entities[start:stop], blits))
@@ -300,6 +346,11 @@ class BackWallList(DrawList):
         """Has the back wall of a damaged piece painted again, if it has one."""
         if damage.entity in self._table.row_of:
             super().note_damage(damage)
+
+    def _box_to_repaint(self, damage: PieceDamage) -> Box:
+        """Returns the damage's own box, since a back wall shows no cracks."""
+        assert damage.box is not None
+        return damage.box
 
     def runs(self, view: View) -> Iterator[Run]:
         """Yields the blits of the back walls that are in view, lowest first."""

@@ -7,9 +7,10 @@ import pygame
 from ....psr import Vec2
 from ...geometry import Window
 from ..art import Art, tiles_over
-from ..view import View
+from ..view import Detail, View
 from .stamp import Placing, Stamp
-from .tiled_art import TiledArt, texels_in_view
+from .stand_ins import StandIns
+from .tiled_art import Inherited, TiledArt, texels_in_view
 
 LARGEST_EAGER = 4 * 2**20
 """In a host's group, art with more texels than this is lazy."""
@@ -54,8 +55,8 @@ class LazyPicture:
 class LazyTiles(TiledArt):
     """Tiled art whose blits hold a `LazyPicture` in place of each Surface."""
 
-    def __init__(self, art: Art) -> None:
-        super().__init__(art)
+    def __init__(self, art: Art, detail: Detail, stand_ins: StandIns, inherited: Inherited) -> None:
+        super().__init__(art, detail, stand_ins, inherited)
         self.frame = 0
         self._pictures: list[LazyPicture] = []
 

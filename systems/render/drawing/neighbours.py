@@ -8,11 +8,11 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ....ecs import Box
 from ...destruction import Breakable, may_overlap
-from ...geometry import Window
 from ..art import Art, PieceArt, Skin, is_painted_apart
 
-_MOST_WINDOWS = 64
+_MOST_BOXES = 64
 """After this many changes, all of a destructible counts as changed. That bounds the memory of a
 game that has stopped drawing."""
 
@@ -36,8 +36,8 @@ class Neighbours:
         self._by_source = weakref.WeakValueDictionary[int, Breakable]()
         self._rules = weakref.WeakKeyDictionary[Breakable, _EdgeRules]()
         """The rules by which each destructible was last painted."""
-        self._changes = weakref.WeakKeyDictionary[Breakable, list[Window] | None]()
-        """The windows in which each may have lost matter, or None for anywhere."""
+        self._changes = weakref.WeakKeyDictionary[Breakable, list[Box] | None]()
+        """The boxes in which each may have lost matter, or None for anywhere."""
 
     def note_drawn(self, breakable: Breakable) -> None:
         """Starts to follow a destructible. Call it when one of its pieces gets art."""
@@ -45,24 +45,24 @@ class Neighbours:
             self._by_source[breakable.source] = breakable
             self._rules[breakable] = _edge_rules_of(breakable)
 
-    def note_change(self, source: int, window: Window | None) -> None:
-        """Notes that an original may have lost matter in a window, or with None anywhere."""
+    def note_change(self, source: int, box: Box | None) -> None:
+        """Notes that an original may have lost matter in a box, or with None anywhere."""
         breakable = self._by_source.get(source)
         if breakable is None:
             return
-        windows = self._changes.setdefault(breakable, [])
-        if window is None or windows is None or len(windows) >= _MOST_WINDOWS:
+        boxes = self._changes.setdefault(breakable, [])
+        if box is None or boxes is None or len(boxes) >= _MOST_BOXES:
             self._changes[breakable] = None
         else:
-            windows.append(window)
+            boxes.append(box)
 
     def take_outdated(
         self, art_of: Callable[[int], Art | None]
-    ) -> Iterator[tuple[int, list[Window] | None]]:
-        """Yields each piece to paint again, with the windows, or None for along all its edges."""
+    ) -> Iterator[tuple[int, list[Box] | None]]:
+        """Yields each piece to paint again, with the boxes, or None for along all its edges."""
         changes = list(self._changes.items())
         self._changes.clear()
-        for breakable, windows in changes:
+        for breakable, boxes in changes:
             rules = _edge_rules_of(breakable)
             has_new_rules = rules != self._rules[breakable]
             self._rules[breakable] = rules
@@ -76,18 +76,17 @@ class Neighbours:
                 if has_new_rules:
                     yield entity, None
                     continue
-                depends = isinstance(art, PieceArt) and _depends_on_neighbours(art.skin, breakable)
-                if depends and (windows is None or _touches_any(art.window, windows)):
-                    yield entity, windows
+                if not (isinstance(art, PieceArt) and _depends_on_neighbours(art.skin, breakable)):
+                    continue
+                if boxes is None or _touches_any(art, boxes):
+                    yield entity, boxes
 
 
-def _touches_any(window: Window, others: list[Window]) -> bool:
+def _touches_any(art: PieceArt, boxes: list[Box]) -> bool:
+    left, top, right, bottom = art.skin.detail.box(art.window.grown(1))
     return any(
-        window.left <= other.right
-        and other.left <= window.right
-        and window.top <= other.bottom
-        and other.top <= window.bottom
-        for other in others
+        left <= other_right and other_left <= right and top <= other_bottom and other_top <= bottom
+        for other_left, other_top, other_right, other_bottom in boxes
     )
 
 

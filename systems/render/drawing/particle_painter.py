@@ -12,12 +12,13 @@ from ...images import Images
 from ...particles import Cloud, Column, ParticleSystem
 from ..art import as_surface, to_argb
 from ..view import View
-from .particle_style import LIFE_STEPS, ParticleStyle, disc, puff
+from .particle_style import LIFE_STEPS, PUFF_VARIANTS, ParticleStyle, disc, puff
 
 _LARGEST_PICTURE = 512
 """The most pixels across that a particle's picture has, however far the camera zooms in."""
 _LONGEST_STREAK = 64
 _STYLES_KEPT = 64
+_ZOOM_LEEWAY = 0.1
 _EVEN_BYTES = np.uint32(0x00FF00FF)
 
 
@@ -35,6 +36,11 @@ class ParticlePainter:
     def __init__(self, app: App) -> None:
         self._app = app
         self._styles: dict[tuple[Any, ...], ParticleStyle] = {}
+
+    def prepare(self) -> None:
+        """Makes the shapes of puffs, which a first explosion needs all at once."""
+        for variant in range(PUFF_VARIANTS):
+            puff(variant, True)
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
         """Draws the living particles of one system that are in view."""
@@ -86,7 +92,12 @@ class ParticlePainter:
         self, view: View, system: ParticleSystem, style: ParticleStyle, dots: _Dots
     ) -> None:
         x, y, looks = dots
-        if style.zoom != view.zoom:
+        if system.draw == "puffs" and not system.pick_color:
+            looks = looks % (PUFF_VARIANTS * LIFE_STEPS)
+        # While a game zooms, pictures of nearly the right size will do.
+        leeway = _ZOOM_LEEWAY if view.budget.is_limited and view.zoom != style.last_zoom else 0
+        style.last_zoom = view.zoom
+        if abs(style.zoom - view.zoom) > leeway * view.zoom:
             style.forget_pictures(view.zoom)
         has_no_picture = np.isnan(style.corners[0].take(looks))
         for look in set(looks[has_no_picture].tolist()):
@@ -109,6 +120,12 @@ class ParticlePainter:
     ) -> pygame.Surface:
         """Returns the picture of one look, in its colour and at its size on the screen."""
         width = min(max(round(style.sizes[look] * style.zoom), 1), _LARGEST_PICTURE)
+        color = style.rgba[look].tolist()
+        if system.draw == "puffs":
+            shape = puff(look // LIFE_STEPS % PUFF_VARIANTS, system.additive)
+            if width > shape.get_width():  # it is tinted while it is small
+                return pygame.transform.scale(_tinted(shape, color), (width, width))
+            return _tinted(pygame.transform.scale(shape, (width, width)), color)
         if system.draw == "sprites":
             pixels = to_argb(self._app.service(Images).pixels(system.image, self._app.root).rgba)
             height = max(round(width * pixels.shape[0] / pixels.shape[1]), 1)
@@ -116,15 +133,18 @@ class ParticlePainter:
             picture = pygame.transform.smoothscale(as_surface(pixels), size)
         elif system.draw == "squares":
             picture = as_surface(np.full((width, width), 0xFFFFFFFF, np.uint32))
-        elif system.draw == "puffs":
-            variant = look // LIFE_STEPS
-            picture = pygame.transform.scale(puff(variant), (width, width))
         else:
-            picture = disc(width).copy()
-        if system.additive:
-            picture = picture.premul_alpha()
-        picture.fill(style.rgba[look].tolist(), special_flags=pygame.BLEND_RGBA_MULT)
-        return picture
+            picture = disc(width)
+        return _tinted(picture.premul_alpha() if system.additive else picture, color)
+
+
+def _tinted(picture: pygame.Surface, color: list[int]) -> pygame.Surface:
+    """Returns a picture multiplied by a colour. A blit does that far quicker than a fill."""
+    red, green, blue, alpha = color
+    flat = np.full(picture.get_size()[::-1], alpha << 24 | red << 16 | green << 8 | blue, np.uint32)
+    tinted = as_surface(flat)
+    tinted.blit(picture, (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
+    return tinted
 
 
 def _on_screen(

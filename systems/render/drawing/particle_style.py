@@ -12,10 +12,11 @@ from ..art import as_surface
 
 LIFE_STEPS = 32
 """A particle's colour, opacity and size change in this many steps over its life."""
+PUFF_VARIANTS = 8
+"""Puffs are large, so they come in fewer variants than other particles, to need fewer pictures."""
 _PUFF_SIDE = 96
 _PUFF_SAMPLES = 40
-"""A puff is worked out this many pixels across, and then scaled up. A first explosion needs every
-variant at once, so they must be quick to make."""
+"""A puff is worked out this many pixels across, and then scaled up."""
 
 
 class ParticleStyle:
@@ -43,6 +44,8 @@ class ParticleStyle:
         self.is_opaque = bool((self.rgba[:, 3] == 255).all())
         self.sizes = (_over_life(system.sizes) * (1 + system.size_spread * size_strays)).ravel()
         self.largest_size = float(self.sizes.max())
+        self.last_zoom = 0.0
+        """The zoom of the last frame that showed it, which its pictures may not quite have."""
         self.forget_pictures(0.0)
 
     def forget_pictures(self, zoom: float) -> None:
@@ -71,8 +74,10 @@ def disc(width: int) -> pygame.Surface:
 
 
 @functools.cache
-def puff(variant: int) -> pygame.Surface:
+def puff(variant: int, is_premultiplied: bool) -> pygame.Surface:
     """Returns a billow of fire or smoke: a heap of soft balls, white where it is lit from above."""
+    if is_premultiplied:
+        return puff(variant, False).premul_alpha()
     random = np.random.default_rng(variant)
     # One large ball is in the middle, and nine smaller ones lie around it.
     around = random.uniform(0.25, 0.55, 9) * np.exp(2j * np.pi * random.random(9))

@@ -10,6 +10,9 @@ from ....psr import Vec2
 from ...geometry import PIXEL_CENTER, Window
 from ..art import Argb, as_surface, with_broken_edges
 
+_OVERLAP = 2
+"""A tile that pygame turns is made this many pixels too large, to cover the seams."""
+
 
 class Placing(NamedTuple):
     """Maps the texels of some art to the screen, before the camera's shift."""
@@ -57,43 +60,40 @@ class PlacedSurface(NamedTuple):
 class Stamp:
     """Holds the upright pixels of a window of art, and makes copies of them at any angle."""
 
-    __slots__ = ("__weakref__", "_pixels", "_surface", "_with_broken_edges", "window")
+    __slots__ = ("__weakref__", "_with_broken_edges", "pixels", "surface", "window")
 
     def __init__(self, pixels: Argb, window: Window) -> None:
         self.window = window
-        self._pixels = pixels
-        self._surface = as_surface(pixels)
+        self.pixels = pixels
+        self.surface = as_surface(pixels)
         self._with_broken_edges: Stamp | None = None
 
     @property
     def bytes(self) -> int:
         """The memory that its pixels take."""
-        return self._pixels.nbytes
-
-    @property
-    def center(self) -> Vec2:
-        """The middle of its window, in texels."""
-        left, top, right, bottom = self.window
-        return Vec2((left + right) / 2, (top + bottom) / 2)
+        return self.pixels.nbytes
 
     @property
     def is_blank(self) -> bool:
         """Whether it has nothing to show."""
-        return not self._pixels.any()
+        return not self.pixels.any()
 
     def with_broken_edges(self) -> "Stamp":
         """Returns a stamp of the same art with a darker outline."""
         if self._with_broken_edges is None:
-            self._with_broken_edges = Stamp(with_broken_edges(self._pixels), self.window)
+            self._with_broken_edges = Stamp(with_broken_edges(self.pixels), self.window)
         return self._with_broken_edges
 
     def patch(self, pixels: Argb, window: Window) -> None:
         """Overwrites a part of its pixels."""
-        self._pixels[window.slices_in(self.window)] = pixels
+        self.pixels[window.slices_in(self.window)] = pixels
 
-    def is_original(self, surface: pygame.Surface) -> bool:
-        """Returns whether a "copy" is in fact the stamp's own Surface, which others may show."""
-        return surface is self._surface
+    def copy_into(self, pixels: Argb, window: Window) -> None:
+        """Lays what it shows in a window over the pixels of that window."""
+        overlap = self.window.within(window)
+        if not overlap.is_empty:
+            shown = self.pixels[overlap.slices_in(self.window)]
+            np.copyto(pixels[overlap.slices_in(window)], shown, where=shown != 0)
 
     def exact_copy(self, placing: Placing, pack: bool = False) -> PlacedSurface:
         """Returns a copy in which each pixel shows the texel under its centre.
@@ -103,35 +103,55 @@ class Stamp:
         """
         left, top, right, bottom = placing.pixels_covering(self.window)
         if placing.is_upright:
-            surface = _packed_surface(self._pixels) if pack else self._surface
+            surface = _packed_surface(self.pixels) if pack else self.surface
             return PlacedSurface(surface, left, top)
 
         # Every pixel that falls outside the art is clipped onto a transparent frame around it.
-        height, width = self._pixels.shape
+        height, width = self.pixels.shape
         framed = np.zeros((height + 2, width + 2), np.uint32)
-        framed[1:-1, 1:-1] = self._pixels
+        framed[1:-1, 1:-1] = self.pixels
         across = np.arange(left, right) + (PIXEL_CENTER - placing.x)
         down = np.arange(top, bottom)[:, None] + (PIXEL_CENTER - placing.y)
         cos = math.cos(placing.angle) / placing.zoom
         sin = math.sin(placing.angle) / placing.zoom
-        u = across * cos + (down * sin + (1 - self.window.left))
-        columns = u.clip(0, width + 1).astype(np.intp)
-        v = down * cos + (1 - self.window.top) - across * sin
-        rows = v.clip(0, height + 1).astype(np.intp)
-        turned = framed.take(rows * (width + 2) + columns)
+        if placing.angle:
+            u = across * cos + (down * sin + (1 - self.window.left))
+            columns = u.clip(0, width + 1).astype(np.intp)
+            v = down * cos + (1 - self.window.top) - across * sin
+            rows = v.clip(0, height + 1).astype(np.intp)
+            turned = framed.take(rows * (width + 2) + columns)
+        else:  # whole rows and columns can be taken, which is far quicker
+            columns = (across * cos + (1 - self.window.left)).astype(np.intp)
+            rows = (down[:, 0] * cos + (1 - self.window.top)).astype(np.intp)
+            turned = framed.take(columns, axis=1, mode="clip").take(rows, axis=0, mode="clip")
         surface = _packed_surface(turned) if pack else as_surface(turned)
         return PlacedSurface(surface, left, top)
 
-    def quick_copy(self, angle: float, zoom: float, overlap: int = 0) -> pygame.Surface:
-        """Returns a copy that pygame has turned about its middle, which may be a pixel out.
-
-        The copy is stretched to be `overlap` pixels wider and higher.
-        """
-        surface = self._surface
-        if zoom != 1 or overlap:
-            size = [max(round(side * zoom), 1) + overlap for side in surface.get_size()]
+    def quick_copy(self, angle: float, zoom: float) -> pygame.Surface:
+        """Returns a copy that pygame has turned about its middle, which may be a pixel out."""
+        surface = self.surface
+        if zoom != 1:
+            size = [max(round(side * zoom), 1) for side in surface.get_size()]
             surface = pygame.transform.scale(surface, size)
         return pygame.transform.rotate(surface, -math.degrees(angle)) if angle else surface
+
+
+def placed_quickly(picture: pygame.Surface, window: Window, placing: Placing) -> PlacedSurface:
+    """Returns a picture stretched over a window of texels, with no seam beside the next window."""
+    left, top, right, bottom = window
+    x, y, angle, zoom = placing
+    if not angle:
+        x -= PIXEL_CENTER
+        y -= PIXEL_CENTER
+        first_column = math.ceil(x + left * zoom)
+        first_row = math.ceil(y + top * zoom)
+        size = math.ceil(x + right * zoom) - first_column, math.ceil(y + bottom * zoom) - first_row
+        return PlacedSurface(pygame.transform.scale(picture, size), first_column, first_row)
+    size = round((right - left) * zoom) + _OVERLAP, round((bottom - top) * zoom) + _OVERLAP
+    turned = pygame.transform.rotate(pygame.transform.scale(picture, size), -math.degrees(angle))
+    middle = placing.at((left + right) / 2, (top + bottom) / 2)
+    corner = middle - Vec2(*turned.get_size()) / 2
+    return PlacedSurface(turned, round(corner.x), round(corner.y))
 
 
 def _packed_surface(pixels: Argb) -> pygame.Surface:

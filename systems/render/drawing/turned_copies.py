@@ -7,7 +7,6 @@ budget for them. Tiled art looks after its own copies.
 
 import itertools
 import math
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -16,18 +15,18 @@ from numpy.typing import NDArray
 
 from ....ecs import App
 from ...geometry import PIXEL_CENTER, Floats, Ints
-from ..art import Art, Mask, PieceArt
+from ..art import Mask
 from ..view import View
 from .art_rows import ArtRows
 from .broken_edges import out_of_place
-from .stamp import Stamp
+from .row_stamps import RowStamps
 
 _LARGEST_ANGLE_ERROR = math.radians(2)
 """A turned copy is kept until it is out by this angle, or by a pixel at its corner."""
 _EXACT_PIXELS = 60_000
 """The pixels of exact copies that a frame may make. The other copies wait."""
 _EXACT_PIXELS_WITH_NEW_ART = 300_000
-"""The same budget for a frame in which new things appear."""
+"""The same budget for a frame in which new things appear, unless it is short of time."""
 _OVERHEAD_PIXELS = 2000
 """The fixed cost of making an exact copy, counted in pixels."""
 _WORTH_PACKING = 45
@@ -44,8 +43,18 @@ class InView(NamedTuple):
     """The x, y and angle of each on the screen, before the camera's shift."""
     middles: NDArray[np.complex128]
     """The middle of each one's art, likewise before the shift."""
-    zoom: float
-    """The pixels for each texel."""
+    zooms: Floats
+    """The pixels for each of its texels."""
+
+    def only(self, is_kept: Mask) -> "InView":
+        """Returns some of the things."""
+        return InView(*(column.compress(is_kept, axis=0) for column in self))
+
+    def distances(self, view: View) -> Floats:
+        """Returns the pixels from the middle of the view to the middle of each thing."""
+        left, top, right, bottom = view.clip
+        middle = complex(left + right, top + bottom) / 2 - complex(*view.shift)
+        return np.abs(self.middles - middle)
 
 
 class TurnedCopies:
@@ -54,9 +63,7 @@ class TurnedCopies:
     def __init__(self, app: App, table: ArtRows) -> None:
         self._app = app
         self._table = table
-        self._stamps: dict[int, Stamp] = {}
-        """The stamp from which each row's copies are made."""
-        self._shared_stamps = weakref.WeakKeyDictionary[Art, Stamp]()
+        self.stamps = RowStamps(table)
         self._layouts = 0
 
     def update(self, shown: InView, view: View) -> bool:
@@ -66,10 +73,23 @@ class TurnedCopies:
         """
         self._layouts += 1
         self._table.last_seen[shown.rows] = self._layouts
-        self._update_broken_edges(shown.rows, view)
-        is_any_waiting = self._renew(shown)
+        is_any_waiting = False
+        untiled = shown.only(~self._table.is_tiled.take(shown.rows))
+        if len(untiled.rows):
+            self._update_broken_edges(untiled.rows, view)
+            is_any_waiting = self._paint_pieces(untiled, view)
+            is_any_waiting |= self._renew(untiled, view.budget.is_limited)
         will_any_fade = self._fade(shown.rows)
         return is_any_waiting or will_any_fade
+
+    def _paint_pieces(self, shown: InView, view: View) -> bool:
+        """Paints the pieces that there is time for. Returns whether any is left with a stand-in."""
+        if not self.stamps.unfinished:
+            is_new = self._table.bytes.take(shown.rows) == 0
+            if not (view.budget.is_limited and is_new.any()):
+                return False
+            shown = shown.only(is_new)
+        return self.stamps.paint(shown.rows, shown.distances(view), view.budget)
 
     def outdate_all(self) -> None:
         """Has every copy made again when it is next in view."""
@@ -77,7 +97,7 @@ class TurnedCopies:
 
     def release(self, row: int) -> None:
         """Drops a row's stamp and copy."""
-        self._stamps.pop(row, None)
+        self.stamps.release(row)
         self._table.surface[row] = None
         self._table.copy_angle[row] = np.nan
         self._table.bytes[row] = 0
@@ -88,15 +108,14 @@ class TurnedCopies:
         for row in np.flatnonzero((table.bytes > 0) & (table.last_seen < self._layouts)).tolist():
             self.release(row)
 
-    def _renew(self, shown: InView) -> bool:
+    def _renew(self, shown: InView, is_hurried: bool) -> bool:
         """Makes the copies that are due. Returns whether any thing still waits for an exact one."""
         table = self._table
-        rows, poses, _, zoom = shown
+        rows, poses, _, zooms = shown
         angles = poses[:, 2]
-        is_untiled = ~table.is_tiled.take(rows)
-        radii = table.radius.take(rows) * zoom
+        radii = table.radius.take(rows) * zooms
         copy_angles = table.copy_angle.take(rows)
-        is_upright = (angles == 0) & (zoom == 1)  # such art is shown as it is, at no cost
+        is_upright = (angles == 0) & (zooms == 1)  # such art is shown as it is, at no cost
         is_new, is_still, has_waited = self._track_motion(rows, poses)
 
         # Rows with no copy hold NaN, which fails every comparison. So these test for a fit.
@@ -110,17 +129,17 @@ class TurnedCopies:
         if is_new.any():
             has_velocity = self._app.poses.world[rows, 3:].any(axis=1)
             gets_exact |= is_new & (is_upright | ~has_velocity)
-            budget = _EXACT_PIXELS_WITH_NEW_ART
-        gets_exact &= is_untiled
+            budget = _EXACT_PIXELS if is_hurried else _EXACT_PIXELS_WITH_NEW_ART
         if gets_exact.any():
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
             gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
-        gets_quick = is_untiled & ~fits_roughly & ~gets_exact
-
-        self._make_exact_copies(shown, gets_exact, radii)
-        self._make_quick_copies(shown, gets_quick)
-        self._record_copies(shown, gets_exact | gets_quick, is_upright)
-        return bool((is_untiled & ~gets_exact & (~fits_exactly | gets_quick | ~is_still)).any())
+            self._make_exact_copies(shown, gets_exact, radii)
+        gets_quick = ~(fits_roughly | gets_exact)
+        is_renewed = gets_exact | gets_quick
+        if is_renewed.any():
+            self._make_quick_copies(shown, gets_quick)
+            self._record_copies(shown, is_renewed, is_upright)
+        return bool((~gets_exact & (~fits_exactly | gets_quick | ~is_still)).any())
 
     def _track_motion(self, rows: Ints, poses: Floats) -> tuple[Mask, Mask, Mask]:
         """Notes the poses. Returns which rows are new, are still, and have rested long enough."""
@@ -136,13 +155,13 @@ class TurnedCopies:
 
     def _make_exact_copies(self, shown: InView, is_due: Mask, radii: Floats) -> None:
         table = self._table
-        rows, poses, middles, zoom = shown
+        rows, poses, middles, zooms = shown
         table.exact_pose[rows[is_due]] = poses[is_due]
         for index in np.flatnonzero(is_due).tolist():
             row = int(rows[index])
-            placing = table.placing(row, poses[index].tolist(), zoom)
+            placing = table.placing(row, poses[index].tolist(), zooms.item(index))
             is_large = radii.item(index) > _WORTH_PACKING
-            surface, left, top = self._stamp(row).exact_copy(placing, pack=is_large)
+            surface, left, top = self.stamps.of(row).exact_copy(placing, pack=is_large)
             table.surface[row] = surface
             table.copy_corner[row] = complex(left, top) - middles[index]
 
@@ -153,11 +172,11 @@ class TurnedCopies:
             return
         angles = shown.poses[is_due, 2].tolist()
         # This runs for every tumbling piece in every frame, so it spares what lookups it can.
-        stamps = self._stamps
-        zoom = shown.zoom
+        stamp_of = self.stamps.of
+        zooms = shown.zooms[is_due].tolist()
         copies = [
-            (stamps.get(row) or self._stamp(row)).quick_copy(angle, zoom)
-            for row, angle in zip(rows, angles, strict=True)
+            stamp_of(row).quick_copy(angle, zoom)
+            for row, angle, zoom in zip(rows, angles, zooms, strict=True)
         ]
         for row, copy in zip(rows, copies, strict=True):
             table.surface[row] = copy
@@ -174,7 +193,9 @@ class TurnedCopies:
         renewed = shown.rows[is_renewed]
         table.copy_angle[renewed] = shown.poses[is_renewed, 2]
         # At four bytes a pixel, a stamp has at most 2r² pixels, and its turned copy 4(r·zoom)².
-        table.bytes[renewed] = table.radius[renewed] ** 2 * (8 + 16 * shown.zoom * shown.zoom)
+        stamp_counts = 1 + table.shows_broken_edges[renewed]
+        bytes_per_r2 = 8 * stamp_counts + 16 * shown.zooms[is_renewed] ** 2
+        table.bytes[renewed] = table.radius[renewed] ** 2 * bytes_per_r2
 
     def _update_broken_edges(self, rows: Ints, view: View) -> None:
         """Shows the broken edges of the pieces that are out of place, and hides the others'."""
@@ -182,15 +203,11 @@ class TurnedCopies:
         pieces = rows.compress(table.has_broken_edges.take(rows))
         if not len(pieces):
             return
-        radii = table.radius.take(pieces) / view.detail.texels
+        radii = table.radius.take(pieces) / table.texels.take(pieces)
         is_out = out_of_place(self._app, view.poses, pieces, table.place.take(pieces), radii)
         changed = pieces[is_out != table.shows_broken_edges.take(pieces)]
         table.shows_broken_edges[pieces] = is_out
-        for row in changed.tolist():
-            stamp = self._stamps.pop(row, None)
-            if stamp is not None and table.shows_broken_edges[row]:
-                self._stamps[row] = stamp.with_broken_edges()
-            table.copy_angle[row] = np.nan
+        table.copy_angle[changed] = np.nan
 
     def _fade(self, rows: Ints) -> bool:
         """Sets the opacity of rubble that is about to go. Returns whether any row will ever go."""
@@ -206,23 +223,7 @@ class TurnedCopies:
             if row in table.tiled_arts:
                 table.tiled_arts[row].alpha = alpha
                 continue
-            if self._stamps[row].is_original(table.surface[row]):
+            if table.surface[row] is self.stamps.of(row).surface:  # which others may show
                 table.surface[row] = table.surface[row].copy()
             table.surface[row].set_alpha(alpha)
         return True
-
-    def _stamp(self, row: int) -> Stamp:
-        """Returns a row's stamp, which is cut from its art when it is first needed."""
-        stamp = self._stamps.get(row)
-        if stamp is not None:
-            return stamp
-        art = self._table.arts[row]
-        stamp = self._shared_stamps.get(art)
-        if stamp is None:
-            stamp = Stamp(art.cut(art.window), art.window)
-            if not isinstance(art, PieceArt):  # which only one entity ever has
-                self._shared_stamps[art] = stamp
-        if self._table.shows_broken_edges[row]:
-            stamp = stamp.with_broken_edges()
-        self._stamps[row] = stamp
-        return stamp

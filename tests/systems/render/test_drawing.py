@@ -213,7 +213,7 @@ def test_only_what_is_in_view_is_made_and_only_what_changed_is_made_again(weight
     ball(weightless, (9000, 0))
     frame(weightless, size=(1000, 320))
     (tiled,) = weightless.renderer._draw_list._table.tiled_arts.values()
-    assert (len(tiled._tiles), weightless.renderer._draw_list._copies._stamps) == (8 * 3, {})
+    assert (len(tiled._tiles), weightless.renderer._draw_list._copies.stamps.made) == (8 * 3, {})
     tiles_before = dict(tiled._tiles)
     weightless.destruction.explode((320, 10), 25, impulse=900)
     weightless.step(20)

@@ -1,0 +1,114 @@
+"""Says how long each draw may spend on painting, and shares that time out."""
+
+import math
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import pygame
+
+T = TypeVar("T")
+
+EXACT_DRAWS = 10
+"""The first draws of a level on a Surface are exact. After so many, it is taken for a screen."""
+_SECONDS_PER_TEXEL = 4e-8
+"""A guess at what painting costs, so that work which cannot fit is not begun."""
+_FRAMES_TO_DOUBLE = 30
+"""While painting stays behind, the budget grows to twice its size over this many draws."""
+_DETAILS_REMEMBERED = 5
+
+
+class Chore(NamedTuple):
+    """Some painting that can wait for a later frame."""
+
+    distance: float
+    """The pixels from the middle of the view to where it shows."""
+    texels: Callable[[], int]
+    """Returns how many texels it would have to paint now."""
+    do: Callable[[], object]
+
+
+class Budget:
+    """The time that one draw has for painting. With no limit, the draw is exact."""
+
+    def __init__(self, seconds: float = math.inf, is_overdue: bool = False) -> None:
+        """A budget that `is_overdue` affords its first piece of work, however large that is."""
+        self.is_limited = seconds < math.inf
+        self.is_behind = False
+        """Whether some work has been put off."""
+        self.is_loading = False
+        """Whether this is a level's first draw in a game, which prepares what later ones need."""
+        self.is_untouched = True
+        """Whether nothing has been spent."""
+        self._seconds_left = seconds
+        self._is_overdue = is_overdue
+
+    def affords(self, texels: int) -> bool:
+        """Returns whether there is time to paint some texels. If not, it notes that it's behind."""
+        is_owed = self._is_overdue and self.is_untouched
+        if not texels or is_owed or texels * _SECONDS_PER_TEXEL <= self._seconds_left:
+            return True
+        self.is_behind = True
+        return False
+
+    def spend(self, work: Callable[[], T]) -> T:
+        """Does some work, whether or not there is time for it, and returns its result."""
+        start = time.perf_counter()
+        result = work()
+        self._seconds_left -= time.perf_counter() - start
+        self.is_untouched = False
+        return result
+
+    def work_through(self, chores: Iterable[Chore]) -> None:
+        """Does the chores that there is time for, nearest first."""
+        for chore in sorted(chores, key=lambda chore: chore.distance):
+            if self.affords(chore.texels()):
+                self.spend(chore.do)
+
+
+class Pacer:
+    """Tells the frames of a running game from pictures that must be exact, and gives budgets."""
+
+    def __init__(self) -> None:
+        self._level: object = None
+        self._draws_of_level = 0
+        self._draws_on = weakref.WeakKeyDictionary[pygame.Surface, int]()
+        self._details: deque[float] = deque(maxlen=_DETAILS_REMEMBERED)
+        self._last = Budget()
+        self._zoom = 1.0
+        self._frames_behind = 0
+
+    def budget(
+        self, surface: pygame.Surface, level: object, zoom: float, detail: float, seconds: float
+    ) -> Budget:
+        """Returns the budget of a draw. `level` is another object after each load or restore."""
+        if pygame.display.get_surface() is None or seconds == math.inf:
+            return Budget()
+        # A game that rewinds restores in every frame, and must not prepare a level each time.
+        is_loading = level is not self._level and not 0 < self._draws_of_level <= EXACT_DRAWS
+        if level is not self._level:
+            self._level = level
+            self._draws_of_level = 0
+            self._draws_on.clear()
+        self._draws_of_level += 1
+        whole_surface = surface.get_abs_parent()  # a split screen makes new subsurfaces
+        draws = self._draws_on[whole_surface] = self._draws_on.get(whole_surface, 0) + 1
+
+        # Views that take turns at two details discard each other's art, and would never catch up.
+        self._details.append(detail)
+        takes_turns = sum(one != other for one, other in pairwise(self._details)) > 2
+
+        # A zoom is dear to draw and hides the stand-ins, so the budget grows only after it.
+        is_overdue = self._last.is_behind
+        self._frames_behind = self._frames_behind + 1 if is_overdue and zoom == self._zoom else 0
+        self._zoom = zoom
+        if draws <= EXACT_DRAWS or takes_turns:
+            self._last = Budget()
+            self._last.is_loading = is_loading
+        else:
+            growth = 1 + min(self._frames_behind / _FRAMES_TO_DOUBLE, 1)
+            self._last = Budget(seconds * growth, is_overdue)
+        return self._last

@@ -1,0 +1,103 @@
+"""Makes the stamp of each thing that is not tiled: at once, or as a draft to be finished later."""
+
+import functools
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+
+from ...geometry import Floats, Ints, Window
+from ..art import TILE, Argb, Art, PieceArt, tiles_over
+from ..budget import Budget, Chore
+from .art_rows import ArtRows
+from .sketch import resampled
+from .stamp import Stamp
+
+_LARGEST_CHORE = 3 * TILE // 2
+"""A piece that is more texels across than this is painted in parts."""
+
+
+class _Unfinished(NamedTuple):
+    """The exact picture of a piece, while it is being painted."""
+
+    pixels: Argb
+    windows: list[Window]
+    """The parts that are still to be painted."""
+
+
+class RowStamps:
+    """Keeps the stamps from which the copies in an `ArtRows` are made."""
+
+    def __init__(self, table: ArtRows) -> None:
+        self.made: dict[int, Stamp] = {}
+        """Each row's stamp, without broken edges, if it has been asked for."""
+        self.unfinished: dict[int, _Unfinished] = {}
+        """The rows whose stamps are, or will be, only stand-ins."""
+        self._table = table
+        self._shared = weakref.WeakKeyDictionary[Art, Stamp]()
+
+    def release(self, row: int) -> None:
+        """Drops a row's stamp."""
+        self.made.pop(row, None)
+        self.unfinished.pop(row, None)
+
+    def of(self, row: int) -> Stamp:
+        """Returns the stamp that a row shows, which is cut from its art when it is first needed."""
+        stamp = self.made.get(row)
+        if stamp is None:
+            stamp = self.made[row] = self._new_stamp(row)
+        return stamp.with_broken_edges() if self._table.shows_broken_edges.item(row) else stamp
+
+    def _new_stamp(self, row: int) -> Stamp:
+        art = self._table.arts[row]
+        window = art.window
+        if not isinstance(art, PieceArt):  # which only one entity ever has
+            stamp = self._shared.get(art)
+            if stamp is None:
+                stamp = self._shared[art] = Stamp(art.cut(window), window)
+            return stamp
+        if row in self.unfinished:
+            return Stamp(art.draft(window, self._table.parents.pixels(art, window)), window)
+        return Stamp(art.cut(window), window)
+
+    def stand_in_with(self, row: int, old: Stamp, factor: float) -> None:
+        """Has a piece show its old stamp for now. Its art has `factor` times that one's detail."""
+        art = self._table.arts[row]
+        if isinstance(art, PieceArt):
+            self._put_off(row)
+            pixels = resampled(old.pixels, old.window, art.window, factor)
+            self.made[row] = Stamp(pixels, art.window)
+
+    def _put_off(self, row: int) -> None:
+        window = self._table.arts[row].window
+        parts = [tile.within(window) for tile in tiles_over(window, window, _LARGEST_CHORE)]
+        self.unfinished[row] = _Unfinished(np.empty(window.shape, np.uint32), parts)
+
+    def paint(self, rows: Ints, distances: Floats, budget: Budget) -> bool:
+        """Paints the pieces among some rows that there is time for. Returns whether any is left."""
+        arts = self._table.arts
+        chores = []
+        for row, distance in zip(rows.tolist(), distances.tolist(), strict=True):
+            art = arts[row]
+            is_new = row not in self.made and row not in self.unfinished
+            if is_new and budget.is_limited and isinstance(art, PieceArt):
+                self._put_off(row)
+            if row in self.unfinished:
+                for window in self.unfinished[row].windows:
+                    texels = functools.partial(art.texels_to_paint, window)
+                    chores.append(
+                        Chore(distance, texels, functools.partial(self._cut, row, window))
+                    )
+        budget.work_through(chores)
+        return bool(chores) and not self.unfinished.keys().isdisjoint(rows.tolist())
+
+    def _cut(self, row: int, window: Window) -> None:
+        """Paints one part of a piece, and shows the whole once that was the last."""
+        art = self._table.arts[row]
+        pixels, windows = self.unfinished[row]
+        pixels[window.slices_in(art.window)] = art.cut(window)
+        windows.remove(window)
+        if not windows:
+            del self.unfinished[row]
+            self.made[row] = Stamp(pixels, art.window)
+            self._table.copy_angle[row] = np.nan
