@@ -1,33 +1,42 @@
 """Draws particles: points and streaks straight into the pixels, and the other kinds as blits."""
 
-import itertools
-from typing import Any, NamedTuple
+import math
+import operator
+from typing import Any
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 from ....ecs import App
+from ...geometry import Window
 from ...images import Images
 from ...particles import Cloud, Column, ParticleSystem
 from ..art import as_surface, to_argb
 from ..view import View
-from .particle_style import LIFE_STEPS, PUFF_VARIANTS, ParticleStyle, disc, puff
+from .particle_pictures import (
+    LARGEST_PICTURE,
+    PUFF_SHAPES,
+    Dots,
+    ParticlePictures,
+    blend_flags,
+    puff,
+)
+from .particle_style import LIFE_STEPS, ParticleStyle
 
-_LARGEST_PICTURE = 512
-"""The most pixels across that a particle's picture has, however far the camera zooms in."""
 _LONGEST_STREAK = 64
 _STYLES_KEPT = 64
 _ZOOM_LEEWAY = 0.1
+"""While a game zooms, pictures are kept until their size is out by this share."""
+_REDUCTION = 3
+"""Thick smoke is drawn this many times too small, and then enlarged in one go."""
+_SOFT_WIDTH = 60
+"""Puffs that are this many pixels wide have no detail that the reduction would lose."""
+_THICK = 4
+"""The reduction pays once puffs cover the box around them this many times over."""
 _EVEN_BYTES = np.uint32(0x00FF00FF)
-
-
-class _Dots(NamedTuple):
-    """Places on the screen, each with the number of its look in a `ParticleStyle`."""
-
-    x: Column
-    y: Column
-    looks: NDArray[np.intp]
+_plain_fields_of = operator.attrgetter(
+    "color_spread", "size_spread", "pick_color", "additive", "draw"
+)
 
 
 class ParticlePainter:
@@ -36,115 +45,116 @@ class ParticlePainter:
     def __init__(self, app: App) -> None:
         self._app = app
         self._styles: dict[tuple[Any, ...], ParticleStyle] = {}
+        self._pictures: dict[tuple[ParticleStyle, int], ParticlePictures] = {}
+        """The pictures of each style, at each reduction."""
+        self._last_zooms: dict[ParticleStyle, float] = {}
 
     def prepare(self) -> None:
         """Makes the shapes of puffs, which a first explosion needs all at once."""
-        for variant in range(PUFF_VARIANTS):
-            puff(variant, True)
+        for shape in range(PUFF_SHAPES):
+            puff(shape, True)
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
         """Draws the living particles of one system that are in view."""
         style = self._style_of(system)
         x = _on_screen(cloud.x, cloud.vx, view.behind, view.scale.x, view.shift.x)
         y = _on_screen(cloud.y, cloud.vy, view.behind, view.scale.y, view.shift.y)
-        margin = min(style.largest_size * view.zoom, _LARGEST_PICTURE)
+        margin = min(style.largest_size * view.zoom, LARGEST_PICTURE)
         if system.draw == "points":
             margin = 0
         left, top, right, bottom = view.clip
         is_seen = (cloud.age > 0) & (cloud.age < 1)
         is_seen &= (x >= left - margin) & (x < right + margin)
         is_seen &= (y >= top - margin) & (y < bottom + margin)
-        seen = np.flatnonzero(is_seen)
+        (seen,) = is_seen.nonzero()
+        if not len(seen):
+            return
         looks = (cloud.variant + np.minimum(cloud.age, 0.999)) * LIFE_STEPS
-        dots = _Dots(x.take(seen), y.take(seen), looks.take(seen).astype(np.intp))
+        dots = Dots(x.take(seen), y.take(seen), looks.take(seen).astype(np.intp))
 
         if system.draw == "streaks":
             dots = _streaks_behind(dots, cloud.vx[seen], cloud.vy[seen], view, style)
         if system.draw in ("points", "streaks"):
             _plot(view.surface, dots, style, system.additive)
+        elif system.draw == "puffs":
+            self._blit_puffs(view, style, dots._replace(looks=dots.looks % style.look_count))
         else:
-            self._blit_pictures(view, system, style, dots)
+            self._pictures_of(style, view, 1).blit(view.surface, dots)
 
     def _style_of(self, system: ParticleSystem) -> ParticleStyle:
         # An image is known by its pixels, since a file may be edited, or be another level's.
-        image_key = None
-        if system.image:
-            image_key = self._app.service(Images).pixels(system.image, self._app.root).key
+        image = None
+        if system.image and system.draw == "sprites":
+            image = self._app.service(Images).pixels(system.image, self._app.root)
         key = (
             tuple(map(tuple, system.colors)),
             tuple(system.alphas),
             tuple(system.sizes),
-            system.color_spread,
-            system.size_spread,
-            system.pick_color,
-            system.additive,
-            system.draw,
-            image_key,
+            _plain_fields_of(system),
+            None if image is None else image.key,
         )
         style = self._styles.get(key)
         if style is None:
             if len(self._styles) >= _STYLES_KEPT:
                 self._styles.clear()
-            style = self._styles[key] = ParticleStyle(system)
+                self._pictures.clear()
+                self._last_zooms.clear()
+            picture = None if image is None else as_surface(to_argb(image.rgba))
+            style = self._styles[key] = ParticleStyle(system, picture)
         return style
 
-    def _blit_pictures(
-        self, view: View, system: ParticleSystem, style: ParticleStyle, dots: _Dots
-    ) -> None:
-        x, y, looks = dots
-        if system.draw == "puffs" and not system.pick_color:
-            looks = looks % (PUFF_VARIANTS * LIFE_STEPS)
-        # While a game zooms, pictures of nearly the right size will do.
-        leeway = _ZOOM_LEEWAY if view.budget.is_limited and view.zoom != style.last_zoom else 0
-        style.last_zoom = view.zoom
-        if abs(style.zoom - view.zoom) > leeway * view.zoom:
-            style.forget_pictures(view.zoom)
-        has_no_picture = np.isnan(style.corners[0].take(looks))
-        for look in set(looks[has_no_picture].tolist()):
-            picture = style.pictures[look] = self._new_picture(system, style, look)
-            style.corners[:, look] = [0.5 - side / 2 for side in picture.get_size()]
+    def _pictures_of(self, style: ParticleStyle, view: View, reduction: int) -> ParticlePictures:
+        is_zooming = view.budget.is_limited and view.zoom != self._last_zooms.get(style)
+        self._last_zooms[style] = view.zoom
+        leeway = _ZOOM_LEEWAY * view.zoom if is_zooming else 0
+        pictures = self._pictures.get((style, reduction))
+        if pictures is None or abs(pictures.zoom - view.zoom) > leeway:
+            pictures = ParticlePictures(style, view.zoom, reduction)
+            self._pictures[style, reduction] = pictures
+        return pictures
 
-        corners = np.add(style.corners.take(looks, axis=1), (x, y))
-        lefts, tops = np.floor(corners).astype(int).tolist()
-        places = zip(lefts, tops, strict=True)
-        pictures = style.pictures.take(looks).tolist()
-        flags = 0
-        if system.additive:
-            has_alpha = view.surface.get_masks()[3]
-            flags = pygame.BLEND_RGBA_ADD if has_alpha else pygame.BLEND_RGB_ADD
-        blits: Any = zip(pictures, places, itertools.repeat(None), itertools.repeat(flags))
-        view.surface.blits(blits, False)
-
-    def _new_picture(
-        self, system: ParticleSystem, style: ParticleStyle, look: int
-    ) -> pygame.Surface:
-        """Returns the picture of one look, in its colour and at its size on the screen."""
-        width = min(max(round(style.sizes[look] * style.zoom), 1), _LARGEST_PICTURE)
-        color = style.rgba[look].tolist()
-        if system.draw == "puffs":
-            shape = puff(look // LIFE_STEPS % PUFF_VARIANTS, system.additive)
-            if width > shape.get_width():  # it is tinted while it is small
-                return pygame.transform.scale(_tinted(shape, color), (width, width))
-            return _tinted(pygame.transform.scale(shape, (width, width)), color)
-        if system.draw == "sprites":
-            pixels = to_argb(self._app.service(Images).pixels(system.image, self._app.root).rgba)
-            height = max(round(width * pixels.shape[0] / pixels.shape[1]), 1)
-            size = width, min(height, _LARGEST_PICTURE)
-            picture = pygame.transform.smoothscale(as_surface(pixels), size)
-        elif system.draw == "squares":
-            picture = as_surface(np.full((width, width), 0xFFFFFFFF, np.uint32))
-        else:
-            picture = disc(width)
-        return _tinted(picture.premul_alpha() if system.additive else picture, color)
+    def _blit_puffs(self, view: View, style: ParticleStyle, dots: Dots) -> None:
+        """Draws puffs one by one, or if they are large and thick, small and then enlarged."""
+        box = _box_of_thick_smoke(view, style, dots)
+        if box is None:
+            self._pictures_of(style, view, 1).blit(view.surface, dots)
+            return
+        left = box.left // _REDUCTION * _REDUCTION
+        top = box.top // _REDUCTION * _REDUCTION
+        columns = math.ceil((box.right - left) / _REDUCTION)
+        rows = math.ceil((box.bottom - top) / _REDUCTION)
+        # pygame enlarges from the first pixel's middle to the last one's, so it needs one more.
+        small = pygame.Surface((columns + 1, rows + 1), pygame.SRCALPHA)
+        x = _on_small(dots.x, left)
+        y = _on_small(dots.y, top)
+        self._pictures_of(style, view, _REDUCTION).blit(small, Dots(x, y, dots.looks))
+        smoke = pygame.transform.smoothscale(small, (columns * _REDUCTION, rows * _REDUCTION))
+        flags = blend_flags(view.surface, style.is_additive)
+        view.surface.blit(smoke, (left, top), special_flags=flags)
 
 
-def _tinted(picture: pygame.Surface, color: list[int]) -> pygame.Surface:
-    """Returns a picture multiplied by a colour. A blit does that far quicker than a fill."""
-    red, green, blue, alpha = color
-    flat = np.full(picture.get_size()[::-1], alpha << 24 | red << 16 | green << 8 | blue, np.uint32)
-    tinted = as_surface(flat)
-    tinted.blit(picture, (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
-    return tinted
+def _box_of_thick_smoke(view: View, style: ParticleStyle, dots: Dots) -> Window | None:
+    """Returns the pixels that some puffs cover, or None unless they are large and overlap much."""
+    widths = np.minimum(style.sizes.take(dots.looks) * view.zoom, LARGEST_PICTURE)
+    area = float(widths @ widths)
+    if len(widths) <= _THICK or area < len(widths) * _SOFT_WIDTH**2:
+        return None
+    radii = widths / 2
+    box = Window(
+        math.floor((dots.x - radii).min()),
+        math.floor((dots.y - radii).min()),
+        math.ceil((dots.x + radii).max()),
+        math.ceil((dots.y + radii).max()),
+    )
+    if area < _THICK * math.prod(box.shape):
+        return None
+    box = box.grown(2 * _REDUCTION).within(view.clip)
+    return None if box.is_empty else box
+
+
+def _on_small(pixels: Column, edge: int) -> Column:
+    """Returns, along one axis, where screen places are on reduced smoke that starts at `edge`."""
+    return np.asarray((pixels - edge) / _REDUCTION + 0.5, np.float32)
 
 
 def _on_screen(
@@ -156,9 +166,7 @@ def _on_screen(
     return position if (scale, shift) == (1, 0) else position * scale + shift
 
 
-def _streaks_behind(
-    heads: _Dots, vx: Column, vy: Column, view: View, style: ParticleStyle
-) -> _Dots:
+def _streaks_behind(heads: Dots, vx: Column, vy: Column, view: View, style: ParticleStyle) -> Dots:
     """Returns a row of dots, a pixel apart, that trails behind each particle."""
     lengths = np.clip(style.sizes[heads.looks] * view.zoom, 1, _LONGEST_STREAK).astype(np.intp)
     owners = np.repeat(np.arange(len(heads.x)), lengths)
@@ -170,10 +178,10 @@ def _streaks_behind(
     y = heads.y[owners] - vy[owners] * seconds_back * view.scale.y
     left, top, right, bottom = view.clip
     is_seen = (x >= left) & (x < right) & (y >= top) & (y < bottom)
-    return _Dots(x[is_seen], y[is_seen], heads.looks[owners[is_seen]])
+    return Dots(x[is_seen], y[is_seen], heads.looks[owners[is_seen]])
 
 
-def _plot(surface: pygame.Surface, dots: _Dots, style: ParticleStyle, additive: bool) -> None:
+def _plot(surface: pygame.Surface, dots: Dots, style: ParticleStyle, additive: bool) -> None:
     """Writes one pixel for each dot. The dots must all be on the Surface."""
     if surface.get_bytesize() != 4:
         deep_copy = pygame.Surface(surface.get_size(), depth=32)
