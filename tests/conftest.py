@@ -1,3 +1,4 @@
+import math
 import os
 import textwrap
 from pathlib import Path
@@ -22,6 +23,12 @@ def pytest_collection_modifyitems(items):
             if item.function in begun:
                 item.add_marker(pytest.mark.slow)
             begun.add(item.function)
+
+
+@pytest.fixture(autouse=True)
+def exact_pictures(monkeypatch):
+    """No picture depends on the machine's speed, even if a test has left a window open."""
+    monkeypatch.setattr("shardkit.systems.render.renderer._PAINT_BUDGET", math.inf)
 
 
 @pytest.fixture

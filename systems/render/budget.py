@@ -18,6 +18,8 @@ _SECONDS_PER_TEXEL = 4e-8
 """A guess at what painting costs, so that work which cannot fit is not begun."""
 _FRAMES_TO_DOUBLE = 30
 """While painting stays behind, the budget grows to twice its size over this many draws."""
+_SHARE_AFTER_DAMAGE = 0.5
+"""The frame in which something breaks is the longest already, so it gets this share."""
 _DETAILS_REMEMBERED = 5
 
 
@@ -80,6 +82,11 @@ class Pacer:
         self._last = Budget()
         self._zoom = 1.0
         self._frames_behind = 0
+        self._follows_damage = False
+
+    def note_damage(self, *_: object) -> None:
+        """Notes that something has been damaged, which makes for a long tick."""
+        self._follows_damage = True
 
     def budget(
         self, surface: pygame.Surface, level: object, zoom: float, detail: float, seconds: float
@@ -110,5 +117,7 @@ class Pacer:
             self._last.is_loading = is_loading
         else:
             growth = 1 + min(self._frames_behind / _FRAMES_TO_DOUBLE, 1)
-            self._last = Budget(seconds * growth, is_overdue)
+            share = _SHARE_AFTER_DAMAGE if self._follows_damage else 1
+            self._last = Budget(seconds * growth * share, is_overdue)
+        self._follows_damage = False
         return self._last

@@ -54,6 +54,7 @@ _OVERLAYS = Many(Choice(list(Overlay)))
 _BACKGROUND_LAYER = -1_000_000
 _SHARE_OF_SHARDS = 0.5
 """The pictures of shards may take this share of the memory limit."""
+_PAINT_BUDGET = 0.003
 _TRIM_EVERY = 15
 """The memory limit is checked once in this many frames."""
 
@@ -68,7 +69,7 @@ class Renderer:
         self.memory_limit = 64 * 2**20
         """When it holds more bytes of pictures than this, all that is out of view is dropped."""
         self._app = app
-        self._paint_budget = 0.003
+        self._paint_budget = _PAINT_BUDGET
         self._pacer = Pacer()
         self._draw_list = DrawList(app)
         self._back_walls = BackWallList(app)
@@ -247,6 +248,7 @@ def render_plugin(app: App) -> None:
     app.register_component("animated_tiles", AnimatedTiles, implies=(Sprite,))
     app.register_event("shake", ShakeEvent)
     app.on(ShakeEvent, renderer._keep_strongest_shake, local=True)
+    app.service(DamageWatchers).add(renderer._pacer.note_damage)
     _report_changes(app, renderer._draw_lists)
 
 

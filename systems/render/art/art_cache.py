@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +32,8 @@ EntityWithArt = tuple[int, Art, dict[type, Any]]
 _SKINS_KEPT = 32
 _FRAMES_KEPT = 256
 _LARGEST_SHARED = 256
-"""The art of a piece is not shared if it is more texels across than this."""
+"""The art of a piece is not shared if it is more texels across than this, or if its original
+is larger than such a square. Shared art is painted at once, whatever the frame's budget."""
 _MOST_CHUNKS_SHARED = 200
 """Nor is it if the asset has more chunks than this, since such a thing seldom has many copies."""
 _ALL_CHUNKS = -1
@@ -145,7 +147,9 @@ class ArtCache:
         if shared is not None:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
-        if key is None or art.window.is_empty or max(art.window.shape) > _LARGEST_SHARED:
+        is_large = max(art.window.shape) > _LARGEST_SHARED
+        is_large |= math.prod(skin.extent.shape) > _LARGEST_SHARED**2
+        if key is None or art.window.is_empty or is_large:
             return art
         shared = skin.shared_art[key, piece.origin] = SharedPieceArt(art)
         return shared

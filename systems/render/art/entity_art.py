@@ -39,6 +39,9 @@ class Art(ABC):
     gets_broken_edges: bool
     """Whether it is a piece that gets a darker outline once it has left its neighbours."""
 
+    matter: object = None
+    """A value that changes when a piece gains or loses matter, but not when it only cracks."""
+
     @abstractmethod
     def cut(self, window: Window) -> Argb:
         """Returns the texels of a window, in a new array."""
@@ -84,6 +87,7 @@ class PieceArt(Art):
         actor = breakable.family.actor(piece.actor)
         self.skin = skin
         self.source = piece.source
+        self.matter = actor.size, len(actor.family.chunks)
         self.origin = skin.detail.texel(piece.origin)
         self.gets_broken_edges = bool(skin.is_procedural.all())
         extent = skin.extent_of(actor.family) if may_overlap(actor.family) else skin.extent

@@ -23,6 +23,7 @@ from .detail_changes import DetailChanges
 from .neighbours import Neighbours
 from .overviews import tend_overviews
 from .stamp import Placing
+from .tiled_art import TiledArt
 from .turned_copies import InView, TurnedCopies
 
 _REPAINTS = 2
@@ -122,7 +123,8 @@ class DrawList:
             return
         if damage.box:
             art_cache.sheets.add_wound(damage.breakable.family, damage.box)
-            self._neighbours.note_change(damage.breakable.source, self._box_to_repaint(damage))
+            box = _with_lost_cracks(damage.box, damage)
+            self._neighbours.note_change(damage.breakable.source, box)
         art = self._art_that_fits_old_tiles(art_cache, damage.entity)
         if art is None:
             self.mark_changed(damage.entity)
@@ -132,20 +134,18 @@ class DrawList:
         if damage.box:
             tiles = self._table.tiled_arts[row]
             self._table.parents.remember(art, tiles)
-            margin = art.skin.fringe + art.skin.widest_band
-            if damage.breakable.marks:  # whose pixels may be several texels wide
-                margin += math.ceil(art.skin.texels_per_pixel)
-            tiles.mark_stale(tiles.detail.window(self._box_to_repaint(damage)).grown(margin))
-            tiles.mark_harmed(damage.box)
+            self._mark_tiles(tiles, art, damage, damage.box)
 
-    def _box_to_repaint(self, damage: PieceDamage) -> Box:
-        """Returns the box in which damage shows. The damage must have a box."""
-        assert damage.box is not None
-        if not (damage.regrown and may_be_cracked(damage.breakable.family)):
-            return damage.box
-        # The cracks all round a chunk may go when it is replaced.
-        lefts, tops, rights, bottoms = zip(damage.box, damage.regrown, strict=True)
-        return min(lefts), min(tops), max(rights), max(bottoms)
+    def _mark_tiles(self, tiles: TiledArt, art: PieceArt, damage: PieceDamage, box: Box) -> None:
+        """Tells a piece's tiles where the damage in a box shows."""
+        margin = art.skin.fringe + art.skin.widest_band
+        if damage.breakable.marks:  # whose pixels may be several texels wide
+            margin += math.ceil(art.skin.texels_per_pixel)
+        tiles.mark_stale(tiles.detail.window(_with_lost_cracks(box, damage)).grown(margin))
+        if art.matter == tiles.matter_shown:  # cracks and marks can wait
+            tiles.stand_ins.mark_stale(box)
+        else:
+            tiles.mark_harmed(box)
 
     def _art_that_fits_old_tiles(self, art_cache: ArtCache, entity: int) -> PieceArt | None:
         """Returns a static, tiled piece's present art, if its undamaged tiles are still right."""
@@ -175,7 +175,7 @@ class DrawList:
         self.frame += 1
         table = self._table
         cache = self._update_art(view)
-        layout_key = self._app.poses.revision, view.behind, view.scale, view.shift, view.clip
+        layout_key = self._poses_key(view), view.scale, view.shift, view.clip
         if table.has_changed or layout_key != self._layout_key or self._is_unsettled:
             self._lay_out(cache, view)
             self._layout_key = layout_key
@@ -198,6 +198,10 @@ class DrawList:
         has_many_drafts = len(self._copies.stamps.unfinished) >= _MANY_DRAFTS
         cache.sheets.end_frame(keeps_wounds=has_many_drafts and view.budget.is_behind)
         table.parents.forget()
+
+    def _poses_key(self, view: View) -> object:
+        """Returns a value that changes whenever anything that it draws may have moved."""
+        return self._app.poses.revision, view.behind
 
     def _update_art(self, view: View) -> ArtCache:
         """Brings the table up to date with what has changed. Returns the cache for the view."""
@@ -312,6 +316,14 @@ class DrawList:
             tiles.keep_only_shown(self.frame)
 
 
+def _with_lost_cracks(box: Box, damage: PieceDamage) -> Box:
+    """Widens a box to the chunks that were replaced, since the cracks all round them may go."""
+    if not (damage.regrown and may_be_cracked(damage.breakable.family)):
+        return box
+    lefts, tops, rights, bottoms = zip(box, damage.regrown, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
 class BackWallList(DrawList):
     """Draws each back wall one layer under the thing that it belongs to.
 
@@ -347,10 +359,15 @@ class BackWallList(DrawList):
         if damage.entity in self._table.row_of:
             super().note_damage(damage)
 
-    def _box_to_repaint(self, damage: PieceDamage) -> Box:
-        """Returns the damage's own box, since a back wall shows no cracks."""
-        assert damage.box is not None
-        return damage.box
+    def _mark_tiles(self, tiles: TiledArt, art: PieceArt, damage: PieceDamage, box: Box) -> None:
+        """Has tiles painted again only if matter has come or gone, since walls show no cracks."""
+        if art.matter != tiles.matter_shown:
+            tiles.mark_stale(tiles.detail.window(box).grown(art.skin.fringe))
+            tiles.mark_harmed(box)
+
+    def _poses_key(self, view: View) -> object:
+        """Returns the poses themselves, since back walls are few and seldom move."""
+        return view.poses.take(list(self._table.row_of.values()), axis=0).tobytes()
 
     def runs(self, view: View) -> Iterator[Run]:
         """Yields the blits of the back walls that are in view, lowest first."""

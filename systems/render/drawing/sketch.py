@@ -1,6 +1,7 @@
 """Sketches: pictures of large art at another detail, which stand in for tiles not yet painted."""
 
 import functools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -10,20 +11,25 @@ from ....ecs import Box
 from ...geometry import Window
 from ..art import Argb, Art, as_surface, tiles_over
 from ..view import Detail
+from .stamp import PlacedSurface, Placing, placed_quickly
 
 _ANSWERS_KEPT = 1000
+_COARSEST = 32
+"""A sketch does not stand in for art that has more than this many times its detail."""
 
 ArtAt = Callable[[Detail], Art | None]
 """Returns the art that one entity has now, at any detail."""
 
 
 def rescaled(window: Window, factor: float) -> Window:
-    """Returns the texels that show about the same at `factor` times the detail: at least one."""
-    left = round(window.left * factor)
-    top = round(window.top * factor)
-    right = max(round(window.right * factor), left + 1)
-    bottom = max(round(window.bottom * factor), top + 1)
-    return Window(left, top, right, bottom)
+    """Returns the texels that cover a window at `factor` times the detail."""
+    left, top, right, bottom = window
+    return Window(
+        math.floor(left * factor),
+        math.floor(top * factor),
+        math.ceil(right * factor),
+        math.ceil(bottom * factor),
+    )
 
 
 def resampled(pixels: Argb, source: Window, target: Window, factor: float) -> Argb:
@@ -97,9 +103,9 @@ class Sketch:
 
     def reach_at(self, detail: Detail) -> Window:
         """Returns the texels of another detail that it can stand in for."""
-        if not self.is_ready:
-            return Window(0, 0, 0, 0)
         factor = detail.texels / self.detail.texels
+        if not self.is_ready or factor > _COARSEST:
+            return Window(0, 0, 0, 0)
         return rescaled(self.window, factor).grown(2)  # each detail rounds its window outward
 
     def is_blank(self, window: Window, detail: Detail) -> bool:
@@ -113,11 +119,23 @@ class Sketch:
             self._blanks[key] = part.is_empty or not self.pixels[part.slices_in(self.window)].max()
         return self._blanks[key]
 
-    def part(self, window: Window, detail: Detail) -> pygame.Surface:
+    def placed(self, window: Window, detail: Detail, placing: Placing) -> PlacedSurface:
         """Returns its picture of some texels of another detail, which must not be blank."""
-        left, top, right, bottom = self._own_texels(window, detail)
-        corner = left - self.window.left, top - self.window.top
-        return self._surface.subsurface(corner, (right - left, bottom - top))
+        part = self._own_texels(window, detail)
+        corner = part.left - self.window.left, part.top - self.window.top
+        picture = self._surface.subsurface(corner, part.shape[::-1])
+        covered = rescaled(part, detail.texels / self.detail.texels)
+        placed = placed_quickly(picture, covered, placing)
+        if placing.angle:
+            return placed
+        # Coarse texels reach past the window, and would show through translucent neighbours.
+        left, top, right, bottom = placing.pixels_within(window)
+        wanted = pygame.Rect(left - placed.left, top - placed.top, right - left, bottom - top)
+        area = wanted.clip(placed.surface.get_rect())
+        if not area:
+            return placed
+        cropped = placed.surface.subsurface(area)
+        return PlacedSurface(cropped, placed.left + area.left, placed.top + area.top)
 
     def _own_texels(self, window: Window, detail: Detail) -> Window:
         return rescaled(window, self.detail.texels / detail.texels).within(self.window)

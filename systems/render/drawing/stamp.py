@@ -35,6 +35,18 @@ class Placing(NamedTuple):
         sin = math.sin(self.angle) * self.zoom
         return Vec2(self.x + u * cos - v * sin, self.y + u * sin + v * cos)
 
+    def pixels_within(self, texels: Window) -> Window:
+        """Returns the screen pixels whose centres lie in some texels, which must not be turned."""
+        left, top, right, bottom = texels
+        x = self.x - PIXEL_CENTER
+        y = self.y - PIXEL_CENTER
+        return Window(
+            math.ceil(x + left * self.zoom),
+            math.ceil(y + top * self.zoom),
+            math.ceil(x + right * self.zoom),
+            math.ceil(y + bottom * self.zoom),
+        )
+
     def pixels_covering(self, texels: Window) -> Window:
         """Returns the screen pixels that an exact copy of some texels takes up."""
         left, top, right, bottom = texels
@@ -138,15 +150,12 @@ class Stamp:
 
 def placed_quickly(picture: pygame.Surface, window: Window, placing: Placing) -> PlacedSurface:
     """Returns a picture stretched over a window of texels, with no seam beside the next window."""
-    left, top, right, bottom = window
-    x, y, angle, zoom = placing
+    _, _, angle, zoom = placing
     if not angle:
-        x -= PIXEL_CENTER
-        y -= PIXEL_CENTER
-        first_column = math.ceil(x + left * zoom)
-        first_row = math.ceil(y + top * zoom)
-        size = math.ceil(x + right * zoom) - first_column, math.ceil(y + bottom * zoom) - first_row
-        return PlacedSurface(pygame.transform.scale(picture, size), first_column, first_row)
+        left, top, right, bottom = placing.pixels_within(window)
+        size = right - left, bottom - top
+        return PlacedSurface(pygame.transform.scale(picture, size), left, top)
+    left, top, right, bottom = window
     size = round((right - left) * zoom) + _OVERLAP, round((bottom - top) * zoom) + _OVERLAP
     turned = pygame.transform.rotate(pygame.transform.scale(picture, size), -math.degrees(angle))
     middle = placing.at((left + right) / 2, (top + bottom) / 2)

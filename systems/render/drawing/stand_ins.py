@@ -1,17 +1,15 @@
 """Chooses and keeps the sketches that stand in for the missing tiles of one piece of art."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
-import pygame
 
 from ....ecs import Box
 from ...geometry import Window
 from ..art import TILE
 from ..view import Detail
 from .sketch import ArtAt, Sketch, resampled, rescaled
-from .stamp import Stamp
+from .stamp import PlacedSurface, Placing, Stamp
 
 _LARGEST_OVERVIEW = 400_000
 """The most texels that the sketch of a whole thing has."""
@@ -52,11 +50,13 @@ class StandIns:
 
     def keep_last_zoom(self, stamps: list[Stamp], has_gaps: bool, old: Detail, new: Detail) -> None:
         """Joins the stamps that were shown at the `old` detail into a sketch, for the `new` one."""
-        overview = self.overview if self.overview and self.overview.is_ready else None
+        detail = old if old.texels < new.texels else new
+        overview = self.overview
+        if overview is not None and overview.reach_at(detail).is_empty:
+            overview = None
         self.last_zoom = None
         if not stamps or (has_gaps and overview is None):
             return
-        detail = old if old.texels < new.texels else new
         step = round(old.texels / detail.texels)
         lefts, tops, rights, bottoms = zip(*(stamp.window for stamp in stamps), strict=True)
         window = rescaled(Window(min(lefts), min(tops), max(rights), max(bottoms)), 1 / step)
@@ -87,18 +87,17 @@ def sketch_of(window: Window, reaches: list[tuple[Sketch, Window]]) -> Sketch | 
 
 
 def pictures_for(
-    gaps: list[tuple[Sketch, Window]], detail: Detail, joins: bool
-) -> Iterator[tuple[pygame.Surface, Window]]:
-    """Yields the pictures that fill some gaps. With `joins`, gaps side by side share a picture."""
+    gaps: list[tuple[Sketch, Window]], detail: Detail, placing: Placing
+) -> list[PlacedSurface]:
+    """Returns the pictures that fill some gaps. Unless turned, gaps side by side share one."""
     strips: list[tuple[Sketch, Window]] = []
     for sketch, window in gaps:
         if sketch.is_blank(window, detail):
             continue
-        if joins and strips:
+        if strips and not placing.angle:
             last_sketch, last = strips[-1]
             if last_sketch is sketch and (last.right, last.top) == window[:2]:
                 strips[-1] = sketch, Window(last.left, last.top, window.right, window.bottom)
                 continue
         strips.append((sketch, window))
-    for sketch, window in strips:
-        yield sketch.part(window, detail), window
+    return [sketch.placed(window, detail, placing) for sketch, window in strips]

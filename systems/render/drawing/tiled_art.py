@@ -82,6 +82,8 @@ class TiledArt:
         self.detail = detail
         self.stand_ins = stand_ins
         self.alpha = 255
+        self.matter_shown = art.matter
+        """The `Art.matter` of the last frame in which it was in view."""
         self._inherited = inherited
         self._grid = art.window
         """The texels that the tiles cover. The squares start at its top left corner."""
@@ -211,6 +213,7 @@ class TiledArt:
         is_still = self._last_placing in (None, placing)
         self._last_placing = placing
         self._frame = frame
+        self.matter_shown = self.art.matter
         self._find_squares(placing, view)
         if self._patched:
             self._drop_an_unpacked_copy()
@@ -272,8 +275,7 @@ class TiledArt:
         budget = view.budget
         is_free = placing.is_upright or not budget.is_limited
         is_finished = True
-        pictures = pictures_for(gaps, self.detail, joins=not placing.angle)
-        copies = [placed_quickly(picture, window, placing) for picture, window in pictures]
+        copies = pictures_for(gaps, self.detail, placing)
         for square in self._squares:
             tile = self._tiles.get(square)
             if tile is None or tile.is_blank:

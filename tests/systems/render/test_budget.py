@@ -1,0 +1,220 @@
+"""A game's frames paint on a budget: they show stand-ins, never holes, and soon become exact."""
+
+import math
+import random
+from unittest import mock
+
+import numpy as np
+import pygame
+import pytest
+from pictures import settled_picture
+from props import block
+
+from shardkit import Camera, Engine, ParticleSystem, ShardkitError
+from shardkit.systems.render import budget
+from shardkit.systems.render.art import painting
+from shardkit.systems.render.drawing import hud_painter, particle_painter
+
+SIZE = (400, 300)
+SKY = (40, 44, 52)
+
+
+@pytest.fixture(autouse=True)
+def window():
+    yield pygame.display.set_mode(SIZE)
+    pygame.display.quit()
+
+
+@pytest.fixture
+def paintings():
+    """A mock that is called for each window of a destructible that is painted or drafted."""
+    with mock.patch.object(painting, "map_chunks", wraps=painting.map_chunks) as counted:
+        yield counted
+
+
+def ground(seed=0, size=(2400, 900)):
+    engine = Engine(settings={"gravity": (0, 0)})
+    engine.particles.enabled = False
+    engine.define("materials", {"turf": {"prefab": "dirt", "rim": {"color": "tan", "width": 4}}})
+    fields = {"material": ("turf", "stone")[seed % 2], "chunks": 150, "anchor": "bottom"}
+    fields |= {"islands": "stay", "back_wall": 0.5 if seed % 4 < 2 else None}
+    looks = {"shape": {"box": size}}
+    if seed % 3 == 2:
+        image = pygame.Surface(size, pygame.SRCALPHA)
+        pygame.draw.ellipse(image, "tan", image.get_rect())
+        looks = {"sprite": {"image": image}}
+    engine.spawn(destructible=fields, **looks)
+    return engine
+
+
+class Game:
+    """Draws on one off-screen Surface, with time for just one piece of painting in a frame."""
+
+    def __init__(self, engine):
+        self.engine, self.screen, self.camera = engine, pygame.Surface(SIZE), Camera((0, 0))
+        engine.renderer.paint_budget = 0
+        for _ in range(budget.EXACT_DRAWS):
+            self.frame()
+
+    def frame(self):
+        self.screen.fill(SKY)
+        self.engine.draw(self.screen, self.camera)
+        return pygame.surfarray.array3d(self.screen)
+
+    def exact(self):
+        """The same view of a loaded copy, which leaves the game's own caches alone."""
+        other = Engine()
+        other.restore(self.engine.snapshot())
+        other.renderer.paint_budget = math.inf
+        return settled_picture(other, self.camera, SIZE)
+
+
+def inner(mask, depth):
+    """The pixels of a mask that are more than `depth` from its edge."""
+    return ~painting.texels_near(~mask, depth)
+
+
+def is_sky(pixels):
+    return (pixels == SKY).all(axis=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_stand_ins_have_the_right_outline_and_the_picture_becomes_exact(seed):
+    chance, engine = random.Random(seed), ground(seed, (1400, 700))
+    for _ in range(6):
+        place = chance.uniform(-600, 600), chance.uniform(-470, -400)
+        block(engine, place, (chance.uniform(30, 260), 60), material="stone", chunks=8)
+    game = Game(engine)
+    camera, damage = game.camera, engine.destruction
+    for _ in range(8):
+        if chance.random() < 0.4:
+            camera.center = chance.uniform(-600, 600), chance.uniform(-400, 200)
+        if chance.random() < 0.5:
+            camera.zoom = chance.choice((0.3, 0.6, 1, 1.3, 1.6))
+        for _ in range(chance.randrange(3)):
+            point = camera.to_world((chance.uniform(-100, 500), chance.uniform(0, 300)))
+            chance.choice((damage.carve, damage.explode))(point, chance.uniform(20, 70))
+        engine.step()
+        shown, exact = is_sky(game.frame()), is_sky(game.exact())
+        depth = math.ceil(2 * camera.zoom)  # which is half a texel of an overview
+        assert not inner(shown & ~exact, depth).any(), "there is a hole"
+        assert not inner(exact & ~shown, depth).any(), "what has gone lingers"
+        for _ in range(chance.randrange(6)):
+            game.frame()
+    for _ in range(120):
+        last = game.frame()
+    assert np.count_nonzero(last != game.exact()) == 0
+
+
+@pytest.mark.slow
+def test_a_jump_or_a_zoom_paints_a_little_in_each_frame_and_the_middle_first(paintings):
+    game = Game(ground(3))
+    for game.camera.center, game.camera.zoom in ((800, 100), 1), ((800, 100), 1.5), ((0, 0), 0.6):
+        frames = []
+        for _ in range(50):
+            paintings.reset_mock()
+            frames.append(game.frame())
+            assert paintings.call_count <= 2
+        is_exact = (np.array(frames) == game.exact()).all(axis=3)
+        assert is_exact[-1].all()
+        assert is_exact[0].mean() < 0.9
+    game.camera.center, game.camera.zoom = (-800, 100), 1
+    frames = np.array([game.frame() for _ in range(4)])
+    is_exact = (frames[-1] == game.exact()).all(axis=2)
+    assert is_exact[190:210, 140:160].mean() > is_exact[:20, :20].mean()
+
+
+def test_a_crater_shows_in_its_own_frame_with_no_time_to_paint():
+    game = Game(ground(3))
+    game.engine.destruction.carve((30, 20), 50)
+    game.engine.step()
+    assert (is_sky(game.frame()) == is_sky(game.exact())).all()
+
+
+def test_new_pieces_show_the_pixels_of_their_parent(weightless):
+    weightless.particles.enabled = False
+    wall = block(weightless, (0, 0), (360, 260), material="stone", chunks=20)
+    game = Game(weightless)
+    before = game.frame()
+    weightless.destruction.shatter(wall)
+    weightless.step()
+    assert (game.frame() == before).all()
+    assert len(weightless.renderer._draw_list._copies.stamps.unfinished) >= 20
+
+
+@pytest.mark.parametrize("way", ["new surface", "no budget", "no window", "restored"])
+def test_a_picture_that_is_no_frame_of_a_game_is_exact_at_once(way):
+    game = Game(ground())
+    game.camera.center = 700, 0
+    game.engine.destruction.carve((700, 0), 60)
+    game.engine.step()
+    assert (game.frame() != game.exact()).any()
+    if way == "new surface":
+        game.screen = game.screen.copy()
+    elif way == "no budget":
+        game.engine.renderer.paint_budget = math.inf
+    elif way == "no window":
+        pygame.display.quit()
+    else:
+        game.engine.restore(game.engine.snapshot())
+    assert (game.frame() == game.exact()).all()
+
+
+def test_a_view_that_takes_turns_with_a_minimap_is_exact():
+    game, minimap = Game(ground(size=(600, 400))), pygame.Surface((60, 40))
+    for _ in range(15):
+        game.engine.draw(minimap, Camera((0, 0), zoom=0.1))
+        shown = game.frame()
+    assert (shown == game.exact()).all()
+
+
+def test_a_zoom_leaves_the_art_that_is_out_of_view_alone(weightless):
+    for x in range(0, 20_000, 400):
+        block(weightless, (x, 0))
+    game = Game(weightless)
+    game.camera.zoom = 2
+    game.frame()
+    assert np.count_nonzero(weightless.renderer._draw_list._table.texels == 2) == 1
+
+
+@pytest.mark.parametrize("seconds", [-1, math.nan, None, "1"])
+def test_a_budget_is_a_number_of_seconds(engine, seconds):
+    with pytest.raises(ShardkitError, match="paint_budget"):
+        engine.renderer.paint_budget = seconds
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_text_and_bars_are_skipped_only_if_they_are_out_of_view(engine, seed):
+    chance = random.Random(seed)
+    for _ in range(200):
+        offset = chance.uniform(-200, 200), chance.uniform(-200, 200)
+        text = {"words": chance.choice(("W@W{}", "a\nb\n{}")), "value": 1e12, "align": "left"}
+        item = chance.choice(({"text": text | {"offset": offset}}, {"bar": {"offset": offset}}))
+        place = chance.uniform(-3000, 3000), chance.uniform(-600, 600)
+        engine.spawn(transform={"position": place}, **item)
+    camera = Camera((0, 0), zoom=chance.uniform(0.5, 2))
+    with mock.patch.object(hud_painter, "_draw_item", wraps=hud_painter._draw_item) as drawn:
+        engine.draw(screen := pygame.Surface(SIZE), camera)
+    assert drawn.call_count < 110
+    engine.draw(larger := pygame.Surface((SIZE[0] + 1600, SIZE[1] + 1600)), camera)
+    middle = larger.subsurface((800, 800), SIZE)
+    assert pygame.image.tobytes(screen, "RGB") == pygame.image.tobytes(middle, "RGB")
+
+
+@pytest.mark.parametrize("additive", [False, True])
+@pytest.mark.parametrize("depth", [16, 32])
+def test_thick_smoke_that_is_drawn_small_looks_as_it_does_drawn_large(engine, additive, depth):
+    def picture():
+        (screen := pygame.Surface(SIZE, depth=depth)).fill(SKY)
+        engine.draw(screen)
+        return pygame.surfarray.array3d(screen).astype(int)
+
+    style = {"draw": "puffs", "sizes": [110], "alphas": [0.3], "additive": additive}
+    places = np.random.default_rng(0).uniform((0, 100), (200, 200), (60, 2))
+    engine.particles.throw(ParticleSystem(colors=["gray50"], **style), places, (0, 0))
+    engine.step(2)
+    small = picture()
+    with mock.patch.object(particle_painter, "_THICK", math.inf):
+        large = picture()
+    assert 0 < np.abs(small - large).mean() < (3 if depth == 32 else 6)
