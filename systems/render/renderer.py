@@ -39,6 +39,7 @@ from .drawing import (
     AnimatedTileList,
     BackWallList,
     DrawList,
+    HudFinder,
     Job,
     ParticlePainter,
     ShardList,
@@ -77,6 +78,7 @@ class Renderer:
         """Every list that must hear of changes: these two, and those of the host's groups."""
         self._animated_tiles = AnimatedTileList(app)
         self._shards = ShardList(app)
+        self._hud_finders = [HudFinder(app, Bar), HudFinder(app, Text)]
         self._scene_view = SceneView(app)
         self._pending_shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
@@ -214,7 +216,8 @@ class Renderer:
             if pool.count
         ]
         is_scene_camera = camera is self._scene_view.camera(surface.get_size())
-        jobs += hud_jobs(app, view, self._scene_view.fit if is_scene_camera else 1.0)
+        fit = self._scene_view.fit if is_scene_camera else 1.0
+        jobs += hud_jobs(app, view, fit, self._hud_finders)
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
         return jobs

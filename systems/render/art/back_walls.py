@@ -59,7 +59,7 @@ class _BackWallArt(PieceArt):
         bared = skin.detail.window(box).grown(2 * skin.fringe + 1).within(window)
         if bared.is_empty:
             return pixels
-        _, labels_now = map_chunks(skin, family, bared, self._actor, is_draft)
+        _, labels_now = map_chunks(skin, family, bared, self._actor)
         is_bare = labels_now < 0
         if not is_bare.any():
             return pixels

@@ -112,6 +112,10 @@ class PieceArt(Art):
         """Returns what cutting a window would cost, which is nothing if its sheet is at hand."""
         return self._sheets.texels_to_paint(self.skin, self._breakable.family, window, self._actor)
 
+    def share_sheet(self, window: Window) -> None:
+        """Has the pieces of its original that lie in a window cut from one sheet in this frame."""
+        self._sheets.expect_pieces(self._breakable.family, self.skin.detail.box(window))
+
     def draft(self, window: Window, former: Argb) -> Argb:
         """Returns a quick likeness of a window: the right outline, filled with its `former` pixels.
 

@@ -69,7 +69,7 @@ def paint(
     only the textures, and no border.
     """
     wide = window if is_draft else window.grown(1 + skin.widest_band)
-    chunks, labels = map_chunks(skin, family, wide, actor, is_draft)
+    chunks, labels = map_chunks(skin, family, wide, actor)
     pixels = skin.textures[0].cut(wide, skin.detail)
     if not len(chunks):
         return Painting(wide, pixels, labels, np.array([-1]))

@@ -26,6 +26,8 @@ OVERHEAD_TEXELS = 8000
 """The fixed cost of painting a window of a destructible, counted in texels."""
 _LARGEST_WOUND = 400**2
 """A wound of more texels than this gets no sheet of its own."""
+_LARGEST_DRAFT = 800**2
+"""The same for the sheet of a draft, which is far quicker to make."""
 _FEW_CHUNKS = 32
 """Where each piece is painted by itself, one with fewer chunks needs no sheet of a whole wound."""
 _WOUNDS_KEPT = 8
@@ -103,6 +105,10 @@ class Sheets:
         if len(self._wounds) < _MOST_WOUNDED_FAMILIES:
             self._wounds[family] = [*self._wounds.get(family, ()), box][-_WOUNDS_KEPT:]
 
+    def expect_pieces(self, family: Family, box: Box) -> None:
+        """Notes that many pieces are to be cut from a box, unless a wound says so already."""
+        self._wounds.setdefault(family, [box])
+
     def end_frame(self, keeps_wounds: bool) -> None:
         """Forgets the sheets, and also the wounds, unless many of their pieces still wait."""
         self._wound_sheets.clear()
@@ -139,11 +145,12 @@ class Sheets:
         for wound in self._wound_sheets.get(key, ()):
             if window.within(wound) == window:
                 return key, wound
+        largest = _LARGEST_DRAFT if is_draft else _LARGEST_WOUND
         for box in self._wounds[family]:
             wound = skin.detail.window(box).grown(skin.fringe + skin.widest_band + 2)
             if window.within(wound) == window:
                 wound = wound.within(skin.extent_of(family))
-                if window.within(wound) == window and math.prod(wound.shape) <= _LARGEST_WOUND:
+                if window.within(wound) == window and math.prod(wound.shape) <= largest:
                     return key, wound
         return key, None
 

@@ -15,8 +15,8 @@ from .textures import LEAST_VISIBLE, Mask, Texture
 
 _WIDEST_SPREAD = 64
 """What an image has further than twice this many texels from its chunks is not drawn."""
-_THIN_FRINGE = 6
-"""A fringe of up to this many pixels is mostly the allowance for tracing, and holds little."""
+_THIN_FRINGE = 5
+"""The outline is first sought within this many texels, which is far quicker."""
 
 
 @dataclass(eq=False)
@@ -70,22 +70,50 @@ class Skin:
         return self.detail.rasterize(structure.polygons.select(chunks), window)
 
 
-def map_chunks(
-    skin: Skin, family: Family, window: Window, actor: int | None, is_draft: bool = False
-) -> tuple[Ints, Ints]:
+def map_chunks(skin: Skin, family: Family, window: Window, actor: int | None) -> tuple[Ints, Ints]:
     """Returns the smallest chunks near a window, and each texel's index among them, or -1.
 
     Given an actor's index, it keeps to that actor's chunks. A visible texel of an image that lies
-    just outside the chunks goes with the nearest one. A draft leaves out a thin fringe of those.
+    outside the outline, a stray, goes with the nearest chunk.
     """
+    fringe = min(skin.fringe, _WIDEST_SPREAD)
+    thin_fringe = min(fringe, _THIN_FRINGE)
+    wide, near, chunks, labels = _label(skin, family, window, actor, thin_fringe)
+    part = window.slices_in(wide)
+    found = np.ascontiguousarray(labels[part])
+    if not fringe or found.min(initial=0) >= 0:
+        return chunks, found
+    is_stray = (found < 0) & (skin.textures[0].cut(window, skin.detail) >= LEAST_VISIBLE)
+    if not is_stray.any():
+        return chunks, found
+    is_inside = _inside_outline(skin, family, wide, near, chunks, labels)
+    is_stray &= ~is_inside[part]
+
+    # Most strays are what tracing cut off, and have the outline a texel or two away.
+    rows, columns = is_stray.nonzero()
+    places = rows + part[0].start, columns + part[1].start
+    nearest = _nearest_inside(is_inside, *places, thin_fringe)
+    if nearest is not None:
+        found[rows, columns] = _without_fills(family, chunks, labels.take(nearest))
+        return chunks, found
+
+    wide, near, chunks, labels = _label(skin, family, window, actor, 2 * fringe)
+    part = window.slices_in(wide)
+    is_inside = _inside_outline(skin, family, wide, near, chunks, labels)
+    if not is_inside.any():
+        return chunks, np.ascontiguousarray(labels[part])
+    spread = _spread(_without_fills(family, chunks, labels), is_inside, fringe)
+    return chunks, np.where(is_stray, spread[part], labels[part])
+
+
+def _label(
+    skin: Skin, family: Family, window: Window, actor: int | None, margin: int
+) -> tuple[Window, Ints, Ints, Ints]:
+    """Returns a window with a margin, all chunks near it, the ones to show, and their labels."""
     structure = family.structure
     asset = family.asset
-    fringe = min(skin.fringe, _WIDEST_SPREAD)
-    if is_draft and fringe <= _THIN_FRINGE * max(skin.texels_per_pixel, 1):
-        fringe = 0
-    reach = window.grown(2 * fringe).within(skin.extent)
+    reach = window.grown(margin).within(skin.extent)
     wide = window if reach.is_empty else window.joined(reach)
-
     near = structure.chunks_in(skin.detail.box(wide))
     if not asset.chunks.support.all():
         near = near[[not structure.children(chunk) for chunk in near.tolist()]]
@@ -94,24 +122,30 @@ def map_chunks(
         chunks = chunks[family.holders(chunks) >= 0]
     if actor is not None:
         chunks = chunks[family.holders(chunks) == actor]
-    labels = skin.rasterize(structure, chunks, wide)
+    return wide, near, chunks, skin.rasterize(structure, chunks, wide)
 
-    if not fringe:
-        return chunks, np.ascontiguousarray(labels)
 
-    part = window.slices_in(wide)
-    is_stray = (labels[part] < 0) & (skin.textures[0].cut(window, skin.detail) >= LEAST_VISIBLE)
-    if is_stray.any():
-        if chunks is near:
-            original = labels
-        else:
-            original = skin.rasterize(structure, near[near < len(asset.chunks)], wide)
-        crosses_outline = original.min() < 0 <= original.max()
-        is_stray &= original[part] < 0
-        if crosses_outline and is_stray.any():
-            spread = _spread(_without_fills(family, chunks, labels), original >= 0, fringe)
-            return chunks, np.where(is_stray, spread[part], labels[part])
-    return chunks, np.ascontiguousarray(labels[part])
+def _inside_outline(
+    skin: Skin, family: Family, wide: Window, near: Ints, chunks: Ints, labels: Ints
+) -> Mask:
+    """Returns the texels that the unharmed thing's outline holds, from what `_label` gave."""
+    if chunks is not near:
+        labels = skin.rasterize(family.structure, near[near < len(family.asset.chunks)], wide)
+    return labels >= 0
+
+
+def _nearest_inside(is_inside: Mask, rows: Ints, columns: Ints, reach: int) -> Ints | None:
+    """Returns, for some texels, the flat index of the nearest inside one in their row or column.
+
+    It returns None unless each has one within reach. Ties fall as they do in `_spread`.
+    """
+    height, width = is_inside.shape
+    distances = np.arange(1, reach + 1)[:, None]
+    tried_rows = (rows[:, None] + (distances * (0, 0, -1, 1)).ravel()).clip(0, height - 1)
+    tried_columns = (columns[:, None] + (distances * (-1, 1, 0, 0)).ravel()).clip(0, width - 1)
+    tried = tried_rows * width + tried_columns
+    nearest: Ints = tried[np.arange(len(rows)), is_inside.take(tried).argmax(axis=1)]
+    return nearest if is_inside.take(nearest).all() else None
 
 
 def _without_fills(family: Family, chunks: Ints, labels: Ints) -> Ints:

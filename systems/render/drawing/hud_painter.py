@@ -9,8 +9,9 @@ from ....ecs import App
 from ....psr import Vec2
 from ...control import Gun
 from ...images import Color
-from ..components import MOST_DIGITS, Anchor, Bar, HudItem, Sights, Text
+from ..components import Anchor, Bar, HudItem, Sights, Text
 from ..view import View
+from .hud_finder import HudFinder
 
 Job = tuple[int, Callable[[], object]]
 """A layer, and a function that draws something of that layer."""
@@ -26,43 +27,15 @@ _LARGEST_BAR = 2000
 _LARGEST_FONT = 500
 
 
-def hud_jobs(app: App, view: View, scale: float) -> Iterator[Job]:
+def hud_jobs(app: App, view: View, scale: float, finders: list[HudFinder]) -> Iterator[Job]:
     """Yields a job for each visible bar, text and sights. `scale` applies to what is anchored."""
-    for entity, item in _items_in_view(app, view):
-        yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
+    for finder in finders:
+        for entity, item in finder.in_view(view):
+            if item.visible:
+                yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
     for entity, sights in app.query(Sights):
         if sights.visible:
             yield _SIGHTS_LAYER, functools.partial(_draw_sights, app, view, entity, sights)
-
-
-def _items_in_view(app: App, view: View) -> Iterator[tuple[int, Bar | Text]]:
-    """Yields the visible bars and texts that may reach into the view, without measuring any."""
-    items: list[tuple[int, Bar | Text]] = [*app.query(Bar), *app.query(Text)]
-    scale = view.zoom / (app.settings.pixels_per_unit or 1)
-    left, top, right, bottom = view.clip
-    x_scale, y_scale = view.scale
-    x_shift, y_shift = view.shift
-    row_of = app.poses.row_of
-    coordinate = view.poses.item
-    for entity, item in items:
-        if not item.visible:
-            continue
-        if item.anchor is not None:
-            yield entity, item
-            continue
-        row = row_of.get(entity)
-        if row is None:
-            continue
-        if isinstance(item, Bar):
-            reach = max(item.size) * scale + 1
-        else:  # no character is wider or higher than a line is high
-            characters = len(item.words) + MOST_DIGITS * item.words.count("{}")
-            reach = (item.size * scale + 1) * (characters + 2)
-        x = coordinate(row, 0) * x_scale + x_shift + item.offset[0] * scale
-        if left - reach < x < right + reach:
-            y = coordinate(row, 1) * y_scale + y_shift + item.offset[1] * scale
-            if top - reach < y < bottom + reach:
-                yield entity, item
 
 
 def _draw_item(app: App, view: View, scale: float, entity: int, item: HudItem) -> None:

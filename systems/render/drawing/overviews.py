@@ -44,6 +44,8 @@ def tend_overviews(
             finest = max(detail, tiles.detail, key=lambda detail: detail.texels)
             stand_ins.begin_overview(tiles.detail.box(tiles.art.window), finest)
             room -= stand_ins.bytes
+            if budget.is_loading:
+                stand_ins.prepare_zooms(finest)
         while squares and stand_ins.overview is not None and stand_ins.overview.stale:
             stand_ins.overview.refresh_one()
             squares -= 1

@@ -1,6 +1,7 @@
 """Makes the stamp of each thing that is not tiled: at once, or as a draft to be finished later."""
 
 import functools
+import math
 import weakref
 from typing import NamedTuple
 
@@ -77,17 +78,23 @@ class RowStamps:
         """Paints the pieces among some rows that there is time for. Returns whether any is left."""
         arts = self._table.arts
         chores = []
+        siblings: dict[object, list[PieceArt]] = {}
         for row, distance in zip(rows.tolist(), distances.tolist(), strict=True):
             art = arts[row]
             is_new = row not in self.made and row not in self.unfinished
             if is_new and budget.is_limited and isinstance(art, PieceArt):
                 self._put_off(row)
+                siblings.setdefault((art.skin, art.source), []).append(art)
             if row in self.unfinished:
                 for window in self.unfinished[row].windows:
                     texels = functools.partial(art.texels_to_paint, window)
                     chores.append(
                         Chore(distance, texels, functools.partial(self._cut, row, window))
                     )
+        for pieces in siblings.values():
+            around = functools.reduce(Window.joined, (piece.window for piece in pieces))
+            if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:
+                pieces[0].share_sheet(around)
         budget.work_through(chores)
         return bool(chores) and not self.unfinished.keys().isdisjoint(rows.tolist())
 

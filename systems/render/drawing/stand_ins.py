@@ -48,6 +48,15 @@ class StandIns:
             coarse = Detail(coarse.texels / 2, detail.y_up)
         self.overview = Sketch(self._art_at, coarse, coarse.window(box).grown(1), None)
 
+    def prepare_zooms(self, detail: Detail) -> None:
+        """Has the art reduce its images for each detail between this one and the overview's."""
+        while self.overview is not None and detail.texels / 2 > self.overview.detail.texels:
+            detail = Detail(detail.texels / 2, detail.y_up)
+            art = self._art_at(detail)
+            if art is not None:
+                left, top, _, _ = art.window
+                art.cut(Window(left, top, left + 1, top + 1))
+
     def keep_last_zoom(self, stamps: list[Stamp], has_gaps: bool, old: Detail, new: Detail) -> None:
         """Joins the stamps that were shown at the `old` detail into a sketch, for the `new` one."""
         detail = old if old.texels < new.texels else new

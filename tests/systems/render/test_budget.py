@@ -10,9 +10,9 @@ import pytest
 from pictures import settled_picture
 from props import block
 
-from shardkit import Camera, Engine, ParticleSystem, ShardkitError
+from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
-from shardkit.systems.render.art import painting
+from shardkit.systems.render.art import painting, skin
 from shardkit.systems.render.drawing import hud_painter, particle_painter
 
 SIZE = (400, 300)
@@ -174,7 +174,8 @@ def test_a_zoom_leaves_the_art_that_is_out_of_view_alone(weightless):
         block(weightless, (x, 0))
     game = Game(weightless)
     game.camera.zoom = 2
-    game.frame()
+    for _ in range(3):
+        game.frame()
     assert np.count_nonzero(weightless.renderer._draw_list._table.texels == 2) == 1
 
 
@@ -182,6 +183,24 @@ def test_a_zoom_leaves_the_art_that_is_out_of_view_alone(weightless):
 def test_a_budget_is_a_number_of_seconds(engine, seconds):
     with pytest.raises(ShardkitError, match="paint_budget"):
         engine.renderer.paint_budget = seconds
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_quick_search_for_an_outline_paints_what_the_full_one_does(seed):
+    def picture():
+        engine = Engine()
+        engine.spawn(sprite={"image": image}, destructible={"chunks": 30, "anchor": "bottom"})
+        engine.destruction.shatter(engine.entities()[0], speed=200)
+        engine.step(5)
+        return settled_picture(engine, Camera((0, 0)), SIZE)
+
+    chance, image = random.Random(seed), pygame.Surface((360, 280), pygame.SRCALPHA)
+    for _ in range(9):
+        place = chance.uniform(140, 220), chance.uniform(100, 180)
+        pygame.draw.circle(image, "tan", place, chance.uniform(40, 80))
+    quick = picture()
+    with mock.patch.object(skin, "_nearest_inside", return_value=None):
+        assert (quick == picture()).all()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -194,6 +213,9 @@ def test_text_and_bars_are_skipped_only_if_they_are_out_of_view(engine, seed):
         place = chance.uniform(-3000, 3000), chance.uniform(-600, 600)
         engine.spawn(transform={"position": place}, **item)
     camera = Camera((0, 0), zoom=chance.uniform(0.5, 2))
+    engine.draw(pygame.Surface(SIZE), camera)
+    for _, text in list(engine.query(Text))[::9]:
+        text.offset *= 9
     with mock.patch.object(hud_painter, "_draw_item", wraps=hud_painter._draw_item) as drawn:
         engine.draw(screen := pygame.Surface(SIZE), camera)
     assert drawn.call_count < 110
