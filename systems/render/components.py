@@ -140,6 +140,21 @@ class Sights:
     visible: bool = param(True, "While it is false, the dots are hidden.")
 
 
+class _Reshapings:
+    """Counts the assignments that may change where a text or a bar shows. No hook hears those."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def note(self, item: "HudItem", field: str) -> None:
+        """Counts a write to a field, if that matters. What has an anchor is always in view."""
+        if field == "anchor" or (field in ("offset", "size", "words") and item.anchor is None):
+            self.count += 1
+
+
+reshapings = _Reshapings()
+
+
 @dataclass(kw_only=True)
 class HudItem:
     """The fields that a text and a bar share. Link their `value` to the field to be shown."""
@@ -159,6 +174,12 @@ class HudItem:
     )
     layer: int = param(100, "Higher layers are drawn on top.", min=-1_000_000, max=1_000_000)
     visible: bool = param(True, "While it is false, nothing is drawn.")
+
+    if not TYPE_CHECKING:  # a type checker would take this to allow any name
+
+        def __setattr__(self, name, value):
+            super().__setattr__(name, value)
+            reshapings.note(self, name)
 
 
 @fixed_fields

@@ -34,6 +34,7 @@ from .components import (
     ShakeEvent,
     Sights,
     Text,
+    reshapings,
 )
 from .drawing import (
     AnimatedTileList,
@@ -78,7 +79,7 @@ class Renderer:
         """Every list that must hear of changes: these two, and those of the host's groups."""
         self._animated_tiles = AnimatedTileList(app)
         self._shards = ShardList(app)
-        self._hud_finders = [HudFinder(app, Bar), HudFinder(app, Text)]
+        self._hud_finder = HudFinder(app)
         self._scene_view = SceneView(app)
         self._pending_shake: ShakeEvent | None = None
         self._particles = ParticlePainter(app)
@@ -217,7 +218,7 @@ class Renderer:
         ]
         is_scene_camera = camera is self._scene_view.camera(surface.get_size())
         fit = self._scene_view.fit if is_scene_camera else 1.0
-        jobs += hud_jobs(app, view, fit, self._hud_finders)
+        jobs += hud_jobs(app, view, fit, self._hud_finder)
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
         return jobs
@@ -253,6 +254,15 @@ def render_plugin(app: App) -> None:
     app.on(ShakeEvent, renderer._keep_strongest_shake, local=True)
     app.service(DamageWatchers).add(renderer._pacer.note_damage)
     _report_changes(app, renderer._draw_lists)
+    _report_hud_changes(app, renderer._hud_finder)
+
+
+def _report_hud_changes(app: App, finder: HudFinder) -> None:
+    def edited(_: int, item: Bar | Text, field: str) -> None:
+        reshapings.note(item, field)
+
+    for cls in (Bar, Text):
+        app.watch(cls, added=finder.forget, edited=edited, removed=finder.forget, ignores=["value"])
 
 
 def _report_changes(app: App, draw_lists: list[DrawList]) -> None:

@@ -148,9 +148,8 @@ class ArtCache:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
         is_large = max(art.window.shape) > _LARGEST_SHARED
-        is_large |= (
-            math.prod(skin.extent.shape) > (_LARGEST_SHARED * min(skin.texels_per_pixel, 1)) ** 2
-        )
+        largest_side = _LARGEST_SHARED * min(skin.texels_per_pixel, 1)
+        is_large |= math.prod(skin.extent.shape) > largest_side**2
         if key is None or art.window.is_empty or is_large:
             return art
         shared = skin.shared_art[key, piece.origin] = SharedPieceArt(art)

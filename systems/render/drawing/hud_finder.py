@@ -1,62 +1,64 @@
 """Finds the texts and bars that may reach into the view, with no Python code run for the others."""
 
-import itertools
 import math
-import operator
-from typing import Any
 
 import numpy as np
 
 from ....ecs import App
-from ..components import MOST_DIGITS, Bar, Text
+from ..components import MOST_DIGITS, Bar, Text, reshapings
 from ..view import View
-
-_FIELDS = {
-    Bar: operator.attrgetter("anchor", "offset", "size"),
-    Text: operator.attrgetter("anchor", "offset", "size", "words"),
-}
-"""What an item's reach depends on. A game may assign to these, and no hook hears of that."""
 
 
 class HudFinder:
-    """Keeps how far each item of one type reaches from its entity, until its fields change."""
+    """Keeps how far each text and bar reaches from its entity, until one comes, goes or changes."""
 
-    def __init__(self, app: App, item_type: type[Bar] | type[Text]) -> None:
+    def __init__(self, app: App) -> None:
         self._app = app
-        self._item_type = item_type
-        self._fields: list[Any] = []
+        self._items: list[tuple[int, Bar | Text]] = []
+        self._reshapings: int | None = None
+        """The count of `reshapings` when the items were listed, or None to list them again."""
+        self._is_anchored = np.zeros(0, bool)
+        self._entities = np.zeros(0, np.int64)
+        self._rows = np.zeros(0, np.intp)
+        """Each item's row of the poses, or -1 if it has none."""
         self._reaches = np.zeros(0)
-        """The unzoomed pixels that each item may reach, or infinity if it has an anchor."""
+        """The unzoomed pixels that each item may reach from its entity."""
 
-    def in_view(self, view: View) -> list[tuple[int, Any]]:
+    def forget(self, *_: object) -> None:
+        """Has the items listed again at the next frame."""
+        self._reshapings = None
+        self._items = []
+
+    def in_view(self, view: View) -> list[tuple[int, Bar | Text]]:
         """Returns the items that may be seen, each after its entity, visible or not."""
         app = self._app
-        pairs: list[tuple[int, Any]] = list(app.query(self._item_type))
-        if not pairs:
-            return []
-        entities, items = zip(*pairs, strict=True)
-        self._measure(items)
-        is_seen = self._reaches == math.inf
-        if len(view.poses) and not is_seen.all():
-            rows = np.fromiter(map(app.poses.row_of.get, entities, itertools.repeat(-1)), np.intp)
-            places = view.poses.take(rows, axis=0)[:, :2] * view.scale + view.shift
-            gaps = np.maximum(view.clip[:2] - places, places - view.clip[2:])
+        if self._reshapings != reshapings.count:
+            self._list_items()
+        if self._is_anchored.all():
+            return self._items
+        is_seen = self._is_anchored.copy()
+        if len(view.poses):
+            has_moved_row = app.poses.entity.take(self._rows, mode="clip") != self._entities
+            for index in np.flatnonzero(has_moved_row & ~is_seen).tolist():
+                self._rows[index] = app.poses.row_of.get(self._items[index][0], -1)
+            places = view.poses.take(self._rows, axis=0, mode="clip")
+            x = places[:, 0] * view.scale.x + view.shift.x
+            y = places[:, 1] * view.scale.y + view.shift.y
+            left, top, right, bottom = view.clip
+            gaps = np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
             scale = view.zoom / (app.settings.pixels_per_unit or 1)
-            is_near = np.maximum(gaps[:, 0], gaps[:, 1]) < self._reaches * max(scale, 1)
-            is_seen |= is_near & (rows >= 0)
-        return [pairs[index] for index in np.flatnonzero(is_seen).tolist()]
+            is_seen |= (gaps < self._reaches * max(scale, 1)) & (self._rows >= 0)
+        return [self._items[index] for index in np.flatnonzero(is_seen).tolist()]
 
-    def _measure(self, items: tuple[Any, ...]) -> None:
-        fields = list(map(_FIELDS[self._item_type], items))
-        if fields == self._fields:
-            return
-        self._reaches = np.resize(self._reaches, len(items))
-        has_changed = map(
-            operator.ne, fields, itertools.chain(self._fields, itertools.repeat(None))
-        )
-        for index in itertools.compress(itertools.count(), has_changed):
-            self._reaches[index] = _reach_of(items[index])
-        self._fields = fields
+    def _list_items(self) -> None:
+        app = self._app
+        self._reshapings = reshapings.count
+        self._items = [*app.query(Bar), *app.query(Text)]
+        entities = [entity for entity, _ in self._items]
+        self._entities = np.array(entities, np.int64)
+        self._rows = np.array([app.poses.row_of.get(entity, -1) for entity in entities], np.intp)
+        self._reaches = np.array([_reach_of(item) for _, item in self._items])
+        self._is_anchored = self._reaches == math.inf
 
 
 def _reach_of(item: Bar | Text) -> float:

@@ -27,12 +27,11 @@ _LARGEST_BAR = 2000
 _LARGEST_FONT = 500
 
 
-def hud_jobs(app: App, view: View, scale: float, finders: list[HudFinder]) -> Iterator[Job]:
+def hud_jobs(app: App, view: View, scale: float, finder: HudFinder) -> Iterator[Job]:
     """Yields a job for each visible bar, text and sights. `scale` applies to what is anchored."""
-    for finder in finders:
-        for entity, item in finder.in_view(view):
-            if item.visible:
-                yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
+    for entity, item in finder.in_view(view):
+        if item.visible:
+            yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
     for entity, sights in app.query(Sights):
         if sights.visible:
             yield _SIGHTS_LAYER, functools.partial(_draw_sights, app, view, entity, sights)

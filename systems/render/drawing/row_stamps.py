@@ -16,6 +16,8 @@ from .stamp import Stamp
 
 _LARGEST_CHORE = 3 * TILE // 2
 """A piece that is more texels across than this is painted in parts."""
+_MOST_CHORES = 48
+"""No frame has time for more pieces than this, so the farther ones are not even considered."""
 
 
 class _Unfinished(NamedTuple):
@@ -74,29 +76,35 @@ class RowStamps:
         parts = [tile.within(window) for tile in tiles_over(window, window, _LARGEST_CHORE)]
         self.unfinished[row] = _Unfinished(np.empty(window.shape, np.uint32), parts)
 
+    def put_off_new(self, rows: list[int]) -> None:
+        """Makes chores of the pieces among some rows that have no stamp yet."""
+        siblings: dict[object, list[PieceArt]] = {}
+        for row in rows:
+            art = self._table.arts[row]
+            if isinstance(art, PieceArt) and row not in self.made and row not in self.unfinished:
+                self._put_off(row)
+                siblings.setdefault((art.skin, art.source), []).append(art)
+        for pieces in siblings.values():
+            _share_a_sheet(pieces)
+
     def paint(self, rows: Ints, distances: Floats, budget: Budget) -> bool:
         """Paints the pieces among some rows that there is time for. Returns whether any is left."""
         arts = self._table.arts
-        chores = []
-        siblings: dict[object, list[PieceArt]] = {}
-        for row, distance in zip(rows.tolist(), distances.tolist(), strict=True):
-            art = arts[row]
-            is_new = row not in self.made and row not in self.unfinished
-            if is_new and budget.is_limited and isinstance(art, PieceArt):
-                self._put_off(row)
-                siblings.setdefault((art.skin, art.source), []).append(art)
-            if row in self.unfinished:
-                for window in self.unfinished[row].windows:
-                    texels = functools.partial(art.texels_to_paint, window)
-                    chores.append(
-                        Chore(distance, texels, functools.partial(self._cut, row, window))
-                    )
-        for pieces in siblings.values():
-            around = functools.reduce(Window.joined, (piece.window for piece in pieces))
-            if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:
-                pieces[0].share_sheet(around)
-        budget.work_through(chores)
-        return bool(chores) and not self.unfinished.keys().isdisjoint(rows.tolist())
+        in_view = zip(distances.tolist(), rows.tolist(), strict=True)
+        waiting = sorted(pair for pair in in_view if pair[1] in self.unfinished)
+        if budget.is_limited and len(waiting) > _MOST_CHORES:
+            budget.is_behind = True
+            del waiting[_MOST_CHORES:]
+        budget.work_through(
+            Chore(
+                distance,
+                functools.partial(arts[row].texels_to_paint, window),
+                functools.partial(self._cut, row, window),
+            )
+            for distance, row in waiting
+            for window in self.unfinished[row].windows
+        )
+        return not self.unfinished.keys().isdisjoint(rows.tolist())
 
     def _cut(self, row: int, window: Window) -> None:
         """Paints one part of a piece, and shows the whole once that was the last."""
@@ -108,3 +116,10 @@ class RowStamps:
             del self.unfinished[row]
             self.made[row] = Stamp(pixels, art.window)
             self._table.copy_angle[row] = np.nan
+
+
+def _share_a_sheet(pieces: list[PieceArt]) -> None:
+    """Has some pieces of one original cut from one sheet, if they are close enough together."""
+    around = functools.reduce(Window.joined, (piece.window for piece in pieces))
+    if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:
+        pieces[0].share_sheet(around)

@@ -84,11 +84,11 @@ class TurnedCopies:
 
     def _paint_pieces(self, shown: InView, view: View) -> bool:
         """Paints the pieces that there is time for. Returns whether any is left with a stand-in."""
-        if not self.stamps.unfinished:
+        if view.budget.is_limited:
             is_new = self._table.bytes.take(shown.rows) == 0
-            if not (view.budget.is_limited and is_new.any()):
-                return False
-            shown = shown.only(is_new)
+            self.stamps.put_off_new(shown.rows.compress(is_new).tolist())
+        if not self.stamps.unfinished:
+            return False
         return self.stamps.paint(shown.rows, shown.distances(view), view.budget)
 
     def outdate_all(self) -> None:

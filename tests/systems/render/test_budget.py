@@ -214,11 +214,17 @@ def test_text_and_bars_are_skipped_only_if_they_are_out_of_view(engine, seed):
         engine.spawn(transform={"position": place}, **item)
     camera = Camera((0, 0), zoom=chance.uniform(0.5, 2))
     engine.draw(pygame.Surface(SIZE), camera)
-    for _, text in list(engine.query(Text))[::9]:
-        text.offset *= 9
+    texts = list(engine.query(Text))
+    entity, text = chance.choice(texts)
+    to_the_middle = -engine.get(f"{entity}/transform.position")
+    if seed % 2:
+        text.offset = to_the_middle
+    else:
+        engine.set(f"{entity}/text.offset", to_the_middle)
     with mock.patch.object(hud_painter, "_draw_item", wraps=hud_painter._draw_item) as drawn:
         engine.draw(screen := pygame.Surface(SIZE), camera)
     assert drawn.call_count < 110
+    assert entity in [call.args[3] for call in drawn.call_args_list]
     engine.draw(larger := pygame.Surface((SIZE[0] + 1600, SIZE[1] + 1600)), camera)
     middle = larger.subsurface((800, 800), SIZE)
     assert pygame.image.tobytes(screen, "RGB") == pygame.image.tobytes(middle, "RGB")
