@@ -154,9 +154,10 @@ class HitFlow:
             work.causes.setdefault(entity, cause)
         rounds = rounds_of_tick(app)
         self._anchored_stress.note_stirring()
+        is_busy = bool(work.orders or work.causes)
         if rounds:
-            self._anchored_stress.run_round(rounds[0], work.causes)
-        self._loose_stress.deal_loads(rounds, work.causes)
+            self._anchored_stress.run_round(rounds[0], work.causes, is_busy)
+        self._loose_stress.deal_loads(rounds, work.causes, is_busy or bool(work.causes))
 
     def _explode(self, order: Explosion) -> None:
         blast = Blast(self._app, order)
@@ -214,7 +215,7 @@ class HitFlow:
 
     def _run_later_round(self, now: int) -> None:
         causes = DamageCauses()
-        self._anchored_stress.run_round(now, causes)
+        self._anchored_stress.run_round(now, causes, is_busy=False)
         damaged = [self._destructibles.breakables[source] for source in causes]
         self._breaker.make_pieces(find_fractures(self._app, damaged), causes, self._work.outcome)
 

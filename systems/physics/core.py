@@ -10,7 +10,7 @@ from ...ecs.app import is_closed
 from ...psr import ShardkitError, Vec2
 from ...psr.containers import corners_of_box
 from .components import Collider, Part
-from .contacts import Collisions, ForceMeter, Impact, Load, center_of_pressure, presses_on
+from .contacts import Collisions, ForceMeter, Impact, Load, load_of
 from .movers import RectMover
 from .space import (
     AdoptedBodies,
@@ -22,6 +22,7 @@ from .space import (
     SpaceSettings,
     TemporaryOverrides,
     arguments,
+    presses_on,
     rigid_of,
     shapes_in,
     state_of,
@@ -149,9 +150,9 @@ class PhysicsCore:
         is_just_restored = self.stepper.restored_contacts.was_just_applied
         # A new contact is a blow and not a load, except after a restore, when all are new.
         loads = [
-            Load(center_of_pressure(press), press.force, 0.0, press.other)
+            load_of(press)
             for press in presses_on(body, self.bodies.synced_space())
-            if any(press.force) and (is_just_restored or not press.is_new)
+            if press.force and (is_just_restored or not press.is_new)
         ]
         loads += self.meter.joint_loads().on(body)
         for load in loads:

@@ -33,7 +33,7 @@ from .overload import (
 )
 
 _SAMPLE_EVERY = 4
-"""This many rounds pass between looks at what rests on a structure."""
+"""This many rounds pass between a structure's turns, when its loads are read and it creeps."""
 _SAMPLES_AFTER_STIRRING = 3
 """After anything has moved, a structure's loads are looked at this many times more."""
 _RESETTLING = 15
@@ -135,6 +135,15 @@ class AnchoredStress:
             if graph_changed:
                 structure.drop_solver()
 
+    def note_broken_rubble(self, source: int) -> None:
+        """Keeps a structure's solver, though a piece that has fallen from it has other bonds."""
+        structure = self.state.structures.get(source)
+        if structure and structure.healths is not None:
+            healths = self._breakables[source].family.bond_healths.copy()
+            older = healths[: len(structure.healths)]
+            np.copyto(older, structure.healths, where=older > 0)
+            structure.healths = healths
+
     def renumber(self, source: int, kept_bonds: Ints) -> None:
         """Follows a family that has dropped all its other bonds."""
         if structure := self.state.structures.get(source):
@@ -148,8 +157,11 @@ class AnchoredStress:
             if self._physics.core.stirred or self._app.settings.gravity != structure.gravity:
                 structure.samples_due = _SAMPLES_AFTER_STIRRING
 
-    def run_round(self, now: int, causes: DamageCauses) -> None:
-        """Queues the damage of the round with the number `now`, and records its causes."""
+    def run_round(self, now: int, causes: DamageCauses, is_busy: bool) -> None:
+        """Queues the damage of the round with the number `now`, and records its causes.
+
+        In a tick that is busy with other damage, a structure is factorised only if it is its turn.
+        """
         if not self.state.structures:
             return
         in_order = sorted(self.state.structures.items())
@@ -160,25 +172,26 @@ class AnchoredStress:
                 actor = self._anchored_actor(source)
                 if actor is None:
                     del self.state.structures[source]
-                elif cause := self._strain(source, actor, structure, now):
+                elif cause := self._strain(source, actor, structure, now, is_busy):
                     causes.record(source, cause)
 
     def _strain(
-        self, source: int, actor: Actor, structure: _Structure, now: int
+        self, source: int, actor: Actor, structure: _Structure, now: int, is_busy: bool
     ) -> DamageCause | None:
-        may_have_changed = self._sample_loads(source, structure, now)
+        is_its_turn = (now + source) % _SAMPLE_EVERY == 0
+        may_have_changed = is_its_turn and self._sample_loads(source, structure, now)
         needs_factorising = structure.healths is None
         longest_wait = 2 * len(actor.family.chunks) // _BONDS_A_ROUND
         must_wait = self._chunks_left <= 0 or 0 < structure.busy_until - now <= longest_wait
-        if needs_factorising and must_wait:
+        if needs_factorising and (must_wait or (is_busy and not is_its_turn)):
             return None
         if may_have_changed or structure.forces is None:
             if needs_factorising:
                 structure.busy_until = now + 2 * actor.size // _BONDS_A_ROUND
                 self._chunks_left -= actor.size + _OVERHEAD
             self._solve(source, actor, structure)
-        if structure.overloaded and structure.forces:
-            return self._damage(source, structure, structure.forces)
+        if structure.overloaded and structure.forces and (is_its_turn or needs_factorising):
+            return self._damage(source, structure, structure.forces, may_creep=is_its_turn)
         return None
 
     def _anchored_actor(self, source: int) -> Actor | None:
@@ -194,8 +207,7 @@ class AnchoredStress:
 
     def _sample_loads(self, source: int, structure: _Structure, now: int) -> bool:
         """Looks at what rests on a structure if it is time to, and returns whether it did."""
-        is_its_turn = (now + source) % _SAMPLE_EVERY == 0
-        if now < structure.loads_kept_until or not (structure.samples_due and is_its_turn):
+        if now < structure.loads_kept_until or not structure.samples_due:
             return False
         structure.samples_due -= 1
         if structure.gravity != self._app.settings.gravity:
@@ -259,7 +271,9 @@ class AnchoredStress:
         weights = masses[:, None] * self._local_gravity(source)
         return solver.loading(chunks, table.centroid[chunks], weights)
 
-    def _damage(self, source: int, structure: _Structure, forces: BondForces) -> DamageCause | None:
+    def _damage(
+        self, source: int, structure: _Structure, forces: BondForces, may_creep: bool
+    ) -> DamageCause | None:
         breakable = self._breakables[source]
         family = breakable.family
         load = overload(breakable, forces)
@@ -277,9 +291,11 @@ class AnchoredStress:
             structure.drop_solver()
             if self._crush_a_chunk(source, forces, load.bearing):
                 structure.loads_kept_until = rounds_of_tick(self._app).stop + _RESETTLING
-        else:
+        elif may_creep:
             rows, rates = creep(load)
-            amounts = rates / ROUNDS_A_SECOND
+            amounts = rates * _SAMPLE_EVERY / ROUNDS_A_SECOND
+        else:
+            return None
         energy = breakable.damage_bonds(forces.bonds[rows], amounts)
         worst = forces.bonds[[load.fatal.argmax()]]
         position = Vec2(*bond_positions(self._app, breakable, source, worst)[0].tolist())

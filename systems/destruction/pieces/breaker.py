@@ -195,7 +195,10 @@ class Breaker:
                 self._integrity.turn_to_rubble(breakable)
         for damage in all_damage:
             breakable = damage.breakable
-            self._anchored_stress.note_damage(breakable.source, damage.changes_graph)
+            if damage.entity == breakable.source:
+                self._anchored_stress.note_damage(breakable.source, damage.changes_graph)
+            elif damage.changes_graph:
+                self._anchored_stress.note_broken_rubble(breakable.source)
             if damage.changes_graph:
                 self._loose_stress.watch(damage.entity)
             counts = damage.entity == breakable.source or breakable.settings.islands == "stay"

@@ -11,8 +11,7 @@ from .impacts import Impact as Impact, find_impacts as find_impacts
 from .loads import (
     Forces as Forces,
     Load as Load,
-    center_of_pressure as center_of_pressure,
-    presses_on as presses_on,
+    load_of as load_of,
 )
 from .rebounds import Rebound as Rebound, SolvedStep as SolvedStep
 from .relayed_impacts import relayed_impacts as relayed_impacts

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ....psr import Vec2
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyStates, Trait
+from ..space import Bodies, BodyStates, Trait, presses_on
 from .impacts import Impact
-from .loads import Forces, JointLoads, Load, presses_on
+from .loads import Forces, JointLoads, Load
 
 
 class Activity(NamedTuple):

@@ -1,5 +1,6 @@
 """The forces that other bodies put on one, asleep or awake."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import pymunk
 
 from ....psr import Vec2
 from ...geometry import Floats
-from ..space import BodyStates, center_of_mass, state_of
+from ..space import BodyStates, Press, center_of_mass, state_of
 from .constraint_pulls import Pull, constraints_on, pulls_around
 
 
@@ -22,17 +23,6 @@ class Load(NamedTuple):
     """This is the body or constraint that it comes from. `loads_on` puts a text for one of ours."""
 
 
-class Press(NamedTuple):
-    """A contact's force, which acts somewhere between its two points."""
-
-    start: Vec2
-    end: Vec2
-    force: Vec2
-    normal: Vec2
-    is_new: bool
-    other: pymunk.Body
-
-
 class Forces(NamedTuple):
     """All that acted on a body in one step, but for what acts evenly on it, as gravity does."""
 
@@ -44,36 +34,13 @@ class Forces(NamedTuple):
     """This is the torque of `presses` and `joints` together, about the centre of mass."""
 
 
-def presses_on(body: pymunk.Body, space: pymunk.Space) -> list[Press]:
-    """Returns the forces of a body's contacts, in the same order in every run.
-
-    Batches leave sleepers out, but a body's own list keeps the impulses that it fell asleep with.
-    """
-    dt = space.current_time_step
-    presses: list[Press] = []
-
-    def add(arbiter: pymunk.Arbiter) -> None:
-        points = arbiter.contact_point_set.points
-        x, y = arbiter.total_impulse
-        if points and abs(x) + abs(y) < 1e60:  # and so has not overflowed
-            start = Vec2(*points[0].point_a)
-            end = Vec2(*points[-1].point_a)
-            force = Vec2(x / dt, y / dt)
-            normal = Vec2(*arbiter.normal)
-            other = arbiter.bodies[1]
-            presses.append(Press(start, end, force, normal, arbiter.is_first_contact, other))
-
-    if dt:
-        body.each_arbiter(add)
-    return sorted(presses, key=lambda press: (press.start, press.end, press.force))
-
-
-def center_of_pressure(press: Press) -> Vec2:
-    """Returns where a press acts: as nearly under the other body's centre as its points allow."""
-    start, end, force, _, _, other = press
+def load_of(press: Press) -> Load:
+    """Returns a press as a load, as nearly under the other body's centre as its points allow."""
+    start, end, force = (Vec2(vector.real, vector.imag) for vector in press[:3])
     across = (end - start).cross(force)
-    share = (center_of_mass(other) - start).cross(force) / across if abs(across) > 1e-9 else 0.5
-    return start + (end - start) * max(0.0, min(share, 1.0))
+    center = center_of_mass(press.other)
+    share = (center - start).cross(force) / across if abs(across) > 1e-9 else 0.5
+    return Load(start + (end - start) * max(0.0, min(share, 1.0)), force, 0.0, press.other)
 
 
 class JointLoads:
@@ -113,11 +80,18 @@ class JointLoads:
         """Returns a body's gain in momentum and angular momentum, less gravity's and forces'."""
         space = self._space
         dt = space.current_time_step
-        before, after = self._velocities(body)
-        gain = after - before * space.damping**dt - (*space.gravity * dt, 0)
-        moment = 0.0 if np.isinf(body.moment) else body.moment
-        momentum = gain * (body.mass, body.mass, moment)
-        return np.asarray(momentum - np.multiply(self._force_on(body), dt))
+        before, after = (velocities.tolist() for velocities in self._velocities(body))
+        damping = space.damping**dt
+        inertias = body.mass, body.mass, 0.0 if math.isinf(body.moment) else body.moment
+        rows = zip(
+            before, after, (*space.gravity, 0.0), inertias, self._force_on(body), strict=True
+        )
+        return np.array(
+            [
+                (new - old * damping - gravity * dt) * inertia - force * dt
+                for old, new, gravity, inertia, force in rows
+            ]
+        )
 
     def _velocities(self, body: pymunk.Body) -> tuple[Floats, Floats]:
         """Returns a body's velocity and spin before the step, and after it."""

@@ -15,6 +15,8 @@ _HEAVIEST_NAIL = 4
 """A body that is more times heavier than the striker absorbs the blow."""
 _LEAST_SHARE = 0.3
 """A contact with less than this share of the blow's impulse has not passed it on."""
+_SLIGHT_SHARE = 0.05
+"""A pair of shapes with less than this share of the blow's impulse is not looked at."""
 _ENERGY_KEPT = 0.8
 
 
@@ -54,7 +56,7 @@ def _follow(bodies: Bodies, impact: Impact, side: int) -> Impact | None:
         nail = chain[-1]
         if nail.body_type != pymunk.Body.DYNAMIC or nail.mass > _HEAVIEST_NAIL * striker.mass:
             break
-        contact = _hardest_contact(nail, heading, but_for=chain)
+        contact = _hardest_contact(nail, heading, _SLIGHT_SHARE * impulse, but_for=chain)
         if contact is None or contact.impulse < _LEAST_SHARE * impulse:
             break
         last = contact
@@ -77,14 +79,14 @@ def _follow(bodies: Bodies, impact: Impact, side: int) -> Impact | None:
 
 
 def _hardest_contact(
-    body: pymunk.Body, heading: Vec2, but_for: list[pymunk.Body]
+    body: pymunk.Body, heading: Vec2, least: float, but_for: list[pymunk.Body]
 ) -> _Contact | None:
     """Returns the contact that resists a heading most, with all of its other body's impulse."""
     contacts: list[_Contact] = []
 
     def note(arbiter: pymunk.Arbiter) -> None:
         resistance = -heading.dot(arbiter.total_impulse)
-        if resistance > 0 and arbiter.bodies[1] not in but_for:
+        if resistance > least and arbiter.bodies[1] not in but_for:
             point = Vec2(*arbiter.contact_point_set.points[0].point_b)
             contacts.append(_Contact(resistance, point, arbiter.bodies[1]))
 

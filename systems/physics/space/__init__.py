@@ -21,6 +21,8 @@ from .pymunk_internals import (
     NO_CONTACTS as NO_CONTACTS,
     ContactBatch as ContactBatch,
     Contacts as Contacts,
+    Press as Press,
+    presses_on as presses_on,
     shapes_touching as shapes_touching,
     state_of as state_of,
 )

@@ -89,6 +89,44 @@ def shapes_touching(space: pymunk.Space, shape: pymunk.Shape) -> list[pymunk.Sha
     ]
 
 
+class Press(NamedTuple):
+    """A contact's force, which acts somewhere between its two points. Vectors are complex."""
+
+    start: complex
+    end: complex
+    force: complex
+    normal: complex
+    is_new: bool
+    other: pymunk.Body
+
+
+def presses_on(body: pymunk.Body, space: pymunk.Space) -> list[Press]:
+    """Returns the forces of a body's contacts, in the same order in every run.
+
+    Batches leave sleepers out, but a body's own list keeps the impulses that it fell asleep with.
+    An `Arbiter`'s properties take three times as long, since they make many objects.
+    """
+    dt = space.current_time_step
+    rows: list[tuple[tuple[float, ...], Press]] = []
+
+    def add(arbiter: pymunk.Arbiter) -> None:
+        c_arbiter = vars(arbiter)["_arbiter"]
+        found = lib.cpArbiterGetContactPointSet(c_arbiter)
+        impulse = lib.cpArbiterTotalImpulse(c_arbiter)
+        if found.count and abs(impulse.x) + abs(impulse.y) < 1e60:  # and so has not overflowed
+            first = found.points[0].pointA
+            last = found.points[found.count - 1].pointA
+            order = first.x, first.y, last.x, last.y, impulse.x / dt, impulse.y / dt
+            start, end, force = map(complex, order[::2], order[1::2])
+            normal = complex(found.normal.x, found.normal.y)
+            other: Any = arbiter.shapes[1].body
+            rows.append((order, Press(start, end, force, normal, arbiter.is_first_contact, other)))
+
+    if dt:
+        body.each_arbiter(add)
+    return [press for _, press in sorted(rows, key=operator.itemgetter(0))]
+
+
 # The order of shapes in a `separate` handler.
 
 

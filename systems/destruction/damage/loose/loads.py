@@ -61,11 +61,11 @@ class Loading(NamedTuple):
         center = complex(*origin) + complex(*body.center_of_gravity)
         contacts = []
         for start, end, force, normal, _, other in forces.presses:
-            first = complex(*start) * turn_back + shift
-            last = complex(*end) * turn_back + shift
+            first = start * turn_back + shift
+            last = end * turn_back + shift
             backer = other if other.body_type == pymunk.Body.DYNAMIC else None
-            side = round(cmath.phase(complex(*normal) * turn_back) * (_SIDES // 2) / math.pi)
-            push = complex(*force) * turn_back * share
+            side = round(cmath.phase(normal * turn_back) * (_SIDES // 2) / math.pi)
+            push = force * turn_back * share
             backing = backer, side % _SIDES
             contacts.append(Contact((first + last) / 2, (last - first) / 2, push, backing))
         contacts = _joined_end_to_end(contacts)
@@ -78,10 +78,10 @@ class Loading(NamedTuple):
             for point, force, torque, _ in (*forces.joints, *forces.pushes)
         ]
         missing = forces.turning * share
-        missing -= sum(_torque(contact.middle - center, contact.force) for contact in contacts)
+        missing -= sum(torque_of(contact.middle - center, contact.force) for contact in contacts)
         holds = []
         for load, joint in zip(point_loads, forces.joints, strict=False):
-            missing -= _torque(load.point - center, load.force) + load.torque
+            missing -= torque_of(load.point - center, load.force) + load.torque
             if _is_fixed_pivot_or_weld(joint.source):
                 holds.append(Hold(load.point, isinstance(joint.source, pymunk.GearJoint)))
         can_turn = math.isfinite(body.moment)
@@ -89,7 +89,8 @@ class Loading(NamedTuple):
         return cls(contacts, point_loads, holds, missing if can_turn else 0.0, spinning)
 
 
-def _torque(arm: complex, force: complex) -> float:
+def torque_of(arm: complex, force: complex) -> float:
+    """Returns the torque of a force that acts at the end of an arm."""
     return (arm.conjugate() * force).imag
 
 
@@ -112,8 +113,11 @@ def _joined_end_to_end(contacts: list[Contact]) -> list[Contact]:
     by_backing: dict[Backing, list[Contact]] = {}
     for contact in contacts:
         by_backing.setdefault(contact.backing, []).append(contact)
-    joined = []
+    joined: list[Contact] = []
     for backing, group in by_backing.items():
+        if len(group) == 1:
+            joined += group if group[0].force else ()
+            continue
         runs = _runs_of(group, direction=cmath.rect(1, backing[1] * math.pi / (_SIDES // 2)) * 1j)
         if any(run.force for run in runs):
             joined += [Contact((a + b) / 2, (b - a) / 2, force, backing) for a, b, force in runs]

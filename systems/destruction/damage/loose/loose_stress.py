@@ -24,16 +24,27 @@ from ...model import (
     Strike,
     tags_of,
 )
-from ..overload import Stress, bond_positions, creep, overload, scale_to_bear, stress_report
+from ..overload import (
+    ROUNDS_A_SECOND,
+    Stress,
+    bond_positions,
+    creep,
+    overload,
+    scale_to_bear,
+    stress_report,
+)
 from .loads import Loading
 from .response import response_to, solve
 from .sections import snap
-from .watchlist import Watchlist
+from .skeleton import MOST_CHUNKS, Skeleton
+from .watchlist import SAMPLE_EVERY, Watchlist
 
-_LASTING = 0.15
+_LASTING = 0.25
 """The mean strain over this many seconds is what counts, since a contact's force is noisy."""
 _RELIEVED = 0.6
 """An overload was only a jolt, once the strain has been under this for a quarter of that time."""
+_CLEAR = 0.85
+"""A piece whose skeleton has a lower strain than this needs no solver."""
 _TURNING = 150.0
 """A piece counts as turning if its two ends differ in speed by this many px/s."""
 _PLACES = 33
@@ -62,6 +73,7 @@ class LooseStress:
         self._meter = self._physics.core.meter
         self._meter.on_blows = self._note_blows
         self._solvers: dict[int, tuple[Actor, LooseSolver]] = {}
+        self._skeletons: dict[int, tuple[Actor, Skeleton]] = {}
         self._shared_solvers = weakref.WeakKeyDictionary[Asset, dict[bytes, LooseSolver]]()
         """All unharmed instances of an asset share one solver for each set of densities."""
         self._blows: list[_Blow] = []
@@ -71,16 +83,19 @@ class LooseStress:
     def watch(self, entity: int) -> None:
         """Takes note that a piece's bonds or settings have changed."""
         self._solvers.pop(entity, None)
+        self._skeletons.pop(entity, None)
         self.watchlist.watch(entity)
 
     def forget(self, entity: int) -> None:
         """Stops watching a piece."""
         self._solvers.pop(entity, None)
+        self._skeletons.pop(entity, None)
         self.watchlist.forget(entity)
 
     def clear(self) -> None:
         """Drops the solvers and the blows of a world that has ended."""
         self._solvers = {}
+        self._skeletons = {}
         self._blows = []
 
     def _solver(self, entity: int) -> LooseSolver:
@@ -98,6 +113,16 @@ class LooseStress:
             self.solves += 1
         self._solvers[entity] = actor, solvers[densities]
         return solvers[densities]
+
+    def _estimate(self, entity: int, loading: Loading, is_blow: bool) -> float:
+        """Returns the strain in a piece's skeleton, or infinity if it is too large to have one."""
+        breakable = self._destructibles.of(entity)
+        actor = breakable.actor_of(self._app.component(entity, Piece))
+        if actor.size > MOST_CHUNKS:
+            return math.inf
+        if entity not in self._skeletons or self._skeletons[entity][0] is not actor:
+            self._skeletons[entity] = actor, Skeleton(breakable, actor)
+        return self._skeletons[entity][1].strain(loading, is_blow)
 
     def _loading(self, entity: int, share: float = 1.0) -> Loading:
         body = self._physics.core.body_or_ground(entity)
@@ -143,6 +168,8 @@ class LooseStress:
                 causes.record(entity, cause)
 
     def _snap_under(self, blow: _Blow) -> DamageCause | None:
+        if self._estimate(blow.entity, blow.loading, is_blow=True) < _CLEAR:
+            return None
         breakable = self._destructibles.of(blow.entity)
         solver = self._solver(blow.entity)
         forces = solve(breakable, solver, blow.loading, least=1.0)
@@ -164,14 +191,15 @@ class LooseStress:
         cause.by = strongest.entities[1 - side]
         return cause
 
-    def deal_loads(self, rounds: range, causes: DamageCauses) -> None:
+    def deal_loads(self, rounds: range, causes: DamageCauses, is_busy: bool) -> None:
         """Queues the damage of steady loads in a tick with these rounds, and records its causes."""
         if not (self.watchlist.watched or self.watchlist.state.strains):
             return
-        if due := self.watchlist.due(rounds, self._jolted):
+        if due := self.watchlist.due(rounds, self._jolted, is_busy):
             with self._meter.reading_many():
                 for entity in due:
-                    if cause := self._strain(entity):
+                    has_snapped = any(strike.has_snapped for strike in causes.strikes_on(entity))
+                    if not has_snapped and (cause := self._strain(entity)):
                         causes.record(entity, cause)
         self.watchlist.note_damage(causes)
 
@@ -180,20 +208,26 @@ class LooseStress:
         if not self._is_loose(entity):
             return None
         breakable = self._destructibles.of(entity)
-        solver = self._solver(entity)
-        forces = solve(breakable, solver, self._loading(entity), least=1.0)
-        self.solves += 1
-        strain = float(overload(breakable, forces).elastic.max(initial=0))
+        loading = self._loading(entity)
+        strain = self._estimate(entity, loading, is_blow=False)
+        forces = None
+        if not strain < _CLEAR:
+            forces = solve(breakable, self._solver(entity), loading, least=1.0)
+            self.solves += 1
+            strain = float(overload(breakable, forces).elastic.max(initial=0))
         self.watchlist.note_strain(entity, strain)
-        tick_rate = self._app.settings.tick_rate
-        ticks = math.ceil(_LASTING * tick_rate)
-        strains = [*earlier_strains, strain][-ticks:]
-        has_passed = max(strains[-(ticks // 4 + 1) :]) < _RELIEVED
+        sample_rate = min(self._app.settings.tick_rate, ROUNDS_A_SECOND / SAMPLE_EVERY)
+        samples = math.ceil(_LASTING * sample_rate)
+        strains = [*earlier_strains, strain][-samples:]
+        has_passed = max(strains[-(samples // 4 + 1) :]) < _RELIEVED
         if max(strains) > 1 and not has_passed:
             self.watchlist.state.strains[entity] = strains
+        if forces is None:
+            return None
+        solver = self._solver(entity)
         spin = self._physics.core.body_or_ground(entity).angular_velocity
         is_turning = abs(spin) * solver.span > _TURNING * breakable.pixel
-        lasting = _lasting_strain(strains, ticks, is_turning)
+        lasting = _lasting_strain(strains, samples, is_turning)
         if lasting <= 1:
             return None
         forces = BondForces(forces.bonds, *np.multiply(forces[1:], lasting / strain))
@@ -201,7 +235,7 @@ class LooseStress:
         if load.fatal.max() < 1:
             rows, rates = creep(load)
             return (
-                self._damage(entity, forces.bonds[rows], rates / tick_rate) if len(rows) else None
+                self._damage(entity, forces.bonds[rows], rates / sample_rate) if len(rows) else None
             )
         bonds = snap(breakable, solver, forces, load.fatal, is_blow=False).bonds
         if not len(bonds):
@@ -239,15 +273,15 @@ class LooseStress:
         self.watchlist.note_damage([source])
 
 
-def _lasting_strain(strains: list[float], ticks: int, is_turning: bool) -> float:
-    """Returns the mean of the latest strains over some ticks, but no more than the last of them.
+def _lasting_strain(strains: list[float], samples: int, is_turning: bool) -> float:
+    """Returns the mean of the latest strains over some samples, but no more than the last of them.
 
-    A contact that is lost for one step can load a piece in any way, so no tick counts for much
+    A contact that is lost for one step can load a piece in any way, so no sample counts for much
     more than is usual. A piece that only rattles where it lies gets the benefit of the doubt.
     """
-    in_order = sorted([*strains, *repeat(0.0, ticks - len(strains))])
-    usual = in_order[ticks // 2 if is_turning else ticks // 4]
-    mean = sum(min(strain, 3 * usual) for strain in strains) / ticks
+    in_order = sorted([*strains, *repeat(0.0, samples - len(strains))])
+    usual = in_order[samples // 2 if is_turning else samples // 4]
+    mean = sum(min(strain, 3 * usual) for strain in strains) / samples
     return min(mean, strains[-1])
 
 

@@ -15,7 +15,7 @@ from .loads import Hold, Loading
 
 _BEARING = 3.0
 """A force is spread over this many times the length on which the material could just bear it."""
-_LONG = 0.2
+LONG = 0.2
 """A contact of more than this share of the piece presses back most where it is loaded."""
 
 
@@ -71,7 +71,7 @@ def _response(breakable: Breakable, solver: LooseSolver, loading: Loading, least
     if not contacts:
         return rest
     middles, halves, forces = np.array([contact[:3] for contact in contacts]).T
-    is_long = 2 * np.abs(halves) > _LONG * solver.span
+    is_long = 2 * np.abs(halves) > LONG * solver.span
     points = middles[:, None] + halves[:, None] * ALONG
     shares = first_shares(is_long, (halves.conj() * forces).imag, loading.missing_torque)
     pushes = shares * forces[:, None]
@@ -102,8 +102,12 @@ def response_to(
 
 def _reaches(breakable: Breakable, solver: LooseSolver, forces: Points) -> Floats:
     """Returns how far each force spreads. One that is too much for a point bears on more."""
+    reaches: Floats = np.minimum(reach_by_force(breakable) * np.abs(forces), 1.5 * solver.thickness)
+    return reaches
+
+
+def reach_by_force(breakable: Breakable) -> float:
+    """Returns how far each unit of a force spreads it."""
     settings = breakable.settings
     weakest = min(material.tension.x for material in breakable.materials)
-    limit = weakest * settings.strength * settings.stress_scale[0]
-    reaches: Floats = np.minimum(_BEARING * np.abs(forces) / limit, 1.5 * solver.thickness)
-    return reaches
+    return _BEARING / (weakest * settings.strength * settings.stress_scale[0])

@@ -22,15 +22,20 @@ from .....psr.kinds import Summary
 from ....fracture import WORLD
 from ....physics import Body, Collider, Physics
 from ...model import Breakable, Destructibles, Piece
+from .skeleton import MOST_CHUNKS
 
-_LOOK_EVERY = 3
-"""This many rounds pass between looks for suspects, unless some are still waiting."""
-_TURN_EVERY = 6
+SAMPLE_EVERY = 3
+"""This many rounds pass between the samples of a piece that has lately been overloaded."""
+_LOOK_EVERY = 6
+"""This many rounds pass between looks for suspects, or half as many while some are waiting."""
+_TURN_EVERY = 12
 """This many rounds pass between the turns of pieces that are no suspects."""
+_SMALL_A_SOLVE = 4
+"""This many pieces that have a skeleton count as one solve."""
 _SUSPECTS_A_SOLVE = 12
-"""A round solves one piece for every so many suspects."""
+"""A look has one solve for every so many suspects."""
 _MOST_SOLVES = 4
-"""A round solves at most this many suspects."""
+"""A look has at most this many solves."""
 _MARGIN = 1.4
 """A strain is taken to be this many times as large as its estimate."""
 _LEAST_GAIN = 0.5
@@ -44,7 +49,7 @@ class LoosePieces:
     """The world's `shardkit_loose_stress`."""
 
     strains: dict[int, list[float]] = state(
-        {}, "Each piece that has lately been overloaded had these strains in the last ticks."
+        {}, "Each piece that has lately been overloaded had these strains at its last samples."
     )
     unseen: Annotated[set[int], Summary("entities", sorted)] = state(
         set(), "These pieces have been awake since they were last solved."
@@ -52,7 +57,7 @@ class LoosePieces:
     findings: dict[int, list[float]] = state(
         {}, "Each piece that was found to be sound had this strain, and then these loads."
     )
-    has_backlog: bool = state(False, "The last look left some suspects unsolved.")
+    has_backlog: bool = state(False, "The last look was put off, or left suspects unsolved.")
     turn: int = state(0, "This piece was the last to be solved in its turn.")
     suspect: int = state(0, "This piece was the last to be solved for its large forces.")
 
@@ -68,9 +73,11 @@ class _Frailty(NamedTuple):
     length: float
     fatal_share: float
     """A strain of 1 is this share of the fatal limit."""
+    solves: float
+    """Finding its strain counts as this many solves."""
 
 
-_UNWATCHED = _Frailty(0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
+_UNWATCHED = _Frailty(0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 
 
 class Watchlist:
@@ -151,39 +158,53 @@ class Watchlist:
         fatal_share = float((np.minimum(elastic, 1e300) / np.minimum(fatal, 1e300)).max())
         by_spin = length / 4 / width / tension
         by_force = bending + 0.5 / width / shear
-        return _Frailty(by_force, by_spin, *collider.center, length, fatal_share)
+        actor = breakable.actor_of(self._app.component(entity, Piece))
+        solves = 1 / _SMALL_A_SOLVE if actor.size <= MOST_CHUNKS else 1.0
+        return _Frailty(by_force, by_spin, *collider.center, length, fatal_share, solves)
 
-    def due(self, rounds: range, jolted: Collection[int]) -> list[int]:
+    def due(self, rounds: range, jolted: Collection[int], is_busy: bool) -> list[int]:
         """Returns the pieces to solve in a tick that has these rounds.
 
-        The `jolted` ones have just been solved for a blow. That uses up the tick's share of solves,
-        and their forces say nothing of a steady load.
+        Samples, looks and turns fall in different rounds. The forces on the `jolted` pieces say
+        nothing of a steady load. A tick that is busy with other damage puts off its look.
         """
         state = self.state
-        due = set(state.strains)
         self._loads = {}
-        if not (self.watched and rounds):
+        due = set(state.strains) if _falls_in(rounds, SAMPLE_EVERY, 0) else set()
+        if not self.watched:
             return sorted(due)
-        is_look = any(now % _LOOK_EVERY == 0 for now in rounds)
-        is_turn = any(now % _TURN_EVERY == 0 for now in rounds)
-        if is_look or (state.has_backlog and not jolted):
-            self._loads = self._look()
-            suspects = {
-                entity
-                for entity, loads in self._loads.items()
-                if _could_be_overloaded(loads, state.findings.get(entity))
-            }
-            suspects = suspects.difference(due, jolted)
-            share = min(math.ceil(len(suspects) / _SUSPECTS_A_SOLVE), _MOST_SOLVES) * len(rounds)
-            chosen = _starting_after(state.suspect, suspects)[: max(share - len(jolted), 1)]
-            state.has_backlog = len(chosen) < len(suspects)
-            if chosen:
-                state.suspect = chosen[-1]
-            due.update(chosen)
-        if is_turn:
-            due.update(self._next_in_turn(due))
+        must_look = state.has_backlog and _falls_in(rounds, _LOOK_EVERY, 1 + SAMPLE_EVERY)
+        if _falls_in(rounds, _LOOK_EVERY, 1):
+            state.has_backlog = True
+            must_look = not is_busy or len(rounds) > SAMPLE_EVERY
+        if must_look:
+            due.update(self._next_suspects(jolted, len(rounds)))
+        if _falls_in(rounds, _TURN_EVERY, 1 + SAMPLE_EVERY):
+            due.update(self._next_in_turn(due.union(state.strains, jolted)))
         state.unseen -= due
         return sorted(due)
+
+    def _next_suspects(self, jolted: Collection[int], round_count: int) -> list[int]:
+        """Looks for suspects, and returns as many as one look may solve. They take turns."""
+        state = self.state
+        self._loads = self._look()
+        suspects = {
+            entity
+            for entity, loads in self._loads.items()
+            if _could_be_overloaded(loads, state.findings.get(entity))
+        }
+        suspects = suspects.difference(state.strains, jolted)
+        solves_left: float = min(math.ceil(len(suspects) / _SUSPECTS_A_SOLVE), _MOST_SOLVES)
+        solves_left *= math.ceil(round_count / SAMPLE_EVERY)
+        chosen = []
+        for entity in _starting_after(state.suspect, suspects):
+            if solves_left <= 0:
+                break
+            solves_left -= self.watched[entity].solves
+            state.suspect = entity
+            chosen.append(entity)
+        state.has_backlog = len(chosen) < len(suspects)
+        return chosen
 
     def _look(self) -> dict[int, list[float]]:
         """Notes which pieces are awake, and returns the loads of those that have more than a trace.
@@ -201,7 +222,7 @@ class Watchlist:
         self.state.unseen |= self.watched.keys() & awake
         rows = chain.from_iterable(map(self.watched.get, awake, repeat(_UNWATCHED)))
         frailties = np.fromiter(rows, float).reshape(-1, len(_UNWATCHED))
-        by_force, by_spin, center_x, center_y, lengths, _ = frailties.T
+        by_force, by_spin, center_x, center_y, lengths, *_ = frailties.T
         masses = np.ones(len(awake))
         for row in np.flatnonzero((np.abs(spins) > 1) & (by_spin > 0)).tolist():
             masses[row] = self._app.component(awake[row], Body).mass
@@ -215,17 +236,18 @@ class Watchlist:
         loads = np.fmin(np.fmax(loads[is_loaded], -1e4), 1e4).round(3) + 0.0
         return dict(zip(entities[is_loaded].tolist(), loads.tolist(), strict=True))
 
-    def _next_in_turn(self, due: set[int]) -> list[int]:
+    def _next_in_turn(self, but_for: set[int]) -> list[int]:
         """Returns the one piece whose turn it is, if any is waiting."""
-        chosen = _starting_after(self.state.turn, self.state.unseen - due)[:1]
+        chosen = _starting_after(self.state.turn, self.state.unseen - but_for)[:1]
         if chosen:
             self.state.turn = chosen[0]
         return chosen
 
     def note_strain(self, entity: int, strain: float) -> None:
         """Keeps what the solve of a piece that was due has found."""
-        self.state.findings.pop(entity, None)
-        if strain <= 1 and entity in self._loads:
+        if strain > 1:
+            self.state.findings.pop(entity, None)
+        elif entity in self._loads:
             self.state.findings[entity] = [strain, *self._loads[entity]]
 
     def note_damage(self, entities: Iterable[int]) -> None:
@@ -264,6 +286,11 @@ class Watchlist:
         """Forgets all pieces."""
         vars(self.state).update(vars(LoosePieces()))
         self.watched = {}
+
+
+def _falls_in(rounds: range, period: int, phase: int) -> bool:
+    """Returns whether any of some rounds is `phase` past a multiple of `period`."""
+    return (phase - rounds.start) % period < len(rounds)
 
 
 def _has_stress(breakable: Breakable) -> bool:
