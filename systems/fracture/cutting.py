@@ -13,6 +13,7 @@ from ..geometry import (
     Geometry,
     Ints,
     Polygons,
+    Ring,
     circle,
     difference,
     intersection,
@@ -55,6 +56,15 @@ def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints
     shapely.prepare(tool)
     hit = shapely.intersects(tool, shapes)
     return chunks[hit], shapes[hit]
+
+
+def covers(actor: Actor, point: Point) -> bool:
+    """Returns whether a point lies in or on any of an actor's chunks."""
+    x, y = point[0], point[1]
+    chunks = ActorGraph(actor).chunks_in((x, y, x, y))
+    if not len(chunks):
+        return False
+    return bool(shapely.intersects_xy(actor.family.structure.shapes(chunks), x, y).any())
 
 
 def crater(center: Point, radius: float) -> Geometry:
@@ -161,31 +171,96 @@ class _Cut(NamedTuple):
         """Returns the cut's two ends."""
         return np.array([self.origin, self.origin + self.along * self.length])
 
+    def box(self, margin: float = 0.0) -> tuple[float, float, float, float]:
+        """Returns the box that lies around the cut, at a margin."""
+        (left, right), (top, bottom) = map(sorted, self.ends().T.tolist())
+        return left - margin, top - margin, right + margin, bottom + margin
+
 
 def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bool:
     """Queues the parting of every chunk along a segment, into pieces that are still bonded.
 
-    Returns whether any chunk is crossed. Once the parting has been processed, `bonds_along` gives
-    the bonds to break.
+    Returns whether any chunk is crossed. Once the pieces have taken their places, `bonds_along`
+    gives the bonds to break.
     """
+    family = actor.family
     cut = _Cut.between(start, end)
-    chunks, shapes = touched(actor, shapely.LineString(cut.ends()), among)
-    if not len(chunks):
-        return False
-    areas = actor.family.chunks.area[chunks]
+    near = _chunks_near(actor, cut)
+    if among is not None:
+        near = near[among[family.chunks.material[near]]]
+    pieces_of = {}
+    intricate = []
+    for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
+        halves = _halves(family.structure.polygons.corners([chunk]), cut, math.sqrt(area) * 1e-4)
+        if halves is None:
+            intricate.append(chunk)
+        elif halves:
+            pieces_of[chunk] = list(map(shapely.polygons, halves))
+    if intricate:
+        pieces_of |= _pieces_by_overlay(family, np.array(intricate), cut)
+    if pieces_of:
+        _replace_by_pieces(actor, dict(sorted(pieces_of.items())), bonded=True)
+    return bool(pieces_of)
+
+
+def _chunks_near(actor: Actor, cut: _Cut) -> Ints:
+    """Returns those of an actor's chunks whose boxes a cut may cross."""
+    if actor.size == 1:
+        return actor.chunk_array
+    near = ActorGraph(actor).chunks_in(cut.box())
+    lows, highs = actor.family.chunks.bounds[near].reshape(-1, 2, 2).transpose(1, 0, 2)
+    asides = ((lows + highs) / 2 - cut.origin) @ cut.across
+    crossed: Ints = near[abs(asides) <= (highs - lows) @ abs(cut.across) / 2]
+    return crossed
+
+
+def _halves(rings: list[list[complex]], cut: _Cut, slack: float) -> list[Ring] | None:
+    """Returns the halves of a chunk that a cut goes through once, or no rings if it misses.
+
+    Returns None if the matter is less plain, or comes within `slack` of being so.
+    """
+    origin = complex(*cut.origin)
+    along = complex(*cut.along)
+    corners = rings[0]
+    places = [(corner - origin) / along for corner in corners]  # real along it, imaginary aside
+    if len(rings) > 1 or min(abs(place.imag) for place in places) < slack:
+        return None
+    halves: list[Ring] = [[], []]
+    distances = []
+    for at, place in enumerate(places):
+        before = places[at - 1]
+        if (before.imag > 0) != (place.imag > 0):
+            share = before.imag / (before.imag - place.imag)
+            distances.append(before.real + (place.real - before.real) * share)
+            crossing = corners[at - 1] + (corners[at] - corners[at - 1]) * share
+            for half in halves:
+                half.append((crossing.real, crossing.imag))
+        halves[place.imag > 0].append((corners[at].real, corners[at].imag))
+    if not distances or max(distances) < -slack or min(distances) > cut.length + slack:
+        return []
+    goes_through = min(distances) > 0 and max(distances) < cut.length
+    return halves if goes_through and len(distances) == 2 else None
+
+
+def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, list[Geometry]]:
+    """Returns the pieces of those chunks that a cut divides, whatever their shapes."""
+    shapes = family.structure.shapes(chunks)
+    is_touched = shapely.intersects(shapely.linestrings(cut.ends()), shapes)
+    if not is_touched.any():
+        return {}
+    chunks = chunks[is_touched]
+    shapes = shapes[is_touched]
+    areas = family.chunks.area[chunks]
     zones, owners = _zones_around(cut, shapes, np.sqrt(areas) * 1e-7)
     if not len(zones):
-        return False
+        return {}
     pieces, sources = polygons_in(intersection(shapes[owners], zones))
     owners = owners[sources]
     has_area = shapely.area(pieces) > areas[owners] * NEGLIGIBLE_SHARE
     pieces_of: dict[int, list[Geometry]] = {}
     for chunk, piece in zip(chunks[owners[has_area]].tolist(), pieces[has_area], strict=True):
         pieces_of.setdefault(chunk, []).append(piece)
-    pieces_of = {chunk: parts for chunk, parts in pieces_of.items() if len(parts) > 1}
-    if pieces_of:
-        _replace_by_pieces(actor, pieces_of, bonded=True)
-    return bool(pieces_of)
+    return {chunk: parts for chunk, parts in pieces_of.items() if len(parts) > 1}
 
 
 def _zones_around(cut: _Cut, shapes: Any, slacks: Floats) -> tuple[Any, Ints]:
@@ -233,16 +308,16 @@ def _replace_by_pieces(actor: Actor, pieces_of: dict[int, list[Geometry]], bonde
     actor.family._replace(actor.index, counts, Polygons.from_geometries(shapes), bonded, shapes)
 
 
-def bonds_along(actor: Actor, start: Point, end: Point) -> Ints:
+def bonds_along(graph: ActorGraph, start: Point, end: Point) -> Ints:
     """Returns the bonds that a segment parts.
 
     Those are the bonds whose edges lie on it, and the point bonds between chunks on either side.
     """
     cut = _Cut.between(start, end)
-    graph = ActorGraph(actor)
     slack = math.sqrt(graph.chunks.area[0]) * 1e-5
-    ends = cut.ends()
-    near = graph.intact_bonds((*(ends.min(axis=0) - slack), *(ends.max(axis=0) + slack)))
+    near = graph.intact_bonds(cut.box(slack))
+    if not len(near):
+        return near
     bonds = graph.bonds.rows(near)
     offsets = bonds.centroid - cut.origin
     is_parallel = np.abs(bonds.normal @ cut.along) < 1e-4

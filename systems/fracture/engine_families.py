@@ -11,6 +11,8 @@ import shapely
 
 from ...psr.plain import Plain
 from ..geometry import Floats, Ints
+from .actor import Actor
+from .damage import DamageProgram
 from .events import Event
 from .family import Family
 from .family_data import LivingChunks
@@ -41,6 +43,14 @@ class EngineRegistry(Registry):
 def process(family: Family) -> list[Event]:
     """Processes an engine's family, which `Family.process` refuses to do."""
     return family._process()
+
+
+def queue_after_replacements(actor: Actor, program: DamageProgram) -> None:
+    """Queues a program that is to see the chunks that are queued to replace others.
+
+    Such a program cannot be saved, so process the family at once.
+    """
+    actor.family._orders_for(actor.index).programs.append((program, None))
 
 
 def may_be_cracked(family: Family) -> bool:

@@ -1,8 +1,9 @@
 """Puts new chunks in the place of old ones, with the bonds and joints that those had."""
 
 import dataclasses
+import math
 from dataclasses import dataclass, field
-from itertools import combinations, compress, product
+from itertools import combinations, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -91,16 +92,21 @@ def _new_bonds(
     healths = [1.0 if source is None else health[source] for source in sources]
     # Anchors and point bonds lie on no edge between two chunks, so they are handed on separately.
     on_edge = structure.bonds.on_edge.data
+    tables = [bonds]
     for (lower, higher), bond in sorted(old_bonds.items(), key=itemgetter(1)):
-        if lower == WORLD and on_edge[bond]:
+        if lower != WORLD and on_edge[bond]:
+            continue
+        if not all(replacements[end].pieces for end in (lower, higher) if end in replacements):
+            continue  # It has gone with its chunk.
+        if on_edge[bond]:
             heirs = share_anchor(family, structure.bonds.rows([bond]), replacements[higher].pieces)
-        elif not on_edge[bond] and bond not in sources:
+        elif bond not in sources:
             heirs = _move_point_bond(family, structure.bonds.rows([bond]), replacements)
         else:
             continue
-        bonds = bonds._followed_by(heirs)
+        tables.append(heirs)
         healths += [float(health[bond])] * len(heirs)
-    return bonds, healths
+    return Bonds._joined(tables), healths
 
 
 def _edge_bonds_of_few(
@@ -157,20 +163,18 @@ def share_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     `anchor` is a table of one row, which gives the side's middle, outward normal and length.
     """
     polygons = family.structure.polygons
-    origin = anchor.centroid[0]
-    normal = anchor.normal[0]
-    along = normal[::-1] * [-1, 1]
-    half_length = anchor.length[0] / 2
-    slack = 1e-4 * np.sqrt(family.chunks.area[anchor.a[0]])
-    boxes = family.chunks.bounds[pieces.start : pieces.stop].reshape(-1, 2, 2)
-    farthest_out = ((boxes - origin) * normal).max(axis=1).sum(axis=1)
+    origin = complex(*anchor.centroid[0])
+    along = complex(*anchor.normal[0]) * 1j
+    half_length = float(anchor.length[0]) / 2
+    slack = 1e-4 * math.sqrt(family.chunks.area[anchor.a[0]])
     stretches = []  # each is a piece, and the middle and the length of what it has of the side
-    for piece in compress(pieces, farthest_out >= -slack):
-        corners = np.concatenate(polygons.rings(piece)) - origin
-        on_side = corners[corners @ normal >= -slack]
-        places = np.clip(on_side @ along, -half_length, half_length)
-        if len(places):
-            stretches.append((piece, (places.min() + places.max()) / 2, np.ptp(places)))
+    for piece in pieces:
+        # These are real along the side, and imaginary inward.
+        corners = [(point - origin) / along for ring in polygons.corners([piece]) for point in ring]
+        if on_side := [corner.real for corner in corners if corner.imag <= slack]:
+            low = min(max(min(on_side), -half_length), half_length)
+            high = min(max(max(on_side), -half_length), half_length)
+            stretches.append((piece, (low + high) / 2, high - low))
     held = [(piece, middle, length) for piece, middle, length in stretches if length > slack]
     if stretches and not held:
         # Touching at a point is enough only where that is all there is, as on an uneven foot.
@@ -180,7 +184,7 @@ def share_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     return dataclasses.replace(
         anchor.rows([0] * len(held)),
         a=held_pieces.astype(np.int64),
-        centroid=origin + middles[:, None] * along,
+        centroid=(origin + middles * along).view(float).reshape(-1, 2),
         length=lengths,
     )
 
@@ -188,18 +192,16 @@ def share_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
 def _move_point_bond(family: "Family", bond: Bonds, replacements: dict[int, Replacement]) -> Bonds:
     """Returns a point bond with each replaced end moved to the piece that is nearest to it.
 
-    `bond` is a table of one row. The result has no rows if an end has no pieces.
+    `bond` is a table of one row.
     """
     ends: list[Ints] = []
     for end in (bond.a, bond.b):
         replacement = replacements.get(int(end[0]))
         if replacement is None:
             ends.append(end)
-        elif replacement.pieces:
+        else:
             piece, _ = _nearest(family, replacement.pieces, bond.centroid[0])
             ends.append(np.array([piece]))
-        else:
-            return bond.rows([])
     return dataclasses.replace(bond, a=ends[0], b=ends[1])
 
 

@@ -51,6 +51,14 @@ class _Table:
         """Returns a table with this one's rows, and then those of `more`."""
         return type(self)(*map(appended, vars(self).values(), vars(more).values()))
 
+    @classmethod
+    def _joined(cls, tables: list[Self]) -> Self:
+        """Returns a table with the rows of one or more tables."""
+        if len(tables) == 1:
+            return tables[0]
+        columns = zip(*(vars(table).values() for table in tables), strict=True)
+        return cls(*map(np.concatenate, columns))
+
     def rows(self, index: Any) -> Self:
         """Returns a table of the rows that a numpy index chooses."""
         return type(self)(*[column[index] for column in vars(self).values()])

@@ -56,10 +56,10 @@ class Blast:
         graph = ActorGraph(actor)
         center = Vec2(*body.world_to_local(self.order.point)) + piece.origin
         touched = Vec2(*body.world_to_local(nearest)) + piece.origin
-        chunk = graph.nearest_chunk(touched)
         gap = math.inf if self.is_sheltered(body, nearest) else (touched - center).length
         if actor.size == 1 and not actor.anchored:
-            return self._damage_lone_chunk(breakable, chunk, gap)
+            return self._damage_lone_chunk(breakable, actor.chunks[0], gap)
+        chunk = graph.nearest_chunk(touched)
         bonds = self._bonds_in_reach(breakable, graph, center, chunk)
         # The nearer chunk counts, so that the blast frees whole chunks, however large they are.
         ends = bond_ends(breakable.family.bonds, bonds).ravel()
@@ -73,7 +73,8 @@ class Blast:
         shares = self.share_at(np.minimum(nearer, 2 * self.order.radius))
         amounts = self.order.damage * shares / breakable.blast_resistances(bonds)
         breakable.family.separate()
-        return breakable.damage_bonds(bonds[amounts > 0], amounts[amounts > 0])
+        is_felt = amounts > 0
+        return breakable.damage_bonds(bonds[is_felt], amounts[is_felt])
 
     def _damage_lone_chunk(self, breakable: Breakable, chunk: int, gap: float) -> float | None:
         material = breakable.material(chunk)
@@ -92,8 +93,8 @@ class Blast:
         x, y = center
         reach = self.order.radius
         in_box = graph.intact_bonds((x - reach, y - reach, x + reach, y + reach))
-        of_nearest = np.array([bond for _, bond in graph.links(nearest_chunk)], np.int64)
-        return breakable.bonds_yielding_to(self.order.power, np.union1d(in_box, of_nearest))
+        bonds = {*in_box.tolist(), *(bond for _, bond in graph.links(nearest_chunk))}
+        return breakable.bonds_yielding_to(self.order.power, np.array(sorted(bonds), np.int64))
 
     def push(self, ways_out: Mapping[int, Vec2]) -> None:
         """Pushes the dynamic bodies in its reach. It follows the splits, so each piece flies alone.

@@ -275,20 +275,27 @@ class Breakable:
         self.family.damage_bonds(bonds, amounts)
         breaks_all = len(bonds) >= len(self.family.bonds) and np.all(np.isinf(amounts))
         if not breaks_all:
-            self._break_hairlines(bonds[amounts >= self.family.bond_healths[bonds]])
+            hairlines = self.hairlines_beside(bonds[amounts >= self.family.bond_healths[bonds]])
+            if len(hairlines):
+                self.family.damage_bonds(hairlines, np.inf)
         return energy
 
-    def _break_hairlines(self, broken: Ints) -> None:
-        """Chunks that touch at little more than a corner hold only while their other bonds do."""
+    def hairlines_beside(self, broken: Ints) -> Ints:
+        """Returns the intact hairlines that break with some bonds.
+
+        Chunks that touch at little more than a corner hold only while their other bonds do.
+        """
         if not len(broken):
-            return
+            return broken
         table = self.family.bonds
-        thin = np.flatnonzero(table.length < self.chunk_size * _HAIRLINE)
-        if len(thin):
-            is_loosened = np.zeros(len(self.family.chunks), bool)
-            is_loosened[bond_ends(table, broken)] = True
-            thin = thin[is_loosened[bond_ends(table, thin)].any(axis=0)]
-            self.family.damage_bonds(thin[table.length[thin] < self.pixel], np.inf)
+        thin = (table.length < min(self.chunk_size * _HAIRLINE, self.pixel)).nonzero()[0]
+        thin = thin[self.family.bond_healths[thin] > 0]
+        if not len(thin):
+            return thin
+        is_loosened = np.zeros(len(self.family.chunks), bool)
+        is_loosened[bond_ends(table, broken)] = True
+        hairlines: Ints = thin[is_loosened[bond_ends(table, thin)].any(axis=0)]
+        return hairlines
 
     def stress_limits(self, bonds: Ints) -> Floats:
         """Returns each bond's elastic and fatal limit, in tension, compression and shear."""

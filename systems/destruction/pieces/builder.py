@@ -57,13 +57,12 @@ class PieceBuilder:
 
     def components(self, piece: NewPiece, position: Vec2, body: dict[str, Any]) -> list[object]:
         """Returns what one piece is spawned with. `body` has all the fields of its `Body`."""
-        area, weight, center, gyration, known_parts = piece.figures
-        parts = dict(known_parts) if known_parts else self._parts_of(piece)
+        area, weight, center, gyration = piece.figures
         expires = None if piece.stays else self._expires
         components: list[object] = [
             _unchecked(Transform, {"position": position, "angle": self._angle}),
             _unchecked(Body, body),
-            Collider(parts, area, _ORIGIN, gyration),
+            Collider(self._parts_of(piece), area, _ORIGIN, gyration),
             Piece(self._breakable.source, piece.actor.index, center, weight, self._tick, expires),
         ]
         if self._sprite is not None:
@@ -76,7 +75,7 @@ class PieceBuilder:
         if piece.parts is not None:
             return dict.fromkeys(colliders.shifted(piece.parts, center - self._parents_origin))
         structure = piece.actor.family.structure
-        return dict.fromkeys(colliders.parts_of(structure, piece.actor.chunk_array, center))
+        return dict.fromkeys(colliders.parts_of(structure, piece.actor.chunks, center))
 
 
 def pass_on(app: App, breakable: Breakable, parent: int, pieces: list[int]) -> None:

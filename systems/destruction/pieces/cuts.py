@@ -1,19 +1,22 @@
 """Carries out slices and craters on each piece that they touch."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
 from ....ecs import LARGEST, App, Transform
-from ...fracture import WORLD, ActorGraph, Family, cutting
+from ....psr import Vec2
+from ...fracture import WORLD, ActorGraph, DamageProgram, Family, cutting, engine_families
 from ...fracture.cutting import Carving
 from ...fracture.fusion import Placement
-from ...geometry import Geometry, difference, moved, polygons_in, union_all
-from ...physics import Body, Physics
+from ...geometry import Geometry, Ints, difference, moved, polygons_in, union_all
+from ...physics import Body, Collider, Physics
 from ..dust import Dust
 from ..families import colliders
 from ..model import (
+    Breakable,
     Carve,
     CarveArea,
     Cause,
@@ -25,17 +28,45 @@ from ..model import (
     placed,
 )
 from .breaker import Breaker
-from .fractures import Outcome
+from .fractures import Outcome, find_fractures
 from .part_sharing import Crater
 
 _OUTLINE = 4.2
 """A scrap's outline is about this many times as long as the root of its area."""
 _MOST_DUSTY_CHUNKS = 48
 """A crater raises dust from about this many of the chunks that it touches."""
+_MOST_GLANCED_PARTS = 32
+"""A slice looks at the corners of up to this many parts, to see whether it misses a piece."""
+
+
+class _Blade(DamageProgram):
+    """Breaks the bonds along a slice, once the chunks that it crosses have been divided."""
+
+    def __init__(self, breakable: Breakable, start: Vec2, end: Vec2, power: float | None) -> None:
+        self.breakable = breakable
+        self._start = start
+        self._end = end
+        self._power = power
+        self.parted: Ints = np.empty(0, np.int64)
+        """Once it has run, these are the bonds that lay along it."""
+        self.energy = 0.0
+        """Breaking those took this much."""
+
+    def bonds_in_the_way(self, graph: ActorGraph) -> Ints:
+        """Returns the bonds along it that it has the power to break."""
+        bonds = cutting.bonds_along(graph, self._start, self._end)
+        return self.breakable.bonds_yielding_to(self._power, bonds)
+
+    def damage_bonds(self, graph: ActorGraph) -> tuple[Ints, float]:
+        """Returns the bonds to break, and more damage than any breakable bond can take."""
+        self.parted = self.bonds_in_the_way(graph)
+        self.energy = self.breakable.energy_of_damage(self.parted, np.inf)
+        hairlines = self.breakable.hairlines_beside(self.parted)
+        return np.concatenate([self.parted, hairlines]), 1e300
 
 
 class Cuts:
-    """Cuts pieces exactly, each in a round of its own."""
+    """Cuts pieces exactly."""
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -53,37 +84,55 @@ class Cuts:
                 yield entity
 
     def slice(self, order: Slice, outcome: Outcome) -> None:
-        """Cuts along a line through all that it crosses."""
+        """Cuts along a line through all that it crosses, in one round."""
+        blades = {}
         for entity in self._targets(order):
-            self._slice_piece(order, entity, outcome)
+            if blade := self._score(order, entity):
+                blades[entity] = blade
+        if not blades:
+            return
+        breakables = dict.fromkeys(blade.breakable for blade in blades.values())
+        fractures = find_fractures(self._app, breakables)
+        causes = DamageCauses()
+        for entity, blade in blades.items():
+            if len(blade.parted):
+                causes[entity] = self._report_slice(order, entity, blade)
+        self._breaker.make_pieces(fractures, causes, outcome)
 
-    def _slice_piece(self, order: Slice, entity: int, outcome: Outcome) -> None:
+    def _score(self, order: Slice, entity: int) -> _Blade | None:
+        """Queues a slice on one piece, and returns its blade, or None if it cuts nothing."""
         breakable = self._destructibles.of(entity)
-        piece = self._app.component(entity, Piece)
         transform = self._app.component(entity, Transform)
-        start = transform.to_local(order.start) + piece.origin
-        end = transform.to_local(order.end) + piece.origin
+        start = transform.to_local(order.start)
+        end = transform.to_local(order.end)
+        if _passes_by(self._physics.collider(entity), start, end, breakable.pixel):
+            return None
+        piece = self._app.component(entity, Piece)
+        actor = breakable.actor_of(piece)
+        start += piece.origin
+        end += piece.origin
         beyond = end + (end - start).normalized() * breakable.pixel
-        chunks_beyond, _ = cutting.touched(breakable.actor_of(piece), shapely.Point(beyond))
-        if not len(chunks_beyond):  # Or a hairline would be left to hold.
+        if not cutting.covers(actor, beyond):  # Or a hairline would be left to hold.
             end = beyond
-        # First the chunks are divided along the line, and then the bonds along it are broken.
-        if cutting.score(breakable.actor_of(piece), start, end, breakable.softer_than(order.power)):
-            self._breaker.break_now(breakable, outcome, cut=(*start, *start))
-        if not self._app.exists(entity):
-            return
-        bonds = cutting.bonds_along(breakable.actor_of(piece), start, end)
-        bonds = breakable.bonds_yielding_to(order.power, bonds)
-        if not len(bonds):
-            return
+        blade = _Blade(breakable, start, end, order.power)
+        is_scored = cutting.score(actor, start, end, breakable.softer_than(order.power))
+        if not is_scored and not len(blade.bonds_in_the_way(ActorGraph(actor))):
+            return None
+        engine_families.queue_after_replacements(actor, blade)
+        return blade
+
+    def _report_slice(self, order: Slice, entity: int, blade: _Blade) -> DamageCause:
+        """Tells the game that a blade has parted some bonds, and returns that as a cause."""
+        breakable = blade.breakable
         table = breakable.family.bonds
-        middle = np.average(table.centroid[bonds], axis=0, weights=table.length[bonds])
-        position = transform.to_world(middle - piece.origin)
-        energy = breakable.damage_bonds(bonds, np.inf)
-        material = breakable.main_material(table.a[bonds], table.length[bonds])
-        cause = DamageCause(Cause.SLICE, position, energy, order.by, material=material)
+        lengths = table.length[blade.parted]
+        middle = lengths @ table.centroid[blade.parted] / lengths.sum()
+        origin = self._app.component(entity, Piece).origin
+        position = self._app.component(entity, Transform).to_world(Vec2(*middle.tolist()) - origin)
+        material = breakable.main_material(table.a[blade.parted], lengths)
+        cause = DamageCause(Cause.SLICE, position, blade.energy, order.by, material=material)
         self._app.emit(cause.as_cut(breakable.source, entity, removed={}))
-        self._breaker.break_now(breakable, outcome, DamageCauses({entity: cause}))
+        return cause
 
     def carve(self, order: Carve | CarveArea, outcome: Outcome) -> None:
         """Takes a hole out of all that it overlaps."""
@@ -163,11 +212,22 @@ class Cuts:
         chunks = np.append(carving.chunks, np.arange(first_new_chunk, len(structure.chunks)))
         some_chunks = chunks[:: len(chunks) // _MOST_DUSTY_CHUNKS + 1]
         starts, ends, _ = structure.polygons.select(some_chunks).edges()
-        middles = shapely.points((starts + ends) / 2)
-        is_inside = shapely.dwithin(hole, middles, breakable.pixel / 100)
-        is_short = np.add(*((ends - starts) ** 2).T) < hole.area
-        is_dusty = is_inside & is_short
+        spans = (ends - starts).view(complex)[:, 0]
+        # A point just outside the middle of an edge is in the hole if the edge is on its rim.
+        beside = starts.view(complex)[:, 0] + spans * (0.5 - 0.001j)
+        is_inside = shapely.intersects_xy(hole, beside.real, beside.imag)
+        is_dusty = is_inside & (abs(spans) < math.sqrt(hole.area))
         self._dust.along_segments(breakable, chunk, starts[is_dusty], ends[is_dusty], entity)
+
+
+def _passes_by(collider: Collider, start: Vec2, end: Vec2, margin: float) -> bool:
+    """Returns whether all of a simple collider lies well to one side of a line."""
+    if collider.radius or not 0 < len(collider.parts) <= _MOST_GLANCED_PARTS:
+        return False
+    along_x, along_y = (end - start).normalized()
+    line = along_x * start.y - along_y * start.x
+    sides = [along_x * y - along_y * x for part in collider.parts for x, y in part]
+    return min(sides) > line + margin or max(sides) < line - margin
 
 
 def _through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: float) -> Geometry:

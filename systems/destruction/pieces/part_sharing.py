@@ -59,9 +59,11 @@ class PartSharing:
         """Returns how the keeper's collider changes, and sets the `parts` of other large pieces."""
         if self._is_all_still_there():
             return PartChange([], [])
-        large = [child for child in (keeper, *others) if child.actor.size > _FEW]
+        has_patch = self._crater is not None and self._crater.patch is not None and not others
+        few = 0 if has_patch else _FEW  # The parts to make again have been united already.
+        large = [child for child in (keeper, *others) if child.actor.size > few]
         if large and not self._collider.radius:
-            small = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
+            small = [child.actor for child in (keeper, *others) if child.actor.size <= few]
             leaving = [joined_chunks(small)] if small else []
             rims = {child.actor.index: self._rim_of(child.actor) for child in large[1:]}
             change = self._cut_out([*leaving, *rims.values()])
@@ -101,7 +103,7 @@ class PartSharing:
         grid = colliders.grid_of(self._structure)
         holes = []
         if groups:
-            holes.append(united(self._structure.shapes(np.concatenate(groups)), grid))
+            holes.append(colliders.united_chunks(self._structure, np.concatenate(groups)))
         if self._split.retired and self._crater is None:
             before = self._structure.shapes(np.array(self._split.retired, np.int64))
             after = self._structure.shapes(np.array(self._split.added, np.int64))
