@@ -29,6 +29,7 @@ from .components import (
     AnimatedTiles,
     Background,
     Bar,
+    HudItem,
     Parallax,
     SceneCamera,
     ShakeEvent,
@@ -258,7 +259,7 @@ def render_plugin(app: App) -> None:
 
 
 def _report_hud_changes(app: App, finder: HudFinder) -> None:
-    def edited(_: int, item: Bar | Text, field: str) -> None:
+    def edited(_: int, item: HudItem, field: str) -> None:
         reshapings.note(item, field)
 
     for cls in (Bar, Text):

@@ -120,7 +120,7 @@ class ShardList:
             self._scale = unit, view.detail.y_up
             self._copies = ShardCopies(self._app)
         octaves = round(math.log2(view.zoom / unit) * _ZOOMS_AN_OCTAVE) / _ZOOMS_AN_OCTAVE
-        seconds = _SECONDS_OF_PAINTING if pygame.display.get_surface() else math.inf
+        seconds = _SECONDS_OF_PAINTING if view.budget.is_limited else math.inf
         return self._copies.find(slots, variants, unit * 2**octaves, view.detail, seconds)
 
 
