@@ -16,10 +16,15 @@ EXACT_DRAWS = 10
 """The first draws of a level on a Surface are exact. After so many, it is taken for a screen."""
 _SECONDS_PER_TEXEL = 4e-8
 """A guess at what painting costs, so that work which cannot fit is not begun."""
-_FRAMES_TO_DOUBLE = 30
-"""While painting stays behind, the budget grows to twice its size over this many draws."""
-_SHARE_AFTER_DAMAGE = 0.5
-"""The frame in which something breaks is the longest already, so it gets this share."""
+_FRAMES_TO_GROW = 30
+_MOST_GROWTH = 3
+"""While painting stays behind, the budget grows over that many draws to this many times its size."""
+_SHARES_AFTER_DAMAGE = (1.0, 0.0, 0.0, 0.5)
+"""A frame's share of the budget, by how many frames in a row have had damage, up to this one.
+
+The frame in which something breaks is the longest already, so it only drafts. Damage that goes
+on, as a drill's does, must not stop the painting.
+"""
 _DETAILS_REMEMBERED = 5
 
 
@@ -83,6 +88,7 @@ class Pacer:
         self._zoom = 1.0
         self._frames_behind = 0
         self._follows_damage = False
+        self._damaged_frames = 0
 
     def note_damage(self, *_: object) -> None:
         """Notes that something has been damaged, which makes for a long tick."""
@@ -110,14 +116,18 @@ class Pacer:
 
         # A zoom is dear to draw and hides the stand-ins, so the budget grows only after it.
         is_overdue = self._last.is_behind
-        self._frames_behind = self._frames_behind + 1 if is_overdue and zoom == self._zoom else 0
+        if not is_overdue or zoom != self._zoom:
+            self._frames_behind = 0
+        elif not self._follows_damage:
+            self._frames_behind += 1
         self._zoom = zoom
+        self._damaged_frames = self._damaged_frames + 1 if self._follows_damage else 0
         if draws <= EXACT_DRAWS or takes_turns:
             self._last = Budget()
             self._last.is_loading = is_loading
         else:
-            growth = 1 + min(self._frames_behind / _FRAMES_TO_DOUBLE, 1)
-            share = _SHARE_AFTER_DAMAGE if self._follows_damage else 1
-            self._last = Budget(seconds * growth * share, is_overdue)
+            growth = 1 + (_MOST_GROWTH - 1) * min(self._frames_behind / _FRAMES_TO_GROW, 1)
+            share = _SHARES_AFTER_DAMAGE[min(self._damaged_frames, len(_SHARES_AFTER_DAMAGE) - 1)]
+            self._last = Budget(seconds * growth * share, is_overdue and share > 0)
         self._follows_damage = False
         return self._last

@@ -57,7 +57,7 @@ _OVERLAYS = Many(Choice(list(Overlay)))
 _BACKGROUND_LAYER = -1_000_000
 _SHARE_OF_SHARDS = 0.5
 """The pictures of shards may take this share of the memory limit."""
-_PAINT_BUDGET = 0.003
+_PAINT_BUDGET = 0.002
 _TRIM_EVERY = 15
 """The memory limit is checked once in this many frames."""
 

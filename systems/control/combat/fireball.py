@@ -104,10 +104,20 @@ def show_fireball(app: App, fireball: Fireball) -> None:
     if not app.service(Particles).enabled:
         return
     radius = min(fireball.radius, _LARGEST_FIREBALL / app.service(Physics).pixels_per_unit)
-    for style, count, speed, drag in _BURSTS:
+    is_crowded = _is_in_a_flash(app, fireball.point, radius)
+    for style, full_count, speed, drag in _BURSTS:
+        count = full_count // 2 if is_crowded else full_count
         velocities = app.random("particles").standard_normal((count, 2)) * radius * speed
         scaled = replace(style, sizes=tuple(size * radius for size in style.sizes))
         throw_effect(app, scaled, np.tile(fireball.point, (count, 1)), velocities, drag)
+
+
+def _is_in_a_flash(app: App, point: Vec2, radius: float) -> bool:
+    """Returns whether another fireball has just begun nearby, whose puffs would hide many more."""
+    pools = app.service(Particles).pools()
+    flashes = (pool.cloud for style, pool in pools if tuple(style.colors) == _FLASH.colors)
+    distances = (np.hypot(flash.x - point.x, flash.y - point.y) for flash in flashes)
+    return any((distance < radius).any() for distance in distances)
 
 
 @functools.lru_cache(maxsize=16)

@@ -77,10 +77,10 @@ class Destructibles:
     def tell_physics(self, pieces: list[tuple[int, Piece]]) -> None:
         """Tells the physics which bodies are rubble, and at what speed each of them breaks."""
         traits = {}
-        for source, is_rubble in {(piece.source, e != piece.source) for e, piece in pieces}:
+        for source, has_left in {(piece.source, e != piece.source) for e, piece in pieces}:
             settings = self.breakables[source].settings
-            is_remnant = settings.destroyed and not is_rubble
-            traits[source, is_rubble] = PieceTraits(is_rubble, settings.break_speed, is_remnant)
+            is_rubble = has_left or settings.destroyed
+            traits[source, has_left] = PieceTraits(is_rubble, settings.break_speed)
         notes = ((entity, traits[piece.source, entity != piece.source]) for entity, piece in pieces)
         self._physics.core.note_pieces(notes)
 

@@ -132,7 +132,6 @@ class Surroundings:
             obstacle.is_one_way = shape.collision_type == ONE_WAY
             self.has_one_way |= obstacle.is_one_way
             if obstacle.is_loose and rigid and rigid.piece:
-                is_rubble = rigid.piece.is_rubble or rigid.piece.is_remnant
-                obstacle.rubble_area = rigid.collider.area if is_rubble else math.inf
+                obstacle.rubble_area = rigid.collider.area if rigid.piece.is_rubble else math.inf
             obstacles.append(obstacle)
         return obstacles

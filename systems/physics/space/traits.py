@@ -49,16 +49,15 @@ class Mover(enum.IntEnum):
     PHYSICS = 3
     """It is dynamic, and ours."""
     RUBBLE = 4
-    """It is dynamic and ours, and has broken off something."""
+    """It is dynamic and ours, and is what is left of something."""
 
 
 class PieceTraits(NamedTuple):
     """What destruction tells the physics of a body that can break."""
 
     is_rubble: bool
+    """This is true for what has broken off, and for an original that has been destroyed."""
     break_speed: float | None
-    is_remnant: bool = False
-    """This is true for an original that has been destroyed."""
 
 
 HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.inf, 0])

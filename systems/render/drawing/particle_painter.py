@@ -27,11 +27,11 @@ _LONGEST_STREAK = 64
 _STYLES_KEPT = 64
 _ZOOM_LEEWAY = 0.1
 """While a game zooms, pictures are kept until their size is out by this share."""
-_REDUCTION = 3
+_REDUCTION = 4
 """Thick smoke is drawn this many times too small, and then enlarged in one go."""
 _SOFT_WIDTH = 60
 """Puffs that are this many pixels wide have no detail that the reduction would lose."""
-_THICK = 4
+_THICK = 2
 """The reduction pays once puffs cover the box around them this many times over."""
 _EVEN_BYTES = np.uint32(0x00FF00FF)
 _plain_fields_of = operator.attrgetter(

@@ -12,6 +12,9 @@ LIFE_STEPS = 32
 """A particle's colour, opacity and size change in this many steps over its life."""
 _PUFF_VARIANTS = 8
 """Puffs are large, so they come in fewer variants than other particles, to need fewer pictures."""
+_STRAYS = np.random.default_rng(0).uniform(-1, 1, (VARIANTS, 1, 5))
+"""Each variant strays by five random numbers: red, green, blue, brightness and size."""
+_AGES = np.linspace(0, 1, LIFE_STEPS)
 
 
 class ParticleStyle:
@@ -22,11 +25,9 @@ class ParticleStyle:
 
     def __init__(self, system: ParticleSystem, image: pygame.Surface | None) -> None:
         """`image` is the picture of particles that are drawn as sprites."""
-        # Each variant strays by five random numbers: red, green, blue, brightness and size.
-        strays = np.random.default_rng(0).uniform(-1, 1, (VARIANTS, 1, 5))
-        hue_strays = strays[..., :3]
-        brightness_strays = strays[..., 3:4]
-        size_strays = strays[..., 4]
+        hue_strays = _STRAYS[..., :3]
+        brightness_strays = _STRAYS[..., 3:4]
+        size_strays = _STRAYS[..., 4].copy()
         has_few_variants = system.draw == "puffs" and not system.pick_color
         if has_few_variants:  # too few for chance to even out their sizes
             size_strays[:_PUFF_VARIANTS, 0] = np.linspace(-0.875, 0.875, _PUFF_VARIANTS)
@@ -52,5 +53,4 @@ class ParticleStyle:
 
 def _over_life(values: Sequence[float]) -> Floats:
     """Spreads some values evenly over a life, and returns the value at each step."""
-    steps = np.linspace(0, 1, LIFE_STEPS)
-    return np.asarray(np.interp(steps, np.linspace(0, 1, len(values)), values))
+    return np.asarray(np.interp(_AGES * (len(values) - 1), range(len(values)), values))
