@@ -113,10 +113,11 @@ class ImageTexture:
         """Returns the image, averaged down if it has so many pixels that it would sparkle."""
         if detail.texels not in self._reduced:
             pixels = self._pixels
-            full_size = pixels.shape[::-1]
-            shown_size = np.clip(np.round(self._size * detail.texels), 1, full_size).astype(int)
-            if not self._is_crisp and (shown_size < np.multiply(full_size, 0.8)).any():
-                pixels = _averaged(pixels, shown_size.tolist())
+            height, width = pixels.shape
+            across = min(max(round(self._size.x * detail.texels), 1), width)
+            down = min(max(round(self._size.y * detail.texels), 1), height)
+            if not self._is_crisp and (across < 0.8 * width or down < 0.8 * height):
+                pixels = _averaged(pixels, [across, down])
             self._reduced[detail.texels] = pixels
         return self._reduced[detail.texels]
 
@@ -125,12 +126,15 @@ class ImageTexture:
         pixels = self._pixels_for(detail)
         height, width = pixels.shape
         repeats = self.box is None
-        if repeats and self._size * detail.texels == (width, height):
-            # A texel is one pixel, so a window that lies within one repeat is a plain slice.
-            left = math.floor(window.left + PIXEL_CENTER - detail.phase.x + width / 2) % width
-            top = math.floor(window.top + PIXEL_CENTER - detail.phase.y + height / 2) % height
+        if self._size * detail.texels == (width, height):
+            # A texel is one pixel, so a window that lies within the image is a plain slice.
+            left = math.floor(window.left + PIXEL_CENTER - detail.phase.x + width / 2)
+            top = math.floor(window.top + PIXEL_CENTER - detail.phase.y + height / 2)
+            if repeats:
+                left %= width
+                top %= height
             down, across = window.shape
-            if left + across <= width and top + down <= height:
+            if 0 <= left <= width - across and 0 <= top <= height - down:
                 return pixels[top : top + down, left : left + across].copy()
 
         xs, ys = texel_centers(window, detail)

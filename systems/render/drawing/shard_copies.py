@@ -6,10 +6,10 @@ copy's **variant** is one number for its turn, its fade and whether it is premul
 
 import cmath
 import functools
-import itertools
 import math
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -22,7 +22,7 @@ from ..art import ShardArt, ShardPainter
 from ..view import Detail
 
 TURNS = 128
-FADES = 6
+FADES = 4
 """A variant is a turn out of `TURNS`, plus `TURNS` for each of the steps that it has faded."""
 PREMULTIPLIED = TURNS * 8
 """A variant with this flag has its colours multiplied by their alpha, and blits twice as fast."""
@@ -30,6 +30,10 @@ _LARGEST_COPY = 2048
 _SMALL_VEIL = 64
 _OVERHEAD = 400
 """A Surface and its entry take about this many bytes, besides the pixels."""
+_LEAST_SECONDS = 0.0005
+_MOST_SECONDS = 0.004
+"""A frame in a hurry makes copies for the first of these, and while it stays behind for up to the
+second. A shard that has nothing to show may always use the second."""
 _HEADROOM = 0.98
 """Trimming goes down to this share of the limit, so that it is not needed in every frame."""
 
@@ -40,8 +44,16 @@ class _Original:
 
     art: ShardArt
     copies: int = 0
-    latest: int = -1
-    """This is the row of the copy that was made last, unless that has been dropped."""
+
+
+class _Want(NamedTuple):
+    """A shard whose copy is missing, or is for another zoom."""
+
+    stand_in: int
+    """This is the row of another copy of its picture, or -1."""
+    slot: int
+    art_hash: int
+    variant: int
 
 
 class ShardCopies:
@@ -61,58 +73,76 @@ class ShardCopies:
         self._rows: dict[int, int] = {}
         """It maps each copy's key, made of its art's hash and its variant, to its row."""
         self._free_rows: list[int] = []
-        self._keys = np.empty((0, 2), np.int64)
-        """Each row has a copy's art's hash and its variant."""
+        self._hashes = np.empty(0, np.int64)
+        self._variants = np.empty(0, np.int64)
+        """These two are the parts of each row's key."""
         self._zooms = np.empty(0)
         """A free row has 0."""
         self._last_uses = np.empty(0, np.int64)
+        self._shown = np.zeros(1, np.int64)
+        """For each slot, this is the row that it last showed. That may hold another copy by now."""
         self._finds = 0
+        self._seconds = _LEAST_SECONDS
+        self._add_free_rows()
 
     def find(
-        self, slots: Ints, variants: Ints, zoom: float, detail: Detail, seconds: float
+        self, slots: Ints, variants: Ints, zoom: float, detail: Detail, is_hurried: bool
     ) -> Ints:
-        """Returns the row of each shard's copy, and spends about `seconds` on making new ones.
+        """Returns the row of each shard's copy.
 
-        After that, a shard gets another copy of its own picture, or else of one that is much alike.
+        In a hurry, a shard may keep its last copy, or else get that of a shard that is much alike.
         """
         self._finds += 1
-        self.is_behind = False
         hashes = self._table.births[:, Birth.ART].take(slots)
-        keys = (hashes ^ variants).tolist()
-        rows = np.fromiter(map(self._rows.get, keys, itertools.repeat(-1)), np.int64, len(keys))
-        is_wanting = rows < 0
-        if len(self._zooms):
-            is_wanting |= self._zooms.take(rows) != zoom
-        wanting = np.flatnonzero(is_wanting)
+        rows = self._known_rows(slots, hashes, variants)
+        is_right = (self._variants.take(rows) == variants) & (self._zooms.take(rows) == zoom)
+        wanting = np.flatnonzero(~is_right | (rows < 0))
+        was_behind = self.is_behind
+        self.is_behind = False
         if len(wanting):
             # Another shard is first each time, so that all get their turn when time is short.
             wanting = np.roll(wanting, self._finds * 7919)
-            wanted = np.column_stack([slots[wanting], hashes[wanting], variants[wanting]]).tolist()
-            rows[wanting] = self._supply(wanted, zoom, detail, time.perf_counter() + seconds)
+            columns = (column.take(wanting).tolist() for column in (rows, slots, hashes, variants))
+            self._seconds = min(2 * self._seconds, _MOST_SECONDS) if was_behind else _LEAST_SECONDS
+            rows[wanting] = self._supply(list(map(_Want, *columns)), zoom, detail, is_hurried)
         self._last_uses[rows] = self._finds
+        self._shown[slots] = rows
         return rows
 
-    def _supply(
-        self, wanted: list[list[int]], zoom: float, detail: Detail, deadline: float
-    ) -> list[int]:
-        rows = []
+    def _known_rows(self, slots: Ints, hashes: Ints, variants: Ints) -> Ints:
+        """Returns the row of each shard's variant, or else of its last copy, or else -1."""
+        if len(self._shown) != len(self._table.births):
+            self._shown = np.resize(self._shown, len(self._table.births))
+        rows = self._shown.take(slots)
+        differences = self._variants.take(rows) ^ variants
+        is_usable = (self._hashes.take(rows) == hashes) & (self._zooms.take(rows) > 0)
+        is_usable &= differences < PREMULTIPLIED
+        rows[~is_usable] = -1
+        changed = np.flatnonzero(~is_usable | (differences != 0))
+        keys = (hashes ^ variants).take(changed).tolist()
+        rows[changed] = list(map(self._rows.get, keys, rows.take(changed).tolist()))
+        return rows
+
+    def _supply(self, wants: list[_Want], zoom: float, detail: Detail, is_hurried: bool) -> Ints:
+        """Returns a row for each want. The shards that have nothing to show are served first."""
+        start = time.perf_counter()
+        rows = np.empty(len(wants), np.int64)
         examples: dict[tuple[int, int, int], int] = {}
-        for slot, art_hash, variant in wanted:
-            self.is_behind = self.is_behind or time.perf_counter() > deadline
-            original = self._originals.get(art_hash)
-            if not self.is_behind:
-                rows.append(self._make(slot, art_hash, variant, zoom, detail))
-            elif original and self._can_stand_in(original.latest, variant):
-                rows.append(original.latest)
+        for index in sorted(range(len(wants)), key=lambda index: wants[index].stand_in >= 0):
+            stand_in, slot, art_hash, variant = wants[index]
+            seconds = _MOST_SECONDS if stand_in < 0 else self._seconds
+            is_late = is_hurried and time.perf_counter() - start > seconds
+            self.is_behind |= is_late
+            if not is_late:
+                rows[index] = self._make(slot, art_hash, variant, zoom, detail)
+            elif stand_in >= 0:
+                rows[index] = stand_in
             else:
                 kind = self._kind_of(slot, variant, zoom)
                 if kind not in examples:
                     examples[kind] = self._make(slot, art_hash, variant, zoom, detail)
-                rows.append(examples[kind])
+                rows[index] = examples[kind]
         return rows
-
-    def _can_stand_in(self, row: int, variant: int) -> bool:
-        return row >= 0 and not (self._keys.item(row, 1) ^ variant) & PREMULTIPLIED
 
     def _kind_of(self, slot: int, variant: int, zoom: float) -> tuple[int, int, int]:
         """Returns a value that is equal for shards of one look, size and fade."""
@@ -126,8 +156,11 @@ class ShardCopies:
             return row
         original = self._original(slot, art_hash, detail)
         if row < 0:
-            row = self._rows[art_hash ^ variant] = self._free_row()
-            self._keys[row] = art_hash, variant
+            if not self._free_rows:
+                self._add_free_rows()
+            row = self._rows[art_hash ^ variant] = self._free_rows.pop()
+            self._hashes[row] = art_hash
+            self._variants[row] = variant
             original.copies += 1
         else:
             self.bytes -= _bytes_of(self.surfaces[row])
@@ -135,7 +168,6 @@ class ShardCopies:
         self.surfaces[row] = surface
         self._zooms[row] = zoom
         self.bytes += _bytes_of(surface)
-        original.latest = row
         return row
 
     def _original(self, slot: int, art_hash: int, detail: Detail) -> _Original:
@@ -149,17 +181,16 @@ class ShardCopies:
             original.art = art
         return self._originals.setdefault(art_hash, _Original(art))
 
-    def _free_row(self) -> int:
-        if not self._free_rows:
-            size = len(self._zooms)
-            more = 0, size // 2 + 64
-            self.surfaces = np.pad(self.surfaces, more)
-            self.corners = np.pad(self.corners, more)
-            self._zooms = np.pad(self._zooms, more)
-            self._last_uses = np.pad(self._last_uses, more)
-            self._keys = np.pad(self._keys, (more, (0, 0)))
-            self._free_rows = list(range(len(self._zooms) - 1, size - 1, -1))
-        return self._free_rows.pop()
+    def _add_free_rows(self) -> None:
+        size = len(self._zooms)
+        more = 0, size // 2 + 64
+        self.surfaces = np.pad(self.surfaces, more)
+        self.corners = np.pad(self.corners, more)
+        self._zooms = np.pad(self._zooms, more)
+        self._last_uses = np.pad(self._last_uses, more)
+        self._hashes = np.pad(self._hashes, more)
+        self._variants = np.pad(self._variants, more)
+        self._free_rows = list(range(len(self._zooms) - 1, size - 1, -1))
 
     def trim(self, limit: int) -> None:
         """Drops old copies until it is within a limit, but none that the last `find` gave."""
@@ -172,16 +203,14 @@ class ShardCopies:
             self._drop(row)
 
     def _drop(self, row: int) -> None:
-        art_hash, variant = self._keys[row].tolist()
-        del self._rows[art_hash ^ variant]
+        art_hash = self._hashes.item(row)
+        del self._rows[art_hash ^ self._variants.item(row)]
         self.bytes -= _bytes_of(self.surfaces[row])
         self.surfaces[row] = None
         self._zooms[row] = 0
         self._free_rows.append(row)
         original = self._originals[art_hash]
         original.copies -= 1
-        if original.latest == row:
-            original.latest = -1
         if not original.copies:
             self.bytes -= 2 * _bytes_of(self._originals.pop(art_hash).art.surface)
 

@@ -23,8 +23,6 @@ _FAST_SPIN = 8.0
 """The eye cannot follow a shard that spins by more radians a second than this."""
 _ZOOMS_AN_OCTAVE = 8
 """Copies are made at this many zooms between one and its double."""
-_SECONDS_OF_PAINTING = 0.004
-"""In a frame that has a budget, the shards' pictures get this long."""
 _FARTHEST_PIXEL = 1e9
 
 
@@ -120,8 +118,8 @@ class ShardList:
             self._scale = unit, view.detail.y_up
             self._copies = ShardCopies(self._app)
         octaves = round(math.log2(view.zoom / unit) * _ZOOMS_AN_OCTAVE) / _ZOOMS_AN_OCTAVE
-        seconds = _SECONDS_OF_PAINTING if view.budget.is_limited else math.inf
-        return self._copies.find(slots, variants, unit * 2**octaves, view.detail, seconds)
+        zoom = unit * 2**octaves
+        return self._copies.find(slots, variants, zoom, view.detail, view.budget.is_limited)
 
 
 def _turns(angles: Floats, reaches: Floats, is_blurred: NDArray[np.bool_]) -> Ints:
