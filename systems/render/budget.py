@@ -18,7 +18,7 @@ _SECONDS_PER_TEXEL = 4e-8
 """A guess at what painting costs, so that work which cannot fit is not begun."""
 _FRAMES_TO_GROW = 30
 _MOST_GROWTH = 3
-"""While painting stays behind, the budget grows over that many draws to this many times its size."""
+"""While painting stays behind, the budget grows over that many draws to this multiple."""
 _SHARES_AFTER_DAMAGE = (1.0, 0.0, 0.0, 0.5)
 """A frame's share of the budget, by how many frames in a row have had damage, up to this one.
 

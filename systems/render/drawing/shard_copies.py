@@ -120,7 +120,8 @@ class ShardCopies:
         rows[~is_usable] = -1
         changed = np.flatnonzero(~is_usable | (differences != 0))
         keys = (hashes ^ variants).take(changed).tolist()
-        rows[changed] = list(map(self._rows.get, keys, rows.take(changed).tolist()))
+        found = map(self._rows.get, keys, rows.take(changed).tolist())
+        rows[changed] = np.fromiter(found, np.int64, len(keys))
         return rows
 
     def _supply(self, wants: list[_Want], zoom: float, detail: Detail, is_hurried: bool) -> Ints:
