@@ -1,7 +1,6 @@
 """A library of polygons, outlines and spatial search, built on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex, box_around_all as box_around_all
-from .cancelling import outline_of as outline_of
 from .cell_runs import run_parts as run_parts
 from .convex import (
     Ring as Ring,
@@ -15,7 +14,6 @@ from .edges import (
     tolerance_for as tolerance_for,
 )
 from .hairlines import (
-    enclosed_by as enclosed_by,
     thick_parts as thick_parts,
     united as united,
     without_hairlines as without_hairlines,

@@ -137,13 +137,12 @@ def _merge_triangles(corners: list[complex]) -> list[Ring]:
         from_end = following[edge]
         start_turn = spans[from_start] / spans[into_start]
         end_turn = spans[from_end] / spans[into_end]
-        stays_convex = start_turn.imag > -1e-9 * abs(start_turn) and end_turn.imag > -1e-9 * abs(
-            end_turn
-        )
+        is_start_convex = start_turn.imag > -1e-9 * abs(start_turn)
+        is_end_convex = end_turn.imag > -1e-9 * abs(end_turn)
         doubles_back = (
             corners[into_start] == ends[from_start] or corners[into_end] == ends[from_end]
         )
-        if stays_convex and not doubles_back:
+        if is_start_convex and is_end_convex and not doubles_back:
             following[into_start] = from_start
             preceding[from_start] = into_start
             following[into_end] = from_end

@@ -33,25 +33,6 @@ def united(shapes: Any, grid: float) -> Geometry:
     return union_all(shapes, grid)
 
 
-def enclosed_by(outline: list[Ring], grid: float) -> Geometry | None:
-    """Returns the area within what `outline_of` gave, or None unless that is plainly sound."""
-    shells = []
-    holes = []
-    for ring in outline:
-        if area_of([ring]) > 0:
-            shells.append(shapely.linearrings(ring))
-        else:
-            holes.append(shapely.linearrings(ring))
-    if len(shells) == 1:
-        area = shapely.polygons(shells[0], holes or None)
-    elif shells and not holes:
-        area = shapely.multipolygons(shapely.polygons(shells))
-    else:
-        return None
-    is_sound = shapely.is_valid(area) and shapely.minimum_clearance(area) > grid * _THINNEST
-    return area if is_sound else None
-
-
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:
     """Returns an area without its hairline cracks and spikes, or corners on straight sides."""
     islands = [island for island, _ in _clean_islands(geometry, grid)]

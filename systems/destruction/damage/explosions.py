@@ -103,23 +103,26 @@ class Blast:
         """
         order = self.order
         physics = self._physics
-        for body, nearest, distance in physics.near(order.point, order.radius):
-            if body.body_type != pymunk.Body.DYNAMIC:
-                continue
+        near = physics.near(order.point, order.radius)
+        loose = [found for found in near if found[0].body_type == pymunk.Body.DYNAMIC]
+        shares = self.share_at(np.array([distance for _, _, distance in loose])).tolist()
+        most_speed = _MOST_PUSH_SPEED / physics.pixels_per_unit
+        for (body, nearest, _), share in zip(loose, shares, strict=True):
             entity = physics.entity_of(body)
             center = center_of_mass(body)
             if not order.reaches(self._app, entity) or self.is_sheltered(body, nearest, center):
                 continue
-            wanted = order.impulse * float(self.share_at(distance))
-            most = _MOST_PUSH_SPEED / physics.pixels_per_unit * body.mass
-            impulse = math.copysign(min(abs(wanted), most), wanted)
-            way = (center - order.point).normalized()
-            way_out = ways_out.get(entity or 0, Vec2())
-            if way_out.length > 0.1:
+            wanted = order.impulse * share
+            impulse = math.copysign(min(abs(wanted), most_speed * body.mass), wanted)
+            way = _direction(complex(*center) - complex(*order.point))
+            way_out = complex(*ways_out.get(entity or 0, (0, 0)))
+            if abs(way_out) > 0.1:
                 # It leaves its crater, rather than going deeper into the wall behind it.
-                way = (way * 0.8 + way_out.normalized()).normalized()
+                way = _direction(way * 0.8 + _direction(way_out))
             # The push acts a little toward the near side, which sets the body tumbling.
-            body.apply_impulse_at_world_point(way * impulse, center + (nearest - center) * 0.3)
+            at = complex(*center) * 0.7 + complex(*nearest) * 0.3
+            push = way * impulse
+            body.apply_impulse_at_world_point((push.real, push.imag), (at.real, at.imag))
 
     def push_shards(self, origins: Mapping[int, tuple[int, Vec2]]) -> None:
         """Pushes the shards in its reach, as `push` does the bodies.
@@ -203,3 +206,8 @@ class _Shelter:
             if identity != ignored:
                 return distance
         return math.inf
+
+
+def _direction(vector: complex) -> complex:
+    """Returns a vector of length 1, or 0 for no vector. Complex numbers are quicker than `Vec2`."""
+    return vector / abs(vector) if vector else 0j

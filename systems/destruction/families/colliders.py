@@ -17,12 +17,8 @@ from ...fracture.structure import Structure
 from ...geometry import (
     Geometry,
     Ints,
-    Ring,
     area_of,
     difference,
-    enclosed_by,
-    is_convex,
-    outline_of,
     thick_parts,
     union_all,
     united,
@@ -32,8 +28,6 @@ from ...physics import Part, Physics
 
 _NEAR = 32
 """Things within this many steps of the grid all but touch."""
-_MOST_OUTLINED = 100
-"""More chunks than this are left to GEOS to unite."""
 
 
 def grid_of(structure: Structure) -> float:
@@ -47,36 +41,18 @@ def grid_of(structure: Structure) -> float:
 
 def united_chunks(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
     """Returns the area that some chunks cover together."""
-    return _area_within(_outline_of(structure, chunks), structure, chunks)
-
-
-def _outline_of(structure: Structure, chunks: Sequence[int] | Ints) -> list[Ring]:
-    """Returns the rings around some chunks, or no rings if only GEOS can find them quickly."""
-    if not 0 < len(chunks) <= _MOST_OUTLINED:
-        return []
-    rings = structure.polygons.corners(np.asarray(chunks).tolist())
-    return outline_of(rings, grid_of(structure)) or []
-
-
-def _area_within(
-    outline: list[Ring], structure: Structure, chunks: Sequence[int] | Ints
-) -> Geometry:
-    """Returns the area within the outline of some chunks, or else has GEOS unite them."""
     grid = grid_of(structure)
-    area = enclosed_by(outline, grid)
-    if area is None:
-        return without_hairlines(united(structure.shapes(np.asarray(chunks)), grid), grid)
-    return area
+    return without_hairlines(united(structure.shapes(np.asarray(chunks)), grid), grid)
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
     """Returns the parts of some chunks, in a frame whose origin is at `origin` in the asset's."""
     if len(chunks) > 1:
-        merged = _outline_of(structure, chunks)
-        if len(merged) != 1 or not is_convex(merged[0]):
-            merged = thick_parts(_area_within(merged, structure, chunks), grid_of(structure))
-        if is_same_area(structure, area_of(merged), structure.chunks.area.take(chunks).sum()):
-            return shifted(merged, origin)
+        grid = grid_of(structure)
+        area = united(structure.shapes(np.asarray(chunks)), grid)
+        merged = shifted(thick_parts(area, grid), origin)
+        if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
+            return merged
     return shifted(
         [part for chunk in chunks for part in structure.convex_parts(int(chunk))], origin
     )

@@ -16,6 +16,7 @@ from .figures import NewPiece
 T = TypeVar("T")
 
 _ORIGIN = Vec2()
+_BLANK_COLLIDER = vars(Collider())
 
 
 def allowed_mass(mass: float) -> float:
@@ -47,23 +48,25 @@ class PieceBuilder:
 
         They are turned by `angle`, and go at the tick `expires`, or else after their lifetime.
         """
-        self._breakable = breakable
         self._sprite = sprite
         self._inherited = inherited
         self._angle = angle
         self._parents_origin = parents_origin
-        self._tick = app.tick
+        self._piece_fields = vars(Piece(breakable.source, born=app.tick))
         self._expires = expires or breakable.settings.rubble.expiry(app)
 
     def components(self, piece: NewPiece, position: Vec2, body: dict[str, Any]) -> list[object]:
         """Returns what one piece is spawned with. `body` has all the fields of its `Body`."""
-        area, weight, center, gyration = piece.figures
+        area, weight, center, gyration, known_parts = piece.figures
+        parts = dict(known_parts) if known_parts else self._parts_of(piece)
+        collider = {"parts": parts, "area": area, "gyration": gyration}
+        origin = {"actor": piece.actor.index, "origin": center, "weight": weight}
         expires = None if piece.stays else self._expires
         components: list[object] = [
             _unchecked(Transform, {"position": position, "angle": self._angle}),
             _unchecked(Body, body),
-            Collider(self._parts_of(piece), area, _ORIGIN, gyration),
-            Piece(self._breakable.source, piece.actor.index, center, weight, self._tick, expires),
+            _unchecked(Collider, {**_BLANK_COLLIDER, **collider}),
+            _unchecked(Piece, {**self._piece_fields, **origin, "expires": expires}),
         ]
         if self._sprite is not None:
             components.append(_unchecked(Sprite, dict(vars(self._sprite))))
@@ -75,7 +78,7 @@ class PieceBuilder:
         if piece.parts is not None:
             return dict.fromkeys(colliders.shifted(piece.parts, center - self._parents_origin))
         structure = piece.actor.family.structure
-        return dict.fromkeys(colliders.parts_of(structure, piece.actor.chunks, center))
+        return dict.fromkeys(colliders.parts_of(structure, piece.actor.chunk_array, center))
 
 
 def pass_on(app: App, breakable: Breakable, parent: int, pieces: list[int]) -> None:

@@ -1,18 +1,19 @@
 """Works out the area, weight and centre of each new piece, and which of them are too many."""
 
-from collections.abc import Sequence
+import weakref
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....psr import Vec2
 from ... import fracture
-from ...fracture import Actor, Chunks
+from ...fracture import Actor, Asset, Chunks
 from ...fracture.actor import joined_chunks
 from ...geometry import Floats
 from ...physics import Collider, Part
+from ..families import colliders
 from ..model import Breakable, Piece
 
 MOST_PIECES = 5000
@@ -74,6 +75,8 @@ class Figures(NamedTuple):
     weight: float
     center: Vec2
     gyration: float
+    parts: dict[Part, None] | None = None
+    """A lone chunk's parts lie about its centre. They are shared, so copy them."""
 
     @classmethod
     def of(cls, moments: Moments) -> "Figures":
@@ -93,6 +96,10 @@ class NewPiece:
     """It is true for an island that hangs where it is."""
 
 
+_LONE_CHUNKS = weakref.WeakKeyDictionary[Asset, dict[bytes, dict[int, Figures]]]()
+"""The figures of an asset's single chunks are worked out once for each set of densities."""
+
+
 def new_pieces(
     breakable: Breakable, split: fracture.SplitEvent, parent: Piece, parents_collider: Collider
 ) -> list[NewPiece]:
@@ -110,17 +117,34 @@ def new_pieces(
         signs = [1] * len(split.added) + [-1] * len(split.retired)
         left += signs @ chunk_moments(breakable.family.chunks, breakable.densities, changed)
     if freed:
-        left -= np.sum([Moments.of(*piece.figures) for piece in freed], axis=0)
+        left -= np.sum([Moments.of(*piece.figures[:4]) for piece in freed], axis=0)
     return [NewPiece(rest, Figures.of(Moments(*left.tolist()))), *freed]
 
 
 def figures_of(breakable: Breakable, actors: Sequence[Actor]) -> list[Figures]:
     """Returns the figures of each of some actors."""
-    if not actors:
-        return []
-    moments = chunk_moments(breakable.family.chunks, breakable.densities, joined_chunks(actors))
-    firsts = [0, *accumulate(actor.size for actor in actors[:-1])]
-    return [Figures.of(Moments(*row)) for row in np.add.reduceat(moments, firsts).tolist()]
+    by_densities = _LONE_CHUNKS.setdefault(breakable.family.asset, {})
+    lone_chunks = by_densities.setdefault(breakable.densities.tobytes(), {})
+    known = [lone_chunks.get(actor.chunks[0]) if actor.size == 1 else None for actor in actors]
+    unknown = [actor for actor, figures in zip(actors, known, strict=True) if not figures]
+    measured = _measure(breakable, unknown, lone_chunks)
+    return [figures or next(measured) for figures in known]
+
+
+def _measure(
+    breakable: Breakable, actors: list[Actor], lone_chunks: dict[int, Figures]
+) -> Iterator[Figures]:
+    """Yields the figures of actors, and caches those of each that is one of the asset's chunks."""
+    family = breakable.family
+    chunks = joined_chunks(actors)
+    firsts = np.cumsum([0, *(actor.size for actor in actors[:-1])])
+    sums = np.add.reduceat(chunk_moments(family.chunks, breakable.densities, chunks), firsts)
+    for actor, chunk, row in zip(actors, chunks[firsts].tolist(), sums.tolist(), strict=True):
+        figures = Figures.of(Moments(*row))
+        if actor.size == 1 and chunk < len(family.asset.chunks):
+            parts = colliders.parts_of(family.structure, [chunk], figures.center)
+            figures = lone_chunks[chunk] = Figures(*figures[:4], dict.fromkeys(parts))
+        yield figures
 
 
 def surplus(areas: Sequence[float], pixel: float, most: int = MOST_PIECES) -> set[int]:

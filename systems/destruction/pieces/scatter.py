@@ -10,7 +10,16 @@ from ....ecs import App
 from ....psr import Vec2
 from ...fracture import WORLD
 from ...geometry import Floats, Ints
-from ...physics import Physics, Points, Rebound, SolvedStep, center_of_mass
+from ...physics import (
+    Body,
+    BodyType,
+    Collider,
+    Physics,
+    Points,
+    Rebound,
+    SolvedStep,
+    center_of_mass,
+)
 from ..model import Breakable, Piece, Strike, bond_ends
 from .shard_maker import NewShard
 
@@ -77,11 +86,10 @@ class Scatter:
         """It leads away from the walls of the hole. It is 1 long off a flat side, 0 in a tunnel."""
 
     def _is_dynamic(self, entity: int) -> bool:
-        return self._physics.body(entity).body_type == pymunk.Body.DYNAMIC
+        return self._app.component(entity, Body).type is BodyType.DYNAMIC
 
     def _is_small(self, entity: int) -> bool:
-        small_area = _SMALL * self._breakable.chunk_size**2
-        return self._is_dynamic(entity) and self._physics.collider(entity).area < small_area
+        return self._app.component(entity, Collider).area < _SMALL * self._breakable.chunk_size**2
 
     def _find_way_out(self) -> Vec2:
         family = self._breakable.family
@@ -110,7 +118,7 @@ class Scatter:
         striker = impact.bodies[1 - strike.side]
         strikers_entity = impact.entities[1 - strike.side]
         flying = list(self._freed)
-        if self._is_small(self._keeper):
+        if not self._is_keeper_fixed and self._is_small(self._keeper):
             flying.append(self._keeper)
         if striker.space is not None:
             bodies = [*map(self._physics.body, flying), *(shard.body for shard in self._shards)]

@@ -90,11 +90,12 @@ def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tupl
     """Returns a body's row of traits."""
     mass = body.mass or 1.0
     mover = _RUBBLE if piece and piece.is_rubble else _PHYSICS
-    if body.type != "dynamic":
+    if body.type is not BodyType.DYNAMIC:
         mass = math.inf
         mover = Mover.NOTHING if body.type is BodyType.STATIC else Mover.GAME
     elif body.adopted:
         mover = Mover.HOST
+    impact_speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
     x, y = collider.center
     spread = math.sqrt(collider.gyration)
     thickness = collider.area / spread / 5.5  # that of a bar of this area and spread, near enough
@@ -102,14 +103,13 @@ def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tupl
     is_disc = collider.radius and not collider.stem
     lever = 0.0 if is_disc else 2 * spread
     half_width, half_height = _half_size(collider)
-    impact_speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
     if collider.radius:
         radius = collider.radius + collider.stem
-    elif body.type == "static":
+    elif body.type is BodyType.STATIC:
         radius = reach  # which spares a look at every corner of a terrain
     else:
         corners = chain.from_iterable(collider.parts)
-        radius = max(map(math.dist, corners, repeat(collider.center)), default=0.0)
+        radius = max([0.0, *map(math.dist, corners, repeat((x, y)))])
     sizes = thickness, reach, lever, half_width, half_height
     return x, y, *sizes, mass, mover, impact_speed, radius
 

@@ -14,7 +14,7 @@ from ....ecs import App
 from ....psr import SceneError, Vec2
 from ... import geometry
 from ...destruction import Breakable, Destructibles, Piece, TileGrid, may_overlap
-from ...fracture import Actor
+from ...fracture import Actor, Family
 from ...geometry import Geometry, Polygons
 from ...images import Images, Sprite
 from ...materials import Material
@@ -89,7 +89,7 @@ class ArtCache:
 
     def arts(self, entities: Iterable[int]) -> Iterator[EntityWithArt]:
         """Yields those of some entities that have something to show, with their art."""
-        skins: dict[object, tuple[Skin, Breakable]] = {}  # a thing's pieces come all at once
+        skins: dict[object, tuple[Skin, Breakable, bool]] = {}  # a thing's pieces come all at once
         for entity in entities:
             components = {type(component): component for component in self._app.components(entity)}
             sprite = components.get(Sprite)
@@ -110,7 +110,8 @@ class ArtCache:
                 key = piece.source, style
                 if key not in skins:
                     breakable = self._app.service(Destructibles).of(entity)
-                    skins[key] = self._skin(breakable, sprite or self._default_sprite), breakable
+                    skin = self._skin(breakable, sprite or self._default_sprite)
+                    skins[key] = skin, breakable, _may_share(skin, breakable.family)
                 art = self._piece_art(*skins[key], piece)
             if art is not None and not art.window.is_empty:
                 yield entity, art, components
@@ -140,17 +141,16 @@ class ArtCache:
                 arts.append(None)
         return TileMapArt(grid, arts, self.detail) if any(arts) else None
 
-    def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
-        is_marked = breakable.marks and breakable.marks.of(breakable.entities[piece.actor])
+    def _piece_art(self, skin: Skin, breakable: Breakable, may_share: bool, piece: Piece) -> Art:
+        if not may_share:
+            return PieceArt(skin, breakable, piece, self.sheets)
+        is_marked = breakable.marks.of(breakable.entities[piece.actor])
         key = None if is_marked else _sharing_key(breakable.family.actor(piece.actor))
         shared: Art | None = skin.shared_art.get((key, piece.origin))
         if shared is not None:
             return shared
         art = PieceArt(skin, breakable, piece, self.sheets)
-        is_large = max(art.window.shape) > _LARGEST_SHARED
-        largest_side = _LARGEST_SHARED * min(skin.texels_per_pixel, 1)
-        is_large |= math.prod(skin.extent.shape) > largest_side**2
-        if key is None or art.window.is_empty or is_large:
+        if key is None or art.window.is_empty or max(art.window.shape) > _LARGEST_SHARED:
             return art
         shared = skin.shared_art[key, piece.origin] = SharedPieceArt(art)
         return shared
@@ -314,19 +314,25 @@ def _keep_recent(recent: dict[T, None], item: T, limit: int) -> None:
         del recent[next(iter(recent))]
 
 
+def _may_share(skin: Skin, family: Family) -> bool:
+    """Returns whether a family is small, and its chunks look as they do in every other instance."""
+    is_cut = family.structure is not family.asset.structure
+    if is_cut or len(family.asset.chunks) > _MOST_CHUNKS_SHARED:
+        return False
+    if may_overlap(family):  # whose pieces are painted apart
+        return False
+    if family.value_names:  # of which one may be a tint
+        return False
+    largest_side = _LARGEST_SHARED * min(skin.texels_per_pixel, 1)
+    return math.prod(skin.extent.shape) <= largest_side**2
+
+
 def _sharing_key(actor: Actor) -> int | None:
     """Returns a number for a piece that looks the same in every instance of its asset, or None.
 
     That is its one chunk, or `_ALL_CHUNKS` for the whole of an unharmed thing.
     """
     family = actor.family
-    is_cut = family.structure is not family.asset.structure
-    if is_cut or len(family.asset.chunks) > _MOST_CHUNKS_SHARED:
-        return None
-    if may_overlap(family):  # whose pieces are painted apart
-        return None
-    if family.value_names:  # of which one may be a tint
-        return None
     if actor.size == 1:
         return actor.chunks[0]
     is_whole = actor.size == np.count_nonzero(family.chunks.support)

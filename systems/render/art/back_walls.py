@@ -82,5 +82,5 @@ class BackWallCache(ArtCache):
         settings = self._app.try_component(entity, Destructible)
         return settings is not None and settings.back_wall is not None
 
-    def _piece_art(self, skin: Skin, breakable: Breakable, piece: Piece) -> Art:
+    def _piece_art(self, skin: Skin, breakable: Breakable, may_share: bool, piece: Piece) -> Art:
         return _BackWallArt(skin, breakable, piece, self.sheets)

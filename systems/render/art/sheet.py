@@ -24,6 +24,7 @@ TILE = 128
 """The side of a tile, in texels."""
 OVERHEAD_TEXELS = 8000
 """The fixed cost of painting a window of a destructible, counted in texels."""
+_SMALL_WOUND = 200**2
 _LARGEST_WOUND = 400**2
 """A wound of more texels than this gets no sheet of its own."""
 _LARGEST_DRAFT = 800**2
@@ -36,6 +37,7 @@ _MOST_WOUNDED_FAMILIES = 1000
 """This bounds the memory of a game that has stopped drawing."""
 _BLOCKS_KEPT = 128
 """Each block takes about 100 kB."""
+_TRANSPARENT = np.uint32(0)
 _SCRATCHED = 0.99
 """A bond with at least this much health shows no crack."""
 
@@ -63,14 +65,13 @@ class Sheet(NamedTuple):
 
     window: Window
     pixels: Argb
-    holders: Ints
+    holders: NDArray[np.int32]
     """For each texel, the index of the actor that has it, or -1."""
 
     def cut(self, window: Window, actor: int) -> Argb:
         """Returns the texels of a window, with all but one actor's made transparent."""
         part = window.slices_in(self.window)
-        pixels: Argb = self.pixels[part] * (self.holders[part] == actor)
-        return pixels
+        return np.where(self.holders[part] == actor, self.pixels[part], _TRANSPARENT)
 
 
 class _SheetKey(NamedTuple):
@@ -86,6 +87,11 @@ class _SheetKey(NamedTuple):
 def is_painted_apart(skin: Skin, family: Family) -> bool:
     """Returns whether each piece is painted as if there were no other."""
     return skin.stones is not None or bool(skin.bands) or may_overlap(family)
+
+
+def _is_painted_in_blocks(key: _SheetKey) -> bool:
+    is_uncut = key.family.structure is key.family.asset.structure
+    return is_uncut and key.actor is None and max(key.skin.extent.shape) > TILE
 
 
 class Sheets:
@@ -128,9 +134,14 @@ class Sheets:
         return sheets[wound]
 
     def texels_to_paint(self, skin: Skin, family: Family, window: Window, actor: int) -> int:
-        """Returns what `covering` would cost, counted in texels. That is 0 for a sheet at hand."""
+        """Returns what `covering` would cost, counted in texels. That is 0 for a sheet at hand.
+
+        It is also 0 for a small wound that needs only its cracks, which is as quick as a draft.
+        """
         key, wound = self._plan(skin, family, window, actor, is_draft=False)
         if wound in self._wound_sheets.get(key, ()):
+            return 0
+        if wound and math.prod(wound.shape) <= _SMALL_WOUND and self._has_blocks(key, wound):
             return 0
         return math.prod((wound or window).shape) + OVERHEAD_TEXELS
 
@@ -157,8 +168,7 @@ class Sheets:
     def _new_sheet(self, key: _SheetKey, window: Window) -> Sheet:
         skin, family, actor, is_draft = key
         has_cracks = not is_draft and may_be_cracked(family)
-        is_uncut = family.structure is family.asset.structure
-        if is_uncut and actor is None and max(skin.extent.shape) > TILE and not is_draft:
+        if self._has_blocks(key, window) if is_draft else _is_painted_in_blocks(key):
             if has_cracks:  # a crack lies between two texels, so it needs one more all round
                 window = window.grown(1)
             painting = self._join_blocks(skin, family, window)
@@ -170,7 +180,15 @@ class Sheets:
         if has_cracks:
             _draw_cracks(painting, family, skin.has_cracks_between_pieces)
         holders = np.where(painting.chunks < 0, -1, family.holders(painting.chunks))
-        return Sheet(painting.window, painting.pixels, holders.take(painting.labels))
+        holder_of_texel = holders.astype(np.int32).take(painting.labels)
+        return Sheet(painting.window, painting.pixels, holder_of_texel)
+
+    def _has_blocks(self, key: _SheetKey, window: Window) -> bool:
+        """Returns whether a window can be put together from blocks that are painted already."""
+        extent = key.skin.extent
+        blocks = (tile.within(extent) for tile in tiles_over(window.within(extent), extent))
+        are_painted = ((key.skin, block) in self._blocks for block in blocks)
+        return _is_painted_in_blocks(key) and all(are_painted)
 
     def _join_blocks(self, skin: Skin, family: Family, window: Window) -> Painting:
         """Returns the painting of a window, put together from the blocks that it touches."""

@@ -125,6 +125,7 @@ class ArtRows:
         pose_rows = app.poses.row_of
         records: list[tuple[float, ...]] = []
         places = {}
+        a_piece_of: dict[int, int] = {}  # by each original
         for entity, art, components in cache.arts(entities):
             sprite = components.get(Sprite)
             body = components.get(Body)
@@ -147,12 +148,14 @@ class ArtRows:
                 patience = 1
                 if piece.expires is not None:
                     fading = self._fading(entity, piece.expires)
-                self._neighbours.note_drawn(app.service(Destructibles).of(entity))
+                a_piece_of[piece.source] = entity
                 may_show_edges = art.gets_broken_edges and moves and not is_tiled
                 if may_show_edges and is_broken(app, entity, piece):
                     places[row] = place_of(app, piece)
             layer = sprite.layer if sprite else 0
             records.append((row, is_tiled, patience, layer, *fading, *art.window, *art.origin))
+        for entity in a_piece_of.values():
+            self._neighbours.note_drawn(app.service(Destructibles).of(entity))
         if records:
             self._write_records(records, cache.detail.texels)
             self.has_broken_edges[list(places)] = True

@@ -77,15 +77,22 @@ class RowStamps:
         self.unfinished[row] = _Unfinished(np.empty(window.shape, np.uint32), parts)
 
     def put_off_new(self, rows: list[int]) -> None:
-        """Makes chores of the pieces among some rows that have no stamp yet."""
-        siblings: dict[object, list[PieceArt]] = {}
+        """Makes chores of the pieces among some rows that have no stamp yet, and are dear."""
+        siblings: dict[object, dict[int, PieceArt]] = {}
         for row in rows:
             art = self._table.arts[row]
             if isinstance(art, PieceArt) and row not in self.made and row not in self.unfinished:
-                self._put_off(row)
-                siblings.setdefault((art.skin, art.source), []).append(art)
+                siblings.setdefault((art.skin, art.source), {})[row] = art
         for pieces in siblings.values():
-            _share_a_sheet(pieces)
+            windows = [art.window for art in pieces.values()]
+            lefts, tops, rights, bottoms = zip(*windows, strict=True)
+            around = Window(min(lefts), min(tops), max(rights), max(bottoms))
+            any_piece = next(iter(pieces.values()))
+            if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:  # they are close together
+                any_piece.share_sheet(around)
+            if any_piece.texels_to_paint(around):
+                for row in pieces:
+                    self._put_off(row)
 
     def paint(self, rows: Ints, distances: Floats, budget: Budget) -> bool:
         """Paints the pieces among some rows that there is time for. Returns whether any is left."""
@@ -116,10 +123,3 @@ class RowStamps:
             del self.unfinished[row]
             self.made[row] = Stamp(pixels, art.window)
             self._table.copy_angle[row] = np.nan
-
-
-def _share_a_sheet(pieces: list[PieceArt]) -> None:
-    """Has some pieces of one original cut from one sheet, if they are close enough together."""
-    around = functools.reduce(Window.joined, (piece.window for piece in pieces))
-    if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:
-        pieces[0].share_sheet(around)
