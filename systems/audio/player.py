@@ -29,6 +29,7 @@ _SOUNDS_MADE_AHEAD = [
     for breaking in (True, False)
     for name in VOICES
 ]
+_DEFAULT_TOUGHNESS = Material().toughness
 _SILENT_ENERGY = 8e3
 _LOUDEST_ENERGY = 8e6
 """Between these two energies, which are at pixel scale, volume goes with the logarithm."""
@@ -176,7 +177,7 @@ class Audio:
         material: Material = self._app.definition("materials", event.material)
         # This is the energy that the same break would take in the default material. So loudness
         # follows the length that broke, and glass does not break in silence.
-        energy = event.strength * Material().toughness / min(material.toughness, 1e18)
+        energy = event.strength * _DEFAULT_TOUGHNESS / min(material.toughness, 1e18)
         request = _Request(material.look, breaking=True, file=material.break_sound)
         self._request(request, max(self._loudness_of(energy), _QUIETEST_BREAK))
 

@@ -70,7 +70,12 @@ def _turn(before: Corner, corner: Corner, after: Corner) -> float:
 
 def is_convex(ring: Ring) -> bool:
     """Returns whether a ring with a positive area is convex, allowing for rounding."""
-    return all(_turn(ring[at - 2], ring[at - 1], ring[at]) > -1e-9 for at in range(len(ring)))
+    before, corner = ring[-2:]
+    for after in ring:
+        if not _turn(before, corner, after) > -1e-9:
+            return False
+        before, corner = corner, after
+    return True
 
 
 def _is_sliver(ring: Ring) -> bool:

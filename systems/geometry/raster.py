@@ -43,6 +43,11 @@ class Window(NamedTuple):
             bottom if bottom < other_bottom else other_bottom,
         )
 
+    def holds(self, other: "Window") -> bool:
+        """Returns whether all of another window lies in this one."""
+        holds_columns = self.left <= other.left and other.right <= self.right
+        return holds_columns and self.top <= other.top and other.bottom <= self.bottom
+
     def joined(self, other: "Window") -> "Window":
         """Returns the smallest window that holds both."""
         return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))

@@ -76,7 +76,8 @@ class Splitter:
         if breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC:
             for child in (keeper, *others):
                 child.stays = self._stays(child, cause)
-        if cause is not None and (small := list(filter(self._is_shard, others))):
+        makes_shards = cause is not None and breakable.settings.rubble.shards
+        if makes_shards and (small := list(filter(self._is_shard, others))):
             self.shards = self._describe_shards(small)
             dust += small
             others = [child for child in others if not self._is_shard(child)]

@@ -15,8 +15,8 @@ from .host_original import HostOriginal, Loans, body_fields
 from .one_way import fixed_rule
 from .pose_sync import PoseSync
 from .pushes import Pushes
-from .pymunk_internals import state_of
-from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes, write_state
+from .pymunk_internals import new_body, state_of, write_state
+from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes
 from .space_changer import RemovedFromSpaceEvent
 from .traits import DEBRIS_REACH, Mover, PieceTraits, Trait, traits_of
 
@@ -78,7 +78,7 @@ class Bodies(PoseSync):
             if loan:
                 body = loan.body
             else:
-                body = pymunk.Body(*inertia(component, collider), PYMUNK_TYPES[component.type])
+                body = new_body(*inertia(component, collider), PYMUNK_TYPES[component.type])
             rigid = Rigid(entity, row, component, collider, body, {}, 0, None, loan)
             rigids.append(rigid)
             self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid

@@ -16,8 +16,15 @@ from ...geometry import Floats
 from ..components import BodyType
 from .body_index import BodyIndex, BodyStates, center_of_mass
 from .physics_state import PhysicsState
-from .pymunk_internals import BatchReader, is_locked, set_angular_velocity, set_velocity, state_of
-from .rigid import Rigid, write_state
+from .pymunk_internals import (
+    BatchReader,
+    is_locked,
+    set_angular_velocity,
+    set_velocity,
+    state_of,
+    write_state,
+)
+from .rigid import Rigid
 from .sleepers import Sleepers
 from .space_changer import SpaceChanger
 from .static_boxes import StaticBoxes

@@ -6,7 +6,7 @@ the pin, check each use here.
 
 import contextlib
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -55,15 +55,38 @@ PYMUNK_ATTRIBUTES = {
 """These are the attributes that pymunk itself puts on its objects."""
 BODY_ATTRIBUTE_COUNT = len(vars(pymunk.Body(1, 1)))
 SHAPE_ATTRIBUTE_COUNT = len(vars(pymunk.Circle(None, 1)))
+_IDENTITY = pymunk.Transform.identity()
 
 # Assigning goes through a `__setattr__` of pymunk's, which costs more than the setting itself.
-set_position = vars(pymunk.Body)["position"].fset
-set_angle = vars(pymunk.Body)["angle"].fset
 set_velocity = vars(pymunk.Body)["velocity"].fset
 set_angular_velocity = vars(pymunk.Body)["angular_velocity"].fset
-set_friction = vars(pymunk.Shape)["friction"].fset
-set_elasticity = vars(pymunk.Shape)["elasticity"].fset
 set_filter = vars(pymunk.Shape)["filter"].fset
+
+
+class _QuickBody(pymunk.Body):
+    """A body that is made a third more quickly, since it does without that `__setattr__`."""
+
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
+class _QuickPoly(pymunk.Poly):
+    """A polygon that does without it too."""
+
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
+def new_body(mass: float, moment: float, body_type: int = pymunk.Body.DYNAMIC) -> pymunk.Body:
+    """Returns a plain `pymunk.Body`."""
+    body: pymunk.Body = _QuickBody(mass, moment, body_type)
+    object.__setattr__(body, "__class__", pymunk.Body)
+    return body
+
+
+def new_poly(body: pymunk.Body, corners: Sequence[tuple[float, float]]) -> pymunk.Poly:
+    """Returns a plain `pymunk.Poly`."""
+    poly: pymunk.Poly = _QuickPoly(body, corners, _IDENTITY)
+    object.__setattr__(poly, "__class__", pymunk.Poly)
+    return poly
 
 
 def state_of(body: pymunk.Body) -> tuple[float, ...]:
@@ -77,6 +100,24 @@ def state_of(body: pymunk.Body) -> tuple[float, ...]:
     velocity = lib.cpBodyGetVelocity(c_body)
     spin = lib.cpBodyGetAngularVelocity(c_body)
     return position.x, position.y, angle, velocity.x, velocity.y, spin
+
+
+def write_state(body: pymunk.Body, state: Iterable[float]) -> None:
+    """Gives a body a state of the kind that `state_of` returns."""
+    c_body = vars(body)["_body"]
+    x, y, angle, vx, vy, spin = state
+    lib.cpBodySetAngle(c_body, angle)  # before the position, which is kept as the centre of mass's
+    lib.cpBodySetPosition(c_body, (x, y))
+    lib.cpBodySetVelocity(c_body, (vx, vy))
+    lib.cpBodySetAngularVelocity(c_body, spin)
+
+
+def write_surface(shapes: Iterable[pymunk.Shape], friction: float, elasticity: float) -> None:
+    """Gives shapes a friction and an elasticity."""
+    for shape in shapes:
+        c_shape = vars(shape)["_shape"]
+        lib.cpShapeSetFriction(c_shape, friction)
+        lib.cpShapeSetElasticity(c_shape, elasticity)
 
 
 def shapes_touching(space: pymunk.Space, shape: pymunk.Shape) -> list[pymunk.Shape]:

@@ -11,15 +11,7 @@ from ..components import Body, BodyType, Collider, Part
 from .host_extras import Extras, shape_extras
 from .host_original import HostOriginal
 from .one_way import ONE_WAY
-from .pymunk_internals import (
-    set_angle,
-    set_angular_velocity,
-    set_elasticity,
-    set_filter,
-    set_friction,
-    set_position,
-    set_velocity,
-)
+from .pymunk_internals import new_poly, set_filter, write_surface
 from .traits import PieceTraits
 
 PYMUNK_TYPES = {
@@ -27,7 +19,6 @@ PYMUNK_TYPES = {
     BodyType.STATIC: pymunk.Body.STATIC,
     BodyType.KINEMATIC: pymunk.Body.KINEMATIC,
 }
-_IDENTITY = pymunk.Transform.identity()
 _DEFAULT_FILTER = pymunk.ShapeFilter()
 
 
@@ -72,22 +63,13 @@ def nudge(body: pymunk.Body, shift: tuple[float, float]) -> None:
         body.space.reindex_shapes_for_body(body)
 
 
-def write_state(body: pymunk.Body, state: list[float]) -> None:
-    """Gives a body the pose and the velocity in a row of `Poses.world`."""
-    x, y, angle, vx, vy, spin = state
-    set_angle(body, angle)  # before the position, which pymunk keeps as the centre of mass's
-    set_position(body, (x, y))
-    set_velocity(body, (vx, vy))
-    set_angular_velocity(body, spin)
-
-
 def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]:
     """Returns a new shape for each part, and one for the collider's circle or capsule if any."""
     body = rigid.body
     collider = rigid.collider
     shapes: dict[Part, pymunk.Shape] = {}
     for part in parts:
-        shapes[part] = pymunk.Poly(body, part, _IDENTITY)
+        shapes[part] = new_poly(body, part)
     if collider.radius and collider.stem:
         shapes[()] = pymunk.Segment(body, (0, -collider.stem), (0, collider.stem), collider.radius)
     elif collider.radius:
@@ -97,10 +79,9 @@ def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]
 
 
 def apply_friction(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
-    """Gives shapes their body's friction."""
+    """Gives shapes their body's friction and elasticity."""
     friction = rigid.component.friction if rigid.friction is None else rigid.friction
-    for shape in shapes:
-        set_friction(shape, friction or 0.0)
+    write_surface(shapes, friction or 0.0, rigid.component.elasticity or 0.0)
 
 
 def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool = False) -> None:
@@ -112,11 +93,10 @@ def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool 
     collision_type = ONE_WAY if is_one_way else component.collision_type
     # Setting is slow, and most new shapes are right as pymunk makes them.
     needs_flags = not are_new or collision_type or component.sensor
-    needs_filter = needs_flags or shape_filter != _DEFAULT_FILTER
+    if not needs_flags and shape_filter == _DEFAULT_FILTER:
+        return
     for shape in shapes:
-        set_elasticity(shape, component.elasticity or 0.0)
-        if needs_filter:
-            set_filter(shape, pymunk.ShapeFilter(*shape_filter))
+        set_filter(shape, pymunk.ShapeFilter(*shape_filter))
         if needs_flags:
             shape.collision_type = collision_type
             shape.sensor = component.sensor

@@ -89,7 +89,7 @@ class PieceArt(Art):
         self.source = piece.source
         self.matter = actor.size, len(actor.family.chunks)
         self.origin = skin.detail.texel(piece.origin)
-        self.gets_broken_edges = bool(skin.is_procedural.all())
+        self.gets_broken_edges = all(skin.is_procedural.tolist())
         extent = skin.extent_of(actor.family) if may_overlap(actor.family) else skin.extent
         if actor.anchored and actor.size >= _MOST_CHUNKS_MEASURED:
             self.window = extent

@@ -37,7 +37,6 @@ _MOST_WOUNDED_FAMILIES = 1000
 """This bounds the memory of a game that has stopped drawing."""
 _BLOCKS_KEPT = 128
 """Each block takes about 100 kB."""
-_TRANSPARENT = np.uint32(0)
 _SCRATCHED = 0.99
 """A bond with at least this much health shows no crack."""
 
@@ -71,7 +70,8 @@ class Sheet(NamedTuple):
     def cut(self, window: Window, actor: int) -> Argb:
         """Returns the texels of a window, with all but one actor's made transparent."""
         part = window.slices_in(self.window)
-        return np.where(self.holders[part] == actor, self.pixels[part], _TRANSPARENT)
+        pixels: Argb = self.pixels[part] * (self.holders[part] == actor)
+        return pixels
 
 
 class _SheetKey(NamedTuple):
@@ -154,14 +154,14 @@ class Sheets:
         if family not in self._wounds or (is_apart and family.actor(actor).size < _FEW_CHUNKS):
             return key, None
         for wound in self._wound_sheets.get(key, ()):
-            if window.within(wound) == window:
+            if wound.holds(window):
                 return key, wound
         largest = _LARGEST_DRAFT if is_draft else _LARGEST_WOUND
         for box in self._wounds[family]:
             wound = skin.detail.window(box).grown(skin.fringe + skin.widest_band + 2)
-            if window.within(wound) == window:
+            if wound.holds(window):
                 wound = wound.within(skin.extent_of(family))
-                if window.within(wound) == window and math.prod(wound.shape) <= largest:
+                if wound.holds(window) and math.prod(wound.shape) <= largest:
                     return key, wound
         return key, None
 

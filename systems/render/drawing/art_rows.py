@@ -188,7 +188,7 @@ class ArtRows:
         """Gives a tiled row newer art of the same thing, and keeps the tiles that it has made."""
         old_window = self.arts[row].window
         self.tiled_arts[row].art = self.arts[row] = art
-        has_grown = art.window.within(old_window) != art.window
+        has_grown = not old_window.holds(art.window)
         if has_grown:
             top_left = complex(*art.window[:2])
             bottom_right = complex(*art.window[2:])

@@ -53,11 +53,11 @@ class RowStamps:
 
     def _new_stamp(self, row: int) -> Stamp:
         art = self._table.arts[row]
+        if stamp := self._shared.get(art):
+            return stamp
         window = art.window
         if not isinstance(art, PieceArt):  # which only one entity ever has
-            stamp = self._shared.get(art)
-            if stamp is None:
-                stamp = self._shared[art] = Stamp(art.cut(window), window)
+            stamp = self._shared[art] = Stamp(art.cut(window), window)
             return stamp
         if row in self.unfinished:
             return Stamp(art.draft(window, self._table.parents.pixels(art, window)), window)
