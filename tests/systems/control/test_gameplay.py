@@ -41,6 +41,18 @@ def test_a_fuse_ignores_contact_and_kegs_chain(engine):
     assert bangs == [(30, thrower), (38, thrower), (46, thrower), (54, thrower)]
 
 
+def test_fireballs_that_overlap_share_their_puffs():
+    def puffs(*xs):
+        engine = Engine(settings={"gravity": (0, 0)})
+        for x in xs:
+            ball(engine, (x, 0), explosive={"fuse": 0.01, "radius": 80, "impulse": 0})
+        engine.step(3)
+        return engine.particles.count
+
+    assert puffs(0, 900) == 2 * puffs(0) > 0
+    assert puffs(0, 40) == 1.5 * puffs(0)
+
+
 @pytest.mark.parametrize("how", [lambda d, e: d.shatter(e), lambda d, _: d.carve((0, 0), 99)])
 def test_what_is_destroyed_explodes_and_drops_once(weightless, how):
     weightless.define("prefabs", {"coin": {"tags": "coin", "body": {}}})

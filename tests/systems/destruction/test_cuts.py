@@ -1,5 +1,6 @@
 import math
 import random
+from unittest import mock
 
 import numpy as np
 import pygame
@@ -10,6 +11,7 @@ from pictures import assert_draw_alike
 from props import block, heard, outline
 
 from shardkit import Body, CutEvent, DestroyedEvent, Engine, SplitEvent
+from shardkit.systems.destruction.pieces.splitter import Splitter
 
 
 @pytest.mark.parametrize("pattern", ["voronoi", "grid", "bricks", "radial"])
@@ -33,6 +35,17 @@ def test_a_slice_is_exact_whatever_the_pattern(weightless, pattern, start, end, 
     assert all(
         min(half.symmetric_difference(piece).area for piece in found) < 0.2 for half in halves
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slice_makes_all_its_pieces_in_one_round(weightless, seed):
+    chance = random.Random(seed)
+    slab = block(weightless, (0, 0), (120, 80), chunks=chance.randint(2, 60))
+    weightless.step()
+    weightless.destruction.slice((-90, chance.uniform(-30, 30)), (90, chance.uniform(-30, 30)))
+    with mock.patch.object(Splitter, "divide", autospec=True, side_effect=Splitter.divide) as split:
+        weightless.step()
+    assert (len(weightless.destruction.pieces(slab)), split.call_count) == (2, 1)
 
 
 def test_a_slice_cuts_a_moving_turning_piece_where_it_is_then(weightless):

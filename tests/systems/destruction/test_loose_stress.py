@@ -7,6 +7,7 @@ from props import ball, block, ground, hashes, heard
 
 from shardkit import Body, Cause, Engine, SplitEvent, Transform
 from shardkit.systems.destruction.damage import LooseStress
+from shardkit.systems.destruction.damage.loose import loose_stress
 
 RATES = (30, 60, 120)
 BEAM = {"pattern": "grid", "chunks": 20, "stress": True}
@@ -321,3 +322,23 @@ def test_a_load_that_only_travels_is_noticed_in_a_crowd(seed):
     engine.component(roller, Body).velocity = (-side * 200, 0)
     assert run_until(engine, splits, 1.3)
     assert splits[0].entity == plank
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_small_piece_that_statics_clears_is_not_overloaded(seed):
+    chance, (engine, _) = random.Random(seed), world(gravity=(0, 0))
+    length, height = chance.uniform(60, 400), chance.uniform(8, 60)
+    pattern = chance.choice(("voronoi", "grid", "bricks", "splinters"))
+    fields = {"pattern": pattern, "chunks": chance.randint(3, 10), "stress": True, "strength": 1e4}
+    piece = block(engine, (0, 0), (length, height), **fields)
+    loose = engine.service(LooseStress)
+    for _ in range(5):
+        for _ in range(3):
+            force = chance.uniform(-1e4, 1e4), chance.uniform(-1e4, 1e4)
+            point = chance.uniform(-0.5, 0.5) * length, chance.uniform(-0.5, 0.5) * height
+            engine.component(piece, Body).apply_force(force, point)
+        engine.step()
+        solved = engine.destruction.stress(piece).strain.max()
+        with loose._meter.reading_many(is_query=True):
+            estimated = loose._estimate(piece, loose._loading(piece), is_blow=False)
+        assert 0 < solved * loose_stress._CLEAR <= estimated < math.inf

@@ -10,6 +10,7 @@ from leniency import allows_idle_fields
 from props import ball, block, ground, heard
 
 from shardkit import Body, Camera, DestroyedEvent, Engine, Piece
+from shardkit.systems.physics.space.bodies import is_debris_body
 
 
 def test_the_cap_takes_the_small_and_old_and_spares_what_holds_something(weightless):
@@ -190,3 +191,12 @@ def test_a_crowd_of_pieces_under_a_pixel_is_thinned_to_the_largest(weightless, s
     weightless.step()
     kept = sorted(weightless.physics.collider(piece).area for piece in weightless.entities())
     assert kept == pytest.approx(cut[-pieces:])
+
+
+def test_what_is_left_of_a_destroyed_thing_is_debris_like_its_pieces(weightless):
+    crate = block(weightless, (0, 0), (24, 24), chunks=6)
+    bodies, body = weightless.physics.core.bodies, weightless.physics.body(crate)
+    assert not is_debris_body(bodies, body, 1)
+    weightless.destruction.shatter(crate)
+    weightless.step()
+    assert is_debris_body(bodies, body, 1)

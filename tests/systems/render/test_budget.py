@@ -13,7 +13,7 @@ from props import block
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
 from shardkit.systems.render.art import painting, skin
-from shardkit.systems.render.drawing import hud_painter, particle_painter
+from shardkit.systems.render.drawing import hud_painter, particle_painter, shard_copies
 
 SIZE = (400, 300)
 SKY = (40, 44, 52)
@@ -130,6 +130,37 @@ def test_a_crater_shows_in_its_own_frame_with_no_time_to_paint():
     game.engine.destruction.carve((30, 20), 50)
     game.engine.step()
     assert (is_sky(game.frame()) == is_sky(game.exact())).all()
+
+
+def test_the_frame_of_a_break_only_drafts_but_a_drill_does_not_stop_the_painting():
+    pacer, screen = budget.Pacer(), pygame.Surface(SIZE)
+
+    def may_paint(follows_damage):
+        if follows_damage:
+            pacer.note_damage()
+        return pacer.budget(screen, "level", 1, 1, 0.002).affords(1000)
+
+    assert all(may_paint(True) for _ in range(budget.EXACT_DRAWS))
+    damage = (False, True, False, True, True, True, True, False)
+    assert list(map(may_paint, damage)) == [True, False, True, False, False, True, True, True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shards_with_no_time_to_be_turned_all_show_and_become_exact(weightless, seed):
+    weightless.particles.enabled = False
+    game, pixels = Game(weightless), np.random.default_rng(seed)
+    for x in range(-150, 151, 60):
+        picture = pygame.surfarray.make_surface(pixels.integers(100, 256, (30, 30, 3)))
+        weightless.burst(picture, (x, 0), speed=60, rubble={"lifetime": 9})
+    with mock.patch.multiple(shard_copies, _LEAST_SECONDS=1e-9, _MOST_SECONDS=1e-9):
+        for _ in range(4):
+            weightless.step(5)
+            shown, exact = game.frame(), game.exact()
+            assert (shown != exact).any()
+            assert (~is_sky(shown)).sum() == pytest.approx((~is_sky(exact)).sum(), rel=0.25)
+    for _ in range(60):
+        shown = game.frame()
+    assert (shown == exact).all()
 
 
 def test_new_pieces_show_the_pixels_of_their_parent(weightless):
