@@ -49,6 +49,41 @@ def _bursts(size: Size) -> Result:
     )
     require(engine.shards.count == len(rubble.images), "there are as many pieces")
     case = f"a frame with {len(places)} bursts of 12 pieces"
+    return Result(case, "pymunk bodies and pictures that were cut beforehand", *times)
+
+
+def _stream(size: Size) -> Result:
+    engine, image, screen = Engine(), _enemy(), by_hand.new_screen()
+    engine.particles.enabled = False
+    shards = by_hand.shards_of(engine, engine.burst(image, (0, 0), rubble={"shards": 0}), image)
+    engine.add_walls([pygame.Rect(-9000, 700, 18000, 99)])
+    rubble, random = by_hand.Rubble(engine.physics.space), np.random.default_rng(0)
+    floor = pymunk.Poly.create_box_bb(rubble.space.static_body, pymunk.BB(-9000, 700, 9000, 799))
+    rubble.space.add(floor)
+    count, lifetime = size.of(1, 1), 90
+
+    def places() -> list[list[float]]:
+        return (random.random((count, 2)) * (1000, 400) + 140).tolist()
+
+    def with_engine() -> None:
+        for place in places():
+            engine.burst(image, place)
+        engine.step()
+        engine.draw(screen)
+
+    def hand() -> None:
+        for place, shard in itertools.product(places(), shards):
+            speed, spin = shard.center.normalized() * 200, random.uniform(-9, 9)
+            rubble.add(shard, shard.center + place, 0.0, speed, spin)
+            for shape in next(reversed(rubble.images)).shapes:
+                shape.filter = pymunk.ShapeFilter(group=1)  # as shards, they pass each other
+        rubble.remove(list(rubble.images)[: -lifetime * count * len(shards)])
+        rubble.frame()
+
+    in_turn(lifetime + 10, *repeated(with_engine, hand))
+    times = in_turn(size.rounds(120), *repeated(with_engine, hand))
+    require(abs(engine.shards.count / len(rubble.images) - 1) < 0.1, "there are as many pieces")
+    case = f"a frame of {count * 60} bursts a second, with {len(rubble.images):,} pieces about"
     return Result(case, "pymunk bodies and pictures that were cut beforehand", *times, 0.6)
 
 
@@ -136,6 +171,7 @@ def _load(size: Size, name: str, rows: np.ndarray) -> Result:
 
 
 def run(size: Size) -> Iterator[Result]:
+    yield _stream(size)
     yield _bursts(size)
     yield _flight(size, is_new=False)
     yield _flight(size, is_new=True)

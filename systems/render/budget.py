@@ -110,7 +110,7 @@ class Pacer:
         whole_surface = surface.get_abs_parent()  # a split screen makes new subsurfaces
         draws = self._draws_on[whole_surface] = self._draws_on.get(whole_surface, 0) + 1
 
-        # Views that take turns at two details discard each other's art, and would never catch up.
+        # Two details that take turns in one place discard each other's art, and never catch up.
         self._details.append(detail)
         takes_turns = sum(one != other for one, other in pairwise(self._details)) > 2
 

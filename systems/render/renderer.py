@@ -23,8 +23,8 @@ from ..destruction import (
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
-from .budget import Pacer
 from .camera import Camera
+from .canvases import Canvas, Canvases
 from .components import (
     AnimatedTiles,
     Background,
@@ -38,13 +38,10 @@ from .components import (
     reshapings,
 )
 from .drawing import (
-    AnimatedTileList,
-    BackWallList,
     DrawList,
     HudFinder,
     Job,
     ParticlePainter,
-    ShardList,
     SpriteSync,
     draw_joint,
     drawn_joints,
@@ -55,11 +52,7 @@ from .view import SceneView, View, with_parallax
 
 _OVERLAYS = Many(Choice(list(Overlay)))
 _BACKGROUND_LAYER = -1_000_000
-_SHARE_OF_SHARDS = 0.5
-"""The pictures of shards may take this share of the memory limit."""
 _PAINT_BUDGET = 0.002
-_TRIM_EVERY = 15
-"""The memory limit is checked once in this many frames."""
 
 
 @fixed_fields
@@ -73,13 +66,7 @@ class Renderer:
         """When it holds more bytes of pictures than this, all that is out of view is dropped."""
         self._app = app
         self._paint_budget = _PAINT_BUDGET
-        self._pacer = Pacer()
-        self._draw_list = DrawList(app)
-        self._back_walls = BackWallList(app)
-        self._draw_lists = [self._draw_list, self._back_walls]
-        """Every list that must hear of changes: these two, and those of the host's groups."""
-        self._animated_tiles = AnimatedTileList(app)
-        self._shards = ShardList(app)
+        self._canvases = Canvases(app)
         self._hud_finder = HudFinder(app)
         self._scene_view = SceneView(app)
         self._pending_shake: ShakeEvent | None = None
@@ -89,7 +76,7 @@ class Renderer:
     @property
     def memory_used(self) -> int:
         """The bytes that its cached art and turned copies take."""
-        return sum(held.held_bytes() for held in (self._draw_list, self._back_walls, self._shards))
+        return sum(canvas.held_bytes() for canvas in self._canvases.drawn)
 
     @property
     def paint_budget(self) -> float:
@@ -129,25 +116,24 @@ class Renderer:
         if not isinstance(layer, int):
             raise ShardkitError(f"a layer is a whole number, not {layer!r}")
         app = self._app
-        draw_lists = [BackWallList(app, is_lazy=True), DrawList(app, is_lazy=True)]
-        shards = ShardList(app)
-        sync = SpriteSync(app, [*draw_lists, AnimatedTileList(app), shards], group, layer)
-        for entity, _ in app.query(Transform):
-            for draw_list in draw_lists:
-                draw_list.mark_changed(entity)
-        self._draw_lists += draw_lists
+        canvas = self._canvases.for_group()
+        sync = SpriteSync(
+            app,
+            [canvas.back_walls, canvas.things, canvas.animated_tiles, canvas.shards],
+            group,
+            layer,
+        )
 
         def refresh(*_: object) -> None:
             sync.refresh()
-            self._trim(draw_lists, shards)
+            canvas.trim(self.memory_limit)
 
         refresh()
         handle = app.on(TickEndEvent, refresh, order=Order.JUST_BEFORE)
 
         def stop() -> None:
             handle.disconnect()
-            for draw_list in draw_lists:
-                self._draw_lists.remove(draw_list)
+            self._canvases.drop(canvas)
             sync.close()
 
         return Handle(stop)
@@ -175,23 +161,25 @@ class Renderer:
             camera.shake(shake.pixels, shake.seconds)
         view = with_parallax(app, View.of(app, surface, camera), camera.center)
         detail = view.detail.texels
-        budget = self._pacer.budget(surface, app.settings, view.zoom, detail, self._paint_budget)
+        canvas = self._canvases.for_view(view)
+        budget = canvas.pacer.budget(surface, app.settings, view.zoom, detail, self._paint_budget)
         view = dataclasses.replace(view, budget=budget)
         if budget.is_loading and app.service(Particles).enabled:
             self._particles.prepare()
 
         if layers is None or _BACKGROUND_LAYER in layers:
             self._draw_background(surface)
-        for layer, job in sorted(self._jobs(view, camera), key=lambda job: job[0]):
+        for layer, job in sorted(self._jobs(canvas, view, camera), key=lambda job: job[0]):
             if layers is None or layer in layers:
                 job()
         for overlay in checked_overlays:
             OVERLAY_PAINTERS[overlay](app, view)
         if app.reload_error is not None:
             draw_notice(surface, str(app.reload_error))
-        for draw_list in self._draw_list, self._back_walls:
-            draw_list.tend_overviews(view, self.memory_limit)
-        self._trim([self._draw_list, self._back_walls], self._shards)
+        memory_limit = self.memory_limit // len(self._canvases.drawn)
+        for draw_list in canvas.draw_lists:
+            draw_list.tend_overviews(view, memory_limit)
+        canvas.trim(memory_limit)
 
     def _draw_background(self, surface: pygame.Surface) -> None:
         backgrounds = list(self._app.query(Background))
@@ -199,14 +187,13 @@ class Renderer:
             _, newest = backgrounds[-1]
             surface.fill(newest.color)
 
-    def _jobs(self, view: View, camera: Camera) -> list[Job]:
+    def _jobs(self, canvas: Canvas, view: View, camera: Camera) -> list[Job]:
         """Returns all that a frame draws. Within a layer, the jobs are done in this order."""
         app = self._app
         surface = view.surface
         jobs: list[Job] = [
             (run.layer, functools.partial(surface.blits, run.blits, False))
-            for draw_list in (self._draw_list, self._animated_tiles, self._back_walls, self._shards)
-            for run in draw_list.runs(view)
+            for run in canvas.runs(view)
         ]
         jobs += [
             (layer, functools.partial(draw_joint, app, view, joint, color))
@@ -223,12 +210,6 @@ class Renderer:
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
         return jobs
-
-    def _trim(self, draw_lists: list[DrawList], shards: ShardList) -> None:
-        shards.trim(int(self.memory_limit * _SHARE_OF_SHARDS))
-        for draw_list in draw_lists:
-            if draw_list.frame % _TRIM_EVERY == 0:
-                draw_list.trim(self.memory_limit)
 
     def _keep_strongest_shake(self, event: ShakeEvent) -> None:
         if self._pending_shake is None or event.pixels > self._pending_shake.pixels:
@@ -253,8 +234,8 @@ def render_plugin(app: App) -> None:
     app.register_component("animated_tiles", AnimatedTiles, implies=(Sprite,))
     app.register_event("shake", ShakeEvent)
     app.on(ShakeEvent, renderer._keep_strongest_shake, local=True)
-    app.service(DamageWatchers).add(renderer._pacer.note_damage)
-    _report_changes(app, renderer._draw_lists)
+    app.service(DamageWatchers).add(renderer._canvases.note_damage)
+    _report_changes(app, renderer._canvases.draw_lists)
     _report_hud_changes(app, renderer._hud_finder)
 
 

@@ -1,6 +1,5 @@
 """What becomes of shards that meet an edge: they bounce, or slide and tip over, or come to rest."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,12 +17,14 @@ _GENTLE = 50.0
 _KEPT_SPIN = 0.7
 _TIPPING = 9.0
 """A shard on the ground tips toward its flat side by this many radians a second."""
-_ROUND = 1.25
-"""A shard that is at most this many times as long as it is wide lies on any side."""
+_RELUCTANCE = 0.5
+"""To lie on a side, a shard tips by a radian only if that lowers it by this share of its height."""
 _LIFTING = 240.0
 """A shard that overlaps an edge is moved out at this speed, in px/s."""
 _STILL = 3.0
 """A shard that moves more slowly than this, in px/s, may come to rest."""
+_ROCKING = 25.0
+"""So may one that moves this fast in a groove, where it would tip from side to side for ever."""
 _FLOOR = 0.3
 """An edge can hold a shard if its normal has this share of the way that is up."""
 
@@ -52,14 +53,16 @@ def bounce(
     is_floor = _are_floors(normals, air.gravity)
     is_lying = is_gentle & is_floor
 
-    grip = 2 * abs(going.imag - coming.imag) / paths.long
-    toward_rolling = np.minimum(np.maximum(going.imag / paths.long - motions.spins, -grip), grip)
+    grip = 2 * abs(going.imag - coming.imag) / paths.reaches
+    toward_rolling = np.minimum(np.maximum(going.imag / paths.reaches - motions.spins, -grip), grip)
     spins = np.where(
         is_gentle, motions.spins * ~is_floor, (motions.spins + toward_rolling) * _KEPT_SPIN
     )
-    tilts = _tilts(paths, normals) * is_lying
+    tilts = np.zeros(len(normals))
+    if len(lying := np.flatnonzero(is_lying)):
+        tilts[lying] = _tilts(paths.corners(lying, normals[lying]))
     tips = np.minimum(np.maximum(tilts, -_TIPPING * dt), _TIPPING * dt)
-    paths = paths._replace(axes=paths.axes * np.exp(-1j * tips))
+    paths = paths._replace(angles=paths.angles - tips)
 
     # It goes on along the edge for the rest of the tick, as far as no other edge is in its way.
     starts = paths.starts + hits.velocities * dt
@@ -77,12 +80,14 @@ def bounce(
         again = (velocities[rows] - second.velocities) * second.normals.conj()
         again = _rebound(again, np.where(is_gentle[rows], 0, _LEAST_BOUNCE), friction[rows])
         velocities[rows] = again * second.normals + second.velocities
-        is_groove = (second.normals * normals[rows].conj()).real < 0
-        is_wedged[rows] = is_groove | _are_floors(second.normals, air.gravity)
+        alignments = (second.normals * normals[rows].conj()).real
+        is_another_floor = _are_floors(second.normals, air.gravity) & (alignments < 1 - 1e-9)
+        is_wedged[rows] = (alignments < 0) | is_another_floor
         is_wedged[rows] &= (second.velocities == 0) & (abs(again) < _GENTLE * pixel)
 
     places = contacts + ways
-    is_still = (abs(places - paths.starts) < _STILL * pixel * dt) & (hits.velocities == 0)
+    slow = np.where(is_wedged, _ROCKING, _STILL) * pixel
+    is_still = (abs(places - paths.starts) < slow * dt) & (hits.velocities == 0)
     has_stopped = is_lying & (going == 0) & (tips == tilts)
     rests = is_still & is_gentle & (has_stopped | is_wedged)
     return Motions(places, velocities * ~rests, motions.angles - tips, spins * ~rests), rests
@@ -99,7 +104,15 @@ def _are_floors(normals: Points, gravity: complex) -> NDArray[np.bool_]:
     return np.asarray((normals * gravity.conjugate()).real < -_FLOOR * abs(gravity))
 
 
-def _tilts(paths: Paths, normals: Points) -> Floats:
-    """Returns the least angle by which each shard is turned away from lying along its edge."""
-    tilts = np.angle(paths.axes * normals.conj()) % math.pi - math.pi / 2
-    return np.asarray(tilts * (paths.long > _ROUND * paths.short))
+def _tilts(corners: Points) -> Floats:
+    """Returns the angle by which each shard is turned away from lying on its best side.
+
+    That side leaves it low, and needs little tipping. The real parts of `corners` point up.
+    """
+    sides = np.roll(corners, -1, axis=1) - corners
+    tilts = np.angle(sides * 1j)
+    tipped = corners[:, None, :] * np.exp(-1j * tilts)[:, :, None]
+    heights = np.where(sides == 0, np.inf, -tipped.real.min(axis=2))
+    lowest = np.minimum(heights.min(axis=1, keepdims=True), abs(corners).max())
+    best = (heights + _RELUCTANCE * lowest * abs(tilts)).argmin(axis=1)
+    return np.asarray(tilts[np.arange(len(best)), best])

@@ -108,24 +108,32 @@ def _rows_between(values: Floats, lows: Floats, highs: Floats) -> Iterator[tuple
 
 
 class Paths(NamedTuple):
-    """The ways that some ellipses go in one tick. Each array has a row for each."""
+    """The ways that some small polygons go in one tick. Each array has a row for each."""
 
     starts: Points
     ends: Points
-    axes: Points
-    """Each is the direction of a long axis."""
-    long: Floats
-    short: Floats
-    """These two are half the lengths of the axes."""
+    angles: Floats
+    reaches: Floats
+    """Each meets edges at no more than this distance from its centre."""
+    slots: Ints
+    corners_of: Callable[[Ints], Points]
+    """It returns a row of corners for each of some slots. Few paths come near enough to need it."""
+    least_clearance: float
 
     def select(self, rows: Ints) -> "Paths":
         """Returns a copy of some of the paths."""
-        return Paths(*(column[rows] for column in self))  # type: ignore[arg-type]
+        columns = (column[rows] for column in self[:5])
+        return Paths(*columns, self.corners_of, self.least_clearance)  # type: ignore[arg-type, call-arg]
+
+    def corners(self, rows: Ints, normals: Points) -> Points:
+        """Returns some polygons' corners from their centres, with the real part along a normal."""
+        turns = np.exp(1j * self.angles[rows]) * normals.conj()
+        return np.asarray(self.corners_of(self.slots[rows]) * turns[:, None])
 
     def clearances(self, rows: Ints, normals: Points) -> Floats:
         """Returns how far each centre is from a flat side with that normal, when they touch."""
-        axes = self.axes[rows] * normals.conj()
-        return np.asarray(np.hypot(self.long[rows] * axes.real, self.short[rows] * axes.imag))
+        depths = -self.corners(rows, normals).real.min(axis=1)
+        return np.asarray(np.minimum(np.maximum(depths, self.least_clearance), self.reaches[rows]))
 
 
 class Hits(NamedTuple):
@@ -153,7 +161,7 @@ def first_hits(
     ends = (paths.ends.take(rows) - origins) * turns
     starts = (paths.starts.take(rows) + edges.velocities.take(edge_rows) * dt - origins) * turns
     is_closing = (ends.real < starts.real - slack) & (starts.real >= 0)
-    near = np.flatnonzero(is_closing & (ends.real < paths.long.take(rows)))
+    near = np.flatnonzero(is_closing & (ends.real < paths.reaches.take(rows)))
     if not len(near):
         return Hits(near, _NO_NUMBERS, _NO_POINTS, _NO_NUMBERS, _NO_POINTS)
     rows, edge_rows, starts, ends = rows[near], edge_rows[near], starts[near], ends[near]

@@ -16,8 +16,8 @@ from .table import Birth, Motions, ShardTable
 _LONGEST_STEP = 256.0
 """A shard goes at most this many pixels in a tick, which bounds the search for what it meets."""
 _LEAST_RADIUS = 0.5
-_MOST_RADIUS = 64.0
-"""These two limit the half axes with which a shard meets edges, in pixels."""
+_MOST_RADIUS = 128.0
+"""These two limit the distance from its centre at which a shard meets edges, in pixels."""
 _LEEWAY = 1.5
 """A resting shard stays put while its ground is within this many pixels of where it was."""
 _DRIFTING = 1.0
@@ -25,7 +25,7 @@ _DRIFTING = 1.0
 _FAR = 1e6
 """Where a scene sets no bounds, a shard is removed beyond this distance from the origin."""
 _LEAST_KICK = 10.0
-"""A hero that is slower than this, in px/s, disturbs nothing."""
+"""A mover that is slower than this, in px/s, disturbs nothing."""
 _SKIN = 0.5
 """Dust stops this many pixels short of an edge."""
 
@@ -56,7 +56,8 @@ class ShardFlight:
             mover_changes = self._movers.catch_up()
             if ground_changes or mover_changes:
                 self._wake(ground_changes, mover_changes)
-            self._kick()
+            if self._physics.core.bodies.followers and self._movers.is_a_hero_moving:
+                self._kick(table.living, heroes=True)
         if len(table.flying):
             self._fly(dt)
         table.stepped_to = app.tick + 1
@@ -68,16 +69,16 @@ class ShardFlight:
         table.keep_newest(self._app.settings.max_shards)
 
     def _paths(self, slots: Ints, starts: Points, ends: Points, angles: Floats) -> Paths:
-        measures = self._table.forms.measures.take(slots, axis=0).astype(float)
-        halves = measures[:, Form.LONG : Form.AXIS]
-        long, short = halves.clip(_LEAST_RADIUS * self._pixel, _MOST_RADIUS * self._pixel).T
-        return Paths(starts, ends, np.exp(1j * (angles + measures[:, Form.AXIS])), long, short)
+        forms = self._table.forms
+        least = _LEAST_RADIUS * self._pixel
+        reaches = forms.solid_reaches(slots).clip(least, _MOST_RADIUS * self._pixel)
+        return Paths(starts, ends, angles, reaches, slots, forms.solid_corners, least)
 
     def _find_hits(self, paths: Paths) -> Hits:
         """Returns where each path first meets static matter or a lift."""
         rows, edge_rows = self._ground.pairs(paths)
         groups = [self._ground.edges]
-        margin = (paths.long + abs(paths.ends - paths.starts)).max()
+        margin = (paths.reaches + abs(paths.ends - paths.starts)).max()
         for lift, near in self._movers.near(paths.ends, margin, heroes=False):
             first = sum(len(group.starts) for group in groups)
             groups.append(self._movers.edges(lift))
@@ -96,6 +97,8 @@ class ShardFlight:
         self._ground.catch_up()
         if ground_changes and len(slots := self._resting_in(ground_changes)):
             table.remove(slots[self._ground.are_buried(table.starts(slots))])
+        if mover_changes:
+            self._kick(np.append(self._resting_in(mover_changes), table.flying), heroes=False)
         gravity = table.air.gravity
         if not (gravity and len(slots := self._resting_in(ground_changes + mover_changes))):
             return
@@ -116,33 +119,35 @@ class ShardFlight:
         slots = table.resting
         if not len(slots):
             return slots
-        margin = table.forms.measures[slots, Form.LONG].max() + 2 * _LEEWAY * self._pixel
+        margin = table.forms.measures[slots, Form.REACH].max() + 2 * _LEEWAY * self._pixel
         is_near = np.zeros(len(slots), bool)
         for _, rows in rows_in_boxes(table.starts(slots), margin, np.concatenate(boxes)):
             is_near[rows] = True
         return slots[is_near]
 
-    def _kick(self) -> None:
-        """Sends the shards that a followed hero runs into ahead of it, and a little up."""
+    def _kick(self, candidates: Ints, heroes: bool) -> None:
+        """Sends those that a hero, or else another mover, runs into ahead of it and a little up."""
         table = self._table
-        has_heroes = self._physics.core.bodies.followers
-        if not (has_heroes and len(table.living) and self._movers.is_a_hero_moving):
+        if not len(candidates):
             return
-        motions = table.motions(table.living, table.now)
+        motions = table.motions(candidates, table.now)
         gravity = table.air.gravity
         up = -gravity / abs(gravity) if gravity else 0j
-        for hero, rows in self._movers.near(motions.places, 0.0, heroes=True):
+        depth = -self._pixel if heroes else 0.0  # what lies on a lift is not in its way
+        for mover, rows in self._movers.near(motions.places, 0.0, heroes):
+            if mover.component.one_way:
+                continue
             near = motions.select(rows)
-            pace = self._movers.velocities(hero, near.places)
+            pace = self._movers.velocities(mover, near.places)
             is_met = (abs(pace) > _LEAST_KICK * self._pixel) & (
-                (near.velocities / _nonzero(pace)).real < 0.5
+                (near.velocities / _nonzero(pace)).real < 0.95
             )
             if is_met.any():
-                is_met &= are_inside(near.places, self._movers.rings(hero), depth=-self._pixel)
+                is_met &= are_inside(near.places, self._movers.rings(mover), depth)
             if is_met.any():
-                slots = table.living[rows]
+                slots = candidates[rows]
                 luck = slots * 0.618 % 1  # so that they scatter
-                kicks = pace * (0.9 + 0.7 * luck) + up * abs(pace) * (1 - 0.6 * luck)
+                kicks = pace * (1.05 + 0.55 * luck) + up * abs(pace) * (1 - 0.6 * luck)
                 spins = np.asarray((luck - 0.5) * abs(pace) / (8 * self._pixel))
                 kicked = near._replace(velocities=kicks, spins=spins)
                 table.set_motions(slots[is_met], kicked.select(is_met))
@@ -228,13 +233,20 @@ class ShardFlight:
         pixel = 1 / self._physics.pixels_per_unit
         ways = ends - starts
         ends = starts + ways * np.minimum(_LONGEST_STEP * pixel / abs(_nonzero(ways)), 1)
-        radii = np.full(len(starts), _SKIN * pixel)
-        paths = Paths(starts, ends, np.ones(len(starts), complex), radii, radii)
+        skin = _SKIN * pixel
+        angles = np.zeros(len(starts))
+        reaches = np.full(len(starts), skin)
+        paths = Paths(starts, ends, angles, reaches, np.arange(len(starts)), _corners_of_dust, skin)
         self._ground.catch_up()
         rows, edge_rows = self._ground.pairs(paths)
         hits = first_hits(paths, rows, self._ground.edges, edge_rows, 0.0, pixel)
         contacts = starts[hits.rows] + (ends - starts)[hits.rows] * hits.shares
-        return hits.rows, contacts + hits.normals * (_SKIN * pixel - hits.heights)
+        return hits.rows, contacts + hits.normals * (skin - hits.heights)
+
+
+def _corners_of_dust(slots: Ints) -> Points:
+    """Returns one corner for each speck, at its centre."""
+    return np.zeros((len(slots), 1), complex)
 
 
 def _nonzero(values: Points) -> Points:

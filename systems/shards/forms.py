@@ -1,6 +1,7 @@
-"""Measures shards. Each is drawn within its outline, and meets the ground as an ellipse."""
+"""Measures shards. Each is drawn within its outline, and has the ellipse that fits its matter."""
 
 import enum
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ _OUTLINE_STEPS = 32767
 _HALF_AXIS = 1.7
 """Half an axis is this many standard deviations of the area, which is about right for a box."""
 _SMALLEST = 1e-9
+_FARTHEST_CORNER = math.sqrt(8) / _HALF_AXIS
+"""A convex shape lies within its ellipse grown by this factor. A triangle needs all of it."""
 
 
 class Form(enum.IntEnum):
@@ -52,6 +55,25 @@ class Forms(NamedTuple):
         return np.asarray(
             self.outlines[row] * (self.measures.item(row, Form.REACH) / _OUTLINE_STEPS)
         )
+
+    def solid_reaches(self, rows: Ints) -> Floats:
+        """Returns a bound on how far the `solid_corners` of some shards are from their centres."""
+        measures = self.measures.take(rows, axis=0).astype(float)
+        by_ellipse = measures[:, Form.LONG] * _FARTHEST_CORNER
+        return np.asarray(np.minimum(measures[:, Form.REACH], by_ellipse))
+
+    def solid_corners(self, rows: Ints) -> Points:
+        """Returns a row of corners for each of some shards, with which it meets the ground.
+
+        They are those of its outline, but one that lies far out in a transparent part is pulled in.
+        """
+        measures = self.measures.take(rows, axis=0).astype(float)
+        reach, long, short, axis = measures.T[Form.REACH : Form.MASS, :, None]
+        steps = self.outlines.take(rows, axis=0).astype(float).view(complex)[..., 0]
+        corners = steps * (reach / _OUTLINE_STEPS)
+        aligned = corners * np.exp(-1j * axis)
+        remoteness = np.hypot(aligned.real / (long + _SMALLEST), aligned.imag / (short + _SMALLEST))
+        return np.asarray(corners / np.maximum(remoteness / _FARTHEST_CORNER, 1))
 
     def select(self, rows: Ints | NDArray[np.bool_] | list[int]) -> "Forms":
         """Returns a copy of some of the rows."""

@@ -118,7 +118,7 @@ class Ground:
         """Returns the row of a path and that of an edge, for each two that may meet."""
         starts = paths.starts.view(float).reshape(-1, 2)
         ends = paths.ends.view(float).reshape(-1, 2)
-        margins = paths.long[:, None]
+        margins = paths.reaches[:, None]
         low = self._cells_at(np.minimum(starts, ends) - margins)
         across, down = (self._cells_at(np.maximum(starts, ends) + margins) - low + 1).T
         counts = across * down

@@ -1,4 +1,4 @@
-"""The kinematic bodies that shards meet: lifts, which carry them, and heroes, who kick them."""
+"""The kinematic bodies that shards meet: lifts, which carry or push them, and heroes."""
 
 from collections.abc import Iterator
 

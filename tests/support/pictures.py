@@ -90,3 +90,8 @@ def _write_comparison(expected, found, differs):
     path = Path(tempfile.mkdtemp(prefix="shardkit-pictures-"), "game_other_difference.png")
     pygame.image.save(pygame.transform.scale_by(sheet, 2), path)
     return path
+
+
+def draw_list_of(engine):
+    """The list that holds the art of the view that was drawn last."""
+    return [*engine.renderer._canvases.drawn][-1].things

@@ -16,6 +16,8 @@ from ...materials import Band
 from .skin import Skin, map_chunks
 from .textures import LEAST_VISIBLE, OUTLINE_SHADE, Argb, Mask, as_surface, shaded
 
+_FULL_LINES = 0.5
+"""With fewer texels to a pixel than this, outlines and mortar grow faint."""
 _MORTAR_SHADE = 0.74
 _LIT_SHADE = 1.08
 _STONE_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
@@ -144,6 +146,8 @@ def _paint_mortar_and_outline(
 
     # Where a texel has several shades, the last one counts.
     texels, shades = map(np.concatenate, zip(*shadings, strict=True))
+    if skin.texels_per_pixel < _FULL_LINES:  # a line is then far thinner than the texel it is in
+        shades = 1 + (shades - 1) * (skin.texels_per_pixel / _FULL_LINES)
     if len(texels):
         pixels.put(texels, shaded(pixels.take(texels), shades))
 

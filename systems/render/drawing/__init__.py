@@ -4,7 +4,7 @@ Start with `draw_list.py`, which turns the entities' art into blits.
 """
 
 from .animated_tile_list import AnimatedTileList as AnimatedTileList
-from .draw_list import BackWallList as BackWallList, DrawList as DrawList
+from .draw_list import BackWallList as BackWallList, DrawList as DrawList, Run as Run
 from .hud_finder import HudFinder as HudFinder
 from .hud_painter import Job as Job, hud_jobs as hud_jobs
 from .joint_painter import (

@@ -63,6 +63,8 @@ class Neighbours:
         changes = list(self._changes.items())
         self._changes.clear()
         for breakable, boxes in changes:
+            if breakable.family.released:
+                continue
             rules = _edge_rules_of(breakable)
             has_new_rules = rules != self._rules[breakable]
             self._rules[breakable] = rules

@@ -7,7 +7,7 @@ from unittest import mock
 import numpy as np
 import pygame
 import pytest
-from pictures import settled_picture
+from pictures import draw_list_of, settled_picture
 from props import block
 
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
@@ -171,7 +171,7 @@ def test_new_pieces_show_the_pixels_of_their_parent(weightless):
     weightless.destruction.shatter(wall)
     weightless.step()
     assert (game.frame() == before).all()
-    assert len(weightless.renderer._draw_list._copies.stamps.unfinished) >= 20
+    assert len(draw_list_of(weightless)._copies.stamps.unfinished) >= 20
 
 
 @pytest.mark.parametrize("way", ["new surface", "no budget", "no window", "restored"])
@@ -192,12 +192,53 @@ def test_a_picture_that_is_no_frame_of_a_game_is_exact_at_once(way):
     assert (game.frame() == game.exact()).all()
 
 
-def test_a_view_that_takes_turns_with_a_minimap_is_exact():
-    game, minimap = Game(ground(size=(600, 400))), pygame.Surface((60, 40))
-    for _ in range(15):
+@pytest.mark.parametrize("place", ["kept", "new", "corner", "same"])
+def test_a_minimap_and_its_game_keep_their_pictures_unless_they_share_a_place(place, paintings):
+    game, kept = Game(ground(size=(600, 400))), pygame.Surface((60, 40))
+    game.engine.destruction.carve((0, 0), 50)
+    game.engine.step()
+    for _ in range(50):
+        paintings.reset_mock()
+        minimaps = {"kept": kept, "new": kept.copy(), "same": game.screen}
+        minimap = minimaps.get(place) or game.screen.subsurface(340, 0, 60, 40)
         game.engine.draw(minimap, Camera((0, 0), zoom=0.1))
         shown = game.frame()
+    assert bool(paintings.call_count) == (place == "same")
     assert (shown == game.exact()).all()
+
+
+def test_views_that_are_no_longer_drawn_are_forgotten():
+    game = Game(ground(size=(600, 400)))
+    alone = game.engine.renderer.memory_used
+    for number in range(1, 7):
+        game.engine.draw(pygame.Surface((number, 9)), Camera((0, 0), zoom=0.5**number))
+        game.frame()
+    assert len(game.engine.renderer._canvases.drawn) == 4
+    for _ in range(610):
+        game.engine.draw(game.screen, game.camera)
+    assert game.engine.renderer.memory_used == alone
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("way", ["despawn", "reset", "carve", "shards"])
+def test_a_large_thing_that_goes_leaves_the_picture(way, seed):
+    game = Game(engine := ground(seed, (380, 200)))
+    (thing,) = engine.entities()
+    if seed % 2:
+        engine.destruction.carve((0, -100), 30)
+        engine.step()
+        game.frame()
+    if way == "carve":
+        engine.destruction.carve((0, 0), 400)
+    elif way == "shards":
+        engine.set(f"{thing}/destructible.rubble", {"shards": math.inf, "lifetime": 0.05})
+        engine.destruction.shatter(thing)
+    else:
+        getattr(engine, way)(thing)
+    for _ in range(30):
+        engine.step()
+        shown = game.frame()
+    assert is_sky(shown).all() == (way != "reset")
 
 
 def test_a_zoom_leaves_the_art_that_is_out_of_view_alone(weightless):
@@ -207,7 +248,7 @@ def test_a_zoom_leaves_the_art_that_is_out_of_view_alone(weightless):
     game.camera.zoom = 2
     for _ in range(3):
         game.frame()
-    assert np.count_nonzero(weightless.renderer._draw_list._table.texels == 2) == 1
+    assert np.count_nonzero(draw_list_of(weightless)._table.texels == 2) == 1
 
 
 @pytest.mark.parametrize("seconds", [-1, math.nan, None, "1"])

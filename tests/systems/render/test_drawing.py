@@ -1,6 +1,7 @@
 import numpy as np
 import pygame
 import pytest
+from pictures import draw_list_of
 from props import ball, block
 
 from shardkit import Camera, Engine, Overlay, ShardkitError
@@ -212,8 +213,8 @@ def test_only_what_is_in_view_is_made_and_only_what_changed_is_made_again(weight
     weightless.particles.enabled = False
     ball(weightless, (9000, 0))
     frame(weightless, size=(1000, 320))
-    (tiled,) = weightless.renderer._draw_list._table.tiled_arts.values()
-    assert (len(tiled._tiles), weightless.renderer._draw_list._copies.stamps.made) == (8 * 3, {})
+    (tiled,) = draw_list_of(weightless)._table.tiled_arts.values()
+    assert (len(tiled._tiles), draw_list_of(weightless)._copies.stamps.made) == (8 * 3, {})
     tiles_before = dict(tiled._tiles)
     weightless.destruction.explode((320, 10), 25, impulse=900)
     weightless.step(20)

@@ -86,6 +86,20 @@ def test_where_shards_end_does_not_depend_on_the_tick_rate():
     assert spreads == pytest.approx([spreads[1]] * 3, rel=0.08)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_shard_of_any_size_rests_with_a_side_on_the_ground(engine, seed):
+    chance = random.Random(seed)
+    ground(engine)
+    size = chance.randint(20, 200), chance.randint(20, 200)
+    engine.burst(tile(size), (0, 380), 80, chunks=chance.randint(3, 12), rubble=LASTING)
+    engine.step(300)
+    table = engine.service(ShardTable)
+    assert not flying(engine)
+    for slot, place, _, angle, _ in zip(table.living, *table.motions(table.living, 0), strict=True):
+        corners = np.unique(table.forms.corners(slot) @ (1, 1j)) * np.exp(1j * angle) + place
+        assert np.sort(corners.imag)[-2:] == pytest.approx(500, abs=0.5)
+
+
 def test_a_long_shard_ends_on_its_flat_side(engine):
     ground(engine)
     engine.burst(tile((4, 40)), (0, 400), 100, chunks=1, rubble=LASTING)
@@ -193,6 +207,17 @@ def test_a_lift_carries_shards(engine, velocity):
     engine.component(lift, sk.Body).velocity = velocity
     engine.step(120)
     assert engine.shards.positions - before == pytest.approx(np.tile(velocity, (12, 1)) * 2, abs=4)
+
+
+@pytest.mark.parametrize("speed", [30, 200])
+def test_a_plough_pushes_shards_along(engine, speed):
+    ground(engine)
+    heap(engine)
+    body = {"type": "kinematic", "velocity": (speed, 0)}
+    engine.spawn(transform={"position": (-100, 470)}, shape={"box": (30, 60)}, body=body)
+    engine.step(300 * 60 // speed)
+    x, y = engine.shards.positions.T
+    assert ((x > 185) & (y < 500)).all(), "none is left behind"
 
 
 def test_a_followed_hero_kicks_shards_along_and_not_through_a_wall(engine):
