@@ -43,9 +43,12 @@ class Field:
 
     def look_at(self, point: Point) -> None:
         self.scroll = round(point[0] - 640), max(round(point[1] - 600), -100)
+        renderer = self.engine.renderer
+        budget, renderer.paint_budget = renderer.paint_budget, math.inf  # the jump is not timed
         for _ in range(2):
             self.frame()
             self.ground.frame(self.scroll)
+        renderer.paint_budget = budget
 
     def dig(self, point: Point, radius: float) -> list[float]:
         """What a crater and its frame took on each side."""

@@ -48,14 +48,18 @@ def idle_fields(
     for name, default, conditions in _conditional_fields(cls):
         if only not in (None, name):
             continue
-        if _is_given(owner, name, default) or is_linked((*above, name)):
-            for condition in conditions:
-                decider = (*above, condition.decided_by or "")
-                may_change = condition.decided_by and (is_linked(decider) or is_set_later(decider))
-                if not (may_change or condition.is_met(owner, around)):
-                    advice = condition.advice.format_map(vars(owner))
-                    yield IdleField((*above, name), condition.decided_by, f"has no effect {advice}")
-                    break
+        keys = (*above, name)
+        if getattr(owner, name) is default and not is_linked(keys):
+            continue
+        for condition in conditions:
+            decider = (*above, condition.decided_by or "")
+            may_change = condition.decided_by and (is_linked(decider) or is_set_later(decider))
+            if may_change or condition.is_met(owner, around):
+                continue
+            if _is_given(owner, name) or is_linked(keys):  # which is slow, and so comes last
+                advice = condition.advice.format_map(vars(owner))
+                yield IdleField(keys, condition.decided_by, f"has no effect {advice}")
+            break
     for name in NESTED.get(cls, ()):
         if only not in (None, name):
             continue
@@ -74,12 +78,12 @@ def _conditional_fields(cls: type) -> list[tuple[str, Any, list[Condition]]]:
     return [(name, defaults[name], conditions) for name, conditions in by_field.items()]
 
 
-def _is_given(owner: Any, name: str, default: Any) -> bool:
+def _is_given(owner: Any, name: str) -> bool:
     """Whether it has a value other than its default, which the engine did not fill in."""
     value = getattr(owner, name)
-    field = record_of(type(owner)).fields[name]
-    if value is default or name in getattr(owner, "filled_in", ()):
+    if name in getattr(owner, "filled_in", ()):
         return False
+    field = record_of(type(owner)).fields[name]
     if field.default is dataclasses.MISSING:
         return True
     return imprint(field.kind.encode(value)) != imprint(field.default)
