@@ -25,7 +25,7 @@ def calls_to_cover(repository):
         function
         for cls in filter(inspect.isclass, map(sk.__getattr__, sk.__all__))
         for name, function in inspect.getmembers(cls, inspect.isfunction)
-        if not name.startswith("_")
+        if not name.startswith("_") and name != "validate_saved"  # which a load calls
         if getattr(function, "is_recorded", False)
         or (cls in services and f"shardkit.{cls.__name__}.{name}" not in first)
     }
@@ -38,7 +38,7 @@ def test_the_laws_hold_while_every_call_is_accepted_and_every_type_is_in_play(re
     types = {entry.cls for category in ("components", "parts") for entry in registered[category]}
     calls = calls_to_cover(repository)
     assert len(calls) > 30
-    assert sorted(missed.__qualname__ for missed in (calls | types) - covered) == []
+    assert " ".join(missed.__qualname__ for missed in (calls | types) - covered) == ""
 
 
 def test_it_finds_and_shrinks_a_reference_that_outlives_its_entity(monkeypatch):

@@ -73,6 +73,7 @@ class EntityMethods:
 
     def reserve_id(self) -> int:
         """Returns an id that no entity has had or will have, for an event to name."""
+        self._journal.cut()
         return self._core.current.world.allocate_id()
 
     def spawn_built(self, batch: Iterable[Iterable[object]], tags: Iterable[str] = ()) -> list[int]:

@@ -49,7 +49,9 @@ def live_objects():
         if type(found) is cached_function and found.cache_info().maxsize:
             found.cache_clear()
     gc.collect()
-    return collections.Counter(map(type, gc.get_objects()))
+    # pygame gives a Surface an empty list as it fills it, and a style's pictures come by slowly.
+    alive = (found for found in gc.get_objects() if type(found) is not list or found)
+    return collections.Counter(map(type, alive))
 
 
 def growth(yard, play_round):

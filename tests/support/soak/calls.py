@@ -371,7 +371,12 @@ def step(game, chance):
     return chance.choice(((game.engine.step, or_junk(chance, 2)), (game.engine.update, 0.03)))
 
 
-@call(1.5)
+@call(0.5)
+def reserve_id(game, _):
+    return (game.engine.reserve_id,)
+
+
+@call(2.5)
 def look(game, chance):
     """These change nothing, but must not abort in a handler."""
     engine, physics, at = game.engine, game.engine.physics, point(chance)

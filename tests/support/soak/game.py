@@ -25,6 +25,7 @@ from shardkit.ecs.app import core_of
 from shardkit.ecs.state import ChangedRows
 from shardkit.ecs.state.rows import RowWriter
 from shardkit.ecs.world import thaw
+from shardkit.engine.rules import runner
 from shardkit.engine.updates.deltas import delta
 from shardkit.psr.plain import digest, imprint
 from shardkit.systems.control.combat.gun import Gun
@@ -44,6 +45,13 @@ def _extensions(app):
 
 
 _PLUGINS = [workshop, weather_plugin, _extensions]
+_CALLS_OF_PLUGINS = (
+    sk.Engine.extend_section,
+    sk.Engine.add_world_repository,
+    sk.Destruction.pass_to_pieces,
+)
+_ROOM_FOR_RULES = 1
+"""A tick has room for so few rules that some wait for the next."""
 HOSTINGS = ("own", "own with handlers", "borrowed", "stepped by the host")
 PLACES = {"top": 12, "listener": 2, "system": 1, "batch": 1, "handler": 4, "separate": 2}
 """Where a call is made from, and how often."""
@@ -71,7 +79,7 @@ class Game:
         tiled_maps.Maps(self.folder).save(*_MAP, backgroundcolor="#203040")
         self._scene = self._good_scene = _SCENE
         (self.folder / "scene.yaml").write_text(_SCENE)
-        self.covered = {sk.Engine.extend_section}  # which `_extensions` calls
+        self.covered = set(_CALLS_OF_PLUGINS)
         """The functions that were called and not refused, and the classes that were in play."""
         self._space = None if hosting.startswith("own") else pymunk.Space()
         if self._space is not None:
@@ -95,8 +103,9 @@ class Game:
         self._screen = pygame.Surface((160, 100))
 
     def __enter__(self):
-        self._warnings = warnings.catch_warnings()
-        self._warnings.__enter__()
+        self._patches = contextlib.ExitStack()
+        self._patches.enter_context(warnings.catch_warnings())
+        self._patches.enter_context(mock.patch.object(runner, "_ROOM", _ROOM_FOR_RULES))
         warnings.simplefilter("ignore", RuntimeWarning)
         return self
 
@@ -107,7 +116,7 @@ class Game:
             if error is None:
                 raise
         finally:
-            self._warnings.__exit__()
+            self._patches.close()
             shutil.rmtree(self.folder)
 
     def exists(self, entity):
@@ -159,7 +168,8 @@ class Game:
         (self.folder / "scene.yaml").write_text(self._scene, "utf-8")
 
     def draw(self, chance):
-        camera = sk.Camera((0, 0), zoom=chance.choice((0.3, 0.3, 0.3, 1)))
+        # Close up, the wall's picture is large enough to be kept in tiles.
+        camera = sk.Camera(*chance.choice((((0, 0), 0.3), ((0, 0), 1), ((120, 60), 4))))
         overlays = list(sk.Overlay) if chance.random() < 0.4 else []
         self.engine.draw(self._screen, camera, overlays=overlays)
         self._mirror.draw(self._screen, camera)

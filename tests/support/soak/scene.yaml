@@ -16,6 +16,10 @@ entities:
       torch: {transform: {position: [0, -50]}, sprite: {image: dot.png}, emitter: {rate: 5}}
   lamp: {transform: {position: [170, 30]}, shape: {circle: 8}, body: {mass: 2}}
   rod: {joint: {type: pin, a: wall, at: [130, 5], b: lamp}}
+  hinge:
+    joint: {type: pivot, a: wall, at: [120, 0], b: vane}
+    subsystems: {mill: {motor: {type: joint_motor, throttle: 0.5}}}
+  vane: {transform: {position: [120, -20]}, shape: {box: [4, 30]}, body: {}}
   crate: {prefab: crate, transform: {position: [0, 98.05]}, drop: {prefab: cannonball}}
   lift:
     transform: {position: [-30, 40]}
@@ -26,6 +30,7 @@ entities:
     rules:
       - {when: touched, add: {score.value: 1}, hurt: 5, sound: coin}
       - {when: score.value, after: 0.05, spawn: odd, shatter: crate}
+      - {when: alarm.value, spawn: odd, add: {score.value: 1}}
       - {when: gone, explode: 20, respawn: lamp}
   keg: {prefab: keg, transform: {position: [-80, 102.05]}, explosive: {radius: 30}}
   tank:
@@ -39,6 +44,8 @@ entities:
         gunner: {type: gunner, target: wall}
         gun: {type: gun, projectile: cannonball, reload: 0.6, aim: {from: gunner.aim}, fire: {from: gunner.fire}}
         health: {type: health, despawn: true}
+        route: {type: move_along_route, points: [[-220, 110], [-180, 110]], then: loop}
+        drive: {type: drive, top_speed: 20, command: {from: route.command}}
   dune:
     transform: {position: [260, 90]}
     shape: {box: [70, 60]}
