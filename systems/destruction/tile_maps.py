@@ -12,7 +12,7 @@ from ...psr import SceneError, record_of
 from ...psr.errors import warn
 from ..geometry import Ints, run_parts
 from ..images import Images
-from ..physics import Collider, Physics
+from ..physics import Body, Collider, Physics
 from .model import Tile, TileBrokenEvent, TileGrid
 
 
@@ -126,7 +126,7 @@ class TileMaps:
         holders = []
         for child in app.children(entity):
             name = app.name(child)
-            if name and name in body_names and app.has(child, Collider):
+            if name and name in body_names and app.has(child, Body) and app.has(child, Collider):
                 holders.append((child, np.array([name == wanted for wanted in body_names])))
         return holders
 

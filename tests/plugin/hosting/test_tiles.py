@@ -243,3 +243,14 @@ def test_set_tile_points_out_a_value_of_another_type(engine):
     level = engine.add_tiles([[1, 0]], 16, {1: {}})
     with pytest.warns(RuntimeWarning, match="lacks '1'.*it has 1"):
         engine.set_tile(level, 1, 0, "1")
+
+
+def test_a_tile_still_breaks_after_the_body_of_its_map_is_removed(engine):
+    level = engine.add_tiles(["bb"], 30, {"b": {"destructible": {"chunks": 4}}})
+    broken = []
+    engine.on(sk.TileBrokenEvent, broken.append)
+    for holder in engine.children(level):
+        engine.remove_component(holder, sk.Body)
+    engine.destruction.shatter_tiles(pygame.Rect(5, 5, 10, 10))
+    engine.step(2)
+    assert [(event.column, event.row) for event in broken] == [(0, 0)]
