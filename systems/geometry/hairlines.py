@@ -17,20 +17,35 @@ from .overlay import union_all
 
 _THINNEST = 16
 """Whatever is thinner than this many grid steps is a hairline."""
+_MOST_SNAPPED = 64
+"""Snapping costs as the square of the number of shapes, and beyond this more than it saves."""
 
 
 def united(shapes: Any, grid: float) -> Geometry:
     """Returns the area that any of the shapes covers. They may touch, and must not overlap."""
     if len(shapes) == 1:
         return shapes[0]
-    with contextlib.suppress(shapely.errors.GEOSException):
-        whole = shapely.coverage_union_all(shapes)  # which is quick, if they share their corners
-        if whole.is_valid:
-            return whole
-    whole = union_all(shapes)  # which takes half as long as on a grid, but may leave hairlines
+    whole = _joined_at_corners(shapes)
+    if whole is not None:
+        return whole
+    if 1 < len(shapes) <= _MOST_SNAPPED:
+        # As in a wall of bricks, one shape's corner may lie on another's side. That gets it too.
+        corners = shapely.linestrings(shapely.get_coordinates(shapes))
+        whole = _joined_at_corners(shapely.snap(shapes, corners, grid))
+    if whole is None:
+        whole = union_all(shapes)  # which takes half as long as on a grid, but may leave hairlines
     if shapely.minimum_clearance(whole) > grid * _THINNEST:
         return whole
     return union_all(shapes, grid)
+
+
+def _joined_at_corners(shapes: Any) -> Geometry | None:
+    """Quickly returns the union of shapes that share all their corners, or else None."""
+    with contextlib.suppress(shapely.errors.GEOSException):
+        whole = shapely.coverage_union_all(shapes)
+        if whole.is_valid:
+            return whole
+    return None
 
 
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:

@@ -50,6 +50,8 @@ class Budget:
         """Whether this is a level's first draw in a game, which prepares what later ones need."""
         self.is_untouched = True
         """Whether nothing has been spent."""
+        self.is_pressed = seconds == 0 and not is_overdue
+        """Whether it is the frame of a break, in which all waits that can."""
         self._seconds_left = seconds
         self._is_overdue = is_overdue
 

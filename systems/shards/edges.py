@@ -4,6 +4,7 @@ An edge stops only what comes from in front of it, and no path's end ever gets b
 passes through a wall, however thin that is, and what starts inside a wall can leave.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from ..geometry import Floats, Ints
 from ..physics import Part, Points, corners_of
+
+Ring = list[complex]
 
 _SLACK = 1e-6
 """This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
@@ -34,9 +37,9 @@ class Edges(NamedTuple):
     velocities: Points
 
     @classmethod
-    def of_rings(cls, rings: list[Points]) -> "Edges":
+    def of_rings(cls, rings: list[Ring]) -> "Edges":
         """Returns the edges of some polygons, whose corners go from +x toward +y."""
-        starts = np.concatenate([np.empty(0, complex), *rings])
+        starts = np.fromiter(itertools.chain.from_iterable(rings), complex)
         sizes = np.array([len(ring) for ring in rings], np.intp)
         following = np.arange(1, len(starts) + 1)
         following[sizes.cumsum() - 1] -= sizes
@@ -55,9 +58,7 @@ class Edges(NamedTuple):
         return Edges(*(column[rows] for column in self))  # type: ignore[arg-type]
 
 
-def edges_of(
-    solid: list[Points], platforms: list[Points], is_top: Callable[[complex], bool]
-) -> Edges:
+def edges_of(solid: list[Ring], platforms: list[Ring], is_top: Callable[[complex], bool]) -> Edges:
     """Returns all the edges of some solid polygons, and the tops of some one-way ones."""
     edges = Edges.of_rings(solid)
     if not platforms:
@@ -66,15 +67,18 @@ def edges_of(
     return Edges.joined([edges, sides.select(np.array(list(map(is_top, sides.normals.tolist()))))])
 
 
-def ring_of(shape: pymunk.Shape, part: Part | None) -> Points:
+def ring_of(shape: pymunk.Shape, part: Part | None, turn: complex, position: complex) -> Ring:
     """Returns a shape's corners in the world. Given its collider's part, it is quicker."""
-    corners = np.array(part, float).view(complex)[:, 0] if part else corners_of(shape)
-    body = shape.body
-    assert body is not None
-    return np.asarray(corners * complex(*body.rotation_vector) + complex(*body.position))
+    corners = itertools.starmap(complex, part) if part else corners_of(shape).tolist()
+    return [corner * turn + position for corner in corners]
 
 
-def are_inside(points: Points, rings: list[Points], depth: float) -> NDArray[np.bool_]:
+def frame_of(body: pymunk.Body) -> tuple[complex, complex]:
+    """Returns a body's turn and its position."""
+    return complex(*body.rotation_vector), complex(*body.position)
+
+
+def are_inside(points: Points, rings: list[Ring], depth: float) -> NDArray[np.bool_]:
     """Returns which points lie at least that deep in one of some convex polygons."""
     if not rings:
         return np.zeros(len(points), bool)

@@ -1,5 +1,7 @@
 """The shards' tick. Those at rest cost nothing, unless something near them changes."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,8 +15,10 @@ from .ground import Ground
 from .movers import Movers
 from .table import Birth, Motions, ShardTable
 
+_STRETCH = 1 / 30
+"""Flights are followed this many seconds ahead at once, unless a lift is moving."""
 _LONGEST_STEP = 256.0
-"""A shard goes at most this many pixels in a tick, which bounds the search for what it meets."""
+"""A shard goes at most this many pixels in a stretch, which bounds the search for what it meets."""
 _LEAST_RADIUS = 0.5
 _MOST_RADIUS = 128.0
 """These two limit the distance from its centre at which a shard meets edges, in pixels."""
@@ -56,11 +60,23 @@ class ShardFlight:
             mover_changes = self._movers.catch_up()
             if ground_changes or mover_changes:
                 self._wake(ground_changes, mover_changes)
-            if self._physics.core.bodies.followers and self._movers.is_a_hero_moving:
+            if self._movers.is_any_moving(heroes=True):
                 self._kick(table.living, heroes=True)
         if len(table.flying):
-            self._fly(dt)
+            self._look_ahead(dt)
         table.stepped_to = app.tick + 1
+
+    def _look_ahead(self, dt: float) -> None:
+        """Follows all flights for a stretch, and until that ends only those that have begun."""
+        table = self._table
+        slots = table.just_begun
+        longest = max(round(_STRETCH / dt), 1)
+        if not 0 < table.looked_to - table.now < longest:
+            slots = table.flying
+            ticks = 1 if self._movers.is_any_moving(heroes=False) else longest
+            table.looked_to = table.now + ticks
+        if len(slots):
+            self._fly(slots, (table.looked_to - table.now) * dt)
 
     def _remove_old(self) -> None:
         table = self._table
@@ -74,7 +90,7 @@ class ShardFlight:
         reaches = forms.solid_reaches(slots).clip(least, _MOST_RADIUS * self._pixel)
         return Paths(starts, ends, angles, reaches, slots, forms.solid_corners, least)
 
-    def _find_hits(self, paths: Paths) -> Hits:
+    def _find_hits(self, paths: Paths, dt: float) -> Hits:
         """Returns where each path first meets static matter or a lift."""
         rows, edge_rows = self._ground.pairs(paths)
         groups = [self._ground.edges]
@@ -86,7 +102,7 @@ class ShardFlight:
             rows = np.append(rows, near.repeat(len(its_edges)))
             edge_rows = np.append(edge_rows, np.tile(its_edges, len(near)))
         edges = Edges.joined(groups) if len(groups) > 1 else groups[0]
-        return first_hits(paths, rows, edges, edge_rows, self._table.air.dt, self._pixel)
+        return first_hits(paths, rows, edges, edge_rows, dt, self._pixel)
 
     def _wake(self, ground_changes: list[Floats], mover_changes: list[Floats]) -> None:
         """Removes the resting shards that new matter has buried, and frees those that none holds.
@@ -106,7 +122,7 @@ class ShardFlight:
         leeway = _LEEWAY * self._pixel
         lowered = lying.places + gravity / abs(gravity) * leeway
         paths = self._paths(slots, lying.places, lowered, lying.angles)
-        hits = self._find_hits(paths)
+        hits = self._find_hits(paths, table.air.dt)
         is_sunk = hits.heights < paths.clearances(hits.rows, hits.normals) - leeway
         is_loose = np.ones(len(slots), bool)
         is_loose[hits.rows] = is_sunk | (hits.velocities != 0)
@@ -152,13 +168,14 @@ class ShardFlight:
                 kicked = near._replace(velocities=kicks, spins=spins)
                 table.set_motions(slots[is_met], kicked.select(is_met))
 
-    def _fly(self, dt: float) -> None:
-        """Moves the flying shards by a tick. Only those that meet something get a new row."""
+    def _fly(self, slots: Ints, dt: float) -> None:
+        """Follows some flights to the stretch's end. Only one that meets something gets a new row.
+
+        Its shard then waits where it will be at that end, since a row holds only one flight.
+        """
         table = self._table
-        slots = table.flying
         starts = table.motions(slots, table.now).places
-        table.stepped_to = self._app.tick + 1
-        motions = table.motions(slots, table.now)
+        motions = table.motions(slots, table.looked_to)
         is_changed = self._slow_the_fastest(starts, motions, dt)
         rests = np.zeros(len(slots), bool)
         if not table.air.gravity:
@@ -167,7 +184,7 @@ class ShardFlight:
 
         self._ground.catch_up()
         paths = self._paths(slots, starts, motions.places, motions.angles)
-        hits = self._find_hits(paths)
+        hits = self._find_hits(paths, dt)
         if len(rows := hits.rows):
             surfaces = (
                 table.look_values(field, slots[rows]) for field in ("friction", "elasticity")
@@ -178,8 +195,8 @@ class ShardFlight:
                 paths.select(rows),
                 hits,
                 (friction, elasticity),
-                self._find_hits,
-                table.air,
+                functools.partial(self._find_hits, dt=dt),
+                table.air._replace(dt=dt),
                 self._pixel,
             )
             for column, values in zip(motions, bounced, strict=True):
@@ -193,7 +210,8 @@ class ShardFlight:
             is_changed |= is_outside
         is_changed |= rests
         if is_changed.any():
-            table.set_motions(slots[is_changed], motions.select(is_changed), rests[is_changed])
+            changed = motions.select(is_changed)
+            table.set_motions(slots[is_changed], changed, rests[is_changed], table.looked_to)
         if not wraps:
             table.remove(slots[is_outside])
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...ecs import App
 from ..geometry import Floats, Ints, ranges
 from ..physics import BURST_LAYER, Physics, Points
-from .edges import Edges, Paths, are_inside, edges_of, ring_of, rows_in_boxes
+from .edges import Edges, Paths, Ring, are_inside, edges_of, frame_of, ring_of, rows_in_boxes
 
 _CELL = 32
 """A cell is this many pixels wide."""
@@ -167,16 +167,22 @@ class Ground:
         is_in_cell = offsets.real**2 + beyond_ends**2 <= 0.501 * self._cell**2
         return _Patch(edges.select(is_in_cell.nonzero()[1]), is_in_cell.sum(axis=1))
 
-    def _rings_in(self, box: pymunk.BB) -> tuple[list[Points], list[Points]]:
+    def _rings_in(self, box: pymunk.BB) -> tuple[list[Ring], list[Ring]]:
         """Returns the outlines of the static shapes in a box: the solid, and the one-way ones."""
         bodies = self._bodies
-        solid: list[Points] = []
-        platforms: list[Points] = []
+        solid: list[Ring] = []
+        platforms: list[Ring] = []
+        by_body: dict[pymunk.Body | None, list[pymunk.Shape]] = {}
         for shape in bodies.space.bb_query(box, _AS_SHARDS):
-            if _is_static(shape) and not shape.sensor:
-                rigid = bodies.by_body.get(shape.body)  # type: ignore[arg-type]
-                rings = platforms if rigid and rigid.component.one_way else solid
-                rings.append(ring_of(shape, bodies.part_of.get(shape)))
+            by_body.setdefault(shape.body, []).append(shape)
+        for body, shapes in by_body.items():
+            if body is None or body.body_type != pymunk.Body.STATIC:
+                continue
+            rigid = bodies.by_body.get(body)
+            rings = platforms if rigid and rigid.component.one_way else solid
+            frame = frame_of(body)
+            solid_shapes = (shape for shape in shapes if not shape.sensor)
+            rings += (ring_of(shape, bodies.part_of.get(shape), *frame) for shape in solid_shapes)
         return solid, platforms
 
     def are_buried(self, points: Points) -> NDArray[np.bool_]:

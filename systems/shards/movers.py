@@ -7,7 +7,7 @@ import numpy as np
 from ...ecs import App
 from ..geometry import Floats, Ints
 from ..physics import BURST_LAYER, Mover, Physics, Points, Rigid, Trait, centers_of
-from .edges import Edges, edges_of, ring_of, rows_in_boxes
+from .edges import Edges, Ring, edges_of, frame_of, ring_of, rows_in_boxes
 
 
 class Movers:
@@ -49,13 +49,14 @@ class Movers:
         has_moved = (before != self._placings).any(axis=1) & is_lift
         return [before[has_moved, :4], self._boxes[has_moved]] if has_moved.any() else []
 
-    @property
-    def is_a_hero_moving(self) -> bool:
-        """It is true if any followed thing has a pace or a velocity in this tick."""
+    def is_any_moving(self, heroes: bool) -> bool:
+        """Returns whether any hero, or else any other body, has a pace or a velocity just now."""
         bodies = self._bodies
-        heroes = bodies.followers & bodies.by_entity.keys()
-        rows = [bodies.by_entity[entity].row for entity in heroes]
-        return not heroes.isdisjoint(bodies.state.paces) or bool(self._poses.world[rows, 3:].any())
+        rigids = [rigid for rigid in self._rigids if heroes == (rigid.entity in bodies.followers)]
+        if not rigids:
+            return False
+        has_pace = any(rigid.entity in bodies.state.paces for rigid in rigids)
+        return has_pace or bool(self._poses.world[[rigid.row for rigid in rigids], 3:].any())
 
     def near(self, points: Points, margin: float, heroes: bool) -> Iterator[tuple[Rigid, Ints]]:
         """Yields each hero, or else each other body, with the rows of the points that are near."""
@@ -68,9 +69,10 @@ class Movers:
         for index, rows in rows_in_boxes(points, margin, self._boxes[wanted]):
             yield self._rigids[wanted[index]], rows
 
-    def rings(self, rigid: Rigid) -> list[Points]:
+    def rings(self, rigid: Rigid) -> list[Ring]:
         """Returns the outlines of a body's shapes, in the world."""
-        return [ring_of(shape, part) for part, shape in rigid.shapes.items()]
+        frame = frame_of(rigid.body)
+        return [ring_of(shape, part, *frame) for part, shape in rigid.shapes.items()]
 
     def edges(self, rigid: Rigid) -> Edges:
         """Returns a body's edges, each with the velocity of its middle."""

@@ -107,6 +107,8 @@ class ShardTable:
         self.air = Air()
         self.stepped_to = 0
         """The running tick sets this once it has moved the shards."""
+        self.looked_to = 0
+        """Until this tick, nothing is in the way of the flights that began before the present."""
         self.is_restored = False
         """It is true until the ground under restored shards has been looked at."""
         self._arrays: dict[str, NDArray[Any]] = {
@@ -151,6 +153,11 @@ class ShardTable:
     def resting(self) -> Ints:
         """These are the slots of the shards that are at rest."""
         return np.flatnonzero(self._arrays["since"] == _RESTING)
+
+    @property
+    def just_begun(self) -> Ints:
+        """These are the slots of the shards whose flights begin in the present tick."""
+        return np.flatnonzero(self._arrays["since"] == self.now)
 
     @property
     def births(self) -> Ints:
@@ -202,15 +209,15 @@ class ShardTable:
         return self._arrays[name]
 
     def set_motions(
-        self, slots: Ints, motions: Motions, rests: NDArray[np.bool_] | bool = False
+        self, slots: Ints, motions: Motions, rests: NDArray[np.bool_] | bool = False, tick: int = 0
     ) -> None:
-        """Starts new flights from now, or stops the shards for which `rests` is true."""
+        """Starts new flights now or at a later tick, or stops the shards where `rests` is true."""
         rows = np.empty((len(slots), 3), complex)
         rows[:, 0] = motions.places
         rows[:, 1] = motions.velocities
         rows[:, 2] = motions.angles % math.tau + 1j * motions.spins
         self._writable("motions")[slots] = rows.view(float).clip(-LARGEST, LARGEST)
-        self._writable("since")[slots] = np.where(rests, _RESTING, self.now)
+        self._writable("since")[slots] = np.where(rests, _RESTING, max(tick, self.now))
         self._note_motions()
 
     def follow_settings(self) -> bool:
@@ -220,6 +227,7 @@ class ShardTable:
             return False
         self.set_motions(self.flying, self.motions(self.flying, self.now))
         self.air = air
+        self.looked_to = 0
         self._take_stock()
         return True
 
@@ -242,6 +250,7 @@ class ShardTable:
         self.keep_newest(most - len(looks))
         if not len(self.living):
             self.air = Air.of(self._app)
+            self.looked_to = 0
         slots = self._free_slots(len(looks))
         births = np.empty((len(looks), len(Birth)), np.int64)
         births[:, Birth.TICK] = self.now
@@ -301,7 +310,8 @@ class ShardTable:
         looks = {str(number): _encoded(look) for number, look in sorted(self.looks.items())}
         # The tick makes news for a mirror, which would not know otherwise that time is passing.
         tick = 0 if self.is_still else self.now
-        return {**self._arrays, "looks": looks, "air": list(self.air), "tick": tick}
+        ticks = {"tick": tick, "looked_to": self.looked_to}
+        return {**self._arrays, "looks": looks, "air": list(self.air), **ticks}
 
     def prepare(self, data: Plain) -> Callable[[], None]:
         """Reads what `save` gave, and returns a function that puts those shards in place.
@@ -317,11 +327,13 @@ class ShardTable:
             all(abs(number) <= LARGEST for number in air) and air.drag >= 0 and 1e-5 < air.dt <= 1
         ):
             raise ValueError("the shards' gravity, drag or tick rate is out of range")
+        looked_to = int(data["looked_to"])
         looks = self._decode_looks(data["looks"])
         _check_rows(arrays, looks)
 
         def commit() -> None:
             self.air = air
+            self.looked_to = looked_to
             self.is_restored = True
             self._arrays = arrays
             self._use_looks(looks)

@@ -215,7 +215,8 @@ class DrawList:
         if view.zoom != self._zoom:
             self._zoom = view.zoom
             self._copies.outdate_all()
-        self._repaint_neighbours()
+        if not view.budget.is_pressed:
+            self._repaint_neighbours()
         if self._changed:
             self._table.add(cache, self._changed & self._app.poses.row_of.keys())
             self._changed.clear()

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pygame
+
 from ....ecs import App
 from ....psr import Vec2
 from ...images import Color, Sprite
@@ -65,5 +67,9 @@ def draw_joint(app: App, view: View, joint: Joint, color: Color) -> None:
         points = [start + span * t + sag * (4 * t * (1 - t)) for t in _SHARES]  # a parabola
     else:
         points = [start, end]
+    left, top, right, bottom = view.clip
+    if all(left <= x < right and top <= y < bottom for x, y in points):
+        pygame.draw.lines(view.surface, color, False, [(round(x), round(y)) for x, y in points], 2)
+        return
     for point, next_point in itertools.pairwise(points):
         view.draw_line(color, point, next_point, 2)

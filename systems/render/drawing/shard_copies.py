@@ -19,6 +19,7 @@ from ...geometry import Ints
 from ...physics import Points
 from ...shards import Birth, Form, ShardTable
 from ..art import ShardArt, ShardPainter
+from ..budget import Budget
 from ..view import Detail
 
 TURNS = 128
@@ -34,6 +35,8 @@ _LEAST_SECONDS = 0.0005
 _MOST_SECONDS = 0.004
 """A frame in a hurry makes copies for the first of these, and while it stays behind for up to the
 second. A shard that has nothing to show may always use the second."""
+_PRESSED_SECONDS = 0.0002
+"""The frame of a break has only this long."""
 _HEADROOM = 0.98
 """Trimming goes down to this share of the limit, so that it is not needed in every frame."""
 
@@ -86,11 +89,12 @@ class ShardCopies:
         self._add_free_rows()
 
     def find(
-        self, slots: Ints, variants: Ints, zoom: float, detail: Detail, is_hurried: bool
+        self, slots: Ints, variants: Ints, zoom: float, detail: Detail, budget: Budget
     ) -> Ints:
         """Returns the row of each shard's copy.
 
-        In a hurry, a shard may keep its last copy, or else get that of a shard that is much alike.
+        On a limited budget, a shard may keep its last copy, or else get that of a shard that is
+        much alike.
         """
         self._finds += 1
         hashes = self._table.births[:, Birth.ART].take(slots)
@@ -104,7 +108,7 @@ class ShardCopies:
             wanting = np.roll(wanting, self._finds * 7919)
             columns = (column.take(wanting).tolist() for column in (rows, slots, hashes, variants))
             self._seconds = min(2 * self._seconds, _MOST_SECONDS) if was_behind else _LEAST_SECONDS
-            rows[wanting] = self._supply(list(map(_Want, *columns)), zoom, detail, is_hurried)
+            rows[wanting] = self._supply(list(map(_Want, *columns)), zoom, detail, budget)
         self._last_uses[rows] = self._finds
         self._shown[slots] = rows
         return rows
@@ -124,7 +128,7 @@ class ShardCopies:
         rows[changed] = np.fromiter(found, np.int64, len(keys))
         return rows
 
-    def _supply(self, wants: list[_Want], zoom: float, detail: Detail, is_hurried: bool) -> Ints:
+    def _supply(self, wants: list[_Want], zoom: float, detail: Detail, budget: Budget) -> Ints:
         """Returns a row for each want. The shards that have nothing to show are served first."""
         start = time.perf_counter()
         rows = np.empty(len(wants), np.int64)
@@ -132,7 +136,9 @@ class ShardCopies:
         for index in sorted(range(len(wants)), key=lambda index: wants[index].stand_in >= 0):
             stand_in, slot, art_hash, variant = wants[index]
             seconds = _MOST_SECONDS if stand_in < 0 else self._seconds
-            is_late = is_hurried and time.perf_counter() - start > seconds
+            if budget.is_pressed:
+                seconds = _PRESSED_SECONDS
+            is_late = budget.is_limited and time.perf_counter() - start > seconds
             self.is_behind |= is_late
             if not is_late:
                 rows[index] = self._make(slot, art_hash, variant, zoom, detail)

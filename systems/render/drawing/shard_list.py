@@ -119,7 +119,7 @@ class ShardList:
             self._copies = ShardCopies(self._app)
         octaves = round(math.log2(view.zoom / unit) * _ZOOMS_AN_OCTAVE) / _ZOOMS_AN_OCTAVE
         zoom = unit * 2**octaves
-        return self._copies.find(slots, variants, zoom, view.detail, view.budget.is_limited)
+        return self._copies.find(slots, variants, zoom, view.detail, view.budget)
 
 
 def _turns(angles: Floats, reaches: Floats, is_blurred: NDArray[np.bool_]) -> Ints:
