@@ -19,12 +19,10 @@ _SECONDS_PER_TEXEL = 4e-8
 _FRAMES_TO_GROW = 30
 _MOST_GROWTH = 3
 """While painting stays behind, the budget grows over that many draws to this multiple."""
-_SHARES_AFTER_DAMAGE = (1.0, 0.0, 0.0, 0.5)
-"""A frame's share of the budget, by how many frames in a row have had damage, up to this one.
-
-The frame in which something breaks is the longest already, so it only drafts. Damage that goes
-on, as a drill's does, must not stop the painting.
-"""
+_PRESSED_FRAMES = 8
+"""A frame in which something breaks is long already, so up to this many in a row only draft."""
+_SHARE_WHILE_DAMAGED = 0.5
+"""Damage that goes on, as a drill's does, leaves this share of the budget."""
 _DETAILS_REMEMBERED = 5
 
 
@@ -129,7 +127,9 @@ class Pacer:
             self._last.is_loading = is_loading
         else:
             growth = 1 + (_MOST_GROWTH - 1) * min(self._frames_behind / _FRAMES_TO_GROW, 1)
-            share = _SHARES_AFTER_DAMAGE[min(self._damaged_frames, len(_SHARES_AFTER_DAMAGE) - 1)]
+            share = 1.0
+            if self._damaged_frames:
+                share = _SHARE_WHILE_DAMAGED if self._damaged_frames > _PRESSED_FRAMES else 0.0
             self._last = Budget(seconds * growth * share, is_overdue and share > 0)
         self._follows_damage = False
         return self._last

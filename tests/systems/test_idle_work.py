@@ -113,3 +113,15 @@ def test_a_velocity_that_a_mover_overrules_is_still_warned_of(engine):
     engine.component(lift, sk.Body).velocity = 50, 0
     with pytest.warns(Warning, match="under a `mover`"):
         engine.step()
+
+
+def test_contacts_are_followed_only_for_an_explosive_that_a_touch_sets_off(engine):
+    keg = engine.spawn(shape={"box": (20, 40)}, destructible={}, explosive={})
+    engine.step()
+    assert not engine.is_heard(sk.CollisionBeginEvent)
+    engine.component(keg, sk.Explosive).on = ("contact",)
+    engine.step()
+    assert engine.is_heard(sk.CollisionBeginEvent)
+    engine.despawn(keg)
+    engine.step()
+    assert not engine.is_heard(sk.CollisionBeginEvent)

@@ -109,9 +109,8 @@ class ExplosiveSystem:
     def __init__(self, app: App) -> None:
         self._app = app
         self._despawned = DespawnedComponents(app, Explosive)
-        self._count = 0
         self._contacts: Handle | None = None
-        app.watch(Explosive, added=self._added, removed=self._removed, reloading=_keep_burnt_fuse)
+        app.watch(Explosive, added=self._listen, edited=self._listen, reloading=_keep_burnt_fuse)
         app.add_system(self._burn_fuses, Phase.ACTUATORS, name="fuses")
         app.on(DestroyedEvent, self._on_destroyed)
         app.on(DeathEvent, self._on_broken_or_dead)
@@ -119,22 +118,30 @@ class ExplosiveSystem:
         app.register_event("fireball", Fireball)
         app.on(Fireball, lambda event: show_fireball(app, event), local=True)
 
-    def _added(self, *_: object) -> None:
-        self._count += 1
-        # Following contacts takes time, so it is done only while there is an explosive.
-        if self._contacts is None:
+    def _listen(self, entity: int, explosive: Explosive, *_: object) -> None:
+        """Starts to follow contacts, if an explosive may need them."""
+        if self._contacts is None and self._may_need_contacts(entity, explosive):
             self._contacts = self._app.on(CollisionBeginEvent, self._on_contact)
 
-    def _removed(self, *_: object) -> None:
-        self._count -= 1
+    def _may_need_contacts(self, entity: int, explosive: Explosive) -> bool:
+        """Returns false for what no touch sets off, such as a keg. It errs toward true."""
+        if explosive.on is not None:
+            return "contact" in explosive.on
+        piece = self._app.try_component(entity, Piece)
+        return explosive.fuse is None and (piece is None or piece.source != entity)
 
     def _burn_fuses(self, app: App, dt: float) -> None:
-        if not self._count:
-            if self._contacts is not None:
-                self._contacts.disconnect()
-                self._contacts = None
-            return
-        for entity, explosive, transform in app.query(Explosive, Transform):
+        explosives = list(app.query(Explosive, Transform))
+        # Following contacts takes time, so it is done only while an explosive needs them.
+        needy = next((row for row in explosives if self._may_need_contacts(*row[:2])), None)
+        if needy:
+            self._listen(*needy)
+        elif self._contacts is not None:
+            self._contacts.disconnect()
+            self._contacts = None
+        for entity, explosive, transform in explosives:
+            if not app.has(entity, Explosive):  # since it went with another
+                continue
             explosive.grace = max(explosive.grace - dt, 0.0)
             if explosive.fuse is not None and not explosive.spent:
                 explosive.fuse = max(explosive.fuse - dt, 0.0)

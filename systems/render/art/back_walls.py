@@ -59,8 +59,9 @@ class _BackWallArt(PieceArt):
         bared = skin.detail.window(box).grown(2 * skin.fringe + 1).within(window)
         if bared.is_empty:
             return pixels
-        _, labels_now = map_chunks(skin, family, bared, self._actor)
-        is_bare = labels_now < 0
+        is_bare = np.ones(bared.shape, bool)  # a draft leaves it to the piece to hide the rest
+        if not is_draft:
+            is_bare = map_chunks(skin, family, bared, self._actor)[1] < 0
         if not is_bare.any():
             return pixels
         original = paint(bandless_skin, unharmed, bared, is_draft=is_draft)

@@ -141,8 +141,8 @@ def test_the_frame_of_a_break_only_drafts_but_a_drill_does_not_stop_the_painting
         return pacer.budget(screen, "level", 1, 1, 0.002).affords(1000)
 
     assert all(may_paint(True) for _ in range(budget.EXACT_DRAWS))
-    damage = (False, True, False, True, True, True, True, False)
-    assert list(map(may_paint, damage)) == [True, False, True, False, False, True, True, True]
+    assert list(map(may_paint, (False, True, False))) == [True, False, True]
+    assert [may_paint(True) for _ in range(10)] == [False] * 8 + [True] * 2
 
 
 @pytest.mark.parametrize("seed", range(3))
