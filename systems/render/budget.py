@@ -48,8 +48,8 @@ class Budget:
         """Whether this is a level's first draw in a game, which prepares what later ones need."""
         self.is_untouched = True
         """Whether nothing has been spent."""
-        self.is_pressed = seconds == 0 and not is_overdue
-        """Whether it is the frame of a break, in which all waits that can."""
+        self.is_pressed = False
+        """Whether it is the frame of a break, which puts off all the work that it can."""
         self._seconds_left = seconds
         self._is_overdue = is_overdue
 
@@ -131,5 +131,6 @@ class Pacer:
             if self._damaged_frames:
                 share = _SHARE_WHILE_DAMAGED if self._damaged_frames > _PRESSED_FRAMES else 0.0
             self._last = Budget(seconds * growth * share, is_overdue and share > 0)
+            self._last.is_pressed = share == 0
         self._follows_damage = False
         return self._last

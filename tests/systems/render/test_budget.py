@@ -318,3 +318,11 @@ def test_thick_smoke_that_is_drawn_small_looks_as_it_does_drawn_large(engine, ad
     with mock.patch.object(particle_painter, "_THICK", math.inf):
         large = picture()
     assert 0 < np.abs(small - large).mean() < (3 if depth == 32 else 6)
+
+
+def test_only_the_frame_of_a_break_is_pressed_even_with_no_time_to_paint():
+    pacer, screen = budget.Pacer(), pygame.Surface(SIZE)
+    for _ in range(budget.EXACT_DRAWS + 2):
+        assert not pacer.budget(screen, "level", 1, 1, 0).is_pressed
+    pacer.note_damage()
+    assert pacer.budget(screen, "level", 1, 1, 0).is_pressed
