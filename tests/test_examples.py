@@ -98,7 +98,7 @@ def test_a_game_gains_destruction_in_ten_added_lines(name, frames, keys, monkeyp
     assert len(lines) - len(own) <= 10
     assert "engine" not in play("\n".join(own), frames, keys, monkeypatch)
     engine = play("\n".join(lines), frames, keys, monkeypatch)["engine"]
-    assert engine.shards.count or list(engine.query(Piece))
+    assert list(engine.query(Piece)) if name == "tile_platformer" else engine.shards.count
 
 
 def test_the_platformers_player_runs_and_jumps_on_the_floor_without_snagging_or_breaking_it():

@@ -3,6 +3,7 @@
 import collections
 import functools
 import gc
+import math
 
 import pytest
 from making import ROUNDS, Note, Yard
@@ -15,7 +16,7 @@ from shardkit.systems.fracture import compaction
 from shardkit.systems.images import library
 from shardkit.systems.physics.space import host_original
 from shardkit.systems.render.art import art_cache
-from shardkit.systems.render.drawing import particle_painter
+from shardkit.systems.render.drawing import particle_painter, particle_pictures
 
 ROUNDS_A_COUNT = 15
 LIMITS = {
@@ -48,10 +49,11 @@ def live_objects():
     for found in gc.get_objects():
         if type(found) is cached_function and found.cache_info().maxsize:
             found.cache_clear()
+        elif type(found) is particle_pictures.ParticlePictures:  # an array that fills up slowly
+            found._pictures[:] = None
+            found._corners[:] = math.nan
     gc.collect()
-    # pygame gives a Surface an empty list as it fills it, and a style's pictures come by slowly.
-    alive = (found for found in gc.get_objects() if type(found) is not list or found)
-    return collections.Counter(map(type, alive))
+    return collections.Counter(map(type, gc.get_objects()))
 
 
 def growth(yard, play_round):
