@@ -191,7 +191,7 @@ def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bo
     pieces_of = {}
     intricate = []
     for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
-        halves = _halves(family.structure.polygons.corners([chunk]), cut, math.sqrt(area) * 1e-4)
+        halves = _halves(family.structure.polygons.corners(chunk), cut, math.sqrt(area) * 1e-4)
         if halves is None:
             intricate.append(chunk)
         elif halves:

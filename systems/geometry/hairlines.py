@@ -29,7 +29,7 @@ def united(shapes: Any, grid: float) -> Geometry:
     if whole is not None:
         return whole
     if 1 < len(shapes) <= _MOST_SNAPPED:
-        # As in a wall of bricks, one shape's corner may lie on another's side. That gets it too.
+        # A brick's corner lies on its neighbour's side. Snapping gives that side the corner too.
         corners = shapely.linestrings(shapely.get_coordinates(shapes))
         whole = _joined_at_corners(shapely.snap(shapes, corners, grid))
     if whole is None:

@@ -24,7 +24,7 @@ _LIFTING = 240.0
 _STILL = 3.0
 """A shard that moves more slowly than this, in px/s, may come to rest."""
 _ROCKING = 25.0
-"""So may one that moves this fast in a groove, where it would tip from side to side for ever."""
+"""In a groove a shard may rest at up to this speed, or it would tip to and fro for ever."""
 _FLOOR = 0.3
 """An edge can hold a shard if its normal has this share of the way that is up."""
 

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from ..geometry import Floats, Ints
 from ..physics import Part, Points, corners_of
 
-Ring = list[complex]
+Corners = list[complex]
+"""These are the corners of one convex polygon, in the world."""
 
 _SLACK = 1e-6
 """This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
@@ -37,7 +38,7 @@ class Edges(NamedTuple):
     velocities: Points
 
     @classmethod
-    def of_rings(cls, rings: list[Ring]) -> "Edges":
+    def of_rings(cls, rings: list[Corners]) -> "Edges":
         """Returns the edges of some polygons, whose corners go from +x toward +y."""
         starts = np.fromiter(itertools.chain.from_iterable(rings), complex)
         sizes = np.array([len(ring) for ring in rings], np.intp)
@@ -58,7 +59,9 @@ class Edges(NamedTuple):
         return Edges(*(column[rows] for column in self))  # type: ignore[arg-type]
 
 
-def edges_of(solid: list[Ring], platforms: list[Ring], is_top: Callable[[complex], bool]) -> Edges:
+def edges_of(
+    solid: list[Corners], platforms: list[Corners], is_top: Callable[[complex], bool]
+) -> Edges:
     """Returns all the edges of some solid polygons, and the tops of some one-way ones."""
     edges = Edges.of_rings(solid)
     if not platforms:
@@ -67,7 +70,7 @@ def edges_of(solid: list[Ring], platforms: list[Ring], is_top: Callable[[complex
     return Edges.joined([edges, sides.select(np.array(list(map(is_top, sides.normals.tolist()))))])
 
 
-def ring_of(shape: pymunk.Shape, part: Part | None, turn: complex, position: complex) -> Ring:
+def ring_of(shape: pymunk.Shape, part: Part | None, turn: complex, position: complex) -> Corners:
     """Returns a shape's corners in the world. Given its collider's part, it is quicker."""
     corners = itertools.starmap(complex, part) if part else corners_of(shape).tolist()
     return [corner * turn + position for corner in corners]
@@ -78,7 +81,7 @@ def frame_of(body: pymunk.Body) -> tuple[complex, complex]:
     return complex(*body.rotation_vector), complex(*body.position)
 
 
-def are_inside(points: Points, rings: list[Ring], depth: float) -> NDArray[np.bool_]:
+def are_inside(points: Points, rings: list[Corners], depth: float) -> NDArray[np.bool_]:
     """Returns which points lie at least that deep in one of some convex polygons."""
     if not rings:
         return np.zeros(len(points), bool)
@@ -112,7 +115,7 @@ def _rows_between(values: Floats, lows: Floats, highs: Floats) -> Iterator[tuple
 
 
 class Paths(NamedTuple):
-    """The ways that some small polygons go in one tick. Each array has a row for each."""
+    """The ways that some small polygons go. Each array has a row for each."""
 
     starts: Points
     ends: Points

@@ -67,11 +67,12 @@ class ShardFlight:
         table.stepped_to = app.tick + 1
 
     def _look_ahead(self, dt: float) -> None:
-        """Follows all flights for a stretch, and until that ends only those that have begun."""
+        """Follows all flights as a stretch begins. Within it, only new flights need that."""
         table = self._table
-        slots = table.just_begun
         longest = max(round(_STRETCH / dt), 1)
-        if not 0 < table.looked_to - table.now < longest:
+        if 0 < table.looked_to - table.now < longest:
+            slots = table.just_begun
+        else:
             slots = table.flying
             ticks = 1 if self._movers.is_any_moving(heroes=False) else longest
             table.looked_to = table.now + ticks

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...ecs import App
 from ..geometry import Floats, Ints, ranges
 from ..physics import BURST_LAYER, Physics, Points
-from .edges import Edges, Paths, Ring, are_inside, edges_of, frame_of, ring_of, rows_in_boxes
+from .edges import Corners, Edges, Paths, are_inside, edges_of, frame_of, ring_of, rows_in_boxes
 
 _CELL = 32
 """A cell is this many pixels wide."""
@@ -167,11 +167,11 @@ class Ground:
         is_in_cell = offsets.real**2 + beyond_ends**2 <= 0.501 * self._cell**2
         return _Patch(edges.select(is_in_cell.nonzero()[1]), is_in_cell.sum(axis=1))
 
-    def _rings_in(self, box: pymunk.BB) -> tuple[list[Ring], list[Ring]]:
+    def _rings_in(self, box: pymunk.BB) -> tuple[list[Corners], list[Corners]]:
         """Returns the outlines of the static shapes in a box: the solid, and the one-way ones."""
         bodies = self._bodies
-        solid: list[Ring] = []
-        platforms: list[Ring] = []
+        solid: list[Corners] = []
+        platforms: list[Corners] = []
         by_body: dict[pymunk.Body | None, list[pymunk.Shape]] = {}
         for shape in bodies.space.bb_query(box, _AS_SHARDS):
             by_body.setdefault(shape.body, []).append(shape)

@@ -7,7 +7,7 @@ import numpy as np
 from ...ecs import App
 from ..geometry import Floats, Ints
 from ..physics import BURST_LAYER, Mover, Physics, Points, Rigid, Trait, centers_of
-from .edges import Edges, Ring, edges_of, frame_of, ring_of, rows_in_boxes
+from .edges import Corners, Edges, edges_of, frame_of, ring_of, rows_in_boxes
 
 
 class Movers:
@@ -69,7 +69,7 @@ class Movers:
         for index, rows in rows_in_boxes(points, margin, self._boxes[wanted]):
             yield self._rigids[wanted[index]], rows
 
-    def rings(self, rigid: Rigid) -> list[Ring]:
+    def rings(self, rigid: Rigid) -> list[Corners]:
         """Returns the outlines of a body's shapes, in the world."""
         frame = frame_of(rigid.body)
         return [ring_of(shape, part, *frame) for part, shape in rigid.shapes.items()]

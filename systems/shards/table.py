@@ -108,7 +108,7 @@ class ShardTable:
         self.stepped_to = 0
         """The running tick sets this once it has moved the shards."""
         self.looked_to = 0
-        """Until this tick, nothing is in the way of the flights that began before the present."""
+        """The flights have been searched for hits up to the tick with this number."""
         self.is_restored = False
         """It is true until the ground under restored shards has been looked at."""
         self._arrays: dict[str, NDArray[Any]] = {

@@ -131,17 +131,15 @@ class ExplosiveSystem:
         return explosive.fuse is None and (piece is None or piece.source != entity)
 
     def _burn_fuses(self, app: App, dt: float) -> None:
-        explosives = list(app.query(Explosive, Transform))
         # Following contacts takes time, so it is done only while an explosive needs them.
-        needy = next((row for row in explosives if self._may_need_contacts(*row[:2])), None)
+        rows = (row[:2] for row in app.query(Explosive, Transform))
+        needy = next((row for row in rows if self._may_need_contacts(*row)), None)
         if needy:
             self._listen(*needy)
         elif self._contacts is not None:
             self._contacts.disconnect()
             self._contacts = None
-        for entity, explosive, transform in explosives:
-            if not app.has(entity, Explosive):  # since it went with another
-                continue
+        for entity, explosive, transform in app.query(Explosive, Transform):
             explosive.grace = max(explosive.grace - dt, 0.0)
             if explosive.fuse is not None and not explosive.spent:
                 explosive.fuse = max(explosive.fuse - dt, 0.0)

@@ -78,7 +78,7 @@ def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]
     return shapes
 
 
-def apply_friction(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
+def apply_friction_and_elasticity(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
     """Gives shapes their body's friction and elasticity."""
     friction = rigid.component.friction if rigid.friction is None else rigid.friction
     write_surface(shapes, friction or 0.0, rigid.component.elasticity or 0.0)
@@ -87,7 +87,7 @@ def apply_friction(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
 def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool = False) -> None:
     """Gives shapes their body's friction, elasticity, filter, collision type and sensor flag."""
     component = rigid.component
-    apply_friction(rigid, shapes)
+    apply_friction_and_elasticity(rigid, shapes)
     shape_filter = (rigid.group or component.group, component.categories, component.mask)
     is_one_way = component.one_way and component.type != "dynamic"
     collision_type = ONE_WAY if is_one_way else component.collision_type

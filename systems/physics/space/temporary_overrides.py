@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .bodies import Bodies
-from .rigid import Rigid, apply_friction
+from .rigid import Rigid, apply_friction_and_elasticity
 
 _FIRST_GROUP = 0x5AD0_0000
 """This is far from the small numbers that a host's own groups have."""
@@ -61,6 +61,6 @@ class TemporaryOverrides:
     def _set(self, rigid: Rigid, attribute: str, value: float | None) -> None:
         setattr(rigid, attribute, value)
         if attribute == "friction":
-            apply_friction(rigid, rigid.shapes.values())
+            apply_friction_and_elasticity(rigid, rigid.shapes.values())
         else:
             self._bodies.apply_surface(rigid)

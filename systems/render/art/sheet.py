@@ -25,6 +25,7 @@ TILE = 128
 OVERHEAD_TEXELS = 8000
 """The fixed cost of painting a window of a destructible, counted in texels."""
 _SMALL_WOUND = 200**2
+"""A wound of up to this many texels is painted at once, if its blocks are at hand."""
 _LARGEST_WOUND = 400**2
 """A wound of more texels than this gets no sheet of its own."""
 _LARGEST_DRAFT = 800**2
