@@ -1,19 +1,20 @@
 """What becomes of shards that meet an edge: they bounce, or slide and tip over, or come to rest."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import Floats
+from ..geometry import Floats, Ints
 from ..physics import Points
 from .edges import Hits, Paths
-from .table import Air, Motions
+from .table import Motions
 
 _LEAST_BOUNCE = 0.3
 """A shard keeps at least this share of its speed toward an edge. Small things skitter."""
 _GENTLE = 50.0
-"""A shard that comes on more slowly than this, in px/s, does not bounce."""
+"""A shard that is slower than this, in px/s, is not dashed against an edge."""
 _KEPT_SPIN = 0.7
 _TIPPING = 9.0
 """A shard on the ground tips toward its flat side by this many radians a second."""
@@ -25,8 +26,19 @@ _STILL = 3.0
 """A shard that moves more slowly than this, in px/s, may come to rest."""
 _ROCKING = 25.0
 """In a groove a shard may rest at up to this speed, or it would tip to and fro for ever."""
+_LEVEL = 0.1
+"""A shard may come to rest once it is within this many radians of lying on a side."""
 _FLOOR = 0.3
 """An edge can hold a shard if its normal has this share of the way that is up."""
+
+
+class Stretch(NamedTuple):
+    """The ticks for which flights are being followed, and what holds in them."""
+
+    ticks: int
+    tick_seconds: float
+    gravity: complex
+    pixel: float
 
 
 def bounce(
@@ -35,22 +47,30 @@ def bounce(
     hits: Hits,
     surfaces: tuple[Floats, Floats],
     find_hits: Callable[[Paths], Hits],
-    air: Air,
-    pixel: float,
-) -> tuple[Motions, NDArray[np.bool_]]:
-    """Returns the motions of some shards at the tick's end, and which of them are then at rest.
+    stretch: Stretch,
+) -> tuple[Motions, Ints, NDArray[np.bool_]]:
+    """Returns some shards' next flights, the ticks until those begin, and which shards rest.
 
-    Each argument has a row for each shard that has hit something. `motions` are as they would be
-    with nothing in the way, and `surfaces` are the shards' frictions and elasticities.
+    Each argument has a row for each shard that hits something. `motions` are as they would be at
+    the stretch's end with nothing in the way, and `surfaces` are the frictions and elasticities.
+    A clean bounce begins a flight at the edge. Any other begins one at the stretch's end.
     """
     friction, elasticity = surfaces
     normals = hits.normals
-    dt = air.dt
+    ticks, tick_seconds, gravity, pixel = stretch
+    dt = ticks * tick_seconds
+    ticks_until = np.maximum(np.ceil(hits.shares * ticks), 1).astype(np.int64)
+    seconds_after = (ticks - ticks_until) * tick_seconds
+    bounces = np.maximum(elasticity, _LEAST_BOUNCE)
     # In the frame of an edge, the real part points out of it and the imaginary part along it.
-    coming = (motions.velocities - hits.velocities) * normals.conj()
-    is_gentle = -coming.real < _GENTLE * pixel + abs(air.gravity) * dt
-    going = _rebound(coming, np.maximum(elasticity, _LEAST_BOUNCE) * ~is_gentle, friction)
-    is_floor = _are_floors(normals, air.gravity)
+    at_end = (motions.velocities - hits.velocities) * normals.conj()
+    at_touch = at_end - gravity * dt * (1 - hits.shares) * normals.conj()
+    # A bounce that would be over within the stretch is too small to see.
+    is_gentle = -at_touch.real * bounces < _GENTLE * _LEAST_BOUNCE * pixel + abs(gravity) * dt / 2
+    is_hard = ~is_gentle
+    coming = np.where(is_gentle, at_end, at_touch)
+    going = _rebound(coming, bounces * is_hard, friction)
+    is_floor = _are_floors(normals, gravity)
     is_lying = is_gentle & is_floor
 
     grip = 2 * abs(going.imag - coming.imag) / paths.reaches
@@ -59,38 +79,44 @@ def bounce(
         is_gentle, motions.spins * ~is_floor, (motions.spins + toward_rolling) * _KEPT_SPIN
     )
     tilts = np.zeros(len(normals))
-    if len(lying := np.flatnonzero(is_lying)):
+    if len(lying := is_lying.nonzero()[0]):
         tilts[lying] = _tilts(paths.corners(lying, normals[lying]))
     tips = np.minimum(np.maximum(tilts, -_TIPPING * dt), _TIPPING * dt)
     paths = paths._replace(angles=paths.angles - tips)
 
-    # It goes on along the edge for the rest of the tick, as far as no other edge is in its way.
+    # It goes on along the edge for the rest of the stretch, as far as no other edge is in its way.
     starts = paths.starts + hits.velocities * dt
     contacts = starts + (paths.ends - starts) * hits.shares
     clearances = paths.clearances(np.arange(len(normals)), normals)
     rises = np.minimum(clearances - hits.heights, _LIFTING * pixel * dt)
-    ways = (rises + going * (1 - hits.shares) * dt) * normals
+    seconds_left = np.where(is_gentle, (1 - hits.shares) * dt, seconds_after)
+    gained = gravity * seconds_after * is_hard
+    ways = rises * normals + (going * normals + gained / 2) * seconds_left
     velocities = going * normals + hits.velocities
+    is_clean = is_hard.copy()
     # A moving edge is met where it ends up, so the second search starts as far back as it goes.
     second = find_hits(paths._replace(starts=contacts - hits.velocities * dt, ends=contacts + ways))
     is_wedged = np.zeros(len(normals), bool)
     if len(second.rows):
         rows = second.rows
         ways[rows] *= second.shares
-        again = (velocities[rows] - second.velocities) * second.normals.conj()
+        is_clean[rows] = False
+        again = (velocities[rows] + gained[rows] - second.velocities) * second.normals.conj()
         again = _rebound(again, np.where(is_gentle[rows], 0, _LEAST_BOUNCE), friction[rows])
         velocities[rows] = again * second.normals + second.velocities
         alignments = (second.normals * normals[rows].conj()).real
-        is_another_floor = _are_floors(second.normals, air.gravity) & (alignments < 1 - 1e-9)
+        is_another_floor = _are_floors(second.normals, gravity) & (alignments < 1 - 1e-9)
         is_wedged[rows] = (alignments < 0) | is_another_floor
         is_wedged[rows] &= (second.velocities == 0) & (abs(again) < _GENTLE * pixel)
 
-    places = contacts + ways
+    places = contacts + np.where(is_clean, rises * normals, ways)
+    angles = motions.angles - tips - motions.spins * seconds_after * is_clean
     slow = np.where(is_wedged, _ROCKING, _STILL) * pixel
     is_still = (abs(places - paths.starts) < slow * dt) & (hits.velocities == 0)
-    has_stopped = is_lying & (going == 0) & (tips == tilts)
+    has_stopped = is_lying & (going == 0) & (abs(tilts) < min(_LEVEL, _TIPPING * dt))
     rests = is_still & is_gentle & (has_stopped | is_wedged)
-    return Motions(places, velocities * ~rests, motions.angles - tips, spins * ~rests), rests
+    flights = Motions(places, velocities * ~rests, angles, spins * ~rests)
+    return flights, np.where(is_clean, ticks_until, ticks), rests
 
 
 def _rebound(coming: Points, bounces: Floats, friction: Floats) -> Points:

@@ -105,12 +105,12 @@ def _rows_between(values: Floats, lows: Floats, highs: Floats) -> Iterator[tuple
     """Yields the index of each range that may have some of the values, and their rows."""
     if len(lows) <= _FEW_BOXES:
         for index in range(len(lows)):
-            yield index, np.flatnonzero((values >= lows[index]) & (values <= highs[index]))
+            yield index, ((values >= lows[index]) & (values <= highs[index])).nonzero()[0]
         return
     order = values.argsort()
     firsts = values.take(order).searchsorted(lows)
     stops = values.take(order).searchsorted(highs, "right")
-    for index in np.flatnonzero(firsts < stops).tolist():
+    for index in (firsts < stops).nonzero()[0].tolist():
         yield index, order[firsts[index] : stops[index]]
 
 
@@ -168,7 +168,7 @@ def first_hits(
     ends = (paths.ends.take(rows) - origins) * turns
     starts = (paths.starts.take(rows) + edges.velocities.take(edge_rows) * dt - origins) * turns
     is_closing = (ends.real < starts.real - slack) & (starts.real >= 0)
-    near = np.flatnonzero(is_closing & (ends.real < paths.reaches.take(rows)))
+    near = (is_closing & (ends.real < paths.reaches.take(rows))).nonzero()[0]
     if not len(near):
         return Hits(near, _NO_NUMBERS, _NO_POINTS, _NO_NUMBERS, _NO_POINTS)
     rows, edge_rows, starts, ends = rows[near], edge_rows[near], starts[near], ends[near]
@@ -179,14 +179,12 @@ def first_hits(
     ways = ends - starts
     touching = np.maximum((clearances - starts.real) / ways.real, 0)
     crossing = -starts.real / ways.real
-
-    def is_over_edge(shares: Floats) -> NDArray[np.bool_]:
-        return abs(starts.imag + ways.imag * shares - half_lengths) <= half_lengths + slack
-
-    touches = (touching <= 1) & is_over_edge(touching)
-    crosses = (crossing <= 1) & is_over_edge(crossing)
+    from_middles = starts.imag - half_lengths
+    half_lengths += slack
+    touches = (touching <= 1) & (abs(from_middles + ways.imag * touching) <= half_lengths)
+    crosses = (crossing <= 1) & (abs(from_middles + ways.imag * crossing) <= half_lengths)
     shares = np.where(touches, touching, crossing * _SHORT_OF_IT)
-    found = np.flatnonzero(touches | crosses)
+    found = (touches | crosses).nonzero()[0]
     # Of two edges that are met at once, the one that is met more squarely counts.
     found = found[np.lexsort((ways.real[found], shares[found], rows[found]))]
     is_first = np.ones(len(found), bool)

@@ -1,6 +1,7 @@
 """The shards' tick. Those at rest cost nothing, unless something near them changes."""
 
 import functools
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,16 +9,20 @@ from numpy.typing import NDArray
 from ...ecs import App
 from ..geometry import Floats, Ints
 from ..physics import Physics, Points
-from .bouncing import bounce
+from .bouncing import Stretch, bounce
 from .edges import Edges, Hits, Paths, are_inside, first_hits, rows_in_boxes
 from .forms import Form
 from .ground import Ground
 from .movers import Movers
 from .table import Birth, Motions, ShardTable
 
-_STRETCH = 1 / 30
-"""Flights are followed this many seconds ahead at once, unless a lift is moving."""
-_LONGEST_STEP = 256.0
+_STRETCH = 0.1
+"""Flights are followed up to this many seconds ahead at once, since a search has a fixed cost."""
+_WRAPPING_STRETCH = 1 / 30
+"""A shard is moved to the far side up to a stretch too early, so a wrapping world has these."""
+_MOST_SAG = 1.25
+"""A stretch is searched as a straight line, from which a flight may stray by this many pixels."""
+_LONGEST_STEP = 512.0
 """A shard goes at most this many pixels in a stretch, which bounds the search for what it meets."""
 _LEAST_RADIUS = 0.5
 _MOST_RADIUS = 128.0
@@ -60,6 +65,7 @@ class ShardFlight:
             mover_changes = self._movers.catch_up()
             if ground_changes or mover_changes:
                 self._wake(ground_changes, mover_changes)
+                table.looked_to = 0
             if self._movers.is_any_moving(heroes=True):
                 self._kick(table.living, heroes=True)
         if len(table.flying):
@@ -69,7 +75,7 @@ class ShardFlight:
     def _look_ahead(self, dt: float) -> None:
         """Follows all flights as a stretch begins. Within it, only new flights need that."""
         table = self._table
-        longest = max(round(_STRETCH / dt), 1)
+        longest = max(math.floor(self._stretch() / dt + 1e-6), 1)
         if 0 < table.looked_to - table.now < longest:
             slots = table.just_begun
         else:
@@ -77,7 +83,13 @@ class ShardFlight:
             ticks = 1 if self._movers.is_any_moving(heroes=False) else longest
             table.looked_to = table.now + ticks
         if len(slots):
-            self._fly(slots, (table.looked_to - table.now) * dt)
+            self._fly(slots, table.looked_to - table.now)
+
+    def _stretch(self) -> float:
+        """Returns the most seconds for which flights can be followed at once."""
+        gravity = max(abs(self._table.air.gravity), 1e-9)
+        longest = _WRAPPING_STRETCH if self._app.settings.wrap else _STRETCH
+        return min(longest, math.sqrt(8 * _MOST_SAG * self._pixel / gravity))
 
     def _remove_old(self) -> None:
         table = self._table
@@ -169,50 +181,52 @@ class ShardFlight:
                 kicked = near._replace(velocities=kicks, spins=spins)
                 table.set_motions(slots[is_met], kicked.select(is_met))
 
-    def _fly(self, slots: Ints, dt: float) -> None:
-        """Follows some flights to the stretch's end. Only one that meets something gets a new row.
-
-        Its shard then waits where it will be at that end, since a row holds only one flight.
-        """
+    def _fly(self, slots: Ints, ticks: int) -> None:
+        """Follows some flights for some ticks. Only one that meets something gets a new row."""
         table = self._table
-        starts = table.motions(slots, table.now).places
+        dt = ticks * table.air.dt
+        present = table.motions(slots, table.now)
         motions = table.motions(slots, table.looked_to)
-        is_changed = self._slow_the_fastest(starts, motions, dt)
+        ticks_until = np.full(len(slots), ticks)
+        is_changed = self._slow_the_fastest(present.places, motions, dt)
         rests = np.zeros(len(slots), bool)
         if not table.air.gravity:
             rests = self._have_drifted_to_rest(slots, motions)
             motions.velocities[rests] = motions.spins[rests] = 0
 
         self._ground.catch_up()
-        paths = self._paths(slots, starts, motions.places, motions.angles)
+        paths = self._paths(slots, present.places, motions.places, motions.angles)
         hits = self._find_hits(paths, dt)
         if len(rows := hits.rows):
-            surfaces = (
-                table.look_values(field, slots[rows]) for field in ("friction", "elasticity")
-            )
-            friction, elasticity = surfaces
-            bounced, rests[rows] = bounce(
+            friction = table.look_values("friction", slots[rows])
+            elasticity = table.look_values("elasticity", slots[rows])
+            bounced, ticks_until[rows], rests[rows] = bounce(
                 motions.select(rows),
                 paths.select(rows),
                 hits,
                 (friction, elasticity),
                 functools.partial(self._find_hits, dt=dt),
-                table.air._replace(dt=dt),
-                self._pixel,
+                Stretch(ticks, table.air.dt, table.air.gravity, self._pixel),
             )
             for column, values in zip(motions, bounced, strict=True):
                 column[rows] = values
             is_changed[rows] = True
 
-        is_outside = self._are_outside(slots, motions.places)
         wraps = self._app.settings.wrap
+        is_outside = self._are_outside(slots, motions.places if wraps else present.places)
         if wraps and is_outside.any():
-            motions.places[is_outside] = self._wrapped(motions.places[is_outside])
+            shifts = self._wrapped(motions.places[is_outside]) - motions.places[is_outside]
+            motions.places[is_outside] += shifts
+            present.places[is_outside] += shifts
             is_changed |= is_outside
-        is_changed |= rests
-        if is_changed.any():
-            changed = motions.select(is_changed)
-            table.set_motions(slots[is_changed], changed, rests[is_changed], table.looked_to)
+        if len(rows := (is_changed | rests).nonzero()[0]):
+            table.set_coming_motions(
+                slots[rows],
+                present.select(rows),
+                motions.select(rows),
+                ticks_until[rows],
+                rests[rows],
+            )
         if not wraps:
             table.remove(slots[is_outside])
 

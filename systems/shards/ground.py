@@ -71,6 +71,7 @@ class Ground:
         bodies = self._bodies
         space = bodies.synced_space()
         basis = space, bodies.one_way.up()  # which is one pixel long
+        is_first_look = self._basis is None
         if basis != self._basis:
             self._basis = basis
             self._cell = _CELL / self._physics.pixels_per_unit
@@ -78,7 +79,7 @@ class Ground:
             self._join_patches()
         changed = (bodies.changed_boxes or []) + self._changes_of_the_host(space)
         bodies.changed_boxes = []
-        if changed:
+        if changed and not is_first_look:  # or dust, by looking first, would change the run
             boxes = np.array(changed)
             self._changes.append(boxes)
             self._drop_patches(boxes)

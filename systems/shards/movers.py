@@ -9,6 +9,9 @@ from ..geometry import Floats, Ints
 from ..physics import BURST_LAYER, Mover, Physics, Points, Rigid, Trait, centers_of
 from .edges import Corners, Edges, edges_of, frame_of, ring_of, rows_in_boxes
 
+_KINEMATIC = int(Mover.GAME)
+"""numpy compares an array with an int far sooner than with an enum's member."""
+
 
 class Movers:
     """Knows where each kinematic body is, and which of them have moved."""
@@ -29,7 +32,7 @@ class Movers:
         if revision == self._revision:
             return []
         self._revision = revision
-        rows = np.flatnonzero(bodies.traits[:, Trait.MOVER] == Mover.GAME).tolist()
+        rows = (bodies.traits[:, Trait.MOVER] == _KINEMATIC).nonzero()[0].tolist()
         rigids = [bodies.by_row[row] for row in rows if row in bodies.by_row]
         rigids = sorted(filter(_is_solid, rigids), key=lambda rigid: rigid.entity)
         if not (rigids or self._rigids):

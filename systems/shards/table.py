@@ -1,8 +1,9 @@
 """The store of all shards, as rows in arrays.
 
-A row does not hold where its shard is. It holds how the shard was moving at some tick, and the rest
-of its flight follows from that. So a row changes only when its shard meets something, a mirror is
-sent only those rows, and a frame can ask for any moment between two ticks.
+A row does not hold where its shard is. It holds how the shard moves at the tick at which its flight
+begins, and the rest follows from that. That tick may be yet to come: until then the shard makes a
+straight *approach* to where the flight begins. So a row changes only when its shard is about to
+meet something, a mirror is sent only those rows, and a frame can ask for any moment between ticks.
 """
 
 import enum
@@ -46,6 +47,7 @@ class Birth(enum.IntEnum):
 
 _ARRAYS: dict[str, tuple[type, tuple[int, ...]]] = {
     "motions": (np.float32, (6,)),
+    "approaches": (np.float32, (3,)),
     "since": (np.int64, ()),
     "births": (np.int64, (len(Birth),)),
     "measures": (np.float32, (len(Form),)),
@@ -125,17 +127,18 @@ class ShardTable:
 
     def _take_stock(self) -> None:
         """Works out which slots are in use, after shards have come or gone."""
-        self.living: Ints = np.flatnonzero(self._arrays["since"] != _FREE)
+        self.living: Ints = (self._arrays["since"] != _FREE).nonzero()[0]
         """These are the slots that hold a shard."""
         expires = self.births[self.living, Birth.EXPIRES]
         self.next_expiry = int(expires.min(initial=NEVER))
         """No shard goes before this tick."""
         longest_fade = max((look.fade for look in self.looks.values()), default=0.0)
-        self._next_fade = self.next_expiry - longest_fade / self.air.dt
+        self.next_fade = self.next_expiry - longest_fade / self.air.dt
+        """No shard begins to fade before this tick."""
         self._note_motions()
 
     def _note_motions(self) -> None:
-        self.flying: Ints = np.flatnonzero(self._arrays["since"] >= 0)
+        self.flying: Ints = (self._arrays["since"] >= 0).nonzero()[0]
         """These are the slots of the shards that are not at rest."""
         self.revision += 1
 
@@ -147,7 +150,7 @@ class ShardTable:
     @property
     def is_still(self) -> bool:
         """It is true while no shard flies or fades."""
-        return not len(self.flying) and self.now < self._next_fade
+        return not len(self.flying) and self.now < self.next_fade
 
     @property
     def resting(self) -> Ints:
@@ -156,8 +159,9 @@ class ShardTable:
 
     @property
     def just_begun(self) -> Ints:
-        """These are the slots of the shards whose flights begin in the present tick."""
-        return np.flatnonzero(self._arrays["since"] == self.now)
+        """These are the slots of the shards whose flights begin now, and were not foreseen."""
+        slots: Ints = (self._arrays["since"] == self.now).nonzero()[0]
+        return slots[~self._arrays["approaches"][slots].any(axis=1)] if len(slots) else slots
 
     @property
     def births(self) -> Ints:
@@ -182,11 +186,23 @@ class ShardTable:
 
     def motions(self, slots: Ints, tick: float) -> Motions:
         """Returns how some shards are moving at a moment, if nothing is in their way until then."""
+        since = self._arrays["since"].take(slots)
+        seconds = (tick - since) * (since >= 0) * self.air.dt
+        motions = self._in_flight(slots, np.maximum(seconds, 0))
+        early = (seconds < 0).nonzero()[0]
+        if len(early):
+            x, y, spins = self._arrays["approaches"].take(slots.take(early), axis=0).T
+            motions.velocities[early] = velocities = x + 1j * y
+            motions.spins[early] = spins
+            motions.places[early] += velocities * seconds.take(early)
+            motions.angles[early] += spins * seconds.take(early)
+        return motions
+
+    def _in_flight(self, slots: Ints, seconds: Floats) -> Motions:
+        """Returns how some shards are moving at some seconds after their flights begin."""
         start = self._arrays["motions"].take(slots, axis=0).astype(float)
         places, velocities, _ = start.view(complex).T.copy()
         angles, spins = start[:, 4:].T.copy()
-        since = self._arrays["since"].take(slots)
-        seconds = np.maximum(tick - since, 0) * (since >= 0) * self.air.dt
         gravity = self.air.gravity
         if not (self.air.drag or self._has_drag):
             gained = gravity * seconds
@@ -208,16 +224,33 @@ class ShardTable:
             self._arrays[name] = self._arrays[name].copy()
         return self._arrays[name]
 
-    def set_motions(
-        self, slots: Ints, motions: Motions, rests: NDArray[np.bool_] | bool = False, tick: int = 0
+    def set_motions(self, slots: Ints, motions: Motions) -> None:
+        """Starts new flights now."""
+        self._write_flights(slots, motions, self.now, 0.0)
+
+    def set_coming_motions(
+        self, slots: Ints, present: Motions, coming: Motions, ticks: Ints, rests: NDArray[np.bool_]
     ) -> None:
-        """Starts new flights now or at a later tick, or stops the shards where `rests` is true."""
+        """Starts flights some ticks from now, or stops the shards at once where `rests` is true."""
+        seconds = ticks * self.air.dt
+        velocities = (coming.places - present.places) / seconds
+        approaches = np.empty((len(slots), 3))
+        approaches[:, 0] = velocities.real
+        approaches[:, 1] = velocities.imag
+        approaches[:, 2] = (coming.angles - present.angles) / seconds
+        since = np.where(rests, _RESTING, self.now + ticks)
+        self._write_flights(slots, coming, since, approaches.clip(-LARGEST, LARGEST))
+
+    def _write_flights(
+        self, slots: Ints, motions: Motions, since: Ints | int, approaches: Floats | float
+    ) -> None:
         rows = np.empty((len(slots), 3), complex)
         rows[:, 0] = motions.places
         rows[:, 1] = motions.velocities
         rows[:, 2] = motions.angles % math.tau + 1j * motions.spins
         self._writable("motions")[slots] = rows.view(float).clip(-LARGEST, LARGEST)
-        self._writable("since")[slots] = np.where(rests, _RESTING, max(tick, self.now))
+        self._writable("approaches")[slots] = approaches
+        self._writable("since")[slots] = since
         self._note_motions()
 
     def follow_settings(self) -> bool:
@@ -286,8 +319,8 @@ class ShardTable:
             return
         since = self._writable("since")
         since[slots] = _FREE
-        living = np.flatnonzero(since != _FREE)
-        used = np.flatnonzero(np.bincount(self.births[living, Birth.LOOK])).tolist()
+        living = (since != _FREE).nonzero()[0]
+        used = (np.bincount(self.births[living, Birth.LOOK])).nonzero()[0].tolist()
         if len(used) < len(self.looks):
             self._use_looks({number: self.looks[number] for number in used})
         if 3 * len(living) < len(since):
@@ -382,6 +415,7 @@ def _check_rows(arrays: dict[str, NDArray[Any]], looks: dict[int, Look]) -> None
     births = arrays["births"][since != _FREE]
     are_in_range = (
         (abs(arrays["motions"]) <= LARGEST).all()
+        and (abs(arrays["approaches"]) <= LARGEST).all()
         and (abs(measures[:, : Form.MASS]) <= 4 * LARGEST).all()
         and (measures[:, Form.REACH : Form.AXIS] >= 0).all()
         and (abs(measures[:, Form.MASS]) <= _LARGEST_NUMBER).all()

@@ -66,7 +66,7 @@ def test_bouncing_adds_no_energy(engine, seed):
     table = engine.service(ShardTable)
 
     def energies():
-        places, velocities, _, _ = table.motions(table.living, table.now)
+        places, velocities, _, _ = table.motions(table.living, max(table.now, table.looked_to))
         return abs(velocities) ** 2 / 2 - 900 * places.imag
 
     first = energies()
@@ -302,3 +302,19 @@ def test_particles_that_land_lie_on_the_ground_for_as_long_as_they_live(engine):
     engine.step(300)
     heights = np.concatenate([pool.cloud.y for _, pool in engine.particles.pools()])
     assert heights == pytest.approx(np.full(100, 499.5), abs=0.45)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_shard_touches_the_ground_as_it_bounces_and_never_jumps(engine, seed):
+    chance = random.Random(seed)
+    ground(engine)
+    engine.burst(tile((8, 8)), (0, chance.uniform(200, 400)), 0, chunks=1, rubble=LASTING)
+    heights = []
+    for _ in range(120):
+        engine.step()
+        heights.append(500 - engine.shards.positions[0, 1])
+    steps = np.diff(heights)
+    first_rise = np.argmax(steps > 0)
+    assert heights[first_rise] == pytest.approx(4, abs=1.5)
+    assert abs(steps).max() < (2 * 900 * heights[0]) ** 0.5 / 60 * 1.05
+    assert flying(engine) == 0
