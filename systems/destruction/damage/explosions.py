@@ -19,7 +19,7 @@ from ..model import Breakable, Explosion, Piece, bond_ends
 _CORE = 0.25
 """A blast has its full effect within this share of its radius."""
 _MOST_PUSH_SPEED = 1500.0
-"""A push adds at most this, in px/s, or specks would leave faster than anything can stop them."""
+"""A blast drives nothing faster than this along its way, in px/s. So a chain of them is no gun."""
 _MOST_SPIN = 25.0
 """A push adds at most this to a shard's spin, in radians a second."""
 _RAYS = 180
@@ -112,8 +112,6 @@ class Blast:
             center = center_of_mass(body)
             if not order.reaches(self._app, entity) or self.is_sheltered(body, nearest, center):
                 continue
-            wanted = order.impulse * share
-            impulse = math.copysign(min(abs(wanted), most_speed * body.mass), wanted)
             way = _direction(complex(*center) - complex(*order.point))
             way_out = complex(*ways_out.get(entity or 0, (0, 0)))
             if abs(way_out) > 0.1:
@@ -121,7 +119,10 @@ class Blast:
                 way = _direction(way * 0.8 + _direction(way_out))
             # The push acts a little toward the near side, which sets the body tumbling.
             at = complex(*center) * 0.7 + complex(*nearest) * 0.3
-            push = way * impulse
+            way *= math.copysign(1, order.impulse)
+            speed_along = (complex(*body.velocity) * way.conjugate()).real
+            most_gain = min(max(most_speed - speed_along, 0), most_speed)
+            push = way * min(abs(order.impulse) * share, most_gain * body.mass)
             body.apply_impulse_at_world_point((push.real, push.imag), (at.real, at.imag))
 
     def push_shards(self, origins: Mapping[int, tuple[int, Vec2]]) -> None:
@@ -153,11 +154,13 @@ class Blast:
 
         masses = np.maximum(table.forms.measures[slots, Form.MASS], 1e-30).astype(float)
         most = _MOST_PUSH_SPEED / self._physics.pixels_per_unit
-        speeds = (order.impulse * self.share_at(gaps[near]) / masses).clip(-most, most)
+        ways *= math.copysign(1, order.impulse) / abs(ways)
+        most_gains = (most - (motions.velocities * ways.conj()).real).clip(0, most)
+        speeds = np.minimum(abs(order.impulse) * self.share_at(gaps[near]) / masses, most_gains)
         luck = slots * 0.618 % 1 - 0.5  # so that they tumble both ways
         lengths = np.maximum(table.forms.measures[slots, Form.LONG], most / 1000)
         pushed = motions._replace(
-            velocities=motions.velocities + ways / abs(ways) * speeds,
+            velocities=motions.velocities + ways * speeds,
             spins=motions.spins + (luck * speeds / lengths / 2).clip(-_MOST_SPIN, _MOST_SPIN),
         )
         table.set_motions(slots[is_pushed], pushed.select(is_pushed))

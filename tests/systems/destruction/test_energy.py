@@ -1,12 +1,14 @@
 """Breaking adds no energy, and is not dull for it."""
 
+import math
 import random
 
 import crashes
+import pygame
 import pytest
 from props import ball, block, energy, ground, moving_bodies
 
-from shardkit import Body, Engine
+from shardkit import Body, Engine, Transform
 
 
 @pytest.mark.slow_after_the_first
@@ -67,3 +69,18 @@ def test_a_hill_that_drops_onto_a_clod_does_not_erupt(seed):
 @pytest.mark.parametrize("seed", [*range(18), 44, 118, 120, 150, 239, 595])
 def test_a_random_crash_of_things_that_feel_load_keeps_the_laws(seed):
     crashes.check(seed, feels_load=True)
+
+
+@pytest.mark.parametrize("impulse", [900, -900])
+def test_a_chain_of_blasts_drives_nothing_faster_than_one_does(weightless, impulse):
+    speck = ball(weightless, (0, 0), mass=0.01)
+    weightless.burst(pygame.Surface((4, 4)), (0, 0), 0, chunks=1)
+    for _ in range(6):
+        x = weightless.component(speck, Transform).position.x
+        weightless.destruction.explode((x - 100, 0), 1000, damage=0, impulse=impulse)
+        weightless.step()
+    before = weightless.shards.positions[0, 0]
+    weightless.step()
+    speed = math.copysign(1500, impulse)
+    assert weightless.component(speck, Body).velocity.x == pytest.approx(speed)
+    assert (weightless.shards.positions[0, 0] - before) * 60 == pytest.approx(speed, rel=0.05)
