@@ -73,6 +73,7 @@ class _Structure:
     samples_due: int = state(_SAMPLES_AFTER_STIRRING, "Its loads get this many more looks.")
     busy_until: int = state(0, "It is not factorised again before this round.")
     loads_kept_until: int = state(0, "Its loads are not looked at before this round.")
+    is_turn_owed: bool = state(False, "Its turn fell in a busy tick, and comes in the next round.")
     solver: StressSolver | None = cache(None)
     weight: Floats | None = cache(None)
     solved_for: Floats | None = cache(None)
@@ -95,6 +96,7 @@ class _Structure:
             samples_due=int(saved["samples_due"]),
             busy_until=int(saved["busy_until"]),
             loads_kept_until=int(saved.get("loads_kept_until", 0)),
+            is_turn_owed=bool(saved.get("is_turn_owed")),
         )
 
 
@@ -160,7 +162,8 @@ class AnchoredStress:
     def run_round(self, now: int, causes: DamageCauses, is_busy: bool) -> None:
         """Queues the damage of the round with the number `now`, and records its causes.
 
-        In a tick that is busy with other damage, a structure is factorised only if it is its turn.
+        In a tick that is busy with other damage, a structure is factorised only if it is its turn,
+        and a turn waits for a round.
         """
         if not self.state.structures:
             return
@@ -178,7 +181,9 @@ class AnchoredStress:
     def _strain(
         self, source: int, actor: Actor, structure: _Structure, now: int, is_busy: bool
     ) -> DamageCause | None:
-        is_its_turn = (now + source) % _SAMPLE_EVERY == 0
+        is_due = (now + source) % _SAMPLE_EVERY == 0
+        is_its_turn = structure.is_turn_owed or (is_due and not is_busy)
+        structure.is_turn_owed = is_due and is_busy
         may_have_changed = is_its_turn and self._sample_loads(source, structure, now)
         needs_factorising = structure.healths is None
         longest_wait = 2 * len(actor.family.chunks) // _BONDS_A_ROUND
@@ -373,6 +378,7 @@ class AnchoredStress:
             "samples_due": structure.samples_due,
             "busy_until": structure.busy_until,
             "loads_kept_until": structure.loads_kept_until,
+            "is_turn_owed": structure.is_turn_owed,
         }
 
     @staticmethod

@@ -340,5 +340,26 @@ def test_a_small_piece_that_statics_clears_is_not_overloaded(seed):
         engine.step()
         solved = engine.destruction.stress(piece).strain.max()
         with loose._meter.reading_many(is_query=True):
-            estimated = loose._estimate(piece, loose._loading(piece), is_blow=False)
+            estimated = loose._estimate(piece, loose._loading(piece), is_blow=False).share
         assert 0 < solved * loose_stress._CLEAR <= estimated < math.inf
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bond_that_statics_doom_is_the_one_that_a_solver_would_break(monkeypatch, seed):
+    chance = random.Random(seed)
+    place, angle = chance.uniform(-40, 40), chance.uniform(-20, 20)
+
+    def areas_and_solves():
+        engine, splits = world(gravity=(0, 0))
+        beam = block(engine, (0, 0), (200, 20), material="stone", **BEAM | {"chunks": 10})
+        engine.component(beam, Transform).angle = angle
+        ball(engine, (place, -60), (0, 500), mass=8)
+        assert run_until(engine, splits, 1)
+        areas = [engine.physics.collider(piece).area for piece in splits[0].pieces]
+        return areas, engine.service(LooseStress).solves
+
+    by_statics, solves = areas_and_solves()
+    monkeypatch.setattr(loose_stress, "MOST_CHUNKS", 0)
+    by_solver, more_solves = areas_and_solves()
+    assert by_statics == pytest.approx(by_solver)
+    assert solves < more_solves

@@ -35,8 +35,8 @@ from ..overload import (
 )
 from .loads import Loading
 from .response import response_to, solve
-from .sections import snap
-from .skeleton import MOST_CHUNKS, Skeleton
+from .sections import Snap, snap
+from .skeleton import MOST_CHUNKS, Skeleton, Strain
 from .watchlist import SAMPLE_EVERY, Watchlist
 
 _LASTING = 0.25
@@ -114,12 +114,12 @@ class LooseStress:
         self._solvers[entity] = actor, solvers[densities]
         return solvers[densities]
 
-    def _estimate(self, entity: int, loading: Loading, is_blow: bool) -> float:
+    def _estimate(self, entity: int, loading: Loading, is_blow: bool) -> Strain:
         """Returns the strain in a piece's skeleton, or infinity if it is too large to have one."""
         breakable = self._destructibles.of(entity)
         actor = breakable.actor_of(self._app.component(entity, Piece))
         if actor.size > MOST_CHUNKS:
-            return math.inf
+            return Strain(math.inf)
         if entity not in self._skeletons or self._skeletons[entity][0] is not actor:
             self._skeletons[entity] = actor, Skeleton(breakable, actor)
         return self._skeletons[entity][1].strain(loading, is_blow)
@@ -167,9 +167,12 @@ class LooseStress:
             if cause is not None:
                 causes.record(entity, cause)
 
-    def _snap_under(self, blow: _Blow) -> DamageCause | None:
-        if self._estimate(blow.entity, blow.loading, is_blow=True) < _CLEAR:
+    def _section_broken_by(self, blow: _Blow) -> Snap | None:
+        share, sure_to_fail = self._estimate(blow.entity, blow.loading, is_blow=True)
+        if share < _CLEAR:
             return None
+        if sure_to_fail is not None and share < 1e100:
+            return Snap(np.array([sure_to_fail]), share)
         breakable = self._destructibles.of(blow.entity)
         solver = self._solver(blow.entity)
         forces = solve(breakable, solver, blow.loading, least=1.0)
@@ -177,9 +180,14 @@ class LooseStress:
         fatal = overload(breakable, forces).fatal
         if not 1 <= fatal.max(initial=0) < 1e100:
             return None
-        bonds, excess = snap(breakable, solver, forces, fatal, is_blow=True)
-        if not len(bonds):
+        return snap(breakable, solver, forces, fatal, is_blow=True)
+
+    def _snap_under(self, blow: _Blow) -> DamageCause | None:
+        section = self._section_broken_by(blow)
+        if section is None or not len(section.bonds):
             return None
+        bonds, excess = section
+        breakable = self._destructibles.of(blow.entity)
         cause = self._damage(blow.entity, bonds, np.array(np.inf))
         # It passed on only as much of the blow as it could bear.
         share_spent = 1 - (1 - 1 / excess) ** 2
@@ -209,7 +217,7 @@ class LooseStress:
             return None
         breakable = self._destructibles.of(entity)
         loading = self._loading(entity)
-        strain = self._estimate(entity, loading, is_blow=False)
+        strain = self._estimate(entity, loading, is_blow=False).share
         forces = None
         if not strain < _CLEAR:
             forces = solve(breakable, self._solver(entity), loading, least=1.0)

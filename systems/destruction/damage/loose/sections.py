@@ -19,7 +19,7 @@ from ..overload import limits_of
 _TURNS = np.exp(1j * math.pi * np.arange(8) / 8)[:, None]
 """Sections through a bond are tried at these angles to it."""
 _MOST_TRIED = 16
-_CHIP = 0.06
+CHIP = 0.06
 """A blow that would snap off a smaller share is left to the damage of impacts."""
 _ENOUGH = 0.75
 """A section in which one bond has failed breaks at this share of its own fatal limit."""
@@ -53,7 +53,7 @@ def snap(
         if strain < _ENOUGH:
             continue
         share_parted = sections.share_parted_by(rows)
-        if is_blow and 0 < share_parted < _CHIP:
+        if is_blow and 0 < share_parted < CHIP:
             untried[rows] = 0
             continue
         is_cut[rows] = True

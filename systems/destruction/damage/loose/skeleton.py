@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....fracture import Actor, ActorGraph
+from ....geometry import Ints
 from ...model import Breakable
 from ..overload import limits_of
 from .loads import Loading, PointLoad, torque_of
 from .response import LONG, reach_by_force
+from .sections import CHIP
 
 MOST_CHUNKS = 16
 """A larger piece is solved as soon by a `LooseSolver`."""
@@ -44,6 +46,14 @@ class _Limb(NamedTuple):
     length: float
 
 
+class Strain(NamedTuple):
+    """The worst stress in a skeleton, as a share of its limit."""
+
+    share: float
+    sure_to_fail: int | None = None
+    """This bond has that stress, if it is over the limit and no solver could find otherwise."""
+
+
 class Skeleton:
     """Bears loads as a `LooseSolver` does, but with only a tree of the piece's bonds."""
 
@@ -63,12 +73,13 @@ class Skeleton:
         self._inertia = sum(inertia + mass * abs(at) ** 2 for at, mass, inertia, _ in self._chunks)
         self._span = float((boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0)).max())
         self._thickness = float(areas.sum()) / self._span
-        self._limbs = self._grow_tree(actor)
+        bonds = ActorGraph(actor).intact_bonds()
+        self._limbs = self._grow_tree(actor, bonds)
+        self._has_all_bonds = len(self._limbs) == len(bonds)
         self._bonds = np.array([limb.bond for limb in self._limbs], int)
 
-    def _grow_tree(self, actor: Actor) -> list[_Limb]:
+    def _grow_tree(self, actor: Actor, bonds: Ints) -> list[_Limb]:
         """Returns the limbs, with each before the one that it grows from."""
-        bonds = ActorGraph(actor).intact_bonds()
         table = self._breakable.family.bonds.rows(bonds)
         number_of = {chunk: number for number, chunk in enumerate(actor.chunk_array.tolist())}
         columns = bonds, table.a, table.b, table.centroid, table.normal, table.length
@@ -90,31 +101,43 @@ class Skeleton:
             limbs.append(limb)
         return limbs[::-1]
 
-    def strain(self, loading: Loading, is_blow: bool) -> float:
+    def strain(self, loading: Loading, is_blow: bool) -> Strain:
         """Returns its worst stress as a share of the elastic limit, or for a blow of the fatal."""
         if len(self._limbs) < len(self._chunks) - 1:  # It is in several islands.
-            return math.inf
+            return Strain(math.inf)
         limits = limits_of(self._breakable, self._bonds)[:, :, int(is_blow)]
         try:
             return self._worst_share(loading, limits.tolist())
         except ArithmeticError:  # The forces have overflowed.
-            return math.inf
+            return Strain(math.inf)
 
-    def _worst_share(self, loading: Loading, limits: list[list[float]]) -> float:
+    def _is_exact_under(self, loading: Loading) -> bool:
+        """Returns whether statics alone decide the forces, so that a solver would find the same."""
+        contacts = loading.contacts
+        is_any_long = any(2 * abs(contact.half) > LONG * self._span for contact in contacts)
+        shares_a_bed = len({contact.backing for contact in contacts}) < len(contacts)
+        return self._has_all_bonds and not (is_any_long or shares_a_bed or loading.holds)
+
+    def _worst_share(self, loading: Loading, limits: list[list[float]]) -> Strain:
         forces, torques = self._balanced_loads(loading)
-        shares = [0.0]
+        masses = [chunk.mass for chunk in self._chunks]
+        worst = Strain(0.0)
         for limb, (tension, compression, shear) in zip(self._limbs, limits, strict=True):
-            _, inner, outer, place, normal, length = limb
+            bond, inner, outer, place, normal, length = limb
             forces[inner] += forces[outer]
             torques[inner] += torques[outer]
+            masses[inner] += masses[outer]
             even = forces[outer] * normal.conjugate() / length
             bending = 6 * abs(torques[outer] - torque_of(place, forces[outer])) / length**2
-            shares += (
+            share = max(
                 (bending + even.real) / tension,
                 (bending - even.real) / compression,
                 abs(even.imag) / shear,
             )
-        return max(shares)
+            if share > worst.share:
+                is_chip = not CHIP <= masses[outer] / self._mass <= 1 - CHIP
+                worst = Strain(share, None if is_chip else bond)
+        return worst if worst.share >= 1 and self._is_exact_under(loading) else Strain(worst.share)
 
     def _balanced_loads(self, loading: Loading) -> tuple[list[complex], list[float]]:
         """Returns each chunk's force and its torque about the centre, with those of its inertia."""
