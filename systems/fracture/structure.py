@@ -18,6 +18,7 @@ from ..geometry import (
     box_around_all,
     convex_parts,
     is_convex,
+    with_shared_corners,
 )
 from .tables import WORLD, Bonds, Chunks, appended
 
@@ -82,7 +83,17 @@ class Structure:
         if ready_shapes is None:
             is_small = len(chunks) <= _SHAPES_AHEAD
             ready_shapes = polygons.geometries(np.arange(len(chunks) if is_small else 0))
+            if is_small and self._is_staggered():
+                ready_shapes = with_shared_corners(ready_shapes)
         self._ready_shapes = ready_shapes
+
+    def _is_staggered(self) -> bool:
+        """Returns whether any chunk has more neighbours than sides, as a brick in a wall does."""
+        bonds = self.bonds
+        is_shared = bonds.on_edge & (bonds.b != WORLD)
+        ends = np.concatenate([bonds.a[is_shared], bonds.b[is_shared]])
+        sides = np.diff(self.polygons.ring_starts[self.polygons.starts])
+        return bool((np.bincount(ends, minlength=len(sides)) > sides).any())
 
     def _index_links(self) -> None:
         """Lists each bond under both its ends, sorted by chunk.

@@ -7,6 +7,7 @@ from .convex import (
     area_of as area_of,
     convex_parts as convex_parts,
     is_convex as is_convex,
+    rings_of as rings_of,
 )
 from .edge_pairs import edges_between as edges_between
 from .edges import (
@@ -16,6 +17,7 @@ from .edges import (
 from .hairlines import (
     thick_parts as thick_parts,
     united as united,
+    with_shared_corners as with_shared_corners,
     without_hairlines as without_hairlines,
     without_strips as without_strips,
 )

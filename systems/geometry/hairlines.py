@@ -6,6 +6,7 @@ can lose most of an area in silence.
 """
 
 import contextlib
+import math
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,18 @@ def united(shapes: Any, grid: float) -> Geometry:
     if shapely.minimum_clearance(whole) > grid * _THINNEST:
         return whole
     return union_all(shapes, grid)
+
+
+def with_shared_corners(shapes: Any) -> Any:
+    """Returns shapes that each have a corner wherever another's lies on its side.
+
+    Those are several times quicker to unite.
+    """
+    corners = np.unique(shapely.get_coordinates(shapes).view(complex)).view(float).reshape(-1, 2)
+    slack = math.sqrt(shapely.area(shapes).min()) * 2e-7
+    tree = shapely.STRtree(shapely.points(corners))
+    owners, near = tree.query(shapely.boundary(shapes), "dwithin", slack)
+    return shapely.snap(shapes, shapely.linestrings(corners[near], indices=owners), slack)
 
 
 def _joined_at_corners(shapes: Any) -> Geometry | None:

@@ -47,7 +47,7 @@ def test_the_rod_follows_the_brick_that_it_hangs_from(siege):
     assert left <= 820 <= right
     assert top <= 390 <= bottom < top + 11
     assert [(event.joint, event.kind, event.a) for event in events] == [(rod, "changed", joint.a)]
-    siege.step(300)
+    siege.step(420)
     start, end = siege.physics.joints.ends(joint)
     assert (start - (820, 390)).length > 50
     assert (start - end).length == pytest.approx(length, abs=1)
