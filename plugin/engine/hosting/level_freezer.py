@@ -17,6 +17,10 @@ _IDLE_SECONDS = 5.0
 _OLDEST_GENERATION = 2
 
 
+def _is_unfrozen(thing: object) -> bool:
+    return any(tracked is thing for tracked in gc.get_objects())  # which leaves out the frozen
+
+
 class _Freeze:
     """Owns our use of `gc.freeze`, which acts on the whole process. All engines share one."""
 
@@ -28,6 +32,17 @@ class _Freeze:
         self._witness: list[None] | None = None
         """This is made just after our freeze. If it is frozen, the game has frozen objects too."""
         self._has_left_garbage = False
+        self._canary: list[None] = []
+        """It is never frozen unless all is."""
+
+    def resume(self) -> None:
+        """Freezes again after a full collection, unless the game has followed that with a freeze.
+
+        Counting the frozen objects would say so too, but takes half of a frame.
+        """
+        self.has_ended = False
+        if _is_unfrozen(self._canary):
+            self.renew()
 
     def renew(self) -> None:
         """Freezes all objects that exist now, unless the game has frozen objects itself."""
@@ -46,8 +61,7 @@ class _Freeze:
         """Unfreezes everything, unless the game has frozen objects since we did."""
         witness = self._witness
         self._witness = None
-        # `get_objects` leaves out what is frozen.
-        if witness is not None and any(tracked is witness for tracked in gc.get_objects()):
+        if witness is not None and _is_unfrozen(witness):
             gc.unfreeze()
             self.has_ended = True
             self._has_left_garbage = True
@@ -87,7 +101,7 @@ class LevelFreezer:
         _FREEZE.last_frame = time.monotonic()
         if self._is_level_drawn:
             if self._wants_freeze and _FREEZE.has_ended:
-                _FREEZE.renew()
+                _FREEZE.resume()
             return
         self._is_level_drawn = True
         has_window = pygame.display.get_surface() is not None

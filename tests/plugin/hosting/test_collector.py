@@ -89,3 +89,14 @@ def test_what_the_game_froze_itself_stays_frozen(window, game_is_first):
     level.engine.close()
     gc.collect()
     assert is_frozen(games_own)
+
+
+def test_a_game_that_collects_and_freezes_in_mid_play_is_not_counted(window, monkeypatch):
+    level = Level(window)
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+    counts = []
+    monkeypatch.setattr(gc, "get_freeze_count", lambda: counts.append(1) or 10**6)
+    level.engine.draw(window)
+    assert counts == []
