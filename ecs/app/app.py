@@ -117,7 +117,8 @@ class App(RegistrationMethods, SceneMethods, EntityMethods, SubsystemMethods, Sa
     @property
     def settings(self) -> Settings:
         """The settings of the running scene. Loading a scene replaces this object."""
-        return self._core.current.settings
+        settings: Settings = self._core.current.world.repositories["settings"]
+        return settings
 
     @property
     def poses(self) -> Poses:

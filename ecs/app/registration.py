@@ -355,7 +355,7 @@ class RegistrationMethods:
 
         Raises `ShardkitError` if no plugin did.
         """
-        if cls not in self._core.catalog.services:
+        service: T | None = self._core.catalog.services.get(cls)
+        if service is None:
             raise ShardkitError(f"no plugin provides {cls.__name__}")
-        service: T = self._core.catalog.services[cls]
         return service

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Callable
+from collections.abc import Callable, KeysView
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -104,6 +104,8 @@ class Poses:
         """Each row is a carried child's pose in its parent's frame."""
         self._parent: dict[int, int] = {}
         self._children: dict[int, dict[int, None]] = {}
+        self._carried: set[int] = set()
+        """These are the rows that are in `_levels`."""
         self._free: set[int] = set()
         self._levels: list[_Level] | None = []
         """This is None when the hierarchy has changed, until it is needed again."""
@@ -209,15 +211,22 @@ class Poses:
                         self.driver.push(row)
         self._carried_revision = self.revision
 
+    def is_any_carried(self, rows: KeysView[int]) -> bool:
+        """Returns whether any of some rows is carried by its parent."""
+        self._carried_levels()
+        return not rows.isdisjoint(self._carried)
+
     def _carried_levels(self) -> list[_Level]:
         """Returns the carried children by depth, so that parents are moved before children."""
         if self._levels is None:
             self._levels = []
+            self._carried = set()
             rows = [row for row in self._children if row not in self._parent]
             while rows:
                 rows = [child for row in rows for child in self._children.get(row, ())]
                 carried = sorted(set(rows) - self._free, key=self.entity.__getitem__)
                 if carried:
+                    self._carried.update(carried)
                     parents = [self._parent[row] for row in carried]
                     self._levels.append(_Level(np.array(carried), np.array(parents)))
         return self._levels

@@ -1,5 +1,6 @@
 """The particles that a material throws along broken bonds, and along the edge of a crater."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -188,6 +189,7 @@ class Dust:
         return (Debris("squares", amount, 90 * pixel, 1, lifetime=0.5, sizes=(side,), alphas=(1,)),)
 
 
+@functools.lru_cache(64)
 def _style_of(debris: Debris, color: Color, palette: tuple[Color, ...]) -> ParticleSystem:
     lightened = Color(*(round(level + (255 - level) * debris.lighten) for level in color[:3]))
     return ParticleSystem(

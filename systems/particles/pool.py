@@ -1,5 +1,6 @@
 """The particles of one system, as rows of one array, oldest first."""
 
+import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,7 +30,11 @@ class Cloud(NamedTuple):
 
 
 _FIELDS = len(Cloud._fields)
+_PLACE = slice(0, 2)
+_VELOCITY = slice(2, 4)
 _AGE = Cloud._fields.index("age")
+_AGING = Cloud._fields.index("aging")
+_VARIANT = Cloud._fields.index("variant")
 
 
 class Pool:
@@ -66,13 +71,16 @@ class Pool:
         self, positions: Floats, velocities: Floats, lifetimes: Floats, variants: Floats, cap: int
     ) -> None:
         """Adds newborn particles, and drops the oldest if there would be more than `cap`."""
-        ages = np.zeros_like(lifetimes)
-        new = np.vstack([positions.T, velocities.T, ages, 1 / lifetimes, variants])[:, -cap:]
-        count = new.shape[1]
+        count = min(len(lifetimes), cap)
         self.limit(cap - count)
         if self._stop + count > self._rows.shape[1]:
             self._compact(count)
-        self._rows[:, self._stop : self._stop + count] = new
+        new = self._rows[:, self._stop : self._stop + count]
+        new[_PLACE] = positions[-cap:].T
+        new[_VELOCITY] = velocities[-cap:].T
+        new[_AGE] = 0
+        new[_AGING] = 1 / lifetimes[-cap:]
+        new[_VARIANT] = variants[-cap:]
         self._stop += count
         self.count += count
 
@@ -94,19 +102,23 @@ class Pool:
         self._stop = self.count
         self._rows[:, : self.count] = living
 
-    def advance(self, gravity: Vec2, dt: float) -> None:
-        """Moves and ages the particles by one tick.
+    def advance(self, gravity: Vec2, dt: float, drag: float = 0.0) -> None:
+        """Slows, moves and ages the particles by one tick.
 
         It is exact for gravity. Other forces must have changed the velocities already.
         """
-        x, y, vx, vy, age, aging, _ = self.cloud
-        for position, velocity, pull in ((x, vx, gravity[0]), (y, vy, gravity[1])):
-            travel = velocity * dt
+        rows = self._rows[:, self._start : self._stop]
+        velocities = rows[_VELOCITY]
+        if drag:
+            velocities *= math.exp(-drag * dt)
+        travels = velocities * dt
+        for axis, pull in enumerate(gravity):
             if pull:
-                travel += pull * dt * dt / 2
-                velocity += pull * dt
-            position += travel
-        age += aging * dt
+                travels[axis] += pull * dt * dt / 2
+                velocities[axis] += pull * dt
+        rows[_PLACE] += travels
+        age = rows[_AGE]
+        age += rows[_AGING] * dt
         self.count = int(np.count_nonzero(age < 1))
         if self.count * 2 < len(age):
             self._compact(0)

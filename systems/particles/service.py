@@ -20,13 +20,13 @@ from ...psr.scalars import Number, String
 from ..geometry import Floats
 from ..images import Images
 from .emitter import Emitter
-from .forces import Drag, Force
+from .forces import Force
 from .landing import FindStops, steer
 from .pool import VARIANTS, Cloud, Pool
 from .system import ParticleSystem
 
 _STYLE = record_of(ParticleSystem)
-_LOOKING_AHEAD = 0.05
+_LOOKING_AHEAD = 0.1
 """Thrown particles that land are checked against the ground for this many seconds at a time."""
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
@@ -150,14 +150,17 @@ class Particles:
             self._throw(checked, places, speeds, drag)
 
     def _throw(self, style: ParticleSystem, places: Any, speeds: Any, drag: float) -> None:
-        if not (self.enabled and len(places)):
-            return
+        if self.enabled and len(places):
+            pool = self._pool_for(style, drag)
+            _give_birth(pool, style, places, speeds, self._app.random("particles"))
+
+    def _pool_for(self, style: ParticleSystem, drag: float) -> Pool:
+        for thrown in self._state.loose.values():
+            if thrown.style is style and thrown.drag == drag:
+                return thrown.pool
         # An image's array is left out of the key, since its own key is there to stand for it.
         key = json.dumps([drag, _STYLE.encode(style)], default=lambda _: None)
-        if key not in self._state.loose:
-            self._state.loose[key] = _ThrownPool(style, float(drag), Pool())
-        pool = self._state.loose[key].pool
-        _give_birth(pool, style, places, speeds, self._app.random("particles"))
+        return self._state.loose.setdefault(key, _ThrownPool(style, float(drag), Pool())).pool
 
     def _drop_pool(self, entity: int, _: ParticleSystem) -> None:
         self._state.systems.pop(entity, None)
@@ -192,11 +195,12 @@ class Particles:
 
         It runs early in the tick, so that dust does not hide the frame in which a thing breaks.
         """
-        if self._state.loose:
-            self._land_thrown(dt)
+        if not self._state.loose:
+            return
+        self._land_thrown(dt)
+        gravity = app.settings.gravity
         for key, (style, drag, pool) in list(self._state.loose.items()):
-            Drag(drag).apply(pool.cloud, Transform(), 0.0, dt)
-            pool.advance(app.settings.gravity * style.gravity, dt)
+            pool.advance(gravity * style.gravity, dt, drag)
             if not pool.count:
                 del self._state.loose[key]
 

@@ -47,7 +47,10 @@ from .space import (
     centers_of as centers_of,
     corners_of as corners_of,
     is_ghost as is_ghost,
+    new_body as new_body,
+    state_of as state_of,
     world_points as world_points,
+    write_state as write_state,
 )
 from .stepping import (
     IMPACT_SPEED as IMPACT_SPEED,

@@ -121,7 +121,8 @@ class Stepper:
             for substep in range(substeps):
                 step.is_first = substep == 0
                 step.is_last = substep == substeps - 1
-                bodies.poses.carry_children()
+                if bodies.poses.is_any_carried(bodies.by_row.keys()):
+                    bodies.poses.carry_children()
                 self._before_step(step)
                 self._solver.step(step.dt, self.restored_contacts.is_due)
                 self._after_step(step)

@@ -20,7 +20,8 @@ _FRAMES_TO_GROW = 30
 _MOST_GROWTH = 3
 """While painting stays behind, the budget grows over that many draws to this multiple."""
 _PRESSED_FRAMES = 8
-"""A frame in which something breaks is long already, so up to this many in a row only draft."""
+"""The frame of a break is long already, and so is the next, in which the pieces are fastest. So
+up to this many of those in a row only draft."""
 _SHARE_WHILE_DAMAGED = 0.5
 """Damage that goes on, as a drill's does, leaves this share of the budget."""
 _DETAILS_REMEMBERED = 5
@@ -49,9 +50,14 @@ class Budget:
         self.is_untouched = True
         """Whether nothing has been spent."""
         self.is_pressed = False
-        """Whether it is the frame of a break, which puts off all the work that it can."""
+        """Whether it is the frame of a break or the next, which puts off all that it can."""
         self._seconds_left = seconds
         self._is_overdue = is_overdue
+
+    @property
+    def has_time_to_spare(self) -> bool:
+        """Whether it is a frame of a game in which nothing has broken, and nothing been painted."""
+        return self.is_limited and self.is_untouched and not self.is_pressed
 
     def affords(self, texels: int) -> bool:
         """Returns whether there is time to paint some texels. If not, it notes that it's behind."""
@@ -87,12 +93,12 @@ class Pacer:
         self._last = Budget()
         self._zoom = 1.0
         self._frames_behind = 0
-        self._follows_damage = False
+        self._long_frames_to_come = 0
         self._damaged_frames = 0
 
     def note_damage(self, *_: object) -> None:
-        """Notes that something has been damaged, which makes for a long tick."""
-        self._follows_damage = True
+        """Notes that something has been damaged, which makes for two long ticks."""
+        self._long_frames_to_come = 2
 
     def budget(
         self, surface: pygame.Surface, level: object, zoom: float, detail: float, seconds: float
@@ -118,10 +124,10 @@ class Pacer:
         is_overdue = self._last.is_behind
         if not is_overdue or zoom != self._zoom:
             self._frames_behind = 0
-        elif not self._follows_damage:
+        elif not self._long_frames_to_come:
             self._frames_behind += 1
         self._zoom = zoom
-        self._damaged_frames = self._damaged_frames + 1 if self._follows_damage else 0
+        self._damaged_frames = self._damaged_frames + 1 if self._long_frames_to_come else 0
         if draws <= EXACT_DRAWS or takes_turns:
             self._last = Budget()
             self._last.is_loading = is_loading
@@ -132,5 +138,5 @@ class Pacer:
                 share = _SHARE_WHILE_DAMAGED if self._damaged_frames > _PRESSED_FRAMES else 0.0
             self._last = Budget(seconds * growth * share, is_overdue and share > 0)
             self._last.is_pressed = share == 0
-        self._follows_damage = False
+        self._long_frames_to_come = max(self._long_frames_to_come - 1, 0)
         return self._last

@@ -25,7 +25,7 @@ class Canvas:
     def __init__(self, app: App, is_lazy: bool = False) -> None:
         """With `is_lazy`, the pictures of very large art are made only when they are looked at."""
         self.things = DrawList(app, is_lazy)
-        self.back_walls = BackWallList(app, is_lazy)
+        self.back_walls = BackWallList(app, self.things, is_lazy)
         self.animated_tiles = AnimatedTileList(app)
         self.shards = ShardList(app)
         self.pacer = Pacer()

@@ -1,6 +1,5 @@
 """The renderer, which draws a world layer by layer, and the plugin that keeps it informed."""
 
-import dataclasses
 import functools
 from collections.abc import Callable, Container, Iterable
 from typing import Any
@@ -151,7 +150,7 @@ class Renderer:
         """
         if not isinstance(surface, pygame.Surface):
             raise ShardkitError(f"draw takes a pygame.Surface, not {type(surface).__name__}")
-        if not isinstance(layers, Container | None):
+        if not (layers is None or isinstance(layers, Container)):
             raise ShardkitError(f"layers is a range or a list of layers, not {layers!r}")
         names = overlays if isinstance(overlays, str) else list(overlays)
         checked_overlays = _OVERLAYS.parse(names) if names != [] else ()
@@ -163,7 +162,7 @@ class Renderer:
         detail = view.detail.texels
         canvas = self._canvases.for_view(view)
         budget = canvas.pacer.budget(surface, app.settings, view.zoom, detail, self._paint_budget)
-        view = dataclasses.replace(view, budget=budget)
+        view = view._replace(budget=budget)
         if budget.is_loading and app.service(Particles).enabled:
             self._particles.prepare()
 

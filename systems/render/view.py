@@ -1,9 +1,8 @@
 """The view that one frame is drawn with, its level of detail, and how a scene's camera sets it."""
 
-import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pygame
@@ -11,7 +10,7 @@ import pygame
 from ...ecs import App, Box, Transform
 from ...psr import Point, Vec2
 from ..geometry import Floats, Ints, Polygons, Window, rasterize
-from ..physics import Physics
+from ..physics import Physics, Points
 from .budget import Budget
 from .camera import MAX_ZOOM, MIN_ZOOM, Camera
 from .components import Parallax, SceneCamera
@@ -76,8 +75,7 @@ class Detail:
         return rasterize(polygons, self.scale, self.phase, window)
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """All that the painters need to know about one frame.
 
     A world point is on the screen at that point times `scale`, plus `shift`.
@@ -94,8 +92,8 @@ class View:
     """The x, y and angle at which each row of `App.poses` is drawn, between the last two ticks."""
     behind: float
     """How many seconds before the last tick this frame is."""
-    budget: Budget = dataclasses.field(default_factory=Budget)
-    """The time that the frame has for painting, which by default has no limit."""
+    budget: Budget
+    """The time that the frame has for painting."""
 
     @classmethod
     def of(cls, app: App, surface: pygame.Surface, camera: Camera) -> Self:
@@ -122,6 +120,7 @@ class View:
             clip=Window(clip.left, clip.top, clip.right, clip.bottom),
             poses=poses,
             behind=(1 - fraction) * dt,
+            budget=Budget(),
         )
 
     @property
@@ -134,6 +133,13 @@ class View:
         """The part of the world that can be seen."""
         one, other = (np.array(self.clip).reshape(2, 2) - self.shift) / self.scale
         return (*np.minimum(one, other).tolist(), *np.maximum(one, other).tolist())
+
+    def gaps_to(self, places: Points) -> Floats:
+        """Returns how far outside it some places are, in pixels, given before the shift."""
+        left, top, right, bottom = self.clip
+        offsets = places + (complex(*self.shift) - complex(left + right, top + bottom) / 2)
+        across = abs(offsets.real) - (right - left) / 2
+        return np.asarray(np.maximum(across, abs(offsets.imag) - (bottom - top) / 2))
 
     def to_screen(self, point: Point) -> Vec2:
         """Returns where a world point is on the screen."""
@@ -213,4 +219,4 @@ def with_parallax(app: App, view: View, camera_center: Vec2) -> View:
         rows = [app.poses.row_of[member] for member in app.search(entity, Transform)]
         axes = zip(camera_center, parallax.origin, parallax.factor, strict=True)
         poses[rows, :2] += [(center - origin) * (1 - factor) for center, origin, factor in axes]
-    return dataclasses.replace(view, poses=poses)
+    return view._replace(poses=poses)

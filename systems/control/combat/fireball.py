@@ -105,11 +105,20 @@ def show_fireball(app: App, fireball: Fireball) -> None:
         return
     radius = min(fireball.radius, _LARGEST_FIREBALL / app.service(Physics).pixels_per_unit)
     is_crowded = _is_in_a_flash(app, fireball.point, radius)
-    for style, full_count, speed, drag in _BURSTS:
+    for style, full_count, speed, drag in _bursts_of(radius):
         count = full_count // 2 if is_crowded else full_count
         velocities = app.random("particles").standard_normal((count, 2)) * radius * speed
-        scaled = replace(style, sizes=tuple(size * radius for size in style.sizes))
-        throw_effect(app, scaled, np.tile(fireball.point, (count, 1)), velocities, drag)
+        throw_effect(app, style, np.full((count, 2), fireball.point), velocities, drag)
+
+
+@functools.lru_cache(maxsize=16)
+def _bursts_of(radius: float) -> list[_Burst]:
+    """Returns the bursts with their particles' sizes in the world's units."""
+    sizes = [tuple(size * radius for size in burst.style.sizes) for burst in _BURSTS]
+    return [
+        burst._replace(style=replace(burst.style, sizes=its_sizes))
+        for burst, its_sizes in zip(_BURSTS, sizes, strict=True)
+    ]
 
 
 def _is_in_a_flash(app: App, point: Vec2, radius: float) -> bool:

@@ -13,6 +13,8 @@ from .projectile import Projectile
 
 _LEAD_ROUNDS = 4
 """How often the aim at a moving target is refined."""
+_SETTLED = 1e-3
+"""A lead is good enough once a round moves it by less than a shot flies in this many seconds."""
 
 
 def launch_angle(offset: Vec2, speed: float, gravity: Vec2, high: bool = False) -> float | None:
@@ -142,6 +144,7 @@ class Gunner(Controller):
         gravity = self.app.settings.gravity
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         drift = target_velocity + gravity * (dt / self.app.settings.substeps / 2)
+        level = gravity.rotated(90).normalized()
         angle = None
         flight_time = 0.0
         for _ in range(_LEAD_ROUNDS):
@@ -149,12 +152,14 @@ class Gunner(Controller):
             angle = launch_angle(ahead, speed, gravity, self.high_arc)
             if angle is None:
                 break
-            level = gravity.rotated(90).normalized()
             level_speed = Vec2(speed, 0).rotated(angle).dot(level)
+            last_guess = flight_time
             if abs(level_speed) > 1e-6:
                 flight_time = ahead.dot(level) / level_speed
             else:
                 flight_time = ahead.length / speed
+            if drift.length * abs(flight_time - last_guess) < speed * _SETTLED:
+                break
         return angle
 
     def debug_draw(self, canvas: Canvas) -> None:

@@ -60,7 +60,9 @@ class TriggerZone(Controller):
         """Emits a `TriggerEvent` for each entity that has left, and then each that has come."""
         before = set(self.occupancy.inside)
         physics = self.app.service(Physics)
-        near = {*physics.overlapping(self.entity), *physics.entered(self.entity)}
+        near = {*physics.overlapping(self.entity, self.tag), *physics.entered(self.entity)}
+        if not (near or before or self.occupied or self.exited):
+            return
         inside = sorted(filter(self._counts, near))
         arrivals = sorted(set(inside) - before)
         departures = sorted(before - set(inside))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 
 from ....ecs import LARGEST, Actuator, Transform
 from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, param
@@ -133,8 +134,7 @@ class Drive(Actuator):
 
     def _joints(self) -> list[Joint]:
         wheels = self.wheels or self.app.children(self.entity)
-        joints = (self.app.try_component(wheel, Joint) for wheel in wheels)
-        return [joint for joint in joints if joint is not None]
+        return list(filter(None, map(self.app.try_component, wheels, repeat(Joint))))
 
     def update(self, dt: float) -> None:
         """Changes gear if it should, and drives toward the speed that the command asks for."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from ....ecs import Box
 from ....psr import Plain, Vec2
 from ....psr.scalars import String
-from ...geometry import Ints
+from ...geometry import Ints, Ring
 from .breakable import Breakable
 
 
@@ -161,6 +161,8 @@ class PieceDamage:
     """This box, in the asset's frame, lies around the chunks that were replaced."""
     box: Box | None = None
     """This box lies around all that looks different."""
+    hole: Ring | None = None
+    """If it has lost only what was in one plain hole, this is that hole, in its own frame."""
 
     @property
     def changes_graph(self) -> bool:

@@ -91,6 +91,8 @@ class Breaker:
         all_damage = [damage for damage in fractures.damage if app.has(damage.entity, Piece)]
         living_splits = [pair for pair in fractures.splits if _keep_if_there(*pair)]
         self._raise_dust(all_damage)
+        if crater and len(all_damage) == 1 and not all_damage[0].chunks:
+            all_damage[0].hole = crater.outline
         splits = [self._begin_split(breakable, event, causes) for breakable, event in living_splits]
         giving_way = self._undo_bounces(splits, causes)
         for split in splits:

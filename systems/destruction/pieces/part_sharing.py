@@ -14,7 +14,17 @@ from ....ecs import App
 from ... import fracture
 from ...fracture import WORLD, Actor
 from ...fracture.actor import joined_chunks
-from ...geometry import Geometry, Ints, area_of, difference, moved, union_all, united
+from ...geometry import (
+    Geometry,
+    Ints,
+    Ring,
+    area_of,
+    difference,
+    moved,
+    rings_of,
+    union_all,
+    united,
+)
 from ...physics import Collider, Part
 from ..families import colliders
 from ..families.colliders import Patch
@@ -31,6 +41,12 @@ class Crater(NamedTuple):
     hole: Geometry
     patch: Patch | None
     """It has the parts that the hole touches, if those have been found already."""
+
+    @property
+    def outline(self) -> Ring | None:
+        """These are the hole's corners, unless it has more than one ring."""
+        rings = rings_of(self.hole) if isinstance(self.hole, shapely.Polygon) else []
+        return rings[0] if len(rings) == 1 else None
 
 
 class PartChange(NamedTuple):

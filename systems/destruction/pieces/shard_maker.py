@@ -16,7 +16,7 @@ from ...fracture.fusion import Placement
 from ...geometry import Floats, Ints, Window
 from ...images import Color, Images, Pixels, Sprite
 from ...materials import Material
-from ...physics import Body, Collider, Physics, Shape
+from ...physics import Body, Collider, Physics, Shape, new_body, state_of, write_state
 from ...shards import (
     MOST_CORNERS,
     NEVER,
@@ -150,11 +150,10 @@ class ShardMaker:
         rows = []
         for (shard, cutout), center in zip(pairs, forms.centers.tolist(), strict=True):
             body = shard.body
-            angle = body.angle
-            spin = body.angular_velocity
+            x, y, angle, vx, vy, spin = state_of(body)
             arm = cutout.placement(center) * cmath.rect(1, angle)
-            place = complex(*body.position) + arm
-            velocity = complex(*body.velocity) + 1j * spin * arm
+            place = complex(x, y) + arm
+            velocity = complex(vx, vy) + 1j * spin * arm
             density = min(body.mass / shard.figures.area, 1e9)
             rows.append((place, velocity, angle + cutout.placement.angle, spin, density))
         places, velocities, angles, spins, densities = map(np.array, zip(*rows, strict=True))
@@ -169,11 +168,8 @@ def loose_body(
     mass: float, figures: Figures, place: complex, angle: float, velocity: complex, spin: float
 ) -> pymunk.Body:
     """Returns the `body` of a new shard."""
-    body = pymunk.Body(mass, mass * max(figures.gyration, 1e-12))
-    body.angle = angle
-    body.position = place.real, place.imag
-    body.velocity = velocity.real, velocity.imag
-    body.angular_velocity = spin
+    body = new_body(mass, mass * max(figures.gyration, 1e-12))
+    write_state(body, (place.real, place.imag, angle, velocity.real, velocity.imag, spin))
     return body
 
 

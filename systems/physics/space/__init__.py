@@ -22,9 +22,11 @@ from .pymunk_internals import (
     ContactBatch as ContactBatch,
     Contacts as Contacts,
     Press as Press,
+    new_body as new_body,
     presses_on as presses_on,
     shapes_touching as shapes_touching,
     state_of as state_of,
+    write_state as write_state,
 )
 from .queries import (
     Queries as Queries,

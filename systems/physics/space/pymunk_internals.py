@@ -122,10 +122,15 @@ def write_surface(shapes: Iterable[pymunk.Shape], friction: float, elasticity: f
 
 def shapes_touching(space: pymunk.Space, shape: pymunk.Shape) -> list[pymunk.Shape]:
     """Returns the shapes that `Space.shape_query` would, without its slow unpacking of contacts."""
+    return those_touching(shape, space.bb_query(shape.cache_bb(), shape.filter))
+
+
+def those_touching(shape: pymunk.Shape, others: Iterable[pymunk.Shape]) -> list[pymunk.Shape]:
+    """Returns those of some shapes that overlap one, whatever their filters."""
     c_shape = vars(shape)["_shape"]
     return [
         other
-        for other in space.bb_query(shape.cache_bb(), shape.filter)
+        for other in others
         if other is not shape and lib.cpShapesCollide(c_shape, vars(other)["_shape"]).count
     ]
 

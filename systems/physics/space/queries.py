@@ -19,7 +19,7 @@ from . import arguments
 from .bodies import Bodies
 from .body_index import center_of_mass, world_points
 from .corners import corners_of
-from .pymunk_internals import shapes_touching
+from .pymunk_internals import shapes_touching, those_touching
 from .rigid import Rigid
 from .traits import Trait
 
@@ -27,6 +27,7 @@ _ANY_LAYER = pymunk.ShapeFilter()
 _SEAM = 1e-7
 """pymunk takes a point on the edge of a shape to be outside it, and so outside both at a seam."""
 _FEW_GHOSTS = 8
+_FEW_SHAPES = 16
 
 
 class RayHit(NamedTuple):
@@ -109,11 +110,34 @@ class Queries:
             shapes += [shape for shape in ghosts if _overlaps(shape, area)]
         return self._entities_of(shapes)
 
-    def overlapping(self, entity: int) -> list[int]:
-        """Returns the entities whose bodies overlap this one's, sensors and sleepers too."""
+    def overlapping(self, entity: int, tag: str | None = None) -> list[int]:
+        """Returns the entities whose bodies overlap this one's, sensors and sleepers too.
+
+        With a `tag`, it returns only those that have it.
+        """
         space = self._bodies.synced_space()
-        hits = [hit for shape in self.body(entity).shapes for hit in shapes_touching(space, shape)]
-        return [other for other in self._entities_of(hits) if other != entity]
+        tagged = None if tag is None else self._app.tagged(tag)
+        candidates = None if tagged is None else self._few_shapes_of(tagged)
+        hits = []
+        for shape in rigid_of(self._app, self._bodies, entity).body.shapes:
+            if candidates is None:
+                hits += shapes_touching(space, shape)
+            else:
+                touching = those_touching(shape, candidates)
+                hits += (hit for hit in touching if not hit.filter.rejects_collision(shape.filter))
+        if not hits:
+            return []
+        found = [other for other in self._entities_of(hits) if other != entity]
+        return found if tagged is None else sorted(set(found).intersection(tagged))
+
+    def _few_shapes_of(self, entities: list[int]) -> list[pymunk.Shape] | None:
+        """Returns the shapes of some entities, or None if a search of the Space is quicker."""
+        shapes: list[pymunk.Shape] = []
+        for rigid in filter(None, map(self._bodies.by_entity.get, entities)):
+            if rigid.loan or len(shapes) + len(rigid.shapes) > _FEW_SHAPES:
+                return None
+            shapes += rigid.shapes.values()
+        return shapes
 
     def entered(self, sensor: int) -> list[int]:
         """Returns the entities that came into a sensor fast in the last tick, even if they left."""

@@ -13,6 +13,8 @@ from .step import Step, contacts_of
 
 IMPACT_SPEED = 120.0
 """Bodies that close more slowly, in px/s, make no impact. In a pile they stay under 60."""
+_FEW_CONTACTS = 100
+"""Among fast bodies, weeding out the slow ones of this many contacts costs more than it saves."""
 
 
 class Aftermath(NamedTuple):
@@ -74,9 +76,10 @@ class ContactReporter:
         step.fast_contacts = NO_CONTACTS
         if step.before.could_any_close_at(least_speed):
             batch = contacts_of(step, bodies)
-            is_too_slow = step.before.most_closing_speeds(batch.ids) < least_speed
             # An old contact at one point only rolls on, as a wheel's does.
-            is_wanted = batch.is_new_or_flat & ~is_too_slow
+            is_wanted = batch.is_new_or_flat
+            if len(is_wanted) > _FEW_CONTACTS or not step.has_fast_bodies:
+                is_wanted &= ~(step.before.most_closing_speeds(batch.ids) < least_speed)
             step.fast_contacts = batch.contacts(is_wanted.nonzero()[0])
 
     def find_impacts(self, step: Step) -> None:

@@ -21,6 +21,7 @@ from .textures import (
     Argb as Argb,
     Mask as Mask,
     as_surface as as_surface,
+    darkened as darkened,
     to_argb as to_argb,
     with_broken_edges as with_broken_edges,
 )

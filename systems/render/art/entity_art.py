@@ -1,15 +1,20 @@
 """The kinds of art that an entity can have: that of an unbreakable thing, a piece or a tile map."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
+import pygame
 
 from ....ecs import Box
 from ....psr import Vec2
 from ...destruction import Breakable, Marks, Piece, TileGrid, may_overlap
 from ...fracture import Actor
 from ...geometry import Polygons, Window, box_around_all
+from ...physics import Collider
 from ..view import Detail
 from .sheet import Sheets
 from .skin import Skin
@@ -17,6 +22,7 @@ from .textures import (
     OUTLINE_SHADE,
     Argb,
     Texture,
+    as_surface,
     border,
     lay_over,
     shaded,
@@ -27,6 +33,10 @@ from .textures import (
 
 _MOST_CHUNKS_MEASURED = 512
 """An anchored piece with this many chunks is taken to be as large as its original."""
+_UNSEEN_FRINGE = 6
+"""An image with no wider fringe than this has next to nothing beyond its collider."""
+_MOST_PARTS_DRAWN = 40
+_LEAST_COVER = 0.95
 
 
 class Art(ABC):
@@ -87,7 +97,7 @@ class PieceArt(Art):
         actor = breakable.family.actor(piece.actor)
         self.skin = skin
         self.source = piece.source
-        self.matter = actor.size, len(actor.family.chunks)
+        self.matter = np.float32(piece.weight)  # which rounding in a slice does not change
         self.origin = skin.detail.texel(piece.origin)
         self.gets_broken_edges = all(skin.is_procedural.tolist())
         extent = skin.extent_of(actor.family) if may_overlap(actor.family) else skin.extent
@@ -99,6 +109,13 @@ class PieceArt(Art):
         self._breakable = breakable
         self._actor = actor.index
         self._entity = breakable.entities[actor.index]
+
+    def carved(self, piece: Piece) -> Self:
+        """Returns its art after a crater, which changes nothing else about how it is painted."""
+        art = copy.copy(self)
+        art.matter = np.float32(piece.weight)
+        art._actor = piece.actor
+        return art
 
     def cut(self, window: Window) -> Argb:
         """Returns the piece's texels in a window, with its cracks and its marks."""
@@ -124,6 +141,28 @@ class PieceArt(Art):
         bare = self._cut_bare(window)
         np.copyto(bare, former, where=(bare != 0) & (former != 0))
         return bare
+
+    def cut_from(self, former: Argb, collider: Collider) -> Argb | None:
+        """Returns a yet quicker likeness of the whole piece: its `former` pixels in its collider.
+
+        It returns None if those would leave out too much of it.
+        """
+        if self.skin.fringe > _UNSEEN_FRINGE or len(collider.parts) > _MOST_PARTS_DRAWN:
+            return None
+        pixels = former & self.silhouette(collider.parts, self.window)
+        texels = collider.area * self.skin.detail.texels**2
+        return pixels if np.count_nonzero(pixels) >= _LEAST_COVER * texels else None
+
+    def silhouette(self, rings: Iterable[Sequence[tuple[float, float]]], window: Window) -> Argb:
+        """Returns a window with all bits set in polygons of its own frame, to within a texel."""
+        mask = np.zeros(window.shape, np.uint32)
+        surface = as_surface(mask)
+        x_scale, y_scale = self.skin.detail.scale
+        left, top = self.origin - window[:2]
+        for ring in rings:
+            corners = [(x * x_scale + left, y * y_scale + top) for x, y in ring]
+            pygame.draw.polygon(surface, (255, 255, 255, 255), corners)
+        return mask
 
     def _cut_bare(self, window: Window) -> Argb:
         family = self._breakable.family

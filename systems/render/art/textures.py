@@ -64,6 +64,14 @@ def shaded(pixels: Argb, shades: NDArray[np.floating]) -> Argb:
     return result
 
 
+def darkened(pixels: Argb, shade: float) -> Argb:
+    """Returns about what `shaded` does for one shade of at most 1, and far sooner."""
+    level = round(255 * shade)
+    result = np.full_like(pixels, 0xFF000000 | level * 0x010101)
+    as_surface(result).blit(as_surface(pixels), (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
+    return result
+
+
 def lay_over(pixels: Argb, paint: Argb) -> Argb:
     """Returns some texels with premultiplied paint over them. Their opacity stays."""
     opaque = pixels | ALPHA_BITS

@@ -8,6 +8,7 @@ the last frame's runs again. What a frame has no time to paint (`budget.py`) get
 
 import itertools
 import math
+import weakref
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,8 +16,9 @@ import numpy as np
 
 from ....ecs import App, Box
 from ...destruction import Destructible, Piece, PieceDamage, may_be_cracked
-from ...physics import Body, Physics
-from ..art import ArtCache, BackWallCache, PieceArt
+from ...geometry import Ints, Window
+from ...physics import Body, Physics, Points
+from ..art import TILE, Argb, ArtCache, BackWallCache, PieceArt, darkened
 from ..view import Detail, View
 from .art_rows import ArtRows
 from .detail_changes import DetailChanges
@@ -30,6 +32,8 @@ _REPAINTS = 2
 """The most pieces that a frame paints again because a neighbour changed. The others wait."""
 _MANY_DRAFTS = 4
 """With this many drafts to finish, painting their whole wounds is quicker than painting each."""
+_LARGEST_ERASED = 3 * TILE
+"""A crater of up to this many texels across is erased at once, whether or not it is in view."""
 _FARTHEST_PIXEL = 1e9
 """Blits are kept within this distance, since pygame takes only 32-bit coordinates."""
 
@@ -44,6 +48,15 @@ class Run(NamedTuple):
     """Pairs of a picture and its top left corner on the screen."""
 
 
+class _Erased(NamedTuple):
+    """The pixels that a crater has taken out of some tiles."""
+
+    damage: weakref.ref[PieceDamage]
+    detail: Detail
+    window: Window
+    pixels: Argb
+
+
 class DrawList:
     """Turns the art of a world's entities into blits, doing as little as it can in each frame."""
 
@@ -55,6 +68,8 @@ class DrawList:
         """The number of frames that it has given blits for."""
         self.revision = 0
         """Goes up whenever a picture that it has handed out may change in place."""
+        self.erased: _Erased | None = None
+        """What the latest crater took, which is a good draft of the back wall that it bares."""
         self._app = app
         self._neighbours = Neighbours()
         self._table = ArtRows(app, self._neighbours, is_lazy)
@@ -125,7 +140,7 @@ class DrawList:
             art_cache.sheets.add_wound(damage.breakable.family, damage.box)
             box = _with_lost_cracks(damage.box, damage)
             self._neighbours.note_change(damage.breakable.source, box)
-        art = self._art_that_fits_old_tiles(art_cache, damage.entity)
+        art = self._art_that_fits_old_tiles(art_cache, damage)
         if art is None:
             self.mark_changed(damage.entity)
             return
@@ -144,17 +159,27 @@ class DrawList:
         tiles.mark_stale(tiles.detail.window(_with_lost_cracks(box, damage)).grown(margin))
         if art.matter == tiles.matter_shown:  # cracks and marks can wait
             tiles.stand_ins.mark_stale(box)
-        else:
+            return
+        window = tiles.detail.window(box).grown(1)
+        if damage.hole is None or max(window.shape) > _LARGEST_ERASED:
             tiles.mark_harmed(box)
+            return
+        pixels = tiles.shown_in(window)
+        erased = pixels & art.silhouette([damage.hole], window)
+        tiles.show_harm(box, pixels ^ erased, window)
+        self.erased = _Erased(weakref.ref(damage), tiles.detail, window, erased)
 
-    def _art_that_fits_old_tiles(self, art_cache: ArtCache, entity: int) -> PieceArt | None:
+    def _art_that_fits_old_tiles(self, art_cache: ArtCache, damage: PieceDamage) -> PieceArt | None:
         """Returns a static, tiled piece's present art, if its undamaged tiles are still right."""
+        entity = damage.entity
         if self._table.tiles_of(entity) is None:
             return None
         body = self._app.try_component(entity, Body)
         if body is None or body.type != "static":
             return None
         old = self._table.art_of(entity)
+        if damage.hole and isinstance(old, PieceArt):
+            return old.carved(self._app.component(entity, Piece))
         new = art_cache.art_of(entity, self._detail_of(entity))
         if not (isinstance(old, PieceArt) and isinstance(new, PieceArt)):
             return None
@@ -184,7 +209,7 @@ class DrawList:
             for index, run in enumerate(self._runs)
             if isinstance(run.blits, Placing)
         }
-        if view.budget.is_limited:
+        if view.budget.is_limited and not view.budget.is_pressed:
             view.budget.work_through(
                 chore
                 for index, tiles in tiled.items()
@@ -227,7 +252,7 @@ class DrawList:
         shown = self._find_in_view(view)
         is_behind = False
         has_other_detail = self._table.texels.take(shown.rows) != view.detail.texels
-        if has_other_detail.any():
+        if np.count_nonzero(has_other_detail):
             is_behind = self._details.change(shown.only(has_other_detail), cache, view)
             shown = self._find_in_view(view)
         self._is_unsettled = self._copies.update(shown, view) or is_behind
@@ -235,6 +260,10 @@ class DrawList:
 
     def tend_overviews(self, view: View, memory_limit: int) -> None:
         """Paints some of the overviews of its tiled art, if the frame has had time to spare."""
+        if not (
+            self._table.tiled_arts and (view.budget.is_loading or view.budget.has_time_to_spare)
+        ):
+            return
         unzoomed = Detail(self._app.service(Physics).pixels_per_unit, view.detail.y_up)
         arts = self._table.tiled_arts.values()
         tend_overviews(arts, unzoomed, self.frame, view.budget, memory_limit)
@@ -263,18 +292,16 @@ class DrawList:
         rows = table.drawing_order()
         zooms = view.zoom / table.texels.take(rows)
         angle_sign = math.copysign(1, view.scale.y)  # with y up, angles turn the other way
-        poses = view.poses.take(rows, axis=0) * (*view.scale, angle_sign)
+        poses = view.poses.take(rows, axis=0)
+        if view.scale != (1, 1):
+            poses *= (*view.scale, angle_sign)
         middles = table.middle.take(rows) * zooms * np.exp(1j * poses[:, 2])
-        middles += poses[:, 0] + 1j * poses[:, 1]
+        middles += poses[:, :2].view(complex)[:, 0]
 
         radii = table.radius.take(rows) * zooms
-        x = middles.real + view.shift.x
-        y = middles.imag + view.shift.y
-        left, top, right, bottom = view.clip
-        is_seen = (x + radii > left) & (x - radii < right)
-        is_seen &= (y + radii > top) & (y - radii < bottom)
+        is_seen = view.gaps_to(middles) < radii
         everything = InView(rows, poses, middles, zooms)
-        return everything if is_seen.all() else everything.only(is_seen)
+        return everything if np.count_nonzero(is_seen) == len(rows) else everything.only(is_seen)
 
     def _group_into_runs(self, shown: InView, view: View) -> list[Run]:
         """Starts a new run at each new layer, and before and after each tiled thing."""
@@ -282,15 +309,12 @@ class DrawList:
         rows = shown.rows
         if not len(rows):
             return []
-        exact_corners = (shown.middles + table.copy_corner.take(rows)).view(float).reshape(-1, 2)
-        rounded = np.floor(exact_corners + 0.5) + view.shift
-        limited = np.minimum(np.maximum(rounded, -_FARTHEST_PIXEL), _FARTHEST_PIXEL)
-        corners = limited.astype(int).tolist()
+        corners = whole_pixels(shown.middles + table.copy_corner.take(rows), view).tolist()
         surfaces = table.surface.take(rows).tolist()
         entities = self._app.poses.entity.take(rows).tolist()
         is_tiled = table.is_tiled[rows]
         layers = table.layer[rows]
-        starts = np.flatnonzero((layers[1:] != layers[:-1]) | is_tiled[1:] | is_tiled[:-1]) + 1
+        starts = ((layers[1:] != layers[:-1]) | is_tiled[1:] | is_tiled[:-1]).nonzero()[0] + 1
 
         runs = []
         blits: Any
@@ -317,6 +341,13 @@ class DrawList:
             tiles.keep_only_shown(self.frame)
 
 
+def whole_pixels(places: Points, view: View) -> Ints:
+    """Returns rows of the x and y on the screen for some places before the camera's shift."""
+    rounded = np.floor(places.view(float) + 0.5).view(complex) + complex(*view.shift)
+    limited = np.minimum(np.maximum(rounded.view(float), -_FARTHEST_PIXEL), _FARTHEST_PIXEL)
+    return np.asarray(limited.astype(np.int64).reshape(-1, 2))
+
+
 def _with_lost_cracks(box: Box, damage: PieceDamage) -> Box:
     """Widens a box to the chunks that were replaced, since the cracks all round them may go."""
     if not (damage.regrown and may_be_cracked(damage.breakable.family)):
@@ -333,8 +364,10 @@ class BackWallList(DrawList):
 
     _CACHE_TYPE = BackWallCache
 
-    def __init__(self, app: App, is_lazy: bool = False) -> None:
+    def __init__(self, app: App, fronts: DrawList, is_lazy: bool = False) -> None:
+        """`fronts` draws the things themselves, and must hear of each damage before this does."""
         super().__init__(app, is_lazy)
+        self._fronts = fronts
         self._owners: set[int] = set()
         """The entities that have had a back wall, even if they are hidden."""
 
@@ -362,9 +395,15 @@ class BackWallList(DrawList):
 
     def _mark_tiles(self, tiles: TiledArt, art: PieceArt, damage: PieceDamage, box: Box) -> None:
         """Has tiles painted again only if matter has come or gone, since walls show no cracks."""
-        if art.matter != tiles.matter_shown:
-            tiles.mark_stale(tiles.detail.window(box).grown(art.skin.fringe))
+        if art.matter == tiles.matter_shown:
+            return
+        tiles.mark_stale(tiles.detail.window(box).grown(art.skin.fringe + 2))
+        erased = self._fronts.erased
+        if erased is None or erased.damage() is not damage or erased.detail != tiles.detail:
             tiles.mark_harmed(box)
+            return
+        bared = darkened(erased.pixels, damage.breakable.settings.back_wall or 0)
+        tiles.show_harm(box, np.maximum(tiles.shown_in(erased.window), bared), erased.window)
 
     def _poses_key(self, view: View) -> object:
         """Returns the poses themselves, since back walls are few and seldom move."""

@@ -8,6 +8,9 @@ from ....ecs import App
 from ..components import MOST_DIGITS, Bar, Text, reshapings
 from ..view import View
 
+_FEW = 2
+"""Drawing this many items that may be out of view is quicker than finding out."""
+
 
 class HudFinder:
     """Keeps how far each text and bar reaches from its entity, until one comes, goes or changes."""
@@ -34,12 +37,12 @@ class HudFinder:
         app = self._app
         if self._reshapings != reshapings.count:
             self._list_items()
-        if self._is_anchored.all():
+        if len(self._items) - np.count_nonzero(self._is_anchored) <= _FEW:
             return self._items
         is_seen = self._is_anchored.copy()
         if len(view.poses):
             has_moved_row = app.poses.entity.take(self._rows, mode="clip") != self._entities
-            for index in np.flatnonzero(has_moved_row & ~is_seen).tolist():
+            for index in (has_moved_row & ~is_seen).nonzero()[0].tolist():
                 self._rows[index] = app.poses.row_of.get(self._items[index][0], -1)
             places = view.poses.take(self._rows, axis=0, mode="clip")
             x = places[:, 0] * view.scale.x + view.shift.x
@@ -48,7 +51,7 @@ class HudFinder:
             gaps = np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
             scale = view.zoom / (app.settings.pixels_per_unit or 1)
             is_seen |= (gaps < self._reaches * max(scale, 1)) & (self._rows >= 0)
-        return [self._items[index] for index in np.flatnonzero(is_seen).tolist()]
+        return [self._items[index] for index in is_seen.nonzero()[0].tolist()]
 
     def _list_items(self) -> None:
         app = self._app

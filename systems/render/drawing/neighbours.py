@@ -60,6 +60,8 @@ class Neighbours:
         self, art_of: Callable[[int], Art | None]
     ) -> Iterator[tuple[int, list[Box] | None]]:
         """Yields each piece to paint again, with the boxes, or None for along all its edges."""
+        if not self._changes:
+            return
         changes = list(self._changes.items())
         self._changes.clear()
         for breakable, boxes in changes:

@@ -23,7 +23,7 @@ def tend_overviews(
     """Does a frame's share of the painting. `detail` is the least at which art is mostly shown."""
     if budget.is_loading:
         squares = _SQUARES_AT_LOAD
-    elif budget.is_limited and budget.is_untouched and frame % _EVERY == 0:
+    elif budget.has_time_to_spare and frame % _EVERY == 0:
         squares = 1
     else:
         return

@@ -135,6 +135,8 @@ class ParticlePainter:
 
 def _box_of_thick_smoke(view: View, style: ParticleStyle, dots: Dots) -> Window | None:
     """Returns the pixels that some puffs cover, or None unless they are large and overlap much."""
+    if style.largest_size * view.zoom < _SOFT_WIDTH:
+        return None
     widths = np.minimum(style.sizes.take(dots.looks) * view.zoom, LARGEST_PICTURE)
     area = float(widths @ widths)
     if len(widths) <= _THICK or area < len(widths) * _SOFT_WIDTH**2:
@@ -163,14 +165,17 @@ def _on_screen(
     """Returns, along one axis, where on the screen particles were `behind` seconds ago."""
     if behind:
         position = position - velocity * behind
-    return position if (scale, shift) == (1, 0) else position * scale + shift
+    if scale != 1:
+        position = position * scale
+    return position + shift if shift else position
 
 
 def _streaks_behind(heads: Dots, vx: Column, vy: Column, view: View, style: ParticleStyle) -> Dots:
     """Returns a row of dots, a pixel apart, that trails behind each particle."""
-    lengths = np.clip(style.sizes[heads.looks] * view.zoom, 1, _LONGEST_STREAK).astype(np.intp)
-    owners = np.repeat(np.arange(len(heads.x)), lengths)
-    first_dots = np.cumsum(lengths) - lengths
+    sizes = style.sizes.take(heads.looks) * view.zoom
+    lengths = np.minimum(np.maximum(sizes, 1), _LONGEST_STREAK).astype(np.intp)
+    owners = np.arange(len(heads.x)).repeat(lengths)
+    first_dots = lengths.cumsum() - lengths
     pixels_back = np.arange(len(owners)) - first_dots[owners]
     speeds = np.hypot(vx, vy)[owners] * view.zoom + 1e-9
     seconds_back = (pixels_back / speeds).astype(np.float32)
@@ -196,20 +201,17 @@ def _plot(surface: pygame.Surface, dots: Dots, style: ParticleStyle, additive: b
     # The Surface's memory is seen as one flat row, which is quicker to index.
     width, height = surface.get_size()
     pitch = surface.get_pitch() // 4
-    grid = pygame.surfarray.pixels2d(surface)
-    pixels = np.lib.stride_tricks.as_strided(grid, ((height - 1) * pitch + width,), (4,))
+    memory: Any = surface.get_buffer()
+    pixels = np.frombuffer(memory, np.uint32, (height - 1) * pitch + width)
     places = y.astype(np.intp) * pitch + x.astype(np.intp)
 
-    channel_shifts = np.array(surface.get_shifts()[:3], np.uint32)
-    full_alpha = np.uint32(surface.get_masks()[3] & 0xFFFFFFFF)
-    colors = (style.rgba[:, :3] << channel_shifts).sum(axis=1, dtype=np.uint32) | full_alpha
+    colors = style.colors_on(surface)
     if additive:
         pixels[places] = _added(pixels.take(places), colors.take(looks))
     elif style.is_opaque:
         pixels[places] = colors.take(looks)
     else:
-        weights = (style.rgba[:, 3] * 256 + 127) // 255
-        pixels[places] = _mixed(pixels.take(places), colors.take(looks), weights.take(looks))
+        pixels[places] = _mixed(pixels.take(places), colors.take(looks), style.weights.take(looks))
 
 
 def _mixed(behind: Any, colors: Any, weights: Any) -> Any:

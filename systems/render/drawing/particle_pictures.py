@@ -38,20 +38,23 @@ class ParticlePictures:
         widths = np.minimum(style.sizes * zoom, LARGEST_PICTURE) / reduction
         self._widths: list[int] = np.maximum(widths.round(), 1).astype(int).tolist()
         self._pictures = np.empty(len(widths), object)
-        self._corners = np.full((2, len(widths)), np.nan, np.float32)
-        """The x and y from a particle to its picture's corner, or NaN until that is made."""
+        self._unmade = set(range(len(widths)))
+        self._corners = np.zeros((2, len(widths)), np.float32)
+        """The x and y from a particle to its picture's corner."""
 
     def blit(self, surface: pygame.Surface, dots: Dots) -> None:
         """Draws the picture of each dot."""
         x, y, looks = dots
-        has_no_picture = np.isnan(self._corners[0].take(looks))
-        for look in set(looks[has_no_picture].tolist()):
+        for look in self._unmade.intersection(looks.tolist()):
+            self._unmade.remove(look)
             picture = self._pictures[look] = self._new_picture(look)
             width, height = picture.get_size()
             self._corners[0, look] = 0.5 - width / 2
             self._corners[1, look] = 0.5 - height / 2
 
-        corners = np.add(self._corners.take(looks, axis=1), (x, y))
+        corners = self._corners.take(looks, axis=1)
+        corners[0] += x
+        corners[1] += y
         lefts, tops = np.floor(corners).astype(int).tolist()
         places = zip(lefts, tops, strict=True)
         pictures = self._pictures.take(looks).tolist()

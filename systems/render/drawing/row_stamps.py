@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....ecs import App
 from ...geometry import Floats, Ints, Window
+from ...physics import Collider
 from ..art import TILE, Argb, Art, PieceArt, tiles_over
 from ..budget import Budget, Chore
 from .art_rows import ArtRows
@@ -31,11 +33,12 @@ class _Unfinished(NamedTuple):
 class RowStamps:
     """Keeps the stamps from which the copies in an `ArtRows` are made."""
 
-    def __init__(self, table: ArtRows) -> None:
+    def __init__(self, app: App, table: ArtRows) -> None:
         self.made: dict[int, Stamp] = {}
         """Each row's stamp, without broken edges, if it has been asked for."""
         self.unfinished: dict[int, _Unfinished] = {}
         """The rows whose stamps are, or will be, only stand-ins."""
+        self._app = app
         self._table = table
         self._shared = weakref.WeakKeyDictionary[Art, Stamp]()
 
@@ -59,9 +62,12 @@ class RowStamps:
         if not isinstance(art, PieceArt):  # which only one entity ever has
             stamp = self._shared[art] = Stamp(art.cut(window), window)
             return stamp
-        if row in self.unfinished:
-            return Stamp(art.draft(window, self._table.parents.pixels(art, window)), window)
-        return Stamp(art.cut(window), window)
+        if row not in self.unfinished:
+            return Stamp(art.cut(window), window)
+        former = self._table.parents.pixels(art, window)
+        collider = self._app.component(self._app.poses.entity.item(row), Collider)
+        likeness = art.cut_from(former, collider)
+        return Stamp(art.draft(window, former) if likeness is None else likeness, window)
 
     def stand_in_with(self, row: int, old: Stamp, factor: float) -> None:
         """Has a piece show its old stamp for now. Its art has `factor` times that one's detail."""
@@ -76,8 +82,11 @@ class RowStamps:
         parts = [tile.within(window) for tile in tiles_over(window, window, _LARGEST_CHORE)]
         self.unfinished[row] = _Unfinished(np.empty(window.shape, np.uint32), parts)
 
-    def put_off_new(self, rows: list[int]) -> None:
-        """Makes chores of the pieces among some rows that have no stamp yet, and are dear."""
+    def put_off_new(self, rows: list[int], is_pressed: bool) -> None:
+        """Makes chores of the pieces among some rows that have no stamp yet, and are dear.
+
+        In the frame of a break, all are.
+        """
         siblings: dict[object, dict[int, PieceArt]] = {}
         for row in rows:
             art = self._table.arts[row]
@@ -90,12 +99,15 @@ class RowStamps:
             any_piece = next(iter(pieces.values()))
             if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:  # they are close together
                 any_piece.share_sheet(around)
-            if any_piece.texels_to_paint(around):
+            if is_pressed or any_piece.texels_to_paint(around):
                 for row in pieces:
                     self._put_off(row)
 
     def paint(self, rows: Ints, distances: Floats, budget: Budget) -> bool:
         """Paints the pieces among some rows that there is time for. Returns whether any is left."""
+        if budget.is_pressed:
+            budget.is_behind = True
+            return True
         arts = self._table.arts
         in_view = zip(distances.tolist(), rows.tolist(), strict=True)
         waiting = sorted(pair for pair in in_view if pair[1] in self.unfinished)

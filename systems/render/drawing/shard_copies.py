@@ -100,12 +100,13 @@ class ShardCopies:
         hashes = self._table.births[:, Birth.ART].take(slots)
         rows = self._known_rows(slots, hashes, variants)
         is_right = (self._variants.take(rows) == variants) & (self._zooms.take(rows) == zoom)
-        wanting = np.flatnonzero(~is_right | (rows < 0))
+        wanting = (~is_right | (rows < 0)).nonzero()[0]
         was_behind = self.is_behind
         self.is_behind = False
         if len(wanting):
             # Another shard is first each time, so that all get their turn when time is short.
-            wanting = np.roll(wanting, self._finds * 7919)
+            first = self._finds * 7919 % len(wanting)
+            wanting = np.concatenate((wanting[first:], wanting[:first]))
             columns = (column.take(wanting).tolist() for column in (rows, slots, hashes, variants))
             self._seconds = min(2 * self._seconds, _MOST_SECONDS) if was_behind else _LEAST_SECONDS
             rows[wanting] = self._supply(list(map(_Want, *columns)), zoom, detail, budget)
@@ -122,7 +123,7 @@ class ShardCopies:
         is_usable = (self._hashes.take(rows) == hashes) & (self._zooms.take(rows) > 0)
         is_usable &= differences < PREMULTIPLIED
         rows[~is_usable] = -1
-        changed = np.flatnonzero(~is_usable | (differences != 0))
+        changed = (~is_usable | (differences != 0)).nonzero()[0]
         keys = (hashes ^ variants).take(changed).tolist()
         found = map(self._rows.get, keys, rows.take(changed).tolist())
         rows[changed] = np.fromiter(found, np.int64, len(keys))
@@ -153,7 +154,8 @@ class ShardCopies:
 
     def _kind_of(self, slot: int, variant: int, zoom: float) -> tuple[int, int, int]:
         """Returns a value that is equal for shards of one look, size and fade."""
-        size = round(2 * math.log2(1 + self._table.forms.measures.item(slot, Form.LONG) * zoom))
+        long, short = self._table.forms.measures[slot, Form.LONG : Form.AXIS].tolist()
+        size = round(math.log2(1 + long * short * zoom**2))
         return self._table.births.item(slot, Birth.LOOK), size, variant // TURNS
 
     def _make(self, slot: int, art_hash: int, variant: int, zoom: float, detail: Detail) -> int:
@@ -203,7 +205,7 @@ class ShardCopies:
         """Drops old copies until it is within a limit, but none that the last `find` gave."""
         if self.bytes <= limit:
             return
-        unused = np.flatnonzero((self._zooms > 0) & (self._last_uses < self._finds))
+        unused = ((self._zooms > 0) & (self._last_uses < self._finds)).nonzero()[0]
         for row in unused[self._last_uses[unused].argsort(kind="stable")].tolist():
             if self.bytes <= limit * _HEADROOM:
                 break

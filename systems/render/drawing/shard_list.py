@@ -14,16 +14,15 @@ from ...geometry import Floats, Ints
 from ...physics import Physics
 from ...shards import Birth, Form, ShardTable
 from ..view import View
-from .draw_list import Run
+from .draw_list import Run, whole_pixels
 from .shard_copies import FADES, PREMULTIPLIED, TURNS, ShardCopies
 
-_SIZES = (20.0, 48.0)
+_SIZES = np.array([20.0, 48.0])
 """A shard that reaches fewer pixels than one of these has a quarter, or half, as many turns."""
 _FAST_SPIN = 8.0
 """The eye cannot follow a shard that spins by more radians a second than this."""
 _ZOOMS_AN_OCTAVE = 8
 """Copies are made at this many zooms between one and its double."""
-_FARTHEST_PIXEL = 1e9
 
 
 class ShardList:
@@ -73,40 +72,41 @@ class ShardList:
             angles = -angles
         places = places * view.zoom
         reaches = table.forms.measures[:, Form.REACH].take(table.living).astype(float) * view.zoom
-        left, top, right, bottom = view.clip
-        off_x = abs(places.real + view.shift.x - (left + right) / 2) - (right - left) / 2
-        off_y = abs(places.imag + view.shift.y - (top + bottom) / 2) - (bottom - top) / 2
-        seen = np.flatnonzero(np.maximum(off_x, off_y) < reaches + 2)
+        seen = (view.gaps_to(places) < reaches + 2).nonzero()[0]
         if not len(seen):
             return []
-        layers = table.look_values("layer", table.living.take(seen)).astype(int)
-        order = layers.argsort(kind="stable")
-        layers = layers.take(order)
-        seen = seen.take(order)
+        seen, layers = self._by_layer(seen)
         slots = table.living.take(seen)
 
         fades = self._fades(slots, tick)
-        is_blurred = (abs(spins.take(seen)) > _FAST_SPIN) | ((spins.take(seen) != 0) & (fades > 0))
+        is_blurred = abs(spins.take(seen)) > _FAST_SPIN * (fades == 0)
         variants = _turns(angles.take(seen), reaches.take(seen), is_blurred) + TURNS * fades
         rows = self._find_copies(slots, variants + PREMULTIPLIED * is_opaque, view)
         corners = places.take(seen) + self._copies.corners.take(rows)
-        rounded = np.floor(corners.view(float).reshape(-1, 2) + 0.5) + view.shift
-        xs, ys = rounded.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL).astype(int).T.tolist()
+        xs, ys = whole_pixels(corners, view).T.tolist()
         columns: list[Any] = [self._copies.surfaces.take(rows).tolist(), zip(xs, ys, strict=True)]
         if is_opaque:
             columns += [itertools.repeat(None), itertools.repeat(pygame.BLEND_PREMULTIPLIED)]
         blits = list(zip(*columns, strict=False))
         numbers = (-1 - slots).tolist()
-        starts = [0, *(np.flatnonzero(layers[1:] != layers[:-1]) + 1).tolist(), len(numbers)]
-        return [
-            Run(int(layers[start]), numbers[start:stop], blits[start:stop])
-            for start, stop in itertools.pairwise(starts)
-        ]
+        return [Run(layer, numbers[part], blits[part]) for layer, part in layers.items()]
+
+    def _by_layer(self, seen: Ints) -> tuple[Ints, dict[int, slice]]:
+        """Returns some places among the living sorted by layer, and the part in each layer."""
+        table = self._table
+        used = sorted({look.layer for look in table.looks.values()})
+        if len(used) == 1:
+            return seen, {used[0]: slice(None)}
+        layers = table.look_values("layer", table.living.take(seen))
+        order = layers.argsort(kind="stable")
+        starts = [*layers.take(order).searchsorted(used).tolist(), len(seen)]
+        parts = itertools.starmap(slice, itertools.pairwise(starts))
+        return seen.take(order), dict(zip(used, parts, strict=True))
 
     def _fades(self, slots: Ints, tick: float) -> Ints | int:
         """Returns by how many steps each shard has faded."""
         table = self._table
-        if table.is_still:
+        if tick < table.next_fade:
             return 0
         seconds_left = (table.births[:, Birth.EXPIRES].take(slots) - tick) * table.air.dt
         shares_left = seconds_left / np.maximum(table.look_values("fade", slots), 1e-9)
@@ -127,5 +127,5 @@ def _turns(angles: Floats, reaches: Floats, is_blurred: NDArray[np.bool_]) -> In
 
     One that spins fast, or spins as it fades, has half as many. That saves many copies.
     """
-    steps = 4 << is_blurred >> np.searchsorted(_SIZES, reaches)
+    steps = 4 << is_blurred >> _SIZES.searchsorted(reaches)
     return np.asarray(np.rint(angles * (TURNS / math.tau) / steps).astype(np.int64) * steps % TURNS)

@@ -8,6 +8,7 @@ from ....ecs import App
 from ....psr import Vec2
 from ...geometry import Window
 from ...physics import Physics
+from ..budget import Budget
 from ..view import Detail, View
 from .animated_tile_list import AnimatedTileList
 from .draw_list import DrawList, Run
@@ -89,6 +90,7 @@ class SpriteSync:
             clip=Window(-_REACH, -_REACH, _REACH, _REACH),
             poses=self._app.poses.world[:, :3],
             behind=0.0,
+            budget=Budget(),
         )
 
     def _show(

@@ -31,6 +31,8 @@ _FRAMES_UNPACKED = 2
 come. Packing costs what it saves in about four frames."""
 _FRAMES_AHEAD = 12
 """A moving view has the tiles painted that it will reach in this many frames, up to a tile away."""
+_LOOK_AHEAD_EVERY = 2
+"""It looks for those once in this many frames."""
 _MOST_CHORES = 24
 """No frame has time for more tiles than this, so the farther ones are not even considered."""
 _COPY_TEXELS = 3000
@@ -99,6 +101,7 @@ class TiledArt:
         self._in_view = Window(0, 0, 0, 0)
         self._squares: list[Window] = []
         """The squares that were in view at the last frame."""
+        self._around_squares: Window | None = None
         self._view_key: object = None
         """All that those squares depend on."""
         self._last_placing: Placing | None = None
@@ -124,11 +127,26 @@ class TiledArt:
         self._add_parts(self._harmed, window)
         self.stand_ins.mark_stale(box)
 
+    def shown_in(self, window: Window) -> Argb:
+        """Returns what its tiles show in a window, in a new array."""
+        pixels = np.zeros(window.shape, np.uint32)
+        self.copy_into(pixels, window)
+        return pixels
+
+    def show_harm(self, box: Box, pixels: Argb, window: Window) -> None:
+        """Takes the pixels of a window as a draft of the harm in a box, which so needs no other."""
+        self._latest_harm = window
+        self.stand_ins.mark_stale(box)
+        self.matter_shown = self.art.matter
+        for square in made_tiles_over(self._tiles, window.within(self._grid), self._grid):
+            part = window.within(self._tiles[square].stamp.window)
+            self._overwrite(square, pixels[part.slices_in(window)], part)
+
     def _add_parts(self, parts: dict[Window, Window], window: Window) -> None:
         window = window.grown(2).within(self._grid)
         for square in made_tiles_over(self._tiles, window, self._grid):
             part = window.within(square)
-            parts[square] = parts.get(square, part).joined(part)
+            parts[square] = parts[square].joined(part) if square in parts else part
 
     def cover(self, window: Window) -> None:
         """Widens the grid to cover a window, and keeps each tile whose texels stay the same."""
@@ -175,13 +193,15 @@ class TiledArt:
     def chores(self, placing: Placing, view: View) -> list[Chore]:
         """Returns chores for the nearest missing or stale tiles in view, or soon to be."""
         before = self._in_view
-        has_moved = self._find_squares(placing, view)
-        if not has_moved and self._layout_key is not None:
+        squares_before = self._squares
+        has_moved = self._find_squares(placing, view) and self._frame % _LOOK_AHEAD_EVERY == 0
+        if not has_moved and self._squares is squares_before and self._layout_key is not None:
             return []
         squares = self._squares
         if has_moved and not before.is_empty:
             ahead = _ahead(before, self._in_view).within(self._grid)
-            squares = list(tiles_over(ahead, self._grid))
+            if _squares_around(ahead, self._grid) != self._around_squares:
+                squares = list(tiles_over(ahead, self._grid))
         left, top, right, bottom = self._in_view
         x = (left + right - TILE) / 2
         y = (top + bottom - TILE) / 2
@@ -205,7 +225,10 @@ class TiledArt:
             return False
         self._view_key = view_key
         self._in_view = texels_in_view(placing, view)
-        self._squares = list(tiles_over(self._in_view.within(self._grid), self._grid))
+        shown = self._in_view.within(self._grid)
+        if _squares_around(shown, self._grid) != self._around_squares:
+            self._around_squares = _squares_around(shown, self._grid)
+            self._squares = list(tiles_over(shown, self._grid))
         return True
 
     def blits(self, placing: Placing, view: View, frame: int) -> _Blits:
@@ -320,9 +343,7 @@ class TiledArt:
             for square in squares:
                 self._draft_harm(art, [square])
             return
-        shown = np.zeros(window.shape, np.uint32)
-        self.copy_into(shown, window)
-        pixels = art.draft(window, shown)
+        pixels = art.draft(window, self.shown_in(window))
         for square in squares:
             part = self._harmed.pop(square)
             self._overwrite(square, pixels[part.slices_in(window)], part)
@@ -334,6 +355,19 @@ class TiledArt:
         tile.is_blank = tile.is_blank and not pixels.any()
         self._patched.pop(square, None)  # so that it goes to the back of the queue
         self._patched[square] = self._frame
+
+
+def _squares_around(window: Window, grid: Window) -> Window | None:
+    """Returns the window around all the squares of a grid that a window touches, if any."""
+    if window.is_empty:
+        return None
+    left, top, right, bottom = window
+    return Window(
+        left - (left - grid.left) % TILE,
+        top - (top - grid.top) % TILE,
+        right + (grid.left - right) % TILE,
+        bottom + (grid.top - bottom) % TILE,
+    )
 
 
 def _ahead(before: Window, now: Window) -> Window:

@@ -29,8 +29,12 @@ _EXACT_PIXELS_WITH_NEW_ART = 300_000
 """The same budget for a frame in which new things appear, unless it is short of time."""
 _OVERHEAD_PIXELS = 2000
 """The fixed cost of making an exact copy, counted in pixels."""
+_EDGES_EVERY = 4
+"""A game looks for pieces that have left their places once in this many frames."""
 _WORTH_PACKING = 45
 """An exact copy whose radius is more pixels than this is packed for quick blitting."""
+_ERROR_WEIGHTS = np.array([1.0, 1.0, 1000.0])
+"""An error in a pose's x, y and angle moves no pixel by more than these multiples."""
 _UPRIGHT_ROUNDING = (0.5 - PIXEL_CENTER - 1e-9) * (1 + 1j)
 """With this added to its corner, a copy that is not turned is placed exactly wherever it moves."""
 
@@ -48,7 +52,9 @@ class InView(NamedTuple):
 
     def only(self, is_kept: Mask) -> "InView":
         """Returns some of the things."""
-        return InView(*(column.compress(is_kept, axis=0) for column in self))
+        kept = is_kept.nonzero()[0]
+        rows, poses, middles, zooms = self
+        return InView(rows[kept], poses.take(kept, axis=0), middles[kept], zooms[kept])
 
     def distances(self, view: View) -> Floats:
         """Returns the pixels from the middle of the view to the middle of each thing."""
@@ -63,7 +69,7 @@ class TurnedCopies:
     def __init__(self, app: App, table: ArtRows) -> None:
         self._app = app
         self._table = table
-        self.stamps = RowStamps(table)
+        self.stamps = RowStamps(app, table)
         self._layouts = 0
 
     def update(self, shown: InView, view: View) -> bool:
@@ -76,8 +82,10 @@ class TurnedCopies:
         is_any_waiting = False
         untiled = shown.only(~self._table.is_tiled.take(shown.rows))
         if len(untiled.rows):
-            self._update_broken_edges(untiled.rows, view)
-            is_any_waiting = self._paint_pieces(untiled, view)
+            is_any_waiting = view.budget.is_limited and self._layouts % _EDGES_EVERY != 0
+            if not is_any_waiting:
+                self._update_broken_edges(untiled.rows, view)
+            is_any_waiting |= self._paint_pieces(untiled, view)
             is_any_waiting |= self._renew(untiled, view.budget.is_limited)
         will_any_fade = self._fade(shown.rows)
         return is_any_waiting or will_any_fade
@@ -85,8 +93,8 @@ class TurnedCopies:
     def _paint_pieces(self, shown: InView, view: View) -> bool:
         """Paints the pieces that there is time for. Returns whether any is left with a stand-in."""
         if view.budget.is_limited:
-            is_new = self._table.bytes.take(shown.rows) == 0
-            self.stamps.put_off_new(shown.rows.compress(is_new).tolist())
+            new = shown.rows.compress(self._table.bytes.take(shown.rows) == 0).tolist()
+            self.stamps.put_off_new(new, view.budget.is_pressed)
         if not self.stamps.unfinished:
             return False
         return self.stamps.paint(shown.rows, shown.distances(view), view.budget)
@@ -105,7 +113,7 @@ class TurnedCopies:
     def release_unseen(self) -> None:
         """Drops the stamps and copies of all that was not in view at the last update."""
         table = self._table
-        for row in np.flatnonzero((table.bytes > 0) & (table.last_seen < self._layouts)).tolist():
+        for row in ((table.bytes > 0) & (table.last_seen < self._layouts)).nonzero()[0].tolist():
             self.release(row)
 
     def _renew(self, shown: InView, is_hurried: bool) -> bool:
@@ -119,37 +127,36 @@ class TurnedCopies:
         is_new, is_still, has_waited = self._track_motion(rows, poses)
 
         # Rows with no copy hold NaN, which fails every comparison. So these test for a fit.
-        x_error, y_error, angle_error = np.abs(poses - table.exact_pose.take(rows, axis=0)).T
-        fits_exactly = x_error + y_error + angle_error * radii <= 1e-6
+        fits_exactly = np.abs(poses - table.exact_pose.take(rows, axis=0)) @ _ERROR_WEIGHTS <= 1e-6
         fits_exactly |= is_upright & (copy_angles == 0)
         fits_roughly = np.abs(angles - copy_angles) <= np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
 
         gets_exact = (has_waited & ~fits_exactly) | (is_still & np.isnan(copy_angles))
         budget = _EXACT_PIXELS
-        if is_new.any():
+        if np.count_nonzero(is_new):
             has_velocity = self._app.poses.world[rows, 3:].any(axis=1)
             gets_exact |= is_new & (is_upright | ~has_velocity)
             budget = _EXACT_PIXELS if is_hurried else _EXACT_PIXELS_WITH_NEW_ART
-        if gets_exact.any():
+        if np.count_nonzero(gets_exact):
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
             gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
             self._make_exact_copies(shown, gets_exact, radii)
         gets_quick = ~(fits_roughly | gets_exact)
         is_renewed = gets_exact | gets_quick
-        if is_renewed.any():
+        if np.count_nonzero(is_renewed):
             self._make_quick_copies(shown, gets_quick)
             self._record_copies(shown, is_renewed, is_upright)
-        return bool((~gets_exact & (~fits_exactly | gets_quick | ~is_still)).any())
+        return bool(np.count_nonzero(~gets_exact & (gets_quick | ~(fits_exactly & is_still))))
 
     def _track_motion(self, rows: Ints, poses: Floats) -> tuple[Mask, Mask, Mask]:
         """Notes the poses. Returns which rows are new, are still, and have rested long enough."""
         table = self._table
         last_poses = table.last_pose.take(rows, axis=0)
         table.last_pose[rows] = poses
-        is_new = np.isnan(last_poses[:, 0])
-        same_x, same_y, same_angle = (last_poses == poses).T
-        is_still = same_x & same_y & same_angle
-        frames_still = np.where(is_still, table.frames_still.take(rows) + 1, 0)
+        moves = np.abs(poses - last_poses) @ _ERROR_WEIGHTS
+        is_new = np.isnan(moves)
+        is_still = moves == 0
+        frames_still = (table.frames_still.take(rows) + 1) * is_still
         table.frames_still[rows] = frames_still
         return is_new, is_still, frames_still >= table.patience.take(rows)
 
@@ -157,7 +164,7 @@ class TurnedCopies:
         table = self._table
         rows, poses, middles, zooms = shown
         table.exact_pose[rows[is_due]] = poses[is_due]
-        for index in np.flatnonzero(is_due).tolist():
+        for index in is_due.nonzero()[0].tolist():
             row = int(rows[index])
             placing = table.placing(row, poses[index].tolist(), zooms.item(index))
             is_large = radii.item(index) > _WORTH_PACKING
@@ -167,13 +174,15 @@ class TurnedCopies:
 
     def _make_quick_copies(self, shown: InView, is_due: Mask) -> None:
         table = self._table
-        rows = shown.rows[is_due].tolist()
-        if not rows:
+        due = is_due.nonzero()[0]
+        if not len(due):
             return
-        angles = shown.poses[is_due, 2].tolist()
+        due_rows = shown.rows.take(due)
+        rows = due_rows.tolist()
+        angles = shown.poses[:, 2].take(due).tolist()
         # This runs for every tumbling piece in every frame, so it spares what lookups it can.
         stamp_of = self.stamps.of
-        zooms = shown.zooms[is_due].tolist()
+        zooms = shown.zooms.take(due).tolist()
         copies = [
             stamp_of(row).quick_copy(angle, zoom)
             for row, angle, zoom in zip(rows, angles, zooms, strict=True)
@@ -181,8 +190,8 @@ class TurnedCopies:
         for row, copy in zip(rows, copies, strict=True):
             table.surface[row] = copy
         sizes = itertools.starmap(complex, map(pygame.Surface.get_size, copies))
-        table.copy_corner[rows] = np.fromiter(sizes, complex, len(copies)) / -2
-        table.exact_pose[shown.rows[is_due]] = np.nan
+        table.copy_corner[due_rows] = np.fromiter(sizes, complex, len(copies)) / -2
+        table.exact_pose[due_rows] = np.nan
 
     def _record_copies(self, shown: InView, is_renewed: Mask, is_upright: Mask) -> None:
         """Notes the angle and size of the copies that have just been made."""
@@ -213,7 +222,7 @@ class TurnedCopies:
         """Sets the opacity of rubble that is about to go. Returns whether any row will ever go."""
         table = self._table
         last_ticks, fade_ticks = table.fading.take(rows, axis=0).T
-        if last_ticks.min(initial=math.inf) == math.inf:
+        if not np.count_nonzero(last_ticks < math.inf):
             return False
         opacities = (last_ticks - self._app.tick) / fade_ticks
         is_fading = opacities < 1

@@ -1,3 +1,5 @@
+import random
+
 import pymunk
 import pytest
 from props import ball, ground, heard
@@ -59,3 +61,20 @@ def test_listening_changes_no_hash():
         ball(engine, (0, 490))
         engine.step(20)
     assert engines[0].state_hash() == engines[1].state_hash()
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_overlapping_with_a_tag_finds_what_a_search_of_all_does(weightless, count):
+    chance = random.Random(count)
+    zone = weightless.spawn(
+        shape={"box": [200, 200]}, body={"type": "static", "sensor": True, "mask": [0]}
+    )
+    for number in range(3 * count):
+        weightless.spawn(
+            tags=["a", "b"][number % 3 == 0],
+            transform={"position": (chance.uniform(-150, 150), chance.uniform(-110, 110))},
+            shape={"circle": 9},
+            body={"categories": [number % 2]},
+        )
+    wanted = set(weightless.physics.overlapping(zone)) & set(weightless.tagged("b"))
+    assert weightless.physics.overlapping(zone, "b") == sorted(wanted) != []

@@ -129,7 +129,7 @@ def test_a_crater_shows_in_its_own_frame_with_no_time_to_paint():
     game = Game(ground(3))
     game.engine.destruction.carve((30, 20), 50)
     game.engine.step()
-    assert (is_sky(game.frame()) == is_sky(game.exact())).all()
+    assert not inner(is_sky(game.frame()) != is_sky(game.exact()), 1).any()
 
 
 def test_the_frame_of_a_break_only_drafts_but_a_drill_does_not_stop_the_painting():
@@ -141,7 +141,8 @@ def test_the_frame_of_a_break_only_drafts_but_a_drill_does_not_stop_the_painting
         return pacer.budget(screen, "level", 1, 1, 0.002).affords(1000)
 
     assert all(may_paint(True) for _ in range(budget.EXACT_DRAWS))
-    assert list(map(may_paint, (False, True, False))) == [True, False, True]
+    may_paint(False)
+    assert list(map(may_paint, (False, True, False, False))) == [True, False, False, True]
     assert [may_paint(True) for _ in range(10)] == [False] * 8 + [True] * 2
 
 
@@ -326,3 +327,16 @@ def test_only_the_frame_of_a_break_is_pressed_even_with_no_time_to_paint():
         assert not pacer.budget(screen, "level", 1, 1, 0).is_pressed
     pacer.note_damage()
     assert pacer.budget(screen, "level", 1, 1, 0).is_pressed
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_a_crater_and_a_slice_that_parts_nothing_paint_nothing_in_their_frames(paintings, seed):
+    game = Game(ground(seed))
+    paintings.reset_mock()
+    game.engine.destruction.carve((30, 20), 50)
+    game.engine.destruction.slice((-150, -100), (-100, 100))
+    game.engine.step()
+    shown = game.frame().astype(int)
+    assert paintings.call_count == 0
+    middle_of_crater = np.s_[210:250, 150:190]
+    assert abs(shown - game.exact())[middle_of_crater].mean() < 4
