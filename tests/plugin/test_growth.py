@@ -3,7 +3,6 @@
 import collections
 import functools
 import gc
-import math
 
 import pytest
 from making import ROUNDS, Note, Yard
@@ -51,7 +50,7 @@ def live_objects():
             found.cache_clear()
         elif type(found) is particle_pictures.ParticlePictures:  # an array that fills up slowly
             found._pictures[:] = None
-            found._corners[:] = math.nan
+            found._unmade = set(range(len(found._pictures)))
     gc.collect()
     return collections.Counter(map(type, gc.get_objects()))
 

@@ -38,7 +38,8 @@ class HudFinder:
         if self._reshapings != reshapings.count:
             self._list_items()
         if len(self._items) - np.count_nonzero(self._is_anchored) <= _FEW:
-            return self._items
+            placed = app.poses.row_of
+            return [pair for pair in self._items if pair[1].anchor or pair[0] in placed]
         is_seen = self._is_anchored.copy()
         if len(view.poses):
             has_moved_row = app.poses.entity.take(self._rows, mode="clip") != self._entities
