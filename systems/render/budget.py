@@ -22,8 +22,8 @@ _MOST_GROWTH = 3
 _PRESSED_FRAMES = 8
 """The frame of a break is long already, and so is the next, in which the pieces are fastest. So
 up to this many of those in a row only draft."""
-_SHARE_WHILE_DAMAGED = 0.5
-"""Damage that goes on, as a drill's does, leaves this share of the budget."""
+_PAINTS_EVERY = 2
+"""While damage goes on beyond that, as a drill's does, one in this many frames paints."""
 _DETAILS_REMEMBERED = 5
 
 
@@ -133,10 +133,9 @@ class Pacer:
             self._last.is_loading = is_loading
         else:
             growth = 1 + (_MOST_GROWTH - 1) * min(self._frames_behind / _FRAMES_TO_GROW, 1)
-            share = 1.0
-            if self._damaged_frames:
-                share = _SHARE_WHILE_DAMAGED if self._damaged_frames > _PRESSED_FRAMES else 0.0
-            self._last = Budget(seconds * growth * share, is_overdue and share > 0)
-            self._last.is_pressed = share == 0
+            damaged = self._damaged_frames
+            is_pressed = 0 < damaged <= _PRESSED_FRAMES or damaged % _PAINTS_EVERY != 0
+            self._last = Budget(0.0) if is_pressed else Budget(seconds * growth, is_overdue)
+            self._last.is_pressed = is_pressed
         self._long_frames_to_come = max(self._long_frames_to_come - 1, 0)
         return self._last

@@ -232,6 +232,8 @@ class Breakable:
     def bonding(self, actors: list[int]) -> float:
         """Returns the length of some actors' bonds, each times its health."""
         family = self.family
+        if len(actors) == 1 and (actor := family.actor(actors[0])).size == 1 and not actor.anchored:
+            return 0.0
         owners = family.actor_indices.take(family.bonds.a)
         is_counted = owners == actors[0] if len(actors) == 1 else np.isin(owners, actors)
         return float((np.minimum(family.bond_healths, 1) * is_counted * family.bonds.length).sum())

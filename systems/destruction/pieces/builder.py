@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _ORIGIN = Vec2()
 _BLANK_COLLIDER = vars(Collider())
+_BLANK_PIECE = vars(Piece())
 
 
 def allowed_mass(mass: float) -> float:
@@ -52,25 +53,27 @@ class PieceBuilder:
         self._inherited = inherited
         self._angle = angle
         self._parents_origin = parents_origin
-        self._piece_fields = vars(Piece(breakable.source, born=app.tick))
+        self._piece_fields = dict(_BLANK_PIECE, source=breakable.source, born=app.tick)
         self._expires = expires or breakable.settings.rubble.expiry(app)
 
     def components(self, piece: NewPiece, position: Vec2, body: dict[str, Any]) -> list[object]:
         """Returns what one piece is spawned with. `body` has all the fields of its `Body`."""
         area, weight, center, gyration, known_parts = piece.figures
         parts = dict(known_parts) if known_parts else self._parts_of(piece)
-        collider = {"parts": parts, "area": area, "gyration": gyration}
-        origin = {"actor": piece.actor.index, "origin": center, "weight": weight}
-        expires = None if piece.stays else self._expires
+        collider = dict(_BLANK_COLLIDER, parts=parts, area=area, gyration=gyration)
+        place = dict(self._piece_fields, actor=piece.actor.index, origin=center, weight=weight)
+        if not piece.stays:
+            place["expires"] = self._expires
         components: list[object] = [
             _unchecked(Transform, {"position": position, "angle": self._angle}),
             _unchecked(Body, body),
-            _unchecked(Collider, {**_BLANK_COLLIDER, **collider}),
-            _unchecked(Piece, {**self._piece_fields, **origin, "expires": expires}),
+            _unchecked(Collider, collider),
+            _unchecked(Piece, place),
         ]
         if self._sprite is not None:
             components.append(_unchecked(Sprite, dict(vars(self._sprite))))
-        components += map(copy.deepcopy, self._inherited)
+        if self._inherited:
+            components += map(copy.deepcopy, self._inherited)
         return components
 
     def _parts_of(self, piece: NewPiece) -> dict[Part, None]:

@@ -136,13 +136,15 @@ def _measure(
 ) -> Iterator[Figures]:
     """Yields the figures of actors, and caches those of each that is one of the asset's chunks."""
     family = breakable.family
+    structure = family.structure
+    assets_chunks = len(family.asset.chunks)
     chunks = joined_chunks(actors)
     firsts = np.cumsum([0, *(actor.size for actor in actors[:-1])])
     sums = np.add.reduceat(chunk_moments(family.chunks, breakable.densities, chunks), firsts)
     for actor, chunk, row in zip(actors, chunks[firsts].tolist(), sums.tolist(), strict=True):
         figures = Figures.of(Moments(*row))
-        if actor.size == 1 and chunk < len(family.asset.chunks):
-            parts = colliders.parts_of(family.structure, [chunk], figures.center)
+        if actor.size == 1 and chunk < assets_chunks:
+            parts = colliders.shifted(structure.convex_parts(chunk), figures.center)
             figures = lone_chunks[chunk] = Figures(*figures[:4], dict.fromkeys(parts))
         yield figures
 

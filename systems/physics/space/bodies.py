@@ -69,11 +69,12 @@ class Bodies(PoseSync):
         rigids = []
         to_build = []
         for (entity, component, collider), row, state in zip(new, rows, states, strict=True):
+            fields = vars(component)
             if component.type is BodyType.STATIC:
                 state[3:] = 0.0, 0.0, 0.0
                 self.static_changes += 1
             elif not restoring:
-                state[3:] = *component.velocity, math.radians(component.angular_velocity)
+                state[3:] = *fields["velocity"], math.radians(fields["angular_velocity"])
             loan = (self.on_offer or self.loans.get(entity)) if component.adopted else None
             if loan:
                 body = loan.body
@@ -84,7 +85,6 @@ class Bodies(PoseSync):
             self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
             self._row_by_id[body.id] = row
             # From now on, the component reads its velocity from here.
-            fields = vars(component)
             fields["_row"] = row
             fields["_bodies"] = self
             if loan is None:

@@ -110,8 +110,8 @@ class PieceArt(Art):
         self._actor = actor.index
         self._entity = breakable.entities[actor.index]
 
-    def carved(self, piece: Piece) -> Self:
-        """Returns its art after a crater, which changes nothing else about how it is painted."""
+    def diminished(self, piece: Piece) -> Self:
+        """Returns its art after it has cracked or lost matter, which leaves its skin as it is."""
         art = copy.copy(self)
         art.matter = np.float32(piece.weight)
         art._actor = piece.actor
@@ -149,7 +149,9 @@ class PieceArt(Art):
         """
         if self.skin.fringe > _UNSEEN_FRINGE or len(collider.parts) > _MOST_PARTS_DRAWN:
             return None
-        pixels = former & self.silhouette(collider.parts, self.window)
+        mask = self.silhouette(collider.parts, self.window)
+        mask[1:, 1:] |= mask[:-1, :-1]  # pygame rounds down, which would leave gaps at the seams
+        pixels = former & mask
         texels = collider.area * self.skin.detail.texels**2
         return pixels if np.count_nonzero(pixels) >= _LEAST_COVER * texels else None
 

@@ -15,7 +15,7 @@ from ...geometry import Ints
 from ...images import Sprite
 from ...physics import Body
 from ..art import TILE, Art, ArtCache
-from .broken_edges import PLACE, is_broken, place_of
+from .broken_edges import PLACE, has_lost_matter, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
 from .neighbours import Neighbours
 from .parents import Parents
@@ -135,7 +135,8 @@ class ArtRows:
 
             left, top, right, bottom = art.window
             moves = body is not None and body.type != "static"
-            is_tiled = max(right - left, bottom - top) > (_LARGEST_MOVING if moves else TILE)
+            largest = _LARGEST_MOVING if moves else TILE
+            is_tiled = right - left > largest or bottom - top > largest
             if is_tiled:
                 is_lazy = self._is_lazy and math.prod(art.window.shape) > LARGEST_EAGER
                 stand_ins = StandIns(functools.partial(cache.art_of, entity))
@@ -150,7 +151,7 @@ class ArtRows:
                     fading = self._fading(entity, piece.expires)
                 a_piece_of[piece.source] = entity
                 may_show_edges = art.gets_broken_edges and moves and not is_tiled
-                if may_show_edges and is_broken(app, entity, piece):
+                if may_show_edges and (entity != piece.source or has_lost_matter(app, entity)):
                     places[row] = place_of(app, piece)
             layer = sprite.layer if sprite else 0
             records.append((row, is_tiled, patience, layer, *fading, *art.window, *art.origin))

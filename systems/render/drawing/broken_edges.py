@@ -30,10 +30,8 @@ def place_of(app: App, piece: Piece) -> tuple[int, int, complex]:
     return piece.source, app.poses.row_of.get(piece.source, 0), complex(*piece.origin)
 
 
-def is_broken(app: App, entity: int, piece: Piece) -> bool:
-    """Returns whether a piece is anything but an original with all its matter."""
-    if entity != piece.source:
-        return True
+def has_lost_matter(app: App, entity: int) -> bool:
+    """Returns whether an original is less than whole."""
     whole_area, _ = app.service(Destructibles).of(entity).whole
     return app.service(Physics).collider(entity).area < whole_area * 0.999
 

@@ -49,7 +49,7 @@ class Run(NamedTuple):
 
 
 class _Erased(NamedTuple):
-    """The pixels that a crater has taken out of some tiles."""
+    """What some tiles showed around a crater, before it was erased from them."""
 
     damage: weakref.ref[PieceDamage]
     detail: Detail
@@ -69,7 +69,7 @@ class DrawList:
         self.revision = 0
         """Goes up whenever a picture that it has handed out may change in place."""
         self.erased: _Erased | None = None
-        """What the latest crater took, which is a good draft of the back wall that it bares."""
+        """What was where the latest crater is, which is a good draft of the back wall that it bares."""
         self._app = app
         self._neighbours = Neighbours()
         self._table = ArtRows(app, self._neighbours, is_lazy)
@@ -165,9 +165,8 @@ class DrawList:
             tiles.mark_harmed(box)
             return
         pixels = tiles.shown_in(window)
-        erased = pixels & art.silhouette([damage.hole], window)
-        tiles.show_harm(box, pixels ^ erased, window)
-        self.erased = _Erased(weakref.ref(damage), tiles.detail, window, erased)
+        tiles.show_harm(box, pixels & ~art.silhouette([damage.hole], window), window)
+        self.erased = _Erased(weakref.ref(damage), tiles.detail, window, pixels)
 
     def _art_that_fits_old_tiles(self, art_cache: ArtCache, damage: PieceDamage) -> PieceArt | None:
         """Returns a static, tiled piece's present art, if its undamaged tiles are still right."""
@@ -178,8 +177,9 @@ class DrawList:
         if body is None or body.type != "static":
             return None
         old = self._table.art_of(entity)
-        if damage.hole and isinstance(old, PieceArt):
-            return old.carved(self._app.component(entity, Piece))
+        has_only_lost = damage.hole or (damage.box and not damage.regrown)
+        if has_only_lost and isinstance(old, PieceArt):
+            return old.diminished(self._app.component(entity, Piece))
         new = art_cache.art_of(entity, self._detail_of(entity))
         if not (isinstance(old, PieceArt) and isinstance(new, PieceArt)):
             return None
@@ -209,7 +209,7 @@ class DrawList:
             for index, run in enumerate(self._runs)
             if isinstance(run.blits, Placing)
         }
-        if view.budget.is_limited and not view.budget.is_pressed:
+        if view.budget.is_limited:
             view.budget.work_through(
                 chore
                 for index, tiles in tiled.items()

@@ -82,11 +82,8 @@ class RowStamps:
         parts = [tile.within(window) for tile in tiles_over(window, window, _LARGEST_CHORE)]
         self.unfinished[row] = _Unfinished(np.empty(window.shape, np.uint32), parts)
 
-    def put_off_new(self, rows: list[int], is_pressed: bool) -> None:
-        """Makes chores of the pieces among some rows that have no stamp yet, and are dear.
-
-        In the frame of a break, all are.
-        """
+    def put_off_new(self, rows: list[int]) -> None:
+        """Makes chores of the pieces among some rows that have no stamp yet, and are dear."""
         siblings: dict[object, dict[int, PieceArt]] = {}
         for row in rows:
             art = self._table.arts[row]
@@ -99,7 +96,7 @@ class RowStamps:
             any_piece = next(iter(pieces.values()))
             if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:  # they are close together
                 any_piece.share_sheet(around)
-            if is_pressed or any_piece.texels_to_paint(around):
+            if any_piece.texels_to_paint(around):
                 for row in pieces:
                     self._put_off(row)
 

@@ -94,7 +94,7 @@ class TurnedCopies:
         """Paints the pieces that there is time for. Returns whether any is left with a stand-in."""
         if view.budget.is_limited:
             new = shown.rows.compress(self._table.bytes.take(shown.rows) == 0).tolist()
-            self.stamps.put_off_new(new, view.budget.is_pressed)
+            self.stamps.put_off_new(new)
         if not self.stamps.unfinished:
             return False
         return self.stamps.paint(shown.rows, shown.distances(view), view.budget)
@@ -140,7 +140,7 @@ class TurnedCopies:
         if np.count_nonzero(gets_exact):
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
             gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
-            self._make_exact_copies(shown, gets_exact, radii)
+            self._make_exact_copies(shown, gets_exact, is_upright, radii)
         gets_quick = ~(fits_roughly | gets_exact)
         is_renewed = gets_exact | gets_quick
         if np.count_nonzero(is_renewed):
@@ -160,11 +160,16 @@ class TurnedCopies:
         table.frames_still[rows] = frames_still
         return is_new, is_still, frames_still >= table.patience.take(rows)
 
-    def _make_exact_copies(self, shown: InView, is_due: Mask, radii: Floats) -> None:
+    def _make_exact_copies(
+        self, shown: InView, is_due: Mask, is_upright: Mask, radii: Floats
+    ) -> None:
         table = self._table
         rows, poses, middles, zooms = shown
         table.exact_pose[rows[is_due]] = poses[is_due]
-        for index in is_due.nonzero()[0].tolist():
+        is_its_stamp = is_due & is_upright & (radii <= _WORTH_PACKING)
+        for row in rows[is_its_stamp].tolist():
+            table.surface[row] = self.stamps.of(row).surface
+        for index in (is_due & ~is_its_stamp).nonzero()[0].tolist():
             row = int(rows[index])
             placing = table.placing(row, poses[index].tolist(), zooms.item(index))
             is_large = radii.item(index) > _WORTH_PACKING

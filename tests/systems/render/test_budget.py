@@ -143,7 +143,7 @@ def test_the_frame_of_a_break_only_drafts_but_a_drill_does_not_stop_the_painting
     assert all(may_paint(True) for _ in range(budget.EXACT_DRAWS))
     may_paint(False)
     assert list(map(may_paint, (False, True, False, False))) == [True, False, False, True]
-    assert [may_paint(True) for _ in range(10)] == [False] * 8 + [True] * 2
+    assert [may_paint(True) for _ in range(12)] == [False] * 8 + [False, True] * 2
 
 
 @pytest.mark.parametrize("seed", range(3))
