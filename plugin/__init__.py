@@ -123,6 +123,7 @@ if TYPE_CHECKING:
         SplitEvent as SplitEvent,
         Stress as Stress,
         TileBrokenEvent as TileBrokenEvent,
+        UnmountedEvent as UnmountedEvent,
     )
     from .systems.images import Color as Color, Sprite as Sprite
     from .systems.materials import Material as Material
@@ -183,7 +184,7 @@ _NAMES_BY_MODULE = {
     "TriggerEvent Vitals Weapon",
     ".systems.destruction": "BlastEvent BuriedEvent Cause CutEvent DestroyedEvent Destructible "
     "Destruction ExplosionEvent FillEvent Piece Rubble SplitEvent Stress "
-    "TileBrokenEvent",
+    "TileBrokenEvent UnmountedEvent",
     ".systems.images": "Color Sprite",
     ".systems.materials": "Material",
     ".systems.particles": "Cloud Emitter Force Particles ParticleSystem",

@@ -111,11 +111,11 @@ class BodyFields(TypedDict, total=False):
     fixed_rotation: bool | Link
     sensor: bool | Link
     collision_type: int | Link
-    group: int | Link
+    group: int | Literal['own'] | Link
     categories: LayersLike | Link
     mask: LayersLike | Link
     one_way: bool | Link
-JointTypeLike: TypeAlias = JointType | Literal['pivot', 'pin', 'slide', 'spring', 'weld']
+JointTypeLike: TypeAlias = JointType | Literal['pivot', 'pin', 'slide', 'spring', 'weld', 'wheel']
 class JointFields(TypedDict, total=False):
     type: JointTypeLike | Link
     a: int | str | None | Link
@@ -132,6 +132,8 @@ class JointFields(TypedDict, total=False):
     break_force: float | Link
     collide: bool | None | Link
     break_torque: float | Link
+    axis: float | Link
+    travel: float | Link
 class FollowerFields(TypedDict, total=False):
     solid: bool | Link
 class EmitterFields(TypedDict, total=False):
@@ -234,8 +236,10 @@ class DestructibleFields(TypedDict, total=False):
     rubble: RubbleFields | Rubble | Link
     material_map: MaterialMapFields | MaterialMap | None | Link
     back_wall: float | None | Link
+    anchor_to: Literal['matter', 'world'] | Link
 class TileGridFields(TypedDict, total=False):
     cells: Collection[Any] | Link
+    collapse: bool | Link
 class TileFields(TypedDict, total=False):
     map: int | str | None | Link
     column: int | Link
@@ -340,7 +344,7 @@ class BlastFields(TypedDict, total=False):
     damage: float
     impulse: float
 class RuleFields(TypedDict, total=False):
-    when: Required[Literal['start', 'touched', 'parted', 'hit', 'split', 'destroyed', 'died', 'gone', 'won', 'lost', 'settled'] | str]
+    when: Required[Literal['start', 'touched', 'parted', 'hit', 'split', 'destroyed', 'unmounted', 'died', 'gone', 'won', 'lost', 'settled'] | str]
     by: str | None
     only_if: str | None
     unless: str | None
@@ -389,6 +393,7 @@ class BurstFields(TypedDict, total=False):
     rubble: RubbleFields | Rubble
     material_map: MaterialMapFields | MaterialMap | None
     back_wall: float | None
+    anchor_to: Literal['matter', 'world']
 class TypedApp(App):
     def spawn(self, prefab: str | list[str] | None = None, name: str | None = None, *,
         parent: int | None = ...,

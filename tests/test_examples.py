@@ -12,7 +12,17 @@ import pygame
 import pytest
 from props import heard
 
-from shardkit import DestroyedEvent, Engine, FillEvent, Piece, SplitEvent, Vec2
+from shardkit import (
+    Body,
+    DestroyedEvent,
+    Destructible,
+    Engine,
+    FillEvent,
+    Piece,
+    SplitEvent,
+    TileBrokenEvent,
+    Vec2,
+)
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -69,7 +79,9 @@ def play(source, frames, keys, monkeypatch):
     """Its globals, after that many frames with these keys and the mouse button held."""
     pygame.display.init()
     count, names = itertools.count(), {}
-    monkeypatch.setattr(pygame.event, "get", lambda _: next(count) >= frames)
+    monkeypatch.setattr(
+        pygame.event, "get", lambda *_: [pygame.event.Event(pygame.QUIT)] * (next(count) >= frames)
+    )
     monkeypatch.setattr(pygame.time, "Clock", lambda: SimpleNamespace(tick=lambda _: 16))
     monkeypatch.setattr(
         pygame.key, "get_pressed", lambda: defaultdict(bool, dict.fromkeys(keys, True))
@@ -225,3 +237,26 @@ def test_the_truck_crosses_a_truss_and_falls_through_a_bare_road(plan, news):
         if "snap" not in game.status():
             break
     assert news in game.status()
+
+
+def test_the_tile_town_stands_until_it_is_undermined(monkeypatch):
+    engine = play((FOLDER / "tile_town.py").read_text(), 30, (), monkeypatch)["engine"]
+    assert not len(engine.physics.bodies_in().entities)
+    broken = heard(engine, TileBrokenEvent)
+    engine.destruction.shatter_tiles(pygame.Rect(0, 510, 960, 5))
+    engine.step(2)
+    assert len(broken) > 250
+    assert all(body.type == "dynamic" for _, body, _ in engine.query(Body, Destructible))
+
+
+def test_the_duel_is_won_by_shooting_the_turrets_off():
+    engine = Engine.from_file(FOLDER / "ship_duel" / "game.yaml")
+    engine.set("player/transform.position.y", 330)
+    engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_x))
+    turrets = [engine.entity(f"raider/{name}") for name in ("bow", "port", "starboard")]
+    engine.step(5)
+    assert len(set(map(engine.parent, turrets))) == 2
+    for turret in turrets:
+        engine.destruction.carve(engine.physics.middle(turret), 16)
+    engine.step(5)
+    assert "disarmed" in engine.get("title/text.words")

@@ -63,6 +63,7 @@ TYPE_OF_KIND = {
     "String": "str",
     "Vector": "Point",
     "_ColorKind": "ColorLike",
+    "_Group": "int | Literal['own']",
     "_ImageKind": "ImageLike",
     "_Layers": "LayersLike",
     "_Scale": "float | Point",

@@ -1,2 +1,2 @@
 # Every stock prefab.
-include: [props, weapons, vehicles]
+include: [props, weapons, vehicles, figures]

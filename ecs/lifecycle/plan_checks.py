@@ -74,13 +74,22 @@ def _report(plan: "Plan", error: Exception, entity: int, cls: type) -> None:
         plan.problems.add_at(error_type(unplaced), entity, name, *problem.path)
 
 
+def _component_types_for(plan: "Plan", part: Part) -> list[type]:
+    """Returns the types on a part's entity, with those that it says an ancestor may have for it."""
+    types = plan.resolver.component_types(part.entity)
+    for cls in getattr(part, "__shardkit_from_ancestors__", ()):
+        if any(plan.resolver.component(above.id, cls) for above in plan.world.lineage(part.entity)):
+            types.append(cls)
+    return types
+
+
 def _check_part(plan: "Plan", part: Part) -> None:
     """Checks that a part accepts its entity, and that the repositories which it uses are there."""
     name = membership(part).name
     keys = ("subsystems", part.subsystem.name, name)
     has_mistake = plan.unresolved.is_in_doubt((part.entity, part.subsystem.name), name)
     try:
-        refusal = call_part(part, "can_create", plan.resolver.component_types(part.entity))
+        refusal = call_part(part, "can_create", _component_types_for(plan, part))
         if refusal:
             raise SceneError(refusal)
     except ShardkitError as error:

@@ -66,6 +66,9 @@ class Order(enum.IntEnum):
     TILE = -5
     """A tile reports that it has gone while its grid is still there."""
 
+    FOOTING = -4
+    """What is new finds what it stands on once all the matter that came with it is there."""
+
     RULE_TRIGGERS = -150
     """Rules hear of a touch before a projectile or an explosive has gone, and its tags with it."""
     JUST_BEFORE = -1

@@ -285,14 +285,17 @@ class Engine(TypedApp):
         topleft: Point = (0, 0),
         *,
         visible: bool = True,
+        collapse: bool = False,
     ) -> int:
         """Builds a tile map from rows of strings or lists, and returns the map's entity.
 
         `size` is that of one cell. `legend` maps a cell's value to the keys of `spawn`, and a cell
         with any other value is empty. With `visible=False` you draw the undamaged tiles yourself,
-        and the engine draws only the damaged ones. Raises `SceneError` if an argument is wrong.
+        and the engine draws only the damaged ones. With `collapse`, breakable tiles fall when they
+        lose their last way to a solid tile or other fixed matter. Raises `SceneError` if an
+        argument is wrong.
         """
-        return add_tiles(self, rows, size, legend, topleft, visible)
+        return add_tiles(self, rows, size, legend, topleft, visible, collapse)
 
     def set_tile(self, tiles: int, column: int, row: int, value: str | int | None) -> None:
         """Changes one cell of a tile map. `tiles` is the entity that `add_tiles` returned.

@@ -27,11 +27,16 @@ from .model import (
     TileBrokenEvent as TileBrokenEvent,
     TileGrid as TileGrid,
     TileKind as TileKind,
+    UnmountedEvent as UnmountedEvent,
     stones_of as stones_of,
     tints_of as tints_of,
 )
 from .pieces import Burster as Burster, PictureBurster as PictureBurster
 from .plugin import destruction_plugin as destruction_plugin
 from .service import Destruction as Destruction
-from .terrain import first_harder as first_harder
+from .terrain import (
+    collides_for_tiles as collides_for_tiles,
+    first_harder as first_harder,
+    first_harder_tile as first_harder_tile,
+)
 from .tile_maps import TileMaps as TileMaps

@@ -13,6 +13,7 @@ tick steps the physics, and then runs the three systems here. Each hands values 
    and which actors came apart.
 3. `make_pieces` makes an entity or a shard of each new actor, and emits the splits. The **outcome**
 says what is left to do: joints to move, and the ways in which a blast pushes the pieces.
+   Before that push, all that has lost its support comes loose too (`support/`).
 
 The game's listeners hear the events at the end of the tick.
 """
@@ -64,6 +65,7 @@ from .pieces import (
     paint,
 )
 from .rubble import RubbleCleanup
+from .support import Settler
 from .terrain import Crumbler, Filler
 from .tile_maps import TileMaps
 from .tile_waker import TileWaker
@@ -104,6 +106,7 @@ class HitFlow:
         self._breaker = app.service(Breaker)
         self._shard_maker = app.service(ShardMaker)
         self._maps = app.service(TileMaps)
+        self._settler = Settler(app)
         self._cracks = ImpactCracks(app)
         self._tiles = TileWaker(app)
         self._work = _TickWork()
@@ -133,6 +136,7 @@ class HitFlow:
 
     def deal_damage(self, app: App, _: float) -> None:
         """Queues on the families all the damage of this tick, and notes its causes."""
+        self._settler.place_fresh()
         impacts = self._physics.impacts
         if not (impacts or self._queue.orders or self._destructibles.breakables):
             return
@@ -197,10 +201,11 @@ class HitFlow:
         self._breaker.move_joints(work.outcome)
         if work.fusions:
             app.service(Fuser).fuse(work.fusions)
-        if work.blasts or work.outcome.shards:
-            self._push(work.blasts, work.outcome)
         if self._maps.grids and (work.causes or work.orders or self._physics.impacts):
             self._queue.orders += self._tiles.settle()
+        self._settler.settle(work.outcome)
+        if work.blasts or work.outcome.shards:
+            self._push(work.blasts, work.outcome)
         self._clear_up(work.outcome)
         self._work = _TickWork()
 

@@ -107,6 +107,10 @@ class DestructibleHooks:
             draft.tally("chunks", len(asset.chunks), MAX_CHUNKS)
         if _has_anchors(asset):
             self._physics.joints.check_may_be_fixed(draft.entity, body)
+        elif destructible.anchor_to == "world":
+            raise SceneError.at(
+                None, "says what an `anchor` holds to, and it has none", "anchor_to"
+            )
         destructible.stress |= destructible.holds is not None
         material = destructible.material = destructible.material or body.material or "wood"
         materials = [self._physics.material(name or material, draft) for name in asset.materials]
@@ -132,8 +136,8 @@ class DestructibleHooks:
         """Gives a new destructible its family."""
         app = self._app
         earlier = self._breakables.get(entity)
-        is_a_burst = earlier is not None and not earlier.entities
-        if app.restoring or is_a_burst:  # Both have put the family in the index already.
+        is_prebuilt = earlier is not None and not earlier.entities
+        if app.restoring or is_prebuilt:  # as a burst is. Its family is in the index already.
             self._breakables[entity].settings = destructible
             return
         if earlier is not None:

@@ -1,5 +1,7 @@
 """Builds the parts of destruction, and registers its components, stores, hooks and systems."""
 
+import functools
+
 import numpy.ma  # noqa: F401  (or `np.unique` imports it in the frame of the first hit)
 
 from ...ecs import App, Order, Phase, ReloadEvent, RestoreEvent, Transform
@@ -22,15 +24,26 @@ from .model import (
     Destructibles,
     ExplosionEvent,
     FillEvent,
+    Footings,
     Piece,
     SplitEvent,
     Tile,
     TileBrokenEvent,
     TileGrid,
+    UnmountedEvent,
 )
-from .pieces import Breaker, Burster, Fuser, Integrity, PictureBurster, ShardMaker
+from .pieces import (
+    Breaker,
+    Burster,
+    Fuser,
+    Integrity,
+    PictureBurster,
+    ShardMaker,
+    finish_unmounting,
+)
 from .rubble import RubbleCleanup, RubbleDrag
 from .service import Destruction
+from .support import Carriers, Supports, TileSupports
 from .terrain import Crumbler, Filler
 from .tile_maps import TileMaps
 
@@ -43,12 +56,14 @@ _EVENTS = {
     "explosion": ExplosionEvent,
     "blast": BlastEvent,
     "tile_broken": TileBrokenEvent,
+    "unmounted": UnmountedEvent,
 }
 _SERVICES = (
     *(Destructibles, JointTracker, Dust, RubbleCleanup, RubbleDrag),
     *(Damager, AnchoredStress, LooseStress),
     *(ShardMaker, Integrity, Breaker, Burster, PictureBurster),
     *(Fuser, Filler, Crumbler, TileMaps),
+    *(Carriers, Supports, TileSupports),
     *(MirroredFamilies, Destruction),
 )
 """Each of these is made from the app, and asks it for those that come before."""
@@ -67,6 +82,7 @@ def destruction_plugin(app: App) -> None:
         app.register_event(name, event)
     app.provide(DamageQueue())
     app.provide(DamageWatchers())
+    app.provide(Footings())
     app.provide(Assets(app.service(Images)))
     for service in _SERVICES:
         app.provide(service(app))
@@ -75,6 +91,7 @@ def destruction_plugin(app: App) -> None:
     _watch_destructibles(app)
     _watch_pieces(app)
     _watch_tiles(app)
+    _watch_supports(app)
     flow = HitFlow(app)
     app.add_system(app.service(Destructibles).follow_scale, Phase.INPUT, name="scale", needs=Piece)
     app.add_system(
@@ -101,6 +118,25 @@ def _register_stores(app: App) -> None:
     watchlist = app.service(LooseStress).watchlist
     name = "shardkit_loose_stress"
     app.register_store(name, watchlist, local=True, repositories={name: watchlist.state})
+
+
+def _watch_supports(app: App) -> None:
+    things = app.service(Supports)
+    tiles = app.service(TileSupports)
+    disturbed = app.service(Carriers).disturbed
+    for name, store, repository in (
+        ("shardkit_footings", things, app.service(Footings)),
+        ("shardkit_collapsing_maps", tiles, tiles.state),
+        ("shardkit_carriers", disturbed, disturbed),
+    ):
+        app.register_store(name, store, local=True, repositories={name: repository})
+    app.watch(Piece, added_together=things.add_pieces, removed=things.forget, order=Order.FOOTING)
+    app.watch(Destructible, edited=things.note_change)
+    app.watch(
+        TileGrid, added=tiles.add, edited=tiles.add, removed=tiles.forget, order=Order.FOOTING
+    )
+    app.watch(Tile, added=tiles.note_tile, removed=tiles.note_tile)
+    app.on(UnmountedEvent, functools.partial(finish_unmounting, app), order=Order.LAST)
 
 
 def _watch_destructibles(app: App) -> None:

@@ -13,8 +13,8 @@ import pygame
 from numpy.typing import ArrayLike
 
 from ...ecs import App
-from ...ecs.tick import recorded
-from ...psr import Point, SceneError, ShardkitError, fixed_fields, record_of
+from ...ecs.tick import listed, recorded
+from ...psr import Point, SceneError, ShardkitError, fixed_fields, kind_of, record_of
 from ...psr.errors import expected, within
 from ..fracture import Family
 from ..geometry import Floats, Geometry
@@ -51,7 +51,7 @@ from .model import (
 )
 from .model.orders import ChunkOrder
 from .model.piece_chunks import TINT, numbers_of, one_for_each, packed_tints
-from .pieces import Fuser
+from .pieces import Fuser, lines_on_pieces
 from .terrain import Filler, material_at
 
 _LARGEST_DECAL = 2048 * 2048
@@ -128,9 +128,20 @@ class Destruction:
         only: int | str | None = None,
         by: int | None = None,
         power: float | None = None,
+        spare: Iterable[int] = (),
+        follow: bool = False,
     ) -> None:
-        """Cuts exactly along a line. What it does not go right through still holds by the rest."""
-        self._queue(Slice, only, by, start=start, end=end, power=power)
+        """Cuts exactly along a line. What it does not go right through still holds by the rest.
+
+        The entities in `spare` are left whole. With `follow`, a moving thing is cut where the line
+        crosses it now, and not where the line will cross it in the next tick.
+        """
+        fields: dict[str, Any] = {"start": start, "end": end, "power": power}
+        fields["spare"] = listed(spare, "spare")
+        with within("follow"):
+            follows = kind_of(bool).parse(follow)
+        lines = lines_on_pieces(self._app, record_of(Slice).parse(fields)) if follows else None
+        self._queue(Slice, only, by, **fields, lines=lines)
 
     @recorded
     def carve(

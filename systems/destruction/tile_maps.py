@@ -10,10 +10,10 @@ from ...ecs import App, Box, Draft, Transform
 from ...ecs.tick import recorded
 from ...psr import SceneError, record_of
 from ...psr.errors import warn
-from ..geometry import Ints, run_parts
+from ..geometry import run_parts, run_parts_near
 from ..images import Images
 from ..physics import Body, Collider, Physics
-from .model import Tile, TileBrokenEvent, TileGrid
+from .model import Tile, TileBrokenEvent, TileGrid, TileKind
 
 
 def _warn_of_another_type(grid: TileGrid, value: object) -> None:
@@ -25,11 +25,6 @@ def _warn_of_another_type(grid: TileGrid, value: object) -> None:
             warn(f"set_tile: the legend lacks {value!r}, so the cell is emptied; it has {known!r}")
 
 
-def _with_neighbours(indices: Any, count: int) -> Ints:
-    """Returns some rows or columns together with those beside them, in order."""
-    return np.unique(np.add.outer(indices, (-1, 0, 1)).clip(0, count - 1))
-
-
 class TileMaps:
     """Writes the cells of tile maps, and reshapes the children that collide for those cells."""
 
@@ -38,21 +33,29 @@ class TileMaps:
         """It has the grid of every map, by the map's entity."""
         self.watchers: list[Callable[[int, Box], object]] = []
         """They are told of a map, and of the box in its frame in which cells have changed."""
+        self.cell_watchers: list[Callable[[int, Any, Any], object]] = []
+        """They are told of a map, and of the columns and the rows of its changed cells."""
         self._app = app
         self._physics = app.service(Physics)
 
     def check(self, draft: Draft, grid: TileGrid) -> None:
-        """Raises `SceneError` if the image of a kind of tile cannot be used."""
+        """Raises `SceneError` if a kind of tile has a bad image, or could never fall."""
         for kind in grid.kinds:
             if kind.sprite is not None:
                 self._app.service(Images).check(kind.sprite, draft.root)
+            settings = kind.destructible
+            if grid.collapse and settings and (settings.anchor or settings.holds is not None):
+                raise SceneError(
+                    f"the tiles {kind.value!r} hold by their neighbours in a map with `collapse`, "
+                    "so they cannot have an `anchor` or `holds`; give `stress` and `strength`"
+                )
 
     def add(self, entity: int, grid: TileGrid, *_: object) -> None:
         """Builds all the colliders of a map that has come, or has been edited."""
         self.grids[entity] = grid
         if not self._app.simulates or self._app.restoring:
             return
-        for holder, collides_for in self._holders(entity):
+        for holder, collides_for in self.holders(entity):
             parts = run_parts(collides_for[grid.cells], grid.step)
             self._physics.core.reshape(holder, list(self._physics.collider(holder).parts), parts)
 
@@ -119,7 +122,21 @@ class TileMaps:
             name = f"cell_{column}_{row}_{copy}"
         return name
 
-    def _holders(self, entity: int) -> list[tuple[int, NDArray[np.bool_]]]:
+    def holder_of(self, entity: int, kind: TileKind) -> int | None:
+        """Returns the child of a map that collides for one kind of its tiles, if any does."""
+        app = self._app
+        named = (child for child in app.children(entity) if app.name(child) == kind.body)
+        return next(named, None) if kind.body else None
+
+    def body_fields(self, entity: int, kind: TileKind) -> dict[str, Any]:
+        """Returns the `body` for a tile that leaves the grid, so that it collides as it did."""
+        holder = self.holder_of(entity, kind)
+        body = record_of(Body).encode(self._app.try_component(holder, Body) or Body())
+        left_out = ("adopted", "filled_in", "copy_group", *body["filled_in"])
+        given = {name: value for name, value in body.items() if name not in left_out}
+        return given | {"type": "static", "material": kind.material}
+
+    def holders(self, entity: int) -> list[tuple[int, NDArray[np.bool_]]]:
         """Returns each child that collides for cells, with a table of the numbers that it does."""
         app = self._app
         body_names = [None, *(kind.body for kind in self.grids[entity].kinds)]
@@ -133,18 +150,24 @@ class TileMaps:
     def write(self, entity: int, columns: Any, rows: Any, numbers: Any) -> None:
         """Changes some cells. Only the parts of the colliders beside them are made again."""
         grid = self.grids[entity]
-        before = grid.cells
-        grid.cells = before.copy()
+        before = grid.cells[rows, columns]
+        changing = [
+            (holder, collides_for)
+            for holder, collides_for in self.holders(entity)
+            if (collides_for[before] != collides_for[numbers]).any()
+        ]
+        old_parts = [
+            run_parts_near(grid.cells, collides_for, grid.step, rows, columns)
+            for _, collides_for in changing
+        ]
         grid.cells[rows, columns] = numbers
-        height, width = before.shape
-        near = _with_neighbours(rows, height), _with_neighbours(columns, width)
-        for holder, collides_for in self._holders(entity):
-            if (collides_for[before[rows, columns]] != collides_for[numbers]).any():
-                old = run_parts(collides_for[before], grid.step, *near)
-                new = run_parts(collides_for[grid.cells], grid.step, *near)
-                present = self._physics.collider(holder).parts
-                removed = [part for part in dict.fromkeys(old) if part in present]
-                self._physics.core.reshape(holder, removed, new)
+        for (holder, collides_for), old in zip(changing, old_parts, strict=True):
+            new = run_parts_near(grid.cells, collides_for, grid.step, rows, columns)
+            present = self._physics.collider(holder).parts
+            removed = [part for part in dict.fromkeys(old) if part in present]
+            self._physics.core.reshape(holder, removed, new)
+        for cell_watcher in self.cell_watchers:
+            cell_watcher(entity, columns, rows)
         self._app.mark_changed(entity)
         left, right = sorted((min(columns) * grid.step.x, (max(columns) + 1) * grid.step.x))
         top, bottom = sorted((min(rows) * grid.step.y, (max(rows) + 1) * grid.step.y))

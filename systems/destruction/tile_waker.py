@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ...ecs import App, Transform
-from ...psr import Vec2, record_of
+from ...psr import Vec2
 from ..images import Sprite
 from ..materials import Material
 from ..physics import Body, Impact, Physics
@@ -140,7 +140,7 @@ class TileWaker:
                 "angle": transform.world_angle,
             },
             "shape": {"box": grid.size},
-            "body": self._body_fields(tile_map, kind),
+            "body": self._maps.body_fields(tile_map, kind),
             "destructible": dataclasses.replace(kind.destructible or Destructible()),
             "tags": kind.tags,
         }
@@ -149,16 +149,6 @@ class TileWaker:
         entity = app.spawn(**keys)
         app.add_component(entity, Tile(tile_map, *cell, kind.value))
         return entity
-
-    def _body_fields(self, tile_map: int, kind: TileKind) -> dict[str, Any]:
-        """A woken tile collides as the map's child did that stood for it."""
-        app = self._app
-        children = app.children(tile_map)
-        holder = next((child for child in children if app.name(child) == kind.body), None)
-        body = record_of(Body).encode(app.try_component(holder, Body) or Body())
-        left_out = ("adopted", "filled_in", *body["filled_in"])
-        given = {name: value for name, value in body.items() if name not in left_out}
-        return given | {"type": "static", "material": kind.material}
 
     def _onto_tile(self, impact: Impact, side: int, holder: int) -> Impact:
         """Wakes the tile that an impact on a map's child struck, if it could be harmed."""

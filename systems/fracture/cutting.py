@@ -17,7 +17,9 @@ from ..geometry import (
     circle,
     difference,
     intersection,
+    moved,
     polygons_in,
+    smooth_circle,
     without_strips,
 )
 from .actor import Actor
@@ -30,6 +32,8 @@ _CRATER_ERROR = 0.004
 """A crater's sides may stray from its circle by this share of its radius."""
 _CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
 _UNIT_CRATER = shapely.get_coordinates(circle(1.0, _CRATER_SIDES))
+_LARGEST_PLAIN_CRATER = 80.0
+"""A crater of a greater radius has more sides, or they would show."""
 _MOST_CORNERS = 48
 """A chunk with more corners than this is halved before it is carved."""
 _MOST_WIDTHS = 8
@@ -69,6 +73,8 @@ def covers(actor: Actor, point: Point) -> bool:
 
 def crater(center: Point, radius: float) -> Geometry:
     """Returns the polygon that stands for a round hole."""
+    if radius > _LARGEST_PLAIN_CRATER:
+        return moved(smooth_circle(radius), (center[0], center[1]))
     return shapely.polygons(_UNIT_CRATER * radius + (center[0], center[1]))
 
 

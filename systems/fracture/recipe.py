@@ -79,7 +79,7 @@ class Area:
         if self.box is not None:
             shape = geometry.box(*self.box)
         elif self.circle is not None:
-            shape = geometry.circle(self.circle)
+            shape = geometry.smooth_circle(self.circle)
         else:
             shape = geometry.polygon(self.polygon or ())
         return geometry.moved(shape, self.at)

@@ -1,7 +1,7 @@
 """A library of polygons, outlines and spatial search, built on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex, box_around_all as box_around_all
-from .cell_runs import run_parts as run_parts
+from .cell_runs import run_parts as run_parts, run_parts_near as run_parts_near
 from .convex import (
     Ring as Ring,
     area_of as area_of,
@@ -33,6 +33,8 @@ from .outlines import (
     moved as moved,
     polygon as polygon,
     polygons_in as polygons_in,
+    sides_of_circle as sides_of_circle,
+    smooth_circle as smooth_circle,
     solid_part as solid_part,
 )
 from .overlay import (

@@ -17,21 +17,48 @@ _PULL = 0.25
 Part = tuple[tuple[float, float], ...]
 
 
-def run_parts(
-    solid: NDArray[np.bool_], step: Point, rows: Any = None, columns: Any = None
-) -> list[Part]:
-    """Returns the parts for a grid that is indexed by row and column, with cells of size `step`.
-
-    With `rows` and `columns`, it returns only the runs that lie in those.
-    """
-    if rows is None:
-        rows = np.arange(len(solid))
-    if columns is None:
-        columns = np.arange(solid.shape[1])
+def run_parts(solid: NDArray[np.bool_], step: Point) -> list[Part]:
+    """Returns the parts for a grid that is indexed by row and column, with cells of size `step`."""
     padded = np.pad(solid, 1)
-    across, _ = _runs(padded, rows)
-    transposed, is_needed = _runs(padded.T, columns)
-    down = transposed[is_needed, ::-1, ::-1]  # swaps x and y back, and keeps the winding
+    across, _ = _runs(padded[:-2], padded[1:-1], padded[2:], np.arange(len(solid)))
+    turned = padded.T
+    down, is_needed = _runs(turned[:-2], turned[1:-1], turned[2:], np.arange(solid.shape[1]))
+    return _as_parts(across, down[is_needed], step)
+
+
+def run_parts_near(
+    cells: NDArray[np.integer], is_solid: NDArray[np.bool_], step: Point, rows: Any, columns: Any
+) -> list[Part]:
+    """Returns those of a grid's parts that may depend on some of its cells.
+
+    `is_solid` has an entry for each number that a cell may hold. Only the rows and the columns
+    beside those cells are read.
+    """
+    across, _ = _runs_near(cells, is_solid, rows, columns)
+    down, is_needed = _runs_near(cells.T, is_solid, columns, rows)
+    return _as_parts(across, down[is_needed], step)
+
+
+def _runs_near(
+    cells: NDArray[np.integer], is_solid: NDArray[np.bool_], rows: Any, columns: Any
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    height, width = cells.shape
+    lines = np.unique(np.add.outer(rows, (-1, 0, 1)).clip(0, height - 1))
+    wanted = np.add.outer((-1, 0, 1), lines)
+    padded = np.zeros((3, len(lines), width + 2), bool)
+    padded[..., 1:-1] = is_solid.take(cells[wanted.clip(0, height - 1)])
+    padded[(wanted < 0) | (wanted >= height)] = False
+    corners, is_needed = _runs(padded[0], padded[1], padded[2], lines)
+    xs = corners[..., 0]
+    # A pulled corner must not decide this, since it may differ before and after a change.
+    is_near = (np.ceil(xs[:, 1]) >= np.min(columns)) & (np.floor(xs[:, 0]) <= np.max(columns) + 1)
+    return corners[is_near], is_needed[is_near]
+
+
+def _as_parts(
+    across: NDArray[np.float64], transposed: NDArray[np.float64], step: Point
+) -> list[Part]:
+    down = transposed[:, ::-1, ::-1]  # swaps x and y back, and keeps the winding
     corners = np.concatenate([across, down]) * np.array(step) + 0.0  # adding 0 turns -0 into 0
     if step[0] * step[1] <= 0:  # a mirrored grid has reversed the winding
         corners = corners[:, ::-1]
@@ -41,14 +68,13 @@ def run_parts(
     ]
 
 
-def _runs(padded: NDArray[np.bool_], lines: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+def _runs(
+    above: NDArray[np.bool_], here: NDArray[np.bool_], below: NDArray[np.bool_], lines: Any
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Returns the four corners of each run in some rows, and whether it has a long open side.
 
-    `padded` is the grid with a border of empty cells, and `lines` are rows of the grid without it.
+    `here` has the grid's rows of the numbers `lines`, with an empty cell at each end.
     """
-    above = padded[lines]
-    here = padded[lines + 1]
-    below = padded[lines + 2]
     row, start = (here[:, 1:] & ~here[:, :-1]).nonzero()
     _, end = (here[:, :-1] & ~here[:, 1:]).nonzero()
 

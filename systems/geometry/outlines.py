@@ -17,6 +17,8 @@ Geometry: TypeAlias = Any
 MAX_VERTICES = 100_000
 """One outline may have at most this many points."""
 MAX_COORDINATE = 1e9
+_SMALL_RADIUS = 50.0
+"""Up to this radius, 32 sides stray from a circle by under a quarter of a pixel."""
 
 
 class GeometryError(ShardkitError, ValueError):
@@ -29,6 +31,12 @@ def box(width: float, height: float) -> Geometry:
     return shapely.Polygon([(-x, -y), (x, -y), (x, y), (-x, y)])
 
 
+def sides_of_circle(radius: float) -> int:
+    """Returns how many sides a circle needs to look round, and to have things roll round it."""
+    growth = math.pow(min(max(radius / _SMALL_RADIUS, 1.0), 100.0), 0.75)
+    return 4 * math.ceil(8 * growth)
+
+
 def circle(radius: float, sides: int = 32) -> Geometry:
     """Returns a regular polygon around the origin, with the circle's area.
 
@@ -38,6 +46,11 @@ def circle(radius: float, sides: int = 32) -> Geometry:
     angles = (np.arange(sides) + 0.5) * turn
     reach = _checked_size("radius", radius) * math.sqrt(turn / math.sin(turn))
     return shapely.Polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * reach)
+
+
+def smooth_circle(radius: float) -> Geometry:
+    """Returns a `circle` with as many sides as its size needs. Raises `GeometryError`."""
+    return circle(radius, sides_of_circle(_checked_size("radius", radius)))
 
 
 def capsule(width: float, height: float) -> Geometry:

@@ -26,6 +26,7 @@ from .contacts import (
     CollisionEndEvent as CollisionEndEvent,
     Forces as Forces,
     Impact as Impact,
+    Load as Load,
     Rebound as Rebound,
     SolvedStep as SolvedStep,
 )

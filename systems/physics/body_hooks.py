@@ -15,6 +15,7 @@ from ...psr import SceneError
 from ..geometry import Geometry
 from ..images import Images, Sprite
 from .components import (
+    OWN_GROUP,
     Body,
     Collider,
     Follower,
@@ -26,6 +27,7 @@ from .components import (
     fill_in,
     outline_of,
 )
+from .copy_groups import assign_copy_groups
 from .service import Physics
 from .space import Rigid
 
@@ -78,6 +80,8 @@ class BodyHooks:
         restoring = app.restoring
         if not restoring:  # a guessed scale must not change later
             app.settings.pixels_per_unit = self._physics.pixels_per_unit
+        if parts := [e for e, body in added if body.group == OWN_GROUP and not body.copy_group]:
+            assign_copy_groups(app, parts)
         with_colliders = [
             (entity, body, app.try_component(entity, Collider) or self._collider_from_shape(entity))
             for entity, body in added
@@ -99,6 +103,8 @@ class BodyHooks:
         self._core.take_over(entity)  # a game that edits an adopted body has handed it over
         vars(body)[name] = value  # which taking over may have overwritten
         vars(body)["filled_in"] = tuple(field for field in body.filled_in if field != name)
+        if body.group == OWN_GROUP and not body.copy_group:
+            assign_copy_groups(self._app, [entity])
         self._apply_fields(entity, reweigh=name in _MASS_FIELDS)
 
     def despawn_body(self, entity: int, _: Body) -> None:

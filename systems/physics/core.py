@@ -187,6 +187,12 @@ class PhysicsCore:
         host_shape_count = len(self.bodies.space.shapes) - len(self.bodies.part_of)
         return self.bodies.static_changes, host_shape_count
 
+    def shapes_revision(self) -> object:
+        """Returns a value that changes when any shape enters or leaves the Space."""
+        shapes = self.bodies.space.shapes
+        # A shape that is added goes to the end, so one of the two differs after any change.
+        return len(shapes), next(reversed(shapes), None)  # type: ignore[call-overload]
+
     def parts_in(self, entity: int, box: Box) -> list[Part]:
         """Returns the parts of a collider that overlap a box in the world, and perhaps others."""
         rigid = self.bodies.by_entity[entity]

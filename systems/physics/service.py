@@ -81,6 +81,16 @@ class Physics(Queries):
         """Returns the body's collider, whether that comes from its shape or is a component."""
         return rigid_of(self._app, self._bodies, entity).collider
 
+    def carrier(self, entity: int) -> int | None:
+        """Returns the entity whose body carries one: itself or an ancestor, or else None.
+
+        That is the nearest whose body is not static, or else the nearest that has a body at all.
+        """
+        app = self._app
+        with_bodies = app.search(entity, Body, where="up")
+        moving = (holder for holder in with_bodies if app.component(holder, Body).type != "static")
+        return next(moving, with_bodies[0] if with_bodies else None)
+
     def bodies_in(self, box: Box | None = None) -> BodyArrays:
         """Returns as arrays the dynamic bodies whose bounding boxes meet a box, or else all."""
         if box is None:

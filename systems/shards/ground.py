@@ -95,8 +95,7 @@ class Ground:
         """Returns the boxes of the host's own static shapes that have come or gone."""
         shapes = space.shapes
         has_host_shapes = len(shapes) > len(self._bodies.part_of)
-        # A shape that is added goes to the end, so this differs after any adding or removing.
-        state = (len(shapes), next(reversed(shapes))) if has_host_shapes else None  # type: ignore[call-overload]
+        state = self._physics.core.shapes_revision() if has_host_shapes else None
         if state == self._host_state:
             return []
         self._host_state = state

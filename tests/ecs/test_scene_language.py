@@ -53,7 +53,7 @@ def test_every_stock_prefab_can_be_spawned_and_lies_still(load):
     for number, name in enumerate(
         engine.scene_schema()["definitions"]["name_in_prefabs"]["examples"]
     ):
-        if name not in ("ground", "terrain", "wheel"):
+        if name not in ("ground", "terrain", "wheel", "car_wheel", "limb"):
             made = engine.spawn(name, transform={"position": (number * 200 - 1800, 0)})
             engine.set(f"{made}/transform.position.y", -30 - engine.bounds(made)[3])
     engine.step(120)

@@ -99,7 +99,12 @@ def _flags():
     }
 
 
-_RELEASED_KINDS = {"Corners": "Fixed", "AnchorKind": "Anchor", "NameOrNumber": "Numbered"}
+_RELEASED_KINDS = {
+    "Corners": "Fixed",
+    "AnchorKind": "Anchor",
+    "NameOrNumber": "Numbered",
+    "Group": "Integer",
+}
 """Each of these private classes reads all that the released one did."""
 
 

@@ -35,6 +35,27 @@ entities:
     shape: {box: [60, 120]}
     destructible: {material: dirt, chunks: 8, anchor: bottom, islands: crumble, back_wall: 0.5}
   sapper: {transform: {position: [4000, 620]}, explosive: {fuse: 0.1, damage: 0, impulse: 0, carve: 34, scorch: 40}}
+  ledge: {transform: {position: [3700, 640]}, shape: {box: [40, 10]}, body: {type: static}, lifetime: 0.4}
+  hut:
+    transform: {position: [3700, 620]}
+    shape: {box: [80, 30]}
+    destructible: {chunks: 5, anchor: bottom}
+  shed:
+    transform: {position: [2850, 520]}
+    shape: {box: [40, 40]}
+    destructible: {chunks: 4, anchor: bottom}
+    children:
+      lens:
+        transform: {position: [0, -24]}
+        shape: {circle: 5}
+        subsystems: {arms: {beam: {type: cutter, relative: true, aim: -90, fire: true, reload: 0.3}}}
+  mine: {transform: {position: [2850, 495]}, explosive: {fuse: 0.5, damage: 0, impulse: 0, carve: 18}}
+  trolley:
+    transform: {position: [-1800, 630]}
+    shape: {box: [40, 10]}
+    body: {group: own}
+    children:
+      wheel: {transform: {position: [0, 16]}, shape: {circle: 10}, body: {group: own}, joint: {type: wheel, b: ..}}
   dirt_bomb: {transform: {position: [2600, 530]}, explosive: {fuse: 0.2, damage: 0, fill: 25, material: marble}}
   lift:
     transform: {position: [4400, 600]}

@@ -303,6 +303,18 @@ def maps_of_tiles(yard):
 
 
 @a_round
+def things_and_tiles_that_are_undermined(yard):
+    engine = yard.engine
+    legend = {"B": {"destructible": {"chunks": 2}}}
+    ground = engine.add_walls([pygame.Rect(0, 40, 40, 10)])
+    engine.add_tiles(["BB", "BB"], 20, legend, collapse=True)
+    hut = {"chunks": 2, "anchor": "bottom"}
+    engine.spawn(transform={"position": (20, -10)}, shape={"box": (20, 20)}, destructible=hut)
+    engine.despawn(ground)
+    yard.sweep()
+
+
+@a_round
 def tiles_that_are_broken_and_set_again(yard):
     engine = yard.engine
     legend = {"#": {"destructible": {"chunks": 2, "rubble": _BRIEF}, "sprite": {"color": "red"}}}

@@ -139,6 +139,11 @@ def _is_twisted(joint: Joint, around: Surroundings) -> bool:
     return is_held or around.anyone_has(Drive, JointMotor)
 
 
+def _may_be_mounted(around: Surroundings) -> bool:
+    parent = around.world.records[around.entity].parent if around.entity else None
+    return parent is not None and around.resolver.component(parent, Piece) is not None
+
+
 def _is_random(recipe: Destructible, _: Surroundings) -> bool:
     is_laid_out = recipe.pattern in ("bricks", "grid", "cutout") or bool(recipe.sites)
     return bool(recipe.levels) or not is_laid_out
@@ -164,8 +169,11 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
     Joint: (
         _only_with("length", "type", "pin", "slide", "spring"),
         _only_with("min_length", "type", "slide"),
-        _only_with("stiffness damping", "type", "spring"),
-        _only_with("limits motor_speed motor_torque", "type", "pivot", "pin", "slide", "spring"),
+        _only_with("stiffness damping", "type", "spring", "wheel"),
+        _only_with("axis travel", "type", "wheel"),
+        _only_with(
+            "limits motor_speed motor_torque", "type", "pivot", "pin", "slide", "spring", "wheel"
+        ),
         _needs("motor_speed", "motor_torque"),
         _needs("collide", "b"),
         Condition(
@@ -326,6 +334,7 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
             lambda around: around.has(Destructible, Piece),
             "a `destructible` on the entity",
         ),
+        _event_needs("unmounted", _may_be_mounted, "a parent that has a `destructible`"),
         _event_needs("died", lambda around: around.has(Health), "a `health` on the entity"),
         _event_needs("won lost", lambda around: around.anyone_has(Referee), "a `referee`"),
         Condition("when", None, _has_an_action, "in a rule with no action; add one"),

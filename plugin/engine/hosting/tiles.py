@@ -15,6 +15,7 @@ from ...ecs.scene import Expander, PrefabReading
 from ...psr import Point, Role, SceneError, Vec2, record_of
 from ...psr.containers import is_sequence
 from ...psr.errors import expected, within
+from ...psr.scalars import Boolean
 from ...systems.destruction import Destructible, TileGrid, TileKind
 from ...systems.destruction.model.tile_grid import CellEntity
 from ...systems.images import Images, Sprite, corner_of
@@ -30,7 +31,13 @@ _GRID_KEYS = {"sprite", "body", "destructible", "tags"}
 
 
 def add_tiles(
-    app: App, rows: Any, size: Any, legend: Mapping[Any, Any], topleft: Point, visible: bool
+    app: App,
+    rows: Any,
+    size: Any,
+    legend: Mapping[Any, Any],
+    topleft: Point,
+    visible: bool,
+    collapse: bool,
 ) -> int:
     """Spawns an entity with a `tile_grid`, and returns it.
 
@@ -47,6 +54,8 @@ def add_tiles(
     if max(cells.shape) * max(cell_size) > LARGEST:
         raise SceneError(f"the map reaches beyond {LARGEST:g}")
     builder = _MapBuilder(app, cell_size, cells, len(legend))
+    with within("collapse"):
+        builder.grid.collapse = bool(Boolean().parse(collapse))
     for number, (value, written) in enumerate(legend.items(), 1):
         if isinstance(value, np.generic):
             value = value.item()
@@ -62,7 +71,7 @@ class _MapBuilder:
         self._app = app
         self._cell_size = cell_size
         self._cells = cells
-        self._grid = TileGrid(cell_size, app.service(Physics).is_y_up(app.settings))
+        self.grid = TileGrid(cell_size, app.service(Physics).is_y_up(app.settings))
         self._kinds: list[TileKind] = []
         self._kind_numbers = np.zeros(entries + 1, np.int16)
         """This has each entry's place in `_kinds`, counted from 1, or 0 if it is an entity."""
@@ -84,16 +93,20 @@ class _MapBuilder:
             return
         entity = CellEntity(value, keys, is_tile=Destructible in components)
         for row, column in np.argwhere(self._cells == number).tolist():
-            self._children[f"cell_{column}_{row}"] = entity.keys_at(self._grid, column, row)
+            self._children[f"cell_{column}_{row}"] = entity.keys_at(self.grid, column, row)
         plain_keys = _as_plain_data(self._app, keys)
         self._cell_entities.append(dataclasses.replace(entity, keys=plain_keys))
 
     def _tile_kind(self, value: Any, components: dict[type, Any], tags: Any) -> TileKind:
         body = components.get(Body)
+        settings = components.get(Destructible)
+        if settings and settings.stress and not self.grid.collapse:
+            message = "tiles feel their weight only in a map that can collapse; pass collapse=True"
+            raise SceneError.at(None, message, "destructible", "stress")
         kind: TileKind = record_of(TileKind).parse(
             {
                 "sprite": components.get(Sprite),
-                "destructible": components.get(Destructible),
+                "destructible": settings,
                 "tags": tags,
                 "value": value,
                 "material": body.material if body else None,
@@ -107,7 +120,7 @@ class _MapBuilder:
 
         Kinds that collide alike share a child, so that there is no seam between them.
         """
-        left_out = ("adopted", "filled_in", "material", "mass", *body.filled_in)
+        left_out = ("adopted", "filled_in", "copy_group", "material", "mass", *body.filled_in)
         encoded = record_of(Body).encode(body)
         fields = {name: value for name, value in encoded.items() if name not in left_out}
         next_name = f"solid_{len(self._solid_names)}"
@@ -120,12 +133,16 @@ class _MapBuilder:
         layers = {kind.sprite.layer for kind in self._kinds if kind.sprite}
         if len(layers) > 1:
             raise SceneError("legend: a map is drawn on one layer; call add_tiles once for each")
-        self._grid.kinds = tuple(self._kinds)
-        self._grid.entities = tuple(self._cell_entities)
-        self._grid.cells = self._kind_numbers[self._cells]
+        can_break = any(kind.destructible for kind in self._kinds)
+        has_breakable_entities = any(entity.is_tile for entity in self._cell_entities)
+        if self.grid.collapse and not (can_break or has_breakable_entities):
+            raise SceneError("collapse: only breakable tiles fall; give some `destructible`")
+        self.grid.kinds = tuple(self._kinds)
+        self.grid.entities = tuple(self._cell_entities)
+        self.grid.cells = self._kind_numbers[self._cells]
         return self._app.spawn(
             transform={"position": corner_of(topleft)},
-            tile_grid=self._grid,
+            tile_grid=self.grid,
             sprite={"layer": min(layers, default=0), "visible": visible},
             children=self._children,
         )

@@ -16,7 +16,7 @@ OTHER = "other"
 """In a rule, this name stands for the entity that touched or hit the rule's own."""
 _DEEPEST_VALUE = 9
 EVENTS = (
-    *("start", "touched", "parted", "hit", "split", "destroyed", "died", "gone"),
+    *("start", "touched", "parted", "hit", "split", "destroyed", "unmounted", "died", "gone"),
     *("won", "lost", "settled"),
 )
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...ecs import App, Handle, Order, Phase, ReloadEvent, RestoreEvent, TickEndEvent
 from ...ecs.app import core_of
 from ...systems.control import DeathEvent, HurtEvent, MatchEvent
-from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent
+from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent, UnmountedEvent
 from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
 from .paths import RulePaths
 from .rule import Chain, Rule, RuleBacklog, Rules, WaitingRule
@@ -24,6 +24,7 @@ _EVENTS: dict[str, tuple[type, ...]] = {
     "won": (MatchEvent,),
     "lost": (MatchEvent,),
     "settled": (SettledEvent,),
+    "unmounted": (UnmountedEvent,),
 }
 
 

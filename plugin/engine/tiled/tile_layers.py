@@ -36,8 +36,9 @@ class _Island(NamedTuple):
 class TileLayer:
     """Works out the entity for one tile layer.
 
-    A layer that is `destructible` is one breakable picture. Any other has children: pictures,
-    solid islands, a grid of breakable tiles, and an entity for each cell that needs one.
+    A layer that is `destructible` is one breakable picture, unless it has `collapse`. Any other has
+    children: pictures, solid islands, a grid of breakable tiles, and an entity for each cell that
+    needs one.
     """
 
     def __init__(self, translator: Translator, layer: Layer) -> None:
@@ -51,15 +52,20 @@ class TileLayer:
         keys = translator.read_keys(layer.class_, properties, self._mark, STATIC)
         self._written = keys.written
         self._expanded = keys.expanded
-        self._breaks_as_one = "destructible" in keys.expanded
+        self._collapses = bool(as_flag(layer.properties.get("collapse")))
+        is_destructible = "destructible" in keys.expanded
+        is_solid |= is_destructible
+        self._breaks_as_one = is_destructible and not self._collapses
         if self._breaks_as_one:
-            is_solid = True
             # Its body is not declared static, which changes which properties fit.
             keys = translator.read_keys(layer.class_, properties, self._mark, {"body": {}})
             self._written = keys.written
         self._cells = Cells(layer, translator.map)
         tiles = dict.fromkeys(stamp.tile for stamp in self._cells.stamps)
         kinds = {tile: kind_of(translator, tile, self._written, is_solid) for tile in tiles}
+        for kind in kinds.values():
+            if is_destructible and self._collapses and kind.role == "island":
+                kind.role = "breakable"
         self._kinds = [kinds[stamp.tile] for stamp in self._cells.stamps]
         """This has the kind of each stamp."""
         self._roles = np.array([kind.role for kind in self._kinds], "U9")
@@ -89,7 +95,11 @@ class TileLayer:
         for stamp, kind in zip(self._cells.stamps, self._kinds, strict=True):
             note_use(translator, stamp.tile, kind)
         children = self._pictures() | self._solids()
-        children |= self._breakable_grid()
+        grid = self._breakable_grid()
+        if self._collapses and not grid:
+            reason = "has `collapse`, but no breakable tile that fills its cell"
+            translator.map.warn(self._mark, f"'{self._layer.node.get('name')}' {reason}")
+        children |= grid
         children |= self._cell_entities()  # these include the breakable tiles that the grid left
         marked = {name: table(keys, self._mark) for name, keys in children.items()}
         return {"children": marked} | parallax
@@ -234,6 +244,7 @@ class TileLayer:
         bodies: dict[str, tuple[str, Mapping[str, Any]]] = {}
         kinds = [self._grid_kind(index, bodies) for index in np.flatnonzero(is_grid_stamp).tolist()]
         grid = TileGrid(cell_size * translator.unit, translator.y_up, tuple(kinds), numbers)
+        grid.collapse = self._collapses
         keys = {
             translator.stock_name("tile_grid"): grid,
             "sprite": self._looks,
@@ -248,7 +259,11 @@ class TileLayer:
         for this kind, unless there is one just like it.
         """
         entity = self._translator.expanded(self._stamp_entity(stamp_index))
-        material = as_mapping(entity["destructible"]).get("material")
+        settings = as_mapping(entity["destructible"])
+        if as_flag(settings.get("stress")) and not self._collapses:
+            message = "tiles feel their weight only in a layer that has `collapse`; give it that"
+            self._translator.map.warn(self._mark, message)
+        material = settings.get("material")
         body = {"material": material, **as_mapping(entity.get("body"))}
         body_keys = {"body": body} | _picked(entity, "tags", "map_properties")
         child = table(body_keys | {"collider": Collider()}, self._mark)

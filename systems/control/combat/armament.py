@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ....ecs import Actuator, Canvas, Transform
 from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, output_port, param, uses
+from .health import Vitals
 
 
 @fixed_fields
@@ -40,8 +41,13 @@ class Armament(Actuator):
         "This entity, usually a picture of the barrel, is turned to follow `aim`.",
         requires=Transform,
     )
+    relative: bool = param(
+        False, "If this is true, `aim` is in the entity's frame, and so turns with what carries it."
+    )
     aim: float = input_port(
-        0.0, "The weapon points at this angle in the world, from +x toward +y.", unit="°"
+        0.0,
+        "The weapon points at this angle, from +x toward +y. It is in the world unless `relative`.",
+        unit="°",
     )
     fire: bool = input_port(False, "The weapon shoots while this is true, as fast as it reloads.")
     fired: bool = output_port(False, "It is true for the tick of each shot.")
@@ -70,6 +76,20 @@ class Armament(Actuator):
         return self.component(Transform).to_world(self.mount)
 
     @property
+    def zero_aim(self) -> float:
+        """The angle in the world at which an `aim` of 0 points."""
+        if not self.relative:
+            return 0.0
+        # An entity that turns itself to its aim cannot also be what the aim is measured from.
+        frame = self.app.parent(self.entity) if self.turns == self.entity else self.entity
+        return (self.app.try_component(frame, Transform) or Transform()).world_angle
+
+    @property
+    def world_aim(self) -> float:
+        """The angle in the world at which it points."""
+        return self.zero_aim + self.aim
+
+    @property
     def rounds(self) -> int:
         """The number of shots that it can still fire, including its armoury's."""
         return self.weapon.ammo + (self.armoury.ammo if self.armoury else 0)
@@ -80,7 +100,8 @@ class Armament(Actuator):
         weapon.cooldown = max(weapon.cooldown - dt, 0.0)
         supply = weapon if weapon.ammo > 0 else self.armoury
         self.fired = False
-        if self.fire and weapon.cooldown < 1e-9 and supply is not None and supply.ammo > 0:
+        is_triggered = self.fire and weapon.cooldown < 1e-9
+        if is_triggered and supply is not None and supply.ammo > 0 and not self._is_dead():
             self._shoot()
             supply.ammo -= 1
             weapon.shots += 1
@@ -88,9 +109,18 @@ class Armament(Actuator):
             self.fired = True
         picture = self.app.try_component(self.turns, Transform)
         if picture is not None:
-            shortest_turn = (self.aim - picture.world_angle + 180) % 360 - 180
+            shortest_turn = (self.world_aim - picture.world_angle + 180) % 360 - 180
             if abs(shortest_turn) > 0.01:
                 picture.angle += shortest_turn
+
+    def _is_dead(self) -> bool:
+        """Returns whether its entity has died, or anything that it is a child of."""
+        app = self.app
+        return any(
+            isinstance(vitals, Vitals) and vitals.dead
+            for entity in app.search(self.entity, Vitals, where="up")
+            for vitals in app.repositories(entity).values()
+        )
 
     def _shoot(self) -> None:
         """Makes one shot. `update` accounts for the ammunition and the cooldown."""
@@ -98,4 +128,4 @@ class Armament(Actuator):
 
     def debug_draw(self, canvas: Canvas) -> None:
         """Draws a line from the mount along `aim`."""
-        canvas.line(self.pivot, self.pivot + Vec2(max(self.barrel, 40), 0).rotated(self.aim))
+        canvas.line(self.pivot, self.pivot + Vec2(max(self.barrel, 40), 0).rotated(self.world_aim))

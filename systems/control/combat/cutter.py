@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 from ....ecs import LARGEST
 from ....psr import Vec2, fixed_fields, param
-from ...destruction import Destructibles, Destruction, Piece, first_harder
+from ...destruction import (
+    Destructibles,
+    Destruction,
+    Piece,
+    collides_for_tiles,
+    first_harder,
+    first_harder_tile,
+)
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .health import HurtEvent
@@ -23,7 +30,10 @@ class BeamEvent:
 @fixed_fields
 @dataclass
 class Cutter(Armament):
-    """Slices all that can break along `aim`, as far as the first thing that cannot."""
+    """Slices all that can break along `aim`, as far as the first thing that cannot.
+
+    It spares its own entity, what carries that, and all their children.
+    """
 
     range: float = param(600.0, "The beam reaches this far.", unit="px", above=0, max=LARGEST / 4)
     harm: float = param(
@@ -36,7 +46,7 @@ class Cutter(Armament):
     def reach(self) -> tuple[Vec2, Vec2, int | None]:
         """Returns where a beam would start and end, and the entity that would stop it, if any."""
         app = self.app
-        heading = Vec2(1, 0).rotated(self.aim)
+        heading = Vec2(1, 0).rotated(self.world_aim)
         start = self.pivot + heading * self.barrel
         end = start + heading * self.range
         shooter_entities = app.search(self.entity, where="root")
@@ -50,17 +60,24 @@ class Cutter(Armament):
             if hit.entity and app.has(hit.entity, Piece):
                 breakable = app.service(Destructibles).of(hit.entity)
                 distance = first_harder(app, breakable, hit.entity, start, end, self.power)
-                if distance is not None and distance < length:
-                    length = distance
-                    struck = hit.entity
-            elif not is_ghost(app.try_component(hit.entity, Body)):
+            elif is_ghost(app.try_component(hit.entity, Body)):
+                continue
+            elif hit.entity and collides_for_tiles(app, hit.entity):
+                distance = first_harder_tile(app, hit.entity, start, end, self.power)
+            else:
                 return start, hit.point, hit.entity
+            if distance is not None and distance < length:
+                length = distance
+                struck = hit.entity
         return start, start + heading * length, struck
 
     def _shoot(self) -> None:
         start, end, struck = self.reach()
         if (end - start).length > 1e-3:
-            self.app.service(Destruction).slice(start, end, by=self.entity, power=self.power)
+            hull = self.app.search(self.entity, Piece, where="root")
+            self.app.service(Destruction).slice(
+                start, end, by=self.entity, power=self.power, spare=hull, follow=True
+            )
         if struck is not None:
             self.app.emit(HurtEvent(struck, self.harm, self.entity))
         self.app.emit(BeamEvent(self.entity, self.subsystem.name, start, end))

@@ -46,10 +46,10 @@ class Gun(Armament):
         """Returns what a shot gets of the velocity of the body that carries the gun."""
         if not self.inherit:
             return Vec2()
-        carriers = self.app.search(self.entity, Body, where="up")
-        if not carriers:
+        carrier = self.app.service(Physics).carrier(self.entity)
+        if carrier is None:
             return Vec2()
-        return self.app.component(carriers[0], Body).velocity * self.inherit
+        return self.app.component(carrier, Body).velocity * self.inherit
 
     def arc(self, seconds: float = 4.0, every: float = 0.05) -> list[Vec2]:
         """Returns where a shot would be after each `every` seconds, until it hits a body."""
@@ -57,7 +57,7 @@ class Gun(Armament):
         physics = app.service(Physics)
         gravity = app.settings.gravity
         shooter_entities = app.search(self.entity, where="root")
-        heading = Vec2(1, 0).rotated(self.aim)
+        heading = Vec2(1, 0).rotated(self.world_aim)
         start = self.pivot + heading * self.barrel
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
@@ -84,7 +84,7 @@ class Gun(Armament):
 
     def _shoot(self) -> None:
         app = self.app
-        aim = self.aim
+        aim = self.world_aim
         if self.spread:
             aim += app.random("guns").uniform(-self.spread, self.spread)
         heading = Vec2(1, 0).rotated(aim)

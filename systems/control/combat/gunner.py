@@ -68,7 +68,10 @@ class Gunner(Controller):
     )
     hold: bool = input_port(False, "While this is true the gunner aims, but does not fire.")
     aim: float = output_port(
-        0.0, "The gun should point at this angle in the world, from +x toward +y.", unit="°"
+        0.0,
+        "The gun should point at this angle, from +x toward +y. It is in the world, unless the gun "
+        "in its subsystem is `relative`.",
+        unit="°",
     )
     fire: bool = output_port(
         False, "It is true while a shot can reach the target, unless `hold` is on."
@@ -105,15 +108,16 @@ class Gunner(Controller):
             angle = (toward_point - self.app.settings.gravity.normalized()).angle
         self.active = angle is not None
         if angle is not None:
-            self.aim = angle
+            self.aim = angle - gun.zero_aim if gun else angle
 
     def _choose_target(self, start: Vec2) -> int | None:
         """Returns the nearest candidate that is in range and, if it must be, in sight."""
         candidates = [self.target] if self.target is not None else self.app.tagged(self.tag or "")
+        carriers = self.app.search(self.entity, where="up")
         distances = [
             ((self.app.service(Physics).middle(entity) - start).length, entity)
             for entity in candidates
-            if entity != self.entity and self.app.has(entity, Transform)
+            if entity not in carriers and self.app.has(entity, Transform)
         ]
         for distance, entity in sorted(distances):
             if distance <= self.range and (not self.needs_sight or self._sees(start, entity)):

@@ -73,7 +73,7 @@ class Drivetrain:
 @fixed_fields
 @dataclass
 class Drive(Actuator):
-    """Turns the motors of wheels on pivot joints. With no wheels it is a car seen from above."""
+    """Turns the motors of wheels on their joints. With no wheels it is a car seen from above."""
 
     wheels: list[EntityRef] = param(
         [],

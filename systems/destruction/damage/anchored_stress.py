@@ -21,6 +21,7 @@ from ...geometry import Floats, Ints
 from ...physics import Body, Physics
 from ..dust import Dust
 from ..model import Cause, DamageCause, DamageCauses, Destructibles, Piece
+from .borne_loads import RidersOf, borne_loads
 from .overload import (
     ROUNDS_A_SECOND,
     Stress,
@@ -114,6 +115,8 @@ class AnchoredStress:
         self.state = StressedStructures()
         self.solves = 0
         """It counts the factorisations and back-substitutions so far."""
+        self.riders_of: RidersOf = lambda _: ()
+        """It gives the anchored things that stand on an entity, whose weight is a load."""
         self._app = app
         self._physics = app.service(Physics)
         self._breakables = app.service(Destructibles).breakables
@@ -158,6 +161,11 @@ class AnchoredStress:
         for structure in self.state.structures.values():
             if self._physics.core.stirred or self._app.settings.gravity != structure.gravity:
                 structure.samples_due = _SAMPLES_AFTER_STIRRING
+
+    def look_at_loads_again(self) -> None:
+        """Has the loads looked at again, since something that stands on another has changed."""
+        for structure in self.state.structures.values():
+            structure.samples_due = _SAMPLES_AFTER_STIRRING
 
     def run_round(self, now: int, causes: DamageCauses, is_busy: bool) -> None:
         """Queues the damage of the round with the number `now`, and records its causes.
@@ -222,7 +230,7 @@ class AnchoredStress:
             return False
         body = self._physics.body(source)
         origin = self._app.component(source, Piece).origin
-        loads = self._physics.core.loads_on(source)
+        loads = self._physics.core.loads_on(source) + borne_loads(self._app, source, self.riders_of)
         sizes: dict[object, float] = {}
         for load in loads:
             sizes[load.source] = sizes.get(load.source, 0.0) + load.force.length + abs(load.torque)
@@ -243,6 +251,7 @@ class AnchoredStress:
         givers = [str(giver) for giver in structure.sizes]
         return (
             bool(givers)
+            and not self.riders_of(source)
             and all(map(_ENTITY_ID.fullmatch, givers))
             and bool(structure.loads[:, 2:].any(axis=1).all())
             and all(core.body_or_ground(int(giver)).is_sleeping for giver in givers)

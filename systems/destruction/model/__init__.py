@@ -30,6 +30,13 @@ from .events import (
     FillEvent as FillEvent,
     PieceDamage as PieceDamage,
     SplitEvent as SplitEvent,
+    UnmountedEvent as UnmountedEvent,
+)
+from .footings import (
+    HOST as HOST,
+    THE_WORLD as THE_WORLD,
+    Footing as Footing,
+    Footings as Footings,
 )
 from .frames import (
     asset_to_world as asset_to_world,

@@ -162,6 +162,11 @@ class Destructible(Recipe):
         min=0,
         max=1,
     )
+    anchor_to: Literal["matter", "world"] = param(
+        "matter",
+        "Where an anchor touches other fixed matter as the thing is placed, it holds only while "
+        "that is there. With `world`, it holds whatever happens around it.",
+    )
 
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 

@@ -23,6 +23,8 @@ class Cause(enum.StrEnum):
     STRESS = "stress"
     LOST = "lost"
     """It left the world's bounds."""
+    UNDERMINED = "undermined"
+    """What its anchors stood on has gone."""
 
 
 _STOCK_CAUSES = {cause.value: cause for cause in Cause}
@@ -125,6 +127,20 @@ class DestroyedEvent:
     position: Vec2
     material: str
     cause: AnyCause
+    by: int | None = None
+
+
+@dataclass(frozen=True)
+class UnmountedEvent:
+    """A child has lost the matter that it was on, and is no longer that thing's child."""
+
+    entity: int
+    """This is the child."""
+    parent: int
+    """It was on this entity."""
+    position: Vec2
+    falls: bool
+    """It has a body now. If not, it is despawned once the listeners have heard of it."""
     by: int | None = None
 
 

@@ -111,6 +111,10 @@ class Slice(PoweredOrder):
 
     start: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
     end: Vec2 = param(Vec2(), min=-LARGEST, max=LARGEST)
+    spare: tuple[int, ...] = ()
+    lines: tuple[tuple[int, Vec2, Vec2], ...] | None = param(
+        None, "With `follow`, each piece that was near has the line here, in its own frame."
+    )
 
     def __post_init__(self) -> None:
         if (self.end - self.start).length < 1e-6:

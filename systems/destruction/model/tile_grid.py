@@ -91,6 +91,7 @@ class TileGrid:
         "Each row has, for each column, a place in `kinds` counted from 1, or 0 for no tile.",
     )
     entities: tuple[CellEntity, ...] = state((), "`set_tile` spawns an entity for these values.")
+    collapse: bool = param(False, "Breakable tiles fall when they lose their last support.")
 
     def __post_init__(self) -> None:
         cells = np.asarray(self.cells)
@@ -134,7 +135,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class TileBrokenEvent:
-    """A breakable tile of `add_tiles` has been destroyed, and its cell is empty."""
+    """A breakable tile of `add_tiles` has been destroyed or has fallen, and its cell is empty."""
 
     entity: int
     """This is the map."""
@@ -143,3 +144,5 @@ class TileBrokenEvent:
     value: CellValue
     """The cell held this."""
     by: int | None = None
+    fell_as: int | None = None
+    """If the tile has fallen, it is this entity now, or a part of it."""

@@ -3,7 +3,7 @@
 from .breaker import Breaker as Breaker
 from .builder import pass_on as pass_on
 from .burster import Burster as Burster
-from .cuts import Cuts as Cuts
+from .cuts import Cuts as Cuts, lines_on_pieces as lines_on_pieces
 from .decals import (
     drop_bare_tiles as drop_bare_tiles,
     marked_chunks as marked_chunks,
@@ -13,9 +13,11 @@ from .decals import (
 )
 from .figures import Moments as Moments, NewPiece as NewPiece
 from .fractures import Fractures as Fractures, Outcome as Outcome, find_fractures as find_fractures
-from .fuser import Fuser as Fuser, hand_over as hand_over
+from .fuser import Fuser as Fuser
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .integrity import Integrity as Integrity
+from .mounts import finish_unmounting as finish_unmounting
+from .parenting import hand_over as hand_over
 from .picture_burster import PictureBurster as PictureBurster
 from .scatter import fling as fling
 from .shard_maker import ShardMaker as ShardMaker

@@ -95,7 +95,10 @@ class Breaker:
             all_damage[0].hole = crater.outline
         splits = [self._begin_split(breakable, event, causes) for breakable, event in living_splits]
         giving_way = self._undo_bounces(splits, causes)
+        boxes = {damage.entity: damage.box for damage in all_damage}
         for split in splits:
+            if split.cause is not None:
+                split.splitter.note_mounts(boxes.get(split.splitter.entity), split.cause.by)
             self._divide(split, crater)
         batch = [components for split in splits for components in split.components]
         spawned = iter(app.spawn_built(batch) if batch else ())

@@ -1,7 +1,7 @@
 """Carries out slices and craters on each piece that they touch."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import shapely
@@ -22,6 +22,7 @@ from ..model import (
     Cause,
     DamageCause,
     DamageCauses,
+    DamageOrder,
     Destructibles,
     Piece,
     Slice,
@@ -75,10 +76,9 @@ class Cuts:
         self._dust = app.service(Dust)
         self._breaker = app.service(Breaker)
 
-    def _targets(self, order: Slice | Carve | CarveArea) -> Iterator[int]:
+    def _targets(self, order: DamageOrder, near: Iterable[int]) -> Iterator[int]:
         """Yields the pieces near a cut that it may affect, if they are still there by then."""
-        box = np.clip(order.box, -LARGEST, LARGEST).tolist()
-        for entity in self._physics.entities_in(box, exact=False):
+        for entity in near:
             is_reached = self._app.has(entity, Piece) and order.reaches(self._app, entity)
             if is_reached and self._destructibles.of(entity).accepts(order.tags):
                 yield entity
@@ -86,8 +86,9 @@ class Cuts:
     def slice(self, order: Slice, outcome: Outcome) -> None:
         """Cuts along a line through all that it crosses, in one round."""
         blades = {}
-        for entity in self._targets(order):
-            if blade := self._score(order, entity):
+        lines = self._lines_of(order)
+        for entity in self._targets(order, sorted(lines.keys() - order.spare)):
+            if blade := self._score(order, entity, *lines[entity]):
                 blades[entity] = blade
         if not blades:
             return
@@ -99,12 +100,23 @@ class Cuts:
                 causes[entity] = self._report_slice(order, entity, blade)
         self._breaker.make_pieces(fractures, causes, outcome)
 
-    def _score(self, order: Slice, entity: int) -> _Blade | None:
+    def _lines_of(self, order: Slice) -> dict[int, tuple[Vec2, Vec2]]:
+        """Returns the line in the frame of each piece that it may cross."""
+        app = self._app
+        lines = {entity: (start, end) for entity, start, end in lines_on_pieces(app, order)}
+        if order.lines is None:
+            return lines
+        # What has moved into the line since the call is spared. A woken tile has always been there.
+        return {
+            entity: line
+            for entity, line in lines.items()
+            if app.component(entity, Body).type == "static"
+            or app.component(entity, Piece).born == app.tick > 0
+        } | {entity: (start, end) for entity, start, end in order.lines if start != end}
+
+    def _score(self, order: Slice, entity: int, start: Vec2, end: Vec2) -> _Blade | None:
         """Queues a slice on one piece, and returns its blade, or None if it cuts nothing."""
         breakable = self._destructibles.of(entity)
-        transform = self._app.component(entity, Transform)
-        start = transform.to_local(order.start)
-        end = transform.to_local(order.end)
         if _passes_by(self._physics.collider(entity), start, end, breakable.pixel):
             return None
         piece = self._app.component(entity, Piece)
@@ -136,7 +148,7 @@ class Cuts:
 
     def carve(self, order: Carve | CarveArea, outcome: Outcome) -> None:
         """Takes a hole out of all that it overlaps."""
-        for entity in self._targets(order):
+        for entity in self._targets(order, _entities_near(self._app, order)):
             self._carve_piece(order, entity, outcome)
 
     def _carve_piece(self, order: Carve | CarveArea, entity: int, outcome: Outcome) -> None:
@@ -218,6 +230,21 @@ class Cuts:
         is_inside = shapely.intersects_xy(hole, beside.real, beside.imag)
         is_dusty = is_inside & (abs(spans) < math.sqrt(hole.area))
         self._dust.along_segments(breakable, chunk, starts[is_dusty], ends[is_dusty], entity)
+
+
+def _entities_near(app: App, order: Slice | Carve | CarveArea) -> list[int]:
+    box = np.clip(order.box, -LARGEST, LARGEST).tolist()
+    return app.service(Physics).entities_in(box, exact=False)
+
+
+def lines_on_pieces(app: App, order: Slice) -> list[tuple[int, Vec2, Vec2]]:
+    """Returns each piece that is near a slice now, with the line's ends in that one's frame."""
+    lines = []
+    for entity in _entities_near(app, order):
+        if app.has(entity, Piece):
+            to_local = app.component(entity, Transform).to_local
+            lines.append((entity, to_local(order.start), to_local(order.end)))
+    return lines
 
 
 def _passes_by(collider: Collider, start: Vec2, end: Vec2, margin: float) -> bool:

@@ -4,19 +4,18 @@ The *host* keeps its entity and takes in the *guest*. A placement leads from the
 the host's.
 """
 
-import copy
 import dataclasses
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ....ecs import App, Transform
+from ....ecs import App
 from ....psr import SceneError, Vec2
 from ...fracture.fusion import Fusion, Placement
 from ...geometry import area_of, moved
 from ...images import Images, Pixels, Sprite
-from ...physics import HEAVIEST, Body, BodyType, Collider, Joint, Physics, center_of_mass
+from ...physics import HEAVIEST, Body, BodyType, Collider, Physics, center_of_mass
 from ..damage import AnchoredStress, LooseStress
 from ..families import JointTracker, colliders
 from ..model import (
@@ -24,6 +23,7 @@ from ..model import (
     Breakable,
     DamageWatchers,
     Destructibles,
+    Footings,
     Fuse,
     Graft,
     Piece,
@@ -32,6 +32,7 @@ from ..model import (
 )
 from .decals import carry_over
 from .figures import Moments
+from .parenting import hand_over, put_under
 
 _FIRMNESS = BodyType.DYNAMIC, BodyType.KINEMATIC, BodyType.STATIC
 """The fused body has the firmer of the two types, which is the later in this list."""
@@ -170,6 +171,9 @@ class Fuser:
             hosts_stones, guests_stones + (hosts_stones.max() // _TONES + 1) * _TONES
         )
         marks = guests_breakable.marks.of(guest)
+        hosts_cells = breakable.family.forebears(fusion.hosts)
+        guests_cells = guests_breakable.family.forebears(fusion.guests)
+        self._app.service(Footings).join(host, guest, hosts_cells, guests_cells)
         breakable.family = fusion.family(guests_breakable.material_names)
         breakable.grafts = grafts
         breakable.stones = stones
@@ -305,37 +309,3 @@ def _grafts_of(breakable: Breakable) -> list[Graft]:
     ]
     of_fillings = [Graft(Sprite()) for _ in breakable.materials[len(asset.materials) :]]
     return of_asset + of_fillings
-
-
-def hand_over(app: App, receiver: int, giver: int, placement: Placement) -> None:
-    """Moves the giver's joints, constraints and children to the receiver.
-
-    `placement` leads from the giver's frame to the receiver's.
-    """
-    physics = app.service(Physics)
-    joints = physics.joints
-    physics.core.hand_over_constraints(giver, lambda _: receiver, receiver)
-    for entity in joints.on(giver):
-        joint = app.component(entity, Joint)
-        for side, anchor in enumerate(joint.anchors or ()):
-            if (joint.a, joint.b)[side] == giver:
-                point = placement(complex(*anchor))
-                joints.move_end(entity, side, receiver, Vec2(point.real, point.imag))
-                vars(joint)["rest_angle"] += placement.angle if side else -placement.angle
-        joints.rebuild(entity)
-    givers_joint = app.try_component(giver, Joint)
-    if givers_joint is not None:  # It gets an entity of its own.
-        app.spawn_built([[copy.copy(givers_joint)]])
-    for child in app.children(giver):
-        put_under(app, child, receiver)
-
-
-def put_under(app: App, child: int, parent: int | None) -> None:
-    """Gives an entity a new parent. If its name is taken there, a nameless one goes between."""
-    try:
-        app.set_parent(child, parent)
-    except SceneError:
-        transform = app.try_component(child, Transform) or Transform()
-        (holder,) = app.spawn_built([[Transform(transform.world_position, transform.world_angle)]])
-        app.set_parent(holder, parent)
-        app.set_parent(child, holder)

@@ -11,7 +11,7 @@ from typing import Any
 
 import shapely
 
-from ....ecs import App, Transform
+from ....ecs import App, Box, Transform
 from ....psr import Vec2
 from ... import fracture
 from ...fracture import ActorGraph
@@ -20,6 +20,7 @@ from ...physics import Body, BodyType, Collider, Joint, Physics
 from ..model import Breakable, Cause, Destructibles, Piece
 from .builder import PieceBuilder, allowed_mass, pass_on
 from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
+from .mounts import Mounts
 from .part_sharing import Crater, PartChange, PartSharing
 from .shard_maker import NewShard, ShardMaker, loose_body
 
@@ -51,6 +52,7 @@ class Splitter:
         self._pymunk_body = self._physics.body(self.entity)
         self._least_area = self._least_area_of_a_body()
         self._pieces: list[NewPiece] = []
+        self._mounts: Mounts | None = None
         self.shards: list[NewShard] = []
         """After `divide`, this has the children that get no entity but keep their picture."""
 
@@ -61,12 +63,19 @@ class Splitter:
             smallest = min(4 / self._physics.pixels_per_unit**2, 0.01 * chunk_area)
         return max(smallest, chunk_area * 1e-8)
 
+    def note_mounts(self, damaged: Box | None, by: int | None) -> None:
+        """Notes which children are on its matter near a box of its asset. Call it first."""
+        if self._app.children(self.entity):
+            self._mounts = Mounts(self._app, self.entity, damaged, by)
+
     def divide(self, cause: Cause | str | None, crater: Crater | None) -> list[list[object]]:
         """Leaves the entity to the keeper, and returns the components of the other pieces."""
         breakable = self._breakable
         children = new_pieces(breakable, self._split, self._piece, self._collider)
         keeper = max(children, key=self._rank_as_keeper, default=None)
         if keeper is None or (cause in _CUTS and self._is_speck(keeper)):
+            if self._mounts:
+                self._mounts.follow([])
             _release(children)
             self._app.despawn(self.entity)
             return []
@@ -111,6 +120,9 @@ class Splitter:
         if spawned and self._app.exists(self.entity):
             pass_on(self._app, self._breakable, self.entity, spawned)
             self._hand_over_attachments()
+        if self._mounts and self._app.exists(self.entity):
+            self._mounts.follow([self.entity, *spawned])
+            self._pass_on_tags(spawned)
         return [self.entity, *spawned] if self._pieces else []
 
     def _rank_as_keeper(self, child: NewPiece) -> tuple[bool, float]:
@@ -292,6 +304,15 @@ class Splitter:
                 app.set_parent(child, self._piece_at(app.component(child, Transform).position))
         if len(self._pymunk_body.constraints):
             self._physics.core.hand_over_constraints(self.entity, self._piece_at)
+
+    def _pass_on_tags(self, spawned: list[int]) -> None:
+        """Half a ship that still has a gun or a thruster is still found by the ship's tags."""
+        app = self._app
+        if self._breakable.settings.rubble.tags is not None or not app.tags(self.entity):
+            return
+        for piece in filter(app.children, spawned):
+            if any(map(app.subsystems, app.search(piece))):
+                app.set_tags(piece, sorted(app.tags(self.entity)))
 
     def _piece_at(self, local: Vec2) -> int:
         """Returns the piece that is nearest to a point in the frame of the entity."""

@@ -1,5 +1,6 @@
 """Says which material is where."""
 
+import numpy as np
 import shapely
 
 from ....ecs import App, Transform
@@ -54,3 +55,40 @@ def first_harder(
         return None
     crossings = intersection(line, hard_shapes)
     return float(shapely.distance(shapely.Point(a.real, a.imag), crossings).min())
+
+
+def collides_for_tiles(app: App, entity: int) -> bool:
+    """Returns whether an entity is a child that a tile map has for its tiles to collide as."""
+    grid = app.try_component(app.parent(entity), TileGrid)
+    name = app.name(entity)
+    return bool(grid and name and any(kind.body == name for kind in grid.kinds))
+
+
+def first_harder_tile(
+    app: App, holder: int, start: Vec2, end: Vec2, power: float | None
+) -> float | None:
+    """Returns how far along a segment one of a child's tiles first withstands a cut, or None."""
+    tile_map = app.parent(holder) or 0
+    grid = app.component(tile_map, TileGrid)
+    withstands = [False]
+    for kind in grid.kinds:
+        settings = kind.destructible
+        is_hard = settings is None
+        if settings is not None and power is not None:
+            material = app.service(Physics).material(settings.material or kind.material or "wood")
+            is_hard = material.hardness > power
+        withstands.append(is_hard and kind.body == app.name(holder))
+    to_local = app.component(tile_map, Transform).to_local
+    tail, head = np.array([to_local(start), to_local(end)]) / grid.step
+    size = grid.cells.shape[::-1]
+    crossings = [np.array([0.0, 1.0])]
+    for first, last, count in zip(tail, head, size, strict=True):
+        lines = np.arange(count + 1)
+        crossed = lines[(min(first, last) < lines) & (lines < max(first, last))]
+        crossings.append((crossed - first) / (last - first))
+    shares = np.unique(np.concatenate(crossings))
+    middles = tail + np.outer((shares[:-1] + shares[1:]) / 2, head - tail)
+    is_inside = ((middles >= 0) & (middles < size)).all(axis=1)
+    columns, rows = middles[is_inside].astype(int).T
+    stops = shares[:-1][is_inside][np.take(withstands, grid.cells[rows, columns])]
+    return float(stops[0]) * (end - start).length if len(stops) else None

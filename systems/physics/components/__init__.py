@@ -5,11 +5,13 @@ from .body import (
     BURST_LAYER as BURST_LAYER,
     HEAVIEST as HEAVIEST,
     LIGHTEST as LIGHTEST,
+    OWN_GROUP as OWN_GROUP,
     Body as Body,
     BodyType as BodyType,
     Follower as Follower,
     Layers as Layers,
     fill_in as fill_in,
+    group_of as group_of,
 )
 from .collider import (
     Collider as Collider,

@@ -4,7 +4,7 @@ import enum
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, cast
 
 from ....ecs import LARGEST, Live, columns
 from ....ecs.tick import recorded
@@ -70,6 +70,37 @@ class _Layers(Kind):
 
 Layers = Annotated[int, _Layers()]
 """This is the type of a field that is a set of collision layers, kept as bits."""
+
+
+OWN_GROUP = "own"
+
+
+class _Group(Integer):
+    """The kind of a collision group, which is a number or the word `own`."""
+
+    def describe(self) -> str:
+        """Returns what an error says was expected."""
+        return "a whole number from 0, or own"
+
+    def schema(self) -> dict[str, Any]:
+        """Returns the JSON Schema of the two forms."""
+        return {"anyOf": [super().schema(), {"enum": [OWN_GROUP]}]}
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the number or the word, or raises `SceneError`."""
+        if isinstance(value, str) and value.isalpha():
+            if value.lower() != OWN_GROUP:
+                raise expected(self.describe(), value)
+            return OWN_GROUP
+        return super().read(value, reading)
+
+    def decode(self, data: Plain) -> Any:
+        """Returns the word or the number as it is."""
+        return data
+
+    def encode(self, value: Any) -> Plain:
+        """Returns the word as it is, and a number as a plain int."""
+        return OWN_GROUP if value == OWN_GROUP else super().encode(value)
 
 
 class _Pushes(Protocol):
@@ -157,8 +188,10 @@ class Body(Live):
         min=0,
         max=2**63,
     )
-    group: int = param(
-        0, "Bodies in one group, other than 0, pass through each other.", min=0, max=2**63
+    group: Annotated[int | Literal["own"], _Group(Declaration(min=0, max=2**63))] = param(
+        0,
+        "Bodies in one group, other than 0, pass through each other. With `own`, each copy of a "
+        "prefab is a group.",
     )
     categories: Converted[Layers, "keywords.LayersLike"] = converted_param(
         ALL_LAYERS, "It is on these collision layers."
@@ -171,6 +204,7 @@ class Body(Live):
     one_way: bool = param(
         False, "A one-way body stops only what comes from above. It cannot be dynamic."
     )
+    copy_group: int = state(0, "`group: own` stands for this number.", min=0, max=2**63)
 
     _row = -1
     """This is its row of the poses while it is in a world."""
@@ -234,6 +268,11 @@ class Follower:
     """Marks a body that stands for a Rect of the game's."""
 
     solid: bool = param(False, "A solid follower stops other Rects in `move_rect`, as a lift must.")
+
+
+def group_of(body: Body) -> int:
+    """Returns the number of a body's collision group."""
+    return body.group if isinstance(body.group, int) else body.copy_group
 
 
 def fill_in(body: Body, material: Material, area: float) -> None:

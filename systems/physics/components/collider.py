@@ -10,7 +10,7 @@ import shapely
 
 from ....psr import Kind, Plain, Reading, SceneError, Vec2, fixed_fields, state
 from ....psr.errors import expected
-from ...geometry import Geometry, Polygons, capsule, circle, convex_parts
+from ...geometry import Geometry, Polygons, capsule, circle, convex_parts, sides_of_circle
 from ...images import Images, Sprite
 from .shape import Shape
 
@@ -79,7 +79,7 @@ class Collider:
         if self.stem:
             solid = capsule(2 * self.radius, 2 * (self.radius + self.stem))
         else:
-            solid = circle(self.radius, 64)
+            solid = circle(self.radius, 2 * sides_of_circle(self.radius))
         return tuple(shapely.orient_polygons(solid).exterior.coords[:-1])
 
 

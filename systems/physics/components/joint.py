@@ -18,13 +18,17 @@ PLACEMENT = ("a", "b", "at", "b_at", "type")
 
 
 class JointType(enum.StrEnum):
-    """A pivot turns, a pin is a rod, a slide is a rope, a spring pulls, and a weld holds fast."""
+    """A pivot turns, a pin is a rod, a slide is a rope, a spring pulls, and a weld holds fast.
+
+    A wheel is a pivot that rides on a spring.
+    """
 
     PIVOT = "pivot"
     PIN = "pin"
     SLIDE = "slide"
     SPRING = "spring"
     WELD = "weld"
+    WHEEL = "wheel"
 
 
 class JointChange(enum.StrEnum):
@@ -61,8 +65,8 @@ class JointEvent:
 class Joint(Live):
     """Holds two bodies together, or one to the world. Points are relative to the joint's parent.
 
-    A pivot or weld acts at `at`. The others reach from `at` on `a` to `b_at` on `b`; with neither
-    `b` nor `b_at`, `a` hangs from the world point `at`.
+    A pivot, a weld or a wheel acts at `at`. The others reach from `at` on `a` to `b_at` on `b`;
+    with neither `b` nor `b_at`, `a` hangs from the world point `at`.
     """
 
     type: Converted[JointType, "keywords.JointTypeLike"] = converted_param(
@@ -100,12 +104,13 @@ class Joint(Live):
     min_length: float = param(0.0, "A slide is at least this long.", unit="px", min=0, max=LARGEST)
     stiffness: float = param(
         200.0,
-        "A spring has this force for each unit of stretch, up to what the step can simulate.",
+        "A spring or a wheel has this force for each unit of stretch, up to what the step can "
+        "simulate.",
         min=0,
         max=1e18,
     )
     damping: float = param(
-        5.0, "A spring resists with this force for each unit of speed.", min=0, max=1e18
+        5.0, "A spring or a wheel resists with this force for each unit of speed.", min=0, max=1e18
     )
     limits: Converted[Vec2 | None, Point] = converted_param(
         None,
@@ -124,7 +129,7 @@ class Joint(Live):
         math.inf, "It breaks when it is pulled harder than this.", above=0, max=math.inf
     )
     collide: bool | None = param(
-        None, "This lets `a` and `b` collide. By default they do, except at a pivot or a weld."
+        None, "This lets `a` and `b` collide. By default only a pin, a slide and a spring do."
     )
     anchors: tuple[Vec2, Vec2] | None = state(
         None, "These are its ends, each in its own body's frame."
@@ -137,6 +142,20 @@ class Joint(Live):
         "It breaks when a weld, a limit or a motor is twisted harder than this.",
         above=0,
         max=math.inf,
+    )
+    axis: float = param(
+        90.0,
+        "A wheel, which is `a`, slides along this direction of `b`'s frame.",
+        unit="°",
+        min=-LARGEST,
+        max=LARGEST,
+    )
+    travel: float = param(
+        12.0,
+        "A wheel slides this far each way from where it was placed.",
+        unit="px",
+        min=1e-4,
+        max=LARGEST,
     )
 
     def _read_loads(self) -> Sequence[float]:
@@ -165,5 +184,5 @@ class Joint(Live):
 
     @property
     def is_point(self) -> bool:
-        """Whether its two ends are at one place, as a pivot's and a weld's are."""
-        return self.type in (JointType.PIVOT, JointType.WELD)
+        """Whether its two ends start at one place, as a pivot's, a weld's and a wheel's do."""
+        return self.type in (JointType.PIVOT, JointType.WELD, JointType.WHEEL)

@@ -79,5 +79,5 @@ def _cached_geometry(
 ) -> Geometry:
     if polygon is not None:
         return geometry.polygon(polygon, holes)
-    solid = geometry.box(*box) if box else geometry.circle(circle or 0)
+    solid = geometry.box(*box) if box else geometry.smooth_circle(circle or 0)
     return geometry.polygon(solid.exterior.coords, holes) if holes else solid

@@ -14,11 +14,9 @@ import pymunk
 from ....ecs import LARGEST, App, Draft, Transform
 from ....psr import Plain, SceneError, Vec2
 from ....psr.fields import state
-from ..components import PLACEMENT, Body, Joint, JointChange, JointEvent, JointType
+from ..components import PLACEMENT, Body, Joint, JointChange, JointEvent
 from .bodies import Bodies
-
-_GREATEST_LOAD = 1e38
-"""A load is saved as a float32, which holds little more."""
+from .constraints import can_turn, load_of, make_constraints, set_motor
 
 
 @dataclass(eq=False)
@@ -29,7 +27,7 @@ class _Rig:
     ends: tuple[int | None, ...] = ()
     """These were the joint's `a` and `b` when it was last built."""
     constraints: list[pymunk.Constraint] = field(default_factory=list)
-    """The first of these carries the pull, and any others the torque."""
+    """`load_of` says which of these carry the pull, and which the torque."""
     motor: pymunk.SimpleMotor | None = None
 
 
@@ -76,7 +74,7 @@ class Joints:
         if name in PLACEMENT and not self._app.restoring:
             self._place(entity, joint)
         if name.startswith("motor_") and motor is not None:
-            _set_motor(motor, joint)
+            set_motor(motor, joint)
         else:
             self.rebuild(entity)
 
@@ -248,10 +246,10 @@ class Joints:
             return
         settings = self._app.settings
         dt = 1 / (settings.tick_rate * settings.substeps)
-        rig.constraints = _make_constraints(joint, a, b, dt)
-        if joint.motor_torque > 0 and _can_turn(a, b):
+        rig.constraints = make_constraints(joint, a, b, dt)
+        if joint.motor_torque > 0 and can_turn(a, b):
             rig.motor = pymunk.SimpleMotor(b, a, 0)
-            _set_motor(rig.motor, joint)
+            set_motor(rig.motor, joint)
             rig.constraints.append(rig.motor)
         collide = not joint.is_point if joint.collide is None else joint.collide
         for constraint in rig.constraints:
@@ -312,61 +310,6 @@ def _check_ends(joint: Joint) -> None:
         raise SceneError("a joint needs `a`, an entity with a body")
     if joint.a == joint.b and (joint.at is None or joint.b_at is None):
         raise SceneError.at(None, "is the same as `a`; a joint holds two things", "b")
-
-
-def _set_motor(motor: pymunk.SimpleMotor, joint: Joint) -> None:
-    motor.rate = -math.radians(joint.motor_speed)
-    motor.max_force = joint.motor_torque
-
-
-def _can_turn(a: pymunk.Body, b: pymunk.Body) -> bool:
-    """Returns whether either body can turn. If not, an angular constraint would yield NaN."""
-    return min(a.moment, b.moment) < math.inf
-
-
-def _greatest_stiffness(ends: list[tuple[pymunk.Body, Vec2]], dt: float) -> float:
-    """Returns the stiffness at which a spring swings by a radian a step. Stiffer ones fly apart."""
-    inverse_mass = sum(
-        1 / body.mass + (anchor - body.center_of_gravity).length ** 2 / body.moment
-        for body, anchor in ends
-    )
-    return 1 / (inverse_mass * dt * dt)
-
-
-def _make_constraints(
-    joint: Joint, a: pymunk.Body, b: pymunk.Body, dt: float
-) -> list[pymunk.Constraint]:
-    """Returns the constraint that holds the ends, and one for a weld or for limits if needed."""
-    on_a, on_b = joint.anchors or (Vec2(), Vec2())
-    length = joint.length or 0.0
-    constraints: list[pymunk.Constraint] = []
-    if joint.is_point or (joint.type is JointType.PIN and length == 0):
-        constraints.append(pymunk.PivotJoint(a, b, on_a, on_b))
-    elif joint.type is JointType.SPRING:
-        stiffness = min(joint.stiffness, _greatest_stiffness([(a, on_a), (b, on_b)], dt))
-        constraints.append(pymunk.DampedSpring(a, b, on_a, on_b, length, stiffness, joint.damping))
-    elif joint.type is JointType.SLIDE:
-        constraints.append(pymunk.SlideJoint(a, b, on_a, on_b, joint.min_length, length))
-    else:
-        pin = pymunk.PinJoint(a, b, on_a, on_b)
-        pin.distance = length
-        constraints.append(pin)
-    if joint.type is JointType.WELD and _can_turn(a, b):
-        constraints.append(pymunk.GearJoint(b, a, joint.rest_angle, 1))
-    elif joint.limits is not None and _can_turn(a, b):
-        least, most = (joint.rest_angle + math.radians(limit) for limit in joint.limits)
-        constraints.append(pymunk.RotaryLimitJoint(b, a, least, most))
-    return constraints
-
-
-def load_of(constraints: Sequence[pymunk.Constraint], dt: float) -> tuple[float, float]:
-    """Returns a joint's force and torque in the last step. Its first constraint is what pulls."""
-    if not (constraints and dt):
-        return 0.0, 0.0
-    sizes = (abs(constraint.impulse) / dt for constraint in constraints)
-    # Unlike `min`, this also replaces NaN.
-    pull, *twists = (size if size < _GREATEST_LOAD else _GREATEST_LOAD for size in sizes)
-    return pull, max(twists, default=0.0)
 
 
 @dataclass

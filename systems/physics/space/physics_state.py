@@ -122,7 +122,8 @@ def load_state(data: Plain) -> PhysicsState:
         }
 
     groups_made, overrides = data["allowances"]
-    kinds = {name: record_of(Body).fields[name].kind for name in ("group", "friction")}
+    fields = record_of(Body).fields
+    kinds = {"group": fields["copy_group"].kind, "friction": fields["friction"].kind}
     return PhysicsState(
         forces=table("forces", 3),
         acting=table("acting", 3),

@@ -6,7 +6,7 @@ pymunk, and to *put* or *push* is to copy to it.
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pymunk
@@ -61,6 +61,8 @@ class PoseSync:
         self.changed_boxes: list[pymunk.BB] | None = None
         """Once this is a list, it gets the box of each static shape that comes, goes or moves."""
         self.static_boxes = StaticBoxes()
+        self.fixed_watchers: list[Callable[[int], object]] = []
+        """They are told of each entity whose static or kinematic body is moved, edited or gone."""
         self.shifted: set[int] = set()
         """These entities have been moved by hand since the last update that ran a tick."""
         self._row_by_id: dict[int, int] = {}
@@ -141,6 +143,12 @@ class PoseSync:
         write_state(rigid.body, state)
         self._reported[row] = state_of(rigid.body)
         self.changer.between_steps(self._reindex, rigid)
+        self._tell_if_fixed(rigid)
+
+    def _tell_if_fixed(self, rigid: Rigid) -> None:
+        if rigid.component.type is not _DYNAMIC:
+            for watcher in self.fixed_watchers:
+                watcher(rigid.entity)
 
     def _note_if_static(self, rigid: Rigid) -> None:
         if rigid.component.type is _STATIC:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pymunk
 
-from ..components import Body, BodyType, Collider, Part
+from ..components import Body, BodyType, Collider, Part, group_of
 from .host_extras import Extras, shape_extras
 from .host_original import HostOriginal
 from .one_way import ONE_WAY
@@ -88,7 +88,7 @@ def apply_surface(rigid: Rigid, shapes: Collection[pymunk.Shape], are_new: bool 
     """Gives shapes their body's friction, elasticity, filter, collision type and sensor flag."""
     component = rigid.component
     apply_friction_and_elasticity(rigid, shapes)
-    shape_filter = (rigid.group or component.group, component.categories, component.mask)
+    shape_filter = (rigid.group or group_of(component), component.categories, component.mask)
     is_one_way = component.one_way and component.type != "dynamic"
     collision_type = ONE_WAY if is_one_way else component.collision_type
     # Setting is slow, and most new shapes are right as pymunk makes them.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ..components import group_of
 from .bodies import Bodies
 from .rigid import Rigid, apply_friction_and_elasticity
 
@@ -20,13 +21,13 @@ class TemporaryOverrides:
     def let_pass(self, entities: Iterable[int], until: int) -> None:
         """Puts bodies in one group until a tick. That is a group that one of them has, if any."""
         rigids = [self._bodies.by_entity[entity] for entity in entities]
-        groups = (rigid.component.group or rigid.group for rigid in rigids)
+        groups = (group_of(rigid.component) or rigid.group for rigid in rigids)
         group = next(filter(None, groups), 0)
         if not group:
             self._state.groups_made += 1
             group = _FIRST_GROUP + self._state.groups_made % _GROUP_COUNT
         for rigid in rigids:
-            if rigid.component.group != group:
+            if group_of(rigid.component) != group:
                 self._override(rigid, "group", group, until)
 
     def lubricate(self, entities: Iterable[int], friction: float, until: int) -> None:

@@ -37,7 +37,6 @@ is larger than such a square. Shared art is painted at once, whatever the frame'
 _MOST_CHUNKS_SHARED = 200
 """Nor is it if the asset has more chunks than this, since such a thing seldom has many copies."""
 _ALL_CHUNKS = -1
-_CIRCLE_SIDES = 96
 _style_of_sprite = operator.attrgetter(
     "color", "scale", "tile", "flip_x", "flip_y", "color_key", "pixel_art", "region", "tint"
 )
@@ -179,7 +178,8 @@ class ArtCache:
         """Returns the outline to fill. A circle gets a smoother one than it collides with."""
         radius = shape.circle
         if radius and not shape.holes:
-            return self._find_or_make(radius, lambda: geometry.circle(radius, _CIRCLE_SIDES))
+            sides = max(geometry.sides_of_circle(radius / self._units_per_pixel), 96)
+            return self._find_or_make(radius, lambda: geometry.circle(radius, sides))
         return shape.geometry()
 
     def _texture(self, sprite: Sprite, material: Material, bounds: Any) -> Texture:

@@ -69,7 +69,7 @@ class DrawList:
         self.revision = 0
         """Goes up whenever a picture that it has handed out may change in place."""
         self.erased: _Erased | None = None
-        """What was where the latest crater is, which is a good draft of the back wall that it bares."""
+        """This was where the latest crater is. It is a good draft of the back wall there."""
         self._app = app
         self._neighbours = Neighbours()
         self._table = ArtRows(app, self._neighbours, is_lazy)

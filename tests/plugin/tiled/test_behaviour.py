@@ -2,6 +2,7 @@
 
 import json
 
+import pygame
 import pytest
 from leniency import allows_idle_fields
 from tiled_maps import blinking, cells, children, holder, says, seen, sheet, tag, thing
@@ -82,6 +83,47 @@ def test_each_breakable_tile_breaks_by_itself(maps, tileset, child):
     engine.step(90)
     assert seen(engine) == "rg.g"
     assert [bool(holder(engine, at)) for at in range(4)] == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("tileset", "rows", "said"),
+    [
+        (green(says(breakable=1)), "222|.2.|111", {}),
+        (sheet(), "222|.2.|.2.", {"destructible.material": "dirt"}),
+    ],
+)
+def test_a_layer_with_collapse_drops_the_tiles_that_lose_their_support(maps, tileset, rows, said):
+    engine = maps.load(tileset, cells(rows, says(said, collapse=True)), scene="settings: {}")
+    fallen = []
+    engine.on(TileBrokenEvent, lambda tile: tile.fell_as and fallen.append((tile.column, tile.row)))
+    engine.step(2)
+    assert not fallen
+    engine.destruction.shatter_tiles(pygame.Rect(10, 10, 4, 4))
+    engine.step(2)
+    assert fallen == [(0, 0), (1, 0), (2, 0)]
+
+
+def test_an_island_carries_an_anchored_object_and_collapsing_tiles(maps):
+    hut = thing(says({"destructible.anchor": "bottom"}), x=16, y=0, width=8, height=8)
+    layer = cells("2..|111", says(collapse=True))
+    engine = maps.load(green(says(breakable=1)), layer, hut, scene="settings: {}")
+    broken = []
+    engine.on(TileBrokenEvent, broken.append)
+    engine.despawn(engine.entity("floor/solid_1"))
+    engine.step()
+    assert (engine.get("it/body.type"), len(broken)) == ("dynamic", 1)
+
+
+@pytest.mark.parametrize(
+    ("tile", "layer", "warning"),
+    [
+        ({}, {"collapse": True}, "has `collapse`, but no breakable tile"),
+        ({"destructible.stress": True}, {}, "only in a layer that has `collapse`"),
+    ],
+)
+def test_collapse_and_stress_say_when_they_cannot_work(maps, tile, layer, warning):
+    with pytest.warns(RuntimeWarning, match=warning):
+        maps.load(green(says(tile)), cells("12", says(layer)))
 
 
 def test_breakable_tiles_report_their_ids_and_are_saved_and_reloaded(maps):

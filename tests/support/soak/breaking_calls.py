@@ -21,11 +21,13 @@ def damage(game, chance):
     size, way = or_junk(chance, chance.choice((3, 15, 40, 120))), sk.Vec2(*point(chance))
     keys = Keywords(only=or_junk(chance, chance.choice((None, None, None, entity, "enemy"))))
     keys["by"] = game.entity(chance) if chance.random() < 0.3 else None
+    spare = or_junk(chance, [game.entity(chance)])
     return chance.choice(
         (
             (destruction.explode, at, size, 2, 300, Keywords(keys, shielded=chance.random() < 0.3)),
             (destruction.carve, or_junk(chance, at), size, keys),
             (destruction.slice, at - way, or_junk(chance, at + way), keys),
+            (destruction.slice, at - way, at + way, Keywords(follow=True, spare=spare)),
             (destruction.hit, at, or_junk(chance, 2e6), way, keys),
             (destruction.shatter, game.entity(chance, sk.Piece), size, Keywords(by=keys["by"])),
         )
@@ -80,6 +82,8 @@ def without_physics(game, chance):
             (engine.add_walls, [rect, or_junk(chance, rect.move(9, 9))]),
             (engine.add_tiles, rows, or_junk(chance, 30), legend, or_junk(chance, point(chance))),
             (engine.add_tiles, rows, 30, legend, (-60, 60)),
+            (engine.add_tiles, rows, 30, legend, (-60, 60), Keywords(collapse=True)),
+            (engine.add_tiles, rows, 30, legend, (200, 0), Keywords(collapse=or_junk(chance, 1))),
             (engine.set_tile, level, *cell, or_junk(chance, chance.choice("#bc "))),
             (engine.destruction.shatter_tiles, or_junk(chance, rect.inflate(150, 150))),
             (engine.physics.move_rect, or_junk(chance, rect), or_junk(chance, point(chance)), 5),

@@ -50,6 +50,24 @@ entities:
     transform: {position: [260, 90]}
     shape: {box: [70, 60]}
     destructible: {material: dirt, chunks: 6, anchor: bottom, islands: crumble, back_wall: 0.5}
+  hut:
+    transform: {position: [260, 45]}
+    shape: {box: [90, 30]}
+    destructible: {chunks: 5, anchor: bottom, stress: true}
+    children:
+      lens:
+        transform: {position: [30, -20]}
+        shape: {circle: 6}
+        rules: [{when: unmounted, add: {score.value: 1}}]
+        subsystems: {arms: {beam: {type: cutter, relative: true, aim: 100, fire: {from: alarm.value}}}}
+      jet: {transform: {position: [-30, 0]}, subsystems: {jet: {jet: {type: thruster}}}}
+  mast: {transform: {position: [240, 10]}, shape: {box: [8, 40]}, destructible: {chunks: 3, anchor: bottom}}
+  trolley:
+    transform: {position: [350, 90]}
+    shape: {box: [30, 10]}
+    body: {group: own}
+    destructible: {chunks: 3}
+    children: {wheel: {prefab: car_wheel, transform: {position: [0, 16]}, body: {group: own}}}
   flag:
     transform: {position: [-140, -60]}
     sprite: {image: paints.png, scale: 3}
