@@ -17,6 +17,7 @@ SUITES = (
         "fracture",
         "stress",
         "loose_stress",
+        "support",
     ),
     *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "memory", "demo"),
 )

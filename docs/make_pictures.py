@@ -120,6 +120,25 @@ def terrain() -> Surface:
     return surface
 
 
+def support() -> Surface:
+    engine = sk.Engine()
+    dirt = {"material": "dirt", "anchor": "bottom", "chunks": 60}
+    land = put(engine, (200, 240), (400, 100), destructible=dirt)
+    for middle, size, material in (((90, 135), (36, 110), "stone"), ((90, 62), (80, 36), "wood")):
+        put(engine, middle, size, destructible={"material": material, "anchor": "bottom"})
+    legend = {
+        "S": {"destructible": {"material": "concrete"}},
+        "W": {"destructible": {"material": "wood"}},
+    }
+    house = ["WWWWWWW", " S   S ", " SWWWS ", " S   S ", " S   S ", " S   S "]
+    engine.add_tiles(house, 18, legend, (220, 82), collapse=True)
+    before = shot(engine, (400, 290))
+    for middle, radius in (((105, 195), 42), ((250, 185), 26), ((315, 200), 46)):
+        engine.destruction.carve(middle, radius, only=land)
+    engine.step(42)
+    return row({"as built": before, "undermined": shot(engine, (400, 290))})
+
+
 def stress() -> Surface:
     bridge, fall = with_floor(240), with_floor(240)
     for x in (15, 385):
@@ -282,7 +301,7 @@ def demo() -> Surface:
     return sheet
 
 
-PICTURES = [demo, destruction, terrain, stress, drawing, particles, assets]
+PICTURES = [demo, destruction, terrain, support, stress, drawing, particles, assets]
 PICTURES += [tutorial, sprites, inspector, scenes]
 
 
