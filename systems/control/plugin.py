@@ -1,8 +1,11 @@
 """Registers the stock parts, and the input that some of them read."""
 
+import functools
+
 import pygame
 
 from ...ecs import App, Transform
+from ..destruction import SplitEvent
 from .combat import (
     BeamEvent,
     Cutter,
@@ -17,6 +20,7 @@ from .combat import (
     HurtEvent,
     ProjectileSystem,
     add_drops,
+    disarm_pieces_of_the_dead,
 )
 from .goals import (
     Combine,
@@ -81,6 +85,7 @@ def control_plugin(app: App) -> None:
     app.register_component("explosive", Explosive, implies=(Transform,))
     app.register_component("drop", Drop, implies=(Transform,))
     ExplosiveSystem(app)
+    app.on(SplitEvent, functools.partial(disarm_pieces_of_the_dead, app))
     add_drops(app)
     ProjectileSystem(app)
     add_lifetimes(app)

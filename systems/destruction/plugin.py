@@ -136,6 +136,14 @@ def _watch_supports(app: App) -> None:
         TileGrid, added=tiles.add, edited=tiles.add, removed=tiles.forget, order=Order.FOOTING
     )
     app.watch(Tile, added=tiles.note_tile, removed=tiles.note_tile)
+
+    def place_on_what_was_edited(_: ReloadEvent) -> None:
+        """Ground that is moved in the file holds what it would if the file were loaded anew."""
+        riders = app.service(Carriers).take_riders_of_moved()
+        things.place_again(riders)
+        tiles.place_again(riders)
+
+    app.on(ReloadEvent, place_on_what_was_edited)
     app.on(UnmountedEvent, functools.partial(finish_unmounting, app), order=Order.LAST)
 
 

@@ -23,6 +23,7 @@ from .model import (
     PoweredOrder,
     Shatter,
     ShatterTiles,
+    Slice,
     Tile,
     TileGrid,
     TileKind,
@@ -38,6 +39,8 @@ Cell = tuple[int, int]
 
 _UNNOTICED = 1e-9
 """A tile that loses no more than this share of its integrity counts as unharmed."""
+_SEAM = 1.0
+"""A cut that is within this many pixels of the line between two cells runs along it."""
 
 
 class TileWaker:
@@ -64,6 +67,8 @@ class TileWaker:
         """Wakes the tiles that orders reach. Returns the orders that `shatter_tiles` comes to."""
         shatters = []
         for order in orders:
+            if isinstance(order, Slice):
+                self._move_off_seams(order)
             footprint = order.footprint(1 / self._physics.pixels_per_unit)
             if footprint is None:
                 continue
@@ -73,6 +78,31 @@ class TileWaker:
                 if isinstance(order, ShatterTiles):
                     shatters += [Shatter(tile, order.speed, by=order.by) for tile in tiles]
         return shatters
+
+    def _move_off_seams(self, order: Slice) -> None:
+        """Shifts a cut that runs between two rows or columns of a collapsing map into one of them.
+
+        It would cut no tile there, and so part nothing. It goes to the side with more to break.
+        """
+        margin = _SEAM / self._physics.pixels_per_unit
+        for tile_map, grid in sorted(self._maps.grids.items()):
+            if not grid.collapse:
+                continue
+            transform = self._app.component(tile_map, Transform)
+            ends = np.array([transform.to_local(order.start), transform.to_local(order.end)])
+            seams = (ends.mean(axis=0) / grid.step).round() * grid.step
+            is_on_seam = (np.abs(ends - seams) < margin).all(axis=0)
+            if np.count_nonzero(is_on_seam) != 1:
+                continue
+            best_count = 0
+            for side in (-margin, margin):
+                start, end = map(transform.to_world, np.where(is_on_seam, seams + side, ends))
+                line = Footprint(shapely.LineString([start, end]), 0.0)
+                cells = self._cells_under(tile_map, line, order)
+                count = sum(bool(grid.cells[row, column]) for column, row in cells)
+                if count > best_count:
+                    best_count = count
+                    order.start, order.end = Vec2(*map(float, start)), Vec2(*map(float, end))
 
     def _cells_under(self, tile_map: int, footprint: Footprint, order: DamageOrder) -> list[Cell]:
         """Returns the cells whose tiles an order may harm, or that may have one that is awake."""

@@ -1,6 +1,11 @@
 """Health, weapons, explosives and loot."""
 
-from .armament import Armament as Armament, Armoury as Armoury, Weapon as Weapon
+from .armament import (
+    Armament as Armament,
+    Armoury as Armoury,
+    Weapon as Weapon,
+    disarm_pieces_of_the_dead as disarm_pieces_of_the_dead,
+)
 from .cutter import BeamEvent as BeamEvent, Cutter as Cutter
 from .drop import Drop as Drop, add_drops as add_drops
 from .explosive import Explosive as Explosive, ExplosiveSystem as ExplosiveSystem

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ....ecs import Actuator, Canvas, Transform
+from ....ecs import Actuator, App, Canvas, Transform
 from ....psr import EntityRef, Vec2, creates, fixed_fields, input_port, output_port, param, uses
+from ...destruction import SplitEvent
 from .health import Vitals
 
 
@@ -101,7 +102,8 @@ class Armament(Actuator):
         supply = weapon if weapon.ammo > 0 else self.armoury
         self.fired = False
         is_triggered = self.fire and weapon.cooldown < 1e-9
-        if is_triggered and supply is not None and supply.ammo > 0 and not self._is_dead():
+        may_fire = is_triggered and not _has_died(self.app, self.entity)
+        if may_fire and supply is not None and supply.ammo > 0:
             self._shoot()
             supply.ammo -= 1
             weapon.shots += 1
@@ -113,15 +115,6 @@ class Armament(Actuator):
             if abs(shortest_turn) > 0.01:
                 picture.angle += shortest_turn
 
-    def _is_dead(self) -> bool:
-        """Returns whether its entity has died, or anything that it is a child of."""
-        app = self.app
-        return any(
-            isinstance(vitals, Vitals) and vitals.dead
-            for entity in app.search(self.entity, Vitals, where="up")
-            for vitals in app.repositories(entity).values()
-        )
-
     def _shoot(self) -> None:
         """Makes one shot. `update` accounts for the ammunition and the cooldown."""
         raise NotImplementedError
@@ -129,3 +122,24 @@ class Armament(Actuator):
     def debug_draw(self, canvas: Canvas) -> None:
         """Draws a line from the mount along `aim`."""
         canvas.line(self.pivot, self.pivot + Vec2(max(self.barrel, 40), 0).rotated(self.world_aim))
+
+
+def _has_died(app: App, entity: int) -> bool:
+    """Returns whether an entity has died, or anything that it is a child of."""
+    return any(
+        isinstance(vitals, Vitals) and vitals.dead
+        for holder in app.search(entity, Vitals, where="up")
+        for vitals in app.repositories(holder).values()
+    )
+
+
+def disarm_pieces_of_the_dead(app: App, event: SplitEvent) -> None:
+    """Disables the weapons that leave a dead hull on its pieces, which have no health to lose."""
+    carrying = [piece for piece in event.pieces[1:] if app.exists(piece) and app.children(piece)]
+    if not (carrying and app.exists(event.entity) and _has_died(app, event.entity)):
+        return
+    for piece in carrying:
+        for entity in app.search(piece):
+            for subsystem in app.subsystems(entity):
+                if any(isinstance(part, Armament) for part in subsystem.parts.values()):
+                    app.enable_subsystem(entity, subsystem.name, False)

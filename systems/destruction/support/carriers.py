@@ -204,6 +204,16 @@ class Carriers:
         self.disturbed.clear()
         return disturbance
 
+    def take_riders_of_moved(self) -> set[int]:
+        """Returns what stands on the carriers that were moved, and forgets those moves."""
+        riders: set[int] = set()
+        for entity, has_moved in self.disturbed.moved.items():
+            if has_moved and (watch := self._watches.get(entity)):
+                riders |= watch.riders
+                watch.pose = state_of(watch.body)[:3]
+                self.disturbed.moved[entity] = False
+        return riders
+
     def _due_for_polling(self) -> list[int | pymunk.Shape]:
         if self._polled is None:
             watches = self._watches.items()

@@ -31,6 +31,9 @@ from .anchors import Anchors
 from .carriers import Carriers, has_moved
 from .probes import Touches, find_touches, fixed_shapes_around
 
+_LEAST_FOOTHOLD = 1 / 3
+"""An anchor of a thing with `stress` gives way when it has less than this share of its ground."""
+
 
 class Supports:
     """Places anchored things on their carriers, and breaks the anchors that have lost theirs."""
@@ -100,8 +103,10 @@ class Supports:
         if footing is None:
             return
         self._stress.look_at_loads_again()
-        if damage.chunks:
+        if damage.chunks or damage.changes_graph:
             self._harmed.add(damage.entity)
+            if len(footing.leaning):  # A cut anywhere may have parted these from the others.
+                self.look_at([damage.entity])
         if not len(footing.feet):  # It has been fused, and its chunks have new numbers.
             footing.pose = self._pose_of(damage.entity)
             self._index(damage.entity)
@@ -141,8 +146,14 @@ class Supports:
     def _shapes_near(
         self, entity: int, anchors: Anchors, but_for: Collection[pymunk.Body] = ()
     ) -> list[pymunk.Shape]:
-        """Returns the fixed shapes around some anchors. A thing's children cannot hold it up."""
-        relatives = map(self._physics.core.body_or_ground, self._app.search(entity, Body))
+        """Returns the fixed shapes around some anchors, but for those that move with the thing.
+
+        Those are its children, and a lift or the like that it is a child of.
+        """
+        app = self._app
+        ancestors = app.search(entity, Body, where="up")
+        lifts = [lift for lift in ancestors if app.component(lift, Body).type is BodyType.KINEMATIC]
+        relatives = map(self._physics.core.body_or_ground, [*app.search(entity, Body), *lifts])
         return fixed_shapes_around(self._physics, anchors.probes.boxes, {*relatives, *but_for})
 
     def _place(self, entity: int, has_weight: bool = True) -> int:
@@ -179,6 +190,12 @@ class Supports:
                 anchors = Anchors(self._app, entity)
                 if len(self._shapes_near(entity, anchors)) > shape_count:
                     self._place(entity)
+
+    def place_again(self, entities: Collection[int]) -> None:
+        """Has those of some entities that have a footing rest on what they touch now."""
+        for entity in sorted(self._footings.keys() & entities):
+            if self._may_rest(entity):
+                self._place(entity)
 
     def _unrooted_around(self, entity: int) -> set[int]:
         """Returns all that a thing stands on, if those stand only on each other, or else none."""
@@ -236,10 +253,12 @@ class Supports:
         is_leaning = np.isin(anchors.cells, footing.leaning)
         touches = self._touches_of(entity, anchors, is_resting, moved)
         is_lost = is_resting & ~anchors.are_touching(touches)
-        stance_before = _stance(footing.feet)
+        feet_before = footing.feet
         footing.feet = anchors.feet(touches, holds_the_world=~(is_resting | is_leaning))
-        has_shrunk = _stance(footing.feet) < stance_before * (1 - 1e-6)
-        if is_harmed or has_shrunk or is_lost.any():
+        has_shrunk = _stance(footing.feet) < _stance(feet_before) * (1 - 1e-6)
+        if has_shrunk:
+            is_lost |= self._weaken(entity, anchors, feet_before, footing.feet, outcome)
+        if is_leaning.any() and (is_harmed or has_shrunk or is_lost.any()):
             is_lost |= is_leaning & ~anchors.find_borne(touches)
         self._carriers.forget(entity)
         self._carriers.add(entity, touches.shapes)
@@ -249,6 +268,25 @@ class Supports:
             self._release(entity, anchors, is_lost, outcome)
         if not touches.shapes or not self._may_rest(entity):
             self.forget(entity)
+
+    def _weaken(
+        self, entity: int, anchors: Anchors, feet_before: Floats, feet: Floats, outcome: Outcome
+    ) -> np.ndarray:
+        """Cracks each anchor of a thing with `stress` by the share of its ground that has gone.
+
+        It returns which of the anchors are left on too little to hold.
+        """
+        breakable = self._breakables[self._app.component(entity, Piece).source]
+        lengths_before = anchors.contact_lengths(feet_before)
+        lengths = anchors.contact_lengths(feet)
+        is_narrowed = (lengths > 0) & (lengths < 0.99 * lengths_before)
+        is_narrowed &= breakable.settings.stress
+        if is_narrowed.any():
+            bonds = anchors.bonds[is_narrowed]
+            lost_shares = 1 - lengths[is_narrowed] / lengths_before[is_narrowed]
+            breakable.family.damage_bonds(bonds, breakable.family.bond_healths[bonds] * lost_shares)
+            self._app.service(Breaker).break_now(breakable, outcome, DamageCauses())
+        return is_narrowed & (breakable.family.bond_healths[anchors.bonds] < _LEAST_FOOTHOLD)
 
     def _touches_of(
         self,

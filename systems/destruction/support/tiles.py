@@ -103,6 +103,11 @@ class TileSupports:
             if count is not None and TileFooting(self._app, entity).count_neighbours() > count:
                 self._place(entity)
 
+    def place_again(self, entities: Collection[int]) -> None:
+        """Has those of some entities that are collapsing maps hold to what they touch now."""
+        for entity in sorted(self._maps.keys() & entities):
+            self._place(entity)
+
     # Hearing of changes.
 
     def _note_cells(self, entity: int, columns: Iterable[int], rows: Iterable[int]) -> None:

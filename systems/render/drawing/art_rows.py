@@ -50,6 +50,8 @@ class ArtRows:
         self.in_use = np.zeros(0, bool)
         self.is_tiled = np.zeros(0, bool)
         self.layer = np.zeros(0, np.int64)
+        self.original = np.zeros(0, np.int64)
+        """The entity that it has broken from, or else itself. A piece keeps that one's depth."""
         self.texels = np.zeros(0)
         """The art's texels for each unit of the world, which may be those of an earlier zoom."""
         self.middle = np.zeros(0, complex)
@@ -99,10 +101,11 @@ class ArtRows:
         return self._order is None
 
     def drawing_order(self) -> Ints:
-        """Returns the rows that are in use, sorted by layer and then by entity."""
+        """Returns the rows that are in use, sorted by layer, by original and by entity."""
         if self._order is None:
             rows = np.flatnonzero(self.in_use)
-            self._order = rows[np.lexsort((self._app.poses.entity[rows], self.layer[rows]))]
+            keys = self._app.poses.entity[rows], self.original[rows], self.layer[rows]
+            self._order = rows[np.lexsort(keys)]
         return self._order
 
     def art_of(self, entity: int) -> Art | None:
@@ -154,7 +157,8 @@ class ArtRows:
                 if may_show_edges and (entity != piece.source or has_lost_matter(app, entity)):
                     places[row] = place_of(app, piece)
             layer = sprite.layer if sprite else 0
-            records.append((row, is_tiled, patience, layer, *fading, *art.window, *art.origin))
+            depth = layer, piece.source if piece else entity
+            records.append((row, is_tiled, patience, *depth, *fading, *art.window, *art.origin))
         for entity in a_piece_of.values():
             self._neighbours.note_drawn(app.service(Destructibles).of(entity))
         if records:
@@ -169,8 +173,9 @@ class ArtRows:
         self.is_tiled[rows] = table[:, 1]
         self.patience[rows] = table[:, 2]
         self.layer[rows] = table[:, 3]
-        self.fading[rows] = table[:, 4:6]
-        top_left, bottom_right, origin = table[:, 6:].copy().view(complex).T
+        self.original[rows] = table[:, 4]
+        self.fading[rows] = table[:, 5:7]
+        top_left, bottom_right, origin = table[:, 7:].copy().view(complex).T
         self.middle[rows] = (top_left + bottom_right) / 2 - origin
         self.half_size[rows] = (bottom_right - top_left) / 2
         self.radius[rows] = np.abs(bottom_right - top_left) / 2 + 1

@@ -1,5 +1,6 @@
 """What is mounted stays with its matter, and works from there."""
 
+import pygame
 import pytest
 from props import heard
 
@@ -144,3 +145,24 @@ def test_the_guns_of_a_dead_entity_fall_silent(space):
     space.step(30)
     assert len(shots) == 2
     assert space.component(hull, Transform).position == (0, 0)
+
+
+def test_a_piece_of_a_dead_ship_does_not_fire(space):
+    dead = {"hull": {"health": {"type": "health", "damage": 1e5}}}
+    hull = ship(space, {"bow": at(70, 0, subsystems={"arms": {"gun": GUN}})}, subsystems=dead)
+    space.step(5)
+    shots = heard(space, FireEvent)
+    space.destruction.slice((30, -99), (30, 99))
+    space.step(30)
+    assert len(space.destruction.pieces(hull)) == 2
+    assert not shots
+
+
+def test_a_turret_is_still_drawn_over_the_piece_that_takes_it(space):
+    turret = {"shape": {"circle": 15}, "sprite": {"color": "red"}}
+    ship(space, {"bow": at(60, 0, **turret), "stern": at(-60, 0, **turret)})
+    space.destruction.slice((10, -99), (10, 99))
+    space.step()
+    screen = pygame.Surface((300, 100))
+    space.draw(screen, sk.Camera((0, 0)))
+    assert screen.get_at((90, 50)) == screen.get_at((210, 50)) == pygame.Color("red")

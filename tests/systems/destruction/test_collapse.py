@@ -228,3 +228,11 @@ def test_just_the_tiles_with_no_way_to_a_solid_one_fall(seed, tmp_path):
     assert_in_step(engine, mirror)
     (holder,) = engine.children(tiles)
     assert set(engine.physics.collider(holder).parts) == set(run_parts(cells != " ", (SIZE, SIZE)))
+
+
+@pytest.mark.parametrize("y", [39.6, 40, 40.4, 60])
+def test_a_cut_along_a_seam_frees_the_tiles_above_it(engine, y):
+    tiles = add(engine, ["B", "B", "B", "#"])
+    engine.destruction.slice((-20, y), (60, y))
+    engine.step(3)
+    assert left(engine, tiles)[0] == " "

@@ -345,3 +345,72 @@ def test_nothing_hangs_on_what_has_gone_in_a_game_its_saves_and_its_mirror(seed,
         runs.append(hashes(engine, 2))
         assert not hanging(engine, bedrock)
     assert runs[0] == runs[1]
+
+
+@pytest.mark.parametrize("stress", [False, True])
+@pytest.mark.parametrize("tool", ["slice", "carve"])
+def test_the_middle_of_a_bridge_falls_when_it_is_cut_from_both_piers(engine, stress, tool):
+    terrain(engine)
+    for x in (-180, 180):
+        built(engine, x, 0, (40, 100))
+    bridge = built(engine, 0, -100, (400, 20), material="wood", stress=stress, chunks=40)
+    hut = built(engine, 0, -120, (40, 30), material="wood")
+    engine.step(5)
+    for x in (-80, 80):
+        arguments = ((x, -125), (x, -90)) if tool == "slice" else ((x, -110), 25)
+        getattr(engine.destruction, tool)(*arguments)
+    engine.step(30)
+    assert not stands(engine, hut)
+    assert bridge not in engine.physics.entities_at((0, -108))
+
+
+@pytest.mark.parametrize("slope", [-0.8, -0.05, 0.2, 0.6])
+@pytest.mark.parametrize("sunk", [0, 6])
+def test_a_house_on_a_hillside_stands_on_it(engine, slope, sunk):
+    outline = [(-400, -400 * slope), (400, 400 * slope), (400, 500), (-400, 500)]
+    hill = engine.spawn(shape={"polygon": outline}, body={"type": "static"})
+    house = built(engine, 0, sunk - 60 * abs(slope), (120, 200))
+    engine.step(2)
+    assert stands(engine, house)
+    engine.despawn(hill)
+    engine.step()
+    assert not stands(engine, house)
+
+
+@pytest.mark.parametrize("chunks", [4, 24])
+def test_a_tower_with_stress_breaks_off_a_sliver_of_ground(engine, chunks):
+    ground = terrain(engine)
+    tower = built(engine, 0, 0, (100, 300), stress=True, chunks=chunks)
+    engine.step(30)
+    engine.destruction.carve_area(pygame.Rect(-46, -5, 200, 100), only=ground)
+    engine.step(120)
+    assert not stands(engine, tower) or engine.physics.collider(tower).area < 3000
+
+
+def test_an_anchored_child_rides_its_lift(engine):
+    hut = {"transform": {"position": (0, -50)}, "shape": {"box": (60, 80)}}
+    hut["destructible"] = {"anchor": "bottom"}
+    mover = {"path": [(200, 0)]}
+    engine.spawn(name="lift", shape={"box": (300, 20)}, mover=mover, children={"hut": hut})
+    engine.step(60)
+    assert engine.get("lift/hut/body.type") == "static"
+    assert engine.get("lift/hut/transform.position") == pytest.approx((0, -50))
+
+
+def test_ground_that_a_reload_moves_still_holds_what_touches_it(tmp_path):
+    text = """
+    entities:
+      floor: {transform: {position: [%d, 20]}, shape: {box: [400, 40]}, body: {type: static}}
+      hut: {transform: {position: [0, -30]}, shape: {box: [60, 60]}, destructible: {anchor: bottom}}
+    """
+    scene = tmp_path / "scene.yaml"
+    scene.write_text(text % 0)
+    engine = Engine.from_file(scene)
+    engine.step(2)
+    scene.write_text(text % 15)
+    engine.reload_scene()
+    engine.step(2)
+    assert engine.get("hut/body.type") == "static"
+    engine.despawn(engine.entity("floor"))
+    engine.step()
+    assert engine.get("hut/body.type") == "dynamic"
