@@ -1,6 +1,7 @@
 """Rigid bodies and joints, on pymunk."""
 
 from .body_arrays import BodyArrays as BodyArrays
+from .characters import Character as Character, Stance as Stance
 from .components import (
     ALL_LAYERS as ALL_LAYERS,
     BURST_LAYER as BURST_LAYER,

@@ -9,9 +9,10 @@ from ...ecs import App, Box
 from ...ecs.app import is_closed
 from ...psr import ShardkitError, Vec2
 from ...psr.containers import corners_of_box
+from .characters import Character, Stance
 from .components import Collider, Part
 from .contacts import Collisions, ForceMeter, Impact, Load, load_of
-from .movers import RectMover
+from .movers import Lifts, RectMover
 from .space import (
     AdoptedBodies,
     Bodies,
@@ -56,7 +57,10 @@ class PhysicsCore:
         self.stepper = Stepper(app, bodies, self.joints, self.collisions, settings)
         self.overrides = TemporaryOverrides(bodies)
         self.rect_mover = RectMover(
-            bodies, lambda: settings.pixels_per_unit, lambda: settings.is_y_up(app.settings)
+            bodies,
+            lambda: settings.pixels_per_unit,
+            lambda: settings.is_y_up(app.settings),
+            Lifts(app, bodies),
         )
         self.store = PhysicsStore(app, bodies, self.joints, self._adopted, settings, self.stepper)
         settings.sync()
@@ -212,6 +216,23 @@ class PhysicsCore:
         rigid = self.bodies.by_entity[entity]
         if state_of(rigid.body)[3:5] != velocity:
             self.bodies.set_velocity(rigid.row, *arguments.point("velocity", velocity))
+
+    def walk(
+        self, entity: int, stance: Stance, up: Vec2, max_slope: float, step_height: float | None
+    ) -> Character:
+        """Makes a body a character for the running tick. Without that it is ordinary again."""
+        rigid = self._rigid(entity)
+        if rigid.loan is not None:
+            self.take_over(entity)
+        return self.stepper.characters.take(
+            rigid,
+            stance,
+            self._app.tick,
+            up=up,
+            max_slope=max_slope,
+            step_height=step_height,
+            pixel=1 / self.settings.pixels_per_unit,
+        )
 
     # Changing a body as it breaks.
 

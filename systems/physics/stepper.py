@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ...ecs import App
+from .characters import Characters
 from .contacts import Collisions, ForceMeter
 from .space import Bodies, Joints, SpaceSettings
 from .stepping import (
@@ -50,6 +51,7 @@ class Stepper:
         """This is true while the host's own step is being taken in, and its ticks are run."""
         self.stirred = False
         """This is true if any body moved, came or went in the running tick."""
+        self.characters = Characters(bodies)
         self.meter = meter = ForceMeter(bodies)
         self.restored_contacts = restored = RestoredContactFilter(bodies)
         self.reporter = reporter = ContactReporter(app, bodies, collisions, meter, settings)
@@ -96,6 +98,8 @@ class Stepper:
         settings = app.settings
         pixels_per_unit = self._settings.scale_for(settings)
         state.start_tick()
+        if self.characters.by_entity:
+            self.characters.give_back_the_idle(app.tick)
         if self.host_steps:
             # The host's steps are yet to come, so the forces wait for them.
             state.shifts = {}
@@ -146,6 +150,8 @@ class Stepper:
 
     def _before_step(self, step: Step) -> None:
         self._bodies.changer.catch_up()
+        if self.characters.by_entity:
+            self.characters.before_step()
         self._bodies.pushes.exert_forces()
         self.meter.note_forces()
         _run(self._passes_before, step)
@@ -165,6 +171,8 @@ class Stepper:
         else:
             self.restored_contacts.was_just_applied = False
             self.reporter.note_quiet_step()
+        if self.characters.by_entity:
+            self.characters.after_step(step.dt)
         self._joints.break_overloaded(step.dt)
 
     def forget_tick(self) -> None:
@@ -177,6 +185,7 @@ class Stepper:
         self._step = Step()
         self.meter.note_step(None)
         self.reporter.clear()
+        self.characters.clear()
         self._solver.clear()
         self._reader.clear()
         self._departures.clear()

@@ -203,12 +203,6 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
             lambda body, _: not body.sensor,
             "on a sensor, which touches nothing; leave out `sensor`",
         ),
-        Condition(
-            "friction elasticity",
-            None,
-            lambda body, around: not (body.friction or body.elasticity) or not around.has(Walker),
-            "under a `walker`; give the walker's `acceleration`",
-        ),
     ),
     Shape: (
         Condition(

@@ -191,19 +191,26 @@ class Cells:
             "cells": np.column_stack([indices, top_lefts, bottom_rights]),
         }
 
-    def islands(self, is_solid: np.ndarray) -> list[Geometry]:
+    def islands(self, is_solid: np.ndarray, by_row: bool = False) -> list[Geometry]:
         """Returns a polygon for each connected group of solid tiles, from left to right.
 
-        A tile fills its cell, unless the collision editor gave it a shape.
+        A tile fills its cell, unless the collision editor gave it a shape. With `by_row`, no
+        group reaches into another row, so that each row has a top.
         """
         is_shaped = np.array([stamp.collider is not None for stamp in self.stamps])
         is_full_cell = (is_solid & ~is_shaped)[self.stamp_indices]
         is_shaped_cell = (is_solid & is_shaped)[self.stamp_indices]
         shapes = list(self._row_boxes(self.places[is_full_cell]))
+        rows = [round(shape.bounds[1] / self._cell_size[1]) for shape in shapes] if by_row else []
         for index in np.flatnonzero(is_shaped_cell).tolist():
             collider = self.stamps[self.stamp_indices[index]].collider
             shapes.append(moved(collider, self.middle(index)))
-        islands, _ = polygons_in(shapely.simplify(shapely.union_all(shapes), 1e-6))
+            rows.append(self.places.item(index, 1))
+        groups: dict[int, list[Geometry]] = {}
+        for index, shape in enumerate(shapes):
+            groups.setdefault(rows[index] if by_row else 0, []).append(shape)
+        unions = [shapely.simplify(shapely.union_all(group), 1e-6) for group in groups.values()]
+        islands = [island for union in unions for island in polygons_in(union)[0]]
         return sorted(islands, key=lambda island: island.bounds)
 
     def _row_boxes(self, places: np.ndarray) -> np.ndarray:

@@ -175,7 +175,9 @@ class TileLayer:
             is_in_group = np.zeros(len(self._kinds), bool)
             is_in_group[stamp_indices] = True
             written = self._kinds[stamp_indices[0]].written
-            islands += [_Island(outline, written) for outline in self._cells.islands(is_in_group)]
+            body = as_mapping(translator.expanded(written).get("body"))
+            outlines = self._cells.islands(is_in_group, by_row=bool(as_flag(body.get("one_way"))))
+            islands += [_Island(outline, written) for outline in outlines]
         islands.sort(key=lambda island: island.outline.bounds)
         if len(groups) == 1 and (self._roles == "island").all():
             numbers = list(range(1, len(islands) + 1))

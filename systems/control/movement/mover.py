@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .... import keywords
 
 _ZERO = Vec2()
+_MOST_STOPS_A_TICK = 100
 
 
 @fixed_fields
@@ -140,27 +141,33 @@ def _keep_on_path(app: App, entity: int, before: Mover) -> Callable[[Mover], Non
 
 def _advance(mover: Mover, dt: float) -> Vec2:
     """Advances the mover by one tick, and returns the velocity that its body needs for that."""
-    goal = mover.goal() if mover.running else None
-    if goal is None:
-        return _ZERO
     fields = vars(mover)  # quicker than assignments, whose names are checked
-    if mover.waited < mover.wait - 1e-9:
-        fields["waited"] += dt
-        return _ZERO
-    x, y = mover.offset
-    move_x = goal[0] - x
-    move_y = goal[1] - y
-    distance = math.hypot(move_x, move_y)
-    stride = mover.speed * dt
-    if distance > stride + 1e-9:
-        move_x = move_x / distance * stride
-        move_y = move_y / distance * stride
-        fields["offset"] = Vec2(x + move_x, y + move_y)
-    else:
+    start_x, start_y = mover.offset
+    seconds = dt
+    for _ in range(_MOST_STOPS_A_TICK):
+        goal = mover.goal() if mover.running and seconds > 1e-9 else None
+        if goal is None:
+            break
+        wait = min(mover.wait - mover.waited, seconds)
+        if wait > 0:
+            fields["waited"] += wait
+            seconds -= wait
+        x, y = mover.offset
+        distance = math.hypot(goal[0] - x, goal[1] - y)
+        stride = mover.speed * seconds
+        if distance > stride + 1e-9 or mover.waited < mover.wait - 1e-9:
+            share = stride / distance if stride > 1e-9 else 0.0
+            fields["offset"] = Vec2(x + (goal[0] - x) * share, y + (goal[1] - y) * share)
+            break
         fields.update(offset=goal, leg=mover.leg + 1, waited=0.0)
+        seconds -= distance / mover.speed if distance > 1e-9 else 0.0
+        if not any(map(any, mover.path)):  # Its laps have no length, and so take no time.
+            break
+
+    move_x = mover.offset[0] - start_x
     if abs(move_x) > 1e-9:
         fields["faces_left"] = move_x < 0
-    return Vec2(move_x / dt, move_y / dt)
+    return Vec2(move_x / dt, (mover.offset[1] - start_y) / dt)
 
 
 def add_movers(app: App) -> None:

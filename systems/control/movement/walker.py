@@ -7,7 +7,7 @@ from typing import Literal
 
 from ....ecs import LARGEST, Actuator
 from ....psr import Vec2, creates, fixed_fields, input_port, output_port, param
-from ...physics import Body, Physics
+from ...physics import Body, Physics, Stance
 
 _FORGIVENESS = 0.1
 """Seconds for which a jump still counts: after leaving the ground, or before reaching it."""
@@ -16,7 +16,7 @@ _FORGIVENESS = 0.1
 @fixed_fields
 @dataclass
 class Footing:
-    """Holds the timers by which a walker decides whether it may jump."""
+    """Holds what a walker stands on, and the timers by which it decides whether it may jump."""
 
     airborne: float = param(
         1.0, "The walker has been off the ground for this long.", unit="s", min=0
@@ -24,12 +24,18 @@ class Footing:
     since_jump: float = param(1.0, "The walker last jumped this long ago.", unit="s", min=0)
     since_press: float = param(1.0, "`jump` last came on this long ago.", unit="s", min=0)
     was_pressed: bool = param(False, "It records whether `jump` was on in the last tick.")
+    was_dropping: bool = param(False, "It records whether `drop` was on in the last tick.")
+    stride: float = param(0.0, "The walker owes this much of its speed to its legs.", unit="px/s")
+    stance: Stance = param(Stance(), "This says what the walker stands on.")
 
 
 @fixed_fields
 @dataclass
 class Walker(Actuator):
-    """Makes its body run and jump, upright and without friction. A `capsule` suits it best."""
+    """Makes its body run and jump. A `capsule` suits it best.
+
+    While the part runs, the body stays upright, and has no friction or bounce.
+    """
 
     speed: float = param(
         220.0,
@@ -60,7 +66,7 @@ class Walker(Actuator):
     )
     jump: bool = input_port(False, "The walker jumps when this comes on.")
     grounded: bool = output_port(False, "It is true while the walker stands on something.")
-    footing: Footing = creates("footing", "This repository holds the timers for jumping.")
+    footing: Footing = creates("footing", "This repository holds its ground and its timers.")
     motion: Literal["idle", "run", "jump", "fall"] = output_port(
         "idle", "It says what the walker is doing, so that an animation can follow it."
     )
@@ -68,44 +74,44 @@ class Walker(Actuator):
         False, "It is true if the walker was last told to move toward -x."
     )
 
+    step_height: float | None = param(
+        None,
+        "The walker walks up and down steps of this height. By default that is a fifth of its own.",
+        unit="px",
+        min=0,
+        max=1e4,
+    )
+    drop: bool = input_port(
+        False, "The walker drops through a one-way platform when this comes on."
+    )
+
     def can_create(self, components: Iterable[type]) -> str | None:
         """Returns a complaint if the entity has no body, or else None."""
         return None if Body in components else "a walker needs an entity with a body"
 
-    def seed(self) -> None:
-        """Stops the body from turning, rubbing and bouncing."""
-        body = self.component(Body)
-        body.fixed_rotation = True
-        body.friction = 0.0
-        body.elasticity = 0.0
-
     def update(self, dt: float) -> None:
-        """Runs and jumps, by changing the body's velocity relative to the ground."""
+        """Runs, jumps and drops, by changing the body's velocity relative to the ground."""
         body = self.component(Body)
         footing = self.footing
-        gravity = Vec2(*self.app.settings.gravity)
+        stance = footing.stance
+        gravity = self.app.settings.gravity
         up = -gravity.normalized() if any(gravity) else Vec2(0, -1)
-        contacts = self.app.service(Physics).touching(self.entity)
-        # The ground is the contact whose normal points most nearly up.
-        ground_normal, ground_velocity = max(
-            contacts, key=lambda contact: contact[0].dot(up), default=(-up, Vec2())
-        )
-        self._update_footing(ground_normal.dot(up) >= math.cos(math.radians(self.max_slope)), dt)
-        if not self.grounded:
-            ground_normal = up
-            ground_velocity = Vec2()
-        along = ground_normal.rotated(90)
-        along *= math.copysign(1, along.x)  # along the ground, toward +x
+        core = self.app.service(Physics).core
+        character = core.walk(self.entity, stance, up, self.max_slope, self.step_height)
 
-        velocity = body.velocity - ground_velocity
-        most_change = self.acceleration * dt * (1 if self.grounded else self.air_control)
-        change = max(-most_change, min(self.move * self.speed - velocity.dot(along), most_change))
-        # In the air it must not push itself up what is too steep to stand on.
-        if not self.grounded and any(
-            normal.dot(along) * change < 0 and normal.dot(up) > 0 for normal, _ in contacts
-        ):
-            change = 0.0
-        velocity += along * change
+        self._update_footing(character.is_standing(), dt)
+        if self.drop and not footing.was_dropping and self.grounded and character.drop():
+            self.grounded = False
+            footing.airborne = 1.0  # long ago, so that it cannot jump off the air
+        footing.was_dropping = self.drop
+
+        along = (stance.normal if self.grounded else up).rotated(90)
+        along *= math.copysign(1, along.x)  # along the ground, toward +x
+        velocity = body.velocity - stance.ground_velocity
+        if self.grounded:
+            velocity += along * self._gain_on_the_ground(velocity.dot(along), dt)
+        else:
+            velocity += along * self._gain_in_the_air(velocity.dot(along), along, up, dt)
 
         lift = 0.0
         if footing.since_press <= _FORGIVENESS and self._can_jump():
@@ -120,9 +126,34 @@ class Walker(Actuator):
                 body.apply_force(along * (-downhill_pull * (body.mass or 0)))
 
         self._report_motion(is_rising=velocity.dot(up) > 0)
-        velocity += ground_velocity
+        velocity += stance.ground_velocity
         if (velocity - body.velocity).length > 1e-9:  # a needless write would keep it awake
             body.velocity = velocity
+
+    def _gain_on_the_ground(self, speed: float, dt: float) -> float:
+        """Returns what to add to its speed along the ground."""
+        gain = _limited(self.move * self.speed - speed, self.acceleration * dt)
+        self.footing.stride = _limited(speed + gain, self.speed)
+        return gain
+
+    def _gain_in_the_air(self, speed: float, along: Vec2, up: Vec2, dt: float) -> float:
+        """Returns what to add to its level speed. It brakes only what its own legs gave it."""
+        footing = self.footing
+        footing.stride = max(min(speed, 0.0), min(footing.stride, max(speed, 0.0)))
+        goal = self.move * self.speed
+        gain = goal - speed
+        if gain * goal <= 0:  # It is not steered, or is faster than it is steered already.
+            is_beyond_goal = abs(footing.stride) > abs(goal)
+            gain = goal - footing.stride if is_beyond_goal else 0.0
+        gain = _limited(gain, self.acceleration * self.air_control * dt)
+        # It must not push itself up what is too steep to stand on.
+        if gain and any(
+            normal.dot(along) * gain < 0 and normal.dot(up) > 0.05
+            for normal, _ in self.app.service(Physics).touching(self.entity)
+        ):
+            return 0.0
+        footing.stride += gain
+        return gain
 
     def _update_footing(self, touches_ground: bool, dt: float) -> None:
         """Advances the timers, and writes `grounded`."""
@@ -145,3 +176,7 @@ class Walker(Actuator):
             self.motion = "run" if self.move else "idle"
         else:
             self.motion = "jump" if is_rising else "fall"
+
+
+def _limited(amount: float, most: float) -> float:
+    return max(-most, min(amount, most))

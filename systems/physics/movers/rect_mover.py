@@ -9,6 +9,7 @@ from ....ecs import LARGEST
 from ....psr import Point, SceneError
 from ...images import is_rect
 from ..space import Bodies, arguments
+from .lifts import Lifts
 from .obstacle import Obstacle
 from .slide import OverlapError, Slide
 from .surroundings import Surroundings
@@ -35,11 +36,16 @@ class RectMover:
     """Carries out `Physics.move_rect`."""
 
     def __init__(
-        self, bodies: Bodies, get_scale: Callable[[], float], is_y_up: Callable[[], bool]
+        self,
+        bodies: Bodies,
+        get_scale: Callable[[], float],
+        is_y_up: Callable[[], bool],
+        lifts: Lifts,
     ) -> None:
         self.pushers: dict[int, tuple[int, object]] = {}
         """Followed Rects push rubble aside. This has each one, after its entity, by its `id`."""
-        self._surroundings = Surroundings(bodies, get_scale)
+        self._surroundings = Surroundings(bodies, get_scale, lifts)
+        self._lifts = lifts
         self._is_y_up = is_y_up
 
     def move(self, rect: Any, motion: Any, step: float, mask: int) -> RectMove:
@@ -57,6 +63,7 @@ class RectMover:
         slide = Slide()
         slide.size = width, height
         slide.is_whole = type(x) is int
+        slide.mask = mask
         slide.place = [x, y]
         left, right = (x + dx, x) if dx < 0 else (x, x + dx)
         top, bottom = (y + dy, y) if dy < 0 else (y, y + dy)
@@ -71,7 +78,7 @@ class RectMover:
             if self.pushers and id(rect) in self.pushers:
                 _leave_out_pushed(slide, entity=self.pushers[id(rect)][0])
             if surroundings.has_one_way:
-                slide.leave_out_platforms(self._is_y_up())
+                slide.leave_out_platforms(self._is_y_up(), self._lifts.travel)
             try:
                 if not starts_inside or slide.get_clear():
                     return self._slide(slide, rect, dx, dy, step)
@@ -102,6 +109,9 @@ class RectMover:
         if dx and is_falling and not is_stopped_in_y and _step_down(slide, start, rise):
             is_stopped_in_y = True
             hits += slide.hits
+        if self._lifts.farthest and dy and not is_stopped_in_y and self._ride_down(slide, dy):
+            is_stopped_in_y = True
+            hits += slide.hits
         is_on_ground = is_stopped_in_y and (dy > 0) != self._is_y_up()
         fields = (
             type(rect)(*slide.place, width, height),
@@ -112,6 +122,23 @@ class RectMover:
             (hits[0].entity,) if len(hits) == 1 else _entities_of(hits),
         )
         return tuple.__new__(RectMove, fields)  # which is quicker than calling the class
+
+    def _ride_down(self, slide: Slide, dy: float) -> bool:
+        """Keeps a falling Rect on a lift that has sunk away under it. Returns whether it did."""
+        down = -1 if self._is_y_up() else 1
+        if dy * down < 0:
+            return False
+        x, y = slide.place
+        width, height = slide.size
+        reach = self._lifts.farthest + self._surroundings.pixel
+        near = self._surroundings.within(x, y - reach, x + width, y + height + reach, slide.mask)
+        slide.obstacles = [obstacle for obstacle in near if not slide.overlaps(obstacle)]
+        if slide.go(1, reach * down):
+            sunk = max(self._lifts.travel(hit.entity) * down for hit in slide.hits)
+            if sunk > 0 and abs(slide.place[1] - y) <= sunk + self._surroundings.pixel:
+                return True
+        slide.place = [x, y]
+        return False
 
     def _stuck(self, slide: Slide, rect: Any, dx: float, dy: float) -> RectMove:
         """Returns the move of a Rect that cannot get clear, and so stays where it is."""

@@ -1,6 +1,7 @@
 """One Rect on its way among obstacles, an axis at a time. Axis 0 is x, and axis 1 is y."""
 
 import math
+from collections.abc import Callable
 
 from .obstacle import Obstacle
 
@@ -15,7 +16,7 @@ class OverlapError(Exception):
 class Slide:
     """A Rect that is being moved. Whoever makes one sets its attributes, which is quickest."""
 
-    __slots__ = ("hits", "is_whole", "obstacles", "place", "size", "touch")
+    __slots__ = ("hits", "is_whole", "mask", "obstacles", "place", "size", "touch")
     place: list[float]
     """This is the Rect's least x and y."""
     size: tuple[float, float]
@@ -24,6 +25,8 @@ class Slide:
     """These obstacles stopped the last `go`."""
     is_whole: bool
     """This is true for a Rect of ints, which moves by whole pixels."""
+    mask: int
+    """What is on these layers stops it."""
     touch: float
     """An overlap that is shallower than this is only a touch."""
 
@@ -105,8 +108,11 @@ class Slide:
         """Returns whether the Rect is in an obstacle by more than a touch."""
         return min(self._depths(obstacle, axis)) > self.touch
 
-    def leave_out_platforms(self, is_y_up: bool) -> None:
-        """Drops the one-way platforms that the Rect is not above, give or take a lip."""
+    def leave_out_platforms(self, is_y_up: bool, travel_of: Callable[[int | None], float]) -> None:
+        """Drops the one-way platforms that the Rect is not above, give or take a lip.
+
+        One that has risen past the Rect's feet, by its entity's travel along y, lifts the Rect.
+        """
         lip = _LIP * self.touch
         y = self.place[1]
         height = self.size[1]
@@ -117,7 +123,14 @@ class Slide:
             if below_top < lip:
                 return True
             to_less_y, to_greater_y = self._depths(platform, 1)  # which allow for a slope
-            return 0 < (to_greater_y if is_y_up else to_less_y) < lip
+            depth = to_greater_y if is_y_up else to_less_y
+            if depth < lip:
+                return depth > 0
+            up = 1 if is_y_up else -1
+            has_risen_past = depth < lip + travel_of(platform.entity) * up
+            if has_risen_past:
+                self.place[1] += up * (math.ceil(depth - self.touch) if self.is_whole else depth)
+            return has_risen_past
 
         self.obstacles = [
             obstacle
@@ -143,17 +156,18 @@ class Slide:
         """Tries all four directions, and moves to the nearest clear place within `farthest`."""
         start = self.place
         exits = []
+        tolerance = self.touch if self.is_whole else self.touch / 2
         for axis, side in ((1, 0), (1, 1), (0, 0), (0, 1)):
             self.place = list(start)
             gone = 0.0
             while gone <= farthest:
                 both_ways = (self._depths(obstacle, axis) for obstacle in self.obstacles)
-                overlaps = (depths for depths in both_ways if min(depths) > self.touch / 2)
+                overlaps = (depths for depths in both_ways if min(depths) > tolerance)
                 depth = max((depths[side] for depths in overlaps), default=0)
                 if not depth:
                     exits.append((gone, self.place))
                     break
-                gone += max(math.ceil(depth - self.touch / 2), 1) if self.is_whole else depth
+                gone += max(math.ceil(depth - tolerance), 1) if self.is_whole else depth
                 self.place[axis] = start[axis] + (gone if side else -gone)
         _, self.place = min(exits, key=lambda way_out: way_out[0], default=(0, start))
         return bool(exits)

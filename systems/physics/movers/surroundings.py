@@ -13,6 +13,7 @@ import pygame
 import pymunk
 
 from ..space import ONE_WAY, Bodies, Mover, Trait, centers_of
+from .lifts import Lifts
 from .obstacle import Obstacle
 
 _CELL = 32
@@ -32,12 +33,13 @@ _Cell = tuple[list[pygame.Rect], list[Obstacle]]
 class Surroundings:
     """A cache of the Space's solid shapes, as obstacles."""
 
-    def __init__(self, bodies: Bodies, get_scale: Callable[[], float]) -> None:
+    def __init__(self, bodies: Bodies, get_scale: Callable[[], float], lifts: Lifts) -> None:
         """`get_scale` gives the pixels for each unit."""
         self.pixel = 1.0
         self.has_one_way = False
         """This is true once a one-way platform has been found."""
         self._bodies = bodies
+        self._lifts = lifts
         self._get_scale = get_scale
         self._scale = 1.0
         self._revision: object = None
@@ -78,6 +80,7 @@ class Surroundings:
         """Notes where the moving bodies are, and drops the cells if a static one has changed."""
         bodies = self._bodies
         space = bodies.synced_space()
+        self._lifts.refresh()
         self._scale = self._get_scale()
         self.pixel = 1 / self._scale
         static_revision = bodies.static_changes, self._scale

@@ -8,7 +8,7 @@ from .body_index import (
     center_of_mass as center_of_mass,
     world_points as world_points,
 )
-from .corners import Points as Points, corners_of as corners_of
+from .corners import Points as Points, core_of as core_of, corners_of as corners_of
 from .host_original import (
     HostOriginal as HostOriginal,
     body_fields as body_fields,
@@ -34,7 +34,12 @@ from .queries import (
     rigid_of as rigid_of,
     shapes_in as shapes_in,
 )
-from .rigid import Rigid as Rigid, nudge as nudge
+from .rigid import (
+    Rigid as Rigid,
+    apply_friction_and_elasticity as apply_friction_and_elasticity,
+    inertia as inertia,
+    nudge as nudge,
+)
 from .space_changer import (
     ConstraintMovedEvent as ConstraintMovedEvent,
     RemovedFromSpaceEvent as RemovedFromSpaceEvent,

@@ -238,7 +238,7 @@ class Bodies(PoseSync):
             else:
                 self.static_boxes.forget(rigid.shapes.values())
         if component.type is BodyType.DYNAMIC:
-            body.mass, body.moment = inertia(component, rigid.collider)
+            body.mass, body.moment = inertia(component, rigid.collider, rigid.walks)
         body.center_of_gravity = rigid.collider.center
         self._update_traits(rigid)
         self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)

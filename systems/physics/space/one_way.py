@@ -28,6 +28,8 @@ class OneWayRule:
         self.up = up
         self.tick_seconds = 0.0
         """This is the length of the running tick."""
+        self.dropping: set[pymunk.Body] = set()
+        """These bodies land only on what was under their feet a step ago, with no lip."""
         self._passing: weakref.WeakKeyDictionary[pymunk.Shape, weakref.WeakSet[pymunk.Shape]] = (
             weakref.WeakKeyDictionary()
         )
@@ -78,7 +80,7 @@ class OneWayRule:
 
     def _holds(self, arbiter: pymunk.Arbiter, dt: float) -> bool:
         """Returns whether the visitor is held. Once landed, it is until it goes over the edge."""
-        if arbiter.is_first_contact:
+        if arbiter.is_first_contact or (self.dropping and arbiter.bodies[1] in self.dropping):
             return self._lands(arbiter, dt)
         return abs(self._upwardness(complex(*arbiter.normal))) >= _LEVEL
 
@@ -99,6 +101,11 @@ class OneWayRule:
         depth = -min((contact.distance for contact in contacts), default=0.0)
         if fall < -_RISING * abs(self.up()):
             return False
+        if visitor in self.dropping:
+            box = arbiter.shapes[1].bb
+            feet = box.top if self.up().imag < 0 else box.bottom
+            above_feet = max(abs(contact.point_a.y - feet) for contact in contacts)
+            return above_feet - fall <= abs(self.up()) / 2
         return self.is_within_lip(platform, points[-1], complex(*normal), depth - max(fall, 0))
 
 

@@ -42,6 +42,8 @@ class Rigid:
     """This is set while it is a host's unbroken body, whose shapes are not in `shapes`."""
     piece: PieceTraits | None = None
     """This is set if the body can break."""
+    walks: bool = False
+    """While this is true, it does not turn, rub or bounce, whatever its component says."""
 
     def shape_extras(self) -> Extras | None:
         """Returns what a host has put on the body's shapes, to judge by the oldest."""
@@ -50,10 +52,10 @@ class Rigid:
         return shape_extras(islice(self.shapes.values(), 1))
 
 
-def inertia(component: Body, collider: Collider) -> tuple[float, float]:
+def inertia(component: Body, collider: Collider, walks: bool = False) -> tuple[float, float]:
     """Returns a body's mass and its moment of inertia."""
     mass = component.mass or 1.0
-    return mass, math.inf if component.fixed_rotation else mass * collider.gyration
+    return mass, math.inf if component.fixed_rotation or walks else mass * collider.gyration
 
 
 def nudge(body: pymunk.Body, shift: tuple[float, float]) -> None:
@@ -80,6 +82,9 @@ def make_shapes(rigid: Rigid, parts: Iterable[Part]) -> dict[Part, pymunk.Shape]
 
 def apply_friction_and_elasticity(rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
     """Gives shapes their body's friction and elasticity."""
+    if rigid.walks:
+        write_surface(shapes, 0.0, 0.0)
+        return
     friction = rigid.component.friction if rigid.friction is None else rigid.friction
     write_surface(shapes, friction or 0.0, rigid.component.elasticity or 0.0)
 

@@ -261,3 +261,9 @@ def test_the_first_fields_are_those_that_were_released(repository, engine):
 def test_asking_for_pixel_art_does_not_make_a_marker_visible(maps):
     engine = maps.load(thing(says(**{"sprite.pixel_art": True}), width=8, height=8))
     assert not engine.get("it/sprite.visible")
+
+
+def test_each_row_of_one_way_tiles_is_a_floor(maps):
+    engine = maps.load(green(says(one_way=True)), cells("22|22|22"))
+    tops = [engine.bounds(entity)[1] for entity, body in engine.query(Body) if body.one_way]
+    assert sorted(tops) == [0, 8, 16]
