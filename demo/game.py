@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pygame
 
+from shardkit import key_of
+
 from .bridge_building import BridgeBuilding
 from .joystick import HELP, Joysticks
 from .menu import Menu
@@ -52,6 +54,8 @@ class Game:
     def frame(self, dt: float) -> None:
         """Handles the waiting events, advances the screen by `dt` seconds, and draws it."""
         for event in self._joysticks.translate(pygame.event.get(), dt):
+            if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+                event.key = key_of(event)  # so that every screen's letters work under any layout
             if event.type == pygame.QUIT:
                 self.running = False
             self._full_screen.handle(event)

@@ -1,27 +1,29 @@
 """Lets a joystick stand in for the mouse and the keys, so that it plays every screen."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pygame
 
-from shardkit import Vec2
+from shardkit import AnyPad, Vec2
 
 from .widgets import INK, PAPER
 
 HELP = "stick: point    A, B: clicks    X: space    Y: rewind    LB, RB: drive    back: menu"
-_CLICKS = {0: pygame.BUTTON_LEFT, 1: pygame.BUTTON_RIGHT}
-"""The mouse button that each button of an Xbox pad stands for."""
+_CLICKS = {"a": pygame.BUTTON_LEFT, "b": pygame.BUTTON_RIGHT}
+"""The mouse button that each of these buttons stands for."""
 _KEYS = {
-    2: pygame.K_SPACE,
-    3: pygame.K_z,
-    4: pygame.K_LEFT,
-    5: pygame.K_RIGHT,
-    6: pygame.K_ESCAPE,
-    7: pygame.K_RETURN,
+    "x": pygame.K_SPACE,
+    "y": pygame.K_z,
+    "lb": pygame.K_LEFT,
+    "rb": pygame.K_RIGHT,
+    "back": pygame.K_ESCAPE,
+    "start": pygame.K_RETURN,
+    "left": pygame.K_LEFT,
+    "right": pygame.K_RIGHT,
+    "up": pygame.K_UP,
+    "down": pygame.K_DOWN,
 }
-"""The key that each button of an Xbox pad stands for."""
-_HAT = pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN
+"""The key that each of these buttons stands for."""
 _DEAD_ZONE = 0.15
 _SPEED = 1.1
 """The pointer's top speed, in heights of the window a second."""
@@ -39,11 +41,9 @@ class Joysticks:
         self.is_in_use = False
         """It is true if a joystick was touched more recently than the mouse."""
         self._pointer = Vec2(*pygame.display.get_surface().get_rect().center)
-        self._stick = [0.0, 0.0]
         self._keys: set[int] = set()
         self._clicks: set[int] = set()
-        self._open: dict[int, Any] = {}
-        """The joysticks by instance id. pygame sends their events only while they are open."""
+        self._pad = AnyPad()
 
     @property
     def _spot(self) -> tuple[int, int]:
@@ -56,7 +56,7 @@ class Joysticks:
         for event in events:
             yield event
             yield from self._stand_ins(event)
-        push = Vec2(*self._stick)
+        push = self._pad.stick
         if push.length > _DEAD_ZONE:
             yield self._move_pointer(push, dt)
 
@@ -80,29 +80,11 @@ class Joysticks:
         if event.type == pygame.MOUSEMOTION:
             self._pointer = Vec2(*event.pos)
             self.is_in_use = False
-        elif event.type == pygame.JOYDEVICEADDED:
-            if event.device_index < pygame.joystick.get_count():
-                pad = pygame.joystick.Joystick(event.device_index)
-                self._open[pad.get_instance_id()] = pad
-        elif event.type == pygame.JOYDEVICEREMOVED:
-            self._open.pop(event.instance_id, None)
-            self._stick = [0.0, 0.0]
-            yield from self._hold(set(), set())
-        elif event.type == pygame.JOYAXISMOTION and event.axis < 2:
-            self._stick[event.axis] = event.value
-        elif event.type == pygame.JOYHATMOTION:
-            x, y = event.value
-            directions = zip(_HAT, (x < 0, x > 0, y > 0, y < 0), strict=True)
-            pushed = {key for key, is_pushed in directions if is_pushed}
-            yield from self._hold(self._keys.difference(_HAT) | pushed, self._clicks)
-        elif event.type in (pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP):
-            self.is_in_use = True
-            keys = {_KEYS[event.button]} if event.button in _KEYS else set()
-            clicks = {_CLICKS[event.button]} if event.button in _CLICKS else set()
-            if event.type == pygame.JOYBUTTONDOWN:
-                yield from self._hold(self._keys | keys, self._clicks | clicks)
-            else:
-                yield from self._hold(self._keys - keys, self._clicks - clicks)
+        self.is_in_use |= bool(self._pad.take(event))
+        names = self._pad.held
+        keys = {key for name, key in _KEYS.items() if name in names}
+        clicks = {button for name, button in _CLICKS.items() if name in names}
+        yield from self._hold(keys, clicks)
 
     def _hold(self, keys: set[int], clicks: set[int]) -> Iterator[pygame.event.Event]:
         """Yields the presses and releases that leave exactly these keys and buttons down."""

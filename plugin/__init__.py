@@ -81,6 +81,7 @@ if TYPE_CHECKING:
     from .systems.animation import Animation as Animation
     from .systems.audio import Audio as Audio, SoundEvent as SoundEvent
     from .systems.control import (
+        AnyPad as AnyPad,
         Armoury as Armoury,
         BeamEvent as BeamEvent,
         Brood as Brood,
@@ -107,6 +108,7 @@ if TYPE_CHECKING:
         TriggerEvent as TriggerEvent,
         Vitals as Vitals,
         Weapon as Weapon,
+        key_of as key_of,
     )
     from .systems.destruction import (
         BlastEvent as BlastEvent,
@@ -178,7 +180,8 @@ _NAMES_BY_MODULE = {
     "RepositoryManager Role SceneError ShardkitError Vec2 cache creates "
     "derived input_port output_port param record_of state unknown uses",
     ".systems.audio": "Audio SoundEvent",
-    ".systems.control": "Armoury BeamEvent Brood Clock Cutter DeathEvent DriveCommand "
+    ".systems.control": "AnyPad key_of "
+    "Armoury BeamEvent Brood Clock Cutter DeathEvent DriveCommand "
     "Drivetrain Drop Explosive FireEvent Footing FuelTank Gun HurtEvent "
     "Input Lifetime Match MatchEvent Mover Occupancy Projectile Referee "
     "TriggerEvent Vitals Weapon",

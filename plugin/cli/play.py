@@ -7,12 +7,13 @@ import pygame
 from ..demo.stage import frame_scene
 from ..demo.window import FullScreenKey, window
 from ..engine import Engine
+from ..systems.control import AnyPad, key_of
 from ..systems.render import Camera, newest_camera
+from ..systems.render.camera import MIN_ZOOM
 
 _WINDOW = 1280, 720
 _BACKGROUND = "#20242e"
 _PAUSE_HELP = "P goes on.   R starts the level again.   F11 is full screen.   Q quits."
-_START_BUTTON = 7
 
 
 class Player:
@@ -22,6 +23,7 @@ class Player:
         self.engine = engine
         self.is_running = True
         self._full_screen = FullScreenKey()
+        self._pad = AnyPad()
         self._note_level()
 
     def _note_level(self) -> None:
@@ -31,13 +33,15 @@ class Player:
         self._camera: Camera | None = None
         if newest_camera(self.engine) is None:
             self._camera = frame_scene(self.engine, _WINDOW)
+            self._camera.center = self._camera.center  # which it then keeps in any window
+            self._framing_zoom = self._camera.zoom
 
     def handle(self, event: pygame.event.Event) -> None:
         """Passes an event to the scene, and acts on it if the scene does not."""
         engine = self.engine
         is_taken = engine.process_event(event) and not engine.paused
-        key = event.key if event.type == pygame.KEYDOWN and not is_taken else None
-        is_start = event.type == pygame.JOYBUTTONDOWN and event.button == _START_BUTTON
+        key = key_of(event) if event.type == pygame.KEYDOWN and not is_taken else None
+        is_start = "start" in self._pad.take(event)
         if event.type == pygame.QUIT or (key == pygame.K_q and engine.paused):
             self.is_running = False
         elif key in (pygame.K_p, pygame.K_ESCAPE) or (is_start and not is_taken):
@@ -55,6 +59,10 @@ class Player:
         engine.update(seconds)
         if engine.settings is not self._level_settings:  # a rule has loaded another level
             self._note_level()
+        if self._camera is not None:
+            fit = max(min(screen.get_width() / _WINDOW[0], screen.get_height() / _WINDOW[1]), 0.01)
+            self._camera.zoom = max(self._framing_zoom * fit, MIN_ZOOM)
+            self._camera.hud_scale = fit
         screen.fill(_BACKGROUND)
         engine.draw(screen, None if newest_camera(engine) else self._camera)
         if engine.paused:

@@ -24,7 +24,7 @@ from .goals import (
     Referee as Referee,
     TriggerEvent as TriggerEvent,
 )
-from .input import Input as Input
+from .input import AnyPad as AnyPad, Input as Input, key_of as key_of
 from .movement import (
     DriveCommand as DriveCommand,
     Drivetrain as Drivetrain,

@@ -38,7 +38,7 @@ from .goals import (
     TriggerZone,
     add_lifetimes,
 )
-from .input import Device, Input, Joystick, Keyboard, Mouse, input_plugin
+from .input import Device, Input, Joystick, Keyboard, Mouse, input_plugin, take_codes
 from .movement import Drive, JointMotor, MoveAlongRoute, MoveTo, Thruster, Walker, add_movers
 
 _PARTS = {
@@ -96,7 +96,7 @@ def control_plugin(app: App) -> None:
 
 def take_event(app: App, event: pygame.event.Event) -> bool:
     """Passes an event to `Input`, and returns whether a part is bound to its key or button."""
-    code = app.service(Input).take(event)
-    if code is None:
+    codes = take_codes(app.service(Input), event)
+    if not codes:
         return False
-    return any(isinstance(part, Device) and part.takes(code) for part in app.parts())
+    return any(isinstance(part, Device) and any(map(part.takes, codes)) for part in app.parts())

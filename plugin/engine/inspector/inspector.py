@@ -11,6 +11,7 @@ import pygame
 from ...ecs import App, Timeline
 from ...psr import ShardkitError
 from ...psr.files import replacing
+from ...systems.control import key_of
 from ...systems.render import Camera, Overlay
 from .edits import Edits
 from .handles import Handles
@@ -125,7 +126,7 @@ class Inspector:
 
         The release of a key or a button is never used, so that the game always sees it.
         """
-        if event.type == pygame.KEYDOWN and event.key == self.key:
+        if event.type == pygame.KEYDOWN and key_of(event) == self.key:
             self.visible = not self.visible
             self._sheet.stop_typing()
             self._let_go()
@@ -158,9 +159,9 @@ class Inspector:
             return True
         modifiers = getattr(event, "mod", 0)
         has_control = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META)
-        if not has_control or event.key not in (pygame.K_z, pygame.K_y):
+        if not has_control or key_of(event) not in (pygame.K_z, pygame.K_y):
             return False
-        if event.key == pygame.K_y or modifiers & pygame.KMOD_SHIFT:
+        if key_of(event) == pygame.K_y or modifiers & pygame.KMOD_SHIFT:
             self.redo()
         else:
             self.undo()

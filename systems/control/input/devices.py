@@ -17,12 +17,9 @@ from ....psr import (
     param,
     unknown,
 )
+from .keys import CODES
 from .service import Input, mouse_code
 
-_CODES: dict[str, int] = {
-    name[2:].lower(): code for name, code in vars(pygame.constants).items() if name.startswith("K_")
-} | {"enter": pygame.K_RETURN, "esc": pygame.K_ESCAPE}
-"""pygame's code for each name of a key."""
 _LEFT = mouse_code(pygame.BUTTON_LEFT)
 _MIDDLE = mouse_code(pygame.BUTTON_MIDDLE)
 _RIGHT = mouse_code(pygame.BUTTON_RIGHT)
@@ -33,17 +30,17 @@ class _KeyName(Kind):
 
     def describe(self) -> str:
         """Returns what a scene may write, in words."""
-        return "a key: pygame's name without K_, such as a, space, left or lshift"
+        return "a key: pygame's name without K_, such as a or lshift, or a place such as place_w"
 
     def schema(self) -> dict[str, Any]:
         """Returns the JSON Schema of a key's name."""
-        return {"type": ["string", "integer"], "examples": sorted(_CODES)}
+        return {"type": ["string", "integer"], "examples": sorted(CODES)}
 
     def read(self, value: Any, reading: Reading) -> Plain:
         """Returns the name in lower case and without `K_`. Raises `SceneError` if it is unknown."""
         name = str(value).strip().lower().removeprefix("k_")
-        if name not in _CODES:
-            raise unknown("key", value, _CODES)
+        if name not in CODES:
+            raise unknown("key", value, CODES)
         return name
 
 
@@ -105,18 +102,18 @@ class Keyboard(Device):
     def takes(self, code: int) -> bool:
         """Returns whether the key with this code is bound to one of the outputs."""
         bindings = (*self.buttons.values(), *self.taps.values(), *self.axes.values())
-        return any(_CODES[key] == code for keys in bindings for key in keys)
+        return any(CODES[key] == code for keys in bindings for key in keys)
 
     def update(self, dt: float) -> None:
         """Writes every output from this tick's keys."""
         keyboard = self.app.service(Input)
         for name, keys in self.buttons.items():
-            setattr(self, name, any(_CODES[key] in keyboard.held for key in keys))
+            setattr(self, name, any(CODES[key] in keyboard.held for key in keys))
         for name, keys in self.taps.items():
-            setattr(self, name, any(_CODES[key] in keyboard.pressed for key in keys))
+            setattr(self, name, any(CODES[key] in keyboard.pressed for key in keys))
         for name, (negative_key, positive_key) in self.axes.items():
-            negative = float(_CODES[negative_key] in keyboard.held)
-            positive = float(_CODES[positive_key] in keyboard.held)
+            negative = float(CODES[negative_key] in keyboard.held)
+            positive = float(CODES[positive_key] in keyboard.held)
             setattr(self, name, positive - negative)
         self.active = self.always_active or any(map(self.takes, keyboard.held))
 

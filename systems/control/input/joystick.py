@@ -6,11 +6,9 @@ from typing import Annotated, Any
 
 from ....psr import Kind, Plain, Reading, fixed_fields, output_port, param, unknown
 from .devices import Device
-from .pads import HAT, MOST_AXES, MOST_BUTTONS, MOST_PADS, pad_code
+from .pads import AXES, BUTTONS, MOST_AXES, MOST_BUTTONS, MOST_PADS, pad_code
 from .service import Input, open_pads
 
-_BUTTONS = {"a": 0, "b": 1, "x": 2, "y": 3, "lb": 4, "rb": 5, "back": 6, "start": 7} | HAT
-_AXES = {"x": 0, "y": 1}
 _HAT_DIRECTIONS = {"x": ("left", "right"), "y": ("up", "down")}
 
 
@@ -38,8 +36,8 @@ class _NameOrNumber(Kind):
         return name
 
 
-_Button = Annotated[str, _NameOrNumber("button", _BUTTONS, MOST_BUTTONS)]
-_Axis = Annotated[str, _NameOrNumber("axis", _AXES, MOST_AXES)]
+_Button = Annotated[str, _NameOrNumber("button", BUTTONS, MOST_BUTTONS)]
+_Axis = Annotated[str, _NameOrNumber("axis", AXES, MOST_AXES)]
 
 
 @fixed_fields
@@ -47,12 +45,14 @@ _Axis = Annotated[str, _NameOrNumber("axis", _AXES, MOST_AXES)]
 class Joystick(Device):
     """Turns a joystick into outputs: one for each name under `buttons`, `taps` and `axes`.
 
-    It may be plugged in and out at any time. The names of buttons are those of an Xbox pad.
+    It may be plugged in and out at any time. A name means the same control on every make, and is
+    that of an Xbox pad. A number is the pad's own.
     """
 
     player: int = param(
         0,
-        "The part reads this player's joystick. Player 0 has the first to be plugged in.",
+        "The part reads this player's joystick. Player 0 has the first to be plugged in, and "
+        "a pad that comes back goes to the player who had it.",
         min=0,
         max=MOST_PADS - 1,
     )
@@ -64,8 +64,8 @@ class Joystick(Device):
     )
     axes: dict[str, _Axis] = param(
         {},
-        "Each of these outputs follows an axis, from -1 to 1. The axes `x` and `y` follow the hat"
-        " too.",
+        "Each of these outputs follows an axis, from -1 to 1, or a trigger from 0 to 1. The axes "
+        "`x` and `y` follow the d-pad too.",
     )
     dead_zone: float = param(
         0.2, "A smaller push of a stick than this counts as none.", min=0, max=0.95
@@ -84,7 +84,13 @@ class Joystick(Device):
         open_pads(self.app.service(Input))
 
     def _code(self, button: str) -> int:
-        return pad_code(self.player, _BUTTONS[button] if button in _BUTTONS else int(button))
+        if button in BUTTONS:
+            return pad_code(self.player, BUTTONS[button])
+        return pad_code(self.player, int(button), self._is_mapped())
+
+    def _is_mapped(self) -> bool:
+        """Returns whether SDL knows the pad, so that its own numbers are apart from the names."""
+        return len(self.app.service(Input).sticks.get(self.player, ())) > MOST_AXES
 
     def takes(self, code: int) -> bool:
         """Returns whether the button with this code is bound to one of the outputs."""
@@ -100,7 +106,7 @@ class Joystick(Device):
         sticks = pads.sticks.get(self.player)
         if not sticks:
             return 0.0
-        value = sticks[_AXES[axis] if axis in _AXES else int(axis)]
+        value = sticks[AXES[axis] if axis in AXES else int(axis) + MOST_AXES * self._is_mapped()]
         if abs(value) <= self.dead_zone:
             return 0.0
         return math.copysign((abs(value) - self.dead_zone) / (1 - self.dead_zone), value)

@@ -9,6 +9,7 @@ from ....ecs import App
 from ....ecs.tick import Phase
 from ....psr import Plain, Point, Vec2, record_of
 from ....psr.fields import state
+from .keys import codes_of
 from .pads import MOST_AXES, Pads
 
 
@@ -49,12 +50,17 @@ class Input:
         """The axes of each joystick that is plugged in, by player."""
         self._devices = DeviceState()
         self._pads = Pads()
+        self._codes_by_place: dict[int, set[int]] = {}
         self._are_sticks_dictated = False
         self._really_held: set[int] | None = None
         """The real keys that are down. A restore keeps these, so a snapshot's keys do not stick."""
 
     def take(self, event: pygame.event.Event) -> int | None:
         """Notes an event, and returns the code of the key or button that it is about, if any."""
+        return next(iter(self._take(event)), None)
+
+    def _take(self, event: pygame.event.Event) -> list[int]:
+        """Notes an event, and returns every code that it is about, those that are down first."""
         is_click = event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
         if (is_click or event.type == pygame.MOUSEMOTION) and hasattr(event, "pos"):
             self._devices.pointer = Vec2(*map(float, event.pos))
@@ -63,13 +69,21 @@ class Input:
         if is_click:
             changes = {mouse_code(event.button): event.type == pygame.MOUSEBUTTONDOWN}
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
-            changes = {event.key: event.type == pygame.KEYDOWN}
+            changes = self._key_changes(event)
         else:
             changes = self._pads.take(event)
         for code, is_down in changes.items():
             self._note_key(code, is_down)
-        # A hat's event is about four buttons. One that is down is preferred.
-        return max(changes, key=changes.__getitem__, default=None)
+        return sorted(changes, key=changes.__getitem__, reverse=True)
+
+    def _key_changes(self, event: pygame.event.Event) -> dict[int, bool]:
+        """A key comes up under the codes that it went down with, even if the layout has changed."""
+        codes = codes_of(event)
+        place = codes[-1]
+        if event.type == pygame.KEYDOWN:
+            self._codes_by_place.setdefault(place, set()).update(codes)
+            return dict.fromkeys(codes, True)
+        return dict.fromkeys([*codes, *self._codes_by_place.pop(place, ())], False)
 
     def _note_key(self, code: int, is_down: bool) -> None:
         if self._really_held is None:
@@ -83,10 +97,13 @@ class Input:
         self._devices.held = sorted(held)
 
     def _coming_sticks(self) -> dict[int, list[float]]:
-        """Returns each player's axes for the next tick, padded or cut to `MOST_AXES`."""
+        """Returns each player's axes for the next tick, twice as many for a mapped pad."""
         sticks = self._devices.sticks if self._are_sticks_dictated else self._pads.axes
         padding = [0.0] * MOST_AXES
-        return {player: [*axes, *padding][:MOST_AXES] for player, axes in sticks.items()}
+        return {
+            player: [*axes, *padding][: MOST_AXES * (1 + (len(axes) > MOST_AXES))]
+            for player, axes in sticks.items()
+        }
 
     def begin_tick(self, _: App, __: float) -> None:
         """Makes what has been gathered this tick's input. It runs in the `input` phase."""
@@ -138,6 +155,11 @@ class Input:
     def clear(self) -> None:
         """Forgets the presses that no tick has seen."""
         self._devices.pressed = []
+
+
+def take_codes(service: Input, event: pygame.event.Event) -> list[int]:
+    """Passes an event to `Input`, and returns every code that a binding may know it by."""
+    return service._take(event)
 
 
 def open_pads(service: Input) -> None:
