@@ -18,9 +18,9 @@ from shardkit.engine.rules.rule import Rule
 from shardkit.engine.rules.rule import Rules
 from shardkit.engine.rules.rule import Spawn
 from shardkit.engine.tiled.map_properties import MapProperties
-from shardkit.systems.animation import Animation
-from shardkit.systems.animation import Clip
-from shardkit.systems.animation import Frame
+from shardkit.systems.animation.clips import Clip
+from shardkit.systems.animation.clips import Frame
+from shardkit.systems.animation.component import Animation
 from shardkit.systems.control.combat.drop import Drop
 from shardkit.systems.control.combat.explosive import Explosive
 from shardkit.systems.control.combat.projectile import Projectile
@@ -301,11 +301,12 @@ class TextFields(TypedDict, total=False):
     layer: int | Link
     visible: bool | Link
     words: str | Link
-    value: float | None | Link
+    value: float | str | None | Link
     decimals: int | Link
     size: float | Link
     outline: ColorLike | None | Link
     align: Literal['topleft', 'top', 'topright', 'left', 'center', 'right', 'bottomleft', 'bottom', 'bottomright'] | Link
+    font: str | PathLike[str] | None | Link
 class BarFields(TypedDict, total=False):
     anchor: Literal['topleft', 'top', 'topright', 'left', 'center', 'right', 'bottomleft', 'bottom', 'bottomright'] | None | Link
     offset: Point | Link
@@ -334,6 +335,9 @@ class AnimationFields(TypedDict, total=False):
     clip: str | None | Link
     choice: int | None | Link
     speed: float | Link
+    sheet: str | PathLike[str] | None | Link
+    margin: int | Link
+    spacing: int | Link
 class SpawnFields(TypedDict, total=False):
     prefab: Required[str]
     count: int

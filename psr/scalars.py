@@ -280,6 +280,31 @@ class Defined(String):
         return reading.definition(self.section, value)
 
 
+class NumberOrText(Number):
+    """The kind of a value that is only shown: a number if it is or spells one, or else text."""
+
+    def describe(self) -> str:
+        """Returns "a number or text"."""
+        return "a number or text"
+
+    def schema(self) -> dict[str, Any]:
+        """Returns the schema of a number or any text."""
+        return {"type": ["number", "string"]}
+
+    def read(self, value: Any, reading: Reading) -> Plain:
+        """Returns the number or the text. Raises `SceneError` for anything else."""
+        try:
+            return super().read(value, reading)
+        except SceneError:
+            if not isinstance(value, str):
+                raise
+            return str(value)
+
+    def encode(self, value: Any) -> Plain:
+        """Returns text as it is, and a number as a float."""
+        return str(value) if isinstance(value, str) else float(value)
+
+
 class File(String):
     """The kind of a file's path, which is relative to the scene file that names it."""
 

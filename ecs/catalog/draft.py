@@ -24,6 +24,9 @@ class _Planned(Protocol):
     unresolved: Unresolved
     tallies: dict[str, int]
 
+    def note_file(self, path: str) -> None:
+        """Notes that the plan depends on a file, whose path is from the root."""
+
     def attach(self, entity: int, components: dict[type, Any]) -> None:
         """Plans more components for an entity."""
 
@@ -81,6 +84,10 @@ class Draft:
         """Returns an entry of a section, such as a material. Raises `SceneError` if none."""
         record = self._plan.catalog.sections[section]
         return self._plan.definitions.decoded(section, name, record)
+
+    def uses_file(self, path: str) -> None:
+        """Notes a file, by its path from `root`, so that saving it reloads the scene."""
+        self._plan.note_file(path)
 
     def tally(self, what: str, count: int, limit: int) -> None:
         """Adds to a total for the whole scene or spawn. Raises `SceneError` past `limit`."""

@@ -238,6 +238,11 @@ class Plan:
                         self.problems.add_at(located, entity, name)
         return components
 
+    def note_file(self, path: str) -> None:
+        """Notes that the plan depends on a file, whose path is from the root."""
+        self.definitions.files.add(path)
+        self.reading.sources.note(self.definitions.root / path)
+
     def attach(self, entity: int, components: dict[type, Any]) -> None:
         """Plans to give an entity the components, and a default of each type that they imply."""
         record = self.world.records[entity]

@@ -5,7 +5,16 @@ from typing import Any
 
 from ...psr import Kind, Record
 from ...psr.containers import Array, Fixed, Keyed, Many, Nullable
-from ...psr.scalars import Boolean, Choice, Defined, Integer, Number, Reference, String
+from ...psr.scalars import (
+    Boolean,
+    Choice,
+    Defined,
+    Integer,
+    Number,
+    NumberOrText,
+    Reference,
+    String,
+)
 
 
 def without_null(kind: Kind) -> Kind:
@@ -27,6 +36,10 @@ def _fits(source: Kind, target: Kind) -> bool:
     """Returns whether every value of the source's kind is also one of the target's."""
     if isinstance(target, Nullable):
         return _fits(without_null(source), target.inner)
+    if isinstance(target, NumberOrText):
+        return isinstance(source, Number | Boolean | String | Choice)
+    if isinstance(source, NumberOrText):
+        return False
     if isinstance(target, Integer):
         return isinstance(source, Integer | Boolean)
     if isinstance(target, Number):
@@ -66,6 +79,8 @@ def converter(source: Kind, target: Kind) -> Callable[[Any], Any] | None:
         if convert is None:
             return None
         return lambda value: None if value is None else convert(value)
+    if isinstance(target, NumberOrText) and isinstance(source, String | Choice):
+        return lambda value: str(source.encode(value))
     if isinstance(target, Number):
         cast = int if isinstance(target, Integer) else float
         if target.min is not None or target.max is not None:

@@ -19,10 +19,11 @@ prefabs:
     camera: {size: [320, 180], lead: [0, -16]}
     subsystems:
       player:
-        keys: {type: keyboard, axes: {run: [left, right]}, buttons: {jump: up, fire: space}}
-        pad: {type: joystick, axes: {run: x}, buttons: {jump: a, fire: [b, x]}}
+        keys: {type: keyboard, axes: {run: [left, right]}, buttons: {jump: up, drop: down, fire: space}}
+        pad: {type: joystick, axes: {run: x}, buttons: {jump: a, drop: down, fire: [b, x]}}
         legs: {type: walker, speed: 100, acceleration: 1200, jump_height: 40,
-               move: {from: [keys.run, pad.run]}, jump: {from: [keys.jump, pad.jump]}}
+               move: {from: [keys.run, pad.run]}, jump: {from: [keys.jump, pad.jump]},
+               drop: {from: [keys.drop, pad.drop]}}
         gun: {type: gun, projectile: shot, speed: 480, reload: 0.25, ammo: 99999, barrel: 6,
               aim: {from: legs.faces_left, scale: 180}, fire: {from: [keys.fire, pad.fire]}}
         health: {type: health}
@@ -77,4 +78,4 @@ entities:
   purse: {text: {words: "Coins {}", value: {from: coins.value}, anchor: topleft, offset: [-6, -8], size: 11, color: gold}}
   hearts: {text: {words: "Lives {}", value: {from: lives.value}, anchor: topright, offset: [6, -8], size: 11}}
   pocket: {text: {words: You have the key, visible: {from: key.value}, anchor: top, offset: [0, -8], size: 11}}
-  help: {text: {words: "Left, Right: run     Up: jump     Space: shoot bricks     Pad: stick, A, B", anchor: bottom, offset: [0, 9], size: 9}}
+  help: {text: {words: "Left, Right: run     Up: jump     Down: drop     Space: shoot     Pad: stick, A, B", anchor: bottom, offset: [0, 9], size: 9}}

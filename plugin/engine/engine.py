@@ -10,7 +10,7 @@ import pymunk
 
 from ..ecs import App, Handle, Timeline
 from ..ecs.tick import collector_paused
-from ..psr import Plain, Point
+from ..psr import Plain, Point, Vec2
 from ..systems.animation import animation_plugin
 from ..systems.audio import Audio, audio_plugin
 from ..systems.control import Input, control_plugin
@@ -22,7 +22,15 @@ from ..systems.destruction import (
 )
 from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
-from ..systems.render import Camera, Overlay, Renderer, render_plugin, scene_camera
+from ..systems.render import (
+    Camera,
+    Overlay,
+    Renderer,
+    frame_of_groups,
+    render_plugin,
+    scene_camera,
+    show_new_things,
+)
 from ..systems.render.art import solid_mask
 from ..systems.shards import Shards
 from .advice import Adviser, warn_of_mistyped_attribute, warn_of_two_pygames
@@ -30,10 +38,13 @@ from .hosting import (
     Bursts,
     HostThings,
     LevelFreezer,
+    WallRemover,
     add_tiles,
     add_walls,
     adopt,
+    box_of,
     rect_of_thing,
+    surface_of,
     thumbnail_pixels,
     with_default_shards,
 )
@@ -101,6 +112,7 @@ class Engine(TypedApp):
         self._offset_camera = Camera()
         self._freezer = LevelFreezer(self)
         self.provide(Bursts(self))
+        self.provide(WallRemover(self))
         self.provide(Adviser(self))
         self._host_things = HostThings(self)
         self._inspector: Inspector | None = None
@@ -189,6 +201,15 @@ class Engine(TypedApp):
             self._inspector = Inspector(self, key, visible, timeline)
         return self._inspector
 
+    def update(self, dt: float) -> int:
+        """Lets `dt` seconds pass, and returns the number of ticks that ran.
+
+        Call it once a frame. Time that does not fill a tick is kept for the next call. Raises
+        `ShardkitError` for a `dt` that is negative or not finite, and whatever `step` raises.
+        """
+        with frame_of_groups(self.renderer):
+            return super().update(dt)
+
     def _run_frame(self, ticks: int, seconds: float) -> None:
         self._host_things.keep_up()
         with self.physics.core.frame(seconds):
@@ -238,24 +259,31 @@ class Engine(TypedApp):
         image: Any,
         center: Point | pygame.Rect | None = None,
         speed: float = 200,
+        *,
+        velocity: Point = (0, 0),
+        layer: int = 0,
         **destructible: Unpack["keywords.BurstFields"],
     ) -> int:
         """Makes a picture fly to pieces, which fade and go. Returns the id that its events name.
 
-        `image` is a Surface, a file's path or a pygame Sprite. `center` is where the picture is,
-        which a Sprite knows by itself. The pieces fly apart at `speed`. The other keywords are the
-        fields of `destructible`. The pieces are shards, unless a keyword asks for what only
-        entities have, as `rubble={"tags": ...}` does. Then the id is that of the first piece.
+        `image` is a Surface, a file's path, a pygame Sprite or an Actor. `center` is where the
+        picture is, which the last two know by themselves. The pieces fly apart at `speed`, all move
+        on at `velocity`, and are drawn on `layer`. The other keywords are the fields of
+        `destructible`. The pieces are shards, unless a keyword asks for what only entities have, as
+        `rubble={"tags": ...}` does. Then the id is that of the first piece.
 
         Raises `SceneError` if an argument is wrong.
         """
         if hasattr(image, "image"):
             sprite = image
-            image = sprite.image
+            image = surface_of(sprite)
             if center is None and isinstance(image, pygame.Surface):
                 # A Group draws the image from the Rect's corner, even if their sizes differ.
-                center = image.get_rect(topleft=rect_of_thing(sprite).topleft)
-        return self.service(Bursts).burst(image, center, speed, with_default_shards(destructible))
+                center = Vec2(*image.get_size()) / 2 + rect_of_thing(sprite).topleft
+        given = with_default_shards(destructible)
+        source = self.service(Bursts).burst(image, center, speed, given, velocity, layer)
+        show_new_things(self.renderer)
+        return source
 
     if not TYPE_CHECKING:  # A type checker finds these two in `TypedApp`.
 
@@ -276,6 +304,13 @@ class Engine(TypedApp):
             `spawn`, such as `body` and `tags`. Raises `SceneError` if a wall or a key is wrong.
             """
             return add_walls(self, rects, keys)
+
+    def remove_wall(self, walls: int, wall: Any) -> None:
+        """Takes one Rect or Sprite out of the walls that `add_walls` returned.
+
+        It must be where it was when it was added. Raises `SceneError` if there is no such wall.
+        """
+        self.service(WallRemover).remove(walls, list(box_of(wall, "the wall")))
 
     def add_tiles(
         self,
@@ -305,15 +340,22 @@ class Engine(TypedApp):
         """
         self.service(TileMaps).set_tile(tiles, column, row, value)
 
-    def fill_group(self, group: Any, layer: int = 0) -> Handle:
+    def fill_group(
+        self,
+        group: Any,
+        layer: int = 0,
+        *,
+        sprite_class: Callable[[], Any] | None = None,
+    ) -> Handle:
         """Fills a pygame Group with a Sprite for each thing that `draw` would draw.
 
-        The Sprites are brought up to date after each tick, until you disconnect the handle that is
-        returned. Each has `image`, `rect` in world pixels, `layer` and `entity`. The argument
-        `layer` is added to each Sprite's layer, to put them between the layers of a map. Raises
-        `ShardkitError` if `group` is not a Group.
+        The Sprites are brought up to date by each `update` or tick, until you disconnect the handle
+        that is returned. Each has `image`, `rect` in world pixels, `layer` and `entity`, and is
+        made by `sprite_class()` if you give that. The argument `layer` is added to each Sprite's
+        layer, to put them between the layers of a map. Raises `ShardkitError` if `group` is not a
+        Group, or `sprite_class` needs arguments.
         """
-        return self.renderer.fill_group(group, layer)
+        return self.renderer.fill_group(group, layer, sprite_class=sprite_class)
 
     def mask(self, entity: int, area: pygame.Rect | None = None) -> tuple[pygame.Mask, pygame.Rect]:
         """Returns a Mask of what is solid of an entity, and the Rect of world pixels that it
@@ -368,6 +410,8 @@ class Engine(TypedApp):
         are drawn, so that you can draw between them. Raises `ShardkitError` if `surface` is not a
         Surface, or an overlay is unknown.
         """
+        if not isinstance(surface, pygame.Surface):  # Pygame Zero's screen holds one
+            surface = getattr(surface, "surface", surface)
         camera = self._camera_for(surface, camera)
         self.service(Input).to_world = camera.to_world
         # A game that draws in layers calls this several times a frame.

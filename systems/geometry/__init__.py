@@ -1,7 +1,11 @@
 """A library of polygons, outlines and spatial search, built on numpy and shapely."""
 
 from .box_index import BoxIndex as BoxIndex, box_around_all as box_around_all
-from .cell_runs import run_parts as run_parts, run_parts_near as run_parts_near
+from .cell_runs import (
+    run_parts as run_parts,
+    run_parts_changed as run_parts_changed,
+    run_parts_near as run_parts_near,
+)
 from .convex import (
     Ring as Ring,
     area_of as area_of,

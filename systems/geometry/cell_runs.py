@@ -39,6 +39,35 @@ def run_parts_near(
     return _as_parts(across, down[is_needed], step)
 
 
+def run_parts_changed(
+    solid: NDArray[np.bool_], step: Point, row: int, column: int
+) -> tuple[list[Part], list[Part]]:
+    """Returns the parts that go, and those that come, when one solid cell is emptied.
+
+    Only the two rows and the two columns on each side of the cell are read.
+    """
+    # There is a band of five lines for each direction, with the cell and without, all run at once.
+    padded = np.pad(solid, 2)
+    bands = np.zeros((2, 2, 5, max(solid.shape) + 2), bool)
+    bands[:, 0, :, 1 : solid.shape[1] + 1] = padded[row : row + 5, 2:-2]
+    bands[:, 1, :, 1 : solid.shape[0] + 1] = padded[2:-2, column : column + 5].T
+    bands[1, 0, 2, column + 1] = bands[1, 1, 2, row + 1] = False
+    above, here, below = (bands[:, :, first : first + 3].reshape(12, -1) for first in range(3))
+    corners, is_needed = _runs(above, here, below, np.arange(12))
+
+    band = corners[:, 0, 1].astype(int) // 3
+    is_down = band % 2 == 1
+    corners[..., 1] += (np.where(is_down, column, row) - 1 - 3 * band)[:, None]
+    before, after = (
+        _as_parts(corners[band == first], corners[(band == first + 1) & is_needed], step)
+        for first in (0, 2)
+    )
+    kept = set(before).intersection(after)
+    return [part for part in before if part not in kept], [
+        part for part in after if part not in kept
+    ]
+
+
 def _runs_near(
     cells: NDArray[np.integer], is_solid: NDArray[np.bool_], rows: Any, columns: Any
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

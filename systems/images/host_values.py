@@ -11,8 +11,8 @@ _RECTS = pygame.Rect, _FLOAT_RECT
 
 
 def is_rect(value: Any) -> bool:
-    """Returns whether a value is a Rect or an FRect."""
-    return isinstance(value, _RECTS)
+    """Returns whether a value is a Rect, an FRect, or Pygame Zero's ZRect."""
+    return isinstance(value, _RECTS) or type(value).__name__ == "ZRect"
 
 
 def corner_of(place: Any) -> Any:

@@ -256,6 +256,10 @@ class PhysicsCore:
             collider.radius = collider.stem = 0.0
         self.bodies.reshape(rigid, gone, fresh)
 
+    def note_lost_matter(self, entity: int) -> None:
+        """Has what stands on a fixed body, or sleeps on it, look whether it is still held."""
+        self.bodies.tell_if_fixed(self._rigid(entity))
+
     def use_collider(self, entity: int) -> None:
         """Rebuilds the entity's body, if it has one yet, from its `Collider` component."""
         rigid = self.bodies.by_entity.get(entity)

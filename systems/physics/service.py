@@ -112,6 +112,7 @@ class Physics(Queries):
         that of a burst's pieces. Nothing is changed, not even the Rect.
         """
         layers = _ALL_BUT_BURSTS if mask is None else record_of(Body).parse({"mask": mask}).mask
+        rect = getattr(rect, "_rect", rect)  # which is how Pygame Zero's Actor keeps it
         return self.core.rect_mover.move(rect, motion, step, layers)
 
     def after_step(self, dt: float) -> int:

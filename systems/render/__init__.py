@@ -5,7 +5,9 @@ from .components import Bar as Bar, ShakeEvent as ShakeEvent, Text as Text
 from .overlays import Overlay as Overlay
 from .renderer import (
     Renderer as Renderer,
+    frame_of_groups as frame_of_groups,
     render_plugin as render_plugin,
     scene_camera as scene_camera,
+    show_new_things as show_new_things,
 )
 from .view import newest_camera as newest_camera

@@ -29,6 +29,7 @@ class Camera:
     y_up: bool
     limits: Box | None
     following: int | None
+    hud_scale: float
 
     def __init__(
         self,
@@ -45,9 +46,11 @@ class Camera:
         """Whether the world's y points up the screen."""
         self.zoom = zoom
         self.limits = None
-        """If set, each draw keeps the view inside this part of the world."""
+        """If set, each draw keeps the view inside this part of the world, even as it shakes."""
         self.following = None
         """The entity that it follows, if any."""
+        self.hud_scale = 1.0
+        """The texts and bars that are anchored to the screen are drawn this many times as large."""
         # The view is held by its centre, or while that is None by its corner.
         self._center = None if center is None else _finite("center", center)
         self._corner = Vec2()
@@ -175,15 +178,24 @@ class Camera:
             share = 1 - math.exp(-dt / self._lag) if self._lag > 0 else 1.0
             self.center += (self._lead + followed - self.center) * share
         if self.limits is not None:
-            left, top, right, bottom = corners_of_box(self.limits)
-            x = _kept_inside(self.center.x, self._half.x, left, right)
-            y = _kept_inside(self.center.y, self._half.y, top, bottom)
-            self.center = Vec2(x, y)
+            self.center = self._within(self.limits, self.center)
         if self._time is not None:
             self._shake = max(self._shake - self._shake_lost_per_second * dt, 0.0)
         # Two fast waves that are out of step look random, and are the same in every run.
         self._jolt = Vec2(math.sin(time * 71 + 1), math.sin(time * 93 + 2)) * self._shake
+        if self.limits is not None and self._shake:
+            x_scale, y_scale = self.scale
+            shaken = self.center - (self._jolt.x / x_scale, self._jolt.y / y_scale)
+            x, y = self.center - self._within(self.limits, shaken)
+            self._jolt = Vec2(x * x_scale, y * y_scale)
         self._time = time
+
+    def _within(self, limits: Box, center: Vec2) -> Vec2:
+        """Returns the nearest centre at which the view keeps within some limits."""
+        left, top, right, bottom = corners_of_box(limits)
+        x = _kept_inside(center.x, self._half.x, left, right)
+        y = _kept_inside(center.y, self._half.y, top, bottom)
+        return Vec2(x, y)
 
 
 def _kept_inside(center: float, half: float, low: float, high: float) -> float:

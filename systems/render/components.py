@@ -1,15 +1,17 @@
 """The components with which a scene says how it is shown: camera, backdrop, text and bars."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...ecs import LARGEST, Bounds
 from ...psr import Vec2, fixed_fields, param
+from ...psr.scalars import NumberOrText
 from ..animation import Clip
 from ..images import Color
+from .fonts import Font
 
 if TYPE_CHECKING:
     from ... import keywords
@@ -19,7 +21,7 @@ Anchor = Literal[
 ]
 _MOST_CHARACTERS = 2000
 MOST_DIGITS = 30
-"""A text shows at most this many characters of its value."""
+"""A text shows at most this many characters of a number."""
 
 
 @fixed_fields
@@ -148,7 +150,8 @@ class _Reshapings:
 
     def note(self, item: "HudItem", field: str) -> None:
         """Counts a write to a field, if that matters. What has an anchor is always in view."""
-        if field == "anchor" or (field in ("offset", "size", "words") and item.anchor is None):
+        is_text = field == "words" or (field == "value" and isinstance(vars(item)[field], str))
+        if field == "anchor" or ((is_text or field in ("offset", "size")) and item.anchor is None):
             self.count += 1
 
 
@@ -190,13 +193,16 @@ class Text(HudItem):
     __shardkit_shorthand__ = "words"
 
     words: str = param("{}", "These words are shown. Each `{}` in them stands for `value`.")
-    value: float | None = param(None, "This number is shown in place of each `{}`.")
+    value: Annotated[float | str, NumberOrText()] | None = param(
+        None, "This number or text is shown in place of each `{}`."
+    )
     decimals: int = param(0, "The value is shown with this many decimal places.", min=0, max=9)
     size: float = param(28.0, "Each line is this high.", unit="px", min=1, max=500)
     outline: Color | None = param(
         Color(0, 0, 0, 200), "The letters are outlined in this colour, if there is one."
     )
     align: Anchor = param("center", "This part of the text is at its entity, if it has no anchor.")
+    font: Font | None = param(None, "The words are in this font, or by default in pygame's own.")
 
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 
@@ -208,6 +214,8 @@ class Text(HudItem):
 
     def shown(self) -> str:
         """Returns its words, with the value in them."""
+        if isinstance(self.value, str):
+            return self.words.replace("{}", self.value[:_MOST_CHARACTERS])[:_MOST_CHARACTERS]
         number = "" if self.value is None else f"{self.value:z.{self.decimals}f}"
         return self.words.replace("{}", number[:MOST_DIGITS])
 

@@ -1,14 +1,18 @@
 """The renderer, which draws a world layer by layer, and the plugin that keeps it informed."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pygame
 
 from ...ecs import App, Box, Handle, Order, ReloadEvent, TickEndEvent, Transform
+from ...ecs.app import core_of, is_closed
 from ...psr import ShardkitError, fixed_fields
 from ...psr.containers import Many
+from ...psr.errors import within
 from ...psr.scalars import Choice
 from ..destruction import (
     DamageWatchers,
@@ -39,13 +43,15 @@ from .components import (
 from .drawing import (
     DrawList,
     HudFinder,
+    HudPainter,
     Job,
     ParticlePainter,
     SpriteSync,
     draw_joint,
     drawn_joints,
-    hud_jobs,
+    sprite_maker,
 )
+from .fonts import check_font
 from .overlays import OVERLAY_PAINTERS, Overlay, draw_notice
 from .view import SceneView, View, with_parallax
 
@@ -66,9 +72,12 @@ class Renderer:
         self._app = app
         self._paint_budget = _PAINT_BUDGET
         self._canvases = Canvases(app)
-        self._hud_finder = HudFinder(app)
+        self._hud = HudPainter(app)
         self._scene_view = SceneView(app)
         self._pending_shake: ShakeEvent | None = None
+        self._groups: dict[SpriteSync, Canvas] = {}
+        self._is_in_frame = False
+        """While this is true, the groups wait for the end of the frame, and not of each tick."""
         self._particles = ParticlePainter(app)
         self._painters: dict[object, tuple[int, Callable[[pygame.Surface, Camera], object]]] = {}
 
@@ -104,8 +113,14 @@ class Renderer:
         self._painters[key] = layer, paint
         return Handle(lambda: self._painters.pop(key))
 
-    def fill_group(self, group: Any, layer: int = 0) -> Handle:
-        """Keeps a pygame Sprite in a group for each thing that is drawn, after each tick.
+    def fill_group(
+        self,
+        group: Any,
+        layer: int = 0,
+        *,
+        sprite_class: Callable[[], Any] | None = None,
+    ) -> Handle:
+        """Keeps a pygame Sprite in a group for each thing that is drawn, as `Engine` does.
 
         `layer` is added to each one's own. Raises `ShardkitError` unless it is given a Group and a
         whole number.
@@ -114,28 +129,29 @@ class Renderer:
             raise ShardkitError(f"fill_group takes a pygame Group, not {type(group).__name__}")
         if not isinstance(layer, int):
             raise ShardkitError(f"a layer is a whole number, not {layer!r}")
-        app = self._app
+        maker = sprite_maker(sprite_class)
         canvas = self._canvases.for_group()
-        sync = SpriteSync(
-            app,
-            [canvas.back_walls, canvas.things, canvas.animated_tiles, canvas.shards],
-            group,
-            layer,
-        )
+        lists = canvas.back_walls, canvas.things, canvas.animated_tiles, canvas.shards
+        sync = SpriteSync(self._app, list(lists), group, layer, maker)
+        self._groups[sync] = canvas
 
-        def refresh(*_: object) -> None:
-            sync.refresh()
-            canvas.trim(self.memory_limit)
+        def after_tick(_: TickEndEvent) -> None:
+            if not self._is_in_frame:
+                self._refresh_group(sync, fraction=1.0)
 
-        refresh()
-        handle = app.on(TickEndEvent, refresh, order=Order.JUST_BEFORE)
+        self._refresh_group(sync, self._app.tick_fraction)
+        handle = self._app.on(TickEndEvent, after_tick, order=Order.JUST_BEFORE)
 
         def stop() -> None:
             handle.disconnect()
-            self._canvases.drop(canvas)
+            self._canvases.drop(self._groups.pop(sync))
             sync.close()
 
         return Handle(stop)
+
+    def _refresh_group(self, sync: SpriteSync, fraction: float) -> None:
+        sync.refresh(fraction)
+        self._groups[sync].trim(self.memory_limit)
 
     def draw(
         self,
@@ -203,9 +219,7 @@ class Renderer:
             for system, pool in app.service(Particles).pools()
             if pool.count
         ]
-        is_scene_camera = camera is self._scene_view.camera(surface.get_size())
-        fit = self._scene_view.fit if is_scene_camera else 1.0
-        jobs += hud_jobs(app, view, fit, self._hud_finder)
+        jobs += self._hud.jobs(view, camera.hud_scale)
         for layer, paint in self._painters.values():
             jobs.append((layer, functools.partial(paint, surface, camera)))
         return jobs
@@ -218,6 +232,26 @@ class Renderer:
 def scene_camera(renderer: Renderer, surface: pygame.Surface) -> Camera | None:
     """Returns the scene's own camera, fitted to a Surface, or None if it has had no `camera`."""
     return renderer._scene_view.camera(surface.get_size())
+
+
+@contextlib.contextmanager
+def frame_of_groups(renderer: Renderer) -> Iterator[None]:
+    """Goes around an update, and then has the filled groups show the moment that it has come to."""
+    was_in_frame, renderer._is_in_frame = renderer._is_in_frame, True
+    try:
+        yield
+    finally:
+        renderer._is_in_frame = was_in_frame
+    if not is_closed(renderer._app):
+        for sync in list(renderer._groups):
+            renderer._refresh_group(sync, renderer._app.tick_fraction)
+
+
+def show_new_things(renderer: Renderer) -> None:
+    """Gives the filled groups sprites for what has come, unless a running tick is about to."""
+    if renderer._groups and core_of(renderer._app).operations.is_idle:
+        for sync in renderer._groups:
+            sync.add_new(renderer._app.tick_fraction)
 
 
 def render_plugin(app: App) -> None:
@@ -235,7 +269,23 @@ def render_plugin(app: App) -> None:
     app.on(ShakeEvent, renderer._keep_strongest_shake, local=True)
     app.service(DamageWatchers).add(renderer._canvases.note_damage)
     _report_changes(app, renderer._canvases.draw_lists)
-    _report_hud_changes(app, renderer._hud_finder)
+    _check_fonts(app)
+    _report_hud_changes(app, renderer._hud.finder)
+
+
+def _check_fonts(app: App) -> None:
+    def check(text: Text, root: Path) -> None:
+        if text.font is not None:
+            with within("font"):
+                check_font(text.font, root)
+
+    app.watch(
+        Text,
+        check=lambda draft, text: check(text, draft.root),
+        check_edit=lambda _, text, __: check(text, app.root),
+        loaded=lambda draft, text: check(text, draft.root),
+        ignores=["value"],
+    )
 
 
 def _report_hud_changes(app: App, finder: HudFinder) -> None:

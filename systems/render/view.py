@@ -15,6 +15,9 @@ from .budget import Budget
 from .camera import MAX_ZOOM, MIN_ZOOM, Camera
 from .components import Parallax, SceneCamera
 
+_STILL = 0.01
+"""A move of fewer pixels than this in a tick is none."""
+
 
 @dataclass(frozen=True)
 class Detail:
@@ -101,9 +104,7 @@ class View(NamedTuple):
         if app.poses.driver is not None:
             app.poses.driver.pull_all()
         fraction = app.tick_fraction
-        poses = app.poses.world[:, :3]
-        if fraction != 1:
-            poses = app.poses.previous + (poses - app.poses.previous) * fraction
+        poses = poses_at(app, fraction)
 
         dt = 1 / app.settings.tick_rate
         followed_row = app.poses.row_of.get(camera.following or 0)
@@ -111,11 +112,14 @@ class View(NamedTuple):
         camera.size = Vec2(*surface.get_size())
         camera.advance((app.tick + fraction) * dt, followed)
 
+        shift = Vec2(*(math.floor(pixels + 0.5) for pixels in camera.shift))
+        if camera.following and followed is not None:
+            poses = _steadied(app, poses, camera, camera.following, shift)
         clip = surface.get_clip()
         return cls(
             surface=surface,
             scale=camera.scale,
-            shift=Vec2(*(math.floor(pixels + 0.5) for pixels in camera.shift)),
+            shift=shift,
             detail=Detail.for_zoom(camera.zoom, camera.y_up, app.service(Physics).pixels_per_unit),
             clip=Window(clip.left, clip.top, clip.right, clip.bottom),
             poses=poses,
@@ -163,6 +167,30 @@ class View(NamedTuple):
             pygame.draw.line(self.surface, pygame.Color(color), *clipped, width)  # type: ignore[call-overload]
 
 
+def poses_at(app: App, fraction: float) -> Floats:
+    """Returns the x, y and angle of every row, some way from the last tick but one to the last."""
+    poses = app.poses.world[:, :3]
+    return poses if fraction == 1 else app.poses.previous + (poses - app.poses.previous) * fraction
+
+
+def _steadied(app: App, poses: Floats, camera: Camera, entity: int, shift: Vec2) -> Floats:
+    """Returns the poses, with the followed entity moved to the pixel that the camera gives it.
+
+    Its place and the camera's shift are rounded apart, so it would hop as the two move on together.
+    Along an axis where it stands still, it stays put on its ground instead.
+    """
+    row = app.poses.row_of[entity]
+    place = poses[row, :2] * camera.scale
+    is_moving = abs(app.poses.world[row, :2] - app.poses.previous[row, :2]) * camera.zoom > _STILL
+    if not is_moving.any():
+        return poses
+    on_screen = np.floor(place + camera.shift + (0.5 + _STILL))
+    rows = [app.poses.row_of[member] for member in app.search(entity, Transform)]
+    poses = poses.copy()
+    poses[rows, :2] += (on_screen - shift - place) / camera.scale * is_moving
+    return poses
+
+
 def newest_camera(app: App) -> tuple[int, SceneCamera] | None:
     """Returns the newest entity that has an enabled `camera`, with that component."""
     newest = None
@@ -179,8 +207,6 @@ class SceneView:
         self._app = app
         self._camera: Camera | None = None
         self._settings: object = None
-        self.fit = 1.0
-        """How many times larger the screen is than the size that the scene's camera asks for."""
 
     def camera(self, screen: Point) -> Camera | None:
         """Returns the camera for a screen of this size, or None if the scene has had none."""
@@ -189,20 +215,20 @@ class SceneView:
         if app.settings is not self._settings:  # another level, or a restore
             self._settings = app.settings
             self._camera = None
-            self.fit = 1.0
         newest = newest_camera(app)
         if newest is None:
             return self._camera
 
         entity, wanted = newest
-        self.fit = 1.0
+        fit = 1.0
         if wanted.size is not None:
             fit = min(screen[0] / wanted.size.x, screen[1] / wanted.size.y)
-            self.fit = max(fit / physics.pixels_per_unit, 1e-3)
+            fit = max(fit / physics.pixels_per_unit, 1e-3)
         if self._camera is None:
             self._camera = Camera()
         camera = self._camera
-        camera.zoom = max(MIN_ZOOM, min(self.fit * wanted.zoom * physics.pixels_per_unit, MAX_ZOOM))
+        camera.hud_scale = fit
+        camera.zoom = max(MIN_ZOOM, min(fit * wanted.zoom * physics.pixels_per_unit, MAX_ZOOM))
         camera.y_up = physics.is_y_up(app.settings)
         camera.limits = wanted.limits
         camera.follow(entity, wanted.lag, wanted.lead)

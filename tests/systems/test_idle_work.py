@@ -9,7 +9,7 @@ import pygame
 import pytest
 
 import shardkit as sk
-from shardkit.systems import animation as animation_module
+from shardkit.systems.animation import plugin as animation_module
 
 CLIPS = {
     "slow": {"frames": [0, 1, 2, 3], "rate": 2},

@@ -310,7 +310,7 @@ CONDITIONS: dict[type, tuple[Condition, ...]] = {
         ),
         _replaced_by("align", "anchor"),
     ),
-    Animation: (_replaced_by("clip", "choice"),),
+    Animation: (_replaced_by("clip", "choice"), _replaced_by("size margin spacing", "sheet")),
     Clip: (
         Condition(
             "rate",

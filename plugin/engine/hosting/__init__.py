@@ -5,5 +5,6 @@ from .arguments import rect_of_thing as rect_of_thing, thumbnail_pixels as thumb
 from .bursts import Bursts as Bursts, with_default_shards as with_default_shards
 from .host_things import HandedOverEvent as HandedOverEvent, HostThings as HostThings
 from .level_freezer import LevelFreezer as LevelFreezer
+from .pictures import surface_of as surface_of
 from .tiles import add_tiles as add_tiles
-from .walls import add_walls as add_walls
+from .walls import WallRemover as WallRemover, add_walls as add_walls, box_of as box_of

@@ -35,8 +35,10 @@ def sprite_fields(app: App, image: Any, given: Mapping[str, Any] | None = None) 
 
 
 def rect_of_thing(thing: Any) -> Any:
-    """Returns a Rect as it is, or the `rect` of a Sprite. Raises `SceneError` for anything else."""
+    """Returns a Rect as it is, or that of a Sprite or an Actor. Raises `SceneError` otherwise."""
     rect = thing if is_rect(thing) else getattr(thing, "rect", None)
+    if not is_rect(rect):
+        rect = getattr(thing, "_rect", None)
     if not is_rect(rect):
         raise SceneError(f"expected a Rect, or a Sprite that has a `rect`, got {show(thing)}")
     return rect

@@ -5,13 +5,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pygame
+
 from ...ecs import LARGEST, App
 from ...ecs.tick import recorded
 from ...psr import Point, SceneError, ShardkitError, Vec2, param, record_of
 from ...psr.errors import warn
-from ...systems.destruction import Burster, Destructible, PictureBurster, Rubble
-from ...systems.images import Sprite, is_rect
+from ...systems.destruction import (
+    Burster,
+    Cause,
+    DestroyedEvent,
+    Destructible,
+    PictureBurster,
+    Rubble,
+)
+from ...systems.images import Images, Pixels, Sprite, is_rect
+from ...systems.physics import Physics
 from .arguments import middle_of, refuse_misplaced, sprite_fields
+from .pictures import is_blank, pixels_to_break
 
 _FADING_RUBBLE = {"lifetime": 1.5, "fade": 0.6}
 _FIELDS_OF_SHARDS = {
@@ -24,10 +35,12 @@ _RUBBLE_FIELDS_OF_SHARDS = {"lifetime", "fade", "smallest", "drag", "shards"}
 
 @dataclass
 class _Flight:
-    """Declares two arguments of `burst` as fields, so that they are checked as fields are."""
+    """Declares some arguments of `burst` as fields, so that they are checked as fields are."""
 
     center: Vec2 = param(Vec2(), "The picture's middle is here.", min=-LARGEST, max=LARGEST)
     speed: float = param(0.0, "The pieces fly apart at this speed.", min=0, max=LARGEST / 10)
+    velocity: Vec2 = param(Vec2(), "They all move on so.", min=-LARGEST / 10, max=LARGEST / 10)
+    layer: int = param(0, "They are drawn on this layer.", min=-1_000_000, max=1_000_000)
 
 
 class Bursts:
@@ -38,7 +51,13 @@ class Bursts:
 
     @recorded
     def burst(
-        self, image: Any, center: Point | None, speed: float, given: Mapping[str, Any]
+        self,
+        image: Any,
+        center: Point | None,
+        speed: float,
+        given: Mapping[str, Any],
+        velocity: Point = (0, 0),
+        layer: int = 0,
     ) -> int:
         """Spawns a picture, bursts it, and returns its entity.
 
@@ -48,19 +67,34 @@ class Bursts:
         app = self._app
         if not app.simulates:
             raise ShardkitError("a mirror breaks nothing by itself: call this on the authority")
-        fields = sprite_fields(app, image)
+        if isinstance(image, pygame.Surface):
+            image = pixels_to_break(image)
+        is_empty = isinstance(image, Pixels) and not image.rgba.size
+        fields = {} if is_empty else sprite_fields(app, image)
         if center is None:
             raise SceneError("burst needs a center, unless it is given a Sprite")
         place = middle_of(center) if is_rect(center) else center
-        flight = record_of(_Flight).parse({"center": place, "speed": speed})
+        flight = record_of(_Flight).parse(
+            {"center": place, "speed": speed, "velocity": velocity, "layer": layer}
+        )
         refuse_misplaced(given, record_of(Destructible).fields, rubble=Rubble)
         destructible = record_of(Destructible).parse({**given, "rubble": _rubble_fields(given)})
-        sprite = record_of(Sprite).parse(fields)
+        if is_empty or is_blank(app.service(Images).pixels(image, app.root)):
+            return self._burst_into_nothing(flight.center, destructible.material or "wood")
+        sprite = record_of(Sprite).parse({**fields, "layer": flight.layer})
         is_all_shards = destructible.rubble.shards == math.inf
         if is_all_shards and (unheeded := _fields_for_entities(given, _rubble_fields(given))):
             warn(f"a burst's {unheeded[0]} does nothing to shards; leave out rubble.shards")
         burster = app.service(PictureBurster) if is_all_shards else app.service(Burster)
-        return burster.burst(sprite, flight.center, flight.speed, destructible)
+        return burster.burst(sprite, flight.center, flight.speed, flight.velocity, destructible)
+
+    def _burst_into_nothing(self, center: Vec2, material: str) -> int:
+        app = self._app
+        app.service(Physics).material(material)  # This refuses an unknown one.
+        with app.batch():
+            source = app.reserve_id()
+            app.emit(DestroyedEvent(source, center, material, Cause.SHATTER))
+        return source
 
 
 def with_default_shards(destructible: Mapping[str, Any]) -> Mapping[str, Any]:

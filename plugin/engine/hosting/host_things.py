@@ -15,6 +15,7 @@ from ...systems.destruction import CutEvent, Destructible, Destruction, Piece, S
 from ...systems.images import Pixels, Sprite
 from ...systems.physics import Body, Follower, Physics, Shape
 from .arguments import middle_of, rect_of_thing, refuse_misplaced, sprite_fields
+from .pictures import centred_on_rect, fingerprint, is_blank, pixels_to_break, surface_of
 from .stand_ins import DrawnBody, StandIns
 
 
@@ -36,8 +37,8 @@ class HostThings:
         self._stand_ins = StandIns(app)
         self._were_alive: weakref.WeakSet[Any] = weakref.WeakSet()
         """These followed Sprites have been in a Group, so to be in none means they were killed."""
-        self._shown: dict[int, pygame.Surface] = {}
-        """This has the frame that each unseen entity's `sprite` was last given."""
+        self._shown: dict[int, object] = {}
+        """This has the fingerprint of the frame that each unseen entity was last seen with."""
         self._just_gone: dict[int, Any] = {}
         """This has the Sprite of each breakable entity that went in this tick, as in a crater."""
         self._is_listening = False
@@ -75,17 +76,22 @@ class HostThings:
         rect = rect_of_thing(thing)
         refuse_misplaced(keys, (), destructible=Destructible, body=Body)
         sprite: dict[str, Any] = {"visible": False}
+        shape: dict[str, Any] = {"box": rect.size}
         if keys.get("destructible") is not None:
             if not hasattr(thing, "image"):
                 raise SceneError(
                     "to follow something that can break, give a Sprite with an `image`"
                 )
-            sprite = sprite_fields(app, thing.image, sprite)
+            image = surface_of(thing)
+            if isinstance(image, pygame.Surface):
+                shape = _box_around_both(rect, image)
+                image = centred_on_rect(pixels_to_break(image), thing)
+            sprite = sprite_fields(app, image, sprite)
         body = {"type": "kinematic", **_as_fields(Body, keys.get("body"))}
         sprite = {**sprite, **_as_fields(Sprite, keys.get("sprite"))}
         entity = app.spawn(
             **{
-                "shape": {"box": rect.size},
+                "shape": shape,
                 core_of(app).catalog.component_name(Follower): {"solid": solid},
                 **keys,
                 "transform": {"position": middle_of(rect)},
@@ -164,7 +170,16 @@ class HostThings:
             return None
         if isinstance(thing, DrawnBody):
             return thing.frame()
-        return getattr(thing, "image", None) if self._app.has(entity, Destructible) else None
+        can_break = hasattr(thing, "image") and self._app.has(entity, Destructible)
+        return surface_of(thing) if can_break else None
+
+    def _picture_of(self, entity: int, frame: pygame.Surface) -> Pixels | None:
+        """Returns a frame as the entity's sprite must have it, or None if it has nothing in it."""
+        pixels = pixels_to_break(frame)
+        if is_blank(pixels):
+            return None
+        thing = self._stand_ins.things[entity]
+        return pixels if isinstance(thing, DrawnBody) else centred_on_rect(pixels, thing)
 
     def _copy_frame(self, entity: int) -> None:
         """Copies the game's present frame to an entity's unseen sprite.
@@ -175,8 +190,11 @@ class HostThings:
         if not (app.has(entity, Sprite) and app.has(entity, Destructible)):
             return
         frame = self._frame_of(entity)
-        if frame is not None and frame is not self._shown.get(entity):
-            app.component(entity, Sprite).image = self._shown[entity] = frame
+        if frame is None or (look := fingerprint(frame)) == self._shown.get(entity):
+            return
+        self._shown[entity] = look
+        if picture := self._picture_of(entity, frame):
+            app.component(entity, Sprite).image = picture
 
     def _hand_over(self, event: SplitEvent | CutEvent) -> None:
         """Takes over the drawing of a thing that has just broken, and kills the game's Sprite."""
@@ -185,23 +203,33 @@ class HostThings:
             thing = self._just_gone.pop(source)
         elif (frame := self._frame_of(source)) is not None:
             thing = self._stand_ins.things[source]
-            self._show(source, Pixels.of(frame))
+            self._show(source, self._picture_of(source, frame))
         else:
             return
         if isinstance(thing, pygame.sprite.Sprite):
             thing.kill()
         self._app.emit(HandedOverEvent(source, None if isinstance(thing, DrawnBody) else thing))
 
-    def _show(self, source: int, image: Pixels) -> None:
-        """Shows a broken entity's pieces with an image, and lets the entity fall like them."""
+    def _show(self, source: int, image: Pixels | None) -> None:
+        """Shows a broken entity's pieces, with an image or their last, and lets the entity fall."""
         app = self._app
         for piece in app.service(Destruction).pieces(source):
             if sprite := app.try_component(piece, Sprite):
-                sprite.image = image
+                sprite.image = image or sprite.image
                 sprite.visible = True
         if app.has(source, Follower):
             app.remove_component(source, Follower)
             app.set(f"{source}/body.type", "dynamic")
+
+
+def _box_around_both(rect: Any, image: pygame.Surface) -> dict[str, Any]:
+    """Returns a `shape` that covers a Rect, and an image that is drawn from its corner."""
+    if image.get_width() <= rect.width and image.get_height() <= rect.height:
+        return {"box": rect.size}
+    left, top = -rect.width / 2, -rect.height / 2
+    right = left + max(image.get_width(), rect.width)
+    bottom = top + max(image.get_height(), rect.height)
+    return {"polygon": [(left, top), (right, top), (right, bottom), (left, bottom)]}
 
 
 def _as_fields(cls: type, given: Any) -> Mapping[str, Any]:

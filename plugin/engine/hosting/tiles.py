@@ -82,7 +82,7 @@ class _MapBuilder:
 
     def add_entry(self, number: int, value: Any, written: Any) -> None:
         """Takes in the entry of the legend whose cells have this number. Raises `SceneError`."""
-        if "collapse" in written:
+        if isinstance(written, Mapping) and "collapse" in written:
             raise SceneError("collapse is for the whole map; pass collapse=True to add_tiles")
         keys = _with_defaults(self._app, written, self._cell_size)
         components = _components_from(self._app, keys)

@@ -40,7 +40,9 @@ class Burster:
         self._destructibles = app.service(Destructibles)
         self._shattered_families = weakref.WeakKeyDictionary[Asset, Plain]()
 
-    def burst(self, sprite: Sprite, center: Vec2, speed: float, settings: Destructible) -> int:
+    def burst(
+        self, sprite: Sprite, center: Vec2, speed: float, velocity: Vec2, settings: Destructible
+    ) -> int:
         """Spawns the pieces, and returns the first, which counts as the original.
 
         Raises `SceneError`, and then nothing has changed.
@@ -54,7 +56,7 @@ class Burster:
             self._physics.material(name or material)  # This refuses an unknown one.
         family = load_family(asset, self._shattered(asset), self._destructibles.registry)
         breakable = self._destructibles.new_breakable(app.next_id, family, settings)
-        flights = self._flights(_pieces_worth_a_body(breakable), speed)
+        flights = self._flights(_pieces_worth_a_body(breakable), speed, velocity)
         flights, shards = self._without_shards(breakable, flights, sprite, center)
         batch = self._components(breakable, flights, sprite, center)
         batch[0].append(settings)
@@ -94,12 +96,14 @@ class Burster:
             family.release()
         return self._shattered_families[asset]
 
-    def _flights(self, pieces: list[NewPiece], speed: float) -> list[_Flight]:
+    def _flights(self, pieces: list[NewPiece], speed: float, velocity: Vec2) -> list[_Flight]:
         places = np.array([complex(*piece.figures.center) for piece in pieces])
         weights = np.array([piece.figures.weight for piece in pieces])
         gyrations = np.array([piece.figures.gyration for piece in pieces])
         velocities, spins = kicks(self._app, places, weights, gyrations, speed)
-        return list(map(_Flight, pieces, velocities.tolist(), spins.tolist()))
+        return list(
+            map(_Flight, pieces, (velocities + complex(*velocity)).tolist(), spins.tolist())
+        )
 
     def _without_shards(
         self, breakable: Breakable, flights: list[_Flight], sprite: Sprite, center: Vec2

@@ -48,7 +48,9 @@ class PictureBurster:
         self._table = app.service(ShardTable)
         self._cuts = RecentValues[Forms](_KEPT_CUTS)
 
-    def burst(self, sprite: Sprite, center: Vec2, speed: float, settings: Destructible) -> int:
+    def burst(
+        self, sprite: Sprite, center: Vec2, speed: float, velocity: Vec2, settings: Destructible
+    ) -> int:
         """Adds the shards, and returns an id for the events to name, which no entity will have.
 
         Raises `SceneError`, and then nothing has changed.
@@ -68,7 +70,7 @@ class PictureBurster:
         places = forms.centers + complex(*center)
         gyrations = (measures[:, Form.LONG] ** 2 + measures[:, Form.SHORT] ** 2) / 3
         velocities, spins = kicks(app, places, masses, gyrations, speed)
-        motions = Motions(places, velocities, np.zeros(len(places)), spins)
+        motions = Motions(places, velocities + complex(*velocity), np.zeros(len(places)), spins)
         with app.batch():
             source = app.reserve_id()
             expires = settings.rubble.expiry(app) or NEVER
@@ -116,12 +118,10 @@ class PictureBurster:
 
 
 def _visible_window(image: Pixels) -> Window:
-    """Returns the pixels around all that shows of an image. Raises `SceneError` if none does."""
+    """Returns the pixels around all that shows of an image, which must not be blank."""
     alpha = image.rgba[..., 3]
     rows = np.flatnonzero(alpha.any(axis=1)).tolist()
     columns = np.flatnonzero(alpha.any(axis=0)).tolist()
-    if not rows:
-        raise SceneError("cannot burst an image that is wholly transparent")
     return Window(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
 
 

@@ -14,6 +14,7 @@ import shapely
 from ....ecs import App, Box, Transform
 from ....psr import Vec2
 from ... import fracture
+from ...animation import Animation
 from ...fracture import ActorGraph
 from ...images import Sprite
 from ...physics import Body, BodyType, Collider, Joint, Physics
@@ -96,6 +97,11 @@ class Splitter:
         self._pieces = [keeper, *others]
         falls = self._falls(keeper, cause)
         components = self._components(others)
+        if (others or self.shards) and (
+            animation := self._app.try_component(self.entity, Animation)
+        ):
+            animation.frozen = True  # The other pieces show this frame for good.
+            self._app.mark_changed(self.entity)
         del breakable.entities[self._split.parent.index]
         self._keep(keeper, change, falls)
         _release(dust)

@@ -188,7 +188,7 @@ class Bodies(PoseSync):
         self._note_boxes(rigid, rigid.shapes.values())
         self._note_if_static(rigid)
         self._list_sensor_or_ghost(rigid)
-        self._tell_if_fixed(rigid)
+        self.tell_if_fixed(rigid)
 
     def refit(self, rigid: Rigid, collider: Collider) -> None:
         """Makes all of a body's shapes anew from a collider. An adopted body is taken over."""
@@ -196,7 +196,7 @@ class Bodies(PoseSync):
         if rigid.loan is None:
             self.reshape(rigid, list(rigid.shapes), collider.parts)
         self.take_over(rigid)
-        self._tell_if_fixed(rigid)
+        self.tell_if_fixed(rigid)
 
     def reshape(self, rigid: Rigid, removed: Iterable[Part], added: Iterable[Part]) -> None:
         """Removes the shapes of some parts, and makes shapes for others."""
@@ -334,7 +334,7 @@ class Bodies(PoseSync):
         self.sleepers.resting.discard(rigid.body)
         self.changes += 1
         self._note_if_static(rigid)
-        self._tell_if_fixed(rigid)
+        self.tell_if_fixed(rigid)
         self._note_boxes(rigid, rigid.shapes.values())
         for shape in rigid.shapes.values():
             del self.part_of[shape]

@@ -143,9 +143,9 @@ class PoseSync:
         write_state(rigid.body, state)
         self._reported[row] = state_of(rigid.body)
         self.changer.between_steps(self._reindex, rigid)
-        self._tell_if_fixed(rigid)
+        self.tell_if_fixed(rigid)
 
-    def _tell_if_fixed(self, rigid: Rigid) -> None:
+    def tell_if_fixed(self, rigid: Rigid) -> None:
         if rigid.component.type is not _DYNAMIC:
             for watcher in self.fixed_watchers:
                 watcher(rigid.entity)

@@ -88,7 +88,19 @@ class ShardPainter:
             left += shown.left
             top += shown.top
         middle = complex(left, top) + complex(*surface.get_size()) / 2 - complex(*center)
-        return ShardArt(surface, surface.premul_alpha(), middle, detail.texels, wanted.texels)
+        return ShardArt(surface, _premultiplied(surface), middle, detail.texels, wanted.texels)
+
+
+def _premultiplied(surface: pygame.Surface) -> pygame.Surface:
+    """Returns a premultiplied copy with the same middle, whose first pixel is clear.
+
+    pygame pads a turned picture with that pixel's colour, which pygame-ce would add to the screen.
+    """
+    if surface.get_at((0, 0)).a:
+        framed = pygame.Surface(surface.get_rect().inflate(2, 2).size, pygame.SRCALPHA)
+        framed.blit(surface, (1, 1), special_flags=pygame.BLEND_RGBA_MAX)
+        surface = framed
+    return surface.premul_alpha()
 
 
 def _texture_of(look: Look, texels: float, y_up: bool, pixel: float) -> tuple[ImageTexture, Detail]:

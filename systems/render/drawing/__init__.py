@@ -6,7 +6,7 @@ Start with `draw_list.py`, which turns the entities' art into blits.
 from .animated_tile_list import AnimatedTileList as AnimatedTileList
 from .draw_list import BackWallList as BackWallList, DrawList as DrawList, Run as Run
 from .hud_finder import HudFinder as HudFinder
-from .hud_painter import Job as Job, hud_jobs as hud_jobs
+from .hud_painter import HudPainter as HudPainter, Job as Job
 from .joint_painter import (
     draw_joint as draw_joint,
     drawn_joints as drawn_joints,
@@ -14,4 +14,4 @@ from .joint_painter import (
 )
 from .particle_painter import ParticlePainter as ParticlePainter
 from .shard_list import ShardList as ShardList
-from .sprite_sync import SpriteSync as SpriteSync
+from .sprite_sync import SpriteSync as SpriteSync, sprite_maker as sprite_maker

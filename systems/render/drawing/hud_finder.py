@@ -71,6 +71,7 @@ def _reach_of(item: Bar | Text) -> float:
     if isinstance(item, Bar):
         size = max(item.size)
     else:  # no character is wider or higher than a line is high
-        characters = len(item.words) + MOST_DIGITS * item.words.count("{}")
+        value_length = max(MOST_DIGITS, len(item.value) if isinstance(item.value, str) else 0)
+        characters = len(item.words) + value_length * item.words.count("{}")
         size = (item.size + 1) * (characters + 1)
     return size + max(map(abs, item.offset)) + 1

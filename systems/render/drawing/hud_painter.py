@@ -7,9 +7,11 @@ import pygame
 
 from ....ecs import App
 from ....psr import Vec2
+from ....psr.errors import warn
 from ...control import Gun
 from ...images import Color
-from ..components import Anchor, Bar, HudItem, Sights, Text
+from ..components import Anchor, Bar, Sights, Text
+from ..fonts import find_font, fit_to_font, open_font
 from ..view import View
 from .hud_finder import HudFinder
 
@@ -22,44 +24,71 @@ _SIGHTS_LAYER = 100
 
 # These limits keep a wild zoom or a long text from asking for an enormous Surface.
 _WIDEST_SCREEN = 8000
-_LARGEST_SCALE = 8
-_LARGEST_BAR = 2000
-_LARGEST_FONT = 500
+_LARGEST_ZOOM = 16
+_LARGEST_FONT = 1000
 
 
-def hud_jobs(app: App, view: View, scale: float, finder: HudFinder) -> Iterator[Job]:
-    """Yields a job for each visible bar, text and sights. `scale` applies to what is anchored."""
-    for entity, item in finder.in_view(view):
-        if item.visible:
-            yield item.layer, functools.partial(_draw_item, app, view, scale, entity, item)
-    for entity, sights in app.query(Sights):
-        if sights.visible:
-            yield _SIGHTS_LAYER, functools.partial(_draw_sights, app, view, entity, sights)
+class HudPainter:
+    """Gives the jobs that draw a world's texts, bars and sights."""
 
+    def __init__(self, app: App) -> None:
+        self.finder = HudFinder(app)
+        self._app = app
+        self._faulty_fonts: set[str | None] = set()
+        """The game has been warned of these."""
 
-def _draw_item(app: App, view: View, scale: float, entity: int, item: HudItem) -> None:
-    """Draws a bar or a text at its anchor on the screen, or else at its entity."""
-    if item.anchor is not None:
-        across, down = _shares_of(item.anchor)
-        area = view.surface.get_rect().inflate(-2 * _MARGIN * scale, -2 * _MARGIN * scale)
-        place = Vec2(area.x + area.width * across, area.y + area.height * down)
-    else:
-        across, down = _shares_of(item.align if isinstance(item, Text) else "center")
-        scale = view.zoom / (app.settings.pixels_per_unit or 1)
-        place = view.to_screen(view.poses[app.poses.row_of[entity], :2].tolist())
-    place += item.offset * scale
-    is_near_screen = abs(place.x) + abs(place.y) < 2 * _WIDEST_SCREEN
-    if not is_near_screen:
-        return
-    scale = min(scale, _LARGEST_SCALE)
-    if isinstance(item, Text):
-        size = max(1, min(round(item.size * scale), _LARGEST_FONT))
-        picture = _text_picture(item.shown(), size, item.color, item.outline, across)
-    else:
-        assert isinstance(item, Bar)
-        picture = _bar_picture(item, scale)
-    width, height = picture.get_size()
-    view.surface.blit(picture, (round(place.x - width * across), round(place.y - height * down)))
+    def jobs(self, view: View, scale: float) -> Iterator[Job]:
+        """Yields a job for each visible bar, text and sights. `scale` is for what is anchored."""
+        for entity, item in self.finder.in_view(view):
+            if item.visible:
+                yield item.layer, functools.partial(self._draw_item, view, scale, entity, item)
+        for entity, sights in self._app.query(Sights):
+            if sights.visible:
+                job = functools.partial(_draw_sights, self._app, view, entity, sights)
+                yield _SIGHTS_LAYER, job
+
+    def _draw_item(self, view: View, scale: float, entity: int, item: Bar | Text) -> None:
+        """Draws a bar or a text at its anchor on the screen, or else at its entity."""
+        app = self._app
+        if item.anchor is not None:
+            across, down = _shares_of(item.anchor)
+            area = view.surface.get_rect().inflate(-2 * _MARGIN * scale, -2 * _MARGIN * scale)
+            place = Vec2(area.x + area.width * across, area.y + area.height * down)
+            place += item.offset * scale
+        else:
+            across, down = _shares_of(item.align if isinstance(item, Text) else "center")
+            scale = view.zoom / (app.settings.pixels_per_unit or 1)
+            place = view.to_screen(view.poses[app.poses.row_of[entity], :2].tolist())
+            place += item.offset * scale
+            scale = min(scale, _LARGEST_ZOOM)
+        is_near_screen = abs(place.x) + abs(place.y) < 2 * _WIDEST_SCREEN
+        if not is_near_screen:
+            return
+        if isinstance(item, Text):
+            picture = self._picture_of(entity, item, scale, across)
+        else:
+            picture = _bar_picture(item, scale)
+        width, height = picture.get_size()
+        corner = round(place.x - width * across), round(place.y - height * down)
+        view.surface.blit(picture, corner)
+
+    def _picture_of(self, entity: int, text: Text, scale: float, across: float) -> pygame.Surface:
+        file = None if text.font is None else find_font(text.font, self._app.root)
+        if text.font is not None and file is None:
+            self._warn_once(entity, text, f"this computer has no font named '{text.font}'")
+        size = max(1, min(round(text.size * scale), _LARGEST_FONT))
+        picture, lacking = _text_picture(text.shown(), file, size, text.color, text.outline, across)
+        if lacking:
+            font = "pygame's own font" if file is None else f"the font '{text.font}'"
+            codes = ", ".join(f"U+{ord(character):04X}" for character in lacking[:3])
+            self._warn_once(entity, text, f"{font} lacks {lacking[:3]} ({codes})")
+        return picture
+
+    def _warn_once(self, entity: int, text: Text, fault: str) -> None:
+        if text.font not in self._faulty_fonts:
+            self._faulty_fonts.add(text.font)
+            advice = "give `text.font` a font file that has its characters"
+            warn(f"entity '{self._app.path(entity)}': {fault}; {advice}")
 
 
 def _shares_of(anchor: Anchor) -> tuple[float, float]:
@@ -77,7 +106,7 @@ def _shares_of(anchor: Anchor) -> tuple[float, float]:
 
 
 def _bar_picture(bar: Bar, scale: float) -> pygame.Surface:
-    width, height = (max(1, min(round(side * scale), _LARGEST_BAR)) for side in bar.size)
+    width, height = (max(1, min(round(side * scale), _WIDEST_SCREEN)) for side in bar.size)
     fullness = max(0, min(bar.value / bar.maximum, 1))
     surface = pygame.Surface((width, height), pygame.SRCALPHA)
     surface.fill(bar.back_color)
@@ -87,17 +116,17 @@ def _bar_picture(bar: Bar, scale: float) -> pygame.Surface:
 
 @functools.lru_cache(maxsize=256)
 def _text_picture(
-    words: str, size: int, color: Color, outline: Color | None, across: float
-) -> pygame.Surface:
-    """Returns a picture of some lines. `across` aligns them: 0 to the left, and 1 to the right."""
-    pygame.font.init()
-    font = pygame.font.Font(None, size)  # a font that was kept would not outlast pygame.quit
+    words: str, file: str | None, size: int, color: Color, outline: Color | None, across: float
+) -> tuple[pygame.Surface, str]:
+    """Returns a picture of some lines, and the characters that their font lacks.
+
+    `across` aligns the lines: 0 to the left, and 1 to the right.
+    """
+    font = open_font(file, size)
     most_characters = 2 * _WIDEST_SCREEN // size
     most_lines = _WIDEST_SCREEN // 2 // size
-    lines = [
-        "".join(filter(_is_drawable, line))[:most_characters]
-        for line in words.splitlines()[:most_lines]
-    ]
+    fitted = [fit_to_font(line[:most_characters], file) for line in words.splitlines()[:most_lines]]
+    lines = [line for line, _ in fitted]
     width = max((font.size(line)[0] for line in lines), default=0)
     edge = max(size // 18, 1)
     surface = pygame.Surface((width + 2 * edge, len(lines) * size + 2 * edge), pygame.SRCALPHA)
@@ -115,11 +144,7 @@ def _text_picture(
         write(outline, [(x, y) for x in (0, edge, 2 * edge) for y in (0, edge, 2 * edge)])
     if color:
         write(color, [(edge, edge)])
-    return surface
-
-
-def _is_drawable(character: str) -> bool:
-    return character.isprintable() and ord(character) < 0x10000
+    return surface, "".join(lacking for _, lacking in fitted)
 
 
 def _draw_sights(app: App, view: View, entity: int, sights: Sights) -> None:

@@ -143,7 +143,8 @@ class Stamp:
         """Returns a copy that pygame has turned about its middle, which may be a pixel out."""
         surface = self.surface
         if zoom != 1:
-            size = [max(round(side * zoom), 1) for side in surface.get_size()]
+            to_whole = round if angle else math.ceil  # so that it reaches an unturned neighbour
+            size = [max(to_whole(side * zoom - 1e-6), 1) for side in surface.get_size()]
             surface = pygame.transform.scale(surface, size)
         return pygame.transform.rotate(surface, -math.degrees(angle)) if angle else surface
 

@@ -101,7 +101,7 @@ class TurnedCopies:
 
     def outdate_all(self) -> None:
         """Has every copy made again when it is next in view."""
-        self._table.copy_angle[:] = np.nan
+        self._table.copy_angle[:] = self._table.exact_pose[:] = np.nan
 
     def release(self, row: int) -> None:
         """Drops a row's stamp and copy."""
@@ -141,6 +141,10 @@ class TurnedCopies:
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
             gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
             self._make_exact_copies(shown, gets_exact, is_upright, radii)
+        if not is_upright.all():
+            # A zoomed exact copy may be a pixel too narrow anywhere else, and leave a seam.
+            was_exact = ~np.isnan(table.exact_pose[:, 0].take(rows))
+            fits_roughly &= fits_exactly | ~was_exact | (angles != 0)
         gets_quick = ~(fits_roughly | gets_exact)
         is_renewed = gets_exact | gets_quick
         if np.count_nonzero(is_renewed):
@@ -196,6 +200,11 @@ class TurnedCopies:
             table.surface[row] = copy
         sizes = itertools.starmap(complex, map(pygame.Surface.get_size, copies))
         table.copy_corner[due_rows] = np.fromiter(sizes, complex, len(copies)) / -2
+        is_unturned = shown.poses[:, 2].take(due) == 0
+        if np.count_nonzero(is_unturned):  # These start at the pixel where an exact copy would.
+            unturned = due_rows[is_unturned]
+            half_sizes = table.half_size[unturned] * shown.zooms.take(due)[is_unturned]
+            table.copy_corner[unturned] = _UPRIGHT_ROUNDING - half_sizes
         table.exact_pose[due_rows] = np.nan
 
     def _record_copies(self, shown: InView, is_renewed: Mask, is_upright: Mask) -> None:

@@ -80,8 +80,8 @@ def test_pieces_land_on_the_games_walls_and_do_not_stop_its_hero(engine):
         ((invader(), (0, 0), -1), {}, "speed"),
         ((invader(), (0, 0)), {"chunk": 3}, "chunks"),
         ((invader(), (0, 0)), {"rubble": {"lifetim": 3}}, "lifetime"),
-        ((pygame.Surface((9, 9), pygame.SRCALPHA), (0, 0)), {}, "wholly transparent"),
-        ((pygame.Surface((9, 9), pygame.SRCALPHA), (0, 0)), {"rubble": ENTITIES}, "cannot trace"),
+        ((invader(), (0, 0)), {"velocity": 3}, "velocity"),
+        ((invader(), (0, 0)), {"layer": "top"}, "layer"),
     ],
 )
 def test_a_bad_burst_is_refused_and_changes_nothing(engine, arguments, keys, words):

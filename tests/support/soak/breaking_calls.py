@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 
 import shardkit as sk
+from shardkit.engine.hosting.walls import Walls
 from shardkit.systems.destruction import TileGrid
 from shardkit.systems.fracture import Radial
 
@@ -55,6 +56,12 @@ def reshape(game, chance):
     )
 
 
+def a_wall(engine, chance, otherwise):
+    walls = [(entity, list(box)) for entity, walls in engine.query(Walls) for box in walls.boxes]
+    entity, box = chance.choice(walls or [(1, otherwise)])
+    return entity, or_junk(chance, box)
+
+
 @call(5)
 def without_physics(game, chance):
     engine, image = game.engine, or_junk(chance, values.picture(chance))
@@ -80,6 +87,7 @@ def without_physics(game, chance):
             ),
             (engine.follow, or_junk(chance, sprite), Keywords(breakable)),
             (engine.add_walls, [rect, or_junk(chance, rect.move(9, 9))]),
+            (engine.remove_wall, *a_wall(engine, chance, rect)),
             (engine.add_tiles, rows, or_junk(chance, 30), legend, or_junk(chance, point(chance))),
             (engine.add_tiles, rows, 30, legend, (-60, 60)),
             (engine.add_tiles, rows, 30, legend, (-60, 60), Keywords(collapse=True)),

@@ -13,7 +13,7 @@ from props import block
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
 from shardkit.systems.render.art import painting, skin
-from shardkit.systems.render.drawing import hud_painter, particle_painter, shard_copies
+from shardkit.systems.render.drawing import particle_painter, shard_copies
 
 SIZE = (400, 300)
 SKY = (40, 44, 52)
@@ -294,10 +294,11 @@ def test_text_and_bars_are_skipped_only_if_they_are_out_of_view(engine, seed):
         text.offset = to_the_middle
     else:
         engine.set(f"{entity}/text.offset", to_the_middle)
-    with mock.patch.object(hud_painter, "_draw_item", wraps=hud_painter._draw_item) as drawn:
+    painter = engine.renderer._hud
+    with mock.patch.object(painter, "_draw_item", wraps=painter._draw_item) as drawn:
         engine.draw(screen := pygame.Surface(SIZE), camera)
     assert drawn.call_count < 110
-    assert entity in [call.args[3] for call in drawn.call_args_list]
+    assert entity in [call.args[2] for call in drawn.call_args_list]
     engine.draw(larger := pygame.Surface((SIZE[0] + 1600, SIZE[1] + 1600)), camera)
     middle = larger.subsurface((800, 800), SIZE)
     assert pygame.image.tobytes(screen, "RGB") == pygame.image.tobytes(middle, "RGB")

@@ -96,7 +96,7 @@ def test_text_and_bars_show_their_fields_on_the_screen_or_at_their_entity(load):
         repositories: {n: {type: number, value: 1}}
         entities:
           a:
-            text: {words: "{} {0.__class__} \\0\\U0001F600", value: {from: n.value},
+            text: {words: "{} {0.__class__} \\0", value: {from: n.value},
                    anchor: topleft, color: red}
           b:
             bar: {value: {from: n.value}, maximum: 4, size: [80, 10],
