@@ -2,6 +2,7 @@
 
 from .ecs.app import is_closed as is_closed
 from .ecs.catalog import Box as Box, Sources as Sources
+from .ecs.scene.text_files import read_text as read_text
 from .ecs.state import SavedWorld as SavedWorld
 from .ecs.tick import Journal as Journal, Order as Order, listed as listed, recorded as recorded
 from .ecs.world import (
@@ -44,6 +45,7 @@ from .psr.scalars import (
     File as File,
     Integer as Integer,
     Number as Number,
+    NumberOrText as NumberOrText,
     String as String,
 )
 from .psr.source import Place as Place

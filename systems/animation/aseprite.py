@@ -9,7 +9,7 @@ import numpy as np
 from ...ecs.scene.text_files import read_text
 from ...psr import SceneError
 from ..geometry import MAX_PIXELS
-from ..images.tile_image import TileImage
+from ..images import TileImage
 from .clips import Clip, Frame
 
 _MOST_FRAMES = 10_000

@@ -1,15 +1,15 @@
 """Finds the clips of an animation that has a `sheet`."""
 
 import dataclasses
+import os
 import posixpath
 from pathlib import Path
 from typing import Any
 
-from ...psr import SceneError
+from ...psr import SceneError, unknown
 from ...psr.errors import within
-from ...psr.files import is_file, tidy
-from ..images import Sprite
-from ..images.tile_image import TileImage
+from ...psr.files import tidy
+from ..images import Sprite, TileImage
 from .aseprite import Sheet, read_sheet
 from .clips import Clip, Frame
 
@@ -44,7 +44,7 @@ class Sheets:
             return sprite.image if isinstance(sprite.image, str) else None
         name = self._read(tidy(root / file)).image_name or Path(file).with_suffix(".png").name
         image = posixpath.join(posixpath.dirname(file), name)
-        if not is_file(root / image):
+        if not os.path.isfile(root / image):  # noqa: PTH113  (pathlib's raises for a long name)
             message = f"its image '{name}' is not beside it; put it there, or give `sprite.image`"
             raise SceneError.at(None, message, "sheet")
         return image
@@ -64,6 +64,8 @@ class Sheets:
         clips = dict(self._tagged_clips[path, image])
         for name, clip in written.items():
             with within("clips"), within(name):
+                if name not in clips and clip != Clip() and clip.frames == Clip().frames:
+                    raise unknown("tag", name, sheet.tags)
                 clips[name] = _on_sheet(clip, clips.get(name), sheet, image)
         return clips
 
@@ -71,7 +73,10 @@ class Sheets:
 def _on_sheet(clip: Clip, tagged: Clip | None, sheet: Sheet, image: Any) -> Clip:
     """Returns a clip that a scene has written. One with no frames of its own takes its tag's."""
     if tagged is not None and clip.frames == Clip().frames:
-        return dataclasses.replace(tagged, loop=clip.loop)
+        if clip.rate == Clip().rate:
+            return dataclasses.replace(tagged, loop=clip.loop)
+        untimed = (dataclasses.replace(frame, seconds=None) for frame in tagged.frames)
+        return dataclasses.replace(clip, frames=tuple(untimed))
 
     def placed(frame: Frame) -> Frame:
         if frame.region or frame.image:

@@ -17,3 +17,4 @@ from .library import (
 from .pixels import Image as Image, Pixels as Pixels
 from .plugin import images_plugin as images_plugin
 from .sprite import Sprite as Sprite
+from .tile_image import TileImage as TileImage

@@ -48,4 +48,6 @@ def codes_of(event: pygame.event.Event) -> list[int]:
     """Returns every code by which a binding may name the key of an event."""
     scancode = getattr(event, "scancode", 0)
     places = [_FIRST_PLACE + scancode] if scancode else []
-    return list(dict.fromkeys([event.key, key_of(event), *places]))
+    is_only_a_letter = 0 < event.key < 128 and (scancode, chr(event.key)) in _SIGNS_FOR_LETTERS
+    keys = [key_of(event)] if is_only_a_letter else [event.key, key_of(event)]
+    return list(dict.fromkeys([*keys, *places]))

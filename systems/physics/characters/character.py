@@ -78,7 +78,11 @@ class Character:
         return complex(*self._body.velocity) - complex(*self.stance.ground_velocity)
 
     def _velocity_of_ground(self, ground: pymunk.Body) -> Vec2:
-        return Vec2(*ground.velocity_at_world_point(self._body.position + pair(self._foot)))
+        velocity = Vec2(*ground.velocity_at_world_point(self._body.position + pair(self._foot)))
+        if ground.mass < self._body.mass:  # It is pushed along, and does not carry the body.
+            up = Vec2(*pair(self.up))
+            return up * velocity.dot(up)
+        return velocity
 
     def _stand_on(self, touch: Touch) -> None:
         self._ground = touch.body
@@ -173,8 +177,8 @@ class Character:
             return
 
         normal = complex(*stance.normal)
-        if any(wall.is_fixed and dot(wall.normal, self.up) > LEAST_RISE for wall in walls):
-            self._set_speed(0.0)  # or it would run some way up what is too steep to stand on
+        if any(wall.is_fixed and abs(dot(wall.normal, self.up)) > LEAST_RISE for wall in walls):
+            self._set_speed(0.0)  # or it would run up what is too steep, or under what is too low
         elif ground is None:  # It leaves an edge on the level, not as its round foot would roll.
             fall = min(dot(old_relative, old_normal), 0.0)
             self._set_speed(dot(old_relative, old_normal * 1j), fall)
@@ -191,8 +195,9 @@ class Character:
             its_velocity = complex(*touch.body.velocity_at_world_point(pair(touch.points[0])))
             return dot(velocity - its_velocity, touch.normal)
 
-        def rank(touch: Touch) -> tuple[int, float]:
-            return round(away_from(touch) / self.pixel / _LEAVING), -dot(touch.normal, self.up)
+        def rank(touch: Touch) -> tuple[int, bool, float]:
+            leaving = round(away_from(touch) / self.pixel / _LEAVING)
+            return leaving, not touch.is_fixed, -dot(touch.normal, self.up)
 
         walkable = (touch for touch in touches if self._is_walkable(touch.normal))
         best = min(walkable, key=rank, default=None)
@@ -240,7 +245,7 @@ class Character:
         for touch in (*pushed, *fixed, *fixed):
             depth = touch.depth - dot(shift, touch.normal)
             if depth > allowed:
-                way = self._way_out(touch.normal)
+                way = self._way_out(touch.normal, depth, dt)
                 shift += way * (depth - slop) / dot(way, touch.normal)
         is_squeezed = any(
             touch.depth - dot(shift, touch.normal) > max(touch.depth, allowed) for touch in fixed
@@ -248,12 +253,18 @@ class Character:
         if shift and not is_squeezed:
             self._shift(shift)
 
-    def _way_out(self, normal: complex) -> complex:
+    def _way_out(self, normal: complex, depth: float, dt: float) -> complex:
         """A body leaves a floor straight up, and a wall along its ground, so that neither slips."""
         if self._is_walkable(normal):
             return self.up
         along = complex(*self.stance.normal) * 1j
-        return along if self._clings and abs(dot(along, normal)) > 0.3 else normal
+        facing = abs(dot(along, normal))
+        has_walked_in = depth <= facing * abs(self._speed) * dt + self.pixel / 4
+        return (
+            along
+            if self._clings and (facing > 0.3 or (has_walked_in and facing > 0.02))
+            else normal
+        )
 
     def _highest_step(self, feet: float, head: float) -> float:
         return (head - feet) * _STEP_SHARE if self.step_height is None else self.step_height

@@ -130,12 +130,13 @@ class RectMover:
             return False
         x, y = slide.place
         width, height = slide.size
-        reach = self._lifts.farthest + self._surroundings.pixel
+        leeway = 2 * self._surroundings.pixel  # for a Rect that keeps to whole pixels
+        reach = self._lifts.farthest + leeway
         near = self._surroundings.within(x, y - reach, x + width, y + height + reach, slide.mask)
         slide.obstacles = [obstacle for obstacle in near if not slide.overlaps(obstacle)]
         if slide.go(1, reach * down):
             sunk = max(self._lifts.travel(hit.entity) * down for hit in slide.hits)
-            if sunk > 0 and abs(slide.place[1] - y) <= sunk + self._surroundings.pixel:
+            if sunk > 0 and abs(slide.place[1] - y) <= sunk + leeway:
                 return True
         slide.place = [x, y]
         return False

@@ -75,20 +75,21 @@ class HudPainter:
     def _picture_of(self, entity: int, text: Text, scale: float, across: float) -> pygame.Surface:
         file = None if text.font is None else find_font(text.font, self._app.root)
         if text.font is not None and file is None:
-            self._warn_once(entity, text, f"this computer has no font named '{text.font}'")
+            fault = f"this computer has no font family named '{text.font}'"
+            self._warn_once(entity, text, f"{fault}; give `text.font` a font file")
         size = max(1, min(round(text.size * scale), _LARGEST_FONT))
         picture, lacking = _text_picture(text.shown(), file, size, text.color, text.outline, across)
         if lacking:
             font = "pygame's own font" if file is None else f"the font '{text.font}'"
             codes = ", ".join(f"U+{ord(character):04X}" for character in lacking[:3])
-            self._warn_once(entity, text, f"{font} lacks {lacking[:3]} ({codes})")
+            fault = f"{font} lacks {lacking[:3]} ({codes}){' and more' * (len(lacking) > 3)}"
+            self._warn_once(entity, text, f"{fault}; give `text.font` a font that has them")
         return picture
 
     def _warn_once(self, entity: int, text: Text, fault: str) -> None:
         if text.font not in self._faulty_fonts:
             self._faulty_fonts.add(text.font)
-            advice = "give `text.font` a font file that has its characters"
-            warn(f"entity '{self._app.path(entity)}': {fault}; {advice}")
+            warn(f"entity '{self._app.path(entity)}': {fault}")
 
 
 def _shares_of(anchor: Anchor) -> tuple[float, float]:

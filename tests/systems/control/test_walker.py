@@ -309,7 +309,41 @@ def test_a_rect_rides_a_lift_up_and_down(seed):
     rect = pygame.Rect(0, -30, 20, 30)
     for _ in range(rate * 3):
         engine.step()
-        moved = engine.physics.move_rect(rect, (0, 1))
+        moved = engine.physics.move_rect(rect, (0, rng.choice([0.5, 1])))
         rect = moved.rect
         assert moved.ground
         assert rect.bottom == pytest.approx(engine.get(f"{lift}/transform.position.y") - 5, abs=1.1)
+
+
+@pytest.mark.parametrize(("height", "mass"), [(4, 0.3), (6, 1), (8, 1), (8, 3), (3, 2.5)])
+@pytest.mark.parametrize("rate", [60, 120])
+def test_it_is_never_sped_up_by_what_it_pushes(height, mass, rate):
+    engine = Engine(settings={"tick_rate": rate})
+    slab(engine, -500, 0, 9000, 100)
+    engine.spawn(
+        transform={"position": (80, -height / 2)}, shape={"box": (30, height)}, body={"mass": mass}
+    )
+    hero(engine, (0, 0), move=1)
+    engine.step(rate * 3)
+    assert feet(engine).x < 3 * 220 + 15
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_it_stops_under_a_ceiling_that_slopes_down(rate):
+    engine = Engine(settings={"tick_rate": rate})
+    slab(engine, -500, 0, 900, 100)
+    solid(engine, [(0, -60), (400, -10), (400, -200), (0, -200)])
+    hero(engine, (0, 0), move=1)
+    engine.step(rate * 2)
+    assert feet(engine) == pytest.approx((160, 0), abs=3)
+    assert feet(engine).y < 0.5
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_it_drops_one_row_of_stacked_tiles(engine, shape):
+    engine.add_tiles(["=" * 9] * 3, 32, {"=": {"body": {"one_way": True}}}, topleft=(-140, 0))
+    hero(engine, (0, 0), shape)
+    engine.step(5)
+    engine.set("hero/player/legs.drop", True)
+    engine.step(60)
+    assert feet(engine).y == pytest.approx(32, abs=0.5)

@@ -61,7 +61,7 @@ def test_a_font_file_that_is_missing_or_is_no_font_is_refused_with_its_place(
 
 
 def test_a_system_font_that_is_not_there_is_reported_and_replaced():
-    with pytest.warns(RuntimeWarning, match="no font named 'Nonesuch Grotesk'"):
+    with pytest.warns(RuntimeWarning, match="no font family named 'Nonesuch Grotesk'"):
         assert width_of("Hi", font="Nonesuch Grotesk") == width_of("Hi")
 
 
