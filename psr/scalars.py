@@ -294,11 +294,14 @@ class NumberOrText(Number):
     def read(self, value: Any, reading: Reading) -> Plain:
         """Returns the number or the text. Raises `SceneError` for anything else."""
         try:
-            return super().read(value, reading)
+            number = super().read(value, reading)
         except SceneError:
             if not isinstance(value, str):
                 raise
             return str(value)
+        is_given_as_text = isinstance(value, str) and getattr(value, "quoted", True)
+        # Text such as "007" or "1.50" would lose digits as a number.
+        return str(value) if is_given_as_text and f"{number:.15g}" != value else number
 
     def encode(self, value: Any) -> Plain:
         """Returns text as it is, and a number as a float."""

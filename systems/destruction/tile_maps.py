@@ -56,7 +56,7 @@ class TileMaps:
         if not self._app.simulates or self._app.restoring:
             return
         for holder, collides_for in self.holders(entity):
-            parts = run_parts(collides_for[grid.cells], grid.step)
+            parts = run_parts(collides_for[grid.cells], grid.step, self._has_sides(holder))
             self._physics.core.reshape(holder, list(self._physics.collider(holder).parts), parts)
 
     def despawn(self, entity: int, _: TileGrid) -> None:
@@ -147,6 +147,9 @@ class TileMaps:
                 holders.append((child, np.array([name == wanted for wanted in body_names])))
         return holders
 
+    def _has_sides(self, holder: int) -> bool:
+        return not self._app.component(holder, Body).one_way
+
     def write(self, entity: int, columns: Any, rows: Any, numbers: Any) -> None:
         """Changes some cells. Only the parts of the colliders beside them are made again."""
         grid = self.grids[entity]
@@ -162,7 +165,8 @@ class TileMaps:
         ]
         grid.cells[rows, columns] = numbers
         for (holder, collides_for), old in zip(changing, old_parts, strict=True):
-            new = run_parts_near(grid.cells, collides_for, grid.step, rows, columns)
+            has_sides = self._has_sides(holder)
+            new = run_parts_near(grid.cells, collides_for, grid.step, rows, columns, has_sides)
             present = self._physics.collider(holder).parts
             removed = [part for part in dict.fromkeys(old) if part in present]
             self._physics.core.reshape(holder, removed, new)

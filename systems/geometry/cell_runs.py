@@ -17,17 +17,25 @@ _PULL = 0.25
 Part = tuple[tuple[float, float], ...]
 
 
-def run_parts(solid: NDArray[np.bool_], step: Point) -> list[Part]:
-    """Returns the parts for a grid that is indexed by row and column, with cells of size `step`."""
+def run_parts(solid: NDArray[np.bool_], step: Point, has_sides: bool = True) -> list[Part]:
+    """Returns the parts for a grid that is indexed by row and column, with cells of size `step`.
+
+    If nothing collides with its sides, the runs in columns are left out.
+    """
     padded = np.pad(solid, 1)
     across, _ = _runs(padded[:-2], padded[1:-1], padded[2:], np.arange(len(solid)))
     turned = padded.T
     down, is_needed = _runs(turned[:-2], turned[1:-1], turned[2:], np.arange(solid.shape[1]))
-    return _as_parts(across, down[is_needed], step)
+    return _as_parts(across, down[is_needed & has_sides], step)
 
 
 def run_parts_near(
-    cells: NDArray[np.integer], is_solid: NDArray[np.bool_], step: Point, rows: Any, columns: Any
+    cells: NDArray[np.integer],
+    is_solid: NDArray[np.bool_],
+    step: Point,
+    rows: Any,
+    columns: Any,
+    has_sides: bool = True,
 ) -> list[Part]:
     """Returns those of a grid's parts that may depend on some of its cells.
 
@@ -36,7 +44,7 @@ def run_parts_near(
     """
     across, _ = _runs_near(cells, is_solid, rows, columns)
     down, is_needed = _runs_near(cells.T, is_solid, columns, rows)
-    return _as_parts(across, down[is_needed], step)
+    return _as_parts(across, down[is_needed & has_sides], step)
 
 
 def run_parts_changed(

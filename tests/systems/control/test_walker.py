@@ -340,8 +340,9 @@ def test_it_stops_under_a_ceiling_that_slopes_down(rate):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_it_drops_one_row_of_stacked_tiles(engine, shape):
-    engine.add_tiles(["=" * 9] * 3, 32, {"=": {"body": {"one_way": True}}}, topleft=(-140, 0))
+@pytest.mark.parametrize("left", [-140, -16])
+def test_it_drops_one_row_of_stacked_tiles(engine, shape, left):
+    engine.add_tiles(["=" * 9] * 3, 32, {"=": {"body": {"one_way": True}}}, topleft=(left, 0))
     hero(engine, (0, 0), shape)
     engine.step(5)
     engine.set("hero/player/legs.drop", True)

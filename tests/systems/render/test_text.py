@@ -79,3 +79,9 @@ def test_a_link_gives_words_as_well_as_numbers(load):
     engine.restore(engine.snapshot())
     texts = [engine.get(f"{name}/text").shown() for name in ("state", "whole", "speed")]
     assert texts == ["I fall", "fall", "440"]
+
+
+@pytest.mark.parametrize("words", ["007", "1.50", "1e3", "1_000", "Infinity", "12"])
+def test_a_value_that_is_given_as_text_keeps_every_character(engine, words):
+    engine.spawn(name="label", text={"anchor": "top", "value": words})
+    assert engine.get("label/text").shown() == words
