@@ -37,6 +37,7 @@ materials:
     debris: *rubble
   dirt:
     density: 0.003
+    buoyancy: 0.7
     friction: 0.95
     elasticity: 0
     color: "#80593a"
@@ -58,6 +59,7 @@ materials:
     color: "#c2935a"
     look: wood
     hardness: 2
+    burn_time: 8
     repose: null
     threshold: 4e5
     toughness: 3000
@@ -70,6 +72,7 @@ materials:
       - {draw: streaks, amount: 0.16, speed: 170, drag: 1, lifetime: 0.55, sizes: [8]}
   glass:
     density: 0.002
+    buoyancy: 0.4
     friction: 0.3
     elasticity: 0.1
     color: "#a9dbe6c0"

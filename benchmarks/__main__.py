@@ -18,6 +18,7 @@ SUITES = (
         "stress",
         "loose_stress",
         "support",
+        "elements",
     ),
     *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "memory", "demo"),
 )

@@ -127,6 +127,8 @@ if TYPE_CHECKING:
         TileBrokenEvent as TileBrokenEvent,
         UnmountedEvent as UnmountedEvent,
     )
+    from .systems.fire import Alight as Alight, Fire as Fire, IgnitedEvent as IgnitedEvent
+    from .systems.force_zones import ForceZone as ForceZone
     from .systems.images import Color as Color, Sprite as Sprite
     from .systems.materials import Material as Material
     from .systems.particles import (
@@ -165,6 +167,7 @@ if TYPE_CHECKING:
         Text as Text,
     )
     from .systems.shards import Shards as Shards
+    from .systems.water import SplashEvent as SplashEvent, Water as Water, Waters as Waters
 
 # Type checkers read the imports above. At run time, `__getattr__` finds the same names here.
 _NAMES_BY_MODULE = {
@@ -199,6 +202,9 @@ _NAMES_BY_MODULE = {
     ".systems.animation": "Animation",
     ".systems.render": "Bar Camera Overlay Renderer ShakeEvent Text",
     ".systems.shards": "Shards",
+    ".systems.fire": "Alight Fire IgnitedEvent",
+    ".systems.force_zones": "ForceZone",
+    ".systems.water": "SplashEvent Water Waters",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -31,6 +31,7 @@ from shardkit.systems.destruction.model.destructible import MaterialMap
 from shardkit.systems.destruction.model.destructible import Rubble
 from shardkit.systems.destruction.model.tile_grid import Tile
 from shardkit.systems.destruction.model.tile_grid import TileGrid
+from shardkit.systems.force_zones.zone import ForceZone
 from shardkit.systems.fracture.recipe import Area
 from shardkit.systems.fracture.recipe import Pattern
 from shardkit.systems.fracture.recipe import Region
@@ -56,6 +57,7 @@ from shardkit.systems.render.components import Parallax
 from shardkit.systems.render.components import SceneCamera
 from shardkit.systems.render.components import Sights
 from shardkit.systems.render.components import Text
+from shardkit.systems.water.component import Water
 
 _T = TypeVar("_T")
 OneOrMore: TypeAlias = _T | Collection[_T]
@@ -115,6 +117,8 @@ class BodyFields(TypedDict, total=False):
     categories: LayersLike | Link
     mask: LayersLike | Link
     one_way: bool | Link
+    gravity_scale: float | Link
+    drag: float | Link
 JointTypeLike: TypeAlias = JointType | Literal['pivot', 'pin', 'slide', 'spring', 'weld', 'wheel']
 class JointFields(TypedDict, total=False):
     type: JointTypeLike | Link
@@ -251,7 +255,7 @@ class ExplosiveFields(TypedDict, total=False):
     impulse: float | Link
     carve: float | Link
     shielded: bool | Link
-    on: OneOrMore[Literal['contact', 'broken', 'blast']] | None | Link
+    on: OneOrMore[Literal['contact', 'broken', 'blast', 'fire']] | None | Link
     fuse: float | None | Link
     shooter: int | str | None | Link
     grace: float | Link
@@ -260,6 +264,7 @@ class ExplosiveFields(TypedDict, total=False):
     fill: float | Link
     material: str | None | Link
     into: int | str | None | Link
+    ignite: float | Link
 class DropFields(TypedDict, total=False):
     prefab: str
     count: int | Link
@@ -338,6 +343,16 @@ class AnimationFields(TypedDict, total=False):
     sheet: str | PathLike[str] | None | Link
     margin: int | Link
     spacing: int | Link
+class ForceZoneFields(TypedDict, total=False):
+    tag: str | None | Link
+    gravity: bool | Link
+    enabled: bool | Link
+class WaterFields(TypedDict, total=False):
+    density: float | Link
+    flows: bool | Link
+    inflow: float | Link
+    color: ColorLike | Link
+    layer: int | Link
 class SpawnFields(TypedDict, total=False):
     prefab: Required[str]
     count: int
@@ -348,7 +363,7 @@ class BlastFields(TypedDict, total=False):
     damage: float
     impulse: float
 class RuleFields(TypedDict, total=False):
-    when: Required[Literal['start', 'touched', 'parted', 'hit', 'split', 'destroyed', 'unmounted', 'died', 'gone', 'won', 'lost', 'settled'] | str]
+    when: Required[Literal['start', 'touched', 'parted', 'hit', 'split', 'destroyed', 'unmounted', 'died', 'gone', 'won', 'lost', 'settled', 'ignited'] | str]
     by: str | None
     only_if: str | None
     unless: str | None
@@ -366,6 +381,8 @@ class RuleFields(TypedDict, total=False):
     despawn: str | None
     restart: bool
     level: str | PathLike[str] | None
+    ignite: float
+    douse: float
 class RulesFields(TypedDict, total=False):
     items: OneOrMore[RuleFields | Rule] | Link
 class MapPropertiesFields(TypedDict, total=False):
@@ -436,6 +453,8 @@ class TypedApp(App):
         bar: BarFields | Bar | None | _Dataclass = ...,
         animated_tiles: AnimatedTilesFields | AnimatedTiles | None | _Dataclass = ...,
         animation: AnimationFields | Animation | None | _Dataclass = ...,
+        force_zone: ForceZoneFields | ForceZone | None | _Dataclass = ...,
+        water: WaterFields | Water | None | _Dataclass = ...,
         rules: RulesFields | Rules | OneOrMore[RuleFields | Rule] | None | _Dataclass = ...,
         map_properties: MapPropertiesFields | MapProperties | None = ...,
         **components: Any) -> int:
@@ -485,6 +504,8 @@ class TypedApp(App):
         bar: BarFields | Bar | None | _Dataclass = ...,
         animated_tiles: AnimatedTilesFields | AnimatedTiles | None | _Dataclass = ...,
         animation: AnimationFields | Animation | None | _Dataclass = ...,
+        force_zone: ForceZoneFields | ForceZone | None | _Dataclass = ...,
+        water: WaterFields | Water | None | _Dataclass = ...,
         rules: RulesFields | Rules | OneOrMore[RuleFields | Rule] | None | _Dataclass = ...,
         map_properties: MapPropertiesFields | MapProperties | None = ...,
         **components: Any) -> int:
@@ -534,6 +555,8 @@ class TypedApp(App):
         bar: BarFields | Bar | None | _Dataclass = ...,
         animated_tiles: AnimatedTilesFields | AnimatedTiles | None | _Dataclass = ...,
         animation: AnimationFields | Animation | None | _Dataclass = ...,
+        force_zone: ForceZoneFields | ForceZone | None | _Dataclass = ...,
+        water: WaterFields | Water | None | _Dataclass = ...,
         rules: RulesFields | Rules | OneOrMore[RuleFields | Rule] | None | _Dataclass = ...,
         map_properties: MapPropertiesFields | MapProperties | None = ...,
         **components: Any) -> int:

@@ -135,6 +135,24 @@ class Material:
     top: Band | None = param(
         None, "This stripe runs along the top that it started with, as grass or snow does."
     )
+    burn_time: float | None = param(
+        None,
+        "A chunk burns for this long before it is gone. With none, it does not burn.",
+        unit="s",
+        min=0.01,
+        max=1e6,
+    )
+    fire_speed: float = param(
+        25.0, "Fire travels sideways in it at this speed.", unit="px/s", min=0, max=1e6
+    )
+    buoyancy: float = param(
+        1.0,
+        "It displaces this multiple of its area in water. Glass and dirt have less, and so sink.",
+        min=0,
+        max=1e3,
+    )
+    __shardkit_yields__ = ("burn_time", "fire_speed", "buoyancy")
+    """A game's own fields of these names, from `extend_section`, take the place of ours."""
 
     def in_units(self, pixels: float) -> "Material":
         """Returns this material for a world whose unit is that many pixels.
@@ -167,6 +185,12 @@ class Material:
                 raise ValueError(
                     f"{name} is [elastic, fatal], and the fatal limit must be the higher"
                 )
+
+
+def buoyancy_of(material: Material) -> float:
+    """Returns a material's buoyancy, which is 1 if a game's own field has taken that name."""
+    is_ours = material.__dataclass_fields__["buoyancy"] is Material.__dataclass_fields__["buoyancy"]
+    return material.buoyancy if is_ours else 1.0
 
 
 def materials_plugin(app: App) -> None:

@@ -114,3 +114,21 @@ def test_a_feature_reaches_another_only_through_its_init():
         if len(home) > 2 and home[0] == "systems" and home[1] not in (own[1], "fracture")
     ]
     assert not deep
+
+
+def test_the_elements_take_only_the_names_that_a_users_plugin_has():
+    elements = ("fire", "water", "force_zones")
+    taken = {
+        name
+        for own, home, name in system_imports()
+        if own[1] in elements and home[:2] != own[:2] and name != "keywords"
+    }
+    assert len(taken) > 30
+    assert taken - {*shardkit.__all__, *vars(extend)} == set()
+    reaching_in = [
+        path
+        for path, tree in sources()
+        if path.parent.name in elements
+        if any(isinstance(node, ast.Attribute) and node.attr == "core" for node in ast.walk(tree))
+    ]
+    assert not reaching_in

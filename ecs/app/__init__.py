@@ -4,5 +4,5 @@
 """
 
 from .app import App as App
-from .core import core_of as core_of, is_closed as is_closed
+from .core import core_of as core_of, is_closed as is_closed, is_idle as is_idle
 from .timeline import Timeline as Timeline

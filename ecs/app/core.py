@@ -150,6 +150,11 @@ def core_of(app: "App") -> Core:
     return app._core
 
 
+def is_idle(app: "App") -> bool:
+    """Returns whether an app is between ticks, and not within one of its own calls."""
+    return app._core.operations.is_idle
+
+
 def is_closed(app: "App") -> bool:
     """Returns whether an app is closed. A listener or a collision handler may have closed it."""
     return app._core.operations.closed

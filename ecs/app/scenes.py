@@ -177,7 +177,8 @@ class SceneMethods:
             raise unknown("section", name, sections)
         present = sections[name]
         added = TypeRegistry("section").add("entry", cls).record  # This refuses a bad class.
-        for field in added.fields:
+        yielding = set(getattr(present.cls, "__shardkit_yields__", ())) & added.fields.keys()
+        for field in added.fields.keys() - yielding:
             if hasattr(present.cls, field) or field in present.fields:
                 raise ShardkitError(f"the entries of '{name}' already have a field '{field}'")
         try:
@@ -190,6 +191,11 @@ class SceneMethods:
             raise ShardkitError(message) from None
         extended.__doc__ = present.cls.__doc__
         sections[name] = TypeRegistry("section").add("entry", extended).record
+        if yielding:  # The stock entries' values are for the fields that have yielded.
+            for definitions in self._core.in_code, self._core.current.definitions:
+                entries = definitions.sections.get(name, {})
+                for key, entry in entries.items():
+                    entries[key] = {field: entry[field] for field in entry if field not in yielding}
 
     def register_library(self, name: str, path: str | os.PathLike[str]) -> None:
         """Lets any scene `include` a file of definitions by a one-word name.

@@ -1,5 +1,6 @@
 """`Engine`, the one object that a game holds."""
 
+import functools
 import inspect
 import os
 from collections.abc import Callable, Container, Iterable, Mapping
@@ -20,6 +21,8 @@ from ..systems.destruction import (
     TileMaps,
     destruction_plugin,
 )
+from ..systems.fire import Fire, fire_plugin
+from ..systems.force_zones import force_zones_plugin
 from ..systems.particles import Particles
 from ..systems.physics import Physics, physics_plugin
 from ..systems.render import (
@@ -33,6 +36,7 @@ from ..systems.render import (
 )
 from ..systems.render.art import solid_mask
 from ..systems.shards import Shards
+from ..systems.water import Waters, water_plugin
 from .advice import Adviser, warn_of_mistyped_attribute, warn_of_two_pygames
 from .hosting import (
     Bursts,
@@ -90,6 +94,9 @@ class Engine(TypedApp):
             render_plugin,
             audio_plugin,
             animation_plugin,
+            force_zones_plugin,
+            water_plugin,
+            fire_plugin,
             rules_plugin,
             stock_prefabs_plugin,
             tiled_plugin,
@@ -125,6 +132,18 @@ class Engine(TypedApp):
         def __setattr__(self, name, value):
             warn_of_mistyped_attribute(self, name)
             super().__setattr__(name, value)
+
+    # These two are no attributes, which would hide a subclass's own method of the same name.
+
+    @functools.cached_property
+    def water(self) -> Waters:
+        """Tells how deep the water is, and pours more."""
+        return self.service(Waters)
+
+    @functools.cached_property
+    def fire(self) -> Fire:
+        """Lights fires, puts them out, and tells what burns."""
+        return self.service(Fire)
 
     @classmethod
     def from_file(

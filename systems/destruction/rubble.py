@@ -128,7 +128,7 @@ class RubbleDrag:
                 self._sources.discard(source)
                 continue
             share_left = math.exp(-breakable.settings.rubble.drag * dt)
-            has_gravity = any(app.settings.gravity)
+            has_gravity = any(app.settings.gravity) or self._physics.core.influences.has_gravity
             for entity in breakable.entities.values():
                 body = self._physics.core.body_or_ground(entity)
                 is_rubble = entity != source or breakable.settings.destroyed

@@ -12,15 +12,17 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike
 
-from ...ecs import App
+from ...ecs import App, Handle
 from ...ecs.tick import listed, recorded
-from ...psr import Point, SceneError, ShardkitError, fixed_fields, kind_of, record_of
+from ...psr import Point, SceneError, ShardkitError, fixed_fields, record_of
 from ...psr.errors import expected, within
+from ...psr.scalars import Boolean
 from ..fracture import Family
 from ..geometry import Floats, Geometry
 from ..images import Images, corner_of
+from ..materials import Material
 from ..physics import Physics
-from .damage import AnchoredStress, LooseStress, Stress
+from .damage import AnchoredStress, Loader, LooseStress, Stress
 from .model import (
     AreaLike,
     Breakable,
@@ -49,10 +51,12 @@ from .model import (
     read_area,
     tags_of,
 )
+from .model.breakable import MOST_SOFTNESS, SOFTNESS
 from .model.orders import ChunkOrder
 from .model.piece_chunks import TINT, numbers_of, one_for_each, packed_tints
 from .pieces import Fuser, lines_on_pieces
 from .terrain import Filler, material_at
+from .tile_waker import TileWaker
 
 _LARGEST_DECAL = 2048 * 2048
 
@@ -139,7 +143,7 @@ class Destruction:
         fields: dict[str, Any] = {"start": start, "end": end, "power": power}
         fields["spare"] = listed(spare, "spare")
         with within("follow"):
-            follows = kind_of(bool).parse(follow)
+            follows = Boolean().parse(follow)
         lines = lines_on_pieces(self._app, record_of(Slice).parse(fields)) if follows else None
         self._queue(Slice, only, by, **fields, lines=lines)
 
@@ -247,10 +251,41 @@ class Destruction:
         """From now on, each new piece gets a copy of its parent's component of a class."""
         if not isinstance(cls, type):
             raise expected("a component's class", cls)
-        if cls.__module__.startswith("shardkit."):
+        if cls.__module__.startswith("shardkit.") and not hasattr(cls, "passes_to_pieces"):
             raise SceneError(f"pass_to_pieces is for your own components, not {cls.__name__}")
         if cls not in self._app.service(Destructibles).inherited:
             self._app.service(Destructibles).inherited.append(cls)
+
+    def add_loads(self, loads_on: Loader) -> Handle:
+        """Has `loads_on(entity)` add to the loads of each anchored thing that has `stress`.
+
+        It returns a point in the world and a force for each load. It is asked again when a body
+        moves, or the `revision` of an influence changes. Returns a handle that removes it.
+        """
+        if not callable(loads_on):
+            raise expected("a function that takes an entity", loads_on)
+        loaders = self._app.service(AnchoredStress).added_loads.loaders
+        loaders.append(loads_on)
+        return Handle(lambda: loaders.remove(loads_on))
+
+    def materials(self, entity: int) -> list[Material]:
+        """Returns all the materials that a piece may have. Raises `SceneError` as `chunks` does."""
+        return list(self._breakable_of(entity).materials)
+
+    @recorded
+    def wake_tiles(self, area: AreaLike, *, having: str | None = None) -> None:
+        """Makes an entity, at once, of each whole breakable tile in an area, so that it has chunks.
+
+        With `having`, only tiles wake whose material has a value other than 0 in that field.
+        """
+        self._refuse_on_a_mirror()
+        shape = self._area(area)
+        if having is not None and not (
+            isinstance(having, str) and hasattr(self._physics.material("wood"), having)
+        ):
+            with within("having"):
+                raise expected("the name of a material's field", having)
+        TileWaker(self._app).wake_within(shape, having)
 
     def chunks(self, entity: int) -> PieceChunks:
         """Returns a piece's chunks as arrays. Raises `SceneError` if it is not destructible."""
@@ -287,6 +322,20 @@ class Destruction:
             right, bottom = bounds[:, 2:].max(axis=0).tolist()
             damage = PieceDamage(entity, breakable, box=(left, top, right, bottom))
             self._app.service(DamageWatchers).tell(damage)
+
+    @recorded
+    def soften(self, entity: int, shares: ArrayLike) -> None:
+        """Has each row of `chunks(entity)` lack a share of its strength, from 0 to 0.999, at once.
+
+        Its bonds then bear that much less stress, impact and blast. It stays as the values do.
+        """
+        chunks = self.chunks(entity)
+        rows = one_for_each(chunks, shares, "shares")
+        if rows.min() < 0 or rows.max() > MOST_SOFTNESS:
+            raise SceneError(f"shares: every number must be from 0 to {MOST_SOFTNESS}")
+        self._store(entity, SOFTNESS, chunks, rows)
+        self._app.service(AnchoredStress).note_damage(entity, graph_changed=False)
+        self._app.service(LooseStress).watch(entity)
 
     @recorded
     def weaken(

@@ -4,6 +4,8 @@ One that comes through unharmed goes back into the grid, so that its floor has n
 """
 
 import dataclasses
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +13,7 @@ import shapely
 
 from ...ecs import App, Transform
 from ...psr import Vec2
+from ..geometry import Geometry
 from ..images import Sprite
 from ..materials import Material
 from ..physics import Body, Impact, Physics
@@ -73,11 +76,24 @@ class TileWaker:
             if footprint is None:
                 continue
             for tile_map in sorted(self._maps.grids):
-                cells = self._cells_under(tile_map, footprint, order)
+                cells = self._cells_under(tile_map, footprint, partial(self._may_harm, order))
                 tiles = self._wake(tile_map, cells, order.by)
                 if isinstance(order, ShatterTiles):
                     shatters += [Shatter(tile, order.speed, by=order.by) for tile in tiles]
         return shatters
+
+    def wake_within(self, area: Geometry, field: str | None) -> None:
+        """Wakes the breakable tiles in an area, or those whose material has some field set."""
+
+        def is_wanted(kind: TileKind) -> bool:
+            if kind.destructible is None or field is None:
+                return kind.destructible is not None
+            return bool(getattr(self._material_of(kind, kind.destructible), field))
+
+        for tile_map, grid in sorted(self._maps.grids.items()):
+            if any(map(is_wanted, grid.kinds)):
+                cells = self._cells_under(tile_map, Footprint(area, 0.0), is_wanted)
+                self._spawn_whole_tiles(tile_map, cells)
 
     def _move_off_seams(self, order: Slice) -> None:
         """Shifts a cut that runs between two rows or columns of a collapsing map into one of them.
@@ -98,14 +114,16 @@ class TileWaker:
             for side in (-margin, margin):
                 start, end = map(transform.to_world, np.where(is_on_seam, seams + side, ends))
                 line = Footprint(shapely.LineString([start, end]), 0.0)
-                cells = self._cells_under(tile_map, line, order)
+                cells = self._cells_under(tile_map, line, partial(self._may_harm, order))
                 count = sum(bool(grid.cells[row, column]) for column, row in cells)
                 if count > best_count:
                     best_count = count
                     order.start, order.end = Vec2(*map(float, start)), Vec2(*map(float, end))
 
-    def _cells_under(self, tile_map: int, footprint: Footprint, order: DamageOrder) -> list[Cell]:
-        """Returns the cells whose tiles an order may harm, or that may have one that is awake."""
+    def _cells_under(
+        self, tile_map: int, footprint: Footprint, is_wanted: Callable[[TileKind], bool]
+    ) -> list[Cell]:
+        """Returns the cells whose tiles are of a wanted kind, or that may have an awake one."""
         grid = self._maps.grids[tile_map]
         to_local = self._app.component(tile_map, Transform).to_local
         shape = shapely.transform(footprint.shape, lambda xy: np.array(list(map(to_local, xy))))
@@ -114,7 +132,7 @@ class TileWaker:
         size = grid.cells.shape[::-1]
         first = np.floor(corners.min(axis=0)).clip(0, size).astype(int)
         end = np.floor(corners.max(axis=0) + 1).clip(0, size).astype(int)
-        may_break = np.array([True, *(self._may_harm(order, kind) for kind in grid.kinds)])
+        may_break = np.array([True, *map(is_wanted, grid.kinds)])
         in_box = grid.cells[first[1] : end[1], first[0] : end[0]]
         cells = np.argwhere(may_break[in_box])[:, ::-1] + first
         middles = (cells + 0.5) * grid.step
@@ -142,8 +160,7 @@ class TileWaker:
     def _material_of(self, kind: TileKind, settings: Destructible) -> Material:
         return self._physics.material(settings.material or kind.material or "wood")
 
-    def _wake(self, tile_map: int, cells: list[Cell], by: int | None) -> list[int]:
-        """Returns the tiles of some cells as entities, and spawns those that are none yet."""
+    def _spawn_whole_tiles(self, tile_map: int, cells: list[Cell]) -> None:
         grid = self._maps.grids[tile_map]
         numbers = {(column, row): int(grid.cells[row, column]) for column, row in cells}
         asleep = [cell for cell in cells if numbers[cell]]
@@ -153,9 +170,14 @@ class TileWaker:
         for cell in asleep:
             entity = self._spawn(tile_map, cell, grid.kinds[numbers[cell] - 1])
             self._woken[entity] = numbers[cell]
+
+    def _wake(self, tile_map: int, cells: list[Cell], by: int | None) -> list[int]:
+        """Returns the tiles of some cells as entities, and spawns those that are none yet."""
+        self._spawn_whole_tiles(tile_map, cells)
+        wanted = set(cells)
         entities = []
         for entity, tile in self._app.query(Tile):
-            if tile.map == tile_map and (tile.column, tile.row) in numbers:
+            if tile.map == tile_map and (tile.column, tile.row) in wanted:
                 tile.struck_by = by
                 entities.append(entity)
         return entities

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from .outlines import Geometry
 
 Floats: TypeAlias = NDArray[np.float64]
+"""This is the type of an array of floats."""
 Ints: TypeAlias = NDArray[np.int64]
+"""This is the type of an array of whole numbers."""
 
 
 _ZERO = np.zeros(1, np.int64)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +16,13 @@ _TURBULENCE_WAVES = ((17, 1.0, 1.0), (104, 1.37, -0.8), (232, 2.31, 1.7))
 
 @dataclass
 class Force:
-    """The base of every force on particles. Subclass it, and register that as a component."""
+    """The base of every force. Subclass it, and register that as a component.
+
+    It acts on the particles of the systems that list its entity, and with a `force_zone` on bodies.
+    """
+
+    is_steady: ClassVar[bool] = False
+    """Make it true if the force depends only on its fields and its place, and not on time."""
 
     def apply(self, cloud: Cloud, place: Transform, time: float, dt: float) -> None:
         """Changes `cloud.vx` and `cloud.vy` in place, for one tick of `dt` seconds.
@@ -29,6 +36,8 @@ class Force:
 @dataclass
 class Directional(Force):
     """Accelerates particles one way, as a wind does. It turns with its entity."""
+
+    is_steady = True
 
     acceleration: Vec2 = param(
         Vec2(100, 0),
@@ -50,6 +59,8 @@ class Directional(Force):
 class Drag(Force):
     """Slows particles down."""
 
+    is_steady = True
+
     rate: float = param(1.0, "Speed falls by a factor of e this often.", unit="1/s", min=0)
 
     def apply(self, cloud: Cloud, place: Transform, time: float, dt: float) -> None:
@@ -62,6 +73,8 @@ class Drag(Force):
 @dataclass
 class _Central(Force):
     """The base of the forces that depend on where a particle is from their entity."""
+
+    is_steady = True
 
     strength: float = param(
         500.0,

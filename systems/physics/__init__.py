@@ -31,6 +31,7 @@ from .contacts import (
     Rebound as Rebound,
     SolvedStep as SolvedStep,
 )
+from .influences import Influence as Influence, LooseThings as LooseThings, Outlines as Outlines
 from .movers import RectMove as RectMove
 from .plugin import physics_plugin as physics_plugin
 from .service import (
@@ -38,18 +39,22 @@ from .service import (
 )
 from .space import (
     ConstraintMovedEvent as ConstraintMovedEvent,
+    Corners as Corners,
     Mover as Mover,
     PieceTraits as PieceTraits,
     Points as Points,
     RayHit as RayHit,
     RemovedFromSpaceEvent as RemovedFromSpaceEvent,
     Rigid as Rigid,
+    StaticMatter as StaticMatter,
     Trait as Trait,
     center_of_mass as center_of_mass,
     centers_of as centers_of,
     corners_of as corners_of,
+    frame_of as frame_of,
     is_ghost as is_ghost,
     new_body as new_body,
+    ring_of as ring_of,
     state_of as state_of,
     world_points as world_points,
     write_state as write_state,

@@ -31,7 +31,7 @@ from .copy_groups import assign_copy_groups
 from .service import Physics
 from .space import Rigid
 
-_MASS_FIELDS = ("type", "mass", "material", "fixed_rotation")
+_MASS_FIELDS = ("type", "mass", "material", "fixed_rotation", "gravity_scale", "drag")
 
 
 class BodyHooks:

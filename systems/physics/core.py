@@ -1,11 +1,13 @@
 """`engine.physics.core`: builds the parts of the physics, and serves shardkit's other systems."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import pymunk
 
-from ...ecs import App, Box
+from ...ecs import LARGEST, App, Box
 from ...ecs.app import is_closed
 from ...psr import ShardkitError, Vec2
 from ...psr.containers import corners_of_box
@@ -23,9 +25,11 @@ from .space import (
     SpaceSettings,
     TemporaryOverrides,
     arguments,
+    center_of_mass,
     presses_on,
     rigid_of,
     shapes_in,
+    shapes_revision,
     state_of,
 )
 from .stepper import Stepper
@@ -33,6 +37,8 @@ from .stepping import Aftermath
 from .store import PhysicsStore, make_own_space
 
 _ANY_LAYER = pymunk.ShapeFilter()
+_RIGHTING = 3 * math.tau
+"""A walker turns toward a new way up by this many radians a second."""
 _FEW_PARTS = 32
 """For a collider with fewer parts than this, asking the Space which are near is not worth it."""
 
@@ -55,6 +61,7 @@ class PhysicsCore:
         self.joints = Joints(app, bodies)
         self.collisions = Collisions(app, bodies)
         self.stepper = Stepper(app, bodies, self.joints, self.collisions, settings)
+        self.influences = self.stepper.influences
         self.overrides = TemporaryOverrides(bodies)
         self.rect_mover = RectMover(
             bodies,
@@ -193,9 +200,7 @@ class PhysicsCore:
 
     def shapes_revision(self) -> object:
         """Returns a value that changes when any shape enters or leaves the Space."""
-        shapes = self.bodies.space.shapes
-        # A shape that is added goes to the end, so one of the two differs after any change.
-        return len(shapes), next(reversed(shapes), None)  # type: ignore[call-overload]
+        return shapes_revision(self.bodies.space)
 
     def parts_in(self, entity: int, box: Box) -> list[Part]:
         """Returns the parts of a collider that overlap a box in the world, and perhaps others."""
@@ -208,6 +213,22 @@ class PhysicsCore:
             part_of[shape] for shape in near if shape.body is rigid.body and shape in part_of
         )
 
+    def gravity_at(self, point: Vec2, entity: int | None = None) -> Vec2:
+        """Returns the gravity that an entity, or anything, would feel at a point."""
+        if not self.influences.has_gravity:
+            return self._app.settings.gravity
+        gravity = self.influences.gravities_at(np.array([complex(*point)]), entity or 0).item()
+        return Vec2(gravity.real, gravity.imag) if abs(gravity) < LARGEST else Vec2()
+
+    def gravity_on(self, entity: int) -> Vec2:
+        """Returns the acceleration with which an entity's body would fall."""
+        rigid = self._rigid(entity)
+        gravity = self._app.settings.gravity
+        if self.influences.has_gravity:
+            gravity = self.gravity_at(center_of_mass(rigid.body), entity)
+        scale = rigid.component.gravity_scale
+        return gravity if scale == 1 else gravity * scale
+
     def drive(self, entity: int, velocity: Vec2) -> None:
         """Gives a body a velocity. One that has it already is left alone, and so wakes nothing.
 
@@ -218,7 +239,12 @@ class PhysicsCore:
             self.bodies.set_velocity(rigid.row, *arguments.point("velocity", velocity))
 
     def walk(
-        self, entity: int, stance: Stance, up: Vec2, max_slope: float, step_height: float | None
+        self,
+        entity: int,
+        stance: Stance,
+        gravity: Vec2,
+        max_slope: float,
+        step_height: float | None,
     ) -> Character:
         """Makes a body a character for the running tick. Without that it is ordinary again."""
         rigid = self._rigid(entity)
@@ -228,7 +254,9 @@ class PhysicsCore:
             rigid,
             stance,
             self._app.tick,
-            up=up,
+            gravity=gravity,
+            base_gravity=self._app.settings.gravity if self.influences.has_gravity else None,
+            most_turn=_RIGHTING / self._app.settings.tick_rate,
             max_slope=max_slope,
             step_height=step_height,
             pixel=1 / self.settings.pixels_per_unit,

@@ -3,19 +3,22 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+import numpy as np
 import pymunk
 from numpy.typing import ArrayLike
 
-from ...ecs import App, Box, Draft, Settings
+from ...ecs import LARGEST, App, Box, Draft, Handle, Settings
 from ...ecs.tick import listed, recorded
-from ...psr import Point, ShardkitError, fixed_fields, record_of
+from ...psr import Point, ShardkitError, Vec2, fixed_fields, record_of
+from ..geometry import Floats
 from ..materials import Material
 from .body_arrays import BodyArrays, add_forces, arrays_of
 from .components import ALL_LAYERS, BURST_LAYER, Body, Collider
 from .contacts import Impact
 from .core import PhysicsCore
+from .influences import Influence, LooseThings
 from .movers import RectMove
-from .space import Joints, Queries, arguments, rigid_of
+from .space import Joints, Points, Queries, StaticMatter, arguments, rigid_of
 
 _ALL_BUT_BURSTS = ALL_LAYERS ^ (1 << BURST_LAYER)
 _DEFAULT_MATERIAL = Material()
@@ -67,6 +70,15 @@ class Physics(Queries):
         """The scale of the running scene. It is guessed from gravity if the settings give none."""
         return self.core.settings.scale_for(self._app.settings)
 
+    def scale_for(self, settings: Settings) -> float:
+        """Returns the `pixels_per_unit` of a world with these settings, such as a draft's."""
+        return self.core.settings.scale_for(settings)
+
+    @property
+    def is_influenced(self) -> bool:
+        """Whether any influence, such as water or a force zone, is active."""
+        return bool(self.core.influences.active)
+
     def is_y_up(self, settings: Settings) -> bool:
         """Returns whether +y is up in a world with these settings."""
         return self.core.settings.is_y_up(settings)
@@ -104,6 +116,45 @@ class Physics(Queries):
         A body that is asleep is left so, unless `wake` is true. Ids with no body are skipped.
         """
         add_forces(self._bodies, entities, forces, wake)
+
+    def add_influence(self, influence: Influence) -> Handle:
+        """Has an influence act on all bodies and shards, and returns a handle that removes it.
+
+        Raises `ShardkitError` if it is no `Influence`.
+        """
+        if not isinstance(influence, Influence):
+            raise ShardkitError(f"add_influence takes an Influence, not {influence!r}")
+        self.core.influences.all.append(influence)
+        return Handle(lambda: self.core.influences.all.remove(influence))
+
+    def gravity_at(self, point: Point, entity: int | None = None) -> Vec2:
+        """Returns the gravity at a point: the world's, and that of each zone with `gravity`.
+
+        A zone with a `tag` counts only for an `entity` that has it.
+        """
+        return self.core.gravity_at(arguments.point("point", point), entity)
+
+    def gravities_at(self, points: Points) -> Points:
+        """Returns the gravity at many points. Each vector is a complex number."""
+        return self.core.influences.gravities_at(points)
+
+    def wind_at(self, point: Point) -> Vec2:
+        """Returns the acceleration, apart from gravity, of a speck that is at rest at a point."""
+        point = arguments.point("point", point)
+        if not self.is_influenced:
+            return Vec2()
+        speck = LooseThings.at(np.array([complex(*point)]))
+        self.core.influences.act(speck, 1 / self._app.settings.tick_rate)
+        wind = speck.accelerations.item()
+        return Vec2(wind.real, wind.imag) if abs(wind) < LARGEST else Vec2()
+
+    def depths_at(self, points: Points) -> Floats:
+        """Returns how far some points, as complex numbers, are under any liquid's surface, or 0."""
+        return self.core.influences.depths_at(points)
+
+    def static_matter(self) -> StaticMatter:
+        """Returns a new reader of the static shapes, for a plugin that keeps a map of them."""
+        return StaticMatter(self._bodies)
 
     def move_rect(self, rect: Any, motion: Point, step: float = 0, *, mask: Any = None) -> RectMove:
         """Returns where a Rect or an FRect comes to, if it slides by `motion` along what is solid.

@@ -10,6 +10,7 @@ from functools import partial
 from ...ecs import App
 from .characters import Characters
 from .contacts import Collisions, ForceMeter
+from .influences import Influences
 from .space import Bodies, Joints, SpaceSettings
 from .stepping import (
     Columns,
@@ -52,6 +53,7 @@ class Stepper:
         self.stirred = False
         """This is true if any body moved, came or went in the running tick."""
         self.characters = Characters(bodies)
+        self.influences = Influences(app, bodies)
         self.meter = meter = ForceMeter(bodies)
         self.restored_contacts = restored = RestoredContactFilter(bodies)
         self.reporter = reporter = ContactReporter(app, bodies, collisions, meter, settings)
@@ -128,7 +130,8 @@ class Stepper:
                 if bodies.poses.is_any_carried(bodies.by_row.keys()):
                     bodies.poses.carry_children()
                 self._before_step(step)
-                self._solver.step(step.dt, self.restored_contacts.is_due)
+                is_first_after_restore = self.restored_contacts.is_due
+                self._solver.step(step.dt, is_first_after_restore, self.influences.rest_speed)
                 self._after_step(step)
         finally:
             stop_platforms(bodies, platforms)
@@ -152,9 +155,10 @@ class Stepper:
         self._bodies.changer.catch_up()
         if self.characters.by_entity:
             self.characters.before_step()
+        _run(self._passes_before, step)
+        self.influences.before_step(step.before, step.dt, step.pixel)
         self._bodies.pushes.exert_forces()
         self.meter.note_forces()
-        _run(self._passes_before, step)
         # `is_still` and `after` are those of the last step.
         stays_still = step.is_still and step.before is step.after
         if not stays_still:
@@ -186,6 +190,7 @@ class Stepper:
         self.meter.note_step(None)
         self.reporter.clear()
         self.characters.clear()
+        self.influences.clear()
         self._solver.clear()
         self._reader.clear()
         self._departures.clear()

@@ -9,7 +9,7 @@ from typing import Any
 import pygame
 
 from ...ecs import App, Box, Handle, Order, ReloadEvent, TickEndEvent, Transform
-from ...ecs.app import core_of, is_closed
+from ...ecs.app import is_closed, is_idle
 from ...psr import ShardkitError, fixed_fields
 from ...psr.containers import Many
 from ...psr.errors import within
@@ -249,7 +249,7 @@ def frame_of_groups(renderer: Renderer) -> Iterator[None]:
 
 def show_new_things(renderer: Renderer) -> None:
     """Gives the filled groups sprites for what has come, unless a running tick is about to."""
-    if renderer._groups and core_of(renderer._app).operations.is_idle:
+    if renderer._groups and is_idle(renderer._app):
         for sync in renderer._groups:
             sync.add_new(renderer._app.tick_fraction)
 

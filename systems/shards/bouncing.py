@@ -37,7 +37,8 @@ class Stretch(NamedTuple):
 
     ticks: int
     tick_seconds: float
-    gravity: complex
+    gravity: Points
+    """This is the whole acceleration of each shard."""
     pixel: float
 
 
@@ -105,7 +106,7 @@ def bounce(
         again = _rebound(again, np.where(is_gentle[rows], 0, _LEAST_BOUNCE), friction[rows])
         velocities[rows] = again * second.normals + second.velocities
         alignments = (second.normals * normals[rows].conj()).real
-        is_another_floor = _are_floors(second.normals, gravity) & (alignments < 1 - 1e-9)
+        is_another_floor = _are_floors(second.normals, gravity[rows]) & (alignments < 1 - 1e-9)
         is_wedged[rows] = (alignments < 0) | is_another_floor
         is_wedged[rows] &= (second.velocities == 0) & (abs(again) < _GENTLE * pixel)
 
@@ -126,8 +127,8 @@ def _rebound(coming: Points, bounces: Floats, friction: Floats) -> Points:
     return np.asarray(coming.real + pushes + 1j * np.copysign(sliding, coming.imag))
 
 
-def _are_floors(normals: Points, gravity: complex) -> NDArray[np.bool_]:
-    return np.asarray((normals * gravity.conjugate()).real < -_FLOOR * abs(gravity))
+def _are_floors(normals: Points, gravity: Points) -> NDArray[np.bool_]:
+    return np.asarray((normals * gravity.conj()).real < -_FLOOR * abs(gravity))
 
 
 def _tilts(corners: Points) -> Floats:

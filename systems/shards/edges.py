@@ -9,14 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pymunk
 from numpy.typing import NDArray
 
 from ..geometry import Floats, Ints
-from ..physics import Part, Points, corners_of
-
-Corners = list[complex]
-"""These are the corners of one convex polygon, in the world."""
+from ..physics import Corners, Points
 
 _SLACK = 1e-6
 """This share of a pixel keeps rounding from opening a gap, or from making a slide a new hit."""
@@ -68,17 +64,6 @@ def edges_of(
         return edges
     sides = Edges.of_rings(platforms)
     return Edges.joined([edges, sides.select(np.array(list(map(is_top, sides.normals.tolist()))))])
-
-
-def ring_of(shape: pymunk.Shape, part: Part | None, turn: complex, position: complex) -> Corners:
-    """Returns a shape's corners in the world. Given its collider's part, it is quicker."""
-    corners = itertools.starmap(complex, part) if part else corners_of(shape).tolist()
-    return [corner * turn + position for corner in corners]
-
-
-def frame_of(body: pymunk.Body) -> tuple[complex, complex]:
-    """Returns a body's turn and its position."""
-    return complex(*body.rotation_vector), complex(*body.position)
 
 
 def are_inside(points: Points, rings: list[Corners], depth: float) -> NDArray[np.bool_]:

@@ -6,20 +6,22 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ecs import App
+from ...ecs import LARGEST, App
 from ..geometry import Floats, Ints
-from ..physics import Physics, Points
+from ..physics import LooseThings, Physics, Points
 from .bouncing import Stretch, bounce
 from .edges import Edges, Hits, Paths, are_inside, first_hits, rows_in_boxes
-from .forms import Form
+from .forms import AREA_OF_HALF_AXES, Form
 from .ground import Ground
 from .movers import Movers
 from .table import Birth, Motions, ShardTable
 
 _STRETCH = 0.1
 """Flights are followed up to this many seconds ahead at once, since a search has a fixed cost."""
-_WRAPPING_STRETCH = 1 / 30
-"""A shard is moved to the far side up to a stretch too early, so a wrapping world has these."""
+_SHORT_STRETCH = 1 / 30
+"""A shard wraps round, and feels the influences, once a stretch. Such worlds have these."""
+_GROUPS = 4
+_TURNS_A_SECOND = 15
 _MOST_SAG = 1.25
 """A stretch is searched as a straight line, from which a flight may stray by this many pixels."""
 _LONGEST_STEP = 512.0
@@ -31,6 +33,8 @@ _LEEWAY = 1.5
 """A resting shard stays put while its ground is within this many pixels of where it was."""
 _DRIFTING = 1.0
 """With no gravity, a shard that drag has slowed to this speed, in px/s, comes to rest."""
+_BALANCED = 10.0
+"""Under influences, a shard that is accelerated by less, in px/s², is not pulled anywhere."""
 _FAR = 1e6
 """Where a scene sets no bounds, a shard is removed beyond this distance from the origin."""
 _LEAST_KICK = 10.0
@@ -48,7 +52,10 @@ class ShardFlight:
         self._physics = app.service(Physics)
         self._ground = Ground(app)
         self._movers = Movers(app)
+        self._influences = self._physics.core.influences
         self._pixel = 1.0
+        self._felt: dict[int, object] = {}
+        """Each group of resting shards has felt the influences as they were at this revision."""
 
     def run(self, app: App, dt: float) -> None:
         """Runs the shards' part of a tick, which comes just after the physics."""
@@ -61,6 +68,7 @@ class ShardFlight:
             self._remove_old()
             if table.follow_settings() or table.is_restored:
                 table.is_restored = False
+                self._felt = {}
                 ground_changes = [np.array([[-np.inf, -np.inf, np.inf, np.inf]])]
             mover_changes = self._movers.catch_up()
             if ground_changes or mover_changes:
@@ -68,9 +76,49 @@ class ShardFlight:
                 table.looked_to = 0
             if self._movers.is_any_moving(heroes=True):
                 self._kick(table.living, heroes=True)
+            if self._felt or self._influences.active:
+                self._feel_influences()
+        elif self._felt:
+            self._felt = {}
         if len(table.flying):
             self._look_ahead(dt)
         table.stepped_to = app.tick + 1
+
+    def _feel_influences(self) -> None:
+        """Frees the resting shards that a changed influence moves. They take turns, in groups."""
+        period = max(round(self._app.settings.tick_rate / _TURNS_A_SECOND), 1)
+        turn, ticks_since = divmod(self._app.tick, period)
+        if ticks_since:
+            return
+        group = turn % _GROUPS
+        felt = self._felt.pop(group, None)
+        if self._influences.active:
+            self._felt[group] = self._influences.revision()
+        if felt != self._felt.get(group):
+            self._ground.catch_up()
+            resting = self._table.resting
+            self._free_the_unheld(resting[resting % _GROUPS == group])
+
+    def _accelerations(self, slots: Ints, motions: Motions, dt: float) -> Points:
+        """Returns the whole acceleration of some shards, for the next `dt` seconds."""
+        if not self._influences.active:
+            return np.full(len(slots), self._table.air.gravity)
+        measures = self._table.forms.measures[slots].T.astype(float)
+        long = measures[Form.LONG]
+        ones = np.ones(len(slots))
+        shards = LooseThings(
+            slots * 0,
+            *motions,
+            masses=np.maximum(measures[Form.MASS], 1e-30),
+            areas=long * measures[Form.SHORT] * AREA_OF_HALF_AXES,
+            radii=long,
+            gyrations=ones,
+            gravity_scales=ones,
+            buoyancies=self._table.look_values("buoyancy", slots),
+        )
+        accelerations = self._influences.act(shards, dt)
+        motions.spins[:] += np.nan_to_num(shards.spin_accelerations * dt, posinf=0, neginf=0)
+        return np.where(abs(accelerations) < LARGEST, accelerations, 0)
 
     def _look_ahead(self, dt: float) -> None:
         """Follows all flights as a stretch begins. Within it, only new flights need that."""
@@ -88,7 +136,8 @@ class ShardFlight:
     def _stretch(self) -> float:
         """Returns the most seconds for which flights can be followed at once."""
         gravity = max(abs(self._table.air.gravity), 1e-9)
-        longest = _WRAPPING_STRETCH if self._app.settings.wrap else _STRETCH
+        is_short = self._app.settings.wrap or self._influences.active
+        longest = _SHORT_STRETCH if is_short else _STRETCH
         return min(longest, math.sqrt(8 * _MOST_SAG * self._pixel / gravity))
 
     def _remove_old(self) -> None:
@@ -128,19 +177,38 @@ class ShardFlight:
             table.remove(slots[self._ground.are_buried(table.starts(slots))])
         if mover_changes:
             self._kick(np.append(self._resting_in(mover_changes), table.flying), heroes=False)
-        gravity = table.air.gravity
-        if not (gravity and len(slots := self._resting_in(ground_changes + mover_changes))):
+        self._free_the_unheld(self._resting_in(ground_changes + mover_changes))
+
+    def _free_the_unheld(self, slots: Ints) -> None:
+        """Starts a flight for each of some resting shards that is pulled where it has no ground."""
+        table = self._table
+        if not len(slots):
             return
         lying = table.motions(slots, 0)
+        pulls = self._accelerations(slots, lying, table.air.dt)
+        is_pulled = self._are_pulled(pulls)
+        if not is_pulled.any():
+            return
+        slots, lying, pulls = slots[is_pulled], lying.select(is_pulled), pulls[is_pulled]
         leeway = _LEEWAY * self._pixel
-        lowered = lying.places + gravity / abs(gravity) * leeway
+        lowered = lying.places + pulls / abs(pulls) * leeway
         paths = self._paths(slots, lying.places, lowered, lying.angles)
         hits = self._find_hits(paths, table.air.dt)
         is_sunk = hits.heights < paths.clearances(hits.rows, hits.normals) - leeway
         is_loose = np.ones(len(slots), bool)
         is_loose[hits.rows] = is_sunk | (hits.velocities != 0)
+        if self._influences.active:  # a wind may be too strong for the ground's grip
+            pressing = pulls[hits.rows] * -hits.normals.conj()
+            grip = table.look_values("friction", slots[hits.rows]) * pressing.real
+            is_blown = pulls[hits.rows] != table.air.gravity
+            is_loose[hits.rows] |= is_blown & (abs(pressing.imag) > grip)
         if is_loose.any():
             table.set_motions(slots[is_loose], lying.select(is_loose))
+
+    def _are_pulled(self, accelerations: Points) -> NDArray[np.bool_]:
+        """Returns which accelerations would move a shard. What floats has nearly none."""
+        least = _BALANCED * self._pixel if self._influences.active else 0.0
+        return np.asarray(abs(accelerations) > least)
 
     def _resting_in(self, boxes: list[Floats]) -> Ints:
         """Returns the slots of the resting shards that may touch some boxes."""
@@ -188,10 +256,19 @@ class ShardFlight:
         present = table.motions(slots, table.now)
         motions = table.motions(slots, table.looked_to)
         ticks_until = np.full(len(slots), ticks)
-        is_changed = self._slow_the_fastest(present.places, motions, dt)
-        rests = np.zeros(len(slots), bool)
-        if not table.air.gravity:
-            rests = self._have_drifted_to_rest(slots, motions)
+        halfway = present._replace(
+            places=present.places + present.velocities * (dt / 2), spins=motions.spins
+        )
+        pulls = self._accelerations(slots, halfway, dt)
+        is_changed = pulls != table.air.gravity
+        if is_changed.any():
+            gains = (pulls - table.air.gravity) * dt
+            motions.velocities[:] += gains
+            motions.places[:] += gains * (dt / 2)
+        is_changed |= self._slow_the_fastest(present.places, motions, dt)
+        rests = ~self._are_pulled(pulls)
+        if rests.any():
+            rests &= self._have_drifted_to_rest(slots, motions)
             motions.velocities[rests] = motions.spins[rests] = 0
 
         self._ground.catch_up()
@@ -206,7 +283,7 @@ class ShardFlight:
                 hits,
                 (friction, elasticity),
                 functools.partial(self._find_hits, dt=dt),
-                Stretch(ticks, table.air.dt, table.air.gravity, self._pixel),
+                Stretch(ticks, table.air.dt, pulls[rows], self._pixel),
             )
             for column, values in zip(motions, bounced, strict=True):
                 column[rows] = values

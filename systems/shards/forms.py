@@ -16,6 +16,8 @@ MOST_CORNERS = 12
 _OUTLINE_STEPS = 32767
 _HALF_AXIS = 1.7
 """Half an axis is this many standard deviations of the area, which is about right for a box."""
+AREA_OF_HALF_AXES = 12.5 / _HALF_AXIS**2
+"""The product of a shard's two half axes, times this, is its area to within a few percent."""
 _SMALLEST = 1e-9
 _FARTHEST_CORNER = math.sqrt(8) / _HALF_AXIS
 """A convex shape lies within its ellipse grown by this factor. A triangle needs all of it."""

@@ -7,13 +7,12 @@ the matter in it changes. It is only a cache: what it answers depends on the Spa
 from typing import NamedTuple
 
 import numpy as np
-import pymunk
 from numpy.typing import NDArray
 
 from ...ecs import App
 from ..geometry import Floats, Ints, ranges
-from ..physics import BURST_LAYER, Physics, Points
-from .edges import Corners, Edges, Paths, are_inside, edges_of, frame_of, ring_of, rows_in_boxes
+from ..physics import BURST_LAYER, Physics, Points, StaticMatter
+from .edges import Edges, Paths, are_inside, edges_of, rows_in_boxes
 
 _CELL = 32
 """A cell is this many pixels wide."""
@@ -25,8 +24,6 @@ _MOST_PATCHES = 400
 _FARTHEST_CELL = 2**30
 _KEY_STEP = 2**32
 _CELL_MIDDLES = ((np.arange(_SIDE) + 0.5) + 1j * (np.arange(_SIDE)[:, None] + 0.5)).ravel()
-_AS_SHARDS = pymunk.ShapeFilter(categories=1 << BURST_LAYER)
-"""Shards are on the layer of a burst's pieces, so a body's mask can let them through."""
 
 
 class _Patch(NamedTuple):
@@ -51,8 +48,8 @@ class Ground:
         self._patches: dict[int, _Patch] = {}
         self._changes: list[Floats] = []
         """These boxes have changed since `take_changes`."""
-        self._host_boxes: dict[pymunk.Shape, pymunk.BB] = {}
-        self._host_state: object = None
+        # Shards are on the layer of a burst's pieces, so a body's mask can let them through.
+        self._matter = StaticMatter(self._bodies, 1 << BURST_LAYER)
         self._join_patches()
 
     def _join_patches(self) -> None:
@@ -71,16 +68,13 @@ class Ground:
         bodies = self._bodies
         space = bodies.synced_space()
         basis = space, bodies.one_way.up()  # which is one pixel long
-        is_first_look = self._basis is None
         if basis != self._basis:
             self._basis = basis
             self._cell = _CELL / self._physics.pixels_per_unit
             self._patches = {}
             self._join_patches()
-        changed = (bodies.changed_boxes or []) + self._changes_of_the_host(space)
-        bodies.changed_boxes = []
-        if changed and not is_first_look:  # or dust, by looking first, would change the run
-            boxes = np.array(changed)
+        boxes = self._matter.take_changes()
+        if boxes is not None:
             self._changes.append(boxes)
             self._drop_patches(boxes)
 
@@ -90,19 +84,6 @@ class Ground:
             self.catch_up()
         changes, self._changes = self._changes, []
         return changes
-
-    def _changes_of_the_host(self, space: pymunk.Space) -> list[pymunk.BB]:
-        """Returns the boxes of the host's own static shapes that have come or gone."""
-        shapes = space.shapes
-        has_host_shapes = len(shapes) > len(self._bodies.part_of)
-        state = self._physics.core.shapes_revision() if has_host_shapes else None
-        if state == self._host_state:
-            return []
-        self._host_state = state
-        before = self._host_boxes
-        hosts = shapes - self._bodies.part_of.keys()
-        now = self._host_boxes = {shape: shape.bb for shape in hosts if _is_static(shape)}
-        return [box for _, box in before.items() ^ now.items()]
 
     def _drop_patches(self, boxes: Floats) -> None:
         keys = self._keys[:-1]
@@ -154,8 +135,8 @@ class Ground:
         row = (key + _KEY_STEP // 2) // _KEY_STEP
         side = self._cell * _SIDE
         corner = complex(key - row * _KEY_STEP, row) * side
-        box = pymunk.BB(corner.real, corner.imag, corner.real + side, corner.imag + side)
-        groups = self._rings_in(box)
+        box = corner.real, corner.imag, corner.real + side, corner.imag + side
+        groups = self._matter.outlines_in(box)
         if not any(groups):
             return _EMPTY
         edges = edges_of(*groups, self._bodies.one_way.is_top)
@@ -167,24 +148,6 @@ class Ground:
         is_in_cell = offsets.real**2 + beyond_ends**2 <= 0.501 * self._cell**2
         return _Patch(edges.select(is_in_cell.nonzero()[1]), is_in_cell.sum(axis=1))
 
-    def _rings_in(self, box: pymunk.BB) -> tuple[list[Corners], list[Corners]]:
-        """Returns the outlines of the static shapes in a box: the solid, and the one-way ones."""
-        bodies = self._bodies
-        solid: list[Corners] = []
-        platforms: list[Corners] = []
-        by_body: dict[pymunk.Body | None, list[pymunk.Shape]] = {}
-        for shape in bodies.space.bb_query(box, _AS_SHARDS):
-            by_body.setdefault(shape.body, []).append(shape)
-        for body, shapes in by_body.items():
-            if body is None or body.body_type != pymunk.Body.STATIC:
-                continue
-            rigid = bodies.by_body.get(body)
-            rings = platforms if rigid and rigid.component.one_way else solid
-            frame = frame_of(body)
-            solid_shapes = (shape for shape in shapes if not shape.sensor)
-            rings += (ring_of(shape, bodies.part_of.get(shape), *frame) for shape in solid_shapes)
-        return solid, platforms
-
     def are_buried(self, points: Points) -> NDArray[np.bool_]:
         """Returns which points lie inside static matter."""
         is_buried = np.zeros(len(points), bool)
@@ -192,10 +155,6 @@ class Ground:
         for patch in np.unique(patches):
             rows = np.flatnonzero(patches == patch)
             x, y = points[rows].real, points[rows].imag
-            solid, _ = self._rings_in(pymunk.BB(x.min(), y.min(), x.max(), y.max()))
+            solid, _ = self._matter.outlines_in((x.min(), y.min(), x.max(), y.max()))
             is_buried[rows] = are_inside(points[rows], solid, depth=0.0)
         return is_buried
-
-
-def _is_static(shape: pymunk.Shape) -> bool:
-    return shape.body is not None and shape.body.body_type == pymunk.Body.STATIC

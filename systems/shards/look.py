@@ -34,6 +34,7 @@ class Look:
     elasticity: float = param(0.1, "They bounce at least this much.", min=0, max=1)
     drag: float = param(0.0, "Their speed falls by a factor of e this often.", min=0, max=1e6)
     fade: float = param(1.0, "They fade for this many seconds before they go.", min=0, max=1e9)
+    buoyancy: float = param(1.0, "They displace this multiple of their area.", min=0, max=1e3)
 
     def __post_init__(self) -> None:
         for pixels in (self.image, self.decal):

@@ -6,8 +6,19 @@ import numpy as np
 
 from ...ecs import App
 from ..geometry import Floats, Ints
-from ..physics import BURST_LAYER, Mover, Physics, Points, Rigid, Trait, centers_of
-from .edges import Corners, Edges, edges_of, frame_of, ring_of, rows_in_boxes
+from ..physics import (
+    BURST_LAYER,
+    Corners,
+    Mover,
+    Physics,
+    Points,
+    Rigid,
+    Trait,
+    centers_of,
+    frame_of,
+    ring_of,
+)
+from .edges import Edges, edges_of, rows_in_boxes
 
 _KINEMATIC = int(Mover.GAME)
 """numpy compares an array with an int far sooner than with an enum's member."""

@@ -173,5 +173,5 @@ def test_every_component_with_progress_keeps_it(engine):
     }
     derived = {"body", "collider", "joint", "tile_grid"}
     damage = {"destructible", "piece", "tile", "drop"}
-    never_described = {"waiting_rule", "rule_backlog", "walls"}
+    never_described = {"waiting_rule", "rule_backlog", "walls", "alight"}
     assert forgetful == derived | damage | never_described

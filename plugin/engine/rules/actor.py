@@ -19,6 +19,7 @@ from ...systems.audio import SoundEvent
 from ...systems.control import HurtEvent
 from ...systems.control.combat.fireball import Fireball
 from ...systems.destruction import Destruction, Piece
+from ...systems.fire import Fire
 from ...systems.physics import Body, Physics
 from ...systems.render import ShakeEvent
 from .chains import extended, passed_on
@@ -130,6 +131,10 @@ class Actor:
         if blast := rule.explode:
             destruction.explode(place, blast.radius, blast.damage, blast.impulse, by=by)
             app.emit(Fireball(place, blast.radius))
+        if rule.ignite:
+            app.service(Fire).ignite(place, rule.ignite, by=by)
+        if rule.douse:
+            app.service(Fire).douse(place, rule.douse)
         if target := self._target(firing, rule.shatter):
             self._shatter(target, rule.shatter, by)
         if rule.sound:

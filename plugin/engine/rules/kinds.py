@@ -17,7 +17,7 @@ OTHER = "other"
 _DEEPEST_VALUE = 9
 EVENTS = (
     *("start", "touched", "parted", "hit", "split", "destroyed", "unmounted", "died", "gone"),
-    *("won", "lost", "settled"),
+    *("won", "lost", "settled", "ignited"),
 )
 
 

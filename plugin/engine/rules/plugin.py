@@ -9,6 +9,7 @@ from ...ecs import App, Handle, Order, Phase, ReloadEvent, RestoreEvent, TickEnd
 from ...ecs.app import core_of
 from ...systems.control import DeathEvent, HurtEvent, MatchEvent
 from ...systems.destruction import BlastEvent, DestroyedEvent, SplitEvent, UnmountedEvent
+from ...systems.fire import IgnitedEvent
 from ...systems.physics import CollisionBeginEvent, CollisionEndEvent, Impact, SettledEvent
 from .paths import RulePaths
 from .rule import Chain, Rule, RuleBacklog, Rules, WaitingRule
@@ -25,6 +26,7 @@ _EVENTS: dict[str, tuple[type, ...]] = {
     "lost": (MatchEvent,),
     "settled": (SettledEvent,),
     "unmounted": (UnmountedEvent,),
+    "ignited": (IgnitedEvent,),
 }
 
 

@@ -22,7 +22,7 @@ from ...psr.scalars import File
 from ...systems.audio import SoundName
 from .kinds import Amounts, Flag, LastValues, Target, Values, When, is_others
 
-_WITH_ANOTHER = ("touched", "parted", "hit", "split", "destroyed", "died")
+_WITH_ANOTHER = ("touched", "parted", "hit", "split", "destroyed", "died", "ignited")
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,12 @@ class Rule:
     despawn: Target | None = param(None, "This entity is removed.")
     restart: bool = param(False, "If true, this level is loaded again.")
     level: Annotated[str, File()] | None = param(None, "This scene is loaded next.")
+    ignite: float = param(
+        0.0, "What burns is lit within this radius of the rule's entity.", unit="px", min=0, max=1e8
+    )
+    douse: float = param(
+        0.0, "Fire is put out within this radius of the rule's entity.", unit="px", min=0, max=1e8
+    )
 
     def __post_init__(self) -> None:
         paths = [*self.targets(), *self.field_paths()]

@@ -8,7 +8,11 @@ from .armament import (
 )
 from .cutter import BeamEvent as BeamEvent, Cutter as Cutter
 from .drop import Drop as Drop, add_drops as add_drops
-from .explosive import Explosive as Explosive, ExplosiveSystem as ExplosiveSystem
+from .explosive import (
+    Explosive as Explosive,
+    ExplosiveSystem as ExplosiveSystem,
+    FlameEvent as FlameEvent,
+)
 from .gun import FireEvent as FireEvent, Gun as Gun
 from .gunner import Gunner as Gunner
 from .health import (

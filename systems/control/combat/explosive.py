@@ -52,9 +52,9 @@ class Explosive:
         0.0, "The explosion digs a crater of this radius.", unit="px", min=0, max=LARGEST / 4
     )
     shielded: bool = param(False, "If this is true, the blast spares what is behind another body.")
-    on: tuple[Literal["contact", "broken", "blast"], ...] | None = param(
+    on: tuple[Literal["contact", "broken", "blast", "fire"], ...] | None = param(
         None,
-        "These things set it off. By default all three do, but not `contact` if it has a fuse or "
+        "These things set it off. By default all four do, but not `contact` if it has a fuse or "
         "can break.",
     )
     fuse: float | None = param(None, "It goes off when this time has run down.", unit="s", min=0)
@@ -80,12 +80,28 @@ class Explosive:
         "does.",
     )
     burnt: float = state(0.0, "The fuse has been burning for this long.", unit="s", min=0)
+    ignite: float = param(
+        0.0,
+        "The explosion lights what burns within this radius.",
+        unit="px",
+        min=0,
+        max=LARGEST / 4,
+    )
 
     if TYPE_CHECKING:  # `spawn` converts the values, so they may be written as in a scene.
 
         def __init__(
             self, *values: object, **fields: Unpack["keywords.ExplosiveFields"]
         ) -> None: ...
+
+
+@dataclass(frozen=True)
+class FlameEvent:
+    """An explosive with `ignite` has gone off. The fire lights what is within its radius."""
+
+    position: Vec2
+    radius: float
+    by: int | None = None
 
 
 def _keep_burnt_fuse(_: int, before: Explosive) -> Callable[[Explosive], None]:
@@ -213,6 +229,8 @@ class ExplosiveSystem:
         )
         if explosive.carve:
             destruction.carve(point, explosive.carve, by=by, tags=tags, power=explosive.power)
+        if explosive.ignite:
+            self._app.emit(FlameEvent(point, explosive.ignite, by))
         if explosive.scorch:
             self._scorch(point, explosive.scorch)
         if explosive.fill:

@@ -45,7 +45,7 @@ class DeathEvent:
 @fixed_fields
 @dataclass
 class Health(Actuator):
-    """Loses points to blasts, falls, blows, `damage` and each `HurtEvent`. It dies once."""
+    """Loses points to blasts, falls, blows, fire, `damage` and each `HurtEvent`. It dies once."""
 
     maximum: float = param(
         100.0, "The entity starts with this many hit points, and heals no further.", above=0
@@ -73,6 +73,13 @@ class Health(Actuator):
     )
     alive: bool = output_port(True, "It is true until the entity dies.")
     vitals: Vitals = creates("../vitals", "This repository holds the hit points.")
+    fire_harm: float = param(
+        30.0,
+        "The entity loses this many points each second in flames.",
+        unit="1/s",
+        min=0,
+        max=1e18,
+    )
 
     def seed(self) -> None:
         """Starts the entity at full health."""

@@ -5,12 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from ....ecs import LARGEST, Actuator
 from ....psr import Vec2, creates, fixed_fields, input_port, output_port, param
 from ...physics import Body, Physics, Stance
 
 _FORGIVENESS = 0.1
 """Seconds for which a jump still counts: after leaving the ground, or before reaching it."""
+_WAIST = 0.5
+"""Its waist is this far below its middle, in sizes. A size is a third of a usual hero's height."""
+_LEAPING_DEPTH = 2.0
+"""It can leap out of water that comes no more than this many sizes above its waist."""
 
 
 @fixed_fields
@@ -84,6 +90,13 @@ class Walker(Actuator):
     drop: bool = input_port(
         False, "The walker drops through a one-way platform when this comes on."
     )
+    swim_share: float = param(
+        0.6,
+        "In water the walker has this share of its speed. `jump` swims up, and `drop` swims down.",
+        min=0,
+        max=100,
+    )
+    swimming: bool = output_port(False, "It is true while the walker is in water to its waist.")
 
     def can_create(self, components: Iterable[type]) -> str | None:
         """Returns a complaint if the entity has no body, or else None."""
@@ -94,10 +107,12 @@ class Walker(Actuator):
         body = self.component(Body)
         footing = self.footing
         stance = footing.stance
-        gravity = self.app.settings.gravity
-        up = -gravity.normalized() if any(gravity) else Vec2(0, -1)
-        core = self.app.service(Physics).core
-        character = core.walk(self.entity, stance, up, self.max_slope, self.step_height)
+        physics = self.app.service(Physics)
+        core = physics.core
+        gravity = core.gravity_on(self.entity)
+        character = core.walk(self.entity, stance, gravity, self.max_slope, self.step_height)
+        up = Vec2(character.up.real, character.up.imag)
+        self.swimming = bool(core.influences.active) and self._is_under_water(0.0, up)
 
         self._update_footing(character.is_standing(), dt)
         if self.drop and not footing.was_dropping and self.grounded and character.drop():
@@ -106,7 +121,8 @@ class Walker(Actuator):
         footing.was_dropping = self.drop
 
         along = (stance.normal if self.grounded else up).rotated(90)
-        along *= math.copysign(1, along.x)  # along the ground, toward +x
+        forward = Vec2(1, 0).rotated(stance.angle) if core.influences.has_gravity else Vec2(1, 0)
+        along *= math.copysign(1, along.dot(forward))  # along the ground, toward its own +x
         velocity = body.velocity - stance.ground_velocity
         if self.grounded:
             velocity += along * self._gain_on_the_ground(velocity.dot(along), dt)
@@ -114,7 +130,12 @@ class Walker(Actuator):
             velocity += along * self._gain_in_the_air(velocity.dot(along), along, up, dt)
 
         lift = 0.0
-        if footing.since_press <= _FORGIVENESS and self._can_jump():
+        may_leap = self.swimming and not self._is_under_water(_LEAPING_DEPTH, up)
+        if self.swimming:
+            velocity += up * self._gain_by_swimming(velocity.dot(up), dt)
+        if footing.since_press <= _FORGIVENESS and (
+            may_leap if self.swimming else self._can_jump()
+        ):
             lift = math.sqrt(2 * gravity.length * self.jump_height) - gravity.length * dt / 2
         if lift > 0:  # there is none without gravity, or without a `jump_height`
             velocity += up * (lift - velocity.dot(up))
@@ -130,9 +151,25 @@ class Walker(Actuator):
         if (velocity - body.velocity).length > 1e-9:  # a needless write would keep it awake
             body.velocity = velocity
 
+    def _is_under_water(self, share: float, up: Vec2) -> bool:
+        """Returns whether the point is that lies some share of its size above its waist."""
+        physics = self.app.service(Physics)
+        size = math.sqrt(physics.collider(self.entity).gyration)
+        point = physics.middle(self.entity) + up * (size * (share - _WAIST))
+        return bool(physics.core.influences.depths_at(np.array([complex(*point)])).item())
+
+    def _gain_by_swimming(self, rise: float, dt: float) -> float:
+        """Returns what to add to its upward speed. With neither key, it floats or sinks."""
+        way = self.jump - self.drop
+        lacking = max(self._top_speed() - rise * way, 0.0)
+        return way * min(lacking, self.acceleration * dt)
+
+    def _top_speed(self) -> float:
+        return self.speed * (self.swim_share if self.swimming else 1.0)
+
     def _gain_on_the_ground(self, speed: float, dt: float) -> float:
         """Returns what to add to its speed along the ground."""
-        gain = _limited(self.move * self.speed - speed, self.acceleration * dt)
+        gain = _limited(self.move * self._top_speed() - speed, self.acceleration * dt)
         self.footing.stride = _limited(speed + gain, self.speed)
         return gain
 
@@ -140,7 +177,7 @@ class Walker(Actuator):
         """Returns what to add to its level speed. It brakes only what its own legs gave it."""
         footing = self.footing
         footing.stride = max(min(speed, 0.0), min(footing.stride, max(speed, 0.0)))
-        goal = self.move * self.speed
+        goal = self.move * self._top_speed()
         gain = goal - speed
         if gain * goal <= 0:  # It is not steered, or is faster than it is steered already.
             is_beyond_goal = abs(footing.stride) > abs(goal)

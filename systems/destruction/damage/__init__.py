@@ -1,6 +1,7 @@
 """How impacts, explosions, orders and stress become damage to bonds."""
 
 from .anchored_stress import AnchoredStress as AnchoredStress
+from .borne_loads import Loader as Loader
 from .crushing import crushing_budget as crushing_budget
 from .damager import Damager as Damager
 from .explosions import Blast as Blast

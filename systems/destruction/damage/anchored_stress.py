@@ -1,5 +1,6 @@
 """Anchored structures with `stress` feel their loads, and their bonds give way under them."""
 
+import cmath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,8 +21,8 @@ from ...fracture.family_data import LivingChunks
 from ...geometry import Floats, Ints
 from ...physics import Body, Physics
 from ..dust import Dust
-from ..model import Cause, DamageCause, DamageCauses, Destructibles, Piece
-from .borne_loads import RidersOf, borne_loads
+from ..model import Cause, DamageCause, DamageCauses, Destructibles, Piece, asset_to_world
+from .borne_loads import AddedLoads, RidersOf, borne_loads
 from .overload import (
     ROUNDS_A_SECOND,
     Stress,
@@ -70,7 +71,7 @@ class _Structure:
     sizes: Annotated[dict[object, float], Summary("loads by giver", len)] = state(
         {}, "Each thing that rests on it pressed this hard at the last look."
     )
-    gravity: Vec2 = state(Vec2(), "This was the world's gravity at the last look.")
+    gravity: Vec2 = state(Vec2(), "This was the gravity at its middle at the last look.")
     samples_due: int = state(_SAMPLES_AFTER_STIRRING, "Its loads get this many more looks.")
     busy_until: int = state(0, "It is not factorised again before this round.")
     loads_kept_until: int = state(0, "Its loads are not looked at before this round.")
@@ -117,11 +118,13 @@ class AnchoredStress:
         """It counts the factorisations and back-substitutions so far."""
         self.riders_of: RidersOf = lambda _: ()
         """It gives the anchored things that stand on an entity, whose weight is a load."""
+        self.added_loads = AddedLoads()
         self._app = app
         self._physics = app.service(Physics)
         self._breakables = app.service(Destructibles).breakables
         self._dust = app.service(Dust)
         self._chunks_left = _CHUNKS_A_ROUND
+        self._surroundings: object = None
 
     def watch(self, source: int) -> None:
         """Starts, stops or restarts watching a destructible, as its settings now say."""
@@ -157,10 +160,14 @@ class AnchoredStress:
             structure.healths = None if healths is None else healths[kept_bonds]
 
     def note_stirring(self) -> None:
-        """Has the loads looked at again if any body has moved, or gravity has changed."""
-        for structure in self.state.structures.values():
-            if self._physics.core.stirred or self._app.settings.gravity != structure.gravity:
-                structure.samples_due = _SAMPLES_AFTER_STIRRING
+        """Has the loads looked at again if any body has moved, or any influence has changed."""
+        if not self.state.structures:
+            return
+        core = self._physics.core
+        surroundings = core.influences.revision(), len(core.bodies.with_own_air)
+        if core.stirred or surroundings != self._surroundings:
+            self._surroundings = surroundings
+            self.look_at_loads_again()
 
     def look_at_loads_again(self) -> None:
         """Has the loads looked at again, since something that stands on another has changed."""
@@ -216,21 +223,35 @@ class AnchoredStress:
 
     def _local_gravity(self, source: int) -> Vec2:
         angle = self._app.component(source, Transform).world_angle
-        return Vec2(*self._app.settings.gravity).rotated(-angle)
+        return self._physics.core.gravity_on(source).rotated(-angle)
+
+    def _gravities_of_chunks(self, source: int, chunks: Ints) -> Floats | Vec2:
+        """Returns the gravity at some chunks in the asset's frame, or the one that all feel."""
+        influences = self._physics.core.influences
+        if not influences.has_gravity:
+            return self._local_gravity(source)
+        frame = asset_to_world(self._app, source)
+        middles = frame(self._breakables[source].family.chunks.centroid[chunks] @ (1, 1j))
+        scale = self._app.component(source, Body).gravity_scale
+        gravities = influences.gravities_at(middles, source) * cmath.rect(scale, -frame.angle)
+        return np.asarray(np.nan_to_num(gravities.view(float), posinf=0, neginf=0)).reshape(-1, 2)
 
     def _sample_loads(self, source: int, structure: _Structure, now: int) -> bool:
         """Looks at what rests on a structure if it is time to, and returns whether it did."""
         if now < structure.loads_kept_until or not structure.samples_due:
             return False
         structure.samples_due -= 1
-        if structure.gravity != self._app.settings.gravity:
-            structure.gravity = self._app.settings.gravity
+        gravity = self._physics.core.gravity_on(source)
+        added = self.added_loads.on(source)
+        if structure.gravity != gravity:
+            structure.gravity = gravity
             structure.weight = None
-        elif self._bears_only_sleepers(source, structure):
+        elif not added and self._bears_only_sleepers(source, structure):
             return False
         body = self._physics.body(source)
         origin = self._app.component(source, Piece).origin
         loads = self._physics.core.loads_on(source) + borne_loads(self._app, source, self.riders_of)
+        loads += added
         sizes: dict[object, float] = {}
         for load in loads:
             sizes[load.source] = sizes.get(load.source, 0.0) + load.force.length + abs(load.torque)
@@ -282,7 +303,7 @@ class AnchoredStress:
         body_mass = self._app.component(source, Body).mass or 0
         heaviness = body_mass / self._app.component(source, Piece).weight
         masses = table.area[chunks] * breakable.densities[table.material[chunks]] * heaviness
-        weights = masses[:, None] * self._local_gravity(source)
+        weights = masses[:, None] * self._gravities_of_chunks(source, chunks)
         return solver.loading(chunks, table.centroid[chunks], weights)
 
     def _damage(
@@ -415,6 +436,7 @@ class AnchoredStress:
 
     def clear(self) -> None:
         """Forgets all structures."""
+        self._surroundings = None
         self.state.structures = {}
 
 

@@ -1,17 +1,38 @@
-"""The weight that anchored things put on what they stand on, through any number of others."""
+"""The loads that no contact or joint reports.
 
-from collections.abc import Callable, Collection
+Those are the weight that anchored things put on what they stand on, through any number of others,
+and what plugins add, such as the pressure of water.
+"""
+
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
 from ....ecs import App
-from ....psr import Vec2
+from ....psr import Point, Vec2
 from ...geometry import Floats
 from ...physics import Body, Load, Physics
 from ..model import Footings
 
 RidersOf = Callable[[int], Collection[int]]
 """It returns the entities that stand on one."""
+Loader = Callable[[int], Iterable[tuple[Point, Point]]]
+"""It returns a point in the world and a force for each load that it puts on an entity."""
+
+
+class AddedLoads:
+    """Holds the functions that were given to `Destruction.add_loads`."""
+
+    def __init__(self) -> None:
+        self.loaders: list[Loader] = []
+
+    def on(self, entity: int) -> list[Load]:
+        """Returns all their loads on an entity."""
+        return [
+            Load(Vec2(point[0], point[1]), Vec2(force[0], force[1]), 0.0, f"loader {number}")
+            for number, loader in enumerate(self.loaders)
+            for point, force in loader(entity)
+        ]
 
 
 def borne_loads(app: App, carrier: int, riders_of: RidersOf) -> list[Load]:
@@ -25,7 +46,7 @@ def borne_loads(app: App, carrier: int, riders_of: RidersOf) -> list[Load]:
         footing = footings.get(rider)
         if footing is None or not footing.has_weight or not len(footing.feet):
             continue
-        weight = app.settings.gravity * (app.component(rider, Body).mass or 0.0)
+        weight = physics.core.gravity_on(rider) * (app.component(rider, Body).mass or 0.0)
         loads = [Load(physics.middle(rider), weight, 0.0, None), *physics.core.loads_on(rider)]
         for under, load in _shared_among(footing.feet, loads + loads_on.get(rider, []), rider):
             loads_on.setdefault(under, []).append(load)

@@ -19,6 +19,9 @@ from .marks import MarksByPiece
 
 MOST_FACTOR = 1e9
 """One part of a fused thing is at most this many times stronger than another."""
+SOFTNESS = "shardkit_softness"
+"""The share of its strength that a chunk lacks is kept among its values under this name."""
+MOST_SOFTNESS = 0.999
 _HAIRLINE = 0.1
 """A bond that is shorter than this share of a chunk, and than a pixel, is a hairline."""
 
@@ -259,7 +262,14 @@ class Breakable:
 
     def toughness(self, chunk: int) -> float:
         """Returns the energy that breaks a unit length of a chunk's bonds."""
-        return self.material(chunk).toughness * self.settings.strength * self.settings.heft
+        strength = self.settings.strength
+        if SOFTNESS in self.family.value_names:
+            strength *= self._firmness(np.array([chunk])).item()
+        return self.material(chunk).toughness * strength * self.settings.heft
+
+    def _firmness(self, chunks: Ints) -> Floats:
+        """Returns the share of its strength that `Destruction.soften` has left each chunk."""
+        return np.asarray(1 - self.family.values(SOFTNESS, chunks).clip(0, MOST_SOFTNESS))
 
     def chunk_energy(self, chunk: int) -> float:
         """Returns the energy that crumbles a lone chunk."""
@@ -365,8 +375,12 @@ class Breakable:
 
     def _of_weaker_end(self, by_material: Floats, bonds: Ints) -> Floats:
         """Returns for each bond the lower value of its two chunks' materials, times `strength`."""
-        if len(by_material) == 1:
+        is_softened = SOFTNESS in self.family.value_names
+        if len(by_material) == 1 and not is_softened:
             return by_material.repeat(len(bonds), axis=0) * self.settings.strength
-        values = by_material[self.family.chunks.material[bond_ends(self.family.bonds, bonds)]]
+        ends = bond_ends(self.family.bonds, bonds)
+        values = by_material[self.family.chunks.material[ends]]
+        if is_softened:
+            values = (values.T * self._firmness(ends).T).T
         weaker: Floats = values.min(axis=0) * self.settings.strength
         return weaker

@@ -25,6 +25,7 @@ class Cause(enum.StrEnum):
     """It left the world's bounds."""
     UNDERMINED = "undermined"
     """What its anchors stood on has gone."""
+    FIRE = "fire"
 
 
 _STOCK_CAUSES = {cause.value: cause for cause in Cause}

@@ -1,6 +1,7 @@
 """A piece's chunks as arrays, for a plugin that spreads something over them."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +15,7 @@ from ...images import COLOR_KIND
 from ...materials import Material
 from .breakable import Breakable
 from .destructible import Piece
-from .frames import asset_to_world
+from .frames import asset_to_world, placed
 
 TINT = "shardkit_tint"
 """Each chunk's tint is kept among its values under this name, packed into one number."""
@@ -52,6 +53,30 @@ class PieceChunks:
         """These are the chunks' materials, with any fields that plugins have added."""
         indices = self._breakable.family.chunks.material[self._numbers].tolist()
         return [self._breakable.materials[index] for index in indices]
+
+    def material_values(self, field: str) -> Floats:
+        """Returns a field of each chunk's material, which must be a number, or None for 0."""
+        values = [getattr(material, field) or 0.0 for material in self._breakable.materials]
+        return np.array(values, float)[self._breakable.family.chunks.material[self._numbers]]
+
+    @cached_property
+    def radii(self) -> Floats:
+        """No point of each chunk is farther than this from its middle."""
+        table = self._breakable.family.chunks
+        corners = table.bounds[self._numbers].reshape(-1, 2, 2)
+        across, down = abs(corners - table.centroid[self._numbers, None]).max(axis=1).T
+        return np.asarray(np.hypot(across, down))
+
+    def shapes(self, rows: Ints) -> Any:
+        """Returns an array with the shapely polygon of each of some chunks, in the world."""
+        local = self._breakable.family.structure.shapes(self._numbers[rows])
+        return placed(local, asset_to_world(self._app, self._entity))
+
+    @property
+    def tints(self) -> Ints:
+        """Each row has the red, green, blue and alpha that `Destruction.tint` has laid on."""
+        packed = self.values(TINT).clip(0, 2**32 - 1).astype(np.int64)
+        return np.asarray(packed[:, None] >> np.array([16, 8, 0, 24]) & 255)
 
     @cached_property
     def neighbours(self) -> Ints:

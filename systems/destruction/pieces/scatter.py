@@ -188,7 +188,8 @@ class Scatter:
             arm = center_of_mass(body) - body.local_to_world(tuple(pivot - piece.origin))
             spread = self._physics.collider(entity).gyration + arm.dot(arm)
             most = _NUDGE * self._breakable.pixel / math.sqrt(spread)
-            spin = max(-most, min(arm.cross(self._app.settings.gravity) * _TIPPING / spread, most))
+            gravity = self._physics.core.gravity_on(entity)
+            spin = max(-most, min(arm.cross(gravity) * _TIPPING / spread, most))
             body.angular_velocity += spin
             body.velocity += arm.rotated(90) * spin
 

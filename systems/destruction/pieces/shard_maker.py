@@ -15,7 +15,7 @@ from ....psr import Vec2
 from ...fracture.fusion import Placement
 from ...geometry import Floats, Ints, Window
 from ...images import Color, Images, Pixels, Sprite
-from ...materials import Material
+from ...materials import Material, buoyancy_of
 from ...physics import Body, Collider, Physics, Shape, new_body, state_of, write_state
 from ...shards import (
     MOST_CORNERS,
@@ -287,6 +287,7 @@ def look_of(
     """Returns the look of shards with a sprite and a material, and any further fields."""
     fields |= {"layer": sprite.layer, "drag": rubble.drag, "fade": min(rubble.fade, 1e9)}
     fields |= {"friction": material.friction, "elasticity": material.elasticity}
+    fields["buoyancy"] = buoyancy_of(material)
     if sprite.image is None and material.texture is None:
         return Look(color=sprite.color or material.color, shading=material.look, **fields)
     if sprite.image is None:

@@ -43,6 +43,8 @@ _STRANDED = 3.0
 """A clod that is still loose after this many seconds is looked at only once a second."""
 _REPOSE = 35.0
 """A material that has no angle of repose piles at this one."""
+_SAME_WAY = 10.0
+"""On a planet, clods share a pile if their ways down are within about this many degrees."""
 _OUTWARD = np.array([-1, -1, 1, 1])
 
 
@@ -52,6 +54,7 @@ class _Clod(NamedTuple):
     entity: int
     middle: Vec2
     area: float
+    down: Vec2
 
 
 class Crumbler:
@@ -92,8 +95,7 @@ class Crumbler:
             breakable = self._breakables.get(source)
             if breakable and len(breakable.entities) > 1 and self._is_ground(source):
                 self._dice_new_pieces(breakable, outcome)
-                # With no gravity, as on a planet that pulls by forces, no way is down for a pile.
-                if (is_round or crushed) and any(self._app.settings.gravity):
+                if is_round or crushed:
                     self._pour_landed(breakable, crushed, next_round if is_round else None, outcome)
 
     def _is_ground(self, source: int) -> bool:
@@ -163,13 +165,16 @@ class Crumbler:
         if not landed:
             return
         clods = {entity: piece for entity, piece in loose.items() if is_clod(piece)}
-        by_material: dict[int, list[_Clod]] = defaultdict(list)
+        heaps: dict[tuple[int, int], list[_Clod]] = defaultdict(list)
         for entity in landed:
             chunk = breakable.main_chunk(breakable.actor_of(clods[entity]).chunk_array)
-            clod = _Clod(entity, physics.middle(entity), physics.collider(entity).area)
-            by_material[int(materials[chunk])].append(clod)
+            middle = physics.middle(entity)
+            gravity = physics.core.gravity_at(middle, breakable.source)
+            if any(gravity):  # Without it, no way is down for a pile.
+                clod = _Clod(entity, middle, physics.collider(entity).area, gravity.normalized())
+                heaps[int(materials[chunk]), round(gravity.angle / _SAME_WAY)].append(clod)
         all_clods = {physics.core.body_or_ground(entity) for entity in clods}
-        for material, alike in sorted(by_material.items()):
+        for (material, _), alike in sorted(heaps.items()):
             self._pour(breakable, material, alike, all_clods, outcome)
 
     def _is_due(self, entity: int, piece: Piece, new_round: int | None) -> bool:
@@ -210,7 +215,7 @@ class Crumbler:
         owed = breakable.soil_owed
         swelling = 1 + min(max(owed / total, -0.9), 3.0)
         width = max(_COLUMN * breakable.pixel, math.sqrt(total) / 25)
-        pile = Pile(self._physics, Vec2(*app.settings.gravity).normalized(), width, all_clods)
+        pile = Pile(self._physics, clods[0].down, width, all_clods)
         repose = breakable.materials[material].repose or _REPOSE
         poured = [clod for clod in clods if pile.pour(clod.middle, clod.area * swelling, repose)]
         if not poured:

@@ -283,7 +283,8 @@ class Filler:
         near = placed(obstacle.area, site.frame.inverse()).buffer(site.breakable.pixel / 10)
         against = intersection(gained, intersection(near, site.area))
         points = site.frame.of_rows(shapely.get_coordinates(against))
-        depths = (points - center_of_mass(obstacle.body)) @ self._app.settings.gravity
+        middle = center_of_mass(obstacle.body)
+        depths = (points - middle) @ self._physics.core.gravity_at(middle)
         return bool((depths <= 0).any())
 
 

@@ -49,6 +49,7 @@ class Character:
 
     stance: Stance
     up: complex
+    is_pulled_down: bool
     max_slope: float
     """This is in radians."""
     step_height: float | None
@@ -134,8 +135,8 @@ class Character:
         normal = complex(*stance.normal)
         self._start = complex(*self._body.position)
         self._speed = dot(relative, normal * 1j)
-        is_pulled_down = any(self._bodies.space.gravity)
-        self._clings = stance.is_grounded and is_pulled_down and not self._is_leaving(relative)
+        is_held_down = stance.is_grounded and self.is_pulled_down
+        self._clings = is_held_down and not self._is_leaving(relative)
 
     def _is_leaving(self, relative: complex) -> bool:
         return dot(relative, complex(*self.stance.normal)) > _LEAVING * self.pixel

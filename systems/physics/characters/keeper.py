@@ -1,12 +1,16 @@
 """Lends bodies to the parts that walk them, a tick at a time, and takes them back."""
 
+import cmath
 import math
 
 import pymunk
 
 from ....psr import Vec2
-from ..space import Bodies, Rigid, apply_friction_and_elasticity, inertia
+from ..space import Bodies, Rigid, apply_friction_and_elasticity, inertia, nudge
 from .character import Character, Stance
+
+_UPRIGHT = 1e-3
+"""A body within this many radians of upright is left so."""
 
 
 class Characters:
@@ -22,19 +26,25 @@ class Characters:
         stance: Stance,
         tick: int,
         *,
-        up: Vec2,
+        gravity: Vec2,
+        base_gravity: Vec2 | None,
+        most_turn: float,
         max_slope: float,
         step_height: float | None,
         pixel: float,
     ) -> Character:
-        """Makes a body a character for this tick, so that it does not turn, rub or bounce."""
+        """Makes a body a character for this tick, so that it does not turn, rub or bounce.
+
+        Given the world's `base_gravity`, the body leans as far as its own differs from that.
+        """
         character = self.by_entity.get(rigid.entity)
         is_unknown = character is None or character.rigid is not rigid
         if character is None or is_unknown:
             character = self.by_entity[rigid.entity] = Character(self._bodies, rigid)
             self._set_walking(rigid, True)
         character.stance = stance
-        character.up = complex(*up)
+        character.up = _up_in(gravity)
+        character.is_pulled_down = any(gravity)
         character.max_slope = math.radians(max_slope)
         character.step_height = step_height
         character.pixel = pixel
@@ -42,6 +52,9 @@ class Characters:
         is_new = stance.tick != tick - 1
         if is_new:
             self._stand_up(rigid, stance)
+        if base_gravity is not None and any(gravity):
+            upright = cmath.phase(character.up / _up_in(base_gravity))
+            self._turn_toward(rigid, upright, math.pi if is_new else most_turn)
         if is_new or is_unknown:
             self._bodies.synced_space()
             character.find_ground(is_new)
@@ -54,6 +67,13 @@ class Characters:
         self._bodies.set_spin(rigid.row, 0.0)
         if stance.tick is not None:
             rigid.body.angle = math.radians(stance.angle)
+            self._bodies.pull(rigid.row)
+
+    def _turn_toward(self, rigid: Rigid, angle: float, most_turn: float) -> None:
+        turn = math.remainder(angle - rigid.body.angle, math.tau)
+        if abs(turn) > _UPRIGHT:  # a needless write would keep it awake
+            rigid.body.angle += max(-most_turn, min(turn, most_turn))
+            nudge(rigid.body, (0, 0))
             self._bodies.pull(rigid.row)
 
     def _set_walking(self, rigid: Rigid, walks: bool) -> None:
@@ -100,3 +120,8 @@ class Characters:
         """Forgets all characters, whose world is going."""
         self.by_entity.clear()
         self._bodies.one_way.dropping = set()
+
+
+def _up_in(gravity: Vec2) -> complex:
+    """Returns the way that is up. With no gravity, that is toward -y."""
+    return -complex(*gravity.normalized()) if any(gravity) else -1j

@@ -206,6 +206,13 @@ class Body(Live):
     )
     copy_group: int = state(0, "`group: own` stands for this number.", min=0, max=2**63)
 
+    gravity_scale: float = param(
+        1.0, "It feels this multiple of gravity, a planet's too.", min=-1e3, max=1e3
+    )
+    drag: float = param(
+        0.0, "Its speed and its spin fall by a factor of e this often.", unit="1/s", min=0, max=1e6
+    )
+
     _row = -1
     """This is its row of the poses while it is in a world."""
     _direct_fields = ("velocity", "angular_velocity")

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -74,7 +75,10 @@ class ForceMeter:
 
     def _force_on(self, body: pymunk.Body) -> Sequence[float]:
         rigid = self._bodies.by_body.get(body)
-        return self._forces.get(rigid.entity if rigid else 0, (0.0, 0.0, 0.0))
+        if rigid is None:
+            return 0.0, 0.0, 0.0
+        of_the_game = self._forces.get(rigid.entity, (0.0, 0.0, 0.0))
+        return list(map(operator.add, of_the_game, self._bodies.steady.of_one(rigid.row)))
 
     def forces_on(self, entity: int) -> Forces:
         """Returns all that acted on a body in the last step. It is empty unless that is dynamic."""

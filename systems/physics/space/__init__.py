@@ -19,6 +19,7 @@ from .one_way import ONE_WAY as ONE_WAY
 from .physics_state import PhysicsState as PhysicsState, load_state as load_state
 from .pymunk_internals import (
     NO_CONTACTS as NO_CONTACTS,
+    BodyMemory as BodyMemory,
     ContactBatch as ContactBatch,
     Contacts as Contacts,
     Press as Press,
@@ -45,6 +46,13 @@ from .space_changer import (
     RemovedFromSpaceEvent as RemovedFromSpaceEvent,
 )
 from .space_settings import SpaceSettings as SpaceSettings
+from .static_matter import (
+    Corners as Corners,
+    StaticMatter as StaticMatter,
+    frame_of as frame_of,
+    ring_of as ring_of,
+    shapes_revision as shapes_revision,
+)
 from .temporary_overrides import TemporaryOverrides as TemporaryOverrides
 from .traits import (
     DEBRIS_REACH as DEBRIS_REACH,

@@ -9,15 +9,17 @@ import pymunk
 
 from ....ecs import Poses
 from ....psr import record_of
+from ...geometry import Ints
 from ..components import Body, BodyType, Collider, Part
 from .host_extras import Extras
 from .host_original import HostOriginal, Loans, body_fields
 from .one_way import fixed_rule
 from .pose_sync import PoseSync
 from .pushes import Pushes
-from .pymunk_internals import new_body, state_of, write_state
+from .pymunk_internals import address_of, new_body, state_of, write_state
 from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes
 from .space_changer import RemovedFromSpaceEvent
+from .steady_forces import SteadyForces
 from .traits import DEBRIS_REACH, Mover, PieceTraits, Trait, traits_of
 
 _PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
@@ -43,6 +45,11 @@ class Bodies(PoseSync):
         """These bodies collide with nothing, so pymunk's queries do not find them either."""
         self.followers: set[int] = set()
         """These entities stand for Rects of the game's, and do not stop other Rects."""
+        self.with_own_air: set[int] = set()
+        """These entities have a gravity scale or a drag of their own."""
+        self.steady = SteadyForces()
+        self.addresses: Ints = np.zeros(0, np.int64)
+        """This has the address of each row's C struct, or 0 for a row with no body."""
         self.least_break_speed = math.inf
         """This is the lowest `break_speed` that any body has had."""
         self.loans = Loans()
@@ -84,6 +91,9 @@ class Bodies(PoseSync):
             rigids.append(rigid)
             self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
             self._row_by_id[body.id] = row
+            self.addresses[row] = address_of(body)
+            if component.drag or component.gravity_scale != 1:
+                self.with_own_air.add(entity)
             # From now on, the component reads its velocity from here.
             fields["_row"] = row
             fields["_bodies"] = self
@@ -102,6 +112,8 @@ class Bodies(PoseSync):
         if missing > 0:
             self.traits = np.pad(self.traits, ((0, missing), (0, 0)))
             self._reported = np.pad(self._reported, ((0, missing), (0, 0)))
+            self.addresses = np.pad(self.addresses, (0, missing))
+            self.steady.grow(missing)
 
     def _build(self, to_build: list[tuple[Rigid, list[float]]]) -> None:
         """Gives new bodies their states and their shapes, and puts them into the Space."""
@@ -177,6 +189,11 @@ class Bodies(PoseSync):
     def _update_traits(self, rigid: Rigid) -> None:
         self._forget_traits()
         self.traits[rigid.row] = traits_of(rigid.component, rigid.collider, rigid.piece)
+        rigid.edges = None
+        if rigid.component.drag or rigid.component.gravity_scale != 1:
+            self.with_own_air.add(rigid.entity)
+        else:
+            self.with_own_air.discard(rigid.entity)
         if rigid.piece and rigid.piece.break_speed is not None:
             self.least_break_speed = min(self.least_break_speed, rigid.piece.break_speed)
         if rigid.loan is not None:
@@ -328,6 +345,9 @@ class Bodies(PoseSync):
             table.pop(entity, None)
         self.shifted.discard(entity)
         self.moving_sensors.discard(entity)
+        self.with_own_air.discard(entity)
+        self.addresses[rigid.row] = 0
+        self.steady.put(rigid.row, 0j, 0.0)
         self.poses.world[rigid.row, 3:] = 0.0
         self.poses.set_free(rigid.row, False)
         self._body_index = self._last_awake = self.sleepers.awake = None

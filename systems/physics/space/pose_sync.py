@@ -6,7 +6,9 @@ pymunk, and to *put* or *push* is to copy to it.
 
 import cmath
 import math
+import weakref
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pymunk
@@ -58,8 +60,8 @@ class PoseSync:
         """This counts the times that bodies came, went or were moved by hand."""
         self.static_changes = 0
         """This counts changes to static bodies, whose shapes others keep copies of."""
-        self.changed_boxes: list[pymunk.BB] | None = None
-        """Once this is a list, it gets the box of each static shape that comes, goes or moves."""
+        self.static_watches: weakref.WeakSet[Any] = weakref.WeakSet()
+        """Each `StaticMatter` here is told the box of a static shape that comes, goes or moves."""
         self.static_boxes = StaticBoxes()
         self.fixed_watchers: list[Callable[[int], object]] = []
         """They are told of each entity whose static or kinematic body is moved, edited or gone."""
@@ -168,8 +170,10 @@ class PoseSync:
 
     def _note_boxes(self, rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
         """Notes where some of a body's shapes are in the Space's index, if that body is static."""
-        if self.changed_boxes is not None and rigid.body.body_type == pymunk.Body.STATIC:
-            self.changed_boxes += [shape.bb for shape in shapes if shape.space is not None]
+        if rigid.body.body_type == pymunk.Body.STATIC and self.static_watches:
+            boxes = [shape.bb for shape in shapes if shape.space is not None]
+            for watch in self.static_watches:
+                watch.note(boxes)
 
     def wake(self, rigid: Rigid) -> None:
         """Wakes a body, or for a static one all that sleeps on it, which pymunk would not."""

@@ -14,7 +14,7 @@ import numpy as np
 import pymunk
 from numpy.typing import NDArray
 from pymunk import batch
-from pymunk._chipmunk_cffi import lib
+from pymunk._chipmunk_cffi import ffi, lib
 from pymunk.batch import ArbiterFields, BodyFields
 
 from ...geometry import Floats, Ints
@@ -171,6 +171,78 @@ def presses_on(body: pymunk.Body, space: pymunk.Space) -> list[Press]:
     if dt:
         body.each_arbiter(add)
     return [press for _, press in sorted(rows, key=operator.itemgetter(0))]
+
+
+# The fields of many bodies at once. pymunk's setters, its batches' too, would wake them all.
+
+_C_BODY = np.dtype(
+    [
+        ("functions", np.uintp, 2),
+        ("mass_place_and_velocity", float, 10),
+        ("force", complex),
+        ("angle_and_spin", float, 2),
+        ("torque", float),
+        ("transform", float, 6),
+        ("user_data", np.uintp),
+        ("biases", float, 3),
+        ("space_and_lists", np.uintp, 4),
+        ("sleeping_root", np.uintp),
+        ("sleeping_next", np.uintp),
+        ("idle_time", float),
+    ],
+    align=True,
+)
+"""This is the C struct of a body. A test holds it against what pymunk's own calls do."""
+_ALIGNMENT = 8
+
+
+def address_of(body: pymunk.Body) -> int:
+    """Returns where a body's C struct is in memory."""
+    return int(ffi.cast("intptr_t", vars(body)["_body"]))
+
+
+class BodyMemory:
+    """Reads and writes the C structs of some bodies. It must not be used once any has gone."""
+
+    def __init__(self, addresses: Ints) -> None:
+        lowest = int(addresses.min())
+        self._slots = (addresses - lowest) // _ALIGNMENT
+        last_slot = int(self._slots.max())
+        memory = ffi.buffer(ffi.cast("char *", lowest), last_slot * _ALIGNMENT + _C_BODY.itemsize)
+        # The view spans all that lies between the bodies too, and only their slots are touched.
+        structs = np.ndarray((last_slot + 1,), _C_BODY, memory, 0, (_ALIGNMENT,))
+        self._forces = structs["force"]
+        self._torques = structs["torque"]
+        self._roots = structs["sleeping_root"]
+        self._idle_times = structs["idle_time"]
+
+    def __repr__(self) -> str:
+        return f"<the memory of {len(self._slots)} bodies>"
+
+    def are_all_asleep(self) -> bool:
+        """Returns whether none of its bodies is awake."""
+        return bool(np.count_nonzero(self._roots[self._slots]) == len(self._slots))
+
+    def awake(self) -> Ints:
+        """Returns the places, among its bodies, of those that are not asleep."""
+        places: Ints = (self._roots[self._slots] == 0).nonzero()[0]
+        return places
+
+    def add_forces(
+        self, places: Ints, forces: Points, torques: Floats, old_forces: Points, old_torques: Floats
+    ) -> None:
+        """Adds to some bodies' forces. One that has slept still has its old one, which goes."""
+        slots = self._slots.take(places)
+        for field, new, old in (
+            (self._forces, forces, old_forces),
+            (self._torques, torques, old_torques),
+        ):
+            present = field[slots]
+            field[slots] = new + present * (present != old) if present.any() else new
+
+    def keep_awake(self, places: Ints) -> None:
+        """Starts anew the time for which some bodies have been at rest."""
+        self._idle_times[self._slots.take(places)] = 0.0
 
 
 # The order of shapes in a `separate` handler.

@@ -8,6 +8,7 @@ from itertools import islice
 import pymunk
 
 from ..components import Body, BodyType, Collider, Part, group_of
+from .corners import Points
 from .host_extras import Extras, shape_extras
 from .host_original import HostOriginal
 from .one_way import ONE_WAY
@@ -44,6 +45,8 @@ class Rigid:
     """This is set if the body can break."""
     walks: bool = False
     """While this is true, it does not turn, rub or bounce, whatever its component says."""
+    edges: Points | None = None
+    """This has the edges of its shapes, once an influence has asked for them."""
 
     def shape_extras(self) -> Extras | None:
         """Returns what a host has put on the body's shapes, to judge by the oldest."""

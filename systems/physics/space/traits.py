@@ -35,6 +35,10 @@ class Trait(enum.IntEnum):
     """A contact that closes faster than this is an impact, even below the usual speed."""
     RADIUS = 10
     """No point of a body that can move is farther than this from its centre of mass."""
+    AREA = 11
+    GYRATION = 12
+    GRAVITY_SCALE = 13
+    DRAG = 14
 
 
 class Mover(enum.IntEnum):
@@ -60,7 +64,7 @@ class PieceTraits(NamedTuple):
     break_speed: float | None
 
 
-HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.inf, 0])
+HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.inf, 0, 0, 0, 1, 0])
 """These are assumed of a host's body until it is looked at."""
 DEBRIS_REACH = 40.0
 """Rubble whose reach is under this many pixels is debris."""
@@ -111,7 +115,8 @@ def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tupl
         corners = chain.from_iterable(collider.parts)
         radius = max([0.0, *map(math.dist, corners, repeat((x, y)))])
     sizes = thickness, reach, lever, half_width, half_height
-    return x, y, *sizes, mass, mover, impact_speed, radius
+    for_influences = collider.area, collider.gyration, body.gravity_scale, body.drag
+    return x, y, *sizes, mass, mover, impact_speed, radius, *for_influences
 
 
 def _half_size(collider: Collider) -> tuple[float, float]:

@@ -119,6 +119,7 @@ class Columns:
         body.each_arbiter(note)
         is_jointed = any(constraint in space.constraints for constraint in body.constraints)
         has_force = rigid.entity in self._bodies.state.acting
+        has_force |= any(self._bodies.steady.of_one(rigid.row))
         weight_impulse = body.mass * space.gravity.length * space.current_time_step
         return is_jointed or has_force or max(side_impulses) > weight_impulse / 2
 

@@ -40,15 +40,21 @@ class Solver:
         """Starts the warm-up again."""
         self._warm_up_left = _WARM_UP_SECONDS
 
-    def step(self, dt: float, is_first_after_restore: bool) -> None:
-        """Steps the Space by `dt` seconds. A borrowed one is stepped just as the host set it up."""
+    def step(self, dt: float, is_first_after_restore: bool, rest_speed: float) -> None:
+        """Steps the Space by `dt` seconds. A borrowed one is stepped just as the host set it up.
+
+        A `rest_speed` above 0 is the speed limit for rest that the influences ask for.
+        """
         space = self._bodies.space
         if self._settings.is_borrowed:
             space.step(dt)
             return
         is_only_damped = space.damping < 1 and not any(space.gravity)
-        needs_limit = (dt > _LONGEST_FINE_STEP or is_only_damped) and not space.idle_speed_threshold
-        if needs_limit and is_only_damped:
+        is_usual = dt <= _LONGEST_FINE_STEP and not is_only_damped and not rest_speed
+        needs_limit = not (is_usual or space.idle_speed_threshold)
+        if needs_limit and rest_speed:
+            space.idle_speed_threshold = rest_speed
+        elif needs_limit and is_only_damped:
             space.idle_speed_threshold = 1 / self._settings.pixels_per_unit
         elif needs_limit:
             space.idle_speed_threshold = space.gravity.length / 60

@@ -21,6 +21,7 @@ from ...materials import Material
 from ...physics import Body, Physics, Shape
 from ..view import Detail
 from .entity_art import Art, PieceArt, SharedPieceArt, TileMapArt, WholeArt
+from .planets import middle_of_gravity
 from .sheet import Sheets
 from .skin import Skin
 from .textures import ImageTexture, MovedTexture, Texture, procedural_texture, to_argb
@@ -216,6 +217,8 @@ class ArtCache:
         look = self._images.key(sprite, self._app.root) if has_image else sprite.color
         pattern = breakable.settings.pattern
         lineage = (asset, original_materials, look, sprite.tile, sprite.pixel_art, pattern)
+        has_top = any(material.top for material in materials)
+        pulled_to = middle_of_gravity(self._app, breakable) if has_top else None
 
         def make() -> Skin:
             make_skin = self._fused_skin if breakable.grafts else self._plain_skin
@@ -227,9 +230,10 @@ class ArtCache:
             }
             skin.texels_per_pixel = self.detail.texels * self._units_per_pixel
             skin.lineage = lineage
+            skin.pulled_to = None if pulled_to is None else complex(*skin.detail.texel(pulled_to))
             return skin
 
-        key = (lineage, self.detail, *filled_materials, *breakable.grafts)
+        key = (lineage, pulled_to, self.detail, *filled_materials, *breakable.grafts)
         skin = self._find_or_make(key, make)
         _keep_recent(self._recent_skins, skin, _SKINS_KEPT)
         return skin

@@ -110,7 +110,10 @@ def _paint_bands(skin: Skin, family: Family, painting: Painting) -> None:
         stripes = []
         if top and original_chunks.any():
             sky = is_air & ~was_solid
-            texels = texels_under(sky, skin.band_width(top), window, skin.texels_per_pixel)
+            if skin.pulled_to is None:
+                texels = texels_under(sky, skin.band_width(top), window, skin.texels_per_pixel)
+            else:
+                texels = _texels_inward_of(sky, skin.band_width(top), window, skin)
             stripes.append((original_chunks, texels, top))
         # Original matter has a rim only where it was cut. A fill has one all round.
         for banded, air in ((original_chunks, was_solid & ~is_solid), (filled_chunks, is_air)):
@@ -198,6 +201,21 @@ def texels_under(sky: Mask, depth: int, window: Window, texels_per_pixel: float)
     columns = _pixel_numbers(window.left, window.right, texels_per_pixel * 2)
     depths = np.maximum(_RAGGEDNESS.take(columns, mode="wrap") * depth, 1)
     found: Mask = rows - last_sky_rows <= depths
+    return found
+
+
+def _texels_inward_of(sky: Mask, depth: int, window: Window, skin: Skin) -> Mask:
+    """Returns what `texels_under` does, where down is toward the middle of a planet."""
+    rows, columns = (texels_near(sky, depth) & ~sky).nonzero()
+    places = columns + window.left + 1j * (rows + window.top)
+    ups = np.exp(1j * np.angle(places - (skin.pulled_to or 0)))
+    along = (places * ups.conj().round()).imag / (skin.texels_per_pixel * 2)
+    depths = np.maximum(_RAGGEDNESS.take(along.astype(np.int64), mode="wrap") * depth, 1)
+    above = ups[:, None] * np.minimum(np.arange(1, depth + 1), depths[:, None])
+    their_rows = (rows[:, None] + above.imag.round().astype(int)).clip(0, len(sky) - 1)
+    their_columns = (columns[:, None] + above.real.round().astype(int)).clip(0, sky.shape[1] - 1)
+    found = np.zeros_like(sky)
+    found[rows, columns] = sky[their_rows, their_columns].any(axis=1)
     return found
 
 

@@ -44,6 +44,8 @@ class Skin:
     bands: dict[int, tuple[Band | None, Band | None]] = field(default_factory=dict)
     """The rim and the top of each material that has either."""
     texels_per_pixel: float = 1.0
+    pulled_to: complex | None = None
+    """On a planet, gravity points to this texel, and a top lies on the side away from it."""
     lineage: object = None
     """A value that is equal for skins that differ only in the materials that were filled in."""
     shared_art: dict[object, Any] = field(default_factory=dict)

@@ -7,6 +7,7 @@ import pygame
 
 import shardkit as sk
 from shardkit.engine.hosting.walls import Walls
+from shardkit.extend import Influence
 from shardkit.systems.destruction import TileGrid
 from shardkit.systems.fracture import Radial
 
@@ -58,7 +59,9 @@ def reshape(game, chance):
 
 def a_wall(engine, chance, otherwise):
     walls = [(entity, list(box)) for entity, walls in engine.query(Walls) for box in walls.boxes]
-    entity, box = chance.choice(walls or [(1, otherwise)])
+    if not walls:
+        return engine.add_walls([otherwise]), otherwise
+    entity, box = chance.choice(walls)
     return entity, or_junk(chance, box)
 
 
@@ -152,3 +155,42 @@ def use_body_arrays(game, chance):
         return physics.bodies_in, or_junk(chance, (-200, -200, 200, 200))
     forces = or_junk(chance, (chance.uniform(-9e3, 9e3), 0))
     return physics.apply_forces, physics.bodies_in().entities, forces, chance.random() < 0.5
+
+
+@call(3)
+def use_the_elements(game, chance):
+    engine, at, piece = game.engine, point(chance), game.entity(chance, sk.Piece)
+    having = Keywords(having=or_junk(chance, "burn_time"))
+    return chance.choice(
+        (
+            (engine.fire.ignite, or_junk(chance, at), or_junk(chance, 150)),
+            (engine.fire.ignite, at, 400, Keywords(by=game.entity(chance))),
+            (engine.fire.douse, at, or_junk(chance, 60)),
+            (engine.water.pour, or_junk(chance, at), or_junk(chance, 3000)),
+            (engine.destruction.soften, piece, or_junk(chance, 0.9)),
+            (engine.destruction.wake_tiles, or_junk(chance, {"circle": 90, "at": at}), having),
+        )
+    )
+
+
+@call(1.5)
+def ask_of_the_elements(game, chance):
+    engine, physics, at = game.engine, game.engine.physics, point(chance)
+    points = np.array([complex(*at)])
+    return chance.choice(
+        (
+            (engine.fire.burning, game.entity(chance)),
+            (engine.water.depth, or_junk(chance, at)),
+            (getattr, engine.water, "area"),
+            (engine.destruction.materials, game.entity(chance, sk.Piece)),
+            (engine.destruction.add_loads, or_junk(chance, lambda _: [])),
+            (physics.add_influence, or_junk(chance, Influence())),
+            (physics.carrier, game.entity(chance)),
+            (physics.gravity_at, or_junk(chance, at), game.living(chance)),
+            (physics.wind_at, or_junk(chance, at)),
+            (physics.gravities_at, points),
+            (physics.depths_at, points),
+            (physics.scale_for, engine.settings),
+            (physics.static_matter,),
+        )
+    )

@@ -14,6 +14,10 @@ entities:
     destructible: {material: stone, chunks: 8, anchor: bottom, stress: true}
     children:
       torch: {transform: {position: [0, -50]}, sprite: {image: dot.png}, emitter: {rate: 5}}
+  pond: {transform: {position: [-330, 90]}, shape: {box: [120, 60]}, water: {}}
+  flood: {transform: {position: [60, 100]}, shape: {box: [60, 40]}, water: {flows: true}}
+  draught: {transform: {position: [0, -40]}, shape: {circle: 70}, vortex: {}, force_zone: {gravity: true}}
+  match: {transform: {position: [260, 35]}, rules: [{when: start, ignite: 10}]}
   lamp: {transform: {position: [170, 30]}, shape: {circle: 8}, body: {mass: 2}}
   rod: {joint: {type: pin, a: wall, at: [130, 5], b: lamp}}
   hinge:

@@ -307,7 +307,7 @@ def worst_strains(app: App, entity: int, breakable: Breakable, solver: LooseSolv
     is_held_apart = len(held) > 0 and np.ptp(held) >= (last - first) / 10
     is_clamped = is_welded and not is_held_apart
     low, high = (held.min(), held.max()) if is_held_apart else (first, last)
-    gravity = app.settings.gravity.length
+    gravity = app.service(Physics).core.gravity_on(entity).length
     weight = (app.component(entity, Body).mass or 0.0) * gravity
     burden = (breakable.settings.holds or 0.0) * gravity
     worst = np.zeros(3)

@@ -1,0 +1,154 @@
+"""The outlines that water is drawn with. They may reach into the ground, which is masked later."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ...ecs import Box
+from ..geometry import Floats, Ints
+from ..physics import Points
+from .channels import FAR
+from .flood import Flood
+from .flow import LONGEST_SLIDE
+from .pools import Pool
+
+Waves = Callable[[Points], Floats]
+"""It returns how far the surface is raised at some points."""
+_THINNEST_FALL = 1 / 30
+"""A fall is shown if it is this share of a column's width thick."""
+_FASTEST_FALL = 16.0
+"""A fall is shown to leave its edge at no more than this many widths a second."""
+_SHARES = np.linspace(0, 1, 9)
+
+
+class Figure(NamedTuple):
+    """One ring of points in the world."""
+
+    ring: Points
+    is_surface: NDArray[np.bool_]
+    """It says which of the points lie on the water's surface."""
+    is_hole: bool = False
+
+
+def figures_of_pool(
+    pool: Pool, view: Box, up: complex, spacing: float, waves: Waves
+) -> Iterator[Figure]:
+    """Yields the rings of what is in view of a pool. With no `up`, all its sides are surface."""
+    for polygon in shapely.get_parts(shapely.clip_by_rect(pool.outline, *view)):
+        if not isinstance(polygon, shapely.Polygon) or polygon.is_empty:
+            continue
+        rings = shapely.get_rings(shapely.segmentize(shapely.orient_polygons(polygon), spacing))
+        for number, ring in enumerate(rings):
+            points = shapely.get_coordinates(ring).view(complex)[:, 0]
+            ways = np.diff(points, append=points[1])
+            normals = ways * -1j / np.maximum(abs(ways), 1e-30)
+            is_surface = (normals * up.conjugate()).real >= 0.7 * abs(up)
+            is_surface[1:] |= is_surface[:-1].copy()
+            raised = points + (up or normals) * waves(points) * is_surface
+            yield Figure(raised, is_surface, is_hole=number > 0)
+
+
+def figures_of_flood(flood: Flood, view: Box, waves: Waves) -> Iterator[Figure]:
+    """Yields a ring for each run of wet gaps in view."""
+    channels, grid, readings = flood.channels, flood.grid, flood.readings
+    first, last = grid.places(np.array(view[::2]))
+    start, stop = channels.columns.searchsorted((first - 1, last + 1))
+    depths = np.minimum(flood.state.depths, channels.rooms)
+    for gaps in _runs(flood, start, stop):
+        xs = grid.middles(channels.columns[gaps])
+        levels = channels.floors[gaps] + depths[gaps]
+        is_surface = depths[gaps] < channels.rooms[gaps]
+        swell = waves(xs + 1j * levels * grid.up) * np.minimum(depths[gaps] / grid.width / 2, 1)
+        # A film is drawn a little deeper than it is, and a full gap reaches into its ceiling.
+        levels = np.maximum(levels, channels.floors[gaps] + grid.width / 5)
+        levels = np.where(is_surface, levels + swell, levels + grid.width / 2)
+
+        # An end reaches the next middle line if that is in a wall, and else goes half way.
+        ends = gaps[[0, -1]]
+        beside = channels.columns[ends] + (-1, 1)
+        heights = channels.floors[ends] + depths[ends] / 2
+        others = channels.find(beside, heights)
+        is_air = channels.holds(others, beside, heights) & ~readings.is_wet[others]
+        left, right = xs[[0, -1]] + np.where(is_air, 0.5, 1) * (-grid.width, grid.width)
+
+        top = np.r_[left, xs, right] + 1j * np.r_[levels[0], levels, levels[-1]]
+        floors = channels.floors[gaps]
+        beds = np.r_[floors[0], np.minimum(floors[:-1], floors[1:]), floors[-1]]
+        bed = (top.real.repeat(2)[1:-1] + 1j * beds.repeat(2))[::-1]
+        ring = np.concatenate([top, bed])
+        on_top = np.r_[is_surface[0], is_surface, is_surface[-1], np.zeros(len(bed), bool)]
+        yield Figure(ring if grid.up > 0 else ring.conj(), on_top)
+
+
+def _runs(flood: Flood, start: int, stop: int) -> list[Ints]:
+    """Returns the wet gaps of a range, in runs from left to right along which water is joined."""
+    channels, readings = flood.channels, flood.readings
+    lefts, rights = channels.lefts, channels.rights
+    lower = np.minimum(readings.heads[lefts], readings.heads[rights])
+    higher = np.maximum(readings.heads[lefts], readings.heads[rights])
+    is_joined = (lower > channels.sills - LONGEST_SLIDE * flood.state.width) & (
+        higher > channels.sills
+    )
+    is_joined &= (lefts >= start) & (rights < stop)
+    previous = dict(zip(rights[is_joined].tolist(), lefts[is_joined].tolist(), strict=True))
+    runs: list[list[int]] = []
+    ending_at: dict[int, list[int]] = {}
+    for gap in (readings.is_wet[start:stop].nonzero()[0] + start).tolist():
+        run = ending_at.pop(previous.get(gap, -1), None)
+        if run is None:
+            runs.append(run := [])
+        run.append(gap)
+        ending_at[gap] = run
+    return [np.array(run) for run in runs]
+
+
+class Falls(NamedTuple):
+    """The places at which water runs over an edge. Each array has a row for each."""
+
+    lips: Points
+    """These are in the world, at the underside of the water."""
+    thicknesses: Floats
+    velocities: Floats
+    seconds: Floats
+    """The water is shown to fall for this long."""
+    gravity: complex
+
+    @classmethod
+    def of(cls, flood: Flood, longest_drop: float) -> "Falls":
+        """Returns those that a flood has now."""
+        channels, grid, readings = flood.channels, flood.grid, flood.readings
+        speeds = flood.state.speeds
+        targets = np.where(speeds > 0, channels.rights, channels.lefts)
+        drops = channels.sills - (channels.floors + flood.state.depths)[targets]
+        is_falling = (drops > LONGEST_SLIDE * grid.width) & (speeds != 0) & (channels.sills < FAR)
+        rows = np.flatnonzero(is_falling & (readings.sections > _THINNEST_FALL * grid.width))
+        xs = grid.middles(channels.columns[channels.lefts[rows]] + 0.5)
+        gravity = max(flood.flow.gravity, 1e-9)
+        fastest = _FASTEST_FALL * grid.width
+        return cls(
+            xs + 1j * grid.up * channels.sills[rows],
+            np.maximum(readings.sections[rows], grid.width / 4),
+            speeds[rows].clip(-fastest, fastest),
+            np.sqrt(2 * np.minimum(drops[rows], longest_drop) / gravity),
+            -1j * grid.up * gravity,
+        )
+
+    def places(self, shares: Floats) -> Points:
+        """Returns a row for each fall, with where its underside is at some shares of its time."""
+        seconds = self.seconds[:, None] * shares
+        ways = (self.velocities[:, None] + self.gravity * seconds / 2) * seconds
+        return np.asarray(self.lips[:, None] + ways)
+
+    def figures(self, now: float) -> Iterator[Figure]:
+        """Yields the arc of each fall."""
+        up = -self.gravity / abs(self.gravity)
+        rows = zip(self.places(_SHARES), self.thicknesses, np.sign(self.velocities), strict=True)
+        for inner, thickness, side in rows:
+            # The water turns from running level to falling, and thins as it gains speed.
+            outward = up * (1 - _SHARES) ** 2 + side * np.sqrt(_SHARES) * 0.6
+            flutter = 1 + 0.15 * np.sin(_SHARES * 14 - now * 22) * _SHARES
+            ring = np.concatenate([inner + outward * thickness * flutter, inner[::-1]])
+            yield Figure(ring, np.arange(len(ring)) < len(inner))
