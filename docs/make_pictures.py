@@ -139,6 +139,42 @@ def support() -> Surface:
     return row({"as built": before, "undermined": shot(engine, (400, 290))})
 
 
+def game(name: str) -> sk.Engine:
+    """Returns one of the examples, without its instructions."""
+    engine = sk.Engine.from_file(DOCS.parent / "examples" / name / "game.yaml")
+    for _, text in engine.query(sk.Text):
+        text.visible = False
+    return engine
+
+
+def fire() -> Surface:
+    engine = game("burning_bridge")
+    engine.fire.ignite((600, 366), 30)
+    shots = {}
+    for caption, ticks in (("on fire", 210), ("giving way", 62)):
+        engine.step(ticks)
+        shots[caption] = shot(engine, (400, 260), sk.Camera((640, 430), zoom=0.55))
+    return row(shots)
+
+
+def water() -> Surface:
+    engine = game("dam")
+    engine.step(60)
+    view = sk.Camera((600, 440), zoom=0.36)
+    before = shot(engine, (400, 200), view)
+    engine.destruction.explode((470, 400), 150, 1.0, 300)
+    engine.step(70)
+    return row({"held back": before, "let go": shot(engine, (400, 200), view)})
+
+
+def forces() -> Surface:
+    engine = game("planet")
+    for angle in (-55, -47, -39, 60, 70):
+        engine.destruction.carve(sk.Vec2(195, 0).rotated(angle), 32)
+    engine.step(90)
+    return shot(engine, (500, 300), sk.Camera((0, -30), zoom=0.55))
+
+
 def stress() -> Surface:
     bridge, fall = with_floor(240), with_floor(240)
     for x in (15, 385):
@@ -302,7 +338,7 @@ def demo() -> Surface:
 
 
 PICTURES = [demo, destruction, terrain, support, stress, drawing, particles, assets]
-PICTURES += [tutorial, sprites, inspector, scenes]
+PICTURES += [fire, water, forces, tutorial, sprites, inspector, scenes]
 
 
 def main(folder: Path = DOCS / "pictures") -> None:

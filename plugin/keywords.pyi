@@ -375,14 +375,14 @@ class RuleFields(TypedDict, total=False):
     hurt: float
     spawn: SpawnFields | Spawn | str | None
     explode: BlastFields | Blast | float | None
+    ignite: float
+    douse: float
     shatter: str | None
     sound: str | PathLike[str] | None
     shake: float
     despawn: str | None
     restart: bool
     level: str | PathLike[str] | None
-    ignite: float
-    douse: float
 class RulesFields(TypedDict, total=False):
     items: OneOrMore[RuleFields | Rule] | Link
 class MapPropertiesFields(TypedDict, total=False):

@@ -260,3 +260,37 @@ def test_the_duel_is_won_by_shooting_the_turrets_off():
         engine.destruction.carve(engine.physics.middle(turret), 16)
     engine.step(5)
     assert "disarmed" in engine.get("title/text.words")
+
+
+def click(engine, place):
+    engine.draw(pygame.Surface((1280, 720)))
+    for kind in pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP:
+        engine.process_event(pygame.event.Event(kind, pos=place, button=1))
+        engine.step(2)
+
+
+def test_a_torch_brings_the_bridge_down_into_the_river():
+    engine = Engine.from_file(FOLDER / "burning_bridge" / "game.yaml")
+    engine.step(60)
+    assert engine.get("bridge/destructible.integrity") == 1
+    click(engine, (500, 352))
+    engine.step(600)
+    assert engine.water.depth(engine.get("load/transform.position")) > 50
+
+
+def test_bombs_break_the_dam_and_the_valley_floods():
+    engine = Engine.from_file(FOLDER / "dam" / "game.yaml")
+    engine.step(60)
+    assert not engine.water.depth((900, 615))
+    for _ in range(4):
+        click(engine, (490, 420))
+        engine.step(60)
+    assert engine.water.depth((900, 615)) > 20
+
+
+def test_the_miner_digs_into_the_planet():
+    engine = Engine.from_file(FOLDER / "planet" / "game.yaml")
+    for _ in range(4):
+        click(engine, (640, 360))
+        engine.step(40)
+    assert engine.get("miner/transform.position").length < 180

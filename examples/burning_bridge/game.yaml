@@ -36,6 +36,7 @@ entities:
       chunks: 90
       anchor: [{box: [40, 28], at: [-360, 0]}, {box: [40, 28], at: [360, 0]}]
       stress: true
+      strength: 1.6
       rubble: {shards: 100}
   load: {prefab: boulder, transform: {position: [640, 326]}}
   crates: {prefab: crate, transform: {position: [760, 330]}, repeat: {count: 3, step: [0, -44]}}

@@ -76,6 +76,7 @@ def _posed_as(game, mirror):
     with mock.patch.object(mirror.poses, "driver", None):
         mirror.poses.world[rows] = exact
         mirror.poses.revision += 1
+        mirror.physics.core.bodies.push_later(rows)  # since water is drawn around the bodies
         try:
             yield
         finally:

@@ -70,18 +70,18 @@ class Rule:
     hurt: float = param(0.0, "The other entity loses this many points.")
     spawn: Spawn | None = param(None, "This is spawned where the rule's entity is.")
     explode: Blast | None = param(None, "This explodes where the rule's entity is.")
-    shatter: Target | None = param(None, "This entity breaks into all its chunks.")
-    sound: SoundName | None = param(None, "This sound is played.")
-    shake: float = param(0.0, "The camera shakes this far.", unit="px", min=0, max=1e4)
-    despawn: Target | None = param(None, "This entity is removed.")
-    restart: bool = param(False, "If true, this level is loaded again.")
-    level: Annotated[str, File()] | None = param(None, "This scene is loaded next.")
     ignite: float = param(
         0.0, "What burns is lit within this radius of the rule's entity.", unit="px", min=0, max=1e8
     )
     douse: float = param(
         0.0, "Fire is put out within this radius of the rule's entity.", unit="px", min=0, max=1e8
     )
+    shatter: Target | None = param(None, "This entity breaks into all its chunks.")
+    sound: SoundName | None = param(None, "This sound is played.")
+    shake: float = param(0.0, "The camera shakes this far.", unit="px", min=0, max=1e4)
+    despawn: Target | None = param(None, "This entity is removed.")
+    restart: bool = param(False, "If true, this level is loaded again.")
+    level: Annotated[str, File()] | None = param(None, "This scene is loaded next.")
 
     def __post_init__(self) -> None:
         paths = [*self.targets(), *self.field_paths()]
