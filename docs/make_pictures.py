@@ -150,11 +150,12 @@ def game(name: str) -> sk.Engine:
 def fire() -> Surface:
     engine = game("burning_bridge")
     engine.fire.ignite((600, 366), 30)
-    shots = {}
-    for caption, ticks in (("on fire", 210), ("giving way", 62)):
-        engine.step(ticks)
-        shots[caption] = shot(engine, (400, 260), sk.Camera((640, 430), zoom=0.55))
-    return row(shots)
+    view = sk.Camera((640, 430), zoom=0.55)
+    engine.step(210)
+    before = shot(engine, (400, 260), view)
+    while engine.get("load/transform.position").y < 420:
+        engine.step()
+    return row({"on fire": before, "giving way": shot(engine, (400, 260), view)})
 
 
 def water() -> Surface:

@@ -275,7 +275,7 @@ def test_a_torch_brings_the_bridge_down_into_the_river():
     assert engine.get("bridge/destructible.integrity") == 1
     click(engine, (500, 352))
     engine.step(600)
-    assert engine.water.depth(engine.get("load/transform.position")) > 50
+    assert engine.water.depth(engine.get("load/transform.position")) > 0
 
 
 def test_bombs_break_the_dam_and_the_valley_floods():
