@@ -65,7 +65,12 @@ from .systems.destruction import (
 from .systems.fire import fire_plugin as fire_plugin
 from .systems.force_zones import force_zones_plugin as force_zones_plugin
 from .systems.geometry import Floats as Floats, Geometry as Geometry, Ints as Ints, ranges as ranges
-from .systems.images import Image as Image, Images as Images, images_plugin as images_plugin
+from .systems.images import (
+    Image as Image,
+    Images as Images,
+    Pixels as Pixels,
+    images_plugin as images_plugin,
+)
 from .systems.materials import MaterialName as MaterialName, materials_plugin as materials_plugin
 from .systems.particles import particles_plugin as particles_plugin, throw_effect as throw_effect
 from .systems.physics import (
