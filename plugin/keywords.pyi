@@ -78,6 +78,7 @@ class RepeatFields(TypedDict, total=False):
     step: Point
     stagger: float | Link
     taper: int | Link
+    without: OneOrMore[int] | Link
 class TransformFields(TypedDict, total=False):
     position: Point | Link
     angle: float | Link
@@ -389,6 +390,7 @@ class MapPropertiesFields(TypedDict, total=False):
     values: Mapping[str, str] | Link
 class RepeatKeys(RepeatFields, total=False):
     join: JointFields | None
+    copies: Mapping[Any, Mapping[str, Any]]
 class BurstFields(TypedDict, total=False):
     pattern: PatternLike
     chunks: int

@@ -212,7 +212,8 @@ def stub() -> str:
     sections = [
         HEADER.format(imports="\n".join(sorted(writer.imports))),
         *writer.definitions.values(),
-        "class RepeatKeys(RepeatFields, total=False):\n    join: JointFields | None",
+        "class RepeatKeys(RepeatFields, total=False):\n    join: JointFields | None\n"
+        "    copies: Mapping[Any, Mapping[str, Any]]",
         burst,
         "class TypedApp(App):",
         *(method_stub(name, keys) for name in METHODS),

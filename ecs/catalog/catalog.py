@@ -183,6 +183,8 @@ class Catalog:
         """A scene can include these files by name."""
         self.formats: dict[str, Callable[[Path, Sources], Mapping[str, Any]]] = {}
         """This gives the reader for each suffix of a scene file that is not YAML."""
+        self.unsaved_texts: dict[Path, str] = {}
+        """A load reads these texts in place of the scene files at these tidy paths."""
         self.file_caches: list[Callable[[Path], Callable[[], object] | None]] = []
         """Each of these is told of a saved file, and may return a function that undoes that."""
 

@@ -149,7 +149,7 @@ class Plan:
             record = self.create(checked, parent, self.ids.get((parent, checked), 0))
             expanded = written if is_expanded else expander.expand("prefabs", written)
             if "repeat" in expanded:
-                expanded = expand_repeat(expanded, expander.budget)
+                expanded = expand_repeat(expanded, expander)
             expander.budget.check_tree(expanded, written, len(self.new) - 1)
         except SceneError as error:
             problems = error.problems

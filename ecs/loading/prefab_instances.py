@@ -90,7 +90,7 @@ class PrefabInstances:
         """
         records = self._current.world.records
         if "repeat" in expanded:
-            expanded = expand_repeat(expanded, self._new.budget)
+            expanded = expand_repeat(expanded, self._new)
         origin = records[entity].origin or {}
         unmatched = {name: (child, old) for child, name, old in origin.get("children", ())}
         children = []

@@ -28,5 +28,13 @@ from .reading import PrefabReading as PrefabReading, WorldReading as WorldReadin
 from .repeat import expand_repeat as expand_repeat
 from .schema import scene_schema as scene_schema
 from .shared_bases import undone_overrides as undone_overrides
-from .text_files import read_text as read_text
-from .yaml_reader import MAX_DEPTH as MAX_DEPTH, parse_yaml as parse_yaml
+from .text_files import (
+    decode_text as decode_text,
+    read_bytes as read_bytes,
+    read_text as read_text,
+)
+from .yaml_reader import (
+    MAX_DEPTH as MAX_DEPTH,
+    parse_yaml as parse_yaml,
+    yaml_events as yaml_events,
+)

@@ -15,7 +15,7 @@ from ...psr.source import is_null, marked_like
 from ..catalog import RESERVED_KEYS, Catalog
 from ..world import check_name
 from .inheritance import as_mapping, as_names
-from .repeat import Repeat, split_join
+from .repeat import Repeat, WrittenRepeat
 
 
 def read_each(mapping: Any, read: Callable[[Any, Any], Plain]) -> dict[str, Plain]:
@@ -96,7 +96,9 @@ class DescriptionReader:
         return data
 
     def _repeat(self, value: Any) -> Plain:
-        fields, join = split_join(value)
+        fields, join, copies = WrittenRepeat.of(value)
+        if copies:
+            raise SceneError.at(copies, "belongs on an entity, and not in a prefab", "copies")
         data = record_of(Repeat).read(fields, self._reading)
         if join is None:
             return data

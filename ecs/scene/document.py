@@ -6,14 +6,15 @@ from typing import Any
 
 from ...psr import Problem, SceneError
 from ...psr.errors import LimitError, suggest, unknown, within
-from ...psr.files import is_file
+from ...psr.files import is_file, tidy
 from ...psr.names import spelled
 from ...psr.registry import TypeRegistry
 from ...psr.source import Place, Table, is_null, marked_like
 from ..catalog import CORE_SECTIONS, Catalog, Sources
 from ..world import Settings
 from .inheritance import Expander, as_mapping, as_names, merge
-from .yaml_reader import read_yaml
+from .text_files import read_text
+from .yaml_reader import parse_yaml
 
 FORMAT = 1
 """The version of the scene format that this release reads."""
@@ -42,6 +43,8 @@ class Document:
         """The written entries, by section and then by name."""
         self.settings: Any = {}
         self.placers: list[Placer] = []
+        self.yaml_files: list[Path] = []
+        """These are the YAML files that were read. A later one's entries replace earlier ones."""
         self.problems: list[Problem] = []
         self.is_whole = True
         """False if a file or a section could not be read, so that some names may be missing."""
@@ -59,9 +62,7 @@ class Document:
     def _add_file(self, path: Path, including: tuple[Path, ...]) -> None:
         """Adds a file's sections. `including` is the chain of files that led to it."""
         read_format = self._catalog.formats.get(path.suffix.lower())
-        written = (
-            read_format(path, self._sources) if read_format else read_yaml(path, self.problems)
-        )
+        written = read_format(path, self._sources) if read_format else self._read_yaml(path)
         if is_null(written) and not including:
             message = "the file is empty; a scene is a mapping with `entities`"
             raise SceneError(Problem(message, Place(str(path))))
@@ -82,6 +83,12 @@ class Document:
             except SceneError as error:
                 self.problems += error.within(key)
                 self.is_whole = False
+        if not read_format:
+            self.yaml_files.append(tidy(path))
+
+    def _read_yaml(self, path: Path) -> Any:
+        text = self._catalog.unsaved_texts.get(tidy(path))
+        return parse_yaml(read_text(path) if text is None else text, str(path), self.problems)
 
     def _is_taken(self, section: str, name: str) -> bool:
         """Returns whether the game's entry of a name takes the place of a stock library's."""

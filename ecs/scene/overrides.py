@@ -9,7 +9,7 @@ from typing import Any
 
 from ...psr import Plain, Reading, record_of
 from .inheritance import as_mapping, as_names
-from .repeat import Repeat, split_join
+from .repeat import Repeat, WrittenRepeat
 
 _INHERITANCE_KEYS = ("prefab", "remove")
 PLACEHOLDER: Any = object()
@@ -59,12 +59,14 @@ def _outline_typed(written: Any) -> Plain:
 
 def _outline_repeat(written: Any) -> Plain:
     """Returns the outline of a `repeat`, which keeps its values, since they decide the children."""
-    fields, join = split_join(written)
+    fields, join, copies = WrittenRepeat.of(written)
     reading = Reading()
     reading.partial = True
     outline = record_of(Repeat).read(fields, reading)
     if join is not None:
         outline["join"] = _outline_typed(join)
+    if copies:
+        outline["copies"] = _outline_each(copies, lambda copy: overrides_of(as_mapping(copy)))
     return outline
 
 

@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
-from ...psr import REQUIRED, Vec2, param, record_of
+from ...psr import REQUIRED, SceneError, Vec2, param, record_of
 from ...psr.errors import within
 from ...psr.source import Table, marked_like
 from ..world import LARGEST
-from .budget import MAX_ENTITIES, Budget, too_many_entities
-from .inheritance import as_mapping
+from .budget import MAX_ENTITIES, too_many_entities
+from .inheritance import Expander, as_mapping
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Repeat:
     taper: int = param(
         0, "Each row has this many fewer copies than the last, and is centred.", min=0
     )
+    without: tuple[int, ...] = param((), "The copies with these numbers are left out.", min=1)
 
     def __post_init__(self) -> None:
         if len(self.count) not in (1, 2):
@@ -63,22 +64,35 @@ class Repeat:
             yield [Vec2(left + n * self.step.x, row * self.step.y) for n in range(length)]
 
 
-def split_join(written: Any) -> tuple[Table, Table | None]:
-    """Returns the written fields of `Repeat`, and those under its `join` key or None."""
-    fields = marked_like(as_mapping(written, record_of(Repeat).describe()))
-    if "join" not in fields:
-        return fields, None
-    return fields, marked_like(as_mapping(fields.pop("join"), "a joint's fields"))
+class WrittenRepeat(NamedTuple):
+    """The parts of a `repeat` key, as they were written."""
+
+    fields: Table
+    """These are the fields of `Repeat`."""
+    join: Table | None
+    """These are the fields of the joints between neighbours, if there are any."""
+    copies: Mapping[str, Any]
+    """This has what differs in single copies, by their names."""
+
+    @classmethod
+    def of(cls, written: Any) -> Self:
+        """Takes a written `repeat` apart. Raises `SceneError` if a part is not a mapping."""
+        fields = marked_like(as_mapping(written, record_of(Repeat).describe()))
+        copies = as_mapping(fields.pop("copies", None), "a mapping of numbers to what differs")
+        join = None
+        if "join" in fields:
+            join = marked_like(as_mapping(fields.pop("join"), "a joint's fields"))
+        return cls(fields, join, copies)
 
 
-def expand_repeat(description: Mapping[str, Any], budget: Budget) -> Mapping[str, Any]:
+def expand_repeat(description: Mapping[str, Any], expander: Expander) -> Mapping[str, Any]:
     """Returns an entity that has the copies, and any joints between them, as its children.
 
     The entity keeps its transform, and everything else goes to the copies. Raises `SceneError`.
     """
     written = description["repeat"]
     with within("repeat", written):
-        fields, join = split_join(written)
+        fields, join, copies = WrittenRepeat.of(written)
         repeat: Repeat = record_of(Repeat).parse(fields)
     total = sum(repeat.row_lengths)
     if total > MAX_ENTITIES:
@@ -86,20 +100,38 @@ def expand_repeat(description: Mapping[str, Any], budget: Budget) -> Mapping[str
     template = {
         key: value for key, value in description.items() if key not in ("repeat", "transform")
     }
-    budget.count_copies(template, written, total)
+    expander.budget.count_copies(template, written, total)
+
     children: dict[str, Any] = {}
     numbers = itertools.count(1)
+    left_out = set(map(str, repeat.without))
     for row in repeat.positions():
         names = [str(next(numbers)) for _ in row]
         for name, position in zip(names, row, strict=True):
-            copy = {"transform": {"position": position}, **template}
-            children[name] = marked_like(copy, description)
+            if name not in left_out:
+                copy = {"transform": {"position": position}, **template}
+                children[name] = marked_like(copy, description)
         if join is not None:
             for name, joint in _joints_along(names, row, join):
-                children[name] = marked_like({"joint": joint}, written)
+                if left_out.isdisjoint(name.split("-")):
+                    children[name] = marked_like({"joint": joint}, written)
+    with within("repeat", written), within("copies"):
+        _override_copies(children, copies, expander)
     return marked_like(
         {"transform": description.get("transform"), "children": children}, description
     )
+
+
+def _override_copies(
+    children: dict[str, Any], copies: Mapping[str, Any], expander: Expander
+) -> None:
+    """Lays what is written for single copies over them, as an entity is laid over its prefab."""
+    for key, override in copies.items():
+        name = str(key)
+        if name not in children:
+            raise SceneError.at(key, f"there is no copy {name}, by `count` and `without`")
+        with within(name):
+            children[name] = expander.expand("prefabs", override, children[name])
 
 
 def _joints_along(names: list[str], row: list[Vec2], join: Table) -> Iterator[tuple[str, Table]]:

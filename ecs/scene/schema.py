@@ -147,12 +147,13 @@ def _entity_schema(catalog: Catalog, builder: _SchemaBuilder) -> _Schema:
     joint = catalog.components.get("joint")
     between = "Joins each to the one before it in its row."
     join = {"join": _described(builder.resolve(joint.record.schema()), between)} if joint else {}
+    copies = _entries_of(_ref("entity"), "What differs in single copies, by their numbers.")
     keys = _inheritance_keys("prefabs") | {
         "tags": _one_or_more(_NAME, "Names to find it by. They add to the inherited ones."),
         "children": _entries_of(_ref("entity"), "Entities that are placed relative to this one."),
         "subsystems": _entries_of(_ref("subsystem"), "Named groups of controllers and actuators."),
         "repositories": _entries_of(_ref("repository"), "State that its subsystems share."),
-        "repeat": builder.record(record_of(Repeat), **join),
+        "repeat": builder.record(record_of(Repeat), copies=copies, **join),
     }
     for entry in catalog.components:
         keys[entry.name] = _described(builder.resolve(entry.record.schema()), entry.record.about)

@@ -13,10 +13,11 @@ _FIRST_READ_BYTES = 2**18
 
 def read_text(path: Path) -> str:
     """Returns a file's text. Raises `SceneError` if it is unreadable, too large or not Unicode."""
-    return _decode(_read_bytes(path), str(path))
+    return decode_text(read_bytes(path), str(path))
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    """Returns a file's bytes. Raises `SceneError` if it is unreadable or too large."""
     place = Place(str(path))
     try:
         with path.open("rb") as file:
@@ -31,7 +32,8 @@ def _read_bytes(path: Path) -> bytes:
     return raw
 
 
-def _decode(raw: bytes, name: str) -> str:
+def decode_text(raw: bytes, name: str) -> str:
+    """Returns the text of the file called `name`. Raises `SceneError` if it is not Unicode."""
     encoding = json.detect_encoding(raw)
     try:
         return raw.decode(encoding).lstrip("\N{BYTE ORDER MARK}")

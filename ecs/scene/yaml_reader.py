@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
@@ -13,7 +12,7 @@ from ...psr import Problem, SceneError
 from ...psr.errors import MAX_PROBLEMS, LimitError, suggest
 from ...psr.names import spelled
 from ...psr.source import Items, Place, Table, Text, is_null, key_in, place_of
-from .text_files import place_after, read_text
+from .text_files import place_after
 
 MAX_DEPTH = 64
 """How deep mappings and lists may nest."""
@@ -27,16 +26,11 @@ _PLAIN_TAGS = {None, "!"} | {
 _UNQUOTED_COLOR = re.compile(r"[:,\[]\s+#[0-9a-fA-F]{3,8}\s*[],}]")
 
 
-def read_yaml(path: Path, problems: list[Problem]) -> Any:
-    """Returns the one document in a YAML file, or None if it is empty.
+def parse_yaml(text: str, name: str, problems: list[Problem]) -> Any:
+    """Returns the one document in a text, or None if it is empty. `name` is its file's name.
 
     Mistakes that leave the rest readable are appended to `problems`. Others raise `SceneError`.
     """
-    return parse_yaml(read_text(path), str(path), problems)
-
-
-def parse_yaml(text: str, name: str, problems: list[Problem]) -> Any:
-    """Does what `read_yaml` does, for a text. `name` is the file's name in messages."""
     stream = io.StringIO(text, newline=None)
     stream.name = name
     try:
@@ -116,7 +110,7 @@ class _TreeBuilder:
         """Returns the stream's one document, or None if it has none."""
         documents = Items()
         stack = self._stack = [_OpenNode(documents, None, 0)]
-        for event in _events(stream):
+        for event in yaml_events(stream):
             kind = type(event)
             height = 0
             if kind is yaml.ScalarEvent:
@@ -224,7 +218,7 @@ class _TreeBuilder:
         self._problems.append(Problem(message, place_of(key), path))
 
 
-def _events(stream: io.StringIO) -> Iterator[Any]:
+def yaml_events(stream: io.StringIO) -> Iterator[Any]:
     """Yields the same events as `yaml.parse`, with half the calls."""
     loader = _LOADER(stream)
     while (event := loader.get_event()) is not None:

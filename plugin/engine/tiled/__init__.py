@@ -6,7 +6,7 @@ from typing import Any
 
 from ...ecs import App
 from ...ecs.catalog import Sources
-from ...ecs.scene.yaml_reader import read_yaml
+from ...ecs.scene import parse_yaml, read_text
 from ...psr import Problem, SceneError
 from .map_properties import MapProperties as MapProperties
 
@@ -28,7 +28,7 @@ def tiled_plugin(app: App) -> None:
         if not is_scene(path):
             return read(path, sources)
         problems: list[Problem] = []
-        scene = read_yaml(path, problems)
+        scene = parse_yaml(read_text(path), str(path), problems)
         if problems:
             raise SceneError(*problems)
         return scene
