@@ -7,33 +7,11 @@ import yaml
 
 from ...ecs import App, FieldInfo
 from ...psr import Kind, Plain, SceneError
-from ...psr.containers import Many
 from ...psr.scalars import Reference, String
-from ...systems.images import Color
+from ..scene_text import field_data, without_none
 
 _WORDS_FOR_NONE = ("", "~", "null", "none")
 _MOST_ITEMS_SHOWN = 12
-
-
-def without_none(kind: Kind) -> Kind:
-    """Returns the kind inside an optional kind, or any other kind as it is."""
-    return getattr(kind, "inner", kind)
-
-
-def to_scene_data(app: App, kind: Kind, value: Any) -> Plain:
-    """Returns a value as the plain data that a scene file would have for it."""
-    kind = without_none(kind)
-    if value is None:
-        return None
-    if isinstance(kind, Reference):
-        return f"/{app.path(value)}" if app.exists(value) else None
-    if isinstance(value, Color):
-        channels = value[:4] if value.a < 255 else value[:3]
-        return "#" + bytes(channels).hex()
-    if isinstance(kind, Many):
-        return [to_scene_data(app, kind.item, item) for item in value]
-    data = kind.encode(value)
-    return data.tolist() if isinstance(data, np.ndarray) else data
 
 
 def _format(data: Plain, whole: bool) -> str:
@@ -61,7 +39,7 @@ def format_value(app: App, info: FieldInfo, whole: bool = False) -> str:
     """Returns a field's value as text. Long lists and decimals are cut, unless `whole` is set."""
     if isinstance(info.value, np.ndarray) and not whole:
         return _format(info.value, whole)
-    data = to_scene_data(app, info.kind, info.value)
+    data = field_data(app, info.kind, info.value)
     return data if isinstance(data, str) else _format(data, whole)
 
 

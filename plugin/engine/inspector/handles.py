@@ -4,15 +4,13 @@ import pygame
 
 from ...ecs import App, Transform
 from ...psr import Vec2
-from ...systems.images import Sprite
 from ...systems.particles import Emitter
-from ...systems.physics import Body, Physics
+from ...systems.physics import Body
 from ...systems.render import Camera
 from .edits import Edits
 from .painter import ACCENT, Spot
+from .picking import Marks, draw_marks, pick
 
-_MARK = 9
-"""The radius in pixels of an emitter's mark."""
 _SLACK = 4
 """The pointer may move this many pixels before a click becomes a drag."""
 
@@ -29,7 +27,7 @@ class Handles:
         self._pressed_at = Vec2()
         self._goal: Vec2 | None = None
 
-    def _emitter_marks(self) -> list[tuple[int, Vec2]]:
+    def _emitter_marks(self) -> Marks:
         """Returns each emitter's entity, with its position on the screen."""
         return [
             (entity, self.camera.to_screen(transform.world_position))
@@ -38,21 +36,8 @@ class Handles:
         ]
 
     def pick(self, spot: Spot) -> int | None:
-        """Returns the emitter at a spot, or else the smallest body, or else the smallest sprite."""
-        app = self._app
-        for entity, mark in self._emitter_marks():
-            if (mark - spot).length <= _MARK:
-                return entity
-        x, y = self.camera.to_world(spot)
-        bodies = app.service(Physics).entities_at((x, y), 2 / self.camera.zoom)
-        sprites = (entity for entity, _ in app.query(Sprite) if not app.has(entity, Body))
-        by_area = []
-        for entity in bodies or sprites:
-            if box := app.bounds(entity):
-                left, top, right, bottom = box
-                if bodies or (left <= x <= right and top <= y <= bottom):
-                    by_area.append(((right - left) * (bottom - top), entity))
-        return min(by_area)[1] if by_area else None
+        """Returns the entity at a spot on the screen, or None."""
+        return pick(self._app, self.camera, spot, self._emitter_marks())
 
     def grab(self, entity: int, spot: Spot) -> None:
         """Takes hold of an entity. It stays where it is until the pointer has moved a little."""
@@ -92,10 +77,7 @@ class Handles:
 
     def draw(self, surface: pygame.Surface, selected: int | None) -> None:
         """Draws a mark on each emitter, and a box around the selected entity."""
-        for _, mark in self._emitter_marks():
-            if max(map(abs, mark)) < 1e6:  # pygame cannot take huge coordinates
-                pygame.draw.circle(surface, ACCENT, mark, _MARK, 2)
-                pygame.draw.circle(surface, ACCENT, mark, 2)
+        draw_marks(surface, self._emitter_marks())
         box = None if selected is None else self._app.bounds(selected)
         if box:
             area = surface.get_rect().inflate(40, 40)

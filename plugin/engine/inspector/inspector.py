@@ -4,7 +4,6 @@ import functools
 import itertools
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import pygame
 
@@ -15,7 +14,7 @@ from ...systems.control import key_of
 from ...systems.render import Camera, Overlay
 from .edits import Edits
 from .handles import Handles
-from .painter import ACCENT, BAD, DIM, PANEL, ROW, TEXT, WELL, Painter, Region, Spot
+from .painter import ACCENT, BAD, DIM, PANEL, ROW, TEXT, WELL, Button, Painter, Region, Spot
 from .sheet import Sheet
 from .tree import Tree
 
@@ -28,14 +27,6 @@ _LINE_HEIGHT = 16
 _MOST_KEYFRAME_MARKS = 150
 _ROWS_PER_NOTCH = 3
 """One notch of the wheel scrolls this many rows."""
-
-
-class _Button(NamedTuple):
-    """One of the buttons at the top of the panel."""
-
-    label: str
-    act: Callable[[], object]
-    is_lit: bool = False
 
 
 class Inspector:
@@ -67,7 +58,7 @@ class Inspector:
     def select(self, entity: int | None) -> None:
         """Shows an entity's fields. With None it shows the world's settings and repositories."""
         self._tree.reveal(entity)
-        self._sheet.stop_typing()
+        self._sheet.entry.stop()
         self.selected = entity
         self._sheet.scroller.first = 0
 
@@ -81,7 +72,7 @@ class Inspector:
 
     def tuned(self) -> str:
         """Returns what has been edited and not undone, as YAML to merge into the scene."""
-        return self._edits.as_yaml()
+        return self._edits.tuning.as_yaml()
 
     def export(self) -> Path:
         """Writes `tuned` to a new file and returns its path.
@@ -100,6 +91,18 @@ class Inspector:
             raise ShardkitError(f"{path}: cannot write the file: {error.strerror}") from None
         self._message = f"Wrote {path.absolute()}", ACCENT
         return path
+
+    def save(self) -> list[Path]:
+        """Writes the edits into the scene's own files, and returns the files that have changed.
+
+        Only the text of the edited fields changes. Raises `ShardkitError`, and writes nothing, if
+        the scene would not load, if no scene can hold an edit, or if a text editor has changed the
+        same field meanwhile. After either of the last two, a second call saves all that it can.
+        """
+        paths = self._edits.tuning.save()
+        names = ", ".join(path.name for path in paths)
+        self._message = (f"Saved {names}" if paths else "There is nothing to save."), ACCENT
+        return paths
 
     def uncovered(self, area: pygame.Rect) -> pygame.Rect:
         """Returns the part of the window that it leaves free, for a HUD or a camera."""
@@ -128,7 +131,7 @@ class Inspector:
         """
         if event.type == pygame.KEYDOWN and key_of(event) == self.key:
             self.visible = not self.visible
-            self._sheet.stop_typing()
+            self._sheet.entry.stop()
             self._let_go()
             return True
         if not self.visible:
@@ -153,15 +156,17 @@ class Inspector:
         )
 
     def _press_key(self, event: pygame.event.Event) -> bool:
-        """Types into a field, or undoes or redoes. Returns whether the key was used."""
-        if self._sheet.is_typing:
-            self._sheet.type(event)
+        """Types into a field, saves, undoes or redoes. Returns whether the key was used."""
+        if self._sheet.entry.is_typing:
+            self._sheet.entry.type(event)
             return True
         modifiers = getattr(event, "mod", 0)
         has_control = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META)
-        if not has_control or key_of(event) not in (pygame.K_z, pygame.K_y):
+        if not has_control or key_of(event) not in (pygame.K_z, pygame.K_y, pygame.K_s):
             return False
-        if key_of(event) == pygame.K_y or modifiers & pygame.KMOD_SHIFT:
+        if key_of(event) == pygame.K_s:
+            self._attempt(self.save)
+        elif key_of(event) == pygame.K_y or modifiers & pygame.KMOD_SHIFT:
             self.redo()
         else:
             self.undo()
@@ -169,7 +174,7 @@ class Inspector:
 
     def _click(self, spot: Spot) -> None:
         """Presses the widget at a spot, or else selects and grabs what is there in the world."""
-        self._sheet.stop_typing()
+        self._sheet.entry.stop()
         self._edits.finish()
         self._message = ("", DIM)
         region = self._painter.region_at(spot)
@@ -213,29 +218,23 @@ class Inspector:
         self._draw_timeline(strip.inflate(-16, -12))
         self._draw_panel(panel.inflate(-12, -12))
 
-    def _draw_buttons(self, area: pygame.Rect, top: int, *buttons: _Button) -> None:
-        """Draws buttons side by side, across the whole area."""
-        width = (area.width + 4) // len(buttons)
-        for index, button in enumerate(buttons):
-            rect = pygame.Rect(area.left + index * width, top, width - 4, 22)
-            self._painter.button(button.label, rect, button.act, button.is_lit)
-
     def _draw_panel(self, area: pygame.Rect) -> None:
         """Draws two rows of buttons, the chosen page, and a message under it."""
-        self._draw_buttons(
+        self._painter.buttons(
             area,
             area.top,
-            _Button("pause", self._toggle_pause, self._app.paused),
-            _Button("step", self._step),
-            _Button("undo", self.undo),
-            _Button("redo", self.redo),
-            _Button("export", self.export),
+            Button("pause", self._toggle_pause, self._app.paused),
+            Button("step", self._step),
+            Button("undo", self.undo),
+            Button("redo", self.redo),
+            Button("save", self.save),
+            Button("export", self.export),
         )
-        self._draw_buttons(
+        self._painter.buttons(
             area,
             area.top + 26,
-            _Button("entities", lambda: self._show_debug(False), not self._shows_debug),
-            _Button("overlays and times", lambda: self._show_debug(True), self._shows_debug),
+            Button("entities", lambda: self._show_debug(False), not self._shows_debug),
+            Button("overlays and times", lambda: self._show_debug(True), self._shows_debug),
         )
         buttons_height = 54
         page_height = max(area.height - buttons_height - _MESSAGE_LINES * _LINE_HEIGHT, 0)
@@ -267,6 +266,8 @@ class Inspector:
     def _draw_message(self, first_line: pygame.Rect) -> None:
         """Draws the last message, or else the hint of the widget under the pointer."""
         painter = self._painter
+        if reason := self._edits.tuning.take_warning():
+            self._message = f"This cannot be saved: {reason}.", BAD
         text, color = self._message
         hovered = painter.region_at(painter.pointer)
         if not text and hovered:

@@ -33,6 +33,15 @@ class Region(NamedTuple):
     hint: str
 
 
+class Button(NamedTuple):
+    """One of a row of buttons."""
+
+    label: str
+    act: Callable[[], object]
+    is_lit: bool = False
+    hint: str = ""
+
+
 class Painter:
     """Draws the inspector's widgets, and keeps the regions of the last frame for its events."""
 
@@ -96,17 +105,21 @@ class Painter:
                 return region
         return None
 
-    def button(
-        self, label: str, rect: pygame.Rect, act: Callable[[], object], lit: bool = False
-    ) -> None:
-        """Draws a button that calls `act` when it is pressed."""
+    def buttons(self, area: pygame.Rect, top: int, *buttons: Button) -> None:
+        """Draws buttons side by side, across the whole area."""
+        width = (area.width + 4) // len(buttons)
+        for index, button in enumerate(buttons):
+            self._button(button, pygame.Rect(area.left + index * width, top, width - 4, 22))
+
+    def _button(self, button: Button, rect: pygame.Rect) -> None:
+        label, act, lit, hint = button
         if lit:
             self.fill(ACCENT, rect)
         else:
             self.fill(HIGHLIGHT if rect.collidepoint(self.pointer) else LINE, rect)
         picture = self._label(label, WELL if lit else TEXT)
         self.surface.blit(picture, picture.get_rect(center=rect.center).move(0, 1))
-        self.add_region(label, rect, lambda _: act())
+        self.add_region(label, rect, lambda _: act(), hint=hint)
 
     def checkbox(self, rect: pygame.Rect, is_on: bool, color: str = ACCENT) -> None:
         """Draws a checkbox at the left of the rectangle."""

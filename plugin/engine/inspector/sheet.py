@@ -3,19 +3,20 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import pygame
 
 from ...ecs import LARGEST, App, FieldInfo
 from ...ecs.app import core_of
 from ...ecs.catalog import Address
-from ...psr import Role, ShardkitError
+from ...psr import Role
 from ...psr.scalars import Boolean, Choice, Integer, Number
 from ...systems.images import Color
-from .edits import Edits
-from .field_text import format_value, parse_text, without_none
-from .painter import ACCENT, BAD, DIM, HIGHLIGHT, LINE, ROW, TEXT, WELL, Painter, Scroller, Spot
+from ..scene_text import without_none
+from .field_text import format_value, parse_text
+from .painter import ACCENT, BAD, DIM, LINE, ROW, WELL, Painter, Scroller, Spot
+from .text_entry import TextEntry
 
 _FOLDED_AT_FIRST = ("collider", "piece")
 _PORT_MARKS = {Role.INPUT: "in ", Role.OUTPUT: "out "}
@@ -24,11 +25,18 @@ _WIDE_RANGE = 1000
 _NAME_WIDTH = 138
 
 
-class _Refusal(NamedTuple):
-    """Why the last value for a field was not taken."""
+RowPainter = Callable[[pygame.Rect], None]
+"""A function that draws one row in a rectangle. Only those of visible rows are called."""
 
-    path: str = ""
-    reason: str = ""
+
+class FieldSetter(Protocol):
+    """What a sheet hands its values to."""
+
+    def set(self, path: str, value: Any) -> None:
+        """Sets a field. Raises `ShardkitError` if the value is refused."""
+
+    def finish(self) -> None:
+        """Ends the current edit, so that the next change is undone separately."""
 
 
 def _to_slider_scale(number: float, is_logarithmic: bool) -> float:
@@ -42,26 +50,13 @@ def _from_slider_scale(number: float, is_logarithmic: bool) -> float:
 class Sheet:
     """Draws the fields of the selected entity, and edits them as they are clicked and typed in."""
 
-    def __init__(self, app: App, painter: Painter, edits: Edits) -> None:
+    def __init__(self, app: App, painter: Painter, edits: FieldSetter) -> None:
         self.scroller = Scroller()
+        self.entry = TextEntry(painter)
         self._app = app
         self._painter = painter
         self._edits = edits
         self._folded = {*_FOLDED_AT_FIRST, *core_of(app).catalog.stored_repositories}
-        self._typing: FieldInfo | None = None
-        self._text = ""
-        self._is_text_selected = False
-        self._refusal = _Refusal()
-
-    @property
-    def is_typing(self) -> bool:
-        """Whether a field is being typed in."""
-        return self._typing is not None
-
-    def stop_typing(self) -> None:
-        """Leaves the field that is being typed in, without setting it."""
-        self._typing = None
-        self._refusal = _Refusal()
 
     def _owners(self, entity: int | None) -> list[tuple[str, Address]]:
         """Returns a title and an address for each component, repository and part of the entity."""
@@ -79,23 +74,34 @@ class Sheet:
 
     def draw(self, rect: pygame.Rect, entity: int | None) -> None:
         """Draws the entity's fields, or with no entity those of the world's repositories."""
-        # Each row is a function that draws it, so that only the visible ones are drawn.
-        rows: list[Callable[[pygame.Rect], None]] = []
+        rows = self._rows(entity, rect.width)
+        for index, row in self.scroller.rows(self._painter, rect, len(rows)):
+            rows[index](row)
+
+    def _rows(self, entity: int | None, width: int) -> list[RowPainter]:
+        rows: list[RowPainter] = []
         for title, address in self._owners(entity):
             rows.append(functools.partial(self._draw_heading, title, address))
             if title in self._folded:
                 continue
             path = core_of(self._app).current.resolver.label(address)
-            for info in self._app.inspect(path):
+            for info in filter(self._shows, self._app.inspect(path)):
                 name = info.path[len(path) + 1 :]
                 rows.append(functools.partial(self._draw_field, info, name))
                 for source in info.sources:
                     rows.append(functools.partial(self._draw_note, f"from {source}", DIM))
-                if self._refusal.path == info.path:
-                    for line in self._painter.wrapped(self._refusal.reason, rect.width - 24)[:3]:
-                        rows.append(functools.partial(self._draw_note, line, BAD))
-        for index, row in self.scroller.rows(self._painter, rect, len(rows)):
-            rows[index](row)
+                rows += self._rows_of_refusal(info.path, width)
+        return rows
+
+    def _shows(self, info: FieldInfo) -> bool:
+        """Returns whether a field gets a row, as every field of a running game does."""
+        return True
+
+    def _rows_of_refusal(self, name: str, width: int) -> list[RowPainter]:
+        """Returns the rows that say why a widget's last value was refused, if it was."""
+        reason = self.entry.refusal_of(name)
+        lines = self._painter.wrapped(reason, width - 24)[:3] if reason else []
+        return [functools.partial(self._draw_note, line, BAD) for line in lines]
 
     def _describe_owner(self, address: Address) -> str:
         """Returns what is at the address, such as "gun part" or "component"."""
@@ -190,43 +196,15 @@ class Sheet:
         self._painter.add_region(info.path, cell, cycle, hint=info.description)
 
     def _draw_text_box(self, info: FieldInfo, cell: pygame.Rect, hint: str) -> None:
-        def start_typing(_: Spot) -> None:
-            self._typing = info
-            self._is_text_selected = True
-            self._text = format_value(self._app, info, whole=True)
-
-        painter = self._painter
-        if self._typing is not None and self._typing.path == info.path:
-            painter.fill(BAD if self._refusal.path == info.path else ACCENT, cell)
-            painter.fill(HIGHLIGHT if self._is_text_selected else WELL, cell.inflate(-2, -2))
-            painter.text(self._text + "|", cell, TEXT, tail=True)
-        else:
-            painter.fill(WELL, cell)
-            painter.text(format_value(self._app, info), cell)
-        painter.add_region(info.path, cell, start_typing, hint=hint)
-
-    def _set(self, info: FieldInfo, value: Any, is_text: bool = False) -> None:
-        """Sets a field, or notes why the value was refused."""
-        try:
-            self._edits.set(info.path, parse_text(value, info.kind) if is_text else value)
-        except ShardkitError as error:
-            self._refusal = _Refusal(info.path, str(error).removeprefix(f"{info.path}: "))
-        else:
-            self.stop_typing()
-
-    def type(self, event: pygame.event.Event) -> None:
-        """Handles a key that went down while a field is being typed in."""
-        character = getattr(event, "unicode", "")
-        if self._typing is not None and event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
-            self._set(self._typing, self._text, is_text=True)
+        def accept(text: str) -> None:
+            self._edits.set(info.path, parse_text(text, info.kind))
             self._edits.finish()
-        elif event.key == pygame.K_ESCAPE:
-            self.stop_typing()
-        elif event.key == pygame.K_BACKSPACE:
-            self._text = "" if self._is_text_selected else self._text[:-1]
-            self._is_text_selected = False
-        elif event.key in (pygame.K_RIGHT, pygame.K_END):
-            self._is_text_selected = False
-        elif character and character.isprintable():
-            self._text = character if self._is_text_selected else self._text + character
-            self._is_text_selected = False
+
+        def start_typing(_: Spot) -> None:
+            self.entry.start(info.path, format_value(self._app, info, whole=True), accept)
+
+        self.entry.draw(info.path, cell, format_value(self._app, info))
+        self._painter.add_region(info.path, cell, start_typing, hint=hint)
+
+    def _set(self, info: FieldInfo, value: Any) -> None:
+        self.entry.attempt(info.path, lambda: self._edits.set(info.path, value))
