@@ -5,6 +5,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 from ...psr import CheckpointError, Plain, SceneError, ShardkitError
@@ -138,6 +139,11 @@ class SceneMethods:
                 entries[name] = core.current.definitions.sections[section][name]
                 if reading.named_a_file:
                     core.in_code.folders[section, name] = core.current.definitions.root
+
+    @property
+    def prefabs(self) -> Mapping[str, Plain]:
+        """These are the prefabs by name, as plain data with all they inherit. Only read them."""
+        return MappingProxyType(self._core.current.definitions.sections["prefabs"])
 
     def definition(self, section: str, name: str) -> Any:
         """Returns an entry of a section that a plugin registered, such as a material.

@@ -273,10 +273,13 @@ class Destruction:
         return list(self._breakable_of(entity).materials)
 
     @recorded
-    def wake_tiles(self, area: AreaLike, *, having: str | None = None) -> None:
-        """Makes an entity, at once, of each whole breakable tile in an area, so that it has chunks.
+    def wake_tiles(
+        self, area: AreaLike, *, having: str | None = None, most: int | None = None
+    ) -> list[int]:
+        """Makes an entity, at once, of each whole breakable tile in an area, and returns those.
 
-        With `having`, only tiles wake whose material has a value other than 0 in that field.
+        With `having`, only tiles wake whose material has a value other than 0 in that field. No
+        more than `most` wake, from the first row on.
         """
         self._refuse_on_a_mirror()
         shape = self._area(area)
@@ -285,7 +288,10 @@ class Destruction:
         ):
             with within("having"):
                 raise expected("the name of a material's field", having)
-        TileWaker(self._app).wake_within(shape, having)
+        if most is not None and not (isinstance(most, int) and most >= 0):
+            with within("most"):
+                raise expected("a whole number that is not negative", most)
+        return TileWaker(self._app).wake_within(shape, having, most)
 
     def chunks(self, entity: int) -> PieceChunks:
         """Returns a piece's chunks as arrays. Raises `SceneError` if it is not destructible."""

@@ -82,8 +82,8 @@ class TileWaker:
                     shatters += [Shatter(tile, order.speed, by=order.by) for tile in tiles]
         return shatters
 
-    def wake_within(self, area: Geometry, field: str | None) -> None:
-        """Wakes the breakable tiles in an area, or those whose material has some field set."""
+    def wake_within(self, area: Geometry, field: str | None, most: int | None) -> list[int]:
+        """Wakes and returns the breakable tiles in an area, or those with some material's field."""
 
         def is_wanted(kind: TileKind) -> bool:
             if kind.destructible is None or field is None:
@@ -93,7 +93,10 @@ class TileWaker:
         for tile_map, grid in sorted(self._maps.grids.items()):
             if any(map(is_wanted, grid.kinds)):
                 cells = self._cells_under(tile_map, Footprint(area, 0.0), is_wanted)
-                self._spawn_whole_tiles(tile_map, cells)
+                whole = [(column, row) for column, row in cells if grid.cells[row, column]]
+                room = None if most is None else most - len(self._woken)
+                self._spawn_whole_tiles(tile_map, whole[:room])
+        return list(self._woken)
 
     def _move_off_seams(self, order: Slice) -> None:
         """Shifts a cut that runs between two rows or columns of a collapsing map into one of them.
@@ -126,7 +129,9 @@ class TileWaker:
         """Returns the cells whose tiles are of a wanted kind, or that may have an awake one."""
         grid = self._maps.grids[tile_map]
         to_local = self._app.component(tile_map, Transform).to_local
-        shape = shapely.transform(footprint.shape, lambda xy: np.array(list(map(to_local, xy))))
+        shape = shapely.transform(
+            footprint.shape, lambda rows: np.array(list(map(to_local, rows.tolist())))
+        )
         reach = footprint.reach
         corners = np.reshape(shape.bounds + np.array([-1, -1, 1, 1]) * reach, (2, 2)) / grid.step
         size = grid.cells.shape[::-1]

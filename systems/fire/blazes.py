@@ -14,7 +14,8 @@ from ..physics import Physics, Points
 from .fuel import Fuel
 from .state import Alight
 
-_TURNS_A_SECOND = 4
+_TURNS_A_SECOND = ((40, 4), (80, 2), (math.inf, 1))
+"""While up to so many pieces burn, each has so many turns a second."""
 _EARLY_TURNS = 3
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _WIND_GAIN = 3.0
@@ -46,14 +47,16 @@ class Blazes:
         self.by_entity: dict[int, Blaze] = {}
         self.revision = 0
         """It goes up whenever a blaze comes, goes or changes."""
+        self._rate = 1
         self._app = app
         self._physics = app.service(Physics)
 
     def turns(self, dt: float) -> list[int]:
         """Returns the burning pieces whose turn falls in this tick. They are spread out evenly."""
-        start = self._app.tick * dt * _TURNS_A_SECOND
-        length = dt * _TURNS_A_SECOND
         burning = [row[0] for row in self._app.query(Alight, Piece)]
+        self._rate = next(rate for most, rate in _TURNS_A_SECOND if len(burning) <= most)
+        start = self._app.tick * dt * self._rate
+        length = dt * self._rate
         turns = [entity for entity in burning if (entity * _GOLDEN - start) % 1 < length]
         if len(burning) > len(self.by_entity):  # A new piece has no flames until its first turn.
             new = [entity for entity in burning if entity not in self.by_entity]
@@ -63,7 +66,7 @@ class Blazes:
     @property
     def period(self) -> float:
         """This many seconds pass between the turns of one piece."""
-        return max(1 / _TURNS_A_SECOND, 1 / self._app.settings.tick_rate)
+        return max(1 / self._rate, 1 / self._app.settings.tick_rate)
 
     def key_of(self, entity: int) -> object:
         """Returns a value that changes when a piece's matter does, or more or less of it burns."""

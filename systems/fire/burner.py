@@ -23,12 +23,18 @@ _FUSE = 0.4
 """An explosive goes off this many seconds after fire has reached it."""
 
 
+_TILES_A_TICK = 3
+"""One order lights no more tiles than this in a tick, since each must become an entity."""
+
+
 class _Flames:
     """The burning chunks of one piece, with the areas that their flames cover."""
 
-    def __init__(self, fuel: Fuel, reach: complex) -> None:
+    def __init__(self, fuel: Fuel, reach: complex, shields: set[int]) -> None:
         self.fuel = fuel
         self.reach = reach
+        self.shields = shields
+        """These entities are near, do not burn, and so keep the flames from what is behind them."""
         self.rows = np.flatnonzero(fuel.is_lit)
 
     def areas(self, rows: Any) -> Any:
@@ -78,20 +84,22 @@ class Burner:
         state.scorched = [each for each in state.scorched if 0 <= self._now - each[1] < 1]
         orders, state.orders = state.orders, []
         try:
-            for order in orders:
-                self._carry_out(order)
+            state.orders += [order for order in orders if not self._carry_out(order)]
         finally:
             self._fuels = {}
 
-    def _carry_out(self, order: FireOrder) -> None:
+    def _carry_out(self, order: FireOrder) -> bool:
+        """Carries out an order, and returns false if it has tiles left for the next tick."""
         app = self._app
         radius = order.radius + self._pixel / 100
+        tiles = []
         if not order.douses:
-            self._destruction.wake_tiles({"circle": radius, "at": order.point}, having="burn_time")
+            area = {"circle": radius, "at": order.point}
+            tiles = self._destruction.wake_tiles(area, having="burn_time", most=_TILES_A_TICK)
         for entity in self._physics.entities_at(order.point, radius):
             if not order.douses and not self._physics.depths_at(np.array([complex(*order.point)])):
                 self._set_off(entity)
-            if not can_burn(app, entity):
+            if not can_burn(app, entity) or (self._is_all_alight(entity) and not order.douses):
                 continue
             fuel = self._fuel(entity)
             rows = fuel.rows_within(order.point, radius)
@@ -100,6 +108,7 @@ class Burner:
             else:
                 fuel.light(rows[fuel.may_catch[rows]], self._now)
             self._commit(fuel, order.by)
+        return len(tiles) < _TILES_A_TICK or not any(app.has(tile, Alight) for tile in tiles)
 
     def _put_out(self, fuel: Fuel, rows: Any) -> None:
         doused = fuel.positions[rows[fuel.is_lit[rows]]]
@@ -157,11 +166,14 @@ class Burner:
             corners = (left, top), (right, top), (right, bottom), (left, bottom)
             self._destruction.wake_tiles(corners, having="burn_time")
         flames = None
-        for other in self._physics.entities_in(box, exact=False):
+        near = self._physics.entities_in(box, exact=False)
+        for other in near:
             may_catch = other != entity and not self._is_all_alight(other) and can_burn(app, other)
             may_suffer = app.has(other, Explosive) or bool(self._healths_of(other))
             if may_catch or may_suffer:
-                flames = flames or _Flames(self._fuel(entity), reach)
+                if flames is None:
+                    shields = {each for each in near if not can_burn(app, each)}
+                    flames = _Flames(self._fuel(entity), reach, shields)
                 if may_catch:
                     self._pass_on(flames, self._fuel(other), blaze.up)
                 if may_suffer and self._is_touched(other, flames):
@@ -182,7 +194,7 @@ class Burner:
         )
 
     def _is_all_alight(self, entity: int) -> bool:
-        blaze = self._blazes.by_entity.get(entity)
+        blaze = self._blazes.current(entity)
         return blaze is not None and blaze.is_all_alight
 
     def _pass_on(self, flames: _Flames, target: Fuel, up: complex) -> None:
@@ -204,16 +216,32 @@ class Burner:
         touches = shapely.dwithin(
             flames.areas(distinct)[places], target.chunks.shapes(rows), margin
         )
-        if touches.any():
-            target.light(rows[touches], self._now - self._blazes.period / 2)
+        reached: set[int] = set()
+        for source, row in zip(sources[touches].tolist(), rows[touches].tolist(), strict=True):
+            goal = target.positions.item(row)
+            if row not in reached and self._is_open(flames, source, goal, target.entity):
+                reached.add(row)
+        if reached:
+            target.light(np.array(sorted(reached)), self._now - self._blazes.period / 2)
             self._commit(target, flames.fuel.entity)
+
+    def _is_open(self, flames: _Flames, source: int, goal: complex, target: int) -> bool:
+        """Returns whether no shield lies between a burning chunk and a point of some entity."""
+        if flames.shields <= {target}:
+            return True
+        start = flames.fuel.positions.item(source)
+        hits = self._physics.ray((start.real, start.imag), (goal.real, goal.imag))
+        return not any(hit.entity in flames.shields and hit.entity != target for hit in hits)
 
     def _is_touched(self, entity: int, flames: _Flames) -> bool:
         box = self._app.bounds(entity)
         if box is None:
             return False
         areas = flames.areas(flames.rows)
-        return bool(shapely.dwithin(areas, shapely.box(*box), _TOUCH * self._pixel).any())
+        touching = flames.rows[shapely.dwithin(areas, shapely.box(*box), _TOUCH * self._pixel)]
+        left, top, right, bottom = box
+        middle = complex(left + right, top + bottom) / 2
+        return any(self._is_open(flames, source, middle, entity) for source in touching.tolist())
 
     def _set_off(self, entity: int) -> None:
         explosive = self._app.try_component(entity, Explosive)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...ecs import App, Draft, Transform
 from ...psr.errors import warn
 from ..destruction import Destructible, Destruction
+from ..geometry import Ints
 from ..images import Sprite
 from ..particles import Cloud, Force
 from ..physics import Body, Influence, LooseThings, Physics, Points, Shape
@@ -95,7 +96,11 @@ class _Zones(Influence):
             is_reached &= np.isin(things.entities, self._with_tag(zone.tag))
         if (shape := self._shape_of(entity)) is not None:
             turn = cmath.rect(1, -math.radians(place.world_angle))
-            is_reached &= _are_in(shape, (things.positions - complex(*place.world_position)) * turn)
+            middles = (things.positions - complex(*place.world_position)) * turn
+            is_in = _are_in(shape, middles)
+            if things.outlines_of and not zone.gravity and not is_in.all():
+                is_in[_reaching_in(shape, things, middles, turn, is_reached & ~is_in)] = True
+            is_reached &= is_in
         return is_reached
 
     def _with_tag(self, tag: str) -> list[int]:
@@ -111,6 +116,22 @@ class _Zones(Influence):
         body = self._app.try_component(entity, Body)
         is_solid = body is not None and not body.sensor
         return None if shape is None or shape.is_traced or is_solid else shape
+
+
+def _reaching_in(
+    shape: Shape, bodies: LooseThings, middles: Points, turn: complex, is_asked: NDArray[np.bool_]
+) -> Ints:
+    """Returns those of some bodies that have a corner in a shape, as a boat has in a current."""
+    left, top, right, bottom = shape.geometry().bounds
+    beyond_x = np.maximum(left - middles.real, middles.real - right)
+    beyond_y = np.maximum(top - middles.imag, middles.imag - bottom)
+    rows = np.flatnonzero(is_asked & (np.maximum(beyond_x, beyond_y) < bodies.radii))
+    if not (len(rows) and bodies.outlines_of):
+        return rows
+    outlines = bodies.outlines_of(rows)
+    owners = rows.repeat(outlines.counts)
+    corners = middles[owners] + outlines.starts * np.exp(1j * bodies.angles[owners]) * turn
+    return owners[_are_in(shape, corners)]
 
 
 def _are_in(shape: Shape, points: Points) -> NDArray[np.bool_]:

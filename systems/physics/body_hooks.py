@@ -8,6 +8,7 @@ import contextlib
 import weakref
 from collections.abc import Callable
 
+import numpy as np
 import pymunk
 
 from ...ecs import App, Box, Draft, ReloadEvent, Transform
@@ -94,6 +95,9 @@ class BodyHooks:
                 self._install_one_way_handler()
             if rigid.loan and body.type == "static" and rigid.loan.body_type != pymunk.Body.STATIC:
                 self.edit_body(rigid.entity, body, "type")  # it has been given an anchor
+        if self._physics.borrowed and not restoring:
+            rows = np.array([app.poses.row_of[entity] for entity, _ in added], np.int64)
+            self._core.influences.welcome(rows, 1 / self._physics.pixels_per_unit)
         for joint in self._joints.on_any(entity for entity, _ in added):
             self._joints.rebuild(joint)
 

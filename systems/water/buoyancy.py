@@ -11,6 +11,7 @@ from ..physics import Influence, LooseThings, Outlines, Physics, Points
 from .component import SplashEvent
 from .flood import Flood
 from .pools import Pools
+from .soaking import depths_in_matter
 
 _SLOW_DRAG = 3.0
 """What floats loses its speed by a factor of e this many times a second, even when it is slow."""
@@ -18,6 +19,8 @@ _FAST_DRAG = 0.4
 """A fast thing also loses this share of its speed for each length of its own that it goes."""
 _LEAST_DRAUGHT = 0.05
 """However light a thing is, this share of it is under water. With less it would chatter."""
+_STABLE_DRAUGHT = 3.0
+"""It also lies about half this many times as deep as it would fall in a step."""
 _TOP_RISE = 450.0
 """Buoyancy lifts nothing faster than this, in px/s."""
 _SHARD_DRAUGHT = 8.0
@@ -47,7 +50,17 @@ class Buoyancy(Influence):
         return self._flood.revision, [(pool, pool.water.density) for pool in self._pools.present()]
 
     def depths(self, points: Points) -> Floats:
-        """Returns how far under the surface some points are, or 0."""
+        """Returns how far under the surface some points are, in static matter too, or 0."""
+        depths = self.open_depths(points)
+        if self._flood.exists:
+            _, is_free = self._flood.gaps_at(points)
+            if not is_free.all():
+                soaked = depths_in_matter(self._flood, points[~is_free])
+                depths[~is_free] = np.maximum(depths[~is_free], soaked)
+        return depths
+
+    def open_depths(self, points: Points) -> Floats:
+        """Returns how far under the surface some points are, or 0 where no water can be."""
         depths, _, _ = self._water_at(points, _downs(self._physics.gravities_at(points)), 0.0)
         return np.maximum(depths, 0)
 
@@ -103,7 +116,10 @@ class Buoyancy(Influence):
         velocities = of_wet(things.velocities) - of_wet(currents)
         falls = (velocities * downs.conjugate()).real
         gravities = abs(of_wet(things.gravities)) * of_wet(things.gravity_scales)
-        lifts = np.minimum(displaced, (shares / _LEAST_DRAUGHT) ** 2) * gravities
+        # Long steps need a deeper draught, or the lift would throw a light thing out again.
+        stable_draughts = gravities * of_wet(reaches) / areas * (_STABLE_DRAUGHT * dt**2)
+        least_draughts = stable_draughts.clip(_LEAST_DRAUGHT, 0.5)
+        lifts = np.minimum(displaced, (shares / least_draughts) ** 2) * gravities
         sizes = np.sqrt(areas)
         drags = np.minimum((abs(velocities) / sizes * _FAST_DRAG + _SLOW_DRAG) * displaced, 1 / dt)
         lifts = np.minimum(lifts, gravities + drags * (_TOP_RISE * pixel))

@@ -21,7 +21,10 @@ _THINNEST_FALL = 1 / 30
 """A fall is shown if it is this share of a column's width thick."""
 _FASTEST_FALL = 16.0
 """A fall is shown to leave its edge at no more than this many widths a second."""
-_SHARES = np.linspace(0, 1, 9)
+_LONGEST_STREAM = 250.0
+"""A spring's stream is drawn for at most this many widths."""
+_SHARES = np.linspace(0, 1, 13) ** 1.7
+"""A fall has a corner at each of these shares of its time. It bends most at first."""
 
 
 class Figure(NamedTuple):
@@ -74,13 +77,41 @@ def figures_of_flood(flood: Flood, view: Box, waves: Waves) -> Iterator[Figure]:
         is_air = channels.holds(others, beside, heights) & ~readings.is_wet[others]
         left, right = xs[[0, -1]] + np.where(is_air, 0.5, 1) * (-grid.width, grid.width)
 
-        top = np.r_[left, xs, right] + 1j * np.r_[levels[0], levels, levels[-1]]
         floors = channels.floors[gaps]
         beds = np.r_[floors[0], np.minimum(floors[:-1], floors[1:]), floors[-1]]
-        bed = (top.real.repeat(2)[1:-1] + 1j * beds.repeat(2))[::-1]
-        ring = np.concatenate([top, bed])
-        on_top = np.r_[is_surface[0], is_surface, is_surface[-1], np.zeros(len(bed), bool)]
+        bed = (np.r_[left, xs, right].repeat(2)[1:-1] + 1j * beds.repeat(2))[::-1]
+        top, on_top = _squared_off(xs + 1j * levels, is_surface, channels.ceilings[gaps])
+        ring = np.r_[left + 1j * levels[0], top, right + 1j * levels[-1], bed]
+        on_top = np.r_[on_top[0], on_top, on_top[-1], np.zeros(len(bed), bool)]
         yield Figure(ring if grid.up > 0 else ring.conj(), on_top)
+
+
+def _squared_off(
+    top: Points, is_surface: NDArray[np.bool_], ceilings: Floats
+) -> tuple[Points, NDArray[np.bool_]]:
+    """Adds a corner wherever the water stands against the wall over a lower gap's mouth."""
+    drops = np.flatnonzero(top.imag[:-1] > ceilings[1:])
+    rises = np.flatnonzero(top.imag[1:] > ceilings[:-1])
+    higher, lower = np.r_[drops, rises + 1], np.r_[drops + 1, rises]
+    places = np.maximum(higher, lower)
+    corners = top.real[lower] + 1j * top.imag[higher]
+    return np.insert(top, places, corners), np.insert(is_surface, places, is_surface[higher])
+
+
+def figure_of_spring(flood: Flood, mouth: complex, inflow: float, now: float) -> Iterator[Figure]:
+    """Yields the stream from a spring down to where it lands, unless the spring is under water."""
+    channels, grid = flood.channels, flood.grid
+    gaps, is_free = flood.gaps_at(np.array([mouth]))
+    level = (channels.floors + flood.state.depths).item(gaps.item())
+    drop = min(mouth.imag * grid.up - level, _LONGEST_STREAM * grid.width)
+    if is_free.item() and drop > 0:
+        drops = drop * np.linspace(0, 1, 33) ** 1.5
+        speeds = np.sqrt(2 * flood.flow.gravity * drops) + _FASTEST_FALL * grid.width
+        halves = (inflow / speeds / 2).clip(grid.width / 8, grid.width * 4)
+        halves *= 1 + 0.2 * np.sin(np.sqrt(drops / grid.width) * 5 - now * 22)
+        middles = mouth - 1j * grid.up * drops
+        ring = np.r_[middles - halves, (middles + halves)[::-1]]
+        yield Figure(ring, np.arange(len(ring)) < len(middles))
 
 
 def _runs(flood: Flood, start: int, stop: int) -> list[Ints]:

@@ -92,8 +92,11 @@ class Flow:
         # Each opening takes on some of the speed of the water that comes toward it.
         twice_the_depths = np.maximum(wetted + wetted - abs(falls), wetted)
         reach = (dt / self.width) / twice_the_depths
-        from_left = np.minimum(np.maximum((fluxes + fluxes.take(channels.befores)) * reach, 0), 1)
-        from_right = np.minimum(np.maximum((fluxes + fluxes.take(channels.afters)) * -reach, 0), 1)
+        from_left = (fluxes + fluxes.take(channels.befores)) * reach
+        from_right = (fluxes + fluxes.take(channels.afters)) * -reach
+        # What runs by under a ledge must not hold back the water on it.
+        from_left = np.minimum(np.maximum(from_left, 0), lefts > channels.sills)
+        from_right = np.minimum(np.maximum(from_right, 0), rights > channels.sills)
         speeds = (
             speeds
             + (speeds.take(channels.befores) - speeds) * from_left

@@ -6,12 +6,12 @@ import math
 import numpy as np
 import pygame
 
-from ...ecs import App, Handle
+from ...ecs import App, Handle, Transform
 from ..images import Color
 from ..physics import Physics, Points
 from ..render import Camera, Renderer
 from .component import Water
-from .figures import Falls, Figure, figures_of_flood, figures_of_pool
+from .figures import Falls, Figure, figure_of_spring, figures_of_flood, figures_of_pool
 from .flood import Flood
 from .pools import Pools
 from .splashes import Ripples
@@ -68,6 +68,10 @@ class WaterPainter:
         flood = self._flood
         if flood.exists and flood.state.water.layer == layer:
             figures = [*Falls.of(flood, 2000 * pixel).figures(now)] if flood.is_moving else []
+            for entity, water in self._pools.waters.items():
+                if water.inflow:
+                    mouth = complex(*app.component(entity, Transform).world_position)
+                    figures += figure_of_spring(flood, mouth, water.inflow, now)
             figures += figures_of_flood(flood, view, waves)
             found += [(figure, flood.state.water) for figure in figures]
         return found

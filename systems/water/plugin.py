@@ -2,12 +2,11 @@
 
 import functools
 import operator
-from collections.abc import Callable
 
 import numpy as np
 import shapely
 
-from ...ecs import App, Draft, Order, Phase, RestoreEvent, Transform
+from ...ecs import App, Draft, Order, Phase, ReloadEvent, RestoreEvent, Transform
 from ...psr import SceneError
 from ...psr.errors import warn
 from ..destruction import Destruction
@@ -22,6 +21,7 @@ from .painter import WaterPainter
 from .pools import Pools
 from .pouring import Pourer
 from .pressure import Pressure
+from .refilling import Refiller
 from .service import NO_WAY_DOWN, Waters
 from .splashes import Ripples, show_splash, show_spray
 from .survey import Survey
@@ -117,6 +117,8 @@ def _check(physics: Physics, draft: Draft, water: Water) -> None:
     shape, body = draft.get(Shape), draft.get(Body)
     if body is not None and not body.sensor and body.mask and body.categories:
         raise SceneError("water cannot have a solid body; remove it, or give it `sensor: true`")
+    if body is not None and body.type == "dynamic":
+        raise SceneError("water with a dynamic body would fall; make it `static` or `kinematic`")
     if (shape is None or shape.is_traced) and not water.inflow:
         raise SceneError("water needs a shape with a box, a circle or a polygon, or an `inflow`")
     if water.flows and not (physics.borrowed or draft.settings.gravity.y):
@@ -127,16 +129,6 @@ def _check(physics: Physics, draft: Draft, water: Water) -> None:
             raise SceneError(complaint)
     if shape is not None and draft.get(Sprite) is None:
         draft.add(Sprite(visible=False))
-
-
-def _keep_poured(_: int, before: Water) -> Callable[[Water], None]:
-    """Returns a reload hook that keeps flowing water from being poured a second time."""
-    was_poured = before.poured
-
-    def keep(water: Water) -> None:
-        water.poured = was_poured and water.flows
-
-    return keep
 
 
 def water_plugin(app: App) -> None:
@@ -152,11 +144,19 @@ def water_plugin(app: App) -> None:
     app.register_store("shardkit_flood", flood, repositories={"shardkit_flood": flood.state})
     ripples = {"shardkit_ripples": tick.ripples}
     app.register_store("shardkit_ripples", tick.ripples, repositories=ripples)
-    app.watch(
-        Water, check=functools.partial(_check, physics), added=pools.add, removed=pools.remove
-    )
+    app.watch(Water, added=pools.add, removed=pools.remove)
+    # By then a mover has made its body kinematic.
+    app.watch(Water, check=functools.partial(_check, physics), order=Order.JUST_AFTER)
     app.watch(Water, added=follow_layers, edited=follow_layers, order=Order.JUST_AFTER)
-    app.watch(Water, reloading=_keep_poured)
+    refiller = Refiller(app, pools, flood, tick.pourer)
+    app.watch(
+        Water,
+        added=refiller.note_arrival,
+        edited=refiller.note_edit,
+        removed=refiller.note_removal,
+        reloading=refiller.before_reload,
+    )
+    app.on(ReloadEvent, refiller.after_reload)
     app.watch(Water, removed=follow_layers, order=Order.JUST_BEFORE)
     app.on(SplashEvent, functools.partial(show_splash, app), local=True)
     app.on(RestoreEvent, lambda _: tick.buoyancy.splashes.clear())

@@ -86,7 +86,7 @@ class Pools:
     def present(self) -> list[Pool]:
         """Returns the pools as they are now. Flowing water is one until it has been poured."""
         waters = self.waters.items()
-        pools = (self.of(entity) for entity, water in waters if not (water.poured and water.flows))
+        pools = (self.of(entity) for entity, water in waters if not water.poured)
         return [pool for pool in pools if pool]
 
     def of(self, entity: int) -> Pool | None:

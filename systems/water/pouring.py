@@ -44,8 +44,12 @@ class Pourer:
     def _cover(self, grid: Grid, left: float, right: float, water: Water | None) -> None:
         self._flood.change(origin=grid.origin, width=grid.width, y_up=grid.up > 0)
         if water is not None:
-            self._flood.change(water=dataclasses.replace(water, inflow=0.0, poured=False))
+            self.take_looks(water)
         self._survey.cover(left, right)
+
+    def take_looks(self, water: Water) -> None:
+        """Gives the flood the density, the colour and the layer of some water."""
+        self._flood.change(water=dataclasses.replace(water, inflow=0.0, poured=False))
 
     def area_of(self, pool: Pool) -> float:
         """Returns how much water `release` would add."""

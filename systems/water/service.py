@@ -41,7 +41,7 @@ class Waters:
     def depth(self, point: Point) -> float:
         """Returns how far a point is under the surface, or 0. Raises `SceneError` for a bad one."""
         x, y = record_of(_Pouring).parse({"point": point}).point
-        return float(self._buoyancy.depths(np.array([complex(x, y)])).item())
+        return float(self._buoyancy.open_depths(np.array([complex(x, y)])).item())
 
     @property
     def area(self) -> float:

@@ -97,10 +97,7 @@ class Survey:
             openings = _spliced(openings, new_openings, first, last)
         if np.array_equal(gaps, state.gaps) and np.array_equal(openings, state.openings):
             return
-        speeds = np.zeros(len(openings) + 1)
-        if len(openings):
-            rows, is_same = _matches(state.openings, openings)
-            speeds[rows[is_same]] = state.speeds[:-1][is_same]
+        speeds = _speeds_in(openings, state.openings, state.speeds)
         depths = _carried_over(state.gaps, state.depths, gaps)
         self._flood.change(gaps=gaps, openings=openings, depths=depths, speeds=speeds)
 
@@ -123,20 +120,22 @@ def _spliced(rows: Floats, new_rows: Floats, first: int, last: int) -> Floats:
     return np.concatenate([rows[:start], new_rows, rows[stop:]])
 
 
-def _matches(
-    old: Floats, new: Floats
-) -> tuple[np.typing.NDArray[np.intp], np.typing.NDArray[np.bool_]]:
-    """Returns a new row for each old one, and whether the two are the same."""
-    rows = np.minimum(keys_of(new).searchsorted(keys_of(old)), len(new) - 1)
-    return rows, (new[rows] == old).all(axis=1)
+def _speeds_in(openings: Floats, old_openings: Floats, old_speeds: Floats) -> Floats:
+    """Returns the speeds in new openings. Each has that of the lowest old one that it overlaps."""
+    columns, sills, lintels = openings.T
+    rows = keys_of(old_openings).searchsorted(columns + 1j * sills, "right")
+    old_columns, old_sills, _ = np.vstack([old_openings, (np.inf, 0, 0)])[rows].T
+    overlaps = (old_columns == columns) & (old_sills < lintels)
+    return np.append(np.where(overlaps, old_speeds[rows], 0.0), 0.0)
 
 
 def _carried_over(old_gaps: Floats, old_depths: Floats, gaps: Floats) -> Floats:
     """Returns the depths of new gaps. Water stays where it was, or rises over what is new there."""
     depths = np.zeros(len(gaps))
-    rows, is_same = _matches(old_gaps, gaps)
-    depths[rows[is_same]] = old_depths[is_same]
     keys = keys_of(gaps)
+    rows = np.minimum(keys.searchsorted(keys_of(old_gaps)), len(gaps) - 1)
+    is_same = (gaps[rows] == old_gaps).all(axis=1)
+    depths[rows[is_same]] = old_depths[is_same]
     for old in np.flatnonzero(~is_same & (old_depths > 0)).tolist():
         column, floor, ceiling = old_gaps[old].tolist()
         left_over = old_depths.item(old)

@@ -3,8 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....ecs import LARGEST
 from ....psr import REQUIRED, PrefabName, Vec2, fixed_fields, input_port, param
+from ...geometry import Floats
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
 from .explosive import Explosive
@@ -55,17 +58,10 @@ class Gun(Armament):
         """Returns where a shot would be after each `every` seconds, until it hits a body."""
         app = self.app
         physics = app.service(Physics)
-        gravity = app.settings.gravity
         shooter_entities = app.search(self.entity, where="root")
-        heading = Vec2(1, 0).rotated(self.world_aim)
-        start = self.pivot + heading * self.barrel
-        # pymunk moves a body before it accelerates it, so a shot flies a little high.
-        lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
-        velocity = heading * (self.speed * self.power) + self._inherited_velocity() - lift
+        start, *path = self._path(np.arange(max(int(seconds / every), 0) + 1, dtype=float) * every)
         points = [start]
-        for step in range(1, int(seconds / every) + 1):
-            time = every * step
-            point = start + (gravity * (time / 2) + velocity) * time
+        for point in path:
             if max(map(abs, (*start, *point))) > LARGEST:  # beyond the world
                 break
             if physics.core.solid_hits_along(points[-1], point):  # quicker to ask than `ray`
@@ -74,6 +70,25 @@ class Gun(Armament):
                         return [*points, hit.point]
             points.append(point)
         return points
+
+    def _path(self, times: Floats) -> list[Vec2]:
+        """Returns where a shot would be at some times from 0 on, if nothing were in its way."""
+        app = self.app
+        physics = app.service(Physics)
+        heading = Vec2(1, 0).rotated(self.world_aim)
+        start = self.pivot + heading * self.barrel
+        body = app.prefabs.get(self.projectile, {}).get("body") or {}
+        scale, drag = body.get("gravity_scale", 1.0), body.get("drag", 0.0)
+        gravity = physics.core.gravity_at(start) * scale
+        # pymunk moves a body before it accelerates it, so a shot flies a little high.
+        lift = gravity / (2 * app.settings.tick_rate * app.settings.substeps)
+        velocity = heading * (self.speed * self.power) + self._inherited_velocity() - lift
+        origin, launch = complex(*start), complex(*velocity)
+        if (physics.is_influenced or drag) and len(times) > 1:
+            path = physics.core.influences.flight(origin, launch, times, scale, drag)
+        else:
+            path = np.asarray(origin + (complex(*gravity) * (times / 2) + launch) * times)
+        return [start, *(Vec2(point.real, point.imag) for point in path[1:].tolist())]
 
     def _blocks_arc(self, entity: int | None) -> bool:
         """Returns false for other shots, and for bodies that a shot passes through."""

@@ -15,7 +15,15 @@ _FORGIVENESS = 0.1
 """Seconds for which a jump still counts: after leaving the ground, or before reaching it."""
 _WAIST = 0.5
 """Its waist is this far below its middle, in sizes. A size is a third of a usual hero's height."""
-_LEAPING_DEPTH = 2.0
+_KNEE = 1.2
+"""Its knees are this far below its middle, in sizes."""
+_TREADING_DEPTH = 1.0
+"""It swims up until the water comes this many sizes above its waist."""
+_SURFACING_SECONDS = 0.12
+"""Near that depth it swims no faster than would bring it there in this time."""
+_LEAP_SECONDS = 0.4
+"""It does not swim for this long after a leap, which the water would otherwise brake."""
+_LEAPING_DEPTH = 2.5
 """It can leap out of water that comes no more than this many sizes above its waist."""
 
 
@@ -112,7 +120,8 @@ class Walker(Actuator):
         gravity = core.gravity_on(self.entity)
         character = core.walk(self.entity, stance, gravity, self.max_slope, self.step_height)
         up = Vec2(character.up.real, character.up.imag)
-        self.swimming = bool(core.influences.active) and self._is_under_water(0.0, up)
+        waist_depth, knee_depth = self._depths(up) if core.influences.active else (0.0, 0.0)
+        self.swimming = waist_depth > 0
 
         self._update_footing(character.is_standing(), dt)
         if self.drop and not footing.was_dropping and self.grounded and character.drop():
@@ -130,12 +139,9 @@ class Walker(Actuator):
             velocity += along * self._gain_in_the_air(velocity.dot(along), along, up, dt)
 
         lift = 0.0
-        may_leap = self.swimming and not self._is_under_water(_LEAPING_DEPTH, up)
         if self.swimming:
-            velocity += up * self._gain_by_swimming(velocity.dot(up), dt)
-        if footing.since_press <= _FORGIVENESS and (
-            may_leap if self.swimming else self._can_jump()
-        ):
+            velocity += up * self._gain_by_swimming(velocity.dot(up), waist_depth, dt)
+        if footing.since_press <= _FORGIVENESS and self._may_spring(waist_depth, knee_depth):
             lift = math.sqrt(2 * gravity.length * self.jump_height) - gravity.length * dt / 2
         if lift > 0:  # there is none without gravity, or without a `jump_height`
             velocity += up * (lift - velocity.dot(up))
@@ -151,18 +157,30 @@ class Walker(Actuator):
         if (velocity - body.velocity).length > 1e-9:  # a needless write would keep it awake
             body.velocity = velocity
 
-    def _is_under_water(self, share: float, up: Vec2) -> bool:
-        """Returns whether the point is that lies some share of its size above its waist."""
-        physics = self.app.service(Physics)
-        size = math.sqrt(physics.collider(self.entity).gyration)
-        point = physics.middle(self.entity) + up * (size * (share - _WAIST))
-        return bool(physics.core.influences.depths_at(np.array([complex(*point)])).item())
+    def _size(self) -> float:
+        return math.sqrt(self.app.service(Physics).collider(self.entity).gyration)
 
-    def _gain_by_swimming(self, rise: float, dt: float) -> float:
+    def _depths(self, up: Vec2) -> list[float]:
+        """Returns how far under water its waist and its knees are."""
+        physics = self.app.service(Physics)
+        middle = complex(*physics.middle(self.entity))
+        points = middle - complex(*up) * self._size() * np.array([_WAIST, _KNEE])
+        return list(physics.depths_at(points).tolist())
+
+    def _may_spring(self, waist_depth: float, knee_depth: float) -> bool:
+        """Returns whether it may jump off the ground, or leap from the surface of the water."""
+        if self.swimming:
+            return waist_depth < _LEAPING_DEPTH * self._size()
+        return knee_depth > 0 or self._can_jump()
+
+    def _gain_by_swimming(self, rise: float, depth: float, dt: float) -> float:
         """Returns what to add to its upward speed. With neither key, it floats or sinks."""
         way = self.jump - self.drop
-        lacking = max(self._top_speed() - rise * way, 0.0)
-        return way * min(lacking, self.acceleration * dt)
+        most = self.acceleration * dt
+        if way > 0 and self.footing.since_jump > _LEAP_SECONDS:
+            to_go = max(depth - _TREADING_DEPTH * self._size(), 0.0)
+            return _limited(min(to_go / _SURFACING_SECONDS, self._top_speed()) - rise, most)
+        return -min(max(self._top_speed() + rise, 0.0), most) if way < 0 else 0.0
 
     def _top_speed(self) -> float:
         return self.speed * (self.swim_share if self.swimming else 1.0)
@@ -211,6 +229,8 @@ class Walker(Actuator):
             self.faces_left = self.move < 0
         if self._can_jump():
             self.motion = "run" if self.move else "idle"
+        elif self.swimming:  # It bobs, and its picture must not change with each wave.
+            self.motion = "jump" if self.jump else "fall"
         else:
             self.motion = "jump" if is_rising else "fall"
 

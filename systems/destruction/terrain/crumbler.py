@@ -174,8 +174,11 @@ class Crumbler:
                 clod = _Clod(entity, middle, physics.collider(entity).area, gravity.normalized())
                 heaps[int(materials[chunk]), round(gravity.angle / _SAME_WAY)].append(clod)
         all_clods = {physics.core.body_or_ground(entity) for entity in clods}
-        for (material, _), alike in sorted(heaps.items()):
-            self._pour(breakable, material, alike, all_clods, outcome)
+        for place, ((material, _), alike) in enumerate(sorted(heaps.items())):
+            # A planet has piles all round it, and they take turns, since each costs milliseconds.
+            has_its_turn = place == (new_round or 0) % len(heaps)
+            if has_its_turn or any(clod.entity in crushed for clod in alike):
+                self._pour(breakable, material, alike, all_clods, outcome)
 
     def _is_due(self, entity: int, piece: Piece, new_round: int | None) -> bool:
         """Returns whether a clod is looked at in this tick. The old ones take turns."""

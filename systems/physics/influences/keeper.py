@@ -30,6 +30,14 @@ _ROCKING_DRAG = 8.0
 that time loses its spin by a factor of e this many times a second."""
 
 
+_MOST_CORRECTIONS = 16
+
+
+def _integral(values: Points, every: float) -> Points:
+    """Returns the running integral of some evenly spaced values, by the trapezoid rule."""
+    return np.asarray((values.cumsum() - (values + values[0]) / 2) * every)
+
+
 class _Dynamic(NamedTuple):
     """Some dynamic bodies of ours."""
 
@@ -96,7 +104,35 @@ class Influences:
             depths = np.maximum(depths, influence.depths(points))
         return depths
 
+    def flight(
+        self, start: complex, velocity: complex, times: Floats, scale: float, drag: float
+    ) -> Points:
+        """Returns where a speck with a gravity scale and a drag will be at evenly spaced times.
+
+        The whole path is guessed and then corrected, which is far quicker than stepping along it.
+        The end is left off if that has not settled.
+        """
+        every = times.item(1)
+        path, velocities = start + velocity * times, np.full(len(times), velocity)
+        fading = np.exp(-np.minimum(drag * times, 300))
+        for _ in range(_MOST_CORRECTIONS):
+            specks = LooseThings.at(path)
+            specks.velocities = velocities
+            specks.gravity_scales = np.full(len(times), scale)
+            accelerations = self.act(specks, 1 / self._app.settings.tick_rate)
+            velocities = (velocity + _integral(accelerations / fading, every)) * fading
+            path, guess = start + _integral(velocities, every), path
+            is_settled = abs(path - guess) <= abs(velocity) * every / 100
+            if is_settled.all():
+                break
+        return np.asarray(path[np.logical_and.accumulate(is_settled)])
+
     # Around a step.
+
+    def welcome(self, rows: Ints, pixel: float) -> None:
+        """Gives new bodies their forces at once, since a host may step before we do again."""
+        if (self._bodies.with_own_air or self.active) and (dynamic := self._dynamic_in(rows)):
+            self._push(dynamic, dynamic.memory.awake(), 1 / self._app.settings.tick_rate, pixel)
 
     def before_step(self, states: BodyStates, dt: float, pixel: float) -> None:
         """Gives each body that is awake its force for a step. `states` are as they are now."""

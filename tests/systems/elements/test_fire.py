@@ -252,3 +252,46 @@ def test_a_games_own_names_win():
     game.spawn(name="can", water={"litres": 5})
     assert (game.get("can/water.litres"), game.fire()) == (5, "bang")
     assert game.definition("materials", "wood").burn_time == "never"
+
+
+@pytest.mark.parametrize("size", [(20, 100), (120, 100)])
+@pytest.mark.parametrize("depth", [50, 200])
+def test_what_stands_in_flowing_water_burns_only_above_it(size, depth):
+    engine = world()
+    engine.add_walls([(-320, -300, 20, 300), (-320, 0, 640, 20), (300, -300, 20, 300)])
+    hut = timber(engine, (0, -50), size, 16)
+    lake = {"position": (0, -depth / 2)}
+    engine.spawn(transform=lake, shape={"box": (600, depth)}, water={"flows": True})
+    engine.step(2)
+    engine.fire.ignite((0, -50), 200)
+    run(engine, 1)
+    assert engine.fire.burning(hut) == pytest.approx(max(1 - depth / 100, 0), abs=0.1)
+
+
+@pytest.mark.parametrize("floor_burns", [False, True])
+def test_a_floor_that_does_not_burn_shields_what_stands_on_it(floor_burns):
+    engine = world()
+    timber(engine, (0, 15), (100, 30))
+    if floor_burns:
+        timber(engine, (0, -6), (600, 12), 30)
+    else:
+        engine.add_walls([(-300, -12, 600, 12)])
+    crate = timber(engine, (-20, -32), (40, 40))
+    parts = {"life": {"health": {"type": "health"}}}
+    where = {"position": (30, -22)}
+    engine.spawn(name="hero", transform=where, shape={"box": (20, 20)}, body={}, subsystems=parts)
+    engine.fire.ignite((0, 25), 20)
+    run(engine, 4)
+    assert (engine.fire.burning(crate) > 0) == floor_burns
+    assert (engine.get("hero/vitals.points") < 100) == floor_burns
+
+
+def test_many_tiles_are_lit_over_a_few_ticks():
+    engine = world()
+    engine.add_tiles(["W" * 10] * 3, 16, {"W": {"destructible": {"material": "wood"}}})
+    engine.fire.ignite((80, 24), 200)
+    engine.step()
+    assert 0 < len(list(engine.query(sk.Alight))) < 10
+    engine.step(12)
+    assert len(list(engine.query(sk.Alight))) == 30
+    assert engine.get("shardkit_fire.orders") == []

@@ -239,9 +239,46 @@ def test_depth_and_area_leave_out_the_ground():
         ({"shape": {"box": (9e4, 9e4)}, "water": {"flows": True}}, "at most 1,000,000,000"),
         ({"shape": {"circle": 5}, "water": {"density": 1e9}}, "at most 1000"),
         ({"water": {"inflow": 5}}, "flows: true"),
+        ({"shape": {"circle": 5}, "body": {"sensor": True}}, "would fall"),
     ],
 )
 def test_water_that_cannot_work_is_refused(engine, keys, said):
     with pytest.raises(SceneError, match=said):
         engine.spawn(**{"water": {}} | keys)
     assert not engine.entities()
+
+
+@RATES
+@pytest.mark.parametrize("mass", [0.3, 2, 5])
+def test_a_walker_treads_water_and_leaps_alike_whenever_it_presses(rate, mass):
+    heights = []
+    for wait in (0, 0.1, 0.2):
+        engine = lake(rate)
+        parts = {"feet": {"legs": {"type": "walker"}}}
+        hero = engine.spawn(shape={"capsule": (20, 40)}, body={"mass": mass}, subsystems=parts)
+        legs = engine.subsystem(hero, "feet").parts["legs"]
+        legs.jump = True
+        run(engine, 2 + wait)
+        seen = set()
+        for _ in range(rate // 2):
+            engine.step()
+            seen.add(legs.swimming)
+        assert seen == {True}
+        legs.jump = False
+        engine.step()
+        legs.jump = True
+        run(engine, 0.35)
+        heights.append(-pose(engine, hero).position.y)
+    assert min(heights) > max(max(heights) - 5, 45)
+
+
+def test_a_current_carries_a_boat_that_lies_high_and_a_very_light_one_rests():
+    engine = lake(30)
+    light = drop(engine, (0, -50), {"box": (80, 20)}, mass=0.05)
+    run(engine, 10)
+    assert engine.physics.body(light).is_sleeping
+    boat = drop(engine, (-300, -5), {"box": (60, 20)}, mass=1)
+    current = {"directional": {"acceleration": (200, 0)}, "force_zone": {}}
+    engine.spawn(transform={"position": (0, 100)}, shape={"box": (800, 200)}, **current)
+    run(engine, 3)
+    assert engine.component(boat, sk.Body).velocity.x == pytest.approx(55, abs=8)

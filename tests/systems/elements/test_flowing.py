@@ -4,6 +4,7 @@ import math
 import random
 
 import numpy as np
+import pygame
 import pytest
 
 import shardkit as sk
@@ -186,3 +187,69 @@ def test_a_bad_pouring_is_refused(engine, weightless):
     with pytest.raises(SceneError, match="gravity"):
         weightless.water.pour((0, 0), 5)
     assert engine.water.area == 0
+
+
+def test_a_sluice_that_keeps_rising_lets_more_through_than_one_that_stays():
+    levels = []
+    for speed in (0, 0.5):
+        engine = basin(width=600)
+        engine.spawn(name="gate", shape={"box": (20, 400)}, body={"type": "static"})
+        engine.set("gate/transform.position", (310, -230))
+        fill(engine, 0, -200, 296, 200)
+        for tick in range(60):
+            engine.set("gate/transform.position", (310, -230 - speed * tick))
+            engine.step()
+        levels.append(sum(level(engine, x) for x in range(330, 600, 8)))
+    assert levels[1] > levels[0] > 100
+
+
+def test_it_leaves_a_ledge_under_which_a_stream_runs():
+    engine = basin((292, -40, 8, 10), (300, -300, 60, 270), width=2000)
+    fill(engine, 0, -60, 300, 60)
+    run(engine, 3)
+    assert level(engine, 100) > 5
+    assert level(engine, 296, floor=-40) == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "area"),
+    [
+        ("[400, 100]", "[400, 50]", 20_000),
+        ("blue", "red", 40_000),
+        ("true", "false", 40_000),
+        ("lake:", "pond:", 40_000),
+        ("water: {flows: true, color: blue}", "tags: [dry]", 0),
+    ],
+)
+def test_a_reload_or_a_reset_neither_ignores_a_lake_nor_doubles_it(tmp_path, old, new, area):
+    scene = tmp_path / "lake.yaml"
+    scene.write_text("""entities:
+  bed:
+    shape: {polygon: [[-300, -200], [-280, 0], [280, 0], [300, -200], [300, 60], [-300, 60]]}
+    body: {type: static}
+  lake: {transform: {position: [0, -50]}, shape: {box: [400, 100]}, water: {flows: true, color: blue}}
+""")  # noqa: E501
+    engine = Engine.from_file(scene)
+    engine.step(5)
+    engine.reset(engine.entity("lake"))
+    engine.step(5)
+    assert engine.water.area == pytest.approx(40_000)
+    scene.write_text(scene.read_text().replace(old, new))
+    engine.reload_scene()
+    engine.step(5)
+    assert engine.water.area == pytest.approx(area)
+    screen = pygame.Surface((100, 100))
+    engine.draw(screen, sk.Camera((0, -10)))
+    assert (screen.get_at((50, 50))[:3] == (255, 0, 0)) == (new == "red")
+
+
+def test_a_spring_shows_its_stream_and_the_water_lies_against_a_wall_over_a_tunnel():
+    engine = basin((245, -900, 100, 870), width=600)
+    fill(engine, 0, -100, 600, 100)
+    engine.spawn(transform={"position": (100, -250)}, water={"flows": True, "inflow": 1000})
+    engine.step(3)
+    screen = pygame.Surface((600, 300))
+    engine.draw(screen, sk.Camera((300, -150)))
+    assert screen.get_at((100, 120)).b > 80
+    assert screen.get_at((120, 120)).b == 0
+    assert all(screen.get_at((x, 215)).b > 80 for x in (*range(230, 245), *range(346, 360)))

@@ -196,7 +196,7 @@ def test_a_host_that_steps_its_own_space_gets_the_forces():
     engine = Engine(space=space)
     engine.spawn(force_zone={}, directional={"acceleration": (60, 0)})
     thing = ball(engine, (0, 0))
-    for _ in range(61):
+    for _ in range(60):
         space.step(1 / 60)
         engine.after_step(1 / 60)
     assert speed(engine, thing).x == pytest.approx(60)
@@ -310,3 +310,41 @@ def test_a_zone_with_no_force_says_so_and_its_shape_is_not_drawn(engine):
     assert not screen.get_bounding_rect()
     with pytest.raises(SceneError, match="at most 1000"):
         ball(engine, (0, 0), gravity_scale=1e9)
+
+
+@pytest.mark.parametrize(
+    ("zone", "shot"),
+    [
+        ({"directional": {"acceleration": (-300, 0)}, "force_zone": {}}, {}),
+        ({"attractor": {"strength": 300}, "force_zone": {"gravity": True}}, {}),
+        ({"drag": {}, "force_zone": {}}, {}),
+        ({}, {"gravity_scale": 0.5}),
+        ({}, {"drag": 2}),
+    ],
+)
+def test_a_guns_arc_is_where_its_shot_goes(zone, shot):
+    engine = world()
+    engine.define("prefabs", {"shell": {"shape": {"circle": 3}, "body": shot}})
+    engine.spawn(transform={"position": (200, 300)}, **zone)
+    part = {"type": "gun", "projectile": "shell", "speed": 600, "aim": -45}
+    engine.spawn(name="cannon", transform={}, subsystems={"arms": {"gun": part}})
+    gun = engine.get("cannon/arms/gun")
+    arc, fired = gun.arc(), []
+    engine.on(sk.FireEvent, fired.append)
+    gun.fire = True
+    while not fired:
+        engine.step()
+    run(engine, 1)
+    assert (place(engine, fired[0].projectile) - arc[20]).length < 15
+    assert len(arc) > 40
+
+
+def test_a_weightless_body_stays_put_from_the_hosts_first_step():
+    space = pymunk.Space()
+    space.gravity = 0, 900
+    engine = Engine(space=space)
+    balloon = ball(engine, (0, 0), gravity_scale=0)
+    for _ in range(60):
+        space.step(1 / 60)
+        engine.after_step(1 / 60)
+    assert place(engine, balloon).length < 1e-6
