@@ -19,7 +19,7 @@ _FAST_DRAG = 0.4
 """A fast thing also loses this share of its speed for each length of its own that it goes."""
 _LEAST_DRAUGHT = 0.05
 """However light a thing is, this share of it is under water. With less it would chatter."""
-_STABLE_DRAUGHT = 3.0
+_STABLE_DRAUGHT = 3.5
 """It also lies about half this many times as deep as it would fall in a step."""
 _TOP_RISE = 450.0
 """Buoyancy lifts nothing faster than this, in px/s."""
