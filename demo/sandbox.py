@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pygame
 
-from shardkit import TickBeginEvent
+from shardkit import Camera, TickBeginEvent
 
 from .brush import Brush, load_picture
 from .levels import scene_of
@@ -22,8 +22,16 @@ _HINT = "Drop an image file here to break it.    The wheel zooms, and the right 
 class Sandbox(Session):
     """Plays a scene, with tools to break and build. With no path it opens the demo's own."""
 
-    def __init__(self, path: Path | None, plugins: Plugins, leave: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        path: Path | None,
+        plugins: Plugins,
+        leave: Callable[[], object],
+        view: Camera | None = None,
+    ) -> None:
+        """It starts with the `view` of another camera, or else frames the scene."""
         super().__init__(path or scene_of("sandbox"), plugins, leave)
+        self._view = view
         has_mouse = any(type(part).__name__ == "Mouse" for part in self.engine.parts())
         self.brush = brush = Brush(self.engine)
         self._brush_keys = {"b": brush.next_shape, "x": brush.next_size, "m": brush.next_material}
@@ -38,7 +46,7 @@ class Sandbox(Session):
         if self._is_stock_scene and area != self._area:
             fit_stage(self.camera, window, area)
         elif self._area is None:
-            framing = frame_scene(self.engine, window.size)
+            framing = self._view or frame_scene(self.engine, window.size)
             self.camera.center = framing.center
             self.camera.zoom = framing.zoom
             self.camera.y_up = framing.y_up

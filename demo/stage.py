@@ -99,6 +99,19 @@ def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
         zoom=engine.physics.pixels_per_unit, y_up=engine.physics.is_y_up(engine.settings), size=size
     )
     _, _, width, height = camera.view
+    if box := interesting_bounds(engine, size):
+        left, top, right, bottom = box
+        if left < 0 or top < 0 or right > width or bottom > height:
+            camera.frame(box, margin=80)
+            camera.zoom = min(camera.zoom, engine.physics.pixels_per_unit)
+    return camera
+
+
+def interesting_bounds(
+    engine: Engine, size: tuple[int, int] = WINDOW_SIZE
+) -> tuple[float, float, float, float] | None:
+    """Returns the box around what there is to see in a window of some size, or None."""
+    width, height = Vec2(*size) / engine.physics.pixels_per_unit
     bounds = {entity: box for entity in engine.entities() if (box := engine.bounds(entity))}
     # Plain ground and walls may run far beyond what matters.
     boxes = [
@@ -106,14 +119,10 @@ def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
         for entity, (left, top, right, bottom) in bounds.items()
         if (right - left <= width and bottom - top <= height) or not _is_plain(engine, entity)
     ]
-    if not boxes:
-        boxes = list(bounds.values())
-    if boxes:
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        if min(lefts) < 0 or min(tops) < 0 or max(rights) > width or max(bottoms) > height:
-            camera.frame((min(lefts), min(tops), max(rights), max(bottoms)), margin=80)
-            camera.zoom = min(camera.zoom, engine.physics.pixels_per_unit)
-    return camera
+    if not bounds:
+        return None
+    lefts, tops, rights, bottoms = zip(*(boxes or bounds.values()), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def move_view(camera: Camera, event: pygame.event.Event) -> None:

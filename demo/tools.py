@@ -234,22 +234,33 @@ _THINGS = (
 
 
 class Spawn(Tool):
-    """Drops one of several things into the scene."""
+    """Drops one of a few plain things into the scene, or one of its prefabs."""
 
     _choice = 0
 
     @property
+    def _thing(self) -> _Thing:
+        prefabs = self.engine.prefabs
+        solid = [name for name, data in prefabs.items() if "shape" in data and "joint" not in data]
+        things = [*_THINGS, *(_Thing(f"a `{name}`", (), {"prefab": name}) for name in solid)]
+        return things[self._choice % len(things)]
+
+    @property
     def hint(self) -> str:  # type: ignore[override]
         """The line that tells the player what a click will drop."""
-        return f"Click to drop {_THINGS[self._choice].name}. Choose it again for another thing."
+        return f"Click to drop {self._thing.name}. Choose it again for another thing."
 
     def choose_again(self) -> None:
         """Changes to the next thing."""
-        self._choice = (self._choice + 1) % len(_THINGS)
+        self._choice += 1
 
     def press(self, point: Vec2) -> None:
         """Spawns the chosen thing at the point. All but a keg take the brush's material."""
-        thing = _THINGS[self._choice]
+        thing = self._thing
+        self.message = "What you drop here is not saved. `shardkit edit` builds a level."
+        if not thing.sizes:
+            self.engine.spawn(transform={"position": point}, **thing.components)
+            return
         sizes = [size * self.pixel for size in thing.sizes]
         shape: Any = {"box": sizes} if len(sizes) == 2 else {"circle": sizes[0]}
         components = thing.components

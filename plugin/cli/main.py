@@ -50,6 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     play = command("play", "play a scene as a finished game, with pause and restart")
     play.add_argument("scene", type=Path, metavar="SCENE")
 
+    edit = command("edit", "build and tune a level with the mouse; a new file starts a new one")
+    edit.add_argument("scene", type=Path, metavar="SCENE")
+
     run = command("run", "simulate a scene or a checkpoint with no window")
     run.add_argument("file", type=Path, metavar="FILE")
     run.add_argument("--ticks", type=_count, default=600, metavar="N", help="default: 600")

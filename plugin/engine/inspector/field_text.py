@@ -8,27 +8,29 @@ import yaml
 from ...ecs import App, FieldInfo
 from ...psr import Kind, Plain, SceneError
 from ...psr.scalars import Reference, String
+from ...psr.source import Text
 from ..scene_text import field_data, without_none
 
 _WORDS_FOR_NONE = ("", "~", "null", "none")
 _MOST_ITEMS_SHOWN = 12
 
 
-def _format(data: Plain, whole: bool) -> str:
+def format_data(data: Plain, whole: bool = True) -> str:
     """Returns plain data as one line of YAML. An array is shown by its shape alone."""
     if isinstance(data, np.ndarray):
         return f"<{'x'.join(map(str, data.shape))}>"
     if isinstance(data, list | tuple):
         items = data if whole else data[:_MOST_ITEMS_SHOWN]
-        return "[" + ", ".join(_format(item, whole) for item in items) + "]"
+        return "[" + ", ".join(format_data(item, whole) for item in items) + "]"
     if isinstance(data, dict):
-        pairs = (f"{key}: {_format(value, whole)}" for key, value in data.items())
+        pairs = (f"{key}: {format_data(value, whole)}" for key, value in data.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(data, float):
         number = round(data, 3) if not whole and abs(data) > 1 else data
         return f"{number:.7g}"
     if isinstance(data, str):
-        needs_quotes = not data.replace("/", "_").isidentifier()
+        is_as_written = isinstance(data, Text) and not data.quoted
+        needs_quotes = not (is_as_written or data.replace("/", "_").isidentifier())
         return "'" + data.replace("'", "''") + "'" if needs_quotes else data
     if type(data) is int:
         return str(data)
@@ -38,9 +40,9 @@ def _format(data: Plain, whole: bool) -> str:
 def format_value(app: App, info: FieldInfo, whole: bool = False) -> str:
     """Returns a field's value as text. Long lists and decimals are cut, unless `whole` is set."""
     if isinstance(info.value, np.ndarray) and not whole:
-        return _format(info.value, whole)
+        return format_data(info.value, whole)
     data = field_data(app, info.kind, info.value)
-    return data if isinstance(data, str) else _format(data, whole)
+    return data if isinstance(data, str) else format_data(data, whole)
 
 
 def parse_text(text: str, kind: Kind) -> Any:
@@ -55,8 +57,13 @@ def parse_text(text: str, kind: Kind) -> Any:
     has_brackets = text[:1] in "[{"
     if isinstance(without_none(kind), String) or not (has_brackets or "," in text):
         return text
+    return parse_list_or_mapping(text if has_brackets else f"[{text}]")
+
+
+def parse_list_or_mapping(text: str) -> Any:
+    """Returns one line of YAML as data, with text for each value. Raises `SceneError` if broken."""
     try:
-        return _with_nulls(yaml.load(text if has_brackets else f"[{text}]", yaml.BaseLoader))
+        return _with_nulls(yaml.load(text, yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
         raise SceneError("a bracket or a quote is not closed") from None
 

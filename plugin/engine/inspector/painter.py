@@ -105,11 +105,11 @@ class Painter:
                 return region
         return None
 
-    def buttons(self, area: pygame.Rect, top: int, *buttons: Button) -> None:
+    def buttons(self, area: pygame.Rect, top: int, *buttons: Button, height: int = 22) -> None:
         """Draws buttons side by side, across the whole area."""
         width = (area.width + 4) // len(buttons)
         for index, button in enumerate(buttons):
-            self._button(button, pygame.Rect(area.left + index * width, top, width - 4, 22))
+            self._button(button, pygame.Rect(area.left + index * width, top, width - 4, height))
 
     def _button(self, button: Button, rect: pygame.Rect) -> None:
         label, act, lit, hint = button

@@ -22,7 +22,7 @@ _FOLDED_AT_FIRST = ("collider", "piece")
 _PORT_MARKS = {Role.INPUT: "in ", Role.OUTPUT: "out "}
 _WIDE_RANGE = 1000
 """A slider over a wider range than this is logarithmic."""
-_NAME_WIDTH = 138
+NAME_WIDTH = 138
 
 
 RowPainter = Callable[[pygame.Rect], None]
@@ -135,8 +135,8 @@ class Sheet:
             hint += f" In {info.unit}."
         painter.add_region("", row, hint=hint)
         label = _PORT_MARKS.get(info.role, "") + name
-        painter.text(label, pygame.Rect(*row.topleft, _NAME_WIDTH, ROW))
-        cell = pygame.Rect(row.left + _NAME_WIDTH, row.top + 1, row.width - _NAME_WIDTH, ROW - 2)
+        painter.text(label, pygame.Rect(*row.topleft, NAME_WIDTH, ROW))
+        cell = pygame.Rect(row.left + NAME_WIDTH, row.top + 1, row.width - NAME_WIDTH, ROW - 2)
         if isinstance(info.kind, Boolean):
             painter.checkbox(cell, info.value, DIM if is_read_only else ACCENT)
             if not is_read_only:

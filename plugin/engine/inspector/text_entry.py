@@ -36,6 +36,18 @@ class TextEntry:
         self._accept = None
         self._refusals = {}
 
+    def _enter(self) -> None:
+        if (accept := self._accept) is not None:
+            self.attempt(self._name, lambda: accept(self._text))
+
+    def commit(self) -> bool:
+        """Enters what has been typed and leaves the box. Returns false if that is newly refused."""
+        if self.is_typing and not self._is_selected and not self._refusals:
+            self._enter()
+            return not self.is_typing
+        self.stop()
+        return True
+
     def refusal_of(self, name: str) -> str:
         """Returns why a widget's last value was refused, or no text if it was not."""
         return self._refusals.get(name, "")
@@ -63,9 +75,8 @@ class TextEntry:
     def type(self, event: pygame.event.Event) -> None:
         """Handles a key that went down while a box is being typed in."""
         character = getattr(event, "unicode", "")
-        accept = self._accept
-        if accept is not None and event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
-            self.attempt(self._name, lambda: accept(self._text))
+        if event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
+            self._enter()
         elif event.key == pygame.K_ESCAPE:
             self.stop()
         elif event.key == pygame.K_BACKSPACE:

@@ -1,6 +1,7 @@
 """A scene's own YAML files: what they hold on disk, what they hold as edited, and saving."""
 
 import contextlib
+import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -90,7 +91,7 @@ class SceneFiles:
 
     def texts_to_load(self) -> Texts:
         """Returns what a load must read in place of the disk. A blank file is an empty level."""
-        texts = dict(self.unsaved)
+        texts = {path: text for path, text in self.texts.items() if text or self.stored[path].text}
         lines = self.texts.get(self.path, "a scene").splitlines()
         if not any(line.partition("#")[0].strip("-. \t") for line in lines):
             texts[self.path] = "entities: {}"
@@ -107,6 +108,21 @@ class SceneFiles:
         finally:
             catalog.unsaved_texts = earlier
 
+    def _check(self) -> None:
+        with self.in_place_of_disk(self._app), warnings.catch_warnings(action="ignore"):
+            core_of(self._app).scenes.plan_scene(self.path, Sources())
+
+    def would_load(self, texts: Texts) -> bool:
+        """Returns whether the scene would load if some of its files had other texts."""
+        edited, self.texts = self.texts, self.texts | dict(texts)
+        try:
+            self._check()
+        except SceneError:
+            return False
+        finally:
+            self.texts = edited
+        return True
+
     def save(self) -> list[Path]:
         """Checks that the edited scene loads, writes the files that differ, and returns those.
 
@@ -115,8 +131,7 @@ class SceneFiles:
         unsaved = self.unsaved
         if not unsaved:
             return []
-        with self.in_place_of_disk(self._app):
-            core_of(self._app).scenes.plan_scene(self.path, Sources())
+        self._check()
         path = self.path
         try:
             # Each file is written in full beside the old one, before any takes its place.

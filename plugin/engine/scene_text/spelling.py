@@ -86,9 +86,19 @@ class Speller:
 
     def lines(self, key: str, data: Any, margin: str) -> str:
         """Returns a key of a block with its value. Each line has a line break before it."""
-        if not self.needs_lines(key, data, margin):
+        start = f"{margin}{self.key(key)}:"
+        if self.needs_lines(key, data, margin):
+            return self.newline + start + self.lines_under(data, margin)
+        if not (isinstance(data, list | tuple) and data):
             return self.newline + margin + self.pair(key, data)
-        return f"{self.newline}{margin}{self.key(key)}:{self.lines_under(data, margin)}"
+        first, *others = map(self.inline, data)
+        lines = [f"{start} [{first}"]
+        for item in others:
+            lines[-1] += ","
+            if len(f"{lines[-1]} {item}]") > _WIDTH:
+                lines.append(" " * (len(start) + 1))
+            lines[-1] += f" {item}"
+        return self.newline + self.newline.join(lines) + "]"
 
     def lines_under(self, data: Mapping[str, Any], margin: str) -> str:
         """Returns the lines of a mapping that stands under a key with this margin."""
@@ -106,7 +116,7 @@ class Speller:
         """Text is quoted if any YAML reader could take it for a number, a truth or nothing."""
         if len(text) > _LONGEST_UNQUOTED or not _SAFE_WITHOUT_QUOTES.fullmatch(text):
             return False
-        if isinstance(text, Text):  # It is a copy of what the file had, in the same manner.
-            return not text.quoted
         tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
+        if isinstance(text, Text) and not (self._is_json and tag == _YAML_TEXT):
+            return not text.quoted  # It was written or typed in that manner.
         return tag == _YAML_TEXT and not self._is_json and not text.startswith("...")
