@@ -20,7 +20,7 @@ SUITES = (
         "support",
         "elements",
     ),
-    *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "memory", "demo"),
+    *("scenes", "checkpoints", "keyframes", "mirrors", "recordings", "editing", "memory", "demo"),
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -12,6 +12,7 @@ from pygame import Surface
 import shardkit as sk
 from shardkit.demo import WINDOW_SIZE, draw_backdrop
 from shardkit.demo.levels import scene_of
+from shardkit.editor.editor import Editor
 from shardkit.systems.fracture import box, build_asset
 
 DOCS = Path(__file__).parent
@@ -309,6 +310,31 @@ def inspector() -> Surface:
     return shot(engine, (800, 480))
 
 
+def editor() -> Surface:
+    level = """include: props
+entities:
+  ground: {prefab: ground, transform: {position: [0, 100]}}
+  hill: {prefab: terrain, shape: {polygon: [[-330, 70], [-170, -50], [170, -50], [330, 70]]}}
+  keep: {prefab: wall, transform: {position: [-100, -170]}, shape: {box: [90, 240]}}
+  wall: {prefab: wall, transform: {position: [45, -105]}, shape: {box: [200, 110]}}
+  kegs: {prefab: keg, transform: {position: [20, -178]}, repeat: {count: 3, step: [34, 0]}}
+  beam:
+    transform: {position: [125, -265]}
+    shape: {box: [360, 22]}
+    destructible: {material: stone, chunks: 30, anchor: left, stress: true}
+"""
+    screen = Surface((1100, 560))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "castle.yaml").write_text(level)
+        desk = Editor(Path(folder, "castle.yaml"))
+        desk.level.selection = [("wall",)]
+        for _ in range(150):  # The palette's pictures and the forecast come frame by frame.
+            desk.update(1)
+            desk.draw(screen)
+        desk.close()
+    return screen
+
+
 def scenes() -> Surface:
     engine = example("scenes.md", "stacks.yaml")
     views = {"row": (172, 425), "stack": (469, 425), "rope and nail": (700, 185)}
@@ -339,7 +365,7 @@ def demo() -> Surface:
 
 
 PICTURES = [demo, destruction, terrain, support, stress, drawing, particles, assets]
-PICTURES += [fire, water, forces, tutorial, sprites, inspector, scenes]
+PICTURES += [fire, water, forces, tutorial, sprites, inspector, editor, scenes]
 
 
 def main(folder: Path = DOCS / "pictures") -> None:

@@ -77,7 +77,7 @@ def forecast_line(level: Level, outlook: Outlook | None) -> tuple[str, str]:
     if outlook.breaking:
         names = ", ".join(outlook.breaking[:5])
         advice = "Make it thicker, prop it up, or raise its strength."
-        return " ".join([f"This will not stand: {names}.", advice, *remarks]), BAD
+        return f"This will not stand: {names}. {advice}", BAD
     return " ".join(remarks), TEXT
 
 

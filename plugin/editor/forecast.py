@@ -12,6 +12,7 @@ from ..ecs import Transform
 from ..engine import Engine
 from ..engine.rules import Rules
 from ..psr import ShardkitError
+from ..systems.control import Explosive
 from ..systems.destruction import Destructible, Piece
 from ..systems.destruction.model import Footings
 from ..systems.destruction.model.piece_chunks import numbers_of
@@ -74,8 +75,9 @@ class _Watched:
         is_kept = np.isin(self.numbers, numbers_of(engine.destruction.chunks(self.entity)))
         self.is_broken = not is_kept.all()
         self.worst = np.maximum(self.worst, ~is_kept)
-        stress = None if self.is_broken else engine.destruction.stress(self.entity)
-        if stress is not None:
+        if self.is_broken:  # What its rubble would smash does stand, and is not to be shown.
+            engine.despawn_all(set(engine.destruction.pieces(self.entity)) - {self.entity})
+        elif (stress := engine.destruction.stress(self.entity)) is not None:
             bonds = engine.destruction.family(self.entity).bonds
             for ends in bonds.a[stress.bonds], bonds.b[stress.bonds]:
                 is_ours = np.isin(ends, self.numbers)
@@ -125,12 +127,13 @@ class Forecast:
             return
         level.load_into(engine)
         yield
-        # Only weight is to act, so nothing may shoot, drive or follow a rule.
+        # Only weight is to act, so nothing may shoot, drive, explode or follow a rule.
         for entity in engine.entities():
             for subsystem in engine.subsystems(entity):
                 engine.enable_subsystem(entity, subsystem.name, False)
-            if engine.has(entity, Rules):
-                engine.remove_component(entity, Rules)
+            for cls in Rules, Explosive:
+                if engine.has(entity, cls):
+                    engine.remove_component(entity, cls)
         settings = dict(engine.query(Destructible))
         watched = [_Watched(engine, entity) for entity, each in settings.items() if each.stress]
         anchors = {

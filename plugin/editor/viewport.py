@@ -24,8 +24,9 @@ from .snapping import Snapping
 _SLACK = 4
 """The pointer may move this many pixels before a click becomes a drag."""
 _GRIP_RADIUS = 7
-_MOST_OUTLINED = 1500
-"""No more chunks, and no more entities, than this are outlined."""
+_MOST_OUTLINED = 100
+"""More entities than this have one outline around them all."""
+_MOST_CHUNKS = 1000
 _CHUNK_LINES = "#20242e"
 
 
@@ -78,12 +79,15 @@ class Viewport:
         engine = level.engine
         self._grips = Grips(level, self._snapping, self.camera.zoom)
         members = [member for entity in level.selected for member in engine.search(entity)]
-        self._outlines = [outline_of(engine, each) for each in members[:_MOST_OUTLINED]]
         self._chunks = []
+        if len(members) > _MOST_OUTLINED:
+            self._outlines = [self._grips.frame.outline] if self._grips.frame else []
+            return
+        self._outlines = [outline_of(engine, each) for each in members]
         for entity in members:
-            if engine.has(entity, Piece) and len(self._chunks) < _MOST_OUTLINED:
+            if engine.has(entity, Piece) and len(self._chunks) < _MOST_CHUNKS:
                 chunks = engine.destruction.chunks(entity)
-                shapes = chunks.shapes(np.arange(min(len(chunks), _MOST_OUTLINED)))
+                shapes = chunks.shapes(np.arange(min(len(chunks), _MOST_CHUNKS)))
                 rings = shapely.get_rings(shapely.get_parts(shapes))
                 self._chunks += map(shapely.get_coordinates, rings)
 

@@ -157,7 +157,8 @@ def test_components_come_and_go_and_a_bad_value_changes_nothing(desk_for):
     if desk.region("fields"):
         desk.type("{seconds: 3}")
     keg = desk.engine.entity("keg")
-    assert not desk.engine.has(keg, sk.Explosive) and desk.engine.has(keg, sk.Lifetime)
+    assert not desk.engine.has(keg, sk.Explosive)
+    assert desk.engine.has(keg, sk.Lifetime)
     before = desk.text
     desk.fill_in("keg/destructible.material", "wod")
     assert "did you mean 'wood'" in desk.editor._panel.entry.refusal_of("keg/destructible.material")
@@ -171,7 +172,9 @@ def test_components_come_and_go_and_a_bad_value_changes_nothing(desk_for):
 
 @pytest.mark.parametrize("name", ["no", "007", "a: b", "#1", "*x", "größe", "1e3", "[a]", "it's"])
 def test_typed_names_stay_text_and_what_refers_to_them_follows(desk_for, name):
-    more = "  rope: {joint: {type: slide, a: box, b: keg}}\n  sign: {transform: {}, text: {words: box}}\n"
+    more = "  rope: {joint: {type: slide, a: box, b: keg}}\n"
+    more += "  sign: {transform: {}, text: {words: box}}\n"
+    more += "  sign: {transform: {}, text: {words: box}}\n"
     desk = desk_for(YARD + more)
     desk.select("box")
     desk.key(pygame.K_F2)

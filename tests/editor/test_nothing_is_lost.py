@@ -101,7 +101,8 @@ def test_mistakes_are_shown_by_line_and_stop_all_edits_until_they_are_mended(des
     assert desk.path.read_text() == desk.text == broken
     write(desk, LEVEL)
     assert desk.engine.get("keg/transform.position") == (200, 0)
-    assert desk.region("place crate") and not desk.region("problems")
+    assert desk.region("place crate")
+    assert not desk.region("problems")
 
 
 def test_a_file_that_is_deleted_meanwhile_can_be_saved_again(desk_for):

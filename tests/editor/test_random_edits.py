@@ -179,7 +179,8 @@ def test_the_saved_file_gives_the_edited_world(tmp_path, seed):
         assert_alike(world_of(loaded), wanted)
     saved = path.read_bytes().decode(encoding)
     assert path.read_bytes()[:2] == original[:2] or encoding == "utf-8"
-    assert "\n" not in saved.replace(newline, "") and "\r" not in saved.replace(newline, "")
+    assert "\n" not in saved.replace(newline, "")
+    assert "\r" not in saved.replace(newline, "")
     untouched = text[text.index("prefabs") :].partition("entities")[0].partition("post")[2][:30]
     assert untouched in saved
 

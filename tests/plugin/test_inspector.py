@@ -6,7 +6,7 @@ import yaml
 from gestures import Hands
 from workshop import workshop
 
-from shardkit import Engine
+from shardkit import Engine, ShardkitError
 from shardkit.engine.inspector.edits import Edits
 
 SCENE = """
@@ -193,3 +193,38 @@ def test_a_redo_ends_the_edit_in_progress(desk):
     edits.set("crate/body.mass", 4)
     edits.undo()
     assert desk.engine.get("crate/body.mass") == 3
+
+
+def test_save_writes_the_tuned_fields_and_nothing_else_of_the_running_game(desk, tmp_path):
+    (scene,) = tmp_path.glob("*.yaml")
+    before = scene.read_text()
+    assert desk.inspector.save() == []
+    desk.inspector.select(desk.engine.entity("crate"))
+    desk.wait()
+    desk.enter("crate/body.mass", "7")
+    desk.engine.set("crate/body.velocity", (50, 0))
+    desk.wait(5)
+    assert desk.inspector.save() == [scene]
+    assert scene.read_text() == before.replace("mass: 2", "mass: 7")
+    desk.inspector.undo()
+    desk.key(pygame.K_s, pygame.KMOD_LCTRL)
+    assert scene.read_text() == before
+
+
+def test_save_objects_once_to_a_clash_and_to_what_no_scene_can_hold(desk, tmp_path):
+    (scene,) = tmp_path.glob("*.yaml")
+    for name in "crate", "stray":
+        if name == "stray":
+            desk.engine.spawn(name=name, shape={"circle": 5}, body={})
+        desk.inspector.select(desk.engine.entity(name))
+        desk.wait()
+        desk.enter(f"{name}/body.mass", "7")
+    theirs = scene.read_text().replace("mass: 2", "mass: 3").replace("rate: 20", "rate: 30")
+    scene.write_text(theirs)
+    with pytest.raises(
+        ShardkitError, match=r"(?s)changed in the file too.*made by the running game"
+    ):
+        desk.inspector.save()
+    assert scene.read_text() == theirs
+    desk.inspector.save()
+    assert scene.read_text() == theirs.replace("mass: 3", "mass: 7")
