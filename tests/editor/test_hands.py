@@ -174,7 +174,6 @@ def test_components_come_and_go_and_a_bad_value_changes_nothing(desk_for):
 def test_typed_names_stay_text_and_what_refers_to_them_follows(desk_for, name):
     more = "  rope: {joint: {type: slide, a: box, b: keg}}\n"
     more += "  sign: {transform: {}, text: {words: box}}\n"
-    more += "  sign: {transform: {}, text: {words: box}}\n"
     desk = desk_for(YARD + more)
     desk.select("box")
     desk.key(pygame.K_F2)
