@@ -8,7 +8,7 @@ import pygame
 from shardkit import Point, SceneError, Vec2
 from shardkit.demo.bridge_building import DECK, GRID, LEFT
 from shardkit.demo.game import Game
-from shardkit.demo.levels import LEVELS
+from shardkit.demo.menu import KEYS
 from shardkit.demo.mission import Mission
 
 Script = Iterator[None]
@@ -96,7 +96,7 @@ class Player:
 
     def play(self, level: str) -> Script:
         """From the menu until the result is shown."""
-        yield from self.tap(pygame.K_1 + list(LEVELS).index(level))
+        yield from self.tap(ord(KEYS[level]))
         yield from self.tap(pygame.K_RETURN)
         yield from getattr(self, f"_{level}")()
         yield from self.wait(20, self.is_over)
@@ -163,6 +163,49 @@ class Player:
         yield from self.lay((2, 0), (3, -1), (4, 0), (2, 0))
         yield from self.lay((1, -1), (3, -1), (5, -1))
         yield from self.tap(pygame.K_SPACE)
+
+    def _dam(self) -> Script:
+        engine = self.mission.engine
+        while not self.is_over() and engine.get("tank/mortar/weapon.ammo"):
+            yield from self.fire((850, 420), pygame.BUTTON_RIGHT, 0)
+            yield from self.fire((806, 275), then=1.2)
+            if engine.water.depth((1100, 655)) > 30:
+                return
+
+    def _town(self) -> Script:
+        yield from self.fire((425, 340))
+        yield from self.fire((895, 280), pygame.BUTTON_RIGHT, 0)
+        yield from self.wait(25, self.is_over)
+
+    def walk_round_to(self, angle: float) -> Script:
+        """Walks clockwise round the planet, and jumps whenever it is stopped."""
+
+        def to_go() -> float:
+            return (angle - (self.place("tank") - self.place("core")).angle + 30) % 360 - 30
+
+        post(pygame.KEYDOWN, key=pygame.K_d, mod=0, unicode="")
+        for _ in range(60):
+            before = to_go()
+            yield from self.wait(0.2, lambda: to_go() < 0 or self.is_over())
+            if to_go() < 0 or self.is_over():
+                break
+            if before - to_go() < 3:
+                yield from self.tap(pygame.K_w)
+        post(pygame.KEYUP, key=pygame.K_d, mod=0)
+        yield from self.wait(1.5, lambda: self.mission.engine.get("tank/walking/legs.grounded"))
+
+    def _planet(self) -> Script:
+        engine, core = self.mission.engine, self.place("core")
+        angles = {
+            each: (engine.physics.middle(each) - core).angle for each in engine.tagged("target")
+        }
+        for beacon, angle in angles.items():
+            yield from self.walk_round_to(angle - 17)
+            for shot in range(12):
+                if engine.exists(beacon) and not self.is_over():
+                    yield from self.fire(
+                        core + Vec2(172, 0).rotated(angle - 8 + 3 * shot), then=0.5
+                    )
 
     def _chimney(self) -> Script:
         yield from self.fire((778, 460))

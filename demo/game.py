@@ -1,5 +1,6 @@
 """The demo's main loop, which shows one screen at a time."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pygame
@@ -15,14 +16,17 @@ from .session import Plugins
 from .widgets import PAPER
 from .window import FullScreenKey, window
 
+Edit = Callable[[Path], object]
 
-def play(scene: Path | None = None, plugins: Plugins = ()) -> None:
+
+def play(scene: Path | None = None, plugins: Plugins = (), edit: Edit | None = None) -> None:
     """Runs the game, or a scene with the sandbox's tools, until the window is closed.
 
+    The menu offers to `edit` a copy of each level, if it is given a function for that.
     Raises `ShardkitError` if no window can be opened, or the scene cannot be loaded.
     """
     with window("shardkit" if scene is None else f"shardkit: {scene.name}"):
-        game = Game(scene, plugins)
+        game = Game(scene, plugins, edit)
         clock = pygame.time.Clock()
         try:
             while game.running:
@@ -35,14 +39,17 @@ def play(scene: Path | None = None, plugins: Plugins = ()) -> None:
 class Game:
     """Passes events and time to the current screen: the menu, a mission or the sandbox."""
 
-    def __init__(self, scene: Path | None = None, plugins: Plugins = ()) -> None:
+    def __init__(
+        self, scene: Path | None = None, plugins: Plugins = (), edit: Edit | None = None
+    ) -> None:
         self.running = True
+        self._edit = edit
         self._plugins = list(plugins)
         self._next_screen: str | None = None
         self._joysticks = Joysticks()
         self._full_screen = FullScreenKey()
         self.screen: Menu | Mission | Sandbox = (
-            Menu(self.go_to)
+            Menu(self.go_to, edit)
             if scene is None
             else Sandbox(scene, plugins, lambda: self.go_to("quit"))
         )
@@ -78,7 +85,7 @@ class Game:
 
     def _open(self, name: str) -> Menu | Mission | Sandbox:
         if name == "menu":
-            return Menu(self.go_to)
+            return Menu(self.go_to, self._edit)
         if name == "sandbox":
             return Sandbox(None, self._plugins, lambda: self.go_to("menu"))
         cls = BridgeBuilding if name == "ravine" else Mission

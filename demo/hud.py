@@ -4,7 +4,19 @@ from typing import NamedTuple
 
 import pygame
 
-from shardkit import Camera, Cutter, Engine, Gun, Match, Referee, Vec2, Vitals, Weapon
+from shardkit import (
+    Camera,
+    Cutter,
+    Drivetrain,
+    Engine,
+    Gun,
+    Match,
+    Part,
+    Referee,
+    Vec2,
+    Vitals,
+    Weapon,
+)
 
 from .widgets import GOLD, INK, MIST, PAPER, RED, SLATE, TEAL, Widgets
 
@@ -13,15 +25,14 @@ class _Arm(NamedTuple):
     """One of the tank's weapons, as the HUD shows it."""
 
     subsystem: str
-    label: str
     key: str
     color: str
 
 
 _ARMS = (
-    _Arm("cannon", "shells", "left click", PAPER),
-    _Arm("mortar", "bombs", "right click", GOLD),
-    _Arm("beam", "beam", "space", TEAL),
+    _Arm("cannon", "left click", PAPER),
+    _Arm("mortar", "right click", GOLD),
+    _Arm("beam", "space", TEAL),
 )
 _MOST_PIPS = 20
 """At most this many rounds are drawn for a weapon."""
@@ -30,11 +41,16 @@ Sights = dict[str, list[Vec2]]
 """The points in the world that each weapon's shot would pass, by the weapon's colour."""
 
 
+def _arms_of(engine: Engine, tank: int) -> list[tuple[_Arm, Part]]:
+    """Returns the weapons that the hero has, each with its gun."""
+    guns = {subsystem.name: subsystem.parts.get("gun") for subsystem in engine.subsystems(tank)}
+    return [(arm, gun) for arm in _ARMS if (gun := guns.get(arm.subsystem)) is not None]
+
+
 def sights_of(engine: Engine, tank: int) -> Sights:
     """Returns where each weapon that has a round left would reach."""
     sights = {}
-    for arm in _ARMS:
-        part = engine.subsystem(tank, arm.subsystem).parts["gun"]
+    for arm, part in _arms_of(engine, tank):
         if isinstance(part, Gun) and part.rounds:
             sights[arm.color] = part.arc(every=0.09 if arm.subsystem == "mortar" else 0.035)
         elif isinstance(part, Cutter) and part.rounds:
@@ -61,10 +77,13 @@ def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int |
     left = area.left + 16
     right = area.right - 16
     if tank is not None:
+        keys = "armour   A, D drive" if engine.search(tank, Drivetrain) else "A, D walk   W jumps"
+        widgets.text(keys, 17, MIST, topleft=(left, area.top + 9))
         _draw_armour(widgets, left, area.top, engine.repository(f"{tank}/vitals", Vitals).fraction)
-        for index, arm in enumerate(_ARMS):
+        for index, (arm, gun) in enumerate(_arms_of(engine, tank)):
+            label = f"{gun.projectile}s" if isinstance(gun, Gun) else "beam"
             weapon = engine.repository(f"{tank}/{arm.subsystem}/weapon", Weapon)
-            _draw_rounds(widgets, left + 140 + 128 * index, area.top, weapon, arm)
+            _draw_rounds(widgets, left + 140 + 128 * index, area.top, weapon, arm, label)
     widgets.text(f"{match.score:,}", 34, GOLD, topright=(right, area.top + 5))
     widgets.text(_progress_text(match, referee), 17, MIST, topright=(right, area.top + 32))
     if referee.had_hero:
@@ -76,7 +95,6 @@ def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int |
 
 
 def _draw_armour(widgets: Widgets, left: int, top: int, share: float) -> None:
-    widgets.text("armour   A, D drive", 17, MIST, topleft=(left, top + 9))
     bar = pygame.Rect(left, top + 28, 120, 12)
     widgets.plate(bar, SLATE)
     if share:
@@ -84,9 +102,11 @@ def _draw_armour(widgets: Widgets, left: int, top: int, share: float) -> None:
         widgets.plate(filled, TEAL if share > 0.3 else RED)
 
 
-def _draw_rounds(widgets: Widgets, left: int, top: int, weapon: Weapon, arm: _Arm) -> None:
+def _draw_rounds(
+    widgets: Widgets, left: int, top: int, weapon: Weapon, arm: _Arm, label: str
+) -> None:
     """Draws a weapon's name, its count of rounds, and a pip for each, dimmed while it reloads."""
-    widgets.text(f"{arm.label}   {arm.key}", 17, MIST, topleft=(left, top + 9))
+    widgets.text(f"{label}   {arm.key}", 17, MIST, topleft=(left, top + 9))
     count_color = arm.color if weapon.ammo else SLATE
     count_rect = widgets.text(str(weapon.ammo), 24, count_color, topleft=(left, top + 26))
     pips = min(weapon.ammo, _MOST_PIPS)

@@ -16,6 +16,9 @@ LEVELS = {
     "crane": "The Crane",
     "ravine": "The Ravine",
     "chimney": "The Chimney",
+    "dam": "The Dam",
+    "town": "The Timber Town",
+    "planet": "The Planet",
 }
 """The title of each level, by the name of its scene, in the order of play."""
 
@@ -31,6 +34,16 @@ def data_folder() -> Path:
         Path(chosen).mkdir(parents=True, exist_ok=True)
         return Path(chosen)
     return platformdirs.user_data_path("shardkit", appauthor=False, ensure_exists=True)
+
+
+def copy_of(name: str) -> Path:
+    """Returns the player's own copy of a level, and makes it if need be. Raises `OSError`."""
+    folder = data_folder() / "levels"
+    folder.mkdir(exist_ok=True)
+    for original in scene_of("kit"), scene_of(name):
+        if not (folder / original.name).exists():
+            (folder / original.name).write_bytes(original.read_bytes())
+    return folder / scene_of(name).name
 
 
 def best_scores() -> dict[str, int]:

@@ -14,11 +14,12 @@ from .stage import fit_stage
 from .widgets import GOLD, INK, MIST, PAPER, RED
 
 _LOSSES = {
-    "hero": "Your tank is lost.",
+    "hero": "You are done for.",
     "time": "Time ran out.",
     "ammunition": "You are out of rounds.",
     "bridge": "They got through.",
     "ravine": "Not every lorry got across.",
+    "dam": "The village was to be spared.",
     "chimney": "It must come down, and every house must stand.",
 }
 """What to say after a defeat, by the referee's reason, or else by the level."""

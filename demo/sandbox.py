@@ -15,7 +15,7 @@ from .stage import fit_stage, frame_scene, move_view
 from .tools import TOOLS, Explode, Play, Tool
 from .widgets import GOLD, INK, MIST, PAPER
 
-_TOOL_KEYS = "1234567890-"
+_TOOL_KEYS = "1234567890fw-"
 _HINT = "Drop an image file here to break it.    The wheel zooms, and the right button pans."
 
 
@@ -30,7 +30,7 @@ class Sandbox(Session):
         view: Camera | None = None,
     ) -> None:
         """It starts with the `view` of another camera, or else frames the scene."""
-        super().__init__(path or scene_of("sandbox"), plugins, leave)
+        super().__init__(path or scene_of("sandbox"), plugins, leave, "back" if view else "menu")
         self._view = view
         has_mouse = any(type(part).__name__ == "Mouse" for part in self.engine.parts())
         self.brush = brush = Brush(self.engine)
@@ -135,7 +135,9 @@ class Sandbox(Session):
         )
         for key, tool, rect in zip(_TOOL_KEYS, self._tools, places, strict=False):
             choose = functools.partial(self._choose, tool)
-            widgets.button(type(tool).__name__.lower(), key, rect, choose, lit=tool is self.tool)
+            widgets.button(
+                type(tool).__name__.lower(), key.upper(), rect, choose, lit=tool is self.tool
+            )
         brush = self.brush
         labels = (
             f"brush: {brush.shape}",

@@ -63,7 +63,9 @@ class Session:
     A subclass overrides `_aim_camera`, `_handle_unused` and `_draw_overlay`.
     """
 
-    def __init__(self, path: Path, plugins: Plugins, leave: Callable[[], object]) -> None:
+    def __init__(
+        self, path: Path, plugins: Plugins, leave: Callable[[], object], left_for: str = "menu"
+    ) -> None:
         self.engine = engine = Engine.from_file(path, plugins=plugins)
         self.camera = Camera()
         self.widgets = Widgets()
@@ -91,7 +93,7 @@ class Session:
             _Control("stress", "V", pygame.K_v, self._toggle_stress),
             _Control("GIF", "G", pygame.K_g, self._save_gif),
             _Control("inspect", "F1", pygame.K_F1, self._toggle_inspector),
-            _Control("menu", "Esc", pygame.K_ESCAPE, leave),
+            _Control(left_for, "Esc", pygame.K_ESCAPE, leave),
         ]
         engine.hot_reload()
         engine.audio.prepare()  # since the first shot may come at once

@@ -89,6 +89,10 @@ def _is_plain(engine: Engine, entity: int) -> bool:
     return engine.has(entity, Shape) and not has_picture and not engine.has(entity, Destructible)
 
 
+def _has_parallax(engine: Engine, entity: int) -> bool:
+    return any(type(each).__name__ == "Parallax" for each in engine.components(entity))
+
+
 def frame_scene(engine: Engine, size: tuple[int, int]) -> Camera:
     """Returns a camera that shows the scene in a window of this size.
 
@@ -112,7 +116,10 @@ def interesting_bounds(
 ) -> tuple[float, float, float, float] | None:
     """Returns the box around what there is to see in a window of some size, or None."""
     width, height = Vec2(*size) / engine.physics.pixels_per_unit
-    bounds = {entity: box for entity in engine.entities() if (box := engine.bounds(entity))}
+    backdrops = (entity for entity in engine.entities() if _has_parallax(engine, entity))
+    distant = {each for entity in backdrops for each in engine.search(entity)}
+    near = (entity for entity in engine.entities() if entity not in distant)
+    bounds = {entity: box for entity in near if (box := engine.bounds(entity))}
     # Plain ground and walls may run far beyond what matters.
     boxes = [
         (left, top, right, bottom)

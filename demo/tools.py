@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from shardkit import Body, Engine, Piece, Transform, Vec2
+from shardkit import Body, Engine, Lifetime, Piece, Transform, Vec2, Water
 
 from .brush import Brush
 
@@ -273,10 +273,46 @@ class Spawn(Tool):
         self.engine.spawn(transform={"position": point}, shape=shape, **components)
 
 
+class Burn(Tool):
+    """Lights what can burn."""
+
+    hint = "Click or drag over wood to set it alight."
+
+    def hold(self, point: Vec2) -> None:
+        """Lights what is at the point."""
+        self.engine.fire.ignite(point, 10 * self.pixel)
+
+    press = hold
+
+
+_DRYING = 0.05
+"""A spring runs for this many seconds after the last tick in which it was held."""
+
+
+class Pour(Tool):
+    """Pours water."""
+
+    hint = "Hold the button to pour water."
+    _spring: int | None = None
+
+    def press(self, point: Vec2) -> None:
+        """Spawns a spring at the point."""
+        water = Water(flows=True, inflow=9000 * self.pixel**2)
+        self._spring = self.engine.spawn(
+            transform={"position": point}, water=water, lifetime=_DRYING
+        )
+
+    def hold(self, point: Vec2) -> None:
+        """Keeps the spring under the pointer. It dries up by itself once it is let go."""
+        if self._spring is not None and self.engine.has(self._spring, Lifetime):
+            self.engine.component(self._spring, Transform).position = point
+            self.engine.component(self._spring, Lifetime).seconds = _DRYING
+
+
 class Play(Tool):
     """Does nothing, so that the scene's own `mouse` part gets the clicks."""
 
     hint = "The mouse belongs to the scene."
 
 
-TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Fill, Repair, Fuse, Play)
+TOOLS = (Drag, Hit, Explode, Slice, Carve, Join, Spawn, Fill, Repair, Fuse, Burn, Pour, Play)

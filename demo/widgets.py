@@ -81,9 +81,18 @@ class Widgets:
             self.surface.blit(_plate(rect.size, color, alpha), rect)
 
     def button(
-        self, label: str, key: str, rect: pygame.Rect, act: Callable[[], object], lit: bool = False
+        self,
+        label: str,
+        key: str,
+        rect: pygame.Rect,
+        act: Callable[[], object],
+        lit: bool = False,
+        name: str = "",
     ) -> None:
-        """Draws a button that calls `act`. The name of its `key` is shown if there is room."""
+        """Draws a button that calls `act`. Its `key` is shown if there is room.
+
+        It is known by its label, or by a `name` where several have the same one.
+        """
         if lit:
             self.plate(rect, GOLD)
         else:
@@ -101,7 +110,7 @@ class Widgets:
         label_rect = self.text(label, size, INK if lit else PAPER, midleft=(left, y))
         if shows_key:
             self.text(key, size - 2, SLATE if lit else MIST, midleft=(label_rect.right + 6, y))
-        self.buttons[label] = rect, act
+        self.buttons[name or label] = rect, act
 
     def row(self, area: pygame.Rect, count: int, widest: int) -> list[pygame.Rect]:
         """Returns the places for `count` buttons side by side, in the middle of an area."""

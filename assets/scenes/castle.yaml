@@ -15,12 +15,16 @@ entities:
   near_bank:
     prefab: land
     shape: {polygon: [[-900, 620], [540, 620], [540, 632], [566, 632], [580, 1400], [-900, 1400]]}
-  far_bank: {prefab: land, shape: {polygon: [[744, 620], [2400, 620], [2400, 1400], [730, 1400]]}}
+  far_bank:
+    prefab: land
+    shape: {polygon: [[744, 620], [1040, 620], [1070, 700], [1260, 700], [1290, 620], [2400, 620], [2400, 1400], [730, 1400]]}
+  earth: {prefab: earth, shape: {polygon: [[1040, 620], [1290, 620], [1260, 700], [1070, 700]]}}
   near_grass: {prefab: turf, shape: {polygon: [[-900, 620], [540, 620], [540, 626], [-900, 626]]}}
-  far_grass: {prefab: turf, shape: {polygon: [[744, 620], [2400, 620], [2400, 626], [744, 626]]}}
+  far_grass: {prefab: turf, shape: {polygon: [[744, 620], [1040, 620], [1040, 626], [744, 626]]}}
   moat:
-    shape: {polygon: [[560, 655], [750, 655], [750, 1400], [560, 1400]]}
-    sprite: {color: "#3f7f96", layer: -1}
+    transform: {position: [655, 730]}
+    shape: {box: [190, 150]}
+    water: {color: "#3f7f96c8"}
   drawbridge:
     transform: {position: [735, 626], angle: 58}
     shape: {polygon: [[-190, -6], [4, -6], [4, 6], [-190, 6]]}

@@ -7,7 +7,6 @@ repositories:
   failed: {type: flag}
 materials:
   brick: {prefab: stone, color: "#b5624d", tension: [900, 1400]}
-  plaster: {prefab: wood, look: concrete, color: "#efe0c4"}
 prefabs:
   charge:
     shape: {box: [12, 18]}
@@ -17,21 +16,6 @@ prefabs:
     rules:
       - {when: /hand/fuse/lit.on, set: {explosive.fuse: 0}, shake: 5}
       - {when: /hand/fuse/mouse.right, add: {/charges.value: 1}, despawn: .}
-  outcry: {text: {words: Our house!, size: 30, color: "#e8645a"}}
-  house:
-    shape:
-      polygon: [[-42, 0], [-42, -56], [-50, -56], [0, -96], [50, -56], [42, -56], [42, 0]]
-      holes: [[[-28, -22], [-28, -42], [-10, -42], [-10, -22]], [[8, -3], [8, -40], [28, -40], [28, -3]]]
-    destructible:
-      material: plaster
-      chunks: 14
-      anchor: bottom
-      destroyed_at: 0.85
-      rubble: {shards: 150}
-      regions: [{box: [110, 44], at: [0, -78], material: wood}]
-    children:
-      lamp: {shape: {box: [70, 44]}, transform: {position: [0, -23]}, sprite: {color: "#f2b84b", layer: -1}}
-    rules: [{when: destroyed, set: {/failed.value: true}, spawn: {prefab: outcry, offset: [0, -110]}}]
 entities:
   rules:
     prefab: judge

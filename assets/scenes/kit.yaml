@@ -11,6 +11,7 @@ materials:
   bedrock: {prefab: dirt, color: "#453542"}
   masonry: {prefab: stone, color: "#80727c"}
 
+  plaster: {prefab: wood, look: concrete, color: "#efe0c4"}
 prefabs:
   judge:
     rules: [{when: won, sound: win}, {when: lost, sound: lose}]
@@ -20,6 +21,10 @@ prefabs:
     rules: [{when: /tank/cannon/weapon.shots, despawn: .}]
   building: {rules: [{when: split, shake: 3}]}
   land: {body: {type: static, material: bedrock, categories: {except: [3]}}}
+  earth:  # It lies in a hollow of the land, under what can be undermined.
+    body: {categories: {except: [3]}}
+    destructible: {material: dirt, chunks: 8, anchor: bottom, anchor_to: world, strength: 40, islands: stay,
+                   back_wall: 0.5, rubble: {lifetime: 1.5, shards: 150}}
   turf: {sprite: {color: "#8a9a55", layer: 1}}
   scenery: {body: {type: static, sensor: true, material: masonry, mask: []}, sprite: {layer: -3}}
   flag:
@@ -41,6 +46,21 @@ prefabs:
     destructible: {material: wood, pattern: splinters, chunks: 4, rubble: {lifetime: 4, shards: 150}}
     explosive: {radius: 100, impulse: 700}
     rules: [{when: destroyed, shake: 5}]
+  outcry: {text: {words: Our house!, size: 30, color: "#e8645a"}}
+  house:  # A level with one needs a flag named `failed`.
+    shape:
+      polygon: [[-42, 0], [-42, -56], [-50, -56], [0, -96], [50, -56], [42, -56], [42, 0]]
+      holes: [[[-28, -22], [-28, -42], [-10, -42], [-10, -22]], [[8, -3], [8, -40], [28, -40], [28, -3]]]
+    destructible:
+      material: plaster
+      chunks: 14
+      anchor: bottom
+      destroyed_at: 0.85
+      rubble: {shards: 150}
+      regions: [{box: [110, 44], at: [0, -78], material: wood}]
+    children:
+      lamp: {shape: {box: [70, 44]}, transform: {position: [0, -23]}, sprite: {color: "#f2b84b", layer: -1}}
+    rules: [{when: destroyed, set: {/failed.value: true}, spawn: {prefab: outcry, offset: [0, -110]}}]
   link:
     shape: {polygon: [[-11, -1.5], [-6, -4], [6, -4], [11, -1.5], [11, 1.5], [6, 4], [-6, 4], [-11, 1.5]],
             holes: [[[-6, -1.2], [6, -1.2], [6, 1.2], [-6, 1.2]]]}
@@ -68,7 +88,7 @@ prefabs:
   bomb:
     prefab: shell
     shape: {circle: 7}
-    explosive: {radius: 85, impulse: 600, scorch: 70}
+    explosive: {radius: 85, impulse: 600, scorch: 70, carve: 26}
     rules: [{when: start, spawn: flash}, {when: gone, shake: 6}]
   enemy_shell:
     prefab: shell

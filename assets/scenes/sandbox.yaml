@@ -2,8 +2,11 @@
 include: kit.yaml
 settings: {max_pieces: 600}
 entities:
-  ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
-  grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
+  ground:
+    prefab: land
+    shape: {polygon: [[-900, 620], [-40, 620], [-10, 700], [1290, 700], [1320, 620], [2400, 620], [2400, 1400], [-900, 1400]]}
+  earth: {prefab: earth, shape: {polygon: [[-40, 620], [1320, 620], [1290, 700], [-10, 700]]}}
+  banks: {prefab: land, transform: {position: [-70, 570]}, shape: {box: [60, 100]}, repeat: {count: 2, step: [1420, 0]}}
   mound:
     transform: {position: [130, 620]}
     shape: {polygon: [[-170, 0], [-150, -90], [-80, -170], [0, -190], [70, -150], [120, -70], [150, 0]]}

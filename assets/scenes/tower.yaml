@@ -17,8 +17,12 @@ entities:
     prefab: tank
     transform: {position: [170, 596]}
     subsystems: {cannon: {gun: {ammo: 6}}, mortar: {gun: {ammo: 1}}, beam: {gun: {ammo: 1}}}
-  ground: {prefab: land, shape: {polygon: [[-900, 620], [2400, 620], [2400, 1400], [-900, 1400]]}}
-  grass: {prefab: turf, shape: {polygon: [[-900, 620], [2400, 620], [2400, 626], [-900, 626]]}}
+  ground:
+    prefab: land
+    shape: {polygon: [[-900, 620], [740, 620], [770, 700], [1030, 700], [1060, 620], [2400, 620], [2400, 1400], [-900, 1400]]}
+  earth: {prefab: earth, shape: {polygon: [[740, 620], [1060, 620], [1030, 700], [770, 700]]}}
+  near_grass: {prefab: turf, shape: {polygon: [[-900, 620], [740, 620], [740, 626], [-900, 626]]}}
+  far_grass: {prefab: turf, shape: {polygon: [[1060, 620], [2400, 620], [2400, 626], [1060, 626]]}}
   tower:
     prefab: building
     transform: {position: [900, 620]}

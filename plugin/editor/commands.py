@@ -47,7 +47,8 @@ class Commands:
         """Puts a copy of it at its right."""
         frame = Frame.around(self._level.engine, self._selected)
         shift = frame.point((1, 0)) - frame.point((-1, 0)) if frame else Vec2(30 * self._pixel, 0)
-        duplicate(self._level, self._selected, Motion(shift))
+        whole_pixels = Snapping(grid=0).point(shift, self._pixel)
+        duplicate(self._level, self._selected, Motion(whole_pixels))
 
     def nudge(self, way_on_screen: Vec2, by_grid: bool) -> None:
         """Moves it by a pixel, or by a cell of the grid."""
@@ -57,7 +58,9 @@ class Commands:
         arrange(self._level, self._selected, Motion(shift))
 
     def turn(self, degrees: float) -> None:
-        """Turns it about its middle."""
+        """Turns it about its middle, clockwise on the screen."""
+        engine = self._level.engine
+        degrees *= -1 if engine.physics.is_y_up(engine.settings) else 1
         if frame := Frame.around(self._level.engine, self._selected):
             arrange(self._level, self._selected, Motion(pivot=frame.middle, angle=degrees))
 

@@ -39,6 +39,7 @@ def edit(path: Path, plugins: Plugins = ()) -> None:
     Raises `ShardkitError` if the file is there but cannot be read as text.
     """
     editor = Editor(path, plugins)
+    caption = pygame.display.get_caption()[0]
     clock = pygame.time.Clock()
     full_screen = FullScreenKey()
     try:
@@ -53,6 +54,7 @@ def edit(path: Path, plugins: Plugins = ()) -> None:
             pygame.display.flip()
     finally:
         editor.close()
+        pygame.display.set_caption(caption)
 
 
 class Editor:
@@ -173,7 +175,8 @@ class Editor:
                 self.viewport.has_shift = is_down
             if event.key in _CONTROL_KEYS:
                 self.snapping.is_suspended = is_down
-        if event.type == pygame.QUIT:
+        is_q = event.type == pygame.KEYDOWN and event.key == pygame.K_q
+        if event.type == pygame.QUIT or (is_q and getattr(event, "mod", 0) & _CONTROL):
             self.viewport.cancel()
             self._ask_to_close()
         elif self.sandbox is None:
@@ -271,7 +274,6 @@ class Editor:
             pygame.K_y: self.level.redo,
             pygame.K_d: commands.duplicate,
             pygame.K_a: commands.select_all,
-            pygame.K_q: self._ask_to_close,
         }
         alone: dict[int, Callable[[], object]] = {
             _PLAY_KEY: self._play,

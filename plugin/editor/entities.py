@@ -3,18 +3,18 @@
 import itertools
 import re
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import Any
 
-from ..ecs.scene import as_mapping, as_names
-from ..engine.scene_text import Changes, Entry, Keys, Names
-from ..psr import SceneError, ShardkitError
+from ..ecs.scene import as_names
+from ..engine.scene_text import Changes, Entry, Names
+from ..psr import ShardkitError
 from ..psr.names import composed
 from ..systems.physics import Joint
 from .arranging import arrange
 from .components import add_to_remove, write_removal
 from .geometry import Motion, frame_of, is_bare_joint
 from .level import Level
+from .renaming import rename_in_text
 from .writer import Writer
 
 _ENTITIES = ("entities",)
@@ -59,49 +59,63 @@ def duplicate(level: Level, entities: list[int], motion: Motion) -> None:
     ]
     steps = level.steps
     with level.editing() as writer:
-        copies: dict[int, tuple[Names, Keys]] = {}
-        for entity in level.outermost([*entities, *ties]):
-            copies[entity] = _write_copy(
-                level, writer, entity, [each for each, _ in copies.values()]
+        entries = {each: writer.entries.of(each) for each in level.outermost([*entities, *ties])}
+        copies = _names_of_copies(level, entries)
+        written = {
+            entry.keys: copies[entity][-1]
+            for entity, entry in entries.items()
+            if entry.inherited is None
+        }
+        # The copies are what the originals would be if those were renamed, so they name each other.
+        texts = dict(level.files.texts)
+        rename_in_text(level.files, written)
+        renamed = Changes(level.files)
+        data = {keys: renamed.get((*keys[:-1], name)) for keys, name in written.items()}
+        level.files.texts = texts
+        for entity, entry in entries.items():
+            holder = _ENTITIES if entry.is_copy else entry.keys[:-1]
+            copy = data[entry.keys] if entry.keys in data else _spelled_out(level, writer, entity)
+            writer.changes.put(
+                (*holder, copies[entity][-1]), copy, writer.changes.file_of(entry.keys)
             )
-        for entity, (_, keys) in copies.items():
-            _rejoin(level, writer, entity, keys, {old: new for old, (new, _) in copies.items()})
-        level.selection = [names for names, _ in copies.values()]
+        level.selection = list(copies.values())
     arrange(level, level.selected, motion)
     level.join_steps(steps)
 
 
-def _write_copy(level: Level, writer: Writer, entity: int, made: list[Names]) -> tuple[Names, Keys]:
-    """Writes a copy of an entity in the same place, and returns its names and its keys."""
-    changes = writer.changes
+def _names_of_copies(level: Level, entries: Mapping[int, Entry]) -> dict[int, Names]:
+    """Returns free names beside the originals. That of a `repeat`'s copy is at the top."""
+    taken: dict[Names, set[str]] = {}
+    copies = {}
+    for entity, entry in entries.items():
+        names = level.placed[entity][-2:-1] if entry.is_copy else level.placed[entity]
+        parent = names[:-1]
+        if parent not in taken:
+            taken[parent] = _names_under(level, parent)
+        copies[entity] = (*parent, free_name(names[-1], taken[parent]))
+        taken[parent].add(copies[entity][-1])
+    return copies
+
+
+def _spelled_out(level: Level, writer: Writer, entity: int) -> dict[str, Any]:
+    """Returns an entry that gives by itself what an entity gets from its parent."""
     entry = writer.entries.of(entity)
-    *parent, name = level.placed[entity]
-    data = dict(as_mapping(changes.get(entry.keys)) if entry.inherited is None else entry.expanded)
-    holder, path = entry.keys[:-1], changes.file_of(entry.keys)
-    if entry.is_copy:  # A `repeat` can have no other children.
-        if is_bare_joint(level.engine, entity):
-            raise ShardkitError("this joint is made by `repeat`, and cannot be duplicated")
-        frame = frame_of(level.engine, entity)
-        pose = {"position": frame.world_position, "angle": frame.world_angle}
-        data["transform"] = writer.rounded(pose)
-        name, parent, holder = parent[-1], [], _ENTITIES
-    taken = {names[-1] for names in made if list(names[:-1]) == parent}
-    name = free_name(name, taken | _names_under(level, tuple(parent)))
-    changes.put((*holder, name), data, path)
-    return (*parent, name), (*holder, name)
-
-
-def _rejoin(
-    level: Level, writer: Writer, entity: int, keys: Keys, copies: dict[int, Names]
-) -> None:
-    """Has the copy of an entity's joint hold the copies of the bodies that it holds."""
-    joint = level.engine.try_component(entity, Joint)
-    for field, body in (("a", joint.a), ("b", joint.b)) if joint else ():
-        lineage = [] if body is None else level.engine.search(body, where="up")
-        if (copied := next((each for each in lineage if each in copies), None)) and body != entity:
-            within = level.placed[lineage[0]][len(level.placed[copied]) :]
-            path = "/".join((*copies[copied], *within))
-            writer.changes.put((*keys, "joint", field), path if len(keys) == 2 else f"/{path}")
+    if not entry.is_copy:
+        return dict(entry.expanded)
+    if is_bare_joint(level.engine, entity):
+        raise ShardkitError("this joint is made by `repeat`, and cannot be duplicated")
+    repeated = writer.entries.at(level.placed[entity][:-1])
+    data = dict(entry.expanded)
+    if (
+        repeated.inherited is None and writer.changes.get(entry.keys) is None
+    ):  # It keeps its prefab.
+        data = dict(writer.changes.get(repeated.keys))
+        data.pop("repeat", None)
+        if "repeat" in writer.entries.inherited_by(repeated):
+            data["remove"] = [*as_names(data.get("remove")), "repeat"]
+    frame = frame_of(level.engine, entity)
+    pose = {"position": frame.world_position, "angle": frame.world_angle}
+    return data | {"transform": writer.rounded({key: pose[key] for key in pose if pose[key]})}
 
 
 def rename(level: Level, entity: int, name: str) -> None:
@@ -112,34 +126,11 @@ def rename(level: Level, entity: int, name: str) -> None:
         return
     if name in _names_under(level, tuple(parent)):
         raise ShardkitError(f"there is already an entity named '{name}'")
-    old_in_a_path = re.compile(rf"(?<![^/]){re.escape(old_name)}(?![^/])")
-
-    def mend(error: SceneError, changes: Changes) -> bool:
-        # The loader knows best what is a path, and says where each that is broken stands.
-        mended = False
-        for problem in error.problems:
-            path = Path(problem.place.file) if problem.place else None
-            if problem.place is None or path not in level.files.in_order:
-                continue
-            layout = level.files.layout(path)
-            keys = layout.keys_at(layout.index_of(problem.place.line - 1, problem.place.column - 1))
-            text = changes.get(keys, path) if keys else None
-            if keys and isinstance(text, str) and old_in_a_path.search(text):
-                changes.put(keys, old_in_a_path.sub(lambda _: name, text, count=1), path)
-                mended = True
-        return mended
-
-    with level.editing(mend) as writer:
+    with level.editing() as writer:
         entry = writer.entries.of(entity)
         if entry.inherited is not None:
             raise ShardkitError(f"'{old_name}' has its name from a prefab or a `repeat`")
-        changes = writer.changes
-        for path in level.files.in_order:  # One that is overridden would else come back.
-            if changes.has(entry.keys, path):
-                changes.insert(
-                    (*entry.keys[:-1], name), changes.get(entry.keys, path), old_name, path
-                )
-                changes.delete(entry.keys, path)
+        rename_in_text(level.files, {entry.keys: name})
         level.selection = [(*parent, name)]
 
 
@@ -147,7 +138,7 @@ def delete(level: Level, entities: list[int]) -> None:
     """Deletes some entities, and the joints that hold them. Raises `ShardkitError` if it cannot."""
     engine = level.engine
     members = {member for entity in entities for member in engine.search(entity)}
-    with level.editing() as writer:
+    with level.editing("it is still needed") as writer:
         doomed = list(entities)
         for entity, joint in engine.query(Joint):
             if entity in members or entity not in level.placed:

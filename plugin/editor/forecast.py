@@ -18,6 +18,7 @@ from ..systems.destruction.model import Footings
 from ..systems.destruction.model.piece_chunks import numbers_of
 from ..systems.fracture import WORLD
 from ..systems.geometry import Floats, Ints
+from ..systems.physics import Body
 from .level import Level
 
 _SECONDS = 1.5
@@ -63,20 +64,31 @@ class _Watched:
         self.shapes = chunks.shapes(np.arange(len(chunks)))
         self.worst: Floats = np.zeros(len(chunks))
         self.is_broken = False
+        self._is_fixed = engine.component(entity, Body).type == "static"
 
     def look(self, engine: Engine) -> None:
         """Takes in the present strains. What has broken off counts as past its limit."""
         if self.is_broken:
             return  # What follows a break is not what caused it.
-        if not engine.has(self.entity, Piece):
-            self.is_broken = True
-            self.worst = np.maximum(self.worst, 1)
-            return
-        is_kept = np.isin(self.numbers, numbers_of(engine.destruction.chunks(self.entity)))
+        is_there = engine.has(self.entity, Piece)
+        pieces = engine.destruction.pieces(self.entity) if is_there else []
+        standing = [
+            piece
+            for piece in pieces
+            if (
+                engine.component(piece, Body).type == "static"
+                if self._is_fixed
+                else len(pieces) == 1
+            )
+        ]
+        kept = [
+            number for piece in standing for number in numbers_of(engine.destruction.chunks(piece))
+        ]
+        is_kept = np.isin(self.numbers, kept)
         self.is_broken = not is_kept.all()
         self.worst = np.maximum(self.worst, ~is_kept)
         if self.is_broken:  # What its rubble would smash does stand, and is not to be shown.
-            engine.despawn_all(set(engine.destruction.pieces(self.entity)) - {self.entity})
+            engine.despawn_all(sorted(set(pieces) - set(standing)))
         elif (stress := engine.destruction.stress(self.entity)) is not None:
             bonds = engine.destruction.family(self.entity).bonds
             for ends in bonds.a[stress.bonds], bonds.b[stress.bonds]:

@@ -16,10 +16,6 @@ from ..psr.files import tidy
 from .writer import Writer
 
 Plugins = Iterable[Callable[[Any], object]]
-Mend = Callable[[SceneError, Changes], bool]
-"""It tries to mend what an edit has broken, and returns whether it has changed anything."""
-
-_MOST_MENDS = 30
 
 
 class _Step(NamedTuple):
@@ -36,7 +32,9 @@ class Level:
     """Holds a scene's edited texts, and an engine that shows them and never ticks."""
 
     def __init__(self, path: Path, plugins: Plugins) -> None:
-        """Raises `SceneError` if the file cannot be read. Any other mistake is in `problems`."""
+        """Raises `ShardkitError` if the file cannot be read. Any other mistake is in `problems`."""
+        if not tidy(path).parent.is_dir():
+            raise ShardkitError(f"{path}: there is no folder {tidy(path).parent}")
         self.plugins = list(plugins)
         self.engine = Engine(plugins=self.plugins)
         self.files = SceneFiles(self.engine, tidy(path))
@@ -113,10 +111,11 @@ class Level:
     # Editing.
 
     @contextlib.contextmanager
-    def editing(self, mend: Mend | None = None) -> Iterator[Writer]:
+    def editing(self, refusal: str = "") -> Iterator[Writer]:
         """Gives a writer, and makes its edit at the end of the `with` block.
 
         Raises `ShardkitError` if the scene would then not load, and nothing has changed.
+        Its message starts with `refusal`.
         """
         if self.problems:
             raise ShardkitError("the file has mistakes; mend them in a text editor first")
@@ -127,7 +126,7 @@ class Level:
             yield writer
             writer.changes.apply()
             if self.files.texts != before:
-                self._follow(writer, mend)
+                self._follow(writer, refusal)
         except BaseException:
             self.files.texts = before
             self.selection = selection
@@ -139,7 +138,7 @@ class Level:
             self._done.append(_Step(changed, after, selection))
             self._undone.clear()
 
-    def _follow(self, writer: Writer, mend: Mend | None) -> None:
+    def _follow(self, writer: Writer, refusal: str) -> None:
         """Has the engine show an edit that has been written."""
         if writer.poses is not None:
             for entity, (position, angle) in writer.poses.items():
@@ -148,17 +147,13 @@ class Level:
                 transform.angle = angle
             self.version += 1
             return
-        for mends_left in reversed(range(_MOST_MENDS)):
-            try:
-                self._load()
-                return
-            except SceneError as error:
-                changes = Changes(self.files)
-                if not (mends_left and mend and mend(error, changes)):
-                    # The lines are those of a text that the user will never see.
-                    problems = (Problem(each.message, None, each.path) for each in error.problems)
-                    raise SceneError(*problems) from None
-                changes.apply()
+        try:
+            self._load()
+        except SceneError as error:  # Its lines are those of a text that the user will never see.
+            problems = SceneError(
+                *(Problem(each.message, None, each.path) for each in error.problems)
+            )
+            raise ShardkitError(f"{refusal}: {problems}" if refusal else str(problems)) from None
 
     @property
     def steps(self) -> int:

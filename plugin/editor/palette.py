@@ -1,6 +1,7 @@
 """The palette of things to place, and the ghost that shows one before it is placed."""
 
 import functools
+import math
 import warnings
 from collections.abc import Iterator, Mapping
 from importlib import resources
@@ -30,6 +31,7 @@ _TILE = 76, 72
 _PICTURE = 68, 50
 _JOINTS = "hinge", "rope"
 _ROPE = 120.0
+_BOX = 120, 60
 
 
 class Item(NamedTuple):
@@ -40,6 +42,28 @@ class Item(NamedTuple):
     """This is written for it, with a transform."""
     library: str | None = None
     """The scene must include this stock library first."""
+
+
+def _item_of(name: str, prefab: Mapping[str, Any]) -> Item:
+    """Returns the item of a prefab. One that is only a kind of matter is given a box."""
+    sprite, destructible = (prefab.get(key) or {} for key in ("sprite", "destructible"))
+    has_outline = (
+        "shape" in prefab or "image" in sprite or {"asset", "material_map"} & {*destructible}
+    )
+    is_matter = not prefab.keys().isdisjoint(("body", "destructible", "sprite", "water"))
+    needs_shape = is_matter and not has_outline and "animation" not in prefab
+    return Item(name, {"prefab": name} | ({"shape": {"box": _BOX}} if needs_shape else {}))
+
+
+def _plain_items(pixels_per_unit: float) -> list[Item]:
+    """Returns a few things that suit a world of any units."""
+    side, length = (float(f"{pixels / pixels_per_unit:.2g}") for pixels in (44, 300))
+    ledge = {"shape": {"box": [length, side / 2]}, "body": {"type": "static", "material": "stone"}}
+    return [
+        Item("ledge", ledge),
+        Item("crate", {"shape": {"box": [side, side]}, "destructible": {"material": "wood"}}),
+        Item("ball", {"shape": {"circle": side / 2}, "body": {"material": "metal"}}),
+    ]
 
 
 class Palette:
@@ -101,17 +125,17 @@ class Palette:
             return
         self._known = known
         prefabs = level.engine.prefabs
-        written = {
-            name
-            for path in level.files.in_order
+        written = dict.fromkeys(  # The main file's come first.
+            str(name)
+            for path in reversed(level.files.in_order)
             for name in level.files.layout(path).data.get("prefabs") or ()
-        }
+        )
         # Stock things are made for pixels, with y down.
         suits_stock = physics.pixels_per_unit == 1 and not physics.is_y_up(level.engine.settings)
-        self.items = [Item(name, {"prefab": name}) for name in prefabs if name in written]
+        self.items = [_item_of(name, prefabs[name]) for name in written if name in prefabs]
         self.items += [
             item._replace(library=None) if item.data.get("prefab") in prefabs else item
-            for item in (self._stock if suits_stock else ())
+            for item in (self._stock if suits_stock else _plain_items(physics.pixels_per_unit))
             if item.name not in written
         ]
         self.items += [Item(name, {}) for name in _JOINTS if name not in written]
@@ -134,9 +158,11 @@ class Palette:
 
     def _spawn(self, item: Item) -> int | None:
         """Spawns an item in the studio, or returns None if it cannot be there alone."""
+        prefab = self._studio.prefabs.get(item.data.get("prefab", ""), {})
+        unseen = [key for key in ("subsystems", "rules") if key in prefab]  # They name others.
         try:
             with warnings.catch_warnings(action="ignore"):
-                return self._studio.spawn(**{**item.data, "transform": {}})
+                return self._studio.spawn(**{**item.data, "transform": {}, "remove": unseen})
         except ShardkitError:
             return None
 
@@ -179,9 +205,11 @@ class Palette:
         if snapping.to_ground and not snapping.is_suspended and self._ghost is not None:
             if (
                 engine.physics.core.influences.has_gravity
-                and (down := down_at(engine, point)).length
+                and (down := down_at(engine, pose.shift)).length
             ):
-                pose = pose._replace(angle=round(down.angle - upright.angle, 1))
+                pose = pose._replace(
+                    angle=round(math.remainder(down.angle - upright.angle, 360), 1)
+                )
             # One that is put half into the ground is meant to stand on it.
             above = reach + self._underside.height * 0.6
             drop = self._underside.drop(engine, pose, (above, 2 * reach), ())

@@ -10,7 +10,7 @@ from ..ecs import FieldInfo
 from ..ecs.app import core_of
 from ..ecs.catalog import Address
 from ..engine.inspector.field_text import format_data, parse_list_or_mapping
-from ..engine.inspector.painter import BAD, DIM, ROW, TEXT, Button, Painter
+from ..engine.inspector.painter import ACCENT, BAD, DIM, ROW, TEXT, Button, Painter
 from ..engine.inspector.sheet import NAME_WIDTH, RowPainter, Sheet
 from ..engine.scene_text import Changes, Entries, FieldKeys
 from ..psr import Plain, Role, ShardkitError, Vec2
@@ -105,6 +105,11 @@ class Panel(Sheet):
             tags = ", ".join(sorted(self._app.tags(entity)))
             rows += self._box(
                 "tags", tags, width, lambda text: set_tags(level, entity, _words(text))
+            )
+        file = Changes(level.files).file_of(("entities", level.placed[entity][0]))
+        if file != level.files.path:
+            rows.append(
+                functools.partial(self._draw_note, f"It is written in {file.name}.", ACCENT)
             )
         rows.append(self._draw_add_button)
         if self._is_adding:
@@ -208,12 +213,12 @@ class Panel(Sheet):
 
     def _add_key(self, entity: int, name: str) -> None:
         """Adds a component. If it needs some fields, a box asks for them."""
-        size = _SIZE / self._level.engine.physics.pixels_per_unit
+        size = _round(_SIZE / self._level.engine.physics.pixels_per_unit)
         left, _, right, _ = self._app.bounds(entity) or (0, 0, size, 0)
         first_fields: dict[str, Plain] = {
             "shape": {"box": [size, size]},
-            "mover": {"path": [[3 * size, 0]]},
-            "repeat": {"count": 3, "step": [round(right - left, 4), 0]},
+            "mover": {"path": [[_round(3 * size), 0]]},
+            "repeat": {"count": 3, "step": [_round(right - left), 0]},
         }
 
         def add(fields: Plain) -> None:
@@ -240,6 +245,10 @@ class Panel(Sheet):
             writer.set(
                 entity, "destructible", "anchor", [*anchors, {"box": [size, size], "at": [x, y]}]
             )
+
+
+def _round(length: float) -> float:
+    return float(f"{length:.3g}")
 
 
 def _words(text: str) -> list[str]:

@@ -70,6 +70,9 @@ class Underside(NamedTuple):
         is_rooted = all(each is not None and Side.BOTTOM in each.anchor for each in settings)
         if is_rooted:  # Its eaves are not to touch the ground.
             is_under &= ring.real > ring.real.max() - np.ptp(ring.real) / 50
+        # Its very edges must not catch on a neighbour that it stands flush against.
+        inset = min(0.5 / engine.physics.pixels_per_unit, np.ptp(ring.imag) / 4)
+        ring = ring.real + 1j * ring.imag.clip(ring.imag.min() + inset, ring.imag.max() - inset)
         points = ring[is_under][:: is_under.sum() // (2 * _MOST_POINTS) + 1] * complex(*down)
         line = [Vec2(point.real, point.imag) for point in points.tolist()]
         return cls(line, is_rooted, float(np.ptp(ring.real)))

@@ -10,8 +10,10 @@ from ..engine.inspector.picking import Marks, draw_marks, pick
 from ..psr import Vec2
 from ..systems.destruction import Piece
 from ..systems.geometry import Floats
-from ..systems.physics import Joint
+from ..systems.images import Sprite
+from ..systems.physics import Body, Joint, Shape
 from ..systems.render import Camera
+from ..systems.water import Water
 from . import marks
 from .drags import GROUND_REACH, BoxDrag, Drag, MoveDrag
 from .forecast import Outlook
@@ -46,6 +48,7 @@ class Viewport:
         self._was_selected = False
         self._version = -1
         self._sizeless: list[tuple[int, Vec2]] = []
+        self._unseen: list[Line] = []
         self._shown: object = None
         self._grips = Grips(level, snapping, 1.0)
         self._outlines: list[Line] = []
@@ -72,6 +75,7 @@ class Viewport:
         if self._version != level.version:
             self._version = level.version
             self._sizeless = self._find_sizeless()
+            self._unseen = self._find_unseen()
         shown = level.version, level.selection, self.camera.zoom
         if shown == self._shown:
             return
@@ -104,6 +108,17 @@ class Viewport:
             elif engine.has(entity, Transform):
                 found.append((entity, frame_of(engine, entity).world_position))
         return found
+
+    def _find_unseen(self) -> list[Line]:
+        """Returns the outlines of the places that are not drawn, such as sensors and winds."""
+        engine = self._level.engine
+        outlines = []
+        for entity, _ in engine.query(Shape, without=Water):
+            sprite = engine.try_component(entity, Sprite)
+            body = engine.try_component(entity, Body)
+            if not sprite.visible if sprite else body is not None and body.sensor:
+                outlines.append(outline_of(engine, entity))
+        return outlines[:_MOST_OUTLINED]
 
     def _marks(self) -> Marks:
         return [(entity, self.camera.to_screen(point)) for entity, point in self._sizeless]
@@ -216,6 +231,7 @@ class Viewport:
         camera, engine = self.camera, self._level.engine
         marks.draw_grid(surface, camera, self._snapping.grid / engine.physics.pixels_per_unit)
         engine.draw(surface, camera)
+        marks.draw_lines(surface, camera, self._unseen, TEXT)
         draw_marks(surface, self._marks(), TEXT)
         if self.drag is not None:
             marks.draw_lines(surface, camera, self.drag.lines, ACCENT)

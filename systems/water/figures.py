@@ -1,6 +1,6 @@
 """The outlines that water is drawn with. They may reach into the ground, which is masked later."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,13 +54,17 @@ def figures_of_pool(
             yield Figure(raised, is_surface, is_hole=number > 0)
 
 
-def figures_of_flood(flood: Flood, view: Box, waves: Waves) -> Iterator[Figure]:
-    """Yields a ring for each run of wet gaps in view."""
+def figures_of_flood(
+    flood: Flood, view: Box, waves: Waves, passed: Container[int]
+) -> Iterator[Figure]:
+    """Yields a ring for each run of wet gaps in view, but none for one that a fall `passed`."""
     channels, grid, readings = flood.channels, flood.grid, flood.readings
     first, last = grid.places(np.array(view[::2]))
     start, stop = channels.columns.searchsorted((first - 1, last + 1))
     depths = np.minimum(flood.state.depths, channels.rooms)
     for gaps in _runs(flood, start, stop):
+        if len(gaps) == 1 and gaps.item() in passed:
+            continue
         xs = grid.middles(channels.columns[gaps])
         levels = channels.floors[gaps] + depths[gaps]
         is_surface = depths[gaps] < channels.rooms[gaps]
@@ -136,6 +140,20 @@ def _runs(flood: Flood, start: int, stop: int) -> list[Ints]:
     return [np.array(run) for run in runs]
 
 
+def _cascades(rows: Ints, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """Returns the first and the last of each run of falls that land at the lip of the next."""
+    from_gap = dict(
+        zip(sources.tolist(), zip(rows.tolist(), targets.tolist(), strict=True), strict=True)
+    )
+    is_first = ~np.isin(sources, targets)
+    lasts = []
+    for row, target in zip(rows[is_first].tolist(), targets[is_first].tolist(), strict=True):
+        while target in from_gap:  # Each is lower than the one before, so this ends.
+            row, target = from_gap[target]
+        lasts.append(row)
+    return rows[is_first], np.array(lasts, np.int64)
+
+
 class Falls(NamedTuple):
     """The places at which water runs over an edge. Each array has a row for each."""
 
@@ -146,6 +164,8 @@ class Falls(NamedTuple):
     seconds: Floats
     """The water is shown to fall for this long."""
     gravity: complex
+    passed: Ints
+    """The water in these gaps of a steep slope is shown as part of a fall."""
 
     @classmethod
     def of(cls, flood: Flood, longest_drop: float) -> "Falls":
@@ -156,15 +176,23 @@ class Falls(NamedTuple):
         drops = channels.sills - (channels.floors + flood.state.depths)[targets]
         is_falling = (drops > LONGEST_SLIDE * grid.width) & (speeds != 0) & (channels.sills < FAR)
         rows = np.flatnonzero(is_falling & (readings.sections > _THINNEST_FALL * grid.width))
+        sources = np.where(speeds > 0, channels.lefts, channels.rights)
+        passed = np.intersect1d(sources[rows], targets[rows])
+        rows, lasts = _cascades(rows, sources[rows], targets[rows])
+        heights = drops[lasts] + channels.sills[rows] - channels.sills[lasts]
         xs = grid.middles(channels.columns[channels.lefts[rows]] + 0.5)
         gravity = max(flood.flow.gravity, 1e-9)
-        fastest = _FASTEST_FALL * grid.width
+        seconds = np.sqrt(2 * np.minimum(heights, longest_drop) / gravity)
+        # It must go far enough out to clear the foot of a cliff that is not quite sheer.
+        clearing = abs(grid.middles(channels.columns[targets[lasts]]) - xs) / seconds
+        fastest = np.minimum(abs(speeds[rows]), _FASTEST_FALL * grid.width)
         return cls(
             xs + 1j * grid.up * channels.sills[rows],
             np.maximum(readings.sections[rows], grid.width / 4),
-            speeds[rows].clip(-fastest, fastest),
-            np.sqrt(2 * np.minimum(drops[rows], longest_drop) / gravity),
+            np.copysign(np.maximum(fastest, clearing), speeds[rows]),
+            seconds,
             -1j * grid.up * gravity,
+            passed,
         )
 
     def places(self, shares: Floats) -> Points:

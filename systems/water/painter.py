@@ -67,12 +67,13 @@ class WaterPainter:
         ]
         flood = self._flood
         if flood.exists and flood.state.water.layer == layer:
-            figures = [*Falls.of(flood, 2000 * pixel).figures(now)] if flood.is_moving else []
+            falls = Falls.of(flood, 2000 * pixel) if flood.is_moving else None
+            figures = [*falls.figures(now)] if falls else []
             for entity, water in self._pools.waters.items():
                 if water.inflow:
                     mouth = complex(*app.component(entity, Transform).world_position)
                     figures += figure_of_spring(flood, mouth, water.inflow, now)
-            figures += figures_of_flood(flood, view, waves)
+            figures += figures_of_flood(flood, view, waves, falls.passed if falls else ())
             found += [(figure, flood.state.water) for figure in figures]
         return found
 

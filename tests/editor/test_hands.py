@@ -245,3 +245,34 @@ entities:
     desk.place("crate", (180, 0))
     assert desk.engine.get("crate/transform.position") == pytest.approx((172, 0), abs=0.5)
     assert desk.engine.get("crate/transform.angle") == 90
+
+
+def test_a_thing_that_is_placed_flush_beside_another_does_not_climb_on_it(desk_for):
+    desk = desk_for(YARD)
+    for x in (0, 50):
+        desk.place("wall", (x - 250, -20))
+    assert desk.engine.get("wall_2/transform.position") == (-200, -20)
+    desk.move((-200, -20), (-200, -25))
+    desk.key(pygame.K_END)
+    assert desk.engine.get("wall_2/transform.position") == (-200, -20)
+
+
+def test_copies_name_each_other_and_what_a_rule_names_cannot_be_deleted(desk_for):
+    switch = "  switch: {shape: {circle: 9}, body: {}, rules: [{when: hit, despawn: box}]}\n"
+    desk = desk_for(YARD + switch + "  row: {prefab: chain, repeat: {count: 2}}\n")
+    desk.select("box", "switch", "row/2")
+    desk.control("d")
+    assert desk.text.count("despawn: box}") == desk.text.count("despawn: box_2}") == 1
+    assert "row_2: {prefab: chain, remove: [repeat]" in desk.text
+    desk.select("box")
+    desk.key(pygame.K_DELETE)
+    assert desk.message.startswith("it is still needed: switch.rules")
+
+
+def test_a_world_in_metres_with_y_up_has_things_of_its_size(desk_for):
+    desk = desk_for("settings: {gravity: [0, -10]}\n")
+    desk.look_at((0, 0), zoom=90)
+    desk.place("ledge", (0, -1))
+    desk.place("crate", (0, -0.6))
+    _, bottom, _, top = desk.engine.bounds(desk.engine.entity("crate"))
+    assert (bottom, top) == pytest.approx((-1 + 0.1225, -1 + 0.6125), abs=1e-3)

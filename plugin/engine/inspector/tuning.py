@@ -157,6 +157,8 @@ class Tuning:
         scene = self._scene
         if scene is None:
             raise ShardkitError("this world was not loaded from a scene file; use `export`")
+        if core_of(self._app).catalog.unsaved_texts:
+            raise ShardkitError("the editor is only trying the level; go back, and change it there")
         self._files = None  # A save that fails must leave no edited text behind.
         files = self._read_files(scene)
         self._files = None

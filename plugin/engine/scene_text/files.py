@@ -10,7 +10,7 @@ from ...ecs import App
 from ...ecs.app import core_of
 from ...ecs.catalog import Sources
 from ...ecs.scene import Document, decode_text, read_bytes
-from ...psr import SceneError, ShardkitError
+from ...psr import Problem, SceneError, ShardkitError
 from ...psr.errors import reason_of
 from ...psr.files import is_file, replacing
 from .layout import Layout
@@ -108,20 +108,22 @@ class SceneFiles:
         finally:
             catalog.unsaved_texts = earlier
 
-    def _check(self) -> None:
-        with self.in_place_of_disk(self._app), warnings.catch_warnings(action="ignore"):
-            core_of(self._app).scenes.plan_scene(self.path, Sources())
+    def problems(self) -> list[Problem]:
+        """Returns what would keep the edited scene from loading."""
+        try:
+            with self.in_place_of_disk(self._app), warnings.catch_warnings(action="ignore"):
+                core_of(self._app).scenes.plan_scene(self.path, Sources())
+        except SceneError as error:
+            return error.problems
+        return []
 
     def would_load(self, texts: Texts) -> bool:
         """Returns whether the scene would load if some of its files had other texts."""
         edited, self.texts = self.texts, self.texts | dict(texts)
         try:
-            self._check()
-        except SceneError:
-            return False
+            return not self.problems()
         finally:
             self.texts = edited
-        return True
 
     def save(self) -> list[Path]:
         """Checks that the edited scene loads, writes the files that differ, and returns those.
@@ -131,7 +133,8 @@ class SceneFiles:
         unsaved = self.unsaved
         if not unsaved:
             return []
-        self._check()
+        if problems := self.problems():
+            raise SceneError("nothing is saved, since the scene would not load", *problems)
         path = self.path
         try:
             # Each file is written in full beside the old one, before any takes its place.

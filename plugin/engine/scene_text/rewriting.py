@@ -50,7 +50,8 @@ def rewritten(layout: Layout, wanted: Mapping[str, Any], name: str) -> Layout:
             return result
     except (yaml.YAMLError, LookupError):
         pass
-    line = len(LINE_BREAK.findall(layout.text, 0, min(rewriter.splices).start)) + 1
+    rest = layout.text[min(rewriter.splices).start :].lstrip()
+    line = len(LINE_BREAK.findall(layout.text, 0, len(layout.text) - len(rest))) + 1
     if _ANCHOR.search(layout.text):
         reason = "a YAML anchor shares this value with others; make it a prefab, or edit the text"
     else:

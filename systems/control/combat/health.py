@@ -3,10 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....ecs import Actuator
 from ....psr import EntityRef, creates, derived, fixed_fields, input_port, output_port, param
 from ...destruction import BlastEvent
-from ...physics import Impact, Physics
+from ...physics import Body, Impact, Physics
+
+_SOUNDINGS_A_SECOND = 6
 
 
 @fixed_fields
@@ -45,7 +49,7 @@ class DeathEvent:
 @fixed_fields
 @dataclass
 class Health(Actuator):
-    """Loses points to blasts, falls, blows, fire, `damage` and each `HurtEvent`. It dies once."""
+    """Loses points to blasts, falls, blows, fire, water, `damage` and a `HurtEvent`."""
 
     maximum: float = param(
         100.0, "The entity starts with this many hit points, and heals no further.", above=0
@@ -76,6 +80,13 @@ class Health(Actuator):
     fire_harm: float = param(
         30.0,
         "The entity loses this many points each second in flames.",
+        unit="1/s",
+        min=0,
+        max=1e18,
+    )
+    water_harm: float = param(
+        0.0,
+        "The entity loses this many points each second while its middle is under water.",
         unit="1/s",
         min=0,
         max=1e18,
@@ -118,6 +129,19 @@ class Health(Actuator):
             self.app.despawn(self.entity)
         else:
             self._add_points((self.heal - self.damage) * dt, None)
+            if self.water_harm:
+                self._drown(dt)
+
+    def _drown(self, dt: float) -> None:
+        ticks = max(round(1 / dt / _SOUNDINGS_A_SECOND), 1)
+        if (self.app.tick + self.entity) % ticks == 0 and self._is_under_water():
+            self._add_points(-self.water_harm * ticks * dt, None)
+
+    def _is_under_water(self) -> bool:
+        physics = self.app.service(Physics)
+        if not (physics.is_influenced and self.app.has(self.entity, Body)):
+            return False
+        return bool(physics.depths_at(np.array([complex(*physics.middle(self.entity))])).item())
 
     def _add_points(self, points: float, by: int | None) -> None:
         """Heals the entity, or hurts it if `points` is negative. Emits `DeathEvent` at 0."""

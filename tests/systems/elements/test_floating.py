@@ -282,3 +282,15 @@ def test_a_current_carries_a_boat_that_lies_high_and_a_very_light_one_rests():
     engine.spawn(transform={"position": (0, 100)}, shape={"box": (800, 200)}, **current)
     run(engine, 3)
     assert engine.component(boat, sk.Body).velocity.x == pytest.approx(55, abs=8)
+
+
+@RATES
+def test_what_has_water_harm_drowns_by_the_second(rate):
+    engine = lake(rate)
+    for name, y, harm in ("diver", 100, 20), ("fish", 100, 0), ("gull", -200, 20):
+        parts = {"life": {"health": {"type": "health", "water_harm": harm}}}
+        place = {"transform": {"position": (0, y)}, "body": {"type": "kinematic"}}
+        engine.spawn(name=name, shape={"circle": 5}, subsystems=parts, **place)
+    run(engine, 2)
+    points = [engine.get(f"{name}/vitals.points") for name in ("diver", "fish", "gull")]
+    assert points == pytest.approx([60, 100, 100])
