@@ -177,7 +177,8 @@ class BridgeBuilding(Mission):
     def update(self, dt: float) -> None:
         """Advances the mission, and keeps the planks' strains up to date."""
         super().update(dt)
-        if self.engine.tick % 3 == 2:  # not a tick in which the engine works out loads
+        # That is not a tick in which the engine works out loads.
+        if self.engine.tick % 3 == 2 and not self._is_frame_busy:
             self._measure_strains()
 
     def _measure_strains(self) -> None:

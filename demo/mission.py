@@ -25,6 +25,8 @@ _LOSSES = {
 """What to say after a defeat, by the referee's reason, or else by the level."""
 _RESULT_DELAY = 1.6
 """The player watches things fall for this many seconds before the result covers them."""
+_OLDEST_SIGHTS = 5
+"""The sights are reused for at most this many frames."""
 
 
 class Mission(Session):
@@ -37,6 +39,7 @@ class Mission(Session):
         self._go_to = go_to
         self._seconds_since_result = 0.0
         self._sights: hud.Sights = {}
+        self._sights_age = 0
         self.engine.on(MatchEvent, self._note_result)
         self.engine.step()  # so that the referee has counted the targets
 
@@ -99,7 +102,9 @@ class Mission(Session):
         tank = self.tank
         if tank is not None and not (self.is_briefing or self._seconds_since_result):
             # The sights take time to work out, so most busy frames reuse the last ones.
-            if not self._is_frame_busy or self.engine.tick % 8 == 0:
+            self._sights_age += 1
+            if not self._is_frame_busy or self._sights_age > _OLDEST_SIGHTS:
+                self._sights_age = 0
                 self._sights = hud.sights_of(self.engine, tank)
             hud.draw_sights(self.widgets.surface, self.camera, self._sights)
         hud.draw_status(self.widgets, area, self.engine, tank)

@@ -18,7 +18,7 @@ from .widgets import GOLD, INK, PAPER, TEAL, Widgets
 Plugins = Iterable[Callable[[Any], object]]
 _SLOW = 0.25
 """The time scale of slow motion."""
-_BUSY_SECONDS = 0.009
+_BUSY_SECONDS = 0.008
 _REWIND_PAUSE = 0.09
 """A rewind shows each keyframe for this many seconds. They are half a second of play apart."""
 _BEAM_TICKS = 16
@@ -150,6 +150,7 @@ class Session:
 
     def handle(self, event: pygame.event.Event) -> None:
         """Offers an event to the buttons, the scene, the controls and the subclass, in turn."""
+        self._frame_began = self._frame_began or time.perf_counter()
         try:
             if self.widgets.handle(event) or self._offer_to_scene(event):
                 return
@@ -189,7 +190,7 @@ class Session:
         if message := self._gif.take_result():
             self.notify(message)
         self._dt = dt
-        self._frame_began = time.perf_counter()
+        self._frame_began = self._frame_began or time.perf_counter()
         self._notice_left -= dt
         self._until_rewind -= dt
         try:
@@ -216,6 +217,7 @@ class Session:
         if self.engine.reload_error is None:  # an error's message lies where the controls do
             self._draw_controls(area)
         surface.set_clip(None)
+        self._frame_began = 0.0
 
     def _aim_camera(self, window: pygame.Rect, area: pygame.Rect) -> None:
         """Points the camera before each draw. `area` is what the inspector leaves uncovered."""

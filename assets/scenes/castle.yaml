@@ -11,7 +11,7 @@ entities:
           sweep_wins: false
           patience: 20
           win: {from: /flag/goal/zone.occupied}
-  tank: {prefab: tank, transform: {position: [170, 596]}}
+  tank: {prefab: tank, transform: {position: [170, 596]}, subsystems: {beam: {gun: {range: 660}}}}
   near_bank:
     prefab: land
     shape: {polygon: [[-900, 620], [540, 620], [540, 632], [566, 632], [580, 1400], [-900, 1400]]}
@@ -38,13 +38,13 @@ entities:
       polygon: [[-65, 0], [-65, -170], [-75, -182], [-75, -226], [-53, -226], [-53, -208], [53, -208],
                 [53, -226], [75, -226], [75, -182], [65, -170], [65, 0]]
       holes: [[[-10, -90], [-10, -122], [0, -134], [10, -122], [10, -90]]]
-    destructible: {material: stone, pattern: bricks, chunks: 84, anchor: bottom,
-                   rubble: {lifetime: 6, shards: 150}}
+    destructible: {material: stone, pattern: bricks, chunks: 64, anchor: bottom,
+                   rubble: {lifetime: 6, shards: 400}}
   gate:
     transform: {position: [790, 569]}
     shape: {box: [16, 98]}
     destructible: {material: wood, pattern: splinters, chunks: 6, anchor: top,
-                   rubble: {lifetime: 2.5, shards: 150}}
+                   rubble: {lifetime: 2.5, shards: 400}}
   upper_chain:
     prefab: link
     transform: {position: [646, 463], angle: -44}
@@ -73,7 +73,7 @@ entities:
       holes:
         - [[-11, -240], [-11, -276], [0, -290], [11, -276], [11, -240]]
         - [[-11, -120], [-11, -156], [0, -170], [11, -156], [11, -120]]
-    destructible: {material: stone, pattern: bricks, chunks: 150, anchor: bottom, stress: true,
+    destructible: {material: stone, pattern: bricks, chunks: 120, anchor: bottom, stress: true,
                    rubble: {lifetime: 9, stress: true, shards: 150}}
   gate_gun: {prefab: turret, transform: {position: [800, 300]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {speed: 800}}}}
   keep_gun: {prefab: turret, transform: {position: [1150, 232]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {reload: 3.7}}}}

@@ -12,9 +12,10 @@ prefabs:
     shape: {box: [12, 18]}
     sprite: {color: "#f2b84b", layer: 5}
     children: {band: {shape: {box: [12, 5]}, sprite: {color: "#c8473f", layer: 6}}}
-    explosive: {radius: 40, damage: 1.2, impulse: 120, carve: 25}
+    explosive: {radius: 40, damage: 0, impulse: 0, carve: 25}
     rules:
       - {when: /hand/fuse/lit.on, set: {explosive.fuse: 0}, shake: 5}
+      - {when: /hand/fuse/lit.on, after: 0.05, explode: {radius: 40, damage: 1.2, impulse: 120}}
       - {when: /hand/fuse/mouse.right, add: {/charges.value: 1}, despawn: .}
 entities:
   rules:
@@ -50,7 +51,7 @@ entities:
     transform: {position: [800, 620]}
     shape: {polygon: [[-30, 0], [-19, -470], [-25, -476], [-25, -492], [25, -492], [25, -476], [19, -470], [30, 0]]}
     destructible: {material: brick, pattern: bricks, chunks: 84, anchor: bottom, stress: true, destroyed_at: 0.45,
-                   rubble: {stress: true, shards: 150}}
+                   rubble: {stress: true, shards: 450}}
     rules:
       - {when: split, shake: 3}
       - {when: destroyed, after: 5, set: {broken.value: true}}

@@ -22,6 +22,7 @@ prefabs:
   building: {rules: [{when: split, shake: 3}]}
   land: {body: {type: static, material: bedrock, categories: {except: [3]}}}
   earth:  # It lies in a hollow of the land, under what can be undermined.
+    tags: earth
     body: {categories: {except: [3]}}
     destructible: {material: dirt, chunks: 8, anchor: bottom, anchor_to: world, strength: 40, islands: stay,
                    back_wall: 0.5, rubble: {lifetime: 1.5, shards: 150}}
@@ -77,19 +78,20 @@ prefabs:
     emitter: {burst: 9, velocity_spread: [70, 70]}
     particles: {lifetime: 0.2, lifetime_spread: 0.5, draw: discs, colors: ["#fff6c8", "#f2b84b", "#96828c"],
                 alphas: [1, 0.6, 0], sizes: [7, 17], gravity: 0}
+  pit: {explosive: {radius: 1, damage: 0, impulse: 0, carve: 32, power: 1.5, fuse: 0.05}}
   shell:
     shape: {circle: 4}
     body: {mass: 2}
     sprite: {color: "#1f2233"}
     explosive: {radius: 46, impulse: 300}
-    rules: [{when: start, spawn: flash}, {when: gone, shake: 3}]
+    rules: [{when: start, spawn: flash}, {when: gone, shake: 3}, {when: touched, by: earth, spawn: pit}]
     emitter: {rate: 70}
     particles: {lifetime: 0.35, draw: discs, sizes: [4, 9], alphas: [0.5, 0], colors: "#f6ecd9", gravity: 0}
   bomb:
     prefab: shell
     shape: {circle: 7}
-    explosive: {radius: 85, impulse: 600, scorch: 70, carve: 26}
-    rules: [{when: start, spawn: flash}, {when: gone, shake: 6}]
+    explosive: {radius: 85, impulse: 600}
+    rules: [{when: start, spawn: flash}, {when: gone, shake: 6}, {when: touched, by: earth, spawn: pit}]
   enemy_shell:
     prefab: shell
     sprite: {color: "#c8473f"}
@@ -110,7 +112,7 @@ prefabs:
     body: {material: metal, mass: 8}
     sprite: {color: "#c8473f", layer: 2}
     explosive: {radius: 40, damage: 0.3, impulse: 200, "on": broken}
-    drop: {prefab: scrap, count: 4, speed: 220}
+    drop: {prefab: scrap, count: 3, speed: 220}
     subsystems:
       life: {health: {type: health, despawn: true, blast_harm: 170, safe_speed: 110, fall_harm: 130}}
   turret:

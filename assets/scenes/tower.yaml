@@ -1,5 +1,6 @@
 # A glass tower.
 include: kit.yaml
+settings: {substeps: 1}
 prefabs:
   dynamo:
     prefab: enemy
@@ -40,13 +41,13 @@ entities:
         - [[-85, -342], [-85, -412], [-7, -412], [-7, -342]]
         - [[7, -342], [7, -412], [85, -412], [85, -342]]
     body: {mask: {except: [7]}}  # or the greenhouse's shards would bring it down
-    destructible: {material: glass, chunks: 44, anchor: bottom, stress: true,
-                   rubble: {lifetime: 4, shards: 300}}
+    destructible: {material: glass, chunks: 40, anchor: bottom, stress: true,
+                   rubble: {lifetime: 4, shards: 900}}
   greenhouse:
     transform: {position: [560, 620]}
     shape: {polygon: [[-50, 0], [-50, -110], [50, -150], [50, 0]]}
-    destructible: {material: glass, pattern: impact, chunks: 22, anchor: bottom,
-                   rubble: {lifetime: 1.2, categories: [7], shards: 300}}
+    destructible: {material: glass, pattern: impact, chunks: 16, anchor: bottom,
+                   rubble: {lifetime: 1.2, categories: [7], shards: 900}}
   crates: {prefab: crate, transform: {position: [1090, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   left_gun: {prefab: turret, transform: {position: [822, 180]}}
   right_gun: {prefab: turret, transform: {position: [975, 180]}, subsystems: {cannon: {gunner: {high_arc: true}}}}

@@ -33,6 +33,8 @@ class ChangedRows(RowWatcher):
         self._encoded: dict[int, KeptRow | None] = {}
         """The rows that the next `take` returns."""
         self.subscribe()
+        self._marked_before = 0
+        self._was_spared = False
 
     def look_at(self, entities: Iterable[int]) -> None:
         """Marks entities as changed. They need not be in this world."""
@@ -41,9 +43,13 @@ class ChangedRows(RowWatcher):
     def work_ahead(self, share: float) -> None:
         """Encodes that share of what is marked, so that a burst of new entities is spread out."""
         count = int(len(self.marked) * share)
-        if count >= _SMALLEST_BATCH:
+        # The tick that has made the burst is long already, so it is spared if the last one was not.
+        is_burst = len(self.marked) - self._marked_before >= _SMALLEST_BATCH
+        self._was_spared = is_burst and not self._was_spared
+        if count >= _SMALLEST_BATCH and not self._was_spared:
             for entity in list(itertools.islice(self.marked, count)):
                 self._encode_entity(entity)
+        self._marked_before = len(self.marked)
 
     def take(self) -> dict[int, KeptRow | None]:
         """Returns the rows that may have changed since the last call, with None for a despawn.
@@ -54,6 +60,7 @@ class ChangedRows(RowWatcher):
         self.marked.update(entity for entity, _ in self.suspects())
         for entity in sorted(self.marked):
             self._encode_entity(entity)
+        self._marked_before = 0
         encoded = self._encoded
         self._encoded = {}
         return encoded

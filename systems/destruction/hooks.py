@@ -47,6 +47,9 @@ from .rubble import RubbleCleanup, RubbleDrag
 MAX_CHUNKS = 2_000_000
 """One scene or one spawn may have this many."""
 
+_MOST_PREPARED = 300
+"""A structure with more chunks than this has none prepared, since few of them will come off."""
+
 
 def _has_anchors(asset: Asset) -> bool:
     return bool((asset.bonds.b == WORLD).any())
@@ -57,6 +60,15 @@ def prepare_for_damage(_: int, settings: Destructible, *__: object) -> None:
     _read_fields_of_orders()
     if settings.stress or settings.rubble.stress or settings.holds is not None:
         import scipy.sparse.linalg  # noqa: F401
+
+
+def prepare_concave_chunks(app: App, entity: int, settings: Destructible) -> None:
+    """Cuts a level's concave chunks into convex parts as it loads, and not as it collapses."""
+    if app.tick == 0 and app.simulates and settings.built and settings.stress:
+        structure = app.service(Destructibles).of(entity).family.structure
+        count = len(settings.built.chunks)
+        for chunk in range(count) if count <= _MOST_PREPARED else ():
+            structure.convex_parts(chunk)
 
 
 def prepare_tiles_for_damage(entity: int, grid: TileGrid) -> None:

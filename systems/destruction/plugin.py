@@ -12,7 +12,13 @@ from .damage import AnchoredStress, Damager, LooseStress
 from .dust import Dust
 from .families import Assets, DestructibleStore, JointTracker, MirroredFamilies
 from .flow import HitFlow
-from .hooks import DestructibleHooks, PieceHooks, prepare_for_damage, prepare_tiles_for_damage
+from .hooks import (
+    DestructibleHooks,
+    PieceHooks,
+    prepare_concave_chunks,
+    prepare_for_damage,
+    prepare_tiles_for_damage,
+)
 from .model import (
     BlastEvent,
     BuriedEvent,
@@ -174,6 +180,9 @@ def _watch_destructibles(app: App) -> None:
     app.watch(Destructible, added=hooks.settle_in, order=Order.SETTLING)
     app.watch(Joint, added=hooks.fit_to_joint, order=Order.JOINT_LOAD)
     app.watch(Destructible, added=prepare_for_damage, edited=prepare_for_damage)
+    app.watch(
+        Destructible, added=functools.partial(prepare_concave_chunks, app), order=Order.SETTLING
+    )
     app.watch(Destructible, added=crumbler.watch, edited=crumbler.watch, removed=crumbler.forget)
 
 

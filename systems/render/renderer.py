@@ -26,6 +26,7 @@ from ..destruction import (
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
+from .art.textures import prepare_a_look
 from .camera import Camera
 from .canvases import Canvas, Canvases
 from .components import (
@@ -194,6 +195,8 @@ class Renderer:
         memory_limit = self.memory_limit // len(self._canvases.drawn)
         for draw_list in canvas.draw_lists:
             draw_list.tend_overviews(view, memory_limit)
+        if budget.has_time_to_spare and app.prefabs:  # Any of those may be spawned in a busy frame.
+            prepare_a_look()
         canvas.trim(memory_limit)
 
     def _draw_background(self, surface: pygame.Surface) -> None:

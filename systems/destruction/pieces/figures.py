@@ -143,7 +143,8 @@ def _measure(
     sums = np.add.reduceat(chunk_moments(family.chunks, breakable.densities, chunks), firsts)
     for actor, chunk, row in zip(actors, chunks[firsts].tolist(), sums.tolist(), strict=True):
         figures = Figures.of(Moments(*row))
-        if actor.size == 1 and chunk < assets_chunks:
+        may_be_a_body = figures.area >= (breakable.settings.rubble.shards or 0)
+        if actor.size == 1 and chunk < assets_chunks and may_be_a_body:
             parts = colliders.shifted(structure.convex_parts(chunk), figures.center)
             figures = lone_chunks[chunk] = Figures(*figures[:4], dict.fromkeys(parts))
         yield figures

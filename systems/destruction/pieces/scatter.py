@@ -37,6 +37,8 @@ _TIPPING = 0.12
 """What gives way under load has swung about its last bonds for this many seconds."""
 _SPIN = 0.35
 """The edge of a shattered piece turns about its middle at up to this share of its speed."""
+_OUT_OF_THE_WAY = 4.0
+"""A piece that is more chunks than this from a striker's path gets none of its momentum."""
 _SMALL = 6
 """A piece is small if it has less area than this many chunks."""
 _MOST_WALL_CHUNKS = 64
@@ -137,10 +139,12 @@ class Scatter:
         size = self._breakable.chunk_size
         heading = strike.impact.normal * (1 if strike.side else -1)
         aside = heading.cross(offset) / size
+        remoteness = aside / 3 if strike.is_backed else aside
+        if abs(remoteness) > _OUT_OF_THE_WAY:
+            return
         way = (heading + heading.rotated(90) * max(-0.7, min(aside * 0.3, 0.7))).normalized()
         closing_speed = way.dot(striker.velocity - piece.velocity)
         impulse = max(closing_speed, 0) * piece.mass / (1 + piece.mass / striker.mass)
-        remoteness = aside / 3 if strike.is_backed else aside
         paid = way * (impulse / (1 + remoteness**2) ** 1.5)
         is_in_a_crater = self.way_out.dot(heading) < -0.2
         if is_in_a_crater:

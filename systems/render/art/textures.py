@@ -261,3 +261,12 @@ def brightness(look: str) -> NDArray[np.float32]:
     shades: NDArray[np.float32] = (1 + tile - tile.mean()).astype(np.float32)
     shades.flags.writeable = False
     return shades
+
+
+def prepare_a_look() -> None:
+    """Works out one look that nothing has needed yet, so that the first thing with it is quick."""
+    known = brightness.cache_info().currsize
+    for look in _LOOKS if known < len(_LOOKS) else ():
+        brightness(look)
+        if brightness.cache_info().currsize > known:
+            return

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ....ecs import App
 from ...geometry import PIXEL_CENTER, Floats, Ints
 from ..art import Mask
+from ..budget import Budget
 from ..view import View
 from .art_rows import ArtRows
 from .broken_edges import out_of_place
@@ -86,7 +87,7 @@ class TurnedCopies:
             if not is_any_waiting:
                 self._update_broken_edges(untiled.rows, view)
             is_any_waiting |= self._paint_pieces(untiled, view)
-            is_any_waiting |= self._renew(untiled, view.budget.is_limited)
+            is_any_waiting |= self._renew(untiled, view.budget)
         will_any_fade = self._fade(shown.rows)
         return is_any_waiting or will_any_fade
 
@@ -116,7 +117,7 @@ class TurnedCopies:
         for row in ((table.bytes > 0) & (table.last_seen < self._layouts)).nonzero()[0].tolist():
             self.release(row)
 
-    def _renew(self, shown: InView, is_hurried: bool) -> bool:
+    def _renew(self, shown: InView, time: Budget) -> bool:
         """Makes the copies that are due. Returns whether any thing still waits for an exact one."""
         table = self._table
         rows, poses, _, zooms = shown
@@ -136,7 +137,9 @@ class TurnedCopies:
         if np.count_nonzero(is_new):
             has_velocity = self._app.poses.world[rows, 3:].any(axis=1)
             gets_exact |= is_new & (is_upright | ~has_velocity)
-            budget = _EXACT_PIXELS if is_hurried else _EXACT_PIXELS_WITH_NEW_ART
+            budget = _EXACT_PIXELS if time.is_limited else _EXACT_PIXELS_WITH_NEW_ART
+        if time.is_pressed:
+            budget = 0
         if np.count_nonzero(gets_exact):
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
             gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
