@@ -11,16 +11,16 @@ from shardkit import GifWriter
 from shardkit.demo.game import Game
 from shardkit.demo.window import window
 
-SCENES = {"chimney": (0.8, 4.4), "tower": (0.4, 3.4), "hill": (3.0, 5.0), "ravine": (13.0, 15.5)}
+SCENES = {"dam": (4.6, 7.4), "town": (5.4, 8.2), "planet": (1.6, 3.8), "chimney": (1.0, 3.2)}
 """The seconds of each level to show."""
-EVERY = 4
+EVERY = 5
 
 
 def main() -> None:
     path = Path(__file__).with_name("play.gif")
     with (
         tempfile.TemporaryDirectory() as folder,
-        GifWriter(path, fps=60 / EVERY, width=832) as gif,
+        GifWriter(path, fps=60 / EVERY, width=720) as gif,
     ):
         os.environ |= {"SDL_VIDEODRIVER": "dummy", "SHARDKIT_DATA": folder}
         for level, (start, end) in SCENES.items():

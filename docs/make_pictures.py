@@ -298,6 +298,34 @@ def sprites() -> Surface:
     return row(panels)
 
 
+def shards() -> Surface:
+    engine = with_floor(190)
+    stone = {"material": "stone", "chunks": 260, "rubble": {"shards": 400, "lifetime": 9}}
+    wall = put(engine, (200, 115), (110, 150), destructible=stone)
+    engine.destruction.shatter(wall, speed=170)
+    panels = {}
+    for caption, ticks in {"in flight": 16, "at rest": 150}.items():
+        engine.step(ticks)
+        panels[caption] = shot(engine, (399, 206))
+    return row(panels)
+
+
+def controls() -> Surface:
+    engine = example("controls.md", "runner.yaml")
+    camera, veil = sk.Camera((130, 30)), Surface((800, 260))
+    veil.fill(SKY)
+    veil.set_alpha(40)
+    picture = shot(engine, veil.get_size(), camera)
+    engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=0, scancode=pygame.KSCAN_D))
+    for moment in range(11):
+        if moment == 5:
+            engine.process_event(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
+        engine.step(8)
+        picture.blit(veil, (0, 0))  # fades the earlier moments
+        engine.draw(picture, camera)
+    return picture
+
+
 def inspector() -> Surface:
     engine = with_floor(400)
     stone = {"material": "stone", "pattern": "bricks", "chunks": 50, "anchor": "bottom"}
@@ -342,20 +370,25 @@ def scenes() -> Surface:
 
 
 def demo() -> Surface:
-    """Each level with a blast, some ticks later."""
+    """Four levels, each with a blow, some ticks later."""
     blasts = {
-        "castle": (770, 400, 25),
+        "dam": (820, 350, 110),
+        "town": (430, 350, 330),
+        "planet": (780, 270, 22),
         "tower": (805, 570, 50),
-        "hill": (470, 560, 90),
-        "chimney": (778, 460, 90),
     }
     sheet = Surface((800, 450))
     for number, (level, (x, y, ticks)) in enumerate(blasts.items()):
         screen = Surface(WINDOW_SIZE)
         with sk.Engine.from_file(scene_of(level)) as engine:
-            for step in range(5 if level == "hill" else level == "chimney"):
-                engine.destruction.carve((x + 50 * step, y), 55 if level == "hill" else 25)
-            engine.destruction.explode((x, y), 40 if level == "chimney" else 70, impulse=200)
+            if level == "town":
+                engine.fire.ignite((x, y), 30)
+            elif level == "planet":
+                engine.destruction.carve((x, y), 48, only=engine.entity("planet"))
+            else:
+                engine.destruction.explode((x, y), 90, impulse=200)
+            for _, text in engine.query(sk.Text):
+                text.words = ""
             engine.step(ticks + 2)
             draw_backdrop(screen)
             engine.draw(screen)
@@ -365,7 +398,7 @@ def demo() -> Surface:
 
 
 PICTURES = [demo, destruction, terrain, support, stress, drawing, particles, assets]
-PICTURES += [fire, water, forces, tutorial, sprites, inspector, editor, scenes]
+PICTURES += [fire, water, forces, tutorial, sprites, inspector, editor, scenes, shards, controls]
 
 
 def main(folder: Path = DOCS / "pictures") -> None:

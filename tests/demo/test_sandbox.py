@@ -9,7 +9,7 @@ from shardkit import Piece
 
 @pytest.fixture
 def sandbox(game, hands):
-    hands.key(pygame.K_8)
+    hands.key(pygame.K_s)
     return game.screen
 
 
@@ -94,3 +94,16 @@ def test_a_key_saves_the_last_ten_seconds_as_a_gif(sandbox, hands, data_folder):
     with Image.open(made[0]) as gif:
         lengths = [gif.seek(n) or gif.info["duration"] for n in range(gif.n_frames)]
         assert (gif.size, sum(lengths), len(lengths) > 5) == ((640, 360), 10_000, True)
+
+
+def test_it_lights_fires_and_pours_water_for_as_long_as_the_button_is_held(sandbox, hands):
+    engine = sandbox.engine
+    hands.key(pygame.K_f)
+    hands.click((340, 602))
+    assert engine.fire.burning(engine.entity("crates/1")) > 0
+    hands.key(pygame.K_w)
+    hands.drag((300, 450), (300, 450), frames=30)
+    hands.wait(10)
+    poured = engine.water.area
+    hands.wait(10)
+    assert engine.water.area == pytest.approx(poured) == pytest.approx(5000, rel=0.15)

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pygame
 import pytest
+from gestures import Hands
 
-from shardkit import HurtEvent, Joint
+from shardkit import Engine, HurtEvent, Joint
 from shardkit.demo import play
+from shardkit.demo.game import Game
+from shardkit.demo.levels import scene_of
 from shardkit.demo.menu import Menu
 
 RELEASED = Path(__file__).parent.parent / "released"
@@ -23,7 +26,7 @@ def mission(game, hands):
 
 @pytest.fixture
 def sandbox(game, hands):
-    hands.key(pygame.K_8)
+    hands.key(pygame.K_s)
     return game.screen
 
 
@@ -128,8 +131,8 @@ def test_random_keys_and_clicks_never_crash_it(seed, game, hands, tmp_path, monk
     monkeypatch.chdir(tmp_path)  # the inspector exports there
     rng, drawn = random.Random(seed), set()
     words = "space tab f5 f9 f1 f1 f11 return backspace"
-    names = [*"adpnzr1234567890-[eybxmv", *words.split()]
-    hands.key(pygame.K_8 - seed)
+    names = [*"adpnzr1234567890-[eybxmvfw", *words.split()]
+    hands.key(ord("s7654321890"[seed]))
     for turn in range(150):
         width, height = pygame.display.get_surface().get_size()
         spots = [(rng.randrange(-9, width + 9), rng.randrange(-9, height + 9)) for _ in range(2)]
@@ -190,3 +193,20 @@ def test_a_released_quick_save_loads_and_plays_on(path, game, hands, data_folder
     hands.wait(60)
     hands.click((800, 560))
     assert engine.get("tank/cannon/weapon.shots") == shots + 1
+
+
+def test_the_menu_edits_a_copy_of_a_level_and_never_writes_over_that(game, data_folder):
+    opened = []
+
+    def edit(path):
+        opened.append(path.read_text())
+        path.write_text(opened[-1] + "# mine\n")
+
+    menu = Game(edit=edit)
+    hands = Hands(pygame.event.post, lambda: menu.frame(1 / 60))
+    hands.wait()
+    for _ in range(2):
+        hands.click(menu.screen.widgets.buttons["edit dam"][0].center)
+    assert opened == [scene_of("dam").read_text(), scene_of("dam").read_text() + "# mine\n"]
+    Engine.from_file(data_folder / "levels" / "dam.yaml").close()
+    menu.screen.close()
