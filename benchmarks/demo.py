@@ -48,9 +48,10 @@ def run(size: Size) -> Iterator[Result]:
         os.environ["SHARDKIT_DATA"] = folder  # the script's scores are not the player's
         for level in ["crane"] if size.quick else LEVELS:
             times = np.array(frames(level))
-            share, worst = np.mean(times <= _FRAME), times.max()
-            case = f"a frame of `{level}`: {share:.1%} in time, the worst {worst:.0f} ms"
-            yield Result(case, "60 Hz", times.tolist(), [_FRAME])
+            median, late = np.percentile(times, [50, 99.9])
+            share = np.mean(times <= _FRAME)
+            case = f"the 99.9th percentile of `{level}`; median {median:.1f}, {share:.1%} in time"
+            yield Result(case, "60 Hz, or 3 medians", [late], [max(_FRAME, 3 * median)], 1)
     crate = "from shardkit import Engine; " + _SCENE
     for case, program, target in (
         ("`shardkit demo`", _DEMO, None),

@@ -7,7 +7,7 @@ import gc
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from .ecs import (

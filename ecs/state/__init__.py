@@ -26,7 +26,7 @@ from .row_watcher import RowWatcher as RowWatcher
 from .rows import (
     EMPTY_ROW as EMPTY_ROW,
     PRIVATE as PRIVATE,
-    WORLD as WORLD,
+    WORLD_ROW as WORLD_ROW,
     Keys as Keys,
     RowReader as RowReader,
     has_transform as has_transform,

@@ -9,7 +9,7 @@ from ...psr.records import record_of
 from ..catalog import Catalog
 from ..world import Changes, Frozen, View, World, freeze
 from .row_watcher import RowWatcher
-from .rows import WORLD, Keys
+from .rows import WORLD_ROW, Keys
 
 _SMALLEST_BATCH = 10
 """Fewer rows than this are not worth encoding ahead of time."""
@@ -28,7 +28,7 @@ class ChangedRows(RowWatcher):
 
     def __init__(self, catalog: Catalog, world: World, changes: Changes) -> None:
         super().__init__(catalog, world, changes, catalog.unsaved)
-        self._always_encoded = {WORLD}
+        self._always_encoded = {WORLD_ROW}
         """The entities with parts or repositories. These change too often to be worth polling."""
         self._encoded: dict[int, KeptRow | None] = {}
         """The rows that the next `take` returns."""
@@ -73,7 +73,7 @@ class ChangedRows(RowWatcher):
         else:
             self._encoded[entity] = KeptRow(freeze(row), record.origin if record else None)
         self.marked.discard(entity)
-        if entity == WORLD or (record and (record.subsystems or record.repositories)):
+        if entity == WORLD_ROW or (record and (record.subsystems or record.repositories)):
             self._always_encoded.add(entity)
         else:
             self._always_encoded.discard(entity)

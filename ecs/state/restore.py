@@ -11,7 +11,7 @@ from ..lifecycle import Lifecycle, Plan, Planner
 from ..tick import EventBus, Operations, RestoreEvent, Status
 from ..wiring import Observers, decode_links
 from ..world import Part, View, World
-from .rows import WORLD, Keys, RowReader, RowWriter
+from .rows import WORLD_ROW, Keys, RowReader, RowWriter
 from .snapshot import Snapshot, SnapshotTaker, rows_of
 
 
@@ -130,7 +130,7 @@ class _HeldObjects(RowWriter):
             }
             for entity, record in world.records.items()
         }
-        for entity in (WORLD, *world.records):
+        for entity in (WORLD_ROW, *world.records):
             self.row(entity)
 
     def encode(self, entity: int, keys: Keys, owner: Any) -> Plain:
@@ -162,7 +162,7 @@ class _DecodedSnapshot:
         reader.create(rows)
         for entity, *_, origin in data["entities"]:
             plan.world.records[entity].origin = origin
-        reader.fill(WORLD, rows.pop(WORLD))
+        reader.fill(WORLD_ROW, rows.pop(WORLD_ROW))
         plan.add_world_repositories()
         for entity, row in rows.items():
             reader.fill(entity, row)

@@ -14,7 +14,7 @@ from typing import Any
 from ...psr import Field, Plain, Vec2
 from ..catalog import Catalog
 from ..world import Changes, World
-from .rows import WORLD, Keys, RowWriter
+from .rows import WORLD_ROW, Keys, RowWriter
 
 _Place = tuple[int, Keys]
 """An entity, and the keys of one component, part or repository in its row."""
@@ -35,7 +35,7 @@ class RowWatcher(RowWriter):
     ) -> None:
         super().__init__(catalog, world, left_out)
         self.world = world
-        self.marked = {WORLD, *world.records}
+        self.marked = {WORLD_ROW, *world.records}
         """The entities to encode again, at first all of them. Whoever encodes one removes it."""
         self._changes = changes
         self._polled: dict[int, dict[Keys, Any]] = {}

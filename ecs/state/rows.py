@@ -28,7 +28,7 @@ from ..world import (
     membership,
 )
 
-WORLD = 0
+WORLD_ROW = 0
 """The id of the row that holds the world's repositories."""
 PRIVATE = "$private"
 """Among an object's fields, this key holds what its `save_private` method returned."""
@@ -64,8 +64,8 @@ class RowWriter:
 
         Raises `CheckpointError` for what cannot be saved.
         """
-        if entity == WORLD:
-            repositories = self._encode_repositories(WORLD, self._world.repositories)
+        if entity == WORLD_ROW:
+            repositories = self._encode_repositories(WORLD_ROW, self._world.repositories)
             return EMPTY_ROW | {"repositories": repositories}
         record = self._world.records.get(entity)
         if record is None:
@@ -171,7 +171,7 @@ class RowReader:
 
     def create(self, rows: Mapping[int, Plain]) -> None:
         """Creates the entities themselves, with nothing on them yet."""
-        parents = {entity: rows[entity]["parent"] for entity in sorted(rows) if entity != WORLD}
+        parents = {entity: rows[entity]["parent"] for entity in sorted(rows) if entity != WORLD_ROW}
         for entity in _parents_first(parents):
             self._plan.create(rows[entity]["name"], rows[entity]["parent"], entity)
             self._plan.components[entity] = {}
@@ -191,7 +191,7 @@ class RowReader:
                 record = plan.catalog.repositories.named(saved["type"]).record
                 keys = ("repositories", name, "fields")
                 repository = self._decode(entity, keys, record, saved["fields"])
-                plan.declare_repository(None if entity == WORLD else entity, name, repository)
+                plan.declare_repository(None if entity == WORLD_ROW else entity, name, repository)
         for name, saved in row["subsystems"].items():
             if name not in old["subsystems"]:
                 subsystem = plan.add_subsystem(entity, name, bool(saved["enabled"]))

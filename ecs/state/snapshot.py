@@ -9,7 +9,7 @@ from ...psr.plain import digest
 from ..catalog import Catalog, Current
 from ..tick import Phase, Status
 from ..wiring import Links
-from .rows import WORLD, RowWriter
+from .rows import WORLD_ROW, RowWriter
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,9 @@ class SnapshotTaker:
         world = self._current.world
         writer = RowWriter(self._catalog, world, self._catalog.unsaved)
         origins = {entity: world.records[entity].origin for entity in sorted(world.records)}
-        rows = ((entity, writer.row(entity), origins.get(entity)) for entity in (WORLD, *origins))
+        rows = (
+            (entity, writer.row(entity), origins.get(entity)) for entity in (WORLD_ROW, *origins)
+        )
         return with_rows(bare, self._catalog, rows)
 
     def take_without_rows(self) -> Snapshot:
@@ -83,14 +85,14 @@ def with_rows(
     subsystems = []
     columns: Plain = {entry.name: {"entities": [], "values": []} for entry in catalog.components}
     for entity, row, origin in rows:
-        if entity != WORLD:
+        if entity != WORLD_ROW:
             entities.append([entity, row["name"], row["parent"], row["tags"], origin])
         for name, fields in row["components"].items():
             column = columns[name]
             column["entities"].append(entity)
             column["values"].append(fields)
         for name, repository in row["repositories"].items():
-            holder = None if entity == WORLD else entity
+            holder = None if entity == WORLD_ROW else entity
             repositories.append([holder, name, repository["type"], repository["fields"]])
         for name, subsystem in row["subsystems"].items():
             parts = list(subsystem["parts"].values())
@@ -117,7 +119,7 @@ def _add_created_types(catalog: Catalog, part: Plain) -> None:
 def rows_of(data: Plain) -> dict[int, Plain]:
     """Returns a snapshot's rows by entity, the world's first. They share fields with `data`."""
     rows: dict[int, Plain] = {}
-    the_world: Plain = [WORLD, None, None, [], None]
+    the_world: Plain = [WORLD_ROW, None, None, [], None]
     for entity, name, parent, tags, _ in [the_world, *data["entities"]]:
         rows[entity] = {
             "name": name,
@@ -131,7 +133,7 @@ def rows_of(data: Plain) -> dict[int, Plain]:
         for entity, fields in zip(column["entities"], column["values"], strict=True):
             rows[entity]["components"][name] = fields
     for entity, name, type_name, fields in data["repositories"]:
-        rows[entity or WORLD]["repositories"][name] = {"type": type_name, "fields": fields}
+        rows[entity or WORLD_ROW]["repositories"][name] = {"type": type_name, "fields": fields}
     for subsystem in data["subsystems"]:
         parts = {}
         for part in subsystem["parts"]:

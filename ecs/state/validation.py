@@ -14,7 +14,7 @@ from ..catalog import Catalog
 from ..scene import DescriptionReader
 from ..wiring import split_link
 from ..world import OVERFLOWING, PORT_TYPES, Transform, check_name
-from .rows import EMPTY_ROW, PRIVATE, WORLD, has_transform
+from .rows import EMPTY_ROW, PRIVATE, WORLD_ROW, has_transform
 from .snapshot import rows_of
 
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError, OverflowError)
@@ -166,7 +166,7 @@ def _check_name_and_tags(row: Plain) -> None:
 
 
 def _check_ancestors(entity: int, row: Plain, rows: Any) -> None:
-    lineage = {entity, WORLD}
+    lineage = {entity, WORLD_ROW}
     while (parent := row["parent"]) is not None:
         if parent in lineage:
             raise CheckpointError("an entity is its own ancestor")
@@ -201,7 +201,7 @@ def validate(catalog: Catalog, data: Plain, is_edited: bool) -> None:
     rows = rows_of(data)
     for entity in rows:
         saved.check_row(entity, rows)
-    if "settings" not in rows[WORLD]["repositories"]:
+    if "settings" not in rows[WORLD_ROW]["repositories"]:
         raise CheckpointError("it has no settings")
     _check_poses(data["stores"]["poses"], sorted(saved.components(Transform)), is_edited)
     validate_definitions(catalog, data["definitions"], saved.reading)
@@ -217,7 +217,7 @@ def _check_ids(data: Plain) -> None:
     counts = (data["tick"], data["next_entity"], *ids)
     if (
         not all(type(count) is int and 0 <= count < _COUNT_LIMIT for count in counts)
-        or WORLD in ids
+        or WORLD_ROW in ids
     ):
         raise CheckpointError("a tick or an entity's id is not a whole number")
     if len(set(ids)) < len(ids) or max(ids, default=0) >= data["next_entity"]:

@@ -165,7 +165,9 @@ class Recipe:
         max=64,
     )
     seed: int = param(0, "Another seed gives another pattern.", min=0, max=2**63)
-    anchor: tuple[Anchor, ...] = param((), "These sides and areas are bonded to the world.")
+    anchor: tuple[Anchor, ...] = param(
+        (), "These sides and areas are anchored, and hold it in place."
+    )
     regions: tuple[Region, ...] = param(
         (), "These parts are of another material, or are jointed on."
     )

@@ -58,6 +58,7 @@ def test_a_plank_is_refused_in_the_air_or_too_long_and_can_be_taken_back(play):
     assert (mission.plan, mission.engine.get("planks.value")) == (both, 12)
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("place", [(775, 590), (825, 590), (500, 300)])
 def test_a_chimney_that_hits_a_house_or_still_stands_is_a_loss(play, place):
     mission = play(opening("chimney"), lambda p: p.fire(place), setting_off)

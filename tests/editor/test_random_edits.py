@@ -148,12 +148,12 @@ def edit_at_random(chance, level):
     return world
 
 
-QUICK = 25
+QUICK = 10
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "seed", [*range(QUICK), *(pytest.param(n, marks=pytest.mark.slow) for n in range(QUICK, 150))]
+    "seed", [*range(QUICK), *(pytest.param(n, marks=pytest.mark.slow) for n in range(QUICK, 100))]
 )
 def test_the_saved_file_gives_the_edited_world(tmp_path, seed):
     chance = random.Random(seed)

@@ -113,7 +113,7 @@ class Inspector:
         return pygame.Rect(area.topleft, (max(width, 1), max(height, 1)))
 
     def widget(self, name: str) -> pygame.Rect | None:
-        """Returns where a button or a field's path was last drawn, for a test to click on."""
+        """Returns where a button or a field's path was last drawn, or None if it was not shown."""
         return next((region.rect for region in self._painter.regions if region.name == name), None)
 
     def _attempt(self, action: Callable[[], object]) -> None:

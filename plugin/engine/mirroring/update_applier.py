@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...ecs import App
 from ...ecs.app import core_of
-from ...ecs.state import EMPTY_ROW, PRIVATE, WORLD, RowReader, check_loaded, has_transform
+from ...ecs.state import EMPTY_ROW, PRIVATE, WORLD_ROW, RowReader, check_loaded, has_transform
 from ...ecs.wiring import set_fields
 from ...ecs.world import added_ports
 from ...psr import Plain, Role, record_of
@@ -135,7 +135,7 @@ class UpdateApplier:
         core = self._core
         entity, old, new = change
         core.subsystems.stop([self._app.subsystem(entity, name) for name in stale["subsystems"]])
-        manager = core.current.world.manager(None if entity == WORLD else entity)
+        manager = core.current.world.manager(None if entity == WORLD_ROW else entity)
         for name in stale["repositories"]:
             repository = manager[name]
             manager.remove(name)
@@ -162,7 +162,7 @@ class UpdateApplier:
                 )
                 self._edit_component(entity, component, old["components"][name], values)
         for name, saved in old["repositories"].items():
-            repository = app.repositories(None if entity == WORLD else entity)[name]
+            repository = app.repositories(None if entity == WORLD_ROW else entity)[name]
             _edit_fields(repository, saved["fields"], new["repositories"][name]["fields"])
         for name, saved in old["subsystems"].items():
             subsystem = app.subsystem(entity, name)
@@ -213,7 +213,7 @@ class UpdateApplier:
             poses = self._update.poses
             steps = poses.steps[poses.entities.searchsorted(entity)]
             self._core.poses.reserve(entity, tuple(steps / self._scale))
-        if entity == WORLD:
+        if entity == WORLD_ROW:
             coming = new["repositories"].keys() - old["repositories"].keys()
             for name in coming & self._core.catalog.world_repositories.keys():
                 self._core.current.world.repositories.remove(name)

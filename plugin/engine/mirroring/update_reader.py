@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from ...ecs.catalog import Catalog, Definitions
 from ...ecs.state import (
     PRIVATE,
-    WORLD,
+    WORLD_ROW,
     RowChecker,
     SavedReading,
     check_definitions,
@@ -160,7 +160,7 @@ class UpdateReader:
         rows = changes["entities"]
         entities = ChangedTable(tables["entities"], rows)
         families = ChangedTable(tables["families"], changes["families"])
-        if entities.get(WORLD)["repositories"]["settings"]["type"] != "settings":
+        if entities.get(WORLD_ROW)["repositories"]["settings"]["type"] != "settings":
             raise ValueError("it has no settings")
         gone = {entity for entity, row in rows.items() if row is None}
         if gone & self._parents:

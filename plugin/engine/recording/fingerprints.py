@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...ecs import App
 from ...ecs.app import core_of
-from ...ecs.state import WORLD
+from ...ecs.state import WORLD_ROW
 from ...psr import Plain
 from ...psr.errors import printable
 from ...psr.plain import is_same
@@ -40,7 +40,7 @@ _FIELDS_SHOWN = 4
 Sums = dict[tuple[str, int], tuple[int, int]]
 """The plain sum and the weighted sum, by field and bucket."""
 _OwnerKey = tuple[int, str]
-"""An entity, or `WORLD`, and the name of something of its that has fields."""
+"""An entity, or `WORLD_ROW`, and the name of something of its that has fields."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _owners(data: Plain) -> Iterator[tuple[_OwnerKey, dict[str, Plain]]]:
         for entity, fields in zip(column["entities"], column["values"], strict=True):
             yield (entity, name), fields
     for entity, name, _, fields in data["repositories"]:
-        yield (entity or WORLD, name), fields
+        yield (entity or WORLD_ROW, name), fields
     for subsystem in data["subsystems"]:
         entity = subsystem["entity"]
         scope = subsystem["name"]
@@ -93,10 +93,10 @@ def _owners(data: Plain) -> Iterator[tuple[_OwnerKey, dict[str, Plain]]]:
             yield (entity, f"{scope}/{part['name']}"), part["fields"] | ports
             for field, (_, fields) in part["created"].items():
                 yield (entity, f"{scope}/{part['repository_names'][field]}"), fields
-    yield (WORLD, "world"), {"links": data["links"], "next_entity": data["next_entity"]}
+    yield (WORLD_ROW, "world"), {"links": data["links"], "next_entity": data["next_entity"]}
     for name, store in data["stores"].items():
         if name not in _UNCOMPARED_STORES:
-            yield (WORLD, name), store if isinstance(store, dict) else {"state": store}
+            yield (WORLD_ROW, name), store if isinstance(store, dict) else {"state": store}
 
 
 class RecordedPrints:
@@ -181,7 +181,7 @@ class Fingerprinter:
         world = core_of(self._app).current.world
         if entity is None or entity % _BUCKETS != bucket or entity >= world.next_id + _SPARE_IDS:
             return "*/"
-        return "" if entity == WORLD else f"{world.label(entity)}/"
+        return "" if entity == WORLD_ROW else f"{world.label(entity)}/"
 
 
 def _differing_entity(present: tuple[int, int], recorded: tuple[int, int]) -> int | None:

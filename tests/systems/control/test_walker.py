@@ -60,6 +60,7 @@ def random_ground(rng):
     return [*points, (points[-1][0] + 2000, points[-1][1])]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(24))
 def test_it_runs_over_slopes_and_steps_at_its_speed_and_never_leaves_them(seed):
     rng, rate, engine = random_case(seed)
@@ -74,6 +75,7 @@ def test_it_runs_over_slopes_and_steps_at_its_speed_and_never_leaves_them(seed):
     assert feet(engine).x >= ground[-2][0]
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("way", [1, -1])
 def test_it_walks_up_and_down_stairs(seed, way):

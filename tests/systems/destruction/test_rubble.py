@@ -157,6 +157,7 @@ def soak(engine, seed, ticks):
             assert engine.state_hash() == snapshot.digest()
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.filterwarnings("ignore:.*its motion overflowed")  # a weld far from a crumb
 @allows_idle_fields

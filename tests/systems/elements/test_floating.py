@@ -140,6 +140,7 @@ def test_shards_float_or_sink_and_come_to_rest(material, depth):
     assert (engine.shards.positions == before).all()
 
 
+@pytest.mark.slow_after_the_first
 @RATES
 @pytest.mark.parametrize("mass", [1.5, 5])
 def test_a_walker_swims_down_along_and_up_and_leaps_out(rate, mass):
@@ -248,6 +249,7 @@ def test_water_that_cannot_work_is_refused(engine, keys, said):
     assert not engine.entities()
 
 
+@pytest.mark.slow_after_the_first
 @RATES
 @pytest.mark.parametrize("mass", [0.3, 2, 5])
 def test_a_walker_treads_water_and_leaps_alike_whenever_it_presses(rate, mass):

@@ -52,6 +52,7 @@ def test_a_dam_break_follows_ritter_at_any_tick_rate():
     assert xs[np.flatnonzero(profiles[0]).max()] - 2000 > 1.3 * wave
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(5))
 def test_joined_vessels_find_one_level_through_a_tunnel(seed):
     chance = random.Random(seed)

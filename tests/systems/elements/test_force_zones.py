@@ -96,6 +96,7 @@ def test_a_zone_with_a_tag_moves_the_pieces_of_what_has_it(weightless):
     assert all(speed(weightless, piece).x > 70 for piece in pieces)
 
 
+@pytest.mark.slow_after_the_first
 @RATES
 def test_an_orbit_has_its_period_and_keeps_its_radius(rate):
     engine = planet(rate)
@@ -224,6 +225,7 @@ def test_a_wind_that_rises_blows_resting_shards_away(engine):
     assert (engine.shards.positions[:, 0] > 200).all()
 
 
+@pytest.mark.slow_after_the_first
 @RATES
 @pytest.mark.parametrize("start", [-90, 20, 135])
 def test_a_walker_goes_round_a_planet_upright_and_jumps_away_from_it(rate, start):

@@ -24,6 +24,7 @@ def game(request, repository):
     return engine, lambda: STARTS[request.param](engine)
 
 
+@pytest.mark.slow_after_the_first
 def test_a_loaded_game_draws_alike_and_goes_on_alike(game, tmp_path):
     engine, start = game
     start()
@@ -36,6 +37,7 @@ def test_a_loaded_game_draws_alike_and_goes_on_alike(game, tmp_path):
     assert loaded.state_hash() == engine.state_hash()
 
 
+@pytest.mark.slow_after_the_first
 def test_a_mirror_and_a_replay_follow(game, tmp_path):
     engine, start = game
     party = Party(engine)

@@ -220,6 +220,7 @@ def test_views_that_are_no_longer_drawn_are_forgotten():
     assert game.engine.renderer.memory_used == alone
 
 
+@pytest.mark.slow_after_the_first
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("way", ["despawn", "reset", "carve", "shards"])
 def test_a_large_thing_that_goes_leaves_the_picture(way, seed):
