@@ -7,9 +7,20 @@ from ..ecs.catalog import Stamp, stamp_of
 from ..engine.scene_text import Stored, Texts, merge_texts
 from ..psr import SceneError, ShardkitError
 from ..psr.files import is_file
+from .entities import free_name
 from .level import Level
 
 _SECONDS_BETWEEN_LOOKS = 0.15
+
+
+def rescue(level: Level) -> list[Path]:
+    """Writes each unsaved text into a new file beside its own, and returns those files."""
+    rescued = []
+    for path, text in level.files.unsaved.items():
+        taken = {other.stem for other in path.parent.iterdir()}
+        rescued.append(path.with_stem(free_name(f"{path.stem}_unsaved", taken)))
+        rescued[-1].write_bytes(text.encode())
+    return rescued
 
 
 class Disk:

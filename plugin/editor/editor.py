@@ -1,6 +1,7 @@
 """The editor's window: its layout, its keys, its questions and its loop."""
 
 import functools
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from ..psr import ShardkitError, Vec2
 from ..systems.control import key_of
 from . import chrome, palette
 from .commands import ARROWS, Commands
-from .disk import Disk
+from .disk import Disk, rescue
 from .forecast import Forecast
 from .level import Level, Plugins
 from .panel import Panel
@@ -52,6 +53,10 @@ def edit(path: Path, plugins: Plugins = ()) -> None:
             if pygame.display.get_caption()[0] != editor.title:
                 pygame.display.set_caption(editor.title)
             pygame.display.flip()
+    except BaseException:  # Ctrl+C in the terminal, or a fault in a plugin, must lose no work.
+        for rescued in rescue(editor.level):
+            print(f"the unsaved edits are in {rescued}", file=sys.stderr)
+        raise
     finally:
         editor.close()
         pygame.display.set_caption(caption)
@@ -77,6 +82,7 @@ class Editor:
         self._tree = Tree(level.engine, self.painter, self._select_from_tree)
         self._is_closing = False
         self._is_framed = False
+        self._drawn_version = level.version
         self._pressed: Region | None = None
         self._has_moved = False
         self._revealed: object = None
@@ -215,10 +221,12 @@ class Editor:
 
     def _press(self, spot: tuple[int, int]) -> None:
         self.message = "", DIM
-        self._pressed = region = self.painter.region_at(spot)
         if not self._panel.entry.commit():  # What was typed is not lost by a click elsewhere.
-            self._pressed = None
-        elif region is None:
+            return
+        if self._drawn_version != self.level.version:  # The widgets hold ids from before a load.
+            self.draw(self.painter.surface)
+        self._pressed = region = self.painter.region_at(spot)
+        if region is None:
             self.viewport.press(spot)
         elif region.press is not None:
             region.press(spot)
@@ -343,6 +351,7 @@ class Editor:
         if not self._is_framed:
             self._frame()
             self._is_framed = not self.level.problems
+        self._drawn_version = self.level.version
         painter.begin(surface)
         surface.set_clip(world)
         draw_backdrop(surface)

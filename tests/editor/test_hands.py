@@ -276,3 +276,12 @@ def test_a_world_in_metres_with_y_up_has_things_of_its_size(desk_for):
     desk.place("crate", (0, -0.6))
     _, bottom, _, top = desk.engine.bounds(desk.engine.entity("crate"))
     assert (bottom, top) == pytest.approx((-1 + 0.1225, -1 + 0.6125), abs=1e-3)
+
+
+def test_a_click_from_one_box_to_the_next_enters_what_was_typed(desk_for):
+    desk = desk_for(YARD)
+    desk.select("ground")
+    desk.press("tags")
+    desk.key(pygame.K_x, unicode="x")
+    desk.fill_in("name", "floor")
+    assert desk.engine.tags(desk.engine.entity("floor")) == {"x"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import pygame
 import pytest
 
 from shardkit import Engine
+from shardkit.demo.levels import scene_of
+from shardkit.demo.window import window
+from shardkit.editor import edit
 
 LEVEL = """include: props
 entities:
@@ -146,3 +150,55 @@ def test_a_json_scene_stays_json(desk_for):
     desk.control("s")
     assert json.loads(desk.path.read_text())["entities"]["box"]["destructible"] == {"chunks": 20}
     Engine.from_file(desk.path).close()
+
+
+def test_an_interruption_leaves_the_edits_in_a_file_of_their_own(tmp_path, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    scene = tmp_path / "level.yaml"
+    scene.write_text(LEVEL)
+    with window("test"), pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_a, mod=pygame.KMOD_CTRL))
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_LEFT, mod=0))
+        monkeypatch.setattr(pygame.display, "flip", interrupt)
+        edit(scene)
+    assert scene.read_text() == LEVEL
+    moved = LEVEL.replace("[0, 0]", "[-1, 0]").replace("200", "199")
+    assert (tmp_path / "level_unsaved.yaml").read_text() == moved
+
+
+@pytest.mark.slow_after_the_first
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", [None, "castle", "planet", "dam", "crane", "ravine"])
+def test_no_flurry_of_clicks_and_keys_crashes_it_and_all_of_it_can_be_undone(desk_for, name):
+    chance = random.Random(str(name))
+    text = f"include: {json.dumps(str(scene_of('kit')))}\n"
+    if name:
+        text = scene_of(name).read_text().replace("include: kit.yaml\n", text)
+    desk = desk_for(text, at=(640, 360))
+    desk.look_at((640, 360), zoom=0.6)
+    words = ["3", "-1", "1e99", "", "wood", "[1, 2]", "{", "a/b", "null", "nan", "[[0, 0]]", "."]
+    keys = [pygame.K_DELETE, pygame.K_END, pygame.K_e, pygame.K_UP, pygame.K_F2, pygame.K_ESCAPE]
+    for _ in range(40 if name is None else 100):
+        anywhere = [(chance.randrange(170, 930), chance.randrange(40, 650)) for _ in range(2)]
+        grips = [desk.spot(grip.point) for grip in desk.editor.viewport._grips.all]
+        widgets = [each for each in desk.editor.painter.regions if each.press]
+        widgets = [each for each in widgets if each.name not in ("close", "save", "play  F6")]
+        action = chance.randrange(8)
+        if desk.editor._panel.entry.is_typing and action:
+            desk.type(chance.choice(words))
+        elif action < 2:
+            desk.drag(chance.choice([*grips, anywhere[0]]), anywhere[1])
+        elif action < 3:
+            desk.click(anywhere[0])
+        elif action < 6:
+            desk.click(chance.choice(widgets).rect.move(-20, 0).center)
+        elif action < 7:
+            desk.key(chance.choice(keys))
+        else:
+            desk.control(chance.choice("addzy"))
+        assert not desk.level.problems
+    while desk.level.steps:
+        desk.level.undo()
+    assert desk.text == text

@@ -160,7 +160,7 @@ def use_body_arrays(game, chance):
 @call(3)
 def use_the_elements(game, chance):
     engine, at, piece = game.engine, point(chance), game.entity(chance, sk.Piece)
-    having = Keywords(having=or_junk(chance, "burn_time"))
+    having = Keywords(having=or_junk(chance, "burn_time"), most=or_junk(chance, 4))
     return chance.choice(
         (
             (engine.fire.ignite, or_junk(chance, at), or_junk(chance, 150)),
