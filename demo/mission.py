@@ -66,6 +66,9 @@ class Mission(Session):
 
     def _begin(self) -> None:
         self.is_briefing = False
+        if pygame.mouse.get_focused():  # The sights must not wait for the mouse to move.
+            where = {"pos": pygame.mouse.get_pos(), "rel": (0, 0), "buttons": (0, 0, 0)}
+            self.engine.process_event(pygame.event.Event(pygame.MOUSEMOTION, where))
 
     def _go_on(self) -> None:
         """Goes to the next level after a victory, or tries this one again after a defeat."""

@@ -36,13 +36,13 @@ entities:
           lose: {from: /failed.value}
   tank:
     prefab: tank
-    transform: {position: [80, 186]}
+    transform: {position: [102, 186]}
     subsystems: {cannon: {gun: {ammo: 8}}, mortar: {gun: {ammo: 4, speed: 1000}}}
     remove: subsystems.beam
   valley:
     prefab: land
     shape:
-      polygon: [[-900, 210], [150, 210], [154, 186], [164, 186], [176, 420], [190, 640], [440, 640], [452, 520], [450, 450],
+      polygon: [[-900, 210], [152, 210], [152, 196], [158, 196], [176, 420], [190, 640], [440, 640], [452, 520], [450, 450],
                 [860, 450], [872, 540], [890, 660], [1010, 660], [1010, 616], [1246, 616], [1256, 500], [1270, 330], [2400, 330], [2400, 1400],
                 [-900, 1400]]
   village_green: {prefab: turf, shape: {polygon: [[190, 640], [440, 640], [440, 646], [190, 646]]}}
@@ -59,4 +59,4 @@ entities:
                 [65, -130], [65, -150], [90, -150], [90, -130], [115, -130], [115, -150], [140, -150], [140, 0]]
   stockade: {prefab: crate, transform: {position: [935, 642]}, repeat: {count: [2, 3], step: [37, -36]}}
   guns: {prefab: sunk_gun, transform: {position: [1050, 604]}, repeat: {count: 3, step: [76, 0]}}
-  tip: {prefab: tip, transform: {position: [900, 180]}, text: {words: Break this dam. The lower the better.}}
+  tip: {prefab: tip, transform: {position: [1050, 300]}, text: {words: Break the dam on this side. The lower the better.}}

@@ -4,18 +4,19 @@ settings: {gravity: [0, 0], substeps: 1, bounds: [-900, -1100, 2200, 1900]}
 prefabs:
   charge:
     shape: {circle: 4}
-    body: {mass: 0.05}
+    body: {mass: 0.05, mask: {except: [5]}}  # Charges and the hero pass by the towers, which are on layer 5.
     sprite: {color: "#f2b84b"}
     explosive: {radius: 30, damage: 0, impulse: 0, carve: 30, power: 2}
     lifetime: 6
   beacon:
     tags: target
     shape: {polygon: [[-11, 10], [-11, -2], [0, -12], [11, -2], [11, 10]]}
-    body: {mass: 2, friction: 1}
+    body: {mass: 2, friction: 1, categories: [5]}
     sprite: {color: "#e8645a", layer: 2}
     rules: [{when: touched, by: air, explode: {radius: 60, impulse: 120}, shake: 4, despawn: .}]
   tower:
     shape: {polygon: [[-17, 50], [-12, -38], [-19, -44], [-19, -50], [19, -50], [19, -44], [12, -38], [17, 50]]}
+    body: {categories: [5]}
     destructible: {material: stone, pattern: bricks, chunks: 22, anchor: bottom, stress: true, strength: 0.2, break_speed: 70,
                    rubble: {lifetime: 12, shards: 200}}
     rules: [{when: split, shake: 3}]
@@ -56,7 +57,7 @@ entities:
     tags: player
     transform: {position: [640, 170]}
     shape: {capsule: [18, 32]}
-    body: {mass: 2}
+    body: {mass: 2, mask: {except: [5]}}
     sprite: {color: "#3fa7a0", layer: 3}
     children:
       visor: {transform: {position: [0, -7]}, shape: {box: [12, 6]}, sprite: {color: "#f6ecd9", layer: 4}}
@@ -74,10 +75,10 @@ entities:
           move: {from: [crew/letters.move, crew/arrows.move]}
           jump: {from: [crew/letters.jump, crew/arrows.jump, crew/bar.jump]}
       cannon:
-        gun: {type: gun, projectile: charge, speed: 520, reload: 0.3, ammo: 40, barrel: 4,
+        gun: {type: gun, projectile: charge, speed: 520, reload: 0.3, ammo: 20, barrel: 4,
               aim: {from: crew/mouse.aim}, fire: {from: crew/mouse.left}}
       life: {health: {type: health, blast_harm: 0, safe_speed: 900}}
-  tip: {prefab: tip, transform: {position: [1030, 150]}, text: {words: Dig out the ground under each tower.}}
+  tip: {prefab: tip, transform: {position: [1090, 370]}, text: {words: Dig out the ground under each tower.}}
   tower: {prefab: tower, transform: {position: [831.07, 236.58], angle: 54.6}}
   tower_2: {prefab: tower, transform: {position: [812.13, 530.77], angle: 132.8}}
   tower_3: {prefab: tower, transform: {position: [468.3, 531.27], angle: -132.8}}

@@ -44,8 +44,8 @@ entities:
       game:
         referee:
           title: The Timber Town
-          goal: Stone does not burn, but the street above it does. Drop the bells on the four red guardhouses.
-          patience: 40
+          goal: Stone does not burn, but the street does. Drop the bells on the guardhouses.
+          patience: 25
   tank:
     prefab: tank
     transform: {position: [130, 596]}
@@ -67,7 +67,7 @@ entities:
   firewall:
     prefab: pier
     shape: {polygon: [[800, 396], [800, 226], [812, 226], [812, 240], [828, 240], [828, 226], [840, 226], [840, 396]]}
-  tip: {prefab: tip, transform: {position: [330, 190]}, text: {words: Light it upwind. Lob one over the wall.}}
+  tip: {prefab: tip, transform: {position: [205, 330]}, text: {words: Light it upwind. Lob one over the wall.}}
   span: {prefab: span, transform: {position: [500, 388]}}
   span_2: {prefab: span, transform: {position: [700, 388]}}
   span_3: {prefab: span, transform: {position: [940, 388]}}

@@ -110,7 +110,7 @@ def figure_of_spring(flood: Flood, mouth: complex, inflow: float, now: float) ->
     drop = min(mouth.imag * grid.up - level, _LONGEST_STREAM * grid.width)
     if is_free.item() and drop > 0:
         drops = drop * np.linspace(0, 1, 33) ** 1.5
-        speeds = np.sqrt(2 * flood.flow.gravity * drops) + _FASTEST_FALL * grid.width
+        speeds = np.sqrt(2 * flood.flow.gravity * drops + (3 * _FASTEST_FALL * grid.width) ** 2)
         halves = (inflow / speeds / 2).clip(grid.width / 8, grid.width * 4)
         halves *= 1 + 0.2 * np.sin(np.sqrt(drops / grid.width) * 5 - now * 22)
         middles = mouth - 1j * grid.up * drops

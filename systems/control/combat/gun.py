@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....ecs import LARGEST
-from ....psr import REQUIRED, PrefabName, Vec2, fixed_fields, input_port, param
+from ....psr import REQUIRED, Plain, PrefabName, Vec2, fixed_fields, input_port, param, record_of
 from ...geometry import Floats
 from ...physics import Body, Physics, is_ghost
 from .armament import Armament
@@ -71,13 +71,18 @@ class Gun(Armament):
             points.append(point)
         return points
 
+    @property
+    def _shots_body(self) -> Plain:
+        """These are the fields that the projectile's prefab gives its body."""
+        return self.app.prefabs.get(self.projectile, {}).get("body") or {}
+
     def _path(self, times: Floats) -> list[Vec2]:
         """Returns where a shot would be at some times from 0 on, if nothing were in its way."""
         app = self.app
         physics = app.service(Physics)
         heading = Vec2(1, 0).rotated(self.world_aim)
         start = self.pivot + heading * self.barrel
-        body = app.prefabs.get(self.projectile, {}).get("body") or {}
+        body = self._shots_body
         scale, drag = body.get("gravity_scale", 1.0), body.get("drag", 0.0)
         gravity = physics.core.gravity_at(start) * scale
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
@@ -95,7 +100,12 @@ class Gun(Armament):
         app = self.app
         if app.has(entity, Explosive) or app.has(entity, Projectile):
             return False
-        return not is_ghost(app.try_component(entity, Body))
+        body = app.try_component(entity, Body)
+        mask = self._shots_body.get("mask")
+        if body is not None and mask is not None:
+            layers = record_of(Body).fields["mask"].kind.decode(mask)
+            return bool(layers & body.categories) and not is_ghost(body)
+        return not is_ghost(body)
 
     def _shoot(self) -> None:
         app = self.app

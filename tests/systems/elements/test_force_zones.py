@@ -322,6 +322,10 @@ def test_a_zone_with_no_force_says_so_and_its_shape_is_not_drawn(engine):
         ({"drag": {}, "force_zone": {}}, {}),
         ({}, {"gravity_scale": 0.5}),
         ({}, {"drag": 2}),
+        (
+            {"shape": {"box": (9, 2000)}, "body": {"type": "static", "categories": [2]}},
+            {"mask": [1]},
+        ),
     ],
 )
 def test_a_guns_arc_is_where_its_shot_goes(zone, shot):
