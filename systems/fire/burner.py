@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...ecs import App, Box
+from ...ecs import LARGEST, App, Box
 from ..control import Explosive, Health, HurtEvent
 from ..destruction import Destruction, Piece, TileGrid
 from ..physics import Physics
@@ -93,7 +93,7 @@ class Burner:
         app = self._app
         radius = order.radius + self._pixel / 100
         tiles = []
-        if not order.douses:
+        if not order.douses and max(map(abs, order.point)) + radius < LARGEST:
             area = {"circle": radius, "at": order.point}
             tiles = self._destruction.wake_tiles(area, having="burn_time", most=_TILES_A_TICK)
         for entity in self._physics.entities_at(order.point, radius):

@@ -16,6 +16,8 @@ from .blazes import Blazes
 from .fuel import Fuel
 
 _MOST_STEAM = 30
+_LARGEST_SIZE = 1e4
+"""No particle may be larger, in the world's units."""
 _HEADING = np.pi / 8
 """Flames are drawn pointing in steps of this many radians."""
 _FLAME_LIFT = 9.0
@@ -72,8 +74,8 @@ _EMBER = ParticleSystem(
 _STEAM = replace(_SMOKE, lifetime=1.1, colors=(Color(240, 244, 248),), alphas=(0.55, 0.3, 0))
 _STYLES = {"smoke": _SMOKE, "flame": _FLAME, "ember": _EMBER, "steam": _STEAM}
 _PLUMES = (
-    _Plume("smoke", rate=0.09, most_rate=90, speed=85, scatter=11, drag=0.2),
-    _Plume("flame", rate=0.75, most_rate=900, speed=36, scatter=5, drag=-1.8),
+    _Plume("smoke", rate=0.09, most_rate=60, speed=85, scatter=11, drag=0.2),
+    _Plume("flame", rate=0.75, most_rate=650, speed=36, scatter=5, drag=-1.8),
     _Plume("ember", rate=0.04, most_rate=100, speed=110, scatter=35, drag=0.4),
 )
 
@@ -123,7 +125,7 @@ def _style_of(name: str, pixel: float, heading: int) -> ParticleSystem:
     style = _STYLES[name]
     if style is _FLAME:
         style = replace(style, draw="sprites", image=_tongue(heading))
-    return replace(style, sizes=tuple(size * pixel for size in style.sizes))
+    return replace(style, sizes=tuple(min(size * pixel, _LARGEST_SIZE) for size in style.sizes))
 
 
 def _throw(app: App, plume: _Plume, places: Points, ups: Points, pixel: float) -> None:

@@ -438,3 +438,16 @@ def test_dust_of_the_old_world_is_not_thrown_in_a_new_one(party, write):
     party.exchange()
     mirror.step()
     assert mirror.particles.count == 0
+
+
+def test_a_round_thing_that_is_made_whole_again_is_round_on_a_mirror(weightless):
+    ball = weightless.spawn(shape={"circle": 40}, destructible={})
+    party = Party(weightless)
+    mirror = party.join()
+    for _ in range(2):
+        weightless.destruction.carve((40, 0), 20)
+        party.step()
+        assert mirror.physics.entities_at((30, 0)) == []
+        weightless.reset(ball)
+        party.step()
+        assert mirror.physics.entities_at((30, 0)) == [ball]

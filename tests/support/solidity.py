@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from shardkit import Body, Piece
+from shardkit.systems.destruction import Destructibles
 
 
 def _uncovered(shapes, cover, slack):
@@ -18,6 +19,14 @@ def _uncovered(shapes, cover, slack):
     return np.delete(points, near) if len(owners) else []
 
 
+def _is_slimmed(engine, entity, chunks, parts, unit):
+    """Tiles that have fallen collide a quarter of a pixel inside their outline, on purpose."""
+    if engine.service(Destructibles).of(entity).stones is None:
+        return False
+    slimmer = shapely.union_all(chunks).buffer(-unit / 4, join_style="mitre")
+    return slimmer.symmetric_difference(shapely.union_all(parts)).area < unit**2
+
+
 def assert_colliders_cover_chunks(engine, unit=1.0):
     """`unit` is the size of a pixel."""
     for entity, piece in engine.query(Piece):
@@ -30,6 +39,8 @@ def assert_colliders_cover_chunks(engine, unit=1.0):
         parts = np.array([shapely.Polygon(ring) for ring in rings], object)
         wanted, found = shapely.area(chunks).sum(), shapely.area(parts).sum()
         if engine.component(entity, Body).sensor or wanted < unit**2 / 100:
+            continue
+        if _is_slimmed(engine, entity, chunks, parts, unit):
             continue
         assert abs(found - wanted) < unit**2 + wanted * 1e-5, (entity, found, wanted)
         assert not len(_uncovered(parts, chunks, unit / 10)), f"{entity} is solid in thin air"

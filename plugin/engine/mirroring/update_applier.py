@@ -176,6 +176,10 @@ class UpdateApplier:
     def _edit_component(self, entity: int, component: Any, old: Plain, new: Plain) -> None:
         """Sets a component's fields, and runs the `edited` hooks for its changed parameters."""
         if isinstance(component, Collider) and self._app.has(entity, Body):
+            if new["radius"]:  # A round one has no parts to swap.
+                _edit_fields(component, old, new)
+                self._app.service(Physics).core.use_collider(entity)
+                return
             self._reshape(entity, component, old["parts"], new["parts"])
             old = old | {"parts": new["parts"]}
         changed = _edit_fields(component, old, new)

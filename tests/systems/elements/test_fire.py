@@ -295,3 +295,13 @@ def test_many_tiles_are_lit_over_a_few_ticks():
     engine.step(12)
     assert len(list(engine.query(sk.Alight))) == 30
     assert engine.get("shardkit_fire.orders") == []
+
+
+def test_it_can_be_lit_at_the_end_of_the_world_and_saved_in_very_large_units(tmp_path):
+    engine = Engine(settings={"pixels_per_unit": 0.001})
+    crate = timber(engine, (0, 0), (40_000, 40_000))
+    engine.fire.ignite((1e9, 0), 50)
+    engine.fire.ignite((0, 0), 50_000)
+    engine.step(30)
+    engine.save(tmp_path / "slot")
+    assert Engine.from_checkpoint(tmp_path / "slot").fire.burning(crate) == pytest.approx(1)
