@@ -440,14 +440,14 @@ def test_dust_of_the_old_world_is_not_thrown_in_a_new_one(party, write):
     assert mirror.particles.count == 0
 
 
-def test_a_round_thing_that_is_made_whole_again_is_round_on_a_mirror(weightless):
-    ball = weightless.spawn(shape={"circle": 40}, destructible={})
+def test_a_body_that_turns_round_and_back_does_so_on_a_mirror(weightless):
+    walls = weightless.add_walls([(100, 0, 50, 50)])
     party = Party(weightless)
     mirror = party.join()
     for _ in range(2):
-        weightless.destruction.carve((40, 0), 20)
+        weightless.add_component(walls, shardkit.Shape(circle=40))
         party.step()
-        assert mirror.physics.entities_at((30, 0)) == []
-        weightless.reset(ball)
+        assert mirror.physics.entities_at((30, 0)) == [walls]
+        weightless.reset(walls)
         party.step()
-        assert mirror.physics.entities_at((30, 0)) == [ball]
+        assert mirror.physics.entities_at((30, 0)) == weightless.physics.entities_at((30, 0))
