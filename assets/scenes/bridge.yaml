@@ -45,7 +45,7 @@ entities:
       polygon: [[-330, 0], [330, 0], [330, 24], [134, 24], [119, 44], [119, 340], [101, 340], [101, 44], [86, 24],
                 [-86, 24], [-101, 44], [-101, 340], [-119, 340], [-119, 44], [-134, 24], [-330, 24]]
     body: {categories: {except: [4]}}  # which spares the gorge from sensing its rubble
-    destructible: {material: wood, pattern: bricks, chunks: 110, anchor: [left, right, bottom], holds: 85,
+    destructible: {material: wood, pattern: bricks, chunks: 90, anchor: [left, right, bottom], holds: 85,
                    rubble: {stress: true, shards: 150}}
   gorge: {tags: gorge, transform: {position: [640, 550]}, shape: {box: [1000, 140]}, body: {type: static, sensor: true, mask: [4]}}
   stores: {prefab: crate, transform: {position: [960, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}

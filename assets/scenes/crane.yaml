@@ -69,7 +69,7 @@ entities:
     shape:
       polygon: [[-52, 0], [-52, -330], [-64, -342], [-64, -364], [64, -364], [64, -342], [52, -330], [52, 0]]
       holes: [[[-28, -14], [-28, -300], [28, -300], [28, -14]]]
-    destructible: {material: concrete, pattern: bricks, chunks: 30, anchor: bottom, stress: true,
+    destructible: {material: concrete, pattern: bricks, chunks: 24, anchor: bottom, stress: true,
                    damaged_by: wrecker, strength: 0.45, rubble: {stress: true, shards: 150}}
   guard: {prefab: turret, transform: {position: [930, 244]}}
   stores: {prefab: crate, transform: {position: [1100, 602]}, repeat: {count: [3, 3], step: [38, -36], taper: 1}}

@@ -22,6 +22,8 @@ from .art_rows import ArtRows
 from .broken_edges import out_of_place
 from .row_stamps import RowStamps
 
+_PRESSED_LENIENCE = 3
+"""In the frame of a break, a copy may be this many times further off before it is turned anew."""
 _LARGEST_ANGLE_ERROR = math.radians(2)
 """A turned copy is kept until it is out by this angle, or by a pixel at its corner."""
 _EXACT_PIXELS = 60_000
@@ -130,7 +132,10 @@ class TurnedCopies:
         # Rows with no copy hold NaN, which fails every comparison. So these test for a fit.
         fits_exactly = np.abs(poses - table.exact_pose.take(rows, axis=0)) @ _ERROR_WEIGHTS <= 1e-6
         fits_exactly |= is_upright & (copy_angles == 0)
-        fits_roughly = np.abs(angles - copy_angles) <= np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
+        allowed_errors = np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
+        if time.is_pressed:
+            allowed_errors *= _PRESSED_LENIENCE
+        fits_roughly = np.abs(angles - copy_angles) <= allowed_errors
 
         gets_exact = (has_waited & ~fits_exactly) | (is_still & np.isnan(copy_angles))
         budget = _EXACT_PIXELS
