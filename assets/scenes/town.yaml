@@ -2,10 +2,11 @@
 include: kit.yaml
 settings: {substeps: 1}
 materials:
-  wood: {burn_time: 6, fire_speed: 45}
+  wood: {burn_time: 4.5, fire_speed: 38}
 prefabs:
   flare:
     prefab: shell
+    body: {mass: 0.1}
     sprite: {color: "#f2b84b"}
     explosive: {radius: 16, damage: 0, impulse: 0, ignite: 30}
     rules: [{when: start, spawn: flash}]
@@ -14,14 +15,14 @@ prefabs:
   pier: {shape: {box: [28, 224]}, body: {type: static, material: masonry}}
   span:
     shape: {box: [200, 16]}
-    destructible: {material: wood, pattern: grid, chunks: 10, stress: true, strength: 8,
+    destructible: {material: wood, pattern: grid, chunks: 8,
                    anchor: [{box: [14, 16], at: [-93, 0]}, {box: [14, 16], at: [93, 0]}],
                    rubble: {lifetime: 3, shards: 200}}
   hall:
     shape:
       polygon: [[-26, 0], [-26, -96], [-34, -96], [0, -140], [34, -96], [26, -96], [26, 0]]
       holes: [[[-10, -22], [-10, -42], [10, -42], [10, -22]], [[-10, -64], [-10, -84], [10, -84], [10, -64]]]
-    destructible: {material: wood, chunks: 12, anchor: bottom, rubble: {lifetime: 2.5, shards: 400}}
+    destructible: {material: wood, chunks: 8, anchor: bottom, rubble: {lifetime: 2.5, shards: 900}}
   bell:
     tags: bell
     shape: {polygon: [[-27, 24], [-20, 12], [-16, -12], [-8, -22], [8, -22], [16, -12], [20, 12], [27, 24]]}
@@ -34,8 +35,8 @@ prefabs:
       polygon: [[-84, 0], [-84, -76], [-60, -76], [-60, -62], [60, -62], [60, -76], [84, -76], [84, 0]]
       holes: [[[-44, -26], [-44, -38], [-14, -38], [-14, -26]], [[14, -26], [14, -38], [44, -38], [44, -26]]]
     sprite: {color: "#b8645a"}
-    destructible: {material: stone, pattern: bricks, chunks: 18, anchor: bottom, damaged_by: bell, strength: 0.3,
-                   rubble: {shards: 500}}
+    destructible: {material: stone, pattern: bricks, chunks: 12, anchor: bottom, damaged_by: bell, strength: 0.3,
+                   rubble: {shards: 700}}
     rules: [{when: touched, by: bell, once: true, explode: {radius: 110, impulse: 120}, shatter: ., shake: 6}]
 entities:
   rules:
