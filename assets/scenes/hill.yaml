@@ -27,7 +27,7 @@ entities:
       polygon: [[-230, 0], [-224, -70], [-200, -150], [-168, -196], [-140, -262], [-96, -306], [-50, -322],
                 [30, -322], [70, -296], [118, -270], [150, -205], [196, -150], [222, -66], [230, 0]]
     destructible: {material: dirt, chunks: 30, anchor: [bottom, {box: [400, 150], at: [0, -250]}], strength: 40,
-                   islands: stay, back_wall: 0.5, rubble: {lifetime: 1.5, shards: 150}}
+                   anchor_to: world, islands: stay, back_wall: 0.5, rubble: {lifetime: 1.5, shards: 150}}
   lookout: {prefab: turret, transform: {position: [640, 286]}, subsystems: {cannon: {gunner: {high_arc: true}, gun: {speed: 700}}}}
   patrol:
     prefab: truck
