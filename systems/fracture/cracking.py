@@ -87,7 +87,7 @@ def crack(actor: Actor, star: Star, among: Ints) -> bool:
     has_area = piece_areas > areas[owners] * NEGLIGIBLE_SHARE
     counts = np.bincount(owners[has_area], minlength=len(chunks))
     # GEOS can go wrong in silence, so a chunk whose pieces do not add up is left as it is.
-    adds_up = np.isclose(np.bincount(owners, piece_areas, len(chunks)), areas, rtol=1e-7, atol=0)
+    adds_up = np.abs(np.bincount(owners, piece_areas, len(chunks)) - areas) <= 1e-7 * areas
     is_parted = (counts > 1) & adds_up
     is_kept = has_area & is_parted[owners]
     order = np.lexsort((cell_of, owners))

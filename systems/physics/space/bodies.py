@@ -23,11 +23,6 @@ from .steady_forces import SteadyForces
 from .traits import DEBRIS_REACH, Mover, PieceTraits, Trait, traits_of
 
 _PLAIN_RUBBLE = PieceTraits(is_rubble=True, break_speed=None)
-# Plain ints are quicker than enum members in a loop over many pieces.
-_MOVER = int(Trait.MOVER)
-_REACH = int(Trait.REACH)
-_PHYSICS = int(Mover.PHYSICS)
-_RUBBLE = int(Mover.RUBBLE)
 
 
 class Bodies(PoseSync):
@@ -181,8 +176,8 @@ class Bodies(PoseSync):
             if rigid is None:
                 continue
             rigid.piece = piece
-            if piece == _PLAIN_RUBBLE and self.traits.item(rigid.row, _MOVER) == _PHYSICS:
-                self.traits[rigid.row, _MOVER] = _RUBBLE  # which is all that differs
+            if piece == _PLAIN_RUBBLE and self.traits.item(rigid.row, Trait.MOVER) == Mover.PHYSICS:
+                self.traits[rigid.row, Trait.MOVER] = Mover.RUBBLE  # which is all that differs
             else:
                 self._update_traits(rigid)
 
@@ -390,8 +385,8 @@ def is_debris_body(bodies: Bodies, body: pymunk.Body | None, pixel: float) -> bo
     rigid = bodies.by_body.get(body)  # type: ignore[arg-type]
     return (
         rigid is not None
-        and bodies.traits.item(rigid.row, _MOVER) == _RUBBLE
-        and bodies.traits.item(rigid.row, _REACH) < DEBRIS_REACH * pixel
+        and bodies.traits.item(rigid.row, Trait.MOVER) == Mover.RUBBLE
+        and bodies.traits.item(rigid.row, Trait.REACH) < DEBRIS_REACH * pixel
     )
 
 

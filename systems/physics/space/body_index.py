@@ -114,7 +114,9 @@ class BodyStates:
     @classmethod
     def empty(cls) -> "BodyStates":
         """Returns a batch with no bodies."""
-        return cls(BodyIndex(np.empty(0, np.intp), {}), np.empty((0, 6)), np.empty((0, len(Trait))))
+        return cls(
+            BodyIndex(np.empty(0, np.intp), {}), np.empty((0, 6)), np.empty((0, Trait.COUNT))
+        )
 
     def with_sleepers_of(self, after: "BodyStates") -> "BodyStates":
         """Returns these states in the order of `after`. Bodies that were not read are at rest."""
@@ -134,7 +136,7 @@ class BodyStates:
             kept = tables[work_out] = arguments, work_out(self, *arguments)
         return kept[1]
 
-    def trait(self, column: Trait, for_hosts: float) -> Floats:
+    def trait(self, column: int, for_hosts: float) -> Floats:
         """Returns one trait of every body, not to be changed. A host's body gets `for_hosts`."""
         index = self.body_index
         values: Floats | None = index.tables.get((column, for_hosts))

@@ -54,7 +54,7 @@ class PoseSync:
         self.by_row: dict[int, Rigid] = {}
         self.departed: dict[int, pymunk.Body] = {}
         """These are the bodies that a host's handler removed in the last step, by their ids."""
-        self.traits: Floats = np.zeros((0, len(Trait)))
+        self.traits: Floats = np.zeros((0, Trait.COUNT))
         """This has the traits of each body, in the same row as its pose."""
         self.changes = 0
         """This counts the times that bodies came, went or were moved by hand."""

@@ -1,6 +1,5 @@
 """What is known of each body as a row of numbers, so that all can be judged in one go."""
 
-import enum
 import math
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -13,8 +12,11 @@ from ..components import Body, BodyType, Collider
 from .corners import Points
 
 
-class Trait(enum.IntEnum):
-    """The columns of a body's row of traits."""
+class Trait:
+    """The columns of a body's row of traits.
+
+    These and `Mover`'s are plain ints, since numpy is slow to take in the member of an enum.
+    """
 
     CENTER_X = 0
     CENTER_Y = 1
@@ -39,9 +41,10 @@ class Trait(enum.IntEnum):
     GYRATION = 12
     GRAVITY_SCALE = 13
     DRAG = 14
+    COUNT = 15
 
 
-class Mover(enum.IntEnum):
+class Mover:
     """What moves a body. Up to `GAME` it is fixed, and from `PHYSICS` on we may correct it."""
 
     NOTHING = 0
@@ -69,10 +72,6 @@ HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.
 DEBRIS_REACH = 40.0
 """Rubble whose reach is under this many pixels is debris."""
 
-# Plain floats are quicker than enum members for numpy to take in.
-_PHYSICS = float(Mover.PHYSICS)
-_RUBBLE = float(Mover.RUBBLE)
-
 
 def is_debris(traits: Floats, pixel: float) -> NDArray[np.bool_]:
     """Marks small rubble. There is much of it, and nobody sees two such pass through each other."""
@@ -93,7 +92,7 @@ def centers_of(states: Floats, traits: Floats) -> Points:
 def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tuple[float, ...]:
     """Returns a body's row of traits."""
     mass = body.mass or 1.0
-    mover = _RUBBLE if piece and piece.is_rubble else _PHYSICS
+    mover = Mover.RUBBLE if piece and piece.is_rubble else Mover.PHYSICS
     if body.type is not BodyType.DYNAMIC:
         mass = math.inf
         mover = Mover.NOTHING if body.type is BodyType.STATIC else Mover.GAME

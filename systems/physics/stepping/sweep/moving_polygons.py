@@ -36,7 +36,7 @@ class MovingPolygons:
         `owners` gives each polygon's place in `motions`, and `pairs` has two polygons in a row.
         """
         counts = np.fromiter(map(len, corners), np.int64, len(corners))
-        ends = np.cumsum(counts)
+        ends = counts.cumsum()
         starts = ends - counts
         self._corners = np.concatenate(corners)
         self._owners = owners.repeat(counts)
@@ -49,9 +49,9 @@ class MovingPolygons:
         # List the sides of both polygons of each pair, pair after pair.
         polygons = pairs.ravel()
         self._sides = ranges(starts[polygons], ends[polygons])
-        self._is_of_first = np.tile([True, False], len(pairs)).repeat(counts[polygons])
+        self._is_of_first = (np.arange(len(polygons)) % 2 == 0).repeat(counts[polygons])
         self._side_counts = counts[pairs].sum(axis=1)
-        self._pair_starts = np.cumsum(self._side_counts) - self._side_counts
+        self._pair_starts = self._side_counts.cumsum() - self._side_counts
 
         # For each of those sides, list the corners of the other polygon.
         others = pairs[:, ::-1].ravel().repeat(counts[polygons])
@@ -71,7 +71,7 @@ class MovingPolygons:
         normals = (self._normals * turned).take(self._sides, axis=1).conj()
         facing = points.take(self._facing_corners, axis=1)
         heights = normals.repeat(self._facing_counts, axis=1) * facing
-        side_starts = np.cumsum(self._facing_counts) - self._facing_counts
+        side_starts = self._facing_counts.cumsum() - self._facing_counts
         lowest = np.minimum.reduceat(heights.real, side_starts, axis=1)
         self._gaps = lowest - (normals * points.take(self._sides, axis=1)).real
         self._gaps[:, normals[0] == 0] = -1e30  # a side of no length parts nothing

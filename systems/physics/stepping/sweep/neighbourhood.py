@@ -53,7 +53,7 @@ class Neighbourhood:
         self._pixel = pixel
         self.number: dict[pymunk.Body, int] = {}
         self.bodies: list[pymunk.Body] = []
-        self.traits: Floats = np.empty((0, len(Trait)))
+        self.traits: Floats = np.empty((0, Trait.COUNT))
         self.motions = Motions(np.empty(0, complex), np.empty(0), np.empty(0, complex), np.empty(0))
         self.shapes: list[pymunk.Shape] = []
         """These are the shapes that the last call of `pairs` found."""
@@ -69,7 +69,7 @@ class Neighbourhood:
 
     def _add(self, bodies: list[Any], states: Floats, traits: Floats) -> None:
         is_hosts = np.isinf(traits[:, Trait.THICKNESS])
-        for at in np.flatnonzero(is_hosts).tolist():
+        for at in is_hosts.nonzero()[0].tolist():
             _fill_in_host_traits(bodies[at], traits[at])
         seconds = np.where(traits[:, Trait.MOVER] == Mover.NOTHING, 0, self._dt)
         move = (states[:, 3] + 1j * states[:, 4]) * seconds
@@ -94,28 +94,26 @@ class Neighbourhood:
         if new_bodies:
             self._add_neighbours(new_bodies)
         owners = self.owners = np.fromiter(map(self.number.get, holders), np.int64, len(holders))
-        obstacles = np.flatnonzero(self._may_be_met(fast)[owners])
+        (obstacles,) = self._may_be_met(fast)[owners].nonzero()
         if not len(obstacles):
             return np.empty((0, 2), np.int64)
         is_fast = np.zeros(len(self.bodies), bool)
         is_fast[fast] = True
-        movers = np.flatnonzero(is_fast[owners])
-        boxes = self._swept(np.array([shape.bb for shape in self.shapes]), owners)
+        (movers,) = is_fast[owners].nonzero()
+        boxes = self._swept(np.array([[*shape.bb] for shape in self.shapes]), owners)
         one, other = _overlapping(boxes[movers], boxes[obstacles])
-        pairs = np.column_stack([movers[one], obstacles[other]])
+        pairs = np.array([movers[one], obstacles[other]]).T
         return np.asarray(pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]])
 
     def _add_neighbours(self, new_bodies: list[pymunk.Body]) -> None:
-        rigids = map(self._all_bodies.by_body.get, new_bodies)
-        rows = np.array([rigid.row if rigid else -1 for rigid in rigids])
-        states = np.zeros((len(rows), 6))
-        traits = np.tile(HOSTS_TRAITS, (len(rows), 1))
-        is_ours = rows >= 0
-        states[is_ours] = self._all_bodies.poses.world[rows[is_ours]]
-        traits[is_ours] = self._all_bodies.traits[rows[is_ours]]
-        for at in np.flatnonzero(~is_ours).tolist():
-            states[at] = state_of(new_bodies[at])
-        self._add(new_bodies, states, traits)
+        ours = self._all_bodies
+        states: list[Any] = []
+        traits = []
+        for body in new_bodies:
+            rigid = ours.by_body.get(body)
+            states.append(ours.poses.world[rigid.row] if rigid else state_of(body))
+            traits.append(ours.traits[rigid.row] if rigid else HOSTS_TRAITS)
+        self._add(new_bodies, np.array(states), np.array(traits))
 
     def _may_be_met(self, fast: Ints) -> NDArray[np.bool_]:
         """Marks the bodies that count as obstacles.
@@ -124,11 +122,13 @@ class Neighbourhood:
         """
         sensors = (rigid.body for rigid in self._all_bodies.sensors.values())
         always_counts: NDArray[np.bool_] = self.traits[:, Trait.MOVER] <= Mover.GAME
-        always_counts[[self.number[body] for body in sensors if body in self.number]] = True
-        if always_counts[fast].any():
+        for body in sensors:
+            if body in self.number:
+                always_counts[self.number[body]] = True
+        if np.count_nonzero(always_counts[fast]):
             return np.ones(len(self.traits), bool)
         is_very_fast = self._travel(fast) > self.tolerated_between(fast, fast) / 2
-        if is_very_fast.any():
+        if np.count_nonzero(is_very_fast):
             return always_counts | ~self.is_debris
         return always_counts
 
@@ -154,12 +154,12 @@ class Neighbourhood:
         margin = (radians * self.traits[owners, Trait.REACH])[:, None]
         low = boxes[:, :2] + np.minimum(move, 0) - margin
         high = boxes[:, 2:] + np.maximum(move, 0) + margin
-        return np.hstack([low, high])
+        return np.concatenate([low, high], axis=1)
 
     def _shapes_around(self, fast: Ints) -> list[pymunk.Shape]:
         center = self.motions.center[fast].view(float).reshape(-1, 2)
         reach = self.traits[fast, Trait.REACH, None] + DEEPEST_IN_FIXED * self._pixel
-        boxes = self._swept(np.hstack([center - reach, center + reach]), fast)
+        boxes = self._swept(np.concatenate([center - reach, center + reach], axis=1), fast)
         if len(boxes) > _FEW_BOXES:
             boxes = _merged_by_cell(boxes, cells=(center // (_CELL * self._pixel)) @ (1, 1j))
         query = self._all_bodies.space.bb_query
@@ -169,10 +169,13 @@ class Neighbourhood:
 
 def _merged_by_cell(boxes: Floats, cells: NDArray[Any]) -> Floats:
     """Returns one box around all the boxes of each cell."""
-    order = np.argsort(cells, kind="stable")
-    starts = np.flatnonzero(np.r_[True, np.diff(cells[order]) != 0])
-    low, high = np.hsplit(boxes[order], 2)
-    return np.hstack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)])
+    order = cells.argsort(kind="stable")
+    is_first = np.ones(len(cells), bool)
+    is_first[1:] = cells[order[1:]] != cells[order[:-1]]
+    (starts,) = is_first.nonzero()
+    low = np.minimum.reduceat(boxes[order, :2], starts)
+    high = np.maximum.reduceat(boxes[order, 2:], starts)
+    return np.concatenate([low, high], axis=1)
 
 
 def _overlapping(boxes: Floats, others: Floats) -> tuple[Ints, Ints]:

@@ -97,13 +97,13 @@ class OvershootSolver:
         overshoots = polygons.time_at_depth(np.maximum(tolerated, polygons.depth + skin / 2)) <= 1
         if self._bodies.changer.has_handlers:  # which may let these pass
             self.held.update(compress(shapes, polygons.time_at_depth(skin * 0) <= 1))
-        if not overshoots.any():
+        if not np.count_nonzero(overshoots):
             return fast[:0]
         is_pressed = polygons.depth > skin / 2
         times = np.where(is_pressed, 0, polygons.time_at_depth(skin))
 
         changed: dict[int, None] = {}
-        for at in sorted(np.flatnonzero(overshoots).tolist(), key=times.__getitem__):
+        for at in sorted(overshoots.nonzero()[0].tolist(), key=times.__getitem__):
             one, other = near.owners[pairs[at]].tolist()
             holdable = (one, other) if holds_both[at] else (one,)
             unchanged = [number for number in holdable if number not in changed]
@@ -149,9 +149,10 @@ class OvershootSolver:
         closing = np.abs(near.motions.move[one] - near.motions.move[other])
         closing += np.abs(turn[one]) * lever[one] + np.abs(turn[other]) * lever[other]
         matters = closing > tolerated * np.where(is_fixed, 0.5, 1)
-        if not matters.any():
+        count = np.count_nonzero(matters)
+        if not count:
             return None
-        if np.count_nonzero(matters) > _FEW_PAIRS:
+        if count > _FEW_PAIRS:
             matters &= is_fixed | self._affordable(pairs, matters & ~is_fixed)
         return _Candidates(
             pairs[matters], holds_both[matters], tolerated[matters], closing[matters]
@@ -175,10 +176,10 @@ class OvershootSolver:
         near = self._near
         if not len(pairs):
             return pairs
-        used, places = np.unique(pairs, return_inverse=True)
+        (used,) = np.bincount(pairs.ravel()).nonzero()
         shapes = [near.shapes[at] for at in used.tolist()]
         filters = np.array([(*shape.filter, shape.sensor) for shape in shapes], np.uint64)
-        of_first, of_second = filters[places.reshape(-1, 2).T]
+        of_first, of_second = filters[used.searchsorted(pairs).T]
         group, categories, mask, sensor = of_first.T
         other_group, other_categories, other_mask, other_sensor = of_second.T
         meets = ((categories & other_mask) > 0) & ((mask & other_categories) > 0)
@@ -204,7 +205,7 @@ class OvershootSolver:
             self._corners_of(shape) - center
             for shape, center in zip(places, centers.tolist(), strict=True)
         ]
-        return MovingPolygons(corners, owners, np.reshape(paired, (-1, 2)), near.motions)
+        return MovingPolygons(corners, owners, np.array(paired).reshape(-1, 2), near.motions)
 
     def _is_from_above(
         self, shapes: tuple[Any, Any], polygons: MovingPolygons, pair: int, time: float
