@@ -1,6 +1,7 @@
 """The stock controllers and actuators. They use only names that any plugin may use."""
 
 from .combat import (
+    FIREBALL_STYLES as FIREBALL_STYLES,
     Armoury as Armoury,
     BeamEvent as BeamEvent,
     Cutter as Cutter,

@@ -13,6 +13,7 @@ from .explosive import (
     ExplosiveSystem as ExplosiveSystem,
     FlameEvent as FlameEvent,
 )
+from .fireball import FIREBALL_STYLES as FIREBALL_STYLES
 from .gun import FireEvent as FireEvent, Gun as Gun
 from .gunner import Gunner as Gunner
 from .health import (

@@ -89,6 +89,8 @@ _BURSTS = (
     _Burst(_FLASH, particles=2, speed=0.5, drag=5.0),
     _Burst(_SPARKS, particles=26, speed=6.0, drag=2.5),
 )
+FIREBALL_STYLES = tuple(burst.style for burst in _BURSTS)
+"""The styles of a fireball whose radius is 1. Those of any other differ only in size."""
 
 
 @dataclass(frozen=True)

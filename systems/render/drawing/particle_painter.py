@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 
 from ....ecs import App
+from ...control import FIREBALL_STYLES
 from ...geometry import Window
 from ...images import Images
 from ...particles import Cloud, Column, ParticleSystem
@@ -50,9 +51,11 @@ class ParticlePainter:
         self._last_zooms: dict[ParticleStyle, float] = {}
 
     def prepare(self) -> None:
-        """Makes the shapes of puffs, which a first explosion needs all at once."""
+        """Makes the shapes and colours of puffs, which a first explosion needs all at once."""
         for shape in range(PUFF_SHAPES):
             puff(shape, True)
+        for system in FIREBALL_STYLES:
+            self._style_of(system)
 
     def draw(self, view: View, system: ParticleSystem, cloud: Cloud) -> None:
         """Draws the living particles of one system that are in view."""
