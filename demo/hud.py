@@ -36,9 +36,11 @@ _ARMS = (
 )
 _MOST_PIPS = 20
 """At most this many rounds are drawn for a weapon."""
+_FARTHEST_SPOT = 1e5
+"""pygame cannot draw at a spot that is more pixels away."""
 
 Sights = dict[str, list[Vec2]]
-"""The points in the world that each weapon's shot would pass, by the weapon's colour."""
+"""The spots on the screen that each weapon's shot would pass, by the weapon's colour."""
 
 
 def _arms_of(engine: Engine, tank: int) -> list[tuple[_Arm, Part]]:
@@ -47,33 +49,40 @@ def _arms_of(engine: Engine, tank: int) -> list[tuple[_Arm, Part]]:
     return [(arm, gun) for arm in _ARMS if (gun := guns.get(arm.subsystem)) is not None]
 
 
-def sights_of(engine: Engine, tank: int) -> Sights:
+def sights_of(engine: Engine, tank: int, camera: Camera) -> Sights:
     """Returns where each weapon that has a round left would reach."""
-    sights = {}
+    paths = {}
     for arm, part in _arms_of(engine, tank):
         if isinstance(part, Gun) and part.rounds:
-            sights[arm.color] = part.arc(every=0.09 if arm.subsystem == "mortar" else 0.035)
+            paths[arm.color] = part.arc(every=0.09 if arm.subsystem == "mortar" else 0.035)
         elif isinstance(part, Cutter) and part.rounds:
             _, end, _ = part.reach()
-            sights[arm.color] = [end]
-    return sights
+            paths[arm.color] = [end]
+    return {
+        color: [spot for spot in map(camera.to_screen, path) if spot.length < _FARTHEST_SPOT]
+        for color, path in paths.items()
+    }
 
 
-def draw_sights(surface: pygame.Surface, camera: Camera, sights: Sights) -> None:
+def draw_sights(surface: pygame.Surface, sights: Sights) -> None:
     """Draws each weapon's path as dots, with a ring at its end."""
-    for color, points in sights.items():
-        spots = [spot for spot in map(camera.to_screen, points) if max(map(abs, spot)) < 1e5]
+    for color, spots in sights.items():
         for spot in spots[1:-1]:
             pygame.draw.circle(surface, color, spot, 2)
         if spots:
             pygame.draw.circle(surface, color, spots[-1], 6, 2)
 
 
-def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int | None) -> None:
-    """Draws the top bar: the tank's armour and rounds, the goal, and the score."""
+def draw_status(
+    widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int | None
+) -> pygame.Rect:
+    """Draws the top bar, with the tank's armour and rounds, the goal and the score.
+
+    Returns the pixels that it covers.
+    """
     match = engine.repository("match", Match)
     referee = engine.get("rules/game/referee")
-    widgets.surface.fill(INK, (area.left, area.top, area.width, 50))
+    covered = widgets.surface.fill(INK, (area.left, area.top, area.width, 50))
     left = area.left + 16
     right = area.right - 16
     if tank is not None:
@@ -92,6 +101,7 @@ def draw_status(widgets: Widgets, area: pygame.Rect, engine: Engine, tank: int |
     if has_room_for_goal:
         widgets.text(referee.title, 24, PAPER, topleft=(left, area.top + 7))
         widgets.text(referee.goal, 18, MIST, topleft=(left, area.top + 30))
+    return covered
 
 
 def _draw_armour(widgets: Widgets, left: int, top: int, share: float) -> None:

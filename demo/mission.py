@@ -25,8 +25,8 @@ _LOSSES = {
 """What to say after a defeat, by the referee's reason, or else by the level."""
 _RESULT_DELAY = 1.6
 """The player watches things fall for this many seconds before the result covers them."""
-_OLDEST_SIGHTS = 5
-"""The sights are reused for at most this many frames."""
+_OLDEST_HUD = 5
+"""Busy frames reuse the sights and the top bar, at most this many times in a row."""
 
 
 class Mission(Session):
@@ -39,7 +39,8 @@ class Mission(Session):
         self._go_to = go_to
         self._seconds_since_result = 0.0
         self._sights: hud.Sights = {}
-        self._sights_age = 0
+        self._top_bar = pygame.Surface((0, 0))
+        self._hud_age = _OLDEST_HUD
         self.engine.on(MatchEvent, self._note_result)
         self.engine.step()  # so that the referee has counted the targets
 
@@ -102,19 +103,28 @@ class Mission(Session):
         fit_stage(self.camera, window, area)
 
     def _draw_overlay(self, area: pygame.Rect) -> None:
-        tank = self.tank
-        if tank is not None and not (self.is_briefing or self._seconds_since_result):
-            # The sights take time to work out, so most busy frames reuse the last ones.
-            self._sights_age += 1
-            if not self._is_frame_busy or self._sights_age > _OLDEST_SIGHTS:
-                self._sights_age = 0
-                self._sights = hud.sights_of(self.engine, tank)
-            hud.draw_sights(self.widgets.surface, self.camera, self._sights)
-        hud.draw_status(self.widgets, area, self.engine, tank)
+        if self._is_frame_busy and self._hud_age < _OLDEST_HUD:
+            self._hud_age += 1
+            hud.draw_sights(self.widgets.surface, self._sights)
+            self.widgets.surface.blit(self._top_bar, area)
+        else:
+            self._draw_new_hud(area)
         if self.is_briefing:
             self._draw_briefing(area)
         elif self._seconds_since_result > _RESULT_DELAY:
             self._draw_result(area)
+
+    def _draw_new_hud(self, area: pygame.Rect) -> None:
+        """Draws the sights and the top bar as they are now, and keeps them for busy frames."""
+        surface = self.widgets.surface
+        tank = self.tank
+        self._hud_age = 0
+        self._sights = {}
+        if tank is not None and not (self.is_briefing or self._seconds_since_result):
+            self._sights = hud.sights_of(self.engine, tank, self.camera)
+        hud.draw_sights(surface, self._sights)
+        covered = hud.draw_status(self.widgets, area, self.engine, tank)
+        self._top_bar = surface.subsurface(covered).copy()
 
     def _draw_briefing(self, area: pygame.Rect) -> None:
         referee = self.engine.get("rules/game/referee")
