@@ -78,7 +78,9 @@ class Budget:
     def work_through(self, chores: Iterable[Chore]) -> None:
         """Does the chores that there is time for, nearest first."""
         for chore in sorted(chores, key=lambda chore: chore.distance):
-            if self.affords(chore.texels()):
+            if self.is_pressed:  # Even a chore with no texels to paint has cracks to draw.
+                self.is_behind = True
+            elif self.affords(chore.texels()):
                 self.spend(chore.do)
 
 

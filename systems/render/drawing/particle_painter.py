@@ -119,8 +119,9 @@ class ParticlePainter:
     def _blit_puffs(self, view: View, style: ParticleStyle, dots: Dots) -> None:
         """Draws puffs one by one, or if they are large and thick, small and then enlarged."""
         box = _box_of_thick_smoke(view, style, dots)
+        may_lag = view.budget.is_limited
         if box is None:
-            self._pictures_of(style, view, 1).blit(view.surface, dots)
+            self._pictures_of(style, view, 1).blit(view.surface, dots, may_lag)
             return
         left = box.left // _REDUCTION * _REDUCTION
         top = box.top // _REDUCTION * _REDUCTION
@@ -130,7 +131,7 @@ class ParticlePainter:
         small = pygame.Surface((columns + 1, rows + 1), pygame.SRCALPHA)
         x = _on_small(dots.x, left)
         y = _on_small(dots.y, top)
-        self._pictures_of(style, view, _REDUCTION).blit(small, Dots(x, y, dots.looks))
+        self._pictures_of(style, view, _REDUCTION).blit(small, Dots(x, y, dots.looks), may_lag)
         smoke = pygame.transform.smoothscale(small, (columns * _REDUCTION, rows * _REDUCTION))
         flags = blend_flags(view.surface, style.is_additive)
         view.surface.blit(smoke, (left, top), special_flags=flags)

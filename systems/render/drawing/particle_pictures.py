@@ -18,6 +18,9 @@ PUFF_SHAPES = 8
 _PUFF_SIDE = 96
 _PUFF_SAMPLES = 40
 """A puff is worked out this many pixels across, and then scaled up."""
+_PUFFS_A_FRAME = 3
+_MOST_STEPS_BEHIND = 3
+"""Once a game's frame has made that many puffs of a style, others may look this much younger."""
 
 
 class Dots(NamedTuple):
@@ -42,15 +45,16 @@ class ParticlePictures:
         self._corners = np.zeros((2, len(widths)), np.float32)
         """The x and y from a particle to its picture's corner."""
 
-    def blit(self, surface: pygame.Surface, dots: Dots) -> None:
-        """Draws the picture of each dot."""
+    def blit(self, surface: pygame.Surface, dots: Dots, may_lag: bool = False) -> None:
+        """Draws the picture of each dot. With `may_lag`, some get that of a younger look."""
         x, y, looks = dots
-        for look in self._unmade.intersection(looks.tolist()):
-            self._unmade.remove(look)
-            picture = self._pictures[look] = self._new_picture(look)
-            width, height = picture.get_size()
-            self._corners[0, look] = 0.5 - width / 2
-            self._corners[1, look] = 0.5 - height / 2
+        for count, look in enumerate(sorted(self._unmade.intersection(looks.tolist()))):
+            younger = self._made_before(look) if may_lag and count >= _PUFFS_A_FRAME else None
+            if younger is None:
+                self._make(look)
+            else:  # It stays unmade, so a later frame replaces this.
+                self._pictures[look] = self._pictures[younger]
+                self._corners[:, look] = self._corners[:, younger]
 
         corners = self._corners.take(looks, axis=1)
         corners[0] += x
@@ -61,6 +65,18 @@ class ParticlePictures:
         flags = blend_flags(surface, self._style.is_additive)
         blits: Any = zip(pictures, places, itertools.repeat(None), itertools.repeat(flags))
         surface.blits(blits, False)
+
+    def _made_before(self, look: int) -> int | None:
+        """Returns a look of the same variant that is a little younger, and has its own picture."""
+        steps = range(1, min(look % LIFE_STEPS, _MOST_STEPS_BEHIND) + 1)
+        return next((look - step for step in steps if look - step not in self._unmade), None)
+
+    def _make(self, look: int) -> None:
+        self._unmade.remove(look)
+        picture = self._pictures[look] = self._new_picture(look)
+        width, height = picture.get_size()
+        self._corners[0, look] = 0.5 - width / 2
+        self._corners[1, look] = 0.5 - height / 2
 
     def _new_picture(self, look: int) -> pygame.Surface:
         style = self._style

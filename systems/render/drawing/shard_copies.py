@@ -9,10 +9,11 @@ import functools
 import math
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from ....ecs import App
 from ...geometry import Ints
@@ -192,13 +193,16 @@ class ShardCopies:
 
     def _add_free_rows(self) -> None:
         size = len(self._zooms)
-        more = 0, size // 2 + 64
-        self.surfaces = np.pad(self.surfaces, more)
-        self.corners = np.pad(self.corners, more)
-        self._zooms = np.pad(self._zooms, more)
-        self._last_uses = np.pad(self._last_uses, more)
-        self._hashes = np.pad(self._hashes, more)
-        self._variants = np.pad(self._variants, more)
+
+        def grown(column: NDArray[Any]) -> NDArray[Any]:
+            return np.concatenate([column, np.zeros(size // 2 + 64, column.dtype)])
+
+        self.surfaces = grown(self.surfaces)
+        self.corners = grown(self.corners)
+        self._zooms = grown(self._zooms)
+        self._last_uses = grown(self._last_uses)
+        self._hashes = grown(self._hashes)
+        self._variants = grown(self._variants)
         self._free_rows = list(range(len(self._zooms) - 1, size - 1, -1))
 
     def trim(self, limit: int) -> None:

@@ -13,7 +13,7 @@ from props import block
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
 from shardkit.systems.render.art import painting, skin
-from shardkit.systems.render.drawing import particle_painter, shard_copies
+from shardkit.systems.render.drawing import particle_painter, particle_pictures, shard_copies
 
 SIZE = (400, 300)
 SKY = (40, 44, 52)
@@ -321,6 +321,41 @@ def test_thick_smoke_that_is_drawn_small_looks_as_it_does_drawn_large(engine, ad
     with mock.patch.object(particle_painter, "_THICK", math.inf):
         large = picture()
     assert 0 < np.abs(small - large).mean() < (3 if depth == 32 else 6)
+
+
+def test_a_game_makes_fewer_pictures_of_puffs_that_look_alike_and_become_exact(engine):
+    game = Game(engine)
+    style = ParticleSystem(
+        draw="puffs", sizes=[20, 40], colors=["white", "red"], lifetime=0.5, lifetime_spread=0.4
+    )
+    places = np.random.default_rng(0).uniform((-150, -140), (150, -20), (20, 2))
+    engine.particles.throw(style, places, (0, 0))
+    made_in_game = 0
+    with mock.patch.object(particle_pictures, "_tinted", wraps=particle_pictures._tinted) as made:
+        for _ in range(15):
+            engine.step()
+            made.reset_mock()
+            shown = game.frame().astype(int)
+            made_in_game += made.call_count
+    assert 0 < abs(shown - game.exact()).mean() < 1
+    with mock.patch.object(particle_pictures, "_tinted", wraps=particle_pictures._tinted) as made:
+        other = Engine()
+        other.particles.throw(style, places, (0, 0))
+        for _ in range(15):
+            other.step()
+            other.draw(pygame.Surface(SIZE), game.camera)
+        made_exactly = made.call_count
+    assert made_in_game < 0.7 * made_exactly
+    for _ in range(10):
+        shown = game.frame()
+    assert (shown == game.exact()).all()
+
+
+def test_the_frame_of_a_break_puts_off_even_a_chore_with_no_texels_to_paint():
+    pressed, done = budget.Budget(0.0), []
+    pressed.is_pressed = True
+    pressed.work_through([budget.Chore(0, lambda: 0, lambda: done.append(True))])
+    assert (done, pressed.is_behind) == ([], True)
 
 
 def test_only_the_frame_of_a_break_is_pressed_even_with_no_time_to_paint():
