@@ -45,7 +45,7 @@ entities:
                 [-86, 24], [-101, 44], [-101, 340], [-119, 340], [-119, 44], [-134, 24], [-330, 24]]
     body: {categories: {except: [4]}}  # which spares the gorge from sensing its rubble
     destructible: {material: wood, pattern: bricks, chunks: 90, anchor: [left, right, bottom], holds: 85,
-                   rubble: {stress: true, shards: 150}}
+                   anchor_to: world, rubble: {stress: true, shards: 150}}
   gorge: {tags: gorge, transform: {position: [640, 550]}, shape: {box: [1000, 140]}, body: {type: static, sensor: true, mask: [4]}}
   stores: {prefab: crate, transform: {position: [960, 602]}, repeat: {count: [2, 2], step: [38, -36], taper: 1}}
   truck_1: {prefab: armoured_truck, transform: {position: [1220, 256]}}
