@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from threadpoolctl import ThreadpoolController
+
 from ...psr import ShardkitError
 from ..catalog import Current
 from ..lifecycle import EsperProcessors
@@ -23,6 +25,10 @@ from ..world import EsperContext, PoseTable
 _BEFORE_SYSTEMS = 0
 _IN_SYSTEMS = 1
 _AFTER_SYSTEMS = 2
+
+_NUMPYS_THREADS = ThreadpoolController().select(user_api="blas")
+"""A tick keeps these to one. Its matrices are too small to gain from more, and a thread that has
+been woken spins for a tenth of a second, on a core that the game needs."""
 
 
 @dataclass(eq=False)
@@ -50,7 +56,7 @@ class TickLoop:
             raise ShardkitError(
                 "step cannot be called from a listener, a system, a batch or a collision handler"
             )
-        with self._operations.begin(), collector_paused():
+        with _NUMPYS_THREADS.limit(limits=1), self._operations.begin(), collector_paused():
             try:
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:

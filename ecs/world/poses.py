@@ -413,9 +413,9 @@ class PoseTable(Poses):
 
         A jump is a long move that the row's velocity does not explain.
         """
-        moves = (self.world[:, :2] - self.previous[:, :2]) @ (1, 1j)  # as x + iy
-        expected_moves = self.world[:, 3:5] @ (dt, 1j * dt)
-        unexplained = np.minimum(np.abs(moves), np.abs(moves - expected_moves))
+        moves = self.world[:, :2] - self.previous[:, :2]
+        expected_moves = self.world[:, 3:5] * dt
+        unexplained = np.minimum(np.hypot(*moves.T), np.hypot(*(moves - expected_moves).T))
         rows = np.flatnonzero(unexplained > self._longest_move)
         self.previous[rows] = self.world[rows, :3]
 

@@ -415,6 +415,23 @@ assert set(sys.modules) == before, set(sys.modules) - before
     subprocess.run([sys.executable, "-c", game], check=True)
 
 
+def test_a_tick_keeps_numpy_to_one_thread_and_gives_the_game_its_threads_back():
+    game = """
+import shardkit, threadpoolctl
+def threads():
+    pools = threadpoolctl.threadpool_info()
+    return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
+engine, in_a_tick = shardkit.Engine(), []
+engine.on(shardkit.TickEndEvent, lambda _: in_a_tick.append(threads()))
+with threadpoolctl.threadpool_limits(2):
+    before = threads()
+    engine.step()
+    assert threads() == before
+assert in_a_tick == [{1} if before else set()]  # Apple's numpy has no threads to count.
+"""
+    subprocess.run([sys.executable, "-c", game], check=True)
+
+
 def test_a_game_with_no_stress_imports_no_scipy_and_its_level_is_kept_from_the_collector():
     game = """
 import gc, sys, weakref, pygame, shardkit

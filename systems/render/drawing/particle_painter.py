@@ -142,7 +142,7 @@ def _box_of_thick_smoke(view: View, style: ParticleStyle, dots: Dots) -> Window 
     if style.largest_size * view.zoom < _SOFT_WIDTH:
         return None
     widths = np.minimum(style.sizes.take(dots.looks) * view.zoom, LARGEST_PICTURE)
-    area = float(widths @ widths)
+    area = float(np.square(widths).sum())
     if len(widths) <= _THICK or area < len(widths) * _SOFT_WIDTH**2:
         return None
     radii = widths / 2
