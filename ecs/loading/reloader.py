@@ -68,6 +68,7 @@ class Reloader:
                     path = self._current.definitions.root / earlier["file"]
                     plan, origin = self._scenes.plan_scene(path, sources, earlier)
                     check_readable()
+                    self._check_names_are_free(plan, earlier)
                     snapshot = self._taker.take()
                     with self._status.reloading_now():
                         self._events.queue(self._apply(plan, origin, inputs))
@@ -76,6 +77,23 @@ class Reloader:
                     self._events.drop_since(mark)
                     self._restorer.restore(snapshot)
                 raise
+
+    def _check_names_are_free(self, plan: Plan, earlier: Plain) -> None:
+        """Raises `SceneError` if a new entity has the name of one that the game has spawned.
+
+        To find that out later would take a restore, which drops a host's constraints on pieces.
+        """
+        world = self._current.world
+        from_the_files = {entity for entity, _, _ in earlier["entities"]}
+        for record in plan.new:
+            if record.name is None or record.id in from_the_files:
+                continue
+            namesake = world.child(record.parent, record.name)
+            if namesake is not None and namesake not in from_the_files:
+                raise SceneError(
+                    f"{earlier['file']}: there is already an entity named "
+                    f"'{world.label(namesake)}', which the game has spawned"
+                )
 
     def _apply(self, plan: Plan, origin: Plain, inputs: dict[int, object]) -> ReloadEvent:
         """Patches the running world to match the planned one, and returns what changed."""

@@ -283,3 +283,11 @@ def test_a_joint_that_has_outlived_the_entity_it_names_does_not_stop_a_reload(ga
     (rope, *_) = filter(game.exists, ropes)
     assert rope not in edit(game, "[200, 100]", "[200, 130]").rebuilt
     assert game.get("own/transform.position")[1] == 130
+
+
+def test_a_name_that_the_game_has_taken_is_refused_before_any_body_is_made_anew(game, edit):
+    game.spawn(name="guest")
+    bodies = set(game.physics.space.bodies)
+    with pytest.raises(SceneError, match="scene.yaml: .* 'guest', which the game has spawned"):
+        edit(game, "  bench:", "  guest: {transform: {}}\n  bench:")
+    assert set(game.physics.space.bodies) == bodies
