@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...psr import Field, Role, SceneError, record_of
+from ...psr.errors import STOCK_PREFIX
 from ..catalog import Address, Catalog, Current, Watch, assign, descend
 from ..scene import WorldReading
 from ..tick import Status
@@ -40,13 +41,24 @@ class FieldWriter:
         """
         try:
             owner = self._current.resolver.owner(address)
-            field = _writable_field(owner, address)
+            field = self._writable_field(owner, address)
             changes = self._changes_for(address, owner, self._parse(address, field, value))
             watches = self._watches(address, owner)
             _check_on_a_copy(address, owner, changes, watches)
             self._apply_or_undo(address, owner, changes, watches)
         except SceneError as error:
             raise SceneError(*error.within(self._current.resolver.label(address))) from None
+
+    def _writable_field(self, owner: Any, address: Address) -> Field:
+        """Returns the field at an address. Raises `SceneError` if it is not one that may be set."""
+        field, _ = descend(owner, address.fields)
+        if address.fields[0] in record_of(type(owner)).derived:
+            raise SceneError("is derived from other fields, and cannot be set")
+        name = address.owner or ""
+        is_stock_state = name in self._catalog.stored_repositories and name.startswith(STOCK_PREFIX)
+        if is_stock_state or field.declaration.role is Role.STATE:
+            raise SceneError("is kept by the game, and cannot be set")
+        return field
 
     def _parse(self, address: Address, field: Field, value: Any) -> Any:
         """Returns the decoded value. Names of entities in it are looked up from the address."""
@@ -124,16 +136,6 @@ class FieldWriter:
         with self._status.restoring_as(True), contextlib.suppress(SceneError):
             self._apply(address, owner, before, watches)
         set_fields(owner, before)
-
-
-def _writable_field(owner: Any, address: Address) -> Field:
-    """Returns the field at an address. Raises `SceneError` if it is not one that may be set."""
-    field, _ = descend(owner, address.fields)
-    if address.fields[0] in record_of(type(owner)).derived:
-        raise SceneError("is derived from other fields, and cannot be set")
-    if field.declaration.role is Role.STATE:
-        raise SceneError("is kept by the game, and cannot be set")
-    return field
 
 
 def _check_on_a_copy(

@@ -24,7 +24,6 @@ from shardkit import (
 from shardkit.extend import Summary
 
 EVERYTHING = Path(__file__).parents[1] / "scenes" / "everything.yaml"
-STOCK = "random input physics contacts touching particles destructibles destruction stress"
 
 
 @pytest.fixture
@@ -181,8 +180,11 @@ def test_the_systems_state_is_in_repositories_that_paths_reach():
         engine.step(90)
         engine.restore(engine.snapshot())
         assert engine.get("shardkit_destruction.splits") == engine.destruction.splits > 0
-        for name in STOCK.split():
-            for info in engine.inspect(f"shardkit_{name}"):
-                info.kind.encode(info.value)  # as the inspector shows it
-                with pytest.raises(SceneError, match="is kept by the game"):
-                    engine.set(info.path, info.value)
+        stock_fields = [info for info in engine.inspect(".") if info.path.startswith("shardkit_")]
+        assert "shardkit_flood.water.density" in {info.path for info in stock_fields}
+        for info in stock_fields:
+            info.kind.encode(info.value)  # as the inspector shows it
+            with pytest.raises(SceneError, match="is kept by the game"):
+                engine.set(info.path, info.value)
+        with pytest.raises(SceneError, match="is kept by the game"):
+            engine.link("shardkit_flood.width", "/settings.tick_rate")
