@@ -76,7 +76,7 @@ entities:
   gauge:
     transform: {position: [1060, 470]}
     text: {words: "Load now: {}%", value: {from: load.value, scale: 100}, size: 30, color: "#f6ecd9"}
-    bar: {value: {from: load.value}, size: [240, 14], offset: [0, 30], color: "#e8645a"}
+    bar: {value: {from: load.value}, size: [240, 14], offset: [0, 30], color: "#f2b84b"}
   advice:
     transform: {position: [640, 185]}
     text: {words: Start from a gold dot. Triangles are strong. A right click takes a plank back., size: 24,
