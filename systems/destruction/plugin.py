@@ -141,6 +141,8 @@ def _watch_supports(app: App) -> None:
     app.watch(
         TileGrid, added=tiles.add, edited=tiles.add, removed=tiles.forget, order=Order.FOOTING
     )
+    app.watch(TileGrid, check=tiles.check, check_edit=tiles.check_edit)
+    app.watch(Destructible, check=tiles.check, order=Order.FOOTING)
     app.watch(Tile, added=tiles.note_tile, removed=tiles.note_tile)
 
     def place_on_what_was_edited(_: ReloadEvent) -> None:

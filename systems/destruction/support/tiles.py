@@ -7,19 +7,21 @@ from typing import Annotated
 import numpy as np
 import pymunk
 
-from ....ecs import App, Box
+from ....ecs import App, Box, Draft
 from ....ecs.state import SavedWorld
-from ....psr import CheckpointError, Plain
+from ....psr import CheckpointError, Plain, SceneError
 from ....psr.fields import state
 from ....psr.kinds import Summary
 from ...geometry import Ints
 from ...physics import Body, BodyType, Physics
-from ..model import DamageWatchers, Tile, TileBrokenEvent, TileGrid
+from ..model import DamageWatchers, Piece, Tile, TileBrokenEvent, TileGrid
 from ..tile_maps import TileMaps
 from .carriers import Carriers, has_moved
 from .falling_tiles import FallingTiles
 from .tile_footing import TileFooting, has_stress
 from .tile_links import HOLDS, PROPPED, WHOLE, TileLinks
+
+_NOT_BOTH = "a map with `collapse` cannot be a destructible too; use two entities"
 
 
 def _count_tiles(links: TileLinks) -> int:
@@ -64,6 +66,18 @@ class TileSupports:
         self._carriers.on_cut.append(self._note_cut)
         app.service(Physics).core.bodies.fixed_watchers.append(self._note_entity)
         app.service(DamageWatchers).add(lambda damage: self._note_entity(damage.entity))
+
+    @staticmethod
+    def check(draft: Draft, component: object) -> None:
+        """Raises `SceneError` for a piece with a collapsing map, as each needs its own footing."""
+        grid = component if isinstance(component, TileGrid) else draft.get(TileGrid)
+        if grid is not None and grid.collapse and draft.get(Piece) is not None:
+            raise SceneError(_NOT_BOTH)
+
+    def check_edit(self, entity: int, grid: TileGrid, _: str) -> None:
+        """Raises `SceneError` if `collapse` is switched on for a map that is a piece too."""
+        if grid.collapse and self._app.has(entity, Piece):
+            raise SceneError(_NOT_BOTH)
 
     def add(self, entity: int, grid: TileGrid, *_: object) -> None:
         """Places a map that has come or has been edited, or takes up a restored one."""

@@ -236,3 +236,19 @@ def test_a_cut_along_a_seam_frees_the_tiles_above_it(engine, y):
     engine.destruction.slice((-20, y), (60, y))
     engine.step(3)
     assert left(engine, tiles)[0] == " "
+
+
+def test_one_entity_cannot_be_both_a_collapsing_map_and_a_destructible(engine):
+    def refused():
+        return pytest.raises(SceneError, match="cannot be a destructible too")
+
+    wall = engine.spawn(shape={"box": (40, 40)}, destructible={"anchor": "bottom"})
+    with refused():
+        engine.add_component(wall, TileGrid(collapse=True))
+    engine.add_component(wall, TileGrid())
+    with refused():
+        engine.set(f"{wall}/tile_grid.collapse", True)
+    tiles = add(engine, TREE)
+    engine.add_component(tiles, sk.Shape(box=(40, 40)))
+    with refused():
+        engine.add_component(tiles, sk.Destructible())
