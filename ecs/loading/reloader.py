@@ -60,6 +60,7 @@ class Reloader:
         if earlier is None:
             raise SceneError("there is no scene to reload: this world was not loaded from a file")
         inputs = build_inputs(self._catalog, self._current.world, self._current.world.records)
+        old_entities = {entity for entity, _, _ in earlier["entities"]}
         snapshot = None
         with self._operations.begin():
             mark = self._events.mark()
@@ -68,39 +69,39 @@ class Reloader:
                     path = self._current.definitions.root / earlier["file"]
                     plan, origin = self._scenes.plan_scene(path, sources, earlier)
                     check_readable()
-                    self._check_names_are_free(plan, earlier)
+                    self._check_names_are_free(plan, old_entities, earlier["file"])
                     snapshot = self._taker.take()
                     with self._status.reloading_now():
-                        self._events.queue(self._apply(plan, origin, inputs))
+                        self._events.queue(self._apply(plan, origin, inputs, old_entities))
             except Exception:
                 if snapshot is not None:  # Only the running world could show this mistake.
                     self._events.drop_since(mark)
                     self._restorer.restore(snapshot)
                 raise
 
-    def _check_names_are_free(self, plan: Plan, earlier: Plain) -> None:
+    def _check_names_are_free(self, plan: Plan, old_entities: set[int], file: str) -> None:
         """Raises `SceneError` if a new entity has the name of one that the game has spawned.
 
         To find that out later would take a restore, which drops a host's constraints on pieces.
         """
         world = self._current.world
-        from_the_files = {entity for entity, _, _ in earlier["entities"]}
         for record in plan.new:
-            if record.name is None or record.id in from_the_files:
+            if record.name is None or record.id in old_entities:
                 continue
             namesake = world.child(record.parent, record.name)
-            if namesake is not None and namesake not in from_the_files:
+            if namesake is not None and namesake not in old_entities:
                 raise SceneError(
-                    f"{earlier['file']}: there is already an entity named "
+                    f"{file}: there is already an entity named "
                     f"'{world.label(namesake)}', which the game has spawned"
                 )
 
-    def _apply(self, plan: Plan, origin: Plain, inputs: dict[int, object]) -> ReloadEvent:
+    def _apply(
+        self, plan: Plan, origin: Plain, inputs: dict[int, object], old_entities: set[int]
+    ) -> ReloadEvent:
         """Patches the running world to match the planned one, and returns what changed."""
         world = self._current.world
         old_definitions = self._current.definitions
         old_origin = self._origin.data
-        old_entities = {entity for entity, _, _ in old_origin["entities"]}
         gone_in_play = old_entities - world.records.keys()
         removed = sorted(old_entities - plan.world.records.keys())
 
