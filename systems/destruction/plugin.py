@@ -139,9 +139,14 @@ def _watch_supports(app: App) -> None:
     app.watch(Piece, added_together=things.add_pieces, removed=things.forget, order=Order.FOOTING)
     app.watch(Destructible, edited=things.note_change)
     app.watch(
-        TileGrid, added=tiles.add, edited=tiles.add, removed=tiles.forget, order=Order.FOOTING
+        TileGrid,
+        check=tiles.check,
+        added=tiles.add,
+        check_edit=tiles.check_edit,
+        edited=tiles.add,
+        removed=tiles.forget,
+        order=Order.FOOTING,
     )
-    app.watch(TileGrid, check=tiles.check, check_edit=tiles.check_edit)
     app.watch(Destructible, check=tiles.check, order=Order.FOOTING)
     app.watch(Tile, added=tiles.note_tile, removed=tiles.note_tile)
 

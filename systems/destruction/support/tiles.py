@@ -68,9 +68,9 @@ class TileSupports:
         app.service(DamageWatchers).add(lambda damage: self._note_entity(damage.entity))
 
     @staticmethod
-    def check(draft: Draft, component: object) -> None:
+    def check(draft: Draft, _: object) -> None:
         """Raises `SceneError` for a piece with a collapsing map, as each needs its own footing."""
-        grid = component if isinstance(component, TileGrid) else draft.get(TileGrid)
+        grid = draft.get(TileGrid)
         if grid is not None and grid.collapse and draft.get(Piece) is not None:
             raise SceneError(_NOT_BOTH)
 
