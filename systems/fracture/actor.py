@@ -69,6 +69,8 @@ class Actor:
 
     def _apply_changes(self) -> Ints:
         """Folds the chain of changes into `_base`, and returns the actor's chunks."""
+        if self._changes is None and isinstance(self._base, np.ndarray):
+            return self._base
         members = [np.asarray(self._base, np.int64)]
         lost = []
         while self._changes is not None:
@@ -80,7 +82,8 @@ class Actor:
             chunks = np.concatenate(members)
             is_kept = np.ones(len(self.family._actor_of_chunk), bool)
             is_kept[np.concatenate(lost)] = False
-            chunks = np.sort(chunks[is_kept[chunks]], kind="stable")
+            chunks = chunks[is_kept[chunks]]
+            chunks.sort(kind="stable")
         self._base = chunks
         self._pending = 0
         return chunks

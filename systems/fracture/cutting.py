@@ -1,6 +1,7 @@
 """Exact cuts and craters, made by replacing chunks. Points are in the asset's coordinates."""
 
 import math
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,14 @@ from ..geometry import (
     Geometry,
     Ints,
     Polygons,
-    Ring,
     circle,
     difference,
     intersection,
     moved,
     polygons_in,
+    polygons_of,
     smooth_circle,
+    split_along,
     without_strips,
 )
 from .actor import Actor
@@ -194,14 +196,18 @@ def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bo
     near = _chunks_near(actor, cut)
     if among is not None:
         near = near[among[family.chunks.material[near]]]
-    pieces_of = {}
+    ends = complex(start[0], start[1]), complex(end[0], end[1])
+    rings_of = {}
     intricate = []
     for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
-        halves = _halves(family.structure.polygons.corners(chunk), cut, math.sqrt(area) * 1e-4)
-        if halves is None:
+        shell, *other_rings = family.structure.polygons.corners([chunk])
+        rings = None if other_rings else split_along(shell, *ends, math.sqrt(area) * 1e-4)
+        if rings is None:
             intricate.append(chunk)
-        elif halves:
-            pieces_of[chunk] = list(map(shapely.polygons, halves))
+        elif rings:
+            rings_of[chunk] = rings
+    shapes = iter(polygons_of([ring for rings in rings_of.values() for ring in rings]))
+    pieces_of = {chunk: list(islice(shapes, len(rings))) for chunk, rings in rings_of.items()}
     if intricate:
         pieces_of |= _pieces_by_overlay(family, np.array(intricate), cut)
     if pieces_of:
@@ -218,34 +224,6 @@ def _chunks_near(actor: Actor, cut: _Cut) -> Ints:
     asides = ((lows + highs) / 2 - cut.origin) @ cut.across
     crossed: Ints = near[abs(asides) <= (highs - lows) @ abs(cut.across) / 2]
     return crossed
-
-
-def _halves(rings: list[list[complex]], cut: _Cut, slack: float) -> list[Ring] | None:
-    """Returns the halves of a chunk that a cut goes through once, or no rings if it misses.
-
-    Returns None if the matter is less plain, or comes within `slack` of being so.
-    """
-    origin = complex(*cut.origin)
-    along = complex(*cut.along)
-    corners = rings[0]
-    places = [(corner - origin) / along for corner in corners]  # real along it, imaginary aside
-    if len(rings) > 1 or min(abs(place.imag) for place in places) < slack:
-        return None
-    halves: list[Ring] = [[], []]
-    distances = []
-    for at, place in enumerate(places):
-        before = places[at - 1]
-        if (before.imag > 0) != (place.imag > 0):
-            share = before.imag / (before.imag - place.imag)
-            distances.append(before.real + (place.real - before.real) * share)
-            crossing = corners[at - 1] + (corners[at] - corners[at - 1]) * share
-            for half in halves:
-                half.append((crossing.real, crossing.imag))
-        halves[place.imag > 0].append((corners[at].real, corners[at].imag))
-    if not distances or max(distances) < -slack or min(distances) > cut.length + slack:
-        return []
-    goes_through = min(distances) > 0 and max(distances) < cut.length
-    return halves if goes_through and len(distances) == 2 else None
 
 
 def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, list[Geometry]]:

@@ -170,7 +170,7 @@ def share_anchor(family: "Family", anchor: Bonds, pieces: range) -> Bonds:
     stretches = []  # each is a piece, and the middle and the length of what it has of the side
     for piece in pieces:
         # These are real along the side, and imaginary inward.
-        corners = [(point - origin) / along for ring in polygons.corners(piece) for point in ring]
+        corners = [(point - origin) / along for ring in polygons.corners([piece]) for point in ring]
         if on_side := [corner.real for corner in corners if corner.imag <= slack]:
             low = min(max(min(on_side), -half_length), half_length)
             high = min(max(max(on_side), -half_length), half_length)

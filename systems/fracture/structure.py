@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from ..geometry import (
     box_around_all,
     convex_parts,
     is_convex,
+    parts_of_island,
+    straightened,
     with_shared_corners,
 )
 from .tables import WORLD, Bonds, Chunks, appended
@@ -173,8 +176,11 @@ class Structure:
             ring = [(x, y) for x, y in first_ring.tolist()]
             if not other_rings and is_convex(ring):
                 cache[chunk] = [ring]
-            else:
+            elif other_rings:
                 cache[chunk] = convex_parts(self.polygons.geometry(chunk))
+            else:
+                plain = straightened(ring, math.sqrt(self.chunks.area[chunk]) * 1e-8)
+                cache[chunk] = parts_of_island([plain]) if plain else []
         return cache[chunk]
 
     def shapes(self, chunks: Ints) -> NDArray[Any]:

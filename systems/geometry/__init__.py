@@ -7,10 +7,13 @@ from .cell_runs import (
     run_parts_near as run_parts_near,
 )
 from .convex import (
+    Island as Island,
     Ring as Ring,
     area_of as area_of,
+    as_geometry as as_geometry,
     convex_parts as convex_parts,
     is_convex as is_convex,
+    parts_of_island as parts_of_island,
     rings_of as rings_of,
 )
 from .edge_pairs import edges_between as edges_between
@@ -19,12 +22,15 @@ from .edges import (
     tolerance_for as tolerance_for,
 )
 from .hairlines import (
+    clean_islands as clean_islands,
+    straightened as straightened,
     thick_parts as thick_parts,
     united as united,
     with_shared_corners as with_shared_corners,
     without_hairlines as without_hairlines,
     without_strips as without_strips,
 )
+from .joining import joined as joined
 from .outlines import (
     MAX_COORDINATE as MAX_COORDINATE,
     Geometry as Geometry,
@@ -37,6 +43,7 @@ from .outlines import (
     moved as moved,
     polygon as polygon,
     polygons_in as polygons_in,
+    polygons_of as polygons_of,
     sides_of_circle as sides_of_circle,
     smooth_circle as smooth_circle,
     solid_part as solid_part,
@@ -50,6 +57,7 @@ from .overlay import (
 from .polygons import Floats as Floats, Ints as Ints, Polygons as Polygons, ranges as ranges
 from .raster import PIXEL_CENTER as PIXEL_CENTER, Window as Window, rasterize as rasterize
 from .scatterer import Scatterer as Scatterer
+from .splitting import split_along as split_along
 from .tracing import (
     MAX_PIXELS as MAX_PIXELS,
     patches_of as patches_of,

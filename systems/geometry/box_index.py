@@ -11,7 +11,7 @@ import numpy as np
 
 from .polygons import Floats, Ints, ranges
 
-_FEW = 200
+_FEW = 800
 """Up to this many boxes, testing them all is quicker than a grid."""
 
 

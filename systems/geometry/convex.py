@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import shapely
 
 from .outlines import Geometry, mended, polygons_in
@@ -11,6 +12,8 @@ from .overlay import difference, intersection
 
 Corner = tuple[float, float]
 Ring = list[Corner]
+Island = list[Ring]
+"""This is one polygon: its shell, and then its holes."""
 
 
 def convex_parts(geometry: Geometry) -> list[Ring]:
@@ -20,19 +23,29 @@ def convex_parts(geometry: Geometry) -> list[Ring]:
     """
     simple = shapely.simplify(geometry, math.sqrt(geometry.area) * 1e-7)
     islands = shapely.orient_polygons(polygons_in(mended(simple))[0])
-    return [part for island in islands for part in parts_of_island(island, rings_of(island))]
+    return [part for island in islands for part in parts_of_island(rings_of(island))]
 
 
-def parts_of_island(island: Geometry, rings: list[Ring]) -> list[Ring]:
-    """Returns the convex parts of a valid polygon with no needless corner, given its `rings_of`."""
-    if len(rings) == 1:
-        ring = rings[0] if area_of(rings) > 0 else rings[0][::-1]
+def parts_of_island(island: Island, thinnest: float = 0.0) -> list[Ring]:
+    """Returns the convex parts of a polygon that has no needless corner, less any too thin."""
+    if len(island) == 1:
+        ring = island[0] if area_of(island) > 0 else island[0][::-1]
         if is_convex(ring):
-            return [] if _is_sliver(ring) else [ring]
-    return [part for part in _merge_triangles(_triangles(island)) if not _is_sliver(part)]
+            return [] if _is_sliver(ring, thinnest) else [ring]
+    triangles = _triangles(as_geometry([island]))
+    return [part for part in _merge_triangles(triangles) if not _is_sliver(part, thinnest)]
 
 
-def rings_of(island: Geometry) -> list[Ring]:
+def as_geometry(islands: list[Island]) -> Geometry:
+    """Returns some islands as one valid shapely area."""
+    polygons = [
+        shapely.polygons(np.array(shell), list(map(shapely.linearrings, holes)) or None)
+        for shell, *holes in islands
+    ]
+    return mended(polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons))
+
+
+def rings_of(island: Geometry) -> Island:
     """Returns a polygon's shell and then its holes, each without its first point repeated."""
     corners: Any = list(zip(*shapely.get_coordinates(island).T.tolist(), strict=True))
     rings = []
@@ -78,22 +91,15 @@ def is_convex(ring: Ring) -> bool:
     return True
 
 
-def _is_sliver(ring: Ring) -> bool:
+def _is_sliver(ring: Ring, thinnest: float) -> bool:
     """Returns whether a ring has next to no area for its length."""
-    origin = complex(*ring[0])
-    last_conjugate = 0j
-    twice_area = 0.0
-    reach = 0.0
-    for x, y in ring:
-        arm = complex(x, y) - origin
-        twice_area += (arm * last_conjugate).imag  # the cross product of the last arm and this one
-        last_conjugate = arm.conjugate()
-        reach = max(reach, abs(arm))
-    return twice_area <= reach * reach * 1e-7
+    origin = ring[0]
+    reach = max([math.dist(origin, corner) for corner in ring])
+    return area_of([ring]) <= reach * max(reach * 5e-8, thinnest)
 
 
 def _triangles(island: Geometry, depth: int = 0) -> list[complex]:
-    """Triangulates a polygon, and returns the triangles' corners as complex numbers, three by
+    """Triangulates an area, and returns the triangles' corners as complex numbers, three by
     three.
     """
     try:

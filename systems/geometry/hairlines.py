@@ -12,14 +12,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from .convex import Ring, area_of, parts_of_island, rings_of
-from .outlines import Geometry, mended, polygons_in
+from .convex import Island, Ring, as_geometry, parts_of_island, rings_of
+from .outlines import Geometry, polygons_in
 from .overlay import union_all
 
 _THINNEST = 16
 """Whatever is thinner than this many grid steps is a hairline."""
-_MOST_SNAPPED = 64
-"""Snapping costs as the square of the number of shapes, and beyond this more than it saves."""
 
 
 def united(shapes: Any, grid: float) -> Geometry:
@@ -29,12 +27,7 @@ def united(shapes: Any, grid: float) -> Geometry:
     whole = _joined_at_corners(shapes)
     if whole is not None:
         return whole
-    if 1 < len(shapes) <= _MOST_SNAPPED:
-        # A brick's corner lies on its neighbour's side. Snapping gives that side the corner too.
-        corners = shapely.linestrings(shapely.get_coordinates(shapes))
-        whole = _joined_at_corners(shapely.snap(shapes, corners, grid))
-    if whole is None:
-        whole = union_all(shapes)  # which takes half as long as on a grid, but may leave hairlines
+    whole = union_all(shapes)  # which takes half as long as on a grid, but may leave hairlines
     if shapely.minimum_clearance(whole) > grid * _THINNEST:
         return whole
     return union_all(shapes, grid)
@@ -63,8 +56,7 @@ def _joined_at_corners(shapes: Any) -> Geometry | None:
 
 def without_hairlines(geometry: Geometry, grid: float) -> Geometry:
     """Returns an area without its hairline cracks and spikes, or corners on straight sides."""
-    islands = [island for island, _ in _clean_islands(geometry, grid)]
-    return islands[0] if len(islands) == 1 else shapely.MultiPolygon(islands)
+    return as_geometry(clean_islands(geometry, grid))
 
 
 def without_strips(shapes: Any, width: float) -> Any:
@@ -81,42 +73,28 @@ def without_strips(shapes: Any, width: float) -> Any:
     return shapes
 
 
-def thick_parts(geometry: Geometry, grid: float) -> list[Ring]:
-    """Returns an area's convex parts without any hairline, even one that is held at both ends."""
-    islands = _clean_islands(geometry, grid)
-    parts = (part for island, rings in islands for part in parts_of_island(island, rings))
-    return [part for part in parts if area_of([part]) > _rough_length(part) * grid * _THINNEST]
+def thick_parts(islands: list[Island], grid: float) -> list[Ring]:
+    """Returns the convex parts of clean islands, less any hairline that is held at both ends."""
+    return [part for island in islands for part in parts_of_island(island, grid * _THINNEST)]
 
 
-def _rough_length(part: Ring) -> float:
-    """Returns about how long the longer of a part's first two edges is."""
-    (ax, ay), (bx, by), (cx, cy) = part[:3]
-    return max(abs(bx - ax) + abs(by - ay), abs(cx - bx) + abs(cy - by))
-
-
-def _clean_islands(geometry: Geometry, grid: float) -> list[tuple[Geometry, list[Ring]]]:
-    """Returns each single polygon of an area with its flat corners removed, and its rings."""
+def clean_islands(geometry: Geometry, grid: float) -> list[Island]:
+    """Returns each single polygon of an area, with its flat corners removed."""
     cleaned = []
-    islands = [geometry] if isinstance(geometry, shapely.Polygon) else polygons_in(geometry)[0]
-    for island in islands:
-        rings = rings_of(island)
-        if not rings:
-            continue
-        straightened = [_straightened(ring, grid * _THINNEST) for ring in rings]
-        if straightened == rings:
-            cleaned.append((island, rings))
-        elif straightened[0]:
-            holes = [hole for hole in straightened[1:] if hole]
-            rebuilt = mended(shapely.Polygon(straightened[0], holes))
-            cleaned += [(part, rings_of(part)) for part in polygons_in(rebuilt)[0]]
+    polygons = [geometry] if isinstance(geometry, shapely.Polygon) else polygons_in(geometry)[0]
+    for polygon in polygons:
+        rings = [straightened(ring, grid) for ring in rings_of(polygon)]
+        if rings and rings[0]:
+            cleaned.append([ring for ring in rings if ring])
     return cleaned
 
 
-def _straightened(ring: Ring, width: float) -> Ring:
+def straightened(ring: Ring, grid: float) -> Ring:
     """Returns a ring without the corners at which it goes straight on, or straight back.
 
-    The result is empty if all of them do. A corner within about `width` of straight counts.
+    The result is empty if all of them do. A corner within a hairline of straight counts.
     """
+    width = grid * _THINNEST
 
     def is_flat(a: Any, b: Any, c: Any) -> bool:
         ax = b[0] - a[0]

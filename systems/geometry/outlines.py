@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -135,6 +136,18 @@ def polygons_in(geometries: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
         owners = owners[inner]
     solid = shapely.area(parts) > 0
     return parts[solid], owners[solid]
+
+
+def polygons_of(rings: list[list[complex]]) -> NDArray[Any]:
+    """Returns an array of the polygons that have these corners, and no holes. It checks nothing."""
+    if not rings:
+        return np.empty(0, object)
+    owners = np.arange(len(rings)).repeat(list(map(len, rings)))
+    corners = np.fromiter(chain.from_iterable(rings), complex, len(owners)).view(float)
+    polygons: NDArray[Any] = shapely.polygons(
+        shapely.linearrings(corners.reshape(-1, 2), indices=owners)
+    )
+    return polygons
 
 
 def solid_part(geometry: Any) -> Geometry:

@@ -1,5 +1,6 @@
 """Stores many polygons in a few flat arrays, so that numpy can work on all of them at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -70,10 +71,17 @@ class Polygons:
         offsets = self.ring_starts[first : last + 1].tolist()
         return [self.points[offsets[at] : offsets[at + 1]] for at in range(last - first)]
 
-    def corners(self, index: int) -> list[list[complex]]:
-        """Returns the `rings` of one polygon, each as a list of complex numbers."""
-        rings = map(np.ascontiguousarray, self.rings(index))
-        return [ring.view(complex)[:, 0].tolist() for ring in rings]
+    def corners(self, indices: Iterable[int]) -> list[list[complex]]:
+        """Returns the `rings` of some polygons, each as a list of complex numbers."""
+        points = np.ascontiguousarray(self.points).view(complex).ravel()
+        # Python reads single items much faster from memoryviews than from arrays.
+        starts = self.starts.data
+        ring_starts = self.ring_starts.data
+        return [
+            points[ring_starts[ring] : ring_starts[ring + 1]].tolist()
+            for index in indices
+            for ring in range(starts[index], starts[index + 1])
+        ]
 
     def geometry(self, index: int) -> Geometry:
         """Returns one polygon as shapely geometry."""

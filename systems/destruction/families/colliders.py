@@ -5,7 +5,7 @@ Intact chunks are merged into a few large parts, and only those near a hit are m
 
 import math
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import compress, product, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,17 +17,23 @@ from ...fracture.structure import Structure
 from ...geometry import (
     Geometry,
     Ints,
+    Island,
     area_of,
+    as_geometry,
+    clean_islands,
     difference,
+    joined,
+    polygons_of,
     thick_parts,
     union_all,
     united,
-    without_hairlines,
 )
 from ...physics import Part, Physics
 
 _NEAR = 32
 """Things within this many steps of the grid all but touch."""
+_MOST_JOINED = 200
+"""The outline of more chunks than this is left to GEOS."""
 
 
 def grid_of(structure: Structure) -> float:
@@ -39,23 +45,36 @@ def grid_of(structure: Structure) -> float:
     return float(2.0 ** round(math.log2(math.sqrt(structure.chunks.area[0]) * 2e-7)))
 
 
+def _islands_of(structure: Structure, chunks: Sequence[int] | Ints, grid: float) -> list[Island]:
+    """Returns the outline of what some chunks cover together."""
+    numbers = np.asarray(chunks)
+    if len(numbers) <= _MOST_JOINED:
+        islands = joined(structure.polygons.corners(numbers.tolist()), grid)
+        if islands is not None:
+            return islands
+    return clean_islands(united(structure.shapes(numbers), grid), grid)
+
+
 def united_chunks(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
     """Returns the area that some chunks cover together."""
-    grid = grid_of(structure)
-    return without_hairlines(united(structure.shapes(np.asarray(chunks)), grid), grid)
+    return as_geometry(_islands_of(structure, chunks, grid_of(structure)))
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
     """Returns the parts of some chunks, in a frame whose origin is at `origin` in the asset's."""
     if len(chunks) > 1:
         grid = grid_of(structure)
-        area = united(structure.shapes(np.asarray(chunks)), grid)
-        merged = shifted(thick_parts(area, grid), origin)
+        merged = shifted(thick_parts(_islands_of(structure, chunks, grid), grid), origin)
         if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
             return merged
     return shifted(
         [part for chunk in chunks for part in structure.convex_parts(int(chunk))], origin
     )
+
+
+def parts_of_area(area: Geometry, grid: float) -> list[Part]:
+    """Returns the parts of an area, without its hairlines."""
+    return list(map(tuple, thick_parts(clean_islands(area, grid), grid)))
 
 
 def is_same_area(structure: Structure, found: float, wanted: float) -> bool:
@@ -69,14 +88,6 @@ def shifted(parts: Any, origin: Vec2) -> list[Part]:
     return [tuple([(x - left, y - top) for x, y in part]) for part in parts]
 
 
-def _as_polygons(parts: Sequence[Part]) -> Any:
-    if not parts:
-        return np.empty(0, object)
-    owners = np.arange(len(parts)).repeat(list(map(len, parts)))
-    corners = np.fromiter(chain.from_iterable(chain.from_iterable(parts)), float, 2 * len(owners))
-    return shapely.polygons(shapely.linearrings(corners.reshape(-1, 2), indices=owners))
-
-
 class Patch(NamedTuple):
     """Some of a collider's parts, which are about to be made again."""
 
@@ -88,27 +99,32 @@ class Patch(NamedTuple):
         cls, shape: Geometry, parts: Sequence[Part], grid: float, or_near: bool = False
     ) -> "Patch":
         """Returns the patch of those parts that a shape touches, or with `or_near` all but does."""
-        polygons = _as_polygons(parts)
+        rings = [list(starmap(complex, part)) for part in parts]
+        polygons = polygons_of(rings)
         shapely.prepare(shape)
         if or_near:
             touched = shapely.dwithin(shape, polygons, grid * _NEAR)
         else:
             touched = shapely.intersects(shape, polygons)
-        return cls(list(compress(parts, touched.tolist())), united(polygons[touched], grid))
+        found = list(compress(parts, touched.tolist()))
+        if len(found) == 1:
+            return cls(found, polygons[touched.argmax()])
+        islands = joined(compress(rings, touched.tolist()), grid)
+        area = united(polygons[touched], grid) if islands is None else as_geometry(islands)
+        return cls(found, area)
 
     def without(self, hole: Geometry, grid: float) -> list[Part]:
         """Returns the parts that are left of it when a hole is cut."""
         if not self.parts:
             return []
-        return list(map(tuple, thick_parts(difference(self.area, hole), grid)))
+        return parts_of_area(difference(self.area, hole), grid)
 
 
 def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
     """Returns the patch of an entity's parts that a shape in its own frame touches."""
-    left, top, right, bottom = np.add(
-        shape.bounds, np.array([-1, -1, 1, 1]) * _NEAR * grid
-    ).tolist()
-    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    left, top, right, bottom = shape.bounds
+    margin = _NEAR * grid
+    corners = product((left - margin, right + margin), (top - margin, bottom + margin))
     box = app.component(entity, Transform).box_around(corners)
     return Patch.around(shape, app.service(Physics).core.parts_in(entity, box), grid, or_near)
 
@@ -118,4 +134,4 @@ def with_area(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:
     patch = Patch.around(area, parts, grid, or_near=True)
     whole = union_all([area, patch.area], grid)
     gone = set(patch.parts)
-    return [part for part in parts if part not in gone] + list(map(tuple, thick_parts(whole, grid)))
+    return [part for part in parts if part not in gone] + parts_of_area(whole, grid)

@@ -233,8 +233,8 @@ class Cuts:
 
 
 def _entities_near(app: App, order: Slice | Carve | CarveArea) -> list[int]:
-    box = np.clip(order.box, -LARGEST, LARGEST).tolist()
-    return app.service(Physics).entities_in(box, exact=False)
+    left, top, right, bottom = (min(max(edge, -LARGEST), LARGEST) for edge in order.box)
+    return app.service(Physics).entities_in((left, top, right, bottom), exact=False)
 
 
 def lines_on_pieces(app: App, order: Slice) -> list[tuple[int, Vec2, Vec2]]:

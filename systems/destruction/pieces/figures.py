@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,11 +62,11 @@ class Moments(NamedTuple):
 def chunk_moments(chunks: Chunks, densities: Floats, selection: Any) -> Floats:
     """Returns a row of `Moments` for each selected chunk. `densities` has one for each material."""
     area = chunks.area[selection]
-    centroid = chunks.centroid[selection]
+    x, y = chunks.centroid[selection].T
     density = densities[chunks.material[selection]]
     weight = area * density
-    spread = chunks.second_moment[selection] * density + weight * (centroid**2).sum(axis=1)
-    return np.column_stack([area, weight, centroid * weight[:, None], spread])
+    spread = chunks.second_moment[selection] * density + weight * (x * x + y * y)
+    return np.array([area, weight, x * weight, y * weight, spread]).T
 
 
 class Figures(NamedTuple):
@@ -139,7 +140,7 @@ def _measure(
     structure = family.structure
     assets_chunks = len(family.asset.chunks)
     chunks = joined_chunks(actors)
-    firsts = np.cumsum([0, *(actor.size for actor in actors[:-1])])
+    firsts = list(accumulate([actor.size for actor in actors[:-1]], initial=0))
     sums = np.add.reduceat(chunk_moments(family.chunks, breakable.densities, chunks), firsts)
     for actor, chunk, row in zip(actors, chunks[firsts].tolist(), sums.tolist(), strict=True):
         figures = Figures.of(Moments(*row))

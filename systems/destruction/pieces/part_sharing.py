@@ -119,7 +119,7 @@ class PartSharing:
         grid = colliders.grid_of(self._structure)
         holes = []
         if groups:
-            holes.append(united(self._structure.shapes(np.concatenate(groups)), grid))
+            holes.append(colliders.united_chunks(self._structure, np.concatenate(groups)))
         if self._split.retired and self._crater is None:
             before = self._structure.shapes(np.array(self._split.retired, np.int64))
             after = self._structure.shapes(np.array(self._split.added, np.int64))

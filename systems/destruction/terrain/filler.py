@@ -16,7 +16,7 @@ from ...fracture.growth import Grown, Growth
 from ...fracture.partition import component_labels
 from ...fracture.regrowth import NewCell, Regrowth
 from ...fracture.territory import Shares, cell_size, shares_beyond, shares_within
-from ...geometry import Geometry, area_of, intersection, moved, thick_parts, union
+from ...geometry import Geometry, area_of, intersection, moved, union
 from ...images import Sprite
 from ...physics import Collider, Physics, center_of_mass
 from ..damage import AnchoredStress, LooseStress
@@ -332,7 +332,7 @@ def _collider_change(
         new = moved(new, -origin) if any(origin) else new
         patch = colliders.patch_of(app, entity, new, grid, or_near=True)
         merged = union(patch.area, new, snap) if patch.parts else new
-        added = list(map(tuple, thick_parts(merged, grid)))
+        added = colliders.parts_of_area(merged, grid)
         gain = area_of(added) - area_of(patch.parts)
         is_right = colliders.is_same_area(structure, gain, keeper.figures.area - collider.area)
         return PartChange(patch.parts, added) if is_right else None
