@@ -68,7 +68,7 @@ class RepositoryManager(Mapping[str, Any]):
 
     def of_type(self, cls: type[R]) -> dict[str, R]:
         """Returns this manager's own repositories of one type, by name."""
-        return {name: found for name, found in self.items() if isinstance(found, cls)}
+        return {name: found for name, found in self._repositories.items() if isinstance(found, cls)}
 
 
 def check_type(name: str, repository: object, cls: type[R]) -> R:

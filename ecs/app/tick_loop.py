@@ -26,9 +26,9 @@ _BEFORE_SYSTEMS = 0
 _IN_SYSTEMS = 1
 _AFTER_SYSTEMS = 2
 
-_NUMPYS_THREADS = ThreadpoolController().select(user_api="blas")
-"""A tick keeps these to one. Its matrices are too small to gain from more, and a thread that has
-been woken spins for a tenth of a second, on a core that the game needs."""
+_NUMPYS_LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
+"""A tick keeps these to one thread. Its matrices are too small to gain from more, and a thread that
+has been woken spins for a tenth of a second, on a core that the game needs."""
 
 
 @dataclass(eq=False)
@@ -56,10 +56,15 @@ class TickLoop:
             raise ShardkitError(
                 "step cannot be called from a listener, a system, a batch or a collision handler"
             )
-        with _NUMPYS_THREADS.limit(limits=1), self._operations.begin(), collector_paused():
+        thread_counts = [library.get_num_threads() for library in _NUMPYS_LIBRARIES]
+        with self._operations.begin(), collector_paused():
             try:
+                for library in _NUMPYS_LIBRARIES:
+                    library.set_num_threads(1)
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:
+                for library, count in zip(_NUMPYS_LIBRARIES, thread_counts, strict=True):
+                    library.set_num_threads(count)
                 self._status.phase = None
                 self._poses.end_tick()
 

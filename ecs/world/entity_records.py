@@ -221,8 +221,10 @@ class World:
 
     def tagged(self, tag: str) -> list[int]:
         """Returns the entities that have a tag, in the order of their ids."""
-        groups = (self._tagged.get(spelling, ()) for spelling in spellings(tag))
-        return sorted({entity for group in groups for entity in group})
+        entities: set[int] = set()
+        for spelling in spellings(tag):
+            entities.update(self._tagged.get(spelling, ()))
+        return sorted(entities)
 
     def tags_in_use(self) -> list[str]:
         """Returns each tag that an entity has."""

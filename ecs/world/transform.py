@@ -69,7 +69,8 @@ class Transform(View):
 
     def to_world(self, point: Point) -> Vec2:
         """Returns the world coordinates of a point in this entity's own frame."""
-        return Vec2(*compose(self._world_pose(), (point[0], point[1], 0.0))[:2])
+        x, y, _ = compose(self._world_pose(), (point[0], point[1], 0.0))
+        return Vec2(x, y)
 
     def to_local(self, point: Point) -> Vec2:
         """Returns the coordinates in this entity's own frame of a point in the world."""

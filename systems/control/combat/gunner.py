@@ -23,15 +23,17 @@ def launch_angle(offset: Vec2, speed: float, gravity: Vec2, high: bool = False) 
     There are usually two such directions, and `high` chooses the steeper.
     """
     # The flight time t solves |offset - gravity t² / 2| = speed t, a quadratic in t².
-    a = gravity.dot(gravity) / 4
-    b = speed * speed + offset.dot(gravity)
-    c = offset.dot(offset)
+    x, y = offset
+    pull_x, pull_y = gravity
+    a = (pull_x * pull_x + pull_y * pull_y) / 4
+    b = speed * speed + x * pull_x + y * pull_y
+    c = x * x + y * y
     discriminant = b * b - 4 * a * c
     if discriminant < 0 or b <= 0:
         return None
     root = b + math.sqrt(discriminant)
     time_squared = root / (2 * a) if high and a else 2 * c / root
-    return (offset - gravity * (time_squared / 2)).angle
+    return math.degrees(math.atan2(y - pull_y * time_squared / 2, x - pull_x * time_squared / 2))
 
 
 @fixed_fields
@@ -87,13 +89,18 @@ class Gunner(Controller):
 
     def update(self, dt: float) -> None:
         """Picks a target, and writes `aim` and `fire`."""
+        candidates = self._candidates() if self.point is None else []
+        if self.point is None and not candidates:
+            self.acquired = None
+            self.active = self.fire = False
+            return
         parts = self.subsystem.parts.values()
         gun = next((part for part in parts if isinstance(part, Armament)), None)
         start = gun.pivot if gun else self.component(Transform).world_position
         speed = self.speed
         if speed is None and isinstance(gun, Gun):
             speed = gun.speed
-        self.acquired = self._choose_target(start) if self.point is None else None
+        self.acquired = self._choose_target(start, candidates)
         angle = None
         if self.point is not None:
             angle = self._angle_to_hit(self.point - start, Vec2(), speed, dt)
@@ -110,15 +117,21 @@ class Gunner(Controller):
         if angle is not None:
             self.aim = angle - gun.zero_aim if gun else angle
 
-    def _choose_target(self, start: Vec2) -> int | None:
+    def _candidates(self) -> list[int]:
+        """Returns the entities that it may shoot at, wherever they are."""
+        app = self.app
+        candidates = [self.target] if self.target is not None else app.tagged(self.tag or "")
+        carrier: int | None = self.entity
+        while candidates and carrier is not None:
+            if carrier in candidates:
+                candidates.remove(carrier)
+            carrier = app.parent(carrier)
+        return [entity for entity in candidates if app.has(entity, Transform)]
+
+    def _choose_target(self, start: Vec2, candidates: list[int]) -> int | None:
         """Returns the nearest candidate that is in range and, if it must be, in sight."""
-        candidates = [self.target] if self.target is not None else self.app.tagged(self.tag or "")
-        carriers = self.app.search(self.entity, where="up")
-        distances = [
-            ((self.app.service(Physics).middle(entity) - start).length, entity)
-            for entity in candidates
-            if entity not in carriers and self.app.has(entity, Transform)
-        ]
+        middle = self.app.service(Physics).middle
+        distances = [(math.dist(middle(entity), start), entity) for entity in candidates]
         for distance, entity in sorted(distances):
             if distance <= self.range and (not self.needs_sight or self._sees(start, entity)):
                 return entity
@@ -148,7 +161,7 @@ class Gunner(Controller):
         gravity = self.app.settings.gravity
         # pymunk moves a body before it accelerates it, so a shot flies a little high.
         drift = target_velocity + gravity * (dt / self.app.settings.substeps / 2)
-        level = gravity.rotated(90).normalized()
+        level = Vec2(-gravity.y, gravity.x).normalized()
         angle = None
         flight_time = 0.0
         for _ in range(_LEAD_ROUNDS):

@@ -108,9 +108,9 @@ class Keyboard(Device):
         """Writes every output from this tick's keys."""
         keyboard = self.app.service(Input)
         for name, keys in self.buttons.items():
-            setattr(self, name, any(CODES[key] in keyboard.held for key in keys))
+            setattr(self, name, not keyboard.held.isdisjoint(map(CODES.get, keys)))
         for name, keys in self.taps.items():
-            setattr(self, name, any(CODES[key] in keyboard.pressed for key in keys))
+            setattr(self, name, not keyboard.pressed.isdisjoint(map(CODES.get, keys)))
         for name, (negative_key, positive_key) in self.axes.items():
             negative = float(CODES[negative_key] in keyboard.held)
             positive = float(CODES[positive_key] in keyboard.held)

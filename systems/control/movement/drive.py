@@ -177,13 +177,13 @@ class Drive(Actuator):
             drivetrain.shifting = self.shift_time
         return gears[gear - 1]
 
-    def _axles(self) -> list[tuple[Joint, int]]:
-        """Returns each joint that still holds a wheel, with that wheel."""
+    def _axles(self) -> list[tuple[Joint, int, Body]]:
+        """Returns each joint that still holds a wheel, with that wheel and its body."""
         axles = []
         for joint in self._joints():
             wheel = joint.b if joint.a == self.entity else joint.a
-            if wheel and self.app.has(wheel, Body):
-                axles.append((joint, wheel))
+            if wheel and (body := self.app.try_component(wheel, Body)):
+                axles.append((joint, wheel, body))
         return axles
 
     def _turn_wheels(self, body: Body, goal_speed: float, acceleration: float, dt: float) -> None:
@@ -191,18 +191,18 @@ class Drive(Actuator):
         app = self.app
         physics = app.service(Physics)
         axles = self._axles()
-        bodies = [body, *(app.component(wheel, Body) for _, wheel in axles)]
-        mass = sum(member.mass or 0 for member in bodies)
+        mass = sum([wheel_body.mass or 0 for _, _, wheel_body in axles], body.mass or 0)
         y_sign = -1 if physics.is_y_up(app.settings) else 1
-        for joint, wheel in axles:
+        for joint, wheel, _ in axles:
             radius = math.sqrt(physics.collider(wheel).area / math.pi) or 1.0
             end_sign = 1 if joint.a == wheel else -1  # a motor turns `a` against `b`
             spin = math.degrees(goal_speed / radius) * y_sign * end_sign
             spin = max(-_FASTEST_SPIN, min(spin, _FASTEST_SPIN))
             torque = acceleration * mass * radius / len(axles)
             # Writing to a joint wakes its bodies, so it is written only when it must change.
-            if (joint.motor_speed, joint.motor_torque) != (spin, torque):
+            if joint.motor_speed != spin:
                 joint.motor_speed = spin
+            if joint.motor_torque != torque:
                 joint.motor_torque = torque
         if self.command.steering:
             body.angular_velocity += self.command.steering * self.turn_rate * 4 * dt

@@ -36,8 +36,9 @@ class _Navigator(Controller):
         drivetrain = self.drivetrain
         transform = self.component(Transform)
         drivetrain.destination = goal
-        ahead = transform.to_local(goal)
-        gap = ahead.length if drivetrain.steers else abs(goal.x - transform.world_position.x)
+        # A vehicle on wheels can only go left or right.
+        ahead = transform.to_local(goal) if drivetrain.steers else goal - transform.world_position
+        gap = ahead.length if drivetrain.steers else abs(ahead.x)
         if gap <= self.tolerance:
             self.command = DriveCommand(brake=stop)
             return True
@@ -52,9 +53,7 @@ class _Navigator(Controller):
             steering = max(-1.0, min(ahead.angle / _FULL_LOCK_ANGLE, 1.0))
             self.command = DriveCommand(throttle, steering)
         else:
-            self.command = DriveCommand(
-                math.copysign(throttle, goal.x - transform.world_position.x)
-            )
+            self.command = DriveCommand(math.copysign(throttle, ahead.x))
         return False
 
     def debug_draw(self, canvas: Canvas) -> None:

@@ -23,9 +23,10 @@ def _checked(kind: Kind, name: str, value: Any) -> Any:
 def point(name: str, value: Any) -> Vec2:
     """Returns the argument `name` as a point. Raises `SceneError` if it is none, or too far out."""
     # Most points need none of the slow, full check.
-    is_plain = type(value) is Vec2 and type(value.x) is type(value.y) is float
-    if is_plain and abs(value.x) + abs(value.y) <= LARGEST:
-        return value  # type: ignore[no-any-return]
+    if type(value) in (Vec2, tuple, list) and len(value) == 2:
+        x, y = value
+        if type(x) is type(y) is float and abs(x) + abs(y) <= LARGEST:
+            return Vec2(x, y)
     checked: Vec2 = _checked(_POINT, name, value)
     return checked
 

@@ -1,6 +1,5 @@
 """The kinds of art that an entity can have: that of an unbreakable thing, a piece or a tile map."""
 
-import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -112,7 +111,8 @@ class PieceArt(Art):
 
     def diminished(self, piece: Piece) -> Self:
         """Returns its art after it has cracked or lost matter, which leaves its skin as it is."""
-        art = copy.copy(self)
+        art = object.__new__(type(self))  # which is several times quicker than `copy.copy`
+        vars(art).update(vars(self))
         art.matter = np.float32(piece.weight)
         art._actor = piece.actor
         return art
