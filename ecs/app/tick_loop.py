@@ -1,5 +1,7 @@
 """The loop that runs one tick."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from threadpoolctl import ThreadpoolController
@@ -27,8 +29,23 @@ _IN_SYSTEMS = 1
 _AFTER_SYSTEMS = 2
 
 _NUMPYS_LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
-"""A tick keeps these to one thread. Its matrices are too small to gain from more, and a thread that
-has been woken spins for a tenth of a second, on a core that the game needs."""
+
+
+@contextlib.contextmanager
+def _one_thread_for_numpy() -> Iterator[None]:
+    """Within the block, numpy wakes no thread. threadpoolctl's own `limit` takes far longer.
+
+    A tick's matrices are too small to gain from more, and a thread that has been woken spins for a
+    tenth of a second, on a core that the game needs.
+    """
+    counts = [library.get_num_threads() for library in _NUMPYS_LIBRARIES]
+    for library in _NUMPYS_LIBRARIES:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in zip(_NUMPYS_LIBRARIES, counts, strict=True):
+            library.set_num_threads(count)
 
 
 @dataclass(eq=False)
@@ -56,15 +73,10 @@ class TickLoop:
             raise ShardkitError(
                 "step cannot be called from a listener, a system, a batch or a collision handler"
             )
-        thread_counts = [library.get_num_threads() for library in _NUMPYS_LIBRARIES]
-        with self._operations.begin(), collector_paused():
+        with _one_thread_for_numpy(), self._operations.begin(), collector_paused():
             try:
-                for library in _NUMPYS_LIBRARIES:
-                    library.set_num_threads(1)
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:
-                for library, count in zip(_NUMPYS_LIBRARIES, thread_counts, strict=True):
-                    library.set_num_threads(count)
                 self._status.phase = None
                 self._poses.end_tick()
 
