@@ -1,6 +1,7 @@
 """Keeps particles out of the ground, by looking a little way ahead and slowing them in time."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ def steer(
     counts = [len(cloud.x) for cloud in clouds]
     x, y, vx, vy = np.concatenate([cloud[:4] for cloud in clouds], axis=1, dtype=float)
     fall = complex(*gravity) * seconds**2 / 2
-    falls = np.repeat([fall * system.gravity for system, _ in pools], counts)
+    falls = np.array([fall * system.gravity for system, _ in pools]).repeat(counts)
     starts = x + 1j * y
     ends = starts + (vx + 1j * vy) * seconds + falls
     if not len(starts) or not abs(ends - starts).max() + abs(starts).max() < LARGEST:
@@ -36,7 +37,7 @@ def steer(
     if not len(rows):
         return
     velocities = (stops - starts[rows] - falls[rows]) / seconds
-    firsts = np.cumsum([0, *counts])
+    firsts = list(accumulate(counts, initial=0))
     bounds = rows.searchsorted(firsts).tolist()
     for index, ((system, _), cloud) in enumerate(zip(pools, clouds, strict=True)):
         its = slice(bounds[index], bounds[index + 1])

@@ -65,7 +65,8 @@ class Pool:
 
     def living(self) -> Column:
         """Returns a copy of its array, with only the living particles."""
-        return np.compress(self.cloud.age < 1, self._rows[:, self._start : self._stop], axis=1)
+        rows = self._rows[:, self._start : self._stop]
+        return rows.compress(rows[_AGE] < 1, axis=1)
 
     def add(
         self, positions: Floats, velocities: Floats, lifetimes: Floats, variants: Floats, cap: int

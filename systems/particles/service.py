@@ -1,6 +1,7 @@
 """The service that keeps every pool of particles, and the systems that fill and move them."""
 
 import json
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -28,6 +29,7 @@ from .system import ParticleSystem
 _STYLE = record_of(ParticleSystem)
 _LOOKING_AHEAD = 0.1
 """Thrown particles that land are checked against the ground for this many seconds at a time."""
+_KEYS_KEPT = 32
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
 
@@ -103,6 +105,7 @@ class Particles:
         self._journal = app.poses.journal
         self._state = ParticlePools()
         self._find_stops: FindStops | None = None
+        self._recent_keys = deque[tuple[ParticleSystem, float, str]](maxlen=_KEYS_KEPT)
 
     @property
     def count(self) -> int:
@@ -155,12 +158,20 @@ class Particles:
             _give_birth(pool, style, places, speeds, self._app.random("particles"))
 
     def _pool_for(self, style: ParticleSystem, drag: float) -> Pool:
-        for thrown in self._state.loose.values():
-            if thrown.style is style and thrown.drag == drag:
-                return thrown.pool
+        key = self._key_of(style, drag)
+        if key not in self._state.loose:
+            self._state.loose[key] = _ThrownPool(style, float(drag), Pool())
+        return self._state.loose[key].pool
+
+    def _key_of(self, style: ParticleSystem, drag: float) -> str:
+        """Returns the name of a style's pool. An effect uses one style object again and again."""
+        for known_style, known_drag, key in self._recent_keys:
+            if known_style is style and known_drag == drag:
+                return key
         # An image's array is left out of the key, since its own key is there to stand for it.
         key = json.dumps([drag, _STYLE.encode(style)], default=lambda _: None)
-        return self._state.loose.setdefault(key, _ThrownPool(style, float(drag), Pool())).pool
+        self._recent_keys.appendleft((style, drag, key))
+        return key
 
     def _drop_pool(self, entity: int, _: ParticleSystem) -> None:
         self._state.systems.pop(entity, None)
@@ -178,9 +189,11 @@ class Particles:
             pool.limit(system.cap)
             if pool.count:
                 self._apply_forces(system, pool, dt)
-                if system.lands and self._find_stops:
-                    steer([(system, pool)], app.settings.gravity, dt, self._find_stops)
+                if system.lands:
+                    self._land([(system, pool)], dt)
                 pool.advance(app.settings.gravity * system.gravity, dt)
+        if self._state.loose:
+            self._land_all(dt)
 
     def _apply_forces(self, system: ParticleSystem, pool: Pool, dt: float) -> None:
         app = self._app
@@ -197,22 +210,39 @@ class Particles:
         """
         if not self._state.loose:
             return
-        self._land_thrown(dt)
+        self._land_newborn(dt)
         gravity = app.settings.gravity
         for key, (style, drag, pool) in list(self._state.loose.items()):
             pool.advance(gravity * style.gravity, dt, drag)
             if not pool.count:
                 del self._state.loose[key]
 
-    def _land_thrown(self, dt: float) -> None:
-        """Looks ahead once in a few ticks, and in between only if particles have been thrown."""
-        landing = [(style, pool) for style, _, pool in self._state.loose.values() if style.lands]
-        period = max(round(_LOOKING_AHEAD / dt), 1)
+    def _land_newborn(self, dt: float) -> None:
+        """Looks ahead for the pools with new particles, until the next look for all."""
+        period = _ticks_between_looks(dt)
         ticks_left = period - self._app.tick % period
-        if ticks_left < period:
-            landing = [(style, pool) for style, pool in landing if pool.has_newborn]
-        if landing and self._find_stops:
-            steer(landing, self._app.settings.gravity, ticks_left * dt, self._find_stops)
+        landing = self._landing_pools()
+        with_newborn = [(style, pool) for style, pool in landing if pool.has_newborn]
+        if with_newborn:
+            self._land(landing if ticks_left == period else with_newborn, ticks_left * dt)
+
+    def _land_all(self, dt: float) -> None:
+        """Looks ahead for all thrown particles, at the end of one tick in a few.
+
+        A tick that has thrown some is long already. It leaves this to the next, which must look.
+        """
+        period = _ticks_between_looks(dt)
+        if (self._app.tick + 1) % period == 0:
+            landing = self._landing_pools()
+            if not any(pool.has_newborn for _, pool in landing):
+                self._land(landing, period * dt)
+
+    def _landing_pools(self) -> list[tuple[ParticleSystem, Pool]]:
+        return [(style, pool) for style, _, pool in self._state.loose.values() if style.lands]
+
+    def _land(self, pools: list[tuple[ParticleSystem, Pool]], seconds: float) -> None:
+        if pools and self._find_stops:
+            steer(pools, self._app.settings.gravity, seconds, self._find_stops)
 
     def _emit(self, entity: int, emitter: Emitter, dt: float) -> None:
         """Adds the particles that an emitter gives in this tick to its system's pool."""
@@ -313,6 +343,10 @@ def replay_throws(app: App) -> None:
 
     app.service(Particles)._is_replaying = True
     app.on(Thrown, throw, local=True)
+
+
+def _ticks_between_looks(dt: float) -> int:
+    return max(round(_LOOKING_AHEAD / dt), 1)
 
 
 def _checked_rows(

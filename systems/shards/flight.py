@@ -349,6 +349,8 @@ class ShardFlight:
         paths = Paths(starts, ends, angles, reaches, np.arange(len(starts)), _corners_of_dust, skin)
         self._ground.catch_up()
         rows, edge_rows = self._ground.pairs(paths)
+        if not len(rows):
+            return rows, starts[:0]
         hits = first_hits(paths, rows, self._ground.edges, edge_rows, 0.0, pixel)
         contacts = starts[hits.rows] + (ends - starts)[hits.rows] * hits.shares
         return hits.rows, contacts + hits.normals * (skin - hits.heights)

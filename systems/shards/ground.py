@@ -114,8 +114,9 @@ class Ground:
         return rows.repeat(stops - firsts), ranges(firsts, stops)
 
     def _cells_at(self, points: Floats) -> Ints:
-        cells = np.floor(points / self._cell).clip(-_FARTHEST_CELL, _FARTHEST_CELL)
-        return np.asarray(cells.astype(np.int64))
+        cells = np.floor(points / self._cell)
+        limited = np.minimum(np.maximum(cells, -_FARTHEST_CELL), _FARTHEST_CELL)
+        return np.asarray(limited.astype(np.int64))
 
     def _find_patches(self, keys: Ints) -> Ints:
         """Returns the place of each key's patch, and reads those that are missing."""
@@ -126,7 +127,7 @@ class Ground:
         if len(self._patches) > _MOST_PATCHES:
             needed = self._patches.keys() & np.unique(keys).tolist()
             self._patches = {key: self._patches[key] for key in needed}
-        for key in np.unique(missing).tolist():
+        for key in set(missing.tolist()):
             self._patches[key] = self._read_patch(key)
         self._join_patches()
         return self._keys.searchsorted(keys)

@@ -180,6 +180,8 @@ class PieceDamage:
     """This box lies around all that looks different."""
     hole: Ring | None = None
     """If it has lost only what was in one plain hole, this is that hole, in its own frame."""
+    is_cut: bool = False
+    """It is true if a slice or a crater replaced the chunks, and so no matter has come."""
 
     @property
     def changes_graph(self) -> bool:

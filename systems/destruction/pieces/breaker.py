@@ -30,7 +30,7 @@ from .fractures import Fractures, Outcome, find_fractures
 from .integrity import Integrity
 from .part_sharing import Crater
 from .scatter import Scatter, undo_bounces
-from .splitter import Splitter
+from .splitter import CUTS, Splitter
 
 _BLOWS = (Cause.IMPACT, Cause.EXPLOSION, Cause.STRESS)
 """These causes set pieces moving. A cut leaves them where they are."""
@@ -209,6 +209,7 @@ class Breaker:
             counts = damage.entity == breakable.source or breakable.settings.islands == "stay"
             if counts and damage.entity in causes:
                 self._integrity.lower(breakable, causes[damage.entity])
+            damage.is_cut = damage.entity in causes and causes[damage.entity].cause in CUTS
             self.show(damage, outcome)
 
     def show(self, damage: PieceDamage, outcome: Outcome) -> None:

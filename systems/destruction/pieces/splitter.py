@@ -26,7 +26,8 @@ from .part_sharing import Crater, PartChange, PartSharing
 from .shard_maker import NewShard, ShardMaker, loose_body
 
 _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
-_CUTS = (Cause.SLICE, Cause.CARVE)
+CUTS = (Cause.SLICE, Cause.CARVE)
+"""These causes divide or remove matter, and push nothing."""
 _RUBBLE_CHUNKS = 12
 """A piece with no more area than this many chunks is rubble, which a blow knocks loose."""
 _MOST_MEASURED = 8
@@ -74,7 +75,7 @@ class Splitter:
         breakable = self._breakable
         children = new_pieces(breakable, self._split, self._piece, self._collider)
         keeper = max(children, key=self._rank_as_keeper, default=None)
-        if keeper is None or (cause in _CUTS and self._is_speck(keeper)):
+        if keeper is None or (cause in CUTS and self._is_speck(keeper)):
             if self._mounts:
                 self._mounts.follow([])
             _release(children)
@@ -208,7 +209,7 @@ class Splitter:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
         is_large = child.figures.area > _RUBBLE_CHUNKS * self._breakable.chunk_size**2
         was_never_held = cause is None and not child.actor.joints
-        may_stay = cause in _CUTS or is_large or was_never_held
+        may_stay = cause in CUTS or is_large or was_never_held
         return may_stay and not self._is_too_small_to_see(child)
 
     def _falls(self, keeper: NewPiece, cause: Cause | str | None) -> bool:
@@ -217,7 +218,7 @@ class Splitter:
             return False
         breakable = self._breakable
         rubble_area = min(_RUBBLE_CHUNKS * breakable.chunk_size**2, breakable.whole.area / 2)
-        is_knocked_loose = keeper.figures.area <= rubble_area and cause not in _CUTS
+        is_knocked_loose = keeper.figures.area <= rubble_area and cause not in CUTS
         is_shattered = cause is Cause.SHATTER or is_knocked_loose
         return self._split.parent.anchored or is_shattered or self._is_too_small_to_see(keeper)
 

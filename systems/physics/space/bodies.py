@@ -227,8 +227,8 @@ class Bodies(PoseSync):
         self.changer.remove([shape for shape in old if shape.space is space])
         _detach(old)
         # A new shape, or its body, may have gone again while this waited.
-        wanted = (shape for shape in new if shape in self.part_of and shape.space is None)
-        space.add(*[shape for shape in wanted if shape.body and shape.body.space is space])
+        if rigid.body.space is space:
+            space.add(*[shape for shape in new if shape in self.part_of and shape.space is None])
         self._note_boxes(rigid, new)
 
     def reweigh(self, rigid: Rigid) -> None:

@@ -177,7 +177,7 @@ class DrawList:
         if body is None or body.type != "static":
             return None
         old = self._table.art_of(entity)
-        has_only_lost = damage.hole or (damage.box and not damage.regrown)
+        has_only_lost = damage.box and (damage.is_cut or not damage.regrown)
         if has_only_lost and isinstance(old, PieceArt):
             return old.diminished(self._app.component(entity, Piece))
         new = art_cache.art_of(entity, self._detail_of(entity))
