@@ -267,7 +267,7 @@ class TiledArt:
             for square in self._stale.keys() & self._squares:
                 self._patch(square)
         elif harmed := self._harmed.keys() & self._squares:
-            budget.spend(lambda: self._draft_harm(drafted_art, list(harmed)))
+            budget.spend(lambda: self._show_harm_now(drafted_art, harmed))
 
         missing = [square for square in self._squares if square not in self._tiles]
         if not missing:
@@ -333,6 +333,17 @@ class TiledArt:
         part = self._stale.pop(square)
         self._harmed.pop(square, None)
         self._overwrite(square, self.art.cut(part), part)
+
+    def _show_harm_now(self, art: PieceArt, squares: set[Window]) -> None:
+        """Patches the harmed tiles that cost nothing to paint, and drafts the others."""
+        to_draft = []
+        for square in squares:
+            if art.texels_to_paint(self._stale[square]):
+                to_draft.append(square)
+            else:
+                self._patch(square)
+        if to_draft:
+            self._draft_harm(art, to_draft)
 
     def _draft_harm(self, art: PieceArt, squares: list[Window]) -> None:
         """Gives the harmed parts of some tiles the outline that the piece has now."""
