@@ -25,6 +25,7 @@ from .hairlines import (
     clean_islands as clean_islands,
     straightened as straightened,
     thick_parts as thick_parts,
+    thick_parts_of_area as thick_parts_of_area,
     united as united,
     with_shared_corners as with_shared_corners,
     without_hairlines as without_hairlines,

@@ -7,12 +7,13 @@ can lose most of an area in silence.
 
 import contextlib
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import shapely
 
-from .convex import Island, Ring, as_geometry, parts_of_island, rings_of
+from .convex import Corner, Island, Ring, as_geometry, parts_of_island, rings_of
 from .outlines import Geometry, polygons_in
 from .overlay import union_all
 
@@ -78,15 +79,28 @@ def thick_parts(islands: list[Island], grid: float) -> list[Ring]:
     return [part for island in islands for part in parts_of_island(island, grid * _THINNEST)]
 
 
+def thick_parts_of_area(geometry: Geometry, grid: float) -> list[Ring]:
+    """Returns the `thick_parts` of an area's `clean_islands`."""
+    return [
+        part
+        for island, polygon in _cleaned(geometry, grid)
+        for part in parts_of_island(island, grid * _THINNEST, polygon)
+    ]
+
+
 def clean_islands(geometry: Geometry, grid: float) -> list[Island]:
     """Returns each single polygon of an area, with its flat corners removed."""
-    cleaned = []
+    return [island for island, _ in _cleaned(geometry, grid)]
+
+
+def _cleaned(geometry: Geometry, grid: float) -> Iterator[tuple[Island, Geometry | None]]:
+    """Yields each of the `clean_islands`, and its shapely polygon if that was clean already."""
     polygons = [geometry] if isinstance(geometry, shapely.Polygon) else polygons_in(geometry)[0]
     for polygon in polygons:
-        rings = [straightened(ring, grid) for ring in rings_of(polygon)]
-        if rings and rings[0]:
-            cleaned.append([ring for ring in rings if ring])
-    return cleaned
+        rings = rings_of(polygon)
+        clean = [straightened(ring, grid) for ring in rings]
+        if clean and clean[0]:
+            yield list(filter(None, clean)), polygon if clean == rings else None
 
 
 def straightened(ring: Ring, grid: float) -> Ring:
@@ -96,13 +110,13 @@ def straightened(ring: Ring, grid: float) -> Ring:
     """
     width = grid * _THINNEST
 
-    def is_flat(a: Any, b: Any, c: Any) -> bool:
-        ax = b[0] - a[0]
-        ay = b[1] - a[1]
-        bx = c[0] - b[0]
-        by = c[1] - b[1]
-        twice_area = ax * by - ay * bx
-        return bool(twice_area**2 <= width * width * (ax * ax + ay * ay + bx * bx + by * by))
+    def is_flat(before: Corner, corner: Corner, after: Corner) -> bool:
+        x, y = corner
+        in_x = x - before[0]
+        in_y = y - before[1]
+        out_x = after[0] - x
+        out_y = after[1] - y
+        return abs(in_x * out_y - in_y * out_x) <= width * math.hypot(in_x, in_y, out_x, out_y)
 
     kept: Ring = []
     for corner in ring:

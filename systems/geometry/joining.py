@@ -5,6 +5,7 @@ the edges that have no such twin are the outline. Corners are complex numbers he
 """
 
 from collections.abc import Iterable
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -22,14 +23,17 @@ def joined(rings: Iterable[list[complex]], grid: float) -> list[Island] | None:
 
     They may touch and must not overlap. A shell's area is positive, and a hole's is negative.
     """
-    edges = _without_twins(
-        edge for ring in rings for edge in zip(ring, ring[1:] + ring[:1], strict=True)
-    )
+    starts: list[complex] = []
+    ends: list[complex] = []
+    for ring in rings:
+        starts += ring
+        ends += *ring[1:], ring[0]
+    edges = _without_twins(starts, ends)
     loops = _loops(edges)
     if loops is None or len(loops) > 1:
         if len(edges) > _MOST_DIVIDED:
             return None
-        loops = _loops(_without_twins(_divided(edges, grid)))
+        loops = _loops(_without_twins(*_divided(edges, grid)))
     if loops is None:
         return None
     outlines = ([(corner.real, corner.imag) for corner in loop] for loop in loops)
@@ -42,10 +46,10 @@ def joined(rings: Iterable[list[complex]], grid: float) -> list[Island] | None:
     return None
 
 
-def _without_twins(edges: Iterable[_Edge]) -> list[_Edge]:
-    """Returns the edges that no other runs back along."""
-    known = dict.fromkeys(edges)
-    return [edge for edge in known if edge[::-1] not in known]
+def _without_twins(starts: list[complex], ends: list[complex]) -> list[_Edge]:
+    """Returns the edges that no other runs back along. One that has no length is its own twin."""
+    twins = set(zip(ends, starts, strict=True))
+    return list(filterfalse(twins.__contains__, zip(starts, ends, strict=True)))
 
 
 def _loops(edges: list[_Edge]) -> list[list[complex]] | None:
@@ -66,30 +70,29 @@ def _loops(edges: list[_Edge]) -> list[list[complex]] | None:
     return loops
 
 
-def _divided(edges: list[_Edge], grid: float) -> list[_Edge]:
-    """Returns the edges, each divided at any corner that lies on it, as a brick's side is.
+def _divided(edges: list[_Edge], grid: float) -> tuple[list[complex], list[complex]]:
+    """Divides edges at each corner that lies on one, and returns their starts and their ends.
 
-    Corners that differ only by rounding become one.
+    A brick's side has such a corner. Corners that differ only by rounding become one.
     """
-    exact = np.array(edges)
-    on_grid = (exact.view(float) / grid).round().view(complex).ravel().tolist()
+    exact = np.fromiter(chain.from_iterable(edges), complex, 2 * len(edges))
+    on_grid = np.rint(exact.view(float) / grid).view(complex).tolist()
     corner_at: dict[complex, complex] = {}
-    merged = list(map(corner_at.setdefault, on_grid, exact.ravel().tolist()))
-    edges = [edge for edge in zip(merged[::2], merged[1::2], strict=True) if edge[0] != edge[1]]
-    if not edges:
-        return edges
+    merged = list(map(corner_at.setdefault, on_grid, exact.tolist()))
+    starts = merged[::2]
+    ends = merged[1::2]
     corners = list(corner_at.values())
-    starts, ends = np.array(edges).T[..., None]
-    lengths = abs(ends - starts)
+    origins = exact[::2, None]
+    ways = exact[1::2, None] - origins
+    lengths = abs(ways)
     # In an edge's frame, the real part is along it and the imaginary part is aside.
-    places = (np.array(corners) - starts) * ((ends - starts).conj() / lengths)
+    places = (np.array(corners) - origins) * (ways.conj() / lengths)
     near_edges, near_corners = (abs(places.imag) <= grid).nonzero()
     along = places.real[near_edges, near_corners]
-    is_within = (along > grid) & (along < lengths.take(near_edges) - grid)
+    is_within = (along > 2 * grid) & (along < lengths.take(near_edges) - 2 * grid)
     found = (column[is_within].tolist() for column in (along, near_edges, near_corners))
-    divided = []
-    for _, number, corner in sorted(zip(*found, strict=True)):
-        start, end = edges[number]
-        divided.append((start, corners[corner]))
-        edges[number] = corners[corner], end
-    return edges + divided
+    for _, edge, corner in sorted(zip(*found, strict=True)):
+        starts.append(starts[edge])
+        ends.append(corners[corner])
+        starts[edge] = corners[corner]
+    return starts, ends

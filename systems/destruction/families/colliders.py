@@ -25,6 +25,7 @@ from ...geometry import (
     joined,
     polygons_of,
     thick_parts,
+    thick_parts_of_area,
     union_all,
     united,
 )
@@ -74,7 +75,7 @@ def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -
 
 def parts_of_area(area: Geometry, grid: float) -> list[Part]:
     """Returns the parts of an area, without its hairlines."""
-    return list(map(tuple, thick_parts(clean_islands(area, grid), grid)))
+    return list(map(tuple, thick_parts_of_area(area, grid)))
 
 
 def is_same_area(structure: Structure, found: float, wanted: float) -> bool:

@@ -16,7 +16,7 @@ from .host_original import HostOriginal, Loans, body_fields
 from .one_way import fixed_rule
 from .pose_sync import PoseSync
 from .pushes import Pushes
-from .pymunk_internals import address_of, new_body, state_of, write_state
+from .pymunk_internals import address_of, new_body, set_body, state_of, write_state
 from .rigid import PYMUNK_TYPES, Rigid, apply_surface, inertia, make_shapes
 from .space_changer import RemovedFromSpaceEvent
 from .steady_forces import SteadyForces
@@ -72,7 +72,7 @@ class Bodies(PoseSync):
         to_build = []
         for (entity, component, collider), row, state in zip(new, rows, states, strict=True):
             fields = vars(component)
-            if component.type is BodyType.STATIC:
+            if component.type == "static":
                 state[3:] = 0.0, 0.0, 0.0
                 self.static_changes += 1
             elif not restoring:
@@ -86,7 +86,6 @@ class Bodies(PoseSync):
             rigids.append(rigid)
             self.by_entity[entity] = self.by_body[body] = self.by_row[row] = rigid
             self._row_by_id[body.id] = row
-            self.addresses[row] = address_of(body)
             if component.drag or component.gravity_scale != 1:
                 self.with_own_air.add(entity)
             # From now on, the component reads its velocity from here.
@@ -97,6 +96,7 @@ class Bodies(PoseSync):
             else:
                 poses.world[row] = state
                 self._borrow(rigid, loan)
+        self.addresses[rows] = [address_of(rigid.body) for rigid in rigids]
         if to_build:
             self._build(to_build)
         return rigids
@@ -124,7 +124,7 @@ class Bodies(PoseSync):
                 rigid.body.center_of_gravity = rigid.collider.center
                 write_state(rigid.body, state)
                 self._reported[rigid.row, :2] = rigid.body.position  # which pymunk has rounded
-            self.poses.set_free(rigid.row, component.type is not BodyType.STATIC)
+            self.poses.set_free(rigid.row, component.type != "static")
             self._make_shapes(rigid, rigid.collider.parts)
             if component.sensor or is_ghost(component):
                 self._list_sensor_or_ghost(rigid)
@@ -134,8 +134,9 @@ class Bodies(PoseSync):
         rigids = list(filter(self.is_current, rigids))
         shapes = (shape for rigid in rigids for shape in rigid.shapes.values())
         self.space.add(*[rigid.body for rigid in rigids], *shapes)
-        for rigid in rigids:
-            self._note_boxes(rigid, rigid.shapes.values())
+        if self.static_watches:
+            for rigid in rigids:
+                self._note_boxes(rigid, rigid.shapes.values())
 
     def _make_shapes(
         self, rigid: Rigid, parts: Iterable[Part], extras: Extras | None = None
@@ -146,7 +147,7 @@ class Bodies(PoseSync):
             extras.put_on(shapes.values())
         for part, shape in shapes.items():
             self.part_of[shape] = part
-        if rigid.component.type is BodyType.STATIC:
+        if rigid.component.type == "static":
             self.static_boxes.note(shapes.values())
         return list(shapes.values())
 
@@ -377,7 +378,7 @@ def _detach(shapes: list[pymunk.Shape]) -> None:
     """Takes removed shapes off their body, which would otherwise keep them alive."""
     for shape in shapes:
         if shape.space is None:
-            shape.body = None
+            set_body(shape, None)
 
 
 def is_debris_body(bodies: Bodies, body: pymunk.Body | None, pixel: float) -> bool:

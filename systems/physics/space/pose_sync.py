@@ -170,7 +170,7 @@ class PoseSync:
 
     def _note_boxes(self, rigid: Rigid, shapes: Iterable[pymunk.Shape]) -> None:
         """Notes where some of a body's shapes are in the Space's index, if that body is static."""
-        if rigid.body.body_type == pymunk.Body.STATIC and self.static_watches:
+        if self.static_watches and rigid.body.body_type == pymunk.Body.STATIC:
             boxes = [shape.bb for shape in shapes if shape.space is not None]
             for watch in self.static_watches:
                 watch.note(boxes)

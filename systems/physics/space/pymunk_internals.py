@@ -60,6 +60,7 @@ _IDENTITY = pymunk.Transform.identity()
 # Assigning goes through a `__setattr__` of pymunk's, which costs more than the setting itself.
 set_velocity = vars(pymunk.Body)["velocity"].fset
 set_angular_velocity = vars(pymunk.Body)["angular_velocity"].fset
+set_body = vars(pymunk.Shape)["body"].fset
 set_filter = vars(pymunk.Shape)["filter"].fset
 
 

@@ -71,6 +71,9 @@ HOSTS_TRAITS = np.array([0, 0, math.inf, 0, 0, 0, 0, math.inf, Mover.HOST, math.
 """These are assumed of a host's body until it is looked at."""
 DEBRIS_REACH = 40.0
 """Rubble whose reach is under this many pixels is debris."""
+_DYNAMIC = BodyType.DYNAMIC
+_STATIC = BodyType.STATIC
+"""A module's name is quicker to look up than an enum's member."""
 
 
 def is_debris(traits: Floats, pixel: float) -> NDArray[np.bool_]:
@@ -91,31 +94,46 @@ def centers_of(states: Floats, traits: Floats) -> Points:
 
 def traits_of(body: Body, collider: Collider, piece: PieceTraits | None) -> tuple[float, ...]:
     """Returns a body's row of traits."""
+    body_type = body.type
     mass = body.mass or 1.0
     mover = Mover.RUBBLE if piece and piece.is_rubble else Mover.PHYSICS
-    if body.type is not BodyType.DYNAMIC:
+    if body_type is not _DYNAMIC:
         mass = math.inf
-        mover = Mover.NOTHING if body.type is BodyType.STATIC else Mover.GAME
+        mover = Mover.NOTHING if body_type is _STATIC else Mover.GAME
     elif body.adopted:
         mover = Mover.HOST
     impact_speed = math.inf if piece is None or piece.break_speed is None else piece.break_speed
-    x, y = collider.center
+    x, y = center = collider.center
     spread = math.sqrt(collider.gyration)
     thickness = collider.area / spread / 5.5  # that of a bar of this area and spread, near enough
     reach = 3 * spread
     is_disc = collider.radius and not collider.stem
     lever = 0.0 if is_disc else 2 * spread
     half_width, half_height = _half_size(collider)
+    radius = 0.0
     if collider.radius:
         radius = collider.radius + collider.stem
-    elif body.type is BodyType.STATIC:
+    elif body_type is _STATIC:
         radius = reach  # which spares a look at every corner of a terrain
-    else:
-        corners = chain.from_iterable(collider.parts)
-        radius = max([0.0, *map(math.dist, corners, repeat((x, y)))])
-    sizes = thickness, reach, lever, half_width, half_height
-    for_influences = collider.area, collider.gyration, body.gravity_scale, body.drag
-    return x, y, *sizes, mass, mover, impact_speed, radius, *for_influences
+    elif collider.parts:
+        radius = max(map(math.dist, chain.from_iterable(collider.parts), repeat(center)))
+    return (
+        x,
+        y,
+        thickness,
+        reach,
+        lever,
+        half_width,
+        half_height,
+        mass,
+        mover,
+        impact_speed,
+        radius,
+        collider.area,
+        collider.gyration,
+        body.gravity_scale,
+        body.drag,
+    )
 
 
 def _half_size(collider: Collider) -> tuple[float, float]:
