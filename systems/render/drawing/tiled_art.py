@@ -106,8 +106,8 @@ class TiledArt:
         """All that those squares depend on."""
         self._last_placing: Placing | None = None
         self._layout_key: object = None
-        """All that the blits depend on, or None if they are to be laid out again in any case."""
-        self._blits: _Blits = []
+        """All that the copies depend on, or None if they are to be laid out again in any case."""
+        self._copies: list[PlacedSurface] = []
         self._frame = 0
 
     @property
@@ -169,7 +169,7 @@ class TiledArt:
         """Drops every tile that a frame did not show."""
         shown = self._squares if frame == self._frame else []
         self._keep_tiles({square: self._tiles[square] for square in shown if square in self._tiles})
-        self._blits = []
+        self._copies = []
         if not shown:
             self.stand_ins.last_zoom = None
 
@@ -241,14 +241,15 @@ class TiledArt:
         if self._patched:
             self._drop_an_unpacked_copy()
         is_exact = is_still or (placing.angle == 0 and placing.zoom == 1)
-        layout_key = self._view_key, is_exact, self.alpha
+        layout_key = placing, self._around_squares, is_exact, self.alpha
         if layout_key != self._layout_key:
             gaps = self._fill_in(view.budget)
-            is_finished = self._lay_out(placing, view, is_exact, gaps)
+            is_finished = self._lay_out(placing, view.budget, is_exact, gaps)
             is_finished &= not gaps and self._stale.keys().isdisjoint(self._squares)
             self._layout_key = layout_key if is_finished else None
             self._latest_harm = Window(0, 0, 0, 0)
-        return self._blits
+        x, y = view.shift
+        return [(surface, (x + left, y + top)) for surface, left, top in self._copies]
 
     def _drop_an_unpacked_copy(self) -> None:
         """Drops the copy of one tile that is due to be packed, if there is one."""
@@ -292,10 +293,9 @@ class TiledArt:
         return gaps
 
     def _lay_out(
-        self, placing: Placing, view: View, is_exact: bool, gaps: list[tuple[Sketch, Window]]
+        self, placing: Placing, budget: Budget, is_exact: bool, gaps: list[tuple[Sketch, Window]]
     ) -> bool:
-        """Makes the blits. Returns whether each tile has got the kind of copy that it is due."""
-        budget = view.budget
+        """Makes the copies. Returns whether each tile has got the kind of copy that it is due."""
         is_free = placing.is_upright or not budget.is_limited
         is_finished = True
         copies = pictures_for(gaps, self.detail, placing)
@@ -320,8 +320,7 @@ class TiledArt:
         if self.alpha < 255:
             for copy in copies:
                 copy.surface.set_alpha(self.alpha)
-        x, y = view.shift
-        self._blits = [(surface, (x + left, y + top)) for surface, left, top in copies]
+        self._copies = copies
         return is_finished
 
     def _paint(self, square: Window) -> None:
