@@ -95,7 +95,7 @@ def crack(actor: Actor, star: Star, among: Ints) -> bool:
     if not len(pieces):
         return False
     replaced = dict(zip(chunks[is_parted].tolist(), counts[is_parted].tolist(), strict=True))
-    family._replace(actor.index, replaced, Polygons.from_geometries(pieces), True, pieces)
+    family._replace(replaced, Polygons.from_geometries(pieces), True, pieces)
     return True
 
 

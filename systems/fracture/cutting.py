@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ...psr import Point
+from ...psr import Point, Vec2
 from ..geometry import (
     Floats,
     Geometry,
@@ -43,6 +43,8 @@ _MOST_WIDTHS = 8
 NEGLIGIBLE_SHARE = 1e-10
 """A piece with no more than this share of its chunk's area comes from rounding."""
 
+Segment = tuple[Vec2, Vec2]
+"""This is a start and an end."""
 Materials = NDArray[np.bool_] | None
 """This says, for each of a family's materials, whether a cut affects it. None means all."""
 
@@ -106,7 +108,7 @@ def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | No
     counts = np.bincount(owners[is_kept], minlength=len(chunks))[is_changed].tolist()
     replaced = dict(zip(chunks[is_changed].tolist(), counts, strict=True))
     added = Polygons.from_geometries(pieces) if len(pieces) else None
-    family._replace(actor.index, replaced, added, True, pieces)
+    family._replace(replaced, added, True, pieces)
     return Carving(chunks[is_changed], lost[is_changed])
 
 
@@ -185,34 +187,35 @@ class _Cut(NamedTuple):
         return left - margin, top - margin, right + margin, bottom + margin
 
 
-def score(actor: Actor, start: Point, end: Point, among: Materials = None) -> bool:
-    """Queues the parting of every chunk along a segment, into pieces that are still bonded.
+def score(family: Family, segments: dict[Actor, Segment], among: Materials = None) -> set[Actor]:
+    """Queues the parting of each actor's chunks along its segment, into pieces that are bonded.
 
-    Returns whether any chunk is crossed. Once the pieces have taken their places, `bonds_along`
-    gives the bonds to break.
+    Returns the actors that have a chunk which is crossed. Once the pieces have taken their places,
+    `bonds_along` gives the bonds to break.
     """
-    family = actor.family
-    cut = _Cut.between(start, end)
-    near = _chunks_near(actor, cut)
-    if among is not None:
-        near = near[among[family.chunks.material[near]]]
-    ends = complex(start[0], start[1]), complex(end[0], end[1])
-    rings_of = {}
-    intricate = []
-    for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
-        shell, *other_rings = family.structure.polygons.corners([chunk])
-        rings = None if other_rings else split_along(shell, *ends, math.sqrt(area) * 1e-4)
-        if rings is None:
-            intricate.append(chunk)
-        elif rings:
-            rings_of[chunk] = rings
+    rings_of: dict[int, list[list[complex]]] = {}
+    pieces_of: dict[int, list[Geometry]] = {}
+    for actor, (start, end) in segments.items():
+        cut = _Cut.between(start, end)
+        near = _chunks_near(actor, cut)
+        if among is not None:
+            near = near[among[family.chunks.material[near]]]
+        ends = complex(*start), complex(*end)
+        intricate = []
+        for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
+            shell, *other_rings = family.structure.polygons.corners([chunk])
+            rings = None if other_rings else split_along(shell, *ends, math.sqrt(area) * 1e-4)
+            if rings is None:
+                intricate.append(chunk)
+            elif rings:
+                rings_of[chunk] = rings
+        if intricate:
+            pieces_of |= _pieces_by_overlay(family, np.array(intricate), cut)
     shapes = iter(polygons_of([ring for rings in rings_of.values() for ring in rings]))
-    pieces_of = {chunk: list(islice(shapes, len(rings))) for chunk, rings in rings_of.items()}
-    if intricate:
-        pieces_of |= _pieces_by_overlay(family, np.array(intricate), cut)
+    pieces_of |= {chunk: list(islice(shapes, len(rings))) for chunk, rings in rings_of.items()}
     if pieces_of:
-        _replace_by_pieces(actor, dict(sorted(pieces_of.items())), bonded=True)
-    return bool(pieces_of)
+        _replace_by_pieces(family, dict(sorted(pieces_of.items())), bonded=True)
+    return {family.actor(family._actor_of_chunk.item(chunk)) for chunk in pieces_of}
 
 
 def _chunks_near(actor: Actor, cut: _Cut) -> Ints:
@@ -285,11 +288,11 @@ def _zones_around(cut: _Cut, shapes: Any, slacks: Floats) -> tuple[Any, Ints]:
     return zones, np.array(owners, np.int64)
 
 
-def _replace_by_pieces(actor: Actor, pieces_of: dict[int, list[Geometry]], bonded: bool) -> None:
+def _replace_by_pieces(family: Family, pieces_of: dict[int, list[Geometry]], bonded: bool) -> None:
     """Queues the replacement of each chunk in `pieces_of` by its pieces."""
     counts = {chunk: len(pieces) for chunk, pieces in pieces_of.items()}
     shapes = [piece for pieces in pieces_of.values() for piece in pieces]
-    actor.family._replace(actor.index, counts, Polygons.from_geometries(shapes), bonded, shapes)
+    family._replace(counts, Polygons.from_geometries(shapes), bonded, shapes)
 
 
 def bonds_along(graph: ActorGraph, start: Point, end: Point) -> Ints:
@@ -325,7 +328,7 @@ def dice(actor: Actor, chunks: Ints, size: float) -> None:
     bonds = [bond for chunk in bits_of for _, bond in family.structure.links(chunk)]
     family._bond_health[bonds] = 0.0
     family._may_have_islands = True
-    _replace_by_pieces(actor, bits_of, bonded=False)
+    _replace_by_pieces(family, bits_of, bonded=False)
 
 
 def promote(actor: Actor) -> bool:
@@ -336,5 +339,5 @@ def promote(actor: Actor) -> bool:
     if actor.size != 1 or actor.family.chunks.support[actor.chunks[0]]:
         return False
     shapes = list(actor.family.structure.shapes(actor.chunk_array))
-    _replace_by_pieces(actor, {actor.chunks[0]: shapes}, bonded=True)
+    _replace_by_pieces(actor.family, {actor.chunks[0]: shapes}, bonded=True)
     return True

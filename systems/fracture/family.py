@@ -281,27 +281,26 @@ class Family:
         shapes = list(polygons)
         first = len(self.chunks)
         added = as_polygons(shapes) if shapes else None
-        self._replace(index, {int(chunk): len(shapes)}, added, bonded)
+        self._replace({int(chunk): len(shapes)}, added, bonded)
         return range(first, first + len(shapes))
 
     def _replace(
         self,
-        actor: int,
         counts: dict[int, int],
         added: Polygons | None,
         bonded: bool,
         shapes: Iterable[Geometry] = (),
     ) -> None:
         """Queues the replacement of each chunk in `counts` by that many of `added`, in order."""
-        orders = self._orders_for(actor)
+        orders = [self._orders_for(self._actor_of_chunk.item(chunk)) for chunk in counts]
         first = len(self.chunks)
         if added is not None:
             sources = np.array(list(counts)).repeat(list(counts.values()))
             self._add_chunks(added, self.forebears(sources), self.chunks.material[sources], shapes)
             for values in self._values.values():
                 values[first:] = values[sources]
-        for chunk, count in counts.items():
-            orders.replacements[chunk] = Replacement(range(first, first + count), bonded)
+        for its_orders, (chunk, count) in zip(orders, counts.items(), strict=True):
+            its_orders.replacements[chunk] = Replacement(range(first, first + count), bonded)
             first += count
 
     def _add_chunks(

@@ -8,8 +8,8 @@ import shapely
 
 from ....ecs import LARGEST, App, Transform
 from ....psr import Vec2
-from ...fracture import WORLD, ActorGraph, DamageProgram, Family, cutting, engine_families
-from ...fracture.cutting import Carving
+from ...fracture import WORLD, Actor, ActorGraph, DamageProgram, Family, cutting, engine_families
+from ...fracture.cutting import Carving, Segment
 from ...fracture.fusion import Placement
 from ...geometry import Geometry, Ints, difference, moved, polygons_in, union_all
 from ...physics import Body, Collider, Physics
@@ -43,10 +43,12 @@ _MOST_GLANCED_PARTS = 32
 class _Blade(DamageProgram):
     """Breaks the bonds along a slice, once the chunks that it crosses have been divided."""
 
-    def __init__(self, breakable: Breakable, start: Vec2, end: Vec2, power: float | None) -> None:
+    def __init__(
+        self, breakable: Breakable, actor: Actor, segment: Segment, power: float | None
+    ) -> None:
         self.breakable = breakable
-        self._start = start
-        self._end = end
+        self.actor = actor
+        self.segment = segment
         self._power = power
         self.parted: Ints = np.empty(0, np.int64)
         """Once it has run, these are the bonds that lay along it."""
@@ -55,7 +57,7 @@ class _Blade(DamageProgram):
 
     def bonds_in_the_way(self, graph: ActorGraph) -> Ints:
         """Returns the bonds along it that it has the power to break."""
-        bonds = cutting.bonds_along(graph, self._start, self._end)
+        bonds = cutting.bonds_along(graph, *self.segment)
         return self.breakable.bonds_yielding_to(self._power, bonds)
 
     def damage_bonds(self, graph: ActorGraph) -> tuple[Ints, float]:
@@ -85,11 +87,7 @@ class Cuts:
 
     def slice(self, order: Slice, outcome: Outcome) -> None:
         """Cuts along a line through all that it crosses, in one round."""
-        blades = {}
-        lines = self._lines_of(order)
-        for entity in self._targets(order, sorted(lines.keys() - order.spare)):
-            if blade := self._score(order, entity, *lines[entity]):
-                blades[entity] = blade
+        blades = self._score(order)
         if not blades:
             return
         breakables = dict.fromkeys(blade.breakable for blade in blades.values())
@@ -114,8 +112,27 @@ class Cuts:
             or app.component(entity, Piece).born == app.tick > 0
         } | {entity: (start, end) for entity, start, end in order.lines if start != end}
 
-    def _score(self, order: Slice, entity: int, start: Vec2, end: Vec2) -> _Blade | None:
-        """Queues a slice on one piece, and returns its blade, or None if it cuts nothing."""
+    def _score(self, order: Slice) -> dict[int, _Blade]:
+        """Queues a slice on each piece that it cuts, and returns the blade of each."""
+        lines = self._lines_of(order)
+        by_breakable: dict[Breakable, dict[int, _Blade]] = {}
+        for entity in self._targets(order, sorted(lines.keys() - order.spare)):
+            if blade := self._blade_across(entity, *lines[entity], order.power):
+                by_breakable.setdefault(blade.breakable, {})[entity] = blade
+        cutting_blades = {}
+        for breakable, blades in by_breakable.items():  # One family's chunks are added together.
+            segments = {blade.actor: blade.segment for blade in blades.values()}
+            scored = cutting.score(breakable.family, segments, breakable.softer_than(order.power))
+            for entity, blade in blades.items():
+                if blade.actor in scored or len(blade.bonds_in_the_way(ActorGraph(blade.actor))):
+                    engine_families.queue_after_replacements(blade.actor, blade)
+                    cutting_blades[entity] = blade
+        return dict(sorted(cutting_blades.items()))
+
+    def _blade_across(
+        self, entity: int, start: Vec2, end: Vec2, power: float | None
+    ) -> _Blade | None:
+        """Returns the blade for a line in a piece's frame, or None if that surely misses it."""
         breakable = self._destructibles.of(entity)
         if _passes_by(self._physics.collider(entity), start, end, breakable.pixel):
             return None
@@ -126,12 +143,7 @@ class Cuts:
         beyond = end + (end - start).normalized() * breakable.pixel
         if not cutting.covers(actor, beyond):  # Or a hairline would be left to hold.
             end = beyond
-        blade = _Blade(breakable, start, end, order.power)
-        is_scored = cutting.score(actor, start, end, breakable.softer_than(order.power))
-        if not is_scored and not len(blade.bonds_in_the_way(ActorGraph(actor))):
-            return None
-        engine_families.queue_after_replacements(actor, blade)
-        return blade
+        return _Blade(breakable, actor, (start, end), power)
 
     def _report_slice(self, order: Slice, entity: int, blade: _Blade) -> DamageCause:
         """Tells the game that a blade has parted some bonds, and returns that as a cause."""
