@@ -160,7 +160,7 @@ class HitFlow:
         self._anchored_stress.note_stirring()
         is_busy = bool(work.orders or work.causes)
         if rounds:
-            self._anchored_stress.run_round(rounds[0], work.causes, is_busy)
+            is_busy |= self._anchored_stress.run_round(rounds[0], work.causes, is_busy)
         self._loose_stress.deal_loads(rounds, work.causes, is_busy or bool(work.causes))
 
     def _explode(self, order: Explosion) -> None:

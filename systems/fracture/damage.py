@@ -89,11 +89,12 @@ class ActorGraph:
         chunk.
         """
         x, y = float(point[0]), float(point[1])
-        reach = math.sqrt(self.chunks.area[0]) * 1e-3
+        size = math.sqrt(self.chunks.area[0])
+        reach = size * 1e-3
         while math.isfinite(reach):
             near = self.chunks_in((x - reach, y - reach, x + reach, y + reach))
             if not len(near):
-                reach *= 8
+                reach = max(reach * 8, size / 4)
                 continue
             distances = shapely.distance(self._structure.shapes(near), shapely.points((x, y)))
             if distances.min() <= reach:

@@ -37,7 +37,7 @@ def joined(rings: Iterable[list[complex]], grid: float) -> list[Island] | None:
     if loops is None:
         return None
     outlines = ([(corner.real, corner.imag) for corner in loop] for loop in loops)
-    clean = [ring for outline in outlines if (ring := straightened(outline, grid))]
+    clean = list(filter(None, (straightened(outline, grid) for outline in outlines)))
     shells = [ring for ring in clean if area_of([ring]) > 0]
     if len(shells) == len(clean):
         return [[shell] for shell in shells]

@@ -174,14 +174,14 @@ class AnchoredStress:
         for structure in self.state.structures.values():
             structure.samples_due = _SAMPLES_AFTER_STIRRING
 
-    def run_round(self, now: int, causes: DamageCauses, is_busy: bool) -> None:
-        """Queues the damage of the round with the number `now`, and records its causes.
+    def run_round(self, now: int, causes: DamageCauses, is_busy: bool) -> bool:
+        """Queues the damage of the round `now`, records its causes, and says if it factorised.
 
         In a tick that is busy with other damage, a structure is factorised only if it is its turn,
         and a turn waits for a round.
         """
         if not self.state.structures:
-            return
+            return False
         in_order = sorted(self.state.structures.items())
         first = now % len(in_order)  # Each in turn has the first claim on the round's work.
         self._chunks_left = _CHUNKS_A_ROUND
@@ -192,6 +192,7 @@ class AnchoredStress:
                     del self.state.structures[source]
                 elif cause := self._strain(source, actor, structure, now, is_busy):
                     causes.record(source, cause)
+        return self._chunks_left < _CHUNKS_A_ROUND
 
     def _strain(
         self, source: int, actor: Actor, structure: _Structure, now: int, is_busy: bool

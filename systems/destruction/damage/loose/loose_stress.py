@@ -3,7 +3,7 @@
 import math
 import weakref
 from collections.abc import Collection
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -203,9 +203,10 @@ class LooseStress:
         """Queues the damage of steady loads in a tick with these rounds, and records its causes."""
         if not (self.watchlist.watched or self.watchlist.state.strains):
             return
-        if due := self.watchlist.due(rounds, self._jolted, is_busy):
+        due = self.watchlist.due(rounds, self._jolted, is_busy)
+        if first := next(due, None):  # In most ticks there is none.
             with self._meter.reading_many():
-                for entity in due:
+                for entity in chain([first], due):
                     has_snapped = any(strike.has_snapped for strike in causes.strikes_on(entity))
                     if not has_snapped and (cause := self._strain(entity)):
                         causes.record(entity, cause)
@@ -223,7 +224,7 @@ class LooseStress:
             forces = solve(breakable, self._solver(entity), loading, least=1.0)
             self.solves += 1
             strain = float(overload(breakable, forces).elastic.max(initial=0))
-        self.watchlist.note_strain(entity, strain)
+        self.watchlist.note_strain(entity, strain, needed_solver=forces is not None)
         sample_rate = min(self._app.settings.tick_rate, ROUNDS_A_SECOND / SAMPLE_EVERY)
         samples = math.ceil(_LASTING * sample_rate)
         strains = [*earlier_strains, strain][-samples:]

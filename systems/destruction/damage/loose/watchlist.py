@@ -8,7 +8,8 @@ cancel, so the other awake pieces are solved too, slowly and in turn.
 
 import bisect
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Annotated, NamedTuple
@@ -22,7 +23,6 @@ from .....psr.kinds import Summary
 from ....fracture import WORLD
 from ....physics import Body, Collider, Physics
 from ...model import Breakable, Destructibles, Piece
-from .skeleton import MOST_CHUNKS
 
 SAMPLE_EVERY = 3
 """This many rounds pass between the samples of a piece that has lately been overloaded."""
@@ -31,7 +31,7 @@ _LOOK_EVERY = 6
 _TURN_EVERY = 12
 """This many rounds pass between the turns of pieces that are no suspects."""
 _SMALL_A_SOLVE = 4
-"""This many pieces that have a skeleton count as one solve."""
+"""This many pieces that their skeletons clear count as one solve."""
 _SUSPECTS_A_SOLVE = 12
 """A look has one solve for every so many suspects."""
 _MOST_SOLVES = 4
@@ -73,11 +73,9 @@ class _Frailty(NamedTuple):
     length: float
     fatal_share: float
     """A strain of 1 is this share of the fatal limit."""
-    solves: float
-    """Finding its strain counts as this many solves."""
 
 
-_UNWATCHED = _Frailty(0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+_UNWATCHED = _Frailty(0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
 class Watchlist:
@@ -89,6 +87,8 @@ class Watchlist:
         """It has every piece that feels load."""
         self._loads: dict[int, list[float]] = {}
         """It has the loads that the present tick's look has seen. See `_look`."""
+        self._solves_left = 0.0
+        """The present tick's look may do this much more work."""
         self._app = app
         self._physics = app.service(Physics)
         self._meter = self._physics.core.meter
@@ -158,34 +158,40 @@ class Watchlist:
         fatal_share = float((np.minimum(elastic, 1e300) / np.minimum(fatal, 1e300)).max())
         by_spin = length / 4 / width / tension
         by_force = bending + 0.5 / width / shear
-        actor = breakable.actor_of(self._app.component(entity, Piece))
-        solves = 1 / _SMALL_A_SOLVE if actor.size <= MOST_CHUNKS else 1.0
-        return _Frailty(by_force, by_spin, *collider.center, length, fatal_share, solves)
+        return _Frailty(by_force, by_spin, *collider.center, length, fatal_share)
 
-    def due(self, rounds: range, jolted: Collection[int], is_busy: bool) -> list[int]:
-        """Returns the pieces to solve in a tick that has these rounds.
+    def due(self, rounds: range, jolted: Collection[int], is_busy: bool) -> Iterator[int]:
+        """Yields the pieces to solve in a tick that has these rounds.
 
         Samples, looks and turns fall in different rounds. The forces on the `jolted` pieces say
         nothing of a steady load. A tick that is busy with other damage puts off its look.
         """
         state = self.state
         self._loads = {}
-        due = set(state.strains) if _falls_in(rounds, SAMPLE_EVERY, 0) else set()
+        sampled = set(state.strains)
+        passed_over = sampled.union(jolted)
+        if _falls_in(rounds, SAMPLE_EVERY, 0):
+            yield from map(self._seen, sorted(sampled))
         if not self.watched:
-            return sorted(due)
+            return
         must_look = state.has_backlog and _falls_in(rounds, _LOOK_EVERY, 1 + SAMPLE_EVERY)
         if _falls_in(rounds, _LOOK_EVERY, 1):
             state.has_backlog = True
             must_look = not is_busy or len(rounds) > SAMPLE_EVERY
         if must_look:
-            due.update(self._next_suspects(jolted, len(rounds)))
-        if _falls_in(rounds, _TURN_EVERY, 1 + SAMPLE_EVERY):
-            due.update(self._next_in_turn(due.union(state.strains, jolted)))
-        state.unseen -= due
-        return sorted(due)
+            for entity in self._next_suspects(passed_over, len(rounds)):
+                passed_over.add(entity)
+                yield self._seen(entity)
+        if _falls_in(rounds, _TURN_EVERY, 2):
+            yield from map(self._seen, self._next_in_turn(passed_over))
 
-    def _next_suspects(self, jolted: Collection[int], round_count: int) -> list[int]:
-        """Looks for suspects, and returns as many as one look may solve. They take turns."""
+    def _seen(self, entity: int) -> int:
+        """Notes that a piece is being solved, and returns it."""
+        self.state.unseen.discard(entity)
+        return entity
+
+    def _next_suspects(self, but_for: set[int], round_count: int) -> Iterator[int]:
+        """Looks for suspects, and yields as many as one look may solve. They take turns."""
         state = self.state
         self._loads = self._look()
         suspects = {
@@ -193,18 +199,13 @@ class Watchlist:
             for entity, loads in self._loads.items()
             if _could_be_overloaded(loads, state.findings.get(entity))
         }
-        suspects = suspects.difference(state.strains, jolted)
-        solves_left: float = min(math.ceil(len(suspects) / _SUSPECTS_A_SOLVE), _MOST_SOLVES)
-        solves_left *= math.ceil(round_count / SAMPLE_EVERY)
-        chosen = []
-        for entity in _starting_after(state.suspect, suspects):
-            if solves_left <= 0:
-                break
-            solves_left -= self.watched[entity].solves
-            state.suspect = entity
-            chosen.append(entity)
-        state.has_backlog = len(chosen) < len(suspects)
-        return chosen
+        waiting = deque(_starting_after(state.suspect, suspects - but_for))
+        self._solves_left = min(math.ceil(len(waiting) / _SUSPECTS_A_SOLVE), _MOST_SOLVES)
+        self._solves_left *= math.ceil(round_count / SAMPLE_EVERY)
+        while waiting and self._solves_left > 0:
+            state.suspect = waiting.popleft()
+            yield state.suspect
+        state.has_backlog = bool(waiting)
 
     def _look(self) -> dict[int, list[float]]:
         """Notes which pieces are awake, and returns the loads of those that have more than a trace.
@@ -243,8 +244,9 @@ class Watchlist:
             self.state.turn = chosen[0]
         return chosen
 
-    def note_strain(self, entity: int, strain: float) -> None:
-        """Keeps what the solve of a piece that was due has found."""
+    def note_strain(self, entity: int, strain: float, needed_solver: bool) -> None:
+        """Keeps what was found of a piece that was due, and charges the look for that work."""
+        self._solves_left -= 1 if needed_solver else 1 / _SMALL_A_SOLVE
         if strain > 1:
             self.state.findings.pop(entity, None)
         elif entity in self._loads:
