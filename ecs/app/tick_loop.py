@@ -1,6 +1,7 @@
 """The loop that runs one tick."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -73,12 +74,14 @@ class TickLoop:
             raise ShardkitError(
                 "step cannot be called from a listener, a system, a batch or a collision handler"
             )
+        start = time.perf_counter()
         with _one_thread_for_numpy(), self._operations.begin(), collector_paused():
             try:
                 self._run_phases(1 / self._current.settings.tick_rate)
             finally:
                 self._status.phase = None
                 self._poses.end_tick()
+                self._status.seconds_taken = time.perf_counter() - start
 
     def _run_phases(self, dt: float) -> None:
         self._status.phase = Phase.INPUT

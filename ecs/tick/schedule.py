@@ -85,6 +85,8 @@ class Status:
     """This counts the ticks that have finished."""
     phase: Phase | None = None
     """This is the running phase, or None between ticks."""
+    seconds_taken: float = 0.0
+    """The last tick took this long by the clock. Only drawing may depend on it."""
     restoring: bool = False
     """While it is true, hooks build their caches and work out no state."""
     reloading: bool = False

@@ -30,6 +30,7 @@ from ..systems.render import (
     Overlay,
     Renderer,
     frame_of_groups,
+    note_last_tick,
     render_plugin,
     scene_camera,
     show_new_things,
@@ -438,6 +439,7 @@ class Engine(TypedApp):
         if inspector is not None and inspector.visible:
             asked_for = [overlays] if isinstance(overlays, str) else overlays
             overlays = [*asked_for, *sorted(inspector.overlays)]
+        note_last_tick(self.renderer, self._core.status.seconds_taken)
         self.renderer.draw(surface, camera, overlays, layers)
         self._freezer.note_frame()
         if inspector is not None:

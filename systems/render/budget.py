@@ -25,6 +25,8 @@ up to this many of those in a row only draft."""
 _PAINTS_EVERY = 2
 """While damage goes on beyond that, as a drill's does, one in this many frames paints."""
 _DETAILS_REMEMBERED = 5
+_TICKS_REMEMBERED = 15
+"""The quickest of this many ticks is taken for a usual one."""
 
 
 class Chore(NamedTuple):
@@ -92,6 +94,7 @@ class Pacer:
         self._draws_of_level = 0
         self._draws_on = weakref.WeakKeyDictionary[pygame.Surface, int]()
         self._details: deque[float] = deque(maxlen=_DETAILS_REMEMBERED)
+        self._ticks = deque([0.0], maxlen=_TICKS_REMEMBERED)
         self._last = Budget()
         self._zoom = 1.0
         self._frames_behind = 0
@@ -101,6 +104,10 @@ class Pacer:
     def note_damage(self, *_: object) -> None:
         """Notes that something has been damaged, which makes for two long ticks."""
         self._long_frames_to_come = 2
+
+    def note_tick(self, seconds: float) -> None:
+        """Notes how long the tick before a draw took. Painting gives way to a long one."""
+        self._ticks.append(seconds)
 
     def budget(
         self, surface: pygame.Surface, level: object, zoom: float, detail: float, seconds: float
@@ -137,7 +144,9 @@ class Pacer:
             growth = 1 + (_MOST_GROWTH - 1) * min(self._frames_behind / _FRAMES_TO_GROW, 1)
             damaged = self._damaged_frames
             is_pressed = 0 < damaged <= _PRESSED_FRAMES or damaged % _PAINTS_EVERY != 0
-            self._last = Budget(0.0) if is_pressed else Budget(seconds * growth, is_overdue)
+            tick_overrun = min(self._ticks[-1] - min(self._ticks), seconds)
+            seconds_left = seconds * growth - tick_overrun
+            self._last = Budget(0.0) if is_pressed else Budget(seconds_left, is_overdue)
             self._last.is_pressed = is_pressed
         self._long_frames_to_come = max(self._long_frames_to_come - 1, 0)
         return self._last

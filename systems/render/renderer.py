@@ -250,6 +250,12 @@ def frame_of_groups(renderer: Renderer) -> Iterator[None]:
             renderer._refresh_group(sync, renderer._app.tick_fraction)
 
 
+def note_last_tick(renderer: Renderer, seconds: float) -> None:
+    """Tells each view how long the last tick took, before it is drawn."""
+    for canvas in renderer._canvases.drawn:
+        canvas.pacer.note_tick(seconds)
+
+
 def show_new_things(renderer: Renderer) -> None:
     """Gives the filled groups sprites for what has come, unless a running tick is about to."""
     if renderer._groups and is_idle(renderer._app):

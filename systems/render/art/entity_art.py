@@ -15,7 +15,7 @@ from ...fracture import Actor
 from ...geometry import Polygons, Window, box_around_all
 from ...physics import Collider
 from ..view import Detail
-from .sheet import Sheets
+from .sheet import TILE, Sheets
 from .skin import Skin
 from .textures import (
     OUTLINE_SHADE,
@@ -172,11 +172,16 @@ class PieceArt(Art):
         return sheet.cut(window, self._actor)
 
     def windows_of_lost_chunks(self) -> list[Window]:
-        """Returns a window around each chunk of the asset that this piece does not have."""
+        """Returns windows around the asset's chunks that this piece lacks, about one a tile."""
         family = self._breakable.family
         chunks = np.flatnonzero(family.asset.chunks.support)
-        lost = chunks[family.holders(chunks) != self._actor]
-        return [self.skin.detail.window(box) for box in family.chunks.bounds[lost].tolist()]
+        bounds = family.chunks.bounds[chunks[family.holders(chunks) != self._actor]]
+        tiles = (bounds[:, :2] * self.skin.detail.texels // TILE) @ (1, 1j)
+        order = tiles.argsort()
+        _, firsts = np.unique(tiles[order], return_index=True)
+        lows = np.minimum.reduceat(bounds[order, :2], firsts)
+        highs = np.maximum.reduceat(bounds[order, 2:], firsts)
+        return list(map(self.skin.detail.window, np.hstack([lows, highs]).tolist()))
 
 
 class SharedPieceArt(Art):

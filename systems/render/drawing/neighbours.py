@@ -80,9 +80,10 @@ class Neighbours:
                 if has_new_rules:
                     yield entity, None
                     continue
-                if not (isinstance(art, PieceArt) and _depends_on_neighbours(art.skin, breakable)):
+                if not isinstance(art, PieceArt):
                     continue
-                if boxes is None or _touches_any(art, boxes):
+                is_near = boxes is None or _touches_any(art, boxes)
+                if is_near and _depends_on_neighbours(art.skin, breakable):
                     yield entity, boxes
 
 

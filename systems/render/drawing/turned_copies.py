@@ -33,7 +33,7 @@ _EXACT_PIXELS_WITH_NEW_ART = 300_000
 _OVERHEAD_PIXELS = 2000
 """The fixed cost of making an exact copy, counted in pixels."""
 _EDGES_EVERY = 4
-"""A game looks for pieces that have left their places once in this many frames."""
+"""A game looks for pieces that have left their places once in this many frames, unless pressed."""
 _WORTH_PACKING = 45
 """An exact copy whose radius is more pixels than this is packed for quick blitting."""
 _ERROR_WEIGHTS = np.array([1.0, 1.0, 1000.0])
@@ -74,6 +74,7 @@ class TurnedCopies:
         self._table = table
         self.stamps = RowStamps(app, table)
         self._layouts = 0
+        self._layouts_since_edges = 0
 
     def update(self, shown: InView, view: View) -> bool:
         """Brings the copies of what is in view up to date.
@@ -85,8 +86,11 @@ class TurnedCopies:
         is_any_waiting = False
         untiled = shown.only(~self._table.is_tiled.take(shown.rows))
         if len(untiled.rows):
-            is_any_waiting = view.budget.is_limited and self._layouts % _EDGES_EVERY != 0
+            self._layouts_since_edges += 1
+            is_too_soon = self._layouts_since_edges < _EDGES_EVERY or view.budget.is_pressed
+            is_any_waiting = view.budget.is_limited and is_too_soon
             if not is_any_waiting:
+                self._layouts_since_edges = 0
                 self._update_broken_edges(untiled.rows, view)
             is_any_waiting |= self._paint_pieces(untiled, view)
             is_any_waiting |= self._renew(untiled, view.budget)

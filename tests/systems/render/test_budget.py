@@ -366,6 +366,19 @@ def test_only_the_frame_of_a_break_is_pressed_even_with_no_time_to_paint():
     assert pacer.budget(screen, "level", 1, 1, 0).is_pressed
 
 
+def test_painting_gives_way_to_a_tick_that_is_longer_than_usual():
+    pacer, screen = budget.Pacer(), pygame.Surface(SIZE)
+
+    def affords_after(tick_seconds):
+        pacer.note_tick(tick_seconds)
+        return pacer.budget(screen, "level", 1, 1, 0.002).affords(25_000)
+
+    usual = [affords_after(0.005) for _ in range(40)]
+    assert usual[-1]
+    assert not affords_after(0.009)
+    assert affords_after(0.009), "what was put off is owed to the next frame"
+
+
 @pytest.mark.parametrize("seed", [0, 1, 3])
 def test_a_crater_and_a_slice_that_parts_nothing_paint_nothing_in_their_frames(paintings, seed):
     game = Game(ground(seed))
