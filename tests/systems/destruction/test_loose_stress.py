@@ -363,3 +363,16 @@ def test_a_bond_that_statics_doom_is_the_one_that_a_solver_would_break(monkeypat
     by_solver, more_solves = areas_and_solves()
     assert by_statics == pytest.approx(by_solver)
     assert solves < more_solves
+
+
+def test_a_look_stops_once_a_suspect_has_needed_a_solver(monkeypatch):
+    monkeypatch.setattr(loose_stress, "_CLEAR", 0.0)  # so that no skeleton clears its piece
+    engine, splits = world()
+    crates_under_stones(engine, 8)
+    solver, counts = engine.service(LooseStress), []
+    for _ in range(120):
+        engine.step()
+        counts.append(solver.solves)
+    assert not splits
+    assert len(engine.get("shardkit_loose_stress.findings")) == 8
+    assert np.diff(counts).max() == 2, "one factorisation and one back-substitution"

@@ -293,6 +293,21 @@ def test_dust_stops_at_the_ground(material, tick_rate):
     assert 497 < max(lowest) < outline(engine, floor).bounds[1]
 
 
+@pytest.mark.parametrize("delay", range(1, 8))
+def test_dust_stops_at_the_ground_whichever_tick_throws_more(engine, delay):
+    floor = ground(engine)
+    first = block(engine, (0, 470), material="wood")
+    second = block(engine, (300, 470), material="stone")
+    engine.destruction.shatter(first)
+    lowest = []
+    for tick in range(60):
+        if tick == delay:
+            engine.destruction.shatter(second)
+        engine.step()
+        lowest += [pool.cloud.y.max() for _, pool in engine.particles.pools()]
+    assert 497 < max(lowest) < outline(engine, floor).bounds[1]
+
+
 def test_particles_that_land_lie_on_the_ground_for_as_long_as_they_live(engine):
     ground(engine)
     style = {"lifetime": 9, "lands": True}
