@@ -116,7 +116,8 @@ class Sketch:
                 self._blanks.clear()
             part = self._own_texels(window, detail)
             self.refresh(part)
-            self._blanks[key] = part.is_empty or not self.pixels[part.slices_in(self.window)].max()
+            pixels = self.pixels[part.slices_in(self.window)]
+            self._blanks[key] = part.is_empty or not (pixels.item(-1) or pixels.max())
         return self._blanks[key]
 
     def placed(self, window: Window, detail: Detail, placing: Placing) -> PlacedSurface:

@@ -69,7 +69,8 @@ class StandIns:
         step = round(old.texels / detail.texels)
         lefts, tops, rights, bottoms = zip(*(stamp.window for stamp in stamps), strict=True)
         window = rescaled(Window(min(lefts), min(tops), max(rights), max(bottoms)), 1 / step)
-        if overview is None:
+        is_covered = detail is old and not has_gaps  # A closer view lies within the old one.
+        if overview is None or is_covered:
             pixels = np.zeros(window.shape, np.uint32)
         else:
             factor = detail.texels / overview.detail.texels
