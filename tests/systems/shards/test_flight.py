@@ -297,7 +297,7 @@ def test_dust_stops_at_the_ground(material, tick_rate):
 def test_dust_stops_at_the_ground_whichever_tick_throws_more(engine, delay):
     floor = ground(engine)
     first = block(engine, (0, 470), material="wood")
-    second = block(engine, (300, 470), material="stone")
+    second = block(engine, (300, 440), material="stone")
     engine.destruction.shatter(first)
     lowest = []
     for tick in range(60):
