@@ -1,7 +1,6 @@
 """The service that keeps every pool of particles, and the systems that fill and move them."""
 
 import json
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -29,7 +28,6 @@ from .system import ParticleSystem
 _STYLE = record_of(ParticleSystem)
 _LOOKING_AHEAD = 0.1
 """Thrown particles that land are checked against the ground for this many seconds at a time."""
-_KEYS_KEPT = 32
 _LEAST_DRAG = -10.0
 _DRAG = Number(Declaration(min=_LEAST_DRAG, max=LARGEST))
 
@@ -105,7 +103,6 @@ class Particles:
         self._journal = app.poses.journal
         self._state = ParticlePools()
         self._find_stops: FindStops | None = None
-        self._recent_keys = deque[tuple[ParticleSystem, float, str]](maxlen=_KEYS_KEPT)
 
     @property
     def count(self) -> int:
@@ -158,20 +155,12 @@ class Particles:
             _give_birth(pool, style, places, speeds, self._app.random("particles"))
 
     def _pool_for(self, style: ParticleSystem, drag: float) -> Pool:
-        key = self._key_of(style, drag)
-        if key not in self._state.loose:
-            self._state.loose[key] = _ThrownPool(style, float(drag), Pool())
-        return self._state.loose[key].pool
-
-    def _key_of(self, style: ParticleSystem, drag: float) -> str:
-        """Returns the name of a style's pool. An effect uses one style object again and again."""
-        for known_style, known_drag, key in self._recent_keys:
-            if known_style is style and known_drag == drag:
-                return key
+        for thrown in self._state.loose.values():
+            if thrown.style is style and thrown.drag == drag:
+                return thrown.pool
         # An image's array is left out of the key, since its own key is there to stand for it.
         key = json.dumps([drag, _STYLE.encode(style)], default=lambda _: None)
-        self._recent_keys.appendleft((style, drag, key))
-        return key
+        return self._state.loose.setdefault(key, _ThrownPool(style, float(drag), Pool())).pool
 
     def _drop_pool(self, entity: int, _: ParticleSystem) -> None:
         self._state.systems.pop(entity, None)
