@@ -7,7 +7,7 @@ from props import ball, block, ground, hashes, heard
 
 from shardkit import Body, Cause, Engine, SplitEvent, Transform
 from shardkit.systems.destruction.damage import LooseStress
-from shardkit.systems.destruction.damage.loose import loose_stress
+from shardkit.systems.destruction.damage.loose import loose_stress, watchlist
 
 RATES = (30, 60, 120)
 BEAM = {"pattern": "grid", "chunks": 20, "stress": True}
@@ -299,15 +299,21 @@ def crates_under_stones(engine, count):
         weight(engine, (x, 470), 8, (10, 10))
 
 
-def test_sound_pieces_under_steady_loads_are_solved_rarely_and_evenly():
+def solves_of_sound_crates(count, ticks):
+    """Returns the number of solves so far, after each tick."""
     engine, splits = world()
-    crates_under_stones(engine, 40)
+    crates_under_stones(engine, count)
     solver, counts = engine.service(LooseStress), []
-    for _ in range(180):
+    for _ in range(ticks):
         engine.step()
         counts.append(solver.solves)
     assert not splits
-    assert len(engine.get("shardkit_loose_stress.findings")) == 40
+    assert len(engine.get("shardkit_loose_stress.findings")) == count
+    return counts
+
+
+def test_sound_pieces_under_steady_loads_are_solved_rarely_and_evenly():
+    counts = solves_of_sound_crates(40, ticks=180)
     assert np.diff(counts).max() <= 6
     assert counts[-1] - counts[-61] <= 12
 
@@ -367,12 +373,23 @@ def test_a_bond_that_statics_doom_is_the_one_that_a_solver_would_break(monkeypat
 
 def test_a_look_stops_once_a_suspect_has_needed_a_solver(monkeypatch):
     monkeypatch.setattr(loose_stress, "_CLEAR", 0.0)  # so that no skeleton clears its piece
+    assert np.diff(solves_of_sound_crates(8, ticks=120)).max() == 2, "it factorises and solves"
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_suspect_that_falls_asleep_before_its_turn_is_still_solved(monkeypatch, is_saved):
     engine, splits = world()
-    crates_under_stones(engine, 8)
-    solver, counts = engine.service(LooseStress), []
-    for _ in range(120):
-        engine.step()
-        counts.append(solver.solves)
+    plank = across_a_gap(engine, 400, **BEAM)
+    weight(engine, (0, -20), 20, (30, 30))
+    with monkeypatch.context() as crowded:  # as if other suspects took all of each look
+        crowded.setattr(watchlist, "_MOST_SOLVES", 0)
+        crowded.setattr(watchlist.Watchlist, "_next_in_turn", lambda *_: [])
+        engine.step(120)
+        assert engine.physics.body(plank).is_sleeping
+        assert engine.get("shardkit_loose_stress.waiting") == {plank}
+        if is_saved:
+            engine.restore(engine.snapshot())
+            assert engine.get("shardkit_loose_stress.waiting") == {plank}
+    monkeypatch.setattr(watchlist.Watchlist, "_next_in_turn", lambda *_: [])
     assert not splits
-    assert len(engine.get("shardkit_loose_stress.findings")) == 8
-    assert np.diff(counts).max() == 2, "one factorisation and one back-substitution"
+    assert run_until(engine, splits, 0.5)

@@ -57,6 +57,9 @@ class LoosePieces:
     findings: dict[int, list[float]] = state(
         {}, "Each piece that was found to be sound had this strain, and then these loads."
     )
+    waiting: Annotated[set[int], Summary("entities", sorted)] = state(
+        set(), "The last look left these suspects unsolved."
+    )
     has_backlog: bool = state(False, "The last look was put off, or left suspects unsolved.")
     turn: int = state(0, "This piece was the last to be solved in its turn.")
     suspect: int = state(0, "This piece was the last to be solved for its large forces.")
@@ -123,6 +126,7 @@ class Watchlist:
         self.state.strains.pop(entity, None)
         self.state.findings.pop(entity, None)
         self.state.unseen.discard(entity)
+        self.state.waiting.discard(entity)
 
     def feels_load(self, entity: int) -> bool:
         """Returns whether an entity is a loose piece with bonds, whose settings ask for stress."""
@@ -199,12 +203,19 @@ class Watchlist:
             for entity, loads in self._loads.items()
             if _could_be_overloaded(loads, state.findings.get(entity))
         }
-        waiting = deque(_starting_after(state.suspect, suspects - but_for))
+        # A look sees only what is awake, but a load that has come to rest is a lasting one.
+        body_of = self._physics.core.body_or_ground
+        asleep = {entity for entity in state.waiting if body_of(entity).is_sleeping} - but_for
+        waiting = deque(sorted(asleep))
+        waiting += _starting_after(state.suspect, suspects - asleep - but_for)
         self._solves_left = min(math.ceil(len(waiting) / _SUSPECTS_A_SOLVE), _MOST_SOLVES)
         self._solves_left *= math.ceil(round_count / SAMPLE_EVERY)
         while waiting and self._solves_left > 0:
-            state.suspect = waiting.popleft()
-            yield state.suspect
+            entity = waiting.popleft()
+            if entity not in asleep:
+                state.suspect = entity
+            yield entity
+        state.waiting = set(waiting)
         state.has_backlog = bool(waiting)
 
     def _look(self) -> dict[int, list[float]]:
@@ -264,6 +275,7 @@ class Watchlist:
                 [entity, *strains] for entity, strains in sorted(self.state.strains.items())
             ],
             "unseen": sorted(self.state.unseen),
+            "waiting": sorted(self.state.waiting),
             "turns": [self.state.turn, self.state.suspect],
             "findings": [[entity, *found] for entity, found in sorted(self.state.findings.items())],
             "has_backlog": self.state.has_backlog,
@@ -281,7 +293,9 @@ class Watchlist:
         }
         unseen = set(map(int, data["unseen"]))
         has_backlog = bool(data.get("has_backlog"))
-        loaded = LoosePieces(strains, unseen, findings, has_backlog, *map(int, data["turns"]))
+        waiting = set(map(int, data.get("waiting", ())))
+        turns = map(int, data["turns"])
+        loaded = LoosePieces(strains, unseen, findings, waiting, has_backlog, *turns)
         return lambda: vars(self.state).update(vars(loaded))
 
     def clear(self) -> None:
