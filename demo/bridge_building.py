@@ -177,8 +177,8 @@ class BridgeBuilding(Mission):
     def update(self, dt: float) -> None:
         """Advances the mission, and keeps the planks' strains up to date."""
         super().update(dt)
-        # That is not a tick in which the engine works out loads.
-        if self.engine.tick % 3 == 2 and not self._is_frame_busy:
+        # The engine seldom works out loads in those ticks. On a slow machine every frame is busy.
+        if self.engine.tick % (15 if self._is_frame_busy else 3) == 0:
             self._measure_strains()
 
     def _measure_strains(self) -> None:

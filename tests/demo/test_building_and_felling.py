@@ -37,6 +37,7 @@ def test_a_bare_deck_snaps_under_the_convoy_and_is_kept_for_the_next_try(play):
     mission = play(opening("ravine"), lambda p: p.lay((0, 0), (2, 0), (4, 0), (6, 0)))
     plan = mission.plan
     assert (len(plan), mission.engine.get("planks.value")) == (3, 11)
+    play(lambda p: p.wait(1))
     assert mission.engine.get("load.value") > 0.1
     play(setting_off)
     assert (mission.match.outcome, mission.engine.destruction.splits > 0) == ("lost", True)
