@@ -40,6 +40,8 @@ _MOST_CORNERS = 48
 """A chunk with more corners than this is halved before it is carved."""
 _MOST_WIDTHS = 8
 """A chunk that is more than this many times as wide as the hole is halved before it is carved."""
+_THINNEST_STRIP = 1e-6
+"""A slice leaves nothing that is thinner than about this share of a chunk's size."""
 NEGLIGIBLE_SHARE = 1e-10
 """A piece with no more than this share of its chunk's area comes from rounding."""
 
@@ -241,7 +243,10 @@ def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, lis
     zones, owners = _zones_around(cut, shapes, np.sqrt(areas) * 1e-7)
     if not len(zones):
         return {}
-    pieces, sources = polygons_in(intersection(shapes[owners], zones))
+    # A cut that runs along an edge may leave a strip of it, which would hold its ends together.
+    sides, sources = polygons_in(intersection(shapes[owners], zones))
+    owners = owners[sources]
+    pieces, sources = polygons_in(without_strips(sides, math.sqrt(areas.max()) * _THINNEST_STRIP))
     owners = owners[sources]
     has_area = shapely.area(pieces) > areas[owners] * NEGLIGIBLE_SHARE
     pieces_of: dict[int, list[Geometry]] = {}

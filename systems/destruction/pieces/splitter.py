@@ -4,6 +4,7 @@ One child, the *keeper*, goes on as the entity that split. The others are spawne
 small enough to be shards, or are *specks*, for which the dust of their bonds stands.
 """
 
+import cmath
 import dataclasses
 import math
 from collections.abc import Callable, Iterator
@@ -32,6 +33,11 @@ _RUBBLE_CHUNKS = 12
 """A piece with no more area than this many chunks is rubble, which a blow knocks loose."""
 _MOST_MEASURED = 8
 """Only this many of the pieces near a point are measured exactly."""
+_OFFSET = 1e-7
+"""A new piece lies this many pixels from its place. pymunk can take two shapes that meet exactly,
+at a corner, to be deep in each other, and would throw them apart."""
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+"""Its multiples give each piece's offset a direction that no other has."""
 _new_tuple = tuple.__new__
 """It makes a `Vec2` several times more quickly than that class's constructor."""
 
@@ -185,10 +191,11 @@ class Splitter:
         heaviness = (self._body.mass or 1.0) / self._piece.weight
         for child in children:
             arm = (complex(*child.figures.center) - origin) * turn
+            offset = cmath.rect(_OFFSET * self._breakable.pixel, _GOLDEN_ANGLE * child.actor.index)
             yield (
                 child,
                 allowed_mass(heaviness * child.figures.weight),
-                place + arm,
+                place + arm + offset,
                 drift + spin * arm,
             )
 

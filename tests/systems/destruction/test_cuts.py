@@ -184,3 +184,46 @@ def test_a_load_draws_the_edges_of_a_thing_whose_cut_chunks_have_all_gone(weight
     assert weightless.entities() == [slab]
     with Engine.from_checkpoint(tmp_path / "slot") as loaded:
         assert_draw_alike(weightless, loaded)
+
+
+@pytest.mark.parametrize("pattern", ["voronoi", "grid", "splinters"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slice_along_the_floor_of_a_notch_frees_both_arms(weightless, pattern, seed):
+    chance = random.Random(seed)
+    corners = [
+        (-60, -60),
+        (-20, -60),
+        (-20, 20),
+        (20, 20),
+        (20, -60),
+        (60, -60),
+        (60, 60),
+        (-60, 60),
+    ]
+    place = chance.uniform(0, 900), chance.uniform(0, 900)
+    notched = weightless.spawn(
+        transform={"position": place, "angle": chance.choice([0, 30, 90])},
+        shape={"polygon": corners},
+        destructible={"pattern": pattern, "chunks": chance.choice([1, 12])},
+    )
+    to_world = weightless.physics.body(notched).local_to_world
+    weightless.destruction.slice(to_world((-200, 20)), to_world((200, 20)))
+    weightless.step()
+    areas = [outline(weightless, piece).area for piece in weightless.destruction.pieces(notched)]
+    assert sorted(areas) == pytest.approx([3200, 3200, 4800], rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_cuts_move_nothing_that_is_at_rest(weightless, seed):
+    chance, destruction = random.Random(seed), weightless.destruction
+    slab = block(weightless, (0, 0), (200, 200), chunks=chance.choice([1, 8, 20]))
+    for _ in range(2):
+        x, y, angle = chance.uniform(-80, 80), chance.uniform(-80, 80), chance.uniform(0, math.pi)
+        across, down = 400 * math.cos(angle), 400 * math.sin(angle)
+        destruction.carve((x, y), 20)
+        destruction.slice((x - across, y - down), (x + across, y + down))
+        weightless.step()
+        places = {piece: weightless.physics.middle(piece) for piece in destruction.pieces(slab)}
+        weightless.step(6)
+        for piece, place in places.items():
+            assert math.dist(weightless.physics.middle(piece), place) < 1e-3
