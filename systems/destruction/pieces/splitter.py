@@ -34,7 +34,7 @@ _RUBBLE_CHUNKS = 12
 _MOST_MEASURED = 8
 """Only this many of the pieces near a point are measured exactly."""
 _OFFSET = 1e-7
-"""A new piece lies this many pixels from its place. pymunk can take two shapes that meet exactly,
+"""A loose piece starts this many pixels from its place. pymunk can take two shapes that meet exactly,
 at a corner, to be deep in each other, and would throw them apart."""
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 """Its multiples give each piece's offset a direction that no other has."""
@@ -191,7 +191,9 @@ class Splitter:
         heaviness = (self._body.mass or 1.0) / self._piece.weight
         for child in children:
             arm = (complex(*child.figures.center) - origin) * turn
-            offset = cmath.rect(_OFFSET * self._breakable.pixel, _GOLDEN_ANGLE * child.actor.index)
+            # What stays must keep to the pixels, or a later hole would leave a hairline of it.
+            distance = 0.0 if child.stays else _OFFSET * self._breakable.pixel
+            offset = cmath.rect(distance, _GOLDEN_ANGLE * child.actor.index)
             yield (
                 child,
                 allowed_mass(heaviness * child.figures.weight),
