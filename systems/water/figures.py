@@ -1,5 +1,6 @@
 """The outlines that water is drawn with. They may reach into the ground, which is masked later."""
 
+import weakref
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
@@ -36,10 +37,32 @@ class Figure(NamedTuple):
     is_hole: bool = False
 
 
+class _CalmRing(NamedTuple):
+    """A ring of a pool with no waves on it."""
+
+    figure: Figure
+    rises: Points
+    """A wave of height 1 moves each point this far."""
+
+
+_CALM_RINGS = weakref.WeakKeyDictionary[Pool, tuple[object, list[_CalmRing]]]()
+"""It has the rings of each pool as it was last drawn, with all else that they depend on."""
+
+
 def figures_of_pool(
     pool: Pool, view: Box, up: complex, spacing: float, waves: Waves
 ) -> Iterator[Figure]:
     """Yields the rings of what is in view of a pool. With no `up`, all its sides are surface."""
+    key = *map(max, view[:2], pool.box[:2]), *map(min, view[2:], pool.box[2:]), up, spacing
+    known_key, rings = _CALM_RINGS.get(pool, (None, []))
+    if key != known_key:
+        rings = list(_calm_rings(pool, view, up, spacing))
+        _CALM_RINGS[pool] = key, rings
+    for (points, is_surface, is_hole), rises in rings:
+        yield Figure(points + rises * waves(points), is_surface, is_hole)
+
+
+def _calm_rings(pool: Pool, view: Box, up: complex, spacing: float) -> Iterator[_CalmRing]:
     for polygon in shapely.get_parts(shapely.clip_by_rect(pool.outline, *view)):
         if not isinstance(polygon, shapely.Polygon) or polygon.is_empty:
             continue
@@ -50,8 +73,8 @@ def figures_of_pool(
             normals = ways * -1j / np.maximum(abs(ways), 1e-30)
             is_surface = (normals * up.conjugate()).real >= 0.7 * abs(up)
             is_surface[1:] |= is_surface[:-1].copy()
-            raised = points + (up or normals) * waves(points) * is_surface
-            yield Figure(raised, is_surface, is_hole=number > 0)
+            figure = Figure(points, is_surface, is_hole=number > 0)
+            yield _CalmRing(figure, (up or normals) * is_surface)
 
 
 def figures_of_flood(

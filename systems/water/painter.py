@@ -113,7 +113,8 @@ def _draw(
 ) -> None:
     """Fills a figure, and draws the lighter stripes along its surface."""
     pygame.draw.polygon(picture, _CLEAR if figure.is_hole else color, points.tolist())
-    changes = np.flatnonzero(np.diff(figure.is_surface, prepend=False, append=False))
+    framed = np.concatenate([[False], figure.is_surface, [False]])
+    changes = (framed[1:] != framed[:-1]).nonzero()[0]
     for start, stop in changes.reshape(-1, 2).tolist():
         if stop - start > 1:
             width = min(max(round(2 * zoom), 1), 8)
