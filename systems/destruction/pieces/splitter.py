@@ -34,8 +34,8 @@ _RUBBLE_CHUNKS = 12
 _MOST_MEASURED = 8
 """Only this many of the pieces near a point are measured exactly."""
 _OFFSET = 1e-7
-"""A loose piece starts this many pixels from its place. pymunk can take two shapes that meet exactly,
-at a corner, to be deep in each other, and would throw them apart."""
+"""A loose piece starts this many pixels from its place. pymunk can take two shapes that meet
+exactly, at a corner, to be deep in each other, and would throw them apart."""
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 """Its multiples give each piece's offset a direction that no other has."""
 _new_tuple = tuple.__new__
