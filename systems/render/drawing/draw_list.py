@@ -209,7 +209,9 @@ class DrawList:
             for index, run in enumerate(self._runs)
             if isinstance(run.blits, Placing)
         }
-        if view.budget.is_limited:
+        if view.budget.is_pressed:  # so no chore would be done, and none is looked for
+            view.budget.is_behind |= bool(tiled)
+        elif view.budget.is_limited:
             view.budget.work_through(
                 chore
                 for index, tiles in tiled.items()
