@@ -13,6 +13,7 @@ from .convex import (
     as_geometry as as_geometry,
     convex_parts as convex_parts,
     is_convex as is_convex,
+    may_overlap_any as may_overlap_any,
     parts_of_island as parts_of_island,
     rings_of as rings_of,
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,25 @@ def is_convex(ring: Ring) -> bool:
             return False
         before, corner = corner, after
     return True
+
+
+def may_overlap_any(parts: list[list[complex]], others: list[list[complex]]) -> list[bool]:
+    """Returns, for each convex part, False if it has a side between it and each of the others.
+
+    Both are lists of rings, and neither list is empty.
+    """
+    starts = np.array([corner for part in parts for corner in part])[:, None]
+    ends = np.array([corner for part in parts for corner in (*part[1:], part[0])])[:, None]
+    corners = np.array([corner for ring in others for corner in ring])
+    is_inside_of_side = ((corners - starts) * (ends - starts).conj()).imag > 0
+    reaches_past_side = np.logical_or.reduceat(is_inside_of_side, _firsts(others), axis=1)
+    may_overlap = np.logical_and.reduceat(reaches_past_side, _firsts(parts))
+    return [any(row) for row in may_overlap.tolist()]
+
+
+def _firsts(rings: list[list[complex]]) -> list[int]:
+    """Returns where each ring starts among the corners of all."""
+    return list(accumulate(map(len, rings[:-1]), initial=0))
 
 
 def _is_sliver(ring: Ring, thinnest: float) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ....ecs import App, Transform
+from ....ecs import App, Box, Transform
 from ....psr import Vec2
 from ...fracture.structure import Structure
 from ...geometry import (
@@ -20,9 +20,11 @@ from ...geometry import (
     Island,
     area_of,
     as_geometry,
+    box_around_all,
     clean_islands,
     difference,
     joined,
+    may_overlap_any,
     polygons_of,
     thick_parts,
     thick_parts_of_area,
@@ -35,6 +37,8 @@ _NEAR = 32
 """Things within this many steps of the grid all but touch."""
 _MOST_JOINED = 200
 """The outline of more chunks than this is left to GEOS."""
+_MOST_TAKEN_OUT = 64
+"""So is a hole that has more chunks than this, or more parts near it."""
 
 
 def grid_of(structure: Structure) -> float:
@@ -121,13 +125,46 @@ class Patch(NamedTuple):
         return parts_of_area(difference(self.area, hole), grid)
 
 
-def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
-    """Returns the patch of an entity's parts that a shape in its own frame touches."""
-    left, top, right, bottom = shape.bounds
+def _parts_near(app: App, entity: int, box: Box, grid: float) -> list[Part]:
+    """Returns an entity's parts that all but touch a box in its own frame, and perhaps others."""
+    left, top, right, bottom = box
     margin = _NEAR * grid
     corners = product((left - margin, right + margin), (top - margin, bottom + margin))
-    box = app.component(entity, Transform).box_around(corners)
-    return Patch.around(shape, app.service(Physics).core.parts_in(entity, box), grid, or_near)
+    in_the_world = app.component(entity, Transform).box_around(corners)
+    return app.service(Physics).core.parts_in(entity, in_the_world)
+
+
+def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool = False) -> Patch:
+    """Returns the patch of an entity's parts that a shape in its own frame touches."""
+    return Patch.around(shape, _parts_near(app, entity, shape.bounds, grid), grid, or_near)
+
+
+def without_chunks(
+    app: App, entity: int, structure: Structure, chunks: Ints, origin: Vec2
+) -> tuple[list[Part], list[Part]] | None:
+    """Returns the parts that an entity loses with a few chunks and those it gains, without GEOS.
+
+    It returns None if that is too intricate. The entity's origin is at `origin` in the asset.
+    """
+    if len(chunks) > _MOST_TAKEN_OUT:
+        return None
+    grid = grid_of(structure)
+    box = box_around_all(structure.chunks.bounds[chunks] - (*origin, *origin))
+    near = _parts_near(app, entity, box, grid)
+    if not 0 < len(near) <= _MOST_TAKEN_OUT:
+        return None
+    shift = complex(*origin)
+    # Each runs backward, so that joining it to the parts takes it out of them.
+    holes = [
+        [corner - shift for corner in reversed(ring)]
+        for ring in structure.polygons.corners(chunks.tolist())
+    ]
+    rings = [list(starmap(complex, part)) for part in near]
+    is_touched = may_overlap_any(rings, holes)
+    islands = joined([*compress(rings, is_touched), *holes], grid)
+    if islands is None:
+        return None
+    return list(compress(near, is_touched)), list(map(tuple, thick_parts(islands, grid)))
 
 
 def with_area(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:

@@ -277,9 +277,10 @@ def _through_hairlines(solid: Geometry, hole: Geometry, wider: Geometry, width: 
     air, _ = polygons_in(difference(wider, solid))
     if not len(air):
         return hole
-    apart = air[shapely.distance(air, hole) > width * 1e-4]
-    apart = apart[shapely.area(apart) > width**2 / 100]
-    if not len(apart):
+    shapely.prepare(hole)
+    apart = air[~shapely.dwithin(hole, air, width * 1e-4)]
+    apart = [pocket for pocket in apart if pocket.area > width**2 / 100]
+    if not apart:
         return hole
     return union_all(
         [hole, *shapely.buffer(shapely.shortest_line(apart, hole), width, quad_segs=1)]

@@ -95,11 +95,15 @@ class PartSharing:
     def _is_all_still_there(self) -> bool:
         """Returns whether the piece has only come free, or had its chunks divided."""
         is_one_piece = self._split.children == (self._split.remainder,)
-        if not is_one_piece or self._crater is not None or self._collider.radius:
-            return False
+        return is_one_piece and not self._collider.radius and not self._has_lost_matter()
+
+    def _has_lost_matter(self) -> bool:
+        """Returns whether any matter is in none of the children."""
+        if self._crater is not None or not self._split.retired:
+            return self._crater is not None
         areas = self._structure.chunks.area
         retired = areas[list(self._split.retired)].sum()
-        return math.isclose(retired, areas[list(self._split.added)].sum(), rel_tol=1e-9)
+        return not math.isclose(retired, areas[list(self._split.added)].sum(), rel_tol=1e-9)
 
     def _leaves_the_right_area(self, change: PartChange, keeper: NewPiece) -> bool:
         lost = area_of(change.removed) - area_of(change.added)
@@ -116,15 +120,22 @@ class PartSharing:
 
     def _cut_out(self, groups: list[Ints]) -> PartChange:
         """Returns the change that takes out some groups of chunks, and all matter that has gone."""
-        grid = colliders.grid_of(self._structure)
+        structure = self._structure
+        has_lost_matter = self._has_lost_matter()
+        if groups and not has_lost_matter:
+            chunks = np.concatenate(groups)
+            if change := colliders.without_chunks(
+                self._app, self._entity, structure, chunks, self._origin
+            ):
+                return PartChange(*change)
+        grid = colliders.grid_of(structure)
         holes = []
         if groups:
-            holes.append(colliders.united_chunks(self._structure, np.concatenate(groups)))
-        if self._split.retired and self._crater is None:
-            before = self._structure.shapes(np.array(self._split.retired, np.int64))
-            after = self._structure.shapes(np.array(self._split.added, np.int64))
-            if shapely.area(after).sum() < shapely.area(before).sum() * (1 - 1e-9):
-                holes.append(difference(united(before, grid), united(after, grid)))
+            holes.append(colliders.united_chunks(structure, np.concatenate(groups)))
+        if has_lost_matter and self._crater is None:
+            before = structure.shapes(np.array(self._split.retired, np.int64))
+            after = structure.shapes(np.array(self._split.added, np.int64))
+            holes.append(difference(united(before, grid), united(after, grid)))
         if holes and any(self._origin):
             holes = list(moved(holes, -self._origin))
         patch = None

@@ -189,11 +189,11 @@ class Splitter:
         spin = parent.angular_velocity * 1j
         # Masses are shares of the parent's, so that a mass which the author gave is kept.
         heaviness = (self._body.mass or 1.0) / self._piece.weight
+        apart = _OFFSET * self._breakable.pixel
         for child in children:
             arm = (complex(*child.figures.center) - origin) * turn
             # What stays must keep to the pixels, or a later hole would leave a hairline of it.
-            distance = 0.0 if child.stays else _OFFSET * self._breakable.pixel
-            offset = cmath.rect(distance, _GOLDEN_ANGLE * child.actor.index)
+            offset = 0j if child.stays else cmath.rect(apart, _GOLDEN_ANGLE * child.actor.index)
             yield (
                 child,
                 allowed_mass(heaviness * child.figures.weight),

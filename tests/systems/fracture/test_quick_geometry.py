@@ -12,6 +12,7 @@ from shardkit.systems.geometry import (
     as_geometry,
     edges_between,
     joined,
+    may_overlap_any,
     polygons_in,
     polygons_of,
     split_along,
@@ -58,6 +59,20 @@ def test_joined_polygons_have_the_outline_of_their_union():
         in_islands += len(islands) > 1
     assert declined < 100
     assert min(with_holes, in_islands) > 20
+
+
+def test_no_overlap_is_missed_and_few_are_imagined():
+    random = np.random.default_rng(4)
+    real = imagined = 0
+    for _ in range(60):
+        parts = shapely.convex_hull(random_cells(random))
+        others = random_cells(random)[:3]
+        overlaps = (shapely.area(shapely.intersection(parts[:, None], others)) > 1e-9).any(axis=1)
+        found = np.array(may_overlap_any(rings_of(parts), rings_of(others)))
+        assert found[overlaps].all()
+        real += overlaps.sum()
+        imagined += (found & ~overlaps).sum()
+    assert imagined < real / 2
 
 
 def test_a_wall_of_bricks_joins_into_four_corners():
