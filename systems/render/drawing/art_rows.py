@@ -4,6 +4,7 @@ An entity has the same row here as in `App.poses`. Its numbers are kept in array
 frame is culled, placed and sorted at once. A point is a complex number, which is quick to turn.
 """
 
+import cmath
 import functools
 import math
 
@@ -44,6 +45,8 @@ class ArtRows:
         self.tiled_arts: dict[int, TiledArt] = {}
         """The tiles of each row whose art is too large to be drawn as one picture."""
         self.parents = Parents()
+        self.sortings = 0
+        """It counts how often the drawing order has been worked out."""
         self._order: Ints | None = None
 
         # These arrays describe the art, and are set when it is added.
@@ -70,6 +73,8 @@ class ArtRows:
 
         # These describe the copy of the art that is on the screen. `TurnedCopies` updates them.
         self.surface = np.zeros(0, object)
+        self.is_solid = np.zeros(0, bool)
+        """Whether each of its pixels is either clear or opaque."""
         self.shows_broken_edges = np.zeros(0, bool)
         self.copy_angle = np.zeros(0)
         """The angle that the copy is turned to, or NaN if a new copy is needed."""
@@ -106,6 +111,7 @@ class ArtRows:
             rows = np.flatnonzero(self.in_use)
             keys = self._app.poses.entity[rows], self.original[rows], self.layer[rows]
             self._order = rows[np.lexsort(keys)]
+            self.sortings += 1
         return self._order
 
     def art_of(self, entity: int) -> Art | None:
@@ -119,8 +125,8 @@ class ArtRows:
     def placing(self, row: int, pose: list[float], zoom: float) -> Placing:
         """Returns where a row's texels go when its entity is at a pose on the screen."""
         x, y, angle = pose
-        first_texel = Placing(x, y, angle, zoom).at(*-self.arts[row].origin)
-        return Placing(*first_texel, angle, zoom)
+        first_texel = complex(x, y) - complex(*self.arts[row].origin) * cmath.rect(zoom, angle)
+        return Placing(first_texel.real, first_texel.imag, angle, zoom)
 
     def add(self, cache: ArtCache, entities: set[int]) -> None:
         """Fills a row for each of these entities that has something to show."""

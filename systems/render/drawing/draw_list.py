@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import pygame
 
 from ....ecs import App, Box
 from ...destruction import Destructible, Piece, PieceDamage, may_be_cracked
@@ -45,7 +46,16 @@ class Run(NamedTuple):
     entities: list[int]
     """The entity of each blit. A tiled thing is a run by itself: one entity with many blits."""
     blits: Any
-    """Pairs of a picture and its top left corner on the screen."""
+    """The arguments of each blit, which start with a picture and its corner on the screen."""
+
+
+class _Span(NamedTuple):
+    """The part of the things in view that makes one `Run`."""
+
+    layer: int
+    entities: list[int]
+    part: slice
+    is_tiled: bool
 
 
 class _Erased(NamedTuple):
@@ -83,6 +93,9 @@ class DrawList:
         """The pieces whose edges are out of date, in the order in which they will be painted."""
         self._runs: list[Run] = []
         """The last layout. In it, a tiled thing has its `Placing` instead of blits."""
+        self._spans: list[_Span] = []
+        self._spans_key: object = None
+        """This says which rows and which art the spans are of."""
         self._layout_key: object = None
         """All that the last layout depended on, apart from the art."""
         self._is_unsettled = False
@@ -306,28 +319,40 @@ class DrawList:
         return everything if np.count_nonzero(is_seen) == len(rows) else everything.only(is_seen)
 
     def _group_into_runs(self, shown: InView, view: View) -> list[Run]:
-        """Starts a new run at each new layer, and before and after each tiled thing."""
         table = self._table
         rows = shown.rows
-        if not len(rows):
-            return []
+        spans_key = table.sortings, rows.tobytes()
+        if spans_key != self._spans_key:
+            self._spans_key = spans_key
+            self._spans = self._spans_of(rows)
         corners = whole_pixels(shown.middles + table.copy_corner.take(rows), view).tolist()
         surfaces = table.surface.take(rows).tolist()
-        entities = self._app.poses.entity.take(rows).tolist()
-        is_tiled = table.is_tiled[rows]
-        layers = table.layer[rows]
-        starts = ((layers[1:] != layers[:-1]) | is_tiled[1:] | is_tiled[:-1]).nonzero()[0] + 1
-
+        # SDL blits a solid picture twice as fast as pygame does, and a translucent one worse.
+        flags = (table.is_solid.take(rows) * pygame.BLEND_ALPHA_SDL2).tolist()
+        blits = list(zip(surfaces, corners, itertools.repeat(None), flags))
         runs = []
-        blits: Any
-        for start, stop in itertools.pairwise([0, *starts.tolist(), len(rows)]):
-            if is_tiled[start]:
-                pose = shown.poses[start].tolist()
-                blits = table.placing(rows.item(start), pose, shown.zooms.item(start))
+        for layer, entities, part, is_tiled in self._spans:
+            if is_tiled:
+                pose = shown.poses[part.start].tolist()
+                placing = table.placing(rows.item(part.start), pose, shown.zooms.item(part.start))
+                runs.append(Run(layer, entities, placing))
             else:
-                blits = list(zip(surfaces[start:stop], corners[start:stop], strict=True))
-            runs.append(Run(int(layers[start]), entities[start:stop], blits))
+                runs.append(Run(layer, entities, blits[part]))
         return runs
+
+    def _spans_of(self, rows: Ints) -> list[_Span]:
+        """Starts a new span at each new layer, and before and after each tiled thing."""
+        if not len(rows):
+            return []
+        entities = self._app.poses.entity.take(rows).tolist()
+        is_tiled = self._table.is_tiled.take(rows)
+        layers = self._table.layer.take(rows)
+        starts = ((layers[1:] != layers[:-1]) | is_tiled[1:] | is_tiled[:-1]).nonzero()[0] + 1
+        parts = itertools.starmap(slice, itertools.pairwise([0, *starts.tolist(), len(rows)]))
+        return [
+            _Span(layers.item(part.start), entities[part], part, is_tiled.item(part.start))
+            for part in parts
+        ]
 
     def held_bytes(self) -> int:
         """Returns the most memory that its stamps, turned copies and tiles can be taking."""

@@ -5,6 +5,7 @@ import itertools
 import pygame
 
 from ....ecs import App
+from ....ecs.world import compose
 from ....psr import Vec2
 from ...images import Color, Sprite
 from ...physics import Joint, JointType, Shape
@@ -27,9 +28,10 @@ def ends_on_screen(app: App, view: View, joint: Joint) -> list[Vec2]:
     """Returns where a joint's two anchors are on the screen."""
     # An end that is fixed to the world has no row.
     rows = (app.poses.row_of.get(end or 0) for end in (joint.a, joint.b))
+    poses = ((0.0, 0.0, 0.0) if row is None else view.poses[row].tolist() for row in rows)
     return [
-        Vec2(*view.points_on_screen(row, anchor).tolist())
-        for row, anchor in zip(rows, joint.anchors or (), strict=False)
+        view.to_screen(compose(pose, (*anchor, 0.0))[:2])
+        for pose, anchor in zip(poses, joint.anchors or (), strict=False)
     ]
 
 
@@ -52,24 +54,25 @@ def drawn_joints(app: App) -> list[tuple[int, Joint, Color]]:
 
 def draw_joint(app: App, view: View, joint: Joint, color: Color) -> None:
     """Draws a spring as a zigzag, a rope as a curve that sags, and a rod as a line."""
-    start, end = ends_on_screen(app, view, joint)
+    start, end = itertools.starmap(complex, ends_on_screen(app, view, joint))
     span = end - start
     if joint.type is JointType.SPRING:
-        aside = span.normalized().rotated(90) * _ZIGZAG
+        aside = span / (abs(span) or 1) * 1j * _ZIGZAG
         bends = [start + span * t + aside * (-1) ** n for n, t in enumerate(_SHARES[1:-1])]
         points = [start, *bends, end]
     elif joint.type is JointType.SLIDE:
         length = (joint.length or 0) * view.zoom
-        slack = max(length**2 - span.dot(span), 0) ** 0.5
+        slack = max(length**2 - abs(span) ** 2, 0) ** 0.5
         x, y = app.settings.gravity.normalized()
-        down_on_screen = Vec2(x, y * view.scale.y / view.zoom)
+        down_on_screen = complex(x, y * view.scale.y / view.zoom)
         sag = down_on_screen * (slack * _SAG)
         points = [start + span * t + sag * (4 * t * (1 - t)) for t in _SHARES]  # a parabola
     else:
         points = [start, end]
+    places = [(point.real, point.imag) for point in points]
     left, top, right, bottom = view.clip
-    if all(left <= x < right and top <= y < bottom for x, y in points):
-        pygame.draw.lines(view.surface, color, False, [(round(x), round(y)) for x, y in points], 2)
+    if all(left <= x < right and top <= y < bottom for x, y in places):
+        pygame.draw.lines(view.surface, color, False, [(round(x), round(y)) for x, y in places], 2)
         return
-    for point, next_point in itertools.pairwise(points):
-        view.draw_line(color, point, next_point, 2)
+    for place, next_place in itertools.pairwise(places):
+        view.draw_line(color, place, next_place, 2)

@@ -51,8 +51,13 @@ class RowStamps:
         """Returns the stamp that a row shows, which is cut from its art when it is first needed."""
         stamp = self.made.get(row)
         if stamp is None:
-            stamp = self.made[row] = self._new_stamp(row)
+            stamp = self._new_stamp(row)
+            self._keep(row, stamp)
         return stamp.with_broken_edges() if self._table.shows_broken_edges.item(row) else stamp
+
+    def _keep(self, row: int, stamp: Stamp) -> None:
+        self.made[row] = stamp
+        self._table.is_solid[row] = stamp.is_solid
 
     def _new_stamp(self, row: int) -> Stamp:
         art = self._table.arts[row]
@@ -75,7 +80,7 @@ class RowStamps:
         if isinstance(art, PieceArt):
             self._put_off(row)
             pixels = resampled(old.pixels, old.window, art.window, factor)
-            self.made[row] = Stamp(pixels, art.window)
+            self._keep(row, Stamp(pixels, art.window))
 
     def _put_off(self, row: int) -> None:
         window = self._table.arts[row].window
@@ -130,5 +135,5 @@ class RowStamps:
         windows.remove(window)
         if not windows:
             del self.unfinished[row]
-            self.made[row] = Stamp(pixels, art.window)
+            self._keep(row, Stamp(pixels, art.window))
             self._table.copy_angle[row] = np.nan

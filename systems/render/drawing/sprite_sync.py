@@ -137,7 +137,7 @@ class SpriteSync:
         self, key: _SpriteKey, blit: Any, revision: int, unclaimed: dict[_SpriteKey, Any]
     ) -> None:
         """Gives a blit a sprite: the one from `unclaimed` that it had, or a new one."""
-        image, corner = blit
+        image, corner = blit[:2]
         is_lazy = isinstance(image, LazyPicture)
         sprite, last_look = unclaimed.get(key, (None, None))
         is_new = sprite is None or isinstance(sprite, _LazyImage) != is_lazy

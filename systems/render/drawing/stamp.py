@@ -72,13 +72,14 @@ class PlacedSurface(NamedTuple):
 class Stamp:
     """Holds the upright pixels of a window of art, and makes copies of them at any angle."""
 
-    __slots__ = ("__weakref__", "_with_broken_edges", "pixels", "surface", "window")
+    __slots__ = ("__weakref__", "_is_solid", "_with_broken_edges", "pixels", "surface", "window")
 
     def __init__(self, pixels: Argb, window: Window) -> None:
         self.window = window
         self.pixels = pixels
         self.surface = as_surface(pixels)
         self._with_broken_edges: Stamp | None = None
+        self._is_solid: bool | None = None
 
     @property
     def bytes(self) -> int:
@@ -90,6 +91,13 @@ class Stamp:
         """Whether it has nothing to show."""
         return not self.pixels.any()
 
+    @property
+    def is_solid(self) -> bool:
+        """Whether none of its pixels is translucent."""
+        if self._is_solid is None:
+            self._is_solid = _is_solid(self.pixels)
+        return self._is_solid
+
     def with_broken_edges(self) -> "Stamp":
         """Returns a stamp of the same art with a darker outline."""
         if self._with_broken_edges is None:
@@ -99,6 +107,7 @@ class Stamp:
     def patch(self, pixels: Argb, window: Window) -> None:
         """Overwrites a part of its pixels."""
         self.pixels[window.slices_in(self.window)] = pixels
+        self._is_solid = None
 
     def copy_into(self, pixels: Argb, window: Window) -> None:
         """Lays what it shows in a window over the pixels of that window."""
@@ -167,8 +176,11 @@ def placed_quickly(picture: pygame.Surface, window: Window, placing: Placing) ->
 def _packed_surface(pixels: Argb) -> pygame.Surface:
     """Returns a Surface that is run-length encoded if it can be, and so is copied, not blended."""
     surface = as_surface(pixels)
-    # Adding 1 to the alpha wraps 255 round to 0, so only clear and opaque pixels stay under 2.
-    is_translucent = pixels + np.uint32(0x01000000) >= 0x02000000
-    if not is_translucent.any():
+    if _is_solid(pixels):
         surface.set_alpha(255, pygame.RLEACCEL)
     return surface
+
+
+def _is_solid(pixels: Argb) -> bool:
+    # Adding 1 to the alpha wraps 255 round to 0, so only clear and opaque pixels stay under 2.
+    return not np.count_nonzero(pixels + np.uint32(0x01000000) >= 0x02000000)

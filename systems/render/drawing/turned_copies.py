@@ -21,10 +21,11 @@ from ..view import View
 from .art_rows import ArtRows
 from .broken_edges import out_of_place
 from .row_stamps import RowStamps
+from .stamp import Stamp
 
 _PRESSED_LENIENCE = 3
 """In the frame of a break, a copy may be this many times further off before it is turned anew."""
-_LARGEST_ANGLE_ERROR = math.radians(2)
+_LARGEST_ANGLE_ERROR = math.radians(4)
 """A turned copy is kept until it is out by this angle, or by a pixel at its corner."""
 _EXACT_PIXELS = 60_000
 """The pixels of exact copies that a frame may make. The other copies wait."""
@@ -32,12 +33,13 @@ _EXACT_PIXELS_WITH_NEW_ART = 300_000
 """The same budget for a frame in which new things appear, unless it is short of time."""
 _OVERHEAD_PIXELS = 2000
 """The fixed cost of making an exact copy, counted in pixels."""
-_EDGES_EVERY = 4
-"""A game looks for pieces that have left their places once in this many frames, unless pressed."""
+_REVIEW_EVERY = 4
+"""A game looks for what has come to rest, or left its place, once in this many frames."""
 _WORTH_PACKING = 45
 """An exact copy whose radius is more pixels than this is packed for quick blitting."""
 _ERROR_WEIGHTS = np.array([1.0, 1.0, 1000.0])
 """An error in a pose's x, y and angle moves no pixel by more than these multiples."""
+_NO_ERROR = 1e-6
 _UPRIGHT_ROUNDING = (0.5 - PIXEL_CENTER - 1e-9) * (1 + 1j)
 """With this added to its corner, a copy that is not turned is placed exactly wherever it moves."""
 
@@ -74,7 +76,8 @@ class TurnedCopies:
         self._table = table
         self.stamps = RowStamps(app, table)
         self._layouts = 0
-        self._layouts_since_edges = 0
+        self._next_review = 0
+        """This is the number of the layout in which a review is due."""
 
     def update(self, shown: InView, view: View) -> bool:
         """Brings the copies of what is in view up to date.
@@ -83,19 +86,29 @@ class TurnedCopies:
         """
         self._layouts += 1
         self._table.last_seen[shown.rows] = self._layouts
-        is_any_waiting = False
         untiled = shown.only(~self._table.is_tiled.take(shown.rows))
-        if len(untiled.rows):
-            self._layouts_since_edges += 1
-            is_too_soon = self._layouts_since_edges < _EDGES_EVERY or view.budget.is_pressed
-            is_any_waiting = view.budget.is_limited and is_too_soon
-            if not is_any_waiting:
-                self._layouts_since_edges = 0
-                self._update_broken_edges(untiled.rows, view)
-            is_any_waiting |= self._paint_pieces(untiled, view)
-            is_any_waiting |= self._renew(untiled, view.budget)
+        is_any_waiting = bool(len(untiled.rows)) and self._renew(untiled, view)
         will_any_fade = self._fade(shown.rows)
         return is_any_waiting or will_any_fade
+
+    def _renew(self, shown: InView, view: View) -> bool:
+        """Makes the copies that are due. Returns whether any thing may still wait for one."""
+        budget = view.budget
+        is_due = self._layouts >= self._next_review and not budget.is_pressed
+        is_review = is_due or not budget.is_limited
+        if is_review:
+            self._next_review = self._layouts + _REVIEW_EVERY
+            self._update_broken_edges(shown.rows, view)
+        is_unpainted = self._paint_pieces(shown, view)
+        copy_angles = self._table.copy_angle.take(shown.rows)
+        radii = self._table.radius.take(shown.rows) * shown.zooms
+        is_off = self._are_off(shown, copy_angles, radii, budget)
+        is_inexact = True
+        if is_review or np.count_nonzero(np.isnan(copy_angles)):
+            is_renewed, is_inexact = self._settle(shown, copy_angles, radii, budget)
+            is_off &= ~is_renewed
+        is_any_off = self._make_quick_copies(shown, is_off)
+        return is_unpainted or is_inexact or is_any_off or not is_review
 
     def _paint_pieces(self, shown: InView, view: View) -> bool:
         """Paints the pieces that there is time for. Returns whether any is left with a stand-in."""
@@ -123,24 +136,35 @@ class TurnedCopies:
         for row in ((table.bytes > 0) & (table.last_seen < self._layouts)).nonzero()[0].tolist():
             self.release(row)
 
-    def _renew(self, shown: InView, time: Budget) -> bool:
-        """Makes the copies that are due. Returns whether any thing still waits for an exact one."""
-        table = self._table
+    def _are_off(self, shown: InView, copy_angles: Floats, radii: Floats, time: Budget) -> Mask:
+        """Returns which copies are missing, or will not do even for a thing that moves."""
         rows, poses, _, zooms = shown
         angles = poses[:, 2]
-        radii = table.radius.take(rows) * zooms
-        copy_angles = table.copy_angle.take(rows)
-        is_upright = (angles == 0) & (zooms == 1)  # such art is shown as it is, at no cost
-        is_new, is_still, has_waited = self._track_motion(rows, poses)
-
-        # Rows with no copy hold NaN, which fails every comparison. So these test for a fit.
-        fits_exactly = np.abs(poses - table.exact_pose.take(rows, axis=0)) @ _ERROR_WEIGHTS <= 1e-6
-        fits_exactly |= is_upright & (copy_angles == 0)
         allowed_errors = np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
         if time.is_pressed:
             allowed_errors *= _PRESSED_LENIENCE
-        fits_roughly = np.abs(angles - copy_angles) <= allowed_errors
+        # Rows with no copy hold NaN, which fails every comparison. So this tests for a fit.
+        is_off: Mask = ~(np.abs(angles - copy_angles) <= allowed_errors)
+        is_zoomed = zooms != 1
+        if np.count_nonzero(is_zoomed):
+            # A zoomed exact copy may be a pixel too narrow anywhere else, and leave a seam.
+            is_off |= is_zoomed & (angles == 0) & (self._errors_of_exact(rows, poses) > _NO_ERROR)
+        return is_off
 
+    def _errors_of_exact(self, rows: Ints, poses: Floats) -> Floats:
+        """Returns by how many pixels each exact copy may be out, and NaN for any other copy."""
+        errors: Floats = np.abs(poses - self._table.exact_pose.take(rows, axis=0)) @ _ERROR_WEIGHTS
+        return errors
+
+    def _settle(
+        self, shown: InView, copy_angles: Floats, radii: Floats, time: Budget
+    ) -> tuple[Mask, bool]:
+        """Makes exact copies of what rests. Returns who got one, and whether any is to come."""
+        rows, poses, _, zooms = shown
+        is_upright = (poses[:, 2] == 0) & (zooms == 1)  # such art is shown as it is, at no cost
+        is_new, is_still, has_waited = self._track_motion(rows, poses)
+        fits_exactly = self._errors_of_exact(rows, poses) <= _NO_ERROR
+        fits_exactly |= is_upright & (copy_angles == 0)
         gets_exact = (has_waited & ~fits_exactly) | (is_still & np.isnan(copy_angles))
         budget = _EXACT_PIXELS
         if np.count_nonzero(is_new):
@@ -151,18 +175,11 @@ class TurnedCopies:
             budget = 0
         if np.count_nonzero(gets_exact):
             costs = np.where(gets_exact & ~is_upright, radii * radii * 2 + _OVERHEAD_PIXELS, 0)
-            gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
+            if costs.sum() > budget:
+                gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
+                self._next_review = self._layouts + 1
             self._make_exact_copies(shown, gets_exact, is_upright, radii)
-        if not is_upright.all():
-            # A zoomed exact copy may be a pixel too narrow anywhere else, and leave a seam.
-            was_exact = ~np.isnan(table.exact_pose[:, 0].take(rows))
-            fits_roughly &= fits_exactly | ~was_exact | (angles != 0)
-        gets_quick = ~(fits_roughly | gets_exact)
-        is_renewed = gets_exact | gets_quick
-        if np.count_nonzero(is_renewed):
-            self._make_quick_copies(shown, gets_quick)
-            self._record_copies(shown, is_renewed, is_upright)
-        return bool(np.count_nonzero(~gets_exact & (gets_quick | ~(fits_exactly & is_still))))
+        return gets_exact, bool(np.count_nonzero(~(gets_exact | (fits_exactly & is_still))))
 
     def _track_motion(self, rows: Ints, poses: Floats) -> tuple[Mask, Mask, Mask]:
         """Notes the poses. Returns which rows are new, are still, and have rested long enough."""
@@ -192,45 +209,40 @@ class TurnedCopies:
             surface, left, top = self.stamps.of(row).exact_copy(placing, pack=is_large)
             table.surface[row] = surface
             table.copy_corner[row] = complex(left, top) - middles[index]
+        upright = rows[is_due & is_upright]
+        table.copy_corner[upright] = _UPRIGHT_ROUNDING - table.half_size[upright]
+        self._record_copies(rows[is_due], poses[is_due, 2], zooms[is_due])
 
-    def _make_quick_copies(self, shown: InView, is_due: Mask) -> None:
+    def _make_quick_copies(self, shown: InView, is_due: Mask) -> bool:
+        """Makes some quick copies, and returns whether there were any."""
         table = self._table
         due = is_due.nonzero()[0]
         if not len(due):
-            return
-        due_rows = shown.rows.take(due)
-        rows = due_rows.tolist()
-        angles = shown.poses[:, 2].take(due).tolist()
+            return False
+        rows = shown.rows.take(due)
+        angles = shown.poses[:, 2].take(due)
+        zooms = shown.zooms.take(due)
         # This runs for every tumbling piece in every frame, so it spares what lookups it can.
-        stamp_of = self.stamps.of
-        zooms = shown.zooms.take(due).tolist()
-        copies = [
-            stamp_of(row).quick_copy(angle, zoom)
-            for row, angle, zoom in zip(rows, angles, zooms, strict=True)
-        ]
-        for row, copy in zip(rows, copies, strict=True):
-            table.surface[row] = copy
+        stamps = map(self.stamps.of, rows.tolist())
+        copies = list(map(Stamp.quick_copy, stamps, angles.tolist(), zooms.tolist()))
+        table.surface[rows] = np.fromiter(copies, object, len(copies))
         sizes = itertools.starmap(complex, map(pygame.Surface.get_size, copies))
-        table.copy_corner[due_rows] = np.fromiter(sizes, complex, len(copies)) / -2
-        is_unturned = shown.poses[:, 2].take(due) == 0
-        if np.count_nonzero(is_unturned):  # These start at the pixel where an exact copy would.
-            unturned = due_rows[is_unturned]
-            half_sizes = table.half_size[unturned] * shown.zooms.take(due)[is_unturned]
-            table.copy_corner[unturned] = _UPRIGHT_ROUNDING - half_sizes
-        table.exact_pose[due_rows] = np.nan
+        table.copy_corner[rows] = np.fromiter(sizes, complex, len(copies)) / -2
+        if np.count_nonzero(angles) < len(angles):
+            is_unturned = angles == 0  # These start at the pixel where an exact copy would.
+            half_sizes = table.half_size[rows[is_unturned]] * zooms[is_unturned]
+            table.copy_corner[rows[is_unturned]] = _UPRIGHT_ROUNDING - half_sizes
+        table.exact_pose[rows] = np.nan
+        self._record_copies(rows, angles, zooms)
+        return True
 
-    def _record_copies(self, shown: InView, is_renewed: Mask, is_upright: Mask) -> None:
+    def _record_copies(self, rows: Ints, angles: Floats, zooms: Floats) -> None:
         """Notes the angle and size of the copies that have just been made."""
         table = self._table
-        upright = shown.rows[is_renewed & is_upright]
-        if len(upright):
-            table.copy_corner[upright] = _UPRIGHT_ROUNDING - table.half_size[upright]
-        renewed = shown.rows[is_renewed]
-        table.copy_angle[renewed] = shown.poses[is_renewed, 2]
+        table.copy_angle[rows] = angles
         # At four bytes a pixel, a stamp has at most 2r² pixels, and its turned copy 4(r·zoom)².
-        stamp_counts = 1 + table.shows_broken_edges[renewed]
-        bytes_per_r2 = 8 * stamp_counts + 16 * shown.zooms[is_renewed] ** 2
-        table.bytes[renewed] = table.radius[renewed] ** 2 * bytes_per_r2
+        stamp_counts = 1 + table.shows_broken_edges.take(rows)
+        table.bytes[rows] = table.radius.take(rows) ** 2 * (8 * stamp_counts + 16 * zooms**2)
 
     def _update_broken_edges(self, rows: Ints, view: View) -> None:
         """Shows the broken edges of the pieces that are out of place, and hides the others'."""
@@ -261,4 +273,5 @@ class TurnedCopies:
             if table.surface[row] is self.stamps.of(row).surface:  # which others may show
                 table.surface[row] = table.surface[row].copy()
             table.surface[row].set_alpha(alpha)
+            table.is_solid[row] = False
         return True
