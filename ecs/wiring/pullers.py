@@ -1,6 +1,7 @@
 """Builds pullers: the functions that each move one link's value from its sources to its target."""
 
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
@@ -110,6 +111,16 @@ def input_puller(target: Address, part: Any, field: Field, sources: list[Source]
         read = _winning_reader(sources) or resting_value
         setattr(part, name, assign(part, target.fields, read()))
 
+    get_member = attrgetter(".".join(target.fields))
+
+    def pull_member() -> None:
+        value = (_winning_reader(sources) or resting_value)()
+        if value != get_member(part):  # Assigning copies the whole group.
+            setattr(part, name, assign(part, target.fields, value))
+
+    is_in_group = len(target.fields) == 2 and is_dataclass(getattr(part, name))
+    if is_in_group and isinstance(field.default, bool | int | float):
+        return pull_member
     if len(sources) != 1 or len(target.fields) != 1:
         return pull_winner
     # The usual link, from one source to a whole field, needs no search.

@@ -21,7 +21,8 @@ _JUMP = 2000.0
 """A move is a jump if it is faster than this, in px/s, and differs that much from the last."""
 
 
-_FIRST_CAPACITY = 64
+_FIRST_CAPACITY = 256
+"""Many tables grow with this one, so it starts with room for the rubble of a small level."""
 _LEAST_CARRY = 1e-9
 """A carried child is left alone if it is this near to where it should be."""
 _FEW = 16

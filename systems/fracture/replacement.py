@@ -199,6 +199,8 @@ def _move_point_bond(family: "Family", bond: Bonds, replacements: dict[int, Repl
         replacement = replacements.get(int(end[0]))
         if replacement is None:
             ends.append(end)
+        elif len(replacement.pieces) == 1:
+            ends.append(np.array(replacement.pieces))
         else:
             piece, _ = _nearest(family, replacement.pieces, bond.centroid[0])
             ends.append(np.array([piece]))

@@ -1,5 +1,6 @@
 """The outlines that water is drawn with. They may reach into the ground, which is masked later."""
 
+import math
 import weakref
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from .pools import Pool
 
 Waves = Callable[[Points], Floats]
 """It returns how far the surface is raised at some points."""
+_STEADY_POINTS = 16
+"""A pool is cut to the view in steps of this many points, so that a small move changes nothing."""
 _THINNEST_FALL = 1 / 30
 """A fall is shown if it is this share of a column's width thick."""
 _FASTEST_FALL = 16.0
@@ -53,6 +56,10 @@ def figures_of_pool(
     pool: Pool, view: Box, up: complex, spacing: float, waves: Waves
 ) -> Iterator[Figure]:
     """Yields the rings of what is in view of a pool. With no `up`, all its sides are surface."""
+    step = _STEADY_POINTS * spacing
+    left, top = (math.floor(edge / step) * step for edge in view[:2])
+    right, bottom = (math.ceil(edge / step) * step for edge in view[2:])
+    view = left, top, right, bottom
     key = *map(max, view[:2], pool.box[:2]), *map(min, view[2:], pool.box[2:]), up, spacing
     known_key, rings = _CALM_RINGS.get(pool, (None, []))
     if key != known_key:

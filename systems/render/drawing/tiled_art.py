@@ -5,6 +5,7 @@ others, and a piece's damaged tile is drafted: it loses at once what has gone, a
 cracks and its rim.
 """
 
+import cmath
 import functools
 import math
 from collections.abc import Callable
@@ -192,6 +193,8 @@ class TiledArt:
 
     def chores(self, placing: Placing, view: View) -> list[Chore]:
         """Returns chores for the nearest missing or stale tiles in view, or soon to be."""
+        if self._is_all_painted:
+            return []
         before = self._in_view
         squares_before = self._squares
         has_moved = self._find_squares(placing, view) and self._frame % _LOOK_AHEAD_EVERY == 0
@@ -218,6 +221,12 @@ class TiledArt:
             chores.append(Chore(distance * placing.zoom, texels, work))
         return chores
 
+    @property
+    def _is_all_painted(self) -> bool:
+        rows, columns = self._grid.shape
+        square_count = math.ceil(rows / TILE) * math.ceil(columns / TILE)
+        return len(self._tiles) == square_count and not self._stale
+
     def _find_squares(self, placing: Placing, view: View) -> bool:
         """Brings the list of the squares in view up to date. Returns whether the view has moved."""
         view_key = placing, view.shift, view.clip
@@ -226,8 +235,9 @@ class TiledArt:
         self._view_key = view_key
         self._in_view = texels_in_view(placing, view)
         shown = self._in_view.within(self._grid)
-        if _squares_around(shown, self._grid) != self._around_squares:
-            self._around_squares = _squares_around(shown, self._grid)
+        around_squares = _squares_around(shown, self._grid)
+        if around_squares != self._around_squares:
+            self._around_squares = around_squares
             self._squares = list(tiles_over(shown, self._grid))
         return True
 
@@ -392,9 +402,16 @@ def _ahead(before: Window, now: Window) -> Window:
 def texels_in_view(placing: Placing, view: View) -> Window:
     """Returns a window around all the texels that a view may show."""
     left, top, right, bottom = view.clip
-    origin = complex(view.shift.x + placing.x, view.shift.y + placing.y)
-    turn_back = complex(math.cos(placing.angle), -math.sin(placing.angle)) / placing.zoom
-    corners = [(complex(x, y) - origin) * turn_back for x in (left, right) for y in (top, bottom)]
-    us = [corner.real for corner in corners]
-    vs = [corner.imag for corner in corners]
-    return Window(math.floor(min(us)), math.floor(min(vs)), math.ceil(max(us)), math.ceil(max(vs)))
+    x, y = view.shift
+    middle = complex((left + right) / 2 - x - placing.x, (top + bottom) / 2 - y - placing.y)
+    turn_back = cmath.rect(1 / placing.zoom, -placing.angle)
+    middle *= turn_back
+    cos, sin = abs(turn_back.real), abs(turn_back.imag)
+    half_width = ((right - left) * cos + (bottom - top) * sin) / 2
+    half_height = ((right - left) * sin + (bottom - top) * cos) / 2
+    return Window(
+        math.floor(middle.real - half_width),
+        math.floor(middle.imag - half_height),
+        math.ceil(middle.real + half_width),
+        math.ceil(middle.imag + half_height),
+    )

@@ -61,6 +61,7 @@ class LoosePieces:
         set(), "The last look left these suspects unsolved."
     )
     has_backlog: bool = state(False, "The last look was put off, or left suspects unsolved.")
+    is_round_owed: bool = state(False, "A busy tick has left its samples and its turn to the next.")
     turn: int = state(0, "This piece was the last to be solved in its turn.")
     suspect: int = state(0, "This piece was the last to be solved for its large forces.")
 
@@ -168,13 +169,15 @@ class Watchlist:
         """Yields the pieces to solve in a tick that has these rounds.
 
         Samples, looks and turns fall in different rounds. The forces on the `jolted` pieces say
-        nothing of a steady load. A tick that is busy with other damage puts off its look.
+        nothing of a steady load. A tick that is busy with other damage puts off its look, and the
+        first such tick in a row puts off the rest too.
         """
         state = self.state
         self._loads = {}
         sampled = set(state.strains)
         passed_over = sampled.union(jolted)
-        if _falls_in(rounds, SAMPLE_EVERY, 0):
+        taken = self._rounds_taken(rounds, is_busy)
+        if _falls_in(taken, SAMPLE_EVERY, 0):
             yield from map(self._seen, sorted(sampled))
         if not self.watched:
             return
@@ -186,8 +189,16 @@ class Watchlist:
             for entity in self._next_suspects(passed_over, len(rounds)):
                 passed_over.add(entity)
                 yield self._seen(entity)
-        if _falls_in(rounds, _TURN_EVERY, 2):
+        if _falls_in(taken, _TURN_EVERY, 2):
             yield from map(self._seen, self._next_in_turn(passed_over))
+
+    def _rounds_taken(self, rounds: range, is_busy: bool) -> range:
+        """Returns the rounds whose samples and turns a tick with these rounds is to take."""
+        if not rounds:
+            return rounds
+        was_owed = self.state.is_round_owed
+        self.state.is_round_owed = is_busy and len(rounds) == 1 and not was_owed
+        return range(rounds.start - was_owed, rounds.stop - self.state.is_round_owed)
 
     def _seen(self, entity: int) -> int:
         """Notes that a piece is being solved, and returns it."""
@@ -279,6 +290,7 @@ class Watchlist:
             "turns": [self.state.turn, self.state.suspect],
             "findings": [[entity, *found] for entity, found in sorted(self.state.findings.items())],
             "has_backlog": self.state.has_backlog,
+            "is_round_owed": self.state.is_round_owed,
         }
 
     def prepare(self, data: Plain) -> Callable[[], None]:
@@ -293,9 +305,10 @@ class Watchlist:
         }
         unseen = set(map(int, data["unseen"]))
         has_backlog = bool(data.get("has_backlog"))
+        is_owed = bool(data.get("is_round_owed"))
         waiting = set(map(int, data.get("waiting", ())))
         turns = map(int, data["turns"])
-        loaded = LoosePieces(strains, unseen, findings, waiting, has_backlog, *turns)
+        loaded = LoosePieces(strains, unseen, findings, waiting, has_backlog, is_owed, *turns)
         return lambda: vars(self.state).update(vars(loaded))
 
     def clear(self) -> None:
