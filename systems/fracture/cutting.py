@@ -1,6 +1,7 @@
 """Exact cuts and craters, made by replacing chunks. Points are in the asset's coordinates."""
 
 import math
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,18 +11,20 @@ from numpy.typing import NDArray
 
 from ...psr import Point, Vec2
 from ..geometry import (
+    Disc,
     Floats,
     Geometry,
     Ints,
     Polygons,
-    circle,
+    area_of,
     difference,
+    grouped,
     intersection,
-    moved,
     polygons_in,
     polygons_of,
-    smooth_circle,
+    sides_of_circle,
     split_along,
+    without_disc,
     without_strips,
 )
 from .actor import Actor
@@ -33,7 +36,6 @@ from .territory import cut_along_lattice
 _CRATER_ERROR = 0.004
 """A crater's sides may stray from its circle by this share of its radius."""
 _CRATER_SIDES = math.ceil(math.pi / math.acos(1 - _CRATER_ERROR * 1.5))
-_UNIT_CRATER = shapely.get_coordinates(circle(1.0, _CRATER_SIDES))
 _LARGEST_PLAIN_CRATER = 80.0
 """A crater of a greater radius has more sides, or they would show."""
 _MOST_CORNERS = 48
@@ -57,11 +59,15 @@ def _pieces(shapes: Any, whole: Geometry) -> list[Geometry]:
     return list(parts[shapely.area(parts) > whole.area * NEGLIGIBLE_SHARE])
 
 
+def _chunks_in(actor: Actor, box: Sequence[float], among: Materials) -> Ints:
+    """Returns those of the actor's chunks near a box that a cut affects."""
+    chunks = ActorGraph(actor).chunks_in(box)
+    return chunks if among is None else chunks[among[actor.family.chunks.material[chunks]]]
+
+
 def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints, Any]:
     """Returns the actor's chunks that a shape touches, and their shapely polygons."""
-    chunks = ActorGraph(actor).chunks_in(tool.bounds)
-    if among is not None:
-        chunks = chunks[among[actor.family.chunks.material[chunks]]]
+    chunks = _chunks_in(actor, tool.bounds, among)
     shapes = actor.family.structure.shapes(chunks)
     shapely.prepare(tool)
     hit = shapely.intersects(tool, shapes)
@@ -77,11 +83,10 @@ def covers(actor: Actor, point: Point) -> bool:
     return bool(shapely.intersects_xy(actor.family.structure.shapes(chunks), x, y).any())
 
 
-def crater(center: Point, radius: float) -> Geometry:
+def crater(center: Point, radius: float) -> Disc:
     """Returns the polygon that stands for a round hole."""
-    if radius > _LARGEST_PLAIN_CRATER:
-        return moved(smooth_circle(radius), (center[0], center[1]))
-    return shapely.polygons(_UNIT_CRATER * radius + (center[0], center[1]))
+    sides = sides_of_circle(radius) if radius > _LARGEST_PLAIN_CRATER else _CRATER_SIDES
+    return Disc.of(complex(center[0], center[1]), radius, sides)
 
 
 class Carving(NamedTuple):
@@ -93,8 +98,44 @@ class Carving(NamedTuple):
     """Each of them loses this area."""
 
 
-def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | None:
-    """Queues the removal of all that lies in `hole`. Returns what is lost, or None if nothing."""
+def carve(actor: Actor, hole: Geometry | Disc, among: Materials = None) -> Carving:
+    """Queues the removal of all that lies in `hole`, and returns what is lost."""
+    if isinstance(hole, Disc):
+        return _carve_disc(actor, hole, among) or _carve_by_overlay(actor, hole.polygon(), among)
+    return _carve_by_overlay(actor, hole, among)
+
+
+def _carve_disc(actor: Actor, disc: Disc, among: Materials) -> Carving | None:
+    """Carves a round hole without GEOS. If that is too intricate, it returns None."""
+    family = actor.family
+    widest = _MOST_WIDTHS * math.sqrt(disc.area)
+    counts = {}
+    losses = []
+    added = []
+    for chunk in _chunks_in(actor, disc.bounds, among).tolist():
+        rings = family.structure.polygons.corners([chunk])
+        rest = without_disc(rings, disc)
+        if rest == rings:
+            continue
+        if rest is None:
+            return None
+        left, top, right, bottom = family.chunks.bounds[chunk].tolist()
+        is_large = max(right - left, bottom - top) > widest or sum(map(len, rings)) >= _MOST_CORNERS
+        pieces = grouped([[(corner.real, corner.imag) for corner in ring] for ring in rest])
+        if pieces is None or (pieces and is_large):
+            return None
+        area = family.chunks.area.item(chunk)
+        areas = list(map(area_of, pieces))
+        if min([area - sum(areas), *areas]) <= area * NEGLIGIBLE_SHARE:
+            return None
+        counts[chunk] = len(pieces)
+        losses.append(area - sum(areas))
+        added += pieces
+    family._replace(counts, Polygons.from_islands(added) if added else None, True)
+    return Carving(np.array(list(counts), np.int64), np.array(losses))
+
+
+def _carve_by_overlay(actor: Actor, hole: Geometry, among: Materials) -> Carving:
     family = actor.family
     chunks, shapes = touched(actor, hole, among)
     pieces, owners = _pieces_outside(hole, family, chunks, shapes)
@@ -103,8 +144,6 @@ def carve(actor: Actor, hole: Geometry, among: Materials = None) -> Carving | No
     has_area = piece_areas > areas[owners] * NEGLIGIBLE_SHARE
     lost = areas - np.bincount(owners, np.where(has_area, piece_areas, 0.0), len(chunks))
     is_changed = lost > areas * NEGLIGIBLE_SHARE
-    if not is_changed.any():
-        return None
     is_kept = is_changed[owners] & has_area
     pieces = pieces[is_kept]
     counts = np.bincount(owners[is_kept], minlength=len(chunks))[is_changed].tolist()

@@ -26,13 +26,23 @@ from .hairlines import (
     clean_islands as clean_islands,
     straightened as straightened,
     thick_parts as thick_parts,
-    thick_parts_of_area as thick_parts_of_area,
     united as united,
     with_shared_corners as with_shared_corners,
     without_hairlines as without_hairlines,
     without_strips as without_strips,
 )
-from .joining import joined as joined
+from .joining import (
+    grouped as grouped,
+    islands_of as islands_of,
+    joined as joined,
+    outline_of as outline_of,
+)
+from .notching import (
+    Disc as Disc,
+    comes_within as comes_within,
+    grazes as grazes,
+    without_disc as without_disc,
+)
 from .outlines import (
     MAX_COORDINATE as MAX_COORDINATE,
     Geometry as Geometry,

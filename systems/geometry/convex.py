@@ -27,16 +27,13 @@ def convex_parts(geometry: Geometry) -> list[Ring]:
     return [part for island in islands for part in parts_of_island(rings_of(island))]
 
 
-def parts_of_island(island: Island, thinnest: float = 0.0, polygon: Geometry = None) -> list[Ring]:
-    """Returns the convex parts of a polygon that has no needless corner, less any too thin.
-
-    `polygon` is the island as shapely geometry, if the caller has that already.
-    """
+def parts_of_island(island: Island, thinnest: float = 0.0) -> list[Ring]:
+    """Returns the convex parts of a polygon that has no needless corner, less any too thin."""
     if len(island) == 1:
         ring = island[0] if area_of(island) > 0 else island[0][::-1]
         if is_convex(ring):
             return [] if _is_sliver(ring, thinnest) else [ring]
-    triangles = _triangles(as_geometry([island]) if polygon is None else polygon)
+    triangles = _triangles(as_geometry([island]))
     return [part for part in _merge_triangles(triangles) if not _is_sliver(part, thinnest)]
 
 

@@ -7,7 +7,6 @@ can lose most of an area in silence.
 
 import contextlib
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -79,28 +78,11 @@ def thick_parts(islands: list[Island], grid: float) -> list[Ring]:
     return [part for island in islands for part in parts_of_island(island, grid * _THINNEST)]
 
 
-def thick_parts_of_area(geometry: Geometry, grid: float) -> list[Ring]:
-    """Returns the `thick_parts` of an area's `clean_islands`."""
-    return [
-        part
-        for island, polygon in _cleaned(geometry, grid)
-        for part in parts_of_island(island, grid * _THINNEST, polygon)
-    ]
-
-
 def clean_islands(geometry: Geometry, grid: float) -> list[Island]:
     """Returns each single polygon of an area, with its flat corners removed."""
-    return [island for island, _ in _cleaned(geometry, grid)]
-
-
-def _cleaned(geometry: Geometry, grid: float) -> Iterator[tuple[Island, Geometry | None]]:
-    """Yields each of the `clean_islands`, and its shapely polygon if that was clean already."""
     polygons = [geometry] if isinstance(geometry, shapely.Polygon) else polygons_in(geometry)[0]
-    for polygon in polygons:
-        rings = rings_of(polygon)
-        clean = [straightened(ring, grid) for ring in rings]
-        if clean and clean[0]:
-            yield list(filter(None, clean)), polygon if clean == rings else None
+    islands = ([straightened(ring, grid) for ring in rings_of(polygon)] for polygon in polygons)
+    return [list(filter(None, rings)) for rings in islands if rings and rings[0]]
 
 
 def straightened(ring: Ring, grid: float) -> Ring:

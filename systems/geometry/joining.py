@@ -9,7 +9,7 @@ from itertools import chain, filterfalse
 
 import numpy as np
 
-from .convex import Island, area_of
+from .convex import Island, Ring, area_of
 from .hairlines import straightened
 
 _Edge = tuple[complex, complex]
@@ -23,6 +23,12 @@ def joined(rings: Iterable[list[complex]], grid: float) -> list[Island] | None:
 
     They may touch and must not overlap. A shell's area is positive, and a hole's is negative.
     """
+    loops = outline_of(rings, grid)
+    return None if loops is None else islands_of(loops, grid)
+
+
+def outline_of(rings: Iterable[list[complex]], grid: float) -> list[list[complex]] | None:
+    """Returns the rings of what `joined` would, as they are found."""
     starts: list[complex] = []
     ends: list[complex] = []
     for ring in rings:
@@ -34,15 +40,22 @@ def joined(rings: Iterable[list[complex]], grid: float) -> list[Island] | None:
         if len(edges) > _MOST_DIVIDED:
             return None
         loops = _loops(_without_twins(*_divided(edges, grid)))
-    if loops is None:
-        return None
-    outlines = ([(corner.real, corner.imag) for corner in loop] for loop in loops)
-    clean = list(filter(None, (straightened(outline, grid) for outline in outlines)))
-    shells = [ring for ring in clean if area_of([ring]) > 0]
-    if len(shells) == len(clean):
+    return loops
+
+
+def islands_of(rings: list[list[complex]], grid: float) -> list[Island] | None:
+    """Returns the polygons that some rings bound, without hairlines, or None if unclear."""
+    outlines = ([(corner.real, corner.imag) for corner in ring] for ring in rings)
+    return grouped(list(filter(None, (straightened(outline, grid) for outline in outlines))))
+
+
+def grouped(rings: list[Ring]) -> list[Island] | None:
+    """Returns shells with their holes, or None if there are holes and several shells."""
+    shells = [ring for ring in rings if area_of([ring]) > 0]
+    if len(shells) == len(rings):
         return [[shell] for shell in shells]
     if len(shells) == 1:
-        return [shells + [hole for hole in clean if hole is not shells[0]]]
+        return [shells + [hole for hole in rings if hole is not shells[0]]]
     return None
 
 

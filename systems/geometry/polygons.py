@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from .convex import Island
 from .outlines import Geometry
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -61,6 +63,16 @@ class Polygons:
         ring_starts = np.concatenate([[0], closed_ends - np.arange(1, len(rings) + 1)])
         starts = np.searchsorted(owner_of_part[part_of_ring], np.arange(len(geometries) + 1))
         return cls(points, ring_starts.astype(np.int64), starts.astype(np.int64))
+
+    @classmethod
+    def from_islands(cls, islands: list[Island]) -> Self:
+        """Returns the polygons that have these rings, which must run the right way round."""
+        rings = [ring for island in islands for ring in island]
+        return cls(
+            np.array([corner for ring in rings for corner in ring]),
+            np.array(list(accumulate(map(len, rings), initial=0))),
+            np.array(list(accumulate(map(len, islands), initial=0))),
+        )
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -5,10 +5,11 @@ Corners are complex numbers here. It declines wherever rounding could decide the
 
 from typing import NamedTuple
 
-_Corners = list[complex]
+Corners = list[complex]
+"""These are the corners of one ring."""
 
 
-class _Crossing(NamedTuple):
+class Crossing(NamedTuple):
     """A place at which a ring's side crosses a line."""
 
     distance: float
@@ -17,13 +18,11 @@ class _Crossing(NamedTuple):
     next_corner: int
 
 
-class _TooCloseError(Exception):
+class TooCloseError(Exception):
     """A corner lies all but on a line that is to divide its ring."""
 
 
-def split_along(
-    ring: _Corners, start: complex, end: complex, slack: float
-) -> list[_Corners] | None:
+def split_along(ring: Corners, start: complex, end: complex, slack: float) -> list[Corners] | None:
     """Returns the pieces into which a segment divides a ring, which are none if it misses.
 
     What lies before its start and beyond its end is parted from the rest by a line across it. The
@@ -33,7 +32,7 @@ def split_along(
     length = abs(end - start)
     along = (end - start) / length
     try:
-        crossings = _crossings(ring, start, along, slack)
+        crossings = crossings_with_line(ring, start, along, slack)
         distances = sorted(crossing.distance for crossing in crossings)
         chords = zip(distances[::2], distances[1::2], strict=True)
         if not any(low < length + slack and high > -slack for low, high in chords):
@@ -45,43 +44,47 @@ def split_along(
         pieces = [ring]
         for origin in start, end:
             pieces = _split_all(pieces, origin, along * 1j, slack)
-        beside: list[_Corners] = []
-        apart: list[_Corners] = []
+        beside: list[Corners] = []
+        apart: list[Corners] = []
         for piece in pieces:
             middle = ((sum(piece) / len(piece) - start) / along).real
             (beside if 0 < middle < length else apart).append(piece)
         return _split_all(beside, start, along, slack) + apart
-    except _TooCloseError:
+    except TooCloseError:
         return None
 
 
 def _split_all(
-    rings: list[_Corners], origin: complex, along: complex, slack: float
-) -> list[_Corners]:
+    rings: list[Corners], origin: complex, along: complex, slack: float
+) -> list[Corners]:
     """Returns the pieces into which a whole line divides some rings."""
     return [
-        piece for ring in rings for piece in _pieces(ring, _crossings(ring, origin, along, slack))
+        piece
+        for ring in rings
+        for piece in _pieces(ring, crossings_with_line(ring, origin, along, slack))
     ]
 
 
-def _crossings(ring: _Corners, origin: complex, along: complex, slack: float) -> list[_Crossing]:
-    """Returns where a ring crosses a line, in the ring's order. Raises `_TooCloseError`."""
+def crossings_with_line(
+    ring: Corners, origin: complex, along: complex, slack: float
+) -> list[Crossing]:
+    """Returns where a ring crosses a line, in the ring's order. Raises `TooCloseError`."""
+    turn_back = along.conjugate()
+    asides = [((corner - origin) * turn_back).imag for corner in ring]
+    if min(map(abs, asides)) < slack:
+        raise TooCloseError
     crossings = []
-    before = (ring[-1] - origin) / along  # real along the line, imaginary aside
-    for number, corner in enumerate(ring):
-        place = (corner - origin) / along
-        if -slack < place.imag < slack:
-            raise _TooCloseError
-        if before.imag * place.imag < 0:
-            share = before.imag / (before.imag - place.imag)
-            distance = before.real + (place.real - before.real) * share
-            point = ring[number - 1] + (corner - ring[number - 1]) * share
-            crossings.append(_Crossing(distance, point, number))
-        before = place
+    before = asides[-1]
+    for number, aside in enumerate(asides):
+        if before * aside < 0:
+            share = before / (before - aside)
+            point = ring[number - 1] + (ring[number] - ring[number - 1]) * share
+            crossings.append(Crossing(((point - origin) * turn_back).real, point, number))
+        before = aside
     return crossings
 
 
-def _pieces(ring: _Corners, crossings: list[_Crossing]) -> list[_Corners]:
+def _pieces(ring: Corners, crossings: list[Crossing]) -> list[Corners]:
     """Returns the pieces of a ring. Each is some stretches of it, joined by chords of the line."""
     if not crossings:
         return [ring]
@@ -92,7 +95,7 @@ def _pieces(ring: _Corners, crossings: list[_Crossing]) -> list[_Corners]:
     unused = set(in_line)
     while unused:
         number = min(unused)
-        piece: _Corners = []
+        piece: Corners = []
         while number in unused:
             unused.remove(number)
             following = (number + 1) % len(crossings)

@@ -15,6 +15,7 @@ from ....ecs import App, Box, Transform
 from ....psr import Vec2
 from ...fracture.structure import Structure
 from ...geometry import (
+    Disc,
     Geometry,
     Ints,
     Island,
@@ -22,14 +23,18 @@ from ...geometry import (
     as_geometry,
     box_around_all,
     clean_islands,
+    comes_within,
     difference,
+    grazes,
+    islands_of,
     joined,
     may_overlap_any,
+    outline_of,
     polygons_of,
     thick_parts,
-    thick_parts_of_area,
     union_all,
     united,
+    without_disc,
 )
 from ...physics import Part, Physics
 
@@ -50,7 +55,9 @@ def grid_of(structure: Structure) -> float:
     return float(2.0 ** round(math.log2(math.sqrt(structure.chunks.area[0]) * 2e-7)))
 
 
-def _islands_of(structure: Structure, chunks: Sequence[int] | Ints, grid: float) -> list[Island]:
+def _outline_of_chunks(
+    structure: Structure, chunks: Sequence[int] | Ints, grid: float
+) -> list[Island]:
     """Returns the outline of what some chunks cover together."""
     numbers = np.asarray(chunks)
     if len(numbers) <= _MOST_JOINED:
@@ -62,14 +69,14 @@ def _islands_of(structure: Structure, chunks: Sequence[int] | Ints, grid: float)
 
 def united_chunks(structure: Structure, chunks: Sequence[int] | Ints) -> Geometry:
     """Returns the area that some chunks cover together."""
-    return as_geometry(_islands_of(structure, chunks, grid_of(structure)))
+    return as_geometry(_outline_of_chunks(structure, chunks, grid_of(structure)))
 
 
 def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -> list[Part]:
     """Returns the parts of some chunks, in a frame whose origin is at `origin` in the asset's."""
     if len(chunks) > 1:
         grid = grid_of(structure)
-        merged = shifted(thick_parts(_islands_of(structure, chunks, grid), grid), origin)
+        merged = shifted(thick_parts(_outline_of_chunks(structure, chunks, grid), grid), origin)
         if is_same_area(structure, area_of(merged), structure.chunks.area[chunks].sum()):
             return merged
     return shifted(
@@ -79,7 +86,7 @@ def parts_of(structure: Structure, chunks: Sequence[int] | Ints, origin: Vec2) -
 
 def parts_of_area(area: Geometry, grid: float) -> list[Part]:
     """Returns the parts of an area, without its hairlines."""
-    return list(map(tuple, thick_parts_of_area(area, grid)))
+    return list(map(tuple, thick_parts(clean_islands(area, grid), grid)))
 
 
 def is_same_area(structure: Structure, found: float, wanted: float) -> bool:
@@ -91,6 +98,17 @@ def shifted(parts: Any, origin: Vec2) -> list[Part]:
     """Returns parts as they are in a frame whose origin lies at `origin`."""
     left, top = origin
     return [tuple([(x - left, y - top) for x, y in part]) for part in parts]
+
+
+class Remains(NamedTuple):
+    """Some of a collider's parts, and what a hole leaves of them."""
+
+    parts: list[Part]
+    islands: list[Island]
+
+    def new_parts(self, grid: float) -> list[Part]:
+        """Returns the parts of what is left."""
+        return list(map(tuple, thick_parts(self.islands, grid)))
 
 
 class Patch(NamedTuple):
@@ -118,11 +136,10 @@ class Patch(NamedTuple):
         area = united(polygons[touched], grid) if islands is None else as_geometry(islands)
         return cls(found, area)
 
-    def without(self, hole: Geometry, grid: float) -> list[Part]:
-        """Returns the parts that are left of it when a hole is cut."""
-        if not self.parts:
-            return []
-        return parts_of_area(difference(self.area, hole), grid)
+    def without(self, hole: Geometry, grid: float) -> Remains:
+        """Returns what is left of it when a hole is cut."""
+        islands = clean_islands(difference(self.area, hole), grid) if self.parts else []
+        return Remains(self.parts, islands)
 
 
 def _parts_near(app: App, entity: int, box: Box, grid: float) -> list[Part]:
@@ -139,10 +156,28 @@ def patch_of(app: App, entity: int, shape: Geometry, grid: float, or_near: bool 
     return Patch.around(shape, _parts_near(app, entity, shape.bounds, grid), grid, or_near)
 
 
+def remains_around(app: App, entity: int, disc: Disc, margin: float, grid: float) -> Remains | None:
+    """Returns what a round hole leaves of the parts within a margin of it, without GEOS.
+
+    It returns None if that is too intricate, or if it may leave a wall as thin as the margin.
+    """
+    reach = disc.outer_radius + margin
+    x, y = disc.center.real, disc.center.imag
+    near = _parts_near(app, entity, (x - reach, y - reach, x + reach, y + reach), grid)
+    rings = [list(starmap(complex, part)) for part in near]
+    is_touched = [comes_within(ring, disc.center, reach) for ring in rings]
+    outline = outline_of(compress(rings, is_touched), grid)
+    if outline is None or grazes(outline, disc, margin):
+        return None
+    rest = without_disc(outline, disc)
+    islands = None if rest is None else islands_of(rest, grid)
+    return None if islands is None else Remains(list(compress(near, is_touched)), islands)
+
+
 def without_chunks(
     app: App, entity: int, structure: Structure, chunks: Ints, origin: Vec2
-) -> tuple[list[Part], list[Part]] | None:
-    """Returns the parts that an entity loses with a few chunks and those it gains, without GEOS.
+) -> Remains | None:
+    """Returns what is left of an entity's parts around a few chunks that go, without GEOS.
 
     It returns None if that is too intricate. The entity's origin is at `origin` in the asset.
     """
@@ -162,9 +197,7 @@ def without_chunks(
     rings = [list(starmap(complex, part)) for part in near]
     is_touched = may_overlap_any(rings, holes)
     islands = joined([*compress(rings, is_touched), *holes], grid)
-    if islands is None:
-        return None
-    return list(compress(near, is_touched)), list(map(tuple, thick_parts(islands, grid)))
+    return None if islands is None else Remains(list(compress(near, is_touched)), islands)
 
 
 def with_area(parts: Sequence[Part], area: Geometry, grid: float) -> list[Part]:

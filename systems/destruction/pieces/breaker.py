@@ -26,9 +26,9 @@ from ..model import (
     SplitEvent,
     Strike,
 )
+from .crater import Crater
 from .fractures import Fractures, Outcome, find_fractures
 from .integrity import Integrity
-from .part_sharing import Crater
 from .scatter import Scatter, undo_bounces
 from .splitter import CUTS, Splitter
 

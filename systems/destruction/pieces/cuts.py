@@ -11,7 +11,15 @@ from ....psr import Vec2
 from ...fracture import WORLD, Actor, ActorGraph, DamageProgram, Family, cutting, engine_families
 from ...fracture.cutting import Carving, Segment
 from ...fracture.fusion import Placement
-from ...geometry import Geometry, Ints, difference, moved, polygons_in, union_all
+from ...geometry import (
+    Disc,
+    Geometry,
+    Ints,
+    difference,
+    moved,
+    polygons_in,
+    union_all,
+)
 from ...physics import Body, Collider, Physics
 from ..dust import Dust
 from ..families import colliders
@@ -29,8 +37,8 @@ from ..model import (
     placed,
 )
 from .breaker import Breaker
+from .crater import Crater
 from .fractures import Outcome, find_fractures
-from .part_sharing import Crater
 
 _OUTLINE = 4.2
 """A scrap's outline is about this many times as long as the root of its area."""
@@ -174,21 +182,20 @@ class Cuts:
         crater = self._crater_in(order, entity, is_fixed)
         if crater is None:
             return
-        hole = moved(crater.hole, piece.origin) if any(piece.origin) else crater.hole
-        carving = cutting.carve(actor, hole, is_soft)
-        if carving is None:
+        in_asset = crater.moved(piece.origin)
+        carving = cutting.carve(actor, in_asset.shape, is_soft)
+        if not len(carving.chunks):
             return
         if is_soft is not None:
-            _, hard_shapes = cutting.touched(actor, hole, ~is_soft)
+            _, hard_shapes = cutting.touched(actor, in_asset.geometry, ~is_soft)
             if len(hard_shapes):
                 spared = moved(union_all(hard_shapes), -piece.origin)
-                crater = Crater(difference(crater.hole, spared), crater.patch)
-        taken = crater.hole
+                crater = Crater(difference(crater.geometry, spared))
         self._physics.core.drop_constraints_where(
-            entity, lambda point: bool(shapely.contains_xy(taken, *point))
+            entity, lambda point: bool(shapely.contains_xy(crater.geometry, *point))
         )
         chunk = breakable.main_chunk(*carving)
-        self._raise_dust(entity, chunk, hole, carving, first_new_chunk)
+        self._raise_dust(entity, chunk, in_asset, carving, first_new_chunk)
         cut_length = _OUTLINE / 2 * float(np.sqrt(carving.lost).sum())
         energy = cut_length * min(breakable.material(chunk).toughness, 1e18)
         material = breakable.material_name(chunk)
@@ -196,7 +203,7 @@ class Cuts:
         causes = DamageCauses({entity: cause})
         removed = breakable.areas_by_material(*carving)
         self._app.emit(cause.as_cut(breakable.source, entity, removed))
-        self._breaker.break_now(breakable, outcome, causes, hole.bounds, crater)
+        self._breaker.break_now(breakable, outcome, causes, in_asset.shape.bounds, crater)
         if not is_fixed or family.released:
             return
         if _drop_anchored_specks(family, first_new_chunk, breakable.speck_area):
@@ -204,29 +211,36 @@ class Cuts:
 
     def _crater_in(self, order: Carve | CarveArea, entity: int, is_fixed: bool) -> Crater | None:
         """Returns an order's hole in an entity's frame, or None if it surely misses the entity."""
-        hole = self._hole(order, entity)
+        crater = Crater(self._hole(order, entity))
         collider = self._physics.collider(entity)
         if not is_fixed or not collider.parts or collider.radius:
-            return Crater(hole, None)
+            return crater
         breakable = self._destructibles.of(entity)
-        wider = self._hole(order, entity, wider_by=breakable.pixel)
+        pixel = breakable.pixel
         grid = colliders.grid_of(breakable.family.structure)
-        patch = colliders.patch_of(self._app, entity, wider, grid)
-        if not patch.parts:
-            return None
-        widened = _through_hairlines(patch.area, hole, wider, breakable.pixel)
-        return Crater(widened, patch if widened is hole else None)
+        if isinstance(crater.shape, Disc):
+            crater.remains = colliders.remains_around(self._app, entity, crater.shape, pixel, grid)
+        if crater.remains is None:
+            hole = crater.geometry
+            wider = hole.buffer(pixel, quad_segs=1)
+            patch = colliders.patch_of(self._app, entity, wider, grid)
+            if not patch.parts:
+                return None
+            widened = _through_hairlines(patch.area, hole, wider, pixel)
+            if widened is not hole:
+                return Crater(widened)
+            crater.remains = patch.without(hole, grid)
+        return crater if crater.remains.parts else None
 
-    def _hole(self, order: Carve | CarveArea, entity: int, wider_by: float = 0.0) -> Geometry:
+    def _hole(self, order: Carve | CarveArea, entity: int) -> Disc | Geometry:
         if isinstance(order, Carve):
             center = self._app.component(entity, Transform).to_local(order.point)
-            return cutting.crater(center, order.radius + wider_by)
+            return cutting.crater(center, order.radius)
         x, y, angle = self._app.poses.pose(self._app.poses.row_of[entity])
-        hole = placed(order.area, Placement(complex(x, y), angle).inverse())
-        return hole.buffer(wider_by, quad_segs=1) if wider_by else hole
+        return placed(order.area, Placement(complex(x, y), angle).inverse())
 
     def _raise_dust(
-        self, entity: int, chunk: int, hole: Geometry, carving: Carving, first_new_chunk: int
+        self, entity: int, chunk: int, hole: Crater, carving: Carving, first_new_chunk: int
     ) -> None:
         """Raises it along the rim of a hole, and along the seams that were inside."""
         if not self._dust.is_wanted:
@@ -239,8 +253,7 @@ class Cuts:
         spans = (ends - starts).view(complex)[:, 0]
         # A point just outside the middle of an edge is in the hole if the edge is on its rim.
         beside = starts.view(complex)[:, 0] + spans * (0.5 - 0.001j)
-        is_inside = shapely.intersects_xy(hole, beside.real, beside.imag)
-        is_dusty = is_inside & (abs(spans) < math.sqrt(hole.area))
+        is_dusty = hole.covers(beside) & (abs(spans) < math.sqrt(hole.shape.area))
         self._dust.along_segments(breakable, chunk, starts[is_dusty], ends[is_dusty], entity)
 
 

@@ -15,38 +15,22 @@ from ... import fracture
 from ...fracture import WORLD, Actor
 from ...fracture.actor import joined_chunks
 from ...geometry import (
-    Geometry,
     Ints,
-    Ring,
     area_of,
     difference,
     moved,
-    rings_of,
     union_all,
     united,
 )
 from ...physics import Collider, Part
 from ..families import colliders
-from ..families.colliders import Patch
+from ..families.colliders import Remains
 from ..model import Breakable, Piece
+from .crater import Crater
 from .figures import NewPiece
 
 _FEW = 32
 """A piece of up to this many chunks has its collider made afresh, which is then the quicker."""
-
-
-class Crater(NamedTuple):
-    """A hole that has been carved, in the frame of the piece that it is in."""
-
-    hole: Geometry
-    patch: Patch | None
-    """It has the parts that the hole touches, if those have been found already."""
-
-    @property
-    def outline(self) -> Ring | None:
-        """These are the hole's corners, unless it has more than one ring."""
-        rings = rings_of(self.hole) if isinstance(self.hole, shapely.Polygon) else []
-        return rings[0] if len(rings) == 1 else None
 
 
 class PartChange(NamedTuple):
@@ -75,11 +59,13 @@ class PartSharing:
         """Returns how the keeper's collider changes, and sets the `parts` of other large pieces."""
         if self._is_all_still_there():
             return PartChange([], [])
-        has_patch = self._crater is not None and self._crater.patch is not None and not others
-        few = 0 if has_patch else _FEW  # The parts to make again have been united already.
-        large = [child for child in (keeper, *others) if child.actor.size > few]
+        if self._crater and self._crater.remains and not others:
+            change = self._change_to(self._crater.remains)
+            if self._leaves_the_right_area(change, keeper):
+                return change
+        large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
-            small = [child.actor for child in (keeper, *others) if child.actor.size <= few]
+            small = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
             leaving = [joined_chunks(small)] if small else []
             rims = {child.actor.index: self._rim_of(child.actor) for child in large[1:]}
             change = self._cut_out([*leaving, *rims.values()])
@@ -124,10 +110,10 @@ class PartSharing:
         has_lost_matter = self._has_lost_matter()
         if groups and not has_lost_matter:
             chunks = np.concatenate(groups)
-            if change := colliders.without_chunks(
+            if remains := colliders.without_chunks(
                 self._app, self._entity, structure, chunks, self._origin
             ):
-                return PartChange(*change)
+                return self._change_to(remains)
         grid = colliders.grid_of(structure)
         holes = []
         if groups:
@@ -138,17 +124,16 @@ class PartSharing:
             holes.append(difference(united(before, grid), united(after, grid)))
         if holes and any(self._origin):
             holes = list(moved(holes, -self._origin))
-        patch = None
         if self._crater is not None:
-            holes.append(self._crater.hole)
-            if not groups:
-                patch = self._crater.patch
+            holes.append(self._crater.geometry)
         hole = holes[0] if len(holes) == 1 else union_all(holes)
         if hole.is_empty:
             return PartChange([], [])
-        if patch is None:
-            patch = colliders.patch_of(self._app, self._entity, hole, grid)
-        return PartChange(patch.parts, patch.without(hole, grid))
+        patch = colliders.patch_of(self._app, self._entity, hole, grid)
+        return self._change_to(patch.without(hole, grid))
+
+    def _change_to(self, remains: Remains) -> PartChange:
+        return PartChange(remains.parts, remains.new_parts(colliders.grid_of(self._structure)))
 
     def _deal_out(self, large: list[NewPiece], rims: dict[int, Ints], change: PartChange) -> None:
         """Gives each large piece the parts that lie on it, and its rim back."""

@@ -21,9 +21,10 @@ from ...images import Sprite
 from ...physics import Body, BodyType, Collider, Joint, Physics
 from ..model import Breakable, Cause, Destructibles, Piece
 from .builder import PieceBuilder, allowed_mass, pass_on
+from .crater import Crater
 from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
 from .mounts import Mounts
-from .part_sharing import Crater, PartChange, PartSharing
+from .part_sharing import PartChange, PartSharing
 from .shard_maker import NewShard, ShardMaker, loose_body
 
 _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]

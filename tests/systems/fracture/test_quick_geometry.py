@@ -1,4 +1,4 @@
-"""The quick ways to join and divide polygons give what GEOS gives."""
+"""The quick ways to join, divide and notch polygons give what GEOS gives."""
 
 import itertools
 
@@ -8,18 +8,24 @@ import shapely
 import shapely.affinity
 
 from shardkit.systems.geometry import (
+    Disc,
     Polygons,
+    area_of,
     as_geometry,
+    comes_within,
     edges_between,
+    grazes,
     joined,
     may_overlap_any,
     polygons_in,
     polygons_of,
     split_along,
+    without_disc,
 )
 
 GRID = 2.0**-18
 YARD = shapely.box(0, 0, 100, 100)
+RADIUS_ODDS = 0.2, 0.25, 0.25, 0.25, 0.05
 
 
 def random_cells(random):
@@ -108,6 +114,78 @@ def test_a_split_tiles_its_polygon_and_no_piece_lies_across_the_segment():
 
 def test_a_split_declines_a_segment_through_a_corner():
     assert split_along([0j, 10 + 0j, 10 + 10j, 10j], -1 - 1j, 11 + 11j, slack=1e-3) is None
+
+
+def random_ground(random):
+    """Returns an area with hollows and islands, and a disc. Half have round coordinates."""
+    to_grid = np.round if random.random() < 0.5 else np.asarray
+    discs = [
+        Disc.of(complex(*to_grid(random.uniform(0, 10, 2)) * 10), radius, sides=29)
+        for radius in random.choice([3, 10, 20, 30, 70], random.integers(1, 5), p=RADIUS_ODDS)
+    ]
+    dug = shapely.union_all([disc.polygon() for disc in discs[1:]])
+    return polygons_in(YARD.difference(dug))[0], discs[0]
+
+
+def test_a_disc_leaves_what_geos_leaves():
+    random = np.random.default_rng(5)
+    declined = 0
+    ring_gains = set()
+    for _ in range(1500):
+        islands, disc = random_ground(random)
+        rings = rings_of(islands) if len(islands) else []
+        rest = without_disc(rings, disc)
+        if rest is None:
+            declined += 1
+            continue
+        expected = shapely.multipolygons(islands).difference(disc.polygon()) if rings else None
+        areas = [area_of([[(corner.real, corner.imag) for corner in ring]]) for ring in rest]
+        assert sum(areas) == pytest.approx(expected.area if rings else 0)
+        outlines = polygons_of(rest)
+        assert shapely.is_valid(outlines).all()
+        assert shapely.length(outlines).sum() == pytest.approx(expected.length if rings else 0)
+        ring_gains.add(len(rest) - len(rings))
+    assert declined < 300
+    assert {-1, 0, 1, 2} <= ring_gains
+
+
+def test_neighbours_are_notched_at_the_very_same_points():
+    random = np.random.default_rng(6)
+    for _ in range(100):
+        corners = random.normal(0, 6, (4, 2)) @ (1, 1j) + (-50j, 50j, -50, 50)
+        one, other, left, right = corners.tolist()
+        disc = Disc.of(complex(*random.normal(0, 3, 2)), 25, sides=29)
+        rests = [without_disc([ring], disc) for ring in ([one, right, other], [other, left, one])]
+        first, second = ({corner for ring in rest for corner in ring} for rest in rests)
+        assert len(first & second) == 4
+
+
+def test_a_disc_that_leaves_a_thin_wall_is_seen_to_graze():
+    random = np.random.default_rng(7)
+    real = imagined = 0
+    for _ in range(1500):
+        islands, disc = random_ground(random)
+        if not len(islands):
+            continue
+        hole = disc.polygon()
+        air, _ = polygons_in(hole.buffer(1).difference(shapely.multipolygons(islands)))
+        leaves_wall = (shapely.distance(air, hole) > 0).any()
+        found = grazes(rings_of(islands), disc, margin=1)
+        assert found or not leaves_wall
+        real += leaves_wall
+        imagined += found and not leaves_wall
+    assert real > 15
+    assert imagined < 200
+
+
+def test_a_convex_polygon_comes_within_its_distance_of_a_point():
+    random = np.random.default_rng(8)
+    for part in shapely.convex_hull(random_cells(random)):
+        [ring] = rings_of([part])
+        for x, y in random.uniform(0, 100, (20, 2)):
+            distance = part.distance(shapely.Point(x, y))
+            assert comes_within(ring, complex(x, y), distance + 1e-6)
+            assert not distance or not comes_within(ring, complex(x, y), distance - 1e-6)
 
 
 def test_pairs_share_the_length_of_edge_that_they_have_in_common():
