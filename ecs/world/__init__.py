@@ -46,7 +46,6 @@ from .poses import (
     Driver as Driver,
     Poses as Poses,
     PoseTable as PoseTable,
-    compose as compose,
 )
 from .random_streams import RandomStreams as RandomStreams
 from .settings import LARGEST as LARGEST, Bounds as Bounds, Settings as Settings

@@ -1,11 +1,11 @@
 """Draws the joints that have a length: rods, ropes and springs."""
 
+import cmath
 import itertools
 
 import pygame
 
 from ....ecs import App
-from ....ecs.world import compose
 from ....psr import Vec2
 from ...images import Color, Sprite
 from ...physics import Joint, JointType, Shape
@@ -28,11 +28,12 @@ def ends_on_screen(app: App, view: View, joint: Joint) -> list[Vec2]:
     """Returns where a joint's two anchors are on the screen."""
     # An end that is fixed to the world has no row.
     rows = (app.poses.row_of.get(end or 0) for end in (joint.a, joint.b))
-    poses = ((0.0, 0.0, 0.0) if row is None else view.poses[row].tolist() for row in rows)
-    return [
-        view.to_screen(compose(pose, (*anchor, 0.0))[:2])
-        for pose, anchor in zip(poses, joint.anchors or (), strict=False)
-    ]
+    ends = []
+    for row, anchor in zip(rows, joint.anchors or (), strict=False):
+        x, y, angle = (0.0, 0.0, 0.0) if row is None else view.poses[row].tolist()
+        end = complex(x, y) + complex(*anchor) * cmath.rect(1, angle)
+        ends.append(view.to_screen((end.real, end.imag)))
+    return ends
 
 
 def drawn_joints(app: App) -> list[tuple[int, Joint, Color]]:
