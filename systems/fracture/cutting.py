@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +14,15 @@ from ..geometry import (
     Floats,
     Geometry,
     Ints,
+    Island,
     Polygons,
     area_of,
+    as_ring,
     difference,
+    encloses,
     grouped,
     intersection,
     polygons_in,
-    polygons_of,
     sides_of_circle,
     split_along,
     without_disc,
@@ -75,12 +76,10 @@ def touched(actor: Actor, tool: Geometry, among: Materials = None) -> tuple[Ints
 
 
 def covers(actor: Actor, point: Point) -> bool:
-    """Returns whether a point lies in or on any of an actor's chunks."""
+    """Returns whether a point lies in any of an actor's chunks."""
     x, y = point[0], point[1]
     chunks = ActorGraph(actor).chunks_in((x, y, x, y))
-    if not len(chunks):
-        return False
-    return bool(shapely.intersects_xy(actor.family.structure.shapes(chunks), x, y).any())
+    return encloses(actor.family.structure.polygons.corners(chunks.tolist()), complex(x, y))
 
 
 def crater(center: Point, radius: float) -> Disc:
@@ -109,9 +108,8 @@ def _carve_disc(actor: Actor, disc: Disc, among: Materials) -> Carving | None:
     """Carves a round hole without GEOS. If that is too intricate, it returns None."""
     family = actor.family
     widest = _MOST_WIDTHS * math.sqrt(disc.area)
-    counts = {}
+    pieces_of = {}
     losses = []
-    added = []
     for chunk in _chunks_in(actor, disc.bounds, among).tolist():
         rings = family.structure.polygons.corners([chunk])
         rest = without_disc(rings, disc)
@@ -121,18 +119,17 @@ def _carve_disc(actor: Actor, disc: Disc, among: Materials) -> Carving | None:
             return None
         left, top, right, bottom = family.chunks.bounds[chunk].tolist()
         is_large = max(right - left, bottom - top) > widest or sum(map(len, rings)) >= _MOST_CORNERS
-        pieces = grouped([[(corner.real, corner.imag) for corner in ring] for ring in rest])
+        pieces = grouped(list(map(as_ring, rest)))
         if pieces is None or (pieces and is_large):
             return None
         area = family.chunks.area.item(chunk)
         areas = list(map(area_of, pieces))
         if min([area - sum(areas), *areas]) <= area * NEGLIGIBLE_SHARE:
             return None
-        counts[chunk] = len(pieces)
+        pieces_of[chunk] = pieces
         losses.append(area - sum(areas))
-        added += pieces
-    family._replace(counts, Polygons.from_islands(added) if added else None, True)
-    return Carving(np.array(list(counts), np.int64), np.array(losses))
+    _replace_by_pieces(family, pieces_of, bonded=True)
+    return Carving(np.array(list(pieces_of), np.int64), np.array(losses))
 
 
 def _carve_by_overlay(actor: Actor, hole: Geometry, among: Materials) -> Carving:
@@ -234,13 +231,10 @@ def score(family: Family, segments: dict[Actor, Segment], among: Materials = Non
     Returns the actors that have a chunk which is crossed. Once the pieces have taken their places,
     `bonds_along` gives the bonds to break.
     """
-    rings_of: dict[int, list[list[complex]]] = {}
-    pieces_of: dict[int, list[Geometry]] = {}
+    pieces_of: dict[int, list[Island]] = {}
     for actor, (start, end) in segments.items():
         cut = _Cut.between(start, end)
-        near = _chunks_near(actor, cut)
-        if among is not None:
-            near = near[among[family.chunks.material[near]]]
+        near = _chunks_near(actor, cut, among)
         ends = complex(*start), complex(*end)
         intricate = []
         for chunk, area in zip(near.tolist(), family.chunks.area[near].tolist(), strict=True):
@@ -249,28 +243,26 @@ def score(family: Family, segments: dict[Actor, Segment], among: Materials = Non
             if rings is None:
                 intricate.append(chunk)
             elif rings:
-                rings_of[chunk] = rings
+                pieces_of[chunk] = [[as_ring(ring)] for ring in rings]
         if intricate:
             pieces_of |= _pieces_by_overlay(family, np.array(intricate), cut)
-    shapes = iter(polygons_of([ring for rings in rings_of.values() for ring in rings]))
-    pieces_of |= {chunk: list(islice(shapes, len(rings))) for chunk, rings in rings_of.items()}
     if pieces_of:
         _replace_by_pieces(family, dict(sorted(pieces_of.items())), bonded=True)
     return {family.actor(family._actor_of_chunk.item(chunk)) for chunk in pieces_of}
 
 
-def _chunks_near(actor: Actor, cut: _Cut) -> Ints:
-    """Returns those of an actor's chunks whose boxes a cut may cross."""
-    if actor.size == 1:
+def _chunks_near(actor: Actor, cut: _Cut, among: Materials) -> Ints:
+    """Returns those of an actor's chunks that a cut affects, and whose boxes it may cross."""
+    if actor.size == 1 and among is None:
         return actor.chunk_array
-    near = ActorGraph(actor).chunks_in(cut.box())
+    near = _chunks_in(actor, cut.box(), among)
     lows, highs = actor.family.chunks.bounds[near].reshape(-1, 2, 2).transpose(1, 0, 2)
     asides = ((lows + highs) / 2 - cut.origin) @ cut.across
     crossed: Ints = near[abs(asides) <= (highs - lows) @ abs(cut.across) / 2]
     return crossed
 
 
-def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, list[Geometry]]:
+def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, list[Island]]:
     """Returns the pieces of those chunks that a cut divides, whatever their shapes."""
     shapes = family.structure.shapes(chunks)
     is_touched = shapely.intersects(shapely.linestrings(cut.ends()), shapes)
@@ -291,7 +283,7 @@ def _pieces_by_overlay(family: Family, chunks: Ints, cut: _Cut) -> dict[int, lis
     pieces_of: dict[int, list[Geometry]] = {}
     for chunk, piece in zip(chunks[owners[has_area]].tolist(), pieces[has_area], strict=True):
         pieces_of.setdefault(chunk, []).append(piece)
-    return {chunk: parts for chunk, parts in pieces_of.items() if len(parts) > 1}
+    return {chunk: _as_islands(parts) for chunk, parts in pieces_of.items() if len(parts) > 1}
 
 
 def _zones_around(cut: _Cut, shapes: Any, slacks: Floats) -> tuple[Any, Ints]:
@@ -332,11 +324,17 @@ def _zones_around(cut: _Cut, shapes: Any, slacks: Floats) -> tuple[Any, Ints]:
     return zones, np.array(owners, np.int64)
 
 
-def _replace_by_pieces(family: Family, pieces_of: dict[int, list[Geometry]], bonded: bool) -> None:
+def _as_islands(shapes: Any) -> list[Island]:
+    """Returns the rings of each of some shapely geometries, as a chunk has them."""
+    polygons = Polygons.from_geometries(shapes)
+    return [list(map(as_ring, polygons.corners([index]))) for index in range(len(polygons))]
+
+
+def _replace_by_pieces(family: Family, pieces_of: dict[int, list[Island]], bonded: bool) -> None:
     """Queues the replacement of each chunk in `pieces_of` by its pieces."""
     counts = {chunk: len(pieces) for chunk, pieces in pieces_of.items()}
-    shapes = [piece for pieces in pieces_of.values() for piece in pieces]
-    family._replace(counts, Polygons.from_geometries(shapes), bonded, shapes)
+    islands = [piece for pieces in pieces_of.values() for piece in pieces]
+    family._replace(counts, Polygons.from_islands(islands) if islands else None, bonded)
 
 
 def bonds_along(graph: ActorGraph, start: Point, end: Point) -> Ints:
@@ -368,7 +366,8 @@ def dice(actor: Actor, chunks: Ints, size: float) -> None:
     bits_of = {}
     for chunk, shape in zip(chunks.tolist(), family.structure.shapes(chunks), strict=True):
         is_large = shape.area > 1.5 * size**2
-        bits_of[chunk] = _pieces(cut_along_lattice(shape, size), shape) if is_large else [shape]
+        bits = _pieces(cut_along_lattice(shape, size), shape) if is_large else [shape]
+        bits_of[chunk] = _as_islands(bits)
     bonds = [bond for chunk in bits_of for _, bond in family.structure.links(chunk)]
     family._bond_health[bonds] = 0.0
     family._may_have_islands = True
@@ -382,6 +381,6 @@ def promote(actor: Actor) -> bool:
     """
     if actor.size != 1 or actor.family.chunks.support[actor.chunks[0]]:
         return False
-    shapes = list(actor.family.structure.shapes(actor.chunk_array))
-    _replace_by_pieces(actor.family, {actor.chunks[0]: shapes}, bonded=True)
+    copy = actor.family.structure.polygons.select(actor.chunk_array)
+    actor.family._replace({actor.chunks[0]: 1}, copy, bonded=True)
     return True

@@ -11,6 +11,7 @@ from .convex import (
     Ring as Ring,
     area_of as area_of,
     as_geometry as as_geometry,
+    as_ring as as_ring,
     convex_parts as convex_parts,
     is_convex as is_convex,
     may_overlap_any as may_overlap_any,
@@ -40,6 +41,7 @@ from .joining import (
 from .notching import (
     Disc as Disc,
     comes_within as comes_within,
+    encloses as encloses,
     grazes as grazes,
     without_disc as without_disc,
 )

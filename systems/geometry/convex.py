@@ -58,6 +58,11 @@ def rings_of(island: Geometry) -> Island:
     return rings
 
 
+def as_ring(corners: Iterable[complex]) -> Ring:
+    """Returns the x and y of each of some corners."""
+    return [(corner.real, corner.imag) for corner in corners]
+
+
 def area_of(rings: Iterable[Sequence[Corner]]) -> float:
     """Returns the rings' total area, which is positive for those that run from +x toward +y."""
     twice_area = 0.0

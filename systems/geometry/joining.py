@@ -9,7 +9,7 @@ from itertools import chain, filterfalse
 
 import numpy as np
 
-from .convex import Island, Ring, area_of
+from .convex import Island, Ring, area_of, as_ring
 from .hairlines import straightened
 
 _Edge = tuple[complex, complex]
@@ -45,8 +45,7 @@ def outline_of(rings: Iterable[list[complex]], grid: float) -> list[list[complex
 
 def islands_of(rings: list[list[complex]], grid: float) -> list[Island] | None:
     """Returns the polygons that some rings bound, without hairlines, or None if unclear."""
-    outlines = ([(corner.real, corner.imag) for corner in ring] for ring in rings)
-    return grouped(list(filter(None, (straightened(outline, grid) for outline in outlines))))
+    return grouped(list(filter(None, (straightened(as_ring(ring), grid) for ring in rings))))
 
 
 def grouped(rings: list[Ring]) -> list[Island] | None:

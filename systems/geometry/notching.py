@@ -4,7 +4,6 @@ Corners are complex numbers here. A shell's area is positive, and a hole's is ne
 wherever rounding could decide the outcome.
 """
 
-import cmath
 import functools
 import math
 from typing import NamedTuple
@@ -17,8 +16,6 @@ from .splitting import Corners, TooCloseError, crossings_with_line
 
 _SLACK = 1e-5
 """A corner that is within this share of a disc's radius of a side is too close to call."""
-_ODD_WAY = cmath.rect(1, 1.0)
-"""A line that runs this way meets no corner by design."""
 
 
 @functools.lru_cache(16)
@@ -99,10 +96,7 @@ def without_disc(rings: list[Corners], disc: Disc) -> list[Corners] | None:
                 untouched.append(ring)
         if stretches:
             return untouched + _closed_along_rim(stretches, disc)
-        slack = _SLACK * disc.outer_radius
-        crossings = (crossings_with_line(ring, disc.center, _ODD_WAY, slack) for ring in untouched)
-        is_in_solid = sum(crossing.distance > 0 for some in crossings for crossing in some) % 2
-        return [*untouched, disc.corners[::-1]] if is_in_solid else untouched
+        return [*untouched, disc.corners[::-1]] if encloses(untouched, disc.center) else untouched
     except TooCloseError:
         return None
 
@@ -120,6 +114,19 @@ def grazes(rings: list[Corners], disc: Disc, margin: float) -> bool:
             if disc.inner_radius <= gap < reach:
                 return True
     return False
+
+
+def encloses(rings: list[Corners], point: complex) -> bool:
+    """Returns whether a point lies in an area. On the outline, it may say either."""
+    is_inside = False
+    for ring in rings:
+        start = ring[-1] - point
+        for corner in ring:
+            end = corner - point
+            if (start.imag > 0) != (end.imag > 0):
+                is_inside ^= ((start.conjugate() * end).imag > 0) == (end.imag > 0)
+            start = end
+    return is_inside
 
 
 def comes_within(convex: Corners, point: complex, reach: float) -> bool:

@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ....psr import Vec2
-from ...geometry import Disc, Geometry, Ring, moved, rings_of
+from ...geometry import Disc, Geometry, Ring, as_ring, moved, rings_of
 from ...physics import Points
 from ..families.colliders import Remains
 
@@ -30,7 +30,7 @@ class Crater:
     def outline(self) -> Ring | None:
         """These are the hole's corners, unless it has more than one ring."""
         if isinstance(self.shape, Disc):
-            return [(corner.real, corner.imag) for corner in self.shape.corners]
+            return as_ring(self.shape.corners)
         rings = rings_of(self.shape) if isinstance(self.shape, shapely.Polygon) else []
         return rings[0] if len(rings) == 1 else None
 

@@ -12,6 +12,7 @@ from shardkit.systems.geometry import (
     Polygons,
     area_of,
     as_geometry,
+    as_ring,
     comes_within,
     edges_between,
     grazes,
@@ -139,7 +140,7 @@ def test_a_disc_leaves_what_geos_leaves():
             declined += 1
             continue
         expected = shapely.multipolygons(islands).difference(disc.polygon()) if rings else None
-        areas = [area_of([[(corner.real, corner.imag) for corner in ring]]) for ring in rest]
+        areas = [area_of([as_ring(ring)]) for ring in rest]
         assert sum(areas) == pytest.approx(expected.area if rings else 0)
         outlines = polygons_of(rest)
         assert shapely.is_valid(outlines).all()
