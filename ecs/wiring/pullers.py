@@ -134,13 +134,13 @@ def follower_puller(
     writer: FieldWriter, target: Address, owner: Any, sources: list[Source]
 ) -> Puller:
     """Returns a puller that writes a field, with its checks and hooks, when its source differs."""
+    get = _getter(target.fields)
 
     def follow() -> None:
         read = _winning_reader(sources)
         if read is not None:
             value = read()
-            _, present = descend(owner, target.fields)
-            if imprint(value) != imprint(present):
+            if imprint(value) != imprint(get(owner)):
                 writer.write(target, value)
 
     return follow

@@ -128,7 +128,9 @@ class ShardFlight:
             slots = table.just_begun
         else:
             slots = table.flying
-            ticks = 1 if self._movers.is_any_moving(heroes=False) else longest
+            # Dust searches the ground in those same ticks, and the second search is the cheaper.
+            in_step = longest - (table.now + 1) % longest
+            ticks = 1 if self._movers.is_any_moving(heroes=False) else in_step
             table.looked_to = table.now + ticks
         if len(slots):
             self._fly(slots, table.looked_to - table.now)

@@ -109,7 +109,9 @@ class PoseSync:
     def push(self, row: int) -> None:
         """Gives pymunk a pose that the game has set. For a platform, that counts as a move."""
         rigid = self.by_row.get(row)
-        if rigid is not None and rigid.component.type is not _DYNAMIC and not rigid.loan:
+        if rigid is None:
+            return
+        if rigid.component.type is not _DYNAMIC and not rigid.loan:
             self._note_shift(rigid)
         self.put(row)
 

@@ -142,8 +142,8 @@ class Queries:
     def entered(self, sensor: int) -> list[int]:
         """Returns the entities that came into a sensor fast in the last tick, even if they left."""
         rigid = rigid_of(self._app, self._bodies, sensor)
-        visitors = self._bodies.state.entered.get(rigid.entity, ())
-        return sorted(entity for entity in visitors if entity in self._bodies.by_entity)
+        visitors = self._bodies.state.entered.get(rigid.entity)
+        return sorted(self._bodies.by_entity.keys() & visitors) if visitors else []
 
     def near(self, point: Point, radius: float) -> list[tuple[pymunk.Body, Vec2, float]]:
         """Returns each solid body within `radius`, its nearest point, and the distance to that.

@@ -12,7 +12,7 @@ import numpy as np
 import pymunk
 
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyStates, Mover, Rigid, Trait, center_of_mass, centers_of
+from ..space import Bodies, BodyMemory, BodyStates, Mover, Rigid, Trait, center_of_mass, centers_of
 from .step import Step
 
 _FEWEST_BOXES = 6
@@ -50,8 +50,8 @@ class Columns:
         by_row = self._bodies.by_row
         checked = 0
         down = complex(*self._bodies.space.gravity.normalized())
-        for rows in _stacks(step.before, down, step.pixel):
-            if checked + len(rows) > _MOST_BOXES or by_row[rows[0]].body.is_sleeping:
+        for rows in _stacks(step.before, self._awake_boxes(step.before), down, step.pixel):
+            if checked + len(rows) > _MOST_BOXES:
                 continue
             checked += len(rows)
             column = [by_row[row] for row in rows]
@@ -59,6 +59,18 @@ class Columns:
             if is_in_balance and not any(map(self._is_pushed, column)):
                 self._columns.append(column)
         self._until_look = max(_LOOK_EVERY, checked / _BOXES_A_SECOND)
+
+    def _awake_boxes(self, states: BodyStates) -> Ints:
+        """Returns the places of the loose boxes that are awake. Of a few, it returns all."""
+        places = states.derived(_places_of_loose_boxes)
+        if len(places) < _FEWEST_BOXES:
+            return places
+        awake: Ints = places[states.derived(self._memory_of_boxes).awake()]
+        return awake
+
+    def _memory_of_boxes(self, states: BodyStates) -> BodyMemory:
+        rows = states.body_index.rows[states.derived(_places_of_loose_boxes)]
+        return BodyMemory(self._bodies.addresses[rows])
 
     def damp_sway(self, step: Step) -> None:
         """Damps each column. That keeps its momentum, and only takes energy."""
@@ -142,12 +154,9 @@ def _places_of_loose_boxes(states: BodyStates) -> Ints:
     return (is_box & is_loose).nonzero()[0]
 
 
-def _stacks(states: BodyStates, down: complex, pixel: float) -> Iterator[list[int]]:
+def _stacks(states: BodyStates, places: Ints, down: complex, pixel: float) -> Iterator[list[int]]:
     """Yields the rows of level boxes that stand squarely on each other, from the top down."""
-    if not down:
-        return
-    places = states.derived(_places_of_loose_boxes)
-    if len(places) < _FEWEST_BOXES:
+    if not down or len(places) < _FEWEST_BOXES:
         return
     is_level = np.abs(np.sin(2 * (states.states[places, 2] - cmath.phase(down)))) < 2 * _MOST_TILT
     places = places[is_level]
