@@ -15,7 +15,7 @@ from ...destruction import Destructibles, Piece
 from ...geometry import Ints
 from ...images import Sprite
 from ...physics import Body
-from ..art import TILE, Art, ArtCache
+from ..art import TILE, Art, ArtCache, PieceArt
 from .broken_edges import PLACE, has_lost_matter, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
 from .neighbours import Neighbours
@@ -52,6 +52,8 @@ class ArtRows:
         # These arrays describe the art, and are set when it is added.
         self.in_use = np.zeros(0, bool)
         self.is_tiled = np.zeros(0, bool)
+        self.is_shared = np.zeros(0, bool)
+        """Whether other things may have the very same art."""
         self.layer = np.zeros(0, np.int64)
         self.original = np.zeros(0, np.int64)
         """The entity that it has broken from, or else itself. A piece keeps that one's depth."""
@@ -164,7 +166,8 @@ class ArtRows:
                     places[row] = place_of(app, piece)
             layer = sprite.layer if sprite else 0
             depth = layer, piece.source if piece else entity
-            records.append((row, is_tiled, patience, *depth, *fading, *art.window, *art.origin))
+            kind = is_tiled, not isinstance(art, PieceArt), patience
+            records.append((row, *kind, *depth, *fading, *art.window, *art.origin))
         for entity in a_piece_of.values():
             self._neighbours.note_drawn(app.service(Destructibles).of(entity))
         if records:
@@ -177,11 +180,12 @@ class ArtRows:
         table = np.array(records, float)
         rows = table[:, 0].astype(int)
         self.is_tiled[rows] = table[:, 1]
-        self.patience[rows] = table[:, 2]
-        self.layer[rows] = table[:, 3]
-        self.original[rows] = table[:, 4]
-        self.fading[rows] = table[:, 5:7]
-        top_left, bottom_right, origin = table[:, 7:].copy().view(complex).T
+        self.is_shared[rows] = table[:, 2]
+        self.patience[rows] = table[:, 3]
+        self.layer[rows] = table[:, 4]
+        self.original[rows] = table[:, 5]
+        self.fading[rows] = table[:, 6:8]
+        top_left, bottom_right, origin = table[:, 8:].copy().view(complex).T
         self.middle[rows] = (top_left + bottom_right) / 2 - origin
         self.half_size[rows] = (bottom_right - top_left) / 2
         self.radius[rows] = np.abs(bottom_right - top_left) / 2 + 1

@@ -357,7 +357,7 @@ class DrawList:
     def held_bytes(self) -> int:
         """Returns the most memory that its stamps, turned copies and tiles can be taking."""
         in_tiles = sum(tiles.bytes for tiles in self._table.tiled_arts.values())
-        return int(self._table.bytes.sum()) + in_tiles
+        return self._copies.held_bytes() + in_tiles
 
     def trim(self, limit: int) -> None:
         """Drops all that the last frame did not show, if it holds more than `limit` bytes."""

@@ -5,6 +5,7 @@ A **quick** copy is turned by pygame and may be a pixel out, which nobody sees w
 budget for them. Tiled art looks after its own copies.
 """
 
+import functools
 import itertools
 import math
 from typing import NamedTuple
@@ -27,6 +28,13 @@ _PRESSED_LENIENCE = 3
 """In the frame of a break, a copy may be this many times further off before it is turned anew."""
 _LARGEST_ANGLE_ERROR = math.radians(4)
 """A turned copy is kept until it is out by this angle, or by a pixel at its corner."""
+_TURNS = 64
+_TURN_STEP = math.tau / _TURNS
+_LARGEST_STEPPED = 20
+"""Shared art, such as a wheel's, is turned in those steps if its radius is at most this many
+pixels. Its copies then come round again, and are kept."""
+_MOST_KEPT = 1024
+_BYTES_OF_KEPT = 4 * (2 * _LARGEST_STEPPED) ** 2
 _EXACT_PIXELS = 60_000
 """The pixels of exact copies that a frame may make. The other copies wait."""
 _EXACT_PIXELS_WITH_NEW_ART = 300_000
@@ -75,6 +83,7 @@ class TurnedCopies:
         self._app = app
         self._table = table
         self.stamps = RowStamps(app, table)
+        self._kept_copy = functools.lru_cache(_MOST_KEPT)(_stepped_copy)
         self._layouts = 0
         self._next_review = 0
         """This is the number of the layout in which a review is due."""
@@ -107,7 +116,7 @@ class TurnedCopies:
         if is_review or np.count_nonzero(np.isnan(copy_angles)):
             is_renewed, is_inexact = self._settle(shown, copy_angles, radii, budget)
             is_off &= ~is_renewed
-        is_any_off = self._make_quick_copies(shown, is_off)
+        is_any_off = self._make_quick_copies(shown, is_off, radii)
         return is_unpainted or is_inexact or is_any_off or not is_review
 
     def _paint_pieces(self, shown: InView, view: View) -> bool:
@@ -130,8 +139,14 @@ class TurnedCopies:
         self._table.copy_angle[row] = np.nan
         self._table.bytes[row] = 0
 
+    def held_bytes(self) -> int:
+        """Returns the most memory that the stamps and the copies can be taking."""
+        kept = self._kept_copy.cache_info().currsize
+        return int(self._table.bytes.sum()) + kept * _BYTES_OF_KEPT
+
     def release_unseen(self) -> None:
         """Drops the stamps and copies of all that was not in view at the last update."""
+        self._kept_copy.cache_clear()
         table = self._table
         for row in ((table.bytes > 0) & (table.last_seen < self._layouts)).nonzero()[0].tolist():
             self.release(row)
@@ -213,7 +228,7 @@ class TurnedCopies:
         table.copy_corner[upright] = _UPRIGHT_ROUNDING - table.half_size[upright]
         self._record_copies(rows[is_due], poses[is_due, 2], zooms[is_due])
 
-    def _make_quick_copies(self, shown: InView, is_due: Mask) -> bool:
+    def _make_quick_copies(self, shown: InView, is_due: Mask, radii: Floats) -> bool:
         """Makes some quick copies, and returns whether there were any."""
         table = self._table
         due = is_due.nonzero()[0]
@@ -222,9 +237,16 @@ class TurnedCopies:
         rows = shown.rows.take(due)
         angles = shown.poses[:, 2].take(due)
         zooms = shown.zooms.take(due)
+        is_stepped = table.is_shared.take(rows) & (radii.take(due) <= _LARGEST_STEPPED)
+        steps = np.rint(angles / _TURN_STEP)
+        np.copyto(angles, steps * _TURN_STEP, where=is_stepped)
         # This runs for every tumbling piece in every frame, so it spares what lookups it can.
         stamps = map(self.stamps.of, rows.tolist())
-        copies = list(map(Stamp.quick_copy, stamps, angles.tolist(), zooms.tolist()))
+        columns = (column.tolist() for column in (is_stepped, steps % _TURNS, angles, zooms))
+        copies = [
+            self._kept_copy(stamp, step, zoom) if is_kept else stamp.quick_copy(angle, zoom)
+            for stamp, is_kept, step, angle, zoom in zip(stamps, *columns, strict=True)
+        ]
         table.surface[rows] = np.fromiter(copies, object, len(copies))
         sizes = itertools.starmap(complex, map(pygame.Surface.get_size, copies))
         table.copy_corner[rows] = np.fromiter(sizes, complex, len(copies)) / -2
@@ -270,8 +292,12 @@ class TurnedCopies:
             if row in table.tiled_arts:
                 table.tiled_arts[row].alpha = alpha
                 continue
-            if table.surface[row] is self.stamps.of(row).surface:  # which others may show
+            if table.surface[row].get_alpha() == 255:  # so others may show it too
                 table.surface[row] = table.surface[row].copy()
             table.surface[row].set_alpha(alpha)
             table.is_solid[row] = False
         return True
+
+
+def _stepped_copy(stamp: Stamp, step: float, zoom: float) -> pygame.Surface:
+    return stamp.quick_copy(step * _TURN_STEP, zoom)
