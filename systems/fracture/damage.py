@@ -10,11 +10,14 @@ import shapely
 from numpy.typing import ArrayLike
 
 from ...psr import Point
-from ..geometry import Floats, Geometry, Ints
+from ..geometry import Floats, Geometry, Ints, distance_to
 from .errors import FractureError
 
 if TYPE_CHECKING:
     from .actor import Actor
+
+_FEW_POINTS = 5
+"""Finding the chunks under this many points is quicker one by one."""
 
 
 @dataclass(frozen=True)
@@ -96,17 +99,31 @@ class ActorGraph:
             if not len(near):
                 reach = max(reach * 8, size / 4)
                 continue
-            distances = shapely.distance(self._structure.shapes(near), shapely.points((x, y)))
-            if distances.min() <= reach:
-                return int(near[distances.argmin()])
-            reach = float(distances.min())  # a nearer chunk may lie just outside the square
+            distance, chunk = self._nearest_among(near, x, y)
+            if distance <= reach:
+                return chunk
+            reach = distance  # a nearer chunk may lie just outside the square
         raise FractureError(f"no chunk is near ({x}, {y})")
+
+    def _nearest_among(self, chunks: Ints, x: float, y: float) -> tuple[float, int]:
+        """Returns the distance from a point to the nearest of some chunks, and that chunk."""
+        gaps = [
+            math.hypot(max(left - x, x - right, 0), max(top - y, y - bottom, 0))
+            for left, top, right, bottom in self.chunks.bounds[chunks].tolist()
+        ]
+        nearest = math.inf, -1
+        for gap, chunk in sorted(zip(gaps, chunks.tolist(), strict=True)):
+            if gap >= nearest[0]:
+                break
+            distance = distance_to(self._structure.polygons.corners([chunk]), complex(x, y))
+            nearest = min(nearest, (distance, chunk))
+        return nearest
 
 
 def chunks_under(graph: ActorGraph, points: Floats) -> Ints:
     """Returns each point's `nearest_chunk`. It is quick for many that lie on or in the actor."""
     found = np.full(len(points), -1)
-    if len(points) > 2:
+    if len(points) > _FEW_POINTS:
         reach = math.sqrt(graph.chunks.area[0]) * 1e-3
         near = graph.chunks_in((*(points.min(axis=0) - reach), *(points.max(axis=0) + reach)))
         left, top, right, bottom = graph.chunks.bounds[near].T

@@ -18,6 +18,11 @@ from .convex import (
     parts_of_island as parts_of_island,
     rings_of as rings_of,
 )
+from .distances import (
+    comes_within as comes_within,
+    distance_to as distance_to,
+    encloses as encloses,
+)
 from .edge_pairs import edges_between as edges_between
 from .edges import (
     shared_edges as shared_edges,
@@ -40,8 +45,6 @@ from .joining import (
 )
 from .notching import (
     Disc as Disc,
-    comes_within as comes_within,
-    encloses as encloses,
     grazes as grazes,
     without_disc as without_disc,
 )

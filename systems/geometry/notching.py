@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .distances import encloses, side_distances
 from .outlines import Geometry, circle
 from .splitting import Corners, TooCloseError, crossings_with_line
 
@@ -105,7 +106,7 @@ def grazes(rings: list[Corners], disc: Disc, margin: float) -> bool:
     """Returns whether an outline may come within a margin of a disc, and turn away unbroken."""
     reach = disc.outer_radius + margin
     for ring in rings:
-        gaps = _gaps(ring, disc.center)
+        gaps = side_distances(ring, disc.center)
         far_corners = [at for at, corner in enumerate(ring) if abs(corner - disc.center) >= reach]
         # The sides from one far corner to the next are one approach.
         starts = far_corners or [0]
@@ -116,51 +117,12 @@ def grazes(rings: list[Corners], disc: Disc, margin: float) -> bool:
     return False
 
 
-def encloses(rings: list[Corners], point: complex) -> bool:
-    """Returns whether a point lies in an area. On the outline, it may say either."""
-    is_inside = False
-    for ring in rings:
-        start = ring[-1] - point
-        for corner in ring:
-            end = corner - point
-            if (start.imag > 0) != (end.imag > 0):
-                is_inside ^= ((start.conjugate() * end).imag > 0) == (end.imag > 0)
-            start = end
-    return is_inside
-
-
-def comes_within(convex: Corners, point: complex, reach: float) -> bool:
-    """Returns whether any of a convex polygon lies within some distance of a point."""
-    is_inside = True
-    start = convex[-1]
-    for end in convex:
-        depth = ((point - start) * (end - start).conjugate()).imag
-        if depth < -reach * abs(end - start):
-            return False
-        is_inside &= depth >= 0
-        start = end
-    return is_inside or min(_gaps(convex, point)) <= reach
-
-
-def _gaps(ring: Corners, point: complex) -> list[float]:
-    """Returns a point's distance from the side that ends at each corner of a ring."""
-    gaps = []
-    start = ring[-1]
-    for end in ring:
-        way = end - start
-        share = ((point - start) / way).real if way else 0.0
-        nearest = start if share <= 0 else end if share >= 1 else start + way * share
-        gaps.append(abs(point - nearest))
-        start = end
-    return gaps
-
-
 def _passages(ring: Corners, disc: Disc) -> list[_Passage]:
     """Returns where a ring crosses a disc's rim, in the ring's order. Raises `TooCloseError`."""
     center, rim, inner_radius, outer_radius = disc
     slack = _SLACK * outer_radius
     passages = []
-    for number, gap in enumerate(_gaps(ring, center)):
+    for number, gap in enumerate(side_distances(ring, center)):
         if gap > outer_radius + slack:
             continue
         start, end = ring[number - 1], ring[number]

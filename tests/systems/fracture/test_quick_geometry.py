@@ -14,6 +14,7 @@ from shardkit.systems.geometry import (
     as_geometry,
     as_ring,
     comes_within,
+    distance_to,
     edges_between,
     grazes,
     joined,
@@ -177,6 +178,18 @@ def test_a_disc_that_leaves_a_thin_wall_is_seen_to_graze():
         imagined += found and not leaves_wall
     assert real > 15
     assert imagined < 200
+
+
+def test_a_point_is_as_far_from_an_area_as_geos_says():
+    random = np.random.default_rng(9)
+    for _ in range(200):
+        islands, _ = random_ground(random)
+        x, y = random.integers(-2, 13, 2) * 10.0
+        if len(islands):
+            expected = shapely.distance(islands, shapely.Point(x, y)).min()
+            assert distance_to(rings_of(islands), complex(x, y)) == pytest.approx(
+                expected, abs=1e-9
+            )
 
 
 def test_a_convex_polygon_comes_within_its_distance_of_a_point():
