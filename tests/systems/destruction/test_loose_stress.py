@@ -393,3 +393,29 @@ def test_a_suspect_that_falls_asleep_before_its_turn_is_still_solved(monkeypatch
     monkeypatch.setattr(watchlist.Watchlist, "_next_in_turn", lambda *_: [])
     assert not splits
     assert run_until(engine, splits, 0.5)
+
+
+@pytest.mark.parametrize("busy_every", [1, 2, 3])
+def test_busy_ticks_only_delay_the_break_of_an_overloaded_plank_by_a_moment(busy_every):
+    def ticks_until_it_breaks(is_busy):
+        engine, splits = world()
+        across_a_gap(engine, 400, **BEAM)
+        weight(engine, (0, -20), 20, (30, 30))
+        while not splits and engine.tick < 200:
+            if is_busy and engine.tick % busy_every == 0:
+                engine.destruction.explode((5000, 0), 10)
+            engine.step()
+        return engine.tick
+
+    calm = ticks_until_it_breaks(is_busy=False)
+    assert calm < 100
+    assert abs(ticks_until_it_breaks(is_busy=True) - calm) <= 4
+
+
+def test_a_round_that_a_busy_tick_owes_is_saved():
+    engine, _ = world()
+    across_a_gap(engine, 400, **BEAM)
+    engine.destruction.explode((5000, 0), 10)
+    engine.step()
+    engine.restore(engine.snapshot())
+    assert engine.get("shardkit_loose_stress.is_round_owed")
