@@ -66,9 +66,8 @@ class PartSharing:
         large = [child for child in (keeper, *others) if child.actor.size > _FEW]
         if large and not self._collider.radius:
             small = [child.actor for child in (keeper, *others) if child.actor.size <= _FEW]
-            leaving = [joined_chunks(small)] if small else []
             rims = {child.actor.index: self._rim_of(child.actor) for child in large[1:]}
-            change = self._cut_out([*leaving, *rims.values()])
+            change = self._cut_out(np.concatenate([joined_chunks(small), *rims.values()]))
             if large != [keeper]:
                 self._deal_out(large, rims, change)
             elif self._leaves_the_right_area(change, keeper):
@@ -104,20 +103,18 @@ class PartSharing:
         chunks = np.concatenate([bonds.a[broken], bonds.b[broken], added])
         return np.unique(chunks[self._family.actor_indices[chunks] == actor.index])
 
-    def _cut_out(self, groups: list[Ints]) -> PartChange:
-        """Returns the change that takes out some groups of chunks, and all matter that has gone."""
+    def _cut_out(self, chunks: Ints) -> PartChange:
+        """Returns the change that takes out some chunks, if any, and all matter that has gone."""
         structure = self._structure
         has_lost_matter = self._has_lost_matter()
-        if groups and not has_lost_matter:
-            chunks = np.concatenate(groups)
-            if remains := colliders.without_chunks(
+        if len(chunks) and not has_lost_matter:
+            remains = colliders.without_chunks(
                 self._app, self._entity, structure, chunks, self._origin
-            ):
+            )
+            if remains:
                 return self._change_to(remains)
         grid = colliders.grid_of(structure)
-        holes = []
-        if groups:
-            holes.append(colliders.united_chunks(structure, np.concatenate(groups)))
+        holes = [colliders.united_chunks(structure, chunks)] if len(chunks) else []
         if has_lost_matter and self._crater is None:
             before = structure.shapes(np.array(self._split.retired, np.int64))
             after = structure.shapes(np.array(self._split.added, np.int64))

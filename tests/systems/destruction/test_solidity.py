@@ -2,6 +2,7 @@
 
 import random
 
+import pygame
 import pytest
 from leniency import allows_idle_fields
 from props import block
@@ -68,6 +69,38 @@ def damage_at_random(seed, rounds=14):
 @allows_idle_fields
 def test_colliders_cover_their_chunks_after_any_damage(seed):
     damage_at_random(seed)
+
+
+SMALL, LARGE = (24, 20), (280, 300)
+
+
+def painted_islands(chance, sizes):
+    """Ground with an island of each size over it."""
+    image = pygame.Surface((900, 500), pygame.SRCALPHA)
+    image.fill("brown", (0, 420, 900, 80))
+    for place, size in enumerate(sizes):
+        draw = chance.choice((pygame.draw.rect, pygame.draw.ellipse))
+        draw(image, "brown", ((place * 300 + 10, chance.randrange(10, 100)), size))
+    return image
+
+
+@pytest.mark.parametrize("chunks", [40, 500])
+@pytest.mark.parametrize("sizes", [[SMALL], [LARGE], [SMALL, LARGE], [LARGE] * 3])
+def test_a_map_of_islands_is_solid_at_load_and_after_digging(engine, sizes, chunks):
+    chance = random.Random(chunks + len(sizes))
+    ground = engine.spawn(
+        transform={"position": (450, 250)},
+        sprite={"image": painted_islands(chance, sizes)},
+        destructible={"material": "dirt", "chunks": chunks, "anchor": "bottom", "islands": "stay"},
+    )
+    assert len(engine.destruction.pieces(ground)) == 1 + len(sizes)
+    assert_colliders_cover_chunks(engine)
+    for _ in range(5):
+        at = Vec2(chance.uniform(0, 900), chance.uniform(0, 500))
+        engine.destruction.carve(at, chance.uniform(10, 90))
+        engine.destruction.slice(at, at + Vec2(400, 0).rotated(chance.uniform(0, 360)))
+        engine.step()
+        assert_colliders_cover_chunks(engine)
 
 
 def test_a_wall_stays_solid_after_two_small_blasts(engine):
