@@ -113,7 +113,18 @@ class Breaker:
                     split, split.cause, pieces, giving_way, broken_bonds.get(entity), outcome
                 )
                 self._announce(split, split.cause, pieces, outcome)
+        for split in splits:
+            if split.splitter.is_vacated:
+                self._succeed(split, outcome)
         self._assess(all_damage, causes, outcome)
+
+    def _succeed(self, split: _Split, outcome: Outcome) -> None:
+        """It comes after all of a round's splits, which may have changed the other islands."""
+        entity = split.splitter.entity
+        if box := split.splitter.succeed():
+            self._app.mark_changed(entity)
+            self._joints.track_all_on(entity)
+            self.show(PieceDamage(entity, split.breakable, regrown=box, box=box), outcome)
 
     def _raise_dust(self, all_damage: list[PieceDamage]) -> None:
         """It comes before the splits, while each piece's frame is still that of its bonds."""

@@ -168,8 +168,14 @@ class Cuts:
 
     def carve(self, order: Carve | CarveArea, outcome: Outcome) -> None:
         """Takes a hole out of all that it overlaps."""
-        for entity in self._targets(order, _entities_near(self._app, order)):
+        # Such an original comes last, or it could take over an island that has yet to be carved.
+        near = sorted(_entities_near(self._app, order), key=self._keeps_its_islands)
+        for entity in self._targets(order, near):
             self._carve_piece(order, entity, outcome)
+
+    def _keeps_its_islands(self, entity: int) -> bool:
+        breakable = self._destructibles.breakables.get(entity)
+        return breakable is not None and breakable.settings.islands == "stay"
 
     def _carve_piece(self, order: Carve | CarveArea, entity: int, outcome: Outcome) -> None:
         breakable = self._destructibles.of(entity)

@@ -17,15 +17,19 @@ from ....psr import Vec2
 from ... import fracture
 from ...animation import Animation
 from ...fracture import ActorGraph
+from ...geometry import box_around_all
 from ...images import Sprite
 from ...physics import Body, BodyType, Collider, Joint, Physics
-from ..model import Breakable, Cause, Destructibles, Piece
+from ..families import colliders
+from ..model import Breakable, Cause, Destructibles, Piece, placement_between
 from .builder import PieceBuilder, allowed_mass, pass_on
 from .crater import Crater
-from .figures import MOST_PIECES, NewPiece, new_pieces, surplus
+from .figures import MOST_PIECES, NewPiece, figures_of, new_pieces, surplus
 from .mounts import Mounts
+from .parenting import hand_over
 from .part_sharing import PartChange, PartSharing
 from .shard_maker import NewShard, ShardMaker, loose_body
+from .succession import heir_of
 
 _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
 CUTS = (Cause.SLICE, Cause.CARVE)
@@ -64,6 +68,8 @@ class Splitter:
         self._mounts: Mounts | None = None
         self.shards: list[NewShard] = []
         """After `divide`, this has the children that get no entity but keep their picture."""
+        self.is_vacated = False
+        """After `divide`, this says that the entity has no keeper, and waits for `succeed`."""
 
     def _least_area_of_a_body(self) -> float:
         chunk_area = self._breakable.chunk_size**2
@@ -82,28 +88,22 @@ class Splitter:
         breakable = self._breakable
         children = new_pieces(breakable, self._split, self._piece, self._collider)
         keeper = max(children, key=self._rank_as_keeper, default=None)
-        if keeper is None or (cause in CUTS and self._is_speck(keeper)):
+        if keeper is not None and cause in CUTS and self._is_speck(keeper):
+            keeper = None
+        if self._gives_way_to_an_island(keeper, cause):
+            self.is_vacated = True
+            keeper = None
+        elif keeper is None:
             if self._mounts:
                 self._mounts.follow([])
             _release(children)
             self._app.despawn(self.entity)
             return []
         others = [child for child in children if child is not keeper]
-        change = PartSharing(self._app, breakable, self._split, crater).share(keeper, others)
-        others, dust = self._without_specks(others)
-        if breakable.settings.islands == "stay" and self._body.type is BodyType.STATIC:
-            for child in (keeper, *others):
-                child.stays = self._stays(child, cause)
-        makes_shards = cause is not None and breakable.settings.rubble.shards
-        if makes_shards and (small := list(filter(self._is_shard, others))):
-            self.shards = self._describe_shards(small)
-            dust += small
-            others = [child for child in others if not self._is_shard(child)]
-        if too_many := self._too_many(others):
-            dust += [child for child in others if child in too_many]
-            others = [child for child in others if child not in too_many]
-        self._pieces = [keeper, *others]
-        falls = self._falls(keeper, cause)
+        if keeper is not None:
+            change = PartSharing(self._app, breakable, self._split, crater).share(keeper, others)
+        others, dust = self._sort_out(others, cause)
+        self._pieces = others if keeper is None else [keeper, *others]
         components = self._components(others)
         if (others or self.shards) and (
             animation := self._app.try_component(self.entity, Animation)
@@ -111,9 +111,56 @@ class Splitter:
             animation.frozen = True  # The other pieces show this frame for good.
             self._app.mark_changed(self.entity)
         del breakable.entities[self._split.parent.index]
-        self._keep(keeper, change, falls)
+        if keeper is not None:
+            self._keep(keeper, change, self._falls(keeper, cause))
         _release(dust)
         return components
+
+    def _gives_way_to_an_island(self, keeper: NewPiece | None, cause: Cause | str | None) -> bool:
+        """Returns whether an original has nothing left that stands, but for its other islands."""
+        breakable = self._breakable
+        if self.entity != breakable.source or (keeper and not self._falls(keeper, cause)):
+            return False
+        return heir_of(self._app, breakable) is not None
+
+    def _sort_out(
+        self, children: list[NewPiece], cause: Cause | str | None
+    ) -> tuple[list[NewPiece], list[NewPiece]]:
+        """Returns the children that get an entity, and the rest. Some of those become `shards`."""
+        children, dust = self._without_specks(children)
+        for child in children:
+            child.stays = self._stays(child, cause)
+        makes_shards = cause is not None and self._breakable.settings.rubble.shards
+        if makes_shards and (small := list(filter(self._is_shard, children))):
+            self.shards = self._describe_shards(small)
+            dust += small
+            children = [child for child in children if not self._is_shard(child)]
+        if too_many := self._too_many(children):
+            dust += [child for child in children if child in too_many]
+            children = [child for child in children if child not in too_many]
+        return children, dust
+
+    def succeed(self) -> Box | None:
+        """Gives a vacated entity the matter of its heir, and returns the box around that.
+
+        If the round has left no heir, the entity goes.
+        """
+        app = self._app
+        breakable = self._breakable
+        heir = heir_of(app, breakable)
+        if heir is None:
+            app.despawn(self.entity)
+            return None
+        actor = breakable.actor_of(app.component(heir, Piece))
+        (figures,) = figures_of(breakable, [actor])
+        parts = colliders.parts_of(self._structure, actor.chunk_array, self._piece.origin)
+        change = PartChange(list(self._collider.parts), parts)
+        self._keep(NewPiece(actor, figures), change, falls=False)
+        breakable.marks.put(self.entity, breakable.marks.of(heir))
+        breakable.marks.forget(heir)
+        hand_over(app, self.entity, heir, placement_between(app, self.entity, heir))
+        app.despawn(heir)
+        return box_around_all(self._structure.chunks.bounds[actor.chunk_array])
 
     def grow(self, change_of: Callable[[NewPiece], PartChange], stays: bool) -> list[list[object]]:
         """Gives the entity its new matter, and returns the components of what touches nothing.
@@ -131,13 +178,14 @@ class Splitter:
 
     def finish(self, spawned: list[int]) -> list[int]:
         """Completes what `divide` began, and returns all its pieces, the keeper first."""
+        pieces = spawned if self.is_vacated else [self.entity, *spawned]
         if spawned and self._app.exists(self.entity):
             pass_on(self._app, self._breakable, self.entity, spawned)
             self._hand_over_attachments()
         if self._mounts and self._app.exists(self.entity):
-            self._mounts.follow([self.entity, *spawned])
+            self._mounts.follow(pieces)
             self._pass_on_tags(spawned)
-        return [self.entity, *spawned] if self._pieces else []
+        return pieces if self._pieces else []
 
     def _rank_as_keeper(self, child: NewPiece) -> tuple[bool, float]:
         """The anchored piece keeps the entity, or else the heaviest."""
@@ -217,6 +265,8 @@ class Splitter:
 
     def _stays(self, child: NewPiece, cause: Cause | str | None) -> bool:
         """With `islands: stay`, only what a blow knocks off as rubble falls."""
+        if self._breakable.settings.islands != "stay" or self._body.type is not BodyType.STATIC:
+            return False
         is_large = child.figures.area > _RUBBLE_CHUNKS * self._breakable.chunk_size**2
         was_never_held = cause is None and not child.actor.joints
         may_stay = cause in CUTS or is_large or was_never_held
@@ -224,7 +274,7 @@ class Splitter:
 
     def _falls(self, keeper: NewPiece, cause: Cause | str | None) -> bool:
         """Returns whether a keeper that is static or kinematic becomes dynamic."""
-        if keeper.actor.anchored or keeper.stays or cause is None:
+        if keeper.actor.anchored or cause is None or self._stays(keeper, cause):
             return False
         breakable = self._breakable
         rubble_area = min(_RUBBLE_CHUNKS * breakable.chunk_size**2, breakable.whole.area / 2)
