@@ -6,7 +6,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ecs import LARGEST, App
+from ...ecs import LARGEST, App, Box
 from ..geometry import Floats, Ints
 from ..physics import LooseThings, Physics, Points
 from .bouncing import Stretch, bounce
@@ -180,6 +180,15 @@ class ShardFlight:
         if mover_changes:
             self._kick(np.append(self._resting_in(mover_changes), table.flying), heroes=False)
         self._free_the_unheld(self._resting_in(ground_changes + mover_changes))
+
+    def remove_flying_in_matter(self, box: Box) -> None:
+        """Removes the flying shards that new matter in a box has buried."""
+        table = self._table
+        if len(table.flying):
+            places = table.motions(table.flying, table.now).places
+            for _, rows in rows_in_boxes(places, 0.0, np.array([box])):
+                self._ground.catch_up()
+                table.remove(table.flying[rows[self._ground.are_buried(places[rows])]])
 
     def _free_the_unheld(self, slots: Ints) -> None:
         """Starts a flight for each of some resting shards that is pulled where it has no ground."""

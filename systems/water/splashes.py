@@ -78,6 +78,7 @@ def _drops(pixel: float) -> ParticleSystem:
         sizes=(4 * pixel, 2.5 * pixel),
         size_spread=0.5,
         draw="discs",
+        lands=True,
         cap=1500,
     )
 

@@ -19,6 +19,7 @@ from ...fracture.territory import Shares, cell_size, shares_beyond, shares_withi
 from ...geometry import Geometry, area_of, intersection, moved, union
 from ...images import Sprite
 from ...physics import Collider, Physics, center_of_mass
+from ...shards import ShardFlight
 from ..damage import AnchoredStress, LooseStress
 from ..families import JointTracker, colliders
 from ..model import (
@@ -224,6 +225,7 @@ class Filler:
         gains_just_the_area = len(results) == 1 and fills_all and not regrowth.obstacles
         for grown in results:
             self._make_pieces(site, grown, site.area if gains_just_the_area else None, stays)
+        app.service(ShardFlight).remove_flying_in_matter(site.box)
         app.service(AnchoredStress).note_damage(breakable.source, graph_changed=True)
         breakable.settings.integrity = app.service(Integrity).measure(breakable)
         has_mended = growth.has_closed_cracks or len(growth.mended)

@@ -296,3 +296,14 @@ def test_what_has_water_harm_drowns_by_the_second(rate):
     run(engine, 2)
     points = [engine.get(f"{name}/vitals.points") for name in ("diver", "fish", "gull")]
     assert points == pytest.approx([60, 100, 100])
+
+
+def test_the_drops_of_a_splash_stop_at_the_ground(engine):
+    engine.add_walls([(-400, 20, 800, 200)])
+    engine.spawn(transform={"position": (0, 10)}, shape={"box": (800, 20)}, water={})
+    drop(engine, (0, -200), {"box": (40, 40)}, material="stone")
+    depths = []
+    for _ in range(90):
+        engine.step()
+        depths += [pool.living()[1].max() for _, pool in engine.particles.pools() if pool.count]
+    assert 0 < max(depths) < 23

@@ -184,6 +184,17 @@ def test_new_matter_buries_shards(engine):
     assert 0 < engine.shards.count == left < 12
 
 
+def test_a_fill_buries_shards_in_flight_too(engine):
+    floor = block(engine, (0, 520), (600, 40), anchor="bottom")
+    for x in (-150, 100):
+        engine.burst(tile(), (x, 450), 40, rubble=LASTING)
+    engine.step(5)
+    engine.destruction.fill(pygame.Rect(0, 400, 200, 110), floor)
+    engine.step(90)
+    assert engine.shards.count == 12
+    assert engine.shards.positions[:, 0].max() < 0
+
+
 def test_a_one_way_platform_stops_shards_only_from_above(engine):
     body = {"type": "static", "one_way": True}
     engine.spawn(transform={"position": (0, 0)}, shape={"box": (4000, 10)}, body=body)
