@@ -12,7 +12,18 @@ import numpy as np
 import pymunk
 
 from ...geometry import Floats, Ints
-from ..space import Bodies, BodyMemory, BodyStates, Mover, Rigid, Trait, center_of_mass, centers_of
+from ..space import (
+    Bodies,
+    BodyMemory,
+    BodyStates,
+    Mover,
+    Rigid,
+    Trait,
+    center_of_mass,
+    centers_of,
+    nudge,
+    state_of,
+)
 from .step import Step
 
 _FEWEST_BOXES = 6
@@ -26,6 +37,10 @@ _MOST_TILT = 0.05
 """A box that is tilted by more radians is not level."""
 _MOST_SWAY = 40.0
 """A box that sways faster, in px/s, has been hit."""
+_EXACTLY_LEVEL = 1e-9
+_HAIRLINE = 0.1
+_OVERLAP = 1e-6
+"""A gap of under that many pixels between two boxes is closed, until they overlap by this many."""
 _ANY_LAYER = pymunk.ShapeFilter()
 
 
@@ -58,6 +73,7 @@ class Columns:
             is_in_balance = self._is_in_balance(column, down, step.pixel)
             if is_in_balance and not any(map(self._is_pushed, column)):
                 self._columns.append(column)
+                _close_hairline_gaps(step, self._bodies, column, down)
         self._until_look = max(_LOOK_EVERY, checked / _BOXES_A_SECOND)
 
     def _awake_boxes(self, states: BodyStates) -> Ints:
@@ -134,6 +150,26 @@ class Columns:
         has_force |= any(self._bodies.steady.of_one(rigid.row))
         weight_impulse = body.mass * space.gravity.length * space.current_time_step
         return is_jointed or has_force or max(side_impulses) > weight_impulse / 2
+
+
+def _close_hairline_gaps(step: Step, bodies: Bodies, column: list[Rigid], down: complex) -> None:
+    """Lowers each box that is set a hair above the next, as by rounding, until the two touch.
+
+    pymunk would find only one such contact in a step, while all the boxes above it gain speed.
+    """
+    angles = np.array([rigid.body.angle for rigid in column])
+    if np.abs(np.sin(2 * (angles - cmath.phase(down)))).max() > _EXACTLY_LEVEL:
+        return
+    depths = np.array([complex(*center_of_mass(rigid.body)) / down for rigid in column]).real
+    _, heights = _half_sizes(bodies.traits[[rigid.row for rigid in column]], angles, down)
+    gaps = np.diff(depths) - heights[:-1] - heights[1:]
+    overlap = _OVERLAP * step.pixel
+    is_hairline = (gaps > -overlap / 2) & (gaps < _HAIRLINE * step.pixel)
+    drops = np.cumsum(((gaps + overlap) * is_hairline)[::-1])[::-1]
+    for rigid, drop in zip(column[:-1], drops.tolist(), strict=True):
+        if drop:
+            nudge(rigid.body, (down.real * drop, down.imag * drop))
+            step.before.correct(rigid.body, state_of(rigid.body))
 
 
 def _is_still(body: pymunk.Body) -> bool:

@@ -126,6 +126,25 @@ def test_a_column_of_twenty_crates_stands_for_a_minute(rate, space):
     assert y < -845
 
 
+@pytest.mark.parametrize(
+    ("side", "gap", "pixel"), [(20, 0.01, 1), (20.3, 0, 1), (20, 0, 0.02), (33.3, 0.05, 1)]
+)
+def test_a_column_stands_though_its_boxes_are_a_hair_apart(side, gap, pixel):
+    engine = Engine(settings={"gravity": (0, 900 * pixel), "pixels_per_unit": 1 / pixel})
+    square = {"box": (side * pixel, side * pixel)}
+    for row in range(-1, 30):
+        top = engine.spawn(
+            transform={"position": (0, 10 - (side + gap) * pixel * row)},
+            shape=square,
+            body={"type": "static" if row < 0 else "dynamic"},
+        )
+    resting = 10 - side * pixel * 29
+    for _ in range(15):
+        engine.step(10)
+        assert engine.physics.middle(top) == pytest.approx((0, resting), abs=3 * pixel)
+    assert engine.physics.body(top).is_sleeping
+
+
 def test_a_column_that_is_pushed_falls(engine):
     ground(engine, 0)
     *_, top = (block(engine, (0, -22 - 44 * row), (44, 44), material="metal") for row in range(12))
