@@ -12,11 +12,15 @@ from ...fracture import Family
 from ...geometry import Window
 from .art_cache import ArtCache, EntityWithArt
 from .entity_art import Art, PieceArt
-from .painting import paint
+from .painting import paint, texels_near
 from .sheet import OVERHEAD_TEXELS, Sheets
 from .skin import Skin, map_chunks
 from .textures import Argb, shaded
 
+_UNDERLAP = 1
+"""A wall goes on this many texels behind opaque matter, so that no gap opens between the two while
+one of them is a stand-in."""
+_OPAQUE = 0xFF000000
 _ORIGINALS: weakref.WeakKeyDictionary[Skin, tuple[Skin, Family]] = weakref.WeakKeyDictionary()
 """What each skin's back wall is painted from: that skin without bands, and an unharmed family."""
 
@@ -47,7 +51,9 @@ class _BackWallArt(PieceArt):
         family = self._breakable.family
         bandless_skin, unharmed = _ORIGINALS[skin]
         pixels = np.zeros(window.shape, np.uint32)
-        near = unharmed.structure.chunks_in(skin.detail.box(window.grown(skin.fringe + 1)))
+        near = unharmed.structure.chunks_in(
+            skin.detail.box(window.grown(skin.fringe + _UNDERLAP + 1))
+        )
         near = near[unharmed.chunks.support[near]]
         lost = near[family.holders(near) != self._actor]
         if not len(lost):
@@ -56,16 +62,20 @@ class _BackWallArt(PieceArt):
         # Only the chunks that the piece no longer has whole can show the wall.
         bounds = unharmed.chunks.bounds[lost]
         box = (*bounds[:, :2].min(axis=0).tolist(), *bounds[:, 2:].max(axis=0).tolist())
-        bared = skin.detail.window(box).grown(2 * skin.fringe + 1).within(window)
+        bared = skin.detail.window(box).grown(2 * skin.fringe + _UNDERLAP + 1).within(window)
         if bared.is_empty:
             return pixels
-        is_bare = np.ones(bared.shape, bool)  # a draft leaves it to the piece to hide the rest
+        is_bare = is_shown = np.ones(bared.shape, bool)  # a draft leaves the hiding to the piece
         if not is_draft:
-            is_bare = map_chunks(skin, family, bared, self._actor)[1] < 0
-        if not is_bare.any():
+            wider = bared.grown(_UNDERLAP)
+            is_uncovered = map_chunks(skin, family, wider, self._actor)[1] < 0
+            is_bare = is_uncovered[bared.slices_in(wider)]
+            is_shown = texels_near(is_uncovered, _UNDERLAP)[bared.slices_in(wider)]
+        if not is_shown.any():
             return pixels
         original = paint(bandless_skin, unharmed, bared, is_draft=is_draft)
         part = bared.slices_in(original.window)
+        is_bare = is_bare | (is_shown & (original.pixels[part] >= _OPAQUE))
         is_bare &= original.labels[part] >= 0
         shade = np.array(self._breakable.settings.back_wall)
         pixels[bared.slices_in(window)][is_bare] = shaded(original.pixels[part][is_bare], shade)

@@ -18,6 +18,8 @@ from .textures import LEAST_VISIBLE, OUTLINE_SHADE, Argb, Mask, as_surface, shad
 
 _FULL_LINES = 0.5
 """With fewer texels to a pixel than this, outlines and mortar grow faint."""
+_WIDEST_OVERLAP = 4
+"""A fill is drawn at most this many pixels into the clear parts of an image."""
 _MORTAR_SHADE = 0.74
 _LIT_SHADE = 1.08
 _STONE_TONES = 0.93 + np.arange(1024) * 2654435761 % 97 * (0.14 / 97)
@@ -70,7 +72,8 @@ def paint(
     out wrong, since flat arrays wrap around and bands depend on what lies beyond it. A draft has
     only the textures, and no border.
     """
-    wide = window if is_draft else window.grown(1 + skin.widest_band)
+    overlap = 0 if is_draft else _overlap_of_fills(skin, family)
+    wide = window if is_draft else window.grown(1 + skin.widest_band + overlap)
     chunks, labels = map_chunks(skin, family, wide, actor)
     pixels = skin.textures[0].cut(wide, skin.detail)
     if not len(chunks):
@@ -81,13 +84,27 @@ def paint(
             continue
         is_of_material = materials == material
         if is_of_material.any():
-            pixels = np.where(is_of_material.take(labels), texture.cut(wide, skin.detail), pixels)
+            is_covered = is_of_material.take(labels)
+            if overlap and material >= len(family.asset.materials):
+                is_solid = labels >= 0
+                is_near = texels_near(is_covered & is_solid, overlap)
+                is_covered |= is_near & is_solid & (pixels < LEAST_VISIBLE)
+            pixels = np.where(is_covered, texture.cut(wide, skin.detail), pixels)
     painting = Painting(wide, pixels, labels, chunks)
     if not is_draft:
         if skin.bands:
             _paint_bands(skin, family, painting)
         _paint_mortar_and_outline(skin, family, painting, materials)
     return Painting(wide, pixels, labels, np.append(chunks, -1))
+
+
+def _overlap_of_fills(skin: Skin, family: Family) -> int:
+    """Returns how many texels a fill reaches into an image, where that is clear.
+
+    An image's traced outline takes in some clear pixels, which would be holes beside the fill.
+    """
+    has_fills = len(skin.textures) > len(family.asset.materials)
+    return math.ceil(min(skin.fringe, _WIDEST_OVERLAP * skin.texels_per_pixel)) * has_fills
 
 
 def _paint_bands(skin: Skin, family: Family, painting: Painting) -> None:

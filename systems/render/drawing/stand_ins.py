@@ -60,6 +60,8 @@ class StandIns:
     def keep_last_zoom(self, stamps: list[Stamp], has_gaps: bool, old: Detail, new: Detail) -> None:
         """Joins the stamps that were shown at the `old` detail into a sketch, for the `new` one."""
         detail = old if old.texels < new.texels else new
+        if has_gaps and detail is old and self.last_zoom is not None:
+            return  # What stood in for those gaps is far finer than the overview.
         overview = self.overview
         if overview is not None and overview.reach_at(detail).is_empty:
             overview = None

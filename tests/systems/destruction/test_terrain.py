@@ -404,3 +404,16 @@ def test_clods_that_cannot_pile_are_looked_at_in_turns(engine, monkeypatch):
     engine.step(60)
     assert len(looks) > 20
     assert sorted(looks) == sorted(set(engine.destruction.pieces(ground)) - {ground})
+
+
+@pytest.mark.parametrize("zoom", [1, 3])
+def test_a_fill_meets_a_painted_slope_with_no_pinhole(engine, zoom):
+    image = pygame.Surface((400, 200), pygame.SRCALPHA)
+    skyline = [(0, 100), (100, 131), (200, 72), (300, 119), (400, 110)]
+    pygame.draw.polygon(image, "brown", [(0, 200), *skyline, (400, 200)])
+    ground = engine.spawn(sprite={"image": image}, destructible={"chunks": 60, "anchor": "bottom"})
+    engine.destruction.fill(pygame.Rect(-200, -80, 400, 150), ground)
+    engine.step()
+    surface = pygame.Surface((380 * zoom, 130 * zoom), pygame.SRCALPHA)
+    engine.draw(surface, sk.Camera((0, 0), zoom))
+    assert pygame.surfarray.array_alpha(surface).min() >= 128

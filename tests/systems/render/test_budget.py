@@ -125,6 +125,17 @@ def test_a_jump_or_a_zoom_paints_a_little_in_each_frame_and_the_middle_first(pai
     assert is_exact[190:210, 140:160].mean() > is_exact[:20, :20].mean()
 
 
+def test_a_zoom_opens_no_gap_between_a_crater_and_its_back_wall():
+    game = Game(ground(1))
+    game.engine.destruction.carve((0, 0), 50)
+    game.engine.step()
+    for _ in range(60):
+        game.frame()
+    for _ in range(20):
+        game.camera.zoom *= 1.08
+        assert not is_sky(game.frame()).any()
+
+
 def test_a_crater_shows_in_its_own_frame_with_no_time_to_paint():
     game = Game(ground(3))
     game.engine.destruction.carve((30, 20), 50)
