@@ -44,7 +44,7 @@ _MOST_CORNERS = 48
 _MOST_WIDTHS = 8
 """A chunk that is more than this many times as wide as the hole is halved before it is carved."""
 _THINNEST_STRIP = 1e-6
-"""A slice leaves nothing that is thinner than about this share of a chunk's size."""
+"""A cut leaves nothing that is thinner than about this share of a chunk's size."""
 NEGLIGIBLE_SHARE = 1e-10
 """A piece with no more than this share of its chunk's area comes from rounding."""
 
@@ -163,7 +163,8 @@ def _pieces_outside(hole: Geometry, family: Family, chunks: Ints, shapes: Any) -
         owners = owners.repeat([len(parts) for parts in parts_by_shape])
     remains = difference(shapes, hole)
     if family._has_regrown:  # the edge of a filling may lie a rounding error from the hole's
-        remains = without_strips(remains, width * 1e-9)
+        size = math.sqrt(family.chunks.area[chunks].max(initial=0))
+        remains = without_strips(remains, size * _THINNEST_STRIP)
     pieces, sources = polygons_in(remains)
     return pieces, owners[sources]
 

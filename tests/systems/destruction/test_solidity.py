@@ -133,3 +133,12 @@ def test_a_collider_that_has_lost_parts_is_made_whole_by_the_next_hit(weightless
     )
     weightless.step()
     assert_colliders_cover_chunks(weightless)
+
+
+def test_a_hole_leaves_no_hairline_of_a_fill_that_it_all_but_matches(weightless):
+    floor = block(weightless, (0, 60), (400, 40), chunks=10, anchor="bottom")
+    hair = 1e-7
+    weightless.destruction.fill([(-hair, 0), (80, 0), (80, 40), (-hair, 40)], floor)
+    weightless.destruction.carve_area(pygame.Rect(0, 0, 80, 38))
+    weightless.step()
+    assert_colliders_cover_chunks(weightless)
