@@ -115,7 +115,7 @@ CHOICES = {
 }
 
 
-@pytest.mark.slow_after_the_first
+@pytest.mark.slow
 @pytest.mark.parametrize("component", CHOICES)
 def test_a_field_has_an_effect_or_else_is_pointed_out(component):
     others, bases, values = CHOICES[component]

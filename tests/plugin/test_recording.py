@@ -326,6 +326,7 @@ def test_a_run_is_exported_as_a_gif_and_as_arrays(engine, tmp_path, capsys):
         assert np.count_nonzero(arrays["particle_frame"] == 30) > 0
 
 
+@pytest.mark.slow
 def test_the_window_pauses_and_seeks(recording):
     def send(kind, **fields):
         pygame.event.post(pygame.event.Event(kind, **fields))
