@@ -187,6 +187,8 @@ class Breaker:
         children = split.event.children
         came_free = split.event.parent.anchored and not any(child.anchored for child in children)
         if len(children) > 1 or (pieces and came_free):
+            if split.splitter.is_vacated:  # It goes on as another island, and so still comes first.
+                pieces = [split.splitter.entity, *pieces]
             event = SplitEvent(
                 split.breakable.source,
                 split.splitter.entity,

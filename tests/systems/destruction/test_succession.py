@@ -7,7 +7,7 @@ import pytest
 from leniency import allows_idle_fields
 from mirrors import Party, assert_in_step
 from pictures import assert_draw_alike
-from props import ball, hashes
+from props import ball, hashes, heard
 from solidity import assert_colliders_cover_chunks
 
 import shardkit as sk
@@ -48,6 +48,16 @@ def test_one_crater_takes_that_island_and_bites_into_its_heir(engine):
     engine.step()
     assert engine.physics.entities_at((290, 40)) == [land]
     assert calls.material_at((220, 80)) is None
+
+
+def test_the_split_that_ends_that_island_names_the_entity_first(engine):
+    land, splits = archipelago(engine, chunks=200), heard(engine, sk.SplitEvent)
+    engine.destruction.shatter(land)
+    engine.step()
+    (split,) = splits
+    assert split.pieces[0] == split.entity == land
+    assert {engine.component(piece, sk.Body).type for piece in split.pieces[1:]} == {"dynamic"}
+    assert engine.physics.entities_at((250, 50)) == [land]
 
 
 def test_the_heir_keeps_what_hangs_from_it(engine):
