@@ -16,6 +16,7 @@ from .fractures import Fractures as Fractures, Outcome as Outcome, find_fracture
 from .fuser import Fuser as Fuser
 from .impact_cracks import ImpactCracks as ImpactCracks
 from .integrity import Integrity as Integrity
+from .islands import is_static as is_static, lies_with as lies_with
 from .mounts import finish_unmounting as finish_unmounting
 from .parenting import hand_over as hand_over
 from .picture_burster import PictureBurster as PictureBurster

@@ -84,8 +84,10 @@ class PartSharing:
 
     def _has_lost_matter(self) -> bool:
         """Returns whether any matter is in none of the children."""
-        if self._crater is not None or not self._split.retired:
-            return self._crater is not None
+        if self._crater is not None:
+            return True
+        if not self._split.retired:
+            return False
         areas = self._structure.chunks.area
         retired = areas[list(self._split.retired)].sum()
         return not math.isclose(retired, areas[list(self._split.added)].sum(), rel_tol=1e-9)

@@ -25,11 +25,11 @@ from ..model import Breakable, Cause, Destructibles, Piece, placement_between
 from .builder import PieceBuilder, allowed_mass, pass_on
 from .crater import Crater
 from .figures import MOST_PIECES, NewPiece, figures_of, new_pieces, surplus
+from .islands import heir_of
 from .mounts import Mounts
 from .parenting import hand_over
 from .part_sharing import PartChange, PartSharing
 from .shard_maker import NewShard, ShardMaker, loose_body
-from .succession import heir_of
 
 _BODY_FIELDS = [field.name for field in dataclasses.fields(Body)]
 CUTS = (Cause.SLICE, Cause.CARVE)

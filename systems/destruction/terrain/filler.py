@@ -42,13 +42,14 @@ from ..pieces import (
     Outcome,
     Splitter,
     hand_over,
+    is_static,
     marked_chunks,
     pass_on,
     renew_marks,
     wipe_area,
 )
 from ..pieces.part_sharing import PartChange
-from .site import Obstacle, Site, actor_of, find_site, is_static, obstacles_in
+from .site import Obstacle, Site, actor_of, find_site, obstacles_in
 
 MOST_CELLS = 40_000
 """The box around one fill may hold this many chunks."""

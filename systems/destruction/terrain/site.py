@@ -11,8 +11,9 @@ from ....ecs import LARGEST, App, Box
 from ...fracture import Actor
 from ...fracture.fusion import Placement
 from ...geometry import Geometry
-from ...physics import Body, BodyType, Physics, corners_of, world_points
+from ...physics import Physics, corners_of, world_points
 from ..model import Breakable, Destructibles, Piece, asset_to_world, placed
+from ..pieces import is_static, lies_with
 
 _OUTWARD = np.array([-1, -1, 1, 1])
 """Times a margin, it is added to a box to widen that."""
@@ -41,11 +42,6 @@ def actor_of(app: App, entity: int) -> Actor:
     return app.service(Destructibles).of(entity).actor_of(app.component(entity, Piece))
 
 
-def is_static(app: App, entity: int) -> bool:
-    """Returns whether an entity's body is static."""
-    return app.component(entity, Body).type is BodyType.STATIC
-
-
 def find_site(app: App, entity: int, area: Geometry | None) -> Site:
     """Returns the site of an area of the world on a piece. None stands for all of its original."""
     breakable = app.service(Destructibles).of(entity)
@@ -59,23 +55,10 @@ def find_site(app: App, entity: int, area: Geometry | None) -> Site:
     hosts = [entity]
     if is_static(app, entity) and len(breakable.entities) > 1:
         near = {breakable.source, *app.service(Physics).entities_in(box, exact=False)} - {entity}
-        hosts += [other for other in sorted(near) if _lies_with(app, other, entity, frame)]
+        hosts += [other for other in sorted(near) if lies_with(app, other, entity, frame)]
         # Where several become one, the first keeps its entity.
         hosts.sort(key=lambda host: (not actor_of(app, host).anchored, host != breakable.source))
     return Site(breakable, hosts, frame, local, box)
-
-
-def _lies_with(app: App, other: int, entity: int, frame: Placement) -> bool:
-    """Returns whether another entity is a fixed piece of the same original, and has not moved."""
-    destructibles = app.service(Destructibles)
-    breakable = destructibles.of(entity)
-    if not app.has(other, Piece) or destructibles.of(other) is not breakable:
-        return False
-    shift, angle = asset_to_world(app, other)
-    tolerance = breakable.pixel / 1e4
-    is_in_place = abs(shift - frame.shift) < tolerance and abs(angle - frame.angle) < tolerance
-    is_related = other in app.search(entity, where="up") or entity in app.search(other, where="up")
-    return is_in_place and is_static(app, other) and not is_related
 
 
 class Obstacle(NamedTuple):
