@@ -394,25 +394,41 @@ class ContactBatch:
         return Contacts(ints[:, _BOTH_IDS], is_new, vectors[:, 0], vectors[:, 1], vectors[:, 2:])
 
 
+_EACH_BODY = ffi.addressof(lib, "pmSpaceBodyGetIteratorFuncBatched")
+_EACH_CONTACT = ffi.addressof(lib, "pmSpaceArbiterIteratorFuncBatched")
+_BODY_BITS = _BODY_FIELDS.value
+_CONTACT_BITS = _CONTACT_FIELDS.value
+_BOTH_ID_BITS = (ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID).value
+_INT_SIZE = np.dtype(np.intp).itemsize
+_FLOAT_SIZE = np.dtype(np.float64).itemsize
+
+
 class BatchReader:
-    """Reads all of a Space's bodies, or all of its contacts, in one call."""
+    """Reads all of a Space's bodies, or all of its contacts, in one call.
+
+    `pymunk.batch` does the same, but for a small Space its wrappers take longer than the reading.
+    """
 
     def __init__(self) -> None:
         self._buffer = batch.Buffer()
+        self._request = ffi.new("pmBatchedData *")
+        self._ints = self._request.intArray = vars(self._buffer)["_int_arr"]
+        self._floats = self._request.floatArray = vars(self._buffer)["_float_arr"]
 
-    def _ints(self) -> Ints:
-        """Returns a view of the buffer's ints, which the next read overwrites."""
-        return np.frombuffer(self._buffer.int_buf(), np.intp)
-
-    def _floats(self, columns: int) -> Floats:
-        """Returns a view of the buffer's floats as a table, which the next read overwrites."""
-        return np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, columns)
+    def _read(self, each: Any, space: pymunk.Space, visit: Any, fields: int) -> tuple[Any, Any]:
+        """Returns buffers of the ints and of the floats, which the next read overwrites."""
+        ints = self._ints
+        floats = self._floats
+        ints.num = floats.num = 0
+        self._request.fields = fields
+        each(vars(space)["_space"], visit, self._request)
+        int_buffer = ffi.buffer(ints.arr, ints.num * _INT_SIZE)
+        return int_buffer, ffi.buffer(floats.arr, floats.num * _FLOAT_SIZE)
 
     def bodies(self, space: pymunk.Space) -> tuple[bytes, bytes]:
         """Returns the bytes of all `Body.id`s and of all states, which are quick to compare."""
-        self._buffer.clear()
-        batch.get_space_bodies(space, _BODY_FIELDS, self._buffer)
-        return self._buffer.int_buf()[:], self._buffer.float_buf()[:]
+        ids, states = self._read(lib.cpSpaceEachBody, space, _EACH_BODY, _BODY_BITS)
+        return ids[:], states[:]
 
     @staticmethod
     def unpack_states(state_bytes: bytes) -> Floats:
@@ -422,16 +438,13 @@ class BatchReader:
 
     def near_ids(self, space: pymunk.Space) -> set[int]:
         """Returns the ids of bodies that touched anything in the last few steps, sensors too."""
-        self._buffer.clear()
-        fields = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID
-        batch.get_space_arbiters(space, fields, self._buffer)
-        return set(self._ints().tolist())
+        ids, _ = self._read(lib.cpSpaceEachCachedArbiter, space, _EACH_CONTACT, _BOTH_ID_BITS)
+        return set(np.frombuffer(ids, np.intp).tolist())
 
     def contacts(self, space: pymunk.Space) -> ContactBatch:
         """Returns the contacts of the last step."""
-        self._buffer.clear()
-        batch.get_space_arbiters(space, _CONTACT_FIELDS, self._buffer)
-        ints = self._ints().reshape(-1, len(_CONTACT_INTS))
-        floats = self._floats(len(_VECTOR_COLUMNS) + len(_GAPS))
+        buffers = self._read(lib.cpSpaceEachCachedArbiter, space, _EACH_CONTACT, _CONTACT_BITS)
+        ints = np.frombuffer(buffers[0], np.intp).reshape(-1, len(_CONTACT_INTS))
+        floats = np.frombuffer(buffers[1]).reshape(-1, len(_VECTOR_COLUMNS) + len(_GAPS))
         rows = ints[:, _POINT_COUNT].nonzero()[0]  # the others have no point of contact
         return ContactBatch(ints.take(rows, axis=0), floats.take(rows, axis=0))
