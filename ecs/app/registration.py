@@ -310,9 +310,7 @@ class RegistrationMethods:
         if self._core.operations.leaves_out(local):
             return Handle(lambda: None)
         name = name or getattr(system, "__name__", type(system).__name__)
-        records = self._core.current.world.records
-        subjects = None if needs is None else self._core.storage.holders(needs, records)
-        scheduled = System(str(name), system, phase_named(phase), order, subjects)
+        scheduled = System(str(name), system, phase_named(phase), order, needs)
         return self._core.schedule.add(scheduled)
 
     def add_processor(

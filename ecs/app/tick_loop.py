@@ -91,6 +91,7 @@ class TickLoop:
         self._events.deliver()
         self._journal.stage = _IN_SYSTEMS
         app = self._app
+        holders = self._esper.holders_by_type
         is_timed = self._schedule.times is not None
         for phase, systems in self._schedule.phases:
             if phase is Phase.LISTENERS:
@@ -100,7 +101,7 @@ class TickLoop:
                 self._status.tick += 1
             self._status.phase = phase
             for system in systems:
-                if system.subjects is not None and not system.subjects:
+                if system.needs is not None and not holders.get(system.needs):
                     continue
                 try:
                     if is_timed:

@@ -3,7 +3,7 @@
 import contextlib
 import enum
 import time
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,8 +39,8 @@ class System:
     run: Callable[[Any, float], object]
     phase: Phase
     order: int
-    subjects: Sized | None = None
-    """If this live collection of entities is given, the system runs only while it has any."""
+    needs: type | None = None
+    """It is not called while no entity has a component of this class."""
 
 
 class Schedule:

@@ -85,7 +85,8 @@ class EsperContext:
         self.processors: list[Processor] = []
         self._entities = _Entities()
         self._entities.context = self
-        self._holders: dict[type, set[int]] = {}
+        self.holders_by_type: dict[type, set[int]] = {}
+        """A class that no entity has may be missing, since esper drops empty sets."""
         self._delayed: set[int] = set()
         """Foreign code has asked esper to delete these entities later."""
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
@@ -94,7 +95,7 @@ class EsperContext:
         self._tables = {
             "_entity_count": self.ids,
             "_entities": self._entities,
-            "_components": self._holders,
+            "_components": self.holders_by_type,
             "_dead_entities": self._delayed,
             "_get_component_cache": self._caches[0],
             "_get_components_cache": self._caches[1],
@@ -115,13 +116,13 @@ class EsperContext:
 
     def enrol(self, cls: type, entities: set[int]) -> None:
         """Notes that these entities' tables now have a component of that class."""
-        self._holders.setdefault(cls, set()).update(entities)
+        self.holders_by_type.setdefault(cls, set()).update(entities)
         self._drop_caches()
 
     def take(self, entity: int, table: dict[type, Any], cls: type) -> None:
         """Removes a component from an entity's table, without noting a foreign change."""
         dict.pop(table, cls, None)
-        self._holders.get(cls, set()).discard(entity)
+        self.holders_by_type.get(cls, set()).discard(entity)
         self._drop_caches()
 
     def delete(self, entity: int) -> None:
@@ -130,7 +131,7 @@ class EsperContext:
 
     def holders(self, cls: type) -> set[int]:
         """Returns the live set of the entities that have a component of that class."""
-        return self._holders.setdefault(cls, set())
+        return self.holders_by_type.setdefault(cls, set())
 
     def _drop_caches(self) -> None:
         for cache in self._caches:
@@ -165,7 +166,7 @@ class EsperContext:
         for entity in sorted(self.created):
             table = self._entities.pop(entity, {})
             for cls in table:
-                self._holders[cls].discard(entity)
+                self.holders_by_type[cls].discard(entity)
             if entity not in gone:
                 changes.created[entity] = table
         for (entity, cls), before in self.replaced.items():

@@ -2,7 +2,7 @@
 
 import bisect
 import weakref
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from typing import Any
 
 from ...psr import SceneError
@@ -58,9 +58,7 @@ class _Index:
         """Returns a row for each entity in id order: its id, and then its components."""
         if self._current is None:
             if not self._in_order:
-                in_order = sorted(self.matches.items())
-                self.matches.clear()  # in place, since `holders` gives it out
-                self.matches.update(in_order)
+                self.matches = dict(sorted(self.matches.items()))
                 self._in_order = True
             self._current = _Rows(self.matches.values())
             self._current.entities = list(self.matches)
@@ -117,12 +115,6 @@ class Storage:
         except (KeyError, TypeError):
             index = self._build_index(types, records)
         return filter(None, index.rows())
-
-    def holders(self, cls: type, records: dict[int, EntityRecord]) -> Sized:
-        """Returns an object whose length is always the number of entities with such a component."""
-        if (cls,) not in self._indexes:
-            self._build_index((cls,), records)
-        return self._indexes[cls,].matches
 
     def _build_index(self, types: tuple[type, ...], records: dict[int, EntityRecord]) -> _Index:
         if not types or not all(isinstance(cls, type) for cls in types):
