@@ -30,7 +30,7 @@ _FEW = 16
 
 
 class _Level(NamedTuple):
-    """The carried children at one depth of the hierarchy, and their parents, as rows."""
+    """Carried children that can be moved together, and their parents, as rows."""
 
     children: NDArray[np.intp]
     parents: NDArray[np.intp]
@@ -218,18 +218,20 @@ class Poses:
         return not rows.isdisjoint(self._carried)
 
     def _carried_levels(self) -> list[_Level]:
-        """Returns the carried children by depth, so that parents are moved before children."""
+        """Returns the carried children in levels, so that parents are moved before children.
+
+        The first level has those whose parents nothing carries, however deep those are.
+        """
         if self._levels is None:
             self._levels = []
-            self._carried = set()
-            rows = [row for row in self._children if row not in self._parent]
+            self._carried = self._parent.keys() - self._free
+            rows = [row for row in self._carried if self._parent[row] not in self._carried]
             while rows:
-                rows = [child for row in rows for child in self._children.get(row, ())]
-                carried = sorted(set(rows) - self._free, key=self.entity.__getitem__)
-                if carried:
-                    self._carried.update(carried)
-                    parents = [self._parent[row] for row in carried]
-                    self._levels.append(_Level(np.array(carried), np.array(parents)))
+                rows.sort(key=self.entity.__getitem__)
+                parents = [self._parent[row] for row in rows]
+                self._levels.append(_Level(np.array(rows), np.array(parents)))
+                children = (child for row in rows for child in self._children.get(row, ()))
+                rows = [child for child in children if child in self._carried]
         return self._levels
 
     def share_past(self, entities: list[int], source: int) -> None:
