@@ -1,11 +1,10 @@
 """Keeps a set of pictures for each view of the world, so that a minimap spoils no other's."""
 
 import weakref
-from collections.abc import Iterator
 
 import pygame
 
-from ...ecs import App, Transform
+from ...ecs import App
 from .budget import Pacer
 from .drawing import AnimatedTileList, BackWallList, DrawList, Run, ShardList
 from .view import Detail, View
@@ -31,14 +30,18 @@ class Canvas:
         self.pacer = Pacer()
         self.draw_lists = self.things, self.back_walls
         """These two must hear of each change to an entity's look."""
-        for entity, _ in app.query(Transform):
+        for entity in app.poses.row_of:
             for draw_list in self.draw_lists:
                 draw_list.mark_changed(entity)
 
-    def runs(self, view: View) -> Iterator[Run]:
-        """Yields all the blits of one frame."""
-        for blits in self.things, self.animated_tiles, self.back_walls, self.shards:
-            yield from blits.runs(view)
+    def runs(self, view: View) -> list[Run]:
+        """Returns all the blits of one frame."""
+        return [
+            *self.things.runs(view),
+            *self.animated_tiles.runs(view),
+            *self.back_walls.runs(view),
+            *self.shards.runs(view),
+        ]
 
     def held_bytes(self) -> int:
         """Returns the memory that its pictures take."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import operator
 from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -185,7 +186,7 @@ class Renderer:
 
         if layers is None or _BACKGROUND_LAYER in layers:
             self._draw_background(surface)
-        for layer, job in sorted(self._jobs(canvas, view, camera), key=lambda job: job[0]):
+        for layer, job in sorted(self._jobs(canvas, view, camera), key=operator.itemgetter(0)):
             if layers is None or layer in layers:
                 job()
         for overlay in checked_overlays:

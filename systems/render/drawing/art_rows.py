@@ -7,14 +7,15 @@ frame is culled, placed and sorted at once. A point is a complex number, which i
 import cmath
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ....ecs import App
 from ...destruction import Destructibles, Piece
-from ...geometry import Ints
+from ...geometry import Floats, Ints
 from ...images import Sprite
-from ...physics import Body
+from ...physics import Body, Points
 from ..art import TILE, Art, ArtCache, PieceArt
 from .broken_edges import PLACE, has_lost_matter, place_of
 from .lazy_tiles import LARGEST_EAGER, LazyTiles
@@ -32,6 +33,20 @@ A game that draws twice in a tick would otherwise pay for one in every frame."""
 _NEVER_FADES = math.inf, 1.0
 
 
+class Lineup(NamedTuple):
+    """The rows that are in use, in the order in which they are drawn, and what each frame reads."""
+
+    rows: Ints
+    middles: Points
+    radii: Floats
+    """These two are in the world's units."""
+    texels: Floats
+    details: set[float]
+    """These are the different values in `texels`."""
+    first_fade: float
+    """Nothing begins to fade before this tick."""
+
+
 class ArtRows:
     """Holds each drawn entity's art, and what is known about how it is shown, by row."""
 
@@ -47,7 +62,7 @@ class ArtRows:
         self.parents = Parents()
         self.sortings = 0
         """It counts how often the drawing order has been worked out."""
-        self._order: Ints | None = None
+        self._lineup: Lineup | None = None
 
         # These arrays describe the art, and are set when it is added.
         self.in_use = np.zeros(0, bool)
@@ -98,23 +113,33 @@ class ArtRows:
         if not missing:
             return
         for name, array in list(vars(self).items()):
-            if isinstance(array, np.ndarray) and array is not self._order:
+            if isinstance(array, np.ndarray):
                 blank_rows = np.zeros((missing, *array.shape[1:]), array.dtype)
                 setattr(self, name, np.concatenate([array, blank_rows]))
 
     @property
     def has_changed(self) -> bool:
-        """Whether any art has come, gone or grown since `drawing_order` was last called."""
-        return self._order is None
+        """Whether any art has come, gone or grown since `lineup` was last called."""
+        return self._lineup is None
 
-    def drawing_order(self) -> Ints:
+    def lineup(self) -> Lineup:
         """Returns the rows that are in use, sorted by layer, by original and by entity."""
-        if self._order is None:
-            rows = np.flatnonzero(self.in_use)
+        if self._lineup is None:
+            rows = self.in_use.nonzero()[0]
             keys = self._app.poses.entity[rows], self.original[rows], self.layer[rows]
-            self._order = rows[np.lexsort(keys)]
+            rows = rows[np.lexsort(keys)]
+            texels = self.texels[rows]
+            last_ticks, fade_ticks = self.fading.take(rows, axis=0).T
+            self._lineup = Lineup(
+                rows,
+                np.asarray(self.middle[rows] / texels, complex),
+                self.radius[rows] / texels,
+                texels,
+                details=set(texels.tolist()),
+                first_fade=min((last_ticks - fade_ticks).tolist(), default=math.inf),
+            )
             self.sortings += 1
-        return self._order
+        return self._lineup
 
     def art_of(self, entity: int) -> Art | None:
         """Returns an entity's art, if it has a row."""
@@ -172,8 +197,10 @@ class ArtRows:
             self._neighbours.note_drawn(app.service(Destructibles).of(entity))
         if records:
             self._write_records(records, cache.detail.texels)
-            self.has_broken_edges[list(places)] = True
-            self.place[list(places)] = list(places.values())
+        if places:
+            rows = np.fromiter(places, np.intp)
+            self.has_broken_edges[rows] = True
+            self.place[rows] = np.fromiter(places.values(), PLACE)
 
     def _write_records(self, records: list[tuple[float, ...]], texels: float) -> None:
         """Writes what `add` has gathered, a whole array at a time."""
@@ -193,7 +220,7 @@ class ArtRows:
         self.in_use[rows] = True
         self.has_broken_edges[rows] = self.shows_broken_edges[rows] = False
         self.copy_angle[rows] = self.last_pose[rows] = np.nan
-        self._order = None
+        self._lineup = None
 
     def _fading(self, entity: int, expires: int) -> tuple[float, float]:
         """Returns a row of `fading` for a piece of rubble that expires at a tick."""
@@ -211,7 +238,7 @@ class ArtRows:
             self.middle[row] = (top_left + bottom_right) / 2 - complex(*art.origin)
             self.radius[row] = abs(bottom_right - top_left) / 2 + 1
             self.tiled_arts[row].cover(art.window)
-            self._order = None
+            self._lineup = None
 
     def remove(self, entity: int) -> int:
         """Frees an entity's row, and returns its number."""
@@ -219,5 +246,5 @@ class ArtRows:
         del self.arts[row]
         self.tiled_arts.pop(row, None)
         self.in_use[row] = False
-        self._order = None
+        self._lineup = None
         return row

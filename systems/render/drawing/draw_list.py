@@ -9,7 +9,6 @@ the last frame's runs again. What a frame has no time to paint (`budget.py`) get
 import itertools
 import math
 import weakref
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,7 +91,9 @@ class DrawList:
         self._awaiting_repaint: dict[int, None] = {}
         """The pieces whose edges are out of date, in the order in which they will be painted."""
         self._runs: list[Run] = []
-        """The last layout. In it, a tiled thing has its `Placing` instead of blits."""
+        """The last layout. In it, a tiled thing has no blits."""
+        self._tiled: list[tuple[int, TiledArt, Placing]] = []
+        """Each tiled thing in it has the index of its run, its tiles and its placing."""
         self._spans: list[_Span] = []
         self._spans_key: object = None
         """This says which rows and which art the spans are of."""
@@ -208,36 +209,32 @@ class DrawList:
             table.remove(entity)
             self._copies.release(row)
 
-    def runs(self, view: View) -> Iterator[Run]:
-        """Yields the blits of all that is in view, lowest first. Call it once a frame."""
+    def runs(self, view: View) -> list[Run]:
+        """Returns the blits of all that is in view, lowest first. Call it once a frame."""
         self.frame += 1
         table = self._table
         cache = self._update_art(view)
-        layout_key = self._poses_key(view), view.scale, view.shift, view.clip
-        if table.has_changed or layout_key != self._layout_key or self._is_unsettled:
+        is_outdated = table.has_changed or self._is_unsettled
+        layout_key = self._poses_key(view), view.scale, view.shift, view.clip, self._copies.may_fade
+        if is_outdated or layout_key != self._layout_key:
             self._lay_out(cache, view)
             self._layout_key = layout_key
-        tiled = {
-            index: table.tiled_arts[table.row_of[run.entities[0]]]
-            for index, run in enumerate(self._runs)
-            if isinstance(run.blits, Placing)
-        }
         if view.budget.is_pressed:  # so no chore would be done, and none is looked for
-            view.budget.is_behind |= bool(tiled)
+            view.budget.is_behind |= bool(self._tiled)
         elif view.budget.is_limited:
-            view.budget.work_through(
-                chore
-                for index, tiles in tiled.items()
-                for chore in tiles.chores(self._runs[index].blits, view)
-            )
-        for index, run in enumerate(self._runs):
-            if index in tiled:
-                yield Run(run.layer, run.entities, tiled[index].blits(run.blits, view, self.frame))
-            else:
-                yield run
+            chores = []
+            for _, tiles, placing in self._tiled:
+                chores += tiles.chores(placing, view)
+            if chores:
+                view.budget.work_through(chores)
+        runs = self._runs.copy()
+        for index, tiles, placing in self._tiled:
+            layer, entities, _ = runs[index]
+            runs[index] = Run(layer, entities, tiles.blits(placing, view, self.frame))
         has_many_drafts = len(self._copies.stamps.unfinished) >= _MANY_DRAFTS
         cache.sheets.end_frame(keeps_wounds=has_many_drafts and view.budget.is_behind)
         table.parents.forget()
+        return runs
 
     def _poses_key(self, view: View) -> object:
         """Returns a value that changes whenever anything that it draws may have moved."""
@@ -266,12 +263,13 @@ class DrawList:
         """Finds what is in view, brings it to the view's detail, and groups it into runs."""
         shown = self._find_in_view(view)
         is_behind = False
-        has_other_detail = self._table.texels.take(shown.rows) != view.detail.texels
-        if np.count_nonzero(has_other_detail):
-            is_behind = self._details.change(shown.only(has_other_detail), cache, view)
-            shown = self._find_in_view(view)
+        if self._table.lineup().details != {view.detail.texels}:
+            has_other_detail = self._table.texels.take(shown.rows) != view.detail.texels
+            if np.count_nonzero(has_other_detail):
+                is_behind = self._details.change(shown.only(has_other_detail), cache, view)
+                shown = self._find_in_view(view)
         self._is_unsettled = self._copies.update(shown, view) or is_behind
-        self._runs = self._group_into_runs(shown, view)
+        self._group_into_runs(shown, view)
 
     def tend_overviews(self, view: View, memory_limit: int) -> None:
         """Paints some of the overviews of its tiled art, if the frame has had time to spare."""
@@ -303,22 +301,19 @@ class DrawList:
 
     def _find_in_view(self, view: View) -> InView:
         """Returns the rows whose art may reach into the view, and where they are on the screen."""
-        table = self._table
-        rows = table.drawing_order()
-        zooms = view.zoom / table.texels.take(rows)
-        angle_sign = math.copysign(1, view.scale.y)  # with y up, angles turn the other way
+        rows, middles, radii, texels, _, _ = self._table.lineup()
         poses = view.poses.take(rows, axis=0)
         if view.scale != (1, 1):
+            angle_sign = math.copysign(1, view.scale.y)  # with y up, angles turn the other way
             poses *= (*view.scale, angle_sign)
-        middles = table.middle.take(rows) * zooms * np.exp(1j * poses[:, 2])
-        middles += poses[:, :2].view(complex)[:, 0]
-
-        radii = table.radius.take(rows) * zooms
+            middles = middles * view.zoom
+            radii = radii * view.zoom
+        middles = middles * np.exp(1j * poses[:, 2]) + poses[:, :2].view(complex)[:, 0]
         is_seen = view.gaps_to(middles) < radii
-        everything = InView(rows, poses, middles, zooms)
+        everything = InView(rows, poses, middles, view.zoom / texels, radii)
         return everything if np.count_nonzero(is_seen) == len(rows) else everything.only(is_seen)
 
-    def _group_into_runs(self, shown: InView, view: View) -> list[Run]:
+    def _group_into_runs(self, shown: InView, view: View) -> None:
         table = self._table
         rows = shown.rows
         spans_key = table.sortings, rows.tobytes()
@@ -330,15 +325,15 @@ class DrawList:
         # SDL blits a solid picture twice as fast as pygame does, and a translucent one worse.
         flags = (table.is_solid.take(rows) * pygame.BLEND_ALPHA_SDL2).tolist()
         blits = list(zip(surfaces, corners, itertools.repeat(None), flags))
-        runs = []
+        self._runs = []
+        self._tiled = []
         for layer, entities, part, is_tiled in self._spans:
             if is_tiled:
+                row = rows.item(part.start)
                 pose = shown.poses[part.start].tolist()
-                placing = table.placing(rows.item(part.start), pose, shown.zooms.item(part.start))
-                runs.append(Run(layer, entities, placing))
-            else:
-                runs.append(Run(layer, entities, blits[part]))
-        return runs
+                placing = table.placing(row, pose, shown.zooms.item(part.start))
+                self._tiled.append((len(self._runs), table.tiled_arts[row], placing))
+            self._runs.append(Run(layer, entities, () if is_tiled else blits[part]))
 
     def _spans_of(self, rows: Ints) -> list[_Span]:
         """Starts a new span at each new layer, and before and after each tiled thing."""
@@ -436,8 +431,8 @@ class BackWallList(DrawList):
         """Returns the poses themselves, since back walls are few and seldom move."""
         return view.poses.take(list(self._table.row_of.values()), axis=0).tobytes()
 
-    def runs(self, view: View) -> Iterator[Run]:
-        """Yields the blits of the back walls that are in view, lowest first."""
-        if self._table.row_of or self._changed:
-            for layer, entities, blits in super().runs(view):
-                yield Run(layer - 1, entities, blits)
+    def runs(self, view: View) -> list[Run]:
+        """Returns the blits of the back walls that are in view, lowest first."""
+        if not (self._table.row_of or self._changed):
+            return []
+        return [Run(layer - 1, entities, blits) for layer, entities, blits in super().runs(view)]

@@ -25,6 +25,9 @@ from .particle_pictures import (
 from .particle_style import LIFE_STEPS, ParticleStyle
 
 _LONGEST_STREAK = 64
+_PIXELS_BACK = np.arange(_LONGEST_STREAK, dtype=np.float32)
+_LEAST_LENGTHS = np.append(0, _PIXELS_BACK[1:] + 1)
+"""A streak has each of those pixels if it is this long. It always has its head."""
 _STYLES_KEPT = 64
 _ZOOM_LEEWAY = 0.1
 """While a game zooms, pictures are kept until their size is out by this share."""
@@ -176,18 +179,18 @@ def _on_screen(
 
 def _streaks_behind(heads: Dots, vx: Column, vy: Column, view: View, style: ParticleStyle) -> Dots:
     """Returns a row of dots, a pixel apart, that trails behind each particle."""
-    sizes = style.sizes.take(heads.looks) * view.zoom
-    lengths = np.minimum(np.maximum(sizes, 1), _LONGEST_STREAK).astype(np.intp)
-    owners = np.arange(len(heads.x)).repeat(lengths)
-    first_dots = lengths.cumsum() - lengths
-    pixels_back = np.arange(len(owners)) - first_dots[owners]
-    speeds = np.hypot(vx, vy)[owners] * view.zoom + 1e-9
-    seconds_back = (pixels_back / speeds).astype(np.float32)
-    x = heads.x[owners] - vx[owners] * seconds_back * view.scale.x
-    y = heads.y[owners] - vy[owners] * seconds_back * view.scale.y
+    lengths = np.minimum(style.sizes.take(heads.looks) * view.zoom, _LONGEST_STREAK)
+    speeds = np.hypot(vx, vy) + 1e-9
+    across = vx / speeds
+    down = vy / speeds if view.scale.y > 0 else vy / -speeds
+    # These tables have a row for each streak, and a column for each pixel back from its head.
+    pixels_back = _PIXELS_BACK[: max(int(style.largest_size * view.zoom), 1)]
+    x: Any = heads.x[:, None] - across[:, None] * pixels_back
+    y: Any = heads.y[:, None] - down[:, None] * pixels_back
     left, top, right, bottom = view.clip
-    is_seen = (x >= left) & (x < right) & (y >= top) & (y < bottom)
-    return Dots(x[is_seen], y[is_seen], heads.looks[owners[is_seen]])
+    is_seen = _LEAST_LENGTHS[: len(pixels_back)] <= lengths[:, None]
+    is_seen &= (x >= left) & (x < right) & (y >= top) & (y < bottom)
+    return Dots(x[is_seen], y[is_seen], heads.looks.take(is_seen.nonzero()[0]))
 
 
 def _plot(surface: pygame.Surface, dots: Dots, style: ParticleStyle, additive: bool) -> None:

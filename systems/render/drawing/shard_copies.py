@@ -77,9 +77,8 @@ class ShardCopies:
         self._rows: dict[int, int] = {}
         """It maps each copy's key, made of its art's hash and its variant, to its row."""
         self._free_rows: list[int] = []
+        self._keys = np.empty(0, np.int64)
         self._hashes = np.empty(0, np.int64)
-        self._variants = np.empty(0, np.int64)
-        """These two are the parts of each row's key."""
         self._zooms = np.empty(0)
         """A free row has 0."""
         self._last_uses = np.empty(0, np.int64)
@@ -99,9 +98,12 @@ class ShardCopies:
         """
         self._finds += 1
         hashes = self._table.births[:, Birth.ART].take(slots)
-        rows = self._known_rows(slots, hashes, variants)
-        is_right = (self._variants.take(rows) == variants) & (self._zooms.take(rows) == zoom)
-        wanting = (~is_right | (rows < 0)).nonzero()[0]
+        keys = hashes ^ variants
+        if len(self._shown) != len(self._table.births):
+            self._shown = np.resize(self._shown, len(self._table.births))
+        last_rows = self._shown.take(slots).tolist()
+        rows = np.fromiter(map(self._rows.get, keys.tolist(), last_rows), np.int64, len(keys))
+        wanting = ((self._keys.take(rows) != keys) | (self._zooms.take(rows) != zoom)).nonzero()[0]
         was_behind = self.is_behind
         self.is_behind = False
         if len(wanting):
@@ -110,25 +112,16 @@ class ShardCopies:
             wanting = np.concatenate((wanting[first:], wanting[:first]))
             columns = (column.take(wanting).tolist() for column in (rows, slots, hashes, variants))
             self._seconds = min(2 * self._seconds, _MOST_SECONDS) if was_behind else _LEAST_SECONDS
-            rows[wanting] = self._supply(list(map(_Want, *columns)), zoom, detail, budget)
+            rows[wanting] = self._supply(list(map(self._want, *columns)), zoom, detail, budget)
         self._last_uses[rows] = self._finds
         self._shown[slots] = rows
         return rows
 
-    def _known_rows(self, slots: Ints, hashes: Ints, variants: Ints) -> Ints:
-        """Returns the row of each shard's variant, or else of its last copy, or else -1."""
-        if len(self._shown) != len(self._table.births):
-            self._shown = np.resize(self._shown, len(self._table.births))
-        rows = self._shown.take(slots)
-        differences = self._variants.take(rows) ^ variants
-        is_usable = (self._hashes.take(rows) == hashes) & (self._zooms.take(rows) > 0)
-        is_usable &= differences < PREMULTIPLIED
-        rows[~is_usable] = -1
-        changed = (~is_usable | (differences != 0)).nonzero()[0]
-        keys = (hashes ^ variants).take(changed).tolist()
-        found = map(self._rows.get, keys, rows.take(changed).tolist())
-        rows[changed] = np.fromiter(found, np.int64, len(keys))
-        return rows
+    def _want(self, row: int, slot: int, art_hash: int, variant: int) -> _Want:
+        """Returns a shard's want. The row that it has stands in, if that is still its picture."""
+        difference = self._keys.item(row) ^ art_hash ^ variant
+        is_usable = 0 <= difference < PREMULTIPLIED and self._zooms.item(row) > 0
+        return _Want(row if is_usable else -1, slot, art_hash, variant)
 
     def _supply(self, wants: list[_Want], zoom: float, detail: Detail, budget: Budget) -> Ints:
         """Returns a row for each want. The shards that have nothing to show are served first."""
@@ -170,7 +163,7 @@ class ShardCopies:
                 self._add_free_rows()
             row = self._rows[art_hash ^ variant] = self._free_rows.pop()
             self._hashes[row] = art_hash
-            self._variants[row] = variant
+            self._keys[row] = art_hash ^ variant
             original.copies += 1
         else:
             self.bytes -= _bytes_of(self.surfaces[row])
@@ -202,7 +195,7 @@ class ShardCopies:
         self._zooms = grown(self._zooms)
         self._last_uses = grown(self._last_uses)
         self._hashes = grown(self._hashes)
-        self._variants = grown(self._variants)
+        self._keys = grown(self._keys)
         self._free_rows = list(range(len(self._zooms) - 1, size - 1, -1))
 
     def trim(self, limit: int) -> None:
@@ -217,7 +210,7 @@ class ShardCopies:
 
     def _drop(self, row: int) -> None:
         art_hash = self._hashes.item(row)
-        del self._rows[art_hash ^ self._variants.item(row)]
+        del self._rows[self._keys.item(row)]
         self.bytes -= _bytes_of(self.surfaces[row])
         self.surfaces[row] = None
         self._zooms[row] = 0

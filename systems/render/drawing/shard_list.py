@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -48,12 +47,12 @@ class ShardList:
         """Drops pictures that the last frame did not show, until it holds at most `limit` bytes."""
         self._copies.trim(limit)
 
-    def runs(self, view: View) -> Iterator[Run]:
-        """Yields the blits of the shards that are in view, lowest first."""
+    def runs(self, view: View) -> list[Run]:
+        """Returns the blits of the shards that are in view, lowest first."""
         table = self._table
         if not len(table.living):
             self._runs = []
-            return iter(())
+            return []
         tick = self._app.tick - view.behind / table.air.dt
         moment = None if table.is_still else tick
         # Premultiplied colours would show too dark on a Surface that is partly transparent.
@@ -62,7 +61,7 @@ class ShardList:
         if layout_key != self._layout_key or self._copies.is_behind:
             self._layout_key = layout_key
             self._runs = self._lay_out(view, tick, is_opaque)
-        return iter(self._runs)
+        return self._runs
 
     def _lay_out(self, view: View, tick: float, is_opaque: bool) -> list[Run]:
         table = self._table

@@ -14,7 +14,7 @@ import numpy as np
 import pygame
 
 from ....ecs import Box
-from ....psr import Point
+from ....psr import Point, Vec2
 from ...geometry import Window
 from ..art import TILE, Argb, Art, PieceArt, made_tiles_over, tiles_over
 from ..budget import Budget, Chore
@@ -109,6 +109,9 @@ class TiledArt:
         self._layout_key: object = None
         """All that the copies depend on, or None if they are to be laid out again in any case."""
         self._copies: list[PlacedSurface] = []
+        self._blits: _Blits = []
+        self._shift: Vec2 | None = None
+        """Those are the copies with this shift of the camera."""
         self._frame = 0
 
     @property
@@ -171,6 +174,7 @@ class TiledArt:
         shown = self._squares if frame == self._frame else []
         self._keep_tiles({square: self._tiles[square] for square in shown if square in self._tiles})
         self._copies = []
+        self._blits = []
         if not shown:
             self.stand_ins.last_zoom = None
 
@@ -258,8 +262,10 @@ class TiledArt:
             is_finished &= not gaps and self._stale.keys().isdisjoint(self._squares)
             self._layout_key = layout_key if is_finished else None
             self._latest_harm = Window(0, 0, 0, 0)
-        x, y = view.shift
-        return [(surface, (x + left, y + top)) for surface, left, top in self._copies]
+        if view.shift != self._shift:
+            x, y = self._shift = view.shift
+            self._blits = [(surface, (x + left, y + top)) for surface, left, top in self._copies]
+        return self._blits
 
     def _drop_an_unpacked_copy(self) -> None:
         """Drops the copy of one tile that is due to be packed, if there is one."""
@@ -331,6 +337,7 @@ class TiledArt:
             for copy in copies:
                 copy.surface.set_alpha(self.alpha)
         self._copies = copies
+        self._shift = None
         return is_finished
 
     def _paint(self, square: Window) -> None:

@@ -62,12 +62,14 @@ class InView(NamedTuple):
     """The middle of each one's art, likewise before the shift."""
     zooms: Floats
     """The pixels for each of its texels."""
+    radii: Floats
+    """The pixels from the middle of its art to a corner."""
 
     def only(self, is_kept: Mask) -> "InView":
         """Returns some of the things."""
         kept = is_kept.nonzero()[0]
-        rows, poses, middles, zooms = self
-        return InView(rows[kept], poses.take(kept, axis=0), middles[kept], zooms[kept])
+        rows, poses, middles, zooms, radii = self
+        return InView(rows[kept], poses.take(kept, axis=0), middles[kept], zooms[kept], radii[kept])
 
     def distances(self, view: View) -> Floats:
         """Returns the pixels from the middle of the view to the middle of each thing."""
@@ -88,6 +90,11 @@ class TurnedCopies:
         self._next_review = 0
         """This is the number of the layout in which a review is due."""
 
+    @property
+    def may_fade(self) -> bool:
+        """Whether the time has come for any thing to fade, in view or not."""
+        return self._app.tick >= self._table.lineup().first_fade
+
     def update(self, shown: InView, view: View) -> bool:
         """Brings the copies of what is in view up to date.
 
@@ -97,7 +104,7 @@ class TurnedCopies:
         self._table.last_seen[shown.rows] = self._layouts
         untiled = shown.only(~self._table.is_tiled.take(shown.rows))
         is_any_waiting = bool(len(untiled.rows)) and self._renew(untiled, view)
-        will_any_fade = self._fade(shown.rows)
+        will_any_fade = self.may_fade and self._fade(shown.rows)
         return is_any_waiting or will_any_fade
 
     def _renew(self, shown: InView, view: View) -> bool:
@@ -110,13 +117,12 @@ class TurnedCopies:
             self._update_broken_edges(shown.rows, view)
         is_unpainted = self._paint_pieces(shown, view)
         copy_angles = self._table.copy_angle.take(shown.rows)
-        radii = self._table.radius.take(shown.rows) * shown.zooms
-        is_off = self._are_off(shown, copy_angles, radii, budget)
+        is_off = self._are_off(shown, copy_angles, budget)
         is_inexact = True
         if is_review or np.count_nonzero(np.isnan(copy_angles)):
-            is_renewed, is_inexact = self._settle(shown, copy_angles, radii, budget)
+            is_renewed, is_inexact = self._settle(shown, copy_angles, budget)
             is_off &= ~is_renewed
-        is_any_off = self._make_quick_copies(shown, is_off, radii)
+        is_any_off = self._make_quick_copies(shown, is_off)
         return is_unpainted or is_inexact or is_any_off or not is_review
 
     def _paint_pieces(self, shown: InView, view: View) -> bool:
@@ -151,9 +157,9 @@ class TurnedCopies:
         for row in ((table.bytes > 0) & (table.last_seen < self._layouts)).nonzero()[0].tolist():
             self.release(row)
 
-    def _are_off(self, shown: InView, copy_angles: Floats, radii: Floats, time: Budget) -> Mask:
+    def _are_off(self, shown: InView, copy_angles: Floats, time: Budget) -> Mask:
         """Returns which copies are missing, or will not do even for a thing that moves."""
-        rows, poses, _, zooms = shown
+        rows, poses, _, zooms, radii = shown
         angles = poses[:, 2]
         allowed_errors = np.minimum(_LARGEST_ANGLE_ERROR, 1 / radii)
         if time.is_pressed:
@@ -171,11 +177,9 @@ class TurnedCopies:
         errors: Floats = np.abs(poses - self._table.exact_pose.take(rows, axis=0)) @ _ERROR_WEIGHTS
         return errors
 
-    def _settle(
-        self, shown: InView, copy_angles: Floats, radii: Floats, time: Budget
-    ) -> tuple[Mask, bool]:
+    def _settle(self, shown: InView, copy_angles: Floats, time: Budget) -> tuple[Mask, bool]:
         """Makes exact copies of what rests. Returns who got one, and whether any is to come."""
-        rows, poses, _, zooms = shown
+        rows, poses, _, zooms, radii = shown
         is_upright = (poses[:, 2] == 0) & (zooms == 1)  # such art is shown as it is, at no cost
         is_new, is_still, has_waited = self._track_motion(rows, poses)
         fits_exactly = self._errors_of_exact(rows, poses) <= _NO_ERROR
@@ -193,7 +197,7 @@ class TurnedCopies:
             if costs.sum() > budget:
                 gets_exact &= is_upright | (np.cumsum(costs) - costs <= budget)
                 self._next_review = self._layouts + 1
-            self._make_exact_copies(shown, gets_exact, is_upright, radii)
+            self._make_exact_copies(shown, gets_exact, is_upright)
         return gets_exact, bool(np.count_nonzero(~(gets_exact | (fits_exactly & is_still))))
 
     def _track_motion(self, rows: Ints, poses: Floats) -> tuple[Mask, Mask, Mask]:
@@ -208,11 +212,9 @@ class TurnedCopies:
         table.frames_still[rows] = frames_still
         return is_new, is_still, frames_still >= table.patience.take(rows)
 
-    def _make_exact_copies(
-        self, shown: InView, is_due: Mask, is_upright: Mask, radii: Floats
-    ) -> None:
+    def _make_exact_copies(self, shown: InView, is_due: Mask, is_upright: Mask) -> None:
         table = self._table
-        rows, poses, middles, zooms = shown
+        rows, poses, middles, zooms, radii = shown
         table.exact_pose[rows[is_due]] = poses[is_due]
         is_its_stamp = is_due & is_upright & (radii <= _WORTH_PACKING)
         for row in rows[is_its_stamp].tolist():
@@ -228,7 +230,7 @@ class TurnedCopies:
         table.copy_corner[upright] = _UPRIGHT_ROUNDING - table.half_size[upright]
         self._record_copies(rows[is_due], poses[is_due, 2], zooms[is_due])
 
-    def _make_quick_copies(self, shown: InView, is_due: Mask, radii: Floats) -> bool:
+    def _make_quick_copies(self, shown: InView, is_due: Mask) -> bool:
         """Makes some quick copies, and returns whether there were any."""
         table = self._table
         due = is_due.nonzero()[0]
@@ -237,7 +239,7 @@ class TurnedCopies:
         rows = shown.rows.take(due)
         angles = shown.poses[:, 2].take(due)
         zooms = shown.zooms.take(due)
-        is_stepped = table.is_shared.take(rows) & (radii.take(due) <= _LARGEST_STEPPED)
+        is_stepped = table.is_shared.take(rows) & (shown.radii.take(due) <= _LARGEST_STEPPED)
         steps = np.rint(angles / _TURN_STEP)
         np.copyto(angles, steps * _TURN_STEP, where=is_stepped)
         # This runs for every tumbling piece in every frame, so it spares what lookups it can.
