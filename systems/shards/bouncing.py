@@ -136,7 +136,7 @@ def _tilts(corners: Points) -> Floats:
 
     That side leaves it low, and needs little tipping. The real parts of `corners` point up.
     """
-    sides = np.roll(corners, -1, axis=1) - corners
+    sides = np.concatenate((corners[:, 1:], corners[:, :1]), axis=1) - corners
     tilts = np.angle(sides * 1j)
     tipped = corners[:, None, :] * np.exp(-1j * tilts)[:, :, None]
     heights = np.where(sides == 0, np.inf, -tipped.real.min(axis=2))

@@ -113,9 +113,17 @@ class Paths(NamedTuple):
     least_clearance: float
 
     def select(self, rows: Ints) -> "Paths":
-        """Returns a copy of some of the paths."""
-        columns = (column[rows] for column in self[:5])
-        return Paths(*columns, self.corners_of, self.least_clearance)  # type: ignore[arg-type, call-arg]
+        """Returns a copy of some of the paths. Their corners are worked out once, for all uses."""
+        corners = self.corners_of(self.slots[rows])
+        return Paths(
+            self.starts[rows],
+            self.ends[rows],
+            self.angles[rows],
+            self.reaches[rows],
+            np.arange(len(rows)),
+            corners.__getitem__,
+            self.least_clearance,
+        )
 
     def corners(self, rows: Ints, normals: Points) -> Points:
         """Returns some polygons' corners from their centres, with the real part along a normal."""

@@ -117,7 +117,8 @@ class ShardFlight:
             buoyancies=self._table.look_values("buoyancy", slots),
         )
         accelerations = self._influences.act(shards, dt)
-        motions.spins[:] += np.nan_to_num(shards.spin_accelerations * dt, posinf=0, neginf=0)
+        gains = shards.spin_accelerations * dt
+        motions.spins[:] += np.where(np.isfinite(gains), gains, 0)
         return np.where(abs(accelerations) < LARGEST, accelerations, 0)
 
     def _look_ahead(self, dt: float) -> None:

@@ -8,7 +8,7 @@ import pygame
 
 from ...ecs import App, Handle, Transform
 from ..images import Color
-from ..physics import Physics, Points
+from ..physics import Physics
 from ..render import Camera, Renderer
 from .component import Water
 from .figures import Falls, Figure, figure_of_spring, figures_of_flood, figures_of_pool
@@ -80,10 +80,12 @@ class WaterPainter:
     def _paint(self, layer: int, surface: pygame.Surface, camera: Camera) -> None:
         clip = surface.get_clip()
         shift = [math.floor(pixels + 0.5) for pixels in camera.shift]
-        reach = np.array([clip.topleft, clip.bottomright]) + np.array([[-_MARGIN], [_MARGIN]])
+        reach = clip.inflate(2 * _MARGIN, 2 * _MARGIN)
         shown = []
         for figure, water in self._figures(layer, camera, clip):
-            points = (_as_rows(figure.ring) * camera.scale + shift).clip(*reach).round().astype(int)
+            exact = figure.ring.view(float).reshape(-1, 2) * camera.scale + shift
+            near = np.minimum(np.maximum(exact, reach.topleft), reach.bottomright)
+            points = np.rint(near).astype(int)
             low, high = points.min(axis=0), points.max(axis=0)
             box = pygame.Rect(low.tolist(), (high - low + 1).tolist()).inflate(4, 4).clip(clip)
             if box:
@@ -98,10 +100,6 @@ class WaterPainter:
         in_the_world = area.move(-shift[0], -shift[1])
         self._stencils[layer].apply(picture, in_the_world, complex(*camera.scale))
         surface.blit(picture, area)
-
-
-def _as_rows(points: Points) -> np.typing.NDArray[np.float64]:
-    return np.column_stack([points.real, points.imag])
 
 
 def _draw(

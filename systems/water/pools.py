@@ -6,7 +6,7 @@ import math
 import numpy as np
 import shapely
 
-from ...ecs import App, Transform
+from ...ecs import App
 from ..geometry import Floats, Geometry
 from ..physics import Points, Shape
 from .component import Water
@@ -18,7 +18,7 @@ class Pool:
     def __init__(self, water: Water, outline: Geometry, position: complex, angle: float) -> None:
         self.water = water
         self.key = outline, position, angle
-        turn = cmath.rect(1, math.radians(angle))
+        turn = cmath.rect(1, angle)
         matrix = np.array([[turn.real, turn.imag], [-turn.imag, turn.real]])
         shift = position.real, position.imag
         self.outline: Geometry = shapely.transform(outline, lambda rows: rows @ matrix + shift)
@@ -94,8 +94,8 @@ class Pools:
         shape = self._app.try_component(entity, Shape)
         if shape is None or shape.is_traced:
             return None
-        transform = self._app.component(entity, Transform)
-        key = shape.geometry(), complex(*transform.world_position), transform.world_angle
+        x, y, angle = self._app.poses.pose(self._app.poses.row_of[entity])
+        key = shape.geometry(), complex(x, y), angle
         pool = self._pools.get(entity)
         if pool is None or pool.key != key:
             pool = self._pools[entity] = Pool(self.waters[entity], *key)

@@ -19,7 +19,7 @@ _RIPPLE_SECONDS = 2.0
 _MOST_RIPPLES = 12
 _RIPPLE_SPEED = 110.0
 """A ripple runs outward at this many pixels a second."""
-_SWELL = ((0.045, 2.1, 0.9), (-0.11, 3.3, 0.55))
+_SWELL = np.array([(0.045, 2.1, 0.9), (-0.11, 3.3, 0.55)]).T
 """Each wave that never stops has these radians a pixel and a second, and pixels of height."""
 _MOST_DROPS = 70
 
@@ -44,12 +44,14 @@ class Ripples:
     def heights(self, points: Points, now: float, pixel: float) -> Floats:
         """Returns how far the surface is raised at some points of it."""
         along = (points.real + points.imag / 2) / pixel
-        heights = sum(np.sin(along * wave + now * pace) * size for wave, pace, size in _SWELL)
-        for x, y, start, size in self.rings:
-            age = min(max(now - start, 0.0), _RIPPLE_SECONDS)
-            beyond = abs(points - complex(x, y)) / pixel - age * _RIPPLE_SPEED
-            fading = size * (1 - age / _RIPPLE_SECONDS) ** 2
-            heights = heights - fading * np.cos(beyond / 9) * np.exp(-((beyond / 40) ** 2))
+        waves, paces, sizes = _SWELL
+        heights = (np.sin(along[:, None] * waves + now * paces) * sizes).sum(axis=1)
+        if self.rings:
+            x, y, starts, sizes = np.array(self.rings).T
+            ages = np.minimum(np.maximum(now - starts, 0.0), _RIPPLE_SECONDS)
+            beyond = abs(points[:, None] - (x + 1j * y)) / pixel - ages * _RIPPLE_SPEED
+            fadings = sizes * (1 - ages / _RIPPLE_SECONDS) ** 2
+            heights -= (np.cos(beyond / 9) * np.exp(-((beyond / 40) ** 2)) * fadings).sum(axis=1)
         return np.asarray(heights * pixel)
 
     def save(self) -> Plain:
