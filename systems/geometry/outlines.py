@@ -162,7 +162,8 @@ def mended(geometry: Geometry) -> Geometry:
 
     Buffering and simplifying leave such a one now and then.
     """
-    if geometry.is_valid:
+    # `is_valid` takes several times as long, since it changes Python's filters for warnings.
+    if shapely.is_valid_reason(geometry) == "Valid Geometry":
         return geometry
     return shapely.make_valid(geometry, method="structure", keep_collapsed=False)
 

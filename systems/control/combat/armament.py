@@ -98,7 +98,8 @@ class Armament(Actuator):
     def update(self, dt: float) -> None:
         """Shoots if `fire` is on and the weapon is ready, and turns the picture to `aim`."""
         weapon = self.weapon
-        weapon.cooldown = max(weapon.cooldown - dt, 0.0)
+        if weapon.cooldown:
+            weapon.cooldown = max(weapon.cooldown - dt, 0.0)
         supply = weapon if weapon.ammo > 0 else self.armoury
         self.fired = False
         is_triggered = self.fire and weapon.cooldown < 1e-9

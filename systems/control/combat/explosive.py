@@ -156,7 +156,8 @@ class ExplosiveSystem:
             self._contacts.disconnect()
             self._contacts = None
         for entity, explosive, transform in app.query(Explosive, Transform):
-            explosive.grace = max(explosive.grace - dt, 0.0)
+            if explosive.grace:
+                explosive.grace = max(explosive.grace - dt, 0.0)
             if explosive.fuse is not None and not explosive.spent:
                 explosive.fuse = max(explosive.fuse - dt, 0.0)
                 explosive.burnt += dt

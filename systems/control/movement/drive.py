@@ -161,7 +161,8 @@ class Drive(Actuator):
         """Chooses the gear for this tick, and returns its share of the top speed."""
         drivetrain = self.drivetrain
         gears = self.gears
-        drivetrain.shifting = max(drivetrain.shifting - dt, 0.0)
+        if drivetrain.shifting:
+            drivetrain.shifting = max(drivetrain.shifting - dt, 0.0)
         gear = min(drivetrain.gear, len(gears))
         speed_share = abs(drivetrain.speed) / self.top_speed
         is_near_limit = gears[gear - 1] * _SHIFT_UP_AT < speed_share
@@ -177,25 +178,22 @@ class Drive(Actuator):
             drivetrain.shifting = self.shift_time
         return gears[gear - 1]
 
-    def _axles(self) -> list[tuple[Joint, int, Body]]:
-        """Returns each joint that still holds a wheel, with that wheel and its body."""
-        axles = []
-        for joint in self._joints():
-            wheel = joint.b if joint.a == self.entity else joint.a
-            if wheel and (body := self.app.try_component(wheel, Body)):
-                axles.append((joint, wheel, body))
-        return axles
-
     def _turn_wheels(self, body: Body, goal_speed: float, acceleration: float, dt: float) -> None:
-        """Sets the motors of the wheels, and leans the body as the command steers."""
+        """Sets the motors of the wheels that it still has, and leans the body as it is steered."""
         app = self.app
         physics = app.service(Physics)
-        axles = self._axles()
-        mass = sum([wheel_body.mass or 0 for _, _, wheel_body in axles], body.mass or 0)
+        rigids = physics.core.bodies.by_entity
+        axles = []
+        mass = body.mass or 0
+        for joint in self._joints():
+            wheel = joint.b if joint.a == self.entity else joint.a
+            if wheel in rigids:
+                axles.append((joint, rigids[wheel]))
+                mass += rigids[wheel].component.mass or 0
         y_sign = -1 if physics.is_y_up(app.settings) else 1
-        for joint, wheel, _ in axles:
-            radius = math.sqrt(physics.collider(wheel).area / math.pi) or 1.0
-            end_sign = 1 if joint.a == wheel else -1  # a motor turns `a` against `b`
+        for joint, rigid in axles:
+            radius = math.sqrt(rigid.collider.area / math.pi) or 1.0
+            end_sign = 1 if joint.a == rigid.entity else -1  # a motor turns `a` against `b`
             spin = math.degrees(goal_speed / radius) * y_sign * end_sign
             spin = max(-_FASTEST_SPIN, min(spin, _FASTEST_SPIN))
             torque = acceleration * mass * radius / len(axles)

@@ -105,13 +105,15 @@ class Scatter:
             if len(chunks) <= _MOST_WALL_CHUNKS
             for chunk in chunks.tolist()
             for other, bond in family.structure.links(chunk)
-            if other == WORLD or owners[other] == keeper
+            if other == WORLD or owners.item(other) == keeper
         ]
         if not walls:
             return Vec2()
-        bonds = family.bonds.rows(walls)
-        signed_lengths = np.where(owners[bonds.a] == keeper, 1.0, -1.0) * bonds.length
-        way = Vec2(*(signed_lengths @ bonds.normal / bonds.length.sum()).tolist())
+        bonds = family.bonds
+        rows = np.array(walls)
+        lengths = bonds.length[rows]
+        signed_lengths = np.where(owners[bonds.a[rows]] == keeper, lengths, -lengths)
+        way = Vec2(*(signed_lengths @ bonds.normal[rows] / lengths.sum()).tolist())
         return way.rotated(math.degrees(self._physics.body(self._keeper).angle))
 
     def follow_through(self, strike: Strike) -> None:
