@@ -21,6 +21,7 @@ Waves = Callable[[Points], Floats]
 """It returns how far the surface is raised at some points."""
 _STEADY_POINTS = 16
 """A pool is cut to the view in steps of this many points, so that a small move changes nothing."""
+_SMOOTHINGS = 4
 _THINNEST_FALL = 1 / 30
 """A fall is shown if it is this share of a column's width thick."""
 _FASTEST_FALL = 16.0
@@ -98,6 +99,8 @@ def figures_of_flood(
         xs = grid.middles(channels.columns[gaps])
         levels = channels.floors[gaps] + depths[gaps]
         is_surface = depths[gaps] < channels.rooms[gaps]
+        if flood.is_moving:
+            _round_off(levels, is_surface)
         swell = waves(xs + 1j * levels * grid.up) * np.minimum(depths[gaps] / grid.width / 2, 1)
         # A film is drawn a little deeper than it is, and a full gap reaches into its ceiling.
         levels = np.maximum(levels, channels.floors[gaps] + grid.width / 5)
@@ -118,6 +121,14 @@ def figures_of_flood(
         ring = np.r_[left + 1j * levels[0], top, right + 1j * levels[-1], bed]
         on_top = np.r_[on_top[0], on_top, on_top[-1], np.zeros(len(bed), bool)]
         yield Figure(ring if grid.up > 0 else ring.conj(), on_top)
+
+
+def _round_off(levels: Floats, is_surface: NDArray[np.bool_]) -> None:
+    """Smooths a surface in place. In columns, a surge is a cliff with a saw's teeth behind it."""
+    shares = (is_surface[:-2] & is_surface[1:-1] & is_surface[2:]) / 4
+    for _ in range(_SMOOTHINGS):
+        slopes = levels[1:] - levels[:-1]
+        levels[1:-1] += (slopes[1:] - slopes[:-1]) * shares
 
 
 def _squared_off(

@@ -254,3 +254,15 @@ def test_a_spring_shows_its_stream_and_the_water_lies_against_a_wall_over_a_tunn
     assert screen.get_at((100, 120)).b > 80
     assert screen.get_at((120, 120)).b == 0
     assert all(screen.get_at((x, 215)).b > 80 for x in (*range(230, 245), *range(346, 360)))
+
+
+def test_a_surge_is_drawn_as_a_wave_and_not_as_a_cliff_with_teeth():
+    engine = basin((0, -170, 430, 170), width=770)
+    fill(engine, 0, -290, 400, 120)
+    run(engine, 1.6)
+    picture = pygame.Surface((220, 300))
+    engine.draw(picture, sk.Camera((655, -152)))
+    heights = pygame.surfarray.array3d(picture).any(axis=2).sum(axis=1)[::8]
+    rises = np.diff(heights)
+    assert np.ptp(heights) > 60
+    assert abs(rises).max() < np.ptp(heights) / 3
