@@ -248,7 +248,10 @@ class Destruction:
         self._queue(Fuse, None, None, a=a, b=b, shift=(shift.real, shift.imag), angle=angle)
 
     def pass_to_pieces(self, cls: type) -> None:
-        """From now on, each new piece gets a copy of its parent's component of a class."""
+        """From now on, each new piece gets a copy of its parent's component of a class.
+
+        So does a piece that takes in another's matter, as in a fusion, unless it has one already.
+        """
         if not isinstance(cls, type):
             raise expected("a component's class", cls)
         if cls.__module__.startswith("shardkit.") and not hasattr(cls, "passes_to_pieces"):

@@ -7,13 +7,18 @@ from ....ecs import App, Transform
 from ....psr import SceneError, Vec2
 from ...fracture.fusion import Placement
 from ...physics import Joint, JointType, Physics
+from ..model import Destructibles
 
 
 def hand_over(app: App, receiver: int, giver: int, placement: Placement) -> None:
     """Moves the giver's joints, constraints and children to the receiver.
 
+    The receiver also gets each component that passes to pieces, unless it has one of that class.
     `placement` leads from the giver's frame to the receiver's.
     """
+    for cls in app.service(Destructibles).inherited:
+        if app.has(giver, cls) and not app.has(receiver, cls):
+            app.add_component(receiver, copy.deepcopy(app.component(giver, cls)))
     physics = app.service(Physics)
     joints = physics.joints
     physics.core.hand_over_constraints(giver, lambda _: receiver, receiver)

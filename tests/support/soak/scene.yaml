@@ -54,6 +54,13 @@ entities:
     transform: {position: [260, 90]}
     shape: {box: [70, 60]}
     destructible: {material: dirt, chunks: 6, anchor: bottom, islands: crumble, back_wall: 0.5}
+  isles:  # It starts as two islands. The one with the entity is a stub, which is soon dug away.
+    transform: {position: [-20, -130]}
+    shape: {polygon: [[-22, -4], [110, -10], [110, 10], [-22, 4]]}
+    destructible: {material: wood, chunks: 6, anchor: left, islands: stay, destroyed_at: 0}
+  pit: {transform: {position: [-20, -130]}, explosive: {radius: 1, damage: 0, impulse: 0, carve: 12, fuse: 0.01}}
+  mine: {transform: {position: [-38, -130]}, explosive: {radius: 1, damage: 0, impulse: 0, carve: 10, fuse: 0.2}}
+  ember: {transform: {position: [70, -130]}, rules: [{when: start, ignite: 5}]}
   hut:
     transform: {position: [260, 45]}
     shape: {box: [90, 30]}

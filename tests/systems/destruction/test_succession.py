@@ -109,3 +109,27 @@ def test_a_terrain_is_static_while_any_of_it_hangs_and_alike_everywhere(engine, 
         assert_draw_alike(engine, mirror)
     engine.restore(engine.snapshot())
     assert hashes(engine, 3) == hashes(restored, 3)
+
+
+def test_an_heir_that_is_alight_burns_on(engine):
+    land, calls = archipelago(engine, material="wood", chunks=30), engine.destruction
+    engine.fire.ignite((250, 50), 10)
+    engine.step(10)
+    calls.carve(LOWEST, 30)
+    engine.step()
+    assert engine.physics.entities_at((250, 50)) == [land]
+    engine.step(30)
+    assert engine.fire.burning(land) > 0
+    engine.step(1200)
+    assert calls.material_at((250, 50)) is None
+
+
+def test_an_island_that_is_alight_burns_on_when_a_fill_joins_it_to_another(engine):
+    land, calls = archipelago(engine, material="wood", chunks=30), engine.destruction
+    engine.fire.ignite((250, 30), 5)
+    engine.step(2)
+    calls.fill(pygame.Rect(155, 70, 60, 110), land, "stone")
+    engine.step()
+    assert engine.physics.entities_at((250, 30)) == [land]
+    engine.step(1200)
+    assert calls.material_at((250, 30)) is None

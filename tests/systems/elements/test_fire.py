@@ -305,3 +305,17 @@ def test_it_can_be_lit_at_the_end_of_the_world_and_saved_in_very_large_units(tmp
     engine.step(30)
     engine.save(tmp_path / "slot")
     assert Engine.from_checkpoint(tmp_path / "slot").fire.burning(crate) == pytest.approx(1)
+
+
+def test_what_is_alight_burns_on_when_it_is_fused_to_what_is_not():
+    engine = world(burn_time=1)
+    engine.settings.gravity = 0, 0
+    stone = engine.spawn(shape={"box": (60, 40)}, destructible={"material": "stone", "chunks": 4})
+    wood = timber(engine, (50, 0), (40, 40))
+    engine.fire.ignite((60, 10), 5)
+    engine.step(2)
+    engine.destruction.fuse(stone, wood)
+    engine.step()
+    assert engine.fire.burning(stone) > 0
+    run(engine, 5)
+    assert (engine.fire.burning(stone), engine.destruction.material_at((60, 10))) == (0, None)
