@@ -362,16 +362,29 @@ def bonds_along(graph: ActorGraph, start: Point, end: Point) -> Ints:
 
 
 def dice(actor: Actor, chunks: Ints, size: float) -> None:
-    """Breaks some chunks' bonds, and queues their parting into loose bits about `size` across."""
+    """Queues the parting of some chunks into loose bits about `size` across.
+
+    A large chunk is cut up. Small ones stay bonded to those in the same square of that size.
+    """
     family = actor.family
-    bits_of = {}
-    for chunk, shape in zip(chunks.tolist(), family.structure.shapes(chunks), strict=True):
-        is_large = shape.area > 1.5 * size**2
-        bits = _pieces(cut_along_lattice(shape, size), shape) if is_large else [shape]
-        bits_of[chunk] = _as_islands(bits)
-    bonds = [bond for chunk in bits_of for _, bond in family.structure.links(chunk)]
-    family._bond_health[bonds] = 0.0
+    areas = family.chunks.area[chunks]
+    small = chunks[areas < size**2 / 2]
+    squares = np.floor(family.chunks.centroid[small] / size).tolist()
+    square_of = dict(zip(small.tolist(), squares, strict=True))
+    parted = [
+        bond
+        for chunk in chunks.tolist()
+        for other, bond in family.structure.links(chunk)
+        if chunk not in square_of or square_of[chunk] != square_of.get(other)
+    ]
+    family._bond_health[parted] = 0.0
     family._may_have_islands = True
+    family._orders_for(actor.index)  # even if no chunk is large
+    large = chunks[areas > 1.5 * size**2]
+    bits_of = {
+        chunk: _as_islands(_pieces(cut_along_lattice(shape, size), shape))
+        for chunk, shape in zip(large.tolist(), family.structure.shapes(large), strict=True)
+    }
     _replace_by_pieces(family, bits_of, bonded=False)
 
 

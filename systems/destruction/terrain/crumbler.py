@@ -27,7 +27,7 @@ from .pile import Pile
 from .site import obstacles_in
 
 _CLOD = 11.0
-"""A clod is this many pixels across, unless one piece would then have more than `_MOST_CLODS`."""
+"""A clod is this many pixels across, unless one tick would then make more than `_MOST_CLODS`."""
 _MOST_CLODS = 60
 _COLUMN = 4.0
 """A pile is worked out in columns that are at least this many pixels wide."""
@@ -135,13 +135,15 @@ class Crumbler:
         app = self._app
         if app.component(max(breakable.entities.values()), Piece).born != app.tick:
             return
-        for entity, piece in self._loose_pieces(breakable).items():
-            table = breakable.family.chunks
-            actor = breakable.actor_of(piece)
-            chunks = actor.chunk_array[_which_pour(breakable)[table.material[actor.chunk_array]]]
-            area = float(table.area[chunks].sum())
-            size = max(_CLOD * breakable.pixel, math.sqrt(area / _MOST_CLODS))
-            if piece.born == app.tick and area > 2 * size**2 and app.exists(entity):
+        table = breakable.family.chunks
+        pours = _which_pour(breakable)
+        pieces = self._loose_pieces(breakable).values()
+        actors = [breakable.actor_of(piece) for piece in pieces if piece.born == app.tick]
+        soils = [actor.chunk_array[pours[table.material[actor.chunk_array]]] for actor in actors]
+        areas = [float(table.area[chunks].sum()) for chunks in soils]
+        size = max(_CLOD * breakable.pixel, math.sqrt(sum(areas) / _MOST_CLODS))
+        for actor, chunks, area in zip(actors, soils, areas, strict=True):
+            if area > 2 * size**2 and actor.alive:
                 cutting.dice(actor, chunks, size)
                 self._break_now(breakable, outcome)
 

@@ -279,6 +279,7 @@ def test_ground_that_crumbles_piles_at_its_angle_and_keeps_its_area(seed):
         shape={"polygon": [(0, 360), (0, 300), *tower, (800, 300), (800, 360)]},
         destructible={"material": "sand", "chunks": 90, "anchor": "bottom", "islands": "crumble"},
     )
+    engine.add_walls([(-52, 0, 50, 360), (802, 0, 50, 360)])  # since a crumb may skid that far
     engine.destruction.carve_area(pygame.Rect(300, 230, 200, 70))
     engine.step(420)
     assert engine.destruction.pieces(ground) == [ground]
@@ -287,6 +288,20 @@ def test_ground_that_crumbles_piles_at_its_angle_and_keeps_its_area(seed):
     tops = [(pile & shapely.box(x, 0, x + 1, 360)).bounds[1] for x in range(0, 799, 20)]
     steepest = math.degrees(math.atan(np.abs(np.diff(tops)).max() / 20))
     assert repose - 10 < steepest < repose + 6
+
+
+@pytest.mark.parametrize("way", ["sliced off", "blown out"])
+def test_one_tick_makes_few_clods_however_fine_the_ground_is(engine, way):
+    soil = {"material": "dirt", "chunks": 700, "anchor": "bottom", "islands": "crumble"}
+    ground = engine.spawn(shape={"box": (700, 320)}, destructible=soil)
+    if way == "sliced off":
+        engine.destruction.slice((-400, 0), (400, 0))
+    else:
+        engine.destruction.explode((0, -160), 130)
+    engine.step()
+    pieces = engine.destruction.pieces(ground)
+    assert 30 < len(pieces) < 110
+    assert sum(area_of(engine, piece) for piece in pieces) == pytest.approx(700 * 320, rel=0.01)
 
 
 def test_a_pile_tells_of_whom_it_buries(engine):
