@@ -89,12 +89,14 @@ class Pile:
         column = math.floor(point.dot(self._across) / self._width)
         depth = point.dot(self._down)
         for widths_up in range(0, 40, 2):
+            height = depth - widths_up * self._width
+            # Beside a wall, the middle of a crumb's own column may be in the wall.
+            if not any(self._gap_at(column + offset, height) for offset in (0, -1, 1)):
+                continue
             for offset in sorted(range(-60, 61), key=abs):
-                gap = self._gap_at(column + offset, depth - widths_up * self._width)
+                gap = self._gap_at(column + offset, height)
                 if gap is not None and gap.is_on_ground:
                     return gap
-                if gap is None and offset == 0:
-                    break
         return None
 
     def _gap_at(self, column: int, depth: float) -> _Gap | None:
