@@ -27,7 +27,7 @@ from ..destruction import (
 from ..images import Sprite
 from ..particles import Particles
 from ..physics import Body, Shape
-from .art.textures import prepare_a_look
+from .art.textures import prepare_looks
 from .camera import Camera
 from .canvases import Canvas, Canvases
 from .components import (
@@ -183,6 +183,8 @@ class Renderer:
         view = view._replace(budget=budget)
         if budget.is_loading and app.service(Particles).enabled:
             self._particles.prepare()
+        if budget.is_loading and app.prefabs:  # Any of those may be spawned in a busy frame.
+            prepare_looks()
 
         if layers is None or _BACKGROUND_LAYER in layers:
             self._draw_background(surface)
@@ -196,8 +198,6 @@ class Renderer:
         memory_limit = self.memory_limit // len(self._canvases.drawn)
         for draw_list in canvas.draw_lists:
             draw_list.tend_overviews(view, memory_limit)
-        if budget.has_time_to_spare and app.prefabs:  # Any of those may be spawned in a busy frame.
-            prepare_a_look()
         canvas.trim(memory_limit)
 
     def _draw_background(self, surface: pygame.Surface) -> None:

@@ -263,10 +263,7 @@ def brightness(look: str) -> NDArray[np.float32]:
     return shades
 
 
-def prepare_a_look() -> None:
-    """Works out one look that nothing has needed yet, so that the first thing with it is quick."""
-    known = brightness.cache_info().currsize
-    for look in _LOOKS if known < len(_LOOKS) else ():
+def prepare_looks() -> None:
+    """Works out every look, since each takes a good part of a frame when it is first needed."""
+    for look in _LOOKS:
         brightness(look)
-        if brightness.cache_info().currsize > known:
-            return

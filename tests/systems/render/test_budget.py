@@ -12,7 +12,7 @@ from props import block
 
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
-from shardkit.systems.render.art import painting, skin
+from shardkit.systems.render.art import painting, skin, textures
 from shardkit.systems.render.drawing import particle_painter, particle_pictures, shard_copies
 
 SIZE = (400, 300)
@@ -401,3 +401,19 @@ def test_a_crater_and_a_slice_that_parts_nothing_paint_nothing_in_their_frames(p
     assert paintings.call_count == 0
     middle_of_crater = np.s_[210:250, 150:190]
     assert abs(shown - game.exact())[middle_of_crater].mean() < 4
+
+
+def test_a_level_with_prefabs_works_out_every_look_as_it_loads_and_none_in_play():
+    textures.brightness.cache_clear()
+    engine = Engine()
+    engine.renderer.paint_budget = 0
+    engine.define("prefabs", {"pane": {"shape": {"box": (40, 40)}, "body": {"material": "ice"}}})
+    screen = pygame.Surface(SIZE)
+    engine.draw(screen)
+    with mock.patch.object(textures, "_noise", wraps=textures._noise) as noise:
+        for _ in range(2 * budget.EXACT_DRAWS):
+            engine.draw(screen)
+        engine.spawn("pane")
+        engine.draw(screen)
+    assert not noise.called
+    assert screen.get_at((5, 5))[:3] != (0, 0, 0)
