@@ -22,6 +22,8 @@ class GifRecorder:
     def __init__(self) -> None:
         self._frames: collections.deque[pygame.Surface] = collections.deque(maxlen=_SECONDS * _FPS)
         self._frames_due = 0.0
+        self._scaled: pygame.Surface | None = None
+        """It is kept, since fresh memory of this size takes milliseconds to touch."""
         self._writing: Future[Path] | None = None
 
     def capture(self, screen: pygame.Surface, dt: float, is_busy: bool) -> None:
@@ -31,11 +33,12 @@ class GifRecorder:
             return
         self._frames_due -= 1
         size = screen.get_rect().fit((0, 0), _SIZE).size
-        if self._frames and self._frames[0].get_size() != size:
+        if self._scaled is None or self._scaled.get_size() != size:
+            self._scaled = pygame.Surface(size, 0, screen)
             self._frames.clear()
         # 16 bits halve the memory, and a GIF has fewer colours than that anyway.
         frame = pygame.Surface(size, depth=16)
-        frame.blit(pygame.transform.scale(screen, size), (0, 0))
+        frame.blit(pygame.transform.scale(screen, size, self._scaled), (0, 0))
         self._frames.append(frame)
 
     def save(self, name: str) -> None:
