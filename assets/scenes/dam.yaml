@@ -7,7 +7,7 @@ prefabs:
   dam:
     prefab: building
     destructible: {material: concrete, chunks: 34, anchor: bottom, stress: true, strength: 0.8,
-                   rubble: {lifetime: 5, shards: 250}}
+                   rubble: {lifetime: 15, shards: 250}}
   sunk_gun:  # No blast harms it, but it drowns.
     prefab: turret
     remove: [explosive, drop]

@@ -10,7 +10,7 @@ entities:
       game:
         referee:
           title: The Hill
-          goal: Too steep to climb. Your shells dig here, so tunnel through to the flag.
+          goal: Too steep to climb. Your borers dig, so tunnel through to the flag.
           sweep_wins: false
           patience: 20
           time_limit: 150

@@ -42,7 +42,7 @@ entities:
         - [[7, -342], [7, -412], [85, -412], [85, -342]]
     body: {mask: {except: [7]}}  # or the greenhouse's shards would bring it down
     destructible: {material: glass, chunks: 40, anchor: bottom, stress: true,
-                   rubble: {lifetime: 4, shards: 900}}
+                   rubble: {lifetime: 12, shards: 900}}
   greenhouse:
     transform: {position: [560, 620]}
     shape: {polygon: [[-50, 0], [-50, -110], [50, -150], [50, 0]]}
