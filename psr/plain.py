@@ -37,6 +37,8 @@ def imprint(value: object) -> object:
     """Returns a deep copy to compare with later: two imprints are equal if nothing changed."""
     if isinstance(value, float):
         return value if value == value else "nan"  # NaN would differ from itself
+    if value is None or isinstance(value, int | str):
+        return value
     if isinstance(value, list | tuple):
         return [imprint(item) for item in value]
     if isinstance(value, dict):

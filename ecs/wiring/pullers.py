@@ -114,12 +114,14 @@ def input_puller(target: Address, part: Any, field: Field, sources: list[Source]
     get_member = attrgetter(".".join(target.fields))
 
     def pull_member() -> None:
-        value = (_winning_reader(sources) or resting_value)()
+        read = _winning_reader(sources)
+        value = resting_member if read is None else read()
         if value != get_member(part):  # Assigning copies the whole group.
             setattr(part, name, assign(part, target.fields, value))
 
     is_in_group = len(target.fields) == 2 and is_dataclass(getattr(part, name))
     if is_in_group and isinstance(field.default, bool | int | float):
+        resting_member = resting_value()
         return pull_member
     if len(sources) != 1 or len(target.fields) != 1:
         return pull_winner
@@ -127,6 +129,9 @@ def input_puller(target: Address, part: Any, field: Field, sources: list[Source]
     gate, read_only_source = sources[0]
     if gate is None:
         return lambda: setattr(part, name, read_only_source())
+    if field.default is None or isinstance(field.default, bool | int | float):
+        resting = resting_value()  # which cannot be changed in place, and so can be shared
+        return lambda: setattr(part, name, read_only_source() if gate.active else resting)
     return lambda: setattr(part, name, read_only_source() if gate.active else resting_value())
 
 
