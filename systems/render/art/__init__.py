@@ -7,7 +7,7 @@ Start with `art_cache.py`, which chooses each entity's art.
 
 from .art_cache import ArtCache as ArtCache, EntityWithArt as EntityWithArt
 from .back_walls import BackWallCache as BackWallCache
-from .entity_art import Art as Art, PieceArt as PieceArt
+from .entity_art import Art as Art, PieceArt as PieceArt, SharedPieceArt as SharedPieceArt
 from .masks import solid_mask as solid_mask
 from .shard_art import ShardArt as ShardArt, ShardPainter as ShardPainter
 from .sheet import (

@@ -1,6 +1,7 @@
 """The kinds of art that an entity can have: that of an unbreakable thing, a piece or a tile map."""
 
 import math
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -188,6 +189,8 @@ class SharedPieceArt(Art):
     """The art of a piece that many instances have. It outlives the one that it was cut from."""
 
     def __init__(self, art: PieceArt) -> None:
+        self.skin = weakref.ref(art.skin)
+        """The reference is weak, since the skin holds this."""
         self.origin = art.origin
         self.window = art.window
         self.gets_broken_edges = art.gets_broken_edges

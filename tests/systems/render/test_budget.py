@@ -186,6 +186,19 @@ def test_new_pieces_show_the_pixels_of_their_parent(weightless):
     assert len(draw_list_of(weightless)._copies.stamps.unfinished) >= 20
 
 
+def test_the_halves_of_a_small_thing_show_its_pixels_with_no_painting(weightless, paintings):
+    weightless.particles.enabled = False
+    block(weightless, (0, 0), (60, 40), material="stone", chunks=8)  # whose art is shared
+    game = Game(weightless)
+    before = game.frame()
+    paintings.reset_mock()
+    weightless.destruction.slice((3, -50), (3, 50))
+    weightless.step()
+    assert (game.frame() == before).all()
+    assert len(draw_list_of(weightless)._copies.stamps.unfinished) == 2
+    assert not paintings.called
+
+
 @pytest.mark.parametrize("way", ["new surface", "no budget", "no window", "restored"])
 def test_a_picture_that_is_no_frame_of_a_game_is_exact_at_once(way):
     game = Game(ground())
