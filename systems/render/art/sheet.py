@@ -83,6 +83,7 @@ class _SheetKey(NamedTuple):
     actor: int | None
     """The one actor that it shows, if that is painted apart."""
     is_draft: bool
+    has_cracks: bool
 
 
 def is_painted_apart(skin: Skin, family: Family) -> bool:
@@ -137,38 +138,54 @@ class Sheets:
     def texels_to_paint(self, skin: Skin, family: Family, window: Window, actor: int) -> int:
         """Returns what `covering` would cost, counted in texels. That is 0 for a sheet at hand.
 
-        It is also 0 for a small wound that needs only its cracks, which is as quick as a draft.
+        It is also 0 for a small wound that needs only to be put together from its blocks.
         """
         key, wound = self._plan(skin, family, window, actor, is_draft=False)
         if wound in self._wound_sheets.get(key, ()):
             return 0
-        if wound and math.prod(wound.shape) <= _SMALL_WOUND and self._has_blocks(key, wound):
+        texels = math.prod((wound or window).shape)
+        if wound and texels <= _SMALL_WOUND and not key.has_cracks and self._has_blocks(key, wound):
             return 0
-        return math.prod((wound or window).shape) + OVERHEAD_TEXELS
+        return texels + OVERHEAD_TEXELS
 
     def _plan(
         self, skin: Skin, family: Family, window: Window, actor: int, is_draft: bool
     ) -> tuple[_SheetKey, Window | None]:
         """Returns the kind of sheet that a window needs, and the wound that it shares, if any."""
         is_apart = is_painted_apart(skin, family)
-        key = _SheetKey(skin, family, actor if is_apart else None, is_draft)
-        if family not in self._wounds or (is_apart and family.actor(actor).size < _FEW_CHUNKS):
+        has_cracks = not is_draft and may_be_cracked(family)
+        key = _SheetKey(skin, family, actor if is_apart else None, is_draft, has_cracks)
+        if family not in self._wounds:
             return key, None
+        size = family.actor(actor).size
+        if is_apart and size < _FEW_CHUNKS:
+            return key, None
+        # Cracks cost more than joining blocks does. Neither a draft nor a lone chunk shows any.
+        if is_draft or (size == 1 and not skin.has_cracks_between_pieces):
+            uncracked = key._replace(is_draft=False, has_cracks=False)
+            wound = self._wound_around(uncracked, window)
+            is_at_hand = wound in self._wound_sheets.get(uncracked, ())
+            if wound and (is_at_hand or self._has_blocks(key, wound)):
+                return uncracked, wound
+        return key, self._wound_around(key, window)
+
+    def _wound_around(self, key: _SheetKey, window: Window) -> Window | None:
+        """Returns the window of a wound that holds a window and is worth a sheet, if any."""
+        skin, family, _, is_draft, _ = key
         for wound in self._wound_sheets.get(key, ()):
             if wound.holds(window):
-                return key, wound
+                return wound
         largest = _LARGEST_DRAFT if is_draft else _LARGEST_WOUND
         for box in self._wounds[family]:
             wound = skin.detail.window(box).grown(skin.fringe + skin.widest_band + 2)
             if wound.holds(window):
                 wound = wound.within(skin.extent_of(family))
                 if wound.holds(window) and math.prod(wound.shape) <= largest:
-                    return key, wound
-        return key, None
+                    return wound
+        return None
 
     def _new_sheet(self, key: _SheetKey, window: Window) -> Sheet:
-        skin, family, actor, is_draft = key
-        has_cracks = not is_draft and may_be_cracked(family)
+        skin, family, actor, is_draft, has_cracks = key
         if self._has_blocks(key, window) if is_draft else _is_painted_in_blocks(key):
             if has_cracks:  # a crack lies between two texels, so it needs one more all round
                 window = window.grown(1)

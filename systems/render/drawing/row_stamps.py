@@ -98,10 +98,10 @@ class RowStamps:
             windows = [art.window for art in pieces.values()]
             lefts, tops, rights, bottoms = zip(*windows, strict=True)
             around = Window(min(lefts), min(tops), max(rights), max(bottoms))
-            any_piece = next(iter(pieces.values()))
+            largest = max(pieces.values(), key=lambda art: math.prod(art.window.shape))
             if math.prod(around.shape) < (len(pieces) - 1) * TILE**2:  # they are close together
-                any_piece.share_sheet(around)
-            if any_piece.texels_to_paint(around):
+                largest.share_sheet(around)
+            if largest.texels_to_paint(around):
                 for row in pieces:
                     self._put_off(row)
 

@@ -12,7 +12,7 @@ from props import block
 
 from shardkit import Camera, Engine, ParticleSystem, ShardkitError, Text
 from shardkit.systems.render import budget
-from shardkit.systems.render.art import painting, skin, textures
+from shardkit.systems.render.art import painting, sheet, skin, textures
 from shardkit.systems.render.drawing import particle_painter, particle_pictures, shard_copies
 
 SIZE = (400, 300)
@@ -197,6 +197,22 @@ def test_the_halves_of_a_small_thing_show_its_pixels_with_no_painting(weightless
     assert (game.frame() == before).all()
     assert len(draw_list_of(weightless)._copies.stamps.unfinished) == 2
     assert not paintings.called
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_blast_on_a_wall_leaves_its_cracks_to_a_later_frame(weightless, seed):
+    weightless.particles.enabled = False
+    block(weightless, (0, 0), (360, 260), material="stone", chunks=300, anchor="bottom", seed=seed)
+    game = Game(weightless)
+    weightless.destruction.explode((40 * seed, -120), 50, impulse=0)
+    weightless.step()
+    with mock.patch.object(sheet, "_draw_cracks", wraps=sheet._draw_cracks) as draw_cracks:
+        shown = game.frame()
+    assert not draw_cracks.called
+    assert 0 < (shown != game.exact()).any(axis=2).mean() < 0.01
+    for _ in range(60):
+        shown = game.frame()
+    assert (shown == game.exact()).all()
 
 
 @pytest.mark.parametrize("way", ["new surface", "no budget", "no window", "restored"])
