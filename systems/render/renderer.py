@@ -211,7 +211,7 @@ class Renderer:
         app = self._app
         surface = view.surface
         jobs: list[Job] = [
-            (run.layer, functools.partial(surface.blits, run.blits, False))
+            (run.layer, functools.partial(surface.blits, iter(run.blits), False))
             for run in canvas.runs(view)
         ]
         jobs += [

@@ -14,7 +14,7 @@ from ...images import Images, Pixels, Sprite
 from ..art import as_surface, to_argb
 from ..components import AnimatedTiles
 from ..view import View
-from .draw_list import Run
+from .runs import Run
 
 _MOST_PIXELS_KEPT = 4 * 2**20
 """The cache of scaled frames is emptied when it has more pixels than this."""

@@ -9,7 +9,7 @@ the last frame's runs again. What a frame has no time to paint (`budget.py`) get
 import itertools
 import math
 import weakref
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -17,13 +17,14 @@ import pygame
 from ....ecs import App, Box
 from ...destruction import Destructible, Piece, PieceDamage, may_be_cracked
 from ...geometry import Ints, Window
-from ...physics import Body, Physics, Points
+from ...physics import Body, Physics
 from ..art import TILE, Argb, ArtCache, BackWallCache, PieceArt, darkened
 from ..view import Detail, View
 from .art_rows import ArtRows
 from .detail_changes import DetailChanges
 from .neighbours import Neighbours
 from .overviews import tend_overviews
+from .runs import Blits, Run, whole_pixels
 from .stamp import Placing
 from .tiled_art import TiledArt
 from .turned_copies import InView, TurnedCopies
@@ -34,18 +35,6 @@ _MANY_DRAFTS = 4
 """With this many drafts to finish, painting their whole wounds is quicker than painting each."""
 _LARGEST_ERASED = 3 * TILE
 """A crater of up to this many texels across is erased at once, whether or not it is in view."""
-_FARTHEST_PIXEL = 1e9
-"""Blits are kept within this distance, since pygame takes only 32-bit coordinates."""
-
-
-class Run(NamedTuple):
-    """Things of one layer that are drawn one after another, with one call of `Surface.blits`."""
-
-    layer: int
-    entities: list[int]
-    """The entity of each blit. A tiled thing is a run by itself: one entity with many blits."""
-    blits: Any
-    """The arguments of each blit, which start with a picture and its corner on the screen."""
 
 
 class _Span(NamedTuple):
@@ -320,11 +309,10 @@ class DrawList:
         if spans_key != self._spans_key:
             self._spans_key = spans_key
             self._spans = self._spans_of(rows)
-        corners = whole_pixels(shown.middles + table.copy_corner.take(rows), view).tolist()
+        xs, ys = whole_pixels(shown.middles + table.copy_corner.take(rows), view).T.tolist()
         surfaces = table.surface.take(rows).tolist()
         # SDL blits a solid picture twice as fast as pygame does, and a translucent one worse.
         flags = (table.is_solid.take(rows) * pygame.BLEND_ALPHA_SDL2).tolist()
-        blits = list(zip(surfaces, corners, itertools.repeat(None), flags))
         self._runs = []
         self._tiled = []
         for layer, entities, part, is_tiled in self._spans:
@@ -333,7 +321,8 @@ class DrawList:
                 pose = shown.poses[part.start].tolist()
                 placing = table.placing(row, pose, shown.zooms.item(part.start))
                 self._tiled.append((len(self._runs), table.tiled_arts[row], placing))
-            self._runs.append(Run(layer, entities, () if is_tiled else blits[part]))
+            blits = () if is_tiled else Blits(surfaces[part], xs[part], ys[part], flags[part])
+            self._runs.append(Run(layer, entities, blits))
 
     def _spans_of(self, rows: Ints) -> list[_Span]:
         """Starts a new span at each new layer, and before and after each tiled thing."""
@@ -361,13 +350,6 @@ class DrawList:
         self._copies.release_unseen()
         for tiles in self._table.tiled_arts.values():
             tiles.keep_only_shown(self.frame)
-
-
-def whole_pixels(places: Points, view: View) -> Ints:
-    """Returns rows of the x and y on the screen for some places before the camera's shift."""
-    rounded = np.floor(places.view(float) + 0.5).view(complex) + complex(*view.shift)
-    limited = np.minimum(np.maximum(rounded.view(float), -_FARTHEST_PIXEL), _FARTHEST_PIXEL)
-    return np.asarray(limited.astype(np.int64).reshape(-1, 2))
 
 
 def _with_lost_cracks(box: Box, damage: PieceDamage) -> Box:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...particles import Column
 from ..art import as_surface
 from .particle_style import LIFE_STEPS, ParticleStyle
+from .runs import Blits
 
 LARGEST_PICTURE = 512
 """The most pixels across that a particle's picture has, however far the camera zooms in."""
@@ -60,10 +61,9 @@ class ParticlePictures:
         corners[0] += x
         corners[1] += y
         lefts, tops = np.floor(corners).astype(int).tolist()
-        places = zip(lefts, tops, strict=True)
         pictures = self._pictures.take(looks).tolist()
-        flags = blend_flags(surface, self._style.is_additive)
-        blits: Any = zip(pictures, places, itertools.repeat(None), itertools.repeat(flags))
+        flags = itertools.repeat(blend_flags(surface, self._style.is_additive))
+        blits: Any = iter(Blits(pictures, lefts, tops, flags))
         surface.blits(blits, False)
 
     def _made_before(self, look: int) -> int | None:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 import pygame
@@ -13,7 +12,7 @@ from ...geometry import Floats, Ints
 from ...physics import Physics
 from ...shards import Birth, Form, ShardTable
 from ..view import View
-from .draw_list import Run, whole_pixels
+from .runs import Blits, Run, whole_pixels
 from .shard_copies import FADES, PREMULTIPLIED, TURNS, ShardCopies
 
 _SIZES = np.array([20.0, 48.0])
@@ -82,13 +81,15 @@ class ShardList:
         variants = _turns(angles.take(seen), reaches.take(seen), is_blurred) + TURNS * fades
         rows = self._find_copies(slots, variants + PREMULTIPLIED * is_opaque, view)
         corners = places.take(seen) + self._copies.corners.take(rows)
-        xs, ys = whole_pixels(corners, view).T.tolist()
-        columns: list[Any] = [self._copies.surfaces.take(rows).tolist(), zip(xs, ys, strict=True)]
-        if is_opaque:
-            columns += [itertools.repeat(None), itertools.repeat(pygame.BLEND_PREMULTIPLIED)]
-        blits = list(zip(*columns, strict=False))
-        numbers = (-1 - slots).tolist()
-        return [Run(layer, numbers[part], blits[part]) for layer, part in layers.items()]
+        pixels = whole_pixels(corners, view)
+        pictures = self._copies.surfaces.take(rows)
+        flags = itertools.repeat(pygame.BLEND_PREMULTIPLIED if is_opaque else 0)
+        runs = []
+        for layer, part in layers.items():
+            xs, ys = pixels[part].T.tolist()
+            blits = Blits(pictures[part].tolist(), xs, ys, flags)
+            runs.append(Run(layer, (-1 - slots[part]).tolist(), blits))
+        return runs
 
     def _by_layer(self, seen: Ints) -> tuple[Ints, dict[int, slice]]:
         """Returns some places among the living sorted by layer, and the part in each layer."""

@@ -1,5 +1,6 @@
 """Moving things are drawn from copies that are cheap, and never more than about a pixel out."""
 
+import gc
 import random
 
 import numpy as np
@@ -99,3 +100,22 @@ def test_a_game_soon_shows_exactly_what_has_come_to_rest(weightless, window, mor
     for _ in range(30):
         last = picture(weightless, window)
     assert np.array_equal(last, exact_picture(weightless))
+
+
+@pytest.mark.parametrize("as_shards", [True, False])
+def test_drawing_thousands_that_move_does_not_set_the_collector_off(weightless, as_shards):
+    weightless.particles.enabled = False
+    image, screen = pygame.Surface((24, 24)), pygame.Surface((900, 900))
+    rubble = {} if as_shards else {"shards": 0}
+    weightless.settings.max_pieces = 5000
+    for n in range(144):
+        weightless.burst(image, (n % 12 * 70 + 50, n // 12 * 70 + 50), 10, rubble=rubble)
+    for _ in range(3):
+        weightless.step()
+        weightless.draw(screen)
+    weightless.step()
+    gc.collect()
+    before = gc.get_stats()
+    weightless.draw(screen)
+    assert gc.get_stats() == before
+    assert weightless.shards.count + weightless.physics.body_count > 1500
