@@ -26,7 +26,7 @@ from .particle_style import LIFE_STEPS, ParticleStyle
 
 _LONGEST_STREAK = 64
 _PIXELS_BACK = np.arange(_LONGEST_STREAK, dtype=np.float32)
-_LEAST_LENGTHS = np.append(0, _PIXELS_BACK[1:] + 1)
+_LEAST_LENGTHS = np.array([0, *range(2, _LONGEST_STREAK + 1)], float)
 """A streak has each of those pixels if it is this long. It always has its head."""
 _STYLES_KEPT = 64
 _ZOOM_LEEWAY = 0.1
