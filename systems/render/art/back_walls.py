@@ -10,6 +10,7 @@ import numpy as np
 from ...destruction import Breakable, Destructible, Piece
 from ...fracture import Family
 from ...geometry import Window
+from ...physics import Collider
 from .art_cache import ArtCache, EntityWithArt
 from .entity_art import Art, PieceArt
 from .painting import paint, texels_near
@@ -42,6 +43,9 @@ class _BackWallArt(PieceArt):
     def texels_to_paint(self, window: Window) -> int:
         """Returns what cutting a window would cost, counted in texels."""
         return math.prod(window.shape) + OVERHEAD_TEXELS
+
+    def cut_from(self, former: Argb, collider: Collider) -> None:
+        """Returns None, since the wall shows just where the piece's collider is not."""
 
     def _cut_bare(self, window: Window) -> Argb:
         return self._cut(window, is_draft=True)

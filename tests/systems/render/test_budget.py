@@ -136,6 +136,18 @@ def test_a_zoom_opens_no_gap_between_a_crater_and_its_back_wall():
         assert not is_sky(game.frame()).any()
 
 
+@pytest.mark.parametrize("side", [40, 48, 90, 200])
+def test_a_back_wall_stays_behind_a_drill(weightless, side):
+    weightless.particles.enabled = False
+    block(weightless, (0, 0), (side, side), material="stone", anchor="bottom", back_wall=0.5)
+    game = Game(weightless)
+    covered = inner(~is_sky(game.frame()), 2)
+    for step in range(12):
+        weightless.destruction.carve((step * 0.5, 0), 10)
+        weightless.step()
+        assert not is_sky(game.frame())[covered].any()
+
+
 def test_a_crater_shows_in_its_own_frame_with_no_time_to_paint():
     game = Game(ground(3))
     game.engine.destruction.carve((30, 20), 50)
