@@ -70,8 +70,11 @@ class Mounts:
         if body is None:
             return not app.has(child, Joint)
         piece = app.try_component(child, Piece)
-        is_anchored = piece and app.service(Destructibles).of(child).actor_of(piece).anchored
-        return body.type is BodyType.STATIC and not is_anchored
+        if piece is not None:
+            actor = app.service(Destructibles).of(child).family.try_actor(piece.actor)
+            if actor is None or actor.anchored:  # One with no actor is splitting in this round too.
+                return False
+        return body.type is BodyType.STATIC
 
     def _frame_of(self, entity: int) -> Placement:
         x, y, angle = self._app.poses.pose(self._app.poses.row_of[entity])

@@ -2,7 +2,7 @@
 
 import pygame
 import pytest
-from props import heard
+from props import block, heard
 
 import shardkit as sk
 from shardkit import Body, FireEvent, SceneError, Transform, UnmountedEvent
@@ -166,3 +166,16 @@ def test_a_turret_is_still_drawn_over_the_piece_that_takes_it(space):
     screen = pygame.Surface((300, 100))
     space.draw(screen, sk.Camera((0, 0)))
     assert screen.get_at((90, 50)) == screen.get_at((210, 50)) == pygame.Color("red")
+
+
+@pytest.mark.parametrize("body_type", ["dynamic", "static"])
+def test_a_child_can_lose_all_its_matter_in_the_tick_in_which_its_parent_breaks(engine, body_type):
+    parent = block(engine, (0, 0), material="glass", chunks=6)
+    child = block(engine, (0, -48), body={"type": body_type}, material="glass", chunks=1)
+    engine.set_parent(child, parent)
+    splits = heard(engine, sk.SplitEvent)
+    engine.destruction.shatter(parent)
+    engine.destruction.remove_chunks(child, [True])
+    engine.step()
+    assert [split.entity for split in splits] == [parent]
+    assert not engine.exists(child)
