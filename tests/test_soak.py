@@ -17,6 +17,23 @@ def test_the_laws_hold(seed):
     play(*sequence(seed))
 
 
+def test_a_chunk_whose_outline_crosses_itself_by_rounding_can_be_fused():
+    steps = [
+        ("set_field", "batch", 837008),
+        ("set_parent", "batch", 976526),
+        ("remove_component", "handler", 719310),
+        ("set_field", "handler", 381327),
+        ("set_field", "batch", 552711),
+        ("set_parent", "listener", 989088),
+        ("spawn_built", "separate", 301377),
+        ("spawn", "top", 135810),
+        ("reset", "handler", 309512),
+        ("reshape", "top", 1166),
+        ("fuse", "top", 90790),
+    ]
+    assert sk.Destruction.fuse in play("borrowed", steps)
+
+
 def calls_to_cover(repository):
     """Returns each call that a recording logs, and each that the engine or a service gained."""
     first = json.loads((repository / "tests/released/54cd9ad/api.json").read_text())["names"]

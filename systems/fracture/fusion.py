@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry import Floats, Geometry, Ints, Polygons, difference, polygons_in
+from ..geometry import Floats, Geometry, Ints, Polygons, difference, mended, polygons_in
 from .actor import Actor
 from .asset import Asset, InternalJoint
 from .damage import ActorGraph
@@ -140,7 +140,11 @@ class Fusion:
     ) -> Asset:
         """Returns an asset with the host's rows, then the guest's, and then the seam's bonds."""
         structure = self._host.family.structure
-        polygons = Polygons.from_geometries(np.append(structure.shapes(self.hosts), self._shapes))
+        shapes = np.append(structure.shapes(self.hosts), self._shapes)
+        # Rounding can make an outline cross itself, and GEOS may then turn it inside out.
+        for crossed in np.flatnonzero(~shapely.is_valid(shapes)):
+            shapes[crossed] = mended(shapes[crossed])
+        polygons = Polygons.from_geometries(shapes)
         guest_material = self._guest.family.chunks.material[self.guests] + len(structure.materials)
         material = np.append(structure.chunks.material[self.hosts], guest_material)
         chunks = measure_chunks(
